@@ -1,0 +1,138 @@
+//! Wormhole (Australian Informatics Olympiad 2014, Senior): the fewest flips that make a grid
+//! solvable, after each of many flips.
+//!
+//! Call a row or column *plain* if it is all one colour. A chamber whose row and column are both
+//! plain has no jump at all, and one flip spoils at most one plain row and one plain column, so
+//! it takes `min(plain_rows, plain_columns)` flips to free every chamber. That is also enough,
+//! except in a striped grid, whose columns (or rows) are cut off from each other.
+//!
+//! Counting the orange chambers of each row and column makes a flip O(1).
+
+mod explain;
+mod generate;
+mod grid;
+mod reference;
+
+use std::time::Duration;
+
+use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
+use grid::{Chamber, Grid};
+
+pub(super) struct Wormhole;
+
+const FORMAT: &str = "\
+Input: `R C Q`, then R rows of C letters, B (blue) or O (orange), then Q pairs `row column`,
+counted from 1. Each pair flips that chamber's colour, and flips accumulate.
+A player can jump between two chambers of different colours in one row or one column.
+Output: Q+1 lines. For the first grid and after each flip, the fewest further flips that
+would let a player reach every chamber.";
+
+impl Solver for Wormhole {
+    fn problem(&self) -> Problem {
+        Problem::new("wormhole")
+            .title("Wormhole (AIO 2014, Senior)")
+            .input_format(FORMAT)
+            .example("5 5 2\nBBBOB\nBOBOB\nOBBOB\nBBBOB\nOOOOB\n2 2\n2 4\n", "0\n0\n1\n")
+            .time_limit(Duration::from_secs(1))
+            .memory_limit(256 << 20)
+            .contest_files("wormin.txt", "wormout.txt")
+    }
+
+    fn solve(&self, input: &str) -> Result<String, InputError> {
+        let mut output = String::new();
+        let mut digits = itoa::Buffer::new();
+        follow_flips(input, |grid, _| {
+            match grid.flips_needed() {
+                // Nearly every answer is one digit, and pushing it is cheaper than copying it.
+                small @ 0..10 => output.push(char::from(b'0' + small as u8)),
+                large => output.push_str(digits.format(large)),
+            }
+            output.push('\n');
+        })?;
+        Ok(output)
+    }
+
+    fn generate(&self, choices: &mut Choices) -> Option<String> {
+        Some(generate::input(choices))
+    }
+
+    fn reference(&self, input: &str) -> Option<String> {
+        reference::solve(input)
+    }
+
+    fn explain(&self, input: &str) -> Option<Explanation> {
+        explain::grids(input).ok()
+    }
+
+    /// Half the marks for telling the solvable grids from the others.
+    fn partial_credit(&self, _input: &str, expected: &str, actual: &str) -> f64 {
+        fn zeros(output: &str) -> impl Iterator<Item = Option<bool>> {
+            let is_zero = |line: &str| line.trim().parse::<i128>().ok().map(|answer| answer == 0);
+            output.trim_end().lines().map(is_zero)
+        }
+        if zeros(actual).all(|line| line.is_some()) && zeros(expected).eq(zeros(actual)) {
+            0.5
+        } else {
+            0.0
+        }
+    }
+}
+
+/// Shows `watch` the first grid, and the grid after each flip.
+fn follow_flips(
+    input: &str,
+    mut watch: impl FnMut(&Grid, Option<Chamber>),
+) -> Result<(), InputError> {
+    let mut tokens = Tokens::new(input);
+    let rows: usize = tokens.integer("the number of rows", 1..)?;
+    let columns: usize = tokens.integer("the number of columns", 1..)?;
+    let flips: usize = tokens.integer("the number of flips", 0..)?;
+    let mut grid = read_grid(&mut tokens, rows, columns)?;
+    watch(&grid, None);
+    for number in (0..flips).map(|done| done + 1) {
+        let row = tokens.integer(format_args!("the row of flip {number}"), 1..=rows)?;
+        let column = tokens.integer(format_args!("the column of flip {number}"), 1..=columns)?;
+        let chamber = Chamber { row: row - 1, column: column - 1 };
+        grid.flip(chamber);
+        watch(&grid, Some(chamber));
+    }
+    tokens.finish()
+}
+
+fn read_grid(tokens: &mut Tokens, rows: usize, columns: usize) -> Result<Grid, InputError> {
+    let mut orange = Vec::new();
+    for row in 1..=rows {
+        let letters = tokens.word(format_args!("row {row} of the grid"))?;
+        let is_colour = |letter: u8| matches!(letter.to_ascii_uppercase(), b'B' | b'O');
+        if let Some(at) = letters.bytes().position(|letter| !is_colour(letter)) {
+            let found: String = letters[at..].chars().take(1).collect();
+            let message = format!("expected B or O in row {row} of the grid, found `{found}`");
+            return Err(tokens.error_within(at, message));
+        }
+        if letters.len() != columns {
+            return Err(tokens.error(format!(
+                "expected row {row} of the grid to have length {columns}, found length {}",
+                letters.len()
+            )));
+        }
+        orange.extend(letters.bytes().map(|letter| letter.eq_ignore_ascii_case(&b'O')));
+    }
+    Ok(Grid::new(orange, columns))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_marks_need_zeros_on_exactly_the_right_lines() {
+        let credit = |actual| Wormhole.partial_credit("", "0\n2\n1\n", actual);
+        assert_eq!(credit("0\n1\n1\n"), 0.5);
+        assert_eq!(credit("0 \n7\n-1\n\n"), 0.5);
+        for wrong in
+            ["1\n1\n1\n", "0\n0\n1\n", "0\n1\n", "0\n1\n1\n1\n", "0\nx\n1\n", "0\n\n1\n", ""]
+        {
+            assert_eq!(credit(wrong), 0.0, "{wrong:?}");
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Pieces of a text that are small enough, and safe, to show.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{count_lines, counted, line_end, line_start, visible_bytes};
+
+/// The bytes of one line that are shown.
+const LINE_WIDTH: usize = 100;
+
+/// The part of a long line that is shown.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Window {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Window {
+    /// About `width` bytes of `line` that hold the offset `focus`, cut between characters.
+    pub fn around(line: &[u8], focus: usize, width: usize) -> Self {
+        let boundary = |at: usize| {
+            let continues = |at: &usize| line.get(*at).is_some_and(|byte| byte & 0xc0 == 0x80);
+            let at = at.min(line.len());
+            (at.saturating_sub(3)..=at).rev().find(|at| !continues(at)).unwrap_or(at)
+        };
+        let start = if focus < width - width / 4 { 0 } else { boundary(focus - width / 3) };
+        Self { start, end: boundary(start.saturating_add(width)) }
+    }
+
+    /// The window's text, with a mark at each end that was cut.
+    pub fn show(self, line: &[u8]) -> String {
+        let mark = |cut: bool| if cut { "…" } else { "" };
+        let text = visible_bytes(&line[self.start..self.end]);
+        format!("{}{text}{}", mark(self.start > 0), mark(self.end < line.len()))
+    }
+}
+
+/// A few lines of a text, and a note of how many were left out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Excerpt {
+    pub head: Vec<String>,
+    pub omission: Option<String>,
+    pub tail: Vec<String>,
+}
+
+impl Excerpt {
+    /// The start of an input or an answer.
+    pub fn start_of(text: &[u8]) -> Self {
+        Self::ends_of(text, 12, 0, LINE_WIDTH)
+    }
+
+    /// The start and the end of a log, whose last words often tell the most.
+    pub fn of_log(text: &[u8]) -> Self {
+        Self::ends_of(text, 6, 6, 2 * LINE_WIDTH)
+    }
+
+    pub fn ends_of(text: &[u8], head: usize, tail: usize, width: usize) -> Self {
+        let total = count_lines(text);
+        let text = text.strip_suffix(b"\n").unwrap_or(text);
+        let lines = || text.split(|&byte| byte == b'\n');
+        let show = |line: &[u8]| Window::around(line, 0, width).show(line);
+        if total <= head + tail + 1 {
+            return Self { head: lines().take(total).map(show).collect(), ..Self::default() };
+        }
+        let mut last: Vec<String> = lines().rev().take(tail).map(show).collect();
+        last.reverse();
+        Self {
+            head: lines().take(head).map(show).collect(),
+            omission: Some(format!("… {}", counted(total - head - tail, "more line"))),
+            tail: last,
+        }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.head.iter().chain(&self.omission).chain(&self.tail).map(String::as_str)
+    }
+}
+
+/// One line of a text, with the place of an error in it.
+#[derive(Clone, Debug)]
+pub(crate) struct Snippet {
+    pub line: usize,
+    pub text: String,
+    /// The terminal columns before the place.
+    pub indent: usize,
+    /// The terminal columns that the place takes, at least one.
+    pub width: usize,
+}
+
+impl Snippet {
+    /// Marks `length` bytes at `offset`, which lies in line number `line`.
+    pub fn at_offset(text: &[u8], line: usize, offset: usize, length: usize) -> Self {
+        let start = line_start(text, offset);
+        let whole = &text[start..line_end(text, offset)];
+        let whole = whole.strip_suffix(b"\r").unwrap_or(whole);
+        let focus = (offset - start).min(whole.len());
+        let window = Window::around(whole, focus, LINE_WIDTH);
+        let columns = |from: usize, to: usize| visible_bytes(&whole[from..to]).width();
+        Self {
+            line,
+            text: window.show(whole),
+            indent: usize::from(window.start > 0) + columns(window.start, focus),
+            width: columns(focus, (focus + length).min(window.end)).max(1),
+        }
+    }
+
+    /// Marks the word at a line and column, both counted from 1.
+    pub fn at_position(text: &str, line: usize, column: usize) -> Option<Self> {
+        let whole = text.split('\n').nth(line.checked_sub(1)?)?;
+        let offset = whole.char_indices().nth(column.checked_sub(1)?);
+        let offset = offset.map_or(whole.len(), |(offset, _)| offset);
+        let word = whole[offset..].split(char::is_whitespace).next().unwrap_or_default();
+        Some(Self::at_offset(whole.as_bytes(), line, offset, word.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_snippet_of_a_long_line_still_points_at_the_place() {
+        let line = format!("{} wrong {}", "é".repeat(5000), "x".repeat(5000));
+        let snippet = Snippet::at_position(&line, 1, 5002).unwrap();
+        let marked: String =
+            snippet.text.chars().skip(snippet.indent).take(snippet.width).collect();
+        assert_eq!(marked, "wrong");
+        assert!(snippet.text.len() < 2 * LINE_WIDTH);
+    }
+
+    #[test]
+    fn an_excerpt_counts_what_it_leaves_out() {
+        let excerpt = Excerpt::ends_of(b"1\n2\n3\n4\n5\n6\n", 2, 1, 10);
+        assert_eq!(excerpt.lines().collect::<Vec<_>>(), ["1", "2", "… 3 more lines", "6"]);
+        assert_eq!(Excerpt::start_of(b"").lines().count(), 0);
+    }
+}

@@ -1,0 +1,77 @@
+//! Users' text: how it is read, located and made safe to show.
+
+mod escape;
+mod excerpt;
+mod suggest;
+
+use std::borrow::Cow;
+
+pub(crate) use escape::{quoted, shell_word, spelled_out, visible, visible_bytes, visible_lines};
+pub(crate) use excerpt::{Excerpt, Snippet, Window};
+pub(crate) use suggest::did_you_mean;
+
+pub(crate) const BOM: &str = "\u{feff}";
+
+/// Reads CRLF as LF.
+pub(crate) fn with_lf(text: Cow<'_, str>) -> String {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n"),
+        None => text.into_owned(),
+    }
+}
+
+/// [`with_lf`] for a program's output, which need not be UTF-8.
+pub(crate) fn bytes_with_lf(mut bytes: Vec<u8>) -> Vec<u8> {
+    if let Some(first) = memchr::memchr(b'\r', &bytes) {
+        let mut kept = first;
+        for at in first..bytes.len() {
+            if bytes[at] != b'\r' || bytes.get(at + 1) != Some(&b'\n') {
+                bytes[kept] = bytes[at];
+                kept += 1;
+            }
+        }
+        bytes.truncate(kept);
+    }
+    bytes
+}
+
+pub(crate) fn count_newlines(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
+}
+
+/// Counts a last line that has no line end, too.
+pub(crate) fn count_lines(bytes: &[u8]) -> usize {
+    count_newlines(bytes) + usize::from(bytes.last().is_some_and(|&last| last != b'\n'))
+}
+
+/// The offset at which the line that holds `offset` starts.
+pub(crate) fn line_start(bytes: &[u8], offset: usize) -> usize {
+    memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1)
+}
+
+/// The offset of the line end that follows `offset`, or of the end of the text.
+pub(crate) fn line_end(bytes: &[u8], offset: usize) -> usize {
+    memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length)
+}
+
+/// "1 line", "2 lines".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The form in which names that ignore letter case and stray spaces are compared.
+pub(crate) fn folded(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_carriage_return_before_a_line_feed_is_dropped() {
+        let (saved, read) = ("a\r\nb\rc\r\r\n\r", "a\nb\rc\r\n\r");
+        assert_eq!(with_lf(saved.into()), read);
+        assert_eq!(bytes_with_lf(saved.into()), read.as_bytes());
+    }
+}
