@@ -70,6 +70,11 @@ impl Excerpt {
         }
     }
 
+    /// For the end of a message.
+    pub fn on_new_lines(&self) -> String {
+        self.lines().flat_map(|line| ["\n  ", line]).collect()
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.head.iter().chain(&self.omission).chain(&self.tail).map(String::as_str)
     }
@@ -78,12 +83,12 @@ impl Excerpt {
 /// One line of a text, with the place of an error in it.
 #[derive(Clone, Debug)]
 pub(crate) struct Snippet {
-    pub line: usize,
-    pub text: String,
+    line: usize,
+    text: String,
     /// The terminal columns before the place.
-    pub indent: usize,
+    indent: usize,
     /// The terminal columns that the place takes, at least one.
-    pub width: usize,
+    width: usize,
 }
 
 impl Snippet {
@@ -101,6 +106,13 @@ impl Snippet {
             indent: usize::from(window.start > 0) + columns(window.start, focus),
             width: columns(focus, (focus + length).min(window.end)).max(1),
         }
+    }
+
+    /// The numbered line, and the carets that go under it.
+    pub fn lines(&self) -> [String; 2] {
+        let number = self.line.to_string();
+        let carets = format!("{}{}", " ".repeat(self.indent), "^".repeat(self.width));
+        [format!("{number} | {}", self.text), format!("{} | {carets}", " ".repeat(number.len()))]
     }
 
     /// Marks the word at a line and column, both counted from 1.
