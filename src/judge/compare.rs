@@ -1,0 +1,257 @@
+//! Decides whether two texts match, and finds where they first do not.
+
+use std::borrow::Cow;
+
+use super::Tolerance;
+use crate::text::{count_newlines, line_end, line_start, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mode {
+    Exact,
+    Lines,
+    Tokens(Option<Tolerance>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Comparison {
+    pub mode: Mode,
+    pub ignore_case: bool,
+}
+
+/// The offsets at which two texts first differ. One that has run out has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Mismatch {
+    pub expected: Option<usize>,
+    pub actual: Option<usize>,
+}
+
+/// The whitespace of C's `isspace`, as on judges. A no-break space is part of a word.
+pub(super) fn is_space(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn trim_end(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1)]
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(is_space).filter(|word| !word.is_empty())
+}
+
+fn lowercase(text: &[u8]) -> Vec<u8> {
+    str::from_utf8(text)
+        .map_or_else(|_| text.to_ascii_lowercase(), |text| text.to_lowercase().into_bytes())
+}
+
+impl Comparison {
+    pub(super) fn first_mismatch(self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
+        if expected == actual {
+            return None;
+        }
+        // Lines that are the same to the byte match under any comparison.
+        let same = line_start(expected, shared_prefix(expected, actual));
+        let (rest_expected, rest_actual) = (&expected[same..], &actual[same..]);
+        let (left, right) = match self.mode {
+            Mode::Tokens(_) => self.first_unlike(words(rest_expected), words(rest_actual)),
+            _ => self.first_unlike(self.lines(rest_expected), self.lines(rest_actual)),
+        }?;
+        let within = match (left, right, self.mode) {
+            (Some(left), Some(right), Mode::Exact | Mode::Lines) => {
+                let alike =
+                    |(a, b): &(&u8, &u8)| a == b || (self.ignore_case && a.eq_ignore_ascii_case(b));
+                left.iter().zip(right).take_while(alike).count()
+            }
+            _ => 0,
+        };
+        let offset = |text: &[u8], piece: Option<&[u8]>| {
+            Some(piece?.as_ptr().addr() - text.as_ptr().addr() + within)
+        };
+        Some(Mismatch { expected: offset(expected, left), actual: offset(actual, right) })
+    }
+
+    /// The length of the text without any whitespace at its end that does not count.
+    pub(super) fn counted_length(self, text: &[u8]) -> usize {
+        if self.mode == Mode::Exact { text.len() } else { trim_end(text).len() }
+    }
+
+    /// The lines that count. Under `Exact` each keeps its line end.
+    pub(super) fn lines(self, text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+        let is_exact = self.mode == Mode::Exact;
+        let lines = text[..self.counted_length(text)].split_inclusive(|&byte| byte == b'\n');
+        lines.map(move |line| if is_exact { line } else { trim_end(line) })
+    }
+
+    /// A form of a line that is the same for lines that match, tolerance aside.
+    pub(super) fn line_key(self, line: &[u8]) -> Cow<'_, [u8]> {
+        let key: Cow<[u8]> = match self.mode {
+            Mode::Tokens(_) => words(line).collect::<Vec<_>>().join(&b' ').into(),
+            _ => line.into(),
+        };
+        if self.ignore_case { lowercase(&key).into() } else { key }
+    }
+
+    pub(super) fn lines_match(self, expected: &[u8], actual: &[u8]) -> bool {
+        match self.mode {
+            Mode::Tokens(_) => self.first_unlike(words(expected), words(actual)).is_none(),
+            _ => self.pieces_match(expected, actual),
+        }
+    }
+
+    /// Compares two words, or two lines if the mode is not by tokens.
+    pub(super) fn pieces_match(self, expected: &[u8], actual: &[u8]) -> bool {
+        let same_letters = || match expected.is_ascii() && actual.is_ascii() {
+            true => expected.eq_ignore_ascii_case(actual),
+            false => lowercase(expected) == lowercase(actual),
+        };
+        expected == actual
+            || (self.ignore_case && same_letters())
+            || matches!(self.mode, Mode::Tokens(Some(tolerance)) if tolerance.accepts(expected, actual))
+    }
+
+    pub(super) fn is_contained(self, part: &str, whole: &str) -> bool {
+        whole.contains(part)
+            || (self.ignore_case && whole.to_lowercase().contains(&part.to_lowercase()))
+    }
+
+    #[expect(clippy::type_complexity, reason = "a piece of each text, unless it has run out")]
+    fn first_unlike<'a>(
+        self,
+        mut expected: impl Iterator<Item = &'a [u8]>,
+        mut actual: impl Iterator<Item = &'a [u8]>,
+    ) -> Option<(Option<&'a [u8]>, Option<&'a [u8]>)> {
+        loop {
+            match (expected.next(), actual.next()) {
+                (None, None) => return None,
+                (Some(left), Some(right)) if self.pieces_match(left, right) => {}
+                unlike => return Some(unlike),
+            }
+        }
+    }
+
+    /// The scenario keys of the least loosening under which the texts would match.
+    pub(super) fn looser_that_accepts(self, expected: &[u8], actual: &[u8]) -> Option<String> {
+        let (modes, own_tolerance) = match self.mode {
+            Mode::Exact => (&[Mode::Lines, Mode::Tokens(None)][..], None),
+            Mode::Lines => (&[Mode::Tokens(None)][..], None),
+            Mode::Tokens(tolerance) => (&[][..], tolerance),
+        };
+        let accepts = |mode, ignore_case| {
+            Self { mode, ignore_case }.first_mismatch(expected, actual).is_none()
+        };
+        // Whole numbers that differ are simply wrong.
+        let is_fractional = [expected, actual].iter().any(|text| text.contains(&b'.'));
+        let tolerances =
+            [1e-9, 1e-6, 1e-4].into_iter().filter_map(|bound| Tolerance::new(bound, bound));
+        let tolerances = tolerances.filter(|&wider| is_fractional && Some(wider) != own_tolerance);
+        let modes = modes.iter().copied().chain(tolerances.map(|it| Mode::Tokens(Some(it))));
+
+        let mode = std::iter::once(self.mode).chain(modes).find(|&mode| accepts(mode, true))?;
+        let mode_key = match mode {
+            _ if mode == self.mode => None,
+            Mode::Tokens(Some(tolerance)) => Some(format!("tolerance = {tolerance}")),
+            Mode::Tokens(None) => Some("compare = \"tokens\"".to_owned()),
+            Mode::Lines | Mode::Exact => Some("compare = \"lines\"".to_owned()),
+        };
+        let case_key = (!accepts(mode, self.ignore_case)).then(|| "ignore_case = true".to_owned());
+        Some(mode_key.into_iter().chain(case_key).collect::<Vec<_>>().join(" and "))
+    }
+}
+
+fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
+    const BLOCK: usize = 1024;
+    let blocks =
+        a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let from = blocks * BLOCK;
+    from + a[from..].iter().zip(&b[from..]).take_while(|(a, b)| a == b).count()
+}
+
+impl Mismatch {
+    /// The headline of a wrong answer.
+    pub fn describe(self, expected: &[u8], actual: &[u8]) -> String {
+        let line_of = |text: &[u8], offset: usize| count_newlines(&text[..offset]) + 1;
+        let detail = match (self.expected, self.actual) {
+            _ if actual.is_empty() => return "wrong answer: there is no output".to_owned(),
+            (Some(offset), None) => {
+                let line = line_of(expected, offset);
+                return format!("wrong answer at output line {line}: the output ends too soon");
+            }
+            (Some(wanted), Some(found)) => {
+                let [wanted, found] = [(expected, wanted), (actual, found)]
+                    .map(|(text, offset)| &text[line_start(text, offset)..line_end(text, offset)]);
+                // Long lines, and lines that look alike, are left to the diff.
+                let is_clear =
+                    wanted.len() + found.len() <= 24 && wanted.trim_ascii() != found.trim_ascii();
+                if is_clear {
+                    format!(": expected {}, got {}", quoted(wanted), quoted(found))
+                } else {
+                    String::new()
+                }
+            }
+            (None, _) => ": the output goes on too long".to_owned(),
+        };
+        format!("wrong answer at output line {}{detail}", line_of(actual, self.actual.unwrap_or(0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn comparison(mode: Mode, ignore_case: bool) -> Comparison {
+        Comparison { mode, ignore_case }
+    }
+
+    /// The rules as the format states them, with no shortcuts.
+    fn canonical(text: &str, mode: Mode, ignore_case: bool) -> Vec<String> {
+        let text = if ignore_case { text.to_lowercase() } else { text.to_owned() };
+        match mode {
+            Mode::Exact => vec![text],
+            Mode::Tokens(_) => text.split_ascii_whitespace().map(String::from).collect(),
+            Mode::Lines => {
+                let mut lines: Vec<_> =
+                    text.split('\n').map(|line| line.trim_ascii_end().to_owned()).collect();
+                while lines.pop_if(|line| line.is_empty()).is_some() {}
+                lines
+            }
+        }
+    }
+
+    #[test]
+    fn texts_match_exactly_when_their_canonical_forms_are_equal() {
+        let mut rng = fastrand::Rng::with_seed(6);
+        let mut text = || -> String {
+            (0..rng.usize(..6))
+                .map(|_| rng.choice(["a", "A", "é", "É", " ", "\n", "\n", "\t"]).unwrap())
+                .collect()
+        };
+        for _ in 0..20_000 {
+            let shared = text();
+            let (a, b) = (shared.clone() + &text(), shared + &text());
+            for (mode, ignore_case) in [Mode::Exact, Mode::Lines, Mode::Tokens(None)]
+                .into_iter()
+                .flat_map(|mode| [(mode, false), (mode, true)])
+            {
+                let mismatch =
+                    comparison(mode, ignore_case).first_mismatch(a.as_bytes(), b.as_bytes());
+                let should_match =
+                    canonical(&a, mode, ignore_case) == canonical(&b, mode, ignore_case);
+                assert_eq!(mismatch.is_none(), should_match, "{a:?} {b:?} {mode:?} {ignore_case}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_least_loosening_is_named() {
+        let looser = |mode, expected: &str, actual: &str| {
+            comparison(mode, false).looser_that_accepts(expected.as_bytes(), actual.as_bytes())
+        };
+        assert_eq!(looser(Mode::Exact, "a\n", "a").unwrap(), "compare = \"lines\"");
+        assert_eq!(looser(Mode::Lines, "Yes", "YES").unwrap(), "ignore_case = true");
+        assert_eq!(
+            looser(Mode::Lines, "a b", "A\nb").unwrap(),
+            "compare = \"tokens\" and ignore_case = true"
+        );
+        assert_eq!(looser(Mode::Lines, "0.5", "0.5000001").unwrap(), "tolerance = 1e-6");
+        assert_eq!(looser(Mode::Lines, "100000000", "100000001"), None);
+    }
+}

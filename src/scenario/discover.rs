@@ -1,0 +1,170 @@
+//! Finds the scenario files under some paths.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::natural_order;
+use crate::config::CONFIG_FILE;
+use crate::files::has_extension;
+use crate::text::visible_bytes;
+
+#[derive(Debug)]
+pub(crate) struct ScenarioFile {
+    /// From the current folder, if the file is in or below it.
+    pub path: PathBuf,
+    /// The cases named as `path::case`. If there are none, all are wanted.
+    pub only: Vec<String>,
+    /// Why something that could be a scenario, or hold some, cannot be read.
+    pub obstacle: Option<Box<str>>,
+}
+
+impl ScenarioFile {
+    pub fn name(&self) -> Cow<'_, str> {
+        self.path
+            .to_str()
+            .map_or_else(|| visible_bytes(self.path.as_os_str().as_bytes()).into(), Cow::from)
+    }
+
+    fn new(path: PathBuf, obstacle: Option<String>) -> Self {
+        Self { path, only: Vec::new(), obstacle: obstacle.map(String::into_boxed_str) }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Discovery {
+    /// In natural order, each once.
+    pub files: Vec<ScenarioFile>,
+    /// Files that were probably meant as scenarios, such as `a.toml.txt`.
+    pub misnamed: Vec<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot open {path}: {source}")]
+pub(crate) struct NoSuchPath {
+    path: PathBuf,
+    source: io::Error,
+}
+
+pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
+    let mut found = Discovery::default();
+    for given in paths {
+        let (path, only) =
+            split_case_name(given).map_err(|source| NoSuchPath { path: given.clone(), source })?;
+        let path = from_current_folder(path);
+        if path.as_os_str().is_empty() || path.is_dir() {
+            found.walk(&path);
+        } else if !is_config(path.file_name().unwrap_or_default()) {
+            let obstacle =
+                path.metadata().ok().and_then(|metadata| not_a_file(metadata.file_type()));
+            found.files.push(ScenarioFile { only, ..ScenarioFile::new(path, obstacle) });
+        }
+    }
+    found.files.sort_unstable_by(|a, b| {
+        natural_order(a.path.as_os_str().as_bytes(), b.path.as_os_str().as_bytes())
+    });
+    found.files.dedup_by(|repeat, first| {
+        let is_repeat = repeat.path.as_os_str() == first.path.as_os_str();
+        if is_repeat && (repeat.only.is_empty() || first.only.is_empty()) {
+            first.only.clear();
+        } else if is_repeat {
+            first.only.append(&mut repeat.only);
+        }
+        is_repeat
+    });
+    found.misnamed.sort();
+    Ok(found)
+}
+
+impl Discovery {
+    /// An empty `folder` is the current one.
+    fn walk(&mut self, folder: &Path) {
+        let is_current = folder.as_os_str().is_empty();
+        let named = |path: PathBuf| match path.strip_prefix(".") {
+            Ok(below) if is_current => below.to_owned(),
+            _ => path,
+        };
+        let root = if is_current { Path::new(".") } else { folder };
+        let walk = WalkDir::new(root).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() || is_config(entry.file_name()) => {}
+                Ok(entry) if has_extension(entry.path(), &["toml"]) => {
+                    let obstacle = not_a_file(entry.file_type());
+                    self.files.push(ScenarioFile::new(named(entry.into_path()), obstacle));
+                }
+                Ok(entry) if is_misnamed(entry.file_name()) => {
+                    self.misnamed.push(named(entry.into_path()))
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let path = error.path().unwrap_or(root);
+                    // A broken link is reported whatever its name, as it may have been a folder.
+                    if error.depth() == 0 || !path.file_name().is_some_and(is_hidden) {
+                        self.files.push(ScenarioFile::new(
+                            named(path.into()),
+                            Some(obstacle(path, &error)),
+                        ));
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn obstacle(path: &Path, error: &walkdir::Error) -> String {
+    match error.io_error() {
+        None => "this link loops back to a folder that holds it".to_owned(),
+        Some(error) if path.is_symlink() => format!("cannot follow this link: {error}"),
+        Some(error) => format!("cannot read this folder: {error}"),
+    }
+}
+
+/// Opening a pipe or a device could wait for ever.
+fn not_a_file(kind: std::fs::FileType) -> Option<String> {
+    (!kind.is_file()).then(|| "this is not a regular file".to_owned())
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_bytes().starts_with(b".")
+}
+
+fn is_config(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(CONFIG_FILE)
+}
+
+fn is_misnamed(name: &OsStr) -> bool {
+    let name = name.as_bytes().trim_ascii_end().to_ascii_lowercase();
+    [".toml", ".toml.txt", ".tml", ".tom", ".tmol"].iter().any(|end| name.ends_with(end.as_bytes()))
+}
+
+/// Reads `file::case`, unless something has that very name.
+fn split_case_name(given: &Path) -> io::Result<(&Path, Vec<String>)> {
+    let Err(missing) = given.symlink_metadata() else { return Ok((given, Vec::new())) };
+    let bytes = given.as_os_str().as_bytes();
+    let split = |at: usize| (Path::new(OsStr::from_bytes(&bytes[..at])), &bytes[at + 2..]);
+    let (file, case) = memchr::memmem::find_iter(bytes, "::")
+        .map(split)
+        .find(|(file, _)| file.is_file())
+        .ok_or(missing)?;
+    Ok((file, vec![String::from_utf8_lossy(case).into_owned()]))
+}
+
+/// One spelling for each file, so that its cases keep their names and shards however it is reached.
+fn from_current_folder(path: &Path) -> PathBuf {
+    let parts: Vec<Component> =
+        path.components().filter(|part| *part != Component::CurDir).collect();
+    // Only the file system knows where `..` leads after a link.
+    let climb = parts.iter().rposition(|part| *part == Component::ParentDir).map_or(0, |at| at + 1);
+    let resolved = parts[..climb].iter().collect::<PathBuf>().canonicalize().unwrap_or_default();
+    let whole: PathBuf = resolved.components().chain(parts[climb..].iter().copied()).collect();
+    let inside = std::env::current_dir()
+        .ok()
+        .and_then(|here| Some(whole.strip_prefix(here).ok()?.to_owned()));
+    inside.unwrap_or_else(|| parts.iter().collect())
+}

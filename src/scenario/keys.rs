@@ -1,0 +1,250 @@
+//! The keys of a scenario file, as serde reads them. Their comments are the schema's descriptions.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, Visitor};
+use toml::Spanned;
+
+use crate::judge::Tolerance;
+use crate::text::{did_you_mean, folded, quoted, with_lf};
+use crate::units::{parse_size, parse_time};
+
+type Key<T> = Option<Spanned<T>>;
+
+// One type serves the top level and each `[[case]]`, because spans do not survive `flatten`.
+/// A casebook scenario: a problem, an input and the expected output.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table of keys, under `[[case]]`")]
+#[schemars(title = "casebook scenario")]
+pub(super) struct Keys {
+    /// The name of a registered solver or of a problem in casebook.toml, in any letter case.
+    #[schemars(with = "Option<String>")]
+    pub problem: Key<Words>,
+    /// The input text.
+    #[schemars(with = "Option<String>")]
+    pub input: Key<Words>,
+    /// A file that holds the input, in or below this file's folder.
+    #[schemars(with = "Option<String>")]
+    pub input_file: Key<String>,
+    /// The expected output.
+    #[schemars(with = "Option<String>")]
+    pub expected: Key<Words>,
+    /// A file that holds the expected output, in or below this file's folder.
+    #[schemars(with = "Option<String>")]
+    pub expected_file: Key<String>,
+    /// Text that the solver's rejection of the input must contain.
+    #[schemars(with = "Option<String>")]
+    pub expected_error: Key<Words>,
+    /// What the case is for. It is shown when the case fails.
+    #[schemars(with = "Option<String>")]
+    pub description: Option<Words>,
+    /// Labels for `--tag`.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub tags: Option<Tags>,
+    /// What counts when the output is compared.
+    #[schemars(with = "Option<Compare>")]
+    pub compare: Key<Compare>,
+    /// Whether letter case does not count.
+    pub ignore_case: Option<bool>,
+    /// How far a number may be from the expected one. Implies comparison by tokens.
+    #[schemars(with = "Option<ToleranceForm>")]
+    pub tolerance: Option<ToleranceKey>,
+    /// CPU time, such as "2s" or "500ms".
+    #[schemars(with = "Option<String>")]
+    pub time_limit: Option<Time>,
+    /// Peak memory, such as "256MiB".
+    #[schemars(with = "Option<String>")]
+    pub memory_limit: Option<Size>,
+    /// The reason why the case is not run.
+    #[schemars(with = "Option<String>")]
+    pub skip: Option<Words>,
+    /// The reason why the case is known to fail. If it passes, that fails the run.
+    #[schemars(with = "Option<String>")]
+    pub xfail: Option<Words>,
+    /// The case's name within its file.
+    #[schemars(with = "Option<String>")]
+    pub name: Key<String>,
+    /// Several cases in one file. The top-level keys are their defaults.
+    #[schemars(with = "Option<Vec<Keys>>")]
+    pub case: Key<Vec<Spanned<Keys>>>,
+}
+
+/// A string with CRLF read as LF.
+#[derive(Clone)]
+pub(super) struct Words(pub Arc<String>);
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct WordsVisitor;
+        impl Visitor<'_> for WordsVisitor {
+            type Value = String;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("text in quotes")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(with_lf(text.into()))
+            }
+
+            fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
+                Ok(with_lf(text.into()))
+            }
+        }
+        deserializer.deserialize_str(WordsVisitor).map(|text| Self(Arc::new(text)))
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "Vec<String>")]
+pub(crate) struct Tags(pub Arc<[String]>);
+
+impl From<Vec<String>> for Tags {
+    fn from(tags: Vec<String>) -> Self {
+        Self(tags.iter().map(|tag| folded(tag)).collect())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(!try_from, rename_all = "lowercase", inline)]
+pub(crate) enum Compare {
+    /// Spaces at line ends and blank lines at the end do not count.
+    Lines,
+    /// Only the words between whitespace count.
+    Tokens,
+    /// Everything counts.
+    Exact,
+}
+
+impl Compare {
+    const ALL: [Self; 3] = [Self::Lines, Self::Tokens, Self::Exact];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lines => "lines",
+            Self::Tokens => "tokens",
+            Self::Exact => "exact",
+        }
+    }
+}
+
+impl TryFrom<String> for Compare {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Self::ALL.into_iter().find(|compare| compare.name() == folded(&name)).ok_or_else(|| {
+            let suggestion = did_you_mean(&name, Self::ALL.map(Self::name));
+            format!("unknown comparison {}; {suggestion}", quoted(&name))
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Time(pub Duration);
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let wanted = "a time with its unit, in quotes, such as \"2s\"";
+        deserializer.deserialize_str(Amount { wanted, parse: parse_time }).map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Size(pub u64);
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let wanted = "a size with its unit, in quotes, such as \"256MiB\"";
+        deserializer.deserialize_str(Amount { wanted, parse: parse_size }).map(Self)
+    }
+}
+
+struct Amount<T> {
+    wanted: &'static str,
+    parse: fn(&str) -> Result<T, String>,
+}
+
+impl<T> Visitor<'_> for Amount<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.wanted)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        (self.parse)(text).map_err(E::custom)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ToleranceKey(pub Tolerance);
+
+/// Either bound suffices, inclusively.
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+enum ToleranceForm {
+    /// Both an absolute and a relative bound.
+    Both(#[schemars(range(min = 0))] f64),
+    Separate(Bounds),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline, extend("minProperties" = 1))]
+struct Bounds {
+    /// The largest difference.
+    #[schemars(range(min = 0))]
+    absolute: Option<f64>,
+    /// The largest difference, as a share of the expected value.
+    #[schemars(range(min = 0))]
+    relative: Option<f64>,
+}
+
+// Written out because `untagged` would lose the place and the cause of an error.
+impl<'de> Deserialize<'de> for ToleranceKey {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct FormVisitor;
+        impl<'de> Visitor<'de> for FormVisitor {
+            type Value = ToleranceKey;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a number such as 1e-6, or { absolute = …, relative = … }")
+            }
+
+            fn visit_f64<E: de::Error>(self, bound: f64) -> Result<ToleranceKey, E> {
+                ToleranceForm::Both(bound).checked()
+            }
+
+            fn visit_i64<E: de::Error>(self, bound: i64) -> Result<ToleranceKey, E> {
+                self.visit_f64(bound as f64)
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<ToleranceKey, A::Error> {
+                let bounds = Bounds::deserialize(de::value::MapAccessDeserializer::new(map))?;
+                ToleranceForm::Separate(bounds).checked()
+            }
+        }
+        deserializer.deserialize_any(FormVisitor)
+    }
+}
+
+impl ToleranceForm {
+    fn checked<E: de::Error>(self) -> Result<ToleranceKey, E> {
+        let (absolute, relative) = match self {
+            Self::Both(bound) => (bound, bound),
+            Self::Separate(Bounds { absolute: None, relative: None }) => {
+                return Err(E::custom("a tolerance needs `absolute`, `relative` or both"));
+            }
+            Self::Separate(bounds) => {
+                (bounds.absolute.unwrap_or(0.0), bounds.relative.unwrap_or(0.0))
+            }
+        };
+        let tolerance = Tolerance::new(absolute, relative).map(ToleranceKey);
+        tolerance.ok_or_else(|| E::custom("a tolerance must be finite and not negative"))
+    }
+}

@@ -1,0 +1,83 @@
+//! The scenario format: finding files, loading their cases, and writing them.
+
+mod bless;
+mod discover;
+mod keys;
+mod load;
+mod natural;
+mod quote;
+mod schema;
+mod settings;
+mod side_file;
+mod write;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use bless::{BlessError, Original, Slot, rewrite_inline, rewrite_side_file};
+pub(crate) use discover::{Discovery, NoSuchPath, ScenarioFile, discover};
+pub(crate) use keys::{Compare, Size, Time, ToleranceKey};
+pub(crate) use load::{Entry, Loader};
+pub(crate) use natural::natural_order;
+pub(crate) use schema::schema;
+pub(crate) use settings::Settings;
+pub(crate) use side_file::SideFile;
+pub(crate) use write::{Draft, DraftText, file_stem};
+
+use crate::diagnostic::Diagnostic;
+
+/// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
+#[derive(Debug)]
+pub(crate) struct Case {
+    /// The line of its expectation, which is where a failure points.
+    pub line: usize,
+    pub description: Option<Arc<String>>,
+    pub input: Text,
+    pub input_line: usize,
+    pub expectation: Expectation,
+    pub settings: Settings,
+    pub skip: Option<Arc<String>>,
+    pub xfail: Option<Arc<String>>,
+    /// Where a new expectation would be written. Known only when loaded for blessing.
+    pub slot: Option<Box<Slot>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expectation {
+    Output(Text),
+    /// Text that the solver's rejection must contain.
+    Rejection(Arc<String>),
+    /// Yet to be blessed. Until then the case is invalid, for this reason.
+    Missing(Diagnostic),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Text {
+    Inline(Arc<String>),
+    /// Read only when its case runs.
+    File(Arc<SideFile>),
+}
+
+impl Text {
+    pub fn read(&self) -> Result<Arc<String>, Diagnostic> {
+        match self {
+            Self::Inline(text) => Ok(Arc::clone(text)),
+            Self::File(file) => file.read().map(Arc::new),
+        }
+    }
+
+    pub fn length(&self) -> usize {
+        match self {
+            Self::Inline(text) => text.len(),
+            Self::File(file) => file.length(),
+        }
+    }
+}
+
+/// Everything in one scenario file.
+#[derive(Debug, Default)]
+pub(crate) struct Loaded {
+    pub entries: Vec<Entry>,
+    /// Each side file, once for each key that names it, with links resolved.
+    pub side_files: Vec<PathBuf>,
+}
