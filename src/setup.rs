@@ -32,6 +32,7 @@ pub(crate) struct Setup {
     pub build: Option<CommandLine>,
     /// What is judged in place of the registered solver.
     pub program: Option<Program>,
+    pub contest_files: Option<ContestFiles>,
     pub checker: Option<Checker>,
     pub generator: Option<CommandLine>,
     pub reference: Option<CommandLine>,
@@ -55,13 +56,17 @@ impl Setup {
         let files = config
             .contest_files
             .or(own_files.map(|[input, output]| ContestFiles { input, output }));
-        let program = flags.program.or(config.program).map(|command| Program { command, files });
+        let program = flags
+            .program
+            .or(config.program)
+            .map(|command| Program { command, files: files.clone() });
         let lacks_files = flags.contest_io && program.as_ref().is_some_and(|it| it.files.is_none());
         let protocol = flags.checker_protocol.or(config.checker_protocol).unwrap_or_default();
         Self {
             is_registered: registered.is_some(),
             build: flags.build.or(config.build),
             program,
+            contest_files: files,
             checker: flags.checker.or(config.checker).map(|command| Checker { command, protocol }),
             generator: flags.generator.or(config.generator),
             reference: flags.reference.or(config.reference),
@@ -165,13 +170,13 @@ impl Setups {
                 "problem {} has no `program` in {CONFIG_FILE}, and no `--program` was given",
                 quoted(problem)
             )),
-            None => {
-                let suggestion =
-                    did_you_mean(problem, self.iter().map(|setup| setup.name.as_str()));
-                let otherwise =
-                    if suggestion.ends_with('?') { "" } else { ", or give a `--program`" };
-                Err(format!("unknown problem {}; {suggestion}{otherwise}", quoted(problem)))
-            }
+            None => Err(self.unknown(problem)),
         }
+    }
+
+    pub fn unknown(&self, problem: &str) -> String {
+        let suggestion = did_you_mean(problem, self.iter().map(|setup| setup.name.as_str()));
+        let otherwise = if suggestion.ends_with('?') { "" } else { "; any other needs a program" };
+        format!("unknown problem {}; {suggestion}{otherwise}", quoted(problem))
     }
 }

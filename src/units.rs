@@ -25,6 +25,20 @@ pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
     })
 }
 
+/// In a form that [`parse_time`] reads back.
+pub(crate) fn write_time(time: Duration) -> String {
+    match time.subsec_nanos() {
+        0 => format!("{}s", time.as_secs()),
+        nanos if nanos.is_multiple_of(1_000_000) => format!("{}ms", time.as_millis()),
+        _ => format!("{}us", time.as_nanos().div_ceil(1000)),
+    }
+}
+
+/// In a form that [`parse_size`] reads back.
+pub(crate) fn write_size(bytes: u64) -> String {
+    if bytes.is_multiple_of(1 << 20) { format!("{}MiB", bytes >> 20) } else { format!("{bytes}B") }
+}
+
 pub(crate) fn show_time(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds if seconds < 1.0 => format!("{} ms", rounded(seconds * 1e3, 2)),

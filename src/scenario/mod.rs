@@ -15,10 +15,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use bless::{BlessError, Original, Slot, rewrite_inline, rewrite_side_file};
-pub(crate) use discover::{Discovery, NoSuchPath, ScenarioFile, discover};
+pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use keys::{Compare, Size, Time, ToleranceKey};
 pub(crate) use load::{Entry, Loader};
 pub(crate) use natural::natural_order;
+pub(crate) use quote::with_line_ends;
 pub(crate) use schema::schema;
 pub(crate) use settings::Settings;
 pub(crate) use side_file::SideFile;
@@ -40,6 +41,12 @@ pub(crate) struct Case {
     pub xfail: Option<Arc<String>>,
     /// Where a new expectation would be written. Known only when loaded for blessing.
     pub slot: Option<Box<Slot>>,
+}
+
+impl Case {
+    pub fn is_complete(&self) -> bool {
+        !matches!(self.expectation, Expectation::Missing(_))
+    }
 }
 
 #[derive(Clone, Debug)]

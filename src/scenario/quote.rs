@@ -23,7 +23,7 @@ pub(super) fn word_value(text: &str) -> String {
 }
 
 /// The inverse of reading CRLF as LF. A CR that ends a line needs a second one to survive that.
-pub(super) fn with_line_ends(text: &str, newline: &str) -> String {
+pub(crate) fn with_line_ends(text: &str, newline: &str) -> String {
     match newline {
         "\n" => text.replace("\r\n", "\r\r\n"),
         _ => text.replace('\n', newline),

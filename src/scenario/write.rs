@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::Settings;
 use super::quote::{text_value, word_value};
+use crate::units::{write_size, write_time};
 
 pub(crate) enum DraftText<'a> {
     /// With CRLF already read as LF.
@@ -23,14 +24,6 @@ pub(crate) struct Draft<'a> {
 impl Draft<'_> {
     pub fn to_toml(&self) -> String {
         let Settings { compare, tolerance, ignore_case, time_limit, memory_limit } = self.settings;
-        let time = |time: std::time::Duration| match time.subsec_nanos() {
-            0 => format!("\"{}s\"", time.as_secs()),
-            _ => format!("\"{}ms\"", time.as_nanos().div_ceil(1_000_000)),
-        };
-        let size = |bytes: u64| match bytes % (1 << 20) {
-            0 => format!("\"{}MiB\"", bytes >> 20),
-            _ => format!("\"{bytes}B\""),
-        };
         let text = |key: &str, text: &DraftText| match text {
             DraftText::Inline(text) => format!("{key} = {}\n", text_value(text, "\n")),
             DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
@@ -42,8 +35,8 @@ impl Draft<'_> {
             ("compare", compare.map(|compare| word_value(compare.name()))),
             ("ignore_case", ignore_case.map(|ignore| ignore.to_string())),
             ("tolerance", tolerance.map(|tolerance| tolerance.to_string())),
-            ("time_limit", time_limit.map(time)),
-            ("memory_limit", memory_limit.map(size)),
+            ("time_limit", time_limit.map(|time| word_value(&write_time(time)))),
+            ("memory_limit", memory_limit.map(|bytes| word_value(&write_size(bytes)))),
         ] {
             if let Some(value) = value {
                 let _ = writeln!(toml, "{key} = {value}");

@@ -12,8 +12,6 @@ pub(crate) enum Emphasis {
     Faint,
 }
 
-pub(crate) type Span = (Emphasis, String);
-
 /// What `casebook solve --explain` draws. It should read as well without colour.
 ///
 /// ```
@@ -23,7 +21,7 @@ pub(crate) type Span = (Emphasis, String);
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Explanation {
-    pub(crate) spans: Vec<Span>,
+    pub(crate) spans: Vec<(Emphasis, String)>,
 }
 
 impl Explanation {

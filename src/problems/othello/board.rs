@@ -89,16 +89,16 @@ const DIRECTIONS: [(i8, i8); 8] =
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Board {
     discs: [u64; 2],
-    to_move: Colour,
+    mover: Colour,
 }
 
 impl Board {
     pub fn new(start: Start) -> Self {
-        Self { discs: start.discs(), to_move: Colour::Black }
+        Self { discs: start.discs(), mover: Colour::Black }
     }
 
-    pub fn to_move(&self) -> Colour {
-        self.to_move
+    pub fn mover(&self) -> Colour {
+        self.mover
     }
 
     pub fn count(&self, colour: Colour) -> u32 {
@@ -124,9 +124,9 @@ impl Board {
     /// Plays the next move, and gives the discs that it flipped.
     pub fn play(&mut self, square: Square) -> Result<u64, Illegal> {
         let flips = self.flips(square)?;
-        self.discs[self.to_move as usize] |= flips | square.bit();
-        self.to_move = self.to_move.other();
-        self.discs[self.to_move as usize] &= !flips;
+        self.discs[self.mover as usize] |= flips | square.bit();
+        self.mover = self.mover.other();
+        self.discs[self.mover as usize] &= !flips;
         Ok(flips)
     }
 
@@ -135,7 +135,7 @@ impl Board {
         while let Some(next) = square.step(direction) {
             match self.disc(next) {
                 None => break,
-                Some(colour) if colour == self.to_move => return run,
+                Some(colour) if colour == self.mover => return run,
                 Some(_) => run |= next.bit(),
             }
             square = next;

@@ -68,7 +68,7 @@ fn play(input: &str, mut watch: impl FnMut(&Board, Option<Turn>)) -> Result<Boar
         let row = tokens.integer(format_args!("the row of move {number}"), 1..=8)?;
         let at_row = tokens.clone();
         let column = tokens.integer(format_args!("the column of move {number}"), 1..=8)?;
-        let (colour, square) = (board.to_move(), Square { row, column });
+        let (colour, square) = (board.mover(), Square { row, column });
         let flipped = board.play(square).map_err(|reason| {
             at_row.error(format!("move {number} ({colour} at {square}) is illegal: {reason}"))
         })?;
