@@ -1,0 +1,85 @@
+//! A JUnit XML report.
+
+use std::fmt::Write;
+
+use super::failure::{draw_failure, short_message};
+use super::{Palette, Rerun};
+use crate::judge::{Tally, Verdict};
+use crate::runner::{CaseResult, Summary};
+use crate::text::{visible, visible_lines};
+
+#[derive(Default)]
+pub(crate) struct Junit {
+    cases: String,
+    tests: usize,
+    failures: usize,
+    errors: usize,
+    skipped: usize,
+}
+
+impl Junit {
+    pub(super) fn case(&mut self, result: &CaseResult, rerun: &Rerun) {
+        let attribute = |text: &str| escaped(&visible(text));
+        let _ = write!(
+            self.cases,
+            r#"    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6}""#,
+            attribute(&result.name),
+            attribute(result.problem.as_deref().unwrap_or("casebook")),
+            attribute(result.file()),
+            result.line,
+            result.time.as_secs_f64(),
+        );
+        self.tests += 1;
+        let message = escaped(&short_message(&result.message));
+        let report = || draw_failure(result, Some(&rerun.of(&result.name)), &Palette::default());
+        match result.verdict.tally() {
+            Tally::Passed => self.cases += "/>\n",
+            Tally::Skipped => {
+                self.skipped += 1;
+                let _ = writeln!(self.cases, "><skipped message=\"{message}\"/></testcase>");
+            }
+            Tally::Failed => {
+                self.failures += 1;
+                self.close_with("failure", result.verdict.name(), &message, &report());
+            }
+            Tally::Invalid => {
+                self.errors += 1;
+                self.close_with("error", Verdict::Invalid.name(), &message, &report());
+            }
+        }
+    }
+
+    /// Adds an error of the run as a whole, so that no viewer shows such a run as green.
+    pub fn run_error(&mut self, message: &str) {
+        (self.tests, self.errors) = (self.tests + 1, self.errors + 1);
+        self.cases += r#"    <testcase name="casebook run" classname="casebook" time="0""#;
+        self.close_with("error", "incomplete", &escaped(&short_message(message)), message);
+    }
+
+    fn close_with(&mut self, element: &str, kind: &str, escaped_message: &str, body: &str) {
+        let body = escaped(&visible_lines(body.trim_end().as_bytes()));
+        let _ = writeln!(
+            self.cases,
+            r#"><{element} type="{kind}" message="{escaped_message}">{body}</{element}></testcase>"#
+        );
+    }
+
+    pub fn finish(self, summary: &Summary) -> String {
+        let Self { mut cases, tests, failures, errors, skipped } = self;
+        let time = summary.elapsed.as_secs_f64();
+        let totals = format!(
+            r#"name="casebook" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{time:.6}""#
+        );
+        let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
+        cases.insert_str(
+            0,
+            &format!("{declaration}\n<testsuites {totals}>\n  <testsuite {totals}>\n"),
+        );
+        cases + "  </testsuite>\n</testsuites>\n"
+    }
+}
+
+/// For text whose hidden characters, which include all that XML forbids, have been drawn.
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

@@ -1,0 +1,67 @@
+//! The colours of every report.
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+pub(crate) enum Colour {
+    /// On a terminal, unless NO_COLOR is set
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+impl Colour {
+    pub fn for_stdout(self) -> Palette {
+        self.palette(AutoStream::choice(&std::io::stdout()))
+    }
+
+    pub fn for_stderr(self) -> Palette {
+        self.palette(AutoStream::choice(&std::io::stderr()))
+    }
+
+    fn palette(self, detected: ColorChoice) -> Palette {
+        match (self, detected) {
+            (Self::Never, _) | (Self::Auto, ColorChoice::Never) => Palette::default(),
+            _ => Palette::COLOURED,
+        }
+    }
+}
+
+/// The default has no colour.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Palette {
+    pub good: Style,
+    pub bad: Style,
+    pub notice: Style,
+    pub strong: Style,
+    pub faint: Style,
+    pub expected: Style,
+    pub actual: Style,
+}
+
+impl Palette {
+    const COLOURED: Self = Self {
+        good: AnsiColor::Green.on_default().bold(),
+        bad: AnsiColor::Red.on_default().bold(),
+        notice: AnsiColor::Yellow.on_default().bold(),
+        strong: Style::new().bold(),
+        faint: Style::new().dimmed(),
+        expected: AnsiColor::Red.on_default(),
+        actual: AnsiColor::Green.on_default(),
+    };
+
+    pub fn is_plain(&self) -> bool {
+        self.bad.is_plain()
+    }
+
+    /// The style of the words that differ, in a line of this style.
+    pub(super) fn highlight(line: Style) -> Style {
+        if line.is_plain() { line } else { line.bold().invert() }
+    }
+}
+
+pub(super) fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{text}{style:#}")
+}
