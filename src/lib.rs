@@ -1,15 +1,88 @@
-//! Runs data-driven scenarios against solvers and programs.
+//! Runs data-driven scenarios against solvers, and shows what differs.
+//!
+//! A scenario is a TOML file that names a problem, an input and the expected output. To run
+//! scenarios against your own code, implement [`Solver`] and hand a [`Registry`] to [`main`],
+//! which gives your program the whole `casebook` command line, or to [`test_main`], which makes
+//! each scenario a test.
+//!
+//! ```no_run
+//! use casebook::{InputError, Problem, Registry, Solver, Tokens};
+//!
+//! struct Sum;
+//!
+//! impl Solver for Sum {
+//!     fn problem(&self) -> Problem {
+//!         Problem::new("sum")
+//!     }
+//!
+//!     fn solve(&self, input: &str) -> Result<String, InputError> {
+//!         let mut tokens = Tokens::new(input);
+//!         let a: i32 = tokens.integer("the first number", ..)?;
+//!         let b: i32 = tokens.integer("the second number", ..)?;
+//!         tokens.finish()?;
+//!         Ok(format!("{}\n", i64::from(a) + i64::from(b)))
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     casebook::main(Registry::builtin().with(Sum))
+//! }
+//! ```
+//!
+//! Solvers run in worker processes, each of which is your executable started again. So whatever
+//! precedes the call to [`main`] runs again in each worker, and must build the same registry.
 
+mod cli;
 mod config;
 mod diagnostic;
 mod exec;
 mod files;
+mod import;
 mod judge;
 mod problems;
+mod report;
+mod runner;
 mod scenario;
 mod setup;
 mod solver;
+mod stress;
 mod text;
 mod units;
 
+use std::path::Path;
+use std::process::ExitCode;
+
 pub use solver::{Choices, Explanation, InputError, Problem, Registry, Solver, Tokens};
+
+/// Runs the `casebook` command line with these solvers. Return its result from your `main`.
+#[must_use = "a failed run shows only in the exit code"]
+pub fn main(registry: Registry) -> ExitCode {
+    exec::serve_if_worker(&registry);
+    cli::main(&registry)
+}
+
+/// Makes each case under `scenarios/` a test, for `cargo test` and `cargo nextest run`.
+///
+/// Return its result from the `main` of a test target that has `harness = false`.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     casebook::test_main(casebook::Registry::builtin())
+/// }
+/// ```
+#[must_use = "a failed test shows only in the exit code"]
+pub fn test_main(registry: Registry) -> ExitCode {
+    test_main_in(registry, "scenarios")
+}
+
+/// [`test_main`] for the scenarios in another folder. Cargo runs tests in the package's root.
+#[must_use = "a failed test shows only in the exit code"]
+pub fn test_main_in(registry: Registry, folder: impl AsRef<Path>) -> ExitCode {
+    exec::serve_if_worker(&registry);
+    cli::test_main(&registry, folder.as_ref())
+}
+
+/// The Rust examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
