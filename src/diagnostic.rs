@@ -71,8 +71,18 @@ impl<'a> Source<'a> {
     }
 
     pub fn parse<T: serde::Deserialize<'a>>(&self) -> Result<T, Diagnostic> {
-        toml::from_str(self.text)
-            .map_err(|error| self.error(error.span().unwrap_or(0..0), reword(error.message())))
+        toml::from_str(self.text).map_err(|error| {
+            // A string left open is noticed only far from its cause.
+            let is_open = |quotes: &&str| self.text.matches(quotes).count() % 2 == 1;
+            let hint = ["'''", "\"\"\""]
+                .into_iter()
+                .find(is_open)
+                .map(|quotes| format!("; is a {quotes} missing?"));
+            self.error(
+                error.span().unwrap_or(0..0),
+                reword(error.message()) + &hint.unwrap_or_default(),
+            )
+        })
     }
 }
 
@@ -87,6 +97,8 @@ fn reword(message: &str) -> String {
     }
     let message = message
         .replace("missing field", "missing key")
+        .replace("map, expected a sequence", "map, expected an array, or `[[double brackets]]`")
+        .replace("a sequence", "an array, in [brackets]")
         .replace("sequence", "array")
         .replace("type: map", "type: table");
     match message.char_indices().nth(LONGEST) {

@@ -34,7 +34,7 @@ cannot be trusted."
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// When to use colour
+    /// When to use colour; `auto` honours NO_COLOR
     #[arg(
         long,
         global = true,

@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// Check and list the cases, but run nothing
     #[arg(long, conflicts_with_all = ["bless", "junit", "score"])]
     dry_run: bool,
-    /// Write outputs into the scenarios as their expectations [default: all; for a program, missing]
+    /// Write outputs into the scenarios. Bare, it is `all` for a solver and `missing` for a program
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "bare", ignore_case = true)]
     bless: Option<Bless>,
     /// Run again whenever a scenario, or a file named in a command, changes

@@ -13,10 +13,10 @@ use crate::text::{Window, did_you_mean, folded, quoted};
 #[derive(Clone, Copy, Debug, Default, Deserialize, clap::ValueEnum)]
 #[serde(try_from = "String")]
 pub(crate) enum Protocol {
-    /// `CMD input output answer`; exit 0 accepts, 1 and 2 reject
+    // `CMD input output answer`; exit 0 accepts, 1 and 2 reject
     #[default]
     Testlib,
-    /// `CMD input answer feedback_dir/ < output`; exit 42 accepts, 43 rejects
+    // `CMD input answer feedback_dir/ < output`; exit 42 accepts, 43 rejects
     Kattis,
 }
 

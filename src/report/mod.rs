@@ -26,12 +26,9 @@ use human::Human;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
-    /// Failures with their diffs, then a summary
     #[default]
     Human,
-    /// One JSON object a line
     Json,
-    /// The human report, with annotations for GitHub Actions
     Github,
 }
 

@@ -5,7 +5,6 @@ use anstyle::{AnsiColor, Style};
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub(crate) enum Colour {
-    /// On a terminal, unless NO_COLOR is set
     #[default]
     Auto,
     Always,

@@ -11,13 +11,11 @@ use crate::scenario::{BlessError, Slot, rewrite_inline, rewrite_side_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Bless {
-    /// `all` for a registered solver and `missing` for a program, so that a student's output
-    /// cannot replace the jury's by a slip.
+    // `all` for a registered solver and `missing` for a program, so that a student's output
+    // cannot replace the jury's by a slip.
     #[value(hide = true)]
     Bare,
-    /// Only fill in missing expectations
     Missing,
-    /// Replace wrong ones too
     All,
 }
 

@@ -22,7 +22,8 @@ impl Window {
             let at = at.min(line.len());
             (at.saturating_sub(3)..=at).rev().find(|at| !continues(at)).unwrap_or(at)
         };
-        let start = if focus < width - width / 4 { 0 } else { boundary(focus - width / 3) };
+        let shows_start = line.len() <= width || focus < width - width / 4;
+        let start = if shows_start { 0 } else { boundary(focus - width / 3) };
         Self { start, end: boundary(start.saturating_add(width)) }
     }
 

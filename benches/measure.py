@@ -1,0 +1,82 @@
+"""Times commands against each other, and measures their memory."""
+
+import os
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+
+@dataclass
+class Command:
+    words: list
+    folder: Path
+    exit_code: int = 0
+    stop_after: Optional[float] = None
+
+    def start(self):
+        stop = ["timeout", str(self.stop_after)] if self.stop_after else []
+        with open(self.folder / "printed.txt", "wb") as out:
+            return subprocess.Popen(stop + self.words, cwd=self.folder, stdout=out, stderr=out)
+
+    def check(self, code):
+        was_stopped = self.stop_after and code == 124
+        if code != self.exit_code and not was_stopped:
+            raise SystemExit(f"{self.words} exited with {code}; see {self.folder}/printed.txt")
+
+    def seconds(self):
+        started = time.perf_counter()
+        self.check(self.start().wait())
+        return time.perf_counter() - started
+
+    def output(self):
+        self.seconds()
+        return (self.folder / "printed.txt").read_text()
+
+    def peak_bytes(self):
+        """The sum of every process's own peak, and of the in-memory files that none has mapped.
+
+        The peaks need not coincide, so this errs on the high side. It is sampled without pause.
+        """
+        process, peaks = self.start(), {}
+        while process.poll() is None:
+            for pid in family(process.pid):
+                for key, size in holdings(pid):
+                    peaks[key] = max(peaks.get(key, 0), size)
+        self.check(process.returncode)
+        return sum(peaks.values())
+
+
+def family(pid):
+    yield pid
+    try:
+        for task in os.listdir(f"/proc/{pid}/task"):
+            for child in Path(f"/proc/{pid}/task/{task}/children").read_text().split():
+                yield from family(child)
+    except OSError:
+        return
+
+
+def holdings(pid):
+    try:
+        for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                yield str(pid), int(line.split()[1]) << 10
+        for fd in Path(f"/proc/{pid}/fd").iterdir():
+            target = os.readlink(fd)
+            # A worker maps its input, so that is in the worker's peak already.
+            if target.startswith("/memfd:") and not target.startswith("/memfd:input"):
+                yield fd.stat().st_ino, fd.stat().st_blocks * 512
+    except OSError:
+        return
+
+
+def medians(commands, rounds):
+    """Each command's median time. They take turns, so that a noisy moment hits all alike."""
+    if rounds > 1:
+        for command in commands:
+            command.seconds()
+    times = [[command.seconds() for command in commands] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times)]
