@@ -36,17 +36,13 @@ class Command:
         return (self.folder / "printed.txt").read_text()
 
     def peak_bytes(self):
-        """The sum of every process's own peak, and of the in-memory files that none has mapped.
-
-        The peaks need not coincide, so this errs on the high side. It is sampled without pause.
-        """
-        process, peaks = self.start(), {}
+        """The most that all its processes and in-memory files hold at once, sampled without pause."""
+        process, peak = self.start(), 0
         while process.poll() is None:
-            for pid in family(process.pid):
-                for key, size in holdings(pid):
-                    peaks[key] = max(peaks.get(key, 0), size)
+            held = {key: size for pid in family(process.pid) for key, size in holdings(pid)}
+            peak = max(peak, sum(held.values()))
         self.check(process.returncode)
-        return sum(peaks.values())
+        return peak
 
 
 def family(pid):
@@ -62,12 +58,10 @@ def family(pid):
 def holdings(pid):
     try:
         for line in Path(f"/proc/{pid}/status").read_text().splitlines():
-            if line.startswith("VmHWM:"):
-                yield str(pid), int(line.split()[1]) << 10
+            if line.startswith(("RssAnon:", "RssFile:")):
+                yield (pid, line[:7]), int(line.split()[1]) << 10
         for fd in Path(f"/proc/{pid}/fd").iterdir():
-            target = os.readlink(fd)
-            # A worker maps its input, so that is in the worker's peak already.
-            if target.startswith("/memfd:") and not target.startswith("/memfd:input"):
+            if os.readlink(fd).startswith("/memfd:"):
                 yield fd.stat().st_ino, fd.stat().st_blocks * 512
     except OSError:
         return

@@ -36,7 +36,7 @@ pub(crate) fn read_raw_from(file: &File) -> Result<String, ReadError> {
         if size > SIZE_LIMIT {
             return Err(ReadError::TooLarge);
         }
-        bytes.reserve_exact(size as usize);
+        crate::exec::reserve(&mut bytes, size as usize);
         file.take(SIZE_LIMIT + 1 - SMALL).read_to_end(&mut bytes)?;
     }
     if bytes.len() as u64 > SIZE_LIMIT {

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Context, Error, Status, flags};
 use crate::exec::{
-    Cancel, ContestFiles, ExecError, Execution, Job, Limits, Outcome, Program, Worker,
-    exit_on_signal,
+    ContestFiles, ExecError, Execution, Job, Limits, Outcome, Program, Worker, exit_on_signal,
 };
 use crate::files::{self, ReadError, SIZE_LIMIT};
 use crate::report::{draw_explanation, eprint, print};
@@ -57,13 +56,13 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         ),
     };
     check_destinations(source, destination, args.save.as_deref())?;
+    let mut worker = Worker::started()?;
     let (source_name, input) = read_input(args, source, context);
     let input = match input {
         Ok(input) => input,
         Err(source) => return Err(Error::Read { name: source_name, source }),
     };
 
-    let mut worker = Worker::new(&Cancel::default());
     let job = Job { problem: &target.name, input: input.as_bytes(), limits: Limits::NONE };
     let Execution { outcome, printed, .. } = match &target.program {
         Some(program) => worker.run_program(program, &input, Limits::NONE)?,

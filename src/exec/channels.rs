@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::{self, Seek};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 
 use rustix::fs::{FallocateFlags, MemfdFlags, OFlags};
+
+use super::log::Log;
 
 /// How much of each end of a case's stray printing is kept.
 const KEPT_PRINTING: u64 = 32 << 10;
@@ -13,7 +14,7 @@ const KEPT_PRINTING: u64 = 32 << 10;
 pub(super) struct Channels {
     pub input: File,
     pub output: File,
-    pub log: File,
+    pub log: Log,
     /// The worker's standard output and error, and a program's standard error.
     pub printed: File,
 }
@@ -24,12 +25,18 @@ impl Channels {
         let printed = file("printed")?;
         // Several processes may write to it at once.
         rustix::fs::fcntl_setfl(&printed, OFlags::APPEND)?;
-        Ok(Self { input: file("input")?, output: file("output")?, log: file("log")?, printed })
+        Ok(Self {
+            input: file("input")?,
+            output: file("output")?,
+            log: Log::in_file(file("log")?)?,
+            printed,
+        })
     }
 
     /// Empties the files for the next request.
     pub fn clear(&self) -> io::Result<()> {
-        for mut file in [&self.input, &self.output, &self.log, &self.printed] {
+        self.log.clear();
+        for mut file in [&self.input, &self.output, &self.printed] {
             if length(file)? > 0 {
                 file.set_len(0)?;
                 file.rewind()?;
@@ -67,13 +74,14 @@ pub(super) fn length(file: &File) -> io::Result<u64> {
 
 /// As much of the range as the file holds. The offset, which a worker shares, is not moved.
 pub(super) fn read(file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; range.end.saturating_sub(range.start) as usize];
-    let mut filled = 0;
-    while filled < bytes.len() {
-        match file.read_at(&mut bytes[filled..], range.start + filled as u64)? {
-            0 => bytes.truncate(filled),
-            more => filled += more,
+    let (mut bytes, wanted) = (Vec::new(), range.end.saturating_sub(range.start) as usize);
+    super::reserve(&mut bytes, wanted);
+    while bytes.len() < wanted {
+        let offset = range.start + bytes.len() as u64;
+        if rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), offset)? == 0 {
+            break;
         }
     }
+    bytes.truncate(wanted);
     Ok(bytes)
 }

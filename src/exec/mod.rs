@@ -11,12 +11,14 @@
 compile_error!("casebook enforces limits through Linux's /proc; on Windows, build it under WSL");
 
 mod batch;
+mod buffer;
 mod calls;
 mod channels;
 mod child;
 mod command;
 mod contest;
 mod interrupt;
+mod log;
 mod outcome;
 mod process;
 mod procfs;
@@ -25,6 +27,7 @@ mod protocol;
 mod watchdog;
 mod worker;
 
+pub(crate) use buffer::reserve;
 pub(crate) use calls::Job;
 pub(crate) use child::serve_if_worker;
 pub(crate) use command::CommandLine;

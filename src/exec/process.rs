@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use super::channels::{self, Channels};
+use super::channels::Channels;
 use super::protocol::{self, Record, Request, WORKER_VARIABLE};
 use super::{Exit, procfs};
 
@@ -27,7 +27,7 @@ pub(super) struct Process {
     child: Child,
     socket: UnixStream,
     pub channels: Channels,
-    log_read: u64,
+    log_read: usize,
     exit: Option<Exit>,
 }
 
@@ -37,7 +37,7 @@ impl Process {
         let (socket, far_end) = UnixStream::pair()?;
         let Channels { input, output, log, printed } = &channels;
         let inherited =
-            [far_end.as_raw_fd(), input.as_raw_fd(), output.as_raw_fd(), log.as_raw_fd()];
+            [far_end.as_raw_fd(), input.as_raw_fd(), output.as_raw_fd(), log.file.as_raw_fd()];
         let descriptors = inherited.map(|fd| fd.to_string()).join(" ");
 
         // Unlike the executable's path, this stays the same program when that is rebuilt.
@@ -86,19 +86,19 @@ impl Process {
         !matches!(waitid(WaitId::Pid(self.pid()), options), Ok(None))
     }
 
-    /// Hands `take` each record that has been logged in full since the last time.
+    /// Hands `take` each record that has been logged since the last time.
     pub fn read_log(
         &mut self,
         mut take: impl FnMut(Record, &Channels) -> io::Result<()>,
     ) -> io::Result<()> {
-        let log = &self.channels.log;
-        let bytes = channels::read(log, self.log_read..channels::length(log)?)?;
+        let bytes = self.channels.log.read_from(self.log_read);
+        self.log_read += bytes.len();
         let mut unread = &bytes[..];
-        while let Ok((record, rest)) = postcard::take_from_bytes(unread) {
+        while !unread.is_empty() {
+            let (record, rest) = postcard::take_from_bytes(unread).map_err(io::Error::other)?;
             take(record, &self.channels)?;
             unread = rest;
         }
-        self.log_read += (bytes.len() - unread.len()) as u64;
         Ok(())
     }
 

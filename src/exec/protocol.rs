@@ -18,6 +18,9 @@ pub(super) const WORKER_VARIABLE: &str = "CASEBOOK_WORKER";
 /// A worker starts no further call of a request after this long, so that the rest can be shared.
 pub(super) const TIME_SLICE: Duration = Duration::from_millis(10);
 
+/// A longer result goes through the output file, and a longer message is cut.
+pub(super) const LONGEST_LOGGED_TEXT: usize = 16 << 10;
+
 /// The stack of a solver or a program. Only the part that is used takes memory.
 pub(super) const STACK_SIZE: usize = 1 << 30;
 

@@ -13,12 +13,18 @@ const STARTUP_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Worker {
     idle: Option<Process>,
+    starting: Option<Process>,
     cancel: Cancel,
 }
 
 impl Worker {
     pub fn new(cancel: &Cancel) -> Self {
-        Self { idle: None, cancel: cancel.clone() }
+        Self { idle: None, starting: None, cancel: cancel.clone() }
+    }
+
+    /// A worker whose process starts now, while the caller gets its input ready.
+    pub fn started() -> Result<Self, ExecError> {
+        Ok(Self { starting: Some(Process::spawn()?), ..Self::new(&Cancel::default()) })
     }
 
     /// A process that is ready for a request. Dropping it ends it; `keep` saves it for the next.
@@ -40,8 +46,9 @@ impl Worker {
         if self.cancel.is_set() { Err(ExecError::Cancelled) } else { Ok(()) }
     }
 
-    fn start(&self) -> Result<Process, ExecError> {
-        let (mut process, started) = (Process::spawn()?, Instant::now());
+    fn start(&mut self) -> Result<Process, ExecError> {
+        let mut process = self.starting.take().map_or_else(Process::spawn, Ok)?;
+        let started = Instant::now();
         loop {
             self.check_cancel()?;
             let fault = match process.wait(TICK) {

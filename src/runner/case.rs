@@ -1,7 +1,5 @@
 //! A case on its way from its file to its result.
 
-use std::sync::Arc;
-
 use super::select::case_name;
 use super::{CaseResult, Plan};
 use crate::diagnostic::Diagnostic;
@@ -9,6 +7,7 @@ use crate::exec::Limits;
 use crate::judge::{Comparison, Expected, Standard, Verdict};
 use crate::scenario::{Case, Expectation, Loader};
 use crate::setup::Setup;
+use crate::text::SharedText;
 
 /// A case's place in the report.
 #[derive(Clone, Copy, Debug, Eq)]
@@ -67,9 +66,9 @@ pub(crate) struct Selected {
 /// A case with its settings resolved and its texts read.
 pub(super) struct Ready<'a> {
     pub setup: &'a Setup,
-    pub input: Arc<String>,
+    pub input: SharedText,
     /// `None` if the expectation is missing.
-    expected: Option<Arc<String>>,
+    expected: Option<SharedText>,
     expects_rejection: bool,
     comparison: Comparison,
     pub limits: Limits,
@@ -137,7 +136,7 @@ impl Plan<'_> {
         let input = case.input.read().map_err(Hold::Invalid)?;
         let expected = match &case.expectation {
             Expectation::Output(text) => Some(text.read().map_err(Hold::Invalid)?),
-            Expectation::Rejection(text) => Some(Arc::clone(text)),
+            Expectation::Rejection(text) => Some(text.clone()),
             Expectation::Missing(_) => None,
         };
         if self.options.dry_run {

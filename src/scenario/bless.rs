@@ -12,17 +12,11 @@ use super::{Expectation, Loader, SideFile, Text};
 use crate::files::{self, Replacement, SIZE_LIMIT};
 use crate::text::{BOM, line_end};
 
-/// A scenario file's text as it was loaded.
-#[derive(Debug)]
-pub(crate) struct Original {
-    pub(super) text: String,
-}
-
-/// Where a case's expectation is kept.
+/// Where a case's expectation is kept, with its scenario's text as it was loaded.
 #[derive(Debug)]
 pub(crate) enum Slot {
-    Inline(Arc<Original>, Place),
-    SideFile(Arc<Original>, Arc<SideFile>),
+    Inline(Arc<String>, Place),
+    SideFile(Arc<String>, Arc<SideFile>),
     /// In a default that other cases inherit too.
     Shared,
 }
@@ -91,7 +85,7 @@ pub(crate) enum BlessError {
 /// Writes all the new expectations of one file at once. Each comes with its case's label.
 pub(crate) fn rewrite_inline(
     path: &Path,
-    original: &Original,
+    original: &str,
     outputs: &[(Option<&str>, &Place, &str)],
 ) -> Result<(), BlessError> {
     let text = spliced(original, outputs);
@@ -103,15 +97,14 @@ pub(crate) fn rewrite_inline(
     }
     let replacement = prepare(path, &text)?;
     match files::read_raw(path) {
-        Ok(now) if now == original.text => Ok(replacement.commit()?),
+        Ok(now) if now == original => Ok(replacement.commit()?),
         // It was reached by two paths, and blessed through the other.
         Ok(now) if now == text => Ok(()),
         _ => Err(BlessError::Changed),
     }
 }
 
-fn spliced(original: &Original, outputs: &[(Option<&str>, &Place, &str)]) -> String {
-    let old = &original.text;
+fn spliced(old: &str, outputs: &[(Option<&str>, &Place, &str)]) -> String {
     let mut splices: Vec<_> =
         outputs.iter().map(|(_, place, output)| place.splice(old, output)).collect();
     splices.sort_by_key(|(span, _)| span.start);
@@ -132,26 +125,26 @@ fn reads_back(path: &Path, text: &str, outputs: &[(Option<&str>, &Place, &str)])
     outputs.iter().all(|(label, _, output)| {
         let case = entries.find(|entry| entry.label.as_deref() == *label).map(|entry| &entry.case);
         matches!(case, Some(Ok(case))
-            if matches!(&case.expectation, Expectation::Output(Text::Inline(read)) if **read == *output))
+            if matches!(&case.expectation, Expectation::Output(Text::Inline(read)) if **read == **output))
     })
 }
 
 /// Keeps the side file's line ends and BOM. A new file takes the scenario's line ends.
 pub(crate) fn rewrite_side_file(
     scenario: &Path,
-    original: &Original,
+    original: &str,
     file: &SideFile,
     output: &str,
 ) -> Result<(), BlessError> {
     let old = files::read_raw(&file.path).unwrap_or_default();
-    let newline = newline_of(if old.contains('\n') { &old } else { &original.text });
+    let newline = newline_of(if old.contains('\n') { &old } else { original });
     let bom = if old.starts_with(BOM) || output.starts_with(BOM) { BOM } else { "" };
     let replacement = prepare(&file.path, &format!("{bom}{}", with_line_ends(output, newline)))?;
 
     let stamp = |of: &Metadata| (of.ino(), of.len(), of.ctime(), of.ctime_nsec());
     let is_unchanged =
         file.path.metadata().ok().as_ref().map(stamp) == file.metadata.as_ref().map(stamp);
-    if !is_unchanged || files::read_raw(scenario).ok().as_ref() != Some(&original.text) {
+    if !is_unchanged || files::read_raw(scenario).ok().as_deref() != Some(original) {
         return Err(BlessError::Changed);
     }
     Ok(replacement.commit()?)
@@ -214,7 +207,7 @@ mod tests {
                 (entry.label.as_deref(), place, output.as_str())
             }).collect();
 
-            let new = spliced(&Original { text: old.clone() }, &outputs);
+            let new = spliced(&old, &outputs);
             prop_assert!(reads_back(Path::new("a.toml"), &new, &outputs), "{new}");
             prop_assert_eq!(new.matches("# kept").count(), old.matches("# kept").count());
             prop_assert!(new.starts_with(bom));

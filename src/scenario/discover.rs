@@ -1,12 +1,16 @@
 //! Finds the scenario files under some paths.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::panic::resume_unwind;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::natural_order;
 use crate::config::CONFIG_FILE;
@@ -57,16 +61,14 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
             split_case_name(given).map_err(|source| NoSuchPath { path: given.clone(), source })?;
         let path = from_current_folder(path);
         if path.as_os_str().is_empty() || path.is_dir() {
-            found.walk(&path);
+            found.walk_in_parallel(&path);
         } else if !is_config(path.file_name().unwrap_or_default()) {
             let obstacle =
                 path.metadata().ok().and_then(|metadata| not_a_file(metadata.file_type()));
             found.files.push(ScenarioFile { only, ..ScenarioFile::new(path, obstacle) });
         }
     }
-    found.files.sort_unstable_by(|a, b| {
-        natural_order(a.path.as_os_str().as_bytes(), b.path.as_os_str().as_bytes())
-    });
+    found.sort();
     found.files.dedup_by(|repeat, first| {
         let is_repeat = repeat.path.as_os_str() == first.path.as_os_str();
         if is_repeat && (repeat.only.is_empty() || first.only.is_empty()) {
@@ -77,12 +79,49 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
         is_repeat
     });
     found.misnamed.sort();
+    found.misnamed.dedup();
     Ok(found)
 }
 
 impl Discovery {
-    /// An empty `folder` is the current one.
-    fn walk(&mut self, folder: &Path) {
+    /// This sort is quick on parts that are each in order already.
+    fn sort(&mut self) {
+        self.files.sort_by(|a, b| {
+            natural_order(a.path.as_os_str().as_bytes(), b.path.as_os_str().as_bytes())
+        });
+    }
+
+    /// Every thread walks from the top, so that each knows a link that loops back to it, but enters
+    /// only the subfolders that it is the first to reach.
+    fn walk_in_parallel(&mut self, folder: &Path) {
+        const MOST_THREADS: usize = 4;
+        let claimed = Mutex::new(HashSet::new());
+        let walk = |takes_top_files: bool| {
+            let mut part = Self::default();
+            part.walk(folder, |entry| match entry.file_type().is_dir() {
+                true => claimed
+                    .lock()
+                    .is_ok_and(|mut claimed| claimed.insert(entry.file_name().to_owned())),
+                false => takes_top_files,
+            });
+            part.sort();
+            part
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        thread::scope(|scope| {
+            let others: Vec<_> = (1..threads).map(|_| scope.spawn(|| walk(false))).collect();
+            let joined = others
+                .into_iter()
+                .map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            for part in [walk(true)].into_iter().chain(joined) {
+                self.files.extend(part.files);
+                self.misnamed.extend(part.misnamed);
+            }
+        });
+    }
+
+    /// An empty `folder` is the current one. `is_mine` chooses among its own entries.
+    fn walk(&mut self, folder: &Path, is_mine: impl Fn(&DirEntry) -> bool) {
         let is_current = folder.as_os_str().is_empty();
         let named = |path: PathBuf| match path.strip_prefix(".") {
             Ok(below) if is_current => below.to_owned(),
@@ -90,8 +129,11 @@ impl Discovery {
         };
         let root = if is_current { Path::new(".") } else { folder };
         let walk = WalkDir::new(root).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
-        {
+        let is_wanted = |entry: &DirEntry| match entry.depth() {
+            0 => true,
+            depth => !is_hidden(entry.file_name()) && (depth > 1 || is_mine(entry)),
+        };
+        for entry in walk.filter_entry(is_wanted) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() || is_config(entry.file_name()) => {}
                 Ok(entry) if has_extension(entry.path(), &["toml"]) => {

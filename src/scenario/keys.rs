@@ -20,19 +20,21 @@ type Key<T> = Option<Spanned<T>>;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of keys, under `[[case]]`")]
 #[schemars(title = "casebook scenario")]
-pub(super) struct Keys {
+pub(super) struct Keys<'a> {
     /// The name of a registered solver or of a problem in casebook.toml, in any letter case.
     #[schemars(with = "Option<String>")]
     pub problem: Key<Words>,
     /// The input text.
     #[schemars(with = "Option<String>")]
-    pub input: Key<Words>,
+    #[serde(borrow)]
+    pub input: Key<Verbatim<'a>>,
     /// A file that holds the input, in or below this file's folder.
     #[schemars(with = "Option<String>")]
     pub input_file: Key<String>,
     /// The expected output.
     #[schemars(with = "Option<String>")]
-    pub expected: Key<Words>,
+    #[serde(borrow)]
+    pub expected: Key<Verbatim<'a>>,
     /// A file that holds the expected output, in or below this file's folder.
     #[schemars(with = "Option<String>")]
     pub expected_file: Key<String>,
@@ -70,32 +72,52 @@ pub(super) struct Keys {
     pub name: Key<String>,
     /// Several cases in one file. The top-level keys are their defaults.
     #[schemars(with = "Option<Vec<Keys>>")]
-    pub case: Key<Vec<Spanned<Keys>>>,
+    #[serde(borrow)]
+    pub case: Key<Vec<Spanned<Keys<'a>>>>,
 }
 
-/// A string with CRLF read as LF.
-#[derive(Clone)]
-pub(super) struct Words(pub Arc<String>);
+/// A string that may be very long, so it is left in the file's text where it can be.
+pub(super) enum Verbatim<'a> {
+    InFile(&'a str),
+    /// It had escapes, or CRLF that is now LF.
+    Decoded(Arc<String>),
+}
 
-impl<'de> Deserialize<'de> for Words {
+impl<'de: 'a, 'a> Deserialize<'de> for Verbatim<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct WordsVisitor;
-        impl Visitor<'_> for WordsVisitor {
-            type Value = String;
+        struct TextVisitor;
+        impl<'de> Visitor<'de> for TextVisitor {
+            type Value = Verbatim<'de>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("text in quotes")
             }
 
+            fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Self::Value, E> {
+                if text.contains('\r') { self.visit_str(text) } else { Ok(Verbatim::InFile(text)) }
+            }
+
             fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(with_lf(text.into()))
+                Ok(Verbatim::Decoded(Arc::new(with_lf(text.into()))))
             }
 
             fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
-                Ok(with_lf(text.into()))
+                Ok(Verbatim::Decoded(Arc::new(with_lf(text.into()))))
             }
         }
-        deserializer.deserialize_str(WordsVisitor).map(|text| Self(Arc::new(text)))
+        deserializer.deserialize_str(TextVisitor)
+    }
+}
+
+/// A short string, with CRLF read as LF.
+pub(super) struct Words(pub Arc<str>);
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(match Verbatim::deserialize(deserializer)? {
+            Verbatim::InFile(text) => text.into(),
+            Verbatim::Decoded(text) => text.as_str().into(),
+        }))
     }
 }
 

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use super::bless::Place;
-use super::keys::{Keys, Tags, Words};
-use super::{Case, Expectation, Loaded, Original, ScenarioFile, Settings, SideFile, Slot, Text};
+use super::keys::{Keys, Tags, Verbatim, Words};
+use super::{Case, Expectation, Loaded, ScenarioFile, Settings, SideFile, Slot, Text};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files;
-use crate::text::{did_you_mean, quoted};
+use crate::text::{SharedText, did_you_mean, quoted};
 
 /// A case, with what is needed to select it even if it is invalid.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct Entry {
     /// Its name or number, in a file that has `[[case]]`.
     pub label: Option<String>,
     /// As it is written. Without one, nothing can tell whether the entry is wanted.
-    pub problem: Option<Arc<String>>,
+    pub problem: Option<Arc<str>>,
     pub tags: Option<Tags>,
     pub case: Result<Case, Diagnostic>,
 }
@@ -56,11 +56,11 @@ impl Loader<'_> {
     }
 
     pub(super) fn parse(&self, path: &Path, text: String) -> Result<Loaded, Diagnostic> {
-        let original = Arc::new(Original { text });
+        let original = Arc::new(text);
         let mut file = File {
             loader: self,
             path,
-            source: Source::new(&original.text),
+            source: Source::new(&original),
             original: &original,
             side_files: Vec::new(),
         };
@@ -86,7 +86,7 @@ type Given<T> = Option<(Result<T, Diagnostic>, Range<usize>)>;
 
 /// One table's keys, checked once however many cases inherit them.
 struct Table<'k> {
-    keys: &'k Keys,
+    keys: &'k Keys<'k>,
     /// A case's header, or its braces if it is written inline. `None` at the top level.
     span: Option<Range<usize>>,
     input: Given<Text>,
@@ -99,7 +99,7 @@ struct File<'a> {
     loader: &'a Loader<'a>,
     path: &'a Path,
     source: Source<'a>,
-    original: &'a Arc<Original>,
+    original: &'a Arc<String>,
     side_files: Vec<PathBuf>,
 }
 
@@ -160,7 +160,7 @@ impl File<'_> {
 
     fn table<'k>(
         &mut self,
-        keys: &'k Keys,
+        keys: &'k Keys<'k>,
         span: Option<Range<usize>>,
     ) -> Result<Table<'k>, Diagnostic> {
         // These come first, so that even an invalid case's files count as being in use.
@@ -191,7 +191,10 @@ impl File<'_> {
             return Err(self.source.error(span, conflict));
         }
 
-        let inline = |words: &Spanned<Words>| Arc::clone(&words.get_ref().0);
+        let inline = |text: &Spanned<Verbatim>| match text.get_ref() {
+            Verbatim::InFile(part) => SharedText::within(self.original, part),
+            Verbatim::Decoded(text) => Arc::clone(text).into(),
+        };
         let input = match (&keys.input, input_file) {
             (Some(text), _) => Some((Ok(Text::Inline(inline(text))), text.span())),
             (_, Some((file, span))) => {
@@ -203,7 +206,10 @@ impl File<'_> {
             (Some(text), ..) => {
                 Some((Ok(Expectation::Output(Text::Inline(inline(text)))), text.span()))
             }
-            (_, Some(text), _) => Some((Ok(Expectation::Rejection(inline(text))), text.span())),
+            (_, Some(text), _) => Some((
+                Ok(Expectation::Rejection(Arc::new(text.get_ref().0.to_string()).into())),
+                text.span(),
+            )),
             (.., Some((file, span))) => {
                 let present = |file: Arc<SideFile>| match file.missing() {
                     Some(diagnostic) => Expectation::Missing(diagnostic),
@@ -263,7 +269,7 @@ impl File<'_> {
         let line = |given: Option<&Range<usize>>| {
             self.source.line_of(given.map_or(start, |span| span.start))
         };
-        let words = |key: fn(&Keys) -> &Option<Words>| {
+        let words = |key: for<'k> fn(&'k Keys) -> &'k Option<Words>| {
             key(own.keys).as_ref().or(key(top.keys).as_ref()).map(|words| Arc::clone(&words.0))
         };
         Ok(Case {
@@ -288,7 +294,7 @@ impl File<'_> {
             (Some((_, span)), None) => Slot::Inline(original, Place::Value(span.clone())),
             (None, None) => {
                 let input = own.input.as_ref().map(|(_, span)| span.clone());
-                let place = Place::for_new_key(&original.text, own.span.clone(), input);
+                let place = Place::for_new_key(&original, own.span.clone(), input);
                 Slot::Inline(original, place)
             }
         }

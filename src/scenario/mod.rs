@@ -14,7 +14,7 @@ mod write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use bless::{BlessError, Original, Slot, rewrite_inline, rewrite_side_file};
+pub(crate) use bless::{BlessError, Slot, rewrite_inline, rewrite_side_file};
 pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use keys::{Compare, Size, Time, ToleranceKey};
 pub(crate) use load::{Entry, Loader};
@@ -26,19 +26,20 @@ pub(crate) use side_file::SideFile;
 pub(crate) use write::{Draft, DraftText, file_stem};
 
 use crate::diagnostic::Diagnostic;
+use crate::text::SharedText;
 
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
 #[derive(Debug)]
 pub(crate) struct Case {
     /// The line of its expectation, which is where a failure points.
     pub line: usize,
-    pub description: Option<Arc<String>>,
+    pub description: Option<Arc<str>>,
     pub input: Text,
     pub input_line: usize,
     pub expectation: Expectation,
     pub settings: Settings,
-    pub skip: Option<Arc<String>>,
-    pub xfail: Option<Arc<String>>,
+    pub skip: Option<Arc<str>>,
+    pub xfail: Option<Arc<str>>,
     /// Where a new expectation would be written. Known only when loaded for blessing.
     pub slot: Option<Box<Slot>>,
 }
@@ -53,23 +54,23 @@ impl Case {
 pub(crate) enum Expectation {
     Output(Text),
     /// Text that the solver's rejection must contain.
-    Rejection(Arc<String>),
+    Rejection(SharedText),
     /// Yet to be blessed. Until then the case is invalid, for this reason.
     Missing(Diagnostic),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Text {
-    Inline(Arc<String>),
+    Inline(SharedText),
     /// Read only when its case runs.
     File(Arc<SideFile>),
 }
 
 impl Text {
-    pub fn read(&self) -> Result<Arc<String>, Diagnostic> {
+    pub fn read(&self) -> Result<SharedText, Diagnostic> {
         match self {
-            Self::Inline(text) => Ok(Arc::clone(text)),
-            Self::File(file) => file.read().map(Arc::new),
+            Self::Inline(text) => Ok(text.clone()),
+            Self::File(file) => file.read().map(|text| Arc::new(text).into()),
         }
     }
 

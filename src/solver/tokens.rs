@@ -41,7 +41,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Reads a whole number within `range`.
-    #[inline]
+    #[inline(always)]
     pub fn integer<T>(
         &mut self,
         wanted: impl Display,
@@ -52,7 +52,7 @@ impl<'a> Tokens<'a> {
     {
         let value = match self.advance_over_digits() {
             Some(value) => T::try_from(value).ok(),
-            None => self.advance().and_then(|word| word.parse().ok()),
+            None => self.parse_next(),
         };
         match value {
             Some(value) if range.contains(&value) => Ok(value),
@@ -62,7 +62,7 @@ impl<'a> Tokens<'a> {
 
     /// Reads a value of any type that can be parsed from one word.
     pub fn parse<T: FromStr>(&mut self, wanted: impl Display) -> Result<T, InputError> {
-        self.advance().and_then(|word| word.parse().ok()).ok_or_else(|| self.expected(wanted))
+        self.parse_next().ok_or_else(|| self.expected(wanted))
     }
 
     /// Reads one of the named options, in either ASCII letter case, and gives its value.
@@ -108,7 +108,11 @@ impl<'a> Tokens<'a> {
         InputError::new(message).at(line, column)
     }
 
-    #[inline]
+    #[inline(never)]
+    fn parse_next<T: FromStr>(&mut self) -> Option<T> {
+        self.advance()?.parse().ok()
+    }
+
     fn advance(&mut self) -> Option<&'a str> {
         let rest = self.text[self.end..].trim_start();
         if rest.is_empty() {
@@ -122,26 +126,26 @@ impl<'a> Tokens<'a> {
         Some(&rest[..length])
     }
 
-    /// The usual number, read in one pass: one separator, a few digits, a separator.
-    /// Anything else is left unread.
-    #[inline]
+    /// Reads the usual number, which is up to seven digits between two separators, as one machine
+    /// word: a loop over the digits would mispredict its end. Anything else is left unread.
+    #[inline(always)]
     fn advance_over_digits(&mut self) -> Option<u64> {
-        let is_separator = |byte: u8| byte == b' ' || byte == b'\n';
-        let ahead: &[u8; 16] = self.text.as_bytes().get(self.end..)?.first_chunk()?;
-        if !is_separator(ahead[0]) || !ahead[1].is_ascii_digit() {
+        const EACH_BYTE: u64 = u64::MAX / 0xff;
+        let is_separator = |byte: u8| (byte == b' ') | (byte == b'\n');
+        let [before, word @ ..]: [u8; 9] = *self.text.as_bytes().get(self.end..)?.first_chunk()?;
+        let digits = u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'));
+        // A byte's top bit ends up set if it is above 9. Carries only spoil the bytes after it.
+        let others = (digits.wrapping_add(EACH_BYTE * (0x80 - 10)) | digits) & (EACH_BYTE * 0x80);
+        let length = others.trailing_zeros() as usize / 8;
+        if !(is_separator(before) && length > 0 && is_separator(*word.get(length)?)) {
             return None;
         }
-        let mut value = 0;
-        for (at, &byte) in ahead.iter().enumerate().skip(1) {
-            if !byte.is_ascii_digit() {
-                return is_separator(byte).then(|| {
-                    (self.start, self.end) = (self.end + 1, self.end + at);
-                    value
-                });
-            }
-            value = value * 10 + u64::from(byte - b'0');
-        }
-        None
+        (self.start, self.end) = (self.end + 1, self.end + 1 + length);
+        // Pad with leading zeros, then merge neighbours: pairs of digits, fours, and all eight.
+        let digits = digits << (64 - 8 * length);
+        let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        Some((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff)
     }
 
     #[cold]

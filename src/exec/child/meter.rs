@@ -14,6 +14,9 @@ use crate::exec::protocol::Baseline;
 /// megabyte or two, so it is soon enough for the next.
 const READING_INTERVAL: Duration = Duration::from_micros(500);
 
+/// No thread can be started in less.
+const THREAD_START: Duration = Duration::from_micros(5);
+
 /// A worker that has grown by this much is replaced, or a later call could reuse the memory unseen.
 const GROWTH_LIMIT: u64 = 4 << 20;
 
@@ -82,8 +85,9 @@ impl Meter {
             memory = highest.saturating_sub(before.resident);
         }
         let has_grown = self.last.peak > self.first_peak + GROWTH_LIMIT;
-        let left_traces = has_grown || link_count(&self.threads)? > self.first_threads;
-        Ok(Charge { time, memory, left_traces })
+        let left_thread =
+            ended - started > THREAD_START && link_count(&self.threads)? > self.first_threads;
+        Ok(Charge { time, memory, left_traces: has_grown || left_thread })
     }
 }
 

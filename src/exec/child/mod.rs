@@ -7,7 +7,6 @@ mod launch;
 mod meter;
 mod solve;
 
-use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::os::fd::{FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
@@ -19,7 +18,8 @@ use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::{getpid, set_child_subreaper};
 
 use super::channels::Channels;
-use super::protocol::{self, Record, Request, STACK_SIZE, WORKER_VARIABLE};
+use super::log::Log;
+use super::protocol::{self, Request, STACK_SIZE, WORKER_VARIABLE};
 use crate::solver::Registry;
 
 /// Returns only if this process was not started as a worker.
@@ -53,7 +53,7 @@ fn serve(registry: &Registry, [socket, input, output, log]: [RawFd; 4]) -> io::R
     let channels = Channels {
         input: adopt(input)?.into(),
         output: adopt(output)?.into(),
-        log: adopt(log)?.into(),
+        log: Log::in_file(adopt(log)?.into())?,
         printed: std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?.into(),
     };
     // Started through /proc, the process would otherwise be listed as `exe`.
@@ -100,15 +100,9 @@ fn answer_requests(
         socket.write_all(&[0])?;
         match protocol::decode(&protocol::receive(&mut requests)?)? {
             Request::Calls(calls) => solve::make_calls(&calls, registry, channels, &mut meter)?,
-            Request::Launch(launch) => log(&channels.log, &launch::run(launch, channels, &meter)?)?,
+            Request::Launch(launch) => {
+                channels.log.append(&launch::run(launch, channels, &meter)?)?
+            }
         }
-    }
-}
-
-fn log(mut file: &File, record: &Record) -> io::Result<()> {
-    let mut small = [0; 256];
-    match postcard::to_slice(record, &mut small) {
-        Ok(encoded) => file.write_all(encoded),
-        Err(_) => file.write_all(&protocol::encode(record)?),
     }
 }

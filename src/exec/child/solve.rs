@@ -9,14 +9,13 @@ use std::time::Instant;
 
 use memmap2::{Mmap, MmapOptions};
 
-use super::log;
 use super::meter::Meter;
 use crate::exec::channels::Channels;
-use crate::exec::protocol::{Call, Method, Record, Reply, Returned, TIME_SLICE, decode, encode};
+use crate::exec::protocol::{
+    Call, LONGEST_LOGGED_TEXT, Method, Record, Reply, Returned, TIME_SLICE, decode, encode,
+};
 use crate::solver::{Choices, InputError, Registry, Solver};
-
-/// A longer result goes through the output file, which spares the runner a copy.
-const LONGEST_LOGGED_RESULT: usize = 16 << 10;
+use crate::text::Window;
 
 thread_local! {
     static LAST_PANIC: Cell<Option<String>> = const { Cell::new(None) };
@@ -53,7 +52,7 @@ pub(super) fn make_calls(
     meter.restart()?;
     let began = Instant::now();
     let stack_address = std::ptr::from_ref(&began).addr() as u64;
-    log(&channels.log, &Record::Began { baseline: meter.baseline(), stack_address })?;
+    channels.log.append(&Record::Began { baseline: meter.baseline(), stack_address })?;
 
     for (number, call) in (1..).zip(calls) {
         let solver = registry.get(call.problem).ok_or_else(|| {
@@ -75,7 +74,7 @@ pub(super) fn make_calls(
         // A panic may have poisoned a lock or left a static half changed.
         let spent = charge.left_traces || result.is_err();
         let last = spent || number == calls.len() || matches!(reply, Reply::Long(_));
-        let last = last || began.elapsed() > TIME_SLICE;
+        let last = last || !channels.log.has_room() || began.elapsed() > TIME_SLICE;
         let returned = Returned {
             reply,
             time: charge.time,
@@ -85,7 +84,7 @@ pub(super) fn make_calls(
             last,
             spent,
         };
-        log(&channels.log, &Record::Returned(returned))?;
+        channels.log.append(&Record::Returned(returned))?;
         if last {
             break;
         }
@@ -126,13 +125,19 @@ fn dispatch(solver: &dyn Solver, method: Method, argument: &[u8]) -> io::Result<
 
 fn reply<'a>(result: &'a Result<Answer, String>, mut output: &File) -> io::Result<Reply<'a>> {
     Ok(match result {
-        Ok(Ok(Some(bytes))) if bytes.len() <= LONGEST_LOGGED_RESULT => Reply::Short(bytes),
+        Ok(Ok(Some(bytes))) if bytes.len() <= LONGEST_LOGGED_TEXT => Reply::Short(bytes),
         Ok(Ok(Some(bytes))) => {
             output.write_all(bytes)?;
             Reply::Long(bytes.len() as u64)
         }
         Ok(Ok(None)) => Reply::Declined,
-        Ok(Err(error)) => Reply::Rejected { message: error.message(), position: error.position() },
-        Err(panic) => Reply::Panicked(panic),
+        Ok(Err(error)) => {
+            Reply::Rejected { message: cut(error.message()), position: error.position() }
+        }
+        Err(panic) => Reply::Panicked(cut(panic)),
     })
+}
+
+fn cut(message: &str) -> &str {
+    &message[..Window::around(message.as_bytes(), 0, LONGEST_LOGGED_TEXT).end]
 }

@@ -31,13 +31,14 @@ impl Lines {
     }
 
     pub fn is_plain(&self, line: usize) -> bool {
-        self.orange[line] == 0 || self.orange[line] == self.length
+        (self.orange[line] == 0) | (self.orange[line] == self.length)
     }
 
     fn plain_ones(&self) -> impl Iterator<Item = usize> {
         (0..self.count()).filter(|&line| self.is_plain(line))
     }
 
+    #[inline(always)]
     fn recolour(&mut self, line: usize, to_orange: bool) {
         self.plain -= usize::from(self.is_plain(line));
         self.orange[line] = self.orange[line] + 2 * u32::from(to_orange) - 1;
@@ -60,7 +61,8 @@ impl Lines {
 }
 
 pub(super) struct Grid {
-    orange: Vec<bool>,
+    /// A bit for each chamber, as flips land at random and bits stay in the cache for longer.
+    orange: Vec<u8>,
     pub rows: Lines,
     pub columns: Lines,
 }
@@ -75,30 +77,38 @@ impl Grid {
         };
         let in_row: Vec<u32> = orange.chunks(width).map(count_row).collect();
         let height = in_row.len();
+        let pack =
+            |eight: &[bool]| eight.iter().rev().fold(0, |byte, &is| byte << 1 | u8::from(is));
+        let orange = orange.chunks(8).map(pack).collect();
         Self { orange, rows: Lines::new(in_row, width), columns: Lines::new(in_column, height) }
     }
 
     pub fn is_orange(&self, Chamber { row, column }: Chamber) -> bool {
-        self.orange[row * self.columns.count() + column]
+        let at = row * self.columns.count() + column;
+        self.orange[at / 8] >> (at % 8) & 1 == 1
     }
 
-    #[inline]
-    pub fn flip(&mut self, Chamber { row, column }: Chamber) {
-        let orange = &mut self.orange[row * self.columns.count() + column];
-        *orange = !*orange;
-        self.rows.recolour(row, *orange);
-        self.columns.recolour(column, *orange);
+    #[inline(always)]
+    pub fn flip(&mut self, chamber @ Chamber { row, column }: Chamber) {
+        let (at, to_orange) = (row * self.columns.count() + column, !self.is_orange(chamber));
+        self.orange[at / 8] ^= 1 << (at % 8);
+        self.rows.recolour(row, to_orange);
+        self.columns.recolour(column, to_orange);
+    }
+
+    fn is_one_chamber(&self) -> bool {
+        self.rows.count() == 1 && self.columns.count() == 1
     }
 
     pub fn is_striped(&self) -> bool {
         self.rows.are_stripes(&self.columns) || self.columns.are_stripes(&self.rows)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flips_needed(&self) -> usize {
         let (rows, columns) = (&self.rows, &self.columns);
         let to_break = |stripes: &Lines| if stripes.count() == 2 { 2 } else { 1 };
-        if self.orange.len() == 1 {
+        if self.is_one_chamber() {
             0
         } else if rows.are_stripes(columns) {
             to_break(rows)
@@ -113,7 +123,7 @@ impl Grid {
     pub fn repair(&self) -> Vec<Chamber> {
         let (rows, columns) = (&self.rows, &self.columns);
         let chamber = |(row, column)| Chamber { row, column };
-        if self.orange.len() == 1 {
+        if self.is_one_chamber() {
             Vec::new()
         } else if rows.are_stripes(columns) {
             rows.stripes_to_break().into_iter().map(|row| chamber((row, 0))).collect()

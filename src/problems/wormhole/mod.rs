@@ -8,6 +8,7 @@
 //!
 //! Counting the orange chambers of each row and column makes a flip O(1).
 
+mod answers;
 mod explain;
 mod generate;
 mod grid;
@@ -16,6 +17,7 @@ mod reference;
 use std::time::Duration;
 
 use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
+use answers::Answers;
 use grid::{Chamber, Grid};
 
 pub(super) struct Wormhole;
@@ -39,17 +41,9 @@ impl Solver for Wormhole {
     }
 
     fn solve(&self, input: &str) -> Result<String, InputError> {
-        let mut output = String::new();
-        let mut digits = itoa::Buffer::new();
-        follow_flips(input, |grid, _| {
-            match grid.flips_needed() {
-                // Nearly every answer is one digit, and pushing it is cheaper than copying it.
-                small @ 0..10 => output.push(char::from(b'0' + small as u8)),
-                large => output.push_str(digits.format(large)),
-            }
-            output.push('\n');
-        })?;
-        Ok(output)
+        let mut answers = Answers::default();
+        follow_flips(input, |grid, _| answers.push(grid.flips_needed()))?;
+        Ok(answers.into_text())
     }
 
     fn generate(&self, choices: &mut Choices) -> Option<String> {
@@ -89,12 +83,20 @@ fn follow_flips(
     let flips: usize = tokens.integer("the number of flips", 0..)?;
     let mut grid = read_grid(&mut tokens, rows, columns)?;
     watch(&grid, None);
-    for number in (0..flips).map(|done| done + 1) {
-        let row = tokens.integer(format_args!("the row of flip {number}"), 1..=rows)?;
-        let column = tokens.integer(format_args!("the column of flip {number}"), 1..=columns)?;
-        let chamber = Chamber { row: row - 1, column: column - 1 };
-        grid.flip(chamber);
-        watch(&grid, Some(chamber));
+    // Reading a block and then flipping it is faster than alternating: neither waits for the other.
+    let mut block = [Chamber { row: 0, column: 0 }; 256];
+    for done in (0..flips).step_by(block.len()) {
+        let length = block.len().min(flips - done);
+        for (number, chamber) in (done + 1..).zip(&mut block[..length]) {
+            let row = tokens.integer(format_args!("the row of flip {number}"), 1..=rows)?;
+            let column =
+                tokens.integer(format_args!("the column of flip {number}"), 1..=columns)?;
+            *chamber = Chamber { row: row - 1, column: column - 1 };
+        }
+        for &chamber in &block[..length] {
+            grid.flip(chamber);
+            watch(&grid, Some(chamber));
+        }
     }
     tokens.finish()
 }
@@ -103,8 +105,10 @@ fn read_grid(tokens: &mut Tokens, rows: usize, columns: usize) -> Result<Grid, I
     let mut orange = Vec::new();
     for row in 1..=rows {
         let letters = tokens.word(format_args!("row {row} of the grid"))?;
-        let is_colour = |letter: u8| matches!(letter.to_ascii_uppercase(), b'B' | b'O');
-        if let Some(at) = letters.bytes().position(|letter| !is_colour(letter)) {
+        let is_wrong = |letter: u8| !matches!(letter.to_ascii_lowercase(), b'b' | b'o');
+        // A fold looks at many letters at once, which stopping at the first cannot.
+        if letters.bytes().fold(false, |any, letter| any | is_wrong(letter)) {
+            let at = letters.bytes().position(is_wrong).unwrap_or(0);
             let found: String = letters[at..].chars().take(1).collect();
             let message = format!("expected B or O in row {row} of the grid, found `{found}`");
             return Err(tokens.error_within(at, message));
