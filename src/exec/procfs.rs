@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -26,6 +28,13 @@ fn after_name(stat: &str) -> impl Iterator<Item = &str> {
 pub(super) fn memory_field(text: &str, name: &str) -> Option<u64> {
     let value = text.split_once(name)?.1.split_whitespace().next()?;
     value.parse::<u64>().ok().map(|kibibytes| kibibytes << 10)
+}
+
+pub(super) fn lists_children() -> bool {
+    static LISTS: LazyLock<bool> = LazyLock::new(|| {
+        Path::new(&format!("/proc/self/task/{}/children", std::process::id())).exists()
+    });
+    *LISTS
 }
 
 pub(super) fn descendants(root: Pid) -> Vec<Pid> {

@@ -7,50 +7,13 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::{Mismatch, is_space};
-use super::{Comparison, Mode};
-use crate::text::{Window, count_lines, line_start};
+use super::compare::Mismatch;
+use super::rows::{Builder, CONTEXT, Numbered, Pair};
+use super::{Comparison, Diff, Row};
+use crate::text::{count_lines, line_start};
 
-const CONTEXT: usize = 2;
 const WINDOW: usize = 120;
 const SHOWN_ROWS: usize = 20;
-const SHOWN_WIDTH: usize = 90;
-/// Aligning words takes quadratic time, so longer lines are matched word for word by position.
-const MOST_ALIGNED_WORDS: usize = 200;
-
-#[derive(Debug)]
-pub(crate) struct Diff {
-    pub rows: Vec<Row>,
-    /// The texts' lengths in lines, if something that differs may have been left out.
-    pub clipped: Option<[usize; 2]>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Row {
-    /// With its number in the actual output.
-    Same(Line, usize),
-    Expected(Line),
-    Actual(Line),
-    /// Lines that match were left out.
-    Gap,
-}
-
-/// The shown part of a line.
-#[derive(Debug)]
-pub(crate) struct Line {
-    pub number: usize,
-    /// Each stretch, and whether it differs from the line that this one is paired with.
-    pub stretches: Vec<(Vec<u8>, bool)>,
-    pub cut_before: bool,
-    pub cut_after: bool,
-    /// It ends its text without a line end, and that counts.
-    pub unterminated: bool,
-}
-
-/// A line's number and text.
-type Numbered<'a> = (usize, &'a [u8]);
-/// Lines that stand opposite each other.
-type Pair<'a> = (Option<Numbered<'a>>, Option<Numbered<'a>>);
 
 pub(super) fn diff(
     comparison: Comparison,
@@ -68,18 +31,6 @@ pub(super) fn diff(
     };
     let (expected_start, expected_number, mut left) = side(expected, first.expected);
     let (actual_start, actual_number, mut right) = side(actual, first.actual);
-    let mut builder = Builder {
-        comparison,
-        width: if full { usize::MAX } else { SHOWN_WIDTH },
-        first_focus: Some([
-            first.expected.map_or(0, |at| at - expected_start),
-            first.actual.map_or(0, |at| at - actual_start),
-        ]),
-        rows: Vec::new(),
-        matching: Vec::new(),
-        removed: Vec::new(),
-        added: Vec::new(),
-    };
     let mut before: Vec<_> = lines_before(expected, expected_start, expected_number)
         .zip(lines_before(actual, actual_start, actual_number))
         .take(CONTEXT)
@@ -88,7 +39,9 @@ pub(super) fn diff(
         })
         .collect();
     before.reverse();
-    builder.matching = before;
+    let focus = [(first.expected, expected_start), (first.actual, actual_start)];
+    let focus = focus.map(|(offset, start)| offset.map_or(0, |offset| offset - start));
+    let mut builder = Builder::new(comparison, full, focus, before);
 
     let same_length = totals[0] + actual_number == totals[1] + expected_number;
     let mut is_clipped = false;
@@ -164,156 +117,10 @@ fn pair_up<'a>(
     trusted.iter().flat_map(|it| opposite(it.old_range(), it.new_range())).collect()
 }
 
-struct Builder<'a> {
-    comparison: Comparison,
-    width: usize,
-    /// Where the first pair differs. By tokens, only the whole texts can tell.
-    first_focus: Option<[usize; 2]>,
-    rows: Vec<Row>,
-    /// The run of matching lines since the last change, without its middle.
-    matching: Vec<(Numbered<'a>, Numbered<'a>)>,
-    removed: Vec<Row>,
-    added: Vec<Row>,
-}
-
-impl<'a> Builder<'a> {
-    fn row_count(&self) -> usize {
-        self.rows.len() + self.removed.len() + self.added.len()
-    }
-
-    fn push(&mut self, pair: Pair<'a>, is_same: bool) {
-        if let ((Some(old), Some(new)), true) = (pair, is_same) {
-            if self.matching.len() > 2 * CONTEXT + 1 {
-                self.matching.remove(CONTEXT + 1);
-            }
-            self.matching.push((old, new));
-            return;
-        }
-        if !self.matching.is_empty() {
-            self.flush();
-        }
-        let first_focus = self.first_focus.take();
-        let (old, new) = match pair {
-            (Some(old), Some(new)) => {
-                let within = || {
-                    self.comparison.first_mismatch(old.1, new.1).map(|at| {
-                        [at.expected.unwrap_or(old.1.len()), at.actual.unwrap_or(new.1.len())]
-                    })
-                };
-                let [old, new] =
-                    self.contrast([old, new], first_focus.or_else(within).unwrap_or_default());
-                (Some(old), Some(new))
-            }
-            (old, new) => {
-                let [old_focus, new_focus] = first_focus.unwrap_or_default();
-                (
-                    old.map(|line| self.line(line, old_focus)),
-                    new.map(|line| self.line(line, new_focus)),
-                )
-            }
-        };
-        self.removed.extend(old.map(Row::Expected));
-        self.added.extend(new.map(Row::Actual));
-        // A line is easiest to compare with its partner when that is right below it.
-        if self.removed.len() == 1 && self.added.len() == 1 {
-            self.flush();
-        }
-    }
-
-    fn flush(&mut self) {
-        self.rows.append(&mut self.removed);
-        self.rows.append(&mut self.added);
-        let matching = std::mem::take(&mut self.matching);
-        let has_gap = matching.len() > 2 * CONTEXT + 1;
-        for (at, &(old, new)) in matching.iter().enumerate() {
-            if !has_gap || at < CONTEXT || at >= matching.len() - CONTEXT {
-                self.rows.push(Row::Same(self.line((old.0, new.1), 0), new.0));
-            } else if at == CONTEXT {
-                self.rows.push(Row::Gap);
-            }
-        }
-    }
-
-    fn finish(mut self) -> Vec<Row> {
-        self.matching.truncate(CONTEXT);
-        self.flush();
-        self.rows
-    }
-
-    /// The part of a line around `focus`, as one unmarked stretch.
-    fn line(&self, (number, text): Numbered, focus: usize) -> Line {
-        let content = text.strip_suffix(b"\n");
-        let unterminated = content.is_none() && self.comparison.mode == Mode::Exact;
-        let text = content.unwrap_or(text);
-        let Window { start, end } = Window::around(text, focus.min(text.len()), self.width);
-        let stretches = vec![(text[start..end].to_vec(), false)];
-        Line { number, stretches, cut_before: start > 0, cut_after: end < text.len(), unterminated }
-    }
-
-    /// Two lines that differ, with the words that differ marked.
-    fn contrast(&self, lines: [Numbered; 2], focus: [usize; 2]) -> [Line; 2] {
-        let [mut old, mut new] = [0, 1].map(|side| self.line(lines[side], focus[side]));
-        let [old_text, new_text] = [&mut old, &mut new].map(|line| line.stretches.remove(0).0);
-        [old.stretches, new.stretches] = mark_words(self.comparison, &old_text, &new_text);
-        [old, new]
-    }
-}
-
-fn mark_words(comparison: Comparison, old: &[u8], new: &[u8]) -> [Vec<(Vec<u8>, bool)>; 2] {
-    let [old, new]: [Vec<&[u8]>; 2] =
-        [old, new].map(|text| text.chunk_by(|a, b| is_space(a) == is_space(b)).collect());
-    let blocks: Vec<(Range<usize>, Range<usize>)> =
-        if old.len() == new.len() || old.len().max(new.len()) > MOST_ALIGNED_WORDS {
-            vec![(0..old.len(), 0..new.len())]
-        } else {
-            capture_diff_slices(Algorithm::Myers, &old, &new)
-                .iter()
-                .map(|it| (it.old_range(), it.new_range()))
-                .collect()
-        };
-    let counts =
-        |piece: &[u8]| !matches!(comparison.mode, Mode::Tokens(_)) || !piece.iter().all(is_space);
-    let mut marked = [Vec::new(), Vec::new()];
-    for (from_old, from_new) in blocks {
-        let (old, new) = (&old[from_old], &new[from_new]);
-        for at in 0..old.len().max(new.len()) {
-            let pieces = [old, new].map(|pieces| pieces.get(at).copied().unwrap_or_default());
-            let differs = !comparison.pieces_match(pieces[0], pieces[1]);
-            let [before, after] = if differs { shared_ends(pieces[0], pieces[1]) } else { [0, 0] };
-            for (piece, marked) in pieces.into_iter().zip(&mut marked) {
-                let middle = &piece[before..piece.len() - after];
-                let stretches = [
-                    (&piece[..before], false),
-                    (middle, differs && counts(middle)),
-                    (&piece[piece.len() - after..], false),
-                ];
-                marked.extend(
-                    stretches
-                        .into_iter()
-                        .filter(|it| !it.0.is_empty())
-                        .map(|(text, is)| (text.to_vec(), is)),
-                );
-            }
-        }
-    }
-    marked
-}
-
-/// How much of each end of two long words to leave unmarked. A short word is marked whole.
-fn shared_ends(a: &[u8], b: &[u8]) -> [usize; 2] {
-    const SHORT: usize = 12;
-    if a.len().min(b.len()) <= SHORT {
-        return [0, 0];
-    }
-    // Stopping outside ASCII never splits a character.
-    let alike = |(a, b): &(&u8, &u8)| a == b && a.is_ascii();
-    let before = a.iter().zip(b).take_while(alike).count();
-    [before, a[before..].iter().rev().zip(b[before..].iter().rev()).take_while(alike).count()]
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::judge::{Line, Mode};
 
     fn full_diff(mode: Mode, expected: &str, actual: &str) -> Option<Diff> {
         let (comparison, expected, actual) =

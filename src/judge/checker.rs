@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Verdict;
 use crate::exec::{CommandLine, Ending, ExecError, Exit, Limits, Worker};
-use crate::text::{Window, did_you_mean, folded, quoted};
+use crate::text::{Window, choose_by_name};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, clap::ValueEnum)]
 #[serde(try_from = "String")]
@@ -33,14 +33,7 @@ impl TryFrom<String> for Protocol {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let all = [Self::Testlib, Self::Kattis];
-        all.into_iter().find(|protocol| protocol.name() == folded(&name)).ok_or_else(|| {
-            format!(
-                "unknown protocol {}; {}",
-                quoted(&name),
-                did_you_mean(&name, all.map(Self::name))
-            )
-        })
+        choose_by_name("protocol", &name, &[Self::Testlib, Self::Kattis], Self::name)
     }
 }
 

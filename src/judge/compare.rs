@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Tolerance;
-use crate::text::{count_newlines, line_end, line_start, quoted};
+use crate::text::{Window, count_newlines, line_end, line_start, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
@@ -166,6 +166,21 @@ fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
 }
 
 impl Mismatch {
+    /// Names the first characters that differ, if one is outside ASCII and so may be a look-alike.
+    pub fn code_points(self, expected: &[u8], actual: &[u8]) -> Option<String> {
+        fn from(text: &[u8], offset: usize) -> impl Iterator<Item = char> {
+            // The offset may lie within a character.
+            let start = Window::around(text, 0, offset).end;
+            let word = &text[start..text.len().min(start + 100)];
+            word.utf8_chunks().take(1).flat_map(|chunk| chunk.valid().chars())
+        }
+        let mut pairs = from(expected, self.expected?).zip(from(actual, self.actual?));
+        let (wanted, found) = pairs.find(|(wanted, found)| wanted != found)?;
+        let [wanted, found] = [wanted, found].map(u32::from);
+        (wanted.max(found) > 0x7f)
+            .then(|| format!("the first difference is U+{found:04X} in place of U+{wanted:04X}"))
+    }
+
     /// The headline of a wrong answer.
     pub fn describe(self, expected: &[u8], actual: &[u8]) -> String {
         let line_of = |text: &[u8], offset: usize| count_newlines(&text[..offset]) + 1;

@@ -33,6 +33,7 @@ impl Evidence {
                 evidence.diff = Some(align::diff(comparison, expected, output, first, full_diff));
                 let looser = comparison.looser_that_accepts(expected, output);
                 evidence.notes.extend(looser.map(|keys| format!("this would pass with {keys}")));
+                evidence.notes.extend(first.code_points(expected, output));
                 if str::from_utf8(output).is_err() {
                     evidence
                         .notes

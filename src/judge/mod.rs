@@ -4,13 +4,15 @@ mod align;
 mod checker;
 mod compare;
 mod evidence;
+mod rows;
 mod tolerance;
 mod verdict;
+mod words;
 
-pub(crate) use align::{Diff, Line, Row};
 pub(crate) use checker::{Checker, Protocol};
 pub(crate) use compare::{Comparison, Mode};
 pub(crate) use evidence::Evidence;
+pub(crate) use rows::{Diff, Line, Row};
 pub(crate) use tolerance::Tolerance;
 pub(crate) use verdict::{Tally, Verdict};
 

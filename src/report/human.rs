@@ -141,7 +141,7 @@ impl<'a> Human<'a> {
         }
         sections.retain(|section| !section.is_empty());
         sections.push(self.totals(summary));
-        let blank = if self.needs_blank_line { "\n" } else { "" };
+        let blank = if self.needs_blank_line && !self.style.dry_run { "\n" } else { "" };
         format!("{blank}{}", sections.join("\n"))
     }
 

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::quote::{newline_of, text_value, with_line_ends, word_value};
+use super::resolve::resolve;
 use super::{Expectation, Loader, SideFile, Text};
 use crate::files::{self, Replacement, SIZE_LIMIT};
 use crate::text::{BOM, line_end};
@@ -119,7 +120,7 @@ fn spliced(old: &str, outputs: &[(Option<&str>, &Place, &str)]) -> String {
 
 fn reads_back(path: &Path, text: &str, outputs: &[(Option<&str>, &Place, &str)]) -> bool {
     let loader = Loader { check_problem: &|_| Ok(()), for_blessing: false };
-    let Ok(loaded) = loader.parse(path, text.to_owned()) else { return false };
+    let Ok(loaded) = resolve(&loader, path, text.to_owned()) else { return false };
     // Both lists are in the file's order.
     let mut entries = loaded.entries.iter();
     outputs.iter().all(|(label, _, output)| {
@@ -199,7 +200,7 @@ mod tests {
         ) {
             let old = format!("{bom}{}", layout.replace('\n', newline));
             let loader = Loader { check_problem: &|_| Ok(()), for_blessing: true };
-            let loaded = loader.parse(Path::new("a.toml"), old.clone()).unwrap();
+            let loaded = resolve(&loader, Path::new("a.toml"), old.clone()).unwrap();
             let outputs: Vec<_> = loaded.entries.iter().map(|entry| {
                 let Some(Slot::Inline(_, place)) = entry.case.as_ref().unwrap().slot.as_deref() else {
                     panic!("every case of these layouts can be blessed");

@@ -6,9 +6,11 @@ mod keys;
 mod load;
 mod natural;
 mod quote;
+mod resolve;
 mod schema;
 mod settings;
 mod side_file;
+mod values;
 mod write;
 
 use std::path::PathBuf;
@@ -16,13 +18,13 @@ use std::sync::Arc;
 
 pub(crate) use bless::{BlessError, Slot, rewrite_inline, rewrite_side_file};
 pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
-pub(crate) use keys::{Compare, Size, Time, ToleranceKey};
 pub(crate) use load::{Entry, Loader};
 pub(crate) use natural::natural_order;
 pub(crate) use quote::with_line_ends;
 pub(crate) use schema::schema;
 pub(crate) use settings::Settings;
 pub(crate) use side_file::SideFile;
+pub(crate) use values::{Compare, Size, Time, ToleranceKey};
 pub(crate) use write::{Draft, DraftText, file_stem};
 
 use crate::diagnostic::Diagnostic;

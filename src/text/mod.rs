@@ -10,7 +10,7 @@ use std::borrow::Cow;
 pub(crate) use escape::{quoted, shell_word, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window};
 pub(crate) use shared::SharedText;
-pub(crate) use suggest::did_you_mean;
+pub(crate) use suggest::{choose_by_name, did_you_mean};
 
 pub(crate) const BOM: &str = "\u{feff}";
 

@@ -26,3 +26,16 @@ pub(crate) fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a 
         }
     }
 }
+
+/// The option that `typed` names, in any letter case.
+pub(crate) fn choose_by_name<T: Copy>(
+    kind: &str,
+    typed: &str,
+    options: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let options = || options.iter().copied();
+    options().find(|&option| name(option) == folded(typed)).ok_or_else(|| {
+        format!("unknown {kind} {}; {}", quoted(typed), did_you_mean(typed, options().map(name)))
+    })
+}

@@ -34,6 +34,10 @@ pub(super) fn run(
     channels: &Channels,
     meter: &Meter,
 ) -> io::Result<Record<'static>> {
+    if !procfs::lists_children() {
+        let reason = "limits cannot be enforced on a kernel without CONFIG_PROC_CHILDREN";
+        return Ok(Record::NotStarted(reason.to_owned()));
+    }
     let mut command = Command::new(&launch.program);
     command
         .args(launch.arguments)
