@@ -1,0 +1,80 @@
+//! `stress` finds and shrinks each planted fault, and the corpus catches each too.
+
+use libtest_mimic::Trial;
+
+use crate::faults::FAULTS;
+use crate::support::{Project, ROLE};
+use crate::trial;
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials =
+        vec![trial("the_same_seed_gives_the_same_find_at_any_number_of_jobs", same_seed)];
+    for fault in FAULTS {
+        trials.push(trial(&format!("the_corpus_catches_{fault}"), move || corpus(fault, 1)));
+        // No small input can show a count that overflows.
+        if fault != "wormhole-narrow_count" {
+            trials.push(trial(&format!("stress_shrinks_{fault}"), move || shrinks(fault)));
+        }
+    }
+    for right in ["othello-right", "wormhole-right", "achess-right"] {
+        trials.push(trial(&format!("{right}_survives"), move || {
+            corpus(right, 0);
+            Project::new()
+                .run(&format!("stress {} --runs 100 --seed 1", judging(right, "")))
+                .exits(0);
+        }));
+    }
+    trials
+}
+
+/// The arguments that judge this solution: `PROBLEM --program …`, after an optional flag.
+fn judging(solution: &str, flag: &str) -> String {
+    let this = std::env::current_exe().unwrap();
+    let program = format!(
+        "env {ROLE}=faulty {} solve {solution}",
+        shlex::try_quote(this.to_str().unwrap()).unwrap()
+    );
+    let problem = solution.split('-').next().unwrap();
+    format!("{flag} {problem} --time-limit 60s --program {}", shlex::try_quote(&program).unwrap())
+}
+
+fn corpus(solution: &str, code: i32) {
+    let project = Project::new();
+    project.link("scenarios", concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios"));
+    project
+        .run(&format!("run --fail-fast {}", judging(solution, "--problem")))
+        .exits(code)
+        .never_says("crash");
+}
+
+fn shrinks(fault: &str) {
+    let project = Project::new();
+    project
+        .run(&format!("stress {} --runs 20000 --seed 1 --save scenarios", judging(fault, "")))
+        .exits(1)
+        .prints("wrong answer");
+    let problem = fault.split('-').next().unwrap();
+    let saved = project.read(&format!("scenarios/{problem}-stress-1.toml"));
+    let tokens = saved.split("'''").nth(1).unwrap().split_whitespace().count();
+    let most = match problem {
+        "wormhole" => 8,
+        "achess" => 20,
+        _ => 30,
+    };
+    assert!(tokens <= most, "{saved}");
+    project.run("run").exits(0);
+    project.run(&format!("run {}", judging(fault, "--problem"))).exits(1);
+}
+
+fn same_seed() {
+    let find = |jobs| {
+        Project::new()
+            .run(&format!(
+                "stress {} --runs 5000 --seed 2 --jobs {jobs}",
+                judging("achess-greedy", "")
+            ))
+            .exits(1)
+            .out
+    };
+    assert_eq!(find(1), find(4));
+}

@@ -1,0 +1,139 @@
+use crate::support::Project;
+
+fn pair(project: &Project, input: &str, answer: &str, text: &str) {
+    project.write(input, text).write(answer, text);
+}
+
+#[test]
+fn pairs_keep_their_folders_and_their_text() {
+    let project = Project::new();
+    let (awkward, large) =
+        ("''' \"\"\" \\ \t\x1b trailing  \n\n\nno end", "1234567890\r\n".repeat(1000));
+    pair(&project, "t/s2.1-01.in", "t/s2.1-01.out", awkward);
+    pair(&project, "t/s2.1-02.IN", "t/s2.1-02.OUT", "");
+    pair(&project, "t/deep/I.1", "t/deep/O.1", &large);
+    pair(&project, "t/casebook.in", "t/casebook.ans", "\u{feff}x\r\n");
+    project.write("t/lone.in", "").write("t/orphan.out", "").write("t/notes.pdf", "");
+    project.write("t/bin.in", b"\xff").write("t/bin.out", "");
+
+    let run = project
+        .run("import t --problem echo --into s")
+        .exits(0)
+        .prints("Imported 4 cases")
+        .prints("casebook run s --program");
+    run.warns("t/lone.in: unpaired")
+        .warns("t/orphan.out: unpaired")
+        .warns("t/notes.pdf")
+        .warns("t/bin.in: line 1 is not UTF-8");
+    assert_eq!(project.read("s/deep/1.in"), large.replace('\r', ""));
+    project.run("run s --program cat").exits(0).prints("4 passed");
+    project.run("run s/s2.1-01.toml --program 'tee seen'").exits(0);
+    assert_eq!(project.read("seen"), awkward);
+}
+
+#[test]
+fn import_never_overwrites() {
+    let project = Project::new();
+    pair(&project, "t/1.in", "t/1.out", "1");
+    project.run("import t --problem Othello").exits(0).prints("casebook run scenarios/othello\n");
+    project.run("import t --problem Othello").exits(0).prints("1 were there already");
+    pair(&project, "t/0.in", "t/0.out", "0");
+    project.case("othello/1", "mine");
+    project
+        .run("import t --problem Othello")
+        .exits(2)
+        .warns("scenarios/othello/1.toml already exists");
+    assert!(
+        project.read("scenarios/othello/1.toml") == "mine"
+            && !project.path("scenarios/othello/0.toml").exists()
+    );
+    project
+        .write("empty/x.txt", "")
+        .run("import empty --problem p")
+        .exits(2)
+        .warns("found no test");
+}
+
+#[test]
+fn a_kattis_package_brings_its_comparison_and_limits() {
+    let project = Project::new();
+    project
+        .write(
+            "k/problem.yaml",
+            "validator_flags: float_absolute_tolerance 1e-3 odd\nlimits:\n  memory: 512\n",
+        )
+        .write("k/.timelimit", "1.5\n");
+    project.write(
+        "k/data/secret/strict/testdata.yaml",
+        "output_validator_flags: case_sensitive\naccept_score: 5",
+    );
+    for stem in ["sample/1", "secret/1", "secret/strict/1", "invalid_input/1"] {
+        project
+            .write(format!("k/data/{stem}.in"), "YES  1.0005")
+            .write(format!("k/data/{stem}.ans"), "yes\n1");
+    }
+    project
+        .link("k/data/secret/2.in", "1.in")
+        .link("k/data/secret/2.ans", "1.ans")
+        .write("k/data/sample/1.out", "decoy");
+
+    let run = project.run("import k --problem p --into s").exits(0).prints("Imported 4 cases");
+    run.warns("validator flag `odd`")
+        .warns("accept_score")
+        .warns("invalid_input/1.in")
+        .warns("sample/1.out");
+    assert!(
+        project
+            .read("s/sample/1.toml")
+            .contains("time_limit = \"1500ms\"\nmemory_limit = \"512MiB\"")
+    );
+    project.run("run s --program cat --format json").verdicts(&[
+        "pass",
+        "pass",
+        "pass",
+        "wrong-answer",
+    ]);
+}
+
+#[test]
+fn the_newer_kattis_format_and_its_validator_are_recognised() {
+    let project = Project::new();
+    project
+        .write("k/problem.yaml", "type: [pass-fail]\nlimits: { time_limit: 2 }")
+        .write("k/output_validator/v.cpp", "");
+    project
+        .write("k/data/secret/test_group.yaml", "output_validator_args: [space_change_sensitive]");
+    pair(&project, "k/data/secret/1.in", "k/data/secret/1.ans", "x");
+    project
+        .run("import k --problem p --into s")
+        .exits(0)
+        .warns("output validator")
+        .prints("--checker-protocol kattis");
+    assert!(
+        project
+            .read("s/secret/1.toml")
+            .contains("compare = \"exact\"\nignore_case = true\ntime_limit = \"2s\"")
+    );
+}
+
+#[test]
+fn companion_and_cph_json_bring_their_limits() {
+    let project = Project::new();
+    let json = r#"{"name": "A. Echo", "timeLimit": 2000, "memoryLimit": 256, "interactive": true,
+        "input": {"type": "file", "fileName": "echo.in"}, "tests": [{"id": 7, "input": "1\r\n", "output": "1\n"}]}"#;
+    project
+        .write("a.json", json)
+        .write("src/.cph/.a.cpp_0f3a.prob", json)
+        .write("bad.json", "{\"name\": 1}");
+    project
+        .run("import a.json --problem p --into s")
+        .exits(0)
+        .warns("interactive")
+        .warns("echo.in");
+    let scenario = "problem = \"p\"\ndescription = \"A. Echo\"\ntime_limit = \"2s\"\nmemory_limit = \"256MiB\"\n\
+                    input = '''\n1\n'''\nexpected = '''\n1\n'''\n";
+    assert_eq!(project.read("s/1.toml"), scenario);
+    project.run("import src --problem p --into c").exits(0);
+    assert_eq!(project.read("c/a-cpp/1.toml"), scenario);
+    project.run("import bad.json --problem p").exits(2).warns("line 1 column");
+}

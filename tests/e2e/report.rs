@@ -1,0 +1,194 @@
+use std::io::Read;
+
+use crate::support::{Project, Run, failing, passing, scenario};
+
+fn report(expected: &str, output: &str, keys: &str, flags: &str) -> Run {
+    let project = Project::new();
+    project.case("a", scenario("echo", output, expected, keys));
+    project.run(&format!("run --program cat {flags}")).exits(1)
+}
+
+#[test]
+fn a_failure_tells_everything_without_opening_a_file() {
+    let project = Project::new();
+    project.case(
+        "two stripes",
+        "problem = 'wormhole'\ninput = '''\n2 3 1\nBBB\nOOO\n1 1\n'''\nexpected = '''\n2\n0\n'''\n",
+    );
+    let expected = "\
+FAIL  scenarios/two stripes.toml:8  wrong answer at output line 2: expected `0`, got `1`
+
+  input   2 3 1
+          BBB
+          OOO
+          1 1
+
+          - expected  + actual
+    1 1     2
+    2     - 0
+      2   + 1
+
+  rerun   casebook run 'scenarios/two stripes.toml' --time-limit 1500ms
+
+  wrong-answer   scenarios/two stripes.toml
+
+0 passed, 1 failed
+";
+    assert_eq!(project.run("run --time-limit 1.5s --jobs 1").exits(1).out, expected);
+}
+
+#[test]
+fn colour_follows_the_flag_and_highlights_only_the_changed_word() {
+    let project = Project::new();
+    project.case("a", failing());
+    project.run("run").never_says("\x1b");
+    project
+        .run("run --color always")
+        .prints("\x1b[31m8\x1b[0m")
+        .prints("\x1b[1m\x1b[7m\x1b[31m9\x1b[0m");
+    let forced = |no_color| {
+        Run::from(
+            project
+                .command("run")
+                .env("CLICOLOR_FORCE", "1")
+                .env("NO_COLOR", no_color)
+                .output()
+                .unwrap(),
+        )
+    };
+    forced("").prints("\x1b[");
+    forced("1").never_says("\x1b");
+}
+
+#[test]
+fn invisible_differences_are_drawn_and_the_looser_comparison_is_named() {
+    report("a b\n", "a\tb\n", "", "")
+        .prints("- a·b")
+        .prints("+ a→b")
+        .prints("pass with compare = \"tokens\"");
+    report("a\n", "a  \n", "compare = 'exact'", "")
+        .prints("+ a··")
+        .prints("pass with compare = \"lines\"");
+    report("a\n", "a", "compare = 'exact'", "").prints("+ a  (no line end)");
+    report("a\nb\n", "a\n\nb\n", "", "").prints("+ (empty line)");
+    report("ab\n", "a\u{200b}b\n", "", "").prints("+ a<U+200B>b").never_says("would pass");
+    report("yes\n", "YES\n", "", "").prints("pass with ignore_case = true");
+    report("pay\n", "p\u{430}y\n", "", "").prints("U+0430");
+}
+
+#[test]
+fn a_diff_marks_only_what_the_comparison_counts() {
+    let run = report("1.0\n2.0\n3.0\n4.0\n", "1.01\n2.5\n3.01\n4.01\n", "tolerance = 0.1", "")
+        .prints("+ 2.5");
+    run.never_says("+ 1.01").never_says("+ 3.01");
+    report("1\n2\n3\n4\n5\n", "1\n3\n4\n5\n", "", "").prints("- 2").never_says("- 3");
+}
+
+#[test]
+fn huge_differences_take_a_screenful_that_shows_the_first() {
+    let lines = |changed: usize| {
+        (0..100_000)
+            .map(|n| format!("{}\n", n + usize::from(n >= changed) * 500_000))
+            .collect::<String>()
+    };
+    let run = report(&lines(usize::MAX), &lines(70_000), "", "")
+        .prints("- 70000\n")
+        .prints("+ 570000\n")
+        .prints("--full-diff");
+    assert!(run.out.lines().count() < 60, "{}", run.out);
+    report(&lines(usize::MAX), &lines(99_000), "", "--full-diff")
+        .prints("+ 599999\n")
+        .never_says("clipped");
+
+    let line = |middle: &str| format!("{0}{middle} {0}", "word ".repeat(100_000));
+    for keys in ["", "compare = 'tokens'"] {
+        let run = report(&line("right"), &line("wrong"), keys, "")
+            .prints("word right word")
+            .prints("word wrong word")
+            .prints("  ^^^^^\n");
+        assert!(run.out.len() < 2000, "{}", run.out);
+    }
+}
+
+#[test]
+fn users_text_sends_no_control_codes() {
+    let project = Project::new();
+    let code = "\x1b[2J\x07\u{9b}\r\u{202e}";
+    let escaped = r"\u001b[2J\u0007\u009b\r\u202e";
+    project.case(
+        &format!("a{code}"),
+        scenario(
+            "othello",
+            "b 0",
+            code,
+            &format!("description = \"{escaped}\"\n[[case]]\nname = \"{escaped}\""),
+        ),
+    );
+    project.case("b", scenario("othello", code, "", "")).case("c", scenario(escaped, "", "", ""));
+    project
+        .case("d", format!("\"{escaped}\" = 1"))
+        .case("e", format!("x{code}"))
+        .case("f", passing() + &format!("skip = \"{escaped}\""));
+    for flags in ["--verbose", "--quiet", "--dry-run", "--format json", "--format github"] {
+        let run = project.run(&format!("run {flags}")).exits(2);
+        ["\x1b", "\x07", "\u{9b}", "\r", "\u{202e}"].into_iter().fold(run, Run::never_says);
+    }
+}
+
+#[test]
+fn quiet_says_less_and_verbose_more() {
+    let project = Project::new();
+    project.case("a", passing()).case("b", failing()).case("c", passing() + "skip = 'too slow'");
+    assert_eq!(project.run("run --quiet").exits(1).out.lines().count(), 2);
+    project.run("run").never_says("a.toml");
+    project
+        .run("run --verbose")
+        .prints("PASS  scenarios/a.toml")
+        .prints("SKIP  scenarios/c.toml  too slow");
+}
+
+#[test]
+fn json_has_the_fields_of_the_contract() {
+    let project = Project::new();
+    project.case("a", failing() + "[[case]]\nname = 'x'");
+    let objects = project.run("run --format json").exits(1).objects();
+    let [case, summary] = &objects[..] else { panic!("{objects:?}") };
+    let fields =
+        ["type", "name", "file", "problem", "verdict"].map(|key| case[key].as_str().unwrap());
+    assert_eq!(
+        fields,
+        ["case", "scenarios/a.toml::x", "scenarios/a.toml", "othello", "wrong-answer"]
+    );
+    assert!(case["line"] == 5 && case["seconds"].is_f64() && case["message"].is_string());
+    assert!(summary["type"] == "summary" && summary["seconds"].is_f64());
+    assert_eq!(
+        ["passed", "failed", "skipped", "invalid"].map(|key| summary[key].as_u64().unwrap()),
+        [0, 1, 0, 0]
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let project = Project::new();
+    project.case("a", failing() + &"[[case]]\n".repeat(3000));
+    let mut child = project.command("run").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(Run::from(child.wait_with_output().unwrap()).exits(141).err, "");
+    assert_eq!(project.survivors(), 0);
+}
+
+#[test]
+fn score_weighs_cases_equally_and_counts_half_marks() {
+    let project = Project::new();
+    let answers = "[[case]]\n[[case]]\nexpected = '1'\n[[case]]\nexpected = '0'\n[[case]]\n[[case]]\nskip = 'not counted'";
+    project.case("a", scenario("wormhole", "2 2 0 BB BB", "2", answers)).case("b", passing());
+    project
+        .run("run --score")
+        .exits(1)
+        .prints("earned half")
+        .prints("wormhole  2.5/4 (62.5%)")
+        .prints("othello  1/1 (100%)");
+    let objects = project.run("run --score --format json").objects();
+    assert_eq!([0, 1, 2].map(|case| objects[case]["score"].as_f64().unwrap()), [1.0, 0.5, 0.0]);
+    assert_eq!(objects[6]["scores"][1]["marks"], 2.5);
+}

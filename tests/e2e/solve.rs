@@ -1,0 +1,137 @@
+use crate::support::Project;
+
+#[test]
+fn the_input_comes_from_a_file_a_pipe_or_a_flag() {
+    let project = Project::new();
+    project.write("in", "\u{feff}A\r\n1\r\n5\t6");
+    for run in [
+        project.run("solve othello in"),
+        project.run("solve OTHELLO --text 'a 1 5 6'"),
+        project.run_with_input("solve othello", "a 1 5 6"),
+        project.run_with_input("solve othello -", "a 1 5 6\n\n"),
+    ] {
+        let run = run.exits(0);
+        assert_eq!((&*run.out, &*run.err), ("4 1\n", ""));
+    }
+}
+
+#[test]
+fn what_the_contests_ruled_out_but_is_well_defined_is_solved() {
+    let case = |h, m| {
+        format!(
+            "Case 1: Secret reveals after moving {h} pieces with minimum number of moves {m}.\n"
+        )
+    };
+    for (problem, input, answer) in [
+        ("wormhole", "2 3 1 bbb oOo 1 1".to_owned(), "2\n1\n".to_owned()),
+        (
+            "wormhole",
+            format!("400 500 0 {}", format!("{} ", "B".repeat(500)).repeat(400)),
+            "400\n".to_owned(),
+        ),
+        ("achess", "0".to_owned(), String::new()),
+        ("achess", "1 0 0".to_owned(), case(0, 0)),
+        ("achess", "1 0 1 1 1".to_owned(), case(0, 0)),
+        ("achess", "1 1 1 4 4 PAWN 4 4".to_owned(), case(1, 0)),
+        // Two of the pawns are needed: one goes 1 square, the other 7.
+        ("achess", format!("1 5000 3 {} 2 1 8 1 1 2", "1 1 pawn ".repeat(5000)), case(2, 8)),
+    ] {
+        assert_eq!(
+            Project::new().run_with_input(&format!("solve {problem}"), input).exits(0).out,
+            answer
+        );
+    }
+}
+
+#[test]
+fn a_rejected_input_prints_nothing_and_leaves_the_output_file() {
+    let project = Project::new();
+    project.write("in", "1 2 2\nBO\n1 1\n1 3\n").write("out", "precious");
+    assert_eq!(
+        project
+            .run("solve wormhole in")
+            .exits(1)
+            .warns("in: line 4, column 3: expected the column of flip 2")
+            .out,
+        ""
+    );
+    project.run("solve wormhole in --output out --save new.toml").exits(1);
+    assert!(project.read("out") == "precious" && !project.path("new.toml").exists());
+    assert_eq!(project.run("solve othello --text 'b 0' --output out").exits(0).out, "");
+    assert_eq!(project.read("out"), "8 8\n");
+}
+
+#[test]
+fn bad_usage_is_exit_two() {
+    let project = Project::new();
+    project.write("in", "b 0").write("binary", b"b\n\xff");
+    project.run("solve otello in").exits(2).warns("did you mean `othello`?");
+    project.run("solve othello gone").exits(2).warns("cannot read gone");
+    project.run("solve othello binary").exits(2).warns("line 2 is not UTF-8");
+    project.run("solve othello in --text x").exits(2);
+    project.run("solve othello in --output ./in").exits(2).warns("would overwrite the input");
+    project.run("solve othello in --output /dev/full").exits(2).warns("No space left");
+    project.run("solve othello --contest-io").exits(2).warns("contest_files");
+}
+
+#[test]
+fn contest_io_uses_the_contests_files() {
+    let project = Project::new();
+    project.write("wormin.txt", "1 2 1\nBO\n1 1\n");
+    assert_eq!(project.run("solve wormhole --contest-io").exits(0).out, "");
+    assert_eq!(project.read("wormout.txt"), "0\n1\n");
+}
+
+#[test]
+fn save_records_a_passing_scenario_and_never_overwrites() {
+    let project = Project::new();
+    project.run("solve othello --text 'b 0' --save scenarios/new/a.toml").exits(0).prints("8 8");
+    let saved = "problem = \"othello\"\ninput = \"b 0\"\nexpected = '''\n8 8\n'''\n";
+    project.run("run").exits(0);
+    project
+        .run("solve othello --text 'a 0' --save scenarios/new/a.toml")
+        .exits(2)
+        .warns("never overwrites");
+    assert_eq!(project.read("scenarios/new/a.toml"), saved);
+}
+
+#[test]
+fn an_explanation_goes_to_standard_error() {
+    let run = Project::new()
+        .run("solve othello --explain --text 'a 1 5 6'")
+        .exits(0)
+        .warns("B (B)[B]")
+        .never_says("\x1b");
+    assert_eq!(run.out, "4 1\n");
+    Project::new()
+        .run("solve wormhole --explain --color always --text '1 2 0 BB'")
+        .warns("\x1b[33m[B]");
+}
+
+#[test]
+fn a_problem_from_the_config_can_be_solved_and_listed() {
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.shout]\nprogram = 'tr a-z A-Z'\ntime_limit = '3s'");
+    assert_eq!(project.run("solve shout --text hi").exits(0).out, "HI");
+    project
+        .run("list")
+        .exits(0)
+        .prints("shout     3 s     2 GiB  [tr a-z A-Z]")
+        .prints("othello   1 s   128 MiB");
+    project
+        .run("list Wormhole")
+        .exits(0)
+        .prints("wormin.txt")
+        .prints("Input: `R C Q`")
+        .prints("Example output");
+    project.run("list achss").exits(2).warns("did you mean `achess`?");
+}
+
+#[test]
+fn completions_know_the_flags_and_the_problems() {
+    let project = Project::new();
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        project.run(&format!("completions {shell}")).exits(0).prints("fail-fast");
+    }
+    project.run("completions zsh").prints("achess othello wormhole");
+}
