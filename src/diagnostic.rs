@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::files::ReadError;
-use crate::text::{Snippet, count_newlines, did_you_mean, quoted, visible};
+use crate::text::{Snippet, count_newlines, did_you_mean, line_end, line_start, quoted, visible};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnostic {
@@ -72,17 +72,25 @@ impl<'a> Source<'a> {
 
     pub fn parse<T: serde::Deserialize<'a>>(&self) -> Result<T, Diagnostic> {
         toml::from_str(self.text).map_err(|error| {
-            // A string left open is noticed only far from its cause.
-            let is_open = |quotes: &&str| self.text.matches(quotes).count() % 2 == 1;
-            let hint = ["'''", "\"\"\""]
-                .into_iter()
-                .find(is_open)
-                .map(|quotes| format!("; is a {quotes} missing?"));
-            self.error(
-                error.span().unwrap_or(0..0),
-                reword(error.message()) + &hint.unwrap_or_default(),
-            )
+            let span = error.span().unwrap_or(0..0);
+            let hint = self.likely_cause(span.start).map(|cause| format!("; {cause}"));
+            self.error(span, reword(error.message()) + &hint.unwrap_or_default())
         })
+    }
+
+    /// Slips that the parser notices only by their effects.
+    fn likely_cause(&self, offset: usize) -> Option<String> {
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let line = &self.text[line_start(bytes, offset)..line_end(bytes, offset)];
+        let outside_strings = line.split(['"', '\'']).next().unwrap_or_default();
+        if outside_strings.contains('\u{a0}') {
+            return Some("the line has a no-break space".to_owned());
+        }
+        if outside_strings.contains(['“', '”', '‘', '’']) {
+            return Some("TOML needs straight quotes".to_owned());
+        }
+        let is_open = |quotes: &&str| self.text.matches(quotes).count() % 2 == 1;
+        ["'''", "\"\"\""].into_iter().find(is_open).map(|quotes| format!("is a {quotes} missing?"))
     }
 }
 

@@ -28,8 +28,12 @@ impl CommandLine {
         let lacks = |option: &str| !self.words.iter().any(|word| word.starts_with(option));
         if Path::new(&words[0]).ends_with("java") {
             let mebibytes = memory >> 20;
-            if lacks("-Xm") && lacks("-XX:") {
-                words.insert(1, format!("-XX:MaxNewSize={}m", (mebibytes / 8).clamp(4, 64)));
+            if lacks("-XX:") {
+                words.insert(1, "-XX:+UseSerialGC".to_owned());
+                if lacks("-Xm") {
+                    let young = (mebibytes / 8).clamp(4, 64);
+                    words.splice(1..1, [format!("-Xms{}m", 2 * young), format!("-Xmn{young}m")]);
+                }
             }
             if lacks("-Xss") {
                 words.insert(1, format!("-Xss{}m", (mebibytes / 2).clamp(1, 512)));
@@ -88,9 +92,9 @@ mod tests {
         let words = |text: &str| text.parse::<CommandLine>().unwrap().words_within(256 << 20);
         assert_eq!(
             words("/bin/java Main"),
-            ["/bin/java", "-Xss128m", "-XX:MaxNewSize=32m", "Main"]
+            ["/bin/java", "-Xss128m", "-Xms64m", "-Xmn32m", "-XX:+UseSerialGC", "Main"]
         );
-        assert_eq!(words("java -Xmx9m -Xss1m Main"), ["java", "-Xmx9m", "-Xss1m", "Main"]);
+        assert_eq!(words("java -XX:+UseZGC -Xss1m M"), ["java", "-XX:+UseZGC", "-Xss1m", "M"]);
         assert_eq!(words("./notjava"), ["./notjava"]);
     }
 }

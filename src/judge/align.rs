@@ -23,6 +23,19 @@ pub(super) fn diff(
     full: bool,
 ) -> Diff {
     let totals = [expected, actual].map(count_lines);
+    // By tokens, a text can run out within a line, and then that line is the one to show.
+    let is_mid_line = |(text, offset): (&[u8], Option<usize>)| {
+        offset.is_some_and(|at| !text[line_start(text, at)..at].trim_ascii().is_empty())
+    };
+    let runs_out_mid_line =
+        [(expected, first.expected), (actual, first.actual)].into_iter().any(is_mid_line);
+    let offset_in = |text, offset: Option<usize>| {
+        offset.or(runs_out_mid_line.then(|| comparison.counted_length(text)))
+    };
+    let first = Mismatch {
+        expected: offset_in(expected, first.expected),
+        actual: offset_in(actual, first.actual),
+    };
     let side = |text, offset: Option<usize>| {
         let start =
             offset.map_or_else(|| comparison.counted_length(text), |at| line_start(text, at));

@@ -21,11 +21,12 @@ use crate::solver::Recipe;
 const BUDGET: usize = 4000;
 /// What it costs to run out of time again, which is slow by definition.
 const TIME_OUT_COST: usize = BUDGET / 16;
-/// The fresh inputs drawn from a registered generator, which is cheap, and the most that are run.
-const FRESH_DRAWN: usize = 3000;
-const FRESH_RUN: usize = 400;
-/// An outside generator costs a process for each.
-const FRESH_DRAWN_OUTSIDE: usize = 300;
+/// A round of fresh inputs ends with this many candidates, or when this many have been drawn.
+const FRESH_CANDIDATES: usize = 500;
+const FRESH_DRAWS: usize = 4000;
+/// An outside generator costs a process for each draw.
+const FRESH_DRAWS_OUTSIDE: usize = 256;
+const FRESH_ROUNDS: u64 = 4;
 /// Candidates are generated this many at a time, whatever the number of jobs.
 const CHUNK: usize = 64;
 
@@ -53,9 +54,11 @@ pub(super) fn shrink(
         hasher: RandomState::new(),
         tried: HashSet::new(),
     };
-    let size = shrinker.best.input.size;
     shrinker.edit_choices()?;
-    if shrinker.draw_afresh(seed, size)? {
+    for round in 0..FRESH_ROUNDS {
+        if !shrinker.draw_afresh((!seed).wrapping_add(round))? {
+            break;
+        }
         shrinker.edit_choices()?;
     }
     Ok(shrinker.best)
@@ -98,22 +101,31 @@ impl Shrinker<'_, '_> {
 
     /// Editing can be stuck where a quite different input would do, as when dropping a move makes
     /// the later ones illegal. Whether a fresh one was adopted.
-    fn draw_afresh(&mut self, seed: u64, size: usize) -> Result<bool, StressError> {
-        let count =
-            if self.best.input.trace.values.is_empty() { FRESH_DRAWN_OUTSIDE } else { FRESH_DRAWN };
-        // Sizes up to the find's, and mostly small.
-        let recipe = |number: usize| Recipe::Random {
-            seed: seed_for(!seed, number),
-            size: 1 + size * number * number / (count * count),
+    fn draw_afresh(&mut self, seed: u64) -> Result<bool, StressError> {
+        let Input { size, tokens, ref trace, .. } = self.best.input;
+        let is_editable = !trace.values.is_empty();
+        let draws = if is_editable { FRESH_DRAWS } else { FRESH_DRAWS_OUTSIDE };
+        let recipe = |number: usize| {
+            // Up to the find's size, and small more often than large.
+            let share = (number % CHUNK + 1).pow(2);
+            Recipe::Random {
+                seed: seed_for(seed, number),
+                size: (size * share).div_ceil(CHUNK * CHUNK),
+            }
         };
         let mut candidates = Vec::new();
-        for numbers in (0..count).collect::<Vec<_>>().chunks(CHUNK) {
+        for first in (0..draws).step_by(CHUNK) {
+            let drawn =
+                self.simpler_inputs(&(first..first + CHUNK).map(recipe).collect::<Vec<_>>())?;
+            // Editing is the better way to a simpler input of the same length.
             candidates.extend(
-                self.simpler_inputs(&numbers.iter().copied().map(recipe).collect::<Vec<_>>())?,
+                drawn.into_iter().filter(|(_, input)| input.tokens < tokens || !is_editable),
             );
             candidates.sort_by(|a, b| a.1.rank().cmp(&b.1.rank()));
             candidates.dedup_by(|a, b| a.1.text == b.1.text);
-            candidates.truncate(FRESH_RUN);
+            if candidates.len() >= FRESH_CANDIDATES {
+                break;
+            }
         }
         // This has its own allowance, however much editing has used.
         self.effort = self.effort.min(BUDGET / 2);

@@ -104,6 +104,8 @@ fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
         ("Expected = '8 8'", 3, "did you mean `expected`?"),
         ("expected = 8", 3, "expected text in quotes"),
         ("expected = '''\n8 8", 4, "is a ''' missing?"),
+        ("expected\u{a0}= ''", 3, "no-break space"),
+        ("expected = “8 8”", 3, "straight quotes"),
         ("input = 'again'", 3, "duplicate key"),
         ("", 1, "the expectation is missing"),
         ("expected = ''\nexpected_error = ''", 4, "`expected_error` conflicts with `expected`"),

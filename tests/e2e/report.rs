@@ -81,6 +81,7 @@ fn a_diff_marks_only_what_the_comparison_counts() {
     let run = report("1.0\n2.0\n3.0\n4.0\n", "1.01\n2.5\n3.01\n4.01\n", "tolerance = 0.1", "")
         .prints("+ 2.5");
     run.never_says("+ 1.01").never_says("+ 3.01");
+    report("a b\n", "a\n", "compare = 'tokens'", "").prints("- a b\n").prints("+ a\n");
     report("1\n2\n3\n4\n5\n", "1\n3\n4\n5\n", "", "").prints("- 2").never_says("- 3");
 }
 

@@ -63,9 +63,10 @@ mod tests {
     #[test]
     fn routes_are_legal_use_nothing_twice_and_add_up_to_the_answer() {
         let mut replayed = 0;
-        for seed in 0..200 {
+        for seed in 0..1500 {
             let input = generate::input(&mut Choices::new(seed, 60));
-            let Some(answer) = reference::solve(&input).filter(|_| input.starts_with("1\n")) else {
+            let Some(answer) = input.starts_with("1\n").then(|| reference::solve(&input)).flatten()
+            else {
                 continue;
             };
             let mut unused: Vec<&str> = input.lines().skip(2).collect();

@@ -4,24 +4,37 @@
 
 use std::fmt::Write;
 
-use super::moves::{Kind, Square};
+use super::moves::Kind::{self, Bishop, King, Knight, Pawn, Queen, Rook};
+use super::moves::Square;
 use crate::solver::Choices;
 
+/// The kinds that a test draws from. Slow and restricted pieces make the hard choices.
+const ARMIES: [[Kind; 6]; 5] = [
+    [King, Queen, Rook, Bishop, Knight, Pawn],
+    [Pawn, Pawn, Pawn, Bishop, Bishop, Pawn],
+    [King, Pawn, Pawn, Bishop, King, Pawn],
+    [King, Knight, Pawn, Knight, Knight, Pawn],
+    [King, Queen, Rook, Bishop, Knight, Pawn],
+];
+
 pub(super) fn input(choices: &mut Choices) -> String {
-    let most_tests = if choices.one_in(3) { 2 + choices.size() / 25 } else { 1 };
-    let tests = choices.list(1..=most_tests, test);
+    let size = choices.size();
+    let most = if choices.one_in(4) { (size * 2 / 3 + 2).min(64) } else { size / 16 + 2 };
+    let tests = choices.list(1..=2 + size / 6, |choices| test(choices, most));
     format!("{}\n{}", tests.len(), tests.concat())
 }
 
-fn test(choices: &mut Choices) -> String {
-    let size = choices.size();
-    let most = if choices.one_in(4) { (size * 2 / 3 + 2).min(64) } else { size / 16 + 2 };
+/// Up to `most` pieces, and as many magic squares.
+fn test(choices: &mut Choices, most: usize) -> String {
     let lines = choices.pick(&[8, 1, 2, 3]);
     let first_line = choices.number(0..=8 - lines);
-    let restricted_only = choices.one_in(2);
+    let army = choices.pick(&ARMIES);
+    // The rim has the longest journeys, and the corners the knight's exceptions.
+    let near_rim = choices.one_in(3);
+    let spread = |at: usize| if near_rim { [1, 2, 1, 1, 8, 8, 7, 8][at - 1] } else { at as i8 };
     let square = |choices: &mut Choices| Square {
-        x: choices.number(1..=8) as i8,
-        y: (first_line + choices.number(1..=lines)) as i8,
+        x: spread(choices.number(1..=8)),
+        y: spread(first_line + choices.number(1..=lines)),
     };
 
     let mut magic = Vec::new();
@@ -31,12 +44,7 @@ fn test(choices: &mut Choices) -> String {
     }
     let pieces = choices.list(1..=most, |choices| {
         let at = nearest_free(square(choices), &magic);
-        let kind = match choices.pick(&Kind::NAMED).1 {
-            Kind::King | Kind::Queen if restricted_only => Kind::Pawn,
-            Kind::Rook | Kind::Knight if restricted_only => Kind::Bishop,
-            kind => kind,
-        };
-        format!("{} {} {}\n", at.x, at.y, kind.name())
+        format!("{} {} {}\n", at.x, at.y, choices.pick(&army).name())
     });
 
     let mut text = format!("{} {}\n{}", pieces.len(), magic.len(), pieces.concat());

@@ -16,8 +16,18 @@ pub(super) fn contest_game(choices: &mut Choices) -> String {
 pub(super) fn game(choices: &mut Choices, moves: RangeInclusive<usize>) -> String {
     let (letter, start) = choices.pick(&Start::NAMED);
     let mut board = Board::new(start);
+    // Crowding one line makes long runs, which scattered moves seldom do.
+    let (crowded, line) = (choices.number(0..=5), choices.number(1..=8) as i8);
     let moves = choices.list(moves, |choices| {
-        let square = next_move(&board, choices)?;
+        let (row, column) = (choices.number(1..=8) as i8, choices.number(1..=8) as i8);
+        let (row, column) = match crowded {
+            2 => (line, column),
+            3 => (row, line),
+            4 => (row, row),
+            5 => (row, 9 - row),
+            _ => (row, column),
+        };
+        let square = nearest_legal(&board, Square { row, column })?;
         board.play(square).ok()?;
         Some(format!(" {} {}", square.row, square.column))
     });
@@ -27,8 +37,7 @@ pub(super) fn game(choices: &mut Choices, moves: RangeInclusive<usize>) -> Strin
 
 /// The legal move nearest to a chosen square. Choosing a square, not the n-th legal move, keeps
 /// later moves in place when shrinking drops an earlier one.
-fn next_move(board: &Board, choices: &mut Choices) -> Option<Square> {
-    let (row, column) = (choices.number(1..=8) as i8, choices.number(1..=8) as i8);
+fn nearest_legal(board: &Board, Square { row, column }: Square) -> Option<Square> {
     let distance = |to: &Square| (to.row - row).pow(2) + (to.column - column).pow(2);
     Square::all().filter(|&square| board.flips(square).is_ok()).min_by_key(distance)
 }

@@ -16,25 +16,27 @@ pub(super) fn input(choices: &mut Choices) -> String {
     let (longest, most_flips) = if large {
         (grown(CONTEST_SIDE).max(size / 2 + 3), grown(CONTEST_FLIPS).max(size))
     } else {
-        ((size / 4 + 3).min(5), size / 5 + 2)
+        ((size / 4 + 3).min(5), size / 4 + 4)
     };
     let rows = side(choices, longest);
     let columns = side(choices, longest);
     let chamber = |choices: &mut Choices| (choices.number(1..=rows), choices.number(1..=columns));
 
     let mut orange = pattern(choices, rows, columns);
-    let most_blemishes = choices.pick(&[2, 0, rows + columns]);
-    let mut touched = choices.list(0..=most_blemishes, chamber);
-    for (row, column) in &touched {
-        orange[row - 1][column - 1] ^= true;
-    }
-    let flips = choices.list(0..=most_flips, |choices| {
+    let mut undoable = Vec::new();
+    let changes = choices.list(0..=most_flips, |choices| {
         let (undo, fresh) = (choices.one_in(2), chamber(choices));
-        touched.pop_if(|_| undo).unwrap_or_else(|| {
-            touched.push(fresh);
+        undoable.pop_if(|_| undo).unwrap_or_else(|| {
+            undoable.push(fresh);
             fresh
         })
     });
+    // The earlier changes are made in the grid itself, so shrinking can trade a flip for a letter.
+    let flips = choices.number(0..=changes.len() * 3 / 2).min(changes.len());
+    let (blemishes, flips) = changes.split_at(changes.len() - flips);
+    for (row, column) in blemishes {
+        orange[row - 1][column - 1] ^= true;
+    }
 
     let mut text = format!("{rows} {columns} {}\n", flips.len());
     for row in orange {
