@@ -94,6 +94,17 @@ impl Choices {
         options[self.number(0..=options.len().saturating_sub(1))].clone()
     }
 
+    /// One of these numbers, or `None` if there is none. It shrinks towards the smallest.
+    ///
+    /// Use it where the options depend on earlier choices, as legal moves do. When shrinking has
+    /// changed those, this keeps to the same number while it is on offer, which `pick` would not.
+    pub fn among(&mut self, options: &[usize]) -> Option<usize> {
+        let wanted = self.next(|rng| rng.choice(options).map_or(0, |&option| option as u64));
+        let nearest = options.iter().copied().min_by_key(|&option| wanted.abs_diff(option as u64));
+        self.trace.values.push(nearest.unwrap_or(0) as u64);
+        nearest
+    }
+
     /// A list whose length is in the range. It shrinks by losing any of its items.
     pub fn list<T>(
         &mut self,

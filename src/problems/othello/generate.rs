@@ -18,26 +18,24 @@ pub(super) fn game(choices: &mut Choices, moves: RangeInclusive<usize>) -> Strin
     let mut board = Board::new(start);
     // Crowding one line makes long runs, which scattered moves seldom do.
     let (crowded, line) = (choices.number(0..=5), choices.number(1..=8) as i8);
+    let is_on_line = |Square { row, column }: Square| match crowded {
+        2 => row == line,
+        3 => column == line,
+        4 => row == column,
+        5 => row + column == 9,
+        _ => true,
+    };
+    let squares: Vec<Square> = Square::all().collect();
     let moves = choices.list(moves, |choices| {
-        let (row, column) = (choices.number(1..=8) as i8, choices.number(1..=8) as i8);
-        let (row, column) = match crowded {
-            2 => (line, column),
-            3 => (row, line),
-            4 => (row, row),
-            5 => (row, 9 - row),
-            _ => (row, column),
-        };
-        let square = nearest_legal(&board, Square { row, column })?;
+        let mut legal: Vec<usize> =
+            (0..64).filter(|&at| board.flips(squares[at]).is_ok()).collect();
+        if legal.iter().any(|&at| is_on_line(squares[at])) {
+            legal.retain(|&at| is_on_line(squares[at]));
+        }
+        let square = squares[choices.among(&legal)?];
         board.play(square).ok()?;
         Some(format!(" {} {}", square.row, square.column))
     });
     let moves: Vec<String> = moves.into_iter().flatten().collect();
     format!("{letter} {}{}\n", moves.len(), moves.concat())
-}
-
-/// The legal move nearest to a chosen square. Choosing a square, not the n-th legal move, keeps
-/// later moves in place when shrinking drops an earlier one.
-fn nearest_legal(board: &Board, Square { row, column }: Square) -> Option<Square> {
-    let distance = |to: &Square| (to.row - row).pow(2) + (to.column - column).pow(2);
-    Square::all().filter(|&square| board.flips(square).is_ok()).min_by_key(distance)
 }
