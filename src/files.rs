@@ -73,7 +73,7 @@ pub(crate) fn create(path: &Path, content: &[u8]) -> io::Result<()> {
 /// Writes or replaces a file, through any symbolic link.
 pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     // A device or a pipe, such as `/dev/stdout`, must not be renamed over.
-    if path.starts_with("/dev/fd") || path == "/dev/stdout" || is_special(path) {
+    if path.starts_with("/dev/fd") || path.starts_with("/dev/stdout") || is_special(path) {
         return File::options().append(true).open(path)?.write_all(content);
     }
     Replacement::prepare(path, content)?.commit()

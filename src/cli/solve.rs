@@ -51,8 +51,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     let (source, destination) = match &target.contest_files {
         Some(files) => (Some(Path::new(&files.input)), Some(Path::new(&files.output))),
         None => (
-            args.file.as_deref().filter(|file| *file != "-"),
-            args.output.as_deref().filter(|file| *file != "-"),
+            args.file.as_deref().filter(|file| file.as_os_str() != "-"),
+            args.output.as_deref().filter(|file| file.as_os_str() != "-"),
         ),
     };
     check_destinations(source, destination, args.save.as_deref())?;

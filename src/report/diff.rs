@@ -60,8 +60,7 @@ pub(super) fn draw(out: &mut String, diff: &Diff, palette: &Palette) {
     }
     if let Some([expected, actual]) = diff.clipped {
         let (expected, actual) = (counted(expected, "line"), counted(actual, "line"));
-        let note =
-            format_args!("… clipped; expected {expected}, got {actual}; --full-diff shows all");
+        let note = format!("… clipped; expected {expected}, got {actual}; --full-diff shows all");
         let _ = writeln!(out, "{blank}{}", paint(palette.faint, note));
     }
 }
