@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::Mismatch;
-use super::rows::{Builder, CONTEXT, Numbered, Pair};
-use super::{Comparison, Diff, Row};
+use super::compare::{Mismatch, words};
+use super::rows::{Builder, CONTEXT, Numbered, Pair, Start};
+use super::{Comparison, Diff, Mode, Row};
 use crate::text::{count_lines, line_start};
 
 const WINDOW: usize = 120;
@@ -23,40 +23,18 @@ pub(super) fn diff(
     full: bool,
 ) -> Diff {
     let totals = [expected, actual].map(count_lines);
-    // By tokens, a text can run out within a line, and then that line is the one to show.
-    let is_mid_line = |(text, offset): (&[u8], Option<usize>)| {
-        offset.is_some_and(|at| !text[line_start(text, at)..at].trim_ascii().is_empty())
+    let [old, new] = starts(comparison, [expected, actual], first);
+    let mut left = (old.number..).zip(comparison.lines(&expected[old.offset..]));
+    let mut right = (new.number..).zip(comparison.lines(&actual[new.offset..]));
+    let alike = |(old, new): &(Numbered, Numbered)| {
+        comparison.lines_match(old.1.trim_ascii_end(), new.1.trim_ascii_end())
     };
-    let runs_out_mid_line =
-        [(expected, first.expected), (actual, first.actual)].into_iter().any(is_mid_line);
-    let offset_in = |text, offset: Option<usize>| {
-        offset.or(runs_out_mid_line.then(|| comparison.counted_length(text)))
-    };
-    let first = Mismatch {
-        expected: offset_in(expected, first.expected),
-        actual: offset_in(actual, first.actual),
-    };
-    let side = |text, offset: Option<usize>| {
-        let start =
-            offset.map_or_else(|| comparison.counted_length(text), |at| line_start(text, at));
-        let number = count_lines(&text[..start]) + 1;
-        (start, number, (number..).zip(comparison.lines(&text[start..])))
-    };
-    let (expected_start, expected_number, mut left) = side(expected, first.expected);
-    let (actual_start, actual_number, mut right) = side(actual, first.actual);
-    let mut before: Vec<_> = lines_before(expected, expected_start, expected_number)
-        .zip(lines_before(actual, actual_start, actual_number))
-        .take(CONTEXT)
-        .take_while(|(old, new)| {
-            comparison.lines_match(old.1.trim_ascii_end(), new.1.trim_ascii_end())
-        })
-        .collect();
+    let before = lines_before(expected, old).zip(lines_before(actual, new));
+    let mut before: Vec<_> = before.take(CONTEXT).take_while(alike).collect();
     before.reverse();
-    let focus = [(first.expected, expected_start), (first.actual, actual_start)];
-    let focus = focus.map(|(offset, start)| offset.map_or(0, |offset| offset - start));
-    let mut builder = Builder::new(comparison, full, focus, before);
+    let mut builder = Builder::new(comparison, full, [old, new], before);
 
-    let same_length = totals[0] + actual_number == totals[1] + expected_number;
+    let same_length = totals[0] + new.number == totals[1] + old.number;
     let mut is_clipped = false;
     'windows: loop {
         let old: Vec<Numbered> = left.clone().take(WINDOW).collect();
@@ -81,14 +59,46 @@ pub(super) fn diff(
         }
     }
     let rows = builder.finish();
-    let is_cut = |row: &Row| matches!(row, Row::Expected(line) | Row::Actual(line) if line.cut_before || line.cut_after);
+    let is_cut = |row: &Row| matches!(row, Row::Expected(line) | Row::Actual(line) if !full && (line.cut_before || line.cut_after));
     let clipped = (is_clipped || rows.iter().any(is_cut)).then_some(totals);
     Diff { rows, clipped }
 }
 
-/// The lines before offset `start`, which begins line `number`, nearest first.
-fn lines_before(text: &[u8], start: usize, number: usize) -> impl Iterator<Item = Numbered<'_>> {
-    (1..number).rev().zip(text[..start].split_inclusive(|&byte| byte == b'\n').rev())
+/// Usually the lines of the first difference. By tokens, a text can run out within a line, or the
+/// two can be laid out so differently that only the differing words themselves line up.
+fn starts(comparison: Comparison, texts: [&[u8]; 2], first: Mismatch) -> [Start; 2] {
+    let offsets = [first.expected, first.actual];
+    let words_before =
+        |side: usize, at: usize| words(&texts[side][line_start(texts[side], at)..at]).count();
+    let is_mid_line = |side: usize| offsets[side].is_some_and(|at| words_before(side, at) > 0);
+    let (has_run_out, is_mid_line) = (offsets.contains(&None), is_mid_line(0) || is_mid_line(1));
+    let differs =
+        [0, 1].map(|side| offsets[side].unwrap_or_else(|| comparison.counted_length(texts[side])));
+    let is_laid_out_alike = !matches!(comparison.mode, Mode::Tokens(_))
+        || (has_run_out && !is_mid_line)
+        || words_before(0, differs[0]) == words_before(1, differs[1]);
+
+    [0, 1].map(|side| {
+        let (text, differs) = (texts[side], differs[side]);
+        if offsets[side].is_none() && !(is_mid_line && is_laid_out_alike) {
+            let number = count_lines(&text[..differs]) + 1;
+            return Start { offset: differs, number, focus: 0, is_cut: false };
+        }
+        let line = line_start(text, differs);
+        let offset = if is_laid_out_alike { line } else { differs };
+        Start {
+            offset,
+            number: count_lines(&text[..line]) + 1,
+            focus: differs - offset,
+            is_cut: offset > line,
+        }
+    })
+}
+
+/// The whole lines before a start, nearest first.
+fn lines_before(text: &[u8], start: Start) -> impl Iterator<Item = Numbered<'_>> {
+    let before = if start.is_cut { &[] } else { &text[..start.offset] };
+    (1..start.number).rev().zip(before.split_inclusive(|&byte| byte == b'\n').rev())
 }
 
 /// Pairs at least one line of the windows, and all of them if they reach the texts' ends.
@@ -133,7 +143,7 @@ fn pair_up<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::{Line, Mode};
+    use crate::judge::Line;
 
     fn full_diff(mode: Mode, expected: &str, actual: &str) -> Option<Diff> {
         let (comparison, expected, actual) =
@@ -185,10 +195,20 @@ mod tests {
     }
 
     #[test]
+    fn lines_that_look_alike_in_different_layouts_still_show_the_differing_words() {
+        let diff = full_diff(Mode::Tokens(None), "1 2", "1\n1 2").unwrap();
+        let [Row::Expected(old), Row::Actual(new)] = &diff.rows[..] else { panic!("{diff:?}") };
+        assert_eq!((old.number, old.cut_before, text(old)), (1, true, "2".to_owned()));
+        assert_eq!((new.number, new.cut_before, text(new)), (2, false, "1 2".to_owned()));
+    }
+
+    #[test]
     fn any_mismatch_shows_a_changed_row() {
         let mut rng = fastrand::Rng::with_seed(8);
         let mut text = || -> String {
-            (0..rng.usize(..7)).map(|_| rng.choice(["a", "é", " ", "\n", "\n"]).unwrap()).collect()
+            (0..rng.usize(..10))
+                .map(|_| rng.choice(["a", "é", "a ", " ", "\n", "a\n"]).unwrap())
+                .collect()
         };
         for _ in 0..20_000 {
             let (expected, actual) = (text(), text());

@@ -34,7 +34,7 @@ fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(is_space).filter(|word| !word.is_empty())
 }
 

@@ -36,6 +36,17 @@ pub(crate) struct Line {
     pub unterminated: bool,
 }
 
+/// Where in one text a diff starts.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub offset: usize,
+    pub number: usize,
+    /// How far beyond the offset the texts first differ.
+    pub focus: usize,
+    /// The offset is not the start of its line.
+    pub is_cut: bool,
+}
+
 /// A line's number and text.
 pub(super) type Numbered<'a> = (usize, &'a [u8]);
 /// Lines that stand opposite each other.
@@ -44,8 +55,8 @@ pub(super) type Pair<'a> = (Option<Numbered<'a>>, Option<Numbered<'a>>);
 pub(super) struct Builder<'a> {
     comparison: Comparison,
     width: usize,
-    /// Where the first pair differs. By tokens, only the whole texts can tell.
-    first_focus: Option<[usize; 2]>,
+    /// Until the first change has been added.
+    starts: Option<[Start; 2]>,
     rows: Vec<Row>,
     /// The run of matching lines since the last change, without its middle.
     matching: Vec<(Numbered<'a>, Numbered<'a>)>,
@@ -58,13 +69,13 @@ impl<'a> Builder<'a> {
     pub fn new(
         comparison: Comparison,
         full: bool,
-        first_focus: [usize; 2],
+        starts: [Start; 2],
         before: Vec<(Numbered<'a>, Numbered<'a>)>,
     ) -> Self {
         Self {
             comparison,
             width: if full { usize::MAX } else { SHOWN_WIDTH },
-            first_focus: Some(first_focus),
+            starts: Some(starts),
             rows: Vec::new(),
             matching: before,
             removed: Vec::new(),
@@ -87,8 +98,9 @@ impl<'a> Builder<'a> {
         if !self.matching.is_empty() {
             self.flush();
         }
-        let first_focus = self.first_focus.take();
-        let (old, new) = match pair {
+        let starts = self.starts.take();
+        let first_focus = starts.map(|starts| starts.map(|start| start.focus));
+        let (mut old, mut new) = match pair {
             (Some(old), Some(new)) => {
                 let within = || {
                     self.comparison.first_mismatch(old.1, new.1).map(|at| {
@@ -107,6 +119,9 @@ impl<'a> Builder<'a> {
                 )
             }
         };
+        for (line, start) in [&mut old, &mut new].into_iter().zip(starts.into_iter().flatten()) {
+            line.iter_mut().for_each(|line| line.cut_before |= start.is_cut);
+        }
         self.removed.extend(old.map(Row::Expected));
         self.added.extend(new.map(Row::Actual));
         // A line is easiest to compare with its partner when that is right below it.
