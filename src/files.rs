@@ -45,7 +45,7 @@ pub(crate) fn read_raw_from(file: &File) -> Result<String, ReadError> {
     decode(bytes)
 }
 
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, ReadError> {
+fn decode(bytes: Vec<u8>) -> Result<String, ReadError> {
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         ReadError::NotUtf8 { line: count_newlines(valid) + 1 }
@@ -55,6 +55,11 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, ReadError> {
 /// A file's text without its BOM, and with CRLF read as LF.
 pub(crate) fn read_text(path: &Path) -> Result<String, ReadError> {
     read_raw(path).map(normalised)
+}
+
+/// Whether [`normalised`] is sure to change nothing.
+pub(crate) fn is_normalised(text: &str) -> bool {
+    !text.starts_with(BOM) && memchr::memchr(b'\r', text.as_bytes()).is_none()
 }
 
 pub(crate) fn normalised(mut raw: String) -> String {

@@ -10,7 +10,7 @@ use crate::scenario::Settings;
 use crate::solver::{Problem, Registry};
 use crate::text::{Excerpt, did_you_mean, folded, quoted};
 
-const BUILD_LIMITS: Limits = Limits { time: Duration::from_secs(600), ..Limits::NONE };
+const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(600), u64::MAX);
 
 /// What the command line says, for every problem.
 #[derive(Clone, Debug, Default)]

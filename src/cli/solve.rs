@@ -57,16 +57,20 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     };
     check_destinations(source, destination, args.save.as_deref())?;
     let mut worker = Worker::started()?;
-    let (source_name, input) = read_input(args, source, context);
-    let input = match input {
-        Ok(input) => input,
-        Err(source) => return Err(Error::Read { name: source_name, source }),
+    let in_place = match source.filter(|_| target.program.is_none()) {
+        Some(file) => worker.solve_in_place(&target.name, file)?,
+        None => None,
     };
+    let is_answered = matches!(in_place, Some(Execution { outcome: Outcome::Answer(_), .. }));
+    let needs_input = !is_answered || args.explain || args.save.is_some();
+    let (source_name, input) =
+        if needs_input { read_input(args, source, context)? } else { Default::default() };
 
     let job = Job { problem: &target.name, input: input.as_bytes(), limits: Limits::NONE };
-    let Execution { outcome, printed, .. } = match &target.program {
-        Some(program) => worker.run_program(program, &input, Limits::NONE)?,
-        None => worker.solve(job)?,
+    let Execution { outcome, printed, .. } = match (in_place, &target.program) {
+        (Some(execution), _) => execution,
+        (None, Some(program)) => worker.run_program(program, &input, Limits::NONE)?,
+        (None, None) => worker.solve(job)?,
     };
     eprint(visible_lines(&printed));
     let answer = match outcome {
@@ -159,24 +163,30 @@ fn check_destinations(
     Err(Error::Usage(refusal))
 }
 
-/// The input, and a name for where it comes from.
+/// A name for where the input comes from, and the input.
 fn read_input(
     args: &Args,
     source: Option<&Path>,
     context: &Context,
-) -> (String, Result<String, ReadError>) {
-    if let Some(text) = &args.text {
-        return ("--text".to_owned(), Ok(files::normalised(text.clone())));
+) -> Result<(String, String), Error> {
+    let (name, text) = match (&args.text, source) {
+        (Some(text), _) => ("--text".to_owned(), Ok(text.clone())),
+        (None, Some(path)) => (path.display().to_string(), files::read_raw(path)),
+        (None, None) => {
+            if io::stdin().is_terminal() {
+                context.tell("waiting", "type or paste the input, then press Ctrl-D on a new line");
+            }
+            let stdin = io::stdin().as_fd().try_clone_to_owned().map_err(ReadError::from);
+            (
+                "standard input".to_owned(),
+                stdin.and_then(|stdin| files::read_raw_from(&File::from(stdin))),
+            )
+        }
+    };
+    match text {
+        Ok(text) => Ok((name, files::normalised(text))),
+        Err(source) => Err(Error::Read { name, source }),
     }
-    if let Some(path) = source {
-        return (path.display().to_string(), files::read_text(path));
-    }
-    if io::stdin().is_terminal() {
-        context.tell("waiting", "type or paste the input, then press Ctrl-D on a new line");
-    }
-    let stdin = io::stdin().as_fd().try_clone_to_owned().map_err(ReadError::from);
-    let text = stdin.and_then(|stdin| files::read_raw_from(&File::from(stdin)));
-    ("standard input".to_owned(), text.map(files::normalised))
 }
 
 fn save(path: &Path, problem: &str, input: &str, answer: Vec<u8>) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Calls a registered solver's methods in a worker.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
@@ -31,6 +32,22 @@ impl Worker {
 
     pub fn solve(&mut self, job: Job) -> Result<Execution, ExecError> {
         self.call(Method::Solve, job)
+    }
+
+    /// Solves a file where it lies, with no limits. Copying a large input to the worker can take
+    /// longer than solving it. `None` if the file has to be read after all.
+    pub fn solve_in_place(
+        &mut self,
+        problem: &str,
+        file: &Path,
+    ) -> Result<Option<Execution>, ExecError> {
+        // A name such as `/dev/stdin` would mean another file to the worker.
+        let Some(file) = file.canonicalize().ok().filter(|file| file.is_file()) else {
+            return Ok(None);
+        };
+        let job = Job { problem, input: file.as_os_str().as_encoded_bytes(), limits: Limits::NONE };
+        let execution = self.call(Method::SolveFile, job)?;
+        Ok(Some(execution).filter(|execution| !matches!(execution.outcome, Outcome::NoAnswer(_))))
     }
 
     /// The outcome is `NoAnswer` if the reference is missing or cannot afford the input.

@@ -45,6 +45,8 @@ pub(super) struct Call<'a> {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Method {
     Solve,
+    /// `solve` on the file at this path. Declined unless the file is text just as a solver takes it.
+    SolveFile,
     Reference,
     Generate,
     Explain,

@@ -133,11 +133,15 @@ impl<'a> Tokens<'a> {
         const EACH_BYTE: u64 = u64::MAX / 0xff;
         let is_separator = |byte: u8| (byte == b' ') | (byte == b'\n');
         let [before, word @ ..]: [u8; 9] = *self.text.as_bytes().get(self.end..)?.first_chunk()?;
-        let digits = u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'));
+        let word = u64::from_le_bytes(word);
+        let digits = word ^ (EACH_BYTE * u64::from(b'0'));
         // A byte's top bit ends up set if it is above 9. Carries only spoil the bytes after it.
         let others = (digits.wrapping_add(EACH_BYTE * (0x80 - 10)) | digits) & (EACH_BYTE * 0x80);
         let length = others.trailing_zeros() as usize / 8;
-        if !(is_separator(before) && length > 0 && is_separator(*word.get(length)?)) {
+        if !(is_separator(before)
+            && (1..8).contains(&length)
+            && is_separator((word >> (8 * length)) as u8))
+        {
             return None;
         }
         (self.start, self.end) = (self.end + 1, self.end + 1 + length);

@@ -6,6 +6,8 @@ fn the_input_comes_from_a_file_a_pipe_or_a_flag() {
     project.write("in", "\u{feff}A\r\n1\r\n5\t6");
     for run in [
         project.run("solve othello in"),
+        project.write("clean", "a 1 5 6\n").run("solve othello clean"),
+        project.shell("casebook solve othello /dev/stdin < clean"),
         project.run("solve OTHELLO --text 'a 1 5 6'"),
         project.run_with_input("solve othello", "a 1 5 6"),
         project.run_with_input("solve othello -", "a 1 5 6\n\n"),

@@ -2,18 +2,21 @@
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Seek, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
 use memmap2::{Mmap, MmapOptions};
 
 use super::meter::Meter;
-use crate::exec::channels::Channels;
+use crate::exec::channels::{Channels, length};
 use crate::exec::protocol::{
     Call, LONGEST_LOGGED_TEXT, Method, Record, Reply, Returned, TIME_SLICE, decode, encode,
 };
+use crate::files::{SIZE_LIMIT, is_normalised};
 use crate::solver::{Choices, InputError, Registry, Solver};
 use crate::text::Window;
 
@@ -94,7 +97,8 @@ pub(super) fn make_calls(
 
 #[expect(unsafe_code, reason = "mapping spares a copy of an input of up to 256 MiB")]
 fn map(input: &File) -> io::Result<Mmap> {
-    // SAFETY: only the runner writes to the file, and not before this request is finished.
+    // SAFETY: the runner leaves its file alone until this request is finished. A user's file that
+    // is rewritten meanwhile can spoil this one call, as it would spoil a read, or kill the worker.
     // Populating it now keeps its pages out of the solver's account.
     unsafe { MmapOptions::new().populate().map(input) }
 }
@@ -103,8 +107,17 @@ type Answer = Result<Option<Vec<u8>>, InputError>;
 
 fn dispatch(solver: &dyn Solver, method: Method, argument: &[u8]) -> io::Result<Answer> {
     let input = || str::from_utf8(argument).map_err(io::Error::other);
+    let solve = |input: &str| solver.solve(input).map(|output| Some(output.into_bytes()));
     Ok(Ok(match method {
-        Method::Solve => return Ok(solver.solve(input()?).map(|output| Some(output.into_bytes()))),
+        Method::Solve => return Ok(solve(input()?)),
+        Method::SolveFile => {
+            let file = File::open(OsStr::from_bytes(argument)).ok();
+            let file =
+                file.filter(|file| length(file).is_ok_and(|size| (1..=SIZE_LIMIT).contains(&size)));
+            let bytes = file.and_then(|file| map(&file).ok());
+            let text = bytes.as_deref().and_then(|bytes| str::from_utf8(bytes).ok());
+            return Ok(text.filter(|text| is_normalised(text)).map_or(Ok(None), solve));
+        }
         Method::Reference => solver.reference(input()?).map(String::into_bytes),
         Method::Explain => {
             solver.explain(input()?).map(|drawn| encode(&drawn.spans)).transpose()?
