@@ -15,7 +15,7 @@ from measure import Command, medians
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target/bench"
-PEERS = WORK / "peers/release"
+PEERS = WORK / "peers/release/examples"
 CASEBOOK = WORK / "casebook/release/casebook"
 ROUNDS = 21
 
@@ -23,7 +23,7 @@ ROUNDS = 21
 def build():
     cargo = ["cargo", "build", "--release", "--quiet", "--locked", "--target-dir"]
     subprocess.run(cargo + [WORK / "casebook"], cwd=ROOT, check=True)
-    subprocess.run(cargo + [WORK / "peers"], cwd=ROOT / "benches/peers", check=True)
+    subprocess.run(cargo + [WORK / "peers", "--examples"], cwd=ROOT / "benches/peers", check=True)
     for compiler, source in [("cc", "sum.c"), ("c++", "wormhole.cpp"), ("c++", "achess.cpp")]:
         source = ROOT / "benches/peers" / source
         subprocess.run([compiler, "-O2", source, "-o", PEERS / source.stem], check=True)
