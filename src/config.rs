@@ -73,9 +73,9 @@ pub(crate) fn load() -> Result<BTreeMap<String, ProblemConfig>, ConfigError> {
 
 /// Ignoring `Casebook.toml` would judge the registered solvers in place of the user's programs.
 fn misspelt_file() -> Option<String> {
-    let name = ["Casebook.toml", "CASEBOOK.TOML", "casebook.TOML", "CaseBook.toml"];
-    let name = name.into_iter().find(|name| Path::new(name).exists())?;
-    Some(format!("the file is named `{name}`; rename it in lower case"))
+    let mut names = std::fs::read_dir(".").ok()?.flatten().map(|entry| entry.file_name());
+    let name = names.find(|name| name.eq_ignore_ascii_case(CONFIG_FILE))?;
+    Some(format!("the file is named `{}`; rename it in lower case", name.display()))
 }
 
 fn parse(text: &str) -> Result<BTreeMap<String, ProblemConfig>, Diagnostic> {

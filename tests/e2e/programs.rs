@@ -173,6 +173,8 @@ fn the_config_judges_a_folder_of_problems() {
     assert_eq!(project.read("builds"), "built\n");
     project.run("run --problem copy --program false").exits(1);
 
+    project.shell("mv casebook.toml CaseBook.Toml").exits(0);
+    project.run("run").exits(2).warns("rename it in lower case");
     project.write("casebook.toml", "[problem.a]\nprogam = 'x'");
     project
         .run("run")
