@@ -26,7 +26,7 @@ pub(crate) fn test_main(registry: &Registry, folder: &Path) -> ExitCode {
 }
 
 /// What the tests share.
-struct Session {
+struct Fixture {
     files: Vec<ScenarioFile>,
     setups: Setups,
     selection: Selection,
@@ -49,7 +49,7 @@ fn trials(registry: &Registry, folder: &Path, arguments: &Arguments) -> Result<V
         _ => Colour::Auto,
     };
     let palette = palette.for_stdout();
-    let session = Arc::new(Session {
+    let fixture = Arc::new(Fixture {
         files,
         setups,
         selection,
@@ -59,15 +59,15 @@ fn trials(registry: &Registry, folder: &Path, arguments: &Arguments) -> Result<V
     });
 
     let mut trials = Vec::new();
-    for mut selected in (0..session.files.len()).flat_map(|file| session.plan().select(file).0) {
+    for mut selected in (0..fixture.files.len()).flat_map(|file| fixture.plan().select(file).0) {
         // The harness does the skipping, so that `--ignored` runs the case.
         let is_skipped = selected
             .case
             .as_mut()
             .is_ok_and(|case| case.is_complete() && case.skip.take().is_some());
-        let (name, session) = (visible(&selected.result.name).into_owned(), Arc::clone(&session));
+        let (name, fixture) = (visible(&selected.result.name).into_owned(), Arc::clone(&fixture));
         trials.push(
-            Trial::ignorable_test(name, move || session.run(selected))
+            Trial::ignorable_test(name, move || fixture.run(selected))
                 .with_ignored_flag(is_skipped),
         );
     }
@@ -93,7 +93,7 @@ fn find(folder: &Path, arguments: &Arguments) -> Result<Vec<ScenarioFile>, Error
     }
 }
 
-impl Session {
+impl Fixture {
     fn plan(&self) -> Plan<'_> {
         let Self { files, setups, selection, survey, .. } = self;
         Plan { files, setups, selection, survey, options: Options::default() }

@@ -11,7 +11,7 @@ pub fn trials() -> Vec<Trial> {
         vec![trial("the_same_seed_gives_the_same_find_at_any_number_of_jobs", same_seed)];
     for fault in FAULTS {
         trials.push(trial(&format!("the_corpus_catches_{fault}"), move || corpus(fault, 1)));
-        // No small input can show a count that overflows.
+        // This one needs a line of 256 chambers, which is nothing to check by hand.
         if fault != "wormhole-narrow_count" {
             trials.push(trial(&format!("stress_shrinks_{fault}"), move || shrinks(fault)));
         }
