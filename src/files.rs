@@ -128,6 +128,13 @@ fn draft(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
+/// Differs once a file has been written to or replaced.
+pub(crate) type Stamp = (u64, u64, i64, i64);
+
+pub(crate) fn stamp(file: &fs::Metadata) -> Stamp {
+    (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+}
+
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

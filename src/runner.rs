@@ -47,6 +47,13 @@ pub(crate) struct Options {
     pub bless: Option<Bless>,
 }
 
+impl Options {
+    /// Whether `--fail-fast` stops at this result. One that may yet be blessed does not stop it.
+    fn stops_at(self, result: &CaseResult) -> bool {
+        self.fail_fast && result.verdict.is_bad() && result.proposal.is_none()
+    }
+}
+
 pub(crate) enum Event<'a> {
     Case(&'a CaseResult),
     /// Comes several times a second. The total is an estimate until every file has been loaded.
@@ -164,7 +171,7 @@ impl<'a> Collector<'a> {
             return Ok(());
         }
         self.summary.count(result);
-        self.summary.stopped_early |= self.plan.options.fail_fast && result.verdict.is_bad();
+        self.summary.stopped_early |= self.plan.options.stops_at(result);
         (self.emit)(Event::Case(result))
     }
 

@@ -4,7 +4,6 @@
 //! nothing special for an editor that saves through a rename, for links, or for mounted folders.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,6 +11,7 @@ use super::run::{Args, Suite, conclude};
 use super::{Context, Error, Status};
 use crate::config::CONFIG_FILE;
 use crate::exec::{CommandLine, ExecError, finish_on_signal, interruption};
+use crate::files::{Stamp, stamp};
 use crate::scenario::discover;
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -19,14 +19,14 @@ const INTERVAL: Duration = Duration::from_millis(100);
 const OUTPUT_STREAK: usize = 3;
 
 /// `None` for what is not a file.
-type Stamps = BTreeMap<PathBuf, Option<(u64, u64, i64, i64)>>;
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 fn stamps(paths: impl IntoIterator<Item = PathBuf>) -> Stamps {
-    let stamp = |path: &Path| {
-        let file = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+    let stamped = |path: PathBuf| {
+        let file = path.metadata().ok().filter(|metadata| metadata.is_file());
+        (path, file.as_ref().map(stamp))
     };
-    paths.into_iter().map(|path| (stamp(&path), path)).map(|(stamp, path)| (path, stamp)).collect()
+    paths.into_iter().map(stamped).collect()
 }
 
 fn scenario_stamps(args: &Args) -> Stamps {

@@ -61,14 +61,14 @@ impl<'w> Batch<'w> {
         let winding_up = ledger.began.is_some_and(|began| began.elapsed() > TIME_SLICE);
         process.read_log(|record, channels| ledger.enter(record, channels))?;
 
-        let mut has_ended = matches!(wake, Wake::Died);
+        let mut broke_limit = false;
         if let (Some(sample), Some(watchdog)) = (sample, &mut ledger.watchdog)
             && ledger.finished.is_empty()
         {
             process.channels.trim_printed(ledger.printed_start, printed_end)?;
             if let Some(breach) = watchdog.check(&sample, 0) {
                 ledger.blame(&process.channels, |_| Outcome::Limit(breach))?;
-                has_ended = true;
+                broke_limit = true;
             }
         }
         ledger.recognise_runaway_recursion(&process);
@@ -81,7 +81,7 @@ impl<'w> Batch<'w> {
         }
         match wake {
             Wake::Done if !ledger.spent => self.worker.keep(process),
-            Wake::Tick if !has_ended => self.process = Some(process),
+            Wake::Tick if !broke_limit => self.process = Some(process),
             _ => drop(process),
         }
         Ok(Some(Progress { finished: std::mem::take(&mut ledger.finished), winding_up }))

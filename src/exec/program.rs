@@ -44,18 +44,14 @@ impl Worker {
         let input = if stage.is_some() { "" } else { input };
         let Finished { ending, time, memory, output, errors: mut printed } =
             self.launch(&program.command, &[], input.as_bytes(), limits, stage.as_ref())?;
+        if stage.is_some() {
+            printed.extend(output.iter().take(4096));
+        }
         let outcome = match (ending, &stage) {
             (Ending::Exit(Exit::Code(0)), None) => Outcome::Answer(output),
-            (ending, _) => {
-                if stage.is_some() {
-                    printed.extend(output.iter().take(4096));
-                }
-                match (ending, &stage) {
-                    (Ending::Exit(Exit::Code(0)), Some(stage)) => stage.answer()?,
-                    (Ending::Exit(exit), _) => Outcome::Crashed(exit.to_string()),
-                    (Ending::Limit(breach), _) => Outcome::Limit(breach),
-                }
-            }
+            (Ending::Exit(Exit::Code(0)), Some(stage)) => stage.answer()?,
+            (Ending::Exit(exit), _) => Outcome::Crashed(exit.to_string()),
+            (Ending::Limit(breach), _) => Outcome::Limit(breach),
         };
         Ok(Execution { outcome, time, memory: Some(memory), printed })
     }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::{Content, Haul, ImportError, Test};
 use crate::config::CONFIG_FILE;
 use crate::files;
-use crate::scenario::{Draft, DraftText};
-use crate::text::{BOM, count_lines};
+use crate::scenario::{Draft, DraftText, side_file_text};
+use crate::text::count_lines;
 
 /// A longer text goes into a side file, which keeps the scenario readable.
 const MOST_INLINE_BYTES: usize = 4096;
@@ -80,12 +80,7 @@ fn render(test: &Test, problem: &str, into: &Path) -> Result<Vec<(PathBuf, Strin
             if is_small {
                 return DraftText::Inline(text);
             }
-            // Both are what it takes for the text to read back as it is.
-            let bom = if text.starts_with(BOM) { BOM } else { "" };
-            files.push((
-                beside(name),
-                bom.to_owned() + &crate::scenario::with_line_ends(text, "\n"),
-            ));
+            files.push((beside(name), side_file_text(text, "\n", false)));
             DraftText::File(name)
         });
     let draft = Draft {

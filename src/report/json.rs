@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::failure::draw_failure;
 use super::{Palette, Style};
 use crate::runner::{CaseResult, Marks, Summary};
-use crate::text::Window;
+use crate::text::clipped;
 use crate::units::rounded;
 
 #[derive(Serialize)]
@@ -53,8 +53,7 @@ struct Score<'a> {
 
 pub(super) fn case(out: &mut String, result: &CaseResult, style: &Style) {
     const LONGEST_MESSAGE: usize = 4000;
-    let message =
-        &result.message[..Window::around(result.message.as_bytes(), 0, LONGEST_MESSAGE).end];
+    let message = clipped(&result.message, LONGEST_MESSAGE);
     let has_report = result.verdict.is_bad() && !result.is_setup_fault;
     let case = Case {
         name: &result.name,

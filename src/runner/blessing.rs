@@ -94,8 +94,7 @@ impl<'a> Blesser<'a> {
     /// Gives the results that are now final.
     pub fn accept(&mut self, position: Position, result: CaseResult) -> Vec<CaseResult> {
         let mut done = if position.file == self.file { Vec::new() } else { self.flush() };
-        let ends_run =
-            self.plan.options.fail_fast && result.verdict.is_bad() && result.proposal.is_none();
+        let ends_run = self.plan.options.stops_at(&result);
         self.file = position.file;
         self.held.push(result);
         if position.is_last_of_file() || ends_run {

@@ -150,7 +150,7 @@ impl<'a> Lane<'a> {
     }
 
     fn finish(&mut self, position: Position, result: CaseResult) {
-        if self.plan.options.fail_fast && result.verdict.is_bad() && result.proposal.is_none() {
+        if self.plan.options.stops_at(&result) {
             self.queue.stop_after(position);
         }
         self.finished.push(Finished { position, result: Some(result) });

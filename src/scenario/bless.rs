@@ -1,16 +1,15 @@
 //! Puts a new expectation into a scenario or its side file, and changes no other byte.
 
-use std::fs::Metadata;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::quote::{newline_of, text_value, with_line_ends, word_value};
+use super::quote::{newline_of, side_file_text, text_value, with_line_ends, word_value};
 use super::resolve::resolve;
 use super::{Expectation, Loader, SideFile, Text};
-use crate::files::{self, Replacement, SIZE_LIMIT};
+use crate::files::{self, Replacement, SIZE_LIMIT, stamp};
 use crate::text::{BOM, line_end};
 
 /// Where a case's expectation is kept, with its scenario's text as it was loaded.
@@ -139,10 +138,8 @@ pub(crate) fn rewrite_side_file(
 ) -> Result<(), BlessError> {
     let old = files::read_raw(&file.path).unwrap_or_default();
     let newline = newline_of(if old.contains('\n') { &old } else { original });
-    let bom = if old.starts_with(BOM) || output.starts_with(BOM) { BOM } else { "" };
-    let replacement = prepare(&file.path, &format!("{bom}{}", with_line_ends(output, newline)))?;
+    let replacement = prepare(&file.path, &side_file_text(output, newline, old.starts_with(BOM)))?;
 
-    let stamp = |of: &Metadata| (of.ino(), of.len(), of.ctime(), of.ctime_nsec());
     let is_unchanged =
         file.path.metadata().ok().as_ref().map(stamp) == file.metadata.as_ref().map(stamp);
     if !is_unchanged || files::read_raw(scenario).ok().as_deref() != Some(original) {

@@ -20,7 +20,7 @@ pub(crate) use bless::{BlessError, Slot, rewrite_inline, rewrite_side_file};
 pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use load::{Entry, Loader};
 pub(crate) use natural::natural_order;
-pub(crate) use quote::with_line_ends;
+pub(crate) use quote::side_file_text;
 pub(crate) use schema::schema;
 pub(crate) use settings::Settings;
 pub(crate) use side_file::SideFile;

@@ -2,6 +2,8 @@
 
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
+use crate::text::BOM;
+
 /// The text as a TOML 1.0 string, in a file whose lines end in `newline`.
 pub(super) fn text_value(text: &str, newline: &str) -> String {
     if text.contains('\r') {
@@ -22,8 +24,14 @@ pub(super) fn word_value(text: &str) -> String {
     string.unwrap_or_else(|| builder.as_basic()).to_toml_value()
 }
 
+/// The content of a side file. A text that starts with a BOM needs another, as reading drops one.
+pub(crate) fn side_file_text(text: &str, newline: &str, with_bom: bool) -> String {
+    let bom = if with_bom || text.starts_with(BOM) { BOM } else { "" };
+    bom.to_owned() + &with_line_ends(text, newline)
+}
+
 /// The inverse of reading CRLF as LF. A CR that ends a line needs a second one to survive that.
-pub(crate) fn with_line_ends(text: &str, newline: &str) -> String {
+pub(super) fn with_line_ends(text: &str, newline: &str) -> String {
     match newline {
         "\n" => text.replace("\r\n", "\r\r\n"),
         _ => text.replace('\n', newline),

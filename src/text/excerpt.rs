@@ -35,6 +35,11 @@ impl Window {
     }
 }
 
+/// At most the first `length` bytes, cut between characters.
+pub(crate) fn clipped(text: &str, length: usize) -> &str {
+    &text[..Window::around(text.as_bytes(), 0, length).end]
+}
+
 /// A few lines of a text, and a note of how many were left out.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Excerpt {

@@ -8,7 +8,7 @@ mod suggest;
 use std::borrow::Cow;
 
 pub(crate) use escape::{quoted, shell_word, spelled_out, visible, visible_bytes, visible_lines};
-pub(crate) use excerpt::{Excerpt, Snippet, Window};
+pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped};
 pub(crate) use shared::SharedText;
 pub(crate) use suggest::{choose_by_name, did_you_mean};
 

@@ -18,7 +18,7 @@ use crate::exec::protocol::{
 };
 use crate::files::{SIZE_LIMIT, is_normalised};
 use crate::solver::{Choices, InputError, Registry, Solver};
-use crate::text::Window;
+use crate::text::clipped;
 
 thread_local! {
     static LAST_PANIC: Cell<Option<String>> = const { Cell::new(None) };
@@ -144,13 +144,10 @@ fn reply<'a>(result: &'a Result<Answer, String>, mut output: &File) -> io::Resul
             Reply::Long(bytes.len() as u64)
         }
         Ok(Ok(None)) => Reply::Declined,
-        Ok(Err(error)) => {
-            Reply::Rejected { message: cut(error.message()), position: error.position() }
-        }
-        Err(panic) => Reply::Panicked(cut(panic)),
+        Ok(Err(error)) => Reply::Rejected {
+            message: clipped(error.message(), LONGEST_LOGGED_TEXT),
+            position: error.position(),
+        },
+        Err(panic) => Reply::Panicked(clipped(panic, LONGEST_LOGGED_TEXT)),
     })
-}
-
-fn cut(message: &str) -> &str {
-    &message[..Window::around(message.as_bytes(), 0, LONGEST_LOGGED_TEXT).end]
 }
