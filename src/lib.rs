@@ -32,22 +32,33 @@
 //! Solvers run in worker processes, each of which is your executable started again. So whatever
 //! precedes the call to [`main`] runs again in each worker, and must build the same registry.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the command line uses these")
+)]
+
+mod bless;
+#[cfg(feature = "cli")]
 mod cli;
-mod config;
-mod diagnostic;
+#[cfg(feature = "cli")]
+mod contest;
 mod exec;
 mod files;
-mod import;
+mod harness;
 mod judge;
+mod model;
+#[cfg(feature = "cli")]
+mod package;
 mod problems;
+mod project;
 mod report;
-mod runner;
+mod run;
 mod scenario;
-mod setup;
 mod solver;
+#[cfg(feature = "cli")]
 mod stress;
+mod sys;
 mod text;
-mod units;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -55,6 +66,9 @@ use std::process::ExitCode;
 pub use solver::{Choices, Explanation, InputError, Problem, Registry, Solver, Tokens};
 
 /// Runs the `casebook` command line with these solvers. Return its result from your `main`.
+///
+/// It needs the `cli` feature, which is on by default.
+#[cfg(feature = "cli")]
 #[must_use = "a failed run shows only in the exit code"]
 pub fn main(registry: Registry) -> ExitCode {
     exec::serve_if_worker(&registry);
@@ -79,7 +93,7 @@ pub fn test_main(registry: Registry) -> ExitCode {
 #[must_use = "a failed test shows only in the exit code"]
 pub fn test_main_in(registry: Registry, folder: impl AsRef<Path>) -> ExitCode {
     exec::serve_if_worker(&registry);
-    cli::test_main(&registry, folder.as_ref())
+    harness::main(&registry, folder.as_ref())
 }
 
 /// The Rust examples in the manual.

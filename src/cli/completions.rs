@@ -22,10 +22,9 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         true => arg.value_parser(PossibleValuesParser::new(names.clone())),
         false => arg,
     };
-    let mut command =
-        command(&context.name).mut_subcommands(|subcommand| subcommand.mut_args(offer));
+    let mut command = command().mut_subcommands(|subcommand| subcommand.mut_args(offer));
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut command, &context.name, &mut script);
+    clap_complete::generate(args.shell, &mut command, super::own_executable::name(), &mut script);
     print(script)?;
     Ok(Status::Success)
 }

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::Context;
-use crate::config::ConfigError;
-use crate::exec::{ExecError, interruption};
+use crate::contest::ContestError;
+use crate::exec::ExecError;
 use crate::files::ReadError;
-use crate::import::ImportError;
-use crate::runner::RunError;
+use crate::package::PackageError;
+use crate::project::{BuildError, ConfigError};
 use crate::scenario::NoSuchPath;
 use crate::stress::StressError;
+use crate::sys::interruption;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
@@ -37,7 +38,11 @@ pub(super) enum Error {
     #[error(transparent)]
     Exec(#[from] ExecError),
     #[error(transparent)]
-    Import(#[from] ImportError),
+    Package(#[from] PackageError),
+    #[error(transparent)]
+    Contest(#[from] ContestError),
+    #[error(transparent)]
+    Build(#[from] BuildError),
     #[error(transparent)]
     Stress(#[from] StressError),
 }
@@ -52,24 +57,16 @@ impl Error {
     }
 }
 
-impl From<RunError> for Error {
-    fn from(error: RunError) -> Self {
-        match error {
-            RunError::Exec(error) => error.into(),
-            RunError::Report(error) => error.into(),
-        }
-    }
-}
-
 pub(super) fn exit_code(result: Result<Status, Error>, context: &Context) -> ExitCode {
     const CLOSED_PIPE: u8 = 141;
     let code = match result {
         Ok(status) => status as u8,
         Err(error) if error.is_closed_pipe() => CLOSED_PIPE,
+        Err(_) if interruption().is_some() => Status::Untrusted as u8,
         Err(error) => {
             context.tell("error", error);
             Status::Untrusted as u8
         }
     };
-    ExitCode::from(interruption().map_or(code, |signal| signal.exit_code()))
+    ExitCode::from(interruption().unwrap_or(code))
 }

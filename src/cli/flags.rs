@@ -1,35 +1,57 @@
-//! The flags that `run` and `stress` share.
+//! The flags that several subcommands share.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
-use super::{Context, Error};
+use super::Context;
 use crate::exec::CommandLine;
-use crate::judge::Protocol;
-use crate::scenario::Settings;
-use crate::setup::{Overrides, Setup};
-use crate::text::shell_word;
-use crate::units::{parse_size, parse_time, write_size, write_time};
+use crate::judge::Detail;
+use crate::model::{Protocol, Settings};
+use crate::project::{Commands, Overrides};
+use crate::report::{Layout, Rerun, Style, Verbosity, shell_word};
+use crate::run::RunOptions;
+use crate::text::{parse_size, parse_time, write_size, write_time};
 
 pub(super) const CONTEST_IO_NEEDS_PROGRAM: &str =
     "`--contest-io` is for an outside program; give one with `--program`";
 
-#[derive(clap::Args)]
-pub(super) struct Judging {
+/// A parser for one of these names. The flag should ignore letter case.
+pub(super) fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
+    options: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(options.clone().map(|(name, _)| name)).try_map(move |typed| {
+        options
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&typed))
+            .map(|(_, value)| value.clone())
+            .ok_or("unknown value")
+    })
+}
+
+fn protocol() -> impl TypedValueParser<Value = Protocol> {
+    one_of(Protocol::ALL.map(|protocol| (protocol.name(), protocol)))
+}
+
+#[derive(clap::Args, Default)]
+pub(super) struct LimitFlags {
     /// How many cases run at once [default: the number of cores]
     #[arg(short, long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
     jobs: Option<usize>,
     /// CPU time for each case, such as 2s
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Limits")]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// Peak memory for each case, such as 256MiB
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     memory_limit: Option<u64>,
-    /// Judge this command in place of the registered solver. It runs with your rights
-    #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
-    program: Option<CommandLine>,
+}
+
+#[derive(clap::Args, Default)]
+pub(super) struct JudgingFlags {
+    #[command(flatten)]
+    pub limits: LimitFlags,
     /// Run this command once, first
     #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
     build: Option<CommandLine>,
@@ -40,57 +62,132 @@ pub(super) struct Judging {
     #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
     checker: Option<CommandLine>,
     /// How the checker is called [default: testlib]
-    #[arg(long, value_name = "PROTOCOL", ignore_case = true, help_heading = "Outside programs")]
+    #[arg(long, value_name = "PROTOCOL", value_parser = protocol(), ignore_case = true, help_heading = "Outside programs")]
     checker_protocol: Option<Protocol>,
+    /// Let this command talk to the program, and judge it
+    #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
+    interactor: Option<CommandLine>,
+    /// How the interactor is called [default: testlib]
+    #[arg(long, value_name = "PROTOCOL", value_parser = protocol(), ignore_case = true, help_heading = "Outside programs")]
+    interactor_protocol: Option<Protocol>,
 }
 
-impl Judging {
+#[derive(clap::Args, Default)]
+pub(super) struct ReportFlags {
+    /// Also write a JUnit XML report
+    #[arg(long, value_name = "FILE", help_heading = "Report")]
+    pub junit: Option<PathBuf>,
+    /// One line for each failure, and the totals
+    #[arg(short, long, conflicts_with = "verbose", help_heading = "Report")]
+    quiet: bool,
+    /// Every failure in full, and a line for each other case
+    #[arg(short, long, help_heading = "Report")]
+    verbose: bool,
+    /// Show every difference, however long
+    #[arg(long, help_heading = "Report")]
+    full_diff: bool,
+    /// Show every stream whole, for passing cases and builds too
+    #[arg(long, help_heading = "Report")]
+    pub show_output: bool,
+    /// Stop at the first failure
+    #[arg(long, conflicts_with = "max_fail")]
+    fail_fast: bool,
+    /// Stop at this many failures
+    #[arg(long, value_name = "N")]
+    max_fail: Option<NonZero<usize>>,
+}
+
+impl LimitFlags {
     pub fn jobs(&self) -> usize {
         self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
     }
 
-    pub fn overrides(&self) -> Overrides {
-        Overrides {
-            build: self.build.clone(),
-            program: self.program.clone(),
-            contest_io: self.contest_io,
-            checker: self.checker.clone(),
-            checker_protocol: self.checker_protocol,
-            settings: Settings {
-                time_limit: self.time_limit,
-                memory_limit: self.memory_limit,
-                ..Settings::default()
-            },
-            ..Overrides::default()
+    pub fn settings(&self) -> Settings {
+        Settings {
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            ..Settings::default()
         }
     }
 
-    /// The flags that bear on a verdict, for a command that repeats it.
+    /// These flags, for a command that repeats a verdict.
     pub fn repeated(&self) -> String {
+        flag("time-limit", self.time_limit.map(write_time))
+            + &flag("memory-limit", self.memory_limit.map(write_size))
+    }
+}
+
+impl JudgingFlags {
+    /// `commands` are those that the subcommand's own flags give.
+    pub fn overrides(&self, commands: Commands) -> Overrides {
+        let commands = Commands {
+            build: self.build.clone(),
+            checker: self.checker.clone(),
+            checker_protocol: self.checker_protocol,
+            interactor: self.interactor.clone(),
+            interactor_protocol: self.interactor_protocol,
+            ..commands
+        };
+        Overrides { commands, contest_io: self.contest_io, settings: self.limits.settings() }
+    }
+
+    /// The flags that bear on a verdict, for a command that repeats it.
+    pub fn repeated(&self, program: Option<&CommandLine>) -> String {
         [
             flag("build", self.build.as_ref()),
-            flag("program", self.program.as_ref()),
+            flag("program", program),
             if self.contest_io { " --contest-io".to_owned() } else { String::new() },
             flag("checker", self.checker.as_ref()),
             flag("checker-protocol", self.checker_protocol.map(Protocol::name)),
-            flag("time-limit", self.time_limit.map(write_time)),
-            flag("memory-limit", self.memory_limit.map(write_size)),
+            flag("interactor", self.interactor.as_ref()),
+            flag("interactor-protocol", self.interactor_protocol.map(Protocol::name)),
+            self.limits.repeated(),
         ]
         .concat()
+    }
+}
+
+impl ReportFlags {
+    pub fn style(&self, context: &Context, rerun: Rerun) -> Style {
+        let verbosity = match (self.quiet, self.verbose) {
+            (true, _) => Verbosity::Quiet,
+            (_, true) => Verbosity::Verbose,
+            _ if self.full_diff || self.show_output => Verbosity::Thorough,
+            _ => Verbosity::Normal,
+        };
+        let (format, colour) = (context.format, context.colour);
+        Style {
+            format,
+            colour,
+            layout: Layout::for_stdout(colour),
+            verbosity,
+            dry_run: false,
+            rerun,
+        }
+    }
+
+    /// How many failures stop the run, and the flag that says so.
+    pub fn stop(&self) -> Option<(usize, &'static str)> {
+        self.max_fail
+            .map(|most| (most.get(), "--max-fail"))
+            .or(self.fail_fast.then_some((1, "--fail-fast")))
+    }
+
+    pub fn options(&self, jobs: usize, style: &Style) -> RunOptions {
+        let detail = Detail {
+            width: style.layout.width,
+            full_diff: self.full_diff,
+            show_output: self.show_output,
+        };
+        RunOptions {
+            most_failures: self.stop().map(|(most, _)| most),
+            detail,
+            ..RunOptions::new(jobs)
+        }
     }
 }
 
 /// ` --name value`, or nothing.
 pub(super) fn flag(name: &str, value: Option<impl ToString>) -> String {
     value.map_or(String::new(), |value| format!(" --{name} {}", shell_word(value.to_string())))
-}
-
-/// Runs a problem's build, and says so to anyone who is watching.
-pub(super) fn build(setup: &mut Setup, context: &Context) -> Result<(), Error> {
-    if let Some(command) = &setup.build
-        && std::io::IsTerminal::is_terminal(&std::io::stderr())
-    {
-        context.tell("building", command);
-    }
-    Ok(setup.run_build()?)
 }

@@ -5,11 +5,9 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Context, Error, Status};
+use crate::project::{Overrides, ProblemConfig, Project};
 use crate::report::print;
-use crate::scenario::Settings;
-use crate::setup::{Overrides, Setup, Setups};
-use crate::text::{visible, visible_lines};
-use crate::units::{show_size, show_time};
+use crate::text::{show_size, show_time, visible, visible_lines};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -18,14 +16,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
-    let setups =
-        Setups::load(context.registry, Overrides { contest_io: true, ..Overrides::default() })?;
+    let project = context.project(Overrides { contest_io: true, ..Overrides::default() })?;
     let text = match &args.problem {
-        None => table(&setups, context),
-        Some(name) => match setups.get(name) {
-            Some(setup) => page(setup, context),
-            None => return Err(Error::Usage(setups.unknown(name))),
-        },
+        None => table(&project, context),
+        Some(name) => {
+            page(project.problem(name).ok_or_else(|| Error::Usage(project.unknown(name)))?, context)
+        }
     };
     if text.is_empty() {
         context.tell("note", "no problem is registered");
@@ -35,18 +31,19 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
 }
 
 /// Its name, time limit, memory limit and title.
-fn row(setup: &Setup, context: &Context) -> [String; 4] {
-    let limits = setup.limits(&setup.settings(Settings::default()));
-    let title = context.registry.problem(&setup.name).map(|problem| problem.title.clone());
-    let program = setup.program.as_ref().map(|program| format!("[{}]", program.command));
+fn row(problem: &ProblemConfig) -> [String; 4] {
+    let defaults = problem.defaults();
+    let title = problem.registered.as_ref().map(|(problem, _)| problem.title.clone());
+    let program = problem.commands.program.as_ref().map(|command| format!("[{command}]"));
     let title = title.into_iter().chain(program).collect::<Vec<_>>().join(" ");
-    [setup.name.clone(), show_time(limits.time), show_size(limits.memory), title]
+    let (time, memory) = (defaults.time_limit.map(show_time), defaults.memory_limit.map(show_size));
+    [problem.name.to_string(), time.unwrap_or_default(), memory.unwrap_or_default(), title]
         .map(|cell| visible(&cell).into_owned())
 }
 
-fn table(setups: &Setups, context: &Context) -> String {
+fn table(project: &Project, context: &Context) -> String {
     let strong = context.colour.for_stdout().strong;
-    let rows: Vec<_> = setups.iter().map(|setup| row(setup, context)).collect();
+    let rows: Vec<_> = project.problems().map(row).collect();
     let [names, times, sizes] =
         [0, 1, 2].map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let mut text = String::new();
@@ -59,15 +56,18 @@ fn table(setups: &Setups, context: &Context) -> String {
     text
 }
 
-fn page(setup: &Setup, context: &Context) -> String {
+fn page(config: &ProblemConfig, context: &Context) -> String {
     let strong = context.colour.for_stdout().strong;
-    let [name, time, size, title] = row(setup, context);
+    let [name, time, size, title] = row(config);
     let mut text = format!("{strong}{name}{strong:#}  {title}\nLimits: {time}, {size}\n");
-    if let Some(files) = &setup.contest_files {
-        let _ =
-            writeln!(text, "Contest files: {}, {}", visible(&files.input), visible(&files.output));
+    if let Some(files) = &config.contest_files {
+        let _ = writeln!(
+            text,
+            "Contest files: {}",
+            visible(&files.names().collect::<Vec<_>>().join(", "))
+        );
     }
-    let Some(problem) = context.registry.problem(&setup.name) else { return text };
+    let Some((problem, _)) = &config.registered else { return text };
     if !problem.input_format.is_empty() {
         let _ = writeln!(text, "\n{}", visible_lines(problem.input_format.trim_end().as_bytes()));
     }

@@ -1,29 +1,39 @@
 //! `casebook solve`.
 
-use std::fs::File;
 use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Error, Status, flags};
-use crate::exec::{
-    ContestFiles, ExecError, Execution, Job, Limits, Outcome, Program, Worker, exit_on_signal,
-};
-use crate::files::{self, ReadError, SIZE_LIMIT};
-use crate::report::{draw_explanation, eprint, print};
-use crate::scenario::{Draft, DraftText, Settings};
-use crate::setup::{Overrides, Setups, no_contest_files};
-use crate::text::{Snippet, bytes_with_lf, quoted, visible_lines};
+use super::answering::{Answerer, as_expectation, as_input, describe_failure, read_stdin, save};
+use super::{Context, Error, Status};
+use crate::exec::CommandLine;
+use crate::files::{self, has_extension, is_same_file, name_of};
+use crate::judge::escape_hint;
+use crate::model::{Case, Ending, Invocation, Limits, Text};
+use crate::project::{Overrides, Project, Solution};
+use crate::report::{draw_explanation, eprint, print, shell_word};
+use crate::run::Executor;
+use crate::scenario::{CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover};
+use crate::text::{SharedBytes, quoted, visible_lines};
 
 #[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 pub(super) struct Args {
-    /// The problem's name, as `list` shows it
-    problem: String,
-    /// The input [default, or "-": standard input]
+    /// The problem's name, as `list` shows it. With --program it may be left out
+    #[arg(required_unless_present = "program")]
+    problem: Option<String>,
+    /// The input, or a scenario that holds it [default, or "-": standard input]
     file: Option<PathBuf>,
+    #[arg(hide = true)]
+    stray_words: Vec<String>,
     /// The input itself
     #[arg(long, value_name = "INPUT", conflicts_with = "file", allow_hyphen_values = true)]
     text: Option<String>,
+    /// Give the solver this argument, as a case's `args` would
+    #[arg(long = "arg", value_name = "WORD", allow_hyphen_values = true)]
+    args: Vec<String>,
+    /// Solve it with this command or source file
+    #[arg(long, value_name = "CMD")]
+    program: Option<CommandLine>,
     /// Write the answer to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -31,176 +41,247 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["file", "text", "output"])]
     contest_io: bool,
     /// Also record the input and the answer as a new scenario
-    #[arg(long, value_name = "FILE.toml")]
+    #[arg(long, value_name = "FILE.toml", requires = "problem")]
     save: Option<PathBuf>,
     /// Draw the reason for the answer, on standard error
     #[arg(long)]
     explain: bool,
 }
 
-/// What solves the problem: its registered solver, or else its program in `casebook.toml`.
-struct Target {
-    name: String,
-    program: Option<Program>,
-    contest_files: Option<ContestFiles>,
-}
-
 pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
-    exit_on_signal().map_err(ExecError::Worker)?;
-    let target = find_target(args, context)?;
-    let (source, destination) = match &target.contest_files {
-        Some(files) => (Some(Path::new(&files.input)), Some(Path::new(&files.output))),
-        None => (
-            args.file.as_deref().filter(|file| file.as_os_str() != "-"),
-            args.output.as_deref().filter(|file| file.as_os_str() != "-"),
-        ),
+    let (problem, file) = match (args.problem.as_deref(), args.file.as_deref()) {
+        (Some(file), None)
+            if args.program.is_some() && Path::new(file).is_file() && args.save.is_none() =>
+        {
+            ("program", Some(Path::new(file)))
+        }
+        (problem, file) => (problem.unwrap_or("program"), file),
     };
-    check_destinations(source, destination, args.save.as_deref())?;
-    let mut worker = Worker::started()?;
-    let in_place = match source.filter(|_| target.program.is_none()) {
-        Some(file) => worker.solve_in_place(&target.name, file)?,
-        None => None,
+    if let (Some(first), [_, ..]) = (file, &args.stray_words[..]) {
+        let words = shell_word(format!("{} {}", first.display(), args.stray_words.join(" ")));
+        return Err(Error::Usage(format!(
+            "`solve` takes one file; to give the input itself, use `--text`:\n  {} solve {} --text {words}",
+            context.command(),
+            shell_word(problem)
+        )));
+    }
+    let answerer = match Answerer::find(problem, args.program.as_ref(), args.contest_io, context)? {
+        Ok(answerer) => answerer,
+        Err(compile_error) => return Ok(context.failure(compile_error)),
     };
-    let is_answered = matches!(in_place, Some(Execution { outcome: Outcome::Answer(_), .. }));
-    let needs_input = !is_answered || args.explain || args.save.is_some();
-    let (source_name, input) =
-        if needs_input { read_input(args, source, context)? } else { Default::default() };
+    let [source, destination] = [
+        (&answerer.contest_files.input, file),
+        (&answerer.contest_files.output, args.output.as_deref()),
+    ]
+    .map(|(own, given)| {
+        own.as_deref().map(Path::new).or(given).filter(|path| path.as_os_str() != "-")
+    });
+    let case = source.map(|path| case_in(path, context)).transpose()?.flatten();
+    check_destinations(args, source, case.as_ref(), destination)?;
+    let mut executor = Executor::default();
+    executor.start_early()?;
 
-    let job = Job { problem: &target.name, input: input.as_bytes(), limits: Limits::NONE };
-    let Execution { outcome, printed, .. } = match (in_place, &target.program) {
-        (Some(execution), _) => execution,
-        (None, Some(program)) => worker.run_program(program, &input, Limits::NONE)?,
-        (None, None) => worker.solve(job)?,
+    let keeps_cr = case
+        .as_ref()
+        .map_or(answerer.settings, |case| case.settings.or(answerer.settings))
+        .keeps_cr();
+    let source_name = if args.text.is_some() {
+        "--text".to_owned()
+    } else {
+        source.map_or("standard input".to_owned(), name_of)
     };
-    eprint(visible_lines(&printed));
-    let answer = match outcome {
-        Outcome::Answer(answer) => answer,
-        Outcome::Rejected(error) => {
-            let snippet = error
-                .position()
-                .and_then(|(line, column)| Snippet::at_position(&input, line, column));
-            let lines: String =
-                snippet.iter().flat_map(Snippet::lines).map(|line| format!("\n  {line}")).collect();
-            context.tell("error", format_args!("{source_name}: {error}{lines}"));
-            return Ok(Status::Failed);
-        }
-        failure => {
-            context.tell("error", format_args!("the solver failed: {failure}"));
-            return Ok(Status::Failed);
-        }
+    let input = match (&args.text, &case, source) {
+        (Some(text), ..) => as_input(&source_name, Ok(text.clone().into()), keeps_cr)?,
+        (_, Some(case), _) => case
+            .input
+            .read(keeps_cr)
+            .map_err(|error| Error::Usage(format!("{source_name}:{error}")))?,
+        (.., Some(path)) => as_input(&source_name, files::read_bytes(path), keeps_cr)?,
+        _ => read_stdin("the input", keeps_cr, context)?,
     };
+    let own_args =
+        case.as_ref().and_then(|case| case.args.as_deref()).filter(|_| args.args.is_empty());
+    let invocation =
+        Invocation { input: &input, args: own_args.unwrap_or(&args.args), limits: Limits::NONE };
+    if let (Solution::Program(program), Some(_)) =
+        (&answerer.solution, own_args.filter(|args| !args.is_empty()))
+    {
+        program.check_takes_args().map_err(Error::Usage)?;
+    }
+    let execution = executor.execute(&answerer.solution, invocation)?;
+    eprint(visible_lines(&execution.stderr.with_lf()));
+    match &execution.ending {
+        Ending::Exited(0) => {}
+        Ending::NotRun(why) => return Err(Error::Usage(why.clone())),
+        ending => {
+            eprint(visible_lines(&execution.stdout.with_lf()));
+            let hint = args
+                .text
+                .as_ref()
+                .and_then(|text| escape_hint(text.as_bytes()))
+                .map(|hint| format!("\n  {hint}"));
+            return Ok(context.failure(
+                describe_failure(&source_name, &input, ending) + &hint.unwrap_or_default(),
+            ));
+        }
+    }
 
     if args.explain {
-        match if target.program.is_none() { worker.explain(job)? } else { Ok(None) } {
-            Ok(Some(explanation)) => {
-                eprint(draw_explanation(&explanation, &context.colour.for_stderr()))
-            }
-            Ok(None) => context
-                .tell("note", format_args!("{} has no explanation to give", quoted(&target.name))),
-            Err(failure) => {
-                context.tell("warning", format_args!("the explanation failed: {}", failure.outcome))
-            }
-        }
+        explain(&mut executor, &answerer, &input, context)?;
     }
-    match destination {
-        Some(path) => files::replace(path, &answer).map_err(Error::writing(path))?,
-        None if io::stdout().is_terminal() => print(visible_lines(&bytes_with_lf(answer.clone())))?,
-        None => print(&answer)?,
-    }
+    write_answer(&execution.stdout, destination)?;
     if let Some(path) = &args.save {
-        save(path, &target.name, &input, answer)?;
-        context.tell("saved", path.display());
+        let (input, answer) =
+            (String::from_utf8_lossy(&input), as_expectation(&execution.stdout, keeps_cr)?);
+        save(
+            path,
+            &Draft {
+                args: invocation.args,
+                ..Draft::new(
+                    &answerer.problem,
+                    DraftText::Inline(&input),
+                    DraftText::Inline(&answer),
+                )
+            },
+        )?;
+        context.tell("saved", name_of(path));
     }
     Ok(Status::Success)
 }
 
-fn find_target(args: &Args, context: &Context) -> Result<Target, Error> {
-    // A fault in `casebook.toml` should not stop what has no need of it.
-    if let (Some(problem), false) = (context.registry.problem(&args.problem), args.contest_io) {
-        return Ok(Target { name: problem.name.clone(), program: None, contest_files: None });
+fn write_answer(answer: &SharedBytes, destination: Option<&Path>) -> Result<(), Error> {
+    match destination {
+        Some(path) => files::replace(path, answer).map_err(Error::writing(path)),
+        None if io::stdout().is_terminal() => {
+            let line_end = if answer.is_empty() || answer.ends_with(b"\n") { "" } else { "\n" };
+            Ok(print(visible_lines(&answer.with_lf()) + line_end)?)
+        }
+        None => Ok(print(answer)?),
     }
-    let mut setups = Setups::load(
-        context.registry,
-        Overrides { contest_io: args.contest_io, ..Overrides::default() },
-    )?;
-    setups.check(&args.problem).map_err(Error::Usage)?;
-    let setup = setups.admit(&args.problem);
-    let contest_files = setup.contest_files.clone().filter(|_| args.contest_io);
-    if args.contest_io && contest_files.is_none() {
-        return Err(Error::Usage(no_contest_files(&setup.name)));
+}
+
+fn explain(
+    executor: &mut Executor,
+    answerer: &Answerer,
+    input: &SharedBytes,
+    context: &Context,
+) -> Result<(), Error> {
+    let explanation = match answerer.solution {
+        Solution::Program(_) => Ok(None),
+        _ => executor.helper.explain(&answerer.problem, input)?,
+    };
+    match explanation {
+        Ok(Some(explanation)) => {
+            eprint(draw_explanation(&explanation, &context.colour.for_stderr()))
+        }
+        Ok(None) => context
+            .tell("note", format_args!("{} has no explanation to give", quoted(&answerer.problem))),
+        Err(failure) => {
+            context.tell("warning", format_args!("the explanation failed: {}", failure.ending))
+        }
     }
-    if !setup.is_registered {
-        flags::build(setup, context)?;
+    Ok(())
+}
+
+/// The case that a path names, if it is a scenario. Any other TOML file is an input like the rest.
+fn case_in(path: &Path, context: &Context) -> Result<Option<Case>, Error> {
+    let found = path
+        .to_string_lossy()
+        .to_lowercase()
+        .contains(".toml")
+        .then(|| discover(&[path.to_owned()]).ok())
+        .flatten();
+    let Some([file]) = found.as_ref().map(|found| &found.files[..]).filter(|_| !path.is_dir())
+    else {
+        return Ok(None);
+    };
+    let project = Project::load(context.registry, Overrides::default());
+    let shared_folders = project.as_ref().map_or(&[][..], |project| &project.shared_folders);
+    let mut entries = Loader { check_problem: &|_| Ok(()), shared_folders }.load(file).entries;
+    if entries.len() > 1 {
+        let example = shell_word(format!(
+            "{}::{}",
+            file.name(),
+            entries[1].label.as_deref().unwrap_or_default()
+        ));
+        return Err(Error::Usage(format!(
+            "{} has {} cases; name one, as in {example}",
+            file.name(),
+            entries.len()
+        )));
     }
-    let program = setup.program.take().filter(|_| !setup.is_registered);
-    setup
-        .fault
-        .take()
-        .map_or(Ok(Target { name: setup.name.clone(), program, contest_files }), |fault| {
-            Err(Error::Usage(fault))
-        })
+    match entries.pop().map(|entry| (entry.case, entry.problem.is_some() || !file.only.is_empty()))
+    {
+        Some((Ok(case), _)) => Ok(Some(Case::clone(&case))),
+        Some((Err(errors), true)) => Err(Error::Usage(format!("{}:{}", file.name(), errors[0]))),
+        _ => Ok(None),
+    }
+}
+
+/// A scenario that is broken is still the user's work, so its keys are enough to tell.
+fn is_scenario(path: &Path) -> bool {
+    let has_keys = |text: String| {
+        let keys =
+            text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim().to_lowercase()));
+        keys.filter(|key| ["problem", "input", "input_file", "expected"].contains(&key.as_str()))
+            .count()
+            > 0
+    };
+    let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &[] };
+    let loads = || {
+        loader
+            .load(&ScenarioFile::new(path.to_owned(), None))
+            .entries
+            .iter()
+            .any(|entry| entry.problem.is_some())
+    };
+    let is_config = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(CONFIG_FILE));
+    path.is_file()
+        && (is_config
+            || (has_extension(path, &["toml"]) && files::read_text(path).is_ok_and(has_keys))
+            || loads())
 }
 
 /// Refuses at once, not after the user has typed an input.
 fn check_destinations(
+    args: &Args,
     source: Option<&Path>,
+    case: Option<&Case>,
     output: Option<&Path>,
-    save: Option<&Path>,
 ) -> Result<(), Error> {
-    let resolved = |path: Option<&Path>| path?.canonicalize().ok().filter(|path| path.is_file());
-    let refusal = match save {
-        _ if resolved(source).is_some() && resolved(source) == resolved(output) => {
+    let output = output.filter(|path| !crate::sys::is_open_stream(path));
+    let side_file = case
+        .and_then(|case| if let Text::File(file) = &case.input { Some(&*file.path) } else { None });
+    let is_stdin = |path: &Path| {
+        path.is_file()
+            && same_file::Handle::stdin().is_ok_and(|stdin| {
+                same_file::Handle::from_path(path).is_ok_and(|file| file == stdin)
+            })
+    };
+    let program_files = args.program.iter().flat_map(CommandLine::named_paths);
+    let refusal = match (output, args.save.as_deref()) {
+        (Some(output), _)
+            if source.into_iter().chain(side_file).any(|input| is_same_file(input, output))
+                || is_stdin(output) =>
+        {
             "the answer would overwrite the input".to_owned()
         }
-        Some(path) if path.symlink_metadata().is_ok() => {
-            format!("{} already exists, and `--save` never overwrites", path.display())
+        (Some(output), _) if program_files.into_iter().any(|file| is_same_file(&file, output)) => {
+            "the answer would overwrite the program".to_owned()
         }
-        Some(path) if !files::has_extension(path, &["toml"]) => {
-            format!("{} would never be run; end its name in `.toml`", path.display())
+        (Some(output), save) if is_scenario(output) || save == Some(output) => {
+            format!(
+                "the answer would overwrite {}; `--save` is the flag that writes a scenario",
+                name_of(output)
+            )
+        }
+        (_, Some(path)) if path.symlink_metadata().is_ok() => {
+            format!("{} already exists, and `--save` never overwrites", name_of(path))
+        }
+        (_, Some(path)) if !has_extension(path, &["toml"]) => {
+            format!("{} would never be run; end its name in `.toml`", name_of(path))
         }
         _ => return Ok(()),
     };
     Err(Error::Usage(refusal))
-}
-
-/// A name for where the input comes from, and the input.
-fn read_input(
-    args: &Args,
-    source: Option<&Path>,
-    context: &Context,
-) -> Result<(String, String), Error> {
-    let (name, text) = match (&args.text, source) {
-        (Some(text), _) => ("--text".to_owned(), Ok(text.clone())),
-        (None, Some(path)) => (path.display().to_string(), files::read_raw(path)),
-        (None, None) => {
-            if io::stdin().is_terminal() {
-                context.tell("waiting", "type or paste the input, then press Ctrl-D on a new line");
-            }
-            let stdin = io::stdin().as_fd().try_clone_to_owned().map_err(ReadError::from);
-            (
-                "standard input".to_owned(),
-                stdin.and_then(|stdin| files::read_raw_from(&File::from(stdin))),
-            )
-        }
-    };
-    match text {
-        Ok(text) => Ok((name, files::normalised(text))),
-        Err(source) => Err(Error::Read { name, source }),
-    }
-}
-
-fn save(path: &Path, problem: &str, input: &str, answer: Vec<u8>) -> Result<(), Error> {
-    let refuse = |why: &str| Error::Usage(format!("{} was not saved: {why}", path.display()));
-    if answer.len() as u64 > crate::exec::OUTPUT_LIMIT {
-        return Err(refuse("the answer is larger than the limit of 64 MiB for a case"));
-    }
-    let answer =
-        String::from_utf8(bytes_with_lf(answer)).map_err(|_| refuse("the answer is not UTF-8"))?;
-    let (input, expected) = (DraftText::Inline(input), DraftText::Inline(&answer));
-    let toml = Draft { problem, description: None, settings: Settings::default(), input, expected }
-        .to_toml();
-    if toml.len() as u64 > SIZE_LIMIT {
-        return Err(refuse("it would be larger than the limit of 256 MiB"));
-    }
-    files::create(path, toml.as_bytes()).map_err(Error::writing(path))
 }

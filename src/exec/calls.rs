@@ -1,125 +1,103 @@
 //! Calls a registered solver's methods in a worker.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io;
 
 use serde::de::DeserializeOwned;
 
 use super::batch::Batch;
 use super::protocol::{self, Call, Method, Request};
-use super::{ExecError, Execution, Limits, Outcome, Worker};
+use super::{ExecError, Worker};
+use crate::model::{Ending, Execution, Invocation, Limits};
 use crate::solver::{Explanation, Recipe, Trace};
+use crate::text::SharedBytes;
 
-/// An input for a registered solver.
-#[derive(Clone, Copy)]
-pub(crate) struct Job<'a> {
-    pub problem: &'a str,
-    pub input: &'a [u8],
-    pub limits: Limits,
-}
+/// A problem's name, and what its solver is given.
+pub(crate) type SolverCall<'a> = (&'a str, Invocation<'a>);
 
 /// A method's result, `None` if the solver does not offer it, or else how the call went wrong.
-pub(crate) type Returned<T> = Result<Option<T>, Execution>;
+type Optional<T> = Result<Result<Option<T>, Execution>, ExecError>;
 
 impl Worker {
-    /// Starts to solve the jobs in order. The worker may stop short of the last, but not the first.
-    pub fn solve_many<'a>(
-        &mut self,
-        jobs: impl Iterator<Item = Job<'a>>,
-    ) -> Result<Batch<'_>, ExecError> {
-        self.submit(Method::Solve, jobs)
+    /// Starts to solve the inputs in order. The worker may stop short of the last, but not the first.
+    pub fn solve_many(&mut self, calls: &[SolverCall]) -> Result<Batch<'_>, ExecError> {
+        self.submit(Method::Solve, calls)
     }
 
-    pub fn solve(&mut self, job: Job) -> Result<Execution, ExecError> {
-        self.call(Method::Solve, job)
+    pub fn solve(&mut self, call: SolverCall) -> Result<Execution, ExecError> {
+        self.call(Method::Solve, call)
     }
 
-    /// Solves a file where it lies, with no limits. Copying a large input to the worker can take
-    /// longer than solving it. `None` if the file has to be read after all.
-    pub fn solve_in_place(
-        &mut self,
-        problem: &str,
-        file: &Path,
-    ) -> Result<Option<Execution>, ExecError> {
-        // A name such as `/dev/stdin` would mean another file to the worker.
-        let Some(file) = file.canonicalize().ok().filter(|file| file.is_file()) else {
-            return Ok(None);
-        };
-        let job = Job { problem, input: file.as_os_str().as_encoded_bytes(), limits: Limits::NONE };
-        let execution = self.call(Method::SolveFile, job)?;
-        Ok(Some(execution).filter(|execution| !matches!(execution.outcome, Outcome::NoAnswer(_))))
+    /// The ending is `NoAnswer` if the reference is missing or cannot afford the input.
+    pub fn reference(&mut self, call: SolverCall) -> Result<Execution, ExecError> {
+        self.call(Method::Reference, call)
     }
 
-    /// The outcome is `NoAnswer` if the reference is missing or cannot afford the input.
-    pub fn reference(&mut self, job: Job) -> Result<Execution, ExecError> {
-        self.call(Method::Reference, job)
-    }
-
-    pub fn explain(&mut self, job: Job) -> Result<Returned<Explanation>, ExecError> {
-        let spans = self.call_decoding(Method::Explain, job)?;
+    pub fn explain(&mut self, problem: &str, input: &SharedBytes) -> Optional<Explanation> {
+        let spans =
+            self.call_decoding(Method::Explain, (problem, Invocation::new(input, Limits::NONE)))?;
         Ok(spans.map(|spans| spans.map(|spans| Explanation { spans })))
     }
 
-    pub fn generate(
-        &mut self,
-        problem: &str,
-        recipe: &Recipe,
-    ) -> Result<Returned<(String, Trace)>, ExecError> {
-        let input = &protocol::encode(recipe)?;
-        self.call_decoding(Method::Generate, Job { problem, input, limits: Limits::HELPER })
+    pub fn generate(&mut self, problem: &str, recipe: &Recipe) -> Optional<(String, Trace)> {
+        let input = protocol::encode(recipe)?.into();
+        self.call_decoding(Method::Generate, (problem, Invocation::new(&input, Limits::HELPER)))
     }
 
     /// `texts` are the input, the expected output and the actual one.
-    pub fn partial_credit(
-        &mut self,
-        problem: &str,
-        texts: [&str; 3],
-    ) -> Result<Returned<f64>, ExecError> {
-        let input = &protocol::encode(&texts)?;
-        self.call_decoding(Method::PartialCredit, Job { problem, input, limits: Limits::HELPER })
+    pub fn partial_credit(&mut self, problem: &str, texts: [&str; 3]) -> Optional<f64> {
+        let input = protocol::encode(&texts)?.into();
+        self.call_decoding(
+            Method::PartialCredit,
+            (problem, Invocation::new(&input, Limits::HELPER)),
+        )
     }
 
     fn call_decoding<T: DeserializeOwned>(
         &mut self,
         method: Method,
-        job: Job,
-    ) -> Result<Returned<T>, ExecError> {
-        let execution = self.call(method, job)?;
-        Ok(match &execution.outcome {
-            Outcome::Answer(bytes) => Ok(Some(protocol::decode(bytes)?)),
-            Outcome::NoAnswer(_) => Ok(None),
+        call: SolverCall,
+    ) -> Optional<T> {
+        let execution = self.call(method, call)?;
+        Ok(match execution.ending {
+            Ending::Exited(_) => Ok(Some(protocol::decode(&execution.stdout)?)),
+            Ending::NoAnswer(_) => Ok(None),
             _ => Err(execution),
         })
     }
 
-    fn call(&mut self, method: Method, job: Job) -> Result<Execution, ExecError> {
-        let mut batch = self.submit(method, [job].into_iter())?;
+    fn call(&mut self, method: Method, call: SolverCall) -> Result<Execution, ExecError> {
+        let mut batch = self.submit(method, &[call])?;
         let mut execution = None;
-        while let Some(progress) = batch.advance()? {
-            execution = execution.or(progress.finished.into_iter().next());
+        while let Some(ended) = batch.advance()? {
+            execution = execution.or(ended.into_iter().next());
         }
-        execution.ok_or_else(|| io::Error::other("it gave no result").into())
+        execution.ok_or_else(|| io::Error::other("a worker gave no result").into())
     }
 
-    fn submit<'a>(
-        &mut self,
-        method: Method,
-        jobs: impl Iterator<Item = Job<'a>>,
-    ) -> Result<Batch<'_>, ExecError> {
+    fn submit(&mut self, method: Method, calls: &[SolverCall]) -> Result<Batch<'_>, ExecError> {
         let mut process = self.take()?;
-        let (mut calls, mut limits, mut written) = (Vec::new(), Vec::new(), 0);
-        let mut arguments = BufWriter::new(&process.channels.input);
-        for job in jobs {
-            arguments.write_all(job.input)?;
-            let argument = written..written + job.input.len();
-            written = argument.end;
-            let backtrace = job.limits == Limits::NONE;
-            calls.push(Call { problem: job.problem, method, argument, backtrace });
-            limits.push(job.limits.for_this_build());
-        }
-        arguments.flush()?;
-        drop(arguments);
-        process.send(&Request::Calls(calls))?;
-        Ok(Batch::new(self, process, limits))
+        // A solver is compiled into this executable, so a debug build slows it down.
+        let slowdown = if cfg!(debug_assertions) { 10 } else { 1 };
+        let mut length = 0;
+        let request = calls.iter().map(|&(problem, Invocation { input, args, limits })| {
+            length += input.len();
+            let limits = Limits { time: limits.time.saturating_mul(slowdown), ..limits };
+            Call {
+                problem,
+                method,
+                input: length - input.len()..length,
+                args: args.to_vec(),
+                limits,
+            }
+        });
+        let request = protocol::encode(&Request::Calls(request.collect()))?;
+        let mut message = protocol::message_start(&request, length);
+        // The last input may be very long, so it is not copied into the message.
+        let mut inputs = calls.iter().map(|(_, invocation)| &**invocation.input);
+        let last = inputs.next_back().unwrap_or_default();
+        inputs.for_each(|input| message.extend_from_slice(input));
+        // If sending fails, waiting will find the worker dead, and its last words tell more.
+        let _ = process.os.requests.send(&message).and_then(|()| process.os.requests.send(last));
+        Ok(Batch::new(self, process))
     }
 }

@@ -1,53 +1,33 @@
 //! A command as users write it: words, with no shell.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::Deserialize;
+use crate::sys;
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CommandLine {
     text: String,
     /// Never empty.
     words: Vec<String>,
+    /// The folder that it runs in, and that its paths start from. Empty means the current one.
+    folder: PathBuf,
 }
 
 impl CommandLine {
-    pub fn words(&self) -> &[String] {
-        &self.words
+    /// A command of one word, whatever that holds.
+    pub fn of_path(path: &Path) -> Self {
+        let text = path.to_string_lossy().into_owned();
+        Self { words: vec![text.clone()], text, folder: PathBuf::new() }
     }
 
-    /// The words to run under a memory limit.
-    ///
-    /// The JVM sizes itself by the machine, so left alone it piles up garbage far past a contest's
-    /// limit, and overflows its stack long before a judge would.
-    pub(super) fn words_within(&self, memory: u64) -> Vec<String> {
-        let mut words = self.words.clone();
-        let lacks = |option: &str| !self.words.iter().any(|word| word.starts_with(option));
-        if Path::new(&words[0]).ends_with("java") {
-            let mebibytes = memory >> 20;
-            if lacks("-XX:") {
-                words.insert(1, "-XX:+UseSerialGC".to_owned());
-                if lacks("-Xm") {
-                    let young = (mebibytes / 8).clamp(4, 64);
-                    words.splice(1..1, [format!("-Xms{}m", 2 * young), format!("-Xmn{young}m")]);
-                }
-            }
-            if lacks("-Xss") {
-                words.insert(1, format!("-Xss{}m", (mebibytes / 2).clamp(1, 512)));
-            }
+    /// Reads a command that runs in `folder`. The whole name of a file needs no quotes.
+    pub fn parse_in(text: &str, folder: &Path) -> Result<Self, String> {
+        if !text.trim().is_empty() && folder.join(text.trim()).exists() {
+            return Ok(Self { folder: folder.to_owned(), ..Self::of_path(text.trim().as_ref()) });
         }
-        words
-    }
-}
-
-impl FromStr for CommandLine {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let words = shlex::split(text).ok_or("the command has a quote that is not closed")?;
+        let words = sys::split_command(text).ok_or("the command has a quote that is not closed")?;
         if words.is_empty() {
             return Err("the command is empty".to_owned());
         }
@@ -56,17 +36,46 @@ impl FromStr for CommandLine {
         let mut unquoted = text.split_whitespace().filter(is_operator);
         if let Some(operator) = unquoted.find(|operator| words.iter().any(|word| word == operator))
         {
-            return Err(format!("no shell runs commands, so `{operator}` needs `sh -c '…'`"));
+            return Err(format!(
+                "no shell runs commands, so `{operator}` needs `{}`",
+                sys::SHELL_EXAMPLE
+            ));
         }
-        Ok(Self { text: text.trim().to_owned(), words })
+        Ok(Self { text: text.trim().to_owned(), words, folder: folder.to_owned() })
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The file or folder that the first word names, if it is taken as a path.
+    pub fn first_path(&self) -> PathBuf {
+        self.folder.join(&self.words[0])
+    }
+
+    /// Every path that the command may read, those within the script of `sh -c '…'` included.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        let split = |word: &String| match self.folder.join(word).exists() {
+            true => vec![word.clone()],
+            false => sys::split_command(word).unwrap_or_default(),
+        };
+        let words: Vec<String> = self.words.iter().flat_map(split).collect();
+        let is_output = |at: usize| at > 0 && ["-o", ">", ">>"].contains(&words[at - 1].as_str());
+        let path =
+            |word: &str| self.folder.join(word.trim_start_matches("./").trim_end_matches(';'));
+        (0..words.len()).filter(|&at| !is_output(at)).map(|at| path(&words[at])).collect()
     }
 }
 
-impl TryFrom<String> for CommandLine {
-    type Error = String;
+impl FromStr for CommandLine {
+    type Err = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::parse_in(text, Path::new(""))
     }
 }
 
@@ -76,25 +85,20 @@ impl fmt::Display for CommandLine {
     }
 }
 
+/// The executable that a bare name stands for.
+pub(crate) fn find_on_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .find_map(|folder| sys::executable_at(&folder.join(name)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn shell_syntax_is_refused_unless_quoted() {
-        assert!("make && ./a".parse::<CommandLine>().unwrap_err().contains("sh -c"));
+        assert!("make && ./a".parse::<CommandLine>().unwrap_err().contains(sys::SHELL_EXAMPLE));
         assert_eq!("sh -c 'make && ./a'".parse::<CommandLine>().unwrap().words().len(), 3);
         assert_eq!("tr '|' x".parse::<CommandLine>().unwrap().words(), ["tr", "|", "x"]);
-    }
-
-    #[test]
-    fn the_jvm_is_sized_unless_the_command_does_it() {
-        let words = |text: &str| text.parse::<CommandLine>().unwrap().words_within(256 << 20);
-        assert_eq!(
-            words("/bin/java Main"),
-            ["/bin/java", "-Xss128m", "-Xms64m", "-Xmn32m", "-XX:+UseSerialGC", "Main"]
-        );
-        assert_eq!(words("java -XX:+UseZGC -Xss1m M"), ["java", "-XX:+UseZGC", "-Xss1m", "M"]);
-        assert_eq!(words("./notjava"), ["./notjava"]);
     }
 }

@@ -6,40 +6,50 @@
 
 use std::fs::File;
 use std::io;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 
 use memmap2::MmapRaw;
 
 use super::protocol::{LONGEST_LOGGED_TEXT, Record};
 
-const CAPACITY: usize = 256 << 10;
-/// The mapping starts with the length of the records that follow it.
-const HEADER: usize = size_of::<AtomicUsize>();
+const CAPACITY: usize = 128 << 10;
 
-pub(super) struct Log {
-    pub file: File,
-    map: MmapRaw,
+/// The start of the mapping. The records follow it.
+#[repr(C)]
+pub(super) struct Header {
+    length: AtomicUsize,
+    /// The id of the program that is running, or 0.
+    pub program: AtomicU32,
+    /// For how many ticks in a row that program has done nothing.
+    pub idle_ticks: AtomicU32,
+    /// Whether it is known to be waiting for input.
+    pub is_reading: AtomicBool,
 }
 
+pub(super) struct Log(MmapRaw);
+
 impl Log {
-    pub fn in_file(file: File) -> io::Result<Self> {
-        file.set_len((HEADER + CAPACITY) as u64)?;
-        Ok(Self { map: MmapRaw::map_raw(&file)?, file })
+    pub const FILE_SIZE: u64 = (size_of::<Header>() + CAPACITY) as u64;
+
+    /// The file must have [`Self::FILE_SIZE`] bytes.
+    pub fn in_file(file: &File) -> io::Result<Self> {
+        MmapRaw::map_raw(file).map(Self)
     }
 
-    fn counter(&self) -> &AtomicUsize {
-        // SAFETY: a mapping is page-aligned, and both processes use the header only atomically.
-        unsafe { AtomicUsize::from_ptr(self.map.as_mut_ptr().cast()) }
+    pub fn header(&self) -> &Header {
+        // SAFETY: a mapping is page-aligned, it starts as zeros, and the header holds only atomics.
+        unsafe { &*self.0.as_ptr().cast() }
     }
 
     fn length(&self) -> usize {
         // A solver's wild write must not lead the runner out of bounds.
-        self.counter().load(Ordering::Acquire).min(CAPACITY)
+        self.header().length.load(Ordering::Acquire).min(CAPACITY)
     }
 
-    /// For the runner, between requests.
+    /// Only the runner calls this, between requests.
     pub fn clear(&self) {
-        self.counter().store(0, Ordering::Release);
+        self.header().length.store(0, Ordering::Release);
+        self.header().idle_ticks.store(0, Ordering::Release);
     }
 
     /// Whether two more records are sure to fit.
@@ -47,27 +57,26 @@ impl Log {
         CAPACITY - self.length() > 3 * LONGEST_LOGGED_TEXT
     }
 
-    /// For the worker's one serving thread.
+    /// Only one of the worker's threads may call this at a time.
     pub fn append(&self, record: &Record) -> io::Result<()> {
         let length = self.length();
         // SAFETY: this is the rest of the mapping, which the runner does not read until the
-        // counter says so.
+        // length says so.
         let free = unsafe {
-            std::slice::from_raw_parts_mut(
-                self.map.as_mut_ptr().add(HEADER + length),
-                CAPACITY - length,
-            )
+            let start = self.0.as_mut_ptr().add(size_of::<Header>() + length);
+            std::slice::from_raw_parts_mut(start, CAPACITY - length)
         };
         let written = postcard::to_slice(record, free).map_err(io::Error::other)?.len();
-        self.counter().store(length + written, Ordering::Release);
+        self.header().length.store(length + written, Ordering::Release);
         Ok(())
     }
 
     /// A copy of the whole records from this offset on.
     pub fn read_from(&self, offset: usize) -> Vec<u8> {
         // SAFETY: this lies within the mapping, and the worker writes only beyond it.
-        let records =
-            unsafe { std::slice::from_raw_parts(self.map.as_ptr().add(HEADER), self.length()) };
+        let records = unsafe {
+            std::slice::from_raw_parts(self.0.as_ptr().add(size_of::<Header>()), self.length())
+        };
         records.get(offset..).unwrap_or_default().to_vec()
     }
 }

@@ -1,40 +1,28 @@
-//! Input in, outcome out: worker processes, outside programs and limits.
+//! An invocation in, an execution out: worker processes, outside programs and their limits.
 //!
 //! A [`Worker`] is this executable started again. It calls registered solvers, many to a request,
-//! and it starts outside programs, which it adopts the orphans of and which, being small, it does
-//! not taint with the runner's memory. The runner watches it through `/proc`.
-//!
-//! All texts pass through in-memory files, so nothing ever blocks on a full pipe, and the results
-//! logged before a worker dies can still be read.
-
-#[cfg(not(target_os = "linux"))]
-compile_error!("casebook enforces limits through Linux's /proc; on Windows, build it under WSL");
+//! and holds them to their limits. It also starts outside programs, because Linux counts a parent's
+//! memory in its child's peak and a worker is small.
 
 mod batch;
-mod buffer;
 mod calls;
-mod channels;
+mod capture;
 mod child;
 mod command;
-mod contest;
-mod interrupt;
+mod folder;
+mod interaction;
+mod jvm;
 mod log;
-mod outcome;
+mod parallel;
 mod process;
-mod procfs;
 mod program;
 mod protocol;
-mod watchdog;
 mod worker;
 
-pub(crate) use buffer::reserve;
-pub(crate) use calls::Job;
-pub(crate) use child::serve_if_worker;
-pub(crate) use command::CommandLine;
-pub(crate) use contest::ContestFiles;
-pub(crate) use interrupt::{Cancel, Signal, exit_on_signal, finish_on_signal, interruption};
-pub(crate) use outcome::{
-    Breach, Ending, ExecError, Execution, Exit, Limits, OUTPUT_LIMIT, Outcome,
-};
+pub(crate) use child::{serve_if_worker, solve_in_this_process};
+pub(crate) use command::{CommandLine, find_on_path};
+pub(crate) use folder::{Isolation, temporary_folder};
+pub(crate) use interaction::{Dialogue, Interaction, interact};
+pub(crate) use parallel::in_parallel;
 pub(crate) use program::Program;
-pub(crate) use worker::Worker;
+pub(crate) use worker::{Cancel, ExecError, Worker};

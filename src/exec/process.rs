@@ -1,137 +1,137 @@
-//! The life of one worker process: starting it, waiting on it, ending it.
+//! The runner's side of one worker process: starting it, talking to it, ending it.
 
+use std::fs::File;
 use std::io::{self, Read};
-use std::net::Shutdown;
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Acquire;
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-
-use super::channels::Channels;
-use super::protocol::{self, Record, Request, WORKER_VARIABLE};
-use super::{Exit, procfs};
-
-pub(super) enum Wake {
-    /// The request is finished.
-    Done,
-    Died,
-    Tick,
-}
+use super::capture::{KEPT_END, joined};
+use super::log::Log;
+use super::protocol::{self, Record, TICK};
+use crate::model::OUTPUT_LIMIT;
+use crate::sys::{self, Exit, WorkerProcess};
+use crate::text::SharedBytes;
 
 pub(super) struct Process {
-    child: Child,
-    socket: UnixStream,
-    pub channels: Channels,
+    pub os: WorkerProcess,
+    pub log: Log,
     log_read: usize,
+    /// The worker's standard output and error.
+    printed: File,
+    /// Whether it has replied to the last request.
+    is_idle: bool,
     exit: Option<Exit>,
 }
 
 impl Process {
     pub fn spawn() -> io::Result<Self> {
-        let channels = Channels::new()?;
-        let (socket, far_end) = UnixStream::pair()?;
-        let Channels { input, output, log, printed } = &channels;
-        let inherited =
-            [far_end.as_raw_fd(), input.as_raw_fd(), output.as_raw_fd(), log.file.as_raw_fd()];
-        let descriptors = inherited.map(|fd| fd.to_string()).join(" ");
-
-        // Unlike the executable's path, this stays the same program when that is rebuilt.
-        let mut command = Command::new("/proc/self/exe");
-        let mut arguments = std::env::args_os();
-        command
-            .arg0(arguments.next().unwrap_or_default())
-            .args(arguments)
-            .env(WORKER_VARIABLE, format!("{} {descriptors}", std::process::id()))
-            .stdin(Stdio::null())
-            .stdout(printed.try_clone()?)
-            .stderr(printed.try_clone()?)
-            // Out of reach of the terminal's Ctrl-C, which would look like a crash.
-            .process_group(0);
-        inherit(&mut command, inherited);
-        Ok(Self { child: command.spawn()?, socket, channels, log_read: 0, exit: None })
+        let (log_file, printed) = (sys::scratch_file()?, sys::scratch_file()?);
+        log_file.set_len(Log::FILE_SIZE)?;
+        let log = Log::in_file(&log_file)?;
+        let os = WorkerProcess::spawn(&log_file, &printed)?;
+        Ok(Self { os, log, log_read: 0, printed, is_idle: false, exit: None })
     }
 
-    pub fn pid(&self) -> Pid {
-        Pid::from_child(&self.child)
+    /// Forgets the last request, before another is sent.
+    pub fn begin_request(&mut self) -> io::Result<()> {
+        (self.log_read, self.is_idle) = (0, false);
+        self.log.clear();
+        if self.printed_length()? > 0 { self.printed.set_len(0) } else { Ok(()) }
     }
 
-    pub fn send(&mut self, request: &Request) -> io::Result<()> {
-        self.log_read = 0;
-        match protocol::send(&self.socket, request) {
-            // Waiting will find it dead, and its last words tell more than this error.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            sent => sent,
-        }
+    /// Waits for a tick at most, and tells whether the worker has replied or ended.
+    pub fn wait(&mut self) -> bool {
+        // A process that the worker forked may be holding the channel open, so that is not enough.
+        self.os.requests.wait(TICK) || self.os.has_ended()
     }
 
-    pub fn wait(&self, timeout: Duration) -> Wake {
-        let mut socket = [PollFd::new(&self.socket, PollFlags::IN)];
-        match poll(&mut socket, Timespec::try_from(timeout).ok().as_ref()) {
-            Ok(1..) if matches!((&self.socket).read(&mut [0]), Ok(1)) => Wake::Done,
-            Ok(1..) => Wake::Died,
-            // A process that it forked may be holding the socket open.
-            _ if self.has_died() => Wake::Died,
-            _ => Wake::Tick,
-        }
+    /// The reply that is due. `None` if the worker has ended instead.
+    pub fn reply(&mut self) -> Option<Vec<u8>> {
+        while !self.wait() {}
+        let is_readable = self.os.requests.wait(Duration::ZERO);
+        let reply = is_readable.then(|| protocol::receive(&mut self.os.requests).ok()).flatten();
+        self.is_idle = reply.is_some();
+        reply
     }
 
-    /// Leaves it unreaped, so that its id cannot pass to another process yet.
-    pub fn has_died(&self) -> bool {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !matches!(waitid(WaitId::Pid(self.pid()), options), Ok(None))
-    }
-
-    /// Hands `take` each record that has been logged since the last time.
-    pub fn read_log(
-        &mut self,
-        mut take: impl FnMut(Record, &Channels) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let bytes = self.channels.log.read_from(self.log_read);
+    /// The bytes of the records that have been logged since the last time.
+    pub fn new_records(&mut self) -> Vec<u8> {
+        let bytes = self.log.read_from(self.log_read);
         self.log_read += bytes.len();
-        let mut unread = &bytes[..];
-        while !unread.is_empty() {
-            let (record, rest) = postcard::take_from_bytes(unread).map_err(io::Error::other)?;
-            take(record, &self.channels)?;
-            unread = rest;
+        bytes
+    }
+
+    pub fn printed_length(&self) -> io::Result<u64> {
+        Ok(self.printed.metadata()?.len())
+    }
+
+    /// What the worker printed in this range, without its middle if that is past the output limit.
+    pub fn read_printed(&self, Range { start, end }: Range<u64>) -> io::Result<SharedBytes> {
+        let read = |from: u64, to: u64| {
+            let (mut bytes, mut filled) = (vec![0; to.saturating_sub(from) as usize], 0);
+            while filled < bytes.len()
+                && let length @ 1.. =
+                    sys::read_at(&self.printed, &mut bytes[filled..], from + filled as u64)?
+            {
+                filled += length;
+            }
+            bytes.truncate(filled);
+            io::Result::Ok(bytes)
+        };
+        let gap = middle(start..end).unwrap_or(end..end);
+        Ok(joined(read(start, gap.start)?, gap.end - gap.start, &read(gap.end, end)?))
+    }
+
+    /// Frees what [`Self::read_printed`] will leave out, so that a flood takes bounded memory.
+    pub fn trim_printed(&self, range: Range<u64>) {
+        if let Some(gap) = middle(range) {
+            sys::discard_range(&self.printed, gap);
         }
-        Ok(())
     }
 
     /// Ends the worker and everything below it, and tells how the worker ended.
     pub fn end(&mut self) -> Exit {
-        if let Some(exit) = self.exit {
-            return exit;
+        const PATIENCE: Duration = Duration::from_secs(2);
+        if let Some(exit) = &self.exit {
+            return exit.clone();
         }
-        // On this hang-up the worker kills and reaps its descendants, which only it can do fully.
-        let _ = self.socket.shutdown(Shutdown::Write);
-        let tidied = (0..2).any(|_| matches!(self.wait(Duration::from_secs(1)), Wake::Died));
-        if !tidied {
-            procfs::kill_descendants(self.pid());
+        // An idle worker exits normally, which lets a coverage tool write its profile. A busy one
+        // exits at once. Either kills its descendants first, which only it can do fully.
+        self.os.close_requests();
+        if !self.is_idle {
+            self.os.close_stops();
         }
-        let _ = kill_process_group(self.pid(), Signal::KILL);
-        *self.exit.insert(self.child.wait().map_or(Exit::Signal(libc::SIGKILL), Exit::from))
+        let started = Instant::now();
+        while started.elapsed() < PATIENCE {
+            let has_ended = match self.os.requests.wait(TICK) {
+                true => !matches!(self.os.requests.read(&mut [0; 4096]), Ok(1..)),
+                false => self.os.has_ended(),
+            };
+            if has_ended {
+                break;
+            }
+        }
+        let program = Some(self.log.header().program.load(Acquire)).filter(|&id| id > 1);
+        self.exit.insert(self.os.end(program)).clone()
     }
+}
+
+fn middle(Range { start, end }: Range<u64>) -> Option<Range<u64>> {
+    Some(start + OUTPUT_LIMIT..end.saturating_sub(KEPT_END as u64)).filter(|gap| !gap.is_empty())
+}
+
+/// Reads the bytes that [`Process::new_records`] gave.
+pub(super) fn records(mut bytes: &[u8]) -> impl Iterator<Item = io::Result<Record<'_>>> {
+    std::iter::from_fn(move || {
+        let record = (!bytes.is_empty()).then(|| postcard::take_from_bytes(bytes))?;
+        bytes = record.as_ref().map_or(&[], |(_, rest)| rest);
+        Some(record.map(|(record, _)| record).map_err(io::Error::other))
+    })
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         self.end();
     }
-}
-
-/// Lets this one child, and none that another thread starts, inherit the descriptors.
-#[expect(unsafe_code, reason = "the standard library passes on only descriptors 0 to 2")]
-fn inherit(command: &mut Command, descriptors: [RawFd; 4]) {
-    let keep_open = move || {
-        // SAFETY: the caller keeps the descriptors open until the child has started.
-        let borrowed = descriptors.map(|fd| unsafe { BorrowedFd::borrow_raw(fd) });
-        borrowed.into_iter().try_for_each(|fd| Ok(fcntl_setfd(fd, FdFlags::empty())?))
-    };
-    // SAFETY: between fork and exec this only calls `fcntl`, which is async-signal-safe.
-    unsafe { command.pre_exec(keep_open) };
 }

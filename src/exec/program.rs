@@ -1,171 +1,341 @@
-//! Runs an outside command through a worker.
+//! Runs an outside program through a worker. Its streams are pipes, as they are under a shell.
 
-use std::ffi::OsString;
-use std::io::{self, Seek, Write};
-use std::time::Duration;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use super::channels;
-use super::contest::{ContestFiles, Stage};
-use super::process::{Process, Wake};
-use super::protocol::{Baseline, Launch, Record, Request};
-use super::watchdog::{Sample, TICK, Watchdog};
-use super::{Breach, CommandLine, Ending, ExecError, Execution, Exit, Limits, Outcome, Worker};
+use tempfile::TempDir;
 
-/// A command that solves a problem.
+use super::capture::Capture;
+use super::folder::{copy_folder, files_to_copy, temporary_folder};
+use super::log::Header;
+use super::process::records;
+use super::protocol::{self, Launch, Record, Request, TICK};
+use super::worker::lost_worker;
+use super::{CommandLine, ExecError, Isolation, Worker, jvm};
+use crate::model::{
+    ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, OUTPUT_LIMIT, Usage,
+};
+use crate::sys::{self, Pump, Sink, locked};
+use crate::text::SharedBytes;
+
+/// The word of a command that a case's `args` take the place of.
+const ARGS_WORD: &str = "{args}";
+
+/// A command that is ready to run: anything that it needed has been built.
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
-    pub command: CommandLine,
-    /// The files that it uses in place of standard input and output.
-    pub files: Option<ContestFiles>,
+    /// As the user knows it.
+    pub name: String,
+    /// If it was built from sources, this differs for other sources or another compiler.
+    pub version: String,
+    /// Never empty.
+    pub words: Vec<OsString>,
+    /// Empty means the current folder.
+    pub folder: PathBuf,
+    pub variables: Vec<(OsString, OsString)>,
+    files: ContestFiles,
+    /// If each case has a folder of its own, these are the files that are copied into it.
+    copies: Option<Vec<PathBuf>>,
 }
 
-pub(crate) struct Finished {
-    pub ending: Ending,
-    time: Duration,
-    memory: u64,
-    pub output: Vec<u8>,
-    pub errors: Vec<u8>,
-}
-
-impl Finished {
-    pub fn succeeded(&self) -> bool {
-        matches!(self.ending, Ending::Exit(Exit::Code(0)))
+impl Program {
+    pub fn new(name: impl Into<String>, mut words: Vec<OsString>, folder: &Path) -> Self {
+        let local = sys::local_program(words[0].as_ref(), folder);
+        if let Some(path) = local.and_then(|path| std::path::absolute(path).ok()) {
+            words[0] = path.into();
+        }
+        let (version, variables, files) = Default::default();
+        Self {
+            name: name.into(),
+            version,
+            words,
+            folder: folder.to_owned(),
+            variables,
+            files,
+            copies: None,
+        }
     }
+
+    pub fn of_command(command: &CommandLine) -> Self {
+        Self::new(
+            command.to_string(),
+            command.words().iter().map(OsString::from).collect(),
+            command.folder(),
+        )
+    }
+
+    /// A scenario is only data, so its `args` reach a program only if the command asks for them.
+    pub fn check_takes_args(&self) -> Result<(), String> {
+        let advice = format!(
+            "the case has `args`, which reach a program only if its command has the word {ARGS_WORD}"
+        );
+        if self.takes_args() {
+            Ok(())
+        } else {
+            Err(format!("{advice}; make it `{} {ARGS_WORD}`", self.name))
+        }
+    }
+
+    /// The same program, given any `args` at the end of its command.
+    pub fn taking_args(mut self) -> Self {
+        self.words.extend((!self.takes_args()).then(|| ARGS_WORD.into()));
+        self
+    }
+
+    fn takes_args(&self) -> bool {
+        self.words.iter().any(|word| word == ARGS_WORD)
+    }
+
+    /// The same program, run in a fresh folder for each case and with these files as its streams.
+    pub fn isolated(mut self, isolation: Isolation, files: ContestFiles) -> Self {
+        let home = std::path::absolute(self.folder.join(".")).unwrap_or_default();
+        let copies = if isolation == Isolation::WithCopies {
+            files_to_copy(&home, &files)
+        } else {
+            Vec::new()
+        };
+        // A word that names a file which is not copied must lead back to that file.
+        for word in &mut self.words[1..] {
+            let path = home.join(&*word);
+            let is_copied = copies.contains(&path) || files.names().any(|name| name == word);
+            if !word.is_empty() && !is_copied && path.exists() {
+                *word = path.into();
+            }
+        }
+        if jvm::is_java(self.words[0].as_ref()) && std::env::var_os("CLASSPATH").is_none() {
+            self.variables.push(("CLASSPATH".into(), home.into()));
+        }
+        Self { files, copies: Some(copies), ..self }
+    }
+
+    /// The arguments go where the command has `{args}`, or else at its end.
+    pub(super) fn launch(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        limits: Limits,
+        folder: Option<&Path>,
+    ) -> Launch {
+        let args = || args.iter().map(|word| word.as_ref().to_owned());
+        let mut arguments = Vec::new();
+        for word in &self.words[1..] {
+            if word == ARGS_WORD { arguments.extend(args()) } else { arguments.push(word.clone()) }
+        }
+        arguments.extend(args().filter(|_| !self.takes_args()));
+        let folder =
+            Some(folder.unwrap_or(&self.folder)).filter(|folder| !folder.as_os_str().is_empty());
+        let mut launch = Launch {
+            number: 0,
+            program: self.words[0].clone(),
+            arguments,
+            folder: folder.map(OsString::from),
+            variables: self.variables.clone(),
+            limits,
+        };
+        if jvm::is_java(self.words[0].as_ref()) {
+            jvm::size_for_limit(&mut launch);
+        }
+        launch
+    }
+
+    /// Makes the folder for one case, if the program has one for each or the case brings files.
+    pub(super) fn case_folder(&self, case_files: Option<&Path>) -> io::Result<Option<TempDir>> {
+        if self.copies.is_none() && case_files.is_none() {
+            return Ok(None);
+        }
+        let folder = temporary_folder()?;
+        for file in self.copies.iter().flatten() {
+            // A file that has gone or cannot be read is one that the program could not use either.
+            let _ = fs::copy(file, folder.path().join(file.file_name().unwrap_or_default()));
+        }
+        case_files.map_or(Ok(()), |files| copy_folder(files, folder.path()))?;
+        Ok(Some(folder))
+    }
+}
+
+/// What the runner decides, each time that it looks at a running program.
+pub(super) type Overseer<'a> = &'a mut dyn FnMut(&Header) -> Option<Ending>;
+
+/// Where a program's standard input and output are joined.
+pub(super) enum Streams<'a> {
+    /// The runner feeds it this input, and collects its output.
+    Collected(&'a SharedBytes),
+    Attached {
+        stdin: &'a File,
+        stdout: &'a File,
+    },
 }
 
 impl Worker {
+    /// Runs a solution on one case. `case_files` is a folder whose contents it should find in its own.
     pub fn run_program(
         &mut self,
         program: &Program,
-        input: &str,
+        invocation: Invocation,
+        case_files: Option<&Path>,
+    ) -> Result<Execution, ExecError> {
+        let Invocation { input, args, limits } = invocation;
+        let folder = program.case_folder(case_files)?;
+        let folder = folder.as_ref().map(TempDir::path);
+        let [input_file, output_file] = [&program.files.input, &program.files.output]
+            .map(|name| Some(folder?.join(name.as_ref()?)));
+        let mut stdin = input.clone();
+        if let Some(path) = input_file {
+            fs::write(path, std::mem::take(&mut stdin))?;
+        }
+        let too_long = Ending::Limit(LimitExceeded::Output { limit: limits.output });
+        let is_too_long = || {
+            output_file
+                .iter()
+                .flat_map(|path| path.metadata())
+                .any(|file| file.len() > limits.output)
+        };
+        let launch = program.launch(args, limits, folder);
+        let overseer = &mut |_: &Header| is_too_long().then(|| too_long.clone());
+        let mut execution =
+            self.supervise(program, launch, limits, Streams::Collected(&stdin), overseer)?;
+
+        let (Some(path), Some(name)) = (&output_file, &program.files.output) else {
+            return Ok(execution);
+        };
+        // Its standard output is then no answer, but it may help to explain a failure.
+        execution.stderr =
+            [&*execution.stderr, &*std::mem::take(&mut execution.stdout)].concat().into();
+        if path.is_file() {
+            let mut answer = Vec::new();
+            File::open(path)?.take(limits.output).read_to_end(&mut answer)?;
+            execution.stdout = SharedBytes::from(answer).without_bom();
+        }
+        if execution.succeeded() && is_too_long() {
+            execution.ending = too_long;
+        } else if execution.succeeded() && !path.is_file() {
+            execution.ending = Ending::NoAnswer(format!("the program did not write {name}"));
+        }
+        Ok(execution)
+    }
+
+    /// Runs a program that serves a case, such as a checker, a generator or a compiler.
+    pub fn run_helper(
+        &mut self,
+        program: &Program,
+        args: &[impl AsRef<OsStr>],
+        input: &SharedBytes,
         limits: Limits,
     ) -> Result<Execution, ExecError> {
-        let stage = program.files.as_ref().map(|files| Stage::set(files, input)).transpose()?;
-        let input = if stage.is_some() { "" } else { input };
-        let Finished { ending, time, memory, output, errors: mut printed } =
-            self.launch(&program.command, &[], input.as_bytes(), limits, stage.as_ref())?;
-        if stage.is_some() {
-            printed.extend(output.iter().take(4096));
-        }
-        let outcome = match (ending, &stage) {
-            (Ending::Exit(Exit::Code(0)), None) => Outcome::Answer(output),
-            (Ending::Exit(Exit::Code(0)), Some(stage)) => stage.answer()?,
-            (Ending::Exit(exit), _) => Outcome::Crashed(exit.to_string()),
-            (Ending::Limit(breach), _) => Outcome::Limit(breach),
-        };
-        Ok(Execution { outcome, time, memory: Some(memory), printed })
+        self.supervise(
+            program,
+            program.launch(args, limits, None),
+            limits,
+            Streams::Collected(input),
+            &mut |_| None,
+        )
     }
 
-    /// Runs a command with more arguments, and leaves its exit code to the caller.
-    pub fn run_command(
+    /// If the overseer gives an ending, the program is stopped and gets that ending.
+    pub(super) fn supervise(
         &mut self,
-        command: &CommandLine,
-        arguments: &[OsString],
-        input: &[u8],
+        program: &Program,
+        launch: Launch,
         limits: Limits,
-    ) -> Result<Finished, ExecError> {
-        self.launch(command, arguments, input, limits, None)
-    }
-
-    fn launch(
-        &mut self,
-        command: &CommandLine,
-        more_arguments: &[OsString],
-        input: &[u8],
-        limits: Limits,
-        stage: Option<&Stage>,
-    ) -> Result<Finished, ExecError> {
-        let words = command.words_within(limits.memory);
-        let mut words = words.into_iter().map(|word| match stage {
-            Some(_) => Stage::seen_from_inside(word),
-            None => word.into(),
-        });
+        streams: Streams,
+        overseer: Overseer,
+    ) -> Result<Execution, ExecError> {
         let mut process = self.take()?;
-        (&process.channels.input).write_all(input)?;
-        (&process.channels.input).rewind()?;
-        process.send(&Request::Launch(Launch {
-            program: words.next().unwrap_or_default(),
-            arguments: words.chain(more_arguments.iter().cloned()).collect(),
-            folder: stage.map(|stage| stage.folder().into()),
-        }))?;
-
-        let output_length = |process: &Process| {
-            let on_stage = stage.map_or(0, Stage::output_length);
-            channels::length(&process.channels.output).map(|length| length.max(on_stage))
+        self.launches = self.launches.wrapping_add(1);
+        let request =
+            protocol::encode(&Request::Launch(Launch { number: self.launches, ..launch }))?;
+        let [stdout, stderr] =
+            [limits.output, OUTPUT_LIMIT].map(|limit| Arc::new(Mutex::new(Capture::new(limit))));
+        // If sending fails, waiting will find the worker dead.
+        let send = |streams: [&File; 3]| {
+            drop(
+                process
+                    .os
+                    .requests
+                    .send_with_streams(&protocol::message_start(&request, 0), streams),
+            )
         };
-        let mut watchdog = Watchdog::start(limits, Baseline::default());
-        let cut_short = loop {
-            self.check_cancel()?;
-            match process.wait(TICK) {
-                Wake::Done => break None,
-                Wake::Died => break Some(Ending::Exit(unexpected_end(&mut process))),
-                Wake::Tick => {
-                    process
-                        .channels
-                        .trim_printed(0, channels::length(&process.channels.printed)?)?;
-                    let sample = Sample::below(process.pid());
-                    if let Some(mut breach) = watchdog.check(&sample, output_length(&process)?) {
-                        if let Breach::Memory { limit, mostly_stack } = &mut breach {
-                            *mostly_stack = sample.main_stack_memory() > *limit / 2;
-                        }
-                        process.end();
-                        break Some(Ending::Limit(breach));
+        let mut pump = connect(streams, stdout.clone(), stderr.clone(), send)?;
+
+        let too_long = || {
+            let exceeded = LimitExceeded::Output { limit: limits.output };
+            (locked(&stdout).length > limits.output).then_some(Ending::Limit(exceeded))
+        };
+        let mut imposed = None;
+        while !pump.wait(&mut process.os.requests, TICK)? {
+            self.cancel.check()?;
+            if imposed.is_none() {
+                imposed = too_long().or_else(|| overseer(process.log.header()));
+                if imposed.is_some() {
+                    let _ = process.os.stops.send(&[self.launches]);
+                }
+            }
+        }
+        let has_replied = process.reply().is_some();
+        let log = process.new_records();
+        let exit = (!has_replied).then(|| process.end());
+        pump.finish()?;
+
+        let mut execution = Execution::empty(Ending::Exited(0));
+        (execution.stdout, execution.stderr) = (locked(&stdout).take(), locked(&stderr).take());
+        execution.ending = match (records(&log).last().transpose()?, exit) {
+            (Some(Record::ProgramNotStarted(reason)), _) => {
+                Ending::NotRun(format!("cannot start `{}`: {reason}", program.name))
+            }
+            (Some(Record::ProgramEnded(result)), _) => {
+                execution.usage = Usage { time: result.time, memory: Some(result.memory) };
+                let exceeded = result.exceeded.map(|exceeded| match exceeded {
+                    // The JVM's allowance is no part of the limit that the user knows.
+                    LimitExceeded::Memory { mostly_stack, .. } => {
+                        LimitExceeded::Memory { limit: limits.memory, mostly_stack }
                     }
-                }
+                    other => other,
+                });
+                let imposed = imposed.filter(|_| result.was_stopped);
+                exceeded
+                    .map(Ending::Limit)
+                    .or_else(too_long)
+                    .or(imposed)
+                    .unwrap_or_else(|| ending_of(result.exit, &execution.stderr))
             }
+            (_, Some(exit)) => lost_worker(&exit, &self.cancel)?,
+            _ => return Err(io::Error::other("a worker gave no result").into()),
         };
-
-        let (mut time, mut memory) = (watchdog.cpu, watchdog.peak_memory);
-        let ending = match cut_short {
-            Some(ending) => ending,
-            None => {
-                let exited = read_exit(&mut process, command)?;
-                time = time.max(exited.time);
-                // A peak no higher than the worker's own says only that the program used no more.
-                if exited.memory > exited.memory_floor {
-                    memory = memory.max(exited.memory);
-                }
-                let breach = limits.breach(time, memory, output_length(&process)?);
-                if memory == 0 {
-                    memory = exited.memory;
-                }
-                breach.map_or(Ending::Exit(exited.exit), Ending::Limit)
-            }
-        };
-        let channels = &process.channels;
-        let kept =
-            if let Ending::Exit(_) = ending { channels::length(&channels.output)? } else { 0 };
-        let output = channels::read(&channels.output, 0..kept.min(limits.output))?;
-        let errors = channels.read_printed(0..channels::length(&channels.printed)?)?;
-        if cut_short.is_none() {
-            self.keep(process);
-        }
-        Ok(Finished { ending, time, memory, output, errors })
+        self.idle = has_replied.then_some(process);
+        Ok(execution)
     }
 }
 
-/// A worker that dies under a program was killed, so the case cannot count as having ended well.
-fn unexpected_end(process: &mut Process) -> Exit {
-    match process.end() {
-        Exit::Code(0) => Exit::Signal(libc::SIGKILL),
-        exit => exit,
+/// Makes the pipes, and has `send` hand their far ends to the worker.
+fn connect(
+    streams: Streams,
+    stdout: Sink,
+    stderr: Sink,
+    send: impl FnOnce([&File; 3]),
+) -> io::Result<Pump<SharedBytes>> {
+    let (errors, far_stderr) = sys::pipe()?;
+    match streams {
+        Streams::Attached { stdin, stdout } => {
+            send([stdin, stdout, &far_stderr]);
+            Pump::new(None, vec![(errors, stderr)])
+        }
+        Streams::Collected(input) => {
+            let ((far_stdin, feed), (output, far_stdout)) = (sys::pipe()?, sys::pipe()?);
+            send([&far_stdin, &far_stdout, &far_stderr]);
+            Pump::new(Some((feed, input.clone())), vec![(output, stdout), (errors, stderr)])
+        }
     }
 }
 
-fn read_exit(
-    process: &mut Process,
-    command: &CommandLine,
-) -> Result<super::protocol::Exited, ExecError> {
-    let mut result = Err(io::Error::other("it gave no result").into());
-    process.read_log(|record, _| {
-        match record {
-            Record::Exited(exited) => result = Ok(exited),
-            Record::NotStarted(reason) => {
-                result = Err(ExecError::CannotStart { command: command.to_string(), reason });
-            }
-            Record::Began { .. } | Record::Returned(_) => {}
-        }
-        Ok(())
-    })?;
-    result
+/// A JVM whose heap is full exits as it does for any exception, and only its message tells.
+fn ending_of(exit: sys::Exit, stderr: &[u8]) -> Ending {
+    let heap_is_full =
+        || memchr::memmem::find(stderr, b"\" java.lang.OutOfMemoryError: Java heap").is_some();
+    if exit == sys::Exit::Code(1) && heap_is_full() {
+        Ending::Limit(LimitExceeded::Allocation)
+    } else {
+        exit.into()
+    }
 }

@@ -1,33 +1,32 @@
 //! What the runner and a worker say to each other.
 //!
-//! The runner puts the texts in the input file and sends a [`Request`] on the socket. The worker
-//! appends [`Record`]s to the log as it goes, and sends one byte on the socket when it is done.
+//! The runner sends a [`Request`] and its texts. The worker appends [`Record`]s to the shared log
+//! as it goes, and sends one reply when it is done. The reply is empty, unless the last result was
+//! too long for the log.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Exit;
+use crate::model::{LimitExceeded, Limits};
+use crate::sys::{self, Channel, Exit};
 
-/// Holds the runner's process id and the descriptors that the worker inherits.
-pub(super) const WORKER_VARIABLE: &str = "CASEBOOK_WORKER";
+/// How often a running case is looked at.
+pub(super) const TICK: Duration = Duration::from_millis(20);
 
 /// A worker starts no further call of a request after this long, so that the rest can be shared.
 pub(super) const TIME_SLICE: Duration = Duration::from_millis(10);
 
-/// A longer result goes through the output file, and a longer message is cut.
 pub(super) const LONGEST_LOGGED_TEXT: usize = 16 << 10;
-
-/// The stack of a solver or a program. Only the part that is used takes memory.
-pub(super) const STACK_SIZE: usize = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request<'a> {
     #[serde(borrow)]
     Calls(Vec<Call<'a>>),
+    /// This comes with the program's three streams.
     Launch(Launch),
 }
 
@@ -35,86 +34,82 @@ pub(super) enum Request<'a> {
 pub(super) struct Call<'a> {
     pub problem: &'a str,
     pub method: Method,
-    /// Where in the input file the argument is.
-    pub argument: Range<usize>,
-    /// Whether a panic may honour `RUST_BACKTRACE`, which takes enough to break a limit.
-    pub backtrace: bool,
+    /// Where the input lies among the request's texts.
+    pub input: Range<usize>,
+    pub args: Vec<String>,
+    pub limits: Limits,
 }
 
-/// A method of [`Solver`](crate::Solver). Arguments and results that are not texts are encoded.
+/// A method of [`Solver`](crate::Solver). Inputs and results that are not texts are encoded.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Method {
     Solve,
-    /// `solve` on the file at this path. Declined unless the file is text just as a solver takes it.
-    SolveFile,
     Reference,
     Generate,
     Explain,
     PartialCredit,
 }
 
-/// An outside command, with the input file as its standard input and the output file as its output.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Launch {
+    /// The runner sends this number to stop the program. It keeps a late stop from hitting the next.
+    pub number: u8,
     pub program: OsString,
     pub arguments: Vec<OsString>,
     pub folder: Option<OsString>,
+    pub variables: Vec<(OsString, OsString)>,
+    pub limits: Limits,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Record<'a> {
-    Began {
-        baseline: Baseline,
-        stack_address: u64,
-    },
+    Began,
     #[serde(borrow)]
-    Returned(Returned<'a>),
-    Exited(Exited),
-    NotStarted(String),
-}
-
-/// What the worker had used before the next call, which that call is not charged for.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Baseline {
-    pub cpu: Duration,
-    pub resident: u64,
+    CallEnded(CallResult<'a>),
+    /// The running call exceeded a limit, and the worker is ending itself.
+    CallStopped {
+        exceeded: LimitExceeded,
+        time: Duration,
+        memory: u64,
+    },
+    ProgramEnded(ProgramResult),
+    ProgramNotStarted(String),
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Returned<'a> {
-    #[serde(borrow)]
-    pub reply: Reply<'a>,
+pub(super) struct CallResult<'a> {
+    pub outcome: CallOutcome,
+    /// The answer or the message. `None` if it follows in the reply.
+    pub text: Option<&'a [u8]>,
     pub time: Duration,
     pub memory: u64,
     /// How much has been printed during this request.
     pub printed_end: u64,
-    pub baseline: Baseline,
     /// No further call of this request will be made.
-    pub last: bool,
+    pub is_last: bool,
     /// The call left something behind that a later one could suffer from.
-    pub spent: bool,
+    pub retires_worker: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum CallOutcome {
+    Answered,
+    /// The solver does not offer the method.
+    Declined,
+    Rejected(Option<(usize, usize)>),
+    Panicked,
+    Exceeded(LimitExceeded),
+    NotRun,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Reply<'a> {
-    Short(&'a [u8]),
-    /// The result is in the output file, and has this length.
-    Long(u64),
-    Declined,
-    Rejected {
-        message: &'a str,
-        position: Option<(usize, usize)>,
-    },
-    Panicked(&'a str),
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Exited {
+pub(super) struct ProgramResult {
     pub exit: Exit,
+    pub exceeded: Option<LimitExceeded>,
+    /// The runner's request to stop it came before it had ended by itself.
+    pub was_stopped: bool,
     pub time: Duration,
     pub memory: u64,
-    /// The system reports no peak below the worker's own, which is this.
-    pub memory_floor: u64,
 }
 
 pub(super) fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
@@ -125,16 +120,16 @@ pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> io::Result<T> {
     postcard::from_bytes(bytes).map_err(io::Error::other)
 }
 
-pub(super) fn send(mut socket: impl Write, request: &Request) -> io::Result<()> {
-    let body = encode(request)?;
-    socket.write_all(&[&body.len().to_ne_bytes(), &body[..]].concat())
+/// The start of a message: its length, and then these bytes. `more` bytes of it will follow.
+pub(super) fn message_start(bytes: &[u8], more: usize) -> Vec<u8> {
+    [&(bytes.len() + more).to_ne_bytes(), bytes].concat()
 }
 
-/// The bytes of the next request.
-pub(super) fn receive(mut socket: impl Read) -> io::Result<Vec<u8>> {
-    let mut length = [0; size_of::<usize>()];
-    socket.read_exact(&mut length)?;
-    let mut body = vec![0; usize::from_ne_bytes(length)];
-    socket.read_exact(&mut body)?;
+pub(super) fn receive(channel: &mut Channel) -> io::Result<Vec<u8>> {
+    let (mut length, mut body) = ([0; size_of::<usize>()], Vec::new());
+    channel.read_exact(&mut length)?;
+    let length = usize::from_ne_bytes(length);
+    sys::reserve(&mut body, length);
+    channel.receive(length, &mut body)?;
     Ok(body)
 }

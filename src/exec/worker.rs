@@ -1,66 +1,104 @@
-//! A long-lived worker, started when first needed and replaced when it dies.
+//! A long-lived worker, which is started when first needed and replaced when it dies.
 
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use super::process::{Process, Wake};
-use super::watchdog::TICK;
-use super::{Cancel, ExecError, channels};
+use super::process::Process;
+use crate::model::Ending;
+use crate::sys::{Exit, interruption};
 use crate::text::Excerpt;
 
 /// How long whatever precedes `casebook::main` may take in a worker.
 const STARTUP_LIMIT: Duration = Duration::from_secs(120);
 
+/// Why there is no execution at all. Neither is the solution's fault.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ExecError {
+    #[error("the run was stopped")]
+    Cancelled,
+    #[error("cannot run a case: {0}{hint}", hint = hint_for(.0))]
+    Io(#[from] io::Error),
+}
+
+fn hint_for(error: &io::Error) -> &'static str {
+    if error.kind() == io::ErrorKind::FileTooLarge { "; is `ulimit -f` set?" } else { "" }
+}
+
+/// Tells the workers that share it to drop what they are running. Ctrl-C sets every one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, SeqCst);
+    }
+
+    pub fn check(&self) -> Result<(), ExecError> {
+        if self.0.load(SeqCst) || interruption().is_some() {
+            Err(ExecError::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct Worker {
-    idle: Option<Process>,
+    pub(super) idle: Option<Process>,
     starting: Option<Process>,
-    cancel: Cancel,
+    pub(super) cancel: Cancel,
+    pub(super) launches: u8,
 }
 
 impl Worker {
     pub fn new(cancel: &Cancel) -> Self {
-        Self { idle: None, starting: None, cancel: cancel.clone() }
+        Self { cancel: cancel.clone(), ..Self::default() }
     }
 
-    /// A worker whose process starts now, while the caller gets its input ready.
-    pub fn started() -> Result<Self, ExecError> {
-        Ok(Self { starting: Some(Process::spawn()?), ..Self::new(&Cancel::default()) })
+    /// Starts the process now, so that it gets ready while the caller reads its input.
+    pub fn start_early(&mut self) -> io::Result<()> {
+        self.starting = Some(Process::spawn()?);
+        Ok(())
     }
 
-    /// A process that is ready for a request. Dropping it ends it; `keep` saves it for the next.
+    /// A process that is ready for a request. Dropping it ends it, unless it is put back in `idle`.
     pub(super) fn take(&mut self) -> Result<Process, ExecError> {
-        self.check_cancel()?;
-        let process = match self.idle.take().filter(|process| !process.has_died()) {
-            Some(process) => process,
-            None => self.start()?,
-        };
-        process.channels.clear()?;
-        Ok(process)
-    }
-
-    pub(super) fn keep(&mut self, process: Process) {
-        self.idle = Some(process);
-    }
-
-    pub(super) fn check_cancel(&self) -> Result<(), ExecError> {
-        if self.cancel.is_set() { Err(ExecError::Cancelled) } else { Ok(()) }
-    }
-
-    fn start(&mut self) -> Result<Process, ExecError> {
+        self.cancel.check()?;
+        if let Some(mut process) = self.idle.take()
+            && !process.os.has_ended()
+        {
+            process.begin_request()?;
+            return Ok(process);
+        }
         let mut process = self.starting.take().map_or_else(Process::spawn, Ok)?;
         let started = Instant::now();
-        loop {
-            self.check_cancel()?;
-            let fault = match process.wait(TICK) {
-                Wake::Done => return Ok(process),
-                Wake::Died => process.end().to_string(),
-                Wake::Tick if started.elapsed() > STARTUP_LIMIT => "hung".to_owned(),
-                Wake::Tick => continue,
-            };
-            let printed = &process.channels.printed;
-            let printed = process.channels.read_printed(0..channels::length(printed)?)?;
-            let last_words = Excerpt::of_log(&printed).on_new_lines();
-            return Err(io::Error::other(format!("it {fault} while starting{last_words}")).into());
+        while !process.wait() {
+            self.cancel.check()?;
+            if started.elapsed() > STARTUP_LIMIT {
+                return Err(io::Error::other("a worker hung while starting").into());
+            }
         }
+        if process.reply().is_none() {
+            let exit = process.end();
+            let printed = process.read_printed(0..process.printed_length()?)?;
+            let last_words = Excerpt::of_log(&printed).on_new_lines();
+            return Err(
+                io::Error::other(format!("a worker {exit} while starting{last_words}")).into()
+            );
+        }
+        process.begin_request()?;
+        Ok(process)
     }
+}
+
+/// The ending of a case whose worker was ended by something other than that case.
+pub(super) fn lost_worker(exit: &Exit, cancel: &Cancel) -> Result<Ending, ExecError> {
+    // The same signal may be on its way to the runner, and then the case is simply unfinished.
+    std::thread::sleep(Duration::from_millis(50));
+    cancel.check()?;
+    Ok(Ending::NotRun(format!(
+        "the case was not judged, as casebook's worker was stopped from outside: {exit}"
+    )))
 }

@@ -7,21 +7,42 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::{Mismatch, words};
-use super::rows::{Builder, CONTEXT, Numbered, Pair, Start};
-use super::{Comparison, Diff, Mode, Row};
+use super::compare::{Comparison, Mismatch, Mode, words};
+use super::rows::{Builder, CONTEXT, Numbered, Pair, Rows, Start};
+use super::{Detail, Diff, Difference, Row};
 use crate::text::{count_lines, line_start};
 
 const WINDOW: usize = 120;
 const SHOWN_ROWS: usize = 20;
 
-pub(super) fn diff(
-    comparison: Comparison,
-    expected: &[u8],
-    actual: &[u8],
-    first: Mismatch,
-    full: bool,
-) -> Diff {
+pub(super) fn diff(difference: &Difference, detail: Detail) -> Diff {
+    let totals = [&difference.expected, &difference.actual].map(|text| count_lines(text));
+    let last_line = totals[0].max(totals[1]);
+    if detail.full_diff {
+        return Diff { rows: Rows::All(difference.clone()), last_line, clipped: None };
+    }
+    // A row has two line numbers, its sign, and a mark at each end that is cut.
+    let width = detail.room(2 * last_line.to_string().len() + 12, 90);
+    let mut rows = Vec::new();
+    let is_complete = make_rows(difference, Some(width), &mut |row| rows.push(row));
+    let is_cut = |row: &Row| matches!(row, Row::Expected(line) | Row::Actual(line) if line.cut_before || line.cut_after);
+    let clipped = (!is_complete || rows.iter().any(is_cut)).then_some(totals);
+    let numbers = rows.iter().map(|row| match row {
+        Row::Same(line, actual) => line.number.max(*actual),
+        Row::Expected(line) | Row::Actual(line) => line.number,
+        Row::Gap => 0,
+    });
+    Diff { last_line: numbers.max().unwrap_or(0), rows: Rows::Listed(rows), clipped }
+}
+
+/// Tells whether every change got a row. Without a `width`, every change does.
+pub(super) fn make_rows(
+    difference: &Difference,
+    width: Option<usize>,
+    emit: &mut dyn FnMut(Row),
+) -> bool {
+    let Difference { comparison, ref expected, ref actual, first, .. } = *difference;
+    let (expected, actual) = (&**expected, &**actual);
     let totals = [expected, actual].map(count_lines);
     let [old, new] = starts(comparison, [expected, actual], first);
     let mut left = (old.number..).zip(comparison.lines(&expected[old.offset..]));
@@ -32,7 +53,7 @@ pub(super) fn diff(
     let before = lines_before(expected, old).zip(lines_before(actual, new));
     let mut before: Vec<_> = before.take(CONTEXT).take_while(alike).collect();
     before.reverse();
-    let mut builder = Builder::new(comparison, full, [old, new], before);
+    let mut builder = Builder::new(comparison, width, emit, [old, new], before);
 
     let same_length = totals[0] + new.number == totals[1] + old.number;
     let mut is_clipped = false;
@@ -45,7 +66,7 @@ pub(super) fn diff(
         for (old, new) in pair_up(comparison, &old, &new, same_length) {
             let _ = (old.and_then(|_| left.next()), new.and_then(|_| right.next()));
             let is_same = matches!((old, new), (Some(old), Some(new)) if comparison.lines_match(old.1, new.1));
-            if !is_same && !full && builder.row_count() >= SHOWN_ROWS {
+            if !is_same && width.is_some() && builder.row_count() >= SHOWN_ROWS {
                 is_clipped = true;
                 break 'windows;
             }
@@ -58,10 +79,8 @@ pub(super) fn diff(
             builder.push((left.next(), right.next()), true);
         }
     }
-    let rows = builder.finish();
-    let is_cut = |row: &Row| matches!(row, Row::Expected(line) | Row::Actual(line) if !full && (line.cut_before || line.cut_after));
-    let clipped = (is_clipped || rows.iter().any(is_cut)).then_some(totals);
-    Diff { rows, clipped }
+    builder.finish();
+    !is_clipped
 }
 
 /// Usually the lines of the first difference. By tokens, a text can run out within a line, or the
@@ -144,16 +163,28 @@ fn pair_up<'a>(
 mod tests {
     use super::*;
     use crate::judge::Line;
+    use crate::model::{Compare, Settings};
 
-    fn full_diff(mode: Mode, expected: &str, actual: &str) -> Option<Diff> {
-        let (comparison, expected, actual) =
-            (Comparison { mode, ignore_case: false }, expected.as_bytes(), actual.as_bytes());
-        Some(diff(comparison, expected, actual, comparison.first_mismatch(expected, actual)?, true))
+    fn rows_of(
+        compare: Compare,
+        expected: &str,
+        actual: &str,
+        width: Option<usize>,
+    ) -> Option<Vec<Row>> {
+        let settings = Settings { compare: Some(compare), ..Settings::default() };
+        let difference =
+            Difference::between("output", &settings, &expected.into(), &actual.into())?;
+        let mut rows = Vec::new();
+        make_rows(&difference, width, &mut |row| rows.push(row));
+        Some(rows)
+    }
+
+    fn full_diff(compare: Compare, expected: &str, actual: &str) -> Option<Vec<Row>> {
+        rows_of(compare, expected, actual, None)
     }
 
     fn text(line: &Line) -> String {
-        let bytes: Vec<u8> = line.stretches.iter().flat_map(|stretch| stretch.0.clone()).collect();
-        String::from_utf8(bytes).unwrap()
+        String::from_utf8(line.text.clone()).unwrap()
     }
 
     #[test]
@@ -170,7 +201,7 @@ mod tests {
                 let end = (at + rng.choice([0, 1, 150]).unwrap()).min(actual.len());
                 actual.splice(at..end, (0..rng.usize(..3)).map(|n| n.to_string()));
             }
-            let Some(diff) = full_diff(Mode::Lines, &expected.join("\n"), &actual.join("\n"))
+            let Some(diff) = full_diff(Compare::Lines, &expected.join("\n"), &actual.join("\n"))
             else {
                 continue;
             };
@@ -179,13 +210,12 @@ mod tests {
                 .zip(&expected)
                 .filter(|(number, _)| {
                     !diff
-                        .rows
                         .iter()
                         .any(|row| matches!(row, Row::Expected(line) if line.number == *number))
                 })
                 .map(|(_, line)| line.clone())
                 .collect();
-            for row in &diff.rows {
+            for row in &diff {
                 if let Row::Actual(line) = row {
                     patched.insert(line.number - 1, text(line));
                 }
@@ -196,10 +226,37 @@ mod tests {
 
     #[test]
     fn lines_that_look_alike_in_different_layouts_still_show_the_differing_words() {
-        let diff = full_diff(Mode::Tokens(None), "1 2", "1\n1 2").unwrap();
-        let [Row::Expected(old), Row::Actual(new)] = &diff.rows[..] else { panic!("{diff:?}") };
+        let diff = full_diff(Compare::Tokens, "1 2", "1\n1 2").unwrap();
+        let [Row::Expected(old), Row::Actual(new)] = &diff[..] else { panic!("{diff:?}") };
         assert_eq!((old.number, old.cut_before, text(old)), (1, true, "2".to_owned()));
         assert_eq!((new.number, new.cut_before, text(new)), (2, false, "1 2".to_owned()));
+    }
+
+    #[test]
+    fn a_clipped_row_marks_only_the_word_that_differs() {
+        let line = |changed: &str| {
+            (0..60)
+                .map(|n| if n == 30 { changed.to_owned() } else { format!("word{n} ") })
+                .collect::<String>()
+        };
+        for (changed, wanted) in [
+            ("x ", ["word30", "x"]),
+            ("a-longer-word ", ["word30", "a-longer-word"]),
+            ("word30 new ", ["", "new"]),
+            ("", ["word30", ""]),
+        ] {
+            for compare in [Compare::Lines, Compare::Tokens] {
+                let rows = rows_of(compare, &line("word30 "), &line(changed), Some(90)).unwrap();
+                let [Row::Expected(old), Row::Actual(new)] = &rows[..] else { panic!("{rows:?}") };
+                let marked = |line: &Line| {
+                    line.marks
+                        .iter()
+                        .map(|mark| text(line)[mark.clone()].trim().to_owned())
+                        .collect::<String>()
+                };
+                assert_eq!([old, new].map(marked), wanted, "{compare:?}");
+            }
+        }
     }
 
     #[test]
@@ -212,11 +269,11 @@ mod tests {
         };
         for _ in 0..20_000 {
             let (expected, actual) = (text(), text());
-            for mode in [Mode::Exact, Mode::Lines, Mode::Tokens(None)] {
+            for mode in Compare::ALL {
                 let is_change = |row: &Row| matches!(row, Row::Expected(_) | Row::Actual(_));
                 let diff = full_diff(mode, &expected, &actual);
                 assert!(
-                    diff.is_none_or(|diff| diff.rows.iter().any(is_change)),
+                    diff.is_none_or(|diff| diff.iter().any(is_change)),
                     "{expected:?} {actual:?} {mode:?}"
                 );
             }

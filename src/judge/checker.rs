@@ -1,121 +1,284 @@
-//! Asks an outside checker whether an output is right.
+//! Reads what a checker or an interactor has said, by testlib's or Kattis's convention.
 
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::Read;
+use super::{Judgement, Requirements};
+use crate::model::{Credit, Ending, Execution, Protocol, ScoreRule, Verdict};
+use crate::text::{Window, quoted};
 
-use serde::Deserialize;
-
-use super::Verdict;
-use crate::exec::{CommandLine, Ending, ExecError, Exit, Limits, Worker};
-use crate::text::{Window, choose_by_name};
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, clap::ValueEnum)]
-#[serde(try_from = "String")]
-pub(crate) enum Protocol {
-    // `CMD input output answer`; exit 0 accepts, 1 and 2 reject
-    #[default]
-    Testlib,
-    // `CMD input answer feedback_dir/ < output`; exit 42 accepts, 43 rejects
-    Kattis,
+/// The files that a Kattis validator has left in its feedback folder.
+#[derive(Default)]
+pub(crate) struct Feedback {
+    pub messages: Vec<u8>,
+    pub score: Option<String>,
+    pub score_multiplier: Option<String>,
 }
 
-impl Protocol {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Testlib => "testlib",
-            Self::Kattis => "kattis",
-        }
-    }
-}
-
-impl TryFrom<String> for Protocol {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        choose_by_name("protocol", &name, &[Self::Testlib, Self::Kattis], Self::name)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Checker {
-    pub command: CommandLine,
+pub(crate) struct CheckerRun {
+    /// `checker` or `interactor`, for messages.
+    pub role: &'static str,
     pub protocol: Protocol,
+    pub score_rule: ScoreRule,
+    pub execution: Execution,
+    pub feedback: Feedback,
 }
 
-pub(super) struct Ruling {
-    pub verdict: Verdict,
-    pub message: String,
-    pub said: Vec<u8>,
+enum Decision {
+    Accepted(Option<Credit>),
+    Rejected,
+    Partial(f64),
 }
 
-impl Checker {
-    pub(super) fn rule(
-        &self,
-        input: &str,
-        output: &[u8],
-        answer: &[u8],
-        worker: &mut Worker,
-    ) -> Result<Ruling, ExecError> {
-        const LONGEST_MESSAGE: u64 = 64 << 10;
-        let folder = tempfile::Builder::new().prefix("casebook-").tempdir()?;
-        let file = |name: &str, content: &[u8]| {
-            let path = folder.path().join(name);
-            fs::write(&path, content).map(|()| OsString::from(path))
-        };
-        let (input, answer) = (file("input", input.as_bytes())?, file("answer", answer)?);
-        let feedback = folder.path().join("feedback/");
-        let (arguments, piped) = match self.protocol {
-            Protocol::Testlib => ([input, file("output", output)?, answer], &[][..]),
-            Protocol::Kattis => {
-                fs::create_dir(&feedback)?;
-                ([input, answer, feedback.clone().into()], output)
-            }
-        };
-        let finished = worker.run_command(&self.command, &arguments, piped, Limits::HELPER)?;
+/// An interpreter that cannot run its script exits with 1 or 2, which are also testlib's codes for
+/// a wrong answer. Only these words tell the two apart.
+const SIGNS_OF_FAILURE: [&str; 17] = [
+    "Traceback (most recent call last)",
+    ": can't open file ",
+    "SyntaxError: ",
+    "IndentationError: ",
+    "TabError: ",
+    ": No module named ",
+    "Exception in thread \"",
+    "Could not find or load main class",
+    "Unable to access jarfile",
+    "\nNode.js v",
+    "Cannot find module",
+    "\ngoroutine ",
+    "Can't open perl script",
+    "(LoadError)",
+    ": 0: cannot open ",
+    ": Syntax error: ",
+    ": syntax error",
+];
 
-        let mut said = Vec::new();
-        for name in ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"] {
-            if feedback.join(name).is_file() {
-                File::open(feedback.join(name))?.take(LONGEST_MESSAGE).read_to_end(&mut said)?;
-            }
+pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
+    const LONGEST_REMARKS: usize = 64 << 10;
+    let Execution { stdout, stderr, .. } = &run.execution;
+    let said = run.feedback.messages.iter().chain(stderr.iter()).chain(stdout.iter());
+    let remarks: Vec<u8> = said.take(LONGEST_REMARKS).copied().collect();
+    let (role, gist) = (run.role, gist(&remarks));
+    let decision = match (&run.execution.ending, run.protocol) {
+        (Ending::Exited(code), Protocol::Testlib) => testlib(*code, run),
+        (Ending::Exited(code), Protocol::Kattis) => kattis(*code, run),
+        (ending, _) => Err(ending.to_string()),
+    };
+    let judgement = match decision {
+        Ok(Decision::Accepted(credit)) => Judgement { credit, ..Judgement::pass() },
+        Ok(Decision::Partial(1.0..)) => Judgement::pass(),
+        Ok(Decision::Partial(share)) => Judgement {
+            credit: Some(Credit::Share(share)),
+            ..Judgement::new(
+                Verdict::WrongAnswer,
+                format!("only partly right, says the {role}{gist}"),
+            )
+        },
+        Ok(Decision::Rejected) => {
+            Judgement::new(Verdict::WrongAnswer, format!("wrong answer, says the {role}{gist}"))
         }
-        said.extend(
-            finished.errors.iter().chain(finished.output.iter().take(LONGEST_MESSAGE as usize)),
-        );
-        let code =
-            if let Ending::Exit(Exit::Code(code)) = finished.ending { Some(code) } else { None };
-        let (verdict, message) = match (self.protocol, code) {
-            (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => {
-                (Verdict::Pass, String::new())
+        Err(cause) => {
+            Judgement::new(Verdict::CheckerError, format!("the {role} failed: {cause}{gist}"))
+        }
+    };
+    Judgement { remarks, ..judgement }
+}
+
+fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
+    let Execution { stdout, stderr, .. } = &run.execution;
+    let [stderr, stdout] = [stderr, stdout].map(|text| String::from_utf8_lossy(text));
+    // The codes of partial credit collide with the others, so the words are read first.
+    let after = |start: &str| {
+        let mut lines = stderr.lines().chain(stdout.lines());
+        lines.find_map(|line| line.trim_start().strip_prefix(start))
+    };
+    let share = |number: Option<&str>, out_of: f64| {
+        let number = number.unwrap_or_default().trim();
+        match number.parse::<f64>() {
+            Ok(points) if (0.0..=out_of * (1.0 + 1e-9)).contains(&points) => {
+                Ok(Decision::Partial(if points > out_of * (1.0 - 1e-9) {
+                    1.0
+                } else {
+                    points / out_of
+                }))
             }
-            (Protocol::Testlib, Some(1 | 2)) | (Protocol::Kattis, Some(43)) => {
-                (Verdict::WrongAnswer, format!("wrong answer, says the checker{}", gist(&said)))
-            }
-            (protocol, _) => {
-                let hint = match (protocol, code) {
-                    (Protocol::Testlib, Some(42 | 43)) => {
-                        "; is it for `--checker-protocol kattis`?".to_owned()
-                    }
-                    (Protocol::Kattis, Some(0)) => {
-                        "; a Kattis checker exits with 42 or 43".to_owned()
-                    }
-                    _ => gist(&said),
-                };
-                (Verdict::CheckerError, format!("the checker failed: {}{hint}", finished.ending))
-            }
-        };
-        Ok(Ruling { verdict, message, said })
+            _ => Err(format!(
+                "it gave {} as a score, where a case is worth {out_of}",
+                quoted(number)
+            )),
+        }
+    };
+    if let Some(rest) = after("partially correct (") {
+        return share(rest.split(')').next(), 100.0);
+    }
+    let is_testlib_message =
+        ["wrong answer", "wrong output format"].iter().any(|it| stderr.starts_with(it));
+    let has_died = !is_testlib_message && SIGNS_OF_FAILURE.iter().any(|sign| stderr.contains(sign));
+    let points = after("points ").map(|rest| rest.split_whitespace().next());
+    let out_of = if let ScoreRule::OutOf(points) = run.score_rule { points } else { 1.0 };
+    match (code, points) {
+        (7, Some(number)) => share(number, out_of),
+        (0, Some(number)) if stderr.starts_with("points ") => share(number, out_of),
+        (0, _) if !is_testlib_message && !stderr.starts_with("FAIL ") => {
+            Ok(Decision::Accepted(None))
+        }
+        (1 | 2, _) if !has_died && !stderr.starts_with("FAIL ") => Ok(Decision::Rejected),
+        (8, _) if stderr.starts_with("unexpected eof") => Ok(Decision::Rejected),
+        (42 | 43, _) => {
+            Err(format!("exited with code {code}; is it for `--{}-protocol kattis`?", run.role))
+        }
+        _ => Err(format!("exited with code {code}")),
     }
 }
 
-/// The first line of what a checker said, for the end of a headline.
+fn kattis(code: i32, run: &CheckerRun) -> Result<Decision, String> {
+    let Feedback { score, score_multiplier, .. } = &run.feedback;
+    let number = |text: &str, file: &str, least: f64, most: f64| {
+        let number = text.trim().parse::<f64>().ok().filter(|it| (least..=most).contains(it));
+        number.ok_or_else(|| {
+            format!("{file} holds {}, which is no score for this case", quoted(text.trim()))
+        })
+    };
+    let credit = match (code, score, score_multiplier, run.score_rule) {
+        (43, None, None, _) | (43, Some(_), None, ScoreRule::Unstated | ScoreRule::Required) => {
+            return Ok(Decision::Rejected);
+        }
+        (43, ..) => return Err("it gave a score to an output that it rejected".to_owned()),
+        (0, ..) => {
+            return Err("exited with code 0; a Kattis validator exits with 42 or 43".to_owned());
+        }
+        (..=41 | 44.., ..) => return Err(format!("exited with code {code}")),
+        (_, None, _, ScoreRule::Required) => return Err("it wrote no score.txt".to_owned()),
+        (_, None, None, _) => None,
+        (.., ScoreRule::Forbidden) => {
+            return Err("it gave a score, which this case does not take".to_owned());
+        }
+        (_, Some(_), Some(_), _) => {
+            return Err("it wrote both score.txt and score_multiplier.txt".to_owned());
+        }
+        (_, Some(text), _, ScoreRule::OutOf(most)) => {
+            Some(Credit::Points(number(text, "score.txt", 0.0, most * (1.0 + 1e-9))?))
+        }
+        (_, Some(text), ..) => Some(Credit::Points(number(text, "score.txt", f64::MIN, f64::MAX)?)),
+        (_, _, Some(text), _) => {
+            Some(Credit::Share(number(text, "score_multiplier.txt", 0.0, 1.0)?))
+        }
+    };
+    Ok(Decision::Accepted(credit))
+}
+
+/// Blames the side that failed first. `solution_ended_first` is whether the solution had ended
+/// before the interactor came to its decision.
+pub(crate) fn judge_interaction(
+    requirements: &Requirements,
+    solution: &Execution,
+    interactor: &CheckerRun,
+    solution_ended_first: bool,
+) -> Judgement {
+    let decision = judge_checker(interactor);
+    let never_started = matches!(interactor.execution.ending, Ending::NotRun(_));
+    let interactor_decides =
+        decision.verdict != Verdict::Pass && (!solution_ended_first || never_started);
+    match requirements.judge_ending(solution) {
+        Some(failure) if !interactor_decides => Judgement { remarks: decision.remarks, ..failure },
+        _ => decision,
+    }
+}
+
+/// The line of a checker's words that says the most, for the end of a headline.
 fn gist(said: &[u8]) -> String {
-    let first =
-        said.trim_ascii().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
-    if first.is_empty() {
-        String::new()
-    } else {
-        format!(": {}", Window::around(first, 0, 100).show(first))
+    let mut lines = said.trim_ascii().split(|&byte| byte == b'\n');
+    let line = if said.starts_with(b"Traceback") { lines.next_back() } else { lines.next() };
+    match line.unwrap_or_default().trim_ascii() {
+        [] => String::new(),
+        line => format!(": {}", Window::around(line, 0, 100).show(line)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn judged(
+        protocol: Protocol,
+        code: i32,
+        stderr: &str,
+        feedback: Feedback,
+        score_rule: ScoreRule,
+    ) -> (Verdict, Option<Credit>) {
+        let execution =
+            Execution { stderr: stderr.into(), ..Execution::empty(Ending::Exited(code)) };
+        let judgement = judge_checker(&CheckerRun {
+            role: "checker",
+            protocol,
+            score_rule,
+            execution,
+            feedback,
+        });
+        (judgement.verdict, judgement.credit)
+    }
+
+    #[test]
+    fn testlibs_words_are_read_before_its_exit_code() {
+        let partly = |share| (Verdict::WrongAnswer, Some(Credit::Share(share)));
+        let (pass, wrong, broken) =
+            ((Verdict::Pass, None), (Verdict::WrongAnswer, None), (Verdict::CheckerError, None));
+        for (code, said, wanted) in [
+            (0, "ok 3 numbers", pass),
+            (0, "partially correct (0) nothing", partly(0.0)),
+            (3, "partially correct (3)", partly(0.03)),
+            (75, "partially correct (25)", partly(0.25)),
+            (7, "points 0.5 nearly", partly(0.5)),
+            (7, "points 1", pass),
+            (7, "points 40", broken),
+            (7, "points points_info=x", broken),
+            (1, "wrong answer found `SyntaxError: x`", wrong),
+            (2, "too short", wrong),
+            (8, "unexpected eof", wrong),
+            (0, "wrong answer 1st words differ", broken),
+            (3, "FAIL the jury is wrong", broken),
+            (1, "Traceback (most recent call last):\nValueError", broken),
+            (2, "python3: can't open file 'nosuch.py'", broken),
+            (1, "Exception in thread \"main\" java.lang.Error", broken),
+        ] {
+            let found =
+                judged(Protocol::Testlib, code, said, Feedback::default(), ScoreRule::Unstated);
+            assert_eq!(found, wanted, "{said}");
+        }
+        let of_twenty =
+            judged(Protocol::Testlib, 7, "points 5", Feedback::default(), ScoreRule::OutOf(20.0));
+        assert_eq!(of_twenty, partly(0.25));
+    }
+
+    #[test]
+    fn a_kattis_score_must_suit_its_case() {
+        let broken = (Verdict::CheckerError, None);
+        for (code, score, multiplier, rule, wanted) in [
+            (
+                42,
+                Some("2.5\n"),
+                None,
+                ScoreRule::Required,
+                (Verdict::Pass, Some(Credit::Points(2.5))),
+            ),
+            (
+                42,
+                None,
+                Some("0.5"),
+                ScoreRule::OutOf(9.0),
+                (Verdict::Pass, Some(Credit::Share(0.5))),
+            ),
+            (42, None, None, ScoreRule::Required, broken),
+            (42, Some("1"), None, ScoreRule::Forbidden, broken),
+            (42, Some("10"), None, ScoreRule::OutOf(9.0), broken),
+            (42, Some("1"), Some("1"), ScoreRule::OutOf(9.0), broken),
+            (42, Some("nan"), None, ScoreRule::Required, broken),
+            (43, Some("1"), None, ScoreRule::OutOf(9.0), broken),
+            (0, None, None, ScoreRule::Unstated, broken),
+        ] {
+            let [score, score_multiplier] = [score, multiplier].map(|text| text.map(String::from));
+            let feedback = Feedback { score, score_multiplier, ..Feedback::default() };
+            assert_eq!(
+                judged(Protocol::Kattis, code, "", feedback, rule),
+                wanted,
+                "{code} {rule:?}"
+            );
+        }
     }
 }

@@ -1,21 +1,24 @@
 //! Decides whether two texts match, and finds where they first do not.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Tolerance;
-use crate::text::{Window, count_newlines, line_end, line_start, quoted};
+use super::words::pieces;
+use crate::model::{LetterCase, Tolerance};
+use crate::text::{Window, line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Mode {
+pub(super) enum Mode {
     Exact,
     Lines,
     Tokens(Option<Tolerance>),
+    SpacedTokens(Option<Tolerance>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Comparison {
+pub(super) struct Comparison {
     pub mode: Mode,
-    pub ignore_case: bool,
+    pub letter_case: LetterCase,
 }
 
 /// The offsets at which two texts first differ. One that has run out has none.
@@ -38,9 +41,15 @@ pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(is_space).filter(|word| !word.is_empty())
 }
 
-fn lowercase(text: &[u8]) -> Vec<u8> {
-    str::from_utf8(text)
-        .map_or_else(|_| text.to_ascii_lowercase(), |text| text.to_lowercase().into_bytes())
+/// The text in the form in which it is compared.
+pub(super) fn fold(letter_case: LetterCase, text: &[u8]) -> Cow<'_, [u8]> {
+    match letter_case {
+        LetterCase::Counts => text.into(),
+        LetterCase::Ignored if !text.is_ascii() => str::from_utf8(text)
+            .map_or_else(|_| text.to_ascii_lowercase(), |text| text.to_lowercase().into_bytes())
+            .into(),
+        _ => text.to_ascii_lowercase().into(),
+    }
 }
 
 impl Comparison {
@@ -53,12 +62,14 @@ impl Comparison {
         let (rest_expected, rest_actual) = (&expected[same..], &actual[same..]);
         let (left, right) = match self.mode {
             Mode::Tokens(_) => self.first_unlike(words(rest_expected), words(rest_actual)),
+            Mode::SpacedTokens(_) => self.first_unlike(pieces(rest_expected), pieces(rest_actual)),
             _ => self.first_unlike(self.lines(rest_expected), self.lines(rest_actual)),
         }?;
         let within = match (left, right, self.mode) {
             (Some(left), Some(right), Mode::Exact | Mode::Lines) => {
-                let alike =
-                    |(a, b): &(&u8, &u8)| a == b || (self.ignore_case && a.eq_ignore_ascii_case(b));
+                let alike = |(a, b): &(&u8, &u8)| {
+                    a == b || (self.ignores_case() && a.eq_ignore_ascii_case(b))
+                };
                 left.iter().zip(right).take_while(alike).count()
             }
             _ => 0,
@@ -69,30 +80,42 @@ impl Comparison {
         Some(Mismatch { expected: offset(expected, left), actual: offset(actual, right) })
     }
 
-    /// The length of the text without any whitespace at its end that does not count.
-    pub(super) fn counted_length(self, text: &[u8]) -> usize {
-        if self.mode == Mode::Exact { text.len() } else { trim_end(text).len() }
+    fn ignores_case(self) -> bool {
+        self.letter_case != LetterCase::Counts
     }
 
-    /// The lines that count. Under `Exact` each keeps its line end.
+    pub(super) fn counts_line_ends(self) -> bool {
+        matches!(self.mode, Mode::Exact | Mode::SpacedTokens(_))
+    }
+
+    /// The length of the text without any whitespace at its end that does not count.
+    pub(super) fn counted_length(self, text: &[u8]) -> usize {
+        if self.counts_line_ends() { text.len() } else { trim_end(text).len() }
+    }
+
+    /// The lines that count. Each keeps its line end if that counts too.
     pub(super) fn lines(self, text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-        let is_exact = self.mode == Mode::Exact;
+        let is_exact = self.counts_line_ends();
         let lines = text[..self.counted_length(text)].split_inclusive(|&byte| byte == b'\n');
         lines.map(move |line| if is_exact { line } else { trim_end(line) })
     }
 
-    /// A form of a line that is the same for lines that match, tolerance aside.
-    pub(super) fn line_key(self, line: &[u8]) -> Cow<'_, [u8]> {
-        let key: Cow<[u8]> = match self.mode {
-            Mode::Tokens(_) => words(line).collect::<Vec<_>>().join(&b' ').into(),
-            _ => line.into(),
-        };
-        if self.ignore_case { lowercase(&key).into() } else { key }
+    /// A number that is the same for lines that match, tolerance aside.
+    pub(super) fn line_key(self, line: &[u8]) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        match self.mode {
+            Mode::Tokens(_) => {
+                words(line).for_each(|word| fold(self.letter_case, word).hash(&mut hasher))
+            }
+            _ => fold(self.letter_case, line).hash(&mut hasher),
+        }
+        hasher.finish()
     }
 
     pub(super) fn lines_match(self, expected: &[u8], actual: &[u8]) -> bool {
         match self.mode {
             Mode::Tokens(_) => self.first_unlike(words(expected), words(actual)).is_none(),
+            Mode::SpacedTokens(_) => self.first_unlike(pieces(expected), pieces(actual)).is_none(),
             _ => self.pieces_match(expected, actual),
         }
     }
@@ -101,16 +124,11 @@ impl Comparison {
     pub(super) fn pieces_match(self, expected: &[u8], actual: &[u8]) -> bool {
         let same_letters = || match expected.is_ascii() && actual.is_ascii() {
             true => expected.eq_ignore_ascii_case(actual),
-            false => lowercase(expected) == lowercase(actual),
+            false => fold(self.letter_case, expected) == fold(self.letter_case, actual),
         };
         expected == actual
-            || (self.ignore_case && same_letters())
-            || matches!(self.mode, Mode::Tokens(Some(tolerance)) if tolerance.accepts(expected, actual))
-    }
-
-    pub(super) fn is_contained(self, part: &str, whole: &str) -> bool {
-        whole.contains(part)
-            || (self.ignore_case && whole.to_lowercase().contains(&part.to_lowercase()))
+            || (self.ignores_case() && same_letters())
+            || matches!(self.mode, Mode::Tokens(Some(tolerance)) | Mode::SpacedTokens(Some(tolerance)) if tolerance.accepts(expected, actual))
     }
 
     #[expect(clippy::type_complexity, reason = "a piece of each text, unless it has run out")]
@@ -134,9 +152,10 @@ impl Comparison {
             Mode::Exact => (&[Mode::Lines, Mode::Tokens(None)][..], None),
             Mode::Lines => (&[Mode::Tokens(None)][..], None),
             Mode::Tokens(tolerance) => (&[][..], tolerance),
+            Mode::SpacedTokens(_) => return None,
         };
-        let accepts = |mode, ignore_case| {
-            Self { mode, ignore_case }.first_mismatch(expected, actual).is_none()
+        let accepts = |mode, letter_case| {
+            Self { mode, letter_case }.first_mismatch(expected, actual).is_none()
         };
         // Whole numbers that differ are simply wrong.
         let is_fractional = [expected, actual].iter().any(|text| text.contains(&b'.'));
@@ -145,14 +164,16 @@ impl Comparison {
         let tolerances = tolerances.filter(|&wider| is_fractional && Some(wider) != own_tolerance);
         let modes = modes.iter().copied().chain(tolerances.map(|it| Mode::Tokens(Some(it))));
 
-        let mode = std::iter::once(self.mode).chain(modes).find(|&mode| accepts(mode, true))?;
+        let mode = std::iter::once(self.mode)
+            .chain(modes)
+            .find(|&mode| accepts(mode, LetterCase::Ignored))?;
         let mode_key = match mode {
             _ if mode == self.mode => None,
             Mode::Tokens(Some(tolerance)) => Some(format!("tolerance = {tolerance}")),
             Mode::Tokens(None) => Some("compare = \"tokens\"".to_owned()),
-            Mode::Lines | Mode::Exact => Some("compare = \"lines\"".to_owned()),
+            _ => Some("compare = \"lines\"".to_owned()),
         };
-        let case_key = (!accepts(mode, self.ignore_case)).then(|| "ignore_case = true".to_owned());
+        let case_key = (!accepts(mode, self.letter_case)).then(|| "ignore_case = true".to_owned());
         Some(mode_key.into_iter().chain(case_key).collect::<Vec<_>>().join(" and "))
     }
 }
@@ -180,32 +201,6 @@ impl Mismatch {
         (wanted.max(found) > 0x7f)
             .then(|| format!("the first difference is U+{found:04X} in place of U+{wanted:04X}"))
     }
-
-    /// The headline of a wrong answer.
-    pub fn describe(self, expected: &[u8], actual: &[u8]) -> String {
-        let line_of = |text: &[u8], offset: usize| count_newlines(&text[..offset]) + 1;
-        let detail = match (self.expected, self.actual) {
-            _ if actual.is_empty() => return "wrong answer: there is no output".to_owned(),
-            (Some(offset), None) => {
-                let line = line_of(expected, offset);
-                return format!("wrong answer at output line {line}: the output ends too soon");
-            }
-            (Some(wanted), Some(found)) => {
-                let [wanted, found] = [(expected, wanted), (actual, found)]
-                    .map(|(text, offset)| &text[line_start(text, offset)..line_end(text, offset)]);
-                // Long lines, and lines that look alike, are left to the diff.
-                let is_clear =
-                    wanted.len() + found.len() <= 24 && wanted.trim_ascii() != found.trim_ascii();
-                if is_clear {
-                    format!(": expected {}, got {}", quoted(wanted), quoted(found))
-                } else {
-                    String::new()
-                }
-            }
-            (None, _) => ": the output goes on too long".to_owned(),
-        };
-        format!("wrong answer at output line {}{detail}", line_of(actual, self.actual.unwrap_or(0)))
-    }
 }
 
 #[cfg(test)]
@@ -213,14 +208,15 @@ mod tests {
     use super::*;
 
     fn comparison(mode: Mode, ignore_case: bool) -> Comparison {
-        Comparison { mode, ignore_case }
+        let letter_case = if ignore_case { LetterCase::Ignored } else { LetterCase::Counts };
+        Comparison { mode, letter_case }
     }
 
     /// The rules as the format states them, with no shortcuts.
     fn canonical(text: &str, mode: Mode, ignore_case: bool) -> Vec<String> {
         let text = if ignore_case { text.to_lowercase() } else { text.to_owned() };
         match mode {
-            Mode::Exact => vec![text],
+            Mode::Exact | Mode::SpacedTokens(_) => vec![text],
             Mode::Tokens(_) => text.split_ascii_whitespace().map(String::from).collect(),
             Mode::Lines => {
                 let mut lines: Vec<_> =
@@ -242,9 +238,10 @@ mod tests {
         for _ in 0..20_000 {
             let shared = text();
             let (a, b) = (shared.clone() + &text(), shared + &text());
-            for (mode, ignore_case) in [Mode::Exact, Mode::Lines, Mode::Tokens(None)]
-                .into_iter()
-                .flat_map(|mode| [(mode, false), (mode, true)])
+            for (mode, ignore_case) in
+                [Mode::Exact, Mode::Lines, Mode::Tokens(None), Mode::SpacedTokens(None)]
+                    .into_iter()
+                    .flat_map(|mode| [(mode, false), (mode, true)])
             {
                 let mismatch =
                     comparison(mode, ignore_case).first_mismatch(a.as_bytes(), b.as_bytes());

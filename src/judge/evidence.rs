@@ -1,66 +1,114 @@
-//! What a failure report shows, cut down to a size that can wait its turn in memory.
+//! What a report shows of a case, cut down to a size that can wait its turn in memory.
 
-use super::{Diff, Expected, Judgement, Standard, align};
-use crate::exec::Outcome;
-use crate::text::{Excerpt, Snippet};
+use super::{Diff, Difference, Expected, Judgement, Requirements, align};
+use crate::model::{Ending, Execution};
+use crate::text::{Diagnostic, Excerpt, Snippet};
+
+/// How much of a case a report wants.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    /// The terminal's columns, if the report has to fit them.
+    pub width: Option<usize>,
+    pub full_diff: bool,
+    /// Every stream is shown whole, for passing cases too.
+    pub show_output: bool,
+}
+
+impl Detail {
+    pub const USUAL: Self = Self { width: None, full_diff: false, show_output: false };
+
+    /// The bytes of one line that fit beside a margin, and at most `usual`.
+    pub fn room(self, margin: usize, usual: usize) -> usize {
+        self.width.map_or(usual, |width| width.saturating_sub(margin).clamp(10, usual))
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
     pub description: Option<Excerpt>,
-    /// The place of an error in the scenario file.
-    pub source: Option<Box<Snippet>>,
+    /// What is wrong with the scenario file. The first one is also the case's message.
+    pub diagnostics: Vec<Diagnostic>,
+    pub args: Vec<String>,
     pub input: Option<Excerpt>,
     /// The place of an error in the input.
     pub rejected: Option<Snippet>,
-    pub diff: Option<Diff>,
-    /// Texts to show whole, each under a label.
+    /// Each diff, with the name of its stream.
+    pub diffs: Vec<(&'static str, Diff)>,
+    /// Further texts, each under a label.
     pub texts: Vec<(&'static str, Excerpt)>,
     pub notes: Vec<String>,
 }
 
+/// The columns that a report puts before a text, and a mark at each end that is cut.
+const MARGIN: usize = 12;
+
 impl Evidence {
-    pub fn gather(
-        standard: &Standard,
+    pub fn of_failure(
+        input: &[u8],
+        requirements: &Requirements,
+        execution: &Execution,
         judgement: &Judgement,
-        printed: &[u8],
-        full_diff: bool,
+        detail: Detail,
     ) -> Self {
-        let mut evidence =
-            Self { input: Some(Excerpt::start_of(standard.input.as_bytes())), ..Self::default() };
-        match (&judgement.outcome, standard.expected, judgement.mismatch) {
-            (Outcome::Answer(output), Expected::Output(expected), Some(first)) => {
-                let (comparison, expected) = (standard.comparison, expected.as_bytes());
-                evidence.diff = Some(align::diff(comparison, expected, output, first, full_diff));
-                let looser = comparison.looser_that_accepts(expected, output);
-                evidence.notes.extend(looser.map(|keys| format!("this would pass with {keys}")));
-                evidence.notes.extend(first.code_points(expected, output));
-                if str::from_utf8(output).is_err() {
-                    evidence
-                        .notes
-                        .push("the output is not UTF-8; \\xNN stands for a byte".to_owned());
-                }
-            }
-            (Outcome::Answer(output), expected, _) => {
-                evidence.texts.push(("output", Excerpt::start_of(output)));
-                if let Expected::Output(answer) = expected {
-                    evidence.texts.push(("answer", Excerpt::start_of(answer.as_bytes())));
-                }
-            }
-            (Outcome::Rejected(error), expected, _) => {
-                let place = |(line, column)| Snippet::at_position(standard.input, line, column);
-                evidence.rejected = error.position().and_then(place);
-                if let Expected::Rejection(_) = expected {
-                    evidence.texts.push(("error", Excerpt::of_log(error.to_string().as_bytes())));
-                }
-            }
-            _ => {}
+        let start_of = |text: &[u8]| Excerpt::start_of(text, detail.room(MARGIN, 100));
+        let mut evidence = Self { input: Some(start_of(input)), ..Self::default() };
+        for difference in &judgement.differences {
+            evidence.diffs.push((difference.stream, align::diff(difference, detail)));
+            evidence.notes.extend(notes_on(difference));
         }
-        for (label, log) in [("checker", &judgement.remarks[..]), ("printed", printed)] {
-            if !log.trim_ascii().is_empty() {
-                let log = crate::text::bytes_with_lf(log.to_vec());
-                evidence.texts.push((label, Excerpt::of_log(log.trim_ascii_end())));
+        let has_diff = |stream| judgement.differences.iter().any(|it| it.stream == stream);
+        let (stdout, ending) = (execution.stdout.with_lf(), &execution.ending);
+        if let Ending::Rejected(error) = ending {
+            let width = detail.room(MARGIN + 8, 100);
+            let place = |(line, column)| Snippet::at_position(input, line, column, width);
+            evidence.rejected = error.position().and_then(place);
+            if let Expected::Rejection(_) = requirements.expected {
+                evidence.add_log("error", error.to_string().as_bytes(), detail);
             }
+        }
+        if detail.show_output || *ending != Ending::Exited(requirements.exit_code) {
+            // What a program printed last shows how far it got.
+            evidence.add_log("output", &stdout, detail);
+        } else if judgement.differences.is_empty() && !stdout.is_empty() {
+            evidence.texts.push(("output", start_of(&stdout)));
+            if let Expected::Output(answer) = &requirements.expected {
+                evidence.texts.push(("answer", start_of(answer)));
+            }
+        }
+        evidence.add_log("checker", &judgement.remarks, detail);
+        if detail.show_output || !has_diff("standard error") {
+            evidence.add_log("printed", &execution.stderr.with_lf(), detail);
         }
         evidence
     }
+
+    /// The streams alone, for a case that did not fail.
+    pub fn of_streams(execution: &Execution, detail: Detail) -> Self {
+        let mut evidence = Self::default();
+        evidence.add_log("output", &execution.stdout.with_lf(), detail);
+        evidence.add_log("printed", &execution.stderr.with_lf(), detail);
+        evidence
+    }
+
+    pub fn add_log(&mut self, label: &'static str, log: &[u8], detail: Detail) {
+        let excerpt = match log.trim_ascii_end() {
+            [] => return,
+            log if detail.show_output => Excerpt::whole(log),
+            log => Excerpt::of_log(log),
+        };
+        self.texts.push((label, excerpt));
+    }
+}
+
+fn notes_on(difference: &Difference) -> impl Iterator<Item = String> {
+    let Difference { stream, comparison, expected, actual, first, is_pattern } = difference;
+    let looser = comparison.looser_that_accepts(expected, actual).filter(|_| !is_pattern);
+    let not_text = str::from_utf8(actual).is_err();
+    [
+        looser.map(|keys| format!("this would pass with {keys}")),
+        first.code_points(expected, actual),
+        not_text.then(|| format!("the {stream} is not UTF-8; \\xNN stands for a byte")),
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -1,115 +1,218 @@
-//! An outcome and an expectation in, a verdict out.
+//! An expectation and an execution in, a judgement out. Nothing here starts a process.
 
 mod align;
 mod checker;
 mod compare;
+mod difference;
 mod evidence;
+mod hints;
+mod pattern;
 mod rows;
 mod tolerance;
-mod verdict;
 mod words;
 
-pub(crate) use checker::{Checker, Protocol};
-pub(crate) use compare::{Comparison, Mode};
-pub(crate) use evidence::Evidence;
+pub(crate) use checker::{CheckerRun, Feedback, judge_checker, judge_interaction};
+pub(crate) use difference::Difference;
+pub(crate) use evidence::{Detail, Evidence};
+pub(crate) use hints::{escape_hint, quoting_hints};
+pub(crate) use pattern::updated_pattern;
 pub(crate) use rows::{Diff, Line, Row};
-pub(crate) use tolerance::Tolerance;
-pub(crate) use verdict::{Tally, Verdict};
 
-use crate::exec::{Breach, ExecError, Outcome, Worker};
-use crate::text::{bytes_with_lf, quoted};
-use checker::Ruling;
-use compare::Mismatch;
+use crate::model::{Credit, Ending, Execution, LetterCase, LimitExceeded, Settings, Verdict};
+use crate::text::{SharedBytes, quoted};
 
-#[derive(Clone, Copy)]
-pub(crate) enum Expected<'a> {
-    Output(&'a str),
+#[derive(Clone, Debug)]
+pub(crate) enum Expected {
+    Output(SharedBytes),
     /// Text that the solver's rejection must contain.
-    Rejection(&'a str),
+    Rejection(std::sync::Arc<str>),
     /// Any output will do, unless a checker objects to it.
     Anything,
 }
 
-/// What an outcome is held against.
-#[derive(Clone, Copy)]
-pub(crate) struct Standard<'a> {
-    pub input: &'a str,
-    pub expected: Expected<'a>,
-    pub comparison: Comparison,
-    pub checker: Option<&'a Checker>,
+/// Everything that an execution is held against.
+#[derive(Clone, Debug)]
+pub(crate) struct Requirements {
+    pub expected: Expected,
+    pub stderr: Option<SharedBytes>,
+    pub exit_code: i32,
+    pub settings: Settings,
 }
 
+#[derive(Debug)]
 pub(crate) struct Judgement {
     pub verdict: Verdict,
+    /// The cause. It is empty for a pass.
     pub message: String,
-    /// With CRLF read as LF.
-    pub outcome: Outcome,
-    mismatch: Option<Mismatch>,
-    /// What the checker said, if it did not accept.
-    remarks: Vec<u8>,
+    /// What it earned, if a checker or a solver gave it a score.
+    pub credit: Option<Credit>,
+    /// What the checker or the interactor said.
+    pub remarks: Vec<u8>,
+    pub differences: Vec<Difference>,
 }
 
-impl Standard<'_> {
-    /// `helper` runs the checker.
-    pub fn judge(&self, outcome: Outcome, helper: &mut Worker) -> Result<Judgement, ExecError> {
-        let outcome = match outcome {
-            Outcome::Answer(output) => Outcome::Answer(bytes_with_lf(output)),
-            other => other,
-        };
-        let (mut mismatch, mut remarks) = (None, Vec::new());
-        let pass = (Verdict::Pass, String::new());
-        let (verdict, message) = match (&outcome, self.expected, self.checker) {
-            (Outcome::Crashed(_), ..) => (Verdict::Crash, outcome.to_string()),
-            (Outcome::Limit(breach), ..) => (verdict_for(*breach), outcome.to_string()),
-            (Outcome::NoAnswer(reason), ..) => {
-                (Verdict::WrongAnswer, format!("wrong answer: {reason}"))
+impl Judgement {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        let (remarks, differences) = Default::default();
+        Self { verdict, message: message.into(), credit: None, remarks, differences }
+    }
+
+    fn pass() -> Self {
+        Self::new(Verdict::Pass, "")
+    }
+
+    fn wrong(why: impl std::fmt::Display) -> Self {
+        Self::new(Verdict::WrongAnswer, format!("wrong answer: {why}"))
+    }
+
+    /// This judgement for a case that is marked `xfail` for a reason.
+    pub fn expecting_failure(self, reason: &str) -> Self {
+        let reason = reason.trim();
+        match self.verdict {
+            Verdict::Pass => {
+                Self::new(Verdict::Xpass, format!("passed, but is marked `xfail`: {reason}"))
             }
-            (Outcome::Rejected(error), Expected::Rejection(wanted), _) => {
-                if self.comparison.is_contained(wanted.trim(), &error.to_string()) {
-                    pass
-                } else {
-                    let wanted = quoted(wanted.trim());
-                    (
-                        Verdict::WrongAnswer,
-                        format!("wrong answer: the rejection does not contain {wanted}"),
-                    )
-                }
+            verdict if verdict.is_solutions_failure() => {
+                Self::new(Verdict::Xfail, format!("{reason} ({})", self.message))
             }
-            (Outcome::Rejected(_), ..) => (Verdict::BadInput, outcome.to_string()),
-            (Outcome::Answer(_), Expected::Rejection(wanted), _) => {
-                let wanted = quoted(wanted.trim());
-                (
-                    Verdict::WrongAnswer,
-                    format!("wrong answer: solved, but expected a rejection with {wanted}"),
-                )
-            }
-            (Outcome::Answer(output), expected, Some(checker)) => {
-                let answer = if let Expected::Output(answer) = expected {
-                    answer.as_bytes()
-                } else {
-                    output
-                };
-                let Ruling { verdict, message, said } =
-                    checker.rule(self.input, output, answer, helper)?;
-                remarks = said;
-                (verdict, message)
-            }
-            (Outcome::Answer(_), Expected::Anything, None) => pass,
-            (Outcome::Answer(output), Expected::Output(expected), None) => {
-                mismatch = self.comparison.first_mismatch(expected.as_bytes(), output);
-                mismatch.map_or(pass, |at| {
-                    (Verdict::WrongAnswer, at.describe(expected.as_bytes(), output))
-                })
-            }
-        };
-        Ok(Judgement { verdict, message, outcome, mismatch, remarks })
+            _ => self,
+        }
     }
 }
 
-fn verdict_for(breach: Breach) -> Verdict {
-    match breach {
-        Breach::CpuTime { .. } | Breach::WallClock { .. } => Verdict::TimeLimit,
-        Breach::Memory { .. } | Breach::Allocation => Verdict::MemoryLimit,
-        Breach::Output { .. } => Verdict::OutputLimit,
+impl Requirements {
+    pub fn new(expected: Expected, settings: Settings) -> Self {
+        Self { expected, stderr: None, exit_code: 0, settings }
+    }
+
+    /// Judges by comparing the texts.
+    pub fn judge(&self, execution: &Execution) -> Judgement {
+        self.judge_ending(execution).unwrap_or_else(|| {
+            let stdout = match &self.expected {
+                Expected::Output(expected) => self.compare("output", expected, &execution.stdout),
+                _ => None,
+            };
+            judge_differences(stdout.into_iter().chain(self.stderr_difference(execution)))
+        })
+    }
+
+    /// Judges standard error alone, for a case whose output a checker has accepted.
+    pub fn judge_stderr(&self, execution: &Execution) -> Option<Judgement> {
+        self.stderr_difference(execution).map(|difference| judge_differences([difference]))
+    }
+
+    /// The judgement that the ending alone calls for. `None` if it all depends on the output.
+    pub fn judge_ending(&self, execution: &Execution) -> Option<Judgement> {
+        let ending = &execution.ending;
+        Some(match (ending, &self.expected) {
+            (Ending::NotRun(why), _) => Judgement::new(Verdict::Invalid, why),
+            (Ending::Limit(exceeded), _) => {
+                Judgement::new(verdict_for(*exceeded), ending.to_string())
+            }
+            (Ending::NoAnswer(reason), _) => Judgement::wrong(reason),
+            (Ending::Rejected(error), Expected::Rejection(wanted)) => {
+                match self.contains(&error.to_string(), wanted.trim()) {
+                    true => {
+                        return Some(self.judge_stderr(execution).unwrap_or_else(Judgement::pass));
+                    }
+                    false => Judgement::wrong(format_args!(
+                        "the rejection does not contain {}",
+                        quoted(wanted.trim())
+                    )),
+                }
+            }
+            (Ending::Rejected(_), _) => Judgement::new(Verdict::BadInput, ending.to_string()),
+            (Ending::Exited(code), Expected::Rejection(wanted)) if *code == self.exit_code => {
+                let wanted = quoted(wanted.trim());
+                Judgement::wrong(format_args!("solved, but expected a rejection with {wanted}"))
+            }
+            (Ending::Exited(code), _) if *code == self.exit_code => return None,
+            (Ending::Exited(_), _) if self.exit_code != 0 => {
+                Judgement::wrong(format_args!("{ending}, but `exit_code` is {}", self.exit_code))
+            }
+            (Ending::Exited(_) | Ending::Crashed(_), _) => {
+                Judgement::new(Verdict::Crash, format!("crash: {ending}"))
+            }
+        })
+    }
+
+    fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
+        self.compare("standard error", self.stderr.as_ref()?, &execution.stderr)
+    }
+
+    fn compare(
+        &self,
+        stream: &'static str,
+        expected: &SharedBytes,
+        actual: &SharedBytes,
+    ) -> Option<Difference> {
+        Difference::between(stream, &self.settings, expected, actual)
+    }
+
+    fn contains(&self, whole: &str, part: &str) -> bool {
+        let letter_case: LetterCase = self.settings.letter_case.unwrap_or_default();
+        let [whole, part] = [whole, part].map(|text| compare::fold(letter_case, text.as_bytes()));
+        memchr::memmem::find(&whole, &part).is_some()
+    }
+}
+
+fn judge_differences(differences: impl IntoIterator<Item = Difference>) -> Judgement {
+    let differences: Vec<_> = differences.into_iter().collect();
+    match differences.first().map(Difference::headline) {
+        Some(headline) => {
+            Judgement { differences, ..Judgement::new(Verdict::WrongAnswer, headline) }
+        }
+        None => Judgement::pass(),
+    }
+}
+
+fn verdict_for(exceeded: LimitExceeded) -> Verdict {
+    use LimitExceeded::{Allocation, CpuTime, Deadlock, Memory, Output, WallClock};
+    match exceeded {
+        CpuTime { .. } | WallClock { .. } | Deadlock => Verdict::TimeLimit,
+        Memory { .. } | Allocation => Verdict::MemoryLimit,
+        Output { .. } => Verdict::OutputLimit,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solver::InputError;
+
+    #[test]
+    fn the_ending_outranks_a_right_output() {
+        let rejected = || Ending::Rejected(InputError::new("too big").at(1, 2));
+        let output = || Expected::Output("5\n".into());
+        for (ending, expected, exit_code, verdict) in [
+            (Ending::Exited(0), output(), 0, Verdict::Pass),
+            (Ending::Exited(3), output(), 0, Verdict::Crash),
+            (Ending::Exited(3), output(), 3, Verdict::Pass),
+            (Ending::Exited(0), output(), 3, Verdict::WrongAnswer),
+            (Ending::Crashed("a signal".into()), output(), 3, Verdict::Crash),
+            (Ending::Limit(LimitExceeded::Allocation), output(), 0, Verdict::MemoryLimit),
+            (Ending::NotRun("gone".into()), output(), 0, Verdict::Invalid),
+            (rejected(), output(), 0, Verdict::BadInput),
+            (rejected(), Expected::Rejection("column 2: too".into()), 0, Verdict::Pass),
+            (rejected(), Expected::Rejection("small".into()), 0, Verdict::WrongAnswer),
+            (Ending::Exited(0), Expected::Rejection("big".into()), 0, Verdict::WrongAnswer),
+        ] {
+            let execution = Execution { stdout: "5\r\n".into(), ..Execution::empty(ending) };
+            let requirements =
+                Requirements { exit_code, ..Requirements::new(expected, Settings::default()) };
+            assert_eq!(
+                requirements.judge(&execution).verdict,
+                verdict,
+                "{execution:?} {requirements:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn xfail_covers_only_the_solutions_own_failures() {
+        let marked = |verdict| Judgement::new(verdict, "").expecting_failure("known").verdict;
+        let verdicts = [Verdict::Pass, Verdict::Crash, Verdict::CheckerError, Verdict::Invalid];
+        let wanted = [Verdict::Xpass, Verdict::Xfail, Verdict::CheckerError, Verdict::Invalid];
+        assert_eq!(verdicts.map(marked), wanted);
     }
 }

@@ -1,20 +1,43 @@
 //! A diff as rows of bounded size: the changes, and a little of what matches around them.
 
+use std::ops::Range;
+
+use super::compare::Comparison;
 use super::words::mark_words;
-use super::{Comparison, Mode};
+use super::{Difference, align};
 use crate::text::Window;
 
 pub(super) const CONTEXT: usize = 2;
-const SHOWN_WIDTH: usize = 90;
+/// A longer run of changes is put out in parts, so that it is never held in memory whole.
+const LONGEST_RUN: usize = 1000;
 
 #[derive(Debug)]
 pub(crate) struct Diff {
-    pub rows: Vec<Row>,
+    pub(super) rows: Rows,
+    /// The highest line number that a row can have.
+    pub last_line: usize,
     /// The texts' lengths in lines, if something that differs may have been left out.
     pub clipped: Option<[usize; 2]>,
 }
 
 #[derive(Debug)]
+pub(super) enum Rows {
+    Listed(Vec<Row>),
+    /// The rows of a full diff take many times the memory of its texts, so they are made only
+    /// while they are drawn.
+    All(Difference),
+}
+
+impl Diff {
+    pub fn for_each_row(&self, mut visit: impl FnMut(Row)) {
+        match &self.rows {
+            Rows::Listed(rows) => rows.iter().cloned().for_each(visit),
+            Rows::All(difference) => drop(align::make_rows(difference, None, &mut visit)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(crate) enum Row {
     /// With its number in the actual output.
     Same(Line, usize),
@@ -25,11 +48,12 @@ pub(crate) enum Row {
 }
 
 /// The shown part of a line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Line {
     pub number: usize,
-    /// Each stretch, and whether it differs from the line that this one is paired with.
-    pub stretches: Vec<(Vec<u8>, bool)>,
+    pub text: Vec<u8>,
+    /// The parts of the text that differ from the line that this one is paired with.
+    pub marks: Vec<Range<usize>>,
     pub cut_before: bool,
     pub cut_after: bool,
     /// It ends its text without a line end, and that counts.
@@ -54,10 +78,12 @@ pub(super) type Pair<'a> = (Option<Numbered<'a>>, Option<Numbered<'a>>);
 
 pub(super) struct Builder<'a> {
     comparison: Comparison,
-    width: usize,
+    /// The bytes of a line that are shown. `None` shows all.
+    width: Option<usize>,
     /// Until the first change has been added.
     starts: Option<[Start; 2]>,
-    rows: Vec<Row>,
+    emit: &'a mut dyn FnMut(Row),
+    emitted: usize,
     /// The run of matching lines since the last change, without its middle.
     matching: Vec<(Numbered<'a>, Numbered<'a>)>,
     removed: Vec<Row>,
@@ -68,15 +94,17 @@ impl<'a> Builder<'a> {
     /// `before` are the matching lines that lead up to the first difference.
     pub fn new(
         comparison: Comparison,
-        full: bool,
+        width: Option<usize>,
+        emit: &'a mut dyn FnMut(Row),
         starts: [Start; 2],
         before: Vec<(Numbered<'a>, Numbered<'a>)>,
     ) -> Self {
         Self {
             comparison,
-            width: if full { usize::MAX } else { SHOWN_WIDTH },
+            width,
             starts: Some(starts),
-            rows: Vec::new(),
+            emit,
+            emitted: 0,
             matching: before,
             removed: Vec::new(),
             added: Vec::new(),
@@ -84,7 +112,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn row_count(&self) -> usize {
-        self.rows.len() + self.removed.len() + self.added.len()
+        self.emitted + self.removed.len() + self.added.len()
     }
 
     pub fn push(&mut self, pair: Pair<'a>, is_same: bool) {
@@ -114,8 +142,8 @@ impl<'a> Builder<'a> {
             (old, new) => {
                 let [old_focus, new_focus] = first_focus.unwrap_or_default();
                 (
-                    old.map(|line| self.line(line, old_focus)),
-                    new.map(|line| self.line(line, new_focus)),
+                    old.map(|line| self.line(line, old_focus, &[])),
+                    new.map(|line| self.line(line, new_focus, &[])),
                 )
             }
         };
@@ -125,46 +153,57 @@ impl<'a> Builder<'a> {
         self.removed.extend(old.map(Row::Expected));
         self.added.extend(new.map(Row::Actual));
         // A line is easiest to compare with its partner when that is right below it.
-        if self.removed.len() == 1 && self.added.len() == 1 {
+        let run = [self.removed.len(), self.added.len()];
+        if run == [1, 1] || run[0] + run[1] >= LONGEST_RUN {
             self.flush();
         }
     }
 
     fn flush(&mut self) {
-        self.rows.append(&mut self.removed);
-        self.rows.append(&mut self.added);
+        let mut rows = std::mem::take(&mut self.removed);
+        rows.append(&mut self.added);
         let matching = std::mem::take(&mut self.matching);
         let has_gap = matching.len() > 2 * CONTEXT + 1;
         for (at, &(old, new)) in matching.iter().enumerate() {
             if !has_gap || at < CONTEXT || at >= matching.len() - CONTEXT {
-                self.rows.push(Row::Same(self.line((old.0, new.1), 0), new.0));
+                rows.push(Row::Same(self.line((old.0, new.1), 0, &[]), new.0));
             } else if at == CONTEXT {
-                self.rows.push(Row::Gap);
+                rows.push(Row::Gap);
             }
         }
+        self.emitted += rows.len();
+        rows.into_iter().for_each(&mut self.emit);
     }
 
-    pub fn finish(mut self) -> Vec<Row> {
+    pub fn finish(mut self) {
         self.matching.truncate(CONTEXT);
         self.flush();
-        self.rows
     }
 
-    /// The part of a line around `focus`, as one unmarked stretch.
-    fn line(&self, (number, text): Numbered, focus: usize) -> Line {
+    /// The part of a line around `focus`, with the marks that fall within it.
+    fn line(&self, (number, text): Numbered, focus: usize, marks: &[Range<usize>]) -> Line {
         let content = text.strip_suffix(b"\n");
-        let unterminated = content.is_none() && self.comparison.mode == Mode::Exact;
+        let unterminated = content.is_none() && self.comparison.counts_line_ends();
         let text = content.unwrap_or(text);
-        let Window { start, end } = Window::around(text, focus.min(text.len()), self.width);
-        let stretches = vec![(text[start..end].to_vec(), false)];
-        Line { number, stretches, cut_before: start > 0, cut_after: end < text.len(), unterminated }
+        let width = self.width.unwrap_or(usize::MAX);
+        let Window { start, end } = Window::around(text, focus.min(text.len()), width);
+        let within = |offset: usize| offset.clamp(start, end) - start;
+        let marks = marks.iter().map(|mark| within(mark.start)..within(mark.end));
+        Line {
+            number,
+            text: text[start..end].to_vec(),
+            marks: marks.filter(|mark| !mark.is_empty()).collect(),
+            cut_before: start > 0,
+            cut_after: end < text.len(),
+            unterminated,
+        }
     }
 
     /// Two lines that differ, with the words that differ marked.
     fn contrast(&self, lines: [Numbered; 2], focus: [usize; 2]) -> [Line; 2] {
-        let [mut old, mut new] = [0, 1].map(|side| self.line(lines[side], focus[side]));
-        let [old_text, new_text] = [&mut old, &mut new].map(|line| line.stretches.remove(0).0);
-        [old.stretches, new.stretches] = mark_words(self.comparison, &old_text, &new_text);
-        [old, new]
+        let texts = lines.map(|(_, text)| text.strip_suffix(b"\n").unwrap_or(text));
+        let first = [0, 1].map(|side| focus[side].min(texts[side].len()));
+        let marks = mark_words(self.comparison, texts, first, self.width.is_none());
+        [0, 1].map(|side| self.line(lines[side], focus[side], &marks[side]))
     }
 }

@@ -1,25 +1,13 @@
 //! Compares numbers within a tolerance, exactly.
 
-use std::fmt;
-
 use bigdecimal::BigDecimal;
+
+use crate::model::Tolerance;
 
 /// Exact arithmetic takes time and memory in the digits, so it stops at this many.
 const MOST_DIGITS: usize = 5000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Tolerance {
-    absolute: f64,
-    relative: f64,
-}
-
 impl Tolerance {
-    /// `None` unless both bounds are finite and not negative.
-    pub fn new(absolute: f64, relative: f64) -> Option<Self> {
-        let is_bound = |bound: f64| bound.is_finite() && bound >= 0.0;
-        (is_bound(absolute) && is_bound(relative)).then_some(Self { absolute, relative })
-    }
-
     /// Whether both words are numbers, and near enough.
     pub(super) fn accepts(self, expected: &[u8], actual: &[u8]) -> bool {
         let (Some((expected_text, expected)), Some((actual_text, actual))) =
@@ -48,19 +36,6 @@ impl Tolerance {
         let expected = exact(expected)?;
         let allowed = bound(self.absolute)?.max(bound(self.relative)? * expected.abs());
         Some((expected - exact(actual)?).abs() <= allowed)
-    }
-}
-
-/// As a value in a scenario file.
-impl fmt::Display for Tolerance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { absolute, relative } = *self;
-        match (absolute, relative) {
-            _ if absolute == relative => write!(f, "{absolute:?}"),
-            (_, 0.0) => write!(f, "{{ absolute = {absolute:?} }}"),
-            (0.0, _) => write!(f, "{{ relative = {relative:?} }}"),
-            _ => write!(f, "{{ absolute = {absolute:?}, relative = {relative:?} }}"),
-        }
     }
 }
 

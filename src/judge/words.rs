@@ -2,57 +2,76 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::is_space;
-use super::{Comparison, Mode};
+use super::compare::{Comparison, Mode, is_space};
 
-/// Aligning words takes quadratic time, so longer lines are matched word for word by position.
-const MOST_ALIGNED_WORDS: usize = 200;
+/// Aligning takes quadratic time, so longer lines are matched piece for piece by position.
+const MOST_ALIGNED_PIECES: usize = 400;
+/// More marks than this in one line help nobody, and would take more memory than the line.
+const MOST_MARKS: usize = 10_000;
 
-/// Each line as stretches, with those marked that the comparison objects to.
+/// The words of a text and the runs of whitespace between them.
+pub(super) fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    text.chunk_by(|a, b| is_space(a) == is_space(b))
+}
+
+/// The parts of each line that the comparison objects to.
+///
+/// Both lines match up to `first`. Only the words from there on are looked at, and unless
+/// `is_shown_whole`, only a good many more than a report can show. Marking the shown parts alone
+/// would pair the wrong words, as the two are cut in different places.
 pub(super) fn mark_words(
     comparison: Comparison,
-    old: &[u8],
-    new: &[u8],
-) -> [Vec<(Vec<u8>, bool)>; 2] {
-    let [old, new]: [Vec<&[u8]>; 2] =
-        [old, new].map(|text| text.chunk_by(|a, b| is_space(a) == is_space(b)).collect());
-    let blocks: Vec<(Range<usize>, Range<usize>)> =
-        if old.len() == new.len() || old.len().max(new.len()) > MOST_ALIGNED_WORDS {
-            vec![(0..old.len(), 0..new.len())]
-        } else {
-            capture_diff_slices(Algorithm::Myers, &old, &new)
-                .iter()
-                .map(|it| (it.old_range(), it.new_range()))
-                .collect()
-        };
-    let counts =
-        |piece: &[u8]| !matches!(comparison.mode, Mode::Tokens(_)) || !piece.iter().all(is_space);
-    let mut marked = [Vec::new(), Vec::new()];
-    for (from_old, from_new) in blocks {
-        let (old, new) = (&old[from_old], &new[from_new]);
-        for at in 0..old.len().max(new.len()) {
-            let pieces = [old, new].map(|pieces| pieces.get(at).copied().unwrap_or_default());
-            let differs = !comparison.pieces_match(pieces[0], pieces[1]);
-            let [before, after] = if differs { shared_ends(pieces[0], pieces[1]) } else { [0, 0] };
-            for (piece, marked) in pieces.into_iter().zip(&mut marked) {
+    lines: [&[u8]; 2],
+    first: [usize; 2],
+    is_shown_whole: bool,
+) -> [Vec<Range<usize>>; 2] {
+    // One line's word may have ended at the first difference, where the other's goes on.
+    let shared = |side: usize| lines[side][..first[side]].iter().rev();
+    let back = shared(0).zip(shared(1));
+    let at = |side: usize| lines[side].get(first[side]).map(is_space);
+    let back = back.take_while(|(a, b)| {
+        is_space(a) == is_space(b) && [at(0), at(1)].contains(&Some(is_space(a)))
+    });
+    let kind = shared(0).next().map(is_space);
+    let back = back.take_while(|(byte, _)| Some(is_space(byte)) == kind).count();
+    let rest = [0, 1].map(|side| pieces(&lines[side][first[side] - back..]));
+    let [old, new]: [Vec<&[u8]>; 2] = rest.clone().map(|it| it.take(MOST_ALIGNED_PIECES).collect());
+    let is_long = old.len().max(new.len()) == MOST_ALIGNED_PIECES;
+
+    let mut marks = [Vec::new(), Vec::new()];
+    let mut mark = |old: &mut dyn Iterator<Item = &[u8]>, new: &mut dyn Iterator<Item = &[u8]>| {
+        while let pair @ ([Some(_), _] | [_, Some(_)]) = [old.next(), new.next()]
+            && marks[0].len().max(marks[1].len()) < MOST_MARKS
+        {
+            let [a, b] = pair.map(Option::unwrap_or_default);
+            let [before, after] =
+                if comparison.pieces_match(a, b) { continue } else { shared_ends(a, b) };
+            for (side, piece) in [a, b].into_iter().enumerate() {
                 let middle = &piece[before..piece.len() - after];
-                let stretches = [
-                    (&piece[..before], false),
-                    (middle, differs && counts(middle)),
-                    (&piece[piece.len() - after..], false),
-                ];
-                marked.extend(
-                    stretches
-                        .into_iter()
-                        .filter(|it| !it.0.is_empty())
-                        .map(|(text, is)| (text.to_vec(), is)),
-                );
+                let counts =
+                    !matches!(comparison.mode, Mode::Tokens(_)) || !middle.iter().all(is_space);
+                if counts && !middle.is_empty() {
+                    let start = middle.as_ptr().addr() - lines[side].as_ptr().addr();
+                    marks[side].push(start..start + middle.len());
+                }
             }
         }
+    };
+    let [mut all_old, mut all_new] = rest;
+    if all_old.clone().count() == all_new.clone().count() || (is_long && is_shown_whole) {
+        mark(&mut all_old, &mut all_new);
+    } else {
+        let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+        for change in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
+            mark(
+                &mut old[change.old_range()].iter().copied(),
+                &mut new[change.new_range()].iter().copied(),
+            );
+        }
     }
-    marked
+    marks
 }
 
 /// How much of each end of two long words to leave unmarked. A short word is marked whole.

@@ -5,68 +5,82 @@ use std::fmt::Write;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::Palette;
 use super::palette::paint;
+use super::{Layout, Palette};
 use crate::judge::{Diff, Line, Row};
 use crate::text::{counted, spelled_out, visible_bytes};
 
 /// In a line no wider than this, the eye finds the difference unaided.
 const GLANCE: usize = 16;
 
-pub(super) fn draw(out: &mut String, diff: &Diff, palette: &Palette) {
-    let numbers = diff.rows.iter().map(|row| match row {
-        Row::Same(line, actual) => line.number.max(*actual),
-        Row::Expected(line) | Row::Actual(line) => line.number,
-        Row::Gap => 0,
-    });
-    let digits = numbers.max().unwrap_or(0).to_string().len();
+pub(super) fn draw(out: &mut dyn Write, stream: &str, diff: &Diff, layout: &Layout) {
+    let palette = &layout.palette;
+    let digits = diff.last_line.to_string().len();
     let gutter = |expected: Option<usize>, actual: Option<usize>| {
         let [expected, actual] =
             [expected, actual].map(|number| number.map_or(String::new(), |n| n.to_string()));
         paint(palette.faint, format_args!("    {expected:>digits$} {actual:>digits$}   "))
     };
     let blank = " ".repeat(2 * digits + 8);
-    let _ = writeln!(
-        out,
-        "{blank}{}  {}",
+    let mut put = |line: String| _ = out.write_str(&layout.fit(&line, blank.len() + 2));
+    let of_stream = if stream == "output" {
+        String::new()
+    } else {
+        paint(palette.faint, format_args!("  ({stream})"))
+    };
+    put(format!(
+        "{blank}{}  {}{of_stream}",
         paint(palette.expected, "- expected"),
         paint(palette.actual, "+ actual")
-    );
+    ));
 
-    for (at, row) in diff.rows.iter().enumerate() {
-        let (gutter, sign, style, line) = match row {
+    // Without colour, carets stand in for the highlight. They go under the actual line if that has
+    // any, so those of an expected line wait for the next row.
+    let mut waiting_carets = None;
+    diff.for_each_row(|row| {
+        let replaces_carets = matches!(&row, Row::Actual(line) if !line.marks.is_empty());
+        if let Some(carets) = waiting_carets.take().filter(|_| !replaces_carets) {
+            put(carets);
+        }
+        let (gutter, sign, style, line) = match &row {
             Row::Same(line, actual) => {
                 (gutter(Some(line.number), Some(*actual)), ' ', Style::new(), line)
             }
             Row::Expected(line) => (gutter(Some(line.number), None), '-', palette.expected, line),
             Row::Actual(line) => (gutter(None, Some(line.number)), '+', palette.actual, line),
-            Row::Gap => {
-                let _ = writeln!(out, "{blank}  {}", paint(palette.faint, '⋮'));
-                continue;
-            }
+            Row::Gap => return put(format!("{blank}  {}", paint(palette.faint, '⋮'))),
         };
         let (text, carets) = draw_line(line, style, sign != ' ', palette);
-        let _ = writeln!(out, "{gutter}{} {text}", paint(style, sign));
-        // Without colour, carets stand in for the highlight: under the actual line if it has one.
-        let next_has_marks = matches!(diff.rows.get(at + 1), Some(Row::Actual(next)) if sign == '-' && has_marks(next));
+        put(format!("{gutter}{} {text}", paint(style, sign)));
+        let fits = layout.width.is_none_or(|width| blank.len() + 2 + carets.len() <= width);
         if palette.is_plain()
-            && has_marks(line)
-            && !next_has_marks
+            && !line.marks.is_empty()
             && carets.len() > GLANCE
             && carets.contains(' ')
+            && fits
         {
-            let _ = writeln!(out, "{blank}  {}", carets.trim_end());
+            let carets = format!("{blank}  {}", carets.trim_end());
+            if sign == '-' { waiting_carets = Some(carets) } else { put(carets) }
         }
-    }
+    });
+    waiting_carets.into_iter().for_each(&mut put);
     if let Some([expected, actual]) = diff.clipped {
         let (expected, actual) = (counted(expected, "line"), counted(actual, "line"));
         let note = format!("… clipped; expected {expected}, got {actual}; --full-diff shows all");
-        let _ = writeln!(out, "{blank}{}", paint(palette.faint, note));
+        put(format!("{blank}{}", paint(palette.faint, note)));
     }
 }
 
-fn has_marks(line: &Line) -> bool {
-    line.stretches.iter().any(|(_, marked)| *marked)
+/// The line in stretches, each with whether it is marked.
+fn stretches(line: &Line) -> Vec<(&[u8], bool)> {
+    let (mut stretches, mut end) = (Vec::new(), 0);
+    for mark in &line.marks {
+        stretches.extend([(&line.text[end..mark.start], false), (&line.text[mark.clone()], true)]);
+        end = mark.end;
+    }
+    stretches.push((&line.text[end..], false));
+    stretches.retain(|(bytes, _)| !bytes.is_empty());
+    stretches
 }
 
 /// The line, and a caret for each of its columns that is marked.
@@ -75,27 +89,27 @@ fn draw_line(line: &Line, style: Style, is_changed: bool, palette: &Palette) -> 
     if line.cut_before {
         (text, carets) = (paint(palette.faint, '…'), " ".to_owned());
     }
-    let is_blank = |bytes: &[u8]| bytes.iter().all(|&byte| byte == b' ');
-    let is_marked_space = |(bytes, marked): &(Vec<u8>, bool)| *marked && is_blank(bytes);
+    let stretches = stretches(line);
     // Where a word is added, the space beside it is no news.
-    let spaces_differ = line.stretches.iter().filter(|stretch| stretch.1).all(is_marked_space);
-    for (at, (bytes, marked)) in line.stretches.iter().enumerate() {
-        let mut shown = if *marked { spelled_out(bytes) } else { visible_bytes(bytes) };
-        let is_at_edge = at == 0 || at + 1 == line.stretches.len();
-        if *marked && (spaces_differ || is_at_edge || bytes.len() > 1) {
+    let spaces_differ =
+        line.marks.iter().all(|mark| line.text[mark.clone()].iter().all(|&byte| byte == b' '));
+    for (at, &(bytes, is_marked)) in stretches.iter().enumerate() {
+        let mut shown = if is_marked { spelled_out(bytes) } else { visible_bytes(bytes) };
+        let is_last = at + 1 == stretches.len();
+        if is_marked && (spaces_differ || at == 0 || is_last || bytes.len() > 1) {
             shown = shown.replace(' ', "·");
-        } else if is_changed && at + 1 == line.stretches.len() && !line.cut_after {
+        } else if is_changed && is_last && !line.cut_after {
             let kept = shown.trim_end_matches(' ').len();
             shown = format!("{}{}", &shown[..kept], "·".repeat(shown.len() - kept));
         }
-        carets += &(if *marked { "^" } else { " " }).repeat(shown.width());
-        text += &paint(if *marked { Palette::highlight(style) } else { style }, shown);
+        carets += &(if is_marked { "^" } else { " " }).repeat(shown.width());
+        text += &paint(if is_marked { Palette::highlight(style) } else { style }, shown);
     }
     if line.cut_after {
         text += &paint(palette.faint, '…');
     } else if is_changed && line.unterminated {
         text += &paint(palette.faint, "  (no line end)");
-    } else if is_changed && line.stretches.iter().all(|(bytes, _)| bytes.is_empty()) {
+    } else if is_changed && line.text.is_empty() {
         text += &paint(palette.faint, "(empty line)");
     }
     (text, carets)

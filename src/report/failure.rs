@@ -1,28 +1,16 @@
-//! The report of one failure: all that is needed to understand it without opening a file.
+//! The report of one case: all that is needed to understand it without opening a file.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use super::palette::paint;
-use super::{Palette, diff};
-use crate::judge::{Evidence, Verdict};
-use crate::runner::CaseResult;
-use crate::text::{Excerpt, Snippet, Window, shell_word, visible};
-use crate::units::{rounded, show_size, show_time};
+use super::{Layout, diff, shell_word};
+use crate::judge::Evidence;
+use crate::model::{Credit, Usage, Verdict};
+use crate::run::CaseResult;
+use crate::text::{Excerpt, Snippet, Window, rounded, show_size, show_time, visible};
 
-/// The command that runs one case again, around the case's name.
-#[derive(Clone, Debug)]
-pub(crate) struct Rerun {
-    pub before: String,
-    /// Empty, or starting with a space.
-    pub after: String,
-}
-
-impl Rerun {
-    pub fn of(&self, case: &str) -> String {
-        let guard = if case.starts_with('-') { "./" } else { "" };
-        format!("{} {}{}", self.before, shell_word(format!("{guard}{case}")), self.after)
-    }
-}
+/// The column at which a field's text starts.
+const INDENT: usize = 10;
 
 /// The first line of a message, no longer than a few lines of a terminal.
 pub(super) fn short_message(message: &str) -> String {
@@ -30,96 +18,165 @@ pub(super) fn short_message(message: &str) -> String {
     Window::around(first, 0, 400).show(first)
 }
 
-/// The time and memory that a case used.
-pub(super) fn usage(result: &CaseResult) -> String {
-    let memory = result.memory.map(|bytes| format!(", {}", show_size(bytes)));
-    show_time(result.time) + &memory.unwrap_or_default()
+pub(super) fn show_usage(usage: Usage) -> String {
+    let memory = usage.memory.map(|bytes| format!(", {}", show_size(bytes)));
+    show_time(usage.time) + &memory.unwrap_or_default()
 }
 
-pub(super) fn headline(result: &CaseResult, palette: &Palette) -> String {
+/// The case's name, with its line if that makes a place to click on.
+pub(super) fn place(result: &CaseResult) -> String {
+    match result.label().is_none() && result.line > 0 {
+        true => format!("{}:{}", visible(&result.name), result.line),
+        false => visible(&result.name).into_owned(),
+    }
+}
+
+pub(super) fn headline(result: &CaseResult, layout: &Layout) -> String {
     let tag = if result.verdict == Verdict::Invalid { "INVALID" } else { "FAIL" };
-    let line = if result.label().is_none() && result.line > 0 {
-        format!(":{}", result.line)
-    } else {
-        String::new()
-    };
-    let place = paint(palette.strong, format_args!("{}{line}", visible(&result.name)));
-    format!("{}  {place}  {}\n", paint(palette.bad, tag), short_message(&result.message))
+    let (tag, place) =
+        (paint(layout.palette.bad, tag), paint(layout.palette.strong, place(result)));
+    layout.fit(&format!("{tag}  {place}  {}", short_message(&result.message)), 6)
+}
+
+pub(crate) fn failure_text(result: &CaseResult, rerun: Option<&str>, layout: &Layout) -> String {
+    let mut text = String::new();
+    draw_failure(&mut text, result, rerun, layout);
+    text
 }
 
 /// Ends in a blank line.
-pub(crate) fn draw_failure(result: &CaseResult, rerun: Option<&str>, palette: &Palette) -> String {
-    let mut page = Page { text: headline(result, palette) + "\n", palette };
+pub(super) fn draw_failure(
+    out: &mut dyn Write,
+    result: &CaseResult,
+    rerun: Option<&str>,
+    layout: &Layout,
+) {
+    let _ = writeln!(out, "{}", headline(result, layout));
+    let mut page = Page { out, layout, is_section_empty: true };
     let nothing = Evidence::default();
     let evidence = result.evidence.as_deref().unwrap_or(&nothing);
 
-    if result.label().is_some() {
+    if result.label().is_some() && result.line > 0 {
         page.field("file", [format!("{}:{}", visible(result.file()), result.line)]);
     }
     if let Some((_, rest)) = result.message.split_once('\n') {
-        page.field("", Excerpt::of_log(rest.as_bytes()).lines());
+        page.field("", Excerpt::ends_of(rest.as_bytes(), 30, 6, 300).lines());
     }
     page.field("about", evidence.description.iter().flat_map(Excerpt::lines));
-    page.snippet("", evidence.source.as_deref());
-    page.excerpts(evidence.input.iter().map(|input| ("input", input)));
+    for (number, diagnostic) in evidence.diagnostics.iter().enumerate() {
+        if number > 0 {
+            page.field(
+                "also",
+                [format!(
+                    "{}:{}  {}",
+                    visible(result.file()),
+                    diagnostic.line,
+                    short_message(&diagnostic.message)
+                )],
+            );
+        }
+        page.snippet("", diagnostic.snippet.as_deref());
+    }
+    page.inputs(evidence);
     page.snippet("at", evidence.rejected.as_ref());
     page.end_section();
-
-    if let Some(difference) = &evidence.diff {
-        diff::draw(&mut page.text, difference, palette);
-        page.end_section();
-    }
-    page.excerpts(evidence.texts.iter().map(|(label, text)| (*label, text)));
-    page.end_section();
+    page.outputs(evidence);
 
     page.field("note", evidence.notes.iter().map(|note| short_message(note)));
-    page.field("marks", marks(result.partial_credit));
-    page.field("used", (result.is_program || result.memory.is_some()).then(|| usage(result)));
-    page.field("rerun", rerun.filter(|_| result.verdict != Verdict::Invalid));
+    page.field("marks", marks(result.credit).filter(|_| layout.shows_marks));
+    page.field(
+        "used",
+        (result.is_program || result.usage.memory.is_some()).then(|| show_usage(result.usage)),
+    );
+    // A command that is broken across lines could not be pasted, so the terminal wraps this one.
+    if let Some(command) = rerun.filter(|_| result.verdict != Verdict::Invalid) {
+        page.put(format!("  {}   {command}\n", paint(layout.palette.faint, "rerun")));
+    }
     page.end_section();
-    page.text
 }
 
-pub(super) fn marks(credit: f64) -> Option<String> {
-    let percent = rounded(credit * 100.0, 1);
-    match credit {
-        0.0 => None,
-        0.5 => Some("earned half the marks (50%)".to_owned()),
-        _ => Some(format!("earned {percent}% of the marks")),
-    }
+/// The diffs and the streams of a case that is listed in one line, if it has any.
+pub(super) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &Layout) -> bool {
+    let has_any = !evidence.diffs.is_empty() || !evidence.texts.is_empty();
+    Page { out, layout, is_section_empty: true }.outputs(evidence);
+    has_any
+}
+
+/// What a case that did not fail has printed or changed, if that was asked for.
+pub(crate) fn passing_output(result: &CaseResult, layout: &Layout) -> String {
+    let mut text = String::new();
+    result.evidence.iter().for_each(|evidence| _ = draw_outputs(&mut text, evidence, layout));
+    text
+}
+
+fn marks(credit: Option<Credit>) -> Option<String> {
+    Some(match credit? {
+        Credit::Share(0.5) => "earned half the marks (50%)".to_owned(),
+        Credit::Share(share) => format!("earned {}% of the marks", rounded(share * 100.0, 1)),
+        Credit::Points(points) => format!("earned {} points", rounded(points, 3)),
+    })
 }
 
 struct Page<'a> {
-    text: String,
-    palette: &'a Palette,
+    out: &'a mut dyn Write,
+    layout: &'a Layout,
+    is_section_empty: bool,
 }
 
 impl Page<'_> {
-    fn field(&mut self, mut label: &str, lines: impl IntoIterator<Item = impl std::fmt::Display>) {
+    fn put(&mut self, text: String) {
+        self.is_section_empty = false;
+        let _ = self.out.write_str(&text);
+    }
+
+    fn field(&mut self, mut label: &str, lines: impl IntoIterator<Item = impl Display>) {
         for line in lines {
             let label =
-                paint(self.palette.faint, format_args!("{:<7}", std::mem::take(&mut label)));
-            let _ = writeln!(self.text, "  {label} {line}");
+                paint(self.layout.palette.faint, format_args!("{:<7}", std::mem::take(&mut label)));
+            self.put(self.layout.fit(&format!("  {label} {line}"), INDENT));
         }
     }
 
-    fn excerpts<'e>(&mut self, texts: impl Iterator<Item = (&'e str, &'e Excerpt)>) {
-        for (label, text) in texts {
-            let is_empty = text.lines().next().is_none();
-            self.field(label, text.lines().chain(is_empty.then_some("(empty)")));
+    fn excerpt(&mut self, label: &str, text: &Excerpt) {
+        let is_empty = text.lines().next().is_none();
+        self.field(label, text.lines().chain(is_empty.then_some("(empty)")));
+    }
+
+    fn inputs(&mut self, evidence: &Evidence) {
+        let args: Vec<String> = evidence.args.iter().map(shell_word).collect();
+        self.field("args", (!args.is_empty()).then(|| args.join(" ")));
+        if let Some(input) = evidence
+            .input
+            .as_ref()
+            .filter(|input| args.is_empty() || input.lines().next().is_some())
+        {
+            self.excerpt("input", input);
         }
+    }
+
+    fn outputs(&mut self, evidence: &Evidence) {
+        for (stream, difference) in &evidence.diffs {
+            diff::draw(self.out, stream, difference, self.layout);
+            self.is_section_empty = false;
+            self.end_section();
+        }
+        evidence.texts.iter().for_each(|(label, text)| self.excerpt(label, text));
+        self.end_section();
     }
 
     fn snippet(&mut self, label: &str, snippet: Option<&Snippet>) {
         if let Some([line, carets]) = snippet.map(Snippet::lines) {
             let (before, carets) = carets.split_at(carets.find('^').unwrap_or(0));
-            self.field(label, [line, format!("{before}{}", paint(self.palette.bad, carets))]);
+            self.field(
+                label,
+                [line, format!("{before}{}", paint(self.layout.palette.bad, carets))],
+            );
         }
     }
 
     fn end_section(&mut self) {
-        if !self.text.ends_with("\n\n") {
-            self.text.push('\n');
+        if !std::mem::replace(&mut self.is_section_empty, true) {
+            let _ = self.out.write_char('\n');
         }
     }
 }

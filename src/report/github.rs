@@ -3,10 +3,10 @@
 use std::env;
 use std::path::PathBuf;
 
-use super::failure::draw_failure;
-use super::{Palette, Rerun};
-use crate::runner::CaseResult;
-use crate::text::visible;
+use super::{Style, failure_text};
+use crate::files::name_of;
+use crate::run::CaseResult;
+use crate::text::{clipped, visible};
 
 /// Breaks anything that the runner would take for a command: `::` at the start of a line, after
 /// any whitespace, and the older `##[` anywhere.
@@ -18,19 +18,29 @@ pub(super) fn inert(text: &str) -> String {
     text.replace("##[", r"##\[").split_inclusive('\n').map(guard).collect()
 }
 
-pub(super) fn annotation(result: &CaseResult, rerun: &Rerun) -> String {
+pub(super) fn annotation(result: &CaseResult, style: &Style) -> String {
+    /// GitHub drops whatever lies beyond this many characters.
+    const LONGEST: usize = 4096;
     let data = |text: &str| {
         text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", r"##\[")
     };
-    let property = |text: &str| data(&visible(text)).replace(':', "%3A").replace(',', "%2C");
-    let report = draw_failure(result, Some(&rerun.of(&result.name)), &Palette::default());
-    format!(
-        "::error file={},line={},title={}::{}\n",
-        property(&folder_in_workspace().join(result.file()).to_string_lossy()),
-        result.line,
+    let property =
+        |text: &str| data(clipped(&visible(text), 400)).replace(':', "%3A").replace(',', "%2C");
+    let mut annotation = format!(
+        "::error file={},line={},title={}::",
+        property(&name_of(&folder_in_workspace().join(result.file()))),
+        result.line.max(1),
         property(&format!("{} in {}", result.verdict.name(), result.name)),
-        data(report.trim_end()),
-    )
+    );
+    let report = failure_text(result, Some(&style.rerun.of(&result.name)), &style.layout.plain());
+    for line in report.trim_end().split_inclusive('\n').map(|line| data(clipped(line, 500))) {
+        if annotation.len() + line.len() + "…\n".len() > LONGEST {
+            annotation.push('…');
+            break;
+        }
+        annotation += &line;
+    }
+    annotation + "\n"
 }
 
 /// An annotation's path is from the repository's root, wherever the step runs.

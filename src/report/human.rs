@@ -1,31 +1,36 @@
-//! The readable report of a run.
+//! The readable report of a run, case by case.
 
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::failure::{draw_failure, headline, short_message, usage};
+use super::failure::{draw_failure, draw_outputs, headline, place, short_message, show_usage};
 use super::palette::paint;
-use super::{Palette, Style};
-use crate::judge::Verdict;
-use crate::runner::{Blessed, CaseResult, Marks, Summary};
-use crate::text::{counted, visible};
-use crate::units::{rounded, show_size, show_time};
+use super::{Style, totals};
+use crate::model::Verdict;
+use crate::run::{Blessed, CaseResult, Summary};
+use crate::text::{show_size, show_time, visible};
+
+/// Unless the report is verbose, later failures get one line each.
+const SHOWN_IN_FULL: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verbosity {
     /// A line for each failure.
     Quiet,
-    /// A full report of each failure.
+    /// The first few failures in full, and a line for each of the rest.
     Normal,
-    /// And a line for every other case.
+    /// Every failure in full.
+    Thorough,
+    /// Every failure in full, and a line for every other case.
     Verbose,
 }
 
 pub(super) struct Human<'a> {
     style: &'a Style,
-    palette: Palette,
-    failures: Vec<(Verdict, String)>,
-    /// The program cases that came nearest to their limits.
+    /// A line for each failure, for the end of the report.
+    failures: Vec<String>,
+    shown_in_full: usize,
+    /// The cases of programs that came nearest to their limits.
     slowest: Option<(Duration, String)>,
     largest: Option<(u64, String)>,
     listed: usize,
@@ -34,11 +39,10 @@ pub(super) struct Human<'a> {
 
 impl<'a> Human<'a> {
     pub fn new(style: &'a Style) -> Self {
-        let palette = style.colour.for_stdout();
         Self {
             style,
-            palette,
             failures: Vec::new(),
+            shown_in_full: 0,
             slowest: None,
             largest: None,
             listed: 0,
@@ -54,134 +58,125 @@ impl<'a> Human<'a> {
         }
     }
 
-    pub fn case(&mut self, out: &mut String, result: &CaseResult) {
+    /// With `was_shown`, the user has seen the case in full already.
+    pub fn case(&mut self, out: &mut dyn Write, result: &CaseResult, was_shown: bool) {
         if result.is_program {
-            keep_greatest(&mut self.slowest, result.time, &result.name);
-            keep_greatest(&mut self.largest, result.memory.unwrap_or(0), &result.name);
+            keep_greatest(&mut self.slowest, result.usage.time, &result.name);
+            keep_greatest(&mut self.largest, result.usage.memory.unwrap_or(0), &result.name);
         }
+        let (layout, verbosity) = (&self.style.layout, self.style.verbosity);
         if result.is_setup_fault {
             return;
         }
-        if !result.verdict.is_bad() {
-            let line = self.one_line(result);
-            self.needs_blank_line |= line.is_some();
-            out.extend(line);
-            return;
+        if !result.verdict.is_bad() || result.blessed.is_some() {
+            return self.list(out, result, was_shown);
         }
-        self.failures.push((result.verdict, result.name.clone()));
-        if self.style.verbosity == Verbosity::Quiet {
-            *out += &headline(result, &self.palette);
-        } else {
-            out.extend(std::mem::take(&mut self.needs_blank_line).then_some('\n'));
-            *out += &draw_failure(result, Some(&self.style.rerun.of(&result.name)), &self.palette);
+        let is_in_full =
+            was_shown || verbosity != Verbosity::Normal || self.shown_in_full < SHOWN_IN_FULL;
+        let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict.name()));
+        self.failures.push(match is_in_full {
+            true => layout.fit(&format!("  {verdict}  {}", visible(&result.name)), 17),
+            false => layout.clip(&format!("  {verdict}  {}  ", place(result)), &reason(result)),
+        });
+        self.shown_in_full += usize::from(is_in_full);
+        if verbosity == Verbosity::Quiet {
+            let _ = out.write_str(&headline(result, layout));
+        } else if is_in_full && !was_shown {
+            self.show_in_full(out, result, true);
         }
     }
 
-    fn one_line(&mut self, result: &CaseResult) -> Option<String> {
-        let palette = &self.palette;
+    pub fn show_in_full(&mut self, out: &mut dyn Write, result: &CaseResult, with_rerun: bool) {
+        if std::mem::take(&mut self.needs_blank_line) {
+            let _ = out.write_char('\n');
+        }
+        let rerun = with_rerun.then(|| self.style.rerun.of(&result.name));
+        draw_failure(out, result, rerun.as_deref(), &self.style.layout);
+    }
+
+    fn list(&mut self, out: &mut dyn Write, result: &CaseResult, was_shown: bool) {
+        let (layout, verbosity) = (&self.style.layout, self.style.verbosity);
+        let palette = &layout.palette;
         let (style, tag, remark) = match (result.verdict, result.blessed.as_deref()) {
-            (_, Some(Blessed { was_missing, side_file })) => {
-                let action = if *was_missing { "filled in" } else { "replaced" };
-                let target = side_file.as_deref().map_or("`expected`".into(), visible);
-                (palette.notice, "BLESS", format!("{action} {target}"))
+            (_, Some(Blessed { was_missing, targets, is_preview })) => {
+                let action = [["replaced", "filled in"], ["would replace", "would fill in"]]
+                    [usize::from(*is_preview)][usize::from(*was_missing)];
+                (palette.notice, "BLESS", format!("{action} {}", visible(targets)))
             }
             _ if self.style.dry_run && result.message.is_empty() => {
                 self.listed += 1;
-                return Some(format!("{}\n", visible(&result.name)));
+                let _ = writeln!(out, "{}", visible(&result.name));
+                return;
             }
-            _ if self.style.verbosity != Verbosity::Verbose && !self.style.dry_run => return None,
-            (Verdict::Pass, _) => (palette.good, "PASS", usage(result)),
+            _ if verbosity != Verbosity::Verbose
+                && !self.style.dry_run
+                && result.evidence.is_none() =>
+            {
+                return;
+            }
+            (Verdict::Pass, _) => (palette.good, "PASS", show_usage(result.usage)),
             (Verdict::Xfail, _) => (palette.notice, "XFAIL", short_message(&result.message)),
             _ => (palette.notice, "SKIP", short_message(&result.message)),
         };
-        Some(format!(
-            "{}  {}  {}\n",
+        let line = format!(
+            "{}  {}  {}",
             paint(style, tag),
             visible(&result.name),
             paint(palette.faint, remark)
-        ))
+        );
+        let _ = out.write_str(&layout.fit(&line, 6));
+        let evidence =
+            result.evidence.as_deref().filter(|_| verbosity != Verbosity::Quiet && !was_shown);
+        self.needs_blank_line =
+            !evidence.is_some_and(|evidence| draw_outputs(out, evidence, layout));
     }
 
     pub fn summary(&self, summary: &Summary) -> String {
-        let palette = &self.palette;
-        let mut sections = vec![String::new(); 3];
+        let layout = &self.style.layout;
+        let is_shortened = self.shown_in_full < self.failures.len();
+        let mut sections = Vec::new();
         if self.style.verbosity != Verbosity::Quiet {
-            for (verdict, name) in &self.failures {
-                let _ = writeln!(
-                    sections[0],
-                    "  {}  {}",
-                    paint(palette.bad, format_args!("{:<13}", verdict.name())),
-                    visible(name)
-                );
-            }
             let slowest =
                 self.slowest.iter().map(|(time, name)| ("most time", show_time(*time), name));
             let largest =
                 self.largest.iter().map(|(bytes, name)| ("most memory", show_size(*bytes), name));
-            for (label, amount, name) in slowest.chain(largest) {
-                let _ = writeln!(
-                    sections[1],
-                    "  {}  {amount}, {}",
-                    paint(palette.faint, format_args!("{label:<13}")),
-                    visible(name)
-                );
-            }
+            let usage = slowest.chain(largest).map(|(label, amount, name)| {
+                layout.labelled(label, &format!("{amount}, {}", visible(name)))
+            });
+            sections.extend([self.failures.concat(), usage.collect()]);
         }
-        for (problem, Marks { earned, cases }) in summary.marks.iter().filter(|_| self.style.score)
-        {
-            // Rounded down, so that only full marks read as 100%.
-            let percent = (earned * 1000.0 / *cases as f64 + 1e-9).floor() / 10.0;
-            let label = paint(palette.faint, format_args!("{:<13}", "score"));
-            let _ = writeln!(
-                sections[2],
-                "  {label}  {}  {}/{cases} ({percent}%)",
-                visible(problem),
-                rounded(*earned, 3)
+        if is_shortened {
+            let note = format!(
+                "the first {SHOWN_IN_FULL} failures are shown in full; `--verbose` shows them all"
             );
+            sections.push(layout.labelled("note", &note) + &totals::by_problem(summary, layout));
         }
+        sections.push(totals::scores(summary, layout));
         sections.retain(|section| !section.is_empty());
-        sections.push(self.totals(summary));
+        let listed = self.style.dry_run.then_some(self.listed);
+        sections.push(totals::last_line(
+            summary,
+            layout,
+            listed,
+            is_shortened || layout.width.is_some(),
+        ));
         let blank = if self.needs_blank_line && !self.style.dry_run { "\n" } else { "" };
         format!("{blank}{}", sections.join("\n"))
     }
+}
 
-    fn totals(&self, summary: &Summary) -> String {
-        let palette = &self.palette;
-        let mut parts = Vec::new();
-        let mut skipped = summary.skipped;
-        if self.style.dry_run {
-            parts.push(format!("{} would run", counted(self.listed, "case")));
-            skipped -= self.listed;
-        } else {
-            let style_if =
-                |count: usize, style| if count > 0 { style } else { anstyle::Style::new() };
-            parts.push(paint(
-                style_if(summary.passed, palette.good),
-                format_args!("{} passed", summary.passed),
-            ));
-            parts.push(paint(
-                style_if(summary.failed, palette.bad),
-                format_args!("{} failed", summary.failed),
-            ));
-        }
-        let others = [
-            (skipped, "skipped", palette.notice),
-            (summary.invalid, "invalid", palette.bad),
-            (summary.blessed, "blessed", palette.notice),
-        ];
-        for (count, what, style) in others.into_iter().filter(|(count, ..)| *count > 0) {
-            parts.push(paint(style, format_args!("{count} {what}")));
-        }
-        let remark = match summary {
-            Summary { interrupted: Some(_), .. } => "; interrupted before the rest were run",
-            Summary { stopped_early: true, .. } => "; --fail-fast stopped the run",
-            Summary { has_other_shards: true, .. } if summary.total() == 0 => {
-                "; this shard is empty"
-            }
-            _ => "",
-        };
-        format!("{}{remark}\n", parts.join(", "))
-    }
+/// The message, without the words that the verdict beside it already says.
+fn reason(result: &CaseResult) -> String {
+    let message = short_message(&result.message);
+    let repeated = [
+        "wrong answer at output ",
+        "wrong answer at ",
+        "wrong answer: ",
+        "wrong answer, ",
+        "crash: ",
+        "input rejected: ",
+    ];
+    repeated.iter().find_map(|words| message.strip_prefix(words)).unwrap_or(&message).to_owned()
 }
 
 fn keep_greatest<T: Ord>(record: &mut Option<(T, String)>, amount: T, name: &str) {

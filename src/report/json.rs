@@ -4,11 +4,10 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::failure::draw_failure;
-use super::{Palette, Style};
-use crate::runner::{CaseResult, Marks, Summary};
-use crate::text::clipped;
-use crate::units::rounded;
+use super::{Style, failure_text, passing_output};
+use crate::model::Credit;
+use crate::run::{CaseResult, GroupScore, Summary};
+use crate::text::{clipped, rounded};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "case")]
@@ -21,9 +20,13 @@ struct Case<'a> {
     seconds: f64,
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
+    solution: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     memory_bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    points: Option<f64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     blessed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,51 +52,90 @@ struct Score<'a> {
     problem: &'a str,
     marks: f64,
     cases: usize,
+    #[serde(flatten)]
+    points: Option<Points<'a>>,
 }
 
-pub(super) fn case(out: &mut String, result: &CaseResult, style: &Style) {
+#[derive(Serialize)]
+pub(super) struct Points<'a> {
+    points: f64,
+    max_points: Option<f64>,
+    groups: Vec<Group<'a>>,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    name: &'a str,
+    points: f64,
+    max_points: Option<f64>,
+    verdict: &'static str,
+}
+
+impl<'a> Points<'a> {
+    pub fn of(score: &'a GroupScore) -> Self {
+        let most = |score: &GroupScore| score.max_points.map(|points| rounded(points, 6));
+        let group = |it: &'a GroupScore| Group {
+            name: &it.name,
+            points: rounded(it.points, 6),
+            max_points: most(it),
+            verdict: it.verdict.name(),
+        };
+        Self {
+            points: rounded(score.points, 6),
+            max_points: most(score),
+            groups: score.listed_groups().into_iter().map(group).collect(),
+        }
+    }
+}
+
+pub(super) fn case(result: &CaseResult, solution: Option<&str>, style: &Style) -> String {
     const LONGEST_MESSAGE: usize = 4000;
-    let message = clipped(&result.message, LONGEST_MESSAGE);
-    let has_report = result.verdict.is_bad() && !result.is_setup_fault;
-    let case = Case {
+    let (message, layout) = (clipped(&result.message, LONGEST_MESSAGE), style.layout.plain());
+    let report = match result.verdict.is_bad() {
+        true if result.is_setup_fault => String::new(),
+        true => failure_text(result, Some(&style.rerun.of(&result.name)), &layout),
+        false => passing_output(result, &layout),
+    };
+    line(&Case {
         name: &result.name,
         file: result.file(),
         line: result.line,
         problem: result.problem.as_deref(),
         verdict: result.verdict.name(),
-        seconds: rounded(result.time.as_secs_f64(), 6),
+        seconds: rounded(result.usage.time.as_secs_f64(), 6),
         message: if style.dry_run && message.is_empty() { "dry run" } else { message },
-        memory_bytes: result.memory,
-        score: result.score().filter(|_| style.score || result.partial_credit > 0.0),
-        blessed: result.blessed.is_some(),
-        report: has_report.then(|| {
-            draw_failure(result, Some(&style.rerun.of(&result.name)), &Palette::default())
-        }),
-    };
-    push_line(out, &case);
+        solution,
+        memory_bytes: result.usage.memory,
+        score: result
+            .score()
+            .filter(|_| layout.shows_marks || matches!(result.credit, Some(Credit::Share(_)))),
+        points: if let Some(Credit::Points(points)) = result.credit { Some(points) } else { None },
+        blessed: result.blessed.as_ref().is_some_and(|blessed| !blessed.is_preview),
+        report: (!report.is_empty()).then_some(report),
+    })
 }
 
 pub(super) fn summary(summary: &Summary, style: &Style) -> String {
-    let scores = summary.marks.iter().map(|(problem, &Marks { earned, cases })| Score {
-        problem,
-        marks: earned,
-        cases,
+    let marked = summary.problems.iter().filter(|(_, problem)| problem.marked_cases > 0);
+    let scores = marked.map(|(name, it)| Score {
+        problem: name,
+        marks: it.marks,
+        cases: it.marked_cases,
+        points: it.points.as_ref().map(Points::of),
     });
-    let totals = Totals {
-        passed: summary.passed,
-        failed: summary.failed,
-        skipped: summary.skipped,
-        invalid: summary.invalid,
+    line(&Totals {
+        passed: summary.counts.passed,
+        failed: summary.counts.failed,
+        skipped: summary.counts.skipped,
+        invalid: summary.counts.invalid,
         seconds: rounded(summary.elapsed.as_secs_f64(), 6),
-        interrupted: summary.interrupted.is_some(),
-        scores: style.score.then(|| scores.collect()),
-    };
-    let mut line = String::new();
-    push_line(&mut line, &totals);
-    line
+        interrupted: summary.is_interrupted,
+        scores: style.layout.shows_marks.then(|| scores.collect()),
+    })
 }
 
-fn push_line(out: &mut String, object: &impl Serialize) {
+pub(super) fn line(object: &impl Serialize) -> String {
+    let mut out = String::new();
     // These types have no map keys or custom code that could fail.
     for c in serde_json::to_string(object).unwrap_or_default().chars() {
         // JSON allows these raw, but a terminal obeys some and line splitters split at others.
@@ -103,5 +145,5 @@ fn push_line(out: &mut String, object: &impl Serialize) {
             out.push(c);
         }
     }
-    out.push('\n');
+    out + "\n"
 }

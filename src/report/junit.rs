@@ -1,12 +1,40 @@
 //! A JUnit XML report.
 
 use std::fmt::Write;
+use std::io::Read;
+use std::path::Path;
 
-use super::failure::{draw_failure, short_message};
-use super::{Palette, Rerun};
-use crate::judge::{Tally, Verdict};
-use crate::runner::{CaseResult, Summary};
-use crate::text::{visible, visible_lines};
+use super::failure::short_message;
+use super::{Style, failure_text};
+use crate::files::{has_extension, name_of};
+use crate::model::{Tally, Verdict};
+use crate::run::{CaseResult, Summary};
+use crate::text::{BOM, visible, visible_lines};
+
+/// `--junit scenarios/*`, with the report's name forgotten, must not cost a file. So a report
+/// replaces only a file that is empty or is XML.
+pub(crate) fn check_report_file(path: &Path) -> Result<(), String> {
+    let holds_other_things = || {
+        let mut start = Vec::new();
+        let read =
+            std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+        let text = start.strip_prefix(BOM.as_bytes()).unwrap_or(&start).trim_ascii_start();
+        read.is_err()
+            || !(start.is_empty() || text.starts_with(b"<?xml") || text.starts_with(b"<testsuite"))
+    };
+    let is_other_file = || {
+        let is_named_xml =
+            crate::sys::resolve(path).is_ok_and(|file| has_extension(&file, &["xml"]));
+        path.is_file() && !crate::sys::is_open_stream(path) && !is_named_xml && holds_other_things()
+    };
+    match has_extension(path, &["toml"]) || is_other_file() {
+        true => Err(format!(
+            "`--junit` takes the file to write the report to, and {} is not an XML file, so it is left alone",
+            name_of(path)
+        )),
+        false => Ok(()),
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Junit {
@@ -18,20 +46,21 @@ pub(crate) struct Junit {
 }
 
 impl Junit {
-    pub(super) fn case(&mut self, result: &CaseResult, rerun: &Rerun) {
+    pub(super) fn case(&mut self, result: &CaseResult, solution: Option<&str>, style: &Style) {
         let attribute = |text: &str| escaped(&visible(text));
         let _ = write!(
             self.cases,
             r#"    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6}""#,
             attribute(&result.name),
-            attribute(result.problem.as_deref().unwrap_or("casebook")),
+            attribute(solution.or(result.problem.as_deref()).unwrap_or("casebook")),
             attribute(result.file()),
             result.line,
-            result.time.as_secs_f64(),
+            result.usage.time.as_secs_f64(),
         );
         self.tests += 1;
         let message = escaped(&short_message(&result.message));
-        let report = || draw_failure(result, Some(&rerun.of(&result.name)), &Palette::default());
+        let report =
+            || failure_text(result, Some(&style.rerun.of(&result.name)), &style.layout.plain());
         match result.verdict.tally() {
             Tally::Passed => self.cases += "/>\n",
             Tally::Skipped => {

@@ -5,118 +5,55 @@ mod explanation;
 mod failure;
 mod github;
 mod human;
+#[cfg(feature = "cli")]
 mod json;
 mod junit;
+mod layout;
 mod palette;
 mod progress;
+#[cfg(feature = "cli")]
+mod reporter;
+mod rerun;
+#[cfg(feature = "cli")]
+mod solutions;
+mod totals;
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 pub(crate) use explanation::draw_explanation;
-pub(crate) use failure::{Rerun, draw_failure};
+pub(crate) use failure::{failure_text, passing_output};
 pub(crate) use human::Verbosity;
-pub(crate) use junit::Junit;
-pub(crate) use palette::{Colour, Palette};
+pub(crate) use junit::{Junit, check_report_file};
+pub(crate) use layout::Layout;
+pub(crate) use palette::{Colour, Palette, paint};
 pub(crate) use progress::Progress;
+#[cfg(feature = "cli")]
+pub(crate) use reporter::Reporter;
+pub(crate) use rerun::{Rerun, shell_word};
+#[cfg(feature = "cli")]
+pub(crate) use solutions::{
+    invalid_input_json, solution_csv, solution_failures, solution_json, solution_table,
+};
 
-use crate::runner::{CaseResult, Event, Summary};
-use crate::text::visible_lines;
-use human::Human;
+use crate::text::{visible_lines, wrapped};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Format {
     #[default]
     Human,
     Json,
     Github,
+    Csv,
 }
 
 #[derive(Clone)]
 pub(crate) struct Style {
     pub format: Format,
     pub colour: Colour,
+    pub layout: Layout,
     pub verbosity: Verbosity,
     pub dry_run: bool,
-    pub score: bool,
     pub rerun: Rerun,
-}
-
-/// Writes a run's results to standard output, and its progress and faults to standard error.
-pub(crate) struct Reporter<'a> {
-    style: &'a Style,
-    human: Human<'a>,
-    progress: Progress,
-    pub junit: Option<Junit>,
-    unwritten: String,
-    faults_told: HashSet<String>,
-}
-
-impl<'a> Reporter<'a> {
-    pub fn new(style: &'a Style, junit: Option<Junit>) -> Self {
-        Self {
-            style,
-            human: Human::new(style),
-            progress: Progress::new(style.verbosity != Verbosity::Quiet),
-            junit,
-            unwritten: String::new(),
-            faults_told: HashSet::new(),
-        }
-    }
-
-    pub fn take(&mut self, event: Event) -> io::Result<()> {
-        match event {
-            Event::Case(result) => self.case(result),
-            Event::Progress { done, total } => {
-                self.progress.show(done, total, || {
-                    format!("{done}/{total} cases{}", self.human.failures_so_far())
-                });
-                self.flush()
-            }
-        }
-    }
-
-    fn case(&mut self, result: &CaseResult) -> io::Result<()> {
-        if let Some(junit) = &mut self.junit {
-            junit.case(result, &self.style.rerun);
-        }
-        let is_new_fault = result.is_setup_fault && self.faults_told.insert(result.message.clone());
-        if is_new_fault {
-            self.flush()?;
-            self.progress
-                .aside(|| tell("error", &result.message, self.style.colour, self.style.format));
-        }
-        match self.style.format {
-            Format::Json => json::case(&mut self.unwritten, result, self.style),
-            Format::Human => self.human.case(&mut self.unwritten, result),
-            Format::Github => {
-                let mut text = String::new();
-                self.human.case(&mut text, result);
-                self.unwritten += &github::inert(&text);
-                if result.verdict.is_bad() && result.is_setup_fault == is_new_fault {
-                    self.unwritten += &github::annotation(result, &self.style.rerun);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn finish(&mut self, summary: &Summary) -> io::Result<()> {
-        self.progress.clear();
-        self.unwritten += &match self.style.format {
-            Format::Json => json::summary(summary, self.style),
-            Format::Human => self.human.summary(summary),
-            Format::Github => github::inert(&self.human.summary(summary)),
-        };
-        self.flush()
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        match std::mem::take(&mut self.unwritten) {
-            text if text.is_empty() => Ok(()),
-            text => self.progress.aside(|| print(&text)),
-        }
-    }
 }
 
 /// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe.
@@ -136,5 +73,12 @@ pub(crate) fn tell(label: &str, message: &str, colour: Colour, format: Format) {
     let palette = colour.for_stderr();
     let style = if label == "error" { palette.bad } else { palette.notice };
     let text = format!("{style}{label}:{style:#} {}\n", visible_lines(message.as_bytes()));
+    // Further lines are snippets and commands, which breaking would spoil.
+    let text = match (terminal_size::terminal_size_of(io::stderr()), text.split_once('\n')) {
+        (Some((width, _)), Some((first, rest))) => {
+            format!("{}\n{rest}", wrapped(first, width.0.into(), 2))
+        }
+        _ => text,
+    };
     eprint(if format == Format::Github { github::inert(&text) } else { text });
 }

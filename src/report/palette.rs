@@ -3,7 +3,7 @@
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
-#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Colour {
     #[default]
     Auto,
@@ -11,7 +11,19 @@ pub(crate) enum Colour {
     Never,
 }
 
+impl std::str::FromStr for Colour {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        crate::text::choose_by_name("choice of colour", name, &Self::NAMED, |(name, _)| name)
+            .map(|(_, colour)| colour)
+    }
+}
+
 impl Colour {
+    pub const NAMED: [(&str, Self); 3] =
+        [("auto", Self::Auto), ("always", Self::Always), ("never", Self::Never)];
+
     pub fn for_stdout(self) -> Palette {
         self.palette(AutoStream::choice(&std::io::stdout()))
     }
@@ -23,6 +35,7 @@ impl Colour {
     fn palette(self, detected: ColorChoice) -> Palette {
         match (self, detected) {
             (Self::Never, _) | (Self::Auto, ColorChoice::Never) => Palette::default(),
+            (Self::Auto, _) if !crate::sys::enable_escape_codes() => Palette::default(),
             _ => Palette::COLOURED,
         }
     }
@@ -61,6 +74,6 @@ impl Palette {
     }
 }
 
-pub(super) fn paint(style: Style, text: impl std::fmt::Display) -> String {
+pub(crate) fn paint(style: Style, text: impl std::fmt::Display) -> String {
     format!("{style}{text}{style:#}")
 }

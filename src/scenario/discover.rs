@@ -1,10 +1,8 @@
 //! Finds the scenario files under some paths.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::panic::resume_unwind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
@@ -12,30 +10,28 @@ use std::thread;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::natural_order;
-use crate::config::CONFIG_FILE;
-use crate::files::has_extension;
-use crate::text::visible_bytes;
+use super::CONFIG_FILE;
+use crate::files::{has_extension, name_of};
+use crate::sys;
+use crate::text::natural_order;
 
 #[derive(Debug)]
 pub(crate) struct ScenarioFile {
     /// From the current folder, if the file is in or below it.
     pub path: PathBuf,
     /// The cases named as `path::case`. If there are none, all are wanted.
-    pub only: Vec<String>,
+    pub only: BTreeSet<String>,
     /// Why something that could be a scenario, or hold some, cannot be read.
     pub obstacle: Option<Box<str>>,
 }
 
 impl ScenarioFile {
-    pub fn name(&self) -> Cow<'_, str> {
-        self.path
-            .to_str()
-            .map_or_else(|| visible_bytes(self.path.as_os_str().as_bytes()).into(), Cow::from)
+    pub fn name(&self) -> String {
+        name_of(&self.path)
     }
 
-    fn new(path: PathBuf, obstacle: Option<String>) -> Self {
-        Self { path, only: Vec::new(), obstacle: obstacle.map(String::into_boxed_str) }
+    pub fn new(path: PathBuf, obstacle: Option<String>) -> Self {
+        Self { path, only: BTreeSet::new(), obstacle: obstacle.map(String::into_boxed_str) }
     }
 }
 
@@ -45,12 +41,14 @@ pub(crate) struct Discovery {
     pub files: Vec<ScenarioFile>,
     /// Files that were probably meant as scenarios, such as `a.toml.txt`.
     pub misnamed: Vec<PathBuf>,
+    /// Whether some files look like the inputs of a contest's tests.
+    pub has_test_inputs: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open {path}: {source}")]
 pub(crate) struct NoSuchPath {
-    path: PathBuf,
+    pub path: PathBuf,
     source: io::Error,
 }
 
@@ -59,7 +57,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
     for given in paths {
         let (path, only) =
             split_case_name(given).map_err(|source| NoSuchPath { path: given.clone(), source })?;
-        let path = from_current_folder(path);
+        let path = from_current_folder(&path);
         if path.as_os_str().is_empty() || path.is_dir() {
             found.walk_in_parallel(&path);
         } else if !is_config(path.file_name().unwrap_or_default()) {
@@ -70,11 +68,11 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
     }
     found.sort();
     found.files.dedup_by(|repeat, first| {
-        let is_repeat = repeat.path.as_os_str() == first.path.as_os_str();
+        let is_repeat = sys::portable_bytes(&repeat.path) == sys::portable_bytes(&first.path);
         if is_repeat && (repeat.only.is_empty() || first.only.is_empty()) {
             first.only.clear();
         } else if is_repeat {
-            first.only.append(&mut repeat.only);
+            first.only.extend(std::mem::take(&mut repeat.only));
         }
         is_repeat
     });
@@ -87,7 +85,7 @@ impl Discovery {
     /// This sort is quick on parts that are each in order already.
     fn sort(&mut self) {
         self.files.sort_by(|a, b| {
-            natural_order(a.path.as_os_str().as_bytes(), b.path.as_os_str().as_bytes())
+            natural_order(&sys::portable_bytes(&a.path), &sys::portable_bytes(&b.path))
         });
     }
 
@@ -116,6 +114,7 @@ impl Discovery {
             for part in [walk(true)].into_iter().chain(joined) {
                 self.files.extend(part.files);
                 self.misnamed.extend(part.misnamed);
+                self.has_test_inputs |= part.has_test_inputs;
             }
         });
     }
@@ -143,7 +142,7 @@ impl Discovery {
                 Ok(entry) if is_misnamed(entry.file_name()) => {
                     self.misnamed.push(named(entry.into_path()))
                 }
-                Ok(_) => {}
+                Ok(entry) => self.has_test_inputs |= has_extension(entry.path(), &["in", "ans"]),
                 Err(error) => {
                     let path = error.path().unwrap_or(root);
                     // A broken link is reported whatever its name, as it may have been a folder.
@@ -173,7 +172,7 @@ fn not_a_file(kind: std::fs::FileType) -> Option<String> {
 }
 
 fn is_hidden(name: &OsStr) -> bool {
-    name.as_bytes().starts_with(b".")
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 fn is_config(name: &OsStr) -> bool {
@@ -181,20 +180,20 @@ fn is_config(name: &OsStr) -> bool {
 }
 
 fn is_misnamed(name: &OsStr) -> bool {
-    let name = name.as_bytes().trim_ascii_end().to_ascii_lowercase();
+    let name = name.as_encoded_bytes().trim_ascii_end().to_ascii_lowercase();
     [".toml", ".toml.txt", ".tml", ".tom", ".tmol"].iter().any(|end| name.ends_with(end.as_bytes()))
 }
 
 /// Reads `file::case`, unless something has that very name.
-fn split_case_name(given: &Path) -> io::Result<(&Path, Vec<String>)> {
-    let Err(missing) = given.symlink_metadata() else { return Ok((given, Vec::new())) };
-    let bytes = given.as_os_str().as_bytes();
-    let split = |at: usize| (Path::new(OsStr::from_bytes(&bytes[..at])), &bytes[at + 2..]);
+fn split_case_name(given: &Path) -> io::Result<(PathBuf, BTreeSet<String>)> {
+    let Err(missing) = given.symlink_metadata() else { return Ok((given.into(), BTreeSet::new())) };
+    let bytes = given.as_os_str().as_encoded_bytes();
+    let split = |at: usize| (sys::path_from_bytes(&bytes[..at]), &bytes[at + 2..]);
     let (file, case) = memchr::memmem::find_iter(bytes, "::")
         .map(split)
         .find(|(file, _)| file.is_file())
         .ok_or(missing)?;
-    Ok((file, vec![String::from_utf8_lossy(case).into_owned()]))
+    Ok((file, [String::from_utf8_lossy(case).into_owned()].into()))
 }
 
 /// One spelling for each file, so that its cases keep their names and shards however it is reached.
@@ -203,7 +202,7 @@ fn from_current_folder(path: &Path) -> PathBuf {
         path.components().filter(|part| *part != Component::CurDir).collect();
     // Only the file system knows where `..` leads after a link.
     let climb = parts.iter().rposition(|part| *part == Component::ParentDir).map_or(0, |at| at + 1);
-    let resolved = parts[..climb].iter().collect::<PathBuf>().canonicalize().unwrap_or_default();
+    let resolved = sys::resolve(&parts[..climb].iter().collect::<PathBuf>()).unwrap_or_default();
     let whole: PathBuf = resolved.components().chain(parts[climb..].iter().copied()).collect();
     let inside = std::env::current_dir()
         .ok()

@@ -1,70 +1,109 @@
-//! The keys of a scenario file, as serde reads them. Their comments are the schema's descriptions.
+//! The keys of one table of a scenario file: the top level, or a `[[case]]`.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use toml::Spanned;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::values::{Compare, Size, Tags, Time, ToleranceForm, ToleranceKey, Verbatim, Words};
+use super::document::{Field, Item, Value};
+use super::values::Reader;
+use crate::model::Settings;
+use crate::text::folded;
 
-type Key<T> = Option<Spanned<T>>;
+pub(super) const KEYS: [&str; 20] = [
+    "problem",
+    "input",
+    "expected",
+    "input_file",
+    "expected_file",
+    "expected_error",
+    "expected_stderr",
+    "args",
+    "exit_code",
+    "description",
+    "tags",
+    "compare",
+    "ignore_case",
+    "tolerance",
+    "time_limit",
+    "memory_limit",
+    "skip",
+    "xfail",
+    "name",
+    "case",
+];
 
-// One type serves the top level and each `[[case]]`, because spans do not survive `flatten`.
-/// A casebook scenario: a problem, an input and the expected output.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table of keys, under `[[case]]`")]
-#[schemars(title = "casebook scenario")]
+/// A value, and its place in the file.
+pub(super) type Placed<T> = Option<(T, Range<usize>)>;
+
+#[derive(Default)]
 pub(super) struct Keys<'a> {
-    /// The name of a registered solver or of a problem in casebook.toml, in any letter case.
-    #[schemars(with = "Option<String>")]
-    pub problem: Key<Words>,
-    /// The input text.
-    #[schemars(with = "Option<String>")]
-    #[serde(borrow)]
-    pub input: Key<Verbatim<'a>>,
-    /// A file that holds the input, in or below this file's folder.
-    #[schemars(with = "Option<String>")]
-    pub input_file: Key<String>,
-    /// The expected output.
-    #[schemars(with = "Option<String>")]
-    #[serde(borrow)]
-    pub expected: Key<Verbatim<'a>>,
-    /// A file that holds the expected output, in or below this file's folder.
-    #[schemars(with = "Option<String>")]
-    pub expected_file: Key<String>,
-    /// Text that the solver's rejection of the input must contain.
-    #[schemars(with = "Option<String>")]
-    pub expected_error: Key<Words>,
-    /// What the case is for. It is shown when the case fails.
-    #[schemars(with = "Option<String>")]
-    pub description: Option<Words>,
-    /// Labels for `--tag`.
-    #[schemars(with = "Option<Vec<String>>")]
-    pub tags: Option<Tags>,
-    /// What counts when the output is compared.
-    #[schemars(with = "Option<Compare>")]
-    pub compare: Key<Compare>,
-    /// Whether letter case does not count.
-    pub ignore_case: Option<bool>,
-    /// How far a number may be from the expected one. Implies comparison by tokens.
-    #[schemars(with = "Option<ToleranceForm>")]
-    pub tolerance: Option<ToleranceKey>,
-    /// CPU time, such as "2s" or "500ms".
-    #[schemars(with = "Option<String>")]
-    pub time_limit: Option<Time>,
-    /// Peak memory, such as "256MiB".
-    #[schemars(with = "Option<String>")]
-    pub memory_limit: Option<Size>,
-    /// The reason why the case is not run.
-    #[schemars(with = "Option<String>")]
-    pub skip: Option<Words>,
-    /// The reason why the case is known to fail. If it passes, that fails the run.
-    #[schemars(with = "Option<String>")]
-    pub xfail: Option<Words>,
-    /// The case's name within its file.
-    #[schemars(with = "Option<String>")]
-    pub name: Key<String>,
-    /// Several cases in one file. The top-level keys are their defaults.
-    #[schemars(with = "Option<Vec<Keys>>")]
-    #[serde(borrow)]
-    pub case: Key<Vec<Spanned<Keys<'a>>>>,
+    pub problem: Placed<Arc<str>>,
+    pub input: Placed<Cow<'a, str>>,
+    pub input_file: Placed<Cow<'a, str>>,
+    pub args: Placed<Arc<[String]>>,
+    pub expected: Placed<Cow<'a, str>>,
+    pub expected_file: Placed<Cow<'a, str>>,
+    pub expected_error: Placed<Cow<'a, str>>,
+    pub expected_stderr: Placed<Cow<'a, str>>,
+    pub exit_code: Option<i32>,
+    pub description: Option<Arc<str>>,
+    /// In lower case.
+    pub tags: Option<Arc<[String]>>,
+    pub settings: Settings,
+    /// The place of `compare`, where a conflict with `tolerance` is reported.
+    pub compare_span: Range<usize>,
+    /// The inner `None` is `false`, which overrides a default.
+    pub skip: Option<Option<Arc<str>>>,
+    pub xfail: Option<Option<Arc<str>>>,
+    pub name: Placed<Cow<'a, str>>,
+    pub cases: Placed<Vec<Item<'a>>>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn read(reader: &mut Reader<'a>, fields: Vec<Field<'a>>) -> Self {
+        let mut keys = Self::default();
+        reader.for_each_key(fields, &KEYS, |reader, key, item| keys.set(reader, key, item));
+        keys
+    }
+
+    fn set(&mut self, reader: &mut Reader<'a>, key: &str, item: Item<'a>) {
+        let span = Some(item.span.clone());
+        match key {
+            "problem" => self.problem = reader.text(item).map(Arc::from).zip(span),
+            "input" => self.input = reader.text(item).zip(span),
+            "input_file" => self.input_file = reader.text(item).zip(span),
+            "args" => self.args = reader.texts(item).map(Arc::from).zip(span),
+            "expected" => self.expected = reader.text(item).zip(span),
+            "expected_file" => self.expected_file = reader.text(item).zip(span),
+            "expected_error" => self.expected_error = reader.text(item).zip(span),
+            "expected_stderr" => self.expected_stderr = reader.text(item).zip(span),
+            "exit_code" => {
+                let is_code = |number: f64| f64::from(number as i32) == number;
+                self.exit_code =
+                    reader.number(&item, "a whole number", is_code).map(|code| code as i32);
+            }
+            "description" => self.description = reader.text(item).map(Arc::from),
+            "tags" => {
+                self.tags =
+                    reader.texts(item).map(|tags| tags.iter().map(|tag| folded(tag)).collect())
+            }
+            "skip" => self.skip = reason(reader, item),
+            "xfail" => self.xfail = reason(reader, item),
+            "name" => self.name = reader.text(item).zip(span),
+            "case" => self.cases = reader.tables(item).zip(span),
+            _ => {
+                if key == "compare" {
+                    self.compare_span = item.span.clone();
+                }
+                reader.setting(&mut self.settings, key, item);
+            }
+        }
+    }
+}
+
+fn reason<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Option<Arc<str>>> {
+    match item.value {
+        Value::Boolean(is_set) => Some(is_set.then(|| "no reason is given".into())),
+        _ => reader.text(item).map(|reason| Some(reason.into())),
+    }
 }

@@ -7,7 +7,7 @@ use crate::text::BOM;
 /// The text as a TOML 1.0 string, in a file whose lines end in `newline`.
 pub(super) fn text_value(text: &str, newline: &str) -> String {
     if text.contains('\r') {
-        return TomlStringBuilder::new(&with_line_ends(text, "\n")).as_basic().to_toml_value();
+        return TomlStringBuilder::new(text).as_basic().to_toml_value();
     }
     if !text.contains('\n') {
         return word_value(text);
@@ -18,24 +18,28 @@ pub(super) fn text_value(text: &str, newline: &str) -> String {
 }
 
 /// A short text on one line.
-pub(super) fn word_value(text: &str) -> String {
+pub(crate) fn word_value(text: &str) -> String {
     let builder = TomlStringBuilder::new(text);
     let string = builder.as_basic_pretty().or_else(|| builder.as_literal());
     string.unwrap_or_else(|| builder.as_basic()).to_toml_value()
 }
 
-/// The content of a side file. A text that starts with a BOM needs another, as reading drops one.
-pub(crate) fn side_file_text(text: &str, newline: &str, with_bom: bool) -> String {
+/// The content of a side file that reads back as `text`. A `newline` of `None` is for a comparison
+/// under which line ends count, and leaves them as they are.
+pub(crate) fn side_file_bytes(text: &str, newline: Option<&str>, with_bom: bool) -> Vec<u8> {
+    // A text that starts with a BOM needs another, as reading drops one.
     let bom = if with_bom || text.starts_with(BOM) { BOM } else { "" };
-    bom.to_owned() + &with_line_ends(text, newline)
+    let text = match newline {
+        Some("\r\n") => text.replace('\n', "\r\n"),
+        newline => stored_form(text, newline.is_none()),
+    };
+    (bom.to_owned() + &text).into_bytes()
 }
 
-/// The inverse of reading CRLF as LF. A CR that ends a line needs a second one to survive that.
-pub(super) fn with_line_ends(text: &str, newline: &str) -> String {
-    match newline {
-        "\n" => text.replace("\r\n", "\r\r\n"),
-        _ => text.replace('\n', newline),
-    }
+/// What a file must hold to be read as `text`. If CRLF will be read as LF, a CR that really ends a
+/// line needs a second one.
+pub(super) fn stored_form(text: &str, keeps_cr: bool) -> String {
+    if keeps_cr { text.to_owned() } else { text.replace("\r\n", "\r\r\n") }
 }
 
 /// The line end that a file uses, going by its first.

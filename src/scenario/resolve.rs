@@ -1,261 +1,371 @@
 //! Makes cases of a file's tables: it checks their keys and fills in their defaults.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use toml::Spanned;
-
-use super::bless::Place;
-use super::keys::Keys;
-use super::values::{Verbatim, Words};
-use super::{Case, Entry, Expectation, Loaded, Loader, Settings, SideFile, Slot, Text};
-use crate::diagnostic::{Diagnostic, Source};
-use crate::text::{SharedText, quoted};
-
-/// The input or the expectation of one table, and the span of its value.
-type Given<T> = Option<(Result<T, Diagnostic>, Range<usize>)>;
+use super::document::Item;
+use super::edit::{Place, Target, Targets};
+use super::keys::{Keys, Placed};
+use super::side_file::locate;
+use super::values::Reader;
+use super::{Entry, Loaded, Loader, SideFileUse};
+use crate::files::folder_of;
+use crate::model::{Case, Expectation, Quoting, SideFile, Text};
+use crate::sys;
+use crate::text::{Diagnostic, SharedBytes, count_newlines, quoted};
 
 /// One table's keys, checked once however many cases inherit them.
-struct Table<'k> {
-    keys: &'k Keys<'k>,
+struct Table<'a> {
+    keys: Keys<'a>,
     /// A case's header, or its braces if it is written inline. `None` at the top level.
     span: Option<Range<usize>>,
-    input: Given<Text>,
-    expectation: Given<Expectation>,
+    input: Placed<Result<Text, Diagnostic>>,
+    expectation: Placed<Result<Expectation, Diagnostic>>,
     expected_file: Option<Arc<SideFile>>,
-    settings: Settings,
+    stderr: Placed<Text>,
+    /// Keys that cannot stand together.
+    conflicts: Vec<Diagnostic>,
 }
 
-struct File<'a> {
+impl Table<'_> {
+    /// Which of the input, the arguments, the expectation and the expected errors it has.
+    fn has(&self) -> [bool; 4] {
+        [
+            self.input.is_some(),
+            self.keys.args.is_some(),
+            self.expectation.is_some(),
+            self.stderr.is_some(),
+        ]
+    }
+
+    /// A case about how a command fails need not say that its output is empty.
+    fn implies_no_output(&self, top: &Self) -> bool {
+        self.stderr.is_some()
+            || top.stderr.is_some()
+            || self.keys.exit_code.or(top.keys.exit_code).is_some_and(|code| code != 0)
+    }
+}
+
+struct Resolver<'a> {
     loader: &'a Loader<'a>,
     path: &'a Path,
-    source: Source<'a>,
-    original: &'a Arc<String>,
-    side_files: Vec<PathBuf>,
+    /// The folder of the file itself, and not of a link to it. It is found when first needed.
+    folder: Option<PathBuf>,
+    text: &'a Arc<String>,
+    reader: Reader<'a>,
+    with_targets: bool,
+    side_files: Vec<SideFileUse>,
 }
 
-pub(super) fn resolve(loader: &Loader, path: &Path, text: String) -> Result<Loaded, Diagnostic> {
-    let original = &Arc::new(text);
-    let mut file =
-        File { loader, path, source: Source::new(original), original, side_files: Vec::new() };
-    Ok(Loaded { entries: file.entries()?, side_files: file.side_files })
+/// With `with_targets`, each entry also tells where its expectations are written.
+pub(super) fn resolve(
+    loader: &Loader,
+    path: &Path,
+    text: &Arc<String>,
+    with_targets: bool,
+) -> Loaded {
+    let (mut reader, fields) = Reader::parse(text);
+    let keys = Keys::read(&mut reader, fields);
+    let mut resolver =
+        Resolver { loader, path, folder: None, text, reader, with_targets, side_files: Vec::new() };
+    let mut entries = resolver.entries(keys);
+    let Resolver { mut reader, side_files, .. } = resolver;
+    if !reader.errors.is_empty() {
+        // A key that is reported missing is usually just the one that is misspelt.
+        let of_cases = entries
+            .into_iter()
+            .filter(|entry| entry.skip.is_none())
+            .filter_map(|entry| entry.case.err());
+        reader.errors.extend(
+            of_cases.flatten().filter(|error| !error.message.contains(" is missing")).take(20),
+        );
+        entries = vec![Entry::invalid_file(reader.take_errors())];
+    }
+    Loaded { entries, warnings: reader.warnings, side_files }
 }
 
-impl File<'_> {
-    fn entries(&mut self) -> Result<Vec<Entry>, Diagnostic> {
-        let keys: Keys = self.source.parse()?;
-        if let Some(name) = &keys.name {
-            let message = "`name` belongs to a `[[case]]`; a file of one case is named by its path";
-            return Err(self.source.error(name.span(), message));
-        }
-        let top = self.table(&keys, None)?;
-        let Some(cases) = &keys.case else {
-            if keys.problem.is_none() && top.input.is_none() && top.expectation.is_none() {
-                let message = "the file has no case; it needs `problem`, `input` and `expected`";
-                return Err(Diagnostic::new(message));
-            }
-            return Ok(vec![self.entry(None, &top, &top, 1)]);
-        };
-        if cases.get_ref().is_empty() {
-            return Err(self.source.error(cases.span(), "the file has no case"));
-        }
-
+impl<'a> Resolver<'a> {
+    fn entries(&mut self, mut keys: Keys<'a>) -> Vec<Entry> {
+        let cases = keys.cases.take();
         let mut labels = HashSet::new();
-        let mut tables = Vec::new();
-        for (number, case) in (1..).zip(cases.get_ref()) {
-            let label = self.label(number, case, &mut labels)?;
-            tables.push((label, self.table(case.get_ref(), Some(case.span()))));
+        let top_label =
+            keys.name.take().and_then(|(name, span)| self.label(&name, &span, &mut labels));
+        let top = self.table(keys, None);
+        let Some((cases, span)) = cases else {
+            if top.keys.problem.is_none()
+                && top.has() == [false; 4]
+                && self.reader.errors.is_empty()
+            {
+                let message = "the file has no case; it needs `problem`, `input` and `expected`";
+                self.reader.errors.push(Diagnostic::new(message));
+            }
+            return vec![self.entry(top_label, &top, &top)];
+        };
+        if cases.is_empty() {
+            self.reader.fail::<()>(&span, "the file has no case");
         }
-        let inherits =
-            |table: &Result<Table, _>| table.as_ref().is_ok_and(|own| own.expectation.is_none());
-        let heirs = tables.iter().filter(|(_, table)| inherits(table)).count();
-        let entry =
-            |((label, table), case): ((String, Result<Table, _>), &Spanned<Keys>)| match table {
-                Ok(table) => self.entry(Some(label), &table, &top, heirs),
-                Err(conflict) => identify(Some(label), case.get_ref(), &keys, Err(conflict)),
-            };
-        Ok(tables.into_iter().zip(cases.get_ref()).map(entry).collect())
+        self.reader.errors.extend(top.conflicts.iter().cloned());
+
+        let (mut entries, mut heirs) = (Vec::with_capacity(cases.len()), [0; 4]);
+        for (number, case) in (1_usize..).zip(cases) {
+            let Some((label, own)) = self.case_table(number, case, &mut labels) else { continue };
+            heirs.iter_mut().zip(own.has()).for_each(|(heirs, has)| *heirs += usize::from(!has));
+            entries.push(self.entry(label, &own, &top));
+        }
+        let unused = (0..4).find(|&part| top.has()[part] && heirs[part] == 0);
+        let [has_input, has_args, has_expectation, _] = top.has();
+        let top_is_case =
+            (has_input || has_args) && (has_expectation || top.implies_no_output(&top));
+        match unused {
+            Some(_) if top_is_case => {
+                entries.insert(0, self.entry(top_label, &top, &top));
+                heirs = heirs.map(|count| count + 1);
+            }
+            Some(part) => self.warn_of_unused(&top, part),
+            None => {}
+        }
+        for targets in entries.iter_mut().filter_map(|entry| entry.targets.as_mut()) {
+            targets.mark_shared([heirs[2] > 1, heirs[3] > 1]);
+        }
+        entries
+    }
+
+    fn warn_of_unused(&mut self, top: &Table, part: usize) {
+        let spans = [
+            span_of(&top.input),
+            span_of(&top.keys.args),
+            span_of(&top.expectation),
+            span_of(&top.stderr),
+        ];
+        let (what, lacking) =
+            if part < 2 { ("input", "an expectation") } else { ("expectation", "an input") };
+        let message = format!(
+            "this {what} is never used, as every case has its own; give it {lacking} to make it a case"
+        );
+        self.reader
+            .warnings
+            .push(self.reader.lines.error(spans[part].clone().unwrap_or_default(), message));
+    }
+
+    fn case_table(
+        &mut self,
+        number: usize,
+        case: Item<'a>,
+        labels: &mut HashSet<String>,
+    ) -> Option<(Option<String>, Table<'a>)> {
+        let span = case.span.clone();
+        let fields = self.reader.table(case, "a table of keys, under `[[case]]`")?;
+        let mut keys = Keys::read(&mut self.reader, fields);
+        let (name, name_span) =
+            keys.name.take().unwrap_or_else(|| (number.to_string().into(), span.clone()));
+        Some((self.label(&name, &name_span, labels), self.table(keys, Some(span))))
     }
 
     fn label(
-        &self,
-        number: usize,
-        case: &Spanned<Keys>,
-        taken: &mut HashSet<String>,
-    ) -> Result<String, Diagnostic> {
-        let (label, span) = match &case.get_ref().name {
-            Some(name) => (name.get_ref().trim().to_owned(), name.span()),
-            None => (number.to_string(), case.span()),
-        };
-        if label.is_empty() {
-            Err(self.source.error(span, "a case's name cannot be empty"))
-        } else if !taken.insert(label.clone()) {
-            Err(self.source.error(span, format!("two cases are named {}", quoted(&label))))
-        } else {
-            Ok(label)
-        }
-    }
-
-    fn table<'k>(
         &mut self,
-        keys: &'k Keys<'k>,
-        span: Option<Range<usize>>,
-    ) -> Result<Table<'k>, Diagnostic> {
-        // These come first, so that even an invalid case's files count as being in use.
-        let input_file = keys.input_file.as_ref().map(|name| (self.side_file(name), name.span()));
-        let expected_file =
-            keys.expected_file.as_ref().map(|name| (self.side_file(name), name.span()));
-
-        self.at_most_one(&[
-            ("input", span_of(&keys.input)),
-            ("input_file", span_of(&keys.input_file)),
-        ])?;
-        self.at_most_one(&[
-            ("expected", span_of(&keys.expected)),
-            ("expected_file", span_of(&keys.expected_file)),
-            ("expected_error", span_of(&keys.expected_error)),
-        ])?;
-        if let (Some(_), Some(nested)) = (&span, &keys.case) {
-            return Err(self.source.error(nested.span(), "a case cannot hold cases"));
+        name: &str,
+        span: &Range<usize>,
+        taken: &mut HashSet<String>,
+    ) -> Option<String> {
+        match name.trim() {
+            "" => self.reader.fail(span, "a case's name cannot be empty"),
+            label if taken.insert(label.to_owned()) => Some(label.to_owned()),
+            label => self.reader.fail(span, format_args!("two cases are named {}", quoted(label))),
         }
-        let settings = Settings {
-            compare: keys.compare.as_ref().map(|compare| *compare.get_ref()),
-            tolerance: keys.tolerance.map(|key| key.0),
-            ignore_case: keys.ignore_case,
-            time_limit: keys.time_limit.map(|key| key.0),
-            memory_limit: keys.memory_limit.map(|key| key.0),
-        };
-        if let (Some(conflict), Some(span)) = (settings.conflict(), span_of(&keys.compare)) {
-            return Err(self.source.error(span, conflict));
-        }
-
-        let inline = |text: &Spanned<Verbatim>| match text.get_ref() {
-            Verbatim::InFile(part) => SharedText::within(self.original, part),
-            Verbatim::Decoded(text) => Arc::clone(text).into(),
-        };
-        let input = match (&keys.input, input_file) {
-            (Some(text), _) => Some((Ok(Text::Inline(inline(text))), text.span())),
-            (_, Some((file, span))) => {
-                Some((file.and_then(|file| file.missing().map_or(Ok(Text::File(file)), Err)), span))
-            }
-            _ => None,
-        };
-        let expectation = match (&keys.expected, &keys.expected_error, &expected_file) {
-            (Some(text), ..) => {
-                Some((Ok(Expectation::Output(Text::Inline(inline(text)))), text.span()))
-            }
-            (_, Some(text), _) => Some((
-                Ok(Expectation::Rejection(Arc::new(text.get_ref().0.to_string()).into())),
-                text.span(),
-            )),
-            (.., Some((file, span))) => {
-                let present = |file: Arc<SideFile>| match file.missing() {
-                    Some(diagnostic) => Expectation::Missing(diagnostic),
-                    None => Expectation::Output(Text::File(file)),
-                };
-                Some((file.clone().map(present), span.clone()))
-            }
-            _ => None,
-        };
-        let expected_file = expected_file.and_then(|(file, _)| file.ok());
-        Ok(Table { keys, span, input, expectation, expected_file, settings })
     }
 
-    fn side_file(&mut self, name: &Spanned<String>) -> Result<Arc<SideFile>, Diagnostic> {
-        let file = SideFile::locate(self.path, name.get_ref(), self.source.error(name.span(), ""))?;
-        self.side_files.push(file.path.clone());
+    fn table(&mut self, mut keys: Keys<'a>, span: Option<Range<usize>>) -> Table<'a> {
+        let conflicts = self.conflicts(&keys);
+        // Even a file that conflicts with another key counts as being in use.
+        let input_file =
+            keys.input_file.take().map(|(name, span)| (self.side_file(&name, &span, true), span));
+        let expected_file = keys
+            .expected_file
+            .take()
+            .map(|(name, span)| (self.side_file(&name, &span, false), span));
+
+        let present = |file: Arc<SideFile>| file.missing().map_or(Ok(Text::File(file)), Err);
+        let input = match self.inline(keys.input.take()) {
+            Some((text, span)) => Some((Ok(text), span)),
+            None => input_file.map(|(file, span)| (file.and_then(present), span)),
+        };
+        let expectation = match (self.inline(keys.expected.take()), keys.expected_error.take()) {
+            (Some((text, span)), _) => Some((Ok(Expectation::Output(text)), span)),
+            (_, Some((text, span))) => {
+                Some((Ok(Expectation::Rejection(text.replace("\r\n", "\n").into())), span))
+            }
+            _ => expected_file.clone().map(|(file, span)| {
+                let expectation = |file| {
+                    present(file)
+                        .map_or_else(|why| Expectation::Missing(why.into()), Expectation::Output)
+                };
+                (file.map(expectation), span)
+            }),
+        };
+        let (stderr, expected_file) = (
+            self.inline(keys.expected_stderr.take()),
+            expected_file.and_then(|(file, _)| file.ok()),
+        );
+        Table { keys, span, input, expectation, expected_file, stderr, conflicts }
+    }
+
+    fn conflicts(&self, keys: &Keys) -> Vec<Diagnostic> {
+        let inputs = [("input", &keys.input), ("input_file", &keys.input_file)];
+        let expectations = [
+            ("expected", &keys.expected),
+            ("expected_file", &keys.expected_file),
+            ("expected_error", &keys.expected_error),
+        ];
+        let rivals = |rivals: &[(&str, &Placed<Cow<str>>)]| {
+            let mut given = rivals.iter().filter_map(|(key, value)| Some((key, span_of(value)?)));
+            let ((first, _), (second, span)) = (given.next()?, given.next()?);
+            Some((span, format!("`{second}` conflicts with `{first}`; keep one")))
+        };
+        let nested = span_of(&keys.cases).map(|span| (span, "a case cannot hold cases".to_owned()));
+        let settings =
+            keys.settings.conflict().map(|conflict| (keys.compare_span.clone(), conflict));
+        let conflicts =
+            [rivals(&inputs), rivals(&expectations), nested, settings].into_iter().flatten();
+        conflicts.map(|(span, message)| self.reader.lines.error(span, message)).collect()
+    }
+
+    fn inline(&self, value: Placed<Cow<str>>) -> Placed<Text> {
+        let (text, span) = value?;
+        let written = &self.text[span.clone()];
+        let after_quotes = written.strip_prefix("'''").or(written.strip_prefix("\"\"\""));
+        let starts_below = after_quotes.is_some_and(|rest| rest.starts_with(['\n', '\r']));
+        let line_ends = || count_newlines(written.as_bytes()) - usize::from(starts_below);
+        let quoting = Quoting {
+            line: self.reader.lines.line_of(span.start) + usize::from(starts_below),
+            keeps_lines: matches!(text, Cow::Borrowed(_))
+                || line_ends() == count_newlines(text.as_bytes()),
+            is_literal: written.starts_with('\''),
+        };
+        let text = match text {
+            Cow::Borrowed(part) => SharedBytes::within(self.text, part),
+            Cow::Owned(decoded) => decoded.into(),
+        };
+        Some((Text::Inline(text, quoting), span))
+    }
+
+    fn side_file(
+        &mut self,
+        name: &str,
+        span: &Range<usize>,
+        is_input: bool,
+    ) -> Result<Arc<SideFile>, Diagnostic> {
+        let place = self.reader.lines.error(span.clone(), format!("cannot read {}", quoted(name)));
+        let folder = match &mut self.folder {
+            Some(folder) => folder,
+            unknown => {
+                let scenario = sys::resolve(self.path).map_err(|error| place.because(error))?;
+                unknown.insert(folder_of(&scenario).to_owned())
+            }
+        };
+        let file = locate(folder, self.loader.shared_folders, name, place)?;
+        self.side_files.push(SideFileUse { path: file.path.clone(), is_input });
         Ok(Arc::new(file))
     }
 
-    fn at_most_one(&self, rivals: &[(&str, Option<Range<usize>>)]) -> Result<(), Diagnostic> {
-        let mut given = rivals.iter().filter_map(|(key, span)| Some((key, span.clone()?)));
-        match (given.next(), given.next()) {
-            (Some((first, _)), Some((second, span))) => Err(self
-                .source
-                .error(span, format!("`{second}` conflicts with `{first}`; keep one"))),
-            _ => Ok(()),
+    fn entry(&self, label: Option<String>, own: &Table, top: &Table) -> Entry {
+        let (own_keys, top_keys) = (&own.keys, &top.keys);
+        let skip = own_keys.skip.as_ref().or(top_keys.skip.as_ref()).cloned().flatten();
+        Entry {
+            label,
+            problem: own_keys
+                .problem
+                .as_ref()
+                .or(top_keys.problem.as_ref())
+                .map(|(name, _)| Arc::clone(name)),
+            tags: own_keys.tags.as_ref().or(top_keys.tags.as_ref()).cloned(),
+            skip: skip.filter(|_| own.conflicts.is_empty()),
+            case: self.case(own, top).map(Arc::new),
+            targets: self.with_targets.then(|| Box::new(self.targets(own, top))),
         }
     }
 
-    /// `heirs` is the number of cases that have no expectation of their own.
-    fn entry(&self, label: Option<String>, own: &Table, top: &Table, heirs: usize) -> Entry {
-        identify(label, own.keys, top.keys, self.case(own, top, heirs))
-    }
-
-    fn case(&self, own: &Table, top: &Table, heirs: usize) -> Result<Case, Diagnostic> {
+    fn case(&self, own: &Table, top: &Table) -> Result<Case, Vec<Diagnostic>> {
+        let lines = &self.reader.lines;
         let missing = |message: &str| match &own.span {
-            Some(span) => self.source.error(span.clone(), message),
+            Some(span) => lines.error(span.clone(), message),
             None => Diagnostic::new(message),
         };
-        let problem = own.keys.problem.as_ref().or(top.keys.problem.as_ref());
-        let problem = problem.ok_or_else(|| missing("the key `problem` is missing"))?;
-        (self.loader.check_problem)(&problem.get_ref().0)
-            .map_err(|why| self.source.error(problem.span(), why))?;
-        let input = own.input.as_ref().or(top.input.as_ref());
-        let (input, input_span) =
-            input.ok_or_else(|| missing("the input is missing; add `input` or `input_file`"))?;
-        let input = input.clone()?;
-
-        let holder = if own.expectation.is_some() { own } else { top };
-        let expectation = match &holder.expectation {
-            Some((expectation, _)) => expectation.clone()?,
-            None => Expectation::Missing(missing(
+        let problem = match own.keys.problem.as_ref().or(top.keys.problem.as_ref()) {
+            Some((name, span)) => {
+                (self.loader.check_problem)(name).map_err(|why| lines.error(span.clone(), why))
+            }
+            None => Err(missing("the key `problem` is missing")),
+        };
+        let args =
+            own.keys.args.as_ref().or(top.keys.args.as_ref()).map(|(args, _)| Arc::clone(args));
+        let input = match own.input.as_ref().or(top.input.as_ref()) {
+            Some((input, _)) => input.clone(),
+            None if args.is_some() => Ok(Text::of("")),
+            None => Err(missing("the input is missing; add `input` or `input_file`")),
+        };
+        let expectation = match own.expectation.as_ref().or(top.expectation.as_ref()) {
+            Some((expectation, _)) => expectation.clone(),
+            None if own.implies_no_output(top) => Ok(Expectation::Output(Text::of(""))),
+            None => Ok(Expectation::Missing(Box::new(missing(
                 "the expectation is missing; add `expected`, or fill it in with `--bless`",
-            )),
+            )))),
         };
-        let start = own.span.as_ref().map_or(0, |span| span.start);
-        let line = |given: Option<&Range<usize>>| {
-            self.source.line_of(given.map_or(start, |span| span.start))
+        let (input, expectation) = match (problem, input, expectation) {
+            (Ok(()), Ok(input), Ok(expectation)) if own.conflicts.is_empty() => {
+                (input, expectation)
+            }
+            (problem, input, expectation) => {
+                let expectation = match expectation {
+                    Ok(Expectation::Missing(why)) => Some(*why),
+                    other => other.err(),
+                };
+                let errors = [problem.err(), input.err(), expectation].into_iter().flatten();
+                return Err(own.conflicts.iter().cloned().chain(errors).collect());
+            }
         };
-        let words = |key: for<'k> fn(&'k Keys) -> &'k Option<Words>| {
-            key(own.keys).as_ref().or(key(top.keys).as_ref()).map(|words| Arc::clone(&words.0))
-        };
+        let place = span_of(&own.expectation).or(span_of(&own.stderr)).or(own.span.clone());
         Ok(Case {
-            line: line(own.expectation.as_ref().map(|(_, span)| span)),
-            description: words(|keys| &keys.description),
-            input,
-            input_line: line(Some(input_span)),
-            expectation,
-            settings: own.settings.or(top.settings),
-            skip: words(|keys| &keys.skip),
-            xfail: words(|keys| &keys.xfail),
-            slot: self.loader.for_blessing.then(|| Box::new(self.slot(own, holder, heirs))),
+            line: lines.line_of(place.map_or(0, |span| span.start)),
+            description: own.keys.description.as_ref().or(top.keys.description.as_ref()).cloned(),
+            args,
+            expected_stderr: own
+                .stderr
+                .as_ref()
+                .or(top.stderr.as_ref())
+                .map(|(text, _)| text.clone()),
+            exit_code: own.keys.exit_code.or(top.keys.exit_code).unwrap_or(0),
+            settings: own.keys.settings.or(top.keys.settings),
+            xfail: own.keys.xfail.as_ref().or(top.keys.xfail.as_ref()).cloned().flatten(),
+            scenario: Some(Arc::clone(self.text)),
+            ..Case::new(input, expectation)
         })
     }
 
-    /// `holder` is the table that the case's expectation comes from, if it has one.
-    fn slot(&self, own: &Table, holder: &Table, heirs: usize) -> Slot {
-        let original = Arc::clone(self.original);
-        match (&holder.expectation, &holder.expected_file) {
-            (Some(_), _) if own.expectation.is_none() && heirs > 1 => Slot::Shared,
-            (_, Some(file)) => Slot::SideFile(original, Arc::clone(file)),
-            (Some((_, span)), None) => Slot::Inline(original, Place::Value(span.clone())),
+    fn targets(&self, own: &Table, top: &Table) -> Targets {
+        let holder = if own.expectation.is_some() { own } else { top };
+        let expectation = match (&holder.expected_file, span_of(&holder.expectation)) {
+            (Some(file), _) => Target::SideFile(Arc::clone(file)),
+            (None, Some(span)) => Target::Inline(Place::Value(span)),
             (None, None) => {
-                let input = own.input.as_ref().map(|(_, span)| span.clone());
-                let place = Place::for_new_key(&original, own.span.clone(), input);
-                Slot::Inline(original, place)
+                let after = span_of(&own.input).or(span_of(&own.keys.args));
+                Target::Inline(Place::for_new_key(self.text, own.span.clone(), after))
             }
+        };
+        let stderr = span_of(&own.stderr)
+            .or(span_of(&top.stderr))
+            .map(|span| Target::Inline(Place::Value(span)));
+        let is_from_top =
+            |own_has: bool, top_has: bool| top_has && (own.span.is_none() || !own_has);
+        Targets {
+            targets: [Some(expectation), stderr],
+            is_default: [2, 3].map(|part| is_from_top(own.has()[part], top.has()[part])),
         }
     }
 }
 
-fn identify(
-    label: Option<String>,
-    own: &Keys,
-    top: &Keys,
-    case: Result<Case, Diagnostic>,
-) -> Entry {
-    let problem = own.problem.as_ref().or(top.problem.as_ref());
-    Entry {
-        label,
-        problem: problem.map(|name| Arc::clone(&name.get_ref().0)),
-        tags: own.tags.as_ref().or(top.tags.as_ref()).cloned(),
-        case,
-    }
-}
-
-fn span_of<T>(key: &Option<Spanned<T>>) -> Option<Range<usize>> {
-    key.as_ref().map(Spanned::span)
+fn span_of<T>(value: &Placed<T>) -> Option<Range<usize>> {
+    value.as_ref().map(|(_, span)| span.clone())
 }

@@ -1,206 +1,246 @@
-//! The values that keys take, in a scenario and in `casebook.toml`. Each is checked as it is read,
-//! so that an error has its place.
+//! Reads the keys and values of a scenario or of `casebook.toml`, and collects every error.
 
-use std::fmt;
-use std::sync::Arc;
-use std::time::Duration;
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::ops::Range;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::de::{self, Deserializer, Visitor};
+use super::document::{self, Field, Item, Value};
+use super::slips::likely_cause;
+use crate::model::{LetterCase, Settings, Tolerance};
+use crate::text::{
+    Diagnostic, LineIndex, clipped, did_you_mean, nearest, parse_size, parse_time, quoted,
+};
 
-use crate::judge::Tolerance;
-use crate::text::{choose_by_name, folded, with_lf};
-use crate::units::{parse_size, parse_time};
+/// The keys that [`Reader::setting`] reads.
+pub(crate) const SETTING_KEYS: [&str; 5] =
+    ["compare", "ignore_case", "tolerance", "time_limit", "memory_limit"];
 
-/// A string that may be very long, so it is left in the file's text where it can be.
-pub(super) enum Verbatim<'a> {
-    InFile(&'a str),
-    /// It had escapes, or CRLF that is now LF.
-    Decoded(Arc<String>),
+/// More errors than this are a sign that the file is not what it was taken for.
+const MOST_ERRORS: usize = 20;
+
+/// What people write in place of a key, and the key.
+const OTHER_WORDS: [(&str, &str); 14] = [
+    ("output", "expected"),
+    ("answer", "expected"),
+    ("out", "expected"),
+    ("result", "expected"),
+    ("stdout", "expected"),
+    ("expected_output", "expected"),
+    ("output_file", "expected_file"),
+    ("answer_file", "expected_file"),
+    ("stdin", "input"),
+    ("in", "input"),
+    ("stderr", "expected_stderr"),
+    ("error", "expected_error"),
+    ("timeout", "time_limit"),
+    ("solver", "problem"),
+];
+
+pub(crate) struct Reader<'a> {
+    pub(super) text: &'a str,
+    pub(super) lines: LineIndex<'a>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-impl<'de: 'a, 'a> Deserialize<'de> for Verbatim<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct TextVisitor;
-        impl<'de> Visitor<'de> for TextVisitor {
-            type Value = Verbatim<'de>;
+impl<'a> Reader<'a> {
+    /// Also gives the top-level fields, as far as any syntax error.
+    pub fn parse(text: &'a str) -> (Self, Vec<Field<'a>>) {
+        let mut reader =
+            Self { text, lines: LineIndex::new(text), errors: Vec::new(), warnings: Vec::new() };
+        let (fields, error) = document::parse(text);
+        if let Some(error) = error {
+            let message = likely_cause(text, &error).unwrap_or(error.message);
+            reader.fail::<()>(&error.span, message);
+        }
+        (reader, fields)
+    }
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("text in quotes")
-            }
+    /// Records an error.
+    pub fn fail<T>(&mut self, span: &Range<usize>, message: impl Display) -> Option<T> {
+        if self.errors.len() < MOST_ERRORS {
+            self.errors.push(self.lines.error(span.clone(), clipped(&message.to_string(), 400)));
+        }
+        None
+    }
 
-            fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Self::Value, E> {
-                if text.contains('\r') { self.visit_str(text) } else { Ok(Verbatim::InFile(text)) }
-            }
+    pub fn check<T>(&mut self, item: &Item, result: Result<T, String>) -> Option<T> {
+        result.map_or_else(|message| self.fail(&item.span, message), Some)
+    }
 
-            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(Verbatim::Decoded(Arc::new(with_lf(text.into()))))
-            }
+    /// The errors, in the order of the file.
+    pub fn take_errors(&mut self) -> Vec<Diagnostic> {
+        self.errors.sort_by_key(|error| error.line);
+        self.errors.dedup_by(|a, b| a.line == b.line && a.message == b.message);
+        std::mem::take(&mut self.errors)
+    }
 
-            fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
-                Ok(Verbatim::Decoded(Arc::new(with_lf(text.into()))))
+    /// Visits each field whose key is known. A key may be in any letter case, and have `-` for `_`.
+    pub fn for_each_key(
+        &mut self,
+        fields: Vec<Field<'a>>,
+        known: &[&'static str],
+        mut visit: impl FnMut(&mut Self, &'static str, Item<'a>),
+    ) {
+        let mut seen = 0_u64;
+        for Field { key, key_span, item } in fields {
+            let plain = || key.trim().to_lowercase().replace(['-', ' '], "_");
+            let position = |key: &str| known.iter().position(|&name| name == key);
+            match position(&key).or_else(|| position(&plain())) {
+                Some(at) if seen & 1 << at == 0 => {
+                    seen |= 1 << at;
+                    visit(self, known[at], item);
+                }
+                Some(at) => {
+                    self.fail::<()>(&key_span, format_args!("duplicate key `{}`", known[at]));
+                }
+                None => {
+                    let other = OTHER_WORDS
+                        .iter()
+                        .find(|(word, meant)| *word == plain() && known.contains(meant));
+                    let advice = match other
+                        .map(|(_, meant)| *meant)
+                        .or_else(|| nearest(&key, known.iter().copied()))
+                    {
+                        Some(meant) => format!("did you mean `{meant}`?"),
+                        None if known.contains(&"input") => {
+                            "`casebook schema` lists the keys".to_owned()
+                        }
+                        None => did_you_mean(&key, known.iter().copied()),
+                    };
+                    self.fail::<()>(
+                        &key_span,
+                        format_args!("unknown key {}; {advice}", quoted(&*key)),
+                    );
+                }
             }
         }
-        deserializer.deserialize_str(TextVisitor)
     }
-}
 
-/// A short string, with CRLF read as LF.
-pub(super) struct Words(pub Arc<str>);
-
-impl<'de> Deserialize<'de> for Words {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(match Verbatim::deserialize(deserializer)? {
-            Verbatim::InFile(text) => text.into(),
-            Verbatim::Decoded(text) => text.as_str().into(),
-        }))
+    fn expected<T>(&mut self, item: &Item, wanted: &str) -> Option<T> {
+        let found = match item.value {
+            Value::Array(_) => "an array".to_owned(),
+            Value::Table(_) => "a table".to_owned(),
+            _ => quoted(&self.text[item.span.clone()]),
+        };
+        self.fail(&item.span, format_args!("expected {wanted}, found {found}"))
     }
-}
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(from = "Vec<String>")]
-pub(crate) struct Tags(pub Arc<[String]>);
-
-impl From<Vec<String>> for Tags {
-    fn from(tags: Vec<String>) -> Self {
-        Self(tags.iter().map(|tag| folded(tag)).collect())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-#[schemars(!try_from, rename_all = "lowercase", inline)]
-pub(crate) enum Compare {
-    /// Spaces at line ends and blank lines at the end do not count.
-    Lines,
-    /// Only the words between whitespace count.
-    Tokens,
-    /// Everything counts.
-    Exact,
-}
-
-impl Compare {
-    const ALL: [Self; 3] = [Self::Lines, Self::Tokens, Self::Exact];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Lines => "lines",
-            Self::Tokens => "tokens",
-            Self::Exact => "exact",
+    /// A text. A number or the like stands for itself, exactly as it is typed.
+    pub fn text(&mut self, item: Item<'a>) -> Option<Cow<'a, str>> {
+        match item.value {
+            Value::Text(text) => Some(text),
+            Value::Array(_) | Value::Table(_) => self.expected(&item, "text in quotes"),
+            _ => Some(self.text[item.span].into()),
         }
     }
-}
 
-impl TryFrom<String> for Compare {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        choose_by_name("comparison", &name, &Self::ALL, Self::name)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Time(pub Duration);
-
-impl<'de> Deserialize<'de> for Time {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let wanted = "a time with its unit, in quotes, such as \"2s\"";
-        deserializer.deserialize_str(Amount { wanted, parse: parse_time }).map(Self)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Size(pub u64);
-
-impl<'de> Deserialize<'de> for Size {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let wanted = "a size with its unit, in quotes, such as \"256MiB\"";
-        deserializer.deserialize_str(Amount { wanted, parse: parse_size }).map(Self)
-    }
-}
-
-struct Amount<T> {
-    wanted: &'static str,
-    parse: fn(&str) -> Result<T, String>,
-}
-
-impl<T> Visitor<'_> for Amount<T> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.wanted)
+    /// A text that stands for something else.
+    pub fn parsed<T>(
+        &mut self,
+        item: &Item,
+        wanted: &str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Option<T> {
+        match &item.value {
+            Value::Text(text) => self.check(item, parse(text)),
+            _ => self.expected(item, wanted),
+        }
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        (self.parse)(text).map_err(E::custom)
+    pub fn number(
+        &mut self,
+        item: &Item,
+        wanted: &str,
+        is_allowed: impl FnOnce(f64) -> bool,
+    ) -> Option<f64> {
+        match item.value {
+            Value::Number(number) if is_allowed(number) => Some(number),
+            _ => self.expected(item, wanted),
+        }
     }
-}
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ToleranceKey(pub Tolerance);
+    pub fn texts(&mut self, item: Item<'a>) -> Option<Vec<String>> {
+        let Value::Array(items) = item.value else {
+            return self.expected(&item, "an array, in [brackets]");
+        };
+        Some(items.into_iter().filter_map(|item| self.text(item)).map(String::from).collect())
+    }
 
-/// Either bound suffices, inclusively.
-#[derive(JsonSchema)]
-#[schemars(untagged, inline)]
-pub(super) enum ToleranceForm {
-    /// Both an absolute and a relative bound.
-    Both(#[schemars(range(min = 0))] f64),
-    Separate(Bounds),
-}
+    pub fn table(&mut self, item: Item<'a>, wanted: &str) -> Option<Vec<Field<'a>>> {
+        let Value::Table(fields) = item.value else { return self.expected(&item, wanted) };
+        Some(fields)
+    }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(inline, extend("minProperties" = 1))]
-pub(super) struct Bounds {
-    /// The largest difference.
-    #[schemars(range(min = 0))]
-    absolute: Option<f64>,
-    /// The largest difference, as a share of the expected value.
-    #[schemars(range(min = 0))]
-    relative: Option<f64>,
-}
+    pub fn tables(&mut self, item: Item<'a>) -> Option<Vec<Item<'a>>> {
+        let Value::Array(items) = item.value else {
+            return self.expected(&item, "tables under `[[double brackets]]`");
+        };
+        Some(items)
+    }
 
-// Written out because `untagged` would lose the place and the cause of an error.
-impl<'de> Deserialize<'de> for ToleranceKey {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct FormVisitor;
-        impl<'de> Visitor<'de> for FormVisitor {
-            type Value = ToleranceKey;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a number such as 1e-6, or { absolute = …, relative = … }")
+    /// Reads one of [`SETTING_KEYS`].
+    pub fn setting(&mut self, settings: &mut Settings, key: &str, item: Item<'a>) {
+        match key {
+            "compare" => {
+                settings.compare = self.parsed(&item, "a comparison in quotes", str::parse)
             }
-
-            fn visit_f64<E: de::Error>(self, bound: f64) -> Result<ToleranceKey, E> {
-                ToleranceForm::Both(bound).checked()
+            "ignore_case" => {
+                settings.letter_case = match &item.value {
+                    Value::Boolean(true) => Some(LetterCase::Ignored),
+                    Value::Boolean(false) => Some(LetterCase::Counts),
+                    Value::Text(text) if text.trim().eq_ignore_ascii_case("ascii") => {
+                        Some(LetterCase::IgnoredInAscii)
+                    }
+                    _ => self.expected(&item, "`true`, `false` or \"ascii\""),
+                }
             }
-
-            fn visit_i64<E: de::Error>(self, bound: i64) -> Result<ToleranceKey, E> {
-                self.visit_f64(bound as f64)
+            "tolerance" => settings.tolerance = self.tolerance(item),
+            "time_limit" => {
+                let wanted = "a time with its unit, in quotes, such as \"2s\"";
+                settings.time_limit = self.parsed(&item, wanted, parse_time);
             }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<ToleranceKey, A::Error> {
-                let bounds = Bounds::deserialize(de::value::MapAccessDeserializer::new(map))?;
-                ToleranceForm::Separate(bounds).checked()
+            _ => {
+                let wanted = "a size with its unit, in quotes, such as \"256MiB\"";
+                settings.memory_limit = self.parsed(&item, wanted, parse_size);
             }
         }
-        deserializer.deserialize_any(FormVisitor)
     }
-}
 
-impl ToleranceForm {
-    fn checked<E: de::Error>(self) -> Result<ToleranceKey, E> {
-        let (absolute, relative) = match self {
-            Self::Both(bound) => (bound, bound),
-            Self::Separate(Bounds { absolute: None, relative: None }) => {
-                return Err(E::custom("a tolerance needs `absolute`, `relative` or both"));
+    fn tolerance(&mut self, item: Item<'a>) -> Option<Tolerance> {
+        let span = item.span.clone();
+        let bounds = match item.value {
+            Value::Number(bound) => [Some(bound); 2],
+            Value::Table(fields) => {
+                let (mut bounds, errors) = ([None; 2], self.errors.len());
+                self.for_each_key(fields, &["absolute", "relative"], |reader, key, item| {
+                    bounds[usize::from(key == "relative")] =
+                        reader.number(&item, "a number such as 1e-6", |_| true);
+                });
+                Some(bounds).filter(|_| self.errors.len() == errors)?
             }
-            Self::Separate(bounds) => {
-                (bounds.absolute.unwrap_or(0.0), bounds.relative.unwrap_or(0.0))
+            Value::Text(ref text) if text.contains(',') => {
+                return self.fail(
+                    &span,
+                    "this has a decimal comma; write a number with a point, and no quotes",
+                );
+            }
+            _ => {
+                return self
+                    .expected(&item, "a number such as 1e-6, or { absolute = …, relative = … }");
             }
         };
-        let tolerance = Tolerance::new(absolute, relative).map(ToleranceKey);
-        tolerance.ok_or_else(|| E::custom("a tolerance must be finite and not negative"))
+        if bounds == [None; 2] {
+            return self.fail(&span, "a tolerance needs `absolute`, `relative` or both");
+        }
+        let Some(tolerance) = Tolerance::new(bounds[0].unwrap_or(0.0), bounds[1].unwrap_or(0.0))
+        else {
+            return self.fail(&span, "a tolerance must be finite and not negative");
+        };
+        if self.warnings.len() < MOST_ERRORS {
+            self.warnings
+                .extend(tolerance.warning().map(|warning| self.lines.error(span, warning)));
+        }
+        Some(tolerance)
     }
 }

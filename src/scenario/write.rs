@@ -1,56 +1,79 @@
 //! Writes a new scenario of one case.
 
-use std::fmt::Write;
-
-use super::Settings;
-use super::quote::{text_value, word_value};
-use crate::units::{write_size, write_time};
+use super::quote::{stored_form, text_value, word_value};
+use crate::model::{LetterCase, Settings};
+use crate::text::{write_size, write_time};
 
 pub(crate) enum DraftText<'a> {
-    /// With CRLF already read as LF.
+    /// The text as a solver should get it.
     Inline(&'a str),
     /// The name of a side file.
     File(&'a str),
+    /// A rejection is expected in place of an output.
+    Rejection(&'a str),
 }
 
 pub(crate) struct Draft<'a> {
     pub problem: &'a str,
     pub description: Option<&'a str>,
     pub settings: Settings,
+    pub args: &'a [String],
     pub input: DraftText<'a>,
     pub expected: DraftText<'a>,
 }
 
-impl Draft<'_> {
-    pub fn to_toml(&self) -> String {
-        let Settings { compare, tolerance, ignore_case, time_limit, memory_limit } = self.settings;
-        let text = |key: &str, text: &DraftText| match text {
-            DraftText::Inline(text) => format!("{key} = {}\n", text_value(text, "\n")),
-            DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
-        };
-        let mut toml = String::new();
-        for (key, value) in [
-            ("problem", Some(word_value(self.problem))),
-            ("description", self.description.map(word_value)),
-            ("compare", compare.map(|compare| word_value(compare.name()))),
-            ("ignore_case", ignore_case.map(|ignore| ignore.to_string())),
-            ("tolerance", tolerance.map(|tolerance| tolerance.to_string())),
-            ("time_limit", time_limit.map(|time| word_value(&write_time(time)))),
-            ("memory_limit", memory_limit.map(|bytes| word_value(&write_size(bytes)))),
-        ] {
-            if let Some(value) = value {
-                let _ = writeln!(toml, "{key} = {value}");
-            }
+impl<'a> Draft<'a> {
+    pub fn new(problem: &'a str, input: DraftText<'a>, expected: DraftText<'a>) -> Self {
+        Self {
+            problem,
+            description: None,
+            settings: Settings::default(),
+            args: &[],
+            input,
+            expected,
         }
-        toml + &text("input", &self.input) + &text("expected", &self.expected)
+    }
+
+    pub fn to_toml(&self) -> String {
+        let text = |key: &str, text: &DraftText| match text {
+            DraftText::Inline(text) => {
+                format!(
+                    "{key} = {}\n",
+                    text_value(&stored_form(text, self.settings.keeps_cr()), "\n")
+                )
+            }
+            DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
+            DraftText::Rejection(message) => format!("{key}_error = {}\n", word_value(message)),
+        };
+        let args: Vec<String> = self.args.iter().map(|word| word_value(word)).collect();
+        [
+            line("problem", Some(word_value(self.problem))),
+            line("description", self.description.map(word_value)),
+            settings_lines(&self.settings),
+            line("args", (!args.is_empty()).then(|| format!("[{}]", args.join(", ")))),
+            text("input", &self.input),
+            text("expected", &self.expected),
+        ]
+        .concat()
     }
 }
 
-/// A name that is safe as part of a file's name, and not hidden.
-pub(crate) fn file_stem(name: &str) -> String {
-    let words =
-        name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let stem: String =
-        words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect();
-    if stem.is_empty() { "case".to_owned() } else { stem }
+fn settings_lines(settings: &Settings) -> String {
+    let ignore_case = settings.letter_case.map(|letter_case| match letter_case {
+        LetterCase::Counts => "false",
+        LetterCase::Ignored => "true",
+        LetterCase::IgnoredInAscii => "\"ascii\"",
+    });
+    [
+        line("compare", settings.compare.map(|compare| word_value(compare.name()))),
+        line("ignore_case", ignore_case),
+        line("tolerance", settings.tolerance),
+        line("time_limit", settings.time_limit.map(|time| word_value(&write_time(time)))),
+        line("memory_limit", settings.memory_limit.map(|bytes| word_value(&write_size(bytes)))),
+    ]
+    .concat()
+}
+
+fn line(key: &str, value: Option<impl std::fmt::Display>) -> String {
+    value.map_or(String::new(), |value| format!("{key} = {value}\n"))
 }

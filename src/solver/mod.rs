@@ -3,6 +3,7 @@
 mod choices;
 mod error;
 mod explanation;
+mod function;
 mod problem;
 mod registry;
 mod tokens;
@@ -26,6 +27,16 @@ pub trait Solver: Send + Sync + 'static {
 
     /// The output for `input`, or the reason why the input is not valid.
     fn solve(&self, input: &str) -> Result<String, InputError>;
+
+    /// The output for a case that has `args`. Without this method, such a case is invalid.
+    ///
+    /// It suits puzzles whose example and real input differ in a parameter.
+    fn solve_with_args(&self, input: &str, args: &[String]) -> Result<String, InputError> {
+        match args {
+            [] => self.solve(input),
+            _ => Err(InputError::args_not_taken()),
+        }
+    }
 
     /// A valid input for `casebook stress`, or `None` if there is no generator.
     ///

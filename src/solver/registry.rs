@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use super::{Problem, Solver};
 use crate::text::folded;
@@ -9,7 +10,7 @@ use crate::text::folded;
 /// The solvers that scenarios can name.
 #[derive(Default)]
 pub struct Registry {
-    by_folded_name: BTreeMap<String, (Problem, Box<dyn Solver>)>,
+    by_folded_name: BTreeMap<String, (Problem, Arc<dyn Solver>)>,
 }
 
 impl Registry {
@@ -22,13 +23,17 @@ impl Registry {
     #[must_use]
     pub fn with(mut self, solver: impl Solver) -> Self {
         let problem = solver.problem();
-        self.by_folded_name.insert(folded(&problem.name), (problem, Box::new(solver)));
+        self.by_folded_name.insert(folded(&problem.name), (problem, Arc::new(solver)));
         self
     }
 
     /// The solver for a problem's name, in any letter case.
     pub fn get(&self, name: &str) -> Option<&dyn Solver> {
         self.entry(name).map(|(_, solver)| solver.as_ref())
+    }
+
+    pub(crate) fn shared(&self, name: &str) -> Option<Arc<dyn Solver>> {
+        self.entry(name).map(|(_, solver)| Arc::clone(solver))
     }
 
     pub(crate) fn problem(&self, name: &str) -> Option<&Problem> {
@@ -40,7 +45,7 @@ impl Registry {
         self.by_folded_name.values().map(|(problem, _)| problem)
     }
 
-    fn entry(&self, name: &str) -> Option<&(Problem, Box<dyn Solver>)> {
+    fn entry(&self, name: &str) -> Option<&(Problem, Arc<dyn Solver>)> {
         self.by_folded_name.get(name).or_else(|| self.by_folded_name.get(&folded(name)))
     }
 }

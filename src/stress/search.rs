@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::crew::Crew;
-use super::rig::{Rig, Trial};
-use super::{Conclusion, Event, Plan, StressError};
+use super::pool::Pool;
+use super::tester::{Tester, Trial};
+use super::{Conclusion, Find, StressError, StressEvent, StressTest};
 use crate::solver::Recipe;
 
 /// The runs in which the size climbs from 1 to 100, before it starts again.
@@ -18,43 +18,43 @@ pub(super) fn seed_for(seed: u64, number: usize) -> u64 {
 }
 
 pub(super) fn search(
-    plan: &Plan,
-    crew: &mut Crew,
-    emit: &mut dyn FnMut(Event),
+    test: &StressTest,
+    runs: Option<usize>,
+    pool: &mut Pool,
+    emit: &mut dyn FnMut(StressEvent),
 ) -> Result<Conclusion, StressError> {
     let started = Instant::now();
-    let ramp = plan.runs.map_or(RAMP, |runs| runs.clamp(2, RAMP));
-    let (finished, unchecked) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let ramp = runs.map_or(RAMP, |runs| runs.clamp(2, RAMP));
+    let (finished, unanswered) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let is_due = |run| {
-        plan.runs.is_none_or(|runs| run < runs)
-            && (run == 0 || plan.duration.is_none_or(|limit| started.elapsed() < limit))
+        runs.is_none_or(|runs| run < runs)
+            && (run == 0 || test.duration.is_none_or(|limit| started.elapsed() < limit))
     };
-    let run = |rig: &mut Rig, run: usize| {
+    let run = |tester: &mut Tester, run: usize| {
         let recipe = Recipe::Random {
-            seed: seed_for(plan.seed, run),
+            seed: seed_for(test.seed, run),
             size: 1 + run % ramp * 99 / (ramp - 1),
         };
-        let input = rig.generate(&recipe)?;
-        let trial = rig.try_input(&input)?;
+        let input = tester.generate(&recipe)?;
+        let trial = tester.try_input(&input)?;
         finished.fetch_add(1, Relaxed);
-        unchecked.fetch_add(usize::from(matches!(trial, Trial::Unchecked)), Relaxed);
-        Ok(if let Trial::Failed(find) = trial { Some(*find) } else { None })
+        unanswered.fetch_add(usize::from(matches!(trial, Trial::Unanswered)), Relaxed);
+        Ok(if let Trial::Failed(counterexample) = trial { Some(*counterexample) } else { None })
     };
-    Ok(match crew.first(is_due, run, |runs| emit(Event::Searching { runs })) {
-        Some((run, find)) => {
-            let find = find?;
-            Conclusion {
-                runs: run + 1,
-                unchecked: 0,
-                first_tokens: find.input.tokens,
-                find: Some(find),
-            }
+    Ok(match pool.first(is_due, run, |runs| emit(StressEvent::Searching { runs })) {
+        Some((run, found)) => {
+            let valid = found?;
+            Conclusion::Found(Box::new(Find {
+                run: run + 1,
+                first_tokens: valid.input.tokens,
+                valid,
+                unchecked: None,
+                was_cut_short: false,
+            }))
         }
-        None => Conclusion {
+        None => Conclusion::NoFailure {
             runs: finished.into_inner(),
-            unchecked: unchecked.into_inner(),
-            find: None,
-            first_tokens: 0,
+            unanswered: unanswered.into_inner(),
         },
     })
 }

@@ -1,23 +1,27 @@
-//! Makes a failing input smaller, keeping it valid and failing with the same verdict.
+//! Makes a failing input smaller, while the reference still solves it and it fails in the same way.
 //!
-//! Every candidate comes from the generator, by editing its recorded choices or by drawing
-//! afresh, so every candidate is valid. The effort is bounded by a count and not by the clock,
-//! so a seed always ends in the same input.
+//! Candidates come first from the generator, by editing its recorded choices or by drawing afresh,
+//! and those are valid. Then they come from editing the input itself, and only a validator can
+//! tell whether those are. Candidates are tried in a fixed order, so a seed always ends in the same
+//! input unless time runs out.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
+use std::time::Instant;
 
-use super::candidates::{Edit, PASSES};
-use super::crew::Crew;
-use super::rig::{Find, Input, Rig, Trial};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::choice_edits::PASSES;
+use super::pool::Pool;
 use super::search::seed_for;
-use super::{Event, StressError};
-use crate::exec::interruption;
-use crate::judge::Verdict;
+use super::shape::{InputFormat, Pass};
+use super::tester::{Counterexample, Input, Tester, Trial};
+use super::{Find, StressEvent, StressTest};
+use crate::model::Verdict;
 use crate::solver::Recipe;
+use crate::sys::locked;
 
-/// In runs of the solution.
+/// The most candidates that are tried.
 const BUDGET: usize = 4000;
 /// What it costs to run out of time again, which is slow by definition.
 const TIME_OUT_COST: usize = BUDGET / 16;
@@ -25,101 +29,180 @@ const TIME_OUT_COST: usize = BUDGET / 16;
 const FRESH_CANDIDATES: usize = 500;
 const FRESH_DRAWS: usize = 4000;
 /// An outside generator costs a process for each draw.
-const FRESH_DRAWS_OUTSIDE: usize = 256;
+const FRESH_DRAWS_OUTSIDE: usize = 128;
 const FRESH_ROUNDS: u64 = 4;
-/// Candidates are generated this many at a time, whatever the number of jobs.
-const CHUNK: usize = 64;
+/// How many of the generator's inputs their format is learnt from.
+const SAMPLES: usize = 24;
+/// Candidates are made this many at a time, whatever the number of jobs.
+const CHUNK: usize = 32;
 
-struct Shrinker<'c, 'a> {
-    best: Find,
-    crew: &'c mut Crew<'a>,
-    emit: &'c mut dyn FnMut(Event),
+enum Candidate {
+    Generated(Recipe),
+    Edited(String),
+}
+
+/// The number of edits of one input, and the means to carry out each. An edit may prove impossible.
+type Edits<'a> = (usize, Box<dyn Fn(usize) -> Option<Candidate> + 'a>);
+
+struct Shrinker<'s, 'a> {
+    find: &'s mut Find,
+    test: &'s StressTest,
+    pool: &'s mut Pool<'a>,
+    emit: &'s mut dyn FnMut(StressEvent),
+    started: Instant,
     effort: usize,
-    hasher: RandomState,
+    /// The candidates are now edits of the input that no validator checks.
+    is_unchecked: bool,
     /// The hashes of the inputs that have been run and were no use.
     tried: HashSet<u64>,
 }
 
+/// Whatever goes wrong with a candidate only rules out that candidate, so the find is never lost.
 pub(super) fn shrink(
-    find: Find,
-    seed: u64,
-    crew: &mut Crew,
-    emit: &mut dyn FnMut(Event),
-) -> Result<Find, StressError> {
+    find: &mut Find,
+    test: &StressTest,
+    pool: &mut Pool,
+    emit: &mut dyn FnMut(StressEvent),
+) {
     let mut shrinker = Shrinker {
-        best: find,
-        crew,
+        find,
+        test,
+        pool,
         emit,
+        started: Instant::now(),
         effort: 0,
-        hasher: RandomState::new(),
+        is_unchecked: false,
         tried: HashSet::new(),
     };
-    shrinker.edit_choices()?;
-    for round in 0..FRESH_ROUNDS {
-        if !shrinker.draw_afresh((!seed).wrapping_add(round))? {
-            break;
-        }
-        shrinker.edit_choices()?;
+    let is_registered = test.generator.is_none();
+    if is_registered {
+        shrinker.use_generator();
     }
-    Ok(shrinker.best)
+    if !is_registered || !test.validators.is_empty() {
+        let size = |number: usize| 1 + (number + 1).pow(2) * 99 / SAMPLES.pow(2);
+        let draw = |number| {
+            Some(Candidate::Generated(Recipe::Random {
+                seed: seed_for(test.seed ^ 1, number),
+                size: size(number),
+            }))
+        };
+        let samples = shrinker.make((0..SAMPLES).map(draw).collect());
+        let tokens = |range: std::ops::Range<usize>| {
+            samples
+                .iter()
+                .filter(|(number, _)| range.contains(number))
+                .map(|(_, input)| input.tokens)
+                .sum::<usize>()
+        };
+        if !is_registered && 2 * tokens(0..SAMPLES / 3) < tokens(SAMPLES * 2 / 3..SAMPLES) {
+            // The generator honours the size, so it may well make a smaller input that fails.
+            shrinker.use_generator();
+        }
+        let texts = samples.iter().map(|(_, input)| input.text.as_str());
+        let format =
+            InputFormat::learn(&shrinker.best().input.text, texts, !test.validators.is_empty());
+        shrinker.is_unchecked = test.validators.is_empty();
+        format.iter().for_each(|format| shrinker.edit_input(format));
+    }
+    shrinker.find.was_cut_short = !shrinker.can_go_on();
 }
 
 impl Shrinker<'_, '_> {
+    fn best(&self) -> &Counterexample {
+        self.find.unchecked.as_ref().unwrap_or(&self.find.valid)
+    }
+
     fn can_go_on(&self) -> bool {
-        self.effort < BUDGET && interruption().is_none()
+        self.effort < BUDGET && self.pool.cancel.check().is_ok()
+    }
+
+    fn use_generator(&mut self) {
+        self.edit_choices();
+        // An outside generator gets a third of the time, so that some is left for editing the input.
+        let time = self.test.shrink_time.filter(|_| self.test.generator.is_some());
+        for round in 0..FRESH_ROUNDS {
+            if time.is_some_and(|time| self.started.elapsed() > time / 3)
+                || !self.draw_afresh((!self.test.seed).wrapping_add(round))
+            {
+                break;
+            }
+            self.edit_choices();
+        }
     }
 
     /// Goes on to a later pass only when the earlier ones gain nothing.
-    fn edit_choices(&mut self) -> Result<(), StressError> {
-        let mut pass = 0;
-        while pass < PASSES.len() && self.can_go_on() {
-            pass = if self.run_pass(PASSES[pass])? { 0 } else { pass + 1 };
-        }
-        Ok(())
+    fn edit_choices(&mut self) {
+        let edits_of = |pass: usize| {
+            move |input: &Input| -> Edits {
+                let (edits, values, size) =
+                    (PASSES[pass](&input.trace), input.trace.values.clone(), input.size);
+                (
+                    edits.len(),
+                    Box::new(move |at| {
+                        Some(Candidate::Generated(Recipe::Replay {
+                            values: edits[at].apply(&values),
+                            size,
+                        }))
+                    }),
+                )
+            }
+        };
+        while (0..PASSES.len()).any(|pass| self.run_pass(&edits_of(pass))) {}
     }
 
-    /// Whether it gained anything. After a gain it carries on from about the same edit.
-    fn run_pass(
-        &mut self,
-        pass: fn(&crate::solver::Trace) -> Vec<Edit>,
-    ) -> Result<bool, StressError> {
-        let (mut edits, mut next, mut gained) = (pass(&self.best.input.trace), 0, false);
-        while next < edits.len() && self.can_go_on() {
-            let (values, size) = (&self.best.input.trace.values, self.best.input.size);
-            let replay = |edit: &Edit| Recipe::Replay { values: edit.apply(values), size };
-            let recipes: Vec<Recipe> = edits[next..].iter().take(CHUNK).map(replay).collect();
-            let candidates = self.simpler_inputs(&recipes)?;
-            match self.adopt_first_failure(&candidates)? {
+    fn edit_input(&mut self, format: &InputFormat) {
+        let edits_of = |pass: Pass| {
+            move |input: &Input| -> Edits {
+                let edits = format.edits(&input.text, pass);
+                (edits.len(), Box::new(move |at| edits.apply(at).map(Candidate::Edited)))
+            }
+        };
+        // Random inputs are costly to try, so they get one chance to beat each number of tokens.
+        let mut tokens_at_last_try = None;
+        while Pass::ALL.into_iter().any(|pass| {
+            let tokens = self.best().input.tokens;
+            (pass != Pass::SmallerAtRandom || tokens_at_last_try.replace(tokens) != Some(tokens))
+                && self.run_pass(&edits_of(pass))
+        }) {}
+    }
+
+    /// Tells whether it gained anything. After a gain it carries on from about the same edit.
+    fn run_pass<'e>(&mut self, edits_of: &dyn Fn(&Input) -> Edits<'e>) -> bool {
+        let (mut edits, mut next, mut has_gained) = (edits_of(&self.best().input), 0, false);
+        while next < edits.0 && self.can_go_on() {
+            // Of a large input, only as many candidates are held at once as can be run at once.
+            let chunk = if self.best().input.text.len() > 100_000 { self.test.jobs } else { CHUNK };
+            let inputs = self.make((next..edits.0).take(chunk).map(&edits.1).collect());
+            let candidates = self.worth_trying(inputs);
+            match self.adopt_first_failure(&candidates) {
                 Some(edit) => {
-                    (edits, next, gained) = (pass(&self.best.input.trace), next + edit, true)
+                    (edits, next, has_gained) = (edits_of(&self.best().input), next + edit, true)
                 }
-                None => next += CHUNK,
+                None => next += chunk,
             }
         }
-        Ok(gained)
+        has_gained
     }
 
     /// Editing can be stuck where a quite different input would do, as when dropping a move makes
-    /// the later ones illegal. Whether a fresh one was adopted.
-    fn draw_afresh(&mut self, seed: u64) -> Result<bool, StressError> {
-        let Input { size, tokens, ref trace, .. } = self.best.input;
-        let is_editable = !trace.values.is_empty();
+    /// the later ones illegal. This tells whether a fresh input was adopted.
+    fn draw_afresh(&mut self, seed: u64) -> bool {
+        let Input { size, tokens, .. } = self.best().input;
+        let is_editable = self.test.generator.is_none();
         let draws = if is_editable { FRESH_DRAWS } else { FRESH_DRAWS_OUTSIDE };
-        let recipe = |number: usize| {
-            // Up to the find's size, and small more often than large.
-            let share = (number % CHUNK + 1).pow(2);
-            Recipe::Random {
-                seed: seed_for(seed, number),
-                size: (size * share).div_ceil(CHUNK * CHUNK),
-            }
+        let draw = |number: usize| {
+            // The sizes go up to the find's, and are small more often than large.
+            let size = (size * (number % CHUNK + 1).pow(2)).div_ceil(CHUNK * CHUNK);
+            Some(Candidate::Generated(Recipe::Random { seed: seed_for(seed, number), size }))
         };
         let mut candidates = Vec::new();
         for first in (0..draws).step_by(CHUNK) {
-            let drawn =
-                self.simpler_inputs(&(first..first + CHUNK).map(recipe).collect::<Vec<_>>())?;
+            let drawn = self.make((first..first + CHUNK).map(draw).collect());
             // Editing is the better way to a simpler input of the same length.
             candidates.extend(
-                drawn.into_iter().filter(|(_, input)| input.tokens < tokens || !is_editable),
+                self.worth_trying(drawn)
+                    .into_iter()
+                    .filter(|(_, input)| input.tokens < tokens || !is_editable),
             );
             candidates.sort_by(|a, b| a.1.rank().cmp(&b.1.rank()));
             candidates.dedup_by(|a, b| a.1.text == b.1.text);
@@ -129,81 +212,89 @@ impl Shrinker<'_, '_> {
         }
         // This has its own allowance, however much editing has used.
         self.effort = self.effort.min(BUDGET / 2);
-        Ok(self.adopt_first_failure(&candidates)?.is_some())
+        self.adopt_first_failure(&candidates).is_some()
     }
 
-    /// The untried inputs of these recipes that are simpler than the best, each with its recipe's number.
-    fn simpler_inputs(&mut self, recipes: &[Recipe]) -> Result<Vec<(usize, Input)>, StressError> {
-        let (kept, progress) = (Mutex::new(Vec::new()), self.progress());
-        let generate = |rig: &mut Rig, number: usize| {
-            let input = rig.generate(&recipes[number]);
-            let is_new = |input: &Input| !self.tried.contains(&self.hasher.hash_one(&input.text));
-            if let Some(input) = forgiving(input)?
-                .filter(|input| input.rank() < self.best.input.rank() && is_new(input))
-            {
-                kept.lock()
-                    .unwrap_or_else(std::sync::PoisonError::into_inner)
-                    .push((number, input));
-            }
-            Ok(None::<()>)
-        };
-        (self.emit)(progress);
-        if let Some((_, failure)) =
-            self.crew.first(|number| number < recipes.len(), generate, |_| (self.emit)(progress))
-        {
-            failure?;
-        }
-        let mut kept = kept.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-        kept.sort_by_key(|(number, _)| *number);
+    /// The inputs of those candidates that can be made, each with its candidate's number.
+    fn make(&mut self, candidates: Vec<Option<Candidate>>) -> Vec<(usize, Input)> {
+        let made = Mutex::new(Vec::new());
+        self.first(candidates.len(), |tester, number| {
+            let input = match candidates[number].as_ref()? {
+                Candidate::Generated(recipe) => tester.generate(recipe).ok()?,
+                Candidate::Edited(text) => Input::of_text(text.clone()),
+            };
+            locked(&made).push((number, input));
+            None::<()>
+        });
+        let mut made = std::mem::take(&mut *locked(&made));
+        made.sort_by_key(|(number, _)| *number);
+        made
+    }
+
+    fn worth_trying(&self, mut inputs: Vec<(usize, Input)>) -> Vec<(usize, Input)> {
         let mut seen = HashSet::new();
-        kept.retain(|(_, input)| seen.insert(self.hasher.hash_one(&input.text)));
-        Ok(kept)
+        inputs.retain(|(_, input)| {
+            let hash = xxh3_64(input.text.as_bytes());
+            input.rank() < self.best().input.rank()
+                && !self.tried.contains(&hash)
+                && seen.insert(hash)
+        });
+        inputs
     }
 
     /// The number of the candidate that became the best, if one did.
-    fn adopt_first_failure(
-        &mut self,
-        candidates: &[(usize, Input)],
-    ) -> Result<Option<usize>, StressError> {
-        let (best, progress) = (&self.best, self.progress());
+    fn adopt_first_failure(&mut self, candidates: &[(usize, Input)]) -> Option<usize> {
         // Simpler choices that give the same text need no run.
-        let same_text = candidates.iter().position(|(_, input)| input.text == best.input.text);
-        let to_run = same_text.unwrap_or(candidates.len());
-        let run = |rig: &mut Rig, at: usize| {
-            Ok(match forgiving(rig.try_input(&candidates[at].1))? {
-                Some(Trial::Failed(find)) if find.verdict == best.verdict => Some(*find),
-                _ => None,
-            })
-        };
-        let hit = self.crew.first(|at| at < to_run, run, |_| (self.emit)(progress));
-        let useless = &candidates[..hit.as_ref().map_or(to_run, |(at, _)| *at)];
-        self.tried.extend(useless.iter().map(|(_, input)| self.hasher.hash_one(&input.text)));
+        let same_text =
+            candidates.iter().position(|(_, input)| input.text == self.best().input.text);
+        let (to_run, failure) = (same_text.unwrap_or(candidates.len()), self.best().failure());
+        let found = self.first(to_run, |tester, at| match tester.try_input(&candidates[at].1) {
+            Ok(Trial::Failed(found)) if found.failure() == failure => Some(*found),
+            _ => None,
+        });
+        let useless = &candidates[..found.as_ref().map_or(to_run, |(at, _)| *at)];
+        self.tried.extend(useless.iter().map(|(_, input)| xxh3_64(input.text.as_bytes())));
         self.effort += useless.len();
-        let adopted = match (hit, same_text) {
-            (Some((at, find)), _) => {
-                self.best = find?;
-                self.effort +=
-                    if self.best.verdict == Verdict::TimeLimit { TIME_OUT_COST } else { 1 };
-                at
-            }
-            (None, Some(at)) => {
-                self.best.input = candidates[at].1.clone();
-                at
-            }
-            (None, None) => return Ok(None),
+        let Some((at, found)) = found else {
+            let (number, input) = &candidates[same_text?];
+            self.find.unchecked.as_mut().unwrap_or(&mut self.find.valid).input = input.clone();
+            return Some(*number);
         };
-        Ok(Some(candidates[adopted].0))
+        self.effort += if failure.0 == Verdict::TimeLimit { TIME_OUT_COST } else { 1 };
+        match self.is_unchecked {
+            true => self.find.unchecked = Some(found),
+            false => self.find.valid = found,
+        }
+        Some(candidates[at].0)
     }
 
-    fn progress(&self) -> Event {
-        Event::Shrinking { effort: self.effort, budget: BUDGET, tokens: self.best.input.tokens }
-    }
-}
-
-/// A helper that fails on a candidate rules out that candidate, and does not lose the find.
-fn forgiving<T>(result: Result<T, StressError>) -> Result<Option<T>, StressError> {
-    match result {
-        Err(StressError::Helper { .. }) => Ok(None),
-        other => other.map(Some),
+    /// Runs tasks on all cores up to the first that gives a value. Meanwhile it reports progress,
+    /// and stops everything once the time is up.
+    fn first<T: Send>(
+        &mut self,
+        count: usize,
+        task: impl Fn(&mut Tester, usize) -> Option<T> + Sync,
+    ) -> Option<(usize, T)> {
+        let (cancel, tokens) = (self.pool.cancel.clone(), self.best().input.tokens);
+        let mut tick = |_| {
+            let by_time = self
+                .test
+                .shrink_time
+                .map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+            if by_time >= 1.0 {
+                cancel.set();
+            }
+            (self.emit)(StressEvent::Shrinking {
+                share_done: by_time.max(self.effort as f64 / BUDGET as f64),
+                tokens,
+            });
+        };
+        tick(0);
+        let (number, value) = self.pool.first(
+            |number| number < count,
+            |tester, number| Ok(task(tester, number)),
+            tick,
+        )?;
+        Some((number, value.ok()?))
     }
 }

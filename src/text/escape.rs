@@ -66,17 +66,9 @@ pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
     format!("`{}`", window.show(text))
 }
 
-/// The text as one word of a shell command.
-pub(crate) fn shell_word(word: impl AsRef<[u8]>) -> String {
-    let word = word.as_ref();
-    if let Ok(text) = str::from_utf8(word)
-        && !text.chars().any(is_hidden)
-        && let Ok(safe) = shlex::try_quote(text)
-    {
-        return safe.into_owned();
-    }
-    // Ordinary quotes would pass control codes to the terminal as they are.
-    format!("$'{}'", word.escape_ascii())
+/// Whether the bytes can go to a terminal as they are.
+pub(crate) fn is_printable(bytes: &[u8]) -> bool {
+    str::from_utf8(bytes).is_ok_and(|text| !text.chars().any(is_hidden))
 }
 
 #[cfg(test)]
@@ -88,12 +80,5 @@ mod tests {
         assert_eq!(visible("\x1b[2J\t\u{9b}\u{202e}é\n"), "␛[2J→<U+009B><U+202E>é␊");
         assert_eq!(visible_bytes(b"a\xffb"), "a\\xffb");
         assert_eq!(spelled_out("e\u{301}".as_bytes()), "e<U+0301>");
-    }
-
-    #[test]
-    fn shell_words_are_quoted_only_when_they_must_be() {
-        assert_eq!(shell_word("scenarios/a-1.toml::two"), "scenarios/a-1.toml::two");
-        assert_eq!(shell_word("a b;$(c)"), "'a b;$(c)'");
-        assert_eq!(shell_word("a'\x1b"), r"$'a\'\x1b'");
     }
 }

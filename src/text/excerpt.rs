@@ -4,8 +4,21 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{count_lines, counted, line_end, line_start, visible_bytes};
 
-/// The bytes of one line that are shown.
-const LINE_WIDTH: usize = 100;
+/// The bytes of one line of a log that are shown.
+const LOG_WIDTH: usize = 200;
+
+/// Words with which sanitizers and runtimes begin to report a fault.
+const SIGNS_OF_A_FAULT: [&str; 9] = [
+    "==ERROR: ",
+    "WARNING: ThreadSanitizer",
+    ": runtime error: ",
+    "Traceback (most recent call last)",
+    "Exception in thread ",
+    "terminate called ",
+    " panicked at ",
+    "stack backtrace:",
+    "panic: ",
+];
 
 /// The part of a long line that is shown.
 #[derive(Clone, Copy, Debug)]
@@ -50,13 +63,30 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     /// The start of an input or an answer.
-    pub fn start_of(text: &[u8]) -> Self {
-        Self::ends_of(text, 12, 0, LINE_WIDTH)
+    pub fn start_of(text: &[u8], width: usize) -> Self {
+        Self::ends_of(text, 12, 0, width)
     }
 
-    /// The start and the end of a log, whose last words often tell the most.
+    pub fn whole(text: &[u8]) -> Self {
+        Self::ends_of(text, usize::MAX / 2, 0, usize::MAX)
+    }
+
+    /// The part of a log that tells the most: the report of a fault if it has one, and otherwise
+    /// its start and its end.
     pub fn of_log(text: &[u8]) -> Self {
-        Self::ends_of(text, 6, 6, 2 * LINE_WIDTH)
+        let signs =
+            SIGNS_OF_A_FAULT.iter().filter_map(|sign| memchr::memmem::find(text, sign.as_bytes()));
+        let Some(start) = signs.min().map(|at| line_start(text, at)) else {
+            return Self::ends_of(text, 6, 6, LOG_WIDTH);
+        };
+        // A sanitizer ends with its summary, a dump of memory and a legend. Python ends with the error.
+        let summary = memchr::memmem::find(&text[start..], b"\nSUMMARY: ");
+        let end = summary.map_or(text.len(), |at| line_end(text, start + at + 1));
+        let mut excerpt = Self::ends_of(&text[start..end], 16, 3, LOG_WIDTH);
+        excerpt
+            .head
+            .splice(..0, Self::ends_of(&text[..start], 2, 3, LOG_WIDTH).lines().map(String::from));
+        excerpt
     }
 
     pub fn ends_of(text: &[u8], head: usize, tail: usize, width: usize) -> Self {
@@ -99,12 +129,12 @@ pub(crate) struct Snippet {
 
 impl Snippet {
     /// Marks `length` bytes at `offset`, which lies in line number `line`.
-    pub fn at_offset(text: &[u8], line: usize, offset: usize, length: usize) -> Self {
+    pub fn at_offset(text: &[u8], line: usize, offset: usize, length: usize, width: usize) -> Self {
         let start = line_start(text, offset);
         let whole = &text[start..line_end(text, offset)];
         let whole = whole.strip_suffix(b"\r").unwrap_or(whole);
         let focus = (offset - start).min(whole.len());
-        let window = Window::around(whole, focus, LINE_WIDTH);
+        let window = Window::around(whole, focus, width);
         let columns = |from: usize, to: usize| visible_bytes(&whole[from..to]).width();
         Self {
             line,
@@ -122,12 +152,13 @@ impl Snippet {
     }
 
     /// Marks the word at a line and column, both counted from 1.
-    pub fn at_position(text: &str, line: usize, column: usize) -> Option<Self> {
-        let whole = text.split('\n').nth(line.checked_sub(1)?)?;
+    pub fn at_position(text: &[u8], line: usize, column: usize, width: usize) -> Option<Self> {
+        let whole = text.split(|&byte| byte == b'\n').nth(line.checked_sub(1)?)?;
+        let whole = str::from_utf8(whole).ok()?;
         let offset = whole.char_indices().nth(column.checked_sub(1)?);
         let offset = offset.map_or(whole.len(), |(offset, _)| offset);
         let word = whole[offset..].split(char::is_whitespace).next().unwrap_or_default();
-        Some(Self::at_offset(whole.as_bytes(), line, offset, word.len()))
+        Some(Self::at_offset(whole.as_bytes(), line, offset, word.len(), width))
     }
 }
 
@@ -138,17 +169,31 @@ mod tests {
     #[test]
     fn a_snippet_of_a_long_line_still_points_at_the_place() {
         let line = format!("{} wrong {}", "é".repeat(5000), "x".repeat(5000));
-        let snippet = Snippet::at_position(&line, 1, 5002).unwrap();
+        let snippet = Snippet::at_position(line.as_bytes(), 1, 5002, 100).unwrap();
         let marked: String =
             snippet.text.chars().skip(snippet.indent).take(snippet.width).collect();
         assert_eq!(marked, "wrong");
-        assert!(snippet.text.len() < 2 * LINE_WIDTH);
+        assert!(snippet.text.len() < 200);
+    }
+
+    #[test]
+    fn a_sanitizers_error_is_kept_and_its_legend_is_not() {
+        let (noise, frames, legend) =
+            ("noise\n".repeat(50), "  #1 main\n".repeat(40), "  Heap redzone: fa\n".repeat(30));
+        let log = format!(
+            "{noise}==7==ERROR: AddressSanitizer: overflow\n{frames}SUMMARY: a.c:3\n{legend}"
+        );
+        let shown = Excerpt::of_log(log.as_bytes()).on_new_lines();
+        assert!(
+            shown.contains("ERROR: AddressSanitizer") && shown.ends_with("SUMMARY: a.c:3"),
+            "{shown}"
+        );
     }
 
     #[test]
     fn an_excerpt_counts_what_it_leaves_out() {
         let excerpt = Excerpt::ends_of(b"1\n2\n3\n4\n5\n6\n", 2, 1, 10);
         assert_eq!(excerpt.lines().collect::<Vec<_>>(), ["1", "2", "… 3 more lines", "6"]);
-        assert_eq!(Excerpt::start_of(b"").lines().count(), 0);
+        assert_eq!(Excerpt::start_of(b"", 10).lines().count(), 0);
     }
 }

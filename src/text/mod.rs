@@ -1,16 +1,28 @@
 //! Users' text: how it is read, located and made safe to show.
 
+mod diagnostic;
 mod escape;
 mod excerpt;
+mod glob;
+mod natural;
 mod shared;
 mod suggest;
+mod units;
+mod wrap;
 
 use std::borrow::Cow;
 
-pub(crate) use escape::{quoted, shell_word, spelled_out, visible, visible_bytes, visible_lines};
+pub(crate) use diagnostic::{Diagnostic, LineIndex};
+pub(crate) use escape::{is_printable, quoted, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped};
-pub(crate) use shared::SharedText;
-pub(crate) use suggest::{choose_by_name, did_you_mean};
+pub(crate) use glob::{glob_matches, has_parts};
+pub(crate) use natural::natural_order;
+pub(crate) use shared::SharedBytes;
+pub(crate) use suggest::{choose_by_name, did_you_mean, nearest};
+pub(crate) use units::{
+    parse_size, parse_time, rounded, show_size, show_time, write_size, write_time,
+};
+pub(crate) use wrap::wrapped;
 
 pub(crate) const BOM: &str = "\u{feff}";
 

@@ -1,36 +1,78 @@
-//! A text that is passed around without being copied.
+//! Bytes that are passed around without being copied.
 
+use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// A string, or a part of one.
-#[derive(Clone, Debug)]
-pub(crate) struct SharedText {
-    whole: Arc<String>,
+use super::{BOM, bytes_with_lf};
+
+/// A text or a part of one. It need not be UTF-8.
+#[derive(Clone, Default)]
+pub(crate) struct SharedBytes {
+    whole: Option<Arc<dyn AsRef<[u8]> + Send + Sync>>,
     part: Range<usize>,
 }
 
-impl SharedText {
+impl SharedBytes {
     /// `part` is copied only if it is not a slice of `whole`.
     pub fn within(whole: &Arc<String>, part: &str) -> Self {
         let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr());
         match start.map(|start| start..start + part.len()) {
-            Some(part) if part.end <= whole.len() => Self { whole: Arc::clone(whole), part },
-            _ => Arc::new(part.to_owned()).into(),
+            Some(part) if part.end <= whole.len() => Self { whole: Some(whole.clone()), part },
+            _ => part.into(),
         }
     }
-}
 
-impl From<Arc<String>> for SharedText {
-    fn from(whole: Arc<String>) -> Self {
-        Self { part: 0..whole.len(), whole }
+    /// The same text with CRLF read as LF.
+    pub fn with_lf(&self) -> Self {
+        match memchr::memchr(b'\r', self) {
+            Some(_) => bytes_with_lf(self.to_vec()).into(),
+            None => self.clone(),
+        }
+    }
+
+    pub fn without_bom(mut self) -> Self {
+        if self.starts_with(BOM.as_bytes()) {
+            self.part.start += BOM.len();
+        }
+        self
     }
 }
 
-impl Deref for SharedText {
-    type Target = str;
+impl From<Vec<u8>> for SharedBytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { part: 0..bytes.len(), whole: (!bytes.is_empty()).then(|| Arc::new(bytes) as _) }
+    }
+}
 
-    fn deref(&self) -> &str {
-        &self.whole[self.part.clone()]
+impl From<String> for SharedBytes {
+    fn from(text: String) -> Self {
+        text.into_bytes().into()
+    }
+}
+
+impl From<&str> for SharedBytes {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl Deref for SharedBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.whole.as_deref().map_or(&[], |whole| &whole.as_ref()[self.part.clone()])
+    }
+}
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl fmt::Debug for SharedBytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        String::from_utf8_lossy(self).fmt(f)
     }
 }

@@ -1,113 +1,84 @@
 //! Measures the time and memory of each call in a worker, cheaply.
 
-use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 
-use rustix::time::{ClockId, clock_gettime};
+use super::Shared;
+use crate::sys::{OwnMeter, OwnUsage};
 
-use crate::exec::procfs::memory_field;
-use crate::exec::protocol::Baseline;
-
-/// Readings cost more than a small case does. In this time a solver can use no more than a
+/// A reading costs more than a small case does. In this time a solver can use no more than a
 /// megabyte or two, so it is soon enough for the next.
 const READING_INTERVAL: Duration = Duration::from_micros(500);
-
-/// No thread can be started in less.
-const THREAD_START: Duration = Duration::from_micros(5);
 
 /// A worker that has grown by this much is replaced, or a later call could reuse the memory unseen.
 const GROWTH_LIMIT: u64 = 4 << 20;
 
-#[derive(Clone, Copy)]
-struct Reading {
-    at: Instant,
-    cpu: Duration,
-    resident: u64,
-    peak: u64,
-}
-
-pub(super) struct Charge {
+pub(super) struct CallUsage {
     pub time: Duration,
     pub memory: u64,
-    /// The worker has grown, or the call left a thread running.
-    pub left_traces: bool,
+    /// The worker has grown, or the call left a thread or a process running.
+    pub retires_worker: bool,
 }
 
-pub(super) struct Meter {
-    status: File,
-    threads: File,
+pub(super) struct Meter<'a> {
+    shared: &'a Shared,
+    first: OwnUsage,
     first_threads: u64,
-    first_peak: u64,
-    last: Reading,
+    /// Whatever preceded `casebook::main` started a process, which no case is to blame for.
+    had_children: bool,
+    pub last: OwnUsage,
+    last_read: Instant,
 }
 
-impl Meter {
-    pub fn new() -> io::Result<Self> {
-        // Forgets the peak of whatever preceded `casebook::main`, where the kernel allows.
-        let _ = fs::write("/proc/self/clear_refs", "5");
-        let (status, threads) = (File::open("/proc/self/status")?, File::open("/proc/self/task")?);
-        let last = take_reading(&status)?;
+impl<'a> Meter<'a> {
+    pub fn new(shared: &'a Shared) -> io::Result<Self> {
+        let (first, first_threads) = (shared.own.usage()?, shared.own.threads());
+        let had_children = shared.descendants.exist();
         Ok(Self {
-            first_threads: link_count(&threads)?,
-            first_peak: last.peak,
-            status,
-            threads,
-            last,
+            shared,
+            first,
+            first_threads,
+            had_children,
+            last: first,
+            last_read: Instant::now(),
         })
     }
 
-    pub fn restart(&mut self) -> io::Result<()> {
-        self.last = take_reading(&self.status)?;
+    pub fn take_reading(&mut self) -> io::Result<()> {
+        (self.last, self.last_read) = (self.shared.own.usage()?, Instant::now());
         Ok(())
     }
 
-    pub fn baseline(&self) -> Baseline {
-        Baseline { cpu: self.last.cpu, resident: self.last.resident }
-    }
-
-    pub fn own_peak(&self) -> io::Result<u64> {
-        Ok(take_reading(&self.status)?.peak)
-    }
-
-    /// What the call that has just returned used.
-    pub fn charge(&mut self, started: Instant) -> io::Result<Charge> {
+    /// What the call that has just returned used, together with the processes that it started.
+    pub fn measure(&mut self, started: Instant) -> io::Result<CallUsage> {
         let (ended, before) = (Instant::now(), self.last);
         let (mut time, mut memory) = (ended - started, 0);
-        if ended - before.at > READING_INTERVAL {
-            self.restart()?;
+        let may_have_spawned = time > OwnMeter::THREAD_CHECK_AFTER;
+        let left_child = may_have_spawned && !self.had_children && self.shared.descendants.exist();
+        if ended - self.last_read > READING_INTERVAL {
+            self.take_reading()?;
+            let now = self.last;
             if time > READING_INTERVAL {
-                time = self.last.cpu.saturating_sub(before.cpu);
+                time = now.cpu.saturating_sub(before.cpu);
             }
-            let highest =
-                if self.last.peak > before.peak { self.last.peak } else { self.last.resident };
-            memory = highest.saturating_sub(before.resident);
+            // A peak is known only when it is a new record. A child's peak includes the worker's.
+            let own = if now.peak > before.peak { now.peak } else { now.resident };
+            let child =
+                if now.children_peak > before.children_peak { now.children_peak } else { 0 };
+            memory = own.saturating_sub(before.resident).max(if child > now.peak + GROWTH_LIMIT {
+                child
+            } else {
+                0
+            });
         }
-        let has_grown = self.last.peak > self.first_peak + GROWTH_LIMIT;
-        let left_thread =
-            ended - started > THREAD_START && link_count(&self.threads)? > self.first_threads;
-        Ok(Charge { time, memory, left_traces: has_grown || left_thread })
+        if left_child {
+            time += self.shared.descendants.sample().cpu;
+        }
+        let (first, last) = (self.first, self.last);
+        let has_grown = last.peak.max(last.children_peak)
+            > first.peak.max(first.children_peak) + GROWTH_LIMIT
+            || last.resident > first.resident + GROWTH_LIMIT;
+        let left_thread = may_have_spawned && self.shared.own.threads() > self.first_threads;
+        Ok(CallUsage { time, memory, retires_worker: has_grown || left_thread || left_child })
     }
-}
-
-/// The folder of threads has a link for each.
-fn link_count(folder: &File) -> io::Result<u64> {
-    Ok(std::os::unix::fs::MetadataExt::nlink(&folder.metadata()?))
-}
-
-fn take_reading(status: &File) -> io::Result<Reading> {
-    let mut buffer = [0; 8192];
-    let length = status.read_at(&mut buffer, 0)?;
-    let status = String::from_utf8_lossy(&buffer[..length]);
-    let field = |name| {
-        memory_field(&status, name).ok_or_else(|| io::Error::other("/proc reports no memory"))
-    };
-    let resident = field("\nVmRSS:")?;
-    Ok(Reading {
-        cpu: clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default(),
-        peak: field("\nVmHWM:").unwrap_or(resident),
-        resident,
-        at: Instant::now(),
-    })
 }

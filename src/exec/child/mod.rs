@@ -1,107 +1,97 @@
 //! The inside of a worker process.
 //!
-//! One thread, with a judge's stack, serves requests. The main thread waits for the runner to
-//! hang up or die, and then takes everything that the worker started down with it.
+//! One thread, with a judge's stack, serves requests. The main thread holds the running case to
+//! its limits. When the runner hangs up or dies, it takes everything that the worker started down.
 
 mod launch;
 mod meter;
+mod panics;
 mod solve;
+mod watchdog;
 
-use std::io::{self, BufReader, Write};
-use std::os::fd::{FromRawFd, OwnedFd, RawFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::parent_id;
+use std::io::{self, Read, Write};
+use std::sync::Mutex;
 use std::thread;
 
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::{Errno, FdFlags, fcntl_setfd};
-use rustix::process::{getpid, set_child_subreaper};
+pub(crate) use solve::solve_in_this_process;
 
-use super::channels::Channels;
 use super::log::Log;
-use super::protocol::{self, Request, STACK_SIZE, WORKER_VARIABLE};
+use super::protocol::{self, Request, TICK};
 use crate::solver::Registry;
+use crate::sys::{self, Channel, Descendants, OwnMeter, WorkerChannels};
+use watchdog::Watchdog;
+
+const SOLVER_THREAD: &str = "solver";
+
+/// What the worker's two threads share.
+struct Shared {
+    log: Log,
+    descendants: Descendants,
+    own: OwnMeter,
+    /// This is set while a case runs.
+    watchdog: Mutex<Option<Watchdog>>,
+}
 
 /// Returns only if this process was not started as a worker.
 pub(crate) fn serve_if_worker(registry: &Registry) {
-    let Some(descriptors) = inherited_descriptors() else { return };
-    if let Err(error) = serve(registry, descriptors) {
-        eprintln!("{error}");
-    }
-    signal_hook::low_level::exit(1);
+    let Some(channels) = WorkerChannels::inherit() else { return };
+    let Err(error) = channels.and_then(|channels| serve(registry, channels));
+    eprintln!("{error}");
+    sys::exit_at_once(1);
 }
 
-/// What a worker starts inherits the variable too, but has another parent.
-fn inherited_descriptors() -> Option<[RawFd; 4]> {
-    let value = std::env::var(WORKER_VARIABLE).ok()?;
-    let (runner, descriptors) = value.split_once(' ')?;
-    let descriptors = descriptors.split(' ').map(|fd| fd.parse().ok());
-    let descriptors = descriptors.collect::<Option<Vec<RawFd>>>()?.try_into().ok()?;
-    (runner.parse() == Ok(parent_id())).then_some(descriptors)
-}
-
-#[expect(unsafe_code, reason = "an inherited descriptor is known only by its number")]
-fn adopt(descriptor: RawFd) -> io::Result<OwnedFd> {
-    // SAFETY: the runner opened it for this process, and it is adopted once.
-    let owned = unsafe { OwnedFd::from_raw_fd(descriptor) };
-    fcntl_setfd(&owned, FdFlags::CLOEXEC)?;
-    Ok(owned)
-}
-
-fn serve(registry: &Registry, [socket, input, output, log]: [RawFd; 4]) -> io::Result<()> {
-    let socket = UnixStream::from(adopt(socket)?);
-    let channels = Channels {
-        input: adopt(input)?.into(),
-        output: adopt(output)?.into(),
-        log: Log::in_file(adopt(log)?.into())?,
-        printed: std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?.into(),
-    };
-    // Started through /proc, the process would otherwise be listed as `exe`.
-    rustix::thread::set_name(c"casebook")?;
-    set_child_subreaper(Some(getpid()))?;
-    launch::raise_stack_limit();
-    solve::record_panics();
-
+fn serve(registry: &Registry, channels: WorkerChannels) -> io::Result<std::convert::Infallible> {
+    let WorkerChannels { requests, mut stops, log } = channels;
+    let (descendants, own) = (Descendants::take_charge()?, OwnMeter::new()?);
+    let shared = &Shared { log: Log::in_file(&log)?, descendants, own, watchdog: Mutex::default() };
+    panics::record();
     thread::scope(|scope| {
-        let serve = || {
-            if let Err(error) = answer_requests(registry, &socket, &channels)
-                && error.kind() != io::ErrorKind::UnexpectedEof
-            {
+        let builder = thread::Builder::new()
+            .name(SOLVER_THREAD.to_owned())
+            .stack_size(sys::solver_stack_size());
+        builder.spawn_scoped(scope, move || {
+            let mut requests = requests;
+            let Err(error) = answer_requests(registry, &mut requests, shared);
+            if error.kind() != io::ErrorKind::UnexpectedEof {
                 eprintln!("the worker failed: {error}");
             }
-            end_with_descendants();
-        };
-        // Under `ulimit -v` the full stack may not be had.
-        let mut sizes = [STACK_SIZE, STACK_SIZE / 8, STACK_SIZE / 64].into_iter();
-        let builder = |size| thread::Builder::new().name("solver".to_owned()).stack_size(size);
-        if !sizes.any(|size| builder(size).spawn_scoped(scope, serve).is_ok()) {
-            return Err(io::Error::other("cannot start the solver's thread"));
+            shared.descendants.end_all();
+            // Unlike the other ways out, this runs the handlers that write a coverage profile.
+            std::process::exit(0)
+        })?;
+        let mut launch_to_stop = None;
+        while !shared.descendants.is_asked_to_end() {
+            if stops.wait(TICK) {
+                let mut number = [0];
+                if stops.read_exact(&mut number).is_err() {
+                    break;
+                }
+                launch_to_stop = Some(number[0]);
+            }
+            watchdog::check(shared, &mut launch_to_stop);
         }
-        while poll(&mut [PollFd::new(&socket, PollFlags::RDHUP)], None) == Err(Errno::INTR) {}
-        end_with_descendants()
+        shared.descendants.end_with_worker()
     })
-}
-
-fn end_with_descendants() -> ! {
-    launch::forbid_launches();
-    launch::reap_descendants();
-    signal_hook::low_level::exit(0)
 }
 
 fn answer_requests(
     registry: &Registry,
-    mut socket: &UnixStream,
-    channels: &Channels,
-) -> io::Result<()> {
-    let mut requests = BufReader::new(socket);
-    let mut meter = meter::Meter::new()?;
+    requests: &mut Channel,
+    shared: &Shared,
+) -> io::Result<std::convert::Infallible> {
+    let mut meter = meter::Meter::new(shared)?;
     io::stdout().flush()?;
+    let mut reply = Vec::new();
     loop {
-        socket.write_all(&[0])?;
-        match protocol::decode(&protocol::receive(&mut requests)?)? {
-            Request::Calls(calls) => solve::make_calls(&calls, registry, channels, &mut meter)?,
-            Request::Launch(launch) => {
-                channels.log.append(&launch::run(launch, channels, &meter)?)?
+        requests.send(&protocol::message_start(&[], reply.len()))?;
+        requests.send(&std::mem::take(&mut reply))?;
+        let message = protocol::receive(requests)?;
+        match postcard::take_from_bytes(&message).map_err(io::Error::other)? {
+            (Request::Calls(calls), inputs) => {
+                reply = solve::make_calls(&calls, inputs, registry, shared, &mut meter)?
+            }
+            (Request::Launch(launch), _) => {
+                shared.log.append(&launch::run(launch, requests.receive_streams()?, shared)?)?
             }
         }
     }

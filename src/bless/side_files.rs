@@ -1,0 +1,93 @@
+//! Finds out who else uses a side file, in the whole project and not just in this run.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::files::{self, has_extension, name_from_here};
+use crate::project::Project;
+use crate::scenario::{Loader, ScenarioFile, discover};
+use crate::sys;
+
+pub(super) struct SideFileUsers<'a> {
+    project: &'a Project,
+    /// The run's own files, until they and the project's have been read.
+    unread: Option<&'a [ScenarioFile]>,
+    loader: Loader<'a>,
+    /// The scenarios and the folders that have been read, with links resolved.
+    read: HashSet<PathBuf>,
+    /// For each side file, the scenario of each key that names it, and whether as its input.
+    users: HashMap<PathBuf, Vec<(PathBuf, bool)>>,
+    /// The scenarios that are too broken to tell which files they name, with their texts.
+    broken: Vec<(PathBuf, String)>,
+}
+
+impl<'a> SideFileUsers<'a> {
+    pub fn new(project: &'a Project, files: &'a [ScenarioFile], loader: Loader<'a>) -> Self {
+        let (read, users, broken) = Default::default();
+        Self { project, unread: Some(files), loader, read, users, broken }
+    }
+
+    /// Why the file must not be rewritten for one case, if it must not.
+    pub fn objection(&mut self, file: &Path) -> Option<String> {
+        if has_extension(file, &["toml"]) {
+            return Some("a file that ends in .toml is taken for a scenario".to_owned());
+        }
+        if let Some(own) = self.unread.take() {
+            // A shared file can be named from anywhere in the project.
+            let everywhere = if self.project.shared_folders.is_empty() {
+                self.project.scenario_folder()
+            } else {
+                self.project.root.join(".")
+            };
+            let others = discover(&[everywhere]).map(|found| found.files).unwrap_or_default();
+            own.iter()
+                .chain(&others)
+                .filter(|it| it.obstacle.is_none())
+                .for_each(|scenario| self.read_scenario(&scenario.path));
+        }
+        // Any other side file can be named only by a scenario in its own folder or in one above.
+        for folder in file.ancestors().skip(1) {
+            if self.read.insert(folder.to_owned()) {
+                let paths =
+                    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+                paths
+                    .filter(|path| has_extension(path, &["toml"]) && path.is_file())
+                    .for_each(|path| self.read_scenario(&path));
+            }
+        }
+        let users = self.users.get(file).map_or(&[][..], Vec::as_slice);
+        let name = file.file_name()?.to_string_lossy();
+        if let Some((scenario, _)) = users.iter().find(|(_, is_input)| *is_input) {
+            Some(format!("{} uses the side file as an input", name_from_here(scenario)))
+        } else if let [_, (scenario, _), ..] = users {
+            Some(format!("another case uses the side file too, in {}", name_from_here(scenario)))
+        } else {
+            let (scenario, _) = self.broken.iter().find(|(_, text)| text.contains(&*name))?;
+            Some(format!(
+                "{} may use the side file, but is too broken to tell",
+                name_from_here(scenario)
+            ))
+        }
+    }
+
+    fn read_scenario(&mut self, path: &Path) {
+        let Some(path) = sys::resolve(path).ok().filter(|path| self.read.insert(path.clone()))
+        else {
+            return;
+        };
+        let loaded = self.loader.load(&ScenarioFile::new(path.clone(), None));
+        if loaded.entries.iter().any(|entry| entry.problem.is_none()) {
+            let text =
+                files::read_bytes(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            self.broken.extend(
+                text.ok()
+                    .filter(|text| text.to_lowercase().contains("file"))
+                    .map(|text| (path.clone(), text)),
+            );
+        }
+        for side_file in loaded.side_files {
+            self.users.entry(side_file.path).or_default().push((path.clone(), side_file.is_input));
+        }
+    }
+}

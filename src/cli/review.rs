@@ -1,0 +1,48 @@
+//! `casebook run --review`: one key for each wrong or missing expectation.
+
+use std::io::{self, IsTerminal};
+
+use console::{Key, Term};
+
+use super::Error;
+use crate::report::{Colour, paint};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Decision {
+    Accept,
+    /// The expectation is right, and the solution has to change.
+    Reject,
+    /// The user will decide another time.
+    Skip,
+    Quit,
+}
+
+pub(super) fn check_terminal() -> Result<(), Error> {
+    match io::stdin().is_terminal() && io::stdout().is_terminal() {
+        true => Ok(()),
+        false => Err(Error::Usage(
+            "`--review` needs a terminal; without one, use `--bless --dry-run` and `--bless`"
+                .to_owned(),
+        )),
+    }
+}
+
+pub(super) fn ask(colour: Colour) -> io::Result<Decision> {
+    let (terminal, palette) = (Term::stdout(), colour.for_stdout());
+    let choices = [("a", "ccept"), ("r", "eject"), ("s", "kip"), ("q", "uit")];
+    let choices = choices.map(|(key, rest)| format!("[{}]{rest}", paint(palette.notice, key)));
+    terminal.write_str(&format!("  {}? ", choices.join("  ")))?;
+    let (decision, word) = loop {
+        match terminal.read_key_raw()? {
+            Key::Char('a' | 'A' | 'y' | 'Y') => break (Decision::Accept, "accepted"),
+            Key::Char('r' | 'R' | 'n' | 'N') => break (Decision::Reject, "rejected"),
+            Key::Char('s' | 'S') => break (Decision::Skip, "skipped"),
+            Key::Char('q' | 'Q' | '\x04') | Key::CtrlC | Key::Escape => {
+                break (Decision::Quit, "quit");
+            }
+            _ => {}
+        }
+    };
+    terminal.write_str(&format!("{word}\n\n"))?;
+    Ok(decision)
+}

@@ -1,0 +1,58 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::folder_of;
+use crate::sys;
+
+/// Writes a new file, and any folders that it needs. It fails if the path is taken.
+pub(crate) fn create(path: &Path, content: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(folder_of(path))?;
+    draft(path, content)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes or replaces a file, through any symbolic link. A stream or a device is appended to.
+pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    if sys::is_open_stream(path) || path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return File::options().append(true).open(path)?.write_all(content);
+    }
+    Replacement::prepare(path, content)?.commit()
+}
+
+/// New content that is safely on disk, ready to take a file's place in one step.
+pub(crate) struct Replacement {
+    draft: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Replacement {
+    pub fn prepare(path: &Path, content: &[u8]) -> io::Result<Self> {
+        let Ok(old) = path.metadata() else {
+            let target = fs::read_link(path).map_or(path.into(), |to| folder_of(path).join(to));
+            return Ok(Self { draft: draft(&target, content)?, target });
+        };
+        let target = sys::resolve(path)?;
+        let draft = draft(&target, content)?;
+        sys::inherit_permissions(draft.as_file(), path, &old)?;
+        Ok(Self { draft, target })
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        sys::replace_with(self.draft, &self.target)
+    }
+}
+
+/// A draft is hidden, so that one which a kill leaves behind is never taken for a scenario.
+fn draft(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    sys::use_ordinary_permissions(builder.prefix(".casebook-"));
+    // The error's own text has the draft's random name, which would only confuse.
+    let draft = builder.tempfile_in(folder_of(target)).map_err(|it| io::Error::from(it.kind()))?;
+    draft.as_file().write_all(content)?;
+    draft.as_file().sync_data()?;
+    Ok(draft)
+}

@@ -1,0 +1,86 @@
+//! A case, whether it comes from a scenario or from a contest package.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Settings, Text};
+use crate::text::Diagnostic;
+
+/// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    /// The line of its expectation, which is where a failure points. It is 0 outside a scenario.
+    pub line: usize,
+    pub description: Option<Arc<str>>,
+    pub input: Text,
+    pub args: Option<Arc<[String]>>,
+    pub expectation: Expectation,
+    pub expected_stderr: Option<Text>,
+    pub exit_code: i32,
+    pub settings: Settings,
+    pub xfail: Option<Arc<str>>,
+    /// Its scenario's text as it was loaded, so that blessing can tell whether that has changed.
+    pub scenario: Option<Arc<String>>,
+    pub package: Option<Arc<PackageDetails>>,
+}
+
+impl Case {
+    pub fn new(input: Text, expectation: Expectation) -> Self {
+        Self {
+            line: 0,
+            description: None,
+            input,
+            args: None,
+            expectation,
+            expected_stderr: None,
+            exit_code: 0,
+            settings: Settings::default(),
+            xfail: None,
+            scenario: None,
+            package: None,
+        }
+    }
+
+    /// The size of the texts that running it holds in memory.
+    pub fn size(&self) -> usize {
+        match &self.expectation {
+            Expectation::Output(expected) => self.input.length() + expected.length(),
+            _ => self.input.length(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expectation {
+    Output(Text),
+    /// Text that the solver's rejection must contain.
+    Rejection(Arc<str>),
+    /// It has yet to be blessed. Until then the case is invalid, for this reason.
+    Missing(Box<Diagnostic>),
+}
+
+/// What a contest package says of a case beyond its texts.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PackageDetails {
+    /// More arguments for the checker or the interactor.
+    pub checker_args: Vec<String>,
+    /// A folder whose contents the solution finds in its working folder.
+    pub files: Option<PathBuf>,
+    pub score: ScoreRule,
+    /// Where its answer belongs, if that is missing and can be written.
+    pub answer_file: Option<PathBuf>,
+}
+
+/// What a number from the checker means.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum ScoreRule {
+    /// Nothing says what the case is worth, so a checker's points are a share from 0 to 1.
+    #[default]
+    Unstated,
+    /// The checker may give points up to this many.
+    OutOf(f64),
+    /// The checker must give points, and they have no upper bound.
+    Required,
+    /// The checker must give no points.
+    Forbidden,
+}

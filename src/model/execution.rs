@@ -1,0 +1,86 @@
+//! One run of a solver or a program: what it is given, and everything that comes of it.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::{LimitExceeded, Limits};
+use crate::solver::InputError;
+use crate::sys::Exit;
+use crate::text::SharedBytes;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    pub input: &'a SharedBytes,
+    pub args: &'a [String],
+    pub limits: Limits,
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(input: &'a SharedBytes, limits: Limits) -> Self {
+        Self { input, args: &[], limits }
+    }
+}
+
+/// Both streams are kept however it ended. The judge decides what the ending means.
+#[derive(Clone, Debug)]
+pub(crate) struct Execution {
+    pub ending: Ending,
+    /// A solver's answer, or what a program wrote to its standard output or its output file.
+    pub stdout: SharedBytes,
+    /// Whatever a solver printed, or a program's standard error.
+    pub stderr: SharedBytes,
+    pub usage: Usage,
+}
+
+impl Execution {
+    /// One that printed nothing and used nothing.
+    pub fn empty(ending: Ending) -> Self {
+        let (stdout, stderr, usage) = Default::default();
+        Self { ending, stdout, stderr, usage }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Usage {
+    pub time: Duration,
+    /// Peak memory. It is unknown for a registered solver that used too little to measure.
+    pub memory: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// A program exited with this code. A solver that returns an answer counts as exiting with 0.
+    Exited(i32),
+    Rejected(InputError),
+    /// The program ended well but left no output file, or the solver lacks the method called.
+    NoAnswer(String),
+    /// A signal, a panic or the like, in words.
+    Crashed(String),
+    Limit(LimitExceeded),
+    /// It could not be started, or was stopped from outside. This is never the solution's fault.
+    NotRun(String),
+}
+
+impl From<Exit> for Ending {
+    fn from(exit: Exit) -> Self {
+        match exit {
+            Exit::Code(code) => Self::Exited(code),
+            Exit::Fault(cause) | Exit::Killed(cause) => Self::Crashed(cause),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Rejected(error) => write!(f, "input rejected: {error}"),
+            Self::Limit(exceeded) => exceeded.fmt(f),
+            Self::NoAnswer(why) | Self::Crashed(why) | Self::NotRun(why) => f.write_str(why),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The types that the rest of casebook talks in: a case, how a solution ran, and the verdict.
+
+mod case;
+mod execution;
+mod groups;
+mod limits;
+mod protocol;
+mod settings;
+mod sources;
+mod text;
+mod verdict;
+
+pub(crate) use case::{Case, Expectation, PackageDetails, ScoreRule};
+pub(crate) use execution::{Ending, Execution, Invocation, Usage};
+pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
+pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
+pub(crate) use protocol::{ContestFiles, Protocol};
+pub(crate) use settings::{Compare, LetterCase, Settings, Tolerance};
+pub(crate) use sources::Sources;
+pub(crate) use text::{FileForm, Quoting, SideFile, Text};
+pub(crate) use verdict::{Credit, Tally, Verdict};

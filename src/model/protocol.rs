@@ -1,0 +1,60 @@
+//! The conventions by which outside programs are called.
+
+use std::str::FromStr;
+
+use crate::text::{choose_by_name, quoted};
+
+/// How a checker or an interactor is called, and what its exit code means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+}
+
+impl Protocol {
+    pub const ALL: [Self; 2] = [Self::Testlib, Self::Kattis];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Testlib => "testlib",
+            Self::Kattis => "kattis",
+        }
+    }
+}
+
+impl FromStr for Protocol {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        choose_by_name("protocol", name, &Self::ALL, Self::name)
+    }
+}
+
+/// The files that a program uses in place of its standard input, its standard output, or both.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ContestFiles {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+impl ContestFiles {
+    /// Refuses a name that could lead out of the program's folder.
+    pub fn new(input: Option<String>, output: Option<String>) -> Result<Self, String> {
+        let is_plain =
+            |name: &str| !name.contains(['/', '\\', ':']) && !matches!(name, "" | "." | "..");
+        match input.iter().chain(&output).find(|name| !is_plain(name)) {
+            Some(name) => {
+                Err(format!("a contest file needs a name with no folder, not {}", quoted(name)))
+            }
+            None if input.is_some() && input == output => {
+                Err("the two contest files need different names".to_owned())
+            }
+            None => Ok(Self { input, output }),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.input.iter().chain(&self.output).map(String::as_str)
+    }
+}

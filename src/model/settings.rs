@@ -1,0 +1,147 @@
+//! The settings that a flag, a case, its file, `casebook.toml` and the problem can each give.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::text::choose_by_name;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub compare: Option<Compare>,
+    pub tolerance: Option<Tolerance>,
+    pub letter_case: Option<LetterCase>,
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<u64>,
+}
+
+impl Settings {
+    /// These settings, with `defaults` where they are silent.
+    ///
+    /// A tolerance implies comparing tokens. So if a case sets `tolerance` and its file sets
+    /// `compare = "lines"`, or the other way round, the case's setting is used.
+    pub fn or(self, defaults: Self) -> Self {
+        let by_tokens =
+            defaults.compare.filter(|it| it.takes_tolerance()).unwrap_or(Compare::Tokens);
+        let implied = self.tolerance.map(|_| by_tokens);
+        let inherits_tolerance = self.compare.is_none_or(Compare::takes_tolerance);
+        Self {
+            compare: self.compare.or(implied).or(defaults.compare),
+            tolerance: self.tolerance.or(defaults.tolerance.filter(|_| inherits_tolerance)),
+            letter_case: self.letter_case.or(defaults.letter_case),
+            time_limit: self.time_limit.or(defaults.time_limit),
+            memory_limit: self.memory_limit.or(defaults.memory_limit),
+        }
+    }
+
+    /// Why these cannot stand together in one table, if they cannot.
+    pub fn conflict(&self) -> Option<String> {
+        let compare =
+            self.compare.filter(|it| !it.takes_tolerance() && self.tolerance.is_some())?;
+        Some(format!(
+            "`tolerance` compares tokens, which conflicts with `compare = \"{}\"`",
+            compare.name()
+        ))
+    }
+
+    /// Whether a carriage return before a line feed is part of the text.
+    pub fn keeps_cr(&self) -> bool {
+        matches!(self.compare, Some(Compare::Bytes | Compare::SpacedTokens))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Compare {
+    Lines,
+    Tokens,
+    Exact,
+    Bytes,
+    Pattern,
+    /// Tokens and the whitespace between them, as under Kattis's `space_change_sensitive`.
+    SpacedTokens,
+    /// Lines without the whitespace at either end, as in cph.
+    TrimmedLines,
+}
+
+impl Compare {
+    pub const ALL: [Self; 7] = [
+        Self::Lines,
+        Self::Tokens,
+        Self::Exact,
+        Self::Bytes,
+        Self::Pattern,
+        Self::SpacedTokens,
+        Self::TrimmedLines,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lines => "lines",
+            Self::Tokens => "tokens",
+            Self::Exact => "exact",
+            Self::Bytes => "bytes",
+            Self::Pattern => "pattern",
+            Self::SpacedTokens => "spaced-tokens",
+            Self::TrimmedLines => "trimmed-lines",
+        }
+    }
+
+    fn takes_tolerance(self) -> bool {
+        matches!(self, Self::Tokens | Self::SpacedTokens)
+    }
+}
+
+impl FromStr for Compare {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        choose_by_name("comparison", name, &Self::ALL, Self::name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum LetterCase {
+    #[default]
+    Counts,
+    Ignored,
+    /// Only the letters A to Z match their other case, as on Kattis.
+    IgnoredInAscii,
+}
+
+/// How far a number may be from the expected one. Either bound suffices.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+}
+
+impl Tolerance {
+    /// `None` unless both bounds are finite and not negative.
+    pub fn new(absolute: f64, relative: f64) -> Option<Self> {
+        let is_bound = |bound: f64| bound.is_finite() && bound >= 0.0;
+        (is_bound(absolute) && is_bound(relative)).then_some(Self { absolute, relative })
+    }
+
+    /// A relative bound of 1 accepts zero for any answer, so it is nearly always a slip.
+    pub fn warning(self) -> Option<String> {
+        (self.relative >= 1.0).then(|| {
+            format!(
+                "a relative tolerance of {} accepts almost any number; did you mean a negative exponent, or `{{ absolute = … }}`?",
+                self.relative
+            )
+        })
+    }
+}
+
+/// As a value in a scenario file.
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { absolute, relative } = *self;
+        match (absolute, relative) {
+            _ if absolute == relative => write!(f, "{absolute:?}"),
+            (_, 0.0) => write!(f, "{{ absolute = {absolute:?} }}"),
+            (0.0, _) => write!(f, "{{ relative = {relative:?} }}"),
+            _ => write!(f, "{{ absolute = {absolute:?}, relative = {relative:?} }}"),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! An input or an expected output, written in a scenario or kept in a file.
+
+use std::fs::Metadata;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::files::{self, ReadError};
+use crate::text::{Diagnostic, SharedBytes};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Text {
+    Inline(SharedBytes, Quoting),
+    /// It is read only when its case runs.
+    File(Arc<SideFile>),
+}
+
+/// How a text is written in its scenario.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Quoting {
+    /// The scenario's line on which the text starts, or 0 outside a scenario.
+    pub line: usize,
+    /// Each line of the text is one line of the scenario.
+    pub keeps_lines: bool,
+    /// It stands between single quotes, where a backslash escapes nothing.
+    pub is_literal: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct SideFile {
+    pub path: PathBuf,
+    pub form: FileForm,
+    /// As it was when the case was loaded. `None` if the file does not exist.
+    pub metadata: Option<Metadata>,
+    /// An error that says which file cannot be read and where it is named. It lacks the reason.
+    pub place: Diagnostic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileForm {
+    /// It must be UTF-8. A BOM is dropped, and CRLF is read as LF.
+    Utf8,
+    /// The same, except that it may hold any bytes.
+    AnyText,
+    /// It is used exactly as it is.
+    Raw,
+}
+
+impl Text {
+    pub fn of(text: impl Into<SharedBytes>) -> Self {
+        Self::Inline(text.into(), Quoting::default())
+    }
+
+    /// With `keeps_cr`, CRLF is left as it is.
+    pub fn read(&self, keeps_cr: bool) -> Result<SharedBytes, Diagnostic> {
+        let text = match self {
+            Self::Inline(text, _) => text.clone(),
+            Self::File(file) => {
+                let bytes = files::read_bytes(&file.path).map_err(|error| file.error(error))?;
+                match file.form {
+                    FileForm::Raw => return Ok(bytes.into()),
+                    form => match files::check_text(&bytes) {
+                        Err(ReadError::NotUtf8 { .. }) if form == FileForm::AnyText || keeps_cr => {
+                        }
+                        checked => checked.map_err(|error| file.error(error))?,
+                    },
+                }
+                SharedBytes::from(bytes).without_bom()
+            }
+        };
+        Ok(if keeps_cr { text } else { text.with_lf() })
+    }
+
+    pub fn length(&self) -> usize {
+        match self {
+            Self::Inline(text, _) => text.len(),
+            Self::File(file) => file.metadata.as_ref().map_or(0, |file| file.len() as usize),
+        }
+    }
+}
+
+impl SideFile {
+    /// A file that no scenario names, such as a test of a contest package.
+    pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
+        let place = Diagnostic { line: 0, ..Diagnostic::new(format!("cannot read {shown_as}")) };
+        Arc::new(Self { metadata: path.metadata().ok(), path, form, place })
+    }
+
+    pub fn error(&self, reason: impl std::fmt::Display) -> Diagnostic {
+        self.place.because(reason)
+    }
+
+    pub fn missing(&self) -> Option<Diagnostic> {
+        self.metadata.is_none().then(|| self.error("there is no such file"))
+    }
+}

@@ -1,0 +1,162 @@
+//! The lines of `casebook.toml` that make an imported problem judge as its package does.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::import::free_stem;
+use super::{Kind, Package, Scoring};
+use crate::files::{absolute, name_of, relative_to};
+use crate::model::{Aggregate, Group, Member, Sources};
+use crate::scenario::word_value;
+use crate::sys;
+use crate::text::rounded;
+
+/// The lines, which are empty if none is needed, and what they cannot express. `root` is the project's.
+pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> (String, Vec<String>) {
+    let (mut lines, mut lost) = (String::new(), Vec::new());
+    let mut lose = |what: &str| lost.push(format!("{}: {what}", package.shown_as));
+    let details =
+        || package.tests.iter().filter_map(|test| test.case.as_ref().ok()?.package.as_ref());
+    let flags = details().next().map(|first| first.checker_args.clone()).unwrap_or_default();
+    if details().any(|other| other.checker_args != flags) {
+        lose("its validator's flags differ between tests, which only `judge` can honour");
+    }
+    let command =
+        |sources: &Sources| {
+            let path = name_of(&relative_to(&absolute(&sources.path), &absolute(root)));
+            // The validator's own flags follow the three files that it is given.
+            let words = [path]
+                .into_iter()
+                .chain((!flags.is_empty()).then(|| "{args}".to_owned()))
+                .chain(flags.iter().cloned());
+            word_value(
+                &words
+                    .map(|word| {
+                        if word == "{args}" { word } else { sys::quote_word(word.as_bytes(), true) }
+                    })
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        };
+    for (key, sources) in
+        [("checker", package.checkers.first()), ("interactor", package.interactor.as_ref())]
+    {
+        lines.extend(sources.map(|it| {
+            format!("{key} = {}\n{key}_protocol = \"{}\"\n", command(it), package.protocol.name())
+        }));
+    }
+    lines.extend(package.passes.map(|passes| format!("passes = {passes}\n")));
+    if package.contest_files.names().next().is_some() {
+        let [input, output] = [&package.contest_files.input, &package.contest_files.output]
+            .map(|name| word_value(name.as_deref().unwrap_or("-")));
+        lines += &format!("contest_files = [{input}, {output}]\n");
+    }
+    let key = if problem.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+        problem.to_owned()
+    } else {
+        word_value(problem)
+    };
+    if let (Scoring::ByGroups { .. }, Some(root)) = (package.scoring, &package.groups) {
+        let mut taken = HashSet::new();
+        let stems: Vec<String> =
+            package.tests.iter().map(|test| free_stem(&test.stem, &mut taken)).collect();
+        match flattened(root, &stems, root) {
+            Some(groups) => lines
+                .extend(groups.iter().map(|group| format!("\n[[problem.{key}.group]]\n{group}"))),
+            None => lose(
+                "its way of scoring cannot be written as groups, so only `judge` gives its marks",
+            ),
+        }
+    }
+    for (is_lost, what) in [
+        (
+            package.checkers.len() > 1,
+            "it has several output validators, and a problem can name only one",
+        ),
+        (
+            package.solution_options.overlays.is_some(),
+            "only `judge` builds solutions with the files of include/",
+        ),
+        (!package.solution_options.constants.is_empty(), "only `judge` fills in its constants"),
+        (
+            package.kind == Kind::Kattis && package.settings.time_limit.is_none(),
+            "it states no time limit; `casebook verify` derives one, to set as `time_limit`",
+        ),
+    ] {
+        is_lost.then(|| lose(what));
+    }
+    (if lines.is_empty() { lines } else { format!("[problem.{key}]\n{lines}") }, lost)
+}
+
+/// The keys of groups whose points add up to this group's. `None` if there are no such groups.
+fn flattened(group: &Group, stems: &[String], root: &Group) -> Option<Vec<String>> {
+    let list = |items: Vec<String>| {
+        format!("[{}]", items.iter().map(|item| word_value(item)).collect::<Vec<_>>().join(", "))
+    };
+    let table = |name: &str, cases: Vec<usize>, points: f64| {
+        let folder =
+            cases.first().and_then(|&first| Some(format!("{}/", stems[first].rsplit_once('/')?.0)));
+        let holds_just_them = |folder: &String| {
+            (0..stems.len()).all(|index| stems[index].starts_with(folder) == cases.contains(&index))
+        };
+        let patterns = folder.filter(holds_just_them).map_or_else(
+            || cases.iter().map(|&index| stems[index].clone()).collect(),
+            |folder| vec![folder + "*"],
+        );
+        let requires = if group.requires.is_empty() {
+            String::new()
+        } else {
+            format!("requires = {}\n", list(group.requires.clone()))
+        };
+        format!(
+            "name = {}\ncases = {}\npoints = {}\n{requires}",
+            word_value(name),
+            list(patterns),
+            rounded(points, 9)
+        )
+    };
+    let case_points = |member: &Member| {
+        if let Member::Case { points, points_if_failed: 0.0, .. } = member {
+            Some(*points)
+        } else {
+            None
+        }
+    };
+    let uniform = group
+        .members
+        .first()
+        .and_then(case_points)
+        .filter(|first| group.members.iter().all(|it| case_points(it) == Some(*first)));
+    match (&group.aggregate, uniform) {
+        (Aggregate::Min, Some(points)) | (Aggregate::Sum, Some(points @ 0.0))
+            if points.is_finite() =>
+        {
+            Some(vec![table(&group.name, group.cases(), points)])
+        }
+        (Aggregate::Sum, _)
+            if (!group.stops_at_failure || group.members.len() < 2)
+                && group.max_points != Some(f64::INFINITY) =>
+        {
+            let mut tables = Vec::new();
+            for (at, member) in group.members.iter().enumerate() {
+                let counts = !group.counts_only_last || at + 1 == group.members.len();
+                match member {
+                    // Its requirements would have to be repeated for each part.
+                    Member::Group(_) if !group.requires.is_empty() => return None,
+                    Member::Group(inner) if !counts => {
+                        tables.push(table(&inner.name, inner.cases(), 0.0))
+                    }
+                    Member::Group(inner) => tables.extend(flattened(inner, stems, root)?),
+                    Member::Case { index, .. } => {
+                        tables.push(table(&stems[*index], vec![*index], case_points(member)?))
+                    }
+                }
+            }
+            // Another group may require this one as a whole.
+            let is_required = root.find(&|other| other.requires.contains(&group.name)).is_some();
+            tables.extend(is_required.then(|| table(&group.name, group.cases(), 0.0)));
+            Some(tables)
+        }
+        _ => None,
+    }
+}

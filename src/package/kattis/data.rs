@@ -1,0 +1,159 @@
+//! The tests under `data/`, with the settings that each inherits from its folders.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use yaml_rust2::Yaml;
+
+use super::yaml::{self, is_given, scalar, words};
+use super::{Format, flags, listing, scoring};
+use crate::files::{self, has_extension, name_of};
+use crate::model::{Case, FileForm, PackageDetails};
+use crate::package::{Package, PackageError};
+
+/// A link that leads back up would otherwise be followed for ever.
+const DEEPEST: usize = 16;
+
+/// One folder of tests.
+pub(super) struct Folder {
+    /// Its path from `data`.
+    pub name: String,
+    pub settings_file: PathBuf,
+    pub settings: Yaml,
+    pub members: Vec<FolderMember>,
+}
+
+pub(super) enum FolderMember {
+    Test(usize),
+    Folder(Folder),
+}
+
+/// The settings files that apply to a test or a folder, from the outermost to the nearest.
+pub(super) type Inherited<'a> = [(&'a Path, &'a Yaml)];
+
+/// The nearest value of any of these keys, and its file.
+pub(super) fn nearest<'a>(
+    inherited: &Inherited<'a>,
+    keys: &[&str],
+) -> Option<(&'a Path, &'a Yaml)> {
+    inherited.iter().rev().find_map(|&(file, settings)| {
+        Some((file, keys.iter().map(|key| &settings[*key]).find(|value| !value.is_badvalue())?))
+    })
+}
+
+pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), PackageError> {
+    let root = read_folder(package, format, &package.path.join("data"), &[])?;
+    package.groups = Some(scoring::groups(package, format, &root));
+    Ok(())
+}
+
+fn read_folder(
+    package: &mut Package,
+    format: &Format,
+    path: &Path,
+    above: &Inherited,
+) -> Result<Folder, PackageError> {
+    let data = package.path.join("data");
+    let stem_of = |path: &Path| name_of(path.strip_prefix(&data).unwrap_or(path));
+    let settings_file = Some(path.join("test_group.yaml"))
+        .filter(|file| file.exists())
+        .unwrap_or(path.join("testdata.yaml"));
+    let settings = yaml::read(package, &settings_file)?;
+    let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
+    let mut members = Vec::new();
+    // Tests come in the order of their names without an extension, as plain text and not as numbers.
+    let mut paths = listing(path);
+    paths.sort_by_cached_key(|path| {
+        if path.is_dir() { path.clone().into_os_string() } else { path.with_extension("").into() }
+    });
+    for entry in paths.iter().filter(|entry| **entry != settings_file) {
+        let has_input = || entry.with_extension("in").is_file();
+        if above.is_empty() && !entry.ends_with("sample") && !entry.ends_with("secret") {
+            package.leave_out(entry, "only data/sample and data/secret hold cases");
+        } else if !entry.exists() || above.len() > DEEPEST {
+            package.refuse(
+                entry,
+                "this link leads nowhere, or back to a folder that holds it",
+                false,
+            );
+        } else if entry.is_dir() && !(has_extension(entry, &["files"]) && has_input()) {
+            members.push(FolderMember::Folder(read_folder(package, format, entry, &inherited)?));
+        } else if entry.extension().is_some_and(|extension| extension == "in") {
+            members.push(FolderMember::Test(read_test(
+                package,
+                format,
+                entry,
+                stem_of(&entry.with_extension("")),
+                &inherited,
+            )?));
+        } else if has_extension(entry, &["ans", "in"]) && !has_input() {
+            package.note(entry, "unpaired: there is no .in file of this name");
+        } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
+            package.leave_out(entry, "not a test's .in or .ans file");
+        }
+    }
+    Ok(Folder { name: stem_of(path), settings_file, settings, members })
+}
+
+fn read_test(
+    package: &mut Package,
+    format: &Format,
+    input: &Path,
+    stem: String,
+    above: &Inherited,
+) -> Result<usize, PackageError> {
+    let own_file = input.with_extension("yaml");
+    let own = yaml::read(package, &own_file)?;
+    let inherited = [above, &[(own_file.as_path(), &own)]].concat();
+    let manifest = package.path.join("problem.yaml");
+    let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])
+        .unwrap_or((&manifest, &Yaml::Null));
+    let given = flags::by_validator(given);
+    if package.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
+        package.refuse(
+            origin,
+            "choosing among several output validators by name is not supported",
+            true,
+        );
+    }
+    let words_given = format
+        .validator_flags
+        .iter()
+        .cloned()
+        .chain(given.into_iter().flat_map(|(_, flags)| flags));
+    let (mut checker_args, mut settings) = (words_given.collect::<Vec<_>>(), Default::default());
+    if !format.has_custom_validator {
+        let faults;
+        (settings, faults) = flags::comparison(&std::mem::take(&mut checker_args));
+        faults.iter().for_each(|fault| package.refuse(origin, fault, true));
+    }
+
+    let files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
+    let case = package.case_of_files(
+        input,
+        &input.with_extension("ans"),
+        FileForm::Raw,
+        PackageDetails { checker_args, files, ..PackageDetails::default() },
+    );
+    let description = scalar(&own["description"])
+        .or_else(|| files::read_text(&input.with_extension("desc")).ok());
+    let args = nearest(&inherited, &["args"])
+        .map(|(_, args)| args)
+        .filter(|args| is_given(args))
+        .map(words);
+    let case = Case {
+        settings,
+        description: description.map(|text| text.trim().into()),
+        args: args.clone().map(Arc::from),
+        ..case
+    };
+    let index = package.add_test(input, stem, case);
+    let validator_args = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
+        .map_or(&Yaml::Null, |(_, value)| value);
+    let with_args = |(name, flags): (String, Vec<String>)| {
+        (name, [flags, args.clone().unwrap_or_default()].concat())
+    };
+    package.tests[index].validator_args =
+        flags::by_validator(validator_args).into_iter().map(with_args).collect();
+    Ok(index)
+}

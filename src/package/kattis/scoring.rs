@@ -1,0 +1,202 @@
+//! Turns the folders under `data/` into groups, by the legacy rules or by the newer ones.
+
+use std::sync::Arc;
+
+use yaml_rust2::Yaml;
+
+use super::Format;
+use super::data::{Folder, FolderMember, Inherited, nearest};
+use super::yaml::{is_given, number, scalar, words};
+use crate::model::{Aggregate, Group, Member, ScoreRule, VerdictRule};
+use crate::package::Package;
+use crate::text::quoted;
+
+pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> Group {
+    let uses_new_keys = |folder: &Folder| {
+        folder.settings_file.ends_with("test_group.yaml") || is_given(&folder.settings["scoring"])
+    };
+    match format.is_final || (!format.is_legacy && root.any(&uses_new_keys)) {
+        true => new_root(package, format, root),
+        false => legacy(package, format, root, &[]),
+    }
+}
+
+impl Folder {
+    fn folders(&self) -> impl Iterator<Item = &Self> {
+        self.members.iter().filter_map(|member| {
+            if let FolderMember::Folder(inner) = member { Some(inner) } else { None }
+        })
+    }
+
+    fn any(&self, holds: &dyn Fn(&Self) -> bool) -> bool {
+        holds(self) || self.folders().any(|inner| inner.any(holds))
+    }
+
+    fn tests(&self) -> Vec<usize> {
+        let tests = |member: &FolderMember| match member {
+            FolderMember::Test(index) => vec![*index],
+            FolderMember::Folder(inner) => inner.tests(),
+        };
+        self.members.iter().flat_map(tests).collect()
+    }
+}
+
+fn set_score_rule(package: &mut Package, index: usize, rule: ScoreRule) {
+    let details =
+        package.tests[index].case.iter_mut().flat_map(|case| &mut Arc::make_mut(case).package);
+    details.for_each(|details| Arc::make_mut(details).score = rule);
+}
+
+fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inherited) -> Group {
+    let inherited = [above, &[(folder.settings_file.as_path(), &folder.settings)]].concat();
+    let value = |key| nearest(&inherited, &[key]).map_or(&Yaml::Null, |(_, value)| value);
+    let mut amount = |key, default| match (number(value(key)), scalar(value(key))) {
+        (Some(amount), _) if amount.is_finite() => amount,
+        (_, text) => {
+            text.into_iter().for_each(|text| {
+                package.refuse(
+                    &folder.settings_file,
+                    format_args!("`{key}` is {}, which is not a number", quoted(text)),
+                    false,
+                )
+            });
+            default
+        }
+    };
+    let (points, points_if_failed) = (amount("accept_score", 1.0), amount("reject_score", 0.0));
+    let mut group = Group {
+        name: folder.name.clone(),
+        verdict_rule: VerdictRule::WorstFailure,
+        stops_at_failure: scalar(value("on_reject")).is_none_or(|rule| rule != "continue"),
+        ..Group::default()
+    };
+    let flags = words(value("grader_flags"));
+    let has_own_grader = scalar(value("grading")).is_some_and(|grading| grading == "custom");
+    for flag in flags.iter().filter(|_| !has_own_grader) {
+        match flag.as_str() {
+            "sum" => group.aggregate = Aggregate::Sum,
+            "avg" => group.aggregate = Aggregate::Average,
+            "min" => group.aggregate = Aggregate::Min,
+            "max" => group.aggregate = Aggregate::Max,
+            "worst_error" | "no_errors" => group.verdict_rule = VerdictRule::WorstFailure,
+            "first_error" => group.verdict_rule = VerdictRule::FirstFailure,
+            "always_accept" => group.verdict_rule = VerdictRule::AlwaysAccept,
+            "accept_if_any_accepted" => group.accepts_any = true,
+            "ignore_sample" => group.counts_only_last = above.is_empty(),
+            _ => package.note(
+                &folder.settings_file,
+                format_args!(
+                    "the grader flag {} is not known, and is ignored as Kattis ignores it",
+                    quoted(flag)
+                ),
+            ),
+        }
+    }
+    if has_own_grader {
+        group.aggregate = Aggregate::Grader(flags);
+        if package.grader.is_none() {
+            package.refuse(
+                &folder.settings_file,
+                "`grading: custom` needs a program in graders/",
+                false,
+            );
+        }
+    }
+    // A range is often inherited from far above, so it is the maximum only where nothing else tells that.
+    let top = words(value("range")).get(1).and_then(|top| top.parse::<f64>().ok());
+    if has_own_grader || format.requires_score {
+        group.max_points = top.or(Some(f64::INFINITY));
+    }
+    let rule = match format {
+        Format { requires_score: true, .. } => ScoreRule::Required,
+        Format { is_legacy: false, is_scored: true, .. } => ScoreRule::Unstated,
+        _ => ScoreRule::Forbidden,
+    };
+    for member in &folder.members {
+        group.members.push(match member {
+            FolderMember::Folder(inner) => {
+                Member::Group(legacy(package, format, inner, &inherited))
+            }
+            &FolderMember::Test(index) => {
+                set_score_rule(package, index, rule);
+                Member::Case { index, points, points_if_failed }
+            }
+        });
+    }
+    group
+}
+
+fn new_root(package: &mut Package, format: &Format, root: &Folder) -> Group {
+    let mut members = Vec::new();
+    for folder in root.folders() {
+        let is_scored = format.is_scored && folder.name == "secret";
+        members.push(Member::Group(if is_scored {
+            new_group(package, folder, true)
+        } else {
+            worth(package, folder, "pass-fail", 0.0)
+        }));
+    }
+    Group { members, counts_only_last: format.is_scored, ..Group::default() }
+}
+
+fn new_group(package: &mut Package, folder: &Folder, is_secret: bool) -> Group {
+    // A draft keeps the same three settings under `scoring`, by other names.
+    let value = |key: &str, in_draft: &str| {
+        Some(&folder.settings[key])
+            .filter(|it| is_given(it))
+            .unwrap_or(&folder.settings["scoring"][in_draft])
+    };
+    let stated = Some(value("max_score", "score"))
+        .filter(|it| is_given(it))
+        .map(|it| number(it).unwrap_or(f64::INFINITY));
+    let aggregation = scalar(value("score_aggregation", "aggregation"))
+        .unwrap_or(if is_secret { "sum" } else { "pass-fail" }.to_owned());
+    let most = stated.unwrap_or(if is_secret { 100.0 } else { f64::INFINITY });
+    if !["pass-fail", "sum", "min"].contains(&&*aggregation)
+        || (aggregation == "pass-fail" && most.is_infinite())
+    {
+        package.refuse(
+            &folder.settings_file,
+            format_args!(
+                "the aggregation {} with a maximum of {most} cannot be scored",
+                quoted(&aggregation)
+            ),
+            false,
+        );
+    }
+    let has_groups = is_secret && folder.folders().any(|inner| inner.settings_file.exists());
+    let mut group = worth(package, folder, &aggregation, most);
+    if has_groups {
+        group.members =
+            folder.folders().map(|inner| Member::Group(new_group(package, inner, false))).collect();
+        if folder.members.len() > group.members.len() || aggregation == "pass-fail" {
+            package.refuse(
+                &folder.settings_file,
+                "with groups, `secret` can hold no cases of its own and cannot be pass-fail",
+                false,
+            );
+        }
+    }
+    group.requires = words(value("require_pass", "require-pass"));
+    group
+}
+
+/// A group of all the folder's cases, which together are worth `most`.
+fn worth(package: &mut Package, folder: &Folder, aggregation: &str, most: f64) -> Group {
+    let tests = folder.tests();
+    let each = if aggregation == "sum" { most / tests.len().max(1) as f64 } else { most };
+    let rule = match aggregation {
+        "pass-fail" if folder.name == "sample" => ScoreRule::Unstated,
+        "pass-fail" => ScoreRule::Forbidden,
+        _ if most.is_infinite() => ScoreRule::Required,
+        _ => ScoreRule::OutOf(each),
+    };
+    tests.iter().for_each(|&index| set_score_rule(package, index, rule));
+    Group {
+        name: folder.name.clone(),
+        members: tests.into_iter().map(|index| Member::case(index, each)).collect(),
+        aggregate: if aggregation == "sum" { Aggregate::Sum } else { Aggregate::Min },
+        max_points: Some(most),
+        ..Group::default()
+    }
+}

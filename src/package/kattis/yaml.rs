@@ -1,0 +1,70 @@
+//! A package's YAML files, whose values are written in many forms.
+
+use std::path::Path;
+
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::{Yaml, YamlLoader};
+
+use crate::files;
+use crate::package::{Package, PackageError};
+
+/// An empty document if there is no such file. The package's constants are filled in first.
+pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError> {
+    if !path.exists() {
+        return Ok(Yaml::Null);
+    }
+    let text = package
+        .solution_options
+        .with_constants(&files::read_text(path).map_err(PackageError::reading(path))?);
+    let malformed = |why: &dyn std::fmt::Display| {
+        PackageError::malformed(package.show(path).as_ref(), "YAML that can be used", why)
+    };
+    // The loader recurses, and it copies what an alias refers to, so a small file could exhaust it.
+    let (mut parser, mut depth, mut aliases) = (Parser::new_from_str(&text), 0, 0);
+    loop {
+        match parser.next_token().map_err(|error| malformed(&error))?.0 {
+            Event::StreamEnd => break,
+            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
+            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
+            Event::Alias(_) => aliases += 1,
+            _ => {}
+        }
+        if depth > 32 || aliases > 24 {
+            return Err(malformed(&"it is nested too deeply, or has too many aliases"));
+        }
+    }
+    Ok(YamlLoader::load_from_str(&text)
+        .map_err(|error| malformed(&error))?
+        .into_iter()
+        .next()
+        .unwrap_or(Yaml::Null))
+}
+
+pub(super) fn is_given(value: &Yaml) -> bool {
+    !value.is_badvalue() && !value.is_null()
+}
+
+pub(super) fn scalar(value: &Yaml) -> Option<String> {
+    match value {
+        Yaml::String(text) | Yaml::Real(text) => Some(text.clone()),
+        Yaml::Integer(number) => Some(number.to_string()),
+        Yaml::Boolean(value) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// The items of a list, or the words of a single value.
+pub(super) fn words(value: &Yaml) -> Vec<String> {
+    match value {
+        Yaml::Array(items) => items.iter().filter_map(scalar).collect(),
+        _ => scalar(value).unwrap_or_default().split_whitespace().map(String::from).collect(),
+    }
+}
+
+pub(super) fn number(value: &Yaml) -> Option<f64> {
+    scalar(value)?.trim().parse().ok().filter(|number: &f64| !number.is_nan())
+}
+
+pub(super) fn entries(value: &Yaml) -> impl Iterator<Item = (String, &Yaml)> {
+    value.as_hash().into_iter().flatten().filter_map(|(key, value)| Some((scalar(key)?, value)))
+}

@@ -1,0 +1,265 @@
+//! Other tools' tests, read where they lie. `judge`, `verify`, `stress` and `import` share these
+//! readers. Nothing here runs a package's code.
+//!
+//! To add a format, write a reader that fills in a [`Package`], and have `find.rs` recognise it.
+
+mod archive;
+mod choose;
+mod companion;
+mod config_lines;
+mod find;
+mod import;
+mod kattis;
+mod label;
+mod listen;
+mod pairs;
+mod polygon;
+mod scenarios;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use choose::choose_for;
+pub(crate) use config_lines::config_lines;
+pub(crate) use find::{Found, Search};
+pub(crate) use import::{Imported, import};
+pub(crate) use label::{Label, LabelledSolution, Rule};
+pub(crate) use listen::{Listener, PORTS};
+
+use crate::files::{ReadError, name_of};
+use crate::model::{
+    Case, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol, Settings, SideFile,
+    Sources, Text,
+};
+use crate::text::Diagnostic;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum PackageError {
+    #[error("cannot read {}: {source}", name_of(path))]
+    Read { path: PathBuf, source: ReadError },
+    #[error("{} is not {format}: {reason}", name_of(path))]
+    Malformed { path: PathBuf, format: &'static str, reason: String },
+    #[error("nothing was imported: {} already exists and {why}", name_of(path))]
+    Taken { path: PathBuf, why: &'static str },
+    #[error(
+        "cannot write {}: {source}; the files written so far are whole, and importing again completes them",
+        name_of(path)
+    )]
+    Write { path: PathBuf, source: io::Error },
+}
+
+impl PackageError {
+    fn reading<E: Into<ReadError>>(path: &Path) -> impl FnOnce(E) -> Self {
+        move |source| Self::Read { path: path.to_owned(), source: source.into() }
+    }
+
+    fn malformed(path: &Path, format: &'static str, reason: impl ToString) -> Self {
+        Self::Malformed { path: path.to_owned(), format, reason: reason.to_string() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Pairs,
+    Scenarios,
+    Companion,
+    Kattis,
+    Polygon,
+}
+
+/// One problem's tests, and all that is said of how to judge them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Package {
+    pub name: String,
+    pub kind: Kind,
+    /// Its folder or its file.
+    pub path: PathBuf,
+    /// The same, as the user knows it. Within a zip file the two differ.
+    pub shown_as: String,
+    pub tests: Vec<Test>,
+    /// Defaults for its tests.
+    pub settings: Settings,
+    pub output_limit: Option<u64>,
+    /// The time and the memory of a checker, an interactor or a validator.
+    pub helper_time: Option<Duration>,
+    pub helper_memory: Option<u64>,
+    pub time_rule: TimeRule,
+    pub contest_files: ContestFiles,
+    pub protocol: Protocol,
+    pub checkers: Vec<Sources>,
+    pub interactor: Option<Sources>,
+    pub passes: Option<usize>,
+    pub grader: Option<Sources>,
+    pub validators: Vec<Sources>,
+    pub generators: Vec<Sources>,
+    /// How any solution is built for it. The path is left empty.
+    pub solution_options: Sources,
+    pub solutions: Vec<LabelledSolution>,
+    pub scoring: Scoring,
+    pub groups: Option<Group>,
+    /// For a cph file, the source that it belongs to.
+    pub source_file: Option<PathBuf>,
+    /// What cannot be honoured, and would make verdicts wrong.
+    pub refusals: Vec<Refusal>,
+    /// What is not used, and leaves verdicts as they should be.
+    pub notes: Vec<String>,
+    /// The files that are no part of any test, and why.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    pub message: String,
+    /// Giving `--checker` or `--interactor` makes up for it.
+    pub is_about_judging: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Scoring {
+    /// Each case is worth one point.
+    #[default]
+    PerCase,
+    /// A solution earns one point if it passes every case.
+    AllOrNothing,
+    ByGroups {
+        lower_is_better: bool,
+    },
+}
+
+/// How the time limit relates to the labelled solutions' times.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimeRule {
+    /// A limit that is not stated is the slowest accepted run times this,
+    pub multiplier: f64,
+    /// rounded up to a multiple of this many seconds.
+    pub resolution: f64,
+    /// A solution that is too slow should exceed the limit times this.
+    pub margin: f64,
+}
+
+impl Default for TimeRule {
+    fn default() -> Self {
+        Self { multiplier: 5.0, resolution: 1.0, margin: 2.0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Test {
+    /// Its file, as the user knows it, and its name within that file if it shares one.
+    pub file: String,
+    pub label: Option<String>,
+    /// Its path within the package, with `/` and without an extension, such as `secret/1`.
+    pub stem: String,
+    pub case: Result<Arc<Case>, Vec<Diagnostic>>,
+    pub skip: Option<Arc<str>>,
+    /// The arguments for the input validator of each name. An empty name stands for all of them.
+    pub validator_args: Vec<(String, Vec<String>)>,
+    /// The generator's name and arguments, if the input has yet to be made.
+    pub generated_by: Option<Vec<String>>,
+}
+
+impl Test {
+    /// The flags that the input validator of this name is given.
+    pub fn flags_for(&self, validator: &str) -> &[String] {
+        let is_for_it =
+            |(name, _): &&(String, _)| name.is_empty() || name.split('.').next() == Some(validator);
+        self.validator_args.iter().find(is_for_it).map_or(&[], |(_, flags)| flags)
+    }
+
+    /// The name that reports give it.
+    pub fn name(&self) -> String {
+        self.label
+            .as_ref()
+            .map_or_else(|| self.file.clone(), |label| format!("{}::{label}", self.file))
+    }
+
+    pub fn has_answer(&self) -> bool {
+        !matches!(self.case.as_deref(), Ok(Case { expectation: Expectation::Missing(_), .. }))
+    }
+}
+
+impl Package {
+    /// `shown_as` is the path as the user knows it.
+    fn new(kind: Kind, path: &Path, shown_as: &str) -> Self {
+        let whole = crate::files::absolute(shown_as.as_ref());
+        let name = if path.is_dir() && !shown_as.to_lowercase().ends_with(".zip") {
+            whole.file_name()
+        } else {
+            whole.file_stem()
+        };
+        let name = name.unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, kind, path: path.to_owned(), shown_as: shown_as.to_owned(), ..Self::default() }
+    }
+
+    /// The name by which the user knows one of its files.
+    pub fn show(&self, file: &Path) -> String {
+        match (file.strip_prefix(&self.path).map(name_of), self.shown_as.trim_end_matches('/')) {
+            (Ok(below), "" | ".") => below,
+            (Ok(below), folder) if !below.is_empty() => format!("{folder}/{below}"),
+            (Ok(_), itself) => itself.to_owned(),
+            (Err(_), _) => name_of(file),
+        }
+    }
+
+    fn leave_out(&mut self, file: &Path, why: impl std::fmt::Display) {
+        self.left_out.push(format!("{}: {why}", self.show(file)));
+    }
+
+    fn note(&mut self, file: &Path, what: impl std::fmt::Display) {
+        self.notes.push(format!("{}: {what}", self.show(file)));
+    }
+
+    fn refuse(&mut self, file: &Path, what: impl std::fmt::Display, is_about_judging: bool) {
+        let message = format!("{}: {what}", self.show(file));
+        if !self.refusals.iter().any(|refusal| refusal.message == message) {
+            self.refusals.push(Refusal { message, is_about_judging });
+        }
+    }
+
+    /// The case for an input file and its answer file, which need not exist yet.
+    fn case_of_files(
+        &self,
+        input: &Path,
+        answer: &Path,
+        form: FileForm,
+        details: PackageDetails,
+    ) -> Case {
+        let file = |path: &Path| SideFile::at(path.to_owned(), form, &self.show(path));
+        let is_in_place = name_of(&self.path) == self.shown_as;
+        let (expectation, answer_file) = match file(answer) {
+            file if file.metadata.is_some() => (Expectation::Output(Text::File(file)), None),
+            _ => {
+                let why = format!(
+                    "the answer file {} is missing; `--bless` writes it from a solution that you trust",
+                    self.show(answer)
+                );
+                (
+                    Expectation::Missing(Box::new(Diagnostic { line: 0, ..Diagnostic::new(why) })),
+                    is_in_place.then(|| answer.to_owned()),
+                )
+            }
+        };
+        Case {
+            package: Some(Arc::new(PackageDetails { answer_file, ..details })),
+            ..Case::new(Text::File(file(input)), expectation)
+        }
+    }
+
+    /// Adds a test, and gives its index.
+    fn add_test(&mut self, input: &Path, stem: String, case: Case) -> usize {
+        let file = self.show(input);
+        self.tests.push(Test {
+            file,
+            label: None,
+            stem,
+            case: Ok(Arc::new(case)),
+            skip: None,
+            validator_args: Vec::new(),
+            generated_by: None,
+        });
+        self.tests.len() - 1
+    }
+}

@@ -1,0 +1,214 @@
+//! Loose pairs: two paths that differ only in a word for input against a word for output.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::Package;
+use crate::files::{has_extension, name_of};
+use crate::model::FileForm;
+use crate::text::natural_order;
+
+/// Each word for an input, with the word that a missing answer gets in its place.
+const INPUT_WORDS: [(&str, &str); 4] =
+    [("in", "out"), ("input", "output"), ("inputs", "outputs"), ("inp", "out")];
+/// The first three name the jury's answer. Beside one of those, the others are some program's output.
+const OUTPUT_WORDS: [&str; 8] =
+    ["ans", "answer", "answers", "out", "output", "outputs", "expected", "exp"];
+/// These are words for an answer only as an extension.
+const ANSWER_EXTENSIONS: [&str; 3] = ["sol", "ok", "res"];
+
+/// How a file takes part in a test.
+struct Role {
+    /// The same for all the files of one test.
+    key: String,
+    /// `None` for an input. The lower an answer's rank, the more it is trusted.
+    answer_rank: Option<usize>,
+    /// The words that say so, in its name from the root.
+    words: Vec<Range<usize>>,
+}
+
+fn role_of(name: &str, all: &HashSet<String>) -> Option<Role> {
+    let (lower, path) = (name.to_ascii_lowercase(), Path::new(name));
+    if let Some(input) = name.strip_suffix(".a").filter(|input| all.contains(*input)) {
+        return Some(Role { key: input.to_owned(), answer_rank: Some(0), words: Vec::new() });
+    } else if all.contains(&format!("{name}.a")) {
+        return Some(Role { key: name.to_owned(), answer_rank: None, words: Vec::new() });
+    }
+    let file_start = name.rfind('/').map_or(0, |slash| slash + 1);
+    let extension =
+        path.extension().map(|it| it.to_string_lossy().to_ascii_lowercase()).unwrap_or_default();
+    let is_numbered = extension.bytes().all(|byte| byte.is_ascii_digit());
+    let (mut words, mut last, mut start) = (Vec::new(), None, 0);
+    for word in lower.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic())
+    {
+        let range = start..start + word.len();
+        start = range.end;
+        let word = str::from_utf8(word).unwrap_or_default();
+        let is_initial = is_numbered
+            && range.start == file_start
+            && range.end + 1 + extension.len() == name.len();
+        let is_extension = range.end == name.len() && word == extension;
+        let rank = match OUTPUT_WORDS.iter().position(|known| *known == word) {
+            Some(position) => Some(usize::from(position > 2)),
+            None if (is_extension && ANSWER_EXTENSIONS.contains(&word))
+                || (is_initial && word == "o") =>
+            {
+                Some(0)
+            }
+            None if INPUT_WORDS.iter().any(|(known, _)| *known == word)
+                || (is_initial && word == "i") =>
+            {
+                None
+            }
+            None => continue,
+        };
+        last = Some((rank, is_extension));
+        words.push(range);
+    }
+    let (answer_rank, is_extension) = last?;
+    let key = words.iter().rev().fold(name.to_owned(), |mut key, word| {
+        key.replace_range(word.clone(), "\0");
+        key
+    });
+    (is_extension || is_numbered || has_extension(path, &["txt", "dat"])).then_some(Role {
+        key,
+        answer_rank,
+        words,
+    })
+}
+
+/// A test's name: its input's path without the words that only say that it is an input.
+fn stem_of(name: &str, role: &Role) -> String {
+    match role.words.last() {
+        Some(last) if last.end == name.len() && name[..last.start].ends_with('.') => {
+            return name[..last.start - 1].to_owned();
+        }
+        None => return name.to_owned(),
+        Some(_) => {}
+    }
+    let key = role.key.strip_suffix(".txt").or(role.key.strip_suffix(".dat")).unwrap_or(&role.key);
+    let parts = key
+        .split('/')
+        .map(|part| part.replace('\0', "").trim_matches(['.', '-', '_', ' ']).to_owned());
+    let stem = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+    if stem.is_empty() { "1".to_owned() } else { stem }
+}
+
+/// Where the missing answer to an input belongs.
+fn answer_name(name: &str, role: &Role, uses_ans: bool) -> String {
+    role.words.iter().rev().fold(name.to_owned(), |mut answer, word| {
+        let is_last = role.words.last() == Some(word);
+        let is_whole_folder = name[word.end..].starts_with('/')
+            && (word.start == 0 || name[..word.start].ends_with('/'));
+        let swapped = INPUT_WORDS
+            .iter()
+            .find(|(known, _)| name[word.clone()].eq_ignore_ascii_case(known))
+            .map(|(_, output)| *output);
+        match swapped {
+            Some("out") if is_last && uses_ans => answer.replace_range(word.clone(), "ans"),
+            Some(output) if is_last || is_whole_folder => {
+                answer.replace_range(word.clone(), output)
+            }
+            None if is_last => answer.replace_range(word.clone(), "O"),
+            _ => {}
+        }
+        answer
+    })
+}
+
+pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
+    let root = package.path.clone();
+    let names: Vec<String> =
+        files.iter().map(|file| name_of(file.strip_prefix(&root).unwrap_or(file))).collect();
+    let (all, uses_ans) =
+        (names.iter().cloned().collect(), files.iter().any(|file| has_extension(file, &["ans"])));
+    let mut by_key: BTreeMap<String, Vec<(Role, &PathBuf, &String)>> = BTreeMap::new();
+    for (file, name) in files.iter().zip(&names) {
+        match role_of(name, &all) {
+            Some(role) => by_key.entry(role.key.clone()).or_default().push((role, file, name)),
+            None => package.leave_out(file, "not named like an input or an answer"),
+        }
+    }
+    for mut members in by_key.into_values() {
+        let best = members.iter().filter_map(|(role, ..)| role.answer_rank).min();
+        for (_, output, _) in members.extract_if(.., |(role, ..)| role.answer_rank > best) {
+            package.leave_out(output, "the file that is named as the answer is taken in its place");
+        }
+        members.sort_by_key(|(role, ..)| role.answer_rank);
+        let (input, answer) = match &members[..] {
+            [input @ (Role { answer_rank: None, .. }, ..)] => {
+                (input, root.join(answer_name(input.2, &input.0, uses_ans)))
+            }
+            [
+                input @ (Role { answer_rank: None, .. }, ..),
+                (Role { answer_rank: Some(_), .. }, answer, _),
+            ] => (input, (*answer).clone()),
+            [(Role { answer_rank: Some(_), .. }, ..), ..] => {
+                members
+                    .iter()
+                    .for_each(|(_, file, _)| package.leave_out(file, "unpaired: no input file"));
+                continue;
+            }
+            _ => {
+                let names: Vec<String> =
+                    members.iter().map(|(_, file, _)| package.show(file)).collect();
+                package.refuse(
+                    members[0].1,
+                    format_args!("several files claim to be this test: {}", names.join(", ")),
+                    false,
+                );
+                continue;
+            }
+        };
+        let case = package.case_of_files(input.1, &answer, FileForm::AnyText, Default::default());
+        package.add_test(input.1, stem_of(input.2, &input.0), case);
+    }
+    package.tests.sort_by(|a, b| natural_order(a.file.as_bytes(), b.file.as_bytes()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_ways_of_naming_tests_are_paired() {
+        for (input, answer, stem) in [
+            ("t/s2.1-01.IN", "t/s2.1-01.out", "t/s2.1-01"),
+            ("in-order.in", "in-order.ans", "in-order"),
+            ("deep/I.1", "deep/O.1", "deep/1"),
+            ("tests/01", "tests/01.a", "tests/01"),
+            ("in1.txt", "ans1.txt", "1"),
+            ("a_input_2.txt", "a_output_2.txt", "a__2"),
+            ("input/input0.txt", "output/output0.txt", "0"),
+            ("in/7", "out/7", "7"),
+            ("sum.in.3", "sum.out.3", "sum..3"),
+        ] {
+            let all = [input, answer].map(String::from).into();
+            let [first, second] = [input, answer].map(|name| role_of(name, &all).unwrap());
+            assert!(
+                first.key == second.key
+                    && first.answer_rank.is_none()
+                    && second.answer_rank.is_some(),
+                "{input}"
+            );
+            assert_eq!(stem_of(input, &first), stem);
+        }
+        assert!(
+            ["login.txt", "in.cpp", "i/1.txt", "libin.a"].iter().all(|name| role_of(
+                name,
+                &HashSet::new()
+            )
+            .is_none())
+        );
+    }
+
+    #[test]
+    fn a_missing_answer_is_named_after_its_input() {
+        let named = |name| answer_name(name, &role_of(name, &HashSet::new()).unwrap(), false);
+        assert_eq!(
+            ["in-order.in", "input/input0.txt", "I.4"].map(named),
+            ["in-order.out", "output/output0.txt", "O.4"]
+        );
+    }
+}

@@ -1,0 +1,63 @@
+//! Scenario files, as a package for each problem that they name.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use super::{Kind, Package, Test};
+use crate::files;
+use crate::scenario::{CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile};
+use crate::text::folded;
+
+/// `place` is the folder or the file that they lie in. It also gives their side files.
+pub(super) fn read(
+    place: &Package,
+    files: &[PathBuf],
+    shared_folders: &[PathBuf],
+) -> (Vec<Package>, HashSet<PathBuf>) {
+    let loader = Loader { check_problem: &|_| Ok(()), shared_folders };
+    let (mut problems, mut broken, mut side_files) =
+        (BTreeMap::<String, Package>::new(), Vec::new(), HashSet::new());
+    for path in files.iter().filter(|path| !path.ends_with(CONFIG_FILE)) {
+        let (loaded, file) =
+            (loader.load(&ScenarioFile::new(path.clone(), None)), place.show(path));
+        side_files.extend(loaded.side_files.into_iter().map(|side_file| side_file.path));
+        let mut warnings: Vec<String> =
+            loaded.warnings.iter().map(|warning| format!("{file}:{warning}")).collect();
+        // Other TOML files, such as Cargo.toml, are not broken scenarios.
+        let is_meant_as_scenario = || {
+            path.iter().any(|part| part == SCENARIO_FOLDER)
+                || files::read_text(path).is_ok_and(|text| text.to_lowercase().contains("problem"))
+        };
+        for entry in loaded.entries {
+            let stem = file.trim_end_matches(".toml").to_owned();
+            let test = Test {
+                file: file.clone(),
+                label: entry.label,
+                stem,
+                case: entry.case,
+                skip: entry.skip,
+                validator_args: Vec::new(),
+                generated_by: None,
+            };
+            match entry.problem {
+                Some(name) => {
+                    let new = |name: &String| Package {
+                        name: name.clone(),
+                        ..Package::new(Kind::Scenarios, &place.path, &place.shown_as)
+                    };
+                    let package = problems.entry(folded(&name)).or_insert_with_key(new);
+                    package.tests.push(test);
+                    package.notes.append(&mut warnings);
+                }
+                None if is_meant_as_scenario() => broken.push(test),
+                None => {}
+            }
+        }
+    }
+    // A file that is too broken to tell its problem may belong to any of them.
+    if problems.is_empty() && !broken.is_empty() {
+        problems.insert(String::new(), Package::new(Kind::Scenarios, &place.path, &place.shown_as));
+    }
+    problems.values_mut().for_each(|package| package.tests.extend(broken.iter().cloned()));
+    (problems.into_values().collect(), side_files)
+}

@@ -1,0 +1,169 @@
+//! Where builds are kept, outside the user's folders.
+//!
+//! Every run that uses the cache holds a shared lock on it, and only a run that finds itself alone
+//! removes anything. So nothing is removed while it is being built or judged.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::exec::temporary_folder;
+use crate::sys::{self, Lock};
+
+/// The builds that were used longest ago are removed until the rest fit in this.
+const SIZE_LIMIT: u64 = 1 << 30;
+
+/// This file marks an entry as whole. It holds the compiler's warnings, and is touched on each use.
+const COMPLETE: &str = ".complete";
+
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("CASEBOOK_CACHE_DIR").filter(|folder| !folder.is_empty());
+    let folder =
+        chosen.map(PathBuf::from).or_else(|| Some(sys::user_cache_folder()?.join("casebook")))?;
+    std::path::absolute(folder).ok()
+}
+
+/// A file name that stands for these parts.
+pub(crate) fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hasher = Xxh3::new();
+    for part in parts {
+        hasher.update(&part.as_ref().len().to_le_bytes());
+        hasher.update(part.as_ref());
+    }
+    format!("{:032x}", hasher.digest128())
+}
+
+pub(super) fn open_lock(path: &Path, kind: Lock) -> io::Result<File> {
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    sys::lock(&file, kind).map(|()| file)
+}
+
+pub(super) struct Cache {
+    pub folder: PathBuf,
+    lock: Option<File>,
+    has_grown: AtomicBool,
+    /// This stands in if the user's cache folder cannot be written to.
+    _temporary: Option<TempDir>,
+}
+
+/// A folder in the cache. Until it is dropped, no other thread or process works on it.
+pub(super) struct CacheEntry<'a> {
+    cache: &'a Cache,
+    pub folder: PathBuf,
+    _lock: File,
+}
+
+impl Cache {
+    pub fn open() -> io::Result<Self> {
+        let open = |folder: PathBuf, _temporary| {
+            fs::create_dir_all(&folder)?;
+            let lock = Some(open_lock(&folder.join("cache.lock"), Lock::Shared)?);
+            io::Result::Ok(Self { folder, lock, has_grown: AtomicBool::new(false), _temporary })
+        };
+        cache_folder().and_then(|folder| open(folder.join("builds"), None).ok()).map_or_else(
+            || {
+                temporary_folder()
+                    .and_then(|temporary| open(temporary.path().to_owned(), Some(temporary)))
+            },
+            Ok,
+        )
+    }
+
+    pub fn entry(&self, key: &str) -> io::Result<CacheEntry<'_>> {
+        let _lock = open_lock(&self.folder.join(format!("{key}.lock")), Lock::Exclusive)?;
+        Ok(CacheEntry { cache: self, folder: self.folder.join(key), _lock })
+    }
+
+    fn trim(&self, size_limit: u64) -> io::Result<()> {
+        let _alone = open_lock(&self.folder.join("cache.lock"), Lock::ExclusiveIfFree)?;
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            let path = entry.path();
+            if path.is_dir() {
+                let files =
+                    WalkDir::new(&path).into_iter().flatten().flat_map(|file| file.metadata());
+                let used = path.join(COMPLETE).metadata().and_then(|file| file.modified()).ok();
+                entries.push((used, files.map(|file| file.len().max(4096)).sum::<u64>(), path));
+            } else if path.extension() == Some("lock".as_ref()) && entry.file_name() != "cache.lock"
+            {
+                let _ = fs::remove_file(path);
+            }
+        }
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+        for (used, size, path) in entries {
+            if used.is_none() || total > size_limit {
+                // The mark goes first, so that a removal which is cut short leaves nothing that looks whole.
+                let _ = (fs::remove_file(path.join(COMPLETE)), fs::remove_dir_all(&path));
+                total -= size;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.lock = None;
+        if self.has_grown.load(Relaxed) {
+            let _ = self.trim(SIZE_LIMIT);
+        }
+    }
+}
+
+impl CacheEntry<'_> {
+    /// What was saved with it, if it is whole.
+    pub fn completed(&self) -> Option<Vec<u8>> {
+        let path = self.folder.join(COMPLETE);
+        let saved = fs::read(&path).ok()?;
+        let _ = File::options()
+            .write(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        Some(saved)
+    }
+
+    /// Removes anything that an unfinished build has left.
+    pub fn begin(&self) -> io::Result<()> {
+        self.cache.has_grown.store(true, Relaxed);
+        let _ = fs::remove_dir_all(&self.folder);
+        fs::create_dir(&self.folder)
+    }
+
+    pub fn complete(&self, saved: &[u8]) -> io::Result<()> {
+        fs::write(self.folder.join(COMPLETE), saved)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_entries_go_first_and_only_when_nobody_else_is_running() {
+        let temporary = temporary_folder().unwrap();
+        let folder = temporary.path().to_owned();
+        let cache =
+            Cache { folder: folder.clone(), lock: None, has_grown: false.into(), _temporary: None };
+        for (age, key) in [(30, "old"), (20, "used"), (10, "new")] {
+            let entry = cache.entry(key).unwrap();
+            entry.begin().and_then(|()| entry.complete(&[0; 100_000])).unwrap();
+            let mark = File::options().write(true).open(entry.folder.join(COMPLETE)).unwrap();
+            mark.set_modified(SystemTime::now() - std::time::Duration::from_secs(age)).unwrap();
+        }
+        assert!(cache.entry("used").unwrap().completed().is_some());
+        let kept = || ["old", "used", "new"].map(|key| folder.join(key).exists());
+
+        let other_run = open_lock(&folder.join("cache.lock"), Lock::Shared).unwrap();
+        assert!(cache.trim(0).is_err() && kept() == [true; 3]);
+        drop(other_run);
+        cache.trim(150_000).unwrap();
+        assert_eq!(kept(), [false, true, false]);
+    }
+}

@@ -1,0 +1,171 @@
+//! How each language is built and run. To add one, add a row to `Languages::default`.
+
+use std::path::Path;
+
+use crate::sys;
+use crate::text::quoted;
+
+/// In a command, `{sources}` stands for the source files, `{main}` for the one to start from,
+/// `{binary}` for the executable to make, `{folder}` for a folder to build in, and `{class}` for
+/// the Java class that has `main`.
+#[derive(Clone, Debug)]
+pub(super) struct Language {
+    pub name: String,
+    /// Its name in a Kattis package.
+    pub kattis_name: String,
+    pub extensions: Vec<String>,
+    /// The names that `{tool}` may have, the likeliest first.
+    pub tools: &'static [&'static str],
+    pub build: Option<Vec<String>>,
+    pub run: Vec<String>,
+    /// The options to try in turn for `{standard}`, as an older compiler knows only the later ones.
+    pub standards: &'static [&'static str],
+}
+
+/// A `[language.NAME]` table.
+#[derive(Default)]
+pub(super) struct LanguageConfig {
+    pub build: Option<Vec<String>>,
+    pub run: Option<Vec<String>>,
+    pub extensions: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Languages(Vec<Language>);
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(String::from).collect()
+}
+
+impl Default for Languages {
+    fn default() -> Self {
+        let language =
+            |name: &str, kattis_name: &str, extensions, tools, build: &str, run| Language {
+                name: name.to_owned(),
+                kattis_name: kattis_name.to_owned(),
+                extensions: words(extensions),
+                tools,
+                build: (!build.is_empty()).then(|| words(build)),
+                run: words(run),
+                standards: &[],
+            };
+        let stack = sys::LINKER_STACK_OPTIONS.join(" ");
+        let cpp =
+            format!("{{tool}} -O2 {{standard}} -pthread -x c++ {{sources}} -o {{binary}} {stack}");
+        let c = format!(
+            "{{tool}} -O2 {{standard}} -pthread -x c {{sources}} -o {{binary}} -lm {stack}"
+        );
+        let rust = "{tool} -C opt-level=3 --edition 2021 --crate-name solution -o {binary} {main}";
+        let java = "{tool} -encoding UTF-8 -cp {folder} -d {folder} {sources}";
+        let kotlin = "{tool} {sources} -include-runtime -d {folder}/program.jar";
+        let python = "{tool} -X pycache_prefix={folder} -m py_compile {sources}";
+        Self(vec![
+            Language {
+                standards: &["-std=gnu++23", "-std=gnu++20", "-std=gnu++17", "-std=gnu++11"],
+                ..language(
+                    "cpp",
+                    "cpp",
+                    "cpp cc cxx c++ C",
+                    &["g++", "c++", "clang++"],
+                    &cpp,
+                    "{binary}",
+                )
+            },
+            Language {
+                standards: &["-std=gnu17", "-std=gnu11"],
+                ..language("c", "c", "c", &["gcc", "cc", "clang"], &c, "{binary}")
+            },
+            language("rust", "rust", "rs", &["rustc"], rust, "{binary}"),
+            language("go", "go", "go", &["go"], "{tool} build -o {binary} {sources}", "{binary}"),
+            language(
+                "java",
+                "java",
+                "java",
+                &["javac"],
+                java,
+                "java -Dfile.encoding=UTF-8 -cp {folder} {class}",
+            ),
+            language(
+                "kotlin",
+                "kotlin",
+                "kt",
+                &["kotlinc"],
+                kotlin,
+                "java -Dfile.encoding=UTF-8 -jar {folder}/program.jar",
+            ),
+            language("python", "python3", "py py3", sys::PYTHON_NAMES, python, "{tool} -B {main}"),
+            language("python2", "python2", "py2", &["python2", "pypy2"], "", "{tool} -B {main}"),
+            language(
+                "javascript",
+                "javascript",
+                "js mjs cjs",
+                &["node", "nodejs"],
+                "{tool} --check {main}",
+                "{tool} --stack-size=131072 {main}",
+            ),
+            language(
+                "checktestdata",
+                "checktestdata",
+                "ctd",
+                &["checktestdata"],
+                "",
+                "{tool} {main}",
+            ),
+        ])
+    }
+}
+
+impl Languages {
+    /// Changes a language, or adds one.
+    pub(super) fn configure(&mut self, name: &str, config: LanguageConfig) -> Result<(), String> {
+        let mut language = match self.named(name).cloned() {
+            Some(language) => language,
+            None if config.build.is_none() && config.run.is_none() => {
+                return Err(format!(
+                    "the language {} is new, so it needs `build`, `run` or both",
+                    quoted(name)
+                ));
+            }
+            None => Language {
+                name: name.to_owned(),
+                kattis_name: name.to_owned(),
+                extensions: vec![name.to_owned()],
+                tools: &[],
+                build: None,
+                run: words("{binary}"),
+                standards: &[],
+            },
+        };
+        // A default that only checks the syntax would need an interpreter that `run` no longer uses.
+        let only_checks = language.run[0] == "{tool}" && config.run.is_some();
+        language.build = config.build.or(language.build.filter(|_| !only_checks));
+        language.run = config.run.unwrap_or(language.run);
+        let without_dots = |names: Vec<String>| {
+            names.iter().map(|it| it.trim().trim_start_matches('.').to_owned()).collect()
+        };
+        language.extensions = config.extensions.map_or(language.extensions, without_dots);
+        self.0.retain(|other| other.name != language.name);
+        self.0.insert(0, language);
+        Ok(())
+    }
+
+    /// A language's name in a Kattis package, or its usual extension, will do as well.
+    pub(super) fn named(&self, name: &str) -> Option<&Language> {
+        let by_name = self.0.iter().find(|it| it.name == name || it.kattis_name == name);
+        by_name.or_else(|| {
+            self.0.iter().find(|it| it.extensions.iter().any(|extension| extension == name))
+        })
+    }
+
+    pub(super) fn of_file(&self, path: &Path) -> Option<&Language> {
+        let extension = path.extension()?.to_str()?;
+        let with = |is_same: fn(&str, &str) -> bool| {
+            self.0.iter().find(|it| it.extensions.iter().any(|own| is_same(own, extension)))
+        };
+        with(|a, b| a == b).or_else(|| with(str::eq_ignore_ascii_case))
+    }
+
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.of_file(path).is_some()
+    }
+}

@@ -1,0 +1,152 @@
+//! The user's project: its `casebook.toml`, its languages, and the programs built from them.
+
+mod build;
+mod build_command;
+mod cache;
+mod cargo;
+mod compile;
+mod config;
+mod dependencies;
+mod java;
+mod languages;
+mod precompiled;
+mod setup;
+mod sources;
+mod validator;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) use build::{BuildError, BuildNotice, Builder};
+pub(crate) use cache::{cache_folder, fingerprint};
+pub(crate) use config::{Commands, ConfigError, GroupConfig, ProblemConfig};
+pub(crate) use languages::Languages;
+pub(crate) use setup::{Helper, Judging, Setup, SetupFault, Solution};
+pub(crate) use validator::Validator;
+
+use crate::model::{ContestFiles, Settings};
+use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
+use crate::solver::Registry;
+use crate::sys;
+use crate::text::{did_you_mean, folded, quoted};
+
+/// What the command line says, for every problem.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overrides {
+    pub commands: Commands,
+    pub contest_io: bool,
+    pub settings: Settings,
+}
+
+pub(crate) struct Project {
+    /// The way to its root from the current folder. It is empty if that is the root.
+    pub root: PathBuf,
+    /// With links resolved.
+    pub shared_folders: Vec<PathBuf>,
+    pub languages: Languages,
+    pub flags: Overrides,
+    pub warnings: Vec<String>,
+    /// The problems that have a solver, a table in `casebook.toml`, or both, by folded name.
+    problems: BTreeMap<String, ProblemConfig>,
+}
+
+impl Project {
+    pub fn load(registry: &Registry, flags: Overrides) -> Result<Self, ConfigError> {
+        let (root, mut warnings) = find_root();
+        let config = config::load(&root)?;
+        warnings.extend(config.warnings);
+        let mut problems = config.problems;
+        for problem in registry.problems() {
+            let config = problems.entry(folded(&problem.name)).or_default();
+            config.name = problem.name.as_str().into();
+            config.registered =
+                registry.shared(&problem.name).map(|solver| (problem.clone(), solver));
+        }
+        problems.values_mut().for_each(|problem| apply_flags(problem, &flags));
+        Ok(Self {
+            root,
+            shared_folders: config.shared_folders,
+            languages: config.languages,
+            flags,
+            warnings,
+            problems,
+        })
+    }
+
+    pub fn problem(&self, name: &str) -> Option<&ProblemConfig> {
+        self.problems.get(name).or_else(|| self.problems.get(&folded(name)))
+    }
+
+    /// A problem's configuration, made from the flags alone if the project does not know it.
+    pub fn problem_or_new(&self, name: &str) -> ProblemConfig {
+        self.problem(name).cloned().unwrap_or_else(|| {
+            let mut problem =
+                ProblemConfig { name: folded(name).into(), ..ProblemConfig::default() };
+            apply_flags(&mut problem, &self.flags);
+            problem
+        })
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &ProblemConfig> {
+        self.problems.values()
+    }
+
+    pub fn scenario_folder(&self) -> PathBuf {
+        self.root.join(SCENARIO_FOLDER)
+    }
+
+    /// Says why nothing would solve this problem, if nothing would.
+    pub fn check(&self, name: &str) -> Result<(), String> {
+        match self.problem(name) {
+            Some(problem) if problem.registered.is_some() || problem.commands.program.is_some() => {
+                Ok(())
+            }
+            _ if self.flags.commands.program.is_some() => Ok(()),
+            Some(_) => Err(format!(
+                "problem {} has no `program` in {CONFIG_FILE}, and no `--program` was given",
+                quoted(name)
+            )),
+            None => Err(self.unknown(name)),
+        }
+    }
+
+    pub fn unknown(&self, name: &str) -> String {
+        let suggestion = did_you_mean(name, self.problems().map(|problem| &*problem.name));
+        let otherwise = if suggestion.ends_with('?') { "" } else { "; any other needs a program" };
+        format!("unknown problem {}; {suggestion}{otherwise}", quoted(name))
+    }
+}
+
+fn apply_flags(problem: &mut ProblemConfig, flags: &Overrides) {
+    problem.commands = flags.commands.clone().or(std::mem::take(&mut problem.commands));
+    problem.flag_settings = flags.settings;
+    problem.wants_contest_files = flags.contest_io;
+    if flags.contest_io && problem.contest_files.is_none() {
+        let own =
+            problem.registered.as_ref().and_then(|(problem, _)| problem.contest_files.clone());
+        problem.contest_files =
+            own.map(|[input, output]| ContestFiles { input: Some(input), output: Some(output) });
+    }
+}
+
+/// The nearest folder, from the current one upwards, that has `casebook.toml` or `scenarios/`.
+pub(crate) fn find_root() -> (PathBuf, Vec<String>) {
+    let levels = std::env::current_dir().map_or(1, |here| here.ancestors().count());
+    for root in (0..levels).map(|level| std::iter::repeat_n("..", level).collect::<PathBuf>()) {
+        let (config, scenarios) = (root.join(CONFIG_FILE), root.join(SCENARIO_FOLDER));
+        let found: &Path = match config.symlink_metadata() {
+            Ok(_) => &config,
+            Err(_) if scenarios.is_dir() => &scenarios,
+            Err(_) => continue,
+        };
+        // Anyone can put a file in a folder such as /tmp, and `casebook.toml` names commands.
+        if root.as_os_str().is_empty() || sys::is_owned_by_user(found) {
+            return (root, Vec::new());
+        }
+        return (
+            PathBuf::new(),
+            vec![format!("{} is not used, as it belongs to another user", found.display())],
+        );
+    }
+    Default::default()
+}

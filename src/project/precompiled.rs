@@ -1,0 +1,63 @@
+//! A precompiled `<bits/stdc++.h>`, which is most of the time that a contest solution takes to build.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::build::{BUILD_LIMITS, Builder};
+use super::cache::{Cache, fingerprint};
+use crate::exec::{Program, Worker};
+
+pub(super) const HEADER: &str = "bits/stdc++.h";
+
+/// Making it takes about as long as this many builds would save, so it is made for the next one.
+const BUILDS_BEFORE_IT_PAYS: u64 = 3;
+
+/// The folder to search for headers first, once the header has been precompiled with `options`.
+///
+/// `options` are the compiler and the flags that come before the sources. GCC checks that a
+/// precompiled header suits a build, and otherwise reads the real one.
+pub(super) fn header_folder(
+    builder: &Builder,
+    cache: &Cache,
+    worker: &mut Worker,
+    options: &[OsString],
+    compiler: &str,
+) -> Option<PathBuf> {
+    let key = fingerprint(
+        options.iter().map(|word| word.as_encoded_bytes()).chain([compiler.as_bytes()]),
+    );
+    let entry = cache.entry(&key).ok()?;
+    if let Some(outcome) = entry.completed() {
+        return (outcome == b"made").then_some(entry.folder);
+    }
+    let mut uses = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(cache.folder.join(format!("{key}.uses")))
+        .ok()?;
+    if uses.metadata().ok()?.len() + builder.builds_waiting() < BUILDS_BEFORE_IT_PAYS {
+        let _ = uses.write_all(b".");
+        return None;
+    }
+    builder.announce(&format!("<{HEADER}>, once, to make later builds quicker"));
+    entry.begin().ok()?;
+    let (header, source) = (entry.folder.join(HEADER), entry.folder.join("all.h"));
+    fs::create_dir_all(header.parent()?).ok()?;
+    // Where the precompiled form cannot be used, as on a second inclusion, this leads to the real one.
+    fs::write(&header, format!("#pragma GCC system_header\n#include_next <{HEADER}>\n")).ok()?;
+    fs::write(&source, format!("#include <{HEADER}>\n")).ok()?;
+    let args: [OsString; 5] = [
+        "-x".into(),
+        "c++-header".into(),
+        source.into(),
+        "-o".into(),
+        header.with_extension("h.gch").into(),
+    ];
+    let compile = Program::new("the compiler", options.to_vec(), "".as_ref());
+    let is_made =
+        worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();
+    entry.complete(if is_made { b"made" } else { b"failed" }).ok()?;
+    is_made.then_some(entry.folder)
+}

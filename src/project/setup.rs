@@ -1,0 +1,217 @@
+//! How a problem's cases are run and judged, once everything for that has been built.
+
+use std::sync::Arc;
+
+use super::{BuildError, Builder, ProblemConfig};
+use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
+use crate::model::{Limits, Protocol, Settings, Verdict};
+use crate::scenario::CONFIG_FILE;
+use crate::solver::Solver;
+use crate::text::quoted;
+
+#[derive(Clone)]
+pub(crate) enum Solution {
+    /// The registered solver of this problem, in a worker.
+    Solver(Arc<str>),
+    /// A registered solver in the runner's own process, for a debugger.
+    InProcess(Arc<dyn Solver>),
+    Program(Program),
+}
+
+/// A checker or an interactor.
+#[derive(Clone, Debug)]
+pub(crate) struct Helper {
+    pub program: Program,
+    pub protocol: Protocol,
+}
+
+/// With neither a checker nor an interactor, the output is compared with the expected one.
+#[derive(Clone, Debug)]
+pub(crate) struct Judging {
+    pub interactor: Option<Helper>,
+    /// All of them must accept. After a testlib interactor, they judge the file that it wrote.
+    pub checkers: Vec<Helper>,
+    /// How many times the solution may be run on one case.
+    pub passes: usize,
+    /// The limits of each checker and of the interactor.
+    pub limits: Limits,
+}
+
+impl Default for Judging {
+    fn default() -> Self {
+        Self { interactor: None, checkers: Vec::new(), passes: 1, limits: Limits::HELPER }
+    }
+}
+
+impl Judging {
+    pub fn is_comparison(&self) -> bool {
+        self.interactor.is_none() && self.checkers.is_empty()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub problem: Arc<str>,
+    pub solution: Solution,
+    pub judging: Judging,
+    /// These outrank a case's own settings.
+    pub flag_settings: Settings,
+    pub defaults: Settings,
+    pub output_limit: u64,
+    /// The problem has a registered solver, which may give a wrong answer partial credit.
+    pub is_registered: bool,
+}
+
+/// Why none of a problem's cases can run. They all get this verdict.
+#[derive(Clone, Debug)]
+pub(crate) struct SetupFault {
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+impl SetupFault {
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Invalid, message: message.into() }
+    }
+
+    /// The fault for something that judging needs, and that could not be built.
+    pub fn of_helper(verdict: Verdict, what: &str, error: BuildError) -> Result<Self, ExecError> {
+        match error {
+            BuildError::Exec(error) => Err(error),
+            error => Ok(Self { verdict, message: format!("{what} failed: {error}") }),
+        }
+    }
+
+    /// The fault for a solution that could not be built.
+    pub fn of_solution(error: BuildError) -> Result<Self, ExecError> {
+        match error {
+            BuildError::Failed(message) => Ok(Self { verdict: Verdict::CompileError, message }),
+            BuildError::Unsupported(message) => Ok(Self::invalid(message)),
+            BuildError::Exec(error) => Err(error),
+        }
+    }
+}
+
+impl Setup {
+    /// The problem's settings for this solution, which is judged by comparison.
+    pub fn new(problem: &ProblemConfig, solution: Solution) -> Self {
+        Self {
+            problem: Arc::clone(&problem.name),
+            solution,
+            judging: Judging::default(),
+            flag_settings: problem.flag_settings,
+            defaults: problem.defaults(),
+            output_limit: crate::model::OUTPUT_LIMIT,
+            is_registered: problem.registered.is_some(),
+        }
+    }
+
+    /// The settings and the limits of a case that gives these settings itself.
+    pub fn resolve(&self, case: Settings) -> (Settings, Limits) {
+        let settings = self.flag_settings.or(case).or(self.defaults);
+        let time = settings.time_limit.unwrap_or(Limits::HELPER.time);
+        let memory = settings.memory_limit.unwrap_or(Limits::HELPER.memory);
+        (settings, Limits { time, memory, output: self.output_limit })
+    }
+
+    pub fn is_program(&self) -> bool {
+        matches!(self.solution, Solution::Program(_))
+    }
+}
+
+impl ProblemConfig {
+    pub fn no_contest_files(&self) -> String {
+        format!(
+            "`--contest-io` needs the file names of {}; set `contest_files` in {CONFIG_FILE}",
+            quoted(&*self.name)
+        )
+    }
+}
+
+impl Builder {
+    /// Runs the problem's build, and builds its program, checker and interactor.
+    pub fn set_up(
+        &self,
+        worker: &mut Worker,
+        problem: &ProblemConfig,
+    ) -> Result<Result<Setup, SetupFault>, ExecError> {
+        let commands = &problem.commands;
+        if commands.program.is_some()
+            && problem.wants_contest_files
+            && problem.contest_files.is_none()
+        {
+            return Ok(Err(SetupFault::invalid(problem.no_contest_files())));
+        }
+        if commands.program.is_none() && commands.interactor.is_some() {
+            return Ok(Err(SetupFault::invalid(
+                "an interactor needs a program to talk to; give one with `--program`",
+            )));
+        }
+        let judging = match self.judging(worker, problem)? {
+            Ok(judging) => judging,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let solution = match commands.program.as_ref().map(|command| self.program(worker, command))
+        {
+            None => Solution::Solver(Arc::clone(&problem.name)),
+            Some(Err(error)) => return SetupFault::of_solution(error).map(Err),
+            Some(Ok(program)) => Solution::Program(match problem.contest_files.clone() {
+                Some(files) => program.isolated(Isolation::WithCopies, files),
+                None => program,
+            }),
+        };
+        Ok(Ok(Setup { judging, ..Setup::new(problem, solution) }))
+    }
+
+    /// Runs the problem's `build` command, unless that has been done.
+    pub fn run_build_of(
+        &self,
+        worker: &mut Worker,
+        problem: &ProblemConfig,
+    ) -> Result<Result<(), SetupFault>, ExecError> {
+        match problem.commands.build.as_ref().map(|command| self.run_build_command(worker, command))
+        {
+            Some(Err(error)) => SetupFault::of_helper(
+                Verdict::Invalid,
+                &format!("the build of {}", quoted(&*problem.name)),
+                error,
+            )
+            .map(Err),
+            _ => Ok(Ok(())),
+        }
+    }
+
+    /// Runs the problem's build, and builds its checker and its interactor.
+    pub fn judging(
+        &self,
+        worker: &mut Worker,
+        problem: &ProblemConfig,
+    ) -> Result<Result<Judging, SetupFault>, ExecError> {
+        let commands = &problem.commands;
+        if let Err(fault) = self.run_build_of(worker, problem)? {
+            return Ok(Err(fault));
+        }
+        let mut helper = |command: &Option<CommandLine>, protocol: Option<Protocol>| {
+            let program = command.as_ref().map(|command| self.program(worker, command)).transpose();
+            program.map(|program| {
+                program.map(|program| Helper { program, protocol: protocol.unwrap_or_default() })
+            })
+        };
+        match (
+            helper(&commands.checker, commands.checker_protocol),
+            helper(&commands.interactor, commands.interactor_protocol),
+        ) {
+            (Ok(checker), Ok(interactor)) => {
+                let (checkers, passes) =
+                    (checker.into_iter().collect(), problem.passes.unwrap_or(1));
+                Ok(Ok(Judging { interactor, checkers, passes, ..Judging::default() }))
+            }
+            (Err(error), _) => {
+                SetupFault::of_helper(Verdict::CheckerError, "the checker", error).map(Err)
+            }
+            (_, Err(error)) => {
+                SetupFault::of_helper(Verdict::CheckerError, "the interactor", error).map(Err)
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Works out which files make up a program, and in which language.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::languages::{Language, Languages};
+use super::{BuildError, java};
+use crate::files::{self, name_of};
+use crate::model::Sources;
+use crate::text::{BOM, quoted};
+
+/// A folder with more files than this is a project or a home folder, and not one program.
+const MOST_FILES: usize = 2000;
+
+pub(super) struct SourceFiles<'a> {
+    /// `None` if the folder's own `build` and `run` scripts are used.
+    pub language: Option<&'a Language>,
+    /// Every file, by its name within the program.
+    pub files: BTreeMap<PathBuf, PathBuf>,
+    /// The new contents of the files that cannot be built as they are.
+    pub changed: BTreeMap<PathBuf, String>,
+    /// The files must be copied into one folder to be built.
+    pub needs_copy: bool,
+}
+
+fn files_in(path: &Path) -> Result<BTreeMap<PathBuf, PathBuf>, BuildError> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let mut files = BTreeMap::new();
+    for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted) {
+        let entry = entry.map_err(|error| {
+            BuildError::Unsupported(format!("cannot read {}: {error}", name_of(path)))
+        })?;
+        if entry.file_type().is_file() {
+            let name = if entry.depth() == 0 {
+                entry.file_name().as_ref()
+            } else {
+                entry.path().strip_prefix(path).unwrap_or(path)
+            };
+            files.insert(name.to_owned(), entry.path().to_owned());
+        }
+        if files.len() > MOST_FILES {
+            return Err(BuildError::Unsupported(format!(
+                "{} has over {MOST_FILES} files, which is too many for one program",
+                name_of(path)
+            )));
+        }
+    }
+    Ok(files)
+}
+
+impl<'a> SourceFiles<'a> {
+    pub fn find(sources: &Sources, languages: &'a Languages) -> Result<Self, BuildError> {
+        let files = files_in(&sources.path)?;
+        let has_scripts = sources.allows_scripts
+            && ["build", "run"].iter().any(|name| files.contains_key(Path::new(name)));
+        let language =
+            if has_scripts { None } else { Some(choose_language(sources, &files, languages)?) };
+        let mut found = Self { language, files, changed: BTreeMap::new(), needs_copy: has_scripts };
+        let overlays = sources
+            .overlays
+            .iter()
+            .zip(language)
+            .flat_map(|(folder, it)| [folder.join(&it.kattis_name), folder.join("default")]);
+        if let Some(overlay) = overlays.into_iter().find(|folder| folder.is_dir()) {
+            found.files.extend(files_in(&overlay)?);
+            found.needs_copy = true;
+        }
+        let is_java = language.is_some_and(|it| it.name == "java");
+        if is_java || !sources.constants.is_empty() {
+            found.adapt(sources, is_java);
+        }
+        Ok(found)
+    }
+
+    /// Fills in a package's constants, and gives Java files the names and the form that `javac` needs.
+    fn adapt(&mut self, sources: &Sources, is_java: bool) {
+        for (mut name, path) in std::mem::take(&mut self.files) {
+            if let Ok(old) = files::read_raw(&path) {
+                let new = sources.with_constants(old.trim_start_matches(BOM));
+                if is_java && files::has_extension(&name, &["java"]) {
+                    let required = java::required_file_name(&new)
+                        .map_or(name.with_extension("java"), |it| name.with_file_name(it));
+                    self.needs_copy |= std::mem::replace(&mut name, required.clone()) != required;
+                }
+                if new != old {
+                    self.changed.insert(name.clone(), new);
+                    self.needs_copy = true;
+                }
+            }
+            self.files.insert(name, path);
+        }
+    }
+
+    /// The names of the files that are handed to the compiler.
+    pub fn compiled(&self, languages: &Languages) -> Vec<&PathBuf> {
+        let is_compiled = |name: &&PathBuf| {
+            let found = languages.of_file(name).map(|it| it.name.trim_end_matches('2'));
+            self.files.len() == 1 || found == self.language.map(|it| it.name.trim_end_matches('2'))
+        };
+        self.files.keys().filter(is_compiled).collect()
+    }
+
+    pub fn copy_to(&self, folder: &Path) -> std::io::Result<()> {
+        for (name, path) in &self.files {
+            let target = folder.join(name);
+            fs::create_dir_all(files::folder_of(&target))?;
+            fs::write(
+                &target,
+                self.changed
+                    .get(name)
+                    .map_or_else(|| fs::read(path), |text| Ok(text.clone().into()))?,
+            )?;
+            // A zip file or a checkout may have lost the scripts' permissions.
+            if self.language.is_none() {
+                crate::sys::make_executable(&target)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The file to start from, among those that are compiled.
+pub(super) fn main_file<'n>(sources: &Sources, compiled: &[&'n PathBuf]) -> Option<&'n PathBuf> {
+    let own_name = sources.path.file_stem().unwrap_or_default().to_string_lossy();
+    let wanted =
+        [sources.entry_point.as_deref().unwrap_or_default(), "__main__", "main", &own_name];
+    let is_named = |file: &Path, name: &str| {
+        file == Path::new(name) || file.with_extension("").as_os_str().eq_ignore_ascii_case(name)
+    };
+    let by_name =
+        wanted.into_iter().find_map(|name| compiled.iter().find(|file| is_named(file, name)));
+    by_name.or(compiled.first()).copied()
+}
+
+fn choose_language<'a>(
+    sources: &Sources,
+    files: &BTreeMap<PathBuf, PathBuf>,
+    languages: &'a Languages,
+) -> Result<&'a Language, BuildError> {
+    let place = name_of(&sources.path);
+    let unknown = |what: String| {
+        BuildError::Unsupported(format!("{what}; add a `[language.NAME]` table to casebook.toml"))
+    };
+    if let Some(name) = &sources.language {
+        return languages.named(name).ok_or_else(|| {
+            unknown(format!("the language {} of {place} is not known", quoted(name)))
+        });
+    }
+    let mut found: Vec<&Language> =
+        files.keys().filter_map(|name| languages.of_file(name)).collect();
+    found.sort_by_key(|language| &language.name);
+    found.dedup_by_key(|language| &language.name);
+    let asks_for_python2 = |path: &PathBuf| {
+        files::read_text(path).is_ok_and(|text| {
+            text.lines()
+                .next()
+                .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
+        })
+    };
+    match found[..] {
+        [language] if language.name == "python" && files.values().any(asks_for_python2) => {
+            Ok(languages.named("python2").unwrap_or(language))
+        }
+        [language] => Ok(language),
+        [] => Err(unknown(format!("{place} is in no language that is known"))),
+        _ => {
+            let names: Vec<&str> = found.iter().map(|language| language.name.as_str()).collect();
+            Err(BuildError::Unsupported(format!(
+                "{place} holds several languages ({}); name one file",
+                names.join(", ")
+            )))
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! A case on its way from its file to the executor.
+
+use std::sync::Arc;
+
+use super::{CaseResult, RunOptions};
+use crate::judge::{Expected, Requirements};
+use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Settings, Verdict};
+use crate::project::{Setup, SetupFault, Solution};
+use crate::text::{Diagnostic, SharedBytes};
+
+/// A case that the run wants.
+pub(crate) struct SelectedCase {
+    /// Its name and place. If it is not to be run, this is its result too.
+    pub result: CaseResult,
+    pub to_run: Option<(Arc<Case>, Arc<Setup>)>,
+}
+
+/// A case with its settings resolved and its texts read.
+pub(crate) struct PreparedCase {
+    pub setup: Arc<Setup>,
+    pub input: SharedBytes,
+    pub args: Option<Arc<[String]>>,
+    pub requirements: Requirements,
+    pub limits: Limits,
+    pub package: Option<Arc<PackageDetails>>,
+}
+
+impl SelectedCase {
+    pub fn not_run(result: CaseResult) -> Self {
+        Self { result, to_run: None }
+    }
+
+    /// Decides whether a case can run with this setup.
+    pub fn new(
+        result: CaseResult,
+        case: Arc<Case>,
+        setup: &Result<Arc<Setup>, SetupFault>,
+    ) -> Self {
+        let result = CaseResult { line: case.line, ..result };
+        let setup = match setup {
+            Ok(setup) => Arc::clone(setup),
+            Err(fault) => return Self::not_run(result.with_fault(fault.clone())),
+        };
+        let has_args = case.args.as_ref().is_some_and(|args| !args.is_empty());
+        Self::not_run(match (&setup.solution, &case.expectation) {
+            (Solution::Program(_), Expectation::Rejection(_)) => result
+                .with(Verdict::Skipped, "`expected_error` does not apply to an outside program"),
+            (Solution::Program(program), _) if has_args => match program.check_takes_args() {
+                Ok(()) => return Self { result, to_run: Some((case, setup)) },
+                Err(message) => result.with(Verdict::Invalid, message),
+            },
+            _ => return Self { result, to_run: Some((case, setup)) },
+        })
+    }
+
+    /// The size of the texts that running it holds in memory.
+    pub(super) fn size(&self) -> usize {
+        self.to_run.as_ref().map_or(0, |(case, _)| case.size())
+    }
+
+    /// Reads its texts. If it cannot run after all, `None` is given and its result is final.
+    pub fn prepare(&mut self, options: &RunOptions) -> Option<PreparedCase> {
+        let (case, setup) = self.to_run.as_ref()?;
+        let can_fill = options.for_blessing && case.xfail.is_none();
+        let prepared = match &case.expectation {
+            // An interactor knows the answer itself.
+            Expectation::Missing(why) if !can_fill && setup.judging.interactor.is_none() => {
+                Err((**why).clone())
+            }
+            _ => PreparedCase::read(case, setup),
+        };
+        match prepared {
+            Ok(prepared) if !options.dry_run => return Some(prepared),
+            Ok(_) => self.result.verdict = Verdict::Skipped,
+            Err(error) => self.result.make_invalid(vec![error]),
+        }
+        self.to_run = None;
+        None
+    }
+}
+
+impl PreparedCase {
+    /// A case that comes from no file, and so has no settings of its own.
+    pub fn new(setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> Self {
+        let (settings, limits) = setup.resolve(Settings::default());
+        let requirements = Requirements::new(expected, settings);
+        Self { setup: Arc::clone(setup), input, args: None, requirements, limits, package: None }
+    }
+
+    fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
+        let (settings, limits) = setup.resolve(case.settings);
+        let keeps_cr = settings.keeps_cr();
+        let input = case.input.read(keeps_cr)?;
+        let expected = match &case.expectation {
+            // A file that is used as it is keeps its CRLF, but the output will lose its own.
+            Expectation::Output(text) if !keeps_cr => Expected::Output(text.read(false)?.with_lf()),
+            Expectation::Output(text) => Expected::Output(text.read(true)?),
+            Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
+            Expectation::Missing(_) => Expected::Anything,
+        };
+        let stderr = case.expected_stderr.as_ref().map(|text| text.read(keeps_cr)).transpose()?;
+        let requirements = Requirements { expected, stderr, exit_code: case.exit_code, settings };
+        Ok(Self {
+            setup: Arc::clone(setup),
+            input,
+            args: case.args.clone(),
+            requirements,
+            limits,
+            package: case.package.clone(),
+        })
+    }
+
+    pub fn invocation(&self) -> Invocation<'_> {
+        Invocation {
+            input: &self.input,
+            args: self.args.as_deref().unwrap_or_default(),
+            limits: self.limits,
+        }
+    }
+
+    /// Whether it can share one request to a worker with other cases.
+    pub(super) fn can_be_batched(&self) -> bool {
+        matches!(self.setup.solution, Solution::Solver(_)) && self.setup.judging.is_comparison()
+    }
+}

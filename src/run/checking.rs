@@ -1,0 +1,274 @@
+//! The executor's way with checkers, interactors and problems of several passes.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use tempfile::TempDir;
+
+use super::executor::with_partial_credit;
+use super::{Evaluation, Executor, PreparedCase};
+use crate::exec::{Dialogue, ExecError, Interaction, interact, temporary_folder};
+use crate::judge::{CheckerRun, Expected, Feedback, Judgement, judge_checker, judge_interaction};
+use crate::model::{
+    Ending, Execution, Invocation, LimitExceeded, Limits, OUTPUT_LIMIT, Protocol, Usage, Verdict,
+};
+use crate::project::{Helper, Solution};
+use crate::sys::locked;
+use crate::text::SharedBytes;
+
+/// The files through which a checker or an interactor learns of a case and reports on it.
+struct CaseFiles(TempDir);
+
+impl CaseFiles {
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: &[u8]) -> io::Result<OsString> {
+        fs::write(self.path(name), content).map(|()| self.path(name).into())
+    }
+
+    /// Reads a file and removes it, so that it cannot be taken for a later helper's.
+    fn take(&self, name: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        let (path, mut content) = (self.path(name), Vec::new());
+        if !path.is_file() {
+            return Ok(None);
+        }
+        File::open(&path)?.take(limit).read_to_end(&mut content)?;
+        fs::remove_file(path).map(|()| Some(content))
+    }
+
+    /// `output` is the file that a testlib checker reads, or that a testlib interactor writes.
+    fn arguments(
+        &self,
+        protocol: Protocol,
+        case: &PreparedCase,
+        input: &[u8],
+        answer: &[u8],
+    ) -> io::Result<Vec<OsString>> {
+        let (input, answer) = (self.write("input", input)?, self.write("answer", answer)?);
+        let mut arguments = match protocol {
+            Protocol::Testlib => vec![input, self.path("output").into(), answer],
+            Protocol::Kattis => {
+                fs::create_dir_all(self.path("feedback"))?;
+                // The convention requires the folder's name to end in a separator.
+                vec![input, answer, self.path("feedback").join("").into()]
+            }
+        };
+        arguments.extend(
+            case.package.iter().flat_map(|package| &package.checker_args).map(OsString::from),
+        );
+        Ok(arguments)
+    }
+
+    fn report(
+        &self,
+        role: &'static str,
+        helper: &Helper,
+        case: &PreparedCase,
+        execution: Execution,
+    ) -> io::Result<CheckerRun> {
+        let mut feedback = Feedback::default();
+        if helper.protocol == Protocol::Kattis {
+            let take = |name: &str| self.take(&format!("feedback/{name}.txt"), 64 << 10);
+            let text = |name| {
+                take(name)
+                    .map(|bytes| bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+            };
+            for name in ["judgemessage", "teammessage", "judgeerror"] {
+                feedback.messages.extend(take(name)?.unwrap_or_default());
+            }
+            (feedback.score, feedback.score_multiplier) =
+                (text("score")?, text("score_multiplier")?);
+        }
+        let mut score_rule = case.package.as_ref().map(|package| package.score).unwrap_or_default();
+        // Only the last pass of a case has to give its score.
+        if self.path("feedback/nextpass.in").exists() {
+            score_rule = Default::default();
+        }
+        Ok(CheckerRun { role, protocol: helper.protocol, score_rule, execution, feedback })
+    }
+}
+
+impl Executor {
+    pub(super) fn evaluate_with_helpers(
+        &mut self,
+        case: &PreparedCase,
+    ) -> Result<Evaluation, ExecError> {
+        let mut evaluation = self.run_passes(case, None)?;
+        if case.setup.judging.interactor.is_none() {
+            return with_partial_credit(&mut self.helper, case, evaluation);
+        }
+        let is_waiting = matches!(
+            evaluation.execution.ending,
+            Ending::Limit(LimitExceeded::Deadlock | LimitExceeded::WallClock { .. })
+        );
+        if is_waiting && evaluation.judgement.verdict == Verdict::TimeLimit {
+            evaluation.judgement.message += "; does it flush its output after each line?";
+        }
+        let is_worth_showing =
+            !matches!(evaluation.judgement.verdict, Verdict::Pass | Verdict::Invalid);
+        if self.records_dialogue && is_worth_showing {
+            let dialogue = Mutex::default();
+            if self.run_passes(case, Some(&dialogue))?.judgement.verdict
+                != evaluation.judgement.verdict
+            {
+                evaluation.notes.push(
+                    "the dialogue is that of a second run, which ended differently".to_owned(),
+                );
+            }
+            evaluation.dialogue = std::mem::take(&mut locked(&dialogue).text);
+        }
+        Ok(evaluation)
+    }
+
+    fn run_passes(
+        &mut self,
+        case: &PreparedCase,
+        dialogue: Option<&Mutex<Dialogue>>,
+    ) -> Result<Evaluation, ExecError> {
+        let (files, judging) = (CaseFiles(temporary_folder()?), &case.setup.judging);
+        let (mut input, mut most, mut pass) = (case.input.clone(), Usage::default(), 1);
+        loop {
+            let invocation = Invocation { input: &input, ..case.invocation() };
+            let (mut execution, mut judgement) = match &judging.interactor {
+                Some(interactor) => {
+                    self.run_interactive(case, invocation, interactor, &files, dialogue)?
+                }
+                None => {
+                    let execution = self.execute_case(case, invocation)?;
+                    let judgement = match case.requirements.judge_ending(&execution) {
+                        Some(judgement) => judgement,
+                        None => self.check(case, &input, &execution, &files)?,
+                    };
+                    (execution, judgement)
+                }
+            };
+            most = Usage {
+                time: most.time.max(execution.usage.time),
+                memory: most.memory.max(execution.usage.memory),
+            };
+            execution.usage = most;
+            let fault = match (files.take("feedback/nextpass.in", OUTPUT_LIMIT)?, judgement.verdict)
+            {
+                (Some(next), Verdict::Pass) if pass < judging.passes => {
+                    (input, pass) = (next.into(), pass + 1);
+                    continue;
+                }
+                (Some(_), Verdict::Pass) => Some(format!(
+                    "it asked for pass {}, but the problem has {pass}; see `passes`",
+                    pass + 1
+                )),
+                (Some(_), Verdict::WrongAnswer) => {
+                    Some("it asked for another pass after rejecting this one".to_owned())
+                }
+                _ => None,
+            };
+            if let Some(fault) = fault {
+                judgement =
+                    Judgement::new(Verdict::CheckerError, format!("the checker failed: {fault}"));
+            }
+            let mut evaluation = Evaluation::new(execution, judgement);
+            evaluation.notes.extend((judging.passes > 1).then(|| format!("this was pass {pass}")));
+            return Ok(evaluation);
+        }
+    }
+
+    /// Has each checker judge the output, until one does not accept it.
+    fn check(
+        &mut self,
+        case: &PreparedCase,
+        input: &[u8],
+        execution: &Execution,
+        files: &CaseFiles,
+    ) -> Result<Judgement, ExecError> {
+        let requirements = &case.requirements;
+        let output = if requirements.settings.keeps_cr() {
+            execution.stdout.clone()
+        } else {
+            execution.stdout.with_lf()
+        };
+        // An output that is to be blessed is checked as its own answer.
+        let answer =
+            if let Expected::Output(answer) = &requirements.expected { answer } else { &output };
+        let mut judgement = Judgement::new(Verdict::Pass, "");
+        for checker in &case.setup.judging.checkers {
+            let arguments = files.arguments(checker.protocol, case, input, answer)?;
+            let piped = match checker.protocol {
+                Protocol::Testlib => {
+                    files.write("output", &output).map(|_| SharedBytes::default())?
+                }
+                Protocol::Kattis => output.clone(),
+            };
+            let run = self.helper.run_helper(
+                &checker.program,
+                &arguments,
+                &piped,
+                case.setup.judging.limits,
+            )?;
+            let next = judge_checker(&files.report("checker", checker, case, run)?);
+            if next.verdict != Verdict::Pass {
+                return Ok(next);
+            }
+            judgement = Judgement { credit: next.credit.or(judgement.credit), ..next };
+        }
+        Ok(requirements.judge_stderr(execution).unwrap_or(judgement))
+    }
+
+    fn run_interactive(
+        &mut self,
+        case: &PreparedCase,
+        invocation: Invocation,
+        interactor: &Helper,
+        files: &CaseFiles,
+        dialogue: Option<&Mutex<Dialogue>>,
+    ) -> Result<(Execution, Judgement), ExecError> {
+        let Solution::Program(solution) = &case.setup.solution else {
+            return Err(io::Error::other("an interactor needs a program to talk to").into());
+        };
+        let answer: &[u8] =
+            if let Expected::Output(answer) = &case.requirements.expected { answer } else { &[] };
+        // It waits for as long as the solution may think, which must not count against it.
+        let own = case.setup.judging.limits;
+        let interaction = Interaction {
+            solution,
+            invocation,
+            case_files: case.package.as_ref().and_then(|package| package.files.as_deref()),
+            interactor: &interactor.program,
+            interactor_args: &files.arguments(
+                interactor.protocol,
+                case,
+                invocation.input,
+                answer,
+            )?,
+            interactor_limits: Limits {
+                time: own.time.saturating_add(invocation.limits.time.saturating_mul(2)),
+                ..own
+            },
+            accepting_codes: if interactor.protocol == Protocol::Kattis { &[42] } else { &[0, 7] },
+            dialogue,
+        };
+        let ended = interact([&mut self.subject, &mut self.helper], &interaction)?;
+        let report = files.report("interactor", interactor, case, ended.interactor)?;
+        let mut judgement = judge_interaction(
+            &case.requirements,
+            &ended.solution,
+            &report,
+            ended.solution_ended_first,
+        );
+        if judgement.verdict == Verdict::Pass && interactor.protocol == Protocol::Testlib {
+            let written = files.take("output", OUTPUT_LIMIT)?.unwrap_or_default();
+            let result = Execution { stdout: written.into(), ..ended.solution.clone() };
+            if !case.setup.judging.checkers.is_empty() {
+                judgement = self.check(case, invocation.input, &result, files)?;
+            } else if !result.stdout.is_empty() && !answer.trim_ascii().is_empty() {
+                judgement = case.requirements.judge(&result);
+            }
+            return Ok((result, judgement));
+        }
+        Ok((ended.solution, judgement))
+    }
+}

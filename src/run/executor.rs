@@ -1,0 +1,178 @@
+//! The one way to run a solution and to judge it, for every subcommand and the test harness.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::PreparedCase;
+use crate::exec::{Cancel, ExecError, Worker, solve_in_this_process};
+use crate::judge::{Expected, Judgement};
+use crate::model::{Credit, Execution, Invocation, Verdict};
+use crate::project::Solution;
+
+/// It runs one case at a time, so each thread has its own.
+#[derive(Default)]
+pub(crate) struct Executor {
+    /// This runs the solution, and nothing else that could grow it or die in it.
+    pub(super) subject: Worker,
+    /// This runs checkers, interactors, generators and references.
+    pub helper: Worker,
+    /// Whether an interactive case that fails is run again to record its dialogue.
+    pub records_dialogue: bool,
+}
+
+pub(crate) struct Evaluation {
+    pub execution: Execution,
+    pub judgement: Judgement,
+    pub dialogue: Vec<u8>,
+    pub notes: Vec<String>,
+}
+
+impl Evaluation {
+    pub(super) fn new(execution: Execution, judgement: Judgement) -> Self {
+        Self { execution, judgement, dialogue: Vec::new(), notes: Vec::new() }
+    }
+}
+
+/// What has become of the cases of a batch since the last update.
+pub(super) struct BatchUpdate<T> {
+    pub evaluated: Vec<(T, PreparedCase, Evaluation)>,
+    /// These will not be run here, so that other threads can share them.
+    pub left_over: Vec<T>,
+}
+
+impl Executor {
+    pub fn new(cancel: &Cancel) -> Self {
+        Self { subject: Worker::new(cancel), helper: Worker::new(cancel), records_dialogue: false }
+    }
+
+    /// Starts the solution's worker now, so that it gets ready while the caller reads its input.
+    pub fn start_early(&mut self) -> Result<(), ExecError> {
+        Ok(self.subject.start_early()?)
+    }
+
+    /// Runs a solution without judging it.
+    pub fn execute(
+        &mut self,
+        solution: &Solution,
+        invocation: Invocation,
+    ) -> Result<Execution, ExecError> {
+        execute_on(&mut self.subject, solution, invocation, None)
+    }
+
+    /// Runs a solution whose answers are trusted, away from the one that is being judged.
+    pub fn execute_reference(
+        &mut self,
+        reference: &Solution,
+        invocation: Invocation,
+    ) -> Result<Execution, ExecError> {
+        execute_on(&mut self.helper, reference, invocation, None)
+    }
+
+    pub fn evaluate(&mut self, case: &PreparedCase) -> Result<Evaluation, ExecError> {
+        if !case.setup.judging.is_comparison() {
+            return self.evaluate_with_helpers(case);
+        }
+        let execution = self.execute_case(case, case.invocation())?;
+        compare(&mut self.helper, case, execution)
+    }
+
+    pub(super) fn execute_case(
+        &mut self,
+        case: &PreparedCase,
+        invocation: Invocation,
+    ) -> Result<Execution, ExecError> {
+        let files = case.package.as_ref().and_then(|package| package.files.as_deref());
+        execute_on(&mut self.subject, &case.setup.solution, invocation, files)
+    }
+
+    /// Evaluates cases in order. If there are several, they must all be ones that can be batched.
+    pub(super) fn evaluate_batch<T>(
+        &mut self,
+        mut cases: VecDeque<(T, PreparedCase)>,
+        mut update: impl FnMut(BatchUpdate<T>),
+    ) -> Result<(), ExecError> {
+        if cases.len() <= 1 {
+            if let Some((tag, case)) = cases.pop_front() {
+                let evaluation = self.evaluate(&case)?;
+                update(BatchUpdate {
+                    evaluated: vec![(tag, case, evaluation)],
+                    left_over: Vec::new(),
+                });
+            }
+            return Ok(());
+        }
+        let calls: Vec<_> =
+            cases.iter().map(|(_, case)| (&*case.setup.problem, case.invocation())).collect();
+        let mut batch = self.subject.solve_many(&calls)?;
+        while let Some(executions) = batch.advance()? {
+            let mut evaluated = Vec::with_capacity(executions.len());
+            for (execution, (tag, case)) in
+                executions.into_iter().zip(std::iter::from_fn(|| cases.pop_front()))
+            {
+                let evaluation = compare(&mut self.helper, &case, execution)?;
+                evaluated.push((tag, case, evaluation));
+            }
+            let kept = if batch.is_winding_up() { cases.len().min(1) } else { cases.len() };
+            update(BatchUpdate {
+                evaluated,
+                left_over: cases.drain(kept..).map(|(tag, _)| tag).collect(),
+            });
+        }
+        update(BatchUpdate {
+            evaluated: Vec::new(),
+            left_over: cases.into_iter().map(|(tag, _)| tag).collect(),
+        });
+        Ok(())
+    }
+}
+
+fn execute_on(
+    worker: &mut Worker,
+    solution: &Solution,
+    invocation: Invocation,
+    files: Option<&Path>,
+) -> Result<Execution, ExecError> {
+    match solution {
+        Solution::Solver(problem) => worker.solve((problem, invocation)),
+        Solution::InProcess(solver) => Ok(solve_in_this_process(&**solver, invocation)),
+        Solution::Program(program) => worker.run_program(program, invocation, files),
+    }
+}
+
+fn compare(
+    helper: &mut Worker,
+    case: &PreparedCase,
+    execution: Execution,
+) -> Result<Evaluation, ExecError> {
+    let judgement = case.requirements.judge(&execution);
+    with_partial_credit(helper, case, Evaluation::new(execution, judgement))
+}
+
+/// Asks the problem's registered solver what a wrong answer is worth.
+pub(super) fn with_partial_credit(
+    helper: &mut Worker,
+    case: &PreparedCase,
+    mut evaluation: Evaluation,
+) -> Result<Evaluation, ExecError> {
+    let Evaluation { execution, judgement, notes, .. } = &mut evaluation;
+    let is_wrong_answer = judgement.verdict == Verdict::WrongAnswer && execution.succeeded();
+    if let Expected::Output(expected) = &case.requirements.expected
+        && case.setup.is_registered
+        && is_wrong_answer
+        && judgement.credit.is_none()
+        && let [Ok(input), Ok(expected), Ok(output)] =
+            [&case.input, expected, &execution.stdout.with_lf()].map(|text| str::from_utf8(text))
+    {
+        match helper.partial_credit(&case.setup.problem, [input, expected, output])? {
+            Ok(share) => {
+                judgement.credit =
+                    share.filter(|&share| share > 0.0).map(|share| Credit::Share(share.min(1.0)))
+            }
+            Err(failure) => notes.push(format!(
+                "no marks were awarded, as `partial_credit` failed: {}",
+                failure.ending
+            )),
+        }
+    }
+    Ok(evaluation)
+}

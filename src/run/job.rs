@@ -1,0 +1,151 @@
+//! One of the `--jobs` threads. It loads parts, and hands their cases to its executor in batches.
+//!
+//! A batch grows while cases are quick, which spreads the cost of talking to a worker. When one
+//! turns out slow, the cases behind it go back to the queue for other jobs.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use super::executor::BatchUpdate;
+use super::queue::{Done, Position, Queue, Work};
+use super::{CaseResult, CaseSource, Executor, LoadedPart, PreparedCase, RunOptions, SelectedCase};
+use crate::exec::{Cancel, ExecError};
+
+const MOST_CASES: usize = 512;
+const MOST_BYTES: usize = 256 << 10;
+/// A batch that takes longer than this gains nothing by growing.
+const TARGET_TIME: Duration = Duration::from_millis(4);
+
+type Waiting = (Position, Box<(SelectedCase, Vec<String>)>);
+
+pub(super) struct Job<'a> {
+    source: &'a dyn CaseSource,
+    options: &'a RunOptions,
+    queue: &'a Queue,
+    cancel: &'a Cancel,
+    results: Sender<Result<Vec<Done>, ExecError>>,
+    unsent: Vec<Done>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        source: &'a dyn CaseSource,
+        options: &'a RunOptions,
+        queue: &'a Queue,
+        cancel: &'a Cancel,
+        results: Sender<Result<Vec<Done>, ExecError>>,
+    ) -> Self {
+        Self { source, options, queue, cancel, results, unsent: Vec::new() }
+    }
+
+    pub fn work(mut self) {
+        let mut executor = Executor::new(self.cancel);
+        executor.records_dialogue = self.options.records_dialogue;
+        let mut most = 1;
+        while let Some(work) = self.queue.take(most).filter(|_| self.cancel.check().is_ok()) {
+            let started = Instant::now();
+            let batch = self.gather(work.into(), most);
+            let can_grow = batch.front().is_none_or(|(_, case)| case.can_be_batched());
+            // What is known should not wait for cases that may be slow.
+            self.send();
+            match executor.evaluate_batch(batch, |update| self.take_update(update)) {
+                Ok(()) => self.queue.release(),
+                Err(ExecError::Cancelled) => return,
+                Err(error) => return drop(self.results.send(Err(error))),
+            }
+            most = if can_grow && started.elapsed() < TARGET_TIME {
+                (most * 2).min(MOST_CASES)
+            } else {
+                most.div_ceil(2)
+            };
+        }
+    }
+
+    /// Makes a batch of registered solvers' cases, or of one other case, and gives back the rest.
+    fn gather(
+        &mut self,
+        mut work: VecDeque<(Position, Work)>,
+        most: usize,
+    ) -> VecDeque<(Waiting, PreparedCase)> {
+        let (mut batch, mut bytes) = (VecDeque::with_capacity(work.len()), 0);
+        while batch.len() < most
+            && let Some((position, next)) = work.pop_front()
+        {
+            let Work::Run(mut waiting) = next else {
+                self.load(position.part, &mut work);
+                continue;
+            };
+            bytes += waiting.0.size();
+            let is_full = bytes > MOST_BYTES && !batch.is_empty();
+            match (!is_full).then(|| waiting.0.prepare(self.options)) {
+                Some(None) => self.finish(position, waiting.0.result, waiting.1),
+                Some(Some(case)) if case.can_be_batched() || batch.is_empty() => {
+                    let stands_alone = !case.can_be_batched();
+                    batch.push_back(((position, waiting), case));
+                    if stands_alone {
+                        break;
+                    }
+                }
+                _ => {
+                    work.push_front((position, Work::Run(waiting)));
+                    break;
+                }
+            }
+        }
+        self.queue.give_back(work.into_iter());
+        batch
+    }
+
+    fn load(&mut self, part: usize, work: &mut VecDeque<(Position, Work)>) {
+        let LoadedPart { cases, mut warnings } = self.source.load(part);
+        let count = cases.len();
+        if count == 0 {
+            return self.unsent.push(Done {
+                position: Position::start_of(part),
+                result: None,
+                warnings,
+            });
+        }
+        for (index, case) in cases.into_iter().enumerate().rev() {
+            let warnings = if index == 0 { std::mem::take(&mut warnings) } else { Vec::new() };
+            work.push_front((
+                Position { part, index, count },
+                Work::Run(Box::new((case, warnings))),
+            ));
+        }
+    }
+
+    fn take_update(&mut self, update: BatchUpdate<Waiting>) {
+        self.queue.give_back(
+            update.left_over.into_iter().map(|(position, waiting)| (position, Work::Run(waiting))),
+        );
+        for ((position, waiting), case, evaluation) in update.evaluated {
+            let (selected, warnings) = *waiting;
+            self.finish(position, selected.conclude(&case, evaluation, self.options), warnings);
+        }
+        self.send();
+    }
+
+    fn finish(&mut self, position: Position, result: CaseResult, warnings: Vec<String>) {
+        // A failure that may yet be blessed stops nothing.
+        if result.verdict.is_bad() && result.produced.is_none() {
+            self.queue.note_failure(position);
+        }
+        self.unsent.push(Done { position, result: Some(result), warnings });
+    }
+
+    fn send(&mut self) {
+        if !self.unsent.is_empty() {
+            // Nobody listens once the run has stopped.
+            let _ = self.results.send(Ok(std::mem::take(&mut self.unsent)));
+        }
+    }
+}
+
+/// A job ends only when there is no more to do or it has failed, so the others must not wait for it.
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        self.queue.close();
+    }
+}

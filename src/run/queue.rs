@@ -1,0 +1,148 @@
+//! The work that the jobs share, handed out in the order of the report.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use super::{CaseResult, SelectedCase};
+use crate::sys::locked;
+
+/// A case's place in the report.
+#[derive(Clone, Copy, Debug, Eq)]
+pub(crate) struct Position {
+    pub part: usize,
+    /// Among the selected cases of its part.
+    pub index: usize,
+    /// How many those are, once that is known. It plays no part in the order.
+    pub count: usize,
+}
+
+impl Position {
+    pub(super) fn start_of(part: usize) -> Self {
+        Self { part, index: 0, count: 1 }
+    }
+
+    pub fn is_last_of_part(self) -> bool {
+        self.index + 1 >= self.count
+    }
+
+    pub(super) fn next(self) -> Self {
+        if self.is_last_of_part() {
+            Self::start_of(self.part + 1)
+        } else {
+            Self { index: self.index + 1, ..self }
+        }
+    }
+}
+
+impl Ord for Position {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.part, self.index).cmp(&(other.part, other.index))
+    }
+}
+
+impl PartialOrd for Position {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Position {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+pub(super) enum Work {
+    Load,
+    /// The first case of a part carries that part's warnings.
+    Run(Box<(SelectedCase, Vec<String>)>),
+}
+
+/// A result, or word that a part has no selected case.
+pub(super) struct Done {
+    pub position: Position,
+    pub result: Option<CaseResult>,
+    pub warnings: Vec<String>,
+}
+
+pub(super) struct Queue {
+    state: Mutex<State>,
+    changed: Condvar,
+    most_failures: Option<usize>,
+}
+
+struct State {
+    untouched_parts: Range<usize>,
+    /// What jobs have taken and given back. It all comes before the untouched parts.
+    returned: BTreeMap<Position, Work>,
+    /// The jobs that hold work, and so may yet give some back.
+    busy: usize,
+    /// The earliest failures, up to the most that are allowed.
+    failures: BTreeSet<Position>,
+    is_closed: bool,
+}
+
+impl Queue {
+    pub fn new(parts: usize, most_failures: Option<usize>) -> Self {
+        let (returned, failures) = Default::default();
+        let state =
+            State { untouched_parts: 0..parts, returned, busy: 0, failures, is_closed: false };
+        Self { state: Mutex::new(state), changed: Condvar::new(), most_failures }
+    }
+
+    /// Waits for up to `most` pieces of work, to be followed by [`Self::release`]. `None` at the end.
+    pub fn take(&self, most: usize) -> Option<Vec<(Position, Work)>> {
+        let mut guard = locked(&self.state);
+        while !guard.is_closed {
+            let state = &mut *guard;
+            let last_wanted =
+                state.failures.last().filter(|_| Some(state.failures.len()) == self.most_failures);
+            let returned = std::iter::from_fn(|| state.returned.pop_first());
+            let fresh =
+                state.untouched_parts.by_ref().map(|part| (Position::start_of(part), Work::Load));
+            let is_wanted =
+                |(position, _): &(Position, Work)| last_wanted.is_none_or(|last| position <= last);
+            let taken: Vec<_> = returned.chain(fresh).take(most).take_while(is_wanted).collect();
+            if !taken.is_empty() {
+                state.busy += 1;
+                return Some(taken);
+            }
+            if state.busy == 0 {
+                break;
+            }
+            guard = self.changed.wait(guard).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    pub fn give_back(&self, work: impl ExactSizeIterator<Item = (Position, Work)>) {
+        if work.len() > 0 {
+            locked(&self.state).returned.extend(work);
+            self.changed.notify_all();
+        }
+    }
+
+    pub fn release(&self) {
+        let mut state = locked(&self.state);
+        state.busy -= 1;
+        if state.busy == 0 {
+            self.changed.notify_all();
+        }
+    }
+
+    pub fn note_failure(&self, position: Position) {
+        let Some(most) = self.most_failures else { return };
+        let failures = &mut locked(&self.state).failures;
+        failures.insert(position);
+        if failures.len() > most {
+            failures.pop_last();
+        }
+    }
+
+    pub fn close(&self) {
+        locked(&self.state).is_closed = true;
+        self.changed.notify_all();
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs cases on several threads, and hands on their results in a fixed order.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use super::job::Job;
+use super::queue::{Done, Position, Queue};
+use super::{CaseResult, SelectedCase};
+use crate::exec::{Cancel, ExecError};
+use crate::judge::Detail;
+
+/// Cases that come in numbered parts, such as the files of a suite. Parts are loaded in parallel.
+pub(crate) trait CaseSource: Sync {
+    fn parts(&self) -> usize;
+    fn load(&self, part: usize) -> LoadedPart;
+}
+
+#[derive(Default)]
+pub(crate) struct LoadedPart {
+    pub cases: Vec<SelectedCase>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RunOptions {
+    pub jobs: usize,
+    /// No case is started that comes after this many failures.
+    pub most_failures: Option<usize>,
+    /// Cases are checked, but not run.
+    pub dry_run: bool,
+    /// A case with no expectation is run, and one that fails keeps what it produced.
+    pub for_blessing: bool,
+    pub records_dialogue: bool,
+    pub detail: Detail,
+}
+
+impl RunOptions {
+    pub fn new(jobs: usize) -> Self {
+        Self {
+            jobs,
+            most_failures: None,
+            dry_run: false,
+            for_blessing: false,
+            records_dialogue: true,
+            detail: Detail::USUAL,
+        }
+    }
+}
+
+pub(crate) enum RunEvent {
+    Case(CaseResult),
+    Warning(String),
+    /// This comes several times a second. The total is an estimate until every part has been loaded.
+    Progress {
+        done: usize,
+        total: usize,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flow {
+    Continue,
+    Stop,
+}
+
+pub(crate) fn run<E: From<ExecError>>(
+    source: &dyn CaseSource,
+    options: &RunOptions,
+    emit: &mut dyn FnMut(RunEvent) -> Result<Flow, E>,
+) -> Result<(), E> {
+    let (queue, cancel) = (Queue::new(source.parts(), options.most_failures), Cancel::default());
+    let (sender, receiver) = mpsc::channel();
+    let mut order = InOrder {
+        emit,
+        flow: Flow::Continue,
+        next: Position::start_of(0),
+        waiting: BTreeMap::new(),
+        done: 0,
+        total: source.parts(),
+    };
+    thread::scope(|scope| {
+        let collect = || {
+            for _ in 0..options.jobs {
+                let job = Job::new(source, options, &queue, &cancel, sender.clone());
+                thread::Builder::new()
+                    .spawn_scoped(scope, move || job.work())
+                    .map_err(ExecError::Io)?;
+            }
+            drop(sender);
+            while order.flow == Flow::Continue {
+                match receiver.recv_timeout(Duration::from_millis(100)) {
+                    Ok(done) => order.accept(done?)?,
+                    Err(RecvTimeoutError::Timeout) => order.accept(Vec::new())?,
+                    Err(RecvTimeoutError::Disconnected) => break,
+                }
+            }
+            Ok(())
+        };
+        let collected: Result<(), E> = collect();
+        cancel.set();
+        queue.close();
+        collected
+    })?;
+    // After an interruption some results are missing. Those beyond the gaps are still known.
+    while let Some((_, done)) = order.waiting.pop_first() {
+        order.release(done)?;
+    }
+    Ok(())
+}
+
+/// Puts results back in the order of the report.
+struct InOrder<'a, E> {
+    emit: &'a mut dyn FnMut(RunEvent) -> Result<Flow, E>,
+    flow: Flow,
+    next: Position,
+    waiting: BTreeMap<Position, Done>,
+    done: usize,
+    total: usize,
+}
+
+impl<E> InOrder<'_, E> {
+    fn accept(&mut self, batch: Vec<Done>) -> Result<(), E> {
+        for done in batch {
+            let results = usize::from(done.result.is_some());
+            self.done += results;
+            if done.position.index == 0 {
+                self.total = self.total + results * done.position.count - 1;
+            }
+            if done.position != self.next {
+                self.waiting.insert(done.position, done);
+                continue;
+            }
+            self.release(done)?;
+            while let Some(done) = self.waiting.remove(&self.next) {
+                self.release(done)?;
+            }
+        }
+        self.send(RunEvent::Progress { done: self.done, total: self.total.max(self.done) })
+    }
+
+    fn release(&mut self, Done { position, result, warnings }: Done) -> Result<(), E> {
+        self.next = position.next();
+        warnings.into_iter().try_for_each(|warning| self.send(RunEvent::Warning(warning)))?;
+        result.map_or(Ok(()), |result| self.send(RunEvent::Case(CaseResult { position, ..result })))
+    }
+
+    fn send(&mut self, event: RunEvent) -> Result<(), E> {
+        if self.flow == Flow::Continue {
+            self.flow = (self.emit)(event)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Which cases a run wants.
+
+use std::collections::{BTreeSet, HashSet};
+use std::str::FromStr;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::CaseResult;
+use crate::scenario::Entry;
+use crate::sys::locked;
+use crate::text::{did_you_mean, folded, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Criterion {
+    Filter,
+    Problem,
+    Tag,
+    Skip,
+    SkipTag,
+}
+
+/// A case is wanted if it matches one value of each kind that is given, and none that skips it.
+#[derive(Debug, Default)]
+pub(crate) struct Selection {
+    /// Each value, and whether any case has matched it.
+    values: Vec<(Criterion, String, AtomicBool)>,
+    pub shard: Option<Shard>,
+    /// If this is set, only the cases and the files of these names are wanted.
+    pub names: Option<HashSet<String>>,
+    tags_seen: Mutex<BTreeSet<String>>,
+}
+
+impl Selection {
+    pub fn add(&mut self, criterion: Criterion, values: &[String]) {
+        let is_name = matches!(criterion, Criterion::Filter | Criterion::Skip);
+        let normal = |value: &String| {
+            if is_name { crate::files::name_of(value.as_ref()) } else { folded(value) }
+        };
+        self.values
+            .extend(values.iter().map(|value| (criterion, normal(value), AtomicBool::new(false))));
+    }
+
+    /// Whether it leaves out no case of the files that it is given, other than by name.
+    pub fn is_unfiltered(&self) -> bool {
+        self.values.is_empty() && self.shard.is_none()
+    }
+
+    /// An entry that is too broken to tell is wanted, so that it is not passed over in silence.
+    pub(super) fn matches(&self, case: &CaseResult, entry: &Entry) -> bool {
+        let Some(problem) = &entry.problem else { return true };
+        let tags = entry.tags.as_deref().unwrap_or_default();
+        // For each kind, this tells whether a value was given and whether one matched.
+        let mut kinds = [(false, false); 5];
+        for (criterion, value, has_matched) in &self.values {
+            let is_match = match criterion {
+                Criterion::Filter | Criterion::Skip => case.name.contains(value),
+                Criterion::Problem => folded(problem) == *value,
+                Criterion::Tag | Criterion::SkipTag => tags.contains(value),
+            };
+            has_matched.fetch_or(is_match, Relaxed);
+            kinds[*criterion as usize] = (true, kinds[*criterion as usize].1 || is_match);
+        }
+        let [filter, problem, tag, skip, skip_tag] = kinds;
+        if (tag.0 || skip_tag.0) && !tags.is_empty() {
+            locked(&self.tags_seen).extend(tags.iter().cloned());
+        }
+        let is_named = self
+            .names
+            .as_ref()
+            .is_none_or(|names| names.contains(&case.name) || names.contains(case.file()));
+        is_named
+            && [filter, problem, tag].iter().all(|(is_given, is_match)| is_match == is_given)
+            && !skip.1
+            && !skip_tag.1
+    }
+
+    pub(super) fn is_in_shard(&self, name: &str) -> bool {
+        self.shard.is_none_or(|shard| shard.holds(name))
+    }
+
+    /// A message for each value that no case has matched.
+    pub fn unmatched(&self) -> Vec<String> {
+        let describe = |(criterion, value, _): &(Criterion, String, _)| {
+            let tags = || did_you_mean(value, locked(&self.tags_seen).iter().map(String::as_str));
+            let value = quoted(value);
+            match criterion {
+                Criterion::Filter => {
+                    format!("no case's name contains {value}, which `--filter` asks for")
+                }
+                Criterion::Skip => {
+                    format!("no case's name contains {value}, which `--skip` asks for")
+                }
+                Criterion::Problem => format!("no case has the problem {value}"),
+                Criterion::Tag | Criterion::SkipTag => {
+                    format!("no case has the tag {value}; {}", tags())
+                }
+            }
+        };
+        self.values
+            .iter()
+            .filter(|(.., has_matched)| !has_matched.load(Relaxed))
+            .map(describe)
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    number: u64,
+    count: u64,
+}
+
+impl Shard {
+    /// A case's shard depends on its name alone. The hash is written out because it must be the
+    /// same in every build: FNV-1a, folded so that the low bits depend on all the others.
+    fn holds(self, name: &str) -> bool {
+        let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+        (hash ^ (hash >> 32)) % self.count == self.number - 1
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = |(number, count): (&str, &str)| {
+            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
+        };
+        let shard = text.split_once('/').and_then(parse);
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("expected K/N with K from 1 to N, such as 2/4")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The values were worked out separately, from the definition of 64-bit FNV-1a.
+    #[test]
+    fn the_hash_is_the_same_in_every_release() {
+        for (name, number) in [
+            ("scenarios/a.toml", 374065),
+            ("scenarios/sum/10.toml", 448121),
+            ("scenarios/b.toml::é", 826958),
+        ] {
+            assert!(Shard { number, count: 1_000_003 }.holds(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn shards_are_about_even() {
+        let names: Vec<String> = (0..4000).map(|n| format!("scenarios/sum/{n}.toml")).collect();
+        for count in [2, 3, 4, 8] {
+            for number in 1..=count {
+                let held = names.iter().filter(|name| Shard { number, count }.holds(name)).count();
+                assert!(
+                    held.abs_diff(4000 / count as usize) < 120,
+                    "{number}/{count} holds {held}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! Puts a new expectation into a scenario or its side file, and changes no other byte.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::quote::{newline_of, side_file_bytes, stored_form, text_value, word_value};
+use super::resolve::resolve;
+use super::{Entry, Loader};
+use crate::files::{self, Replacement, SIZE_LIMIT, folder_of};
+use crate::model::{Case, Expectation, SideFile, Text};
+use crate::sys::{self, Lock};
+use crate::text::{BOM, line_end};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ExpectationKey {
+    /// `expected`, `expected_file` or `expected_error`, whichever the case has.
+    Main = 0,
+    Stderr = 1,
+}
+
+/// Where an expectation is kept.
+#[derive(Clone, Debug)]
+pub(crate) enum Target {
+    Inline(Place),
+    SideFile(Arc<SideFile>),
+    /// In a default that other cases inherit too.
+    Shared,
+}
+
+/// A case's targets, in the order of [`ExpectationKey`].
+#[derive(Debug)]
+pub(super) struct Targets {
+    pub targets: [Option<Target>; 2],
+    pub is_default: [bool; 2],
+}
+
+impl Targets {
+    /// `is_shared` tells for each key whether its default serves several cases.
+    pub fn mark_shared(&mut self, is_shared: [bool; 2]) {
+        for key in (0..2).filter(|&key| self.is_default[key] && is_shared[key]) {
+            self.targets[key] = Some(Target::Shared);
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    Value(Range<usize>),
+    /// On a new line after the one that holds this offset.
+    BelowLine(usize),
+    /// At this offset within `{ … }`, between these separators.
+    InBraces(usize, [&'static str; 2]),
+}
+
+impl Place {
+    /// Just after the table's own input, or else at its start.
+    pub(super) fn for_new_key(
+        text: &str,
+        table: Option<Range<usize>>,
+        input: Option<Range<usize>>,
+    ) -> Self {
+        match (table, input) {
+            (Some(table), input) if text[table.start..].starts_with('{') => match input {
+                Some(input) => Self::InBraces(input.end, [", ", ""]),
+                None if text[table.start + 1..].trim_start().starts_with('}') => {
+                    Self::InBraces(table.start + 1, [" ", " "])
+                }
+                None => Self::InBraces(table.start + 1, [" ", ","]),
+            },
+            (_, Some(input)) => Self::BelowLine(input.end),
+            (table, None) => Self::BelowLine(table.map_or(0, |header| header.start)),
+        }
+    }
+
+    /// The bytes to replace, and what with.
+    fn splice(&self, text: &str, output: &str) -> (Range<usize>, String) {
+        let newline = newline_of(text);
+        match *self {
+            Self::Value(ref span) => (span.clone(), text_value(output, newline)),
+            Self::BelowLine(offset) => {
+                let end = line_end(text.as_bytes(), offset);
+                let end = end - usize::from(text[..end].ends_with('\r'));
+                (end..end, format!("{newline}expected = {}", text_value(output, newline)))
+            }
+            Self::InBraces(at, [before, after]) => {
+                let value = word_value(output);
+                (at..at, format!("{before}expected = {value}{after}"))
+            }
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum EditError {
+    #[error("the file changed after it was loaded")]
+    Changed,
+    #[error("the file has another hard link, which replacing it would cut off")]
+    HardLinked,
+    #[error("the new file would not read back as intended")]
+    Garbled,
+    #[error("the new file would be larger than the limit of 256 MiB")]
+    TooLarge,
+    #[error("cannot write the file: {0}")]
+    Write(#[from] io::Error),
+}
+
+type Label = Option<String>;
+
+/// A scenario that is being changed. Until it is dropped, no other casebook edits the file.
+pub(crate) struct ScenarioEdit<'a> {
+    loader: Loader<'a>,
+    path: PathBuf,
+    text: Arc<String>,
+    entries: HashMap<Label, Entry>,
+    changes: Vec<(Label, ExpectationKey, Place, String)>,
+    _lock: File,
+}
+
+impl<'a> ScenarioEdit<'a> {
+    /// `loaded` is the text that the cases were run from. Since then another shard or test may have
+    /// blessed other cases of the file, but any further change is an error.
+    pub fn open(loader: Loader<'a>, path: &Path, loaded: &Arc<String>) -> Result<Self, EditError> {
+        let lock = sys::open_folder_lock(folder_of(&sys::resolve(path)?))?;
+        // Some network file systems have no locks. The check before writing still guards those.
+        let _ = sys::lock(&lock, Lock::Exclusive);
+        let text = Arc::new(files::read_raw(path).map_err(|_| EditError::Changed)?);
+        let entries = entries_of(&loader, path, &text);
+        if text != *loaded
+            && without_expectations(&text, &entries)
+                != without_expectations(loaded, &entries_of(&loader, path, loaded))
+        {
+            return Err(EditError::Changed);
+        }
+        Ok(Self { loader, path: path.to_owned(), text, entries, changes: Vec::new(), _lock: lock })
+    }
+
+    pub fn target(&self, label: &Label, key: ExpectationKey) -> Option<Target> {
+        self.entries.get(label)?.targets.as_ref()?.targets[key as usize].clone()
+    }
+
+    pub fn newline(&self) -> &'static str {
+        newline_of(&self.text)
+    }
+
+    /// Plans to write `text` at `place`. `old` is the case as it was run.
+    pub fn set(
+        &mut self,
+        label: &Label,
+        key: ExpectationKey,
+        place: Place,
+        old: &Case,
+        text: &str,
+        keeps_cr: bool,
+    ) -> Result<(), EditError> {
+        let text = stored_form(text, keeps_cr);
+        let now =
+            self.entries.get(label).and_then(|entry| inline_value(entry.case.as_ref().ok()?, key));
+        if now != inline_value(old, key) && now != Some(text.as_bytes()) {
+            return Err(EditError::Changed);
+        }
+        self.changes.push((label.clone(), key, place, text));
+        Ok(())
+    }
+
+    /// Writes all that has been planned, in one step.
+    pub fn commit(self) -> Result<(), EditError> {
+        if self.changes.is_empty() {
+            return Ok(());
+        }
+        let changes = self.changes.iter().map(|(_, _, place, text)| (place, text.as_str()));
+        let text = Arc::new(spliced(&self.text, changes));
+        if text.len() as u64 > SIZE_LIMIT {
+            return Err(EditError::TooLarge);
+        }
+        let entries = entries_of(&self.loader, &self.path, &text);
+        let reads_back = |(label, key, _, written): &(Label, _, _, String)| {
+            entries.get(label).and_then(|entry| inline_value(entry.case.as_ref().ok()?, *key))
+                == Some(written.as_bytes())
+        };
+        if !self.changes.iter().all(reads_back) {
+            return Err(EditError::Garbled);
+        }
+        let replacement = prepare(&self.path, text.as_bytes())?;
+        match files::read_raw(&self.path) {
+            Ok(now) if now == *self.text => Ok(replacement.commit()?),
+            _ => Err(EditError::Changed),
+        }
+    }
+}
+
+fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> HashMap<Label, Entry> {
+    resolve(loader, path, text, true)
+        .entries
+        .into_iter()
+        .map(|entry| (entry.label.clone(), entry))
+        .collect()
+}
+
+fn inline_value(case: &Case, key: ExpectationKey) -> Option<&[u8]> {
+    match (key, &case.expectation, &case.expected_stderr) {
+        (ExpectationKey::Main, Expectation::Output(Text::Inline(text, _)), _)
+        | (ExpectationKey::Stderr, _, Some(Text::Inline(text, _))) => Some(text),
+        (ExpectationKey::Main, Expectation::Rejection(text), _) => Some(text.as_bytes()),
+        _ => None,
+    }
+}
+
+/// The text with every expectation that could be blessed made empty.
+fn without_expectations(text: &str, entries: &HashMap<Label, Entry>) -> String {
+    let targets = entries
+        .values()
+        .flat_map(|entry| &entry.targets)
+        .flat_map(|it| it.targets.iter().flatten());
+    spliced(
+        text,
+        targets.filter_map(|target| {
+            if let Target::Inline(place) = target { Some((place, "")) } else { None }
+        }),
+    )
+}
+
+fn spliced<'p>(old: &str, changes: impl Iterator<Item = (&'p Place, &'p str)>) -> String {
+    let mut splices: Vec<_> = changes.map(|(place, text)| place.splice(old, text)).collect();
+    splices.sort_by_key(|(span, _)| span.start);
+    let (mut text, mut copied) = (String::new(), 0);
+    for (span, replacement) in splices {
+        text += &old[copied..span.start];
+        text += &replacement;
+        copied = span.end;
+    }
+    text + &old[copied..]
+}
+
+/// Keeps the side file's line ends and BOM. A new file gets `newline`. If that is `None`, line ends
+/// count, and the text is written as it is.
+pub(crate) fn rewrite_side_file(
+    file: &SideFile,
+    text: &str,
+    newline: Option<&str>,
+) -> Result<(), EditError> {
+    let old = files::read_raw(&file.path).unwrap_or_default();
+    let newline = newline.map(|usual| if old.contains('\n') { newline_of(&old) } else { usual });
+    let replacement = prepare(&file.path, &side_file_bytes(text, newline, old.starts_with(BOM)))?;
+    let version = |metadata: Option<&_>| metadata.map(sys::file_version);
+    if version(file.path.metadata().ok().as_ref()) != version(file.metadata.as_ref()) {
+        return Err(EditError::Changed);
+    }
+    Ok(replacement.commit()?)
+}
+
+fn prepare(path: &Path, content: &[u8]) -> Result<Replacement, EditError> {
+    if sys::has_other_hard_links(path) {
+        return Err(EditError::HardLinked);
+    }
+    Ok(Replacement::prepare(path, content)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const LAYOUTS: [&str; 6] = [
+        "problem = 'p'\ninput = 'i' # kept\n",
+        "problem = 'p'\ninput = 'i'",
+        "# kept\nexpected = '''\nold\n''' # kept\nproblem = 'p'\ninput = 'i'\n",
+        "problem = 'p'\ninput = 'i'\n[[case]] # kept\n[[case]]\nexpected = \"\"\n[[case]]\ninput = '''\nj\n'''\n",
+        "problem = 'p'\ninput = 'i'\ncase = [{}, { name = 'n' }, { input = 'j' }, { expected = 'x' }]\n",
+        "problem = 'p'\nexpected = 'x'\n[[case]]\ninput = 'i'\nexpected = 'y'\n[[case]]\ninput = 'j'\n",
+    ];
+
+    fn awkward_text() -> impl Strategy<Value = String> {
+        let pieces = vec![
+            "'", "'''", "\"", "\"\"\"", "\\", "\n", "\r", "\r\n", "\t", " ", "\0", "\x1b", "\x7f",
+            BOM, "é", "#", "a",
+        ];
+        let piece = prop_oneof![4 => prop::sample::select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
+        prop::collection::vec(piece, 0..10).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 2000,
+            rng_seed: RngSeed::Fixed(5),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_output_reads_back_from_any_layout(
+            output in awkward_text(),
+            layout in prop::sample::select(&LAYOUTS[..]),
+            newline in prop::sample::select(&["\n", "\r\n"][..]),
+            keeps_cr in any::<bool>(),
+            bom in prop::sample::select(&["", BOM][..]),
+        ) {
+            let old = format!("{bom}{}", layout.replace('\n', newline));
+            let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &[] };
+            let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
+            let (before, stored) = (entries(&old), stored_form(&output, keeps_cr));
+            let places = before.values().map(|entry| match &entry.targets.as_ref().unwrap().targets[0] {
+                Some(Target::Inline(place)) => (place, stored.as_str()),
+                _ => panic!("every case of these layouts can be blessed"),
+            });
+
+            let new = spliced(&old, places);
+            let after = entries(&new);
+            prop_assert_eq!(after.len(), before.len());
+            for entry in after.values() {
+                let Expectation::Output(text) = &entry.case.as_ref().unwrap().expectation else { panic!("{new}") };
+                prop_assert_eq!(&*text.read(keeps_cr).unwrap(), output.as_bytes());
+            }
+            prop_assert_eq!(without_expectations(&new, &after), without_expectations(&old, &before));
+            prop_assert_eq!(new.matches("# kept").count(), old.matches("# kept").count());
+            prop_assert!(new.starts_with(bom));
+            prop_assert_eq!(new.matches(newline).count(), new.matches('\n').count());
+
+            let side_file = crate::text::SharedBytes::from(side_file_bytes(&output, Some(newline), false));
+            prop_assert_eq!(&*side_file.without_bom().with_lf(), output.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Plain functions as solvers.
+
+use std::convert::Infallible;
+use std::fmt::Display;
+
+use super::{InputError, Problem, Registry, Solver};
+
+struct Function<F> {
+    name: String,
+    takes_args: bool,
+    solve: F,
+}
+
+impl<F, T, E> Solver for Function<F>
+where
+    F: Fn(&str, &[String]) -> Result<T, E> + Send + Sync + 'static,
+    T: Display,
+    E: Display,
+{
+    fn problem(&self) -> Problem {
+        Problem::new(&self.name)
+    }
+
+    fn solve(&self, input: &str) -> Result<String, InputError> {
+        self.solve_with_args(input, &[])
+    }
+
+    fn solve_with_args(&self, input: &str, args: &[String]) -> Result<String, InputError> {
+        if !self.takes_args && !args.is_empty() {
+            return Err(InputError::args_not_taken());
+        }
+        let answer = (self.solve)(input, args).map(|answer| answer.to_string());
+        answer.map_err(|error| InputError::displaying_as(error.to_string()))
+    }
+}
+
+impl Registry {
+    /// Adds a function as the solver of a problem. Its output is the result, as that displays.
+    ///
+    /// ```
+    /// let registry = casebook::Registry::new().with_fn("length", |input: &str| input.len());
+    /// assert_eq!(registry.get("length").unwrap().solve("four").unwrap(), "4");
+    /// ```
+    #[must_use]
+    pub fn with_fn<T: Display>(
+        self,
+        name: impl Into<String>,
+        solve: impl Fn(&str) -> T + Send + Sync + 'static,
+    ) -> Self {
+        self.with_try_fn(name, move |input| Ok::<_, Infallible>(solve(input).to_string()))
+    }
+
+    /// Adds a function that can reject its input. `expected_error` is looked for in the error.
+    ///
+    /// ```
+    /// let registry = casebook::Registry::new()
+    ///     .with_try_fn("double", |input: &str| input.trim().parse::<i64>().map(|n| 2 * n));
+    /// assert!(registry.get("double").unwrap().solve("two").is_err());
+    /// ```
+    #[must_use]
+    pub fn with_try_fn<T: Display, E: Display>(
+        self,
+        name: impl Into<String>,
+        solve: impl Fn(&str) -> Result<T, E> + Send + Sync + 'static,
+    ) -> Self {
+        let solve = move |input: &str, _: &[String]| solve(input);
+        self.with(Function { name: name.into(), takes_args: false, solve })
+    }
+
+    /// Adds a function that also takes the case's `args`, which are empty if it has none.
+    ///
+    /// ```
+    /// let registry = casebook::Registry::new().with_args_fn("repeat", |input, args| {
+    ///     args.first().map_or(Ok(2), |times| times.parse()).map(|times| input.repeat(times))
+    /// });
+    /// let solver = registry.get("repeat").unwrap();
+    /// assert_eq!(solver.solve_with_args("ab", &["3".into()]).unwrap(), "ababab");
+    /// ```
+    #[must_use]
+    pub fn with_args_fn<T: Display, E: Display>(
+        self,
+        name: impl Into<String>,
+        solve: impl Fn(&str, &[String]) -> Result<T, E> + Send + Sync + 'static,
+    ) -> Self {
+        self.with(Function { name: name.into(), takes_args: true, solve })
+    }
+}

@@ -1,0 +1,78 @@
+//! Shrinks an input without knowing its problem, by learning its format from a generator's samples.
+//!
+//! `layout.rs` finds which numbers count the lines and the items that follow them, and `document.rs`
+//! reads an input by that layout. `rules.rs` notes what the values of every sample obey. `removal.rs`
+//! takes items out while keeping the counts and the indices true, and `edits.rs` lists what to try.
+
+mod document;
+mod edits;
+mod layout;
+mod removal;
+mod rules;
+
+pub(super) use edits::Pass;
+
+use document::Document;
+use layout::Layout;
+use rules::Rules;
+
+/// Samples are learnt from until they come to this many bytes.
+const MOST_SAMPLE_BYTES: usize = 1 << 20;
+/// A document takes some thirty times the size of its text, so a larger input is not edited.
+const MOST_INPUT_BYTES: usize = 8 << 20;
+
+pub(super) struct InputFormat {
+    layout: Layout,
+    rules: Rules,
+    samples: Vec<Document>,
+    /// A validator decides what is valid, so an edit need not obey the rules that were learnt.
+    has_validator: bool,
+}
+
+impl InputFormat {
+    /// `None` if the input is too large.
+    pub fn learn<'a>(
+        input: &str,
+        samples: impl Iterator<Item = &'a str>,
+        has_validator: bool,
+    ) -> Option<Self> {
+        let mut bytes = 0;
+        let fits = |(number, sample): &(usize, &str)| {
+            bytes += sample.len();
+            bytes <= MOST_SAMPLE_BYTES || (*number < 2 && sample.len() <= MOST_INPUT_BYTES)
+        };
+        let mut texts: Vec<&str> =
+            vec![Some(input).filter(|input| input.len() <= MOST_INPUT_BYTES)?];
+        for (_, sample) in samples.enumerate().take_while(fits) {
+            texts.push(sample);
+        }
+        let layout = Layout::learn(&texts);
+        let samples: Vec<Document> =
+            texts.iter().filter_map(|text| Document::read(text, &layout)).collect();
+        Some(Self { rules: Rules::learn(&samples), layout, samples, has_validator })
+    }
+
+    /// The text's document, if its counts are true and it obeys all that the samples do.
+    fn read_lawful(&self, text: &str) -> Option<Document> {
+        Document::read(text, &self.layout).filter(|document| self.rules.allow(document))
+    }
+}
+
+/// Learns from texts that are separated by `===`, and carries out edits of the first.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn exercise(texts: &str) {
+    let input = texts.split("===\n").next().unwrap_or_default();
+    for has_validator in [false, true] {
+        let Some(format) = InputFormat::learn(input, texts.split("===\n").skip(1), has_validator)
+        else {
+            return;
+        };
+        assert!(format.read_lawful(input).is_some(), "a sample must fit what was learnt from it");
+        for edits in Pass::ALL.map(|pass| format.edits(input, pass)) {
+            (0..edits.len().min(20)).for_each(|at| drop(edits.apply(at)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,64 @@
+//! What `/proc` says of running processes. A process that has just ended reads as nothing.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::process::Pid;
+
+use super::ProcessInfo;
+
+pub(super) fn read(pid: Pid, file: &str) -> String {
+    // A process's name, which some of these files hold, need not be UTF-8.
+    let bytes = fs::read(format!("/proc/{}/{file}", pid.as_raw_nonzero())).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// The file of this name for each of the process's threads.
+pub(super) fn read_for_threads(pid: Pid, file: &str) -> impl Iterator<Item = String> {
+    let threads = fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero()));
+    let threads = threads.into_iter().flatten().flatten();
+    threads.map(move |thread| read(pid, &format!("task/{}/{file}", thread.file_name().display())))
+}
+
+/// The fields of a `stat` file, starting with the third, which is the state.
+fn after_name(stat: &str) -> impl Iterator<Item = &str> {
+    stat.rsplit_once(')').map_or("", |(_, rest)| rest).split_whitespace()
+}
+
+/// Says why processes cannot be followed on this system, if they cannot.
+pub(super) fn check() -> Result<(), &'static str> {
+    match Path::new("/proc/thread-self/children").exists() {
+        true => Ok(()),
+        false => Err("limits cannot be enforced on a kernel without CONFIG_PROC_CHILDREN"),
+    }
+}
+
+pub(super) fn children(pid: Pid) -> Vec<Pid> {
+    let listed: String = read_for_threads(pid, "children").collect();
+    listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
+}
+
+pub(super) fn info(pid: Pid) -> ProcessInfo {
+    let stat = read(pid, "stat");
+    let fields: Vec<u64> = after_name(&stat).map(|field| field.parse().unwrap_or(0)).collect();
+    // The fields are numbered as in proc_pid_stat(5).
+    let field = |number: usize| fields.get(number - 3).copied().unwrap_or(0);
+    let time =
+        |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    ProcessInfo {
+        cpu: time(field(14) + field(15)),
+        children_cpu: time(field(16) + field(17)),
+        resident: field(24) * rustix::param::page_size() as u64,
+    }
+}
+
+/// How many threads are running or waiting for a core.
+pub(super) fn runnable_threads(pid: Pid) -> usize {
+    read_for_threads(pid, "stat").filter(|stat| after_name(stat).next() == Some("R")).count()
+}
+
+#[cfg(casebook_posix)]
+pub(super) fn thread_count(pid: Pid) -> u64 {
+    read_for_threads(pid, "comm").count() as u64
+}

@@ -1,0 +1,176 @@
+//! Files: their identity, permissions, locks and names.
+
+use std::borrow::Cow;
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::ops::Range;
+use std::os::windows::ffi::OsStrExt;
+use std::os::windows::fs::{FileExt, MetadataExt};
+use std::os::windows::io::AsRawHandle;
+use std::path::{Path, PathBuf};
+use std::ptr::null_mut;
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, LocalFree};
+use windows_sys::Win32::Security::Authorization::{GetNamedSecurityInfoW, SE_FILE_OBJECT};
+use windows_sys::Win32::Security::{CheckTokenMembership, OWNER_SECURITY_INFORMATION};
+use windows_sys::Win32::Storage::FileSystem::{
+    BY_HANDLE_FILE_INFORMATION, GetFileInformationByHandle, GetFileSizeEx, LOCKFILE_EXCLUSIVE_LOCK,
+    LOCKFILE_FAIL_IMMEDIATELY, LockFileEx,
+};
+use windows_sys::Win32::System::IO::OVERLAPPED;
+
+use super::check;
+use crate::sys::Lock;
+
+/// Differs once a file has been written to or replaced.
+pub(crate) type FileVersion = (u64, u64);
+
+pub(crate) fn file_version(file: &Metadata) -> FileVersion {
+    (file.len(), file.last_write_time())
+}
+
+pub(crate) fn has_other_hard_links(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    let mut information = BY_HANDLE_FILE_INFORMATION::default();
+    // SAFETY: the handle is valid, and the structure outlives the call.
+    unsafe { GetFileInformationByHandle(file.as_raw_handle(), &raw mut information) };
+    information.nNumberOfLinks > 1
+}
+
+pub(super) const EXECUTABLE_EXTENSIONS: [&str; 4] = ["exe", "com", "bat", "cmd"];
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXECUTABLE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        && path.is_file()
+}
+
+/// A file's name alone makes it executable here.
+pub(crate) fn make_executable(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// The owner may be the user, or a group that the user is acting in, such as the administrators.
+pub(crate) fn is_owned_by_user(path: &Path) -> bool {
+    let name: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+    let (mut owner, mut descriptor, mut is_member) = (null_mut(), null_mut(), 0);
+    // SAFETY: the name ends in a zero. The owner points into the descriptor, which is freed last.
+    unsafe {
+        let error = GetNamedSecurityInfoW(
+            name.as_ptr(),
+            SE_FILE_OBJECT,
+            OWNER_SECURITY_INFORMATION,
+            &raw mut owner,
+            null_mut(),
+            null_mut(),
+            null_mut(),
+            &raw mut descriptor,
+        );
+        if error == 0 && !owner.is_null() {
+            CheckTokenMembership(null_mut(), owner, &raw mut is_member);
+        }
+        LocalFree(descriptor);
+    }
+    is_member != 0
+}
+
+/// Whether the path names a device that is written to like a stream.
+pub(crate) fn is_open_stream(path: &Path) -> bool {
+    ["NUL", "CON"].iter().any(|device| path.as_os_str().eq_ignore_ascii_case(device))
+}
+
+/// The absolute path, with links resolved. It has no `\\?\`, which many programs cannot read.
+pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// The path's bytes, with `/` between its parts.
+pub(crate) fn portable_bytes(path: &Path) -> Cow<'_, [u8]> {
+    path.to_string_lossy().replace('\\', "/").into_bytes().into()
+}
+
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+pub(crate) fn scratch_file() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
+/// A scratch file is on disk here, so what nobody will read takes no memory anyway.
+pub(crate) fn discard_range(_: &File, _: Range<u64>) {}
+
+pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.seek_read(buffer, offset)
+}
+
+/// A new file takes its folder's permissions here, as any program's would.
+pub(crate) fn use_ordinary_permissions(_: &mut tempfile::Builder) {}
+
+/// Fails if the file that a draft will replace is write-protected.
+pub(crate) fn inherit_permissions(_draft: &File, _: &Path, old: &Metadata) -> io::Result<()> {
+    match old.permissions().readonly() {
+        true => Err(io::ErrorKind::PermissionDenied.into()),
+        false => Ok(()),
+    }
+}
+
+/// A file cannot be renamed over while a program holds it open without sharing deletion. A virus
+/// scanner soon lets go. An editor does not, but most editors do share writing.
+pub(crate) fn replace_with(mut draft: NamedTempFile, target: &Path) -> io::Result<()> {
+    let is_held = |error: &io::Error| {
+        [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]
+            .contains(&(error.raw_os_error().unwrap_or(0) as u32))
+    };
+    for _ in 0..10 {
+        match draft.persist(target) {
+            Err(failure) if is_held(&failure.error) => draft = failure.file,
+            result => return result.map(drop).map_err(|failure| failure.error),
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let content = fs::read(draft.path())?;
+    let mut file =
+        File::options().write(true).open(target).map_err(|error| match is_held(&error) {
+            true => io::Error::other("another program holds it open; close it there and try again"),
+            false => error,
+        })?;
+    // Growing the file comes first, so that a full disk is met before any old byte is lost.
+    file.set_len(file.metadata()?.len().max(content.len() as u64))?;
+    io::Write::write_all(&mut file, &content)?;
+    file.set_len(content.len() as u64)
+}
+
+/// The lock lasts until the file is closed.
+pub(crate) fn lock(file: &File, kind: Lock) -> io::Result<()> {
+    let flags = match kind {
+        Lock::Shared => 0,
+        Lock::Exclusive => LOCKFILE_EXCLUSIVE_LOCK,
+        Lock::ExclusiveIfFree => LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY,
+    };
+    let mut from_start = OVERLAPPED::default();
+    // SAFETY: the handle is valid and synchronous, so the structure outlives its use.
+    check(unsafe { LockFileEx(file.as_raw_handle(), flags, 0, 1, 0, &raw mut from_start) })
+}
+
+/// Opens something to lock that stands for a folder. Windows cannot lock a folder itself, so one
+/// file stands for them all.
+pub(crate) fn open_folder_lock(_folder: &Path) -> io::Result<File> {
+    let path = std::env::temp_dir().join("casebook.lock");
+    File::options().write(true).create(true).truncate(false).open(path)
+}
+
+/// Where the user's programs keep what they can make again.
+pub(crate) fn user_cache_folder() -> Option<PathBuf> {
+    std::env::var_os("LOCALAPPDATA").map(PathBuf::from)
+}
+
+/// How much a worker has printed. Its standard error is a scratch file.
+pub(crate) fn own_stderr_length() -> io::Result<u64> {
+    let mut length = 0;
+    // SAFETY: the call checks the handle, and `length` outlives it.
+    check(unsafe { GetFileSizeEx(io::stderr().as_raw_handle(), &raw mut length) })?;
+    Ok(length as u64)
+}

@@ -1,0 +1,114 @@
+//! The time and memory of processes.
+
+use std::io;
+use std::os::windows::io::AsRawHandle;
+use std::time::Duration;
+
+use windows_sys::Win32::Foundation::{FILETIME, HANDLE};
+use windows_sys::Win32::System::Diagnostics::ToolHelp::{
+    CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
+};
+use windows_sys::Win32::System::ProcessStatus::{
+    K32GetProcessMemoryInfo, K32QueryWorkingSetEx, PROCESS_MEMORY_COUNTERS,
+};
+use windows_sys::Win32::System::Threading::GetProcessTimes;
+
+use super::descendants::descendants_cpu;
+use super::{Descendants, own, this_process};
+use crate::sys::{OwnUsage, STACK_SIZE, Sample};
+
+pub(super) fn cpu_of(process: HANDLE) -> Duration {
+    let mut times = [FILETIME::default(); 4];
+    let [created, exited, kernel, user] = times.each_mut().map(std::ptr::from_mut);
+    // SAFETY: the call checks the handle, and the four places outlive it.
+    unsafe { GetProcessTimes(process, created, exited, kernel, user) };
+    let ticks =
+        |time: &FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+    Duration::from_nanos(times[2..].iter().map(ticks).sum::<u64>() * 100)
+}
+
+pub(super) fn memory_of(process: HANDLE) -> PROCESS_MEMORY_COUNTERS {
+    let mut counters = PROCESS_MEMORY_COUNTERS::default();
+    let size = size_of_val(&counters) as u32;
+    // SAFETY: the call checks the handle, and writes at most `size` bytes.
+    unsafe { K32GetProcessMemoryInfo(process, &raw mut counters, size) };
+    counters
+}
+
+pub(crate) struct OwnMeter;
+
+impl OwnMeter {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    pub fn usage(&self) -> io::Result<OwnUsage> {
+        let memory = memory_of(this_process());
+        Ok(OwnUsage {
+            cpu: cpu_of(this_process())
+                + descendants_cpu().saturating_sub(Descendants.sample().cpu),
+            resident: memory.WorkingSetSize as u64,
+            peak: memory.PeakWorkingSetSize as u64,
+            children_peak: 0,
+        })
+    }
+
+    /// Counting threads takes a list of every process on the machine, which is too slow to get
+    /// after each quick case.
+    pub const THREAD_CHECK_AFTER: Duration = Duration::from_micros(100);
+
+    pub fn threads(&self) -> u64 {
+        let mut entry = PROCESSENTRY32W::default();
+        entry.dwSize = size_of_val(&entry) as u32;
+        // SAFETY: the snapshot's handle is new, and the entry states its own size.
+        unsafe {
+            let Ok(snapshot) = own(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)) else {
+                return 0;
+            };
+            let mut found = Process32FirstW(snapshot.as_raw_handle(), &raw mut entry);
+            while found != 0 && entry.th32ProcessID != std::process::id() {
+                found = Process32NextW(snapshot.as_raw_handle(), &raw mut entry);
+            }
+        }
+        entry.cntThreads.into()
+    }
+}
+
+/// Processes here do not fork, so they share little but code.
+pub(crate) fn unshared_memory(sample: &Sample) -> u64 {
+    sample.resident
+}
+
+/// A program's stack has a fixed size here, and overflowing it is named as a crash.
+pub(crate) fn main_stack_memory(_: &Sample) -> u64 {
+    0
+}
+
+/// The system does not tell what a thread is waiting for.
+pub(crate) fn is_reading_pipe(_: &Sample) -> bool {
+    false
+}
+
+/// The system does not tell which threads are waiting for a core.
+pub(crate) fn has_other_runnable_thread() -> bool {
+    false
+}
+
+pub(crate) fn solver_stack_size() -> usize {
+    STACK_SIZE as usize
+}
+
+/// Whether the page of this process that holds the address is in memory.
+pub(crate) fn is_resident(address: usize) -> bool {
+    // This is `PSAPI_WORKING_SET_EX_INFORMATION`: an address, and flags of which the lowest is set
+    // for a page in memory.
+    let mut page = [address, 0];
+    let size = size_of_val(&page) as u32;
+    // SAFETY: the call does not touch the page, and it writes at most `size` bytes.
+    unsafe { K32QueryWorkingSetEx(this_process(), page.as_mut_ptr().cast(), size) };
+    page[1] & 1 == 1
+}
+
+pub(crate) fn reserve(buffer: &mut Vec<u8>, additional: usize) {
+    buffer.reserve_exact(additional);
+}

@@ -1,0 +1,85 @@
+//! An error in one of the user's TOML files, with its place.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Snippet, count_newlines, visible};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic {
+    pub message: String,
+    pub line: usize,
+    pub snippet: Option<Box<Snippet>>,
+}
+
+impl Diagnostic {
+    /// About a file as a whole.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), line: 1, snippet: None }
+    }
+
+    /// This error, with a reason added to its message.
+    pub fn because(&self, reason: impl fmt::Display) -> Self {
+        Self { message: format!("{}: {reason}", self.message), ..self.clone() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.line, visible(&self.message))?;
+        self.snippet
+            .iter()
+            .flat_map(|snippet| snippet.lines())
+            .try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
+
+/// A TOML file's text, indexed so that a file of many cases finds all their lines in linear time.
+pub(crate) struct LineIndex<'a> {
+    text: &'a str,
+    /// The line ends before each block but the first.
+    newlines_before: Vec<usize>,
+}
+
+const BLOCK: usize = 4096;
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let running_total = |total: &mut usize, block| {
+            *total += count_newlines(block);
+            Some(*total)
+        };
+        Self {
+            text,
+            newlines_before: text.as_bytes().chunks_exact(BLOCK).scan(0, running_total).collect(),
+        }
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        let block = offset / BLOCK;
+        let before = block.checked_sub(1).map_or(0, |previous| self.newlines_before[previous]);
+        1 + before + count_newlines(&self.text.as_bytes()[block * BLOCK..offset])
+    }
+
+    pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        // An error at the very end belongs to the last line that has something on it.
+        let offset = span.start.min(self.text.trim_end().len());
+        let line = self.line_of(offset);
+        let snippet = Snippet::at_offset(self.text.as_bytes(), line, offset, span.len(), 60);
+        Diagnostic { message: message.into(), line, snippet: Some(Box::new(snippet)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_found_across_blocks() {
+        let text = "1234567\n".repeat(BLOCK);
+        let source = LineIndex::new(&text);
+        for offset in [0, 7, 8, BLOCK - 1, BLOCK, 3 * BLOCK + 9, text.len()] {
+            assert_eq!(source.line_of(offset), offset / 8 + 1);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Patterns for paths, in which `*` matches any part of a name and `{a,b}` either text.
+
+/// Whether the pattern matches the path, or a folder that holds it. Both use `/`.
+pub(crate) fn glob_matches(pattern: &str, path: &str) -> bool {
+    let mut names = path.split('/');
+    let mut parts = pattern.trim_end_matches('/').split('/');
+    if !pattern.contains('{') {
+        return parts.all(|part| names.next().is_some_and(|name| name_matches(part, name)));
+    }
+    alternatives(pattern).iter().any(|pattern| glob_matches(pattern, path))
+}
+
+/// The pattern without braces, once for each choice. Choices multiply, so there is a limit.
+fn alternatives(pattern: &str) -> Vec<String> {
+    const MOST: usize = 1000;
+    let (mut done, mut rest) = (vec![String::new()], pattern);
+    while let Some((before, after)) = rest.split_once('{') {
+        let Some((choices, after)) = after.split_once('}') else { return Vec::new() };
+        let extend = |start: &String| {
+            choices.split(',').map(|choice| format!("{start}{before}{choice}")).collect::<Vec<_>>()
+        };
+        done = done.iter().flat_map(extend).take(MOST).collect();
+        rest = after;
+    }
+    done.into_iter().map(|start| start + rest).filter(|it| !it.contains('{')).collect()
+}
+
+fn name_matches(pattern: &str, name: &str) -> bool {
+    let parts: Vec<&[u8]> = pattern.split('*').map(str::as_bytes).collect();
+    has_parts(&parts, name.as_bytes())
+}
+
+/// Whether the text is these parts in order, with anything between them.
+///
+/// Taking the first occurrence of each part is never worse than a later one, so nothing is retried.
+pub(crate) fn has_parts(parts: &[&[u8]], text: &[u8]) -> bool {
+    let [first, middle @ .., last] = parts else { return parts == [text] };
+    let Some(mut rest) = text.strip_prefix(*first) else { return false };
+    for part in middle {
+        let Some(at) = memchr::memmem::find(rest, part) else { return false };
+        rest = &rest[at + part.len()..];
+    }
+    rest.ends_with(last)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stays_within_a_name_and_a_folder_covers_its_contents() {
+        for (pattern, path, wanted) in [
+            ("large/*", "large/1.toml", true),
+            ("large", "large/deep/1.toml", true),
+            ("large/*", "larger/1.toml", false),
+            ("*.py", "accepted/a.py", false),
+            ("*/{a,b*}.py", "accepted/bc.py", true),
+            ("{a", "a", false),
+        ] {
+            assert_eq!(glob_matches(pattern, path), wanted, "{pattern} {path}");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Fits lines to a terminal's width.
+
+use unicode_width::UnicodeWidthChar;
+
+/// Breaks a line that is wider than `width`, between words where it can. Further lines start with
+/// `indent` spaces. Colour codes take no room, and are never split.
+pub(crate) fn wrapped(line: &str, width: usize, indent: usize) -> String {
+    let indent = indent.min(width / 2);
+    let (mut out, mut column, mut in_code) = (String::new(), 0, false);
+    // This is the offset of the last space in `out`, and the column just after it.
+    let mut last_space: Option<(usize, usize)> = None;
+    for c in line.chars() {
+        if c == '\x1b' || in_code {
+            in_code = c != 'm';
+            out.push(c);
+            continue;
+        }
+        let needed = c.width().unwrap_or(0);
+        if column + needed > width && column > indent {
+            let line_break = format!("\n{:indent$}", "");
+            match last_space.take().filter(|_| c != ' ') {
+                Some((offset, after)) => {
+                    out.replace_range(offset..=offset, &line_break);
+                    column = indent + column - after;
+                }
+                None => {
+                    out += &line_break;
+                    column = indent;
+                    if c == ' ' {
+                        continue;
+                    }
+                }
+            }
+        }
+        column += needed;
+        if c == ' ' && column > indent + 1 {
+            last_space = Some((out.len(), column));
+        }
+        out.push(c);
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_break_between_words_and_colour_takes_no_room() {
+        assert_eq!(wrapped("one two three four", 9, 2), "one two\n  three\n  four");
+        assert_eq!(wrapped("\x1b[31mabcd\x1b[0mef", 4, 0), "\x1b[31mabcd\x1b[0m\nef");
+        assert_eq!(wrapped("日本語", 5, 0), "日本\n語");
+    }
+}
