@@ -1,13 +1,26 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
-use rustix::process::Signal;
+use crate::support::{Project, Running, eventually, failing, scenario};
 
-use crate::support::{Project, eventually, failing, scenario};
+crate::trials![
+    only_the_values_change,
+    #[cfg(unix)]
+    links_and_permissions_stay,
+    bless_missing_only_fills_in,
+    side_files_are_rewritten_in_their_own_style_or_created,
+    what_must_not_be_blessed_is_left_as_it_was,
+    a_program_fills_in_and_replaces_only_when_told,
+    a_file_that_changed_meanwhile_is_not_overwritten,
+    #[cfg(unix)]
+    a_write_that_fails_loses_nothing,
+    a_bless_killed_part_way_leaves_each_file_old_or_new,
+    shards_that_bless_one_file_at_once_lose_nothing,
+    a_dry_run_shows_the_changes_and_writes_none,
+    a_rejection_is_updated_and_wildcards_that_still_match_are_kept,
+];
 
 const UNFINISHED: &str = "problem = 'othello'\ninput = 'b 0'\n";
 
-#[test]
 fn only_the_values_change() {
     let file = |first: &str, second: &str| {
         let text = format!(
@@ -17,18 +30,36 @@ fn only_the_values_change() {
         text.replace('\n', "\r\n")
     };
     let project = Project::new();
-    project.write("real/a.toml", file("\"old\"", "")).link("scenarios/a.toml", "../real/a.toml");
-    fs::set_permissions(project.path("real/a.toml"), fs::Permissions::from_mode(0o640)).unwrap();
-
-    let run = project.run("run --bless").exits(0).prints("BLESS  scenarios/a.toml::1  replaced");
+    project.case("a", file("\"old\"", ""));
+    let run = project
+        .run("run --bless")
+        .exits(0)
+        .prints("BLESS  scenarios/a.toml::1  replaced")
+        .prints("- old")
+        .prints("+ 8 8");
     run.prints("BLESS  scenarios/a.toml::2  filled in").prints("2 blessed");
-    assert_eq!(project.read("real/a.toml"), file("'''\n8 8\n'''", "\nexpected = '''\n2 2\n'''"));
-    assert!(project.path("scenarios/a.toml").is_symlink());
-    assert_eq!(project.path("real/a.toml").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        project.read("scenarios/a.toml"),
+        file("'''\n8 8\n'''", "\nexpected = '''\n2 2\n'''")
+    );
     project.run("run --bless").exits(0).never_says("BLESS");
 }
 
-#[test]
+/// Windows has no permission bits, and lets only some users make symbolic links.
+#[cfg(unix)]
+fn links_and_permissions_stay() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::new();
+    project.write("real/a.toml", failing()).link("scenarios/a.toml", "../real/a.toml");
+    fs::set_permissions(project.path("real/a.toml"), fs::Permissions::from_mode(0o640)).unwrap();
+    project.run("run --bless").exits(0);
+    assert!(
+        project.path("scenarios/a.toml").is_symlink()
+            && project.read("real/a.toml").contains("8 8")
+    );
+    assert_eq!(project.path("real/a.toml").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
 fn bless_missing_only_fills_in() {
     let project = Project::new();
     project.case("a", UNFINISHED).case("b", failing());
@@ -36,7 +67,6 @@ fn bless_missing_only_fills_in() {
     assert_eq!(project.read("scenarios/b.toml"), failing());
 }
 
-#[test]
 fn side_files_are_rewritten_in_their_own_style_or_created() {
     let project = Project::new();
     project
@@ -54,10 +84,9 @@ fn side_files_are_rewritten_in_their_own_style_or_created() {
     );
 }
 
-#[test]
 fn what_must_not_be_blessed_is_left_as_it_was() {
     let side = |name: &str| format!("{UNFINISHED}expected_file = '{name}'");
-    let program = |command: &str| format!("--bless=all --program '{command}' --time-limit 50ms");
+    let program = |command: &str| format!("--bless=all --program '{command}' --time-limit 300ms");
     for (scenario, flags, said) in [
         (scenario("othello", "z", "", ""), "--bless".to_owned(), "input rejected"),
         ("problem = 'othello'\ninput = 'z'".to_owned(), "--bless".to_owned(), "input rejected"),
@@ -70,33 +99,28 @@ fn what_must_not_be_blessed_is_left_as_it_was() {
             "--bless".to_owned(),
             "share this default",
         ),
-        (side("main.rs"), "--bless".to_owned(), "ending in .out, .ans or .txt"),
-        (side("alias.out"), "--bless".to_owned(), "ending in .out, .ans or .txt"),
-        (side("shared.txt"), "--bless".to_owned(), "something else in the run uses"),
+        (side("other.toml"), "--bless".to_owned(), "taken for a scenario"),
+        (side("shared.txt"), "--bless".to_owned(), "other.toml uses the side file as an input"),
         (side("linked.out"), "--bless".to_owned(), "hard link"),
         (failing(), "--bless --program cat".to_owned(), "only `--bless=all`"),
-        (failing(), program("false"), "crash"),
-        (failing(), program("sh -c \"while :; do :; done\""), "time limit"),
-        (failing(), program(r#"printf "\\377""#), "not UTF-8"),
-        (failing(), program("cat") + " --checker false", "the checker did not accept"),
+        (failing(), program("act exit 1"), "crash"),
+        (failing(), program("act spin"), "time limit"),
+        (failing(), program("act say-byte 255"), "not UTF-8"),
+        (failing(), program("cat") + " --checker 'act exit 1'", "the checker did not accept"),
     ] {
         let project = Project::new();
-        let side_files = ["scenarios/main.rs", "scenarios/shared.txt", "scenarios/linked.out"];
-        side_files
-            .iter()
-            .fold(&project, |project, name| project.write(name, "b 0"))
-            .link("scenarios/alias.out", "main.rs");
+        let side_files = ["scenarios/shared.txt", "scenarios/linked.out"];
+        side_files.iter().fold(&project, |project, name| project.write(name, "b 0"));
         fs::hard_link(project.path("scenarios/linked.out"), project.path("twin")).unwrap();
         project
             .case("a", &scenario)
             .case("other", "problem = 'othello'\ninput_file = 'shared.txt'\nexpected = '8 8'");
-        project.run(&format!("run --filter /a. {flags}")).prints(said).never_says("BLESS");
+        project.run(&format!("run scenarios/a.toml {flags}")).prints(said).never_says("BLESS");
         assert_eq!(project.read("scenarios/a.toml"), scenario);
         assert!(side_files.iter().all(|name| project.read(name) == "b 0"));
     }
 }
 
-#[test]
 fn a_program_fills_in_and_replaces_only_when_told() {
     let project = Project::new();
     project.case("a", UNFINISHED).case("b", failing());
@@ -105,7 +129,6 @@ fn a_program_fills_in_and_replaces_only_when_told() {
     project.run("run --program cat").exits(0);
 }
 
-#[test]
 fn a_file_that_changed_meanwhile_is_not_overwritten() {
     for (keys, edited) in [
         ("expected = 'old'", "a.toml"),
@@ -114,9 +137,10 @@ fn a_file_that_changed_meanwhile_is_not_overwritten() {
     ] {
         let project = Project::new();
         project.case("a", format!("{UNFINISHED}{keys}\n")).write("scenarios/a.out", "old\n");
-        project.write("edit.sh", format!("echo '# edited' >> scenarios/{edited}; echo new"));
         project
-            .run("run --bless=all --program 'sh edit.sh'")
+            .run(&format!(
+                "run --bless=all --program 'act append scenarios/{edited} \"#_edited\" say new'"
+            ))
             .exits(2)
             .prints("changed after it was loaded");
         assert!(project.read(&format!("scenarios/{edited}")).ends_with("# edited\n"));
@@ -126,33 +150,87 @@ fn a_file_that_changed_meanwhile_is_not_overwritten() {
     }
 }
 
-#[test]
+/// Windows has no `ulimit`.
+#[cfg(unix)]
 fn a_write_that_fails_loses_nothing() {
     let project = Project::new();
     let old = format!("# {}\n{}", "x".repeat(600_000), failing());
     project.case("a", &old);
     // A limit on file size stands in for a full disk.
-    project
-        .shell("trap '' XFSZ; ulimit -f 1000; casebook run --bless")
-        .exits(2)
-        .prints("cannot write the file");
+    project.shell("ulimit -f 1000; casebook run --bless").exits(2).prints("cannot write the file");
     assert_eq!(project.read("scenarios/a.toml"), old);
     assert_eq!(fs::read_dir(project.path("scenarios")).unwrap().count(), 1);
 }
 
-#[test]
 fn a_bless_killed_part_way_leaves_each_file_old_or_new() {
     let padding = format!("# {}\n", "x".repeat(20_000));
-    let old = format!("{UNFINISHED}{padding}");
-    let new = format!("{UNFINISHED}expected = '''\n8 8\n'''\n{padding}");
+    let old = format!("problem = 'rogue'\ninput = 'fine'\n{padding}");
+    let new = format!("problem = 'rogue'\ninput = 'fine'\nexpected = '''\nok\n'''\n{padding}");
     for kill_after in [0, 7, 30] {
-        let project = Project::new();
-        (0..400).fold(&project, |project, number| project.case(&number.to_string(), &old));
-        let read = |number: usize| project.read(&format!("scenarios/{number}.toml"));
+        let project = Project::run_by("rogue");
+        (0..200).fold(&project, |project, number| project.case(&number.to_string(), &old));
+        // This case holds back the last file, so the kill always comes before the end.
+        project.case("198a", scenario("rogue", "sleep 600000", "", ""));
+        let read =
+            |number: usize| fs::read_to_string(project.path(format!("scenarios/{number}.toml")));
         let running = project.start("run --bless");
-        eventually("a file is blessed", || read(kill_after) != old);
-        running.stop(Signal::KILL);
-        assert!((0..400).map(read).all(|text| text == old || text == new));
-        project.run("run --dry-run --filter nothing").warns("none matches");
+        eventually("a file is blessed", || read(kill_after).is_ok_and(|text| text == new));
+        drop(running);
+        assert!(
+            (0..200).map(|number| read(number).unwrap()).all(|text| text == old || text == new)
+                && read(199).unwrap() == old
+        );
+        project.leaves_nothing_running();
     }
+}
+
+fn shards_that_bless_one_file_at_once_lose_nothing() {
+    for _ in 0..6 {
+        let project = Project::new();
+        project.case("a", format!("{UNFINISHED}{}", "[[case]]\n".repeat(40)));
+        let shards = ["1/2", "2/2"].map(|shard| {
+            Running::spawn(&mut project.command(&format!("run --bless --shard {shard}")))
+        });
+        shards.into_iter().for_each(|shard| drop(shard.finish().exits(0)));
+        project.run("run").exits(0).prints("40 passed");
+    }
+}
+
+fn a_dry_run_shows_the_changes_and_writes_none() {
+    let project = Project::new();
+    project.case("a", failing()).case("b", format!("{UNFINISHED}expected_file = 'b.html'"));
+    project.run("run --bless --dry-run").exits(1).prints("- 8 9").prints("+ 8 8").prints("would");
+    assert!(
+        project.read("scenarios/a.toml") == failing() && !project.path("scenarios/b.html").exists()
+    );
+    project.run("run --bless").exits(0);
+    assert_eq!(project.read("scenarios/b.html"), "8 8\n");
+}
+
+fn a_rejection_is_updated_and_wildcards_that_still_match_are_kept() {
+    let project = Project::new();
+    project.case("a", "problem = 'othello'\ninput = 'z'\nexpected_error = 'old words'");
+    project.case(
+        "b",
+        scenario(
+            "p",
+            "took 12 ms\nnew\nx\ny\nend\n",
+            "took [..] ms\nold\n...\nend\n",
+            "compare = 'pattern'",
+        ),
+    );
+    project
+        .write("casebook.toml", "[problem.p]\nprogram = 'cat'")
+        .run("run --bless=all")
+        .exits(0)
+        .prints("`expected_error`");
+    assert!(project.read("scenarios/a.toml").contains("expected the starting position"));
+    let blessed = project.read("scenarios/b.toml");
+    assert!(
+        blessed.contains("took [..] ms\n")
+            && blessed.contains("...\nend")
+            && !blessed.contains("old"),
+        "{blessed}"
+    );
+    project.run("run").exits(0);
 }

@@ -1,5 +1,13 @@
 use crate::support::{Project, scenario};
 
+crate::trials![
+    a_testlib_checker_decides_and_is_quoted,
+    a_kattis_checker_decides_and_is_quoted,
+    a_checker_that_fails_is_never_a_pass_or_a_wrong_answer,
+    a_checker_that_hangs_is_stopped,
+    testlibs_partial_credit_is_neither_full_marks_nor_an_error,
+];
+
 /// Any output that has the answer's length is right.
 fn project() -> Project {
     let project = Project::new();
@@ -7,21 +15,17 @@ fn project() -> Project {
     project
 }
 
-#[test]
 fn a_testlib_checker_decides_and_is_quoted() {
     let project = project();
-    project.write("check.sh", r#"[ $(wc -c < $2) = $(wc -c < $3) ] && exit 0; echo "bad length for $(cat $1)" >&2; exit 2"#);
-    let run = project.run("run --program cat --checker 'sh check.sh' --format json").exits(1);
+    let run = project.run("run --program cat --checker 'act check-length' --format json").exits(1);
     run.verdicts(&["pass", "wrong-answer"]).prints("says the checker: bad length for abcd");
 }
 
-#[test]
 fn a_kattis_checker_decides_and_is_quoted() {
     let project = project();
-    project.write("check.sh", r#"[ $(wc -c) = $(wc -c < $2) ] && exit 42; echo "bad length" > "$3"judgemessage.txt; exit 43"#);
     project.write(
         "casebook.toml",
-        "[problem.p]\nprogram = 'cat'\nchecker = 'sh check.sh'\nchecker_protocol = 'Kattis'",
+        "[problem.p]\nprogram = 'cat'\nchecker = 'act check-length'\nchecker_protocol = 'Kattis'",
     );
     project
         .run("run --format json")
@@ -30,28 +34,38 @@ fn a_kattis_checker_decides_and_is_quoted() {
         .prints("bad length");
 }
 
-#[test]
 fn a_checker_that_fails_is_never_a_pass_or_a_wrong_answer() {
     let project = project();
     project.case("b", scenario("p", "same", "same", "xfail = 'does not cover the checker'"));
     for (checker, protocol) in [
-        ("sh -c \"exit 3\"", "testlib"),
-        ("sh -c \"kill -9 $$\"", "testlib"),
-        ("true", "kattis"),
+        ("act exit 3", "testlib"),
+        ("act abort", "testlib"),
+        ("act exit 0", "kattis"),
+        ("act warn \"Traceback_(most_recent_call_last):\" exit 1", "testlib"),
+        ("act warn \"python3:_can't_open_file_nosuch.py\" exit 2", "testlib"),
         ("./gone", "testlib"),
     ] {
         let run = project.run(&format!(
-            "run --program cat --format json --checker '{checker}' --checker-protocol {protocol}"
+            "run --program cat --format json --checker {} --checker-protocol {protocol}",
+            shlex::try_quote(checker).unwrap()
         ));
         run.exits(2).verdicts(&["checker-error", "checker-error"]);
     }
 }
 
-#[test]
 fn a_checker_that_hangs_is_stopped() {
     let project = project();
-    let run = project
-        .run("run scenarios/a.toml --program cat --format json --checker 'sh -c \"sleep 600\"'");
-    run.exits(2).verdicts(&["checker-error"]).prints("wall-clock cap");
-    assert_eq!(project.survivors(), 0);
+    let run = project.run("run scenarios/a.toml --program cat --format json --checker 'act spin'");
+    run.exits(2).verdicts(&["checker-error"]).prints("time limit");
+    project.leaves_nothing_running();
+}
+
+fn testlibs_partial_credit_is_neither_full_marks_nor_an_error() {
+    let project = project();
+    for (steps, score) in [("\"partially_correct_(0)\" exit 0", 0.0), ("points_0.5 exit 7", 0.5)] {
+        let run = project.run(&format!(
+            "run scenarios/a.toml --program cat --score --format json --checker 'act warn {steps}'"
+        ));
+        assert_eq!(run.exits(1).verdicts(&["wrong-answer"]).objects()[0]["score"], score);
+    }
 }

@@ -1,12 +1,28 @@
 use crate::support::{Project, Run, failing, passing, scenario};
 
+crate::trials![
+    junit_is_well_formed_whatever_the_texts_hold,
+    junit_is_never_green_or_stale_when_nothing_ran,
+    a_report_replaces_only_an_empty_file_or_an_xml_file,
+    #[cfg(target_os = "linux")]
+    a_report_to_a_device_keeps_what_is_behind_it,
+    an_annotation_fits_githubs_limit,
+    users_text_cannot_forge_an_annotation,
+    annotations_name_files_from_the_repositorys_root,
+    shards_are_disjoint_complete_and_stable,
+    an_empty_shard_passes_only_if_the_suite_is_not_empty,
+];
+
 const AWKWARD: &str = "]]> <a b=\"c\">&amp; ' \0\x01\x08\x0b\x1b[31m\t\r \u{85}\u{fffe}\u{ffff} 🚀\n::error::forged\n  ::stop-commands::x\n##[error]forged %0A\n";
+
+/// Windows forbids most of these characters in a file's name.
+const AWKWARD_NAME: &str = if cfg!(windows) { "b &,%" } else { "b <&\">,:%\n::x" };
 
 fn awkward_project() -> Project {
     let project = Project::new();
     let quoted = serde_json::Value::from(AWKWARD);
     project.case("a", passing()).case(
-        "b <&\">,:%\n::x",
+        AWKWARD_NAME,
         scenario("othello", "b 0", AWKWARD, &format!("description = {quoted}")),
     );
     project.case("c", scenario("othello", AWKWARD, "", &format!("[[case]]\nname = {quoted}")));
@@ -14,7 +30,6 @@ fn awkward_project() -> Project {
     project
 }
 
-#[test]
 fn junit_is_well_formed_whatever_the_texts_hold() {
     let project = awkward_project();
     project.run("run --color always --junit reports/junit.xml").exits(2);
@@ -37,19 +52,52 @@ fn junit_is_well_formed_whatever_the_texts_hold() {
     assert!(!xml.contains('\x1b'));
 }
 
-#[test]
 fn junit_is_never_green_or_stale_when_nothing_ran() {
     let project = Project::new();
-    project.write("junit.xml", "stale");
+    project.write("junit.xml", "<stale/>");
     project.run("run --junit junit.xml").exits(2);
     assert!(project.read("junit.xml").contains("errors=\"1\""));
-    project.case("a", passing());
-    project.run("run --junit /dev/full").exits(2).warns("cannot write /dev/full");
-    project.run("run --junit scenarios/a.toml").exits(2);
-    assert_eq!(project.read("scenarios/a.toml"), passing());
 }
 
-#[test]
+fn a_report_replaces_only_an_empty_file_or_an_xml_file() {
+    let project = Project::new();
+    project
+        .case("a", passing())
+        .write("scenarios/1.in", "b 0")
+        .write("sol.py", "print(1)")
+        .write("empty", "");
+    for name in ["scenarios/a.toml", "scenarios/1.in", "sol.py"] {
+        let before = project.read(name);
+        project.run(&format!("run --junit {name}")).exits(2).warns(name);
+        assert_eq!(project.read(name), before);
+    }
+    for _ in 0..2 {
+        project.run("run --junit empty").exits(0);
+    }
+}
+
+/// Only Linux has both of these devices.
+#[cfg(target_os = "linux")]
+fn a_report_to_a_device_keeps_what_is_behind_it() {
+    let project = Project::new();
+    project.case("a", passing()).write("log", "earlier\n");
+    project.shell("casebook run --junit /dev/stderr 2>>log").exits(0);
+    assert!(project.read("log").starts_with("earlier\n<?xml"));
+    project.run("run --junit /dev/full").exits(2).warns("cannot write /dev/full");
+    project.run("solve othello --text 'b 0' --output /dev/full").exits(2).warns("No space left");
+}
+
+fn an_annotation_fits_githubs_limit() {
+    let project = Project::new();
+    project.case(
+        "a",
+        scenario("p", &"100%\n".repeat(5000), "", &format!("description = '{}'", "é".repeat(9000))),
+    );
+    let run = project.run("run --program cat --format github --full-diff").exits(1);
+    let annotation = run.out.lines().find(|line| line.starts_with("::error")).unwrap();
+    assert!((1000..=4096).contains(&annotation.chars().count()), "{annotation}");
+}
+
 fn users_text_cannot_forge_an_annotation() {
     let run = awkward_project().run("run --format github --verbose").exits(2).never_says("##[");
     let commands: Vec<&str> =
@@ -59,25 +107,28 @@ fn users_text_cannot_forge_an_annotation() {
     assert_eq!(
         places,
         [
-            "::error file=scenarios/b <&\">%2C%3A%25␊%3A%3Ax.toml,line=3",
+            if cfg!(windows) {
+                "::error file=scenarios/b &%2C%25.toml,line=3"
+            } else {
+                "::error file=scenarios/b <&\">%2C%3A%25␊%3A%3Ax.toml,line=3"
+            },
             "::error file=scenarios/c.toml,line=2",
             "::error file=scenarios/e.toml,line=1"
         ]
     );
 }
 
-#[test]
 fn annotations_name_files_from_the_repositorys_root() {
     let project = Project::new();
     project.write("sub/scenarios/a.toml", failing());
     let mut command = project.command("run --format github");
-    command
-        .current_dir(project.path("sub"))
-        .env("GITHUB_WORKSPACE", project.path("").canonicalize().unwrap());
-    Run::from(command.output().unwrap()).prints("::error file=sub/scenarios/a.toml,line=3,");
+    command.current_dir(project.path("sub")).env(
+        "GITHUB_WORKSPACE",
+        if cfg!(windows) { project.path("") } else { project.path("").canonicalize().unwrap() },
+    );
+    Run::of(&mut command).prints("::error file=sub/scenarios/a.toml,line=3,");
 }
 
-#[test]
 fn shards_are_disjoint_complete_and_stable() {
     let project = Project::new();
     (0..30).fold(&project, |project, number| project.case(&format!("t{number}"), passing()));
@@ -99,7 +150,6 @@ fn shards_are_disjoint_complete_and_stable() {
     assert_eq!(after, before);
 }
 
-#[test]
 fn an_empty_shard_passes_only_if_the_suite_is_not_empty() {
     let project = Project::new();
     project.case("a", passing());

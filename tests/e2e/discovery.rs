@@ -1,6 +1,22 @@
-use crate::support::{Project, failing, passing, scenario};
+use crate::support::{Project, Run, failing, passing, scenario};
 
-#[test]
+crate::trials![
+    cases_come_in_natural_order_at_any_number_of_jobs,
+    #[cfg(unix)]
+    links_are_followed_and_only_hidden_files_and_the_config_are_passed_over,
+    #[cfg(unix)]
+    what_cannot_be_read_is_reported_and_hides_nothing_else,
+    a_case_has_one_name_however_it_is_reached,
+    a_name_selects_its_case,
+    filters_of_one_kind_add_and_kinds_narrow,
+    running_no_case_is_an_error,
+    fail_fast_stops_at_the_same_case_at_any_number_of_jobs,
+    a_selection_that_matches_nothing_beside_one_that_does_is_named,
+    cases_can_be_left_out_and_a_run_stopped_after_some_failures,
+    run_works_from_any_subfolder_and_cases_share_files,
+    a_source_file_or_a_folder_of_tests_is_pointed_to_the_right_command,
+];
+
 fn cases_come_in_natural_order_at_any_number_of_jobs() {
     let project = Project::new();
     let mut names = Vec::new();
@@ -10,13 +26,18 @@ fn cases_come_in_natural_order_at_any_number_of_jobs() {
         names.push(format!("scenarios/{folder}/t{file}.toml"));
     }
     let one = project.run("run --jobs 1").exits(1).prints("264 passed, 36 failed");
+    let without_time = |report: &str| report.split_once("36 failed in ").unwrap().0.to_owned();
     for jobs in [2, 9] {
         assert_eq!(project.run(&format!("run --jobs {jobs} --format json")).field("name"), names);
-        assert_eq!(project.run(&format!("run --jobs {jobs}")).out, one.out);
+        assert_eq!(
+            without_time(&project.run(&format!("run --jobs {jobs}")).out),
+            without_time(&one.out)
+        );
     }
 }
 
-#[test]
+/// Windows lets only some users make symbolic links.
+#[cfg(unix)]
 fn links_are_followed_and_only_hidden_files_and_the_config_are_passed_over() {
     let project = Project::new();
     project.write("scenarios/A.TOML", passing()).write("elsewhere/b.toml", passing());
@@ -37,7 +58,8 @@ fn links_are_followed_and_only_hidden_files_and_the_config_are_passed_over() {
     );
 }
 
-#[test]
+/// Windows has no named pipes among its files, and lets only some users make symbolic links.
+#[cfg(unix)]
 fn what_cannot_be_read_is_reported_and_hides_nothing_else() {
     let project = Project::new();
     project.case("a", passing()).link("scenarios/broken", "gone").link("scenarios/in/loop", "..");
@@ -49,19 +71,17 @@ fn what_cannot_be_read_is_reported_and_hides_nothing_else() {
     run.prints("cannot follow this link").prints("loops back").prints("not a regular file");
 }
 
-#[test]
 fn a_case_has_one_name_however_it_is_reached() {
     let project = Project::new();
     project.case("a", passing());
-    let absolute = project.path("scenarios").canonicalize().unwrap();
-    let run = project.run(&format!(
-        "run --format json . ./scenarios/ scenarios/../scenarios/a.toml {}",
-        absolute.display()
-    ));
+    let run = Run::of(
+        project
+            .command("run --format json . ./scenarios/ scenarios/../scenarios/a.toml")
+            .arg(project.path("scenarios")),
+    );
     assert_eq!(run.exits(0).field("name"), ["scenarios/a.toml"]);
 }
 
-#[test]
 fn a_name_selects_its_case() {
     let project = Project::new();
     project.case("a", passing() + "[[case]]\nname = 'first::one'\n[[case]]\nexpected = '0 0'\n");
@@ -71,7 +91,6 @@ fn a_name_selects_its_case() {
     project.run("run scenarios/a.toml::frist::one").exits(2).prints("did you mean `first::one`?");
 }
 
-#[test]
 fn filters_of_one_kind_add_and_kinds_narrow() {
     let project = Project::new();
     project.case("a", passing() + "tags = ['Quick']").case("b", passing() + "tags = ['slow']");
@@ -90,7 +109,6 @@ fn filters_of_one_kind_add_and_kinds_narrow() {
     project.run("run --dry-run").exits(2).prints("unknown problem `unknown`");
 }
 
-#[test]
 fn running_no_case_is_an_error() {
     let project = Project::new();
     project.run("run").exits(2).warns("cannot open scenarios");
@@ -107,7 +125,6 @@ fn running_no_case_is_an_error() {
     project.run("run").exits(2).warns("every selected case is skipped");
 }
 
-#[test]
 fn fail_fast_stops_at_the_same_case_at_any_number_of_jobs() {
     let project = Project::new();
     for number in 1..=200 {
@@ -119,4 +136,51 @@ fn fail_fast_stops_at_the_same_case_at_any_number_of_jobs() {
             .exits(1)
             .prints("59 passed, 1 failed");
     }
+}
+
+fn a_selection_that_matches_nothing_beside_one_that_does_is_named() {
+    let project = Project::new();
+    project.case("a", passing() + "tags = ['quick']");
+    for (flags, unmatched) in [
+        ("--tag quick --tag slwo", "slwo"),
+        ("--filter a.t --filter zzz", "zzz"),
+        ("--problem othello --problem achess", "achess"),
+    ] {
+        project.run(&format!("run {flags}")).exits(0).warns("warning").warns(unmatched);
+    }
+    assert_eq!(project.run("run --tag quick --filter a.t").exits(0).err, "");
+}
+
+fn cases_can_be_left_out_and_a_run_stopped_after_some_failures() {
+    let project = Project::new();
+    (1..=5).fold(&project, |project, number| project.case(&format!("bad{number}"), failing()));
+    project.case("good", passing()).case("slow", failing() + "tags = ['slow']");
+    project.run("run --skip bad --skip-tag SLOW").exits(0).prints("1 passed, 0 failed");
+    project.run("run --max-fail 3").exits(1).prints("0 passed, 3 failed").prints("--max-fail");
+}
+
+fn run_works_from_any_subfolder_and_cases_share_files() {
+    let project = Project::new();
+    project.write("inputs/start.txt", "b 0").write("src/deep/x", "");
+    project.case(
+        "a/one",
+        "problem = 'othello'\ninput_file = '../../inputs/start.txt'\nexpected = '8 8'",
+    );
+    project.run("run").exits(2).prints("shared_files");
+    project.write("casebook.toml", "shared_files = ['inputs']");
+    assert_eq!(
+        project.run_in("src/deep", "run --format json").exits(0).field("name"),
+        ["../../scenarios/a/one.toml"]
+    );
+    assert_eq!(
+        project.run_in("scenarios/a", "run --format json").exits(0).field("name"),
+        ["one.toml"]
+    );
+}
+
+fn a_source_file_or_a_folder_of_tests_is_pointed_to_the_right_command() {
+    let project = Project::new();
+    project.write("a.cpp", "").pair("tests/1", "", "");
+    project.run("run a.cpp").exits(2).warns("casebook judge a.cpp");
+    project.run("run tests").exits(2).warns("casebook import FOLDER");
 }

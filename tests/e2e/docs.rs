@@ -2,15 +2,23 @@
 //!
 //! A block whose info string ends in `file=PATH` is written to that path. In a `console` block,
 //! each `$ ` line is run, and must print the lines below it. `…` in those stands for any text.
+//! It must exit with 0, unless it ends in a comment such as `# exits with 1`.
 
 use std::path::Path;
 
 use crate::support::Project;
 
+crate::trials![
+    #[cfg(unix)]
+    the_examples_print_what_the_manual_shows,
+    the_manual_and_the_help_name_the_same_flags,
+];
+
 fn page(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap()
 }
 
+#[cfg(unix)]
 fn matches(pattern: &str, text: &str) -> bool {
     match pattern.split_once('…') {
         None => pattern == text,
@@ -20,6 +28,7 @@ fn matches(pattern: &str, text: &str) -> bool {
     }
 }
 
+#[cfg(unix)]
 fn run_examples(name: &str) {
     let (project, text) = (Project::new(), page(name));
     let mut commands = 0;
@@ -31,12 +40,12 @@ fn run_examples(name: &str) {
         }
         for step in format!("\n{body}").split("\n$ ").skip(1).filter(|_| info == "console") {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-            let printed = project.shell(&format!("exec 2>&1; {command}")).out;
-            let printed: Vec<&str> = printed.trim_end().lines().map(str::trim_end).collect();
-            assert!(
-                matches(shown.trim_end(), &printed.join("\n")),
-                "{name}: {command}\n{}",
-                printed.join("\n")
+            let run = project.shell(&format!("exec 2>&1; {command}"));
+            let printed =
+                run.out.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+            assert!(matches(shown.trim_end(), &printed), "{name}: {command}\n{printed}");
+            run.exits(
+                command.split_once("# exits with ").map_or(0, |(_, code)| code.parse().unwrap()),
             );
             commands += 1;
         }
@@ -44,20 +53,14 @@ fn run_examples(name: &str) {
     assert!(commands > 0, "{name} has no example");
 }
 
-#[test]
+/// The examples are written for a POSIX shell.
+#[cfg(unix)]
 fn the_examples_print_what_the_manual_shows() {
-    ["README.md", "docs/scenarios.md", "docs/commands.md", "docs/stress.md"]
-        .into_iter()
-        .for_each(run_examples);
+    let pages = ["scenarios", "commands", "programs", "judge", "stress", "ci"]
+        .map(|name| format!("docs/{name}.md"));
+    pages.iter().map(String::as_str).chain(["README.md"]).for_each(run_examples);
 }
 
-#[test]
-#[ignore = "needs g++"]
-fn the_examples_in_cpp_print_what_the_manual_shows() {
-    run_examples("docs/programs.md");
-}
-
-#[test]
 fn the_manual_and_the_help_name_the_same_flags() {
     let flags = |text: &str| -> std::collections::BTreeSet<String> {
         let words = text.split(|c: char| !c.is_ascii_lowercase() && c != '-');
@@ -66,7 +69,19 @@ fn the_manual_and_the_help_name_the_same_flags() {
             .map(String::from)
             .collect()
     };
-    let subcommands = ["", "run", "solve", "list", "import", "stress", "schema", "completions"];
+    let subcommands = [
+        "",
+        "run",
+        "add",
+        "judge",
+        "verify",
+        "solve",
+        "list",
+        "import",
+        "stress",
+        "schema",
+        "completions",
+    ];
     let help = subcommands.map(|name| Project::new().run(&format!("{name} --help")).exits(0).out);
     assert_eq!(flags(&help.concat()), flags(&page("docs/commands.md")));
 }

@@ -1,5 +1,24 @@
 use crate::support::{Project, failing, passing, scenario};
 
+crate::trials![
+    each_comparison_accepts_and_rejects,
+    the_nearest_setting_wins,
+    files_saved_on_windows_read_the_same,
+    rejections_skips_and_known_failures_get_their_verdicts,
+    an_invalid_file_gets_its_line_and_cause_and_others_still_run,
+    an_empty_or_undecodable_file_is_invalid,
+    a_side_file_cannot_lie_outside_the_scenarios_folder,
+    files_past_the_size_limit_are_refused,
+    the_schema_has_the_keys_that_the_loader_knows,
+    a_top_level_case_is_never_dropped_in_silence,
+    a_relative_tolerance_of_one_or_more_gets_a_warning,
+    a_file_is_read_as_people_type_it,
+    all_of_a_files_errors_are_shown_at_once,
+    a_failing_case_hints_at_slips_in_its_quoting,
+    a_rejected_input_points_at_its_line_in_the_scenario,
+    utf_16_is_named_with_the_way_to_fix_it,
+];
+
 /// The verdict on `output`, which `cat` gives back, under these keys.
 fn verdict(keys: &str, expected: &str, output: &str) -> String {
     let project = Project::new();
@@ -7,7 +26,6 @@ fn verdict(keys: &str, expected: &str, output: &str) -> String {
     project.run("run --program cat --format json").field("verdict").remove(0)
 }
 
-#[test]
 fn each_comparison_accepts_and_rejects() {
     for (keys, expected, accepted, rejected) in [
         ("", "a b\nc\n", "a b \t\r\nc\n\n \n", "a  b\nc\n"),
@@ -15,6 +33,16 @@ fn each_comparison_accepts_and_rejects() {
         ("", "", "\n", "0"),
         ("compare = ' Tokens'", "a b\nc", "  a\nb   c", "a b c d"),
         ("compare = 'exact'", "a\n", "a\r\n", "a"),
+        ("compare = 'bytes'", "a\r\n", "a\r\n", "a\n"),
+        (
+            "compare = 'pattern'",
+            "took [..] ms\n...\nend",
+            "took 3 ms\na\nb\nend\n",
+            "took 3 s\nend\n",
+        ),
+        ("compare = 'spaced-tokens'\ntolerance = 0.1", "1  2\n", "1.05  2\n", "1 2\n"),
+        ("compare = 'trimmed-lines'", "a b\nc", "  a b \n c\n", "a  b\nc"),
+        ("ignore_case = 'ascii'", "Yes É", "YES É", "YES é"),
         ("ignore_case = true", "Yes É", "YES é", "YES e"),
         ("tolerance = 1e-3", "x 1000 0", "x\n1001 -1e-3", "x 1001.1 0"),
         ("tolerance = 1", "nan 1", "nan 2", "nan nan"),
@@ -26,7 +54,6 @@ fn each_comparison_accepts_and_rejects() {
     }
 }
 
-#[test]
 fn the_nearest_setting_wins() {
     let project = Project::new();
     project.write(
@@ -55,7 +82,6 @@ fn the_nearest_setting_wins() {
     ]);
 }
 
-#[test]
 fn files_saved_on_windows_read_the_same() {
     let project = Project::new();
     let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
@@ -65,7 +91,6 @@ fn files_saved_on_windows_read_the_same() {
     project.run("run").exits(0).prints("2 passed");
 }
 
-#[test]
 fn rejections_skips_and_known_failures_get_their_verdicts() {
     let project = Project::new();
     let cases = [
@@ -96,13 +121,15 @@ fn rejections_skips_and_known_failures_get_their_verdicts() {
     project.run("run scenarios/a.toml::6").exits(0);
 }
 
-#[test]
 fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
     let head = "problem = 'othello'\ninput = 'b 0'\n";
     for (tail, line, cause) in [
         ("expcted = '8 8'", 3, "unknown key `expcted`; did you mean `expected`?"),
-        ("Expected = '8 8'", 3, "did you mean `expected`?"),
-        ("expected = 8", 3, "expected text in quotes"),
+        ("output = '8 8'", 3, "`expected`"),
+        ("answer = '8 8'", 3, "`expected`"),
+        ("expected = \"8\n8\"", 3, "several lines"),
+        ("```", 3, "Markdown fence"),
+        ("expected = ''\ntolerance = 0,5", 4, "decimal comma"),
         ("expected = '''\n8 8", 4, "is a ''' missing?"),
         ("expected\u{a0}= ''", 3, "no-break space"),
         ("expected = “8 8”", 3, "straight quotes"),
@@ -117,7 +144,6 @@ fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
         ("expected = ''\ntime_limit = 2", 4, "a time with its unit"),
         ("expected = ''\nmemory_limit = '256'", 4, "such as \"256MiB\""),
         ("expected = ''\nprogram = 'rm x'", 4, "unknown key `program`"),
-        ("expected = ''\nname = 'x'", 4, "belongs to a `[[case]]`"),
         ("case = []", 3, "no case"),
         ("[case]", 3, "[[double brackets]]"),
         ("[[case]]\nname = '2'\n[[case]]", 5, "two cases are named `2`"),
@@ -132,7 +158,6 @@ fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
     }
 }
 
-#[test]
 fn an_empty_or_undecodable_file_is_invalid() {
     let project = Project::new();
     project.case("a", "# nothing\n").case("b", b"problem = 'othello'\n# caf\xe9\n");
@@ -143,15 +168,17 @@ fn an_empty_or_undecodable_file_is_invalid() {
         .prints("b.toml:2  cannot read the file: line 2 is not UTF-8");
 }
 
-#[test]
 fn a_side_file_cannot_lie_outside_the_scenarios_folder() {
     let project = Project::new();
-    project
-        .write("secret", "hidden words")
-        .link("scenarios/link.in", "../secret")
-        .link("scenarios/up", "..");
+    project.write("secret", "hidden words");
     let absolute = project.path("secret").display().to_string();
-    for name in ["../secret", "link.in", "up/secret", &absolute] {
+    let names = ["../secret", &absolute].into_iter();
+    #[cfg(unix)]
+    let names = {
+        project.link("scenarios/link.in", "../secret").link("scenarios/up", "..");
+        names.chain(["link.in", "up/secret"])
+    };
+    for name in names {
         project.case("a", format!("problem = 'othello'\ninput_file = '{name}'\nexpected = ''"));
         project
             .run("run scenarios/a.toml")
@@ -161,7 +188,6 @@ fn a_side_file_cannot_lie_outside_the_scenarios_folder() {
     }
 }
 
-#[test]
 fn files_past_the_size_limit_are_refused() {
     let project = Project::new();
     project.case("a", "problem = 'othello'\ninput_file = 'huge.toml'\nexpected = ''");
@@ -174,7 +200,6 @@ fn files_past_the_size_limit_are_refused() {
     project.run("solve othello scenarios/huge.toml").exits(2).warns("limit of 256 MiB");
 }
 
-#[test]
 fn the_schema_has_the_keys_that_the_loader_knows() {
     let project = Project::new();
     let schema: serde_json::Value =
@@ -183,12 +208,104 @@ fn the_schema_has_the_keys_that_the_loader_knows() {
         table["properties"].as_object().unwrap().keys().cloned().collect::<Vec<_>>()
     };
     let (top, case) = (keys(&schema), keys(&schema["properties"]["case"]["items"]));
-    assert!(top.contains(&"case".into()) && !top.contains(&"name".into()));
-    assert!(case.contains(&"name".into()) && !case.contains(&"case".into()));
-    assert_eq!(schema["properties"]["input"]["type"], "string");
+    assert!(
+        top.contains(&"case".into())
+            && case.contains(&"name".into())
+            && !case.contains(&"case".into())
+    );
+    for key in top.iter().map(String::as_str).chain(["zzz"]) {
+        let run = project.case("a", format!("{key} = {{}}")).run("run").exits(2);
+        assert_eq!(run.out.contains("unknown key"), key == "zzz", "{}", run.out);
+    }
+}
 
-    project.case("a", "zzz = 1");
-    let refusal = project.run("run").exits(2);
-    assert_eq!(refusal.out.matches(", `").count(), top.len());
-    top.iter().chain(&case).fold(refusal, |refusal, key| refusal.prints(&format!("`{key}`")));
+fn a_top_level_case_is_never_dropped_in_silence() {
+    let project = Project::new();
+    let added = "[[case]]\ninput = 'a 0'\nexpected = '2 2'";
+    let run = project
+        .case("a", failing() + added)
+        .run("run --format json")
+        .exits(1)
+        .verdicts(&["wrong-answer", "pass"]);
+    assert_eq!(run.field("name"), ["scenarios/a.toml", "scenarios/a.toml::1"]);
+    project.case("a", format!("problem = 'othello'\ninput = 'b 0'\n{added}"));
+    project.run("run").exits(0).prints("1 passed").warns("warning: scenarios/a.toml:2");
+}
+
+fn a_relative_tolerance_of_one_or_more_gets_a_warning() {
+    let project = Project::new();
+    project
+        .case("a", passing() + "tolerance = 1e6")
+        .run("run")
+        .exits(0)
+        .warns("a.toml:5: a relative tolerance of 1000000");
+    assert_eq!(
+        project.case("a", passing() + "tolerance = { absolute = 5 }").run("run").exits(0).err,
+        ""
+    );
+}
+
+fn a_file_is_read_as_people_type_it() {
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.echo]\nProgram = 'cat'\ntime-limit = '5s'");
+    project
+        .case("a", "Problem = 'echo'\nname = 'zero'\nINPUT = 0\nExpected = 0\nIgnore-Case = true");
+    project.case("b", "problem = 'echo'\ninput = '1.50'\nexpected = 1.50");
+    project.case("c", "problem = 'echo'\ninput = '1.5'\nexpected = 1.50");
+    project.case("d", "problem = 'unwritten'\ninput_file = 'later.in'\nexpected = ''\nskip = true");
+    project.run("run --format json").verdicts(&["pass", "pass", "wrong-answer", "skipped"]);
+}
+
+fn all_of_a_files_errors_are_shown_at_once() {
+    let project = Project::new();
+    project.case(
+        "a",
+        "problem = 'othello'\ninptu = ''\nexpected = ''\ncompare = 'token'\ntime_limit = 2",
+    );
+    project
+        .run("run")
+        .exits(2)
+        .prints("`input`?")
+        .prints("`tokens`?")
+        .prints("a time with its unit");
+}
+
+fn a_failing_case_hints_at_slips_in_its_quoting() {
+    for (keys, hint) in [
+        ("input = 'b 0'\nexpected = '''\n    8 8\n'''", "every line of `expected` is indented"),
+        ("input = 'b 0'\nexpected = ''' \n8 8\n'''", "a space after the opening"),
+        ("input = 'b 0'\nexpected = '8 8\\n'", "a backslash and an n"),
+    ] {
+        Project::new()
+            .case("a", format!("problem = 'othello'\n{keys}"))
+            .run("run")
+            .exits(1)
+            .prints(hint);
+    }
+    Project::new().run(r"solve othello --text 'b\n0'").exits(1).warns("a backslash and an n");
+}
+
+fn a_rejected_input_points_at_its_line_in_the_scenario() {
+    let project = Project::new();
+    project.case("a", "problem = 'wormhole'\n\ninput = '''\n1 2 1\nBO\n1 3\n'''\nexpected = ''");
+    project.run("run").exits(1).prints("FAIL  scenarios/a.toml:6 ");
+}
+
+fn utf_16_is_named_with_the_way_to_fix_it() {
+    let project = Project::new();
+    let wide = |text: &str| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()
+    };
+    project.case("a", wide(&passing())).write("scenarios/b.in", wide("b 0"));
+    project.case("b", "problem = 'othello'\ninput_file = 'b.in'\nexpected = '8 8'");
+    let messages = project
+        .run("run --format json")
+        .exits(2)
+        .verdicts(&["invalid", "invalid"])
+        .field("message");
+    assert!(
+        messages.iter().all(|message| message.contains("UTF-16") && message.contains("UTF-8")),
+        "{messages:?}"
+    );
+    project.run("solve othello scenarios/b.in").exits(2).warns("UTF-16");
 }

@@ -1,10 +1,19 @@
 use crate::support::Project;
 
+crate::trials![
+    pairs_keep_their_folders_and_their_text,
+    import_never_overwrites,
+    a_kattis_package_brings_its_comparison_and_limits,
+    the_newer_kattis_format_is_recognised,
+    companion_and_cph_json_bring_their_limits,
+    an_update_follows_changed_tests_but_keeps_the_users_own_edits,
+    a_folder_of_packages_becomes_several_problems,
+];
+
 fn pair(project: &Project, input: &str, answer: &str, text: &str) {
     project.write(input, text).write(answer, text);
 }
 
-#[test]
 fn pairs_keep_their_folders_and_their_text() {
     let project = Project::new();
     let (awkward, large) =
@@ -27,11 +36,10 @@ fn pairs_keep_their_folders_and_their_text() {
         .warns("t/bin.in: line 1 is not UTF-8");
     assert_eq!(project.read("s/deep/1.in"), large.replace('\r', ""));
     project.run("run s --program cat").exits(0).prints("4 passed");
-    project.run("run s/s2.1-01.toml --program 'tee seen'").exits(0);
+    project.run("run s/s2.1-01.toml --program 'act save-input seen'").exits(1);
     assert_eq!(project.read("seen"), awkward);
 }
 
-#[test]
 fn import_never_overwrites() {
     let project = Project::new();
     pair(&project, "t/1.in", "t/1.out", "1");
@@ -54,13 +62,12 @@ fn import_never_overwrites() {
         .warns("found no test");
 }
 
-#[test]
 fn a_kattis_package_brings_its_comparison_and_limits() {
     let project = Project::new();
     project
         .write(
             "k/problem.yaml",
-            "validator_flags: float_absolute_tolerance 1e-3 odd\nlimits:\n  memory: 512\n",
+            "validator_flags: float_absolute_tolerance 1e-3\nlimits:\n  memory: 512\n",
         )
         .write("k/.timelimit", "1.5\n");
     project.write(
@@ -72,51 +79,35 @@ fn a_kattis_package_brings_its_comparison_and_limits() {
             .write(format!("k/data/{stem}.in"), "YES  1.0005")
             .write(format!("k/data/{stem}.ans"), "yes\n1");
     }
-    project
-        .link("k/data/secret/2.in", "1.in")
-        .link("k/data/secret/2.ans", "1.ans")
-        .write("k/data/sample/1.out", "decoy");
+    project.write("k/data/sample/1.out", "decoy");
 
-    let run = project.run("import k --problem p --into s").exits(0).prints("Imported 4 cases");
-    run.warns("validator flag `odd`")
-        .warns("accept_score")
-        .warns("invalid_input/1.in")
-        .warns("sample/1.out");
+    let run = project.run("import k --problem p --into s").exits(0).prints("Imported 3 cases");
+    run.warns("invalid_input").warns("sample/1.out");
     assert!(
         project
             .read("s/sample/1.toml")
             .contains("time_limit = \"1500ms\"\nmemory_limit = \"512MiB\"")
     );
-    project.run("run s --program cat --format json").verdicts(&[
-        "pass",
-        "pass",
-        "pass",
-        "wrong-answer",
-    ]);
+    project.run("run s --program cat --format json").verdicts(&["pass", "pass", "wrong-answer"]);
 }
 
-#[test]
-fn the_newer_kattis_format_and_its_validator_are_recognised() {
+fn the_newer_kattis_format_is_recognised() {
     let project = Project::new();
-    project
-        .write("k/problem.yaml", "type: [pass-fail]\nlimits: { time_limit: 2 }")
-        .write("k/output_validator/v.cpp", "");
+    project.write(
+        "k/problem.yaml",
+        "problem_format_version: 2025-09\ntype: [pass-fail]\nlimits: { time_limit: 2 }",
+    );
     project
         .write("k/data/secret/test_group.yaml", "output_validator_args: [space_change_sensitive]");
     pair(&project, "k/data/secret/1.in", "k/data/secret/1.ans", "x");
-    project
-        .run("import k --problem p --into s")
-        .exits(0)
-        .warns("output validator")
-        .prints("--checker-protocol kattis");
+    project.run("import k --problem p --into s").exits(0);
     assert!(
         project
             .read("s/secret/1.toml")
-            .contains("compare = \"exact\"\nignore_case = true\ntime_limit = \"2s\"")
+            .contains("compare = \"spaced-tokens\"\nignore_case = \"ascii\"\ntime_limit = \"2s\"")
     );
 }
 
-#[test]
 fn companion_and_cph_json_bring_their_limits() {
     let project = Project::new();
     let json = r#"{"name": "A. Echo", "timeLimit": 2000, "memoryLimit": 256, "interactive": true,
@@ -129,11 +120,43 @@ fn companion_and_cph_json_bring_their_limits() {
         .run("import a.json --problem p --into s")
         .exits(0)
         .warns("interactive")
-        .warns("echo.in");
+        .prints("contest_files = [\"echo.in\", \"-\"]");
     let scenario = "problem = \"p\"\ndescription = \"A. Echo\"\ntime_limit = \"2s\"\nmemory_limit = \"256MiB\"\n\
                     input = '''\n1\n'''\nexpected = '''\n1\n'''\n";
     assert_eq!(project.read("s/1.toml"), scenario);
     project.run("import src --problem p --into c").exits(0);
-    assert_eq!(project.read("c/a-cpp/1.toml"), scenario);
+    assert_eq!(
+        project.read("c/a-cpp/1.toml"),
+        scenario.replace("time_limit", "compare = \"trimmed-lines\"\ntime_limit")
+    );
     project.run("import bad.json --problem p").exits(2).warns("line 1 column");
+}
+
+fn an_update_follows_changed_tests_but_keeps_the_users_own_edits() {
+    let project = Project::new();
+    project.pair("t/1", "1", "1").pair("t/2", "2", "2").run("import t --problem p").exits(0);
+    project.pair("t/1", "1", "changed").run("import t --problem p").exits(2).warns("--update");
+    project.run("import t --problem p --update").exits(0).warns("updated: scenarios/p/1.toml");
+    assert!(project.read("scenarios/p/1.toml").contains("changed"));
+    let commented = project.read("scenarios/p/2.toml") + "# mine\n";
+    project
+        .case("p/2", &commented)
+        .run("import t --problem p --update")
+        .exits(2)
+        .warns("would lose");
+    assert_eq!(project.read("scenarios/p/2.toml"), commented);
+}
+
+fn a_folder_of_packages_becomes_several_problems() {
+    let project = Project::new();
+    project
+        .pair("contest/add/data/secret/1", "1", "1")
+        .pair("contest/mul/data/secret/1", "2", "2")
+        .run("import contest")
+        .exits(0);
+    assert!(["add", "mul"].iter().all(|name| {
+        project
+            .read(&format!("scenarios/{name}/secret/1.toml"))
+            .contains(&format!("problem = \"{name}\""))
+    }));
 }

@@ -1,18 +1,103 @@
-//! Drives the real binary in temporary projects.
+//! Drives the real binary in temporary projects, with a file for each topic.
+//!
+//! This executable also plays the programs that the tests run, so that they are the same on every
+//! system; see `roles/`. That needs its own `main`, so each file lists its tests in `trials!`. A
+//! test that is left off the list is dead code, which the lints refuse.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod roles;
+mod support;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+mod add;
 mod bless;
 mod checkers;
 mod ci;
+mod command_lines;
+mod compatibility;
 mod discovery;
 mod docs;
 mod format;
 mod import;
+mod interaction;
+mod isolation;
+mod judge;
+mod layers;
+mod library;
+mod listen;
+mod packages;
+mod planted_faults;
 mod programs;
 mod report;
+mod rerun;
+#[cfg(unix)]
+mod signals;
 mod solve;
+mod sources;
 mod stress;
-#[path = "../support/mod.rs"]
-mod support;
+#[cfg(unix)]
+mod terminal;
 mod watch;
+#[cfg(windows)]
+mod windows;
+
+/// Lists a file's functions as its tests.
+macro_rules! trials {
+    ($($(#[$condition:meta])* $test:ident),* $(,)?) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            vec![$($(#[$condition])* crate::trial(module_path!(), stringify!($test), $test)),*]
+        }
+    };
+}
+use trials;
+
+fn trial(module: &str, name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(format!("{}::{name}", module.trim_start_matches("e2e::")), move || {
+        test();
+        Ok(())
+    })
+}
+
+fn main() -> ExitCode {
+    if let Some(code) = roles::play() {
+        return code;
+    }
+    let topics = [
+        add::trials(),
+        bless::trials(),
+        checkers::trials(),
+        ci::trials(),
+        command_lines::trials(),
+        compatibility::trials(),
+        discovery::trials(),
+        docs::trials(),
+        format::trials(),
+        import::trials(),
+        interaction::trials(),
+        isolation::trials(),
+        judge::trials(),
+        layers::trials(),
+        library::trials(),
+        listen::trials(),
+        packages::trials(),
+        planted_faults::trials(),
+        programs::trials(),
+        report::trials(),
+        rerun::trials(),
+        #[cfg(unix)]
+        signals::trials(),
+        solve::trials(),
+        sources::trials(),
+        stress::trials(),
+        #[cfg(unix)]
+        terminal::trials(),
+        watch::trials(),
+        #[cfg(windows)]
+        windows::trials(),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), topics.into_iter().flatten().collect()).exit_code()
+}

@@ -1,105 +1,169 @@
-use rustix::process::Signal;
+use crate::isolation::ABORT;
+use crate::support::{Project, Run, passing, scenario};
 
-use crate::support::{Project, Run, eventually, passing, scenario};
+crate::trials![
+    each_ending_gets_its_verdict_and_leaves_nothing_running,
+    a_process_that_is_left_running_can_be_found,
+    sleeping_uses_no_time_up_to_the_wall_clock_cap,
+    large_texts_pass_through_whether_or_not_they_are_read,
+    #[cfg(unix)]
+    reopening_a_stream_erases_nothing,
+    memory_is_what_is_touched_and_a_bad_access_is_named,
+    recursion_has_a_judges_stack,
+    #[cfg(target_os = "linux")]
+    a_users_own_limits_fail_no_right_program,
+    a_program_needs_one_problem_and_a_command_that_starts,
+    contest_io_gives_each_case_a_fresh_folder_and_spares_the_users_files,
+    the_config_judges_a_folder_of_problems,
+    groups_earn_their_points_only_whole_and_after_those_they_require,
+];
 
-/// Judges a shell script on a case that expects `ok`.
-fn judge(script: &str, keys: &str) -> Run {
+/// Judges `act` with these steps on a case that expects `ok`.
+fn judge(steps: &str, keys: &str) -> Run {
     let project = Project::new();
-    project.case("a", scenario("p", "in\n", "ok", keys)).write("sol.sh", script);
-    let run = project.run("run --program 'sh sol.sh' --format json");
-    assert_eq!(project.survivors(), 0, "{script}");
+    let run = project
+        .case("a", scenario("p", "in\n", "ok", keys))
+        .run(&format!("run --program 'act {steps}' --format json"));
+    project.leaves_nothing_running();
     run
 }
 
-fn compile(project: &Project, source: &str) {
-    project.write("sol.c", source).shell("cc -O0 sol.c -o sol").exits(0);
-}
-
-#[test]
 fn each_ending_gets_its_verdict_and_leaves_nothing_running() {
-    let brief = "time_limit = '100ms'";
-    for (script, keys, verdict, cause) in [
-        ("echo ok; echo noise >&2", "", "pass", ""),
-        ("echo no; echo clue >&2", "", "wrong-answer", "clue"),
-        (r"printf 'ok\377'", "", "wrong-answer", r"ok\\xff"),
-        ("echo ok; exit 3", "", "crash", "exited with code 3"),
-        ("echo ok; kill -SEGV $$", "", "crash", "SIGSEGV"),
-        ("kill -KILL 0", "", "crash", "SIGKILL"),
-        ("echo ok; while :; do :; done", brief, "time-limit", "100 ms"),
-        ("(while :; do :; done) & wait", brief, "time-limit", "100 ms"),
-        ("yes", "", "output-limit", "64 MiB"),
-        ("echo ok; head -c 100000000 /dev/zero >&2", "", "pass", ""),
-        ("sleep 600 & echo ok", "", "pass", ""),
-        ("setsid sh -c 'sleep 600 & sleep 600' & sleep 0.1; echo ok", "", "pass", ""),
-        ("setsid sleep 600 & while :; do :; done", brief, "time-limit", ""),
+    let brief = "time_limit = '300ms'";
+    for (steps, keys, verdict, cause) in [
+        ("say ok warn noise", "", "pass", ""),
+        ("say no warn clue", "", "wrong-answer", "clue"),
+        ("say-byte 255", "", "wrong-answer", r"\\xff"),
+        ("say ok exit 3", "", "crash", "exited with code 3"),
+        ("say ok abort", "", "crash", ABORT),
+        ("say so_far spin", brief, "time-limit", "so far"),
+        ("call spin", brief, "time-limit", "time limit"),
+        ("use 100 sleep 600000", "memory_limit = '64MiB'", "memory-limit", "64 MiB"),
+        ("flood", "", "output-limit", "64 MiB"),
+        ("say ok flood-errors", "", "pass", ""),
+        ("start sleep 600000 end say ok", "", "pass", ""),
+        ("start sleep 600000 end spin", brief, "time-limit", ""),
     ] {
-        judge(script, keys).verdicts(&[verdict]).prints(cause);
+        judge(steps, keys).verdicts(&[verdict]).prints(cause);
     }
 }
 
-#[test]
-fn sleeping_uses_no_time_up_to_the_wall_clock_cap() {
-    judge("sleep 0.5; echo ok", "time_limit = '100ms'").verdicts(&["pass"]);
-    judge("sleep 600", "time_limit = '100ms'")
-        .verdicts(&["time-limit"])
-        .prints("wall-clock cap of 5.3 s");
+fn a_process_that_is_left_running_can_be_found() {
+    let project = Project::new();
+    let running = project
+        .case("a", scenario("p", "", "", ""))
+        .start("run --program 'act start create started sleep 600000 end sleep 600000'");
+    project.wait_for_file("started");
+    assert!(project.processes().len() >= 2);
+    drop(running);
+    project.leaves_nothing_running();
 }
 
-#[test]
+fn sleeping_uses_no_time_up_to_the_wall_clock_cap() {
+    judge("sleep 600 say ok", "time_limit = '300ms'").verdicts(&["pass"]);
+    judge("sleep 600000", "time_limit = '300ms'")
+        .verdicts(&["time-limit"])
+        .prints("wall-clock cap of 5.9 s");
+}
+
 fn large_texts_pass_through_whether_or_not_they_are_read() {
     let project = Project::new();
-    project.write("scenarios/big.txt", "0123456789\n".repeat(3_000_000));
+    project.write("scenarios/big.txt", "0123456789\n".repeat(4_000_000));
     project.case(
         "a",
-        "problem = 'p'\ninput_file = 'big.txt'\nexpected_file = 'big.txt'\nmemory_limit = '16MiB'",
+        "problem = 'p'\ninput_file = 'big.txt'\nexpected_file = 'big.txt'\nmemory_limit = '32MiB'",
     );
-    // The runner holds four times the limit, and none of that is the program's.
+    // The runner holds several times the limit, and none of that is the program's.
     let memory =
         project.run("run --program cat --format json").exits(0).objects()[0]["memory_bytes"]
             .as_u64()
             .unwrap();
-    assert!((1..16 << 20).contains(&memory));
-    project.run("run --program true").exits(1).prints("there is no output");
+    assert!((1..32 << 20).contains(&memory));
+    project.run("run --program act").exits(1).prints("there is no output");
 }
 
-#[test]
-fn memory_is_what_is_touched_and_recursion_has_a_judges_stack() {
+/// Windows has no such name for a stream.
+#[cfg(unix)]
+fn reopening_a_stream_erases_nothing() {
     let project = Project::new();
-    compile(
-        &project,
-        r#"#include <stdio.h>
-        #include <stdlib.h>
-        #include <string.h>
-        long down(long n) { volatile char frame[64] = {1}; return n ? down(n - 1) + frame[0] : 0; }
-        int main(void) {
-            long depth, touched;
-            if (scanf("%ld %ld", &depth, &touched) != 2) return 1;
-            memset(malloc(1L << 30), 1, touched << 20);
-            printf("%ld\n", down(depth));
-        }"#,
-    );
-    for (name, input, expected) in [
-        ("a", "1000000 0", "1000000"),
-        ("b", "0 100", "0"),
-        ("c", "0 300", "0"),
-        ("d", "-1 0", "0"),
-    ] {
-        project.case(name, scenario("p", input, expected, ""));
-    }
-    let run = project.run("run --program ./sol --memory-limit 256MiB --format json");
-    let run = run
-        .verdicts(&["pass", "pass", "memory-limit", "memory-limit"])
-        .prints("endless recursion?");
-    assert!((100 << 20..120 << 20).contains(&run.objects()[1]["memory_bytes"].as_u64().unwrap()));
     project
-        .run("run scenarios/b.toml --program ./sol")
+        .case("a", scenario("p", "", "5", ""))
+        .write("sol.sh", "echo wrong; echo 5 > /dev/stdout");
+    project.run("run --program 'sh sol.sh'").exits(1).prints("got `wrong`");
+    project
+        .case("a", scenario("p", "1\n2\n", "2", ""))
+        .write("sol.sh", "read first; cat /dev/stdin");
+    project.run("run --program 'sh sol.sh'").exits(0);
+}
+
+fn memory_is_what_is_touched_and_a_bad_access_is_named() {
+    let project = Project::new();
+    project.c_program(
+        "sol.c",
+        r#"
+        long long touched;
+        if (scanf("%lld", &touched) != 1) *(volatile int *) 0 = 1;
+        volatile char *bytes = malloc(1 << 30);
+        for (long long at = 0; at < touched << 20; at += 1024) bytes[at] = 1;
+        puts("ok");"#,
+    );
+    for (name, input) in [("a", "100"), ("b", "300"), ("c", "?")] {
+        project.case(name, scenario("p", input, "ok", ""));
+    }
+    let run = project.run("run --program sol.c --memory-limit 256MiB --format json").verdicts(&[
+        "pass",
+        "memory-limit",
+        "crash",
+    ]);
+    assert!((100 << 20..130 << 20).contains(&run.objects()[0]["memory_bytes"].as_u64().unwrap()));
+    run.prints(if cfg!(windows) { "access violation" } else { "SIGSEGV" });
+    project
+        .run("run scenarios/a.toml --program sol.c")
         .exits(0)
         .prints("most time")
         .prints("most memory");
-    project.shell("ulimit -s 16384; casebook run scenarios/b.toml --program ./sol").exits(0);
 }
 
-#[test]
+fn recursion_has_a_judges_stack() {
+    let project = Project::new();
+    let source = "#include <stdio.h>
+        long down(long n) { volatile char frame[32] = {1}; long below = n ? down(n - 1) : -1; return below + frame[0]; }
+        int main(void) { long depth; return scanf(\"%ld\", &depth) != 1 || printf(\"%ld\\n\", down(depth)) < 0; }";
+    project
+        .write("sol.c", source)
+        .case("a", scenario("p", "500000", "500000", ""))
+        .case("b", scenario("p", "-1", "", ""));
+    let run = project.run("run --program sol.c --memory-limit 200MiB --format json").exits(1);
+    // Where the stack ends before the memory limit does, endless recursion is a crash.
+    let verdicts = run.field("verdict");
+    assert!(
+        verdicts[0] == "pass" && ["memory-limit", "crash"].contains(&&*verdicts[1]),
+        "{}",
+        run.out
+    );
+    if cfg!(all(target_os = "linux", not(casebook_posix))) {
+        run.prints("endless recursion?");
+    }
+}
+
+/// macOS does not enforce `ulimit -v`, and Windows has no `ulimit`.
+#[cfg(target_os = "linux")]
+fn a_users_own_limits_fail_no_right_program() {
+    let project = Project::new();
+    let source = "#include <pthread.h>\n#include <stdio.h>\nvoid *idle(void *it) { return it; }
+        int main(void) { pthread_t all[20]; for (int at = 0; at < 20; at++) if (pthread_create(all + at, 0, idle, 0)) return 1; puts(\"ok\"); }";
+    project
+        .write("sol.c", source)
+        .case("a", scenario("p", "", "ok", ""))
+        .run("run --program sol.c")
+        .exits(0);
+    for limit in ["-v 2900000", "-s 16384"] {
+        project.shell(&format!("ulimit {limit}; casebook run --program sol.c")).exits(0);
+    }
+    project.case("a", scenario("othello", &format!("b 0{}", " ".repeat(4 << 20)), "8 8", ""));
+    project.shell("ulimit -f 1000; casebook run && casebook run --program 'act say 8_8'").exits(0);
+}
+
 fn a_program_needs_one_problem_and_a_command_that_starts() {
     let project = Project::new();
     project.case("a", passing()).case("b", passing()).case("c", scenario("sum", "", "", ""));
@@ -108,56 +172,45 @@ fn a_program_needs_one_problem_and_a_command_that_starts() {
     let run = project.run("run --problem othello --program ./gone").exits(2);
     assert_eq!((run.out + &run.err).matches("cannot start `./gone`").count(), 1);
     project
-        .run("run --problem othello --program 'echo 8 8'")
+        .run("run --problem othello --program 'act say 8_8'")
         .exits(0)
         .prints("2 passed, 0 failed, 1 skipped");
-    project.run("run --problem sum --program 'a && b'").exits(2).warns("sh -c");
-    project
-        .write("sol", "")
-        .run("run --problem sum --program sol")
-        .exits(2)
-        .warns("did you mean `./sol`?");
+    project.run("run --problem sum --program 'a && b'").exits(2).warns("no shell runs commands");
 }
 
-#[test]
-fn contest_io_gives_each_case_a_fresh_folder() {
+fn contest_io_gives_each_case_a_fresh_folder_and_spares_the_users_files() {
     let project = Project::new();
-    project.write(
-        "sol.sh",
-        "test ! -e scratch && touch scratch && sleep 0.02 && cp wormin.txt wormout.txt",
-    );
-    project.write("wormin.txt", "mine").write("wormout.txt", "0");
+    project.write("wormin.txt", "mine").write("wormout.txt", "0").write("output.txt", "mine");
     (0..12).fold(&project, |project, n| {
         project.case(&n.to_string(), scenario("wormhole", &n.to_string(), &n.to_string(), ""))
     });
-    project.run("run --contest-io --jobs 4 --program 'sh sol.sh'").exits(0).prints("12 passed");
-    project.shell("cd scenarios; casebook run . --contest-io --program 'sh ../sol.sh'").exits(0);
+    let line = "run --contest-io --jobs 4 --program 'act create scratch append output.txt theirs sleep 20 copy wormin.txt wormout.txt'";
+    project.run(line).exits(0).prints("12 passed");
+    project.run_in("scenarios", line).exits(0);
     project
-        .run("run scenarios/0.toml --contest-io --program 'echo 0'")
+        .run("run scenarios/0.toml --contest-io --program 'act say 0'")
         .exits(1)
         .prints("did not write wormout.txt");
     project
-        .run("run scenarios/0.toml --contest-io --program 'sh -c \"yes > wormout.txt\"'")
+        .run("run scenarios/0.toml --contest-io --program 'act flood-file wormout.txt'")
         .exits(1)
         .prints("output limit");
-    assert!(
-        project.read("wormin.txt") == "mine"
-            && project.read("wormout.txt") == "0"
-            && !project.path("scratch").exists()
+    assert_eq!(
+        ["wormin.txt", "wormout.txt", "output.txt"].map(|name| project.read(name)),
+        ["mine", "0", "mine"]
     );
+    assert!(!project.path("scratch").exists());
     project.run("run --contest-io").exits(2).warns("--program");
 }
 
-#[test]
 fn the_config_judges_a_folder_of_problems() {
     let project = Project::new();
     project.write(
         "casebook.toml",
-        "\u{feff}[problem.Copy]\r\nbuild = \"sh -c 'echo built >> builds; echo cp c.in c.out > copy.sh'\"\r\n\
-         program = 'sh copy.sh'\r\ncontest_files = ['c.in', 'c.out']\r\n\
-         [problem.broken]\r\nbuild = 'cc broken.c'\r\nprogram = './a.out'\r\n",
+        "\u{feff}[problem.Copy]\r\nbuild = 'act append builds built'\r\n\
+         program = 'act copy c.in c.out'\r\ncontest_files = ['c.in', 'c.out']\r\n\
+         [problem.broken]\r\nbuild = 'act warn undeclared exit 1'\r\nprogram = './a.out'\r\n",
     );
-    project.write("broken.c", "int main(void) { return undeclared; }");
     project
         .case("a", scenario("copy", "1", "1", "[[case]]\n[[case]]"))
         .case("b", scenario("broken", "", "", ""))
@@ -166,35 +219,42 @@ fn the_config_judges_a_folder_of_problems() {
         .run("run --format json")
         .exits(2)
         .verdicts(&["pass", "pass", "invalid", "pass"])
-        .warns("broken.c:1")
         .warns("undeclared");
     assert_eq!(project.read("builds"), "built\n");
     project.run("run --problem othello").exits(0);
     assert_eq!(project.read("builds"), "built\n");
-    project.run("run --problem copy --program false").exits(1);
+    project.run("run --problem copy --program 'act exit 1'").exits(1);
+    project.run("run --build 'act append flagged built'");
+    assert_eq!(project.read("flagged"), "built\n");
 
-    project.shell("mv casebook.toml CaseBook.Toml").exits(0);
-    project.run("run").exits(2).warns("rename it in lower case");
     project.write("casebook.toml", "[problem.a]\nprogam = 'x'");
     project
         .run("run")
         .exits(2)
         .warns("casebook.toml:2: unknown key `progam`; did you mean `program`?");
+    // Where letter case counts in a file's name this one is refused, and elsewhere it is read.
+    std::fs::rename(project.path("casebook.toml"), project.path("CaseBook.Toml")).unwrap();
+    project.run("run").exits(2).warns("casebook.toml");
 }
 
-#[test]
-fn a_signal_or_a_kill_takes_the_programs_along() {
-    for (signal, code) in
-        [(Signal::INT, Some(130)), (Signal::TERM, Some(143)), (Signal::KILL, None)]
-    {
-        let project = Project::new();
-        project
-            .case("a", scenario("p", "", "", ""))
-            .write("sol.sh", "setsid sleep 600 & touch started; sleep 600");
-        let running = project.start("run --program 'sh sol.sh'");
-        eventually("the program starts", || project.path("started").exists());
-        assert_eq!(running.stop(signal), code);
-        assert!(code.is_none() || project.survivors() == 0);
-        eventually("nothing is left", || project.survivors() == 0);
-    }
+fn groups_earn_their_points_only_whole_and_after_those_they_require() {
+    let project = Project::new();
+    let group = |name: &str, more: &str| {
+        format!("[[problem.p.group]]\nname = '{name}'\ncases = '{name}/*'\n{more}\n")
+    };
+    let groups = [
+        group("small", "points = 30"),
+        group("large", "points = 60\nrequires = ['small']"),
+        group("odd", "points = 10"),
+    ];
+    project.write("casebook.toml", format!("[problem.p]\nprogram = 'cat'\n{}", groups.concat()));
+    ["small/1", "small/2", "large/1", "odd/1"]
+        .iter()
+        .fold(&project, |project, name| project.case(name, scenario("p", "1", "1", "")));
+    project.run("run --score").exits(0).prints("100/100");
+    project
+        .case("small/2", scenario("p", "1", "2", ""))
+        .run("run --score")
+        .exits(1)
+        .prints("10/100");
 }

@@ -1,6 +1,23 @@
 use std::io::Read;
 
-use crate::support::{Project, Run, failing, passing, scenario};
+use crate::support::{Project, Run, Running, failing, passing, scenario};
+
+crate::trials![
+    a_failure_tells_everything_without_opening_a_file,
+    colour_follows_the_flag_and_highlights_only_the_changed_word,
+    invisible_differences_are_drawn_and_the_looser_comparison_is_named,
+    a_diff_marks_only_what_the_comparison_counts,
+    huge_differences_take_a_screenful_that_shows_the_first,
+    users_text_sends_no_control_codes,
+    quiet_says_less_and_verbose_more,
+    json_has_the_fields_of_the_contract,
+    a_closed_pipe_ends_the_run_quietly,
+    score_weighs_cases_equally_and_counts_half_marks,
+    many_failures_take_a_line_each_and_fit_the_terminal,
+    a_clipped_row_marks_only_the_word_that_differs,
+    a_crash_shows_what_was_printed_and_the_part_of_the_errors_that_matters,
+    show_output_shows_passing_cases_and_builds_too,
+];
 
 fn report(expected: &str, output: &str, keys: &str, flags: &str) -> Run {
     let project = Project::new();
@@ -8,7 +25,6 @@ fn report(expected: &str, output: &str, keys: &str, flags: &str) -> Run {
     project.run(&format!("run --program cat {flags}")).exits(1)
 }
 
-#[test]
 fn a_failure_tells_everything_without_opening_a_file() {
     let project = Project::new();
     project.case(
@@ -34,33 +50,27 @@ FAIL  scenarios/two stripes.toml:8  wrong answer at output line 2: expected `0`,
 
 0 passed, 1 failed
 ";
+    let expected = if cfg!(windows) { &expected.replace('\'', "\"") } else { expected };
     assert_eq!(project.run("run --time-limit 1.5s --jobs 1").exits(1).out, expected);
 }
 
-#[test]
 fn colour_follows_the_flag_and_highlights_only_the_changed_word() {
     let project = Project::new();
     project.case("a", failing());
     project.run("run").never_says("\x1b");
     project
         .run("run --color always")
-        .prints("\x1b[31m8\x1b[0m")
+        .prints("\x1b[31m8 \x1b[0m")
         .prints("\x1b[1m\x1b[7m\x1b[31m9\x1b[0m");
     let forced = |no_color| {
-        Run::from(
-            project
-                .command("run")
-                .env("CLICOLOR_FORCE", "1")
-                .env("NO_COLOR", no_color)
-                .output()
-                .unwrap(),
-        )
+        Run::of(project.command("run").env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color))
     };
     forced("").prints("\x1b[");
     forced("1").never_says("\x1b");
+    project.run("--color always --help").prints("\x1b[");
+    project.run("run --color=always --no-such-flag").exits(2).warns("\x1b[");
 }
 
-#[test]
 fn invisible_differences_are_drawn_and_the_looser_comparison_is_named() {
     report("a b\n", "a\tb\n", "", "")
         .prints("- a·b")
@@ -76,7 +86,6 @@ fn invisible_differences_are_drawn_and_the_looser_comparison_is_named() {
     report("pay\n", "p\u{430}y\n", "", "").prints("U+0430");
 }
 
-#[test]
 fn a_diff_marks_only_what_the_comparison_counts() {
     let run = report("1.0\n2.0\n3.0\n4.0\n", "1.01\n2.5\n3.01\n4.01\n", "tolerance = 0.1", "")
         .prints("+ 2.5");
@@ -85,7 +94,6 @@ fn a_diff_marks_only_what_the_comparison_counts() {
     report("1\n2\n3\n4\n5\n", "1\n3\n4\n5\n", "", "").prints("- 2").never_says("- 3");
 }
 
-#[test]
 fn huge_differences_take_a_screenful_that_shows_the_first() {
     let lines = |changed: usize| {
         (0..100_000)
@@ -111,13 +119,12 @@ fn huge_differences_take_a_screenful_that_shows_the_first() {
     }
 }
 
-#[test]
 fn users_text_sends_no_control_codes() {
     let project = Project::new();
     let code = "\x1b[2J\x07\u{9b}\r\u{202e}";
     let escaped = r"\u001b[2J\u0007\u009b\r\u202e";
     project.case(
-        &format!("a{code}"),
+        &if cfg!(windows) { "a\u{9b}\u{202e}".to_owned() } else { format!("a{code}") },
         scenario(
             "othello",
             "b 0",
@@ -136,7 +143,6 @@ fn users_text_sends_no_control_codes() {
     }
 }
 
-#[test]
 fn quiet_says_less_and_verbose_more() {
     let project = Project::new();
     project.case("a", passing()).case("b", failing()).case("c", passing() + "skip = 'too slow'");
@@ -148,7 +154,6 @@ fn quiet_says_less_and_verbose_more() {
         .prints("SKIP  scenarios/c.toml  too slow");
 }
 
-#[test]
 fn json_has_the_fields_of_the_contract() {
     let project = Project::new();
     project.case("a", failing() + "[[case]]\nname = 'x'");
@@ -168,17 +173,15 @@ fn json_has_the_fields_of_the_contract() {
     );
 }
 
-#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let project = Project::new();
     project.case("a", failing() + &"[[case]]\n".repeat(3000));
-    let mut child = project.command("run").spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
-    assert_eq!(Run::from(child.wait_with_output().unwrap()).exits(141).err, "");
-    assert_eq!(project.survivors(), 0);
+    let mut running = Running::spawn(&mut project.command("run"));
+    running.0.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(running.finish().exits(141).err, "");
+    project.leaves_nothing_running();
 }
 
-#[test]
 fn score_weighs_cases_equally_and_counts_half_marks() {
     let project = Project::new();
     let answers = "[[case]]\n[[case]]\nexpected = '1'\n[[case]]\nexpected = '0'\n[[case]]\n[[case]]\nskip = 'not counted'";
@@ -189,7 +192,76 @@ fn score_weighs_cases_equally_and_counts_half_marks() {
         .prints("earned half")
         .prints("wormhole  2.5/4 (62.5%)")
         .prints("othello  1/1 (100%)");
+    project.run("run").never_says("marks");
     let objects = project.run("run --score --format json").objects();
     assert_eq!([0, 1, 2].map(|case| objects[case]["score"].as_f64().unwrap()), [1.0, 0.5, 0.0]);
     assert_eq!(objects[6]["scores"][1]["marks"], 2.5);
+}
+
+fn many_failures_take_a_line_each_and_fit_the_terminal() {
+    let project = Project::new();
+    project.case("a", failing() + &"[[case]]\n".repeat(500));
+    project.case(
+        "0-wide",
+        scenario(
+            "wormhole",
+            &format!("1 300 0\n{}", "B".repeat(300)),
+            &"wide ".repeat(80),
+            &format!("description = '{}'", "long ".repeat(60)),
+        ),
+    );
+    let run = Run::of(project.command("run").env("COLUMNS", "80"))
+        .exits(1)
+        .prints("0 passed, 501 failed in ")
+        .prints("a.toml::500");
+    assert!((501..620).contains(&run.out.lines().count()), "{}", run.out);
+    assert!(run.out.lines().all(|line| line.chars().count() <= 80), "{}", run.out);
+}
+
+fn a_clipped_row_marks_only_the_word_that_differs() {
+    let line = (0..60).map(|number| format!("word{number} ")).collect::<String>();
+    let run = report(&line, &line.replace("word30", "changed"), "", "--color always");
+    let marked = run
+        .out
+        .split("\x1b[7m")
+        .skip(1)
+        .map(|rest| rest.split("\x1b[0m").next().unwrap().rsplit_once('m').unwrap().1);
+    assert_eq!(marked.collect::<Vec<_>>(), ["word30", "changed"], "{}", run.out);
+}
+
+fn a_crash_shows_what_was_printed_and_the_part_of_the_errors_that_matters() {
+    let project = Project::new();
+    let lines = |text: &str| format!("{text}\n").repeat(60);
+    project.case("a", scenario("p", "", "", "")).c_program("sol.c", r#"
+        puts("got this far");
+        for (int line = 0; line < 60; line++) fputs("debugging\n", stderr);
+        fputs("==1==ERROR: AddressSanitizer: heap-buffer-overflow\n    #0 in main sol.c:7\n", stderr);
+        for (int line = 0; line < 60; line++) fputs("legend\n", stderr);
+        return 1;"#);
+    let run = project
+        .run("run --program sol.c")
+        .exits(1)
+        .prints("got this far")
+        .prints("heap-buffer-overflow")
+        .prints("sol.c:7");
+    assert!(run.out.lines().count() < 60);
+    assert!(
+        project
+            .run("run --program sol.c --show-output")
+            .out
+            .replace(' ', "")
+            .contains(&lines("legend"))
+    );
+}
+
+fn show_output_shows_passing_cases_and_builds_too() {
+    let project = Project::new();
+    project.case("a", scenario("p", "", "fine", ""));
+    let line = "run --build 'act warn unused_variable' --program 'act say fine warn traced'";
+    project.run(line).exits(0).never_says("traced").never_says("unused variable");
+    project
+        .run(&format!("{line} --show-output"))
+        .exits(0)
+        .prints("traced")
+        .warns("unused variable");
 }

@@ -1,13 +1,28 @@
-use crate::support::Project;
+use crate::support::{Project, scenario};
 
-#[test]
+crate::trials![
+    the_input_comes_from_a_file_a_pipe_or_a_flag,
+    what_the_contests_ruled_out_but_is_well_defined_is_solved,
+    a_rejected_input_prints_nothing_and_leaves_the_output_file,
+    bad_usage_is_exit_two,
+    contest_io_uses_the_contests_files,
+    save_records_a_passing_scenario_and_never_overwrites,
+    an_explanation_goes_to_standard_error,
+    a_problem_from_the_config_can_be_solved_and_listed,
+    completions_know_the_flags_and_the_problems,
+];
+
 fn the_input_comes_from_a_file_a_pipe_or_a_flag() {
     let project = Project::new();
     project.write("in", "\u{feff}A\r\n1\r\n5\t6");
     for run in [
         project.run("solve othello in"),
         project.write("clean", "a 1 5 6\n").run("solve othello clean"),
+        #[cfg(unix)]
         project.shell("casebook solve othello /dev/stdin < clean"),
+        project
+            .case("a", scenario("othello", "a 1 5 6", "", ""))
+            .run("solve othello scenarios/a.toml"),
         project.run("solve OTHELLO --text 'a 1 5 6'"),
         project.run_with_input("solve othello", "a 1 5 6"),
         project.run_with_input("solve othello -", "a 1 5 6\n\n"),
@@ -17,7 +32,6 @@ fn the_input_comes_from_a_file_a_pipe_or_a_flag() {
     }
 }
 
-#[test]
 fn what_the_contests_ruled_out_but_is_well_defined_is_solved() {
     let case = |h, m| {
         format!(
@@ -45,7 +59,6 @@ fn what_the_contests_ruled_out_but_is_well_defined_is_solved() {
     }
 }
 
-#[test]
 fn a_rejected_input_prints_nothing_and_leaves_the_output_file() {
     let project = Project::new();
     project.write("in", "1 2 2\nBO\n1 1\n1 3\n").write("out", "precious");
@@ -63,7 +76,6 @@ fn a_rejected_input_prints_nothing_and_leaves_the_output_file() {
     assert_eq!(project.read("out"), "8 8\n");
 }
 
-#[test]
 fn bad_usage_is_exit_two() {
     let project = Project::new();
     project.write("in", "b 0").write("binary", b"b\n\xff");
@@ -72,11 +84,15 @@ fn bad_usage_is_exit_two() {
     project.run("solve othello binary").exits(2).warns("line 2 is not UTF-8");
     project.run("solve othello in --text x").exits(2);
     project.run("solve othello in --output ./in").exits(2).warns("would overwrite the input");
-    project.run("solve othello in --output /dev/full").exits(2).warns("No space left");
+    project
+        .case("a", "problem = 'othello'")
+        .run("solve othello in --output scenarios/a.toml")
+        .exits(2)
+        .warns("--save");
+    project.run("solve othello a 1 5 6").exits(2).warns("--text");
     project.run("solve othello --contest-io").exits(2).warns("contest_files");
 }
 
-#[test]
 fn contest_io_uses_the_contests_files() {
     let project = Project::new();
     project.write("wormin.txt", "1 2 1\nBO\n1 1\n");
@@ -84,7 +100,6 @@ fn contest_io_uses_the_contests_files() {
     assert_eq!(project.read("wormout.txt"), "0\n1\n");
 }
 
-#[test]
 fn save_records_a_passing_scenario_and_never_overwrites() {
     let project = Project::new();
     project.run("solve othello --text 'b 0' --save scenarios/new/a.toml").exits(0).prints("8 8");
@@ -97,7 +112,6 @@ fn save_records_a_passing_scenario_and_never_overwrites() {
     assert_eq!(project.read("scenarios/new/a.toml"), saved);
 }
 
-#[test]
 fn an_explanation_goes_to_standard_error() {
     let run = Project::new()
         .run("solve othello --explain --text 'a 1 5 6'")
@@ -110,15 +124,15 @@ fn an_explanation_goes_to_standard_error() {
         .warns("\x1b[33m[B]");
 }
 
-#[test]
 fn a_problem_from_the_config_can_be_solved_and_listed() {
     let project = Project::new();
-    project.write("casebook.toml", "[problem.shout]\nprogram = 'tr a-z A-Z'\ntime_limit = '3s'");
-    assert_eq!(project.run("solve shout --text hi").exits(0).out, "HI");
+    project.write("casebook.toml", "[problem.shout]\nprogram = 'act say HI'\ntime_limit = '3s'");
+    assert_eq!(project.run("solve shout --text hi").exits(0).out, "HI\n");
+    assert_eq!(project.run("solve --program cat --text hi").exits(0).out, "hi");
     project
         .run("list")
         .exits(0)
-        .prints("shout     3 s     2 GiB  [tr a-z A-Z]")
+        .prints("shout     3 s     2 GiB  [act say HI]")
         .prints("othello   1 s   128 MiB");
     project
         .run("list Wormhole")
@@ -129,7 +143,6 @@ fn a_problem_from_the_config_can_be_solved_and_listed() {
     project.run("list achss").exits(2).warns("did you mean `achess`?");
 }
 
-#[test]
 fn completions_know_the_flags_and_the_problems() {
     let project = Project::new();
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {

@@ -1,18 +1,54 @@
-use rustix::process::Signal;
+use crate::support::Project;
 
-use crate::support::{Project, eventually};
-
-const OUTSIDE: &str =
-    "stress count --generator 'sh gen.sh' --reference 'wc -l' --program 'sh sol.sh'";
+crate::trials![
+    the_built_in_solvers_survive_their_references,
+    with_a_validator_the_input_itself_is_shrunk_and_saved,
+    without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_saved,
+    a_search_is_repeatable_and_its_find_is_never_lost,
+    the_config_can_name_everything,
+    a_package_supplies_the_validator_the_checker_and_the_reference,
+    a_fault_in_anything_but_the_solution_is_not_a_find,
+    a_crash_or_a_limit_is_a_find,
+];
 
 /// Counting lines, with a solution that goes wrong from seven on.
-fn project() -> Project {
+const COUNTING: &str =
+    "--generator 'act count-to' --reference 'act count-lines 999' --program 'act count-lines 6'";
+
+/// The sum of the best run of numbers. With `CARELESS` it starts afresh after two negative ones.
+const BEST_RUN: &str = r#"
+    int size, value, last = 0, sum = 0, best = 0;
+    if (scanf("%d", &size) != 1) return 1;
+    while (size--) {
+        if (scanf("%d", &value) != 1) return 1;
+        sum = sum + value < 0 || (CARELESS && value < 0 && last < 0) ? 0 : sum + value;
+        best = sum > best ? sum : best;
+        last = value;
+    }
+    printf("%d\n", best);"#;
+
+fn best_run() -> Project {
     let project = Project::new();
-    project.write("gen.sh", "seq $(( $1 % $2 + 1 ))").write("sol.sh", "head -6 | wc -l");
+    project
+        .c_program("sol.c", &BEST_RUN.replace("CARELESS", "1"))
+        .c_program("brute.c", &BEST_RUN.replace("CARELESS", "0"));
+    project.c_program("gen.c", r#"
+        srand(atoi(args[1] + strlen("--seed=")));
+        int size = 50 + rand() % 51;
+        for (printf("%d\n", size); size--;) printf("%d%c", rand() % 201 - 100, size ? ' ' : '\n');"#);
+    project.c_program(
+        "valid.c",
+        r#"
+        int size, value;
+        if (scanf("%d", &size) != 1 || size < 1) return 43;
+        while (scanf("%d", &value) == 1 && abs(value) <= 100) size--;
+        return size ? 43 : 42;"#,
+    );
     project
 }
 
-#[test]
+const BEST_RUN_FLAGS: &str = "stress --program sol.c --reference brute.c --generator 'gen.c --seed={seed}' --runs 100 --seed 1 --save found";
+
 fn the_built_in_solvers_survive_their_references() {
     for problem in ["othello", "wormhole", "achess"] {
         Project::new()
@@ -27,77 +63,98 @@ fn the_built_in_solvers_survive_their_references() {
         .warns("cannot start");
 }
 
-#[test]
-fn an_outside_generators_find_is_shrunk_and_saved() {
-    let project = project();
+/// The fault needs two negative numbers between two positive ones, so the smallest input has four.
+fn with_a_validator_the_input_itself_is_shrunk_and_saved() {
+    let project = best_run();
+    project
+        .run(&format!("{BEST_RUN_FLAGS} --validator valid.c"))
+        .exits(1)
+        .prints("tokens to 5\n")
+        .never_says("unchecked");
+    assert!(project.read("found/sol-stress-1.toml").contains("input = '''\n4\n"));
+    project.run("run found --program sol.c").exits(1);
+    project.run("run found --program brute.c").exits(0);
+}
+
+fn without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_saved() {
+    let project = best_run();
+    project.run(BEST_RUN_FLAGS).exits(1).prints("input   4\n").prints("That input is unchecked");
+    assert!(
+        project
+            .read("found/sol-stress-1.toml")
+            .split("'''")
+            .nth(1)
+            .unwrap()
+            .split_whitespace()
+            .count()
+            > 50
+    );
+}
+
+fn a_search_is_repeatable_and_its_find_is_never_lost() {
+    let project = Project::new();
+    let line = format!("stress count {COUNTING} --seed 3 --runs 100");
     let runs = ["1", "5"].map(|jobs| {
-        project.run(&format!("{OUTSIDE} --seed 3 --jobs {jobs} --save found")).exits(1).out
+        project.run(&format!("{line} --jobs {jobs}")).exits(1).prints("expected `7`, got `6`").out
     });
     assert_eq!(runs[0], runs[1]);
-    assert!(runs[0].contains("expected `7`, got `6`") && runs[0].contains("seed 3"), "{}", runs[0]);
-    project.run("run found --program 'sh sol.sh'").exits(1).prints("0 passed, 1 failed");
-    project.run("run found --program 'wc -l'").exits(0);
+    let kept = runs[0].lines().find_map(|line| line.strip_prefix("Kept as ")).unwrap();
+    assert!(project.read(kept).contains("expected = '''\n7\n"));
 
-    project.write("found/count-stress-3.toml", "mine");
     project
-        .run(&format!("{OUTSIDE} --seed 3 --save found"))
+        .write("found/count-stress-3.toml", "mine")
+        .run(&format!("{line} --save found"))
         .exits(1)
         .prints("count-stress-3-2.toml");
     assert_eq!(project.read("found/count-stress-3.toml"), "mine");
 }
 
-#[test]
 fn the_config_can_name_everything() {
-    let project = project();
-    project.write(
-        "casebook.toml",
-        "[problem.count]\nprogram = 'sh sol.sh'\ngenerator = 'sh gen.sh'\nreference = 'wc -l'",
-    );
-    project.run("stress count --seed 1").exits(1).prints("rerun   casebook stress count --seed 1");
-    project.run("stress count --runs 20 --checker true").exits(0);
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.count]\nprogram = 'act count-lines 0'\ngenerator = 'act count-to'\nreference = 'act count-lines 9'\nvalidator = 'act'");
+    project
+        .run("stress count --seed 1 --save found")
+        .exits(1)
+        .prints("rerun   casebook run found/count-stress-1.toml\n");
+    project.run("stress count --runs 10 --checker 'act exit 0'").exits(0);
 }
 
-#[test]
-fn a_failing_generator_or_reference_is_not_a_find() {
-    let project = project();
-    project
-        .run(&OUTSIDE.replace("'wc -l'", "false"))
-        .exits(2)
-        .warns("the reference failed")
-        .warns("on the input");
-    project.write("gen.sh", "echo broken >&2; exit 4");
-    project.run(OUTSIDE).exits(2).warns("the generator failed").warns("broken");
-    project
-        .run("stress count --program cat")
-        .exits(2)
-        .warns("needs `--generator` and `--reference`");
+fn a_package_supplies_the_validator_the_checker_and_the_reference() {
+    let project = crate::packages::standard_polygon();
+    project.c_program("gen.c", r#"printf("%d 60\n", atoi(args[1]) % 1000);"#);
+    let run = project
+        .run("stress --tests p --program p/solutions/small.c --generator gen.c --runs 20 --seed 1")
+        .exits(1);
+    run.prints("says the checker").prints("input   100 0\n").never_says("unchecked");
 }
 
-#[test]
+fn a_fault_in_anything_but_the_solution_is_not_a_find() {
+    for (from, to, cause) in [
+        ("count-lines 999", "exit 1", "the reference failed"),
+        ("count-to", "warn broken exit 4", "broken"),
+        ("count-to", "exit 0", "it prints nothing"),
+        ("count-to", "say 1 exit 0", "the same input for every seed"),
+        ("--program", "--validator 'act exit 1' --program", "its input is not valid"),
+        ("--generator 'act count-to'", "", "`stress` also needs `--generator`, a program"),
+    ] {
+        Project::new()
+            .run(&format!("stress {}", COUNTING.replace(from, to)))
+            .exits(2)
+            .warns(cause)
+            .never_says("--reference");
+    }
+}
+
 fn a_crash_or_a_limit_is_a_find() {
     let project = Project::new();
-    project.run("stress othello --program false").exits(1).prints("crash").prints("input   a 0\n");
-    let spin = "--program 'sh -c \"while :; do :; done\"'";
     project
-        .run(&format!("stress othello {spin} --time-limit 20ms --save found"))
+        .run("stress othello --program 'act exit 1'")
+        .exits(1)
+        .prints("crash")
+        .prints("input   a 0\n");
+    project
+        .run("stress othello --program 'act spin' --time-limit 20ms --save found")
         .exits(1)
         .prints("time limit");
-    project.run(&format!("run found {spin}")).exits(1).prints("time limit of 20 ms");
-}
-
-#[test]
-fn an_interruption_keeps_the_best_find_so_far() {
-    let project = project();
-    // The second input that is tried never ends, so the first, which fails, stays the best.
-    project
-        .write("gen.sh", "seq $(( $1 % 50 + 1 ))")
-        .write("sol.sh", "mkdir first || { touch stuck; sleep 600; }");
-    let running = project.start(&format!("{OUTSIDE} --seed 1 --jobs 1 --save found"));
-    eventually("shrinking starts", || project.path("stuck").exists());
-    assert_eq!(running.stop(Signal::INT), Some(130));
-    assert!(
-        project.read("log").contains("interrupted")
-            && project.path("found/count-stress-1.toml").exists()
-    );
-    assert_eq!(project.survivors(), 0);
+    project.run("run found --program 'act spin'").exits(1).prints("time limit of 20 ms");
 }

@@ -1,8 +1,12 @@
-use rustix::process::Signal;
-
 use crate::support::{Project, failing, passing, scenario};
 
-#[test]
+crate::trials![
+    every_way_of_saving_sets_off_a_run,
+    a_changed_source_is_built_again_and_the_product_sets_off_nothing,
+    judge_follows_a_source_its_header_and_its_tests,
+    a_source_that_only_the_build_tool_knows_of_is_watched,
+];
+
 fn every_way_of_saving_sets_off_a_run() {
     let project = Project::new();
     project.case("a", failing());
@@ -23,24 +27,43 @@ fn every_way_of_saving_sets_off_a_run() {
     project.wait_for_log("0 passed, 2 failed", 1);
     project.write("casebook.toml", "?");
     project.wait_for_log("error: casebook.toml:1", 1);
-    assert_eq!(watching.stop(Signal::INT), Some(130));
-    assert_eq!(project.survivors(), 0);
+    drop(watching);
+    project.leaves_nothing_running();
 }
 
-#[test]
 fn a_changed_source_is_built_again_and_the_product_sets_off_nothing() {
     let project = Project::new();
     project.write(
         "casebook.toml",
-        "[problem.p]\nbuild = 'cp source.sh built.sh'\nprogram = 'sh built.sh'",
+        "[problem.p]\nbuild = 'act copy source.txt built.txt'\nprogram = 'act say-file built.txt'",
     );
-    project.case("a", scenario("p", "", "right", "")).write("source.sh", "echo wrong");
+    project.case("a", scenario("p", "", "right", "")).write("source.txt", "wrong");
     let watching = project.start("run --watch --quiet");
     project.wait_for_log("watching", 1);
-    project.write("source.sh", "echo right");
+    project.write("source.txt", "right");
     project.wait_for_log("1 passed", 1);
     project.case("b", scenario("p", "", "right", ""));
     project.wait_for_log("2 passed", 1);
-    assert_eq!(watching.stop(Signal::TERM), Some(143));
-    assert!(!project.read("log").contains("changed: built.sh"), "{}", project.read("log"));
+    drop(watching);
+    assert!(!project.log().contains("changed: built.txt"), "{}", project.log());
+}
+
+fn judge_follows_a_source_its_header_and_its_tests() {
+    let project = Project::new();
+    project
+        .write("answer.h", "#define ANSWER 1\n")
+        .c_program("a.c", "#include \"answer.h\"\nprintf(\"%d\", ANSWER);")
+        .pair("1", "", "2");
+    let _watching = project.start("judge a.c --watch --quiet");
+    project.wait_for_log("watching", 1);
+    project.write("answer.h", "#define ANSWER (2)\n").wait_for_log("1 passed, 0 failed", 1);
+    project.pair("2", "", "3").wait_for_log("1 passed, 1 failed", 1);
+}
+
+fn a_source_that_only_the_build_tool_knows_of_is_watched() {
+    let project = Project::new();
+    project.case("a", passing()).write("src/hidden.cpp", "");
+    let _watching = project.start("run --watch --build 'act say made'");
+    project.wait_for_log("watching", 1);
+    project.write("src/hidden.cpp", "// edited").wait_for_log("changed: src/hidden.cpp", 1);
 }

@@ -1,8 +1,6 @@
 //! Whatever a solver does costs its own case and no other.
 
-use rustix::process::Signal;
-
-use crate::support::{Project, eventually, scenario};
+use crate::support::{Project, Run};
 
 crate::trials![
     each_misbehaviour_costs_only_its_own_case,
@@ -13,26 +11,35 @@ crate::trials![
     stray_printing_is_shown_clipped_with_its_own_failure,
     workers_serve_many_cases,
     slow_cases_behind_quick_ones_still_run_in_parallel,
-    a_signal_prints_what_is_known_and_leaves_nothing,
     fail_fast_does_not_wait_for_a_later_case,
     solve_survives_its_solver,
+    a_solvers_children_are_charged_to_its_own_case_only,
 ];
 
+/// How a report names the end of a process that has aborted.
+pub const ABORT: &str = if cfg!(windows) { "an abort" } else { "SIGABRT" };
+
 /// One file with a case for each input, which may be followed by more keys.
-fn suite(role: &'static str, cases: &[&str]) -> Project {
+pub fn suite(role: &'static str, cases: &[&str]) -> Project {
     let case = |case: &&str| {
         let (input, keys) = case.split_once('\n').unwrap_or((case, ""));
         format!("[[case]]\ninput = '{input}'\n{keys}\n")
     };
     let project = Project::run_by(role);
-    project.case("a", scenario("rogue", "", "ok", &cases.iter().map(case).collect::<String>()));
+    project.case(
+        "a",
+        format!(
+            "problem = 'rogue'\nexpected = 'ok'\n{}",
+            cases.iter().map(case).collect::<String>()
+        ),
+    );
     project
 }
 
 fn each_misbehaviour_costs_only_its_own_case() {
     let misdeeds = [
         ("panic", "crash", "rogue.rs"),
-        ("abort", "crash", "SIGABRT"),
+        ("abort", "crash", ABORT),
         ("exit 0", "crash", "exited with code 0"),
         ("exit 7", "crash", "exited with code 7"),
         ("overflow", "crash", "stack overflow"),
@@ -66,7 +73,7 @@ fn each_misbehaviour_costs_only_its_own_case() {
                 messages[at]
             );
         }
-        assert_eq!(project.survivors(), 0);
+        project.leaves_nothing_running();
     }
 }
 
@@ -85,18 +92,17 @@ fn heavy_but_lawful_cases_pass() {
             "recurse 1000000\nmemory_limit = '256MiB'",
             "use 50\nmemory_limit = '64MiB'",
             "stdin",
-            "child",
+            "leave-child",
         ],
     );
-    let run = project
-        .command("run --format json")
-        .stdin(std::fs::File::open(project.path("scenarios/a.toml")).unwrap())
-        .output();
-    let memory = crate::support::Run::from(run.unwrap()).exits(0).objects()[1]["memory_bytes"]
-        .as_u64()
-        .unwrap();
+    let run = Run::of(
+        project
+            .command("run --format json")
+            .stdin(std::fs::File::open(project.path("scenarios/a.toml")).unwrap()),
+    );
+    let memory = run.exits(0).objects()[1]["memory_bytes"].as_u64().unwrap();
     assert!((48 << 20..56 << 20).contains(&memory), "{memory}");
-    assert_eq!(project.survivors(), 0);
+    project.leaves_nothing_running();
 }
 
 fn a_flag_outranks_a_cases_limit() {
@@ -148,32 +154,16 @@ fn slow_cases_behind_quick_ones_still_run_in_parallel() {
     suite("rogue", &cases).run("run --jobs 2 --time-limit 1s").exits(0);
 }
 
-fn a_signal_prints_what_is_known_and_leaves_nothing() {
-    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
-        let project = suite("rogue", &["fine", "panic", "spin", "fine"]);
-        let running = project.start("run --jobs 1 --junit junit.xml");
-        eventually("the solver spins", || project.path("spinning").exists());
-        assert_eq!(running.stop(signal), Some(code));
-        assert!(
-            project.read("log").contains("1 passed, 1 failed; interrupted"),
-            "{}",
-            project.read("log")
-        );
-        assert!(project.read("junit.xml").contains("interrupted"));
-        assert_eq!(project.survivors(), 0);
-    }
-}
-
 fn fail_fast_does_not_wait_for_a_later_case() {
     let project = suite("rogue", &["sleep 200\nexpected = 'no'", "spin\ntime_limit = '1h'"]);
     project.run("run --fail-fast --jobs 2").exits(1).prints("0 passed, 1 failed");
-    assert_eq!(project.survivors(), 0);
+    project.leaves_nothing_running();
 }
 
 fn solve_survives_its_solver() {
     let project = Project::run_by("rogue");
     for (input, cause) in
-        [("panic", "on purpose"), ("exit 0", "exited with code 0"), ("abort", "SIGABRT")]
+        [("panic", "on purpose"), ("exit 0", "exited with code 0"), ("abort", ABORT)]
     {
         assert_eq!(
             project.run(&format!("solve rogue --text '{input}'")).exits(1).warns(cause).out,
@@ -182,4 +172,14 @@ fn solve_survives_its_solver() {
     }
     assert_eq!(project.run("solve rogue --text 'print 1'").exits(0).warns("said 1.1").out, "ok\n");
     project.run("solve rogue --text 'recurse 1000000'").exits(0);
+}
+
+fn a_solvers_children_are_charged_to_its_own_case_only() {
+    let (modest, hungry) = (
+        "sleep 400\ntime_limit = '10ms'\nmemory_limit = '16MiB'",
+        "await-child 100\nmemory_limit = '50MiB'",
+    );
+    let project = suite("rogue", &["leave-child", modest, hungry, modest]);
+    project.run("run --jobs 1 --format json").verdicts(&["pass", "pass", "memory-limit", "pass"]);
+    project.leaves_nothing_running();
 }

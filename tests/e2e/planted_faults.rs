@@ -2,18 +2,28 @@
 
 use libtest_mimic::Trial;
 
-use crate::faults::FAULTS;
-use crate::support::{Project, ROLE};
-use crate::trial;
+use crate::roles::faults::FAULTS;
+use crate::support::{Project, Run};
+
+fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
+    crate::trial(module_path!(), name, test)
+}
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials =
-        vec![trial("the_same_seed_gives_the_same_find_at_any_number_of_jobs", same_seed)];
+    // Starting a process under Wine takes too long for the thousands of runs that shrinking makes.
+    let is_affordable = !crate::roles::is_under_wine();
+    let mut trials = vec![
+        trial("the_same_seed_gives_the_same_find_at_any_number_of_jobs", same_seed)
+            .with_ignored_flag(!is_affordable),
+    ];
     for fault in FAULTS {
         trials.push(trial(&format!("the_corpus_catches_{fault}"), move || corpus(fault, 1)));
         // This one needs a line of 256 chambers, which is nothing to check by hand.
         if fault != "wormhole-narrow_count" {
-            trials.push(trial(&format!("stress_shrinks_{fault}"), move || shrinks(fault)));
+            trials.push(
+                trial(&format!("stress_shrinks_{fault}"), move || shrinks(fault))
+                    .with_ignored_flag(!is_affordable),
+            );
         }
     }
     for right in ["othello-right", "wormhole-right", "achess-right"] {
@@ -29,22 +39,19 @@ pub fn trials() -> Vec<Trial> {
 
 /// The arguments that judge this solution: `PROBLEM --program …`, after an optional flag.
 fn judging(solution: &str, flag: &str) -> String {
-    let this = std::env::current_exe().unwrap();
-    let program = format!(
-        "env {ROLE}=faulty {} solve {solution}",
-        shlex::try_quote(this.to_str().unwrap()).unwrap()
-    );
-    let problem = solution.split('-').next().unwrap();
-    format!("{flag} {problem} --time-limit 60s --program {}", shlex::try_quote(&program).unwrap())
+    format!(
+        "{flag} {} --time-limit 60s --program 'faulty solve {solution}'",
+        solution.split('-').next().unwrap()
+    )
 }
 
 fn corpus(solution: &str, code: i32) {
-    let project = Project::new();
-    project.link("scenarios", concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios"));
-    project
-        .run(&format!("run --fail-fast {}", judging(solution, "--problem")))
-        .exits(code)
-        .never_says("crash");
+    let (project, corpus) = (Project::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios"));
+    Run::of(
+        project.command(&format!("run --fail-fast {}", judging(solution, "--problem"))).arg(corpus),
+    )
+    .exits(code)
+    .never_says("crash");
 }
 
 fn shrinks(fault: &str) {
@@ -75,6 +82,9 @@ fn same_seed() {
             ))
             .exits(1)
             .out
+            .lines()
+            .filter(|line| !line.contains("finds"))
+            .collect::<String>()
     };
     assert_eq!(find(1), find(4));
 }

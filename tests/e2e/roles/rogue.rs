@@ -1,6 +1,7 @@
 //! A solver that misbehaves as its input tells it to, and otherwise answers `ok`.
 
 use std::hint::black_box;
+use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -52,7 +53,8 @@ impl Solver for Rogue {
             "absurd" => drop(black_box(vec![1_u8; 1 << 60])),
             "flood" => return Ok("x".repeat(amount << 20)),
             "thread" => drop(std::thread::spawn(|| spin())),
-            "child" => drop(std::process::Command::new("sleep").arg("600").spawn()),
+            "leave-child" => drop(Command::new("act").args(["use", "40", "spin"]).spawn()),
+            "await-child" => drop(Command::new("act").args(["use", &amount.to_string()]).status()),
             "print" => {
                 (0..=amount).for_each(|line| println!("said {amount}.{line}"));
                 eprint!("last words {amount}");
@@ -65,6 +67,7 @@ impl Solver for Rogue {
                     std::thread::sleep(Duration::from_millis(1));
                 }
             }
+            "debug" => _ = dbg!(amount),
             "pid" => return Ok(std::process::id().to_string()),
             _ => {}
         }

@@ -1,0 +1,187 @@
+//! `judge` on loose tests and scenarios.
+
+use std::io::Write;
+
+use crate::support::{Project, scenario};
+
+crate::trials![
+    one_solution_gets_the_report_of_run,
+    a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other,
+    each_source_gets_its_own_tests_or_is_told_how_to_choose,
+    each_case_runs_in_a_fresh_empty_folder,
+    bless_writes_only_the_answers_that_are_missing,
+    a_zip_cannot_write_outside_its_folder,
+    names_that_a_system_forbids_or_confuses_are_imported_under_others,
+    cphs_files_are_matched_to_their_source_and_what_cannot_be_honoured_is_refused,
+];
+
+pub const SUM: &str =
+    r#"long long a, b; if (scanf("%lld %lld", &a, &b) == 2) printf("%lld\n", a + b);"#;
+/// It is right only while the sum is below 100.
+pub const SMALL_SUM: &str =
+    r#"long long a, b; if (scanf("%lld %lld", &a, &b) == 2) printf("%lld\n", (a + b) % 100);"#;
+
+pub fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn one_solution_gets_the_report_of_run() {
+    let project = Project::new();
+    project
+        .c_program("a.c", SMALL_SUM)
+        .pair("tests/1", "1 2", "3")
+        .write("tests/in2.txt", "70 70")
+        .write("tests/out2.txt", "140");
+    let run = project
+        .run("judge a.c")
+        .exits(1)
+        .prints("FAIL  tests/in2.txt")
+        .prints("- 140")
+        .prints("1 passed, 1 failed");
+    run.prints("casebook judge a.c --filter tests/in2.txt");
+    project.run("judge a.c --filter tests/1.in").exits(0);
+    project.run("judge gone.c").exits(2).warns("no such file");
+    Project::new().c_program("a.c", SUM).run("judge a.c").exits(2).warns("found no tests");
+}
+
+fn a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other() {
+    let project = Project::new();
+    project
+        .c_program("class/=ann, b.c", SUM)
+        .c_program("class/bob.c", SMALL_SUM)
+        .c_program("class/cy.c", "?");
+    project.write(
+        "sum.zip",
+        zip(&[
+            ("sum/1.in", "1 2"),
+            ("sum/1.out", "3"),
+            ("sum/2.in", "70 70"),
+            ("sum/2.out", "140"),
+        ]),
+    );
+    let line = "judge * --tests ../sum.zip";
+    let run = project.run_in("class", &format!("{line} --format json")).exits(1);
+    assert_eq!(run.marks(), ["pass 2", "wrong-answer 1", "compile-error 0"]);
+    assert_eq!(run.field("solution")[2], "bob.c");
+    project
+        .run_in("class", line)
+        .prints("bob.c      wrong-answer")
+        .prints("3 solutions: 1 passed, 2 failed")
+        .warns("cy.c:5");
+    let csv = project.run_in("class", &format!("{line} --format csv")).out;
+    let rows: Vec<&str> = csv.lines().collect();
+    assert!(
+        rows.len() == 4
+            && rows[0].starts_with("solution,verdict,points,")
+            && rows[1].starts_with("\"'=ann, b.c\",pass,2,"),
+        "{csv}"
+    );
+}
+
+fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
+    let project = Project::new();
+    project
+        .c_program("a.c", SUM)
+        .c_program("b.c", "puts(\"b\");")
+        .pair("a/1", "1 2", "3")
+        .pair("b1", "", "b");
+    for source in ["a.c", "b.c"] {
+        project.run(&format!("judge {source}")).exits(0).prints("1 passed, 0 failed");
+    }
+    let project = Project::new();
+    project
+        .c_program("sol.c", SUM)
+        .case("1", scenario("add", "1 2", "3", ""))
+        .case("2", scenario("mul", "1 2", "2", ""));
+    project.run("judge sol.c").exits(2).warns("--problem add").warns("--problem mul");
+    project.run("judge sol.c --problem add").exits(0);
+}
+
+fn each_case_runs_in_a_fresh_empty_folder() {
+    let project = Project::new();
+    project.write("tmp.txt", "mine");
+    (0..8).fold(&project, |project, number| project.pair(&number.to_string(), "x", "x"));
+    project.c_program(
+        "a.c",
+        r#"if (fopen("tmp.txt", "r") || !fopen("tmp.txt", "w")) return 1; puts("x");"#,
+    );
+    project.run("judge a.c --jobs 2").exits(0).prints("8 passed");
+    assert_eq!(project.read("tmp.txt"), "mine");
+}
+
+fn bless_writes_only_the_answers_that_are_missing() {
+    let project = Project::new();
+    project.c_program("a.c", SUM).pair("t/1", "1 1", "wrong").write("t/2.in", "2 2");
+    project.run("judge a.c").exits(1).warns("t/2.in has no answer file");
+    project.run("judge a.c --bless").exits(1).prints("1 blessed");
+    assert_eq!([project.read("t/1.ans"), project.read("t/2.ans")], ["wrong", "4\n"]);
+}
+
+fn a_zip_cannot_write_outside_its_folder() {
+    let project = Project::new();
+    for name in ["../out.in", "a/../../out.in", "/out.in", r"..\out.in", "C:/out.in"] {
+        project
+            .write("t.zip", zip(&[(name, "")]))
+            .run("judge cat --tests t.zip")
+            .exits(2)
+            .warns("leads outside");
+    }
+    project
+        .write("t.zip", "not a zip")
+        .run("judge cat --tests t.zip")
+        .exits(2)
+        .warns("t.zip is not a zip file");
+}
+
+fn names_that_a_system_forbids_or_confuses_are_imported_under_others() {
+    let project = Project::new();
+    project.write(
+        "t.zip",
+        zip(&[
+            ("aux.in", "1"),
+            ("aux.out", "1"),
+            ("a?b.in", "2"),
+            ("a?b.out", "2"),
+            ("Big.in", "3"),
+            ("Big.out", "3"),
+            ("big.in", "4"),
+            ("big.out", "4"),
+        ]),
+    );
+    project.run("import t.zip --problem p").exits(0).prints("Imported 4 cases");
+    let names = project.run("run --program cat --format json").exits(0).field("name");
+    let distinct: std::collections::BTreeSet<String> =
+        names.iter().map(|name| name.to_lowercase()).collect();
+    assert!(
+        distinct.len() == 4
+            && !distinct.iter().any(|name| name.contains('?') || name.contains("/aux.")),
+        "{names:?}"
+    );
+}
+
+fn cphs_files_are_matched_to_their_source_and_what_cannot_be_honoured_is_refused() {
+    let project = Project::new();
+    let prob = |output: &str, more: &str| {
+        format!(r#"{{"tests": [{{"input": "1 2", "output": "{output}"}}]{more}}}"#)
+    };
+    project
+        .c_program("a.c", SUM)
+        .write(".cph/.a.c_1.prob", prob("  3  ", ""))
+        .write(".cph/.b.c_2.prob", prob("other", ""));
+    project.run("judge a.c").exits(0);
+    project
+        .write(".cph/.a.c_1.prob", prob("3", r#", "customCheckerPath": "check.py""#))
+        .run("judge a.c")
+        .exits(2)
+        .warns("cph's checker");
+    project
+        .write(".cph/.a.c_3.prob", prob("3", ""))
+        .run("judge a.c")
+        .exits(2)
+        .warns("it is not clear which tests");
+}

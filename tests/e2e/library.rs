@@ -1,0 +1,152 @@
+//! What a downstream crate gets.
+
+use crate::support::{Project, Run, scenario};
+
+crate::trials![
+    a_solver_replaces_its_namesake_in_an_empty_registry,
+    a_generator_is_all_that_shrinking_needs,
+    a_solver_with_no_generator_cannot_be_stressed,
+    each_case_is_a_test_of_its_own,
+    a_harness_with_no_scenario_fails,
+    a_function_is_a_solver,
+    a_variable_blesses_under_cargo_test,
+    the_harness_takes_libtests_flags_and_variables,
+    a_build_runs_once_for_all_of_nextests_processes_and_for_ignored_cases,
+];
+
+fn a_solver_replaces_its_namesake_in_an_empty_registry() {
+    let project = Project::run_by("adder");
+    assert_eq!(project.run("list").exits(0).out, "sum  10 s  2 GiB\n");
+    project.case("a", scenario("Sum", "2 3 4", "7", "")).run("run").exits(0);
+    project.run("solve othello --text 'b 0'").exits(2).warns("unknown problem");
+    project.run("solve sum --text '1 1' --explain").exits(0).warns("no explanation");
+}
+
+fn a_generator_is_all_that_shrinking_needs() {
+    for seed in 0..5 {
+        Project::run_by("adder")
+            .run(&format!("stress sum --runs 5000 --seed {seed}"))
+            .exits(1)
+            .prints("input   1 100\n");
+    }
+}
+
+fn a_solver_with_no_generator_cannot_be_stressed() {
+    let project = Project::run_by("rogue");
+    project.run("stress rogue").exits(2).warns("no generator");
+    project
+        .run("stress rogue --generator 'act say-rest' --runs 3")
+        .exits(2)
+        .warns("nothing was compared");
+}
+
+fn each_case_is_a_test_of_its_own() {
+    let project = Project::run_by("harness");
+    project.case(
+        "a",
+        scenario(
+            "rogue",
+            "",
+            "ok",
+            "[[case]]\n[[case]]\nname = 'dies'\ninput = 'abort'\n[[case]]\nskip = 'later'",
+        ),
+    );
+    project.case("b", scenario("rogue", "", "no", "")).case("c", "?");
+    project
+        .run("--list")
+        .exits(0)
+        .prints("scenarios/a.toml::dies: test")
+        .prints("scenarios/c.toml: test");
+    project
+        .run("")
+        .exits(101)
+        .prints("1 passed; 3 failed; 1 ignored")
+        .prints(crate::isolation::ABORT)
+        .prints("- expected  + actual");
+    project.run("--exact scenarios/a.toml::1").exits(0).prints("1 passed; 0 failed");
+    project.run("--ignored").exits(0).prints("1 passed; 0 failed");
+    project.leaves_nothing_running();
+}
+
+fn a_harness_with_no_scenario_fails() {
+    Project::run_by("harness")
+        .write("scenarios/readme", "")
+        .run("")
+        .exits(101)
+        .prints("found no scenario");
+}
+
+fn a_function_is_a_solver() {
+    let project = Project::run_by("rogue");
+    project
+        .case("a", scenario("length", "four", "4", ""))
+        .case("b", scenario("double", "21", "42", ""));
+    project.case("c", "problem = 'double'\ninput = 'x'\nexpected_error = 'invalid digit'");
+    project
+        .case("d", scenario("repeat", "ab", "ababab", "args = ['3']"))
+        .case("e", scenario("length", "", "0", "args = ['3']"));
+    project.run("run --format json").verdicts(&["pass", "pass", "pass", "pass", "invalid"]);
+    project.run("solve repeat --text x --arg 2").exits(0).prints("xx");
+}
+
+fn tests_with(project: &Project, variable: &str, value: &str, line: &str) -> Run {
+    Run::of(project.command(line).env(variable, value))
+}
+
+fn a_variable_blesses_under_cargo_test() {
+    let project = Project::run_by("harness");
+    project
+        .case("missing", "problem = 'double'\ninput = '2'")
+        .case("wrong", scenario("double", "3", "0", ""));
+    tests_with(&project, "CASEBOOK_BLESS", "everything", "")
+        .exits(101)
+        .warns("must be `missing` or `all`");
+    tests_with(&project, "CASEBOOK_BLESS", "missing", "").exits(101).prints("1 passed; 1 failed");
+    tests_with(&project, "CASEBOOK_BLESS", "all", "").exits(0).prints("ok, blessed");
+    assert!(
+        project.read("scenarios/missing.toml").contains("expected = \"4\"")
+            && project.read("scenarios/wrong.toml").contains("expected = \"6\"")
+    );
+}
+
+fn the_harness_takes_libtests_flags_and_variables() {
+    let project = Project::run_by("harness");
+    for name in ["debug", "panic", "pid"] {
+        project.case(name, scenario("rogue", name, "ok", ""));
+    }
+    project.run("debug").exits(0).never_says("amount = 0");
+    project.run("debug --nocapture").exits(0).prints("amount = 0");
+    project
+        .run("debug pid --no-capture")
+        .exits(101)
+        .prints("1 passed; 1 failed; 0 ignored; 0 measured; 1 filtered out");
+    project.run("panic --color always").prints("\x1b[").never_says("backtrace:");
+    tests_with(&project, "RUST_BACKTRACE", "1", "panic").exits(101).prints("Rogue");
+
+    let running =
+        crate::support::Running::spawn(project.command("pid").env("CASEBOOK_IN_PROCESS", "1"));
+    let own = format!("got `{}`", running.0.id());
+    running.finish().prints(&own);
+}
+
+fn a_build_runs_once_for_all_of_nextests_processes_and_for_ignored_cases() {
+    let project = Project::run_by("harness");
+    project.write(
+        "casebook.toml",
+        "[problem.p]\nbuild = 'act sleep 200 append builds once'\nprogram = 'cat'",
+    );
+    project
+        .case("a", scenario("p", "1", "1", &"[[case]]\n".repeat(4)))
+        .case("b", scenario("p", "1", "1", "skip = true"));
+    let start = |number| {
+        crate::support::Running::spawn(
+            project
+                .command(&format!("--exact scenarios/a.toml::{number}"))
+                .env("NEXTEST_RUN_ID", "run"),
+        )
+    };
+    [1, 2, 3, 4].map(start).into_iter().for_each(|running| drop(running.finish().exits(0)));
+    assert_eq!(project.read("builds"), "once\n");
+    project.run("--ignored").exits(0).prints("1 passed");
+    assert_eq!(project.read("builds"), "once\nonce\n");
+}

@@ -1,0 +1,77 @@
+//! The programs that the tests run. Each is this executable under another name, on the tests' PATH.
+
+mod act;
+pub mod faults;
+#[cfg(windows)]
+mod mingw;
+mod rogue;
+mod sum;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use casebook::Registry;
+
+pub fn is_under_wine() -> bool {
+    cfg!(windows) && env::var_os("WINECONFIGDIR").is_some()
+}
+
+/// The folder in which the executable has each role's name.
+pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let this = env::current_exe().unwrap();
+    let folder = this.with_extension("roles");
+    fs::create_dir_all(&folder).unwrap();
+    let names = ["act", "rogue", "harness", "faulty", "adder", "heavy"].into_iter();
+    #[cfg(windows)]
+    let names = names.chain(["cat"]).chain(["gcc", "g++"].into_iter().filter(|_| is_under_wine()));
+    for link in names.map(|name| folder.join(name).with_extension(env::consts::EXE_EXTENSION)) {
+        // nextest runs several tests' processes at once, so a link is put in place in one step.
+        if !same_file::is_same_file(&this, &link).unwrap_or(false) {
+            let draft = link.with_extension(std::process::id().to_string());
+            fs::hard_link(&this, &draft).unwrap();
+            let _ = (fs::rename(&draft, &link), fs::remove_file(&draft));
+        }
+    }
+    folder
+});
+
+fn solvers() -> Registry {
+    let repeat = |input: &str, args: &[String]| {
+        args.first().map_or(Ok(1), |times| times.parse()).map(|times| input.repeat(times))
+    };
+    Registry::builtin()
+        .with(rogue::Rogue)
+        .with_fn("length", |input: &str| input.len())
+        .with_try_fn("double", |input: &str| input.trim().parse::<i64>().map(|number| 2 * number))
+        .with_args_fn("repeat", repeat)
+}
+
+/// Plays the role that the executable's name stands for, if it stands for one.
+pub fn play() -> Option<ExitCode> {
+    // macOS may give any name of a file that has several, so the name is passed on to workers.
+    const INHERITED: &str = "CASEBOOK_TEST_ROLE";
+    let called = env::args_os().next()?;
+    let inherited = env::var(INHERITED).ok().filter(|_| env::var_os("CASEBOOK_WORKER").is_some());
+    let name = inherited.or(Path::new(&called).file_stem()?.to_str().map(String::from))?;
+    crate::support::announce_alive();
+    Some(match name.as_str() {
+        "act" => act::perform(env::args().skip(1).collect()),
+        "cat" => act::perform(vec!["cat".to_owned()]),
+        "rogue" => casebook::main(solvers()),
+        "harness" => casebook::test_main(solvers()),
+        "faulty" => casebook::main(faults::registry()),
+        "adder" => {
+            casebook::main(Registry::new().with(sum::Sum("SUM", 0)).with(sum::Sum("sum", 100)))
+        }
+        "heavy" => {
+            println!("noise before main");
+            let _table = std::hint::black_box(vec![1_u8; 64 << 20]);
+            casebook::main(solvers())
+        }
+        #[cfg(windows)]
+        "gcc" | "g++" => mingw::compile(&name),
+        _ => return None,
+    })
+}

@@ -1,0 +1,131 @@
+//! Source files in place of commands, and the cache of their builds.
+
+use crate::support::{Project, Run, Running, scenario};
+
+crate::trials![
+    a_build_is_cached_by_its_content_its_command_and_its_headers,
+    runs_at_once_share_one_build,
+    a_folder_is_built_as_one_program,
+    a_compile_error_and_a_missing_compiler_are_named,
+    each_language_that_is_installed_is_built_and_run,
+    java_that_makes_much_garbage_keeps_within_its_limit,
+];
+
+fn project() -> Project {
+    let project = Project::new();
+    project.case("a", scenario("p", "", "1", ""));
+    project
+}
+
+fn a_build_is_cached_by_its_content_its_command_and_its_headers() {
+    let project = project();
+    let language = |flag: &str| {
+        format!(
+            "[language.text]\nextensions = ['txt']\nbuild = 'act append builds {flag} copy {{main}} {{binary}}'\nrun = 'act say-file {{binary}}'"
+        )
+    };
+    let run = |code| drop(project.run("run --program sol.txt").exits(code));
+    project.write("casebook.toml", language("a")).write("sol.txt", "1");
+    run(0);
+    run(0);
+    project.write("sol.txt", "2");
+    run(1);
+    project.write("sol.txt", "1");
+    run(0);
+    project.write("casebook.toml", language("b"));
+    run(0);
+    assert_eq!(project.read("builds"), "a\na\nb\n");
+
+    project
+        .write("lib/outer.h", "#include \"inner.h\"\n")
+        .c_program("sol.c", "#include \"lib/outer.h\"\nprintf(\"%d\", ANSWER);");
+    for (answer, code) in [(1, 0), (2, 1)] {
+        project
+            .write("lib/inner.h", format!("#define ANSWER {answer}\n"))
+            .run("run --program sol.c")
+            .exits(code);
+    }
+    assert_eq!(
+        std::fs::read_dir(project.path("")).unwrap().count(),
+        6,
+        "nothing is built among the user's files"
+    );
+}
+
+fn runs_at_once_share_one_build() {
+    let project = project();
+    project
+        .write(
+            "casebook.toml",
+            "[language.txt]\nbuild = 'act append builds once sleep 200'\nrun = 'act say 1'",
+        )
+        .write("sol.txt", "");
+    let runs = [(); 4].map(|()| Running::spawn(&mut project.command("run --program sol.txt")));
+    runs.into_iter().for_each(|running| drop(running.finish().exits(0)));
+    assert_eq!(project.read("builds"), "once\n");
+}
+
+fn a_folder_is_built_as_one_program() {
+    let project = project();
+    project.write("sol/one.cpp", "int one() { return 1; }").write(
+        "sol/main.cpp",
+        "#include <cstdio>\nint one();\nint main() { std::printf(\"%d\", one()); }",
+    );
+    project.run("run --program sol").exits(0);
+}
+
+fn a_compile_error_and_a_missing_compiler_are_named() {
+    let project = project();
+    project.c_program("bad.c", "return undeclared;");
+    project
+        .run("run --program bad.c --format json")
+        .exits(1)
+        .verdicts(&["compile-error"])
+        .warns("bad.c:5")
+        .warns("undeclared");
+    project.write("sol.go", "");
+    Run::of(project.command("run --program sol.go").env("PATH", ""))
+        .exits(2)
+        .warns("needs `go`, which is not installed");
+}
+
+/// A language whose tools are not installed here is passed over, which `judge` reports as skipped.
+fn each_language_that_is_installed_is_built_and_run() {
+    let project = project();
+    let sources = [
+        ("a.c", "#include <stdio.h>\nint main(void) { puts(\"1\"); }"),
+        ("a.rs", "fn main() { println!(\"1\") }"),
+        ("a.py", "print(1)"),
+        ("a.js", "console.log(1)"),
+        (
+            "any name.java",
+            "public class Solver { public static void main(String[] args) { System.out.println(1); } }",
+        ),
+    ];
+    let mut command = project.command("judge --format json");
+    for (name, source) in sources {
+        project.write(name, source);
+        command.arg(name);
+    }
+    let marks = Run::of(command.env("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC")).exits(0).marks();
+    assert!(
+        marks.len() == 5
+            && marks[0] == "pass 1"
+            && marks.iter().all(|it| it == "pass 1" || it == "skipped 0"),
+        "{marks:?}"
+    );
+}
+
+/// Without Java this checks only that the solution is skipped.
+fn java_that_makes_much_garbage_keeps_within_its_limit() {
+    let project = project();
+    project.write(
+        "Main.java",
+        "public class Main { public static void main(String[] args) {
+        byte[][] held = new byte[130][];
+        for (int at = 0; at < 2000; at++) held[at % 130] = new byte[1 << 20];
+        System.out.println(1); } }",
+    );
+    let marks = project.run("judge Main.java --memory-limit 256MiB --format json").marks();
+    assert!(marks == ["pass 1"] || marks == ["skipped 0"], "{marks:?}");
+}
