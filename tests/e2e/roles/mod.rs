@@ -50,11 +50,8 @@ fn solvers() -> Registry {
 
 /// Plays the role that the executable's name stands for, if it stands for one.
 pub fn play() -> Option<ExitCode> {
-    // macOS may give any name of a file that has several, so the name is passed on to workers.
-    const INHERITED: &str = "CASEBOOK_TEST_ROLE";
     let called = env::args_os().next()?;
-    let inherited = env::var(INHERITED).ok().filter(|_| env::var_os("CASEBOOK_WORKER").is_some());
-    let name = inherited.or(Path::new(&called).file_stem()?.to_str().map(String::from))?;
+    let name = Path::new(&called).file_stem()?.to_str()?.to_owned();
     crate::support::announce_alive();
     Some(match name.as_str() {
         "act" => act::perform(env::args().skip(1).collect()),
@@ -72,6 +69,8 @@ pub fn play() -> Option<ExitCode> {
         }
         #[cfg(windows)]
         "gcc" | "g++" => mingw::compile(&name),
+        // If a test's own program ran the tests, they would multiply without end.
+        _ if env::var_os(crate::support::MARKER).is_some() => panic!("{name} is not a role"),
         _ => return None,
     })
 }

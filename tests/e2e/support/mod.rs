@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-pub use processes::{Running, announce_alive, eventually};
+pub use processes::{MARKER, Running, announce_alive, eventually};
 pub use run::Run;
 use serde_json::Value;
 
@@ -117,11 +117,8 @@ impl Project {
         let path =
             env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())))
                 .unwrap();
-        command
-            .env("PATH", path)
-            .env("CASEBOOK_CACHE_DIR", self.cache())
-            .env("CASEBOOK_TEST_ROLE", self.executable.file_stem().unwrap());
-        command.env(processes::MARKER, self.outer.path().join("marker")).current_dir(self.path(""));
+        command.env("PATH", path).env("CASEBOOK_CACHE_DIR", self.cache());
+        command.env(MARKER, self.outer.path().join("marker")).current_dir(self.path(""));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

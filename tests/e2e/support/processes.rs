@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 use super::Run;
 
 /// Every process that a project starts inherits this, set to a folder of that project's own.
-pub(super) const MARKER: &str = "CASEBOOK_TEST_PROJECT";
+pub const MARKER: &str = "CASEBOOK_TEST_PROJECT";
 
 /// The deadline only keeps a broken test from hanging.
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(180), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
         thread::sleep(
             (started.elapsed() / 8).clamp(Duration::from_micros(500), Duration::from_millis(10)),
         );
