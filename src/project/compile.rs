@@ -65,7 +65,9 @@ impl<'a> Compilation<'a> {
             (self.builder.notify)(BuildNotice::Output(&name, &output));
             return Ok((self.run_words(&entry.folder)?, key));
         }
-        Err(BuildError::Failed(format!("{name} kept changing while it was being built")))
+        Err(BuildError::Failed(format!(
+            "{name}, or a file that its build command names, kept changing during the build"
+        )))
     }
 
     /// This stands for the contents, the command and the compiler.

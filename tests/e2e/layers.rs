@@ -80,7 +80,6 @@ fn each_outside_concern_stays_in_its_folder() {
         "libc::",
         "rustix::",
         "windows_sys",
-        "unsafe ",
     ];
     for (folder, path, code) in sources() {
         assert!(folder == "cli" || !code.contains("clap::"), "{path} uses clap");

@@ -121,7 +121,10 @@ fn the_harness_takes_libtests_flags_and_variables() {
         .exits(101)
         .prints("1 passed; 1 failed; 0 ignored; 0 measured; 1 filtered out");
     project.run("panic --color always").prints("\x1b[").never_says("backtrace:");
-    tests_with(&project, "RUST_BACKTRACE", "1", "panic").exits(101).prints("Rogue");
+    tests_with(&project, "RUST_BACKTRACE", "1", "panic")
+        .exits(101)
+        .prints("stack backtrace:")
+        .prints("solve");
 
     let running =
         crate::support::Running::spawn(project.command("pid").env("CASEBOOK_IN_PROCESS", "1"));

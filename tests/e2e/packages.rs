@@ -6,6 +6,7 @@ use crate::support::Project;
 crate::trials![
     a_scored_kattis_package_gives_its_groups_points_however_it_is_reached,
     verify_checks_each_label_and_each_input,
+    settings_that_await_generation_apply_and_the_missing_tests_are_named,
     a_custom_validator_gets_its_flags_and_gives_its_score,
     the_2025_format_brings_files_constants_and_included_code,
     what_cannot_be_honoured_is_refused_and_import_runs_no_code,
@@ -57,7 +58,7 @@ fn a_scored_kattis_package_gives_its_groups_points_however_it_is_reached() {
         .warns("states no time limit, so it is 1 s");
     assert_eq!(run.marks(), ["wrong-answer 30"]);
     assert_eq!(
-        run.objects_of("solution")[0]["groups"][0],
+        run.objects_of("solution")[0]["groups"][2],
         serde_json::json!({"name": "secret/large", "points": 0.0, "max_points": 70.0, "verdict": "wrong-answer"})
     );
 
@@ -106,6 +107,15 @@ fn verify_checks_each_label_and_each_input() {
         .run("verify sum")
         .exits(1)
         .prints("small/2.in: the validator `two` exited with code 1");
+}
+
+fn settings_that_await_generation_apply_and_the_missing_tests_are_named() {
+    let project = Project::new();
+    project.write("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 2}");
+    project.pair("p/data/sample/1", "a\n", "A\n").run("judge cat --tests p").exits(0);
+    let settings = "test_group.yaml: {output_validator_args: [case_sensitive]}";
+    project.write("p/generators/generators.yaml", settings);
+    project.run("judge cat --tests p").exits(1).warns("are not in data/secret");
 }
 
 fn a_custom_validator_gets_its_flags_and_gives_its_score() {

@@ -21,7 +21,7 @@ fn a_build_is_cached_by_its_content_its_command_and_its_headers() {
     let project = project();
     let language = |flag: &str| {
         format!(
-            "[language.text]\nextensions = ['txt']\nbuild = 'act append builds {flag} copy {{main}} {{binary}}'\nrun = 'act say-file {{binary}}'"
+            "[language.text]\nextensions = ['txt']\nbuild = 'act note-build {flag} copy {{main}} {{binary}}'\nrun = 'act say-file {{binary}}'"
         )
     };
     let run = |code| drop(project.run("run --program sol.txt").exits(code));
@@ -57,7 +57,7 @@ fn runs_at_once_share_one_build() {
     project
         .write(
             "casebook.toml",
-            "[language.txt]\nbuild = 'act append builds once sleep 200'\nrun = 'act say 1'",
+            "[language.txt]\nbuild = 'act note-build once sleep 200'\nrun = 'act say 1'",
         )
         .write("sol.txt", "");
     let runs = [(); 4].map(|()| Running::spawn(&mut project.command("run --program sol.txt")));

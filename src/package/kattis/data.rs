@@ -14,6 +14,9 @@ use crate::package::{Package, PackageError};
 /// A link that leads back up would otherwise be followed for ever.
 const DEEPEST: usize = 16;
 
+/// BAPCtools keeps the settings of `data/` here, and writes them out only when it generates tests.
+const GENERATORS: &str = "generators/generators.yaml";
+
 /// One folder of tests.
 pub(super) struct Folder {
     /// Its path from `data`.
@@ -43,8 +46,31 @@ pub(super) fn nearest<'a>(
 
 pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), PackageError> {
     let root = read_folder(package, format, &package.path.join("data"), &[])?;
+    if !package.path.join("data/secret").exists() && package.path.join(GENERATORS).exists() {
+        let why = "the tests that it describes are not in data/secret; `bt generate` makes them";
+        package.note(&package.path.join(GENERATORS), why);
+    }
     package.groups = Some(scoring::groups(package, format, &root));
     Ok(())
+}
+
+/// A folder's settings, and the file that they come from.
+fn read_settings(
+    package: &Package,
+    folder: &Path,
+    is_root: bool,
+) -> Result<(PathBuf, Yaml), PackageError> {
+    let names = ["test_group.yaml", "testdata.yaml"];
+    let own = names.iter().map(|name| folder.join(name)).find(|file| file.exists());
+    let generators = package.path.join(GENERATORS);
+    let is_generated = folder.join("secret").exists();
+    if own.is_none() && is_root && !is_generated && generators.exists() {
+        let all = yaml::read(package, &generators)?;
+        let settings = names.iter().map(|name| &all[*name]).find(|value| is_given(value));
+        return Ok((generators, settings.cloned().unwrap_or(Yaml::Null)));
+    }
+    let file = own.unwrap_or(folder.join(names[1]));
+    yaml::read(package, &file).map(|settings| (file, settings))
 }
 
 fn read_folder(
@@ -55,10 +81,7 @@ fn read_folder(
 ) -> Result<Folder, PackageError> {
     let data = package.path.join("data");
     let stem_of = |path: &Path| name_of(path.strip_prefix(&data).unwrap_or(path));
-    let settings_file = Some(path.join("test_group.yaml"))
-        .filter(|file| file.exists())
-        .unwrap_or(path.join("testdata.yaml"));
-    let settings = yaml::read(package, &settings_file)?;
+    let (settings_file, settings) = read_settings(package, path, above.is_empty())?;
     let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
     let mut members = Vec::new();
     // Tests come in the order of their names without an extension, as plain text and not as numbers.

@@ -40,6 +40,8 @@ enum Edit {
     Remove(Dimension, usize, [Range<usize>; 2], Repair),
     /// The number of the edge list, its edges, and whether the higher end is kept.
     Contract(usize, Range<usize>, bool),
+    /// Removes a position, and adds its numbers to those of the one before it.
+    Merge(Dimension, usize, usize),
     Set(Vec<(usize, Value)>),
     Random(u64),
 }
@@ -242,6 +244,7 @@ impl InputEdits<'_> {
             Edit::Contract(list, edges, keeps_higher) => {
                 subject.contracted(&subject.edge_lists[*list], edges.clone(), *keeps_higher)
             }
+            Edit::Merge(dimension, size, at) => subject.merged(*dimension, *size, *at)?,
             Edit::Set(changes) => with_values(&subject.document, changes),
             Edit::Random(seed) => format.smaller_at_random(&subject.document, *seed)?,
         };
@@ -291,7 +294,7 @@ fn remove_runs(subject: &Subject) -> Vec<Edit> {
 }
 
 /// Any two positions, as one may be needed only because of the other. Then all the positions of
-/// a dimension, and each edge with either of its ends kept.
+/// a dimension, two neighbours as their sum, and each edge with either of its ends kept.
 fn remove_pairs(subject: &Subject) -> Vec<Edit> {
     let mut edits = Vec::new();
     for (dimension, size, repairs) in
@@ -305,6 +308,7 @@ fn remove_pairs(subject: &Subject) -> Vec<Edit> {
                 .chain([[0..size, 0..0]])
                 .map(|runs| Edit::Remove(dimension, size, runs, repairs[0])),
         );
+        edits.extend((1..size).map(|at| Edit::Merge(dimension, size, at)));
     }
     for (number, list) in subject.edge_lists.iter().enumerate() {
         edits.extend((0..list.edges.len()).flat_map(|edge| {

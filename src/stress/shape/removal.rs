@@ -93,6 +93,29 @@ impl<'a> Subject<'a> {
         )
     }
 
+    /// The text in which a position's plain numbers are added to those of the position before it,
+    /// and the position is removed. A failure often depends on a sum, and not on its parts.
+    pub fn merged(&self, dimension: Dimension, size: usize, at: usize) -> Option<String> {
+        let is_removed = Vec::from_iter((0..size).map(|position| position == at));
+        let removed_items = self.items_at(dimension, &is_removed, None);
+        let (mut document, mut latest) = (self.document.clone(), BTreeMap::new());
+        for (own, cell) in self.document.cells.iter().enumerate() {
+            let facts = self.rules.facts(cell.column);
+            let (Some(item), Some(number)) = (cell.item, self.document.number(own)) else {
+                continue;
+            };
+            if let Some(before) = latest.insert((cell.column, self.document.list_of(own)), own)
+                && removed_items[item]
+                && !facts.is_size
+                && facts.index.is_none()
+            {
+                let sum = self.document.number(before)?.checked_add(number)?;
+                document.cells[before].value = Value::Number(sum);
+            }
+        }
+        Some(Subject::new(document, self.rules).without(dimension, &is_removed, Repair::Nearest))
+    }
+
     /// The text in which the two ends of each of these edges have become one vertex. A tree stays a
     /// tree, and a connected graph stays connected. Of two ends the lower is kept, unless `keeps_higher`.
     pub fn contracted(
@@ -168,13 +191,12 @@ impl<'a> Subject<'a> {
         let is_kept =
             |cell: &usize| document.cells[*cell].item.is_none_or(|item| !removed_items[item]);
         let mut numbers: BTreeMap<usize, i64> = BTreeMap::new();
-        for (list, length) in document
-            .lists
-            .iter()
-            .zip(lengths)
-            .filter(|(list, length)| *length != list.length as i64)
-        {
-            numbers.extend(list.counter.map(|(cell, offset)| (cell, length - offset)));
+        for (list, length) in document.lists.iter().zip(lengths) {
+            // A removed row says nothing of the width that it shared with the other rows.
+            let is_gone = list.parent.is_some_and(|parent| removed_items[parent]);
+            if length != list.length as i64 && !is_gone {
+                numbers.extend(list.counter.map(|(cell, offset)| (cell, length - offset)));
+            }
         }
         if let Dimension::Size(size_cell) = dimension {
             let mut kept_before = vec![0];

@@ -120,7 +120,8 @@ fn a_maze_loses_rows_and_columns_but_keeps_its_one_start() {
         );
         text.contains("##")
     };
-    assert!(["1 3\n##S\n", "1 3\nS##\n"].contains(&&*shrunk(generate, has_two_walls)));
+    let found = shrunk(generate, has_two_walls);
+    assert!(["1 3\n##S\n", "1 3\nS##\n"].contains(&&*found), "{found}");
 }
 
 #[test]

@@ -17,6 +17,11 @@ fn spaced(word: String) -> String {
     word.replace('_', " ")
 }
 
+fn append(path: &str, line: String) {
+    let mut file = fs::File::options().create(true).append(true).open(path).unwrap();
+    writeln!(file, "{}", spaced(line)).unwrap();
+}
+
 pub fn perform(words: Vec<String>) -> ExitCode {
     let (mut words, mut out) = (words.into_iter(), io::stdout());
     while let Some(step) = words.next() {
@@ -46,12 +51,9 @@ pub fn perform(words: Vec<String>) -> ExitCode {
                 drop(io::copy(&mut io::repeat(b'y').take(100 << 20), &mut io::stderr()))
             }
             "save-input" => fs::write(next(), input()).unwrap(),
-            "append" => writeln!(
-                fs::File::options().create(true).append(true).open(next()).unwrap(),
-                "{}",
-                spaced(next())
-            )
-            .unwrap(),
+            "append" => append(&next(), next()),
+            // A file that a build command names counts among its sources, so this names none.
+            "note-build" => append("builds", next()),
             "create" => drop(fs::File::create_new(next()).unwrap()),
             "copy" => drop(fs::copy(next(), next()).unwrap()),
             "stop-if-new" if fs::File::create_new(next()).is_ok() => break,

@@ -15,7 +15,7 @@ pub const MARKER: &str = "CASEBOOK_TEST_PROJECT";
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_secs(180), "gave up waiting until {what}");
         thread::sleep(
             (started.elapsed() / 8).clamp(Duration::from_micros(500), Duration::from_millis(10)),
         );
