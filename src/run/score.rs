@@ -78,6 +78,9 @@ impl Scorer<'_> {
             }
         }
         let (verdict, points) = self.combine(group, results);
+        for uncounted in groups.iter_mut().rev().skip(1).filter(|_| group.counts_only_last) {
+            (uncounted.points, uncounted.max_points) = (0.0, Some(0.0));
+        }
         let mut score = GroupScore {
             name: group.name.clone(),
             verdict,

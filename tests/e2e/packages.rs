@@ -58,7 +58,7 @@ fn a_scored_kattis_package_gives_its_groups_points_however_it_is_reached() {
         .warns("states no time limit, so it is 1 s");
     assert_eq!(run.marks(), ["wrong-answer 30"]);
     assert_eq!(
-        run.objects_of("solution")[0]["groups"][2],
+        run.objects_of("solution")[0]["groups"][0],
         serde_json::json!({"name": "secret/large", "points": 0.0, "max_points": 70.0, "verdict": "wrong-answer"})
     );
 
