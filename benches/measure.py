@@ -6,7 +6,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Callable, Optional
 
 
 @dataclass
@@ -15,6 +15,8 @@ class Command:
     folder: Path
     exit_code: int = 0
     stop_after: Optional[float] = None
+    # This puts the files back as they were, before each run and outside its time.
+    before: Callable = lambda *_: None
 
     def start(self):
         stop = ["timeout", str(self.stop_after)] if self.stop_after else []
@@ -27,6 +29,7 @@ class Command:
             raise SystemExit(f"{self.words} exited with {code}; see {self.folder}/printed.txt")
 
     def seconds(self):
+        self.before()
         started = time.perf_counter()
         self.check(self.start().wait())
         return time.perf_counter() - started
@@ -37,6 +40,7 @@ class Command:
 
     def peak_bytes(self):
         """The most that all its processes and in-memory files hold at once, sampled without pause."""
+        self.before()
         process, peak = self.start(), 0
         while process.poll() is None:
             held = {key: size for pid in family(process.pid) for key, size in holdings(pid)}
@@ -67,9 +71,9 @@ def holdings(pid):
         return
 
 
-def medians(commands, rounds):
+def medians(commands, rounds, warms_up=True):
     """Each command's median time. They take turns, so that a noisy moment hits all alike."""
-    if rounds > 1:
+    if warms_up:
         for command in commands:
             command.seconds()
     times = [[command.seconds() for command in commands] for _ in range(rounds)]

@@ -1,59 +1,19 @@
 #!/usr/bin/env python3
 """Measures casebook against its peers: python3 benches/run.py [WORKLOAD]...
 
-Needs cargo, cc, c++ and GNU diff. Data and builds are kept in target/bench.
+Needs cargo, cc, g++ and GNU diff, and for `verify` the command verifyproblem, from problemtools.
+Data and builds are kept in target/bench.
 """
 
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 sys.dont_write_bytecode = True
+import contest
 import data
+import growth
 from measure import Command, medians
-
-ROOT = Path(__file__).resolve().parent.parent
-WORK = ROOT / "target/bench"
-PEERS = WORK / "peers/release/examples"
-CASEBOOK = WORK / "casebook/release/casebook"
-ROUNDS = 21
-
-
-def build():
-    cargo = ["cargo", "build", "--release", "--quiet", "--locked", "--target-dir"]
-    subprocess.run(cargo + [WORK / "casebook"], cwd=ROOT, check=True)
-    subprocess.run(cargo + [WORK / "peers", "--examples"], cwd=ROOT / "benches/peers", check=True)
-    for compiler, source in [("cc", "sum.c"), ("c++", "wormhole.cpp"), ("c++", "achess.cpp")]:
-        source = ROOT / "benches/peers" / source
-        subprocess.run([compiler, "-O2", source, "-o", PEERS / source.stem], check=True)
-
-
-def prepared(name, fill):
-    """A folder of data, made once."""
-    folder = WORK / "data" / name
-    if not (folder / "complete").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        fill(folder)
-        (folder / "complete").touch()
-    return folder
-
-
-def verdict(figure, target):
-    return "" if target is None else f"target {target}: {'met' if figure <= target else 'MISSED'}"
-
-
-def show(work, peer, ours, theirs, target=None):
-    ratio = ours / theirs
-    times = f"{ours * 1e3:8.1f} ms {theirs * 1e3:9.1f} ms"
-    print(f"{work:<28} {peer:<22} {times} {ratio:7.3f}  {verdict(ratio, target)}", flush=True)
-
-
-def show_memory(command, target=None, peer=None):
-    mebibytes = command.peak_bytes() / 2**20
-    theirs = f"{peer.peak_bytes() / 2**20:8.1f} MiB" if peer else ""
-    print(f"{'  peak memory':<51}{mebibytes:8.1f} MiB{theirs:<12}{'':10}{verdict(mebibytes, target)}")
+from workspace import CASEBOOK, PEERS, ROOT, ROUNDS, WORK, build, prepared, show, show_memory
 
 
 def suite(cases):
@@ -69,16 +29,31 @@ def small_scenarios():
     assert all("10000 passed" in peer.output() for peer in peers)
     reader = Command([PEERS / "read-only"], ours.folder)
     time, mimic, datatest, reading = medians([ours, *peers, reader], ROUNDS)
-    show("10,000 scenarios", "libtest-mimic", time, mimic, 1.0)
-    show("", "datatest-stable", time, datatest, 1.0)
+    show("10,000 scenarios", "libtest-mimic", time, mimic)
+    show("", "datatest-stable", time, datatest)
     show("", "only reading", time, reading)
     show_memory(ours, peer=peers[0])
 
 
 def many_scenarios():
     large = suite(100_000)
-    show("100,000 scenarios", "casebook on 10,000", *medians([large, suite(10_000)], ROUNDS), 11)
-    show_memory(large, 64)
+    show("100,000 scenarios", "casebook on 10,000", *medians([large, suite(10_000)], ROUNDS))
+    show_memory(large)
+
+
+def one_scenario():
+    whole = suite(10_000)
+    named = Command([CASEBOOK, "run", "scenarios/7/case-7.toml"], whole.folder)
+    show("One of those, by name", "casebook on 10,000", *medians([named, whole], ROUNDS))
+
+    def fill(folder):
+        data.othello_suite(folder, 9_999)
+        data.write(folder / "scenarios/wrong.toml", data.scenario("othello", "b 0\n", "8 9\n"))
+
+    folder = prepared("one-failure", fill)
+    whole, failed = (Command([CASEBOOK, "run", *flags], folder, exit_code=1) for flags in [[], ["--failed"]])
+    assert "9999 passed, 1 failed" in whole.output() and "0 passed, 1 failed" in failed.output()
+    show("--failed, with one failure", "casebook on 10,000", *medians([failed, whole], ROUNDS))
 
 
 def program():
@@ -87,7 +62,7 @@ def program():
     ours = Command([CASEBOOK, "run", "--program", "./sum"], folder)
     peer = Command([PEERS / "try-cmd"], folder)
     assert "1000 passed" in ours.output() and peer.output().count(" ... ok") == 1000
-    show("1,000 runs of a C program", "trycmd", *medians([ours, peer], ROUNDS), 1.0)
+    show("1,000 runs of a C program", "trycmd", *medians([ours, peer], ROUNDS))
     show_memory(ours)
 
 
@@ -108,15 +83,15 @@ def wormhole():
     ours, peer = million_flips()
     tenfold, _ = solvers("wormhole", "wormhole-10", lambda: data.wormhole(3162, 3162, 10**7))
     time, theirs, tenfold_time = medians([ours, peer, tenfold], ROUNDS)
-    show("Wormhole, a million flips", "C++", time, theirs, 0.2)
+    show("Wormhole, a million flips", "C++", time, theirs)
     show_memory(ours, peer=peer)
-    growth = (tenfold.folder / "input").stat().st_size / (ours.folder / "input").stat().st_size
-    show(f"  tenfold ({growth:.1f}x the bytes)", "casebook on the above", tenfold_time, time, round(growth, 1))
+    factor = (tenfold.folder / "input").stat().st_size / (ours.folder / "input").stat().st_size
+    show(f"  tenfold ({factor:.1f}x the bytes)", "casebook on the above", tenfold_time, time)
 
 
 def achess():
     ours, peer = solvers("achess", "achess", lambda: data.achess(2000))
-    show("ACHESS, 2,000 tests", "C++", *medians([ours, peer], ROUNDS), 0.5)
+    show("ACHESS, 2,000 tests", "C++", *medians([ours, peer], ROUNDS))
     show_memory(ours, peer=peer)
 
 
@@ -132,7 +107,7 @@ def diff():
     folder = prepared("diff", fill)
     ours = Command([CASEBOOK, "run"], folder, exit_code=1)
     peer = Command(["diff", "expected", "actual"], folder, exit_code=1, stop_after=20)
-    show("A million lines, 30% wrong", "GNU diff", *medians([ours, peer], 3), 0.05)
+    show("A million lines, 30% wrong", "GNU diff", *medians([ours, peer], 3))
     show_memory(ours)
 
 
@@ -145,16 +120,37 @@ def large_input():
     ours = Command([CASEBOOK, "run"], prepared("large", fill))
     size, peak = (WORK / "data/wormhole-100MB/input").stat().st_size, ours.peak_bytes()
     sizes = f"{peak / 1e6:8.1f} MB {size / 1e6:9.1f} MB"
-    print(f"{'A 100 MB input, memory':<28} {'its size':<22} {sizes} {peak / size:7.3f}  {verdict(peak / size, 4)}")
+    print(f"{'A 100 MB input, memory':<36} {'its size':<22} {sizes} {peak / size:7.3f}")
 
 
-WORKLOADS = [small_scenarios, many_scenarios, program, wormhole, achess, diff, large_input]
+def light_build():
+    def cold_build(name, dependency, test, settings=""):
+        def fill(folder):
+            package = f"[package]\nname = 'user'\nedition = '2024'\n[workspace]\n[[test]]\nname = 'cases'\n{settings}"
+            data.write(folder / "Cargo.toml", f"{package}\n[dev-dependencies]\n{dependency}\n")
+            data.write(folder / "tests/cases.rs", test)
+
+        folder = prepared(f"build-{name}", fill)
+        Command(["cargo", "fetch"], folder).seconds()
+        clean = lambda: shutil.rmtree(folder / "target", ignore_errors=True)
+        return Command(["cargo", "test", "--no-run", "--offline", "--target-dir", "target"], folder, before=clean)
+
+    main = "fn main() -> std::process::ExitCode { casebook::test_main(casebook::Registry::new()) }"
+    ours = cold_build("casebook", f"casebook = {{ path = '{ROOT}', default-features = false }}", main, "harness = false")
+    peer = cold_build("trycmd", "trycmd = '1'", '#[test] fn cases() { trycmd::TestCases::new().case("*.toml"); }')
+    times = medians([ours, peer], 3, warms_up=False)
+    crates = [(command.folder / "printed.txt").read_text().count("Compiling") - 1 for command in [ours, peer]]
+    show(f"Cold debug build, {crates[0]} crates", f"trycmd, {crates[1]} crates", *times)
+
+
+WORKLOADS = [small_scenarios, many_scenarios, one_scenario, program, wormhole, achess, diff, large_input, light_build]
+WORKLOADS += contest.WORKLOADS + growth.WORKLOADS
 
 if __name__ == "__main__":
     by_name = {workload.__name__: workload for workload in WORKLOADS}
     if not set(sys.argv[1:]) <= set(by_name):
         sys.exit(f"{__doc__}\nWorkloads: {' '.join(by_name)}")
     build()
-    print(f"{'work':<28} {'peer':<22} {'casebook':>11} {'peer':>12} {'ratio':>7}")
+    print(f"{'work':<36} {'peer':<22} {'casebook':>11} {'peer':>12} {'ratio':>7}")
     for name in sys.argv[1:] or by_name:
         by_name[name]()

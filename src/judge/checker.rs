@@ -176,7 +176,8 @@ pub(crate) fn judge_interaction(
     let interactor_decides =
         decision.verdict != Verdict::Pass && (!solution_ended_first || never_started);
     match requirements.judge_ending(solution) {
-        Some(failure) if !interactor_decides => Judgement { remarks: decision.remarks, ..failure },
+        // What the interactor says once its input has been cut short would only mislead.
+        Some(failure) if !interactor_decides => failure,
         _ => decision,
     }
 }

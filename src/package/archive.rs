@@ -1,5 +1,6 @@
 //! Unpacks a zip file into a temporary folder, and never outside it.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use crate::text::quoted;
 
 const MOST_BYTES: u64 = 4 << 30;
 const MOST_ENTRIES: usize = 100_000;
+const LONGEST_NAME: usize = 1024;
 const TOO_LARGE: &str = "it holds more than the limit of 4 GiB or 100,000 files";
 
 pub(super) fn unpack(path: &Path) -> Result<TempDir, PackageError> {
@@ -27,7 +29,10 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir, PackageError> {
 
 /// The path that a name leads to from a folder of the archive. `None` if it leads outside.
 fn within(mut path: PathBuf, name: &str) -> Option<PathBuf> {
-    if name.starts_with(['/', '\\']) || name.as_bytes().get(1) == Some(&b':') {
+    if name.len() > LONGEST_NAME
+        || name.starts_with(['/', '\\'])
+        || name.as_bytes().get(1) == Some(&b':')
+    {
         return None;
     }
     for part in name.split(['/', '\\']) {
@@ -46,6 +51,42 @@ fn within(mut path: PathBuf, name: &str) -> Option<PathBuf> {
     Some(path)
 }
 
+/// New names for the entries whose paths differ from an earlier one only in letter case, which
+/// Windows and macOS cannot keep apart. A test's input and answer get the same new stem.
+#[derive(Default)]
+struct CaseClashes(BTreeMap<PathBuf, usize>);
+
+impl CaseClashes {
+    fn among(paths: impl Iterator<Item = PathBuf>) -> Self {
+        let (mut clashes, mut spellings) = (Self::default(), BTreeMap::<_, Vec<PathBuf>>::new());
+        for path in paths {
+            for path in path.ancestors() {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+                let known = spellings.entry(path.with_file_name(name)).or_default();
+                if !known.iter().any(|other| other == path) {
+                    known.push(path.to_owned());
+                    clashes
+                        .0
+                        .extend((known.len() > 1).then(|| (path.with_extension(""), known.len())));
+                }
+            }
+        }
+        clashes
+    }
+
+    fn renamed(&self, path: &Path) -> PathBuf {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        let (name, stem) =
+            (name.to_string_lossy(), path.file_stem().unwrap_or_default().to_string_lossy());
+        self.renamed(parent).join(match self.0.get(&path.with_extension("")) {
+            Some(number) => format!("{stem}-{number}{}", &name[stem.len()..]),
+            None => name.into_owned(),
+        })
+    }
+}
+
 fn unpack_into(file: File, root: &Path) -> io::Result<()> {
     let mut archive = zip::ZipArchive::new(io::BufReader::new(file))?;
     if archive.len() > MOST_ENTRIES
@@ -53,6 +94,14 @@ fn unpack_into(file: File, root: &Path) -> io::Result<()> {
     {
         return Err(io::Error::other(TOO_LARGE));
     }
+    let mut paths = Vec::new();
+    for index in 0..archive.len() {
+        paths.extend(within(
+            PathBuf::new(),
+            &String::from_utf8_lossy(archive.by_index_raw(index)?.name_raw()),
+        ));
+    }
+    let clashes = CaseClashes::among(paths.into_iter());
     // The sizes that an archive states may be false, so what is really written is counted.
     let (mut room, mut links) = (MOST_BYTES, Vec::new());
     let mut write = |source: &mut dyn Read, path: &Path| {
@@ -67,16 +116,18 @@ fn unpack_into(file: File, root: &Path) -> io::Result<()> {
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-        let leads_outside =
-            || io::Error::other(format!("the entry {} leads outside it", quoted(&name)));
-        let path = within(PathBuf::new(), &name).ok_or_else(leads_outside)?;
+        let leads_outside = || {
+            io::Error::other(format!(
+                "the entry {} leads outside it, or is too long",
+                quoted(&name)
+            ))
+        };
+        let own_path = within(PathBuf::new(), &name).ok_or_else(leads_outside)?;
+        let path = clashes.renamed(&own_path);
         if entry.is_symlink() {
             let target = io::read_to_string((&mut entry).take(4096))?;
-            links.push((
-                within(path.parent().unwrap_or(&path).to_owned(), &target)
-                    .ok_or_else(leads_outside)?,
-                path,
-            ));
+            let target = within(own_path.parent().unwrap_or(&own_path).to_owned(), &target);
+            links.push((clashes.renamed(&target.ok_or_else(leads_outside)?), path));
         } else if entry.is_dir() || name.ends_with('\\') {
             fs::create_dir_all(root.join(path))?;
         } else if !path.starts_with("__MACOSX") {

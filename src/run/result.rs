@@ -117,7 +117,7 @@ impl CaseResult {
             let mut evidence =
                 Evidence::of_failure(&case.input, &case.requirements, execution, judgement, detail);
             evidence.args = case.invocation().args.to_vec();
-            evidence.add_log("dialogue", dialogue, detail);
+            evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
             Some(evidence)
         } else {

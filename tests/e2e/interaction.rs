@@ -62,11 +62,13 @@ fn a_failure_shows_the_dialogue_and_a_broken_interactor_is_no_verdict() {
 fn a_solution_that_does_not_flush_is_told_so() {
     let project = project("0", "1");
     project.c_program("sol.c", r#"int number; setvbuf(stdout, 0, _IOFBF, 4096); if (scanf("%d", &number)) printf("%d\n", 2 * number); return scanf("%d", &number) < 0;"#);
-    project
-        .run("run --interactor judge.c --program sol.c --time-limit 1s")
-        .exits(1)
-        .prints("each wait for the other")
-        .prints("flush");
+    // Windows' C library flushes by itself here, so there a program that never writes stands in.
+    let program = if cfg!(windows) { "'act read-line read-line'" } else { "sol.c" };
+    let run = project.run(&format!("run --interactor judge.c --program {program} --time-limit 1s"));
+    // Wine does not tell that a process is idle, so there it takes the wall-clock cap.
+    let cause =
+        if crate::roles::is_under_wine() { "wall-clock cap" } else { "each wait for the other" };
+    run.exits(1).prints(cause).prints("flush");
 }
 
 fn a_second_pass_gets_the_input_that_the_checker_wrote() {

@@ -1,5 +1,6 @@
 //! Whatever a solver does costs its own case and no other.
 
+use crate::roles::is_under_wine;
 use crate::support::{Project, Run};
 
 crate::trials![
@@ -42,7 +43,12 @@ fn each_misbehaviour_costs_only_its_own_case() {
         ("abort", "crash", ABORT),
         ("exit 0", "crash", "exited with code 0"),
         ("exit 7", "crash", "exited with code 7"),
-        ("overflow", "crash", "stack overflow"),
+        // Wine ends a thread that has used up its whole stack, and tells nobody.
+        (
+            if is_under_wine() { "overflow\nmemory_limit = '99MiB'" } else { "overflow" },
+            "crash",
+            "stack overflow",
+        ),
         ("overflow\nmemory_limit = '64MiB'", "crash", "stack overflow"),
         ("spin\ntime_limit = '20ms'", "time-limit", "time limit"),
         ("hog\nmemory_limit = '64MiB'", "memory-limit", "64 MiB"),

@@ -84,7 +84,10 @@ fn verify_checks_each_label_and_each_input() {
         .exits(0)
         .prints("4 tests, all valid")
         .prints("4 solutions as labelled, 0 not, 1 skipped");
-    run.prints("the fastest too-slow one over 600 ms");
+    // Wine does not tell the CPU time of another process.
+    if !crate::roles::is_under_wine() {
+        run.prints("the fastest too-slow one over 600 ms");
+    }
 
     let project = scored_kattis();
     project.c_program("sum/submissions/wrong_answer/right.c", SUM);

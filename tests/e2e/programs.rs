@@ -73,13 +73,14 @@ fn large_texts_pass_through_whether_or_not_they_are_read() {
         "a",
         "problem = 'p'\ninput_file = 'big.txt'\nexpected_file = 'big.txt'\nmemory_limit = '32MiB'",
     );
+    project.c_program("sol.c", "for (char line[20]; fgets(line, 20, stdin);) fputs(line, stdout);");
     // The runner holds several times the limit, and none of that is the program's.
     let memory =
-        project.run("run --program cat --format json").exits(0).objects()[0]["memory_bytes"]
+        project.run("run --program sol.c --format json").exits(0).objects()[0]["memory_bytes"]
             .as_u64()
             .unwrap();
     assert!((1..32 << 20).contains(&memory));
-    project.run("run --program act").exits(1).prints("there is no output");
+    project.c_program("sol.c", "").run("run --program sol.c").exits(1).prints("there is no output");
 }
 
 /// Windows has no such name for a stream.
@@ -115,7 +116,8 @@ fn memory_is_what_is_touched_and_a_bad_access_is_named() {
         "memory-limit",
         "crash",
     ]);
-    assert!((100 << 20..130 << 20).contains(&run.objects()[0]["memory_bytes"].as_u64().unwrap()));
+    let memory = run.objects()[0]["memory_bytes"].as_u64().unwrap();
+    assert!((100 << 20..130 << 20).contains(&memory), "{memory}");
     run.prints(if cfg!(windows) { "access violation" } else { "SIGSEGV" });
     project
         .run("run scenarios/a.toml --program sol.c")

@@ -5,6 +5,8 @@ crate::trials![
     with_a_validator_the_input_itself_is_shrunk_and_saved,
     without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_saved,
     a_search_is_repeatable_and_its_find_is_never_lost,
+    #[cfg(unix)]
+    finds_of_other_shapes_are_valid_and_near_the_smallest,
     the_config_can_name_everything,
     a_package_supplies_the_validator_the_checker_and_the_reference,
     a_fault_in_anything_but_the_solution_is_not_a_find,
@@ -107,6 +109,25 @@ fn a_search_is_repeatable_and_its_find_is_never_lost() {
         .exits(1)
         .prints("count-stress-3-2.toml");
     assert_eq!(project.read("found/count-stress-3.toml"), "mine");
+}
+
+/// The benchmark checks its own results. It needs Python, which the tests on Windows do without.
+#[cfg(unix)]
+fn finds_of_other_shapes_are_valid_and_near_the_smallest() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/shrinking/run.py");
+    let words = [
+        script,
+        env!("CARGO_BIN_EXE_casebook"),
+        "Swaps",
+        "Brackets",
+        "Islands",
+        "--",
+        "--runs",
+        "50",
+    ];
+    crate::support::Run::of(Project::new().tool("python3").args(words))
+        .exits(0)
+        .prints("| Islands |");
 }
 
 fn the_config_can_name_everything() {

@@ -14,14 +14,18 @@ use std::time::Duration;
 use tempfile::NamedTempFile;
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, LocalFree};
 use windows_sys::Win32::Security::Authorization::{GetNamedSecurityInfoW, SE_FILE_OBJECT};
-use windows_sys::Win32::Security::{CheckTokenMembership, OWNER_SECURITY_INFORMATION};
+use windows_sys::Win32::Security::{
+    CheckTokenMembership, EqualSid, GetTokenInformation, OWNER_SECURITY_INFORMATION, PSID,
+    TOKEN_QUERY, TOKEN_USER, TokenUser,
+};
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, GetFileInformationByHandle, GetFileSizeEx, LOCKFILE_EXCLUSIVE_LOCK,
     LOCKFILE_FAIL_IMMEDIATELY, LockFileEx,
 };
 use windows_sys::Win32::System::IO::OVERLAPPED;
+use windows_sys::Win32::System::Threading::OpenProcessToken;
 
-use super::check;
+use super::{check, own, this_process};
 use crate::sys::Lock;
 
 /// Differs once a file has been written to or replaced.
@@ -70,10 +74,27 @@ pub(crate) fn is_owned_by_user(path: &Path) -> bool {
         );
         if error == 0 && !owner.is_null() {
             CheckTokenMembership(null_mut(), owner, &raw mut is_member);
+            is_member |= i32::from(is_user(owner).unwrap_or(false));
         }
         LocalFree(descriptor);
     }
     is_member != 0
+}
+
+/// # Safety
+///
+/// The identifier must be valid.
+unsafe fn is_user(identifier: PSID) -> io::Result<bool> {
+    // This has the alignment of `TOKEN_USER`, and room for the longest identifier after it.
+    let (mut token, mut user, mut length) = (null_mut(), [0_usize; 32], 0);
+    // SAFETY: the token's handle is new, and the call writes at most the size that it is given.
+    unsafe {
+        check(OpenProcessToken(this_process(), TOKEN_QUERY, &raw mut token))?;
+        let (token, size) = (own(token)?, size_of_val(&user) as u32);
+        let place = user.as_mut_ptr().cast();
+        check(GetTokenInformation(token.as_raw_handle(), TokenUser, place, size, &raw mut length))?;
+        Ok(EqualSid((*place.cast::<TOKEN_USER>()).User.Sid, identifier) != 0)
+    }
 }
 
 /// Whether the path names a device that is written to like a stream.
