@@ -15,6 +15,9 @@ use toml_parser::{Expected, ParseError, Source, Span};
 const MOST_TOP_LEVEL_KEYS: usize = 100;
 /// Only an inline array of cases has a reason to be longer than this.
 const MOST_TOKENS: usize = 100_000;
+/// A case takes about 1.5 KiB while its file is run, so these two bound the memory of any file.
+const MOST_TABLES: usize = 1_000_000;
+const MOST_TOKENS_IN_ALL: usize = 40_000_000;
 const DEEPEST: u32 = 16;
 
 #[derive(Debug)]
@@ -56,7 +59,17 @@ pub(super) fn parse(text: &str) -> (Vec<Field<'_>>, Option<SyntaxError>) {
     let mut tree = Tree { source, root: Vec::new(), header: Vec::new(), error: None };
     let (mut tokens, mut events, mut depth) =
         (Vec::<Token>::with_capacity(16), Vec::with_capacity(8), 0_usize);
-    for token in source.lex() {
+    let mut tables = 0;
+    for (number, token) in source.lex().enumerate() {
+        // A table starts with a brace, or with a bracket at the start of a line.
+        let starts_header = tokens.is_empty() && token.kind() == TokenKind::LeftSquareBracket;
+        tables += usize::from(starts_header || token.kind() == TokenKind::LeftCurlyBracket);
+        if tables > MOST_TABLES || number > MOST_TOKENS_IN_ALL {
+            let message = "a file holds at most a million cases; split this one".to_owned();
+            let error =
+                SyntaxError { span: range(token.span()), message, statement: token.span().start() };
+            return (Vec::new(), Some(error));
+        }
         match token.kind() {
             TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => depth += 1,
             TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
@@ -376,6 +389,12 @@ mod tests {
             }
         }
         assert!(compared > 5000);
+    }
+
+    #[test]
+    fn more_than_a_million_cases_are_refused() {
+        let text = format!("case = [{}]", "{},".repeat(MOST_TABLES + 1));
+        assert!(parse(&text).1.unwrap().message.contains("at most a million cases"));
     }
 
     #[test]

@@ -1,108 +1,85 @@
-//! The assignment problem, by shortest augmenting paths (the Hungarian method).
+//! A largest matching of pieces to squares at the least cost, by the primal-dual method.
 //!
-//! Rows join one at a time. Dijkstra's algorithm, over costs that prices keep non-negative, finds
-//! the cheapest chain of reassignments that ends in a free column. No price or distance exceeds
-//! the dearest cost by more than a small factor, so all fit in 16 bits and the inner loops run
-//! on whole vectors of them.
+//! Each piece has a budget, and each square a price. A piece *affords* a square if the turns to it
+//! and its price add up to the budget, and they never add up to less. Pieces are matched only to
+//! squares that they afford. When no chain of such moves ends in a free square, the budgets and the
+//! prices along all the chains go up by one. Sets of squares are 64-bit words, so finding all that
+//! a piece affords takes eight steps.
 
-/// For each row, its column in a cheapest assignment.
-///
-/// There must be no more rows than columns, and costs must be from 0 to 1000.
-pub(super) fn cheapest(
-    rows: usize,
-    columns: usize,
-    cost: impl Fn(usize, usize) -> i16,
-) -> Vec<usize> {
-    let mut costs = Vec::with_capacity(rows * columns);
-    for row in 0..rows {
-        costs.extend((0..columns).map(|column| cost(row, column)));
-    }
+/// For each number of turns, the squares that take a piece exactly so many.
+pub(super) type SquaresByTurns = [u64; 8];
+
+/// For each of the 64 squares, the number of its piece. Only the squares in `wanted` get one.
+pub(super) fn cheapest(pieces: &[&SquaresByTurns], wanted: u64) -> [Option<usize>; 64] {
     let mut matching = Matching {
-        costs,
-        column_of: Vec::with_capacity(rows),
-        row_of: vec![None; columns],
-        price: vec![0; columns],
-        distance: vec![0; columns],
-        reached_from: vec![0; columns],
-        rank: vec![0; columns],
+        pieces,
+        budgets: vec![0; pieces.len()],
+        squares_by_price: vec![wanted],
+        holders: [None; 64],
+        free_squares: wanted,
+        visited: 0,
     };
-    for row in 0..rows {
-        matching.add(row);
-    }
-    matching.column_of
-}
-
-/// Among columns at one distance a free one ranks first, as it ends the search. Ties are the
-/// rule here, so this saves most of the work.
-const FREE: i16 = 0;
-const TAKEN: i16 = 1;
-const SETTLED: i16 = i16::MAX;
-
-struct Matching {
-    costs: Vec<i16>,
-    column_of: Vec<usize>,
-    row_of: Vec<Option<u16>>,
-    /// Each assigned row holds a column whose cost plus price is its lowest. Free columns are 0.
-    price: Vec<i16>,
-    distance: Vec<i16>,
-    reached_from: Vec<u16>,
-    rank: Vec<i16>,
-}
-
-impl Matching {
-    fn add(&mut self, new_row: usize) {
-        let free = self.search(new_row);
-        let longest = self.distance[free];
-        for ((price, rank), distance) in
-            self.price.iter_mut().zip(&mut self.rank).zip(&self.distance)
-        {
-            *price += if *rank == SETTLED { longest - distance } else { 0 };
-            *rank = (*rank).min(TAKEN);
+    let mut free_pieces: Vec<usize> = (0..pieces.len()).collect();
+    while matching.free_squares != 0 {
+        let before = free_pieces.len();
+        matching.visited = 0;
+        free_pieces.retain(|&piece| !matching.place(piece));
+        if free_pieces.len() == before && !matching.raise(&free_pieces, wanted) {
+            break;
         }
-        self.rank[free] = TAKEN;
+    }
+    matching.holders
+}
 
-        self.column_of.push(free);
-        let mut column = free;
+struct Matching<'a> {
+    pieces: &'a [&'a SquaresByTurns],
+    budgets: Vec<usize>,
+    /// A free square's price is always 0.
+    squares_by_price: Vec<u64>,
+    holders: [Option<usize>; 64],
+    free_squares: u64,
+    /// The squares through which a chain has been tried in this round.
+    visited: u64,
+}
+
+impl Matching<'_> {
+    fn afforded_by(&self, piece: usize) -> u64 {
+        let by_falling_price = self.squares_by_price[..=self.budgets[piece]].iter().rev();
+        self.pieces[piece].iter().zip(by_falling_price).fold(0, |all, (a, b)| all | (a & b))
+    }
+
+    /// Gives the piece a square, by moving the holder of that square on if need be.
+    fn place(&mut self, piece: usize) -> bool {
+        let afforded = self.afforded_by(piece);
         loop {
-            let row = self.reached_from[column];
-            self.row_of[column] = Some(row);
-            column = std::mem::replace(&mut self.column_of[usize::from(row)], column);
-            if usize::from(row) == new_row {
-                return;
+            let free = afforded & self.free_squares;
+            let square = if free != 0 { free } else { afforded & !self.visited }.trailing_zeros();
+            let Some(&holder) = self.holders.get(square as usize) else { return false };
+            self.visited |= u64::from(holder.is_some()) << square;
+            if holder.is_none_or(|holder| self.place(holder)) {
+                self.holders[square as usize] = Some(piece);
+                self.free_squares &= !(1 << square);
+                return true;
             }
         }
     }
 
-    /// The nearest free column.
-    fn search(&mut self, new_row: usize) -> usize {
-        self.distance.fill(i16::MAX);
-        self.relax(new_row, 0);
-        loop {
-            let column = self.nearest();
-            let Some(row) = self.row_of[column].map(usize::from) else { return column };
-            self.rank[column] = SETTLED;
-            let held = self.costs[row * self.price.len() + column] + self.price[column];
-            self.relax(row, self.distance[column] - held);
+    /// Follows a round that placed no piece. It tells whether any chain can still get further.
+    fn raise(&mut self, free_pieces: &[usize], wanted: u64) -> bool {
+        let visited = (0..64).filter(|square| self.visited >> square & 1 == 1);
+        let mut in_reach = 0;
+        for piece in
+            visited.filter_map(|square| self.holders[square]).chain(free_pieces.iter().copied())
+        {
+            self.budgets[piece] += 1;
+            in_reach = self.pieces[piece].iter().fold(in_reach, |all, squares| all | squares);
         }
-    }
-
-    fn relax(&mut self, row: usize, offset: i16) {
-        let columns = self.price.len();
-        let offers = self.costs[row * columns..][..columns].iter().zip(&self.price);
-        let known = self.distance.iter_mut().zip(&mut self.reached_from);
-        for ((cost, price), (distance, from)) in offers.zip(known) {
-            let through_row = offset + cost + price;
-            *from = if through_row < *distance { row as u16 } else { *from };
-            *distance = through_row.min(*distance);
+        self.squares_by_price.push(0);
+        let mut raised = 0;
+        for squares in &mut self.squares_by_price {
+            (*squares, raised) = (*squares & !self.visited | raised, *squares & self.visited);
         }
-    }
-
-    fn nearest(&self) -> usize {
-        const { assert!(FREE == 0 && TAKEN == 1, "a rank is the lowest bit of a key") };
-        let keys =
-            || self.distance.iter().zip(&self.rank).map(|(distance, rank)| (distance * 2) | rank);
-        let least = keys().fold(SETTLED, i16::min);
-        keys().position(|key| key == least).unwrap_or(0)
+        in_reach & wanted & !self.visited != 0
     }
 }
 
@@ -110,40 +87,47 @@ impl Matching {
 mod tests {
     use super::*;
 
-    /// An assignment is cheapest exactly when no cycle of exchanges lowers its cost. Free columns
-    /// are held by imaginary rows to which every column costs the same.
-    fn can_be_improved(costs: &[Vec<i16>], chosen: &[usize]) -> bool {
-        let columns = costs[0].len();
-        let exchange = |from: usize, to: usize| match chosen.iter().position(|&held| held == from) {
-            Some(row) => i32::from(costs[row][to] - costs[row][from]),
-            None => 0,
-        };
-        let exchanges: Vec<_> = (0..columns * columns)
-            .map(|at| (at / columns, at % columns, exchange(at / columns, at % columns)))
-            .collect();
-        let mut gain = vec![0; columns];
-        (0..=columns).all(|_| {
+    /// Dearer than any 64 real journeys, so that the cheapest full assignment is also a largest one.
+    const BLOCKED: i32 = 512;
+
+    /// An assignment is cheapest exactly when no cycle of exchanges lowers its cost.
+    fn can_be_improved(costs: &[Vec<i32>], rows: &[usize]) -> bool {
+        let mut gain = vec![0; rows.len()];
+        (0..=rows.len()).all(|_| {
             let before = gain.clone();
-            exchanges
-                .iter()
-                .for_each(|&(from, to, cost)| gain[to] = gain[to].min(gain[from] + cost));
+            for (from, costs) in rows.iter().map(|&row| &costs[row]).enumerate() {
+                for to in 0..rows.len() {
+                    gain[to] = gain[to].min(gain[from] + costs[to] - costs[from]);
+                }
+            }
             before != gain
         })
     }
 
     #[test]
     fn no_exchange_improves_an_assignment_of_full_size() {
+        const SIDE: usize = 84;
         let mut rng = fastrand::Rng::with_seed(4);
         for _ in 0..150 {
-            let rows = rng.usize(1..=64);
-            let columns = rows + rng.choice([0, 0, 1, 20]).unwrap();
+            let (pieces, squares) = (rng.usize(1..=SIDE), rng.usize(1..=64));
+            let pieces = if rng.bool() { squares } else { pieces };
+            let (mut costs, mut sets) = (vec![vec![BLOCKED; SIDE]; SIDE], vec![[0; 8]; pieces]);
             let blocked = rng.u8(..100);
-            let mut cost = |_| if rng.u8(..100) < blocked { 512 } else { rng.i16(0..=7) };
-            let costs: Vec<Vec<i16>> =
-                (0..rows).map(|_| (0..columns).map(&mut cost).collect()).collect();
-            let chosen = cheapest(rows, columns, |row, column| costs[row][column]);
-            assert_eq!(chosen.iter().collect::<std::collections::BTreeSet<_>>().len(), rows);
-            assert!(!can_be_improved(&costs, &chosen));
+            for (piece, square) in (0..pieces * squares).map(|at| (at / squares, at % squares)) {
+                if rng.u8(..100) >= blocked {
+                    costs[piece][square] = rng.i32(0..8);
+                    sets[piece][costs[piece][square] as usize] |= 1 << square;
+                }
+            }
+            let holders = cheapest(&Vec::from_iter(&sets), u64::MAX >> (64 - squares));
+            // The pieces and the squares that are left over pair up at the blocked cost.
+            let mut idle = (0..SIDE).filter(|&piece| !holders.contains(&Some(piece)));
+            let row_of = |square| holders.get(square).copied().flatten().or_else(|| idle.next());
+            let rows: Vec<usize> = (0..SIDE).filter_map(row_of).collect();
+            assert!(rows.len() == SIDE && idle.next().is_none() && !can_be_improved(&costs, &rows));
+            let is_real =
+                |square: usize| holders[square].is_none_or(|it| costs[it][square] < BLOCKED);
+            assert!((0..64).all(is_real));
         }
         assert!(can_be_improved(&[vec![1, 2], vec![1, 3]], &[0, 1]));
     }

@@ -22,7 +22,7 @@ pub(super) fn tests(input: &str) -> Result<Explanation, InputError> {
 
 fn describe(out: &mut Explanation, number: usize, test: &Test) {
     let journeys = test.best_journeys();
-    let turns: i16 = journeys.iter().map(|journey| journey.turns).sum();
+    let turns: usize = journeys.iter().map(|journey| journey.turns).sum();
     let (covered, magic) = (journeys.len(), test.magic.len());
     out.heading(format_args!("Case {number}: squares covered {covered} of {magic}, turns {turns}"));
     for journey in &journeys {

@@ -1,9 +1,9 @@
 //! Adventurous Chess Masters (SPOJ ACHESS): cover the most magic squares in the fewest turns.
 //!
 //! Pieces pass through each other, so each one's journey is a shortest path of its own, read from
-//! a table. What remains is a minimum-cost maximum matching of pieces to squares. A square out of
-//! reach costs more than all real journeys together, so the cheapest full assignment covers as
-//! many squares as can be covered. A test costs O(P · L · min(P, L)) at worst.
+//! a table. What remains is a minimum-cost maximum matching of pieces to squares. It takes a round
+//! of O(P + L) steps for each square that is covered and for each turn of the dearest addition, and
+//! the board bounds both of those.
 
 mod assignment;
 mod explain;
@@ -15,7 +15,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
-use moves::{Kind, OUT_OF_REACH, Piece, Square};
+use moves::{Kind, Piece, Square};
 
 pub(super) struct Achess;
 
@@ -43,7 +43,7 @@ impl Solver for Achess {
         let mut output = String::new();
         for_each_test(input, |number, test| {
             let journeys = test.best_journeys();
-            let turns: i16 = journeys.iter().map(|journey| journey.turns).sum();
+            let turns: usize = journeys.iter().map(|journey| journey.turns).sum();
             let _ = writeln!(
                 output,
                 "Case {number}: Secret reveals after moving {} pieces \
@@ -75,29 +75,19 @@ struct Test {
 struct Journey {
     piece: Piece,
     to: Square,
-    turns: i16,
+    turns: usize,
 }
 
 impl Test {
     fn best_journeys(&self) -> Vec<Journey> {
-        let (pieces, magic) = (&self.pieces, &self.magic);
-        let turns: Vec<&[i16; 64]> = pieces.iter().map(|piece| piece.turns()).collect();
-        let journey = |piece: usize, square: usize| {
-            let to = magic[square];
-            Journey { piece: pieces[piece], to, turns: turns[piece][to.index()] }
+        let reaches: Vec<_> = self.pieces.iter().map(|piece| piece.squares_by_turns()).collect();
+        let magic = self.magic.iter().fold(0, |set, square| set | 1 << square.index());
+        let holders = assignment::cheapest(&reaches, magic);
+        let journey = |&to: &Square| {
+            let piece = self.pieces[holders[to.index()]?];
+            Some(Journey { piece, to, turns: piece.turns_to(to)? })
         };
-        // Each of the smaller side is assigned one of the larger.
-        let mut journeys: Vec<Journey> = if pieces.len() <= magic.len() {
-            let cost = |piece, square| journey(piece, square).turns;
-            let squares = assignment::cheapest(pieces.len(), magic.len(), cost);
-            squares.into_iter().enumerate().map(|(piece, square)| journey(piece, square)).collect()
-        } else {
-            let cost = |square, piece| journey(piece, square).turns;
-            let chosen = assignment::cheapest(magic.len(), pieces.len(), cost);
-            chosen.into_iter().enumerate().map(|(square, piece)| journey(piece, square)).collect()
-        };
-        journeys.retain(|journey| journey.turns != OUT_OF_REACH);
-        journeys
+        self.magic.iter().filter_map(journey).collect()
     }
 }
 

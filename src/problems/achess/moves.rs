@@ -1,11 +1,9 @@
 //! How pieces move, and the table of turns from each square to each other.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::sync::OnceLock;
 
-/// Dearer than 64 journeys of 7 turns, the longest that any piece needs.
-pub(super) const OUT_OF_REACH: i16 = 512;
+use super::assignment::SquaresByTurns;
 
 /// Coordinates from 1 to 8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,23 +69,19 @@ impl Kind {
         })
     }
 
-    /// A breadth-first search from each square.
-    fn turn_table(self) -> Vec<[i16; 64]> {
-        let reach: Vec<Vec<Square>> =
-            Square::all().map(|from| self.reach(from).collect()).collect();
+    /// A breadth-first search from each square. No piece needs more than seven turns.
+    fn turn_table(self) -> Vec<SquaresByTurns> {
+        let one_turn: Vec<u64> =
+            Square::all().map(|from| self.reach(from).map(|to| 1 << to.index()).sum()).collect();
         let search = |start: Square| {
-            let mut turns = [OUT_OF_REACH; 64];
-            turns[start.index()] = 0;
-            let mut queue = VecDeque::from([start]);
-            while let Some(from) = queue.pop_front() {
-                for &to in &reach[from.index()] {
-                    if turns[to.index()] == OUT_OF_REACH {
-                        turns[to.index()] = turns[from.index()] + 1;
-                        queue.push_back(to);
-                    }
-                }
-            }
-            turns
+            let (mut newest, mut seen) = (1_u64 << start.index(), 0);
+            std::array::from_fn(|_| {
+                let squares = newest;
+                seen |= squares;
+                let from = (0..64).filter(|square| squares >> square & 1 == 1);
+                newest = from.fold(0, |all, square| all | one_turn[square]) & !seen;
+                squares
+            })
         };
         Square::all().map(search).collect()
     }
@@ -100,15 +94,19 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    /// The fewest turns to each square, by its index.
-    pub fn turns(self) -> &'static [i16; 64] {
-        static TABLES: [OnceLock<Vec<[i16; 64]>>; 6] = [const { OnceLock::new() }; 6];
+    pub fn squares_by_turns(self) -> &'static SquaresByTurns {
+        static TABLES: [OnceLock<Vec<SquaresByTurns>>; 6] = [const { OnceLock::new() }; 6];
         &TABLES[self.kind as usize].get_or_init(|| self.kind.turn_table())[self.at.index()]
+    }
+
+    /// `None` if the square is out of reach.
+    pub fn turns_to(self, to: Square) -> Option<usize> {
+        self.squares_by_turns().iter().position(|squares| squares >> to.index() & 1 == 1)
     }
 
     /// The squares of a shortest route to a square within reach, both ends included.
     pub fn route(self, to: Square) -> Vec<Square> {
-        let left = |at: Square| Self { at, ..self }.turns()[to.index()];
+        let left = |at: Square| Self { at, ..self }.turns_to(to);
         let nearer = |&from: &Square| self.kind.reach(from).find(|&next| left(next) < left(from));
         std::iter::successors(Some(self.at), nearer).collect()
     }
