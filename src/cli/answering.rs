@@ -93,13 +93,11 @@ impl Answerer {
 /// The bytes as a solver takes them: UTF-8, with no BOM, and with CRLF read as LF unless `keeps_cr`.
 pub(super) fn as_input(
     name: &str,
-    bytes: Result<Vec<u8>, ReadError>,
+    bytes: Result<SharedBytes, ReadError>,
     keeps_cr: bool,
 ) -> Result<SharedBytes, Error> {
     let bytes = bytes.and_then(|bytes| files::check_text(&bytes).map(|()| bytes));
-    let text =
-        SharedBytes::from(bytes.map_err(|source| Error::Read { name: name.to_owned(), source })?)
-            .without_bom();
+    let text = bytes.map_err(|source| Error::Read { name: name.to_owned(), source })?.without_bom();
     Ok(if keeps_cr { text } else { text.with_lf() })
 }
 
@@ -112,7 +110,8 @@ pub(super) fn read_stdin(
     if io::stdin().is_terminal() {
         context.tell("waiting", format_args!("type or paste {what}, then press {END_OF_INPUT}"));
     }
-    as_input("standard input", files::read_bytes_from(io::stdin().lock(), Vec::new()), keeps_cr)
+    let bytes = files::read_bytes_from(io::stdin().lock(), Vec::new());
+    as_input("standard input", bytes.map(SharedBytes::from), keeps_cr)
 }
 
 /// Why there is no answer, with the place in the input if it was rejected.

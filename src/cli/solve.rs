@@ -96,7 +96,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
             .input
             .read(keeps_cr)
             .map_err(|error| Error::Usage(format!("{source_name}:{error}")))?,
-        (.., Some(path)) => as_input(&source_name, files::read_bytes(path), keeps_cr)?,
+        (.., Some(path)) => as_input(&source_name, files::map_or_read(path), keeps_cr)?,
         _ => read_stdin("the input", keeps_cr, context)?,
     };
     let own_args =

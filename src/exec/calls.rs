@@ -78,7 +78,8 @@ impl Worker {
         let mut process = self.take()?;
         // A solver is compiled into this executable, so a debug build slows it down.
         let slowdown = if cfg!(debug_assertions) { 10 } else { 1 };
-        let mut length = 0;
+        let in_file = if let [(_, only)] = calls { only.input.place_in_file() } else { None };
+        let mut length = in_file.as_ref().map_or(0, |(_, part)| part.start);
         let request = calls.iter().map(|&(problem, Invocation { input, args, limits })| {
             length += input.len();
             let limits = Limits { time: limits.time.saturating_mul(slowdown), ..limits };
@@ -90,13 +91,19 @@ impl Worker {
                 limits,
             }
         });
+        // If sending fails, waiting will find the worker dead, and its last words tell more.
+        if let Some((file, _)) = in_file {
+            let request = protocol::encode(&Request::CallsOnFile(request.collect()))?;
+            let _ =
+                process.os.requests.send_with_files(&protocol::message_start(&request, 0), &[file]);
+            return Ok(Batch::new(self, process));
+        }
         let request = protocol::encode(&Request::Calls(request.collect()))?;
         let mut message = protocol::message_start(&request, length);
         // The last input may be very long, so it is not copied into the message.
         let mut inputs = calls.iter().map(|(_, invocation)| &**invocation.input);
         let last = inputs.next_back().unwrap_or_default();
         inputs.for_each(|input| message.extend_from_slice(input));
-        // If sending fails, waiting will find the worker dead, and its last words tell more.
         let _ = process.os.requests.send(&message).and_then(|()| process.os.requests.send(last));
         Ok(Batch::new(self, process))
     }

@@ -254,7 +254,7 @@ impl Worker {
                 process
                     .os
                     .requests
-                    .send_with_streams(&protocol::message_start(&request, 0), streams),
+                    .send_with_files(&protocol::message_start(&request, 0), &streams),
             )
         };
         let mut pump = connect(streams, stdout.clone(), stderr.clone(), send)?;

@@ -26,6 +26,8 @@ pub(super) const LONGEST_LOGGED_TEXT: usize = 16 << 10;
 pub(super) enum Request<'a> {
     #[serde(borrow)]
     Calls(Vec<Call<'a>>),
+    /// This comes with a file, which holds the texts.
+    CallsOnFile(Vec<Call<'a>>),
     /// This comes with the program's three streams.
     Launch(Launch),
 }

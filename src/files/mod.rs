@@ -9,6 +9,7 @@ pub(crate) use paths::{
     portable_name, relative_to,
 };
 pub(crate) use read::{
-    ReadError, SIZE_LIMIT, check_text, read_bytes, read_bytes_from, read_raw, read_text,
+    ReadError, SIZE_LIMIT, check_text, map_or_read, read_bytes, read_bytes_from, read_raw,
+    read_text,
 };
 pub(crate) use write::{Replacement, create, replace};

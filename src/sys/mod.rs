@@ -113,6 +113,13 @@ fn interrupt(code: u8, response: OnInterrupt) {
     });
 }
 
+/// A file's bytes, without reading them.
+pub(crate) fn map_file(file: &std::fs::File) -> std::io::Result<memmap2::Mmap> {
+    // SAFETY: this holds unless the user rewrites the file during the moment in which it is being
+    // solved. That can spoil or end this one command, which writes nothing before it has an answer.
+    unsafe { memmap2::Mmap::map(file) }
+}
+
 /// Locks a mutex even if a thread panicked while holding it, as that panic is reported anyway.
 pub(crate) fn locked<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

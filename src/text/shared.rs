@@ -1,6 +1,7 @@
 //! Bytes that are passed around without being copied.
 
 use std::fmt;
+use std::fs::File;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -11,6 +12,8 @@ use super::{BOM, bytes_with_lf};
 pub(crate) struct SharedBytes {
     whole: Option<Arc<dyn AsRef<[u8]> + Send + Sync>>,
     part: Range<usize>,
+    /// The file that `whole` is a mapping of, if it is one.
+    file: Option<Arc<File>>,
 }
 
 impl SharedBytes {
@@ -18,9 +21,20 @@ impl SharedBytes {
     pub fn within(whole: &Arc<String>, part: &str) -> Self {
         let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr());
         match start.map(|start| start..start + part.len()) {
-            Some(part) if part.end <= whole.len() => Self { whole: Some(whole.clone()), part },
+            Some(part) if part.end <= whole.len() => {
+                Self { whole: Some(whole.clone()), part, file: None }
+            }
             _ => part.into(),
         }
+    }
+
+    pub fn mapped(file: File, mapping: memmap2::Mmap) -> Self {
+        Self { part: 0..mapping.len(), whole: Some(Arc::new(mapping)), file: Some(Arc::new(file)) }
+    }
+
+    /// Where another process can map these bytes from, which saves copying them to it.
+    pub fn place_in_file(&self) -> Option<(&File, Range<usize>)> {
+        Some((self.file.as_deref()?, self.part.clone()))
     }
 
     /// The same text with CRLF read as LF.
@@ -41,7 +55,11 @@ impl SharedBytes {
 
 impl From<Vec<u8>> for SharedBytes {
     fn from(bytes: Vec<u8>) -> Self {
-        Self { part: 0..bytes.len(), whole: (!bytes.is_empty()).then(|| Arc::new(bytes) as _) }
+        Self {
+            part: 0..bytes.len(),
+            whole: (!bytes.is_empty()).then(|| Arc::new(bytes) as _),
+            file: None,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ crate::trials![
     the_input_comes_from_a_file_a_pipe_or_a_flag,
     what_the_contests_ruled_out_but_is_well_defined_is_solved,
     a_rejected_input_prints_nothing_and_leaves_the_output_file,
+    a_large_file_is_solved_as_a_small_one_is,
     bad_usage_is_exit_two,
     contest_io_uses_the_contests_files,
     save_records_a_passing_scenario_and_never_overwrites,
@@ -74,6 +75,14 @@ fn a_rejected_input_prints_nothing_and_leaves_the_output_file() {
     assert!(project.read("out") == "precious" && !project.path("new.toml").exists());
     assert_eq!(project.run("solve othello --text 'b 0' --output out").exits(0).out, "");
     assert_eq!(project.read("out"), "8 8\n");
+}
+
+fn a_large_file_is_solved_as_a_small_one_is() {
+    let project = Project::run_by("rogue");
+    for (start, line_end) in [("", "\n"), ("\u{feff}", "\n"), ("", "\r\n")] {
+        project.write("big.in", format!("{start}{}", format!("abc{line_end}").repeat(500_000)));
+        assert_eq!(project.run("solve length big.in").exits(0).out.trim(), "2000000");
+    }
 }
 
 fn bad_usage_is_exit_two() {

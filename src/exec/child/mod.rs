@@ -90,8 +90,13 @@ fn answer_requests(
             (Request::Calls(calls), inputs) => {
                 reply = solve::make_calls(&calls, inputs, registry, shared, &mut meter)?
             }
+            (Request::CallsOnFile(calls), _) => {
+                let [file] = requests.receive_files()?;
+                let inputs = sys::map_file(&file)?;
+                reply = solve::make_calls(&calls, &inputs, registry, shared, &mut meter)?
+            }
             (Request::Launch(launch), _) => {
-                shared.log.append(&launch::run(launch, requests.receive_streams()?, shared)?)?
+                shared.log.append(&launch::run(launch, requests.receive_files()?, shared)?)?
             }
         }
     }

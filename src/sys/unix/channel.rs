@@ -47,9 +47,9 @@ impl Channel {
         self.socket.write_all(bytes)
     }
 
-    /// Sends a message together with a program's standard input, output and error.
-    pub fn send_with_streams(&mut self, message: &[u8], streams: [&File; 3]) -> io::Result<()> {
-        let descriptors = streams.map(AsFd::as_fd);
+    /// Sends a message together with up to three files.
+    pub fn send_with_files(&mut self, message: &[u8], files: &[&File]) -> io::Result<()> {
+        let descriptors: Vec<_> = files.iter().map(AsFd::as_fd).collect();
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(&descriptors));
@@ -59,10 +59,10 @@ impl Channel {
         self.send(&message[sent..])
     }
 
-    /// The streams that came with the message that has just been read.
-    pub fn receive_streams(&mut self) -> io::Result<[File; 3]> {
-        let streams = std::mem::take(&mut self.received_files).try_into();
-        streams.map_err(|_| io::Error::other("too many files are open"))
+    /// The files that came with the message that has just been read.
+    pub fn receive_files<const N: usize>(&mut self) -> io::Result<[File; N]> {
+        let files = std::mem::take(&mut self.received_files).try_into();
+        files.map_err(|_| io::Error::other("too many files are open"))
     }
 
     /// Appends exactly this many bytes to the buffer.

@@ -80,26 +80,27 @@ impl Channel {
         self.writer.as_ref().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes)
     }
 
-    /// Sends a message together with a program's standard input, output and error.
-    pub fn send_with_streams(&mut self, message: &[u8], streams: [&File; 3]) -> io::Result<()> {
+    /// Sends a message together with up to three files.
+    pub fn send_with_files(&mut self, message: &[u8], files: &[&File]) -> io::Result<()> {
         let worker = self.worker.as_ref().ok_or(io::ErrorKind::Unsupported)?;
         let mut bytes = message.to_vec();
-        for stream in streams {
-            let handle = stream.as_raw_handle().addr();
+        for file in files {
+            let handle = file.as_raw_handle().addr();
             let copy = copy_handle(handle, this_process(), worker.as_raw_handle())?;
             bytes.extend(copy.to_ne_bytes());
         }
         self.send(&bytes)
     }
 
-    /// The streams that came with the message that has just been read.
-    pub fn receive_streams(&mut self) -> io::Result<[File; 3]> {
-        let mut next = || {
+    /// The files that came with the message that has just been read.
+    pub fn receive_files<const N: usize>(&mut self) -> io::Result<[File; N]> {
+        let next = |_| {
             let mut handle = [0; size_of::<usize>()];
             // SAFETY: the runner copied this handle into this process, and names it once.
             self.read_exact(&mut handle).map(|()| unsafe { adopt(usize::from_ne_bytes(handle)) })
         };
-        Ok([next()?, next()?, next()?])
+        let files = (0..N).map(next).collect::<io::Result<Vec<_>>>()?;
+        files.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
     }
 
     /// Appends exactly this many bytes to the buffer.
