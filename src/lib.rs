@@ -44,6 +44,9 @@ mod cli;
 mod contest;
 mod exec;
 mod files;
+#[cfg(all(any(test, fuzzing), feature = "cli"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod harness;
 mod judge;
 mod model;

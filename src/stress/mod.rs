@@ -11,7 +11,7 @@ mod tester;
 use std::sync::Arc;
 use std::time::Duration;
 
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub(crate) use shape::exercise;
 pub(crate) use tester::{Counterexample, Reference};
 

@@ -13,7 +13,9 @@ pub(crate) fn parse_time(text: &str) -> Result<Duration, String> {
     refuse_decimal_comma(text)?;
     let time = Some(folded(text)).filter(|text| text.len() <= LONGEST);
     let time = time.and_then(|text| humantime::parse_duration(&text).ok());
-    time.filter(|time| !time.is_zero()).ok_or_else(|| {
+    // Any longer time means no limit as well, and this one can still be written back.
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    time.filter(|time| !time.is_zero()).map(|time| time.min(YEAR)).ok_or_else(|| {
         format!("expected a time above zero, such as \"2s\" or \"500ms\", found {}", quoted(text))
     })
 }

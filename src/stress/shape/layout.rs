@@ -54,6 +54,8 @@ const MOST_FIELDS: usize = 8;
 const MOST_KINDS: usize = 6;
 /// The search gives up after reading this many lines.
 const MOST_STEPS: usize = 3_000_000;
+/// Trying a part at all takes about as long as reading this many lines.
+const STEPS_PER_TRY: usize = 30;
 
 impl Count {
     fn cost(self, if_unstated: usize) -> usize {
@@ -144,6 +146,7 @@ impl Search {
             _ => {}
         }
         for part in self.next_parts(sequence, outer.is_none()) {
+            self.steps += STEPS_PER_TRY;
             let cost = cost + part.form.cost();
             if cost < self.limit
                 && let Some(longer) = self.followed_by(sequence, part)

@@ -1,0 +1,116 @@
+//! What the fuzzer runs. Each target takes any bytes, and panics only if it has found a fault.
+//!
+//! `fuzz/run` starts the fuzzer. The tests replay `fuzz/inputs/`, so a find that is put there
+//! becomes a test.
+
+use std::fs;
+use std::path::{Component, Path};
+
+use crate::exec::CommandLine;
+use crate::judge::{Detail, Evidence, Expected, Requirements, updated_pattern};
+use crate::model::{Compare, Ending, Execution, LetterCase, Settings, Verdict};
+use crate::package::{Search, config_lines};
+use crate::report::shell_word;
+use crate::scenario::{Loader, ScenarioFile};
+use crate::text::{self, parse_size, parse_time, write_size, write_time};
+use crate::{Registry, Tokens, stress, sys};
+
+/// Runs the target of this name on one input.
+pub fn run(target: &str, bytes: &[u8]) {
+    let text = &String::from_utf8_lossy(bytes);
+    match target {
+        "commands" => commands(text),
+        "comparisons" => comparisons(text),
+        "packages" => packages(text),
+        "scenarios" => scenarios(bytes),
+        "shapes" => stress::exercise(text),
+        "tokens" => tokens(text),
+        "units" => units(text),
+        _ => panic!("there is no target named {target}"),
+    }
+}
+
+fn commands(text: &str) {
+    let _ = CommandLine::parse_in(text, Path::new("nowhere")).map(|it| it.named_paths());
+    if !text.contains(|letter: char| letter.is_control() || !letter.is_ascii()) {
+        assert_eq!(sys::split_command(&shell_word(text)), Some(vec![text.to_owned()]));
+    }
+}
+
+/// The input is an expectation or a pattern, a line of `===`, and an output.
+fn comparisons(text: &str) {
+    let (expected, actual) = text.split_once("===\n").unwrap_or((text, ""));
+    let execution = Execution { stdout: actual.into(), ..Execution::empty(Ending::Exited(0)) };
+    let passes = |compare, expected: &[u8]| {
+        let settings = Settings { compare: Some(compare), ..Settings::default() };
+        let requirements = Requirements::new(Expected::Output(expected.to_vec().into()), settings);
+        let judgement = requirements.judge(&execution);
+        Evidence::of_failure(b"", &requirements, &execution, &judgement, Detail::USUAL);
+        judgement.verdict == Verdict::Pass
+    };
+    assert_eq!(passes(Compare::Bytes, expected.as_bytes()), expected == actual);
+    let [by_lines, by_tokens, by_pattern] = [Compare::Lines, Compare::Tokens, Compare::Pattern]
+        .map(|it| passes(it, expected.as_bytes()));
+    assert!(!by_lines || (by_tokens && by_pattern));
+    let (pattern, output) = (expected.as_bytes(), execution.stdout.with_lf());
+    assert!(passes(Compare::Pattern, &updated_pattern(pattern, &output, LetterCase::Counts)));
+    text::glob_matches(expected, actual);
+}
+
+/// The input is some files, each after a line of `=== PATH`.
+fn packages(text: &str) {
+    let Ok(folder) = tempfile::tempdir() else { return };
+    for (name, content) in text.split("=== ").filter_map(|file| file.split_once('\n')) {
+        if Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            let path = folder.path().join(name);
+            let _ = fs::create_dir_all(crate::files::folder_of(&path));
+            let _ = fs::write(path, content);
+        }
+    }
+    let found = Search { scenarios: Some(&[]) }.find(folder.path());
+    for package in found.iter().flat_map(|found| &found.packages) {
+        config_lines(package, "problem", folder.path());
+    }
+}
+
+fn scenarios(bytes: &[u8]) {
+    let Ok(folder) = tempfile::tempdir() else { return };
+    let path = folder.path().join("a.toml");
+    if fs::write(&path, bytes).and(fs::write(folder.path().join("a.in"), "1")).is_ok() {
+        let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &[] };
+        assert!(!loader.load(&ScenarioFile::new(path, None)).entries.is_empty());
+    }
+}
+
+fn tokens(text: &str) {
+    let mut tokens = Tokens::new(text);
+    for word in text.strip_prefix(text::BOM).unwrap_or(text).split_whitespace() {
+        assert_eq!(tokens.integer::<i64>("a number", ..).ok(), word.parse().ok());
+    }
+    assert!(tokens.finish().is_ok());
+    let registry = Registry::builtin();
+    for solver in ["achess", "othello", "wormhole"].iter().filter_map(|name| registry.get(name)) {
+        let _ = solver.solve(text);
+    }
+}
+
+fn units(text: &str) {
+    if let Ok(time) = parse_time(text) {
+        assert!(parse_time(&write_time(time)).is_ok_and(|again| again >= time));
+    }
+    if let Ok(size) = parse_size(text) {
+        assert_eq!(parse_size(&write_size(size)), Ok(size));
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn every_input_that_is_kept_passes_its_target() {
+    let inputs = walkdir::WalkDir::new("fuzz/inputs").min_depth(2).into_iter();
+    let replay = |input: walkdir::Result<walkdir::DirEntry>| {
+        let path = input.unwrap().into_path();
+        let target = path.parent().unwrap().file_name().unwrap().to_str().unwrap();
+        run(target, &fs::read(&path).unwrap());
+    };
+    assert!(inputs.map(replay).count() >= 7);
+}
