@@ -1,36 +1,21 @@
 //! Runs data-driven scenarios against solvers, and shows what differs.
 //!
 //! A scenario is a TOML file that names a problem, an input and the expected output. To run
-//! scenarios against your own code, implement [`Solver`] and hand a [`Registry`] to [`main`],
-//! which gives your program the whole `casebook` command line, or to [`test_main`], which makes
-//! each scenario a test.
+//! scenarios against your own code, put your functions or your [`Solver`]s in a [`Registry`]. Then
+//! hand that to [`test_main`], which makes each scenario a test, or to `casebook::main`, which
+//! gives your program the whole `casebook` command line.
 //!
 //! ```no_run
-//! use casebook::{InputError, Problem, Registry, Solver, Tokens};
-//!
-//! struct Sum;
-//!
-//! impl Solver for Sum {
-//!     fn problem(&self) -> Problem {
-//!         Problem::new("sum")
-//!     }
-//!
-//!     fn solve(&self, input: &str) -> Result<String, InputError> {
-//!         let mut tokens = Tokens::new(input);
-//!         let a: i32 = tokens.integer("the first number", ..)?;
-//!         let b: i32 = tokens.integer("the second number", ..)?;
-//!         tokens.finish()?;
-//!         Ok(format!("{}\n", i64::from(a) + i64::from(b)))
-//!     }
-//! }
+//! use casebook::Registry;
 //!
 //! fn main() -> std::process::ExitCode {
-//!     casebook::main(Registry::builtin().with(Sum))
+//!     let double = |input: &str| input.trim().parse::<i64>().map(|number| 2 * number);
+//!     casebook::test_main(Registry::new().with_try_fn("double", double))
 //! }
 //! ```
 //!
 //! Solvers run in worker processes, each of which is your executable started again. So whatever
-//! precedes the call to [`main`] runs again in each worker, and must build the same registry.
+//! precedes that call runs again in each worker, and must build the same registry.
 
 #![cfg_attr(
     not(feature = "cli"),

@@ -11,6 +11,8 @@ use crate::support::Project;
 crate::trials![
     #[cfg(unix)]
     the_examples_print_what_the_manual_shows,
+    #[cfg(unix)]
+    the_picture_shows_what_a_failure_prints,
     the_manual_and_the_help_name_the_same_flags,
 ];
 
@@ -59,6 +61,15 @@ fn the_examples_print_what_the_manual_shows() {
     let pages = ["scenarios", "commands", "programs", "judge", "stress", "ci"]
         .map(|name| format!("docs/{name}.md"));
     pages.iter().map(String::as_str).chain(["README.md"]).for_each(run_examples);
+}
+
+/// The script needs Python, which the tests on Windows do without.
+#[cfg(unix)]
+fn the_picture_shows_what_a_failure_prints() {
+    let words =
+        [concat!(env!("CARGO_MANIFEST_DIR"), "/docs/picture.py"), env!("CARGO_BIN_EXE_casebook")];
+    let drawn = crate::support::Run::of(Project::new().tool("python3").args(words)).exits(0);
+    assert!(drawn.out == page("docs/failure.svg"), "draw it again with docs/picture.py");
 }
 
 fn the_manual_and_the_help_name_the_same_flags() {

@@ -52,8 +52,8 @@ pub(super) struct Layout {
 
 const MOST_FIELDS: usize = 8;
 const MOST_KINDS: usize = 6;
-/// The search gives up after reading this many lines.
-const MOST_STEPS: usize = 3_000_000;
+/// The search gives up after reading this many lines. A fuzzer would spend all its time here.
+const MOST_STEPS: usize = if cfg!(fuzzing) { 10_000 } else { 3_000_000 };
 /// Trying a part at all takes about as long as reading this many lines.
 const STEPS_PER_TRY: usize = 30;
 
