@@ -20,6 +20,8 @@ pub(crate) struct Sources {
     pub allows_scripts: bool,
     /// It is built by its language even if it is an executable script, as the contest's judge would.
     pub is_from_package: bool,
+    /// Where a language has several compilers or interpreters, the one that the contest's judge uses.
+    pub preferred_tool: Option<&'static str>,
 }
 
 impl Sources {

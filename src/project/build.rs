@@ -208,10 +208,12 @@ impl Builder {
         worker: &mut Worker,
         language: &Language,
         word: &str,
+        preferred: Option<&str>,
     ) -> Result<Tool, BuildError> {
         let names = if word == "{tool}" { language.tools } else { &[word] };
         let mut tools = locked(&self.tools);
-        let found = names.iter().find_map(|&name| {
+        let first = names.iter().filter(|&&name| Some(name) == preferred);
+        let found = first.chain(names).find_map(|&name| {
             tools
                 .entry(name.to_owned())
                 .or_insert_with(|| find_tool(worker, name, &self.root))

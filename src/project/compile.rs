@@ -35,7 +35,9 @@ impl<'a> Compilation<'a> {
                 .map(|words| &words[0])
                 .filter(|word| !word.contains('{') || *word == "{tool}");
             word.zip(files.language)
-                .map(|(word, language)| builder.tool(worker, language, word))
+                .map(|(word, language)| {
+                    builder.tool(worker, language, word, sources.preferred_tool)
+                })
                 .transpose()
         };
         let compiler = tool(files.language.and_then(|it| it.build.as_ref()))?;

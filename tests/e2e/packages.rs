@@ -6,6 +6,8 @@ use crate::support::Project;
 crate::trials![
     a_scored_kattis_package_gives_its_groups_points_however_it_is_reached,
     verify_checks_each_label_and_each_input,
+    #[cfg(unix)]
+    python_runs_on_pypy_only_for_a_kattis_package,
     settings_that_await_generation_apply_and_the_missing_tests_are_named,
     a_custom_validator_gets_its_flags_and_gives_its_score,
     the_2025_format_brings_files_constants_and_included_code,
@@ -119,6 +121,22 @@ fn settings_that_await_generation_apply_and_the_missing_tests_are_named() {
     let settings = "test_group.yaml: {output_validator_args: [case_sensitive]}";
     project.write("p/generators/generators.yaml", settings);
     project.run("judge cat --tests p").exits(1).warns("are not in data/secret");
+}
+
+/// A shell script stands in for PyPy.
+#[cfg(unix)]
+fn python_runs_on_pypy_only_for_a_kattis_package() {
+    let project = Project::new();
+    project.write("bin/pypy3", "#!/bin/sh\necho pypy").write("sol.py", "print('other')");
+    project.write("p/problem.yaml", "limits: {time_limit: 5}").pair("p/data/secret/1", "", "pypy");
+    let judge = |tests| {
+        project.shell(&format!(
+            "chmod +x bin/*; PATH=$PWD/bin:$PATH casebook judge sol.py --tests {tests}"
+        ))
+    };
+    judge("p").exits(0);
+    project.pair("loose/1", "", "other");
+    judge("loose").exits(0);
 }
 
 fn a_custom_validator_gets_its_flags_and_gives_its_score() {

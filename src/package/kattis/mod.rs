@@ -65,6 +65,8 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     package.solution_options = Sources {
         overlays,
         constants: constants(&problem),
+        // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
+        preferred_tool: Some("pypy3"),
         is_from_package: true,
         ..Sources::default()
     };
