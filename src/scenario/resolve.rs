@@ -310,7 +310,7 @@ impl<'a> Resolver<'a> {
             Some((expectation, _)) => expectation.clone(),
             None if own.implies_no_output(top) => Ok(Expectation::Output(Text::of(""))),
             None => Ok(Expectation::Missing(Box::new(missing(
-                "the expectation is missing; add `expected`, or fill it in with `--bless`",
+                "the expectation is missing; add `expected`, or fill it in with `--bless` or `CASEBOOK_BLESS=missing`",
             )))),
         };
         let (input, expectation) = match (problem, input, expectation) {
