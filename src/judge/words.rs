@@ -12,7 +12,7 @@ const MOST_ALIGNED_PIECES: usize = 400;
 const MOST_MARKS: usize = 10_000;
 
 /// The words of a text and the runs of whitespace between them.
-pub(super) fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+pub(super) fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.chunk_by(|a, b| is_space(a) == is_space(b))
 }
 
@@ -36,8 +36,9 @@ pub(super) fn mark_words(
     });
     let kind = shared(0).next().map(is_space);
     let back = back.take_while(|(byte, _)| Some(is_space(byte)) == kind).count();
-    let rest = [0, 1].map(|side| pieces(&lines[side][first[side] - back..]));
-    let [old, new]: [Vec<&[u8]>; 2] = rest.clone().map(|it| it.take(MOST_ALIGNED_PIECES).collect());
+    let rest = |side: usize| pieces(&lines[side][first[side] - back..]);
+    let [old, new]: [Vec<&[u8]>; 2] =
+        [0, 1].map(|side| rest(side).take(MOST_ALIGNED_PIECES).collect());
     let is_long = old.len().max(new.len()) == MOST_ALIGNED_PIECES;
 
     let mut marks = [Vec::new(), Vec::new()];
@@ -59,9 +60,8 @@ pub(super) fn mark_words(
             }
         }
     };
-    let [mut all_old, mut all_new] = rest;
-    if all_old.clone().count() == all_new.clone().count() || (is_long && is_shown_whole) {
-        mark(&mut all_old, &mut all_new);
+    if rest(0).count() == rest(1).count() || (is_long && is_shown_whole) {
+        mark(&mut rest(0), &mut rest(1));
     } else {
         let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
         for change in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {

@@ -53,7 +53,8 @@ pub(crate) fn choose_for(
         _ => {
             let listed = if candidates.is_empty() { all().collect() } else { candidates };
             let choice = |&at: &usize| match packages[at].kind {
-                Kind::Scenarios => format!("\n  --problem {}", packages[at].name),
+                // These have no path of their own, as they lie among the others.
+                Kind::Scenarios | Kind::Pairs => format!("\n  --problem {}", packages[at].name),
                 _ => format!("\n  --tests {}", packages[at].shown_as),
             };
             Err(format!(

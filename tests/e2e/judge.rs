@@ -100,6 +100,12 @@ fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
         .case("2", scenario("mul", "1 2", "2", ""));
     project.run("judge sol.c").exits(2).warns("--problem add").warns("--problem mul");
     project.run("judge sol.c --problem add").exits(0);
+
+    let project = Project::new();
+    project.c_program("sol.c", SUM).pair("week/1", "1 2", "3").pair("week/2", "2 2", "4");
+    project.write("week/a.toml", scenario("mul", "1 2", "2", ""));
+    project.run("judge sol.c --tests week").exits(2).warns("--problem week");
+    project.run("judge sol.c --tests week --problem week").exits(0).prints("2 passed");
 }
 
 fn each_case_runs_in_a_fresh_empty_folder() {
