@@ -85,8 +85,9 @@ fn each_misbehaviour_costs_only_its_own_case() {
 
 fn a_sleeping_solver_meets_the_wall_clock_cap() {
     let project = suite("rogue", &["sleep 300", "sleep 600000", "fine"]);
+    // Watching it for five seconds takes more CPU time than this limit, and is not charged to it.
     project
-        .run("run --format json --time-limit 10ms")
+        .run("run --format json --time-limit 3ms")
         .verdicts(&["pass", "time-limit", "pass"])
         .prints("wall-clock cap");
 }

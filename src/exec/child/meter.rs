@@ -32,7 +32,7 @@ pub(super) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(shared: &'a Shared) -> io::Result<Self> {
-        let (first, first_threads) = (shared.own.usage()?, shared.own.threads());
+        let (first, first_threads) = (shared.usage()?, shared.own.threads());
         let had_children = shared.descendants.exist();
         Ok(Self {
             shared,
@@ -45,7 +45,7 @@ impl<'a> Meter<'a> {
     }
 
     pub fn take_reading(&mut self) -> io::Result<()> {
-        (self.last, self.last_read) = (self.shared.own.usage()?, Instant::now());
+        (self.last, self.last_read) = (self.shared.usage()?, Instant::now());
         Ok(())
     }
 

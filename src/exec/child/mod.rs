@@ -12,13 +12,14 @@ mod watchdog;
 use std::io::{self, Read, Write};
 use std::sync::Mutex;
 use std::thread;
+use std::time::Duration;
 
 pub(crate) use solve::solve_in_this_process;
 
 use super::log::Log;
 use super::protocol::{self, Request, TICK};
 use crate::solver::Registry;
-use crate::sys::{self, Channel, Descendants, OwnMeter, WorkerChannels};
+use crate::sys::{self, Channel, Descendants, OwnMeter, OwnUsage, WorkerChannels, locked};
 use watchdog::Watchdog;
 
 const SOLVER_THREAD: &str = "solver";
@@ -30,6 +31,16 @@ struct Shared {
     own: OwnMeter,
     /// This is set while a case runs.
     watchdog: Mutex<Option<Watchdog>>,
+    /// The CPU time of the thread that holds cases to their limits.
+    watchdog_cpu: Mutex<Duration>,
+}
+
+impl Shared {
+    /// What the worker has used, less the cost of being watched, which no solver is charged for.
+    fn usage(&self) -> io::Result<OwnUsage> {
+        let (watchdog_cpu, usage) = (*locked(&self.watchdog_cpu), self.own.usage()?);
+        Ok(OwnUsage { cpu: usage.cpu.saturating_sub(watchdog_cpu), ..usage })
+    }
 }
 
 /// Returns only if this process was not started as a worker.
@@ -43,7 +54,8 @@ pub(crate) fn serve_if_worker(registry: &Registry) {
 fn serve(registry: &Registry, channels: WorkerChannels) -> io::Result<std::convert::Infallible> {
     let WorkerChannels { requests, mut stops, log } = channels;
     let (descendants, own) = (Descendants::take_charge()?, OwnMeter::new()?);
-    let shared = &Shared { log: Log::in_file(&log)?, descendants, own, watchdog: Mutex::default() };
+    let (watchdog, watchdog_cpu) = (Mutex::default(), Mutex::new(sys::thread_cpu()));
+    let shared = &Shared { log: Log::in_file(&log)?, descendants, own, watchdog, watchdog_cpu };
     panics::record();
     thread::scope(|scope| {
         let builder = thread::Builder::new()
@@ -69,6 +81,7 @@ fn serve(registry: &Registry, channels: WorkerChannels) -> io::Result<std::conve
                 launch_to_stop = Some(number[0]);
             }
             watchdog::check(shared, &mut launch_to_stop);
+            *locked(&shared.watchdog_cpu) = sys::thread_cpu();
         }
         shared.descendants.end_with_worker()
     })

@@ -79,7 +79,7 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
 
 /// The worker itself and whatever the solver has started.
 fn solver_sample(shared: &Shared, baseline: OwnUsage) -> Sample {
-    let (mut sample, own) = (shared.descendants.sample(), shared.own.usage().unwrap_or(baseline));
+    let (mut sample, own) = (shared.descendants.sample(), shared.usage().unwrap_or(baseline));
     sample.cpu = (sample.cpu + own.cpu).saturating_sub(baseline.cpu);
     sample.resident += own.resident;
     sample.processes.push(std::process::id());

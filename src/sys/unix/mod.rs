@@ -31,6 +31,7 @@ pub(crate) use descendants::{
 pub(crate) use files::*;
 pub(crate) use pump::Pump;
 use rustix::process::Pid;
+use rustix::time::{ClockId, clock_gettime};
 pub(crate) use shell::*;
 pub(crate) use signals::{exit_at_once, handle_signals};
 pub(crate) use worker::{WorkerChannels, WorkerProcess};
@@ -72,6 +73,11 @@ fn rusage_of(who: libc::c_int) -> (Duration, u64) {
         libc::getrusage(who, &raw mut usage);
         usage
     })
+}
+
+/// The CPU time that the calling thread has used.
+pub(crate) fn thread_cpu() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
 fn describe_exit(status: ExitStatus) -> Exit {

@@ -11,17 +11,32 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
 use windows_sys::Win32::System::ProcessStatus::{
     K32GetProcessMemoryInfo, K32QueryWorkingSetEx, PROCESS_MEMORY_COUNTERS,
 };
-use windows_sys::Win32::System::Threading::GetProcessTimes;
+use windows_sys::Win32::System::Threading::{GetCurrentThread, GetProcessTimes, GetThreadTimes};
 
 use super::descendants::descendants_cpu;
 use super::{Descendants, own, this_process};
 use crate::sys::{OwnUsage, STACK_SIZE, Sample};
 
 pub(super) fn cpu_of(process: HANDLE) -> Duration {
+    cpu_from(GetProcessTimes, process)
+}
+
+/// The CPU time that the calling thread has used.
+pub(crate) fn thread_cpu() -> Duration {
+    // SAFETY: this only returns a constant that stands for the calling thread.
+    cpu_from(GetThreadTimes, unsafe { GetCurrentThread() })
+}
+
+type Time = *mut FILETIME;
+
+fn cpu_from(
+    get_times: unsafe extern "system" fn(HANDLE, Time, Time, Time, Time) -> i32,
+    handle: HANDLE,
+) -> Duration {
     let mut times = [FILETIME::default(); 4];
     let [created, exited, kernel, user] = times.each_mut().map(std::ptr::from_mut);
     // SAFETY: the call checks the handle, and the four places outlive it.
-    unsafe { GetProcessTimes(process, created, exited, kernel, user) };
+    unsafe { get_times(handle, created, exited, kernel, user) };
     let ticks =
         |time: &FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
     Duration::from_nanos(times[2..].iter().map(ticks).sum::<u64>() * 100)
