@@ -46,7 +46,9 @@ fn judging(solution: &str, flag: &str) -> String {
 }
 
 fn corpus(solution: &str, code: i32) {
-    let (project, corpus) = (Project::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios"));
+    // When the tests are built on Linux and run under Wine, this adds the drive's letter.
+    let corpus = std::path::absolute(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();
+    let project = Project::new();
     Run::of(
         project.command(&format!("run --fail-fast {}", judging(solution, "--problem"))).arg(corpus),
     )

@@ -99,15 +99,15 @@ fn reopening_a_stream_erases_nothing() {
 
 fn memory_is_what_is_touched_and_a_bad_access_is_named() {
     let project = Project::new();
-    project.c_program(
-        "sol.c",
-        r#"
+    let body = r#"
         long long touched;
         if (scanf("%lld", &touched) != 1) *(volatile int *) 0 = 1;
         volatile char *bytes = malloc(1 << 30);
         for (long long at = 0; at < touched << 20; at += 1024) bytes[at] = 1;
-        puts("ok");"#,
-    );
+        puts("ok");"#;
+    // Wine forgets the peak of a process that has ended, so the program waits to be measured.
+    let wait = if crate::roles::is_under_wine() { "_sleep(500);" } else { "" };
+    project.c_program("sol.c", &format!("{body}{wait}"));
     for (name, input) in [("a", "100"), ("b", "300"), ("c", "?")] {
         project.case(name, scenario("p", input, "ok", ""));
     }

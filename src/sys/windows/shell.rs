@@ -26,11 +26,15 @@ pub(crate) const LINKER_STACK_OPTIONS: &[&str] = &["-Wl,--stack,268435456"];
 
 /// Splits a command into words. A backslash is part of a path, and escapes nothing. Single quotes
 /// work as double ones do at the start of a word, so that one `casebook.toml` serves every system.
-/// `None` if a quote is left open.
+/// Inside them, two stand for one, as in PowerShell. `None` if a quote is left open.
 pub(crate) fn split_command(text: &str) -> Option<Vec<String>> {
     let (mut words, mut word, mut open) = (Vec::new(), None::<String>, None);
-    for c in text.chars() {
+    let mut characters = text.chars().peekable();
+    while let Some(c) = characters.next() {
         match open {
+            Some('\'') if c == '\'' && characters.next_if_eq(&c).is_some() => {
+                word.get_or_insert_default().push(c);
+            }
             Some(quote) if c == quote => open = None,
             None if c == '"' || (c == '\'' && word.is_none()) => {
                 open = Some(c);
@@ -117,8 +121,8 @@ mod tests {
 
     #[test]
     fn paths_keep_their_backslashes_and_apostrophes() {
-        let words = split_command(r#"C:\O'Neil\sol.exe "D:\my tests\" 'a b' """#).unwrap();
-        assert_eq!(words, [r"C:\O'Neil\sol.exe", r"D:\my tests\", "a b", ""]);
+        let words = split_command(r#"C:\O'Neil\sol.exe "D:\my tests\" 'it''s b' """#).unwrap();
+        assert_eq!(words, [r"C:\O'Neil\sol.exe", r"D:\my tests\", "it's b", ""]);
     }
 
     #[test]
