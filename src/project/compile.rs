@@ -199,7 +199,13 @@ impl<'a> Compilation<'a> {
             .skip(1)
             .position(|word| word.contains('{') || word == "-o")
             .map(|at| &words[..=at]);
+        // The user's own files can change, so they must never be part of what is precompiled.
+        let has_own_files = named_by_command(&template[1..], &self.builder.root)
+            .iter()
+            .chain(&folders)
+            .any(|path| path.is_file() || path.join(precompiled::HEADER).exists());
         if is_gcc
+            && !has_own_files
             && self.files.files.values().any(includes_all)
             && let (Some(options), Ok(cache)) = (options, self.builder.cache())
         {

@@ -48,14 +48,16 @@ pub(super) fn header_folder(
     // Where the precompiled form cannot be used, as on a second inclusion, this leads to the real one.
     fs::write(&header, format!("#pragma GCC system_header\n#include_next <{HEADER}>\n")).ok()?;
     fs::write(&source, format!("#include <{HEADER}>\n")).ok()?;
-    let args: [OsString; 5] = [
+    // Without `-c`, an earlier `-x c++` among the options would make GCC link as well, and fail.
+    let args: [OsString; 6] = [
+        "-c".into(),
         "-x".into(),
         "c++-header".into(),
         source.into(),
         "-o".into(),
         header.with_extension("h.gch").into(),
     ];
-    let compile = Program::new("the compiler", options.to_vec(), "".as_ref());
+    let compile = Program::new("the compiler", options.to_vec(), &builder.root);
     let is_made =
         worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();
     entry.complete(if is_made { b"made" } else { b"failed" }).ok()?;

@@ -4,6 +4,8 @@ use crate::support::{Project, Run, Running, scenario};
 
 crate::trials![
     a_build_is_cached_by_its_content_its_command_and_its_headers,
+    #[cfg(target_os = "linux")]
+    the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own,
     runs_at_once_share_one_build,
     a_folder_is_built_as_one_program,
     a_compile_error_and_a_missing_compiler_are_named,
@@ -50,6 +52,24 @@ fn a_build_is_cached_by_its_content_its_command_and_its_headers() {
         6,
         "nothing is built among the user's files"
     );
+}
+
+/// Only Linux is sure to have GCC, whose `-H` lists the headers that it reads.
+#[cfg(target_os = "linux")]
+fn the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own() {
+    let project = project();
+    project.write(
+        "casebook.toml",
+        "[language.cpp]\nbuild = 'g++ -H -std=c++11 -isystem own -x c++ {sources} -o {binary}'",
+    );
+    let is_precompiled = |edit: u32| {
+        let source = format!("#include <bits/stdc++.h>\nint main() {{ puts(\"1\"); }} // {edit}");
+        let run = project.write("a.cpp", source).run("run --program a.cpp --show-output").exits(0);
+        (run.out + &run.err).lines().any(|it| it.contains("! ") && it.ends_with(".h.gch"))
+    };
+    assert_eq!([1, 2, 3, 4, 5].map(is_precompiled), [false, false, false, true, true]);
+    project.write("own/bits/stdc++.h", "#include <stdio.h>\n");
+    assert!(!is_precompiled(6));
 }
 
 fn runs_at_once_share_one_build() {
