@@ -28,7 +28,8 @@ pub(super) fn header_folder(
     let key = fingerprint(
         options.iter().map(|word| word.as_encoded_bytes()).chain([compiler.as_bytes()]),
     );
-    let entry = cache.entry(&key).ok()?;
+    // While one core makes it, the others do better to go on building without it.
+    let entry = cache.entry_if_free(&key).ok()?;
     if let Some(outcome) = entry.completed() {
         return (outcome == b"made").then_some(entry.folder);
     }
