@@ -11,6 +11,7 @@ crate::trials![
     settings_that_await_generation_apply_and_the_missing_tests_are_named,
     a_custom_validator_gets_its_flags_and_gives_its_score,
     the_2025_format_brings_files_constants_and_included_code,
+    settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named,
     what_cannot_be_honoured_is_refused_and_import_runs_no_code,
     a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured,
 ];
@@ -187,16 +188,40 @@ fn the_2025_format_brings_files_constants_and_included_code() {
     project.run("verify p").exits(0).prints("1 solution as labelled");
 }
 
+fn settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named() {
+    let project = Project::new();
+    project.pair("p/data/secret/1", "yes", "YES").pair("p/data/secret/2", "no", "no");
+    project.write(
+        "p/problem.yaml",
+        "Type: Scoring\nValidator_Flags: CASE_SENSITIVE\nLimits:\n  Time_Limit: 5\n  memroy: 64",
+    );
+    project.write(
+        "p/data/testdata.yaml",
+        "On_Reject: Continue\nACCEPT_SCORE: 7\nGrader_Flags: Always_Accept",
+    );
+    // The first test fails by its letter case, and the second is still judged, and is worth 7.
+    let run = project
+        .run("judge cat --tests p --format json")
+        .warns("the unknown key `memroy` is ignored; did you mean `memory`?");
+    assert_eq!(run.objects_of("case")[0]["verdict"], "wrong-answer");
+    assert_eq!(run.objects_of("solution")[0]["points"], 7.0);
+    assert!(!run.err.contains("states no time limit"), "{}", run.err);
+}
+
 fn what_cannot_be_honoured_is_refused_and_import_runs_no_code() {
     for (file, text, cause) in [
         ("problem.yaml", "validator_flags: odd", "`odd`"),
         ("problem.yaml", "validation: custom", "needs one output validator"),
         ("problem.yaml", "problem_format_version: 2025-09\ntype: submit-answer", "`submit-answer`"),
         ("problem.yaml", "limits: [", "problem.yaml"),
+        ("problem.yaml", "type: scoring\nTYPE: pass-fail", "`type` is given twice"),
+        ("problem.yaml", "grading:\n  objective: least", "`least` should be `max` or `min`"),
+        ("data/testdata.yaml", "on_reject: go", "`go` should be `break` or `continue`"),
         ("domjudge-problem.ini", "special_compare = float", "DOMjudge"),
     ] {
         Project::new()
             .pair("p/data/secret/1", "1", "1")
+            .write("p/problem.yaml", "")
             .write(format!("p/{file}"), text)
             .run("judge cat --tests p")
             .exits(2)

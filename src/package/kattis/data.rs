@@ -6,7 +6,7 @@ use std::sync::Arc;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, is_given, scalar, words};
-use super::{Format, flags, listing, scoring};
+use super::{Format, flags, keys, listing, scoring};
 use crate::files::{self, has_extension, name_of};
 use crate::model::{Case, FileForm, PackageDetails};
 use crate::package::{Package, PackageError};
@@ -56,7 +56,7 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
 
 /// A folder's settings, and the file that they come from.
 fn read_settings(
-    package: &Package,
+    package: &mut Package,
     folder: &Path,
     is_root: bool,
 ) -> Result<(PathBuf, Yaml), PackageError> {
@@ -70,7 +70,7 @@ fn read_settings(
         return Ok((generators, settings.cloned().unwrap_or(Yaml::Null)));
     }
     let file = own.unwrap_or(folder.join(names[1]));
-    yaml::read(package, &file).map(|settings| (file, settings))
+    keys::read(package, &file, keys::TESTS).map(|settings| (file, settings))
 }
 
 fn read_folder(
@@ -126,7 +126,7 @@ fn read_test(
     above: &Inherited,
 ) -> Result<usize, PackageError> {
     let own_file = input.with_extension("yaml");
-    let own = yaml::read(package, &own_file)?;
+    let own = keys::read(package, &own_file, keys::TESTS)?;
     let inherited = [above, &[(own_file.as_path(), &own)]].concat();
     let manifest = package.path.join("problem.yaml");
     let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])

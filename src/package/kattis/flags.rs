@@ -4,7 +4,7 @@ use yaml_rust2::Yaml;
 
 use super::yaml::{entries, is_given, scalar, words};
 use crate::model::{Compare, LetterCase, Settings, Tolerance};
-use crate::text::quoted;
+use crate::text::{folded, quoted};
 
 /// The arguments for the validator of each name, where an empty name stands for all of them.
 ///
@@ -26,7 +26,7 @@ pub(super) fn by_validator(value: &Yaml) -> Vec<(String, Vec<String>)> {
 pub(super) fn comparison(flags: &[String]) -> (Settings, Vec<String>) {
     let (mut letter_case, mut compare) = (Some(LetterCase::IgnoredInAscii), Compare::Tokens);
     let (mut absolute, mut relative, mut faults) = (None, None, Vec::new());
-    let mut flags = flags.iter();
+    let mut flags = flags.iter().map(|flag| folded(flag));
     while let Some(flag) = flags.next() {
         match flag.as_str() {
             "case_sensitive" => letter_case = None,

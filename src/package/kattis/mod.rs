@@ -2,6 +2,7 @@
 
 mod data;
 mod flags;
+mod keys;
 mod scoring;
 mod submissions;
 mod yaml;
@@ -17,7 +18,7 @@ use super::{Package, PackageError, Scoring, TimeRule};
 use crate::files;
 use crate::model::{Protocol, Sources};
 use crate::text::quoted;
-use yaml::{entries, is_given, scalar, words};
+use yaml::{entries, is_given, keyword, keywords, scalar, words};
 
 /// What `problem.yaml` says that the other readers need.
 struct Format {
@@ -41,9 +42,9 @@ pub(super) fn is_package(root: &Path) -> bool {
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = package.path.join("problem.yaml");
-    let problem = yaml::read(&package, &manifest)?;
+    let problem = keys::read(&mut package, &manifest, keys::PROBLEM)?;
     let ini = read_ini(&mut package)?;
-    let version = scalar(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
+    let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
     let is_legacy = version.starts_with("legacy");
     if !is_legacy && !["2023-07-draft", "2023-07", "2025-09"].contains(&&*version) {
         package.note(
@@ -51,7 +52,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
             format_args!("the format {} is not known, so it is read as 2025-09", quoted(&version)),
         );
     }
-    let kinds = [words(&problem["validation"]), words(&problem["type"])].concat();
+    let kinds = [keywords(&problem["validation"]), keywords(&problem["type"])].concat();
     let known = ["default", "custom", "pass-fail", "scoring", "score", "interactive", "multi-pass"];
     for kind in kinds.iter().filter(|kind| !known.contains(&kind.as_str())) {
         package.refuse(
@@ -79,9 +80,9 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         );
     }
     let is_scored = is("scoring") || is("score");
-    let lower_is_better = ["grading", "scoring"]
-        .iter()
-        .any(|key| scalar(&problem[*key]["objective"]).is_some_and(|it| it == "min"));
+    let lower_is_better = ["grading", "scoring"].iter().any(|key| {
+        keys::is_other(&mut package, &manifest, &problem[*key]["objective"], ["max", "min"])
+    });
     package.scoring =
         if is_scored { Scoring::ByGroups { lower_is_better } } else { Scoring::AllOrNothing };
 

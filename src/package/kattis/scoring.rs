@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use yaml_rust2::Yaml;
 
-use super::Format;
 use super::data::{Folder, FolderMember, Inherited, nearest};
-use super::yaml::{is_given, number, scalar, words};
+use super::yaml::{is_given, keyword, number, scalar, words};
+use super::{Format, keys};
 use crate::model::{Aggregate, Group, Member, ScoreRule, VerdictRule};
 use crate::package::Package;
-use crate::text::quoted;
+use crate::text::{folded, quoted};
 
 pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> Group {
     let uses_new_keys = |folder: &Folder| {
@@ -64,16 +64,21 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
         }
     };
     let (points, points_if_failed) = (amount("accept_score", 1.0), amount("reject_score", 0.0));
+    let mut is_other = |key, choices| {
+        nearest(&inherited, &[key])
+            .is_some_and(|(file, value)| keys::is_other(package, file, value, choices))
+    };
+    let goes_on = is_other("on_reject", ["break", "continue"]);
+    let has_own_grader = is_other("grading", ["default", "custom"]);
     let mut group = Group {
         name: folder.name.clone(),
         verdict_rule: VerdictRule::WorstFailure,
-        stops_at_failure: scalar(value("on_reject")).is_none_or(|rule| rule != "continue"),
+        stops_at_failure: !goes_on,
         ..Group::default()
     };
     let flags = words(value("grader_flags"));
-    let has_own_grader = scalar(value("grading")).is_some_and(|grading| grading == "custom");
     for flag in flags.iter().filter(|_| !has_own_grader) {
-        match flag.as_str() {
+        match &*folded(flag) {
             "sum" => group.aggregate = Aggregate::Sum,
             "avg" => group.aggregate = Aggregate::Average,
             "min" => group.aggregate = Aggregate::Min,
@@ -146,10 +151,15 @@ fn new_group(package: &mut Package, folder: &Folder, is_secret: bool) -> Group {
             .filter(|it| is_given(it))
             .unwrap_or(&folder.settings["scoring"][in_draft])
     };
-    let stated = Some(value("max_score", "score"))
-        .filter(|it| is_given(it))
-        .map(|it| number(it).unwrap_or(f64::INFINITY));
-    let aggregation = scalar(value("score_aggregation", "aggregation"))
+    let maximum = value("max_score", "score");
+    let stated = keyword(maximum).map(|word| {
+        if number(maximum).is_none() && word != "unbounded" {
+            let why = format!("the maximum {} is not a number or `unbounded`", quoted(word));
+            package.refuse(&folder.settings_file, why, false);
+        }
+        number(maximum).unwrap_or(f64::INFINITY)
+    });
+    let aggregation = keyword(value("score_aggregation", "aggregation"))
         .unwrap_or(if is_secret { "sum" } else { "pass-fail" }.to_owned());
     let most = stated.unwrap_or(if is_secret { 100.0 } else { f64::INFINITY });
     if !["pass-fail", "sum", "min"].contains(&&*aggregation)

@@ -2,7 +2,7 @@
 
 use yaml_rust2::Yaml;
 
-use super::yaml::{self, entries, is_given, number, scalar, words};
+use super::yaml::{self, entries, is_given, keywords, number, scalar};
 use super::{Format, listing};
 use crate::files::{has_extension, name_of};
 use crate::model::{Sources, Verdict};
@@ -38,15 +38,15 @@ fn default_rule(name: &str) -> Option<Rule> {
 fn changed(rule: Rule, settings: &Yaml) -> Rule {
     let verdicts = |key: &str| {
         let named = |word: String| match &*word {
-            "AC" => ACCEPTED,
-            "WA" => WRONG,
-            "TLE" => TOO_SLOW,
-            "RTE" => CRASHED,
+            "ac" => ACCEPTED,
+            "wa" => WRONG,
+            "tle" => TOO_SLOW,
+            "rte" => CRASHED,
             // No case can get this, so a misspelt verdict makes the label fail and is noticed.
             _ => &[Verdict::Xpass],
         };
         is_given(&settings[key])
-            .then(|| words(&settings[key]).into_iter().flat_map(named).copied().collect())
+            .then(|| keywords(&settings[key]).into_iter().flat_map(named).copied().collect())
     };
     let score = &settings["score"];
     let score = number(score)

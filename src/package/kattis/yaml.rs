@@ -7,6 +7,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use crate::files;
 use crate::package::{Package, PackageError};
+use crate::text::folded;
 
 /// An empty document if there is no such file. The package's constants are filled in first.
 pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError> {
@@ -51,6 +52,15 @@ pub(super) fn scalar(value: &Yaml) -> Option<String> {
         Yaml::Boolean(value) => Some(value.to_string()),
         _ => None,
     }
+}
+
+/// One of the format's own words, which may be typed in any letter case.
+pub(super) fn keyword(value: &Yaml) -> Option<String> {
+    scalar(value).as_deref().map(folded)
+}
+
+pub(super) fn keywords(value: &Yaml) -> Vec<String> {
+    words(value).iter().map(|word| folded(word)).collect()
 }
 
 /// The items of a list, or the words of a single value.
