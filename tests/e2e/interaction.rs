@@ -43,7 +43,8 @@ fn the_blame_goes_to_the_side_that_failed_first_by_either_protocol() {
             let line = format!(
                 "run --interactor judge.c --interactor-protocol {protocol} --program 'act {steps}' --time-limit 500ms --format json"
             );
-            assert_eq!(project.run(&line).field("verdict"), [verdict], "{protocol}: {steps}");
+            let run = project.run(&line);
+            assert_eq!(run.field("verdict"), [verdict], "{protocol}: {steps}: {run:?}");
         }
         project.leaves_nothing_running();
     }
