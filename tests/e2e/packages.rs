@@ -202,10 +202,10 @@ fn settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named() {
     // The first test fails by its letter case, and the second is still judged, and is worth 7.
     let run = project
         .run("judge cat --tests p --format json")
-        .warns("the unknown key `memroy` is ignored; did you mean `memory`?");
+        .warns("the unknown key `memroy` is ignored; did you mean `memory`?")
+        .never_says("states no time limit");
     assert_eq!(run.objects_of("case")[0]["verdict"], "wrong-answer");
     assert_eq!(run.objects_of("solution")[0]["points"], 7.0);
-    assert!(!run.err.contains("states no time limit"), "{}", run.err);
 }
 
 fn what_cannot_be_honoured_is_refused_and_import_runs_no_code() {

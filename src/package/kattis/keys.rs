@@ -8,37 +8,86 @@ use super::yaml;
 use crate::package::{Package, PackageError};
 use crate::text::{folded, nearest, quoted};
 
-/// The keys that a map may have in any version of the format, with spaces between them.
-#[derive(Clone, Copy)]
-pub(super) struct Keys(&'static str);
-
-pub(super) const PROBLEM: Keys = Keys(
-    "problem_format_version type name uuid version author credits source source_url license \
-     rights_owner embargo_until limits keywords languages allow_file_writing constants validation \
-     validator_flags grading scoring",
-);
+// Each list holds the keys that a map may have in any version of the format.
+pub(super) const PROBLEM: &[&str] = &[
+    "problem_format_version",
+    "type",
+    "name",
+    "uuid",
+    "version",
+    "author",
+    "credits",
+    "source",
+    "source_url",
+    "license",
+    "rights_owner",
+    "embargo_until",
+    "limits",
+    "keywords",
+    "languages",
+    "allow_file_writing",
+    "constants",
+    "validation",
+    "validator_flags",
+    "grading",
+    "scoring",
+];
 /// A test's own file has much the same keys as a folder's.
-pub(super) const TESTS: Keys = Keys(
-    "on_reject grading grader_flags input_validator_flags output_validator_flags accept_score \
-     reject_score range scoring max_score score_aggregation static_validation_score require_pass args \
-     input_validator_args static_validator_args output_validator_args input_visualizer_args \
-     output_visualizer_args full_feedback hint description",
-);
-const LIMITS: Keys = Keys(
-    "time_limit time_multiplier time_safety_margin time_multipliers time_resolution memory output \
-     code compilation_time compilation_memory validation_time validation_memory validation_output \
-     validation_passes",
-);
-const MULTIPLIERS: Keys = Keys("ac_to_time_limit time_limit_to_tle");
-const SCORING: Keys = Keys("objective show_test_data_groups score aggregation require-pass");
+pub(super) const TESTS: &[&str] = &[
+    "on_reject",
+    "grading",
+    "grader_flags",
+    "input_validator_flags",
+    "output_validator_flags",
+    "accept_score",
+    "reject_score",
+    "range",
+    "scoring",
+    "max_score",
+    "score_aggregation",
+    "static_validation_score",
+    "require_pass",
+    "args",
+    "input_validator_args",
+    "static_validator_args",
+    "output_validator_args",
+    "input_visualizer_args",
+    "output_visualizer_args",
+    "full_feedback",
+    "hint",
+    "description",
+];
+const LIMITS: &[&str] = &[
+    "time_limit",
+    "time_multiplier",
+    "time_safety_margin",
+    "time_multipliers",
+    "time_resolution",
+    "memory",
+    "output",
+    "code",
+    "compilation_time",
+    "compilation_memory",
+    "validation_time",
+    "validation_memory",
+    "validation_output",
+    "validation_passes",
+];
+const MULTIPLIERS: &[&str] = &["ac_to_time_limit", "time_limit_to_tle"];
+const SCORING: &[&str] =
+    &["objective", "show_test_data_groups", "score", "aggregation", "require-pass"];
 
 /// Reads a settings file, with its keys in lower case. Each key that is not known gets a note.
-pub(super) fn read(package: &mut Package, file: &Path, keys: Keys) -> Result<Yaml, PackageError> {
+pub(super) fn read(
+    package: &mut Package,
+    file: &Path,
+    keys: &[&str],
+) -> Result<Yaml, PackageError> {
     let settings = yaml::read(package, file)?;
     Ok(checked(package, file, settings, keys))
 }
 
-fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: Keys) -> Yaml {
+fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
     let Yaml::Hash(written) = settings else {
         if yaml::is_given(&settings) {
             package.note(file, "a value stands in place of `key: value` lines, and is ignored");
@@ -48,8 +97,8 @@ fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: Keys) -> Ya
     let mut settings = yaml_rust2::yaml::Hash::new();
     for (key, value) in written {
         let key = folded(&yaml::scalar(&key).unwrap_or_default());
-        if !keys.0.split(' ').any(|known| known == key) {
-            let suggestion = nearest(&key, keys.0.split(' '))
+        if !keys.contains(&&*key) {
+            let suggestion = nearest(&key, keys.iter().copied())
                 .map(|known| format!("; did you mean {}?", quoted(known)))
                 .unwrap_or_default();
             package.note(
