@@ -12,6 +12,8 @@ crate::trials![
     a_custom_validator_gets_its_flags_and_gives_its_score,
     the_2025_format_brings_files_constants_and_included_code,
     settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named,
+    settings_that_await_generation_are_checked_too,
+    a_maximum_that_is_no_number_is_refused,
     what_cannot_be_honoured_is_refused_and_import_runs_no_code,
     a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured,
 ];
@@ -206,6 +208,31 @@ fn settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named() {
         .never_says("states no time limit");
     assert_eq!(run.objects_of("case")[0]["verdict"], "wrong-answer");
     assert_eq!(run.objects_of("solution")[0]["points"], 7.0);
+}
+
+fn settings_that_await_generation_are_checked_too() {
+    Project::new()
+        .pair("p/data/sample/1", "yes", "YES")
+        .write("p/problem.yaml", "")
+        .write(
+            "p/generators/generators.yaml",
+            "testdata.yaml:\n  Output_Validator_Flags: case_sensitive\n  on_rejct: break",
+        )
+        .run("judge cat --tests p --format json")
+        .warns("did you mean `on_reject`?")
+        .verdicts(&["wrong-answer"]);
+}
+
+fn a_maximum_that_is_no_number_is_refused() {
+    for maximum in ["fifty", "[50]"] {
+        Project::new()
+            .pair("p/data/secret/1", "1", "1")
+            .write("p/problem.yaml", "problem_format_version: 2025-09\ntype: scoring")
+            .write("p/data/secret/test_group.yaml", format!("max_score: {maximum}"))
+            .run("judge cat --tests p")
+            .exits(2)
+            .warns("is not a number or `unbounded`");
+    }
 }
 
 fn what_cannot_be_honoured_is_refused_and_import_runs_no_code() {

@@ -67,7 +67,9 @@ fn read_settings(
     if own.is_none() && is_root && !is_generated && generators.exists() {
         let all = yaml::read(package, &generators)?;
         let settings = names.iter().map(|name| &all[*name]).find(|value| is_given(value));
-        return Ok((generators, settings.cloned().unwrap_or(Yaml::Null)));
+        let settings = settings.cloned().unwrap_or(Yaml::Null);
+        let settings = keys::checked(package, &generators, settings, keys::TESTS);
+        return Ok((generators, settings));
     }
     let file = own.unwrap_or(folder.join(names[1]));
     keys::read(package, &file, keys::TESTS).map(|settings| (file, settings))

@@ -77,7 +77,7 @@ const MULTIPLIERS: &[&str] = &["ac_to_time_limit", "time_limit_to_tle"];
 const SCORING: &[&str] =
     &["objective", "show_test_data_groups", "score", "aggregation", "require-pass"];
 
-/// Reads a settings file, with its keys in lower case. Each key that is not known gets a note.
+/// Reads a file that holds only settings, and has them [`checked`].
 pub(super) fn read(
     package: &mut Package,
     file: &Path,
@@ -87,7 +87,8 @@ pub(super) fn read(
     Ok(checked(package, file, settings, keys))
 }
 
-fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
+/// The settings with their keys in lower case. Each key that is not known gets a note.
+pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
     let Yaml::Hash(written) = settings else {
         if yaml::is_given(&settings) {
             package.note(file, "a value stands in place of `key: value` lines, and is ignored");

@@ -152,13 +152,17 @@ fn new_group(package: &mut Package, folder: &Folder, is_secret: bool) -> Group {
             .unwrap_or(&folder.settings["scoring"][in_draft])
     };
     let maximum = value("max_score", "score");
-    let stated = keyword(maximum).map(|word| {
-        if number(maximum).is_none() && word != "unbounded" {
-            let why = format!("the maximum {} is not a number or `unbounded`", quoted(word));
+    let stated = match (number(maximum), keyword(maximum)) {
+        (Some(amount), _) => Some(amount),
+        _ if !is_given(maximum) => None,
+        (_, Some(word)) if word == "unbounded" => Some(f64::INFINITY),
+        (_, word) => {
+            let typed = word.map_or("as a list or a map".to_owned(), quoted);
+            let why = format!("the maximum {typed} is not a number or `unbounded`");
             package.refuse(&folder.settings_file, why, false);
+            Some(f64::INFINITY)
         }
-        number(maximum).unwrap_or(f64::INFINITY)
-    });
+    };
     let aggregation = keyword(value("score_aggregation", "aggregation"))
         .unwrap_or(if is_secret { "sum" } else { "pass-fail" }.to_owned());
     let most = stated.unwrap_or(if is_secret { 100.0 } else { f64::INFINITY });
