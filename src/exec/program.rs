@@ -1,8 +1,8 @@
-//! Runs an outside program through a worker. Its streams are pipes, as they are under a shell.
+//! Runs an outside program through a worker. Its input is a file, and its outputs are pipes.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -18,7 +18,7 @@ use super::{CommandLine, ExecError, Isolation, Worker, jvm};
 use crate::model::{
     ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, OUTPUT_LIMIT, Usage,
 };
-use crate::sys::{self, Pump, Sink, locked};
+use crate::sys::{self, Collector, Pump, locked};
 use crate::text::SharedBytes;
 
 /// The word of a command that a case's `args` take the place of.
@@ -160,7 +160,7 @@ pub(super) type Overseer<'a> = &'a mut dyn FnMut(&Header) -> Option<Ending>;
 
 /// Where a program's standard input and output are joined.
 pub(super) enum Streams<'a> {
-    /// The runner feeds it this input, and collects its output.
+    /// The runner gives it this input, and collects its output.
     Collected(&'a SharedBytes),
     Attached {
         stdin: &'a File,
@@ -311,21 +311,38 @@ impl Worker {
 /// Makes the pipes, and has `send` hand their far ends to the worker.
 fn connect(
     streams: Streams,
-    stdout: Sink,
-    stderr: Sink,
+    stdout: Collector,
+    stderr: Collector,
     send: impl FnOnce([&File; 3]),
-) -> io::Result<Pump<SharedBytes>> {
+) -> io::Result<Pump> {
     let (errors, far_stderr) = sys::pipe()?;
     match streams {
         Streams::Attached { stdin, stdout } => {
             send([stdin, stdout, &far_stderr]);
-            Pump::new(None, vec![(errors, stderr)])
+            Pump::new(vec![(errors, stderr)])
         }
         Streams::Collected(input) => {
-            let ((far_stdin, feed), (output, far_stdout)) = (sys::pipe()?, sys::pipe()?);
-            send([&far_stdin, &far_stdout, &far_stderr]);
-            Pump::new(Some((feed, input.clone())), vec![(output, stdout), (errors, stderr)])
+            let (output, far_stdout) = sys::pipe()?;
+            send([&standard_input(input)?, &far_stdout, &far_stderr]);
+            Pump::new(vec![(output, stdout), (errors, stderr)])
         }
+    }
+}
+
+/// Fast readers ask for their input's size, map it or rewind it, so it must be a file. Each run
+/// gets a copy of its own, which keeps a program that writes to it from changing the test.
+fn standard_input(input: &SharedBytes) -> io::Result<File> {
+    let mut file = sys::scratch_file()?;
+    match file.write_all(input) {
+        Ok(()) => file.rewind().map(|()| file),
+        // Where `ulimit -f` forbids a file of this size, a pipe still serves most programs.
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+            let (reader, mut writer) = sys::pipe()?;
+            let input = input.clone();
+            std::thread::Builder::new().spawn(move || writer.write_all(&input))?;
+            Ok(reader)
+        }
+        Err(error) => Err(error),
     }
 }
 

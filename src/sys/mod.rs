@@ -76,7 +76,7 @@ pub(crate) struct OwnUsage {
 }
 
 /// Where the bytes that a program writes to one of its streams are collected.
-pub(crate) type Sink = Arc<Mutex<dyn Write + Send>>;
+pub(crate) type Collector = Arc<Mutex<dyn Write + Send>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Lock {

@@ -8,6 +8,7 @@ crate::trials![
     large_texts_pass_through_whether_or_not_they_are_read,
     #[cfg(unix)]
     reopening_a_stream_erases_nothing,
+    standard_input_is_a_file_that_can_be_sized_rewound_and_mapped,
     memory_is_what_is_touched_and_a_bad_access_is_named,
     recursion_has_a_judges_stack,
     #[cfg(target_os = "linux")]
@@ -91,10 +92,42 @@ fn reopening_a_stream_erases_nothing() {
         .case("a", scenario("p", "", "5", ""))
         .write("sol.sh", "echo wrong; echo 5 > /dev/stdout");
     project.run("run --program 'sh sol.sh'").exits(1).prints("got `wrong`");
-    project
-        .case("a", scenario("p", "1\n2\n", "2", ""))
-        .write("sol.sh", "read first; cat /dev/stdin");
-    project.run("run --program 'sh sol.sh'").exits(0);
+    // Both cases read the same side file, and the first must not spoil it for the second.
+    let cases = "problem = 'p'\ninput_file = 'a.in'\nexpected = 'mine'\n[[case]]\n[[case]]";
+    project.case("a", cases).write("scenarios/a.in", "mine\n");
+    project.write("sol.sh", "cat; echo theirs > /dev/stdin; echo theirs >&0; true");
+    project.run("run --jobs 1 --program 'sh sol.sh'").exits(0).prints("2 passed");
+    assert_eq!(project.read("scenarios/a.in"), "mine\n");
+}
+
+fn standard_input_is_a_file_that_can_be_sized_rewound_and_mapped() {
+    let source = r#"
+        #include <stdio.h>
+        #include <sys/stat.h>
+        #ifndef _WIN32
+        #include <sys/mman.h>
+        #endif
+        int main(void) {
+            struct stat file;
+            if (fstat(0, &file) || !S_ISREG(file.st_mode)) return 3;
+            while (getchar() != EOF) {}
+            if (fseek(stdin, 0, SEEK_SET)) return 4;
+            int first = getchar();
+        #ifndef _WIN32
+            char *shared = mmap(0, file.st_size, PROT_READ, MAP_SHARED, 0, 0);
+            char *own = mmap(0, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, 0, 0);
+            if (shared == MAP_FAILED || own == MAP_FAILED || shared[0] != first) return 5;
+            own[0] = 0;
+        #endif
+            printf("%ld %c\n", (long) file.st_size, first);
+        }"#;
+    let project = Project::new();
+    project.write("sol.c", source).case("a", scenario("p", "xyz\n", "4 x", ""));
+    project.write("tests/1.in", format!("\u{feff}q{}", "\r\n".repeat(500_000)));
+    project.write("tests/1.ans", "500001 q");
+    project.run("run --program sol.c").exits(0);
+    project.run("judge sol.c --tests tests").exits(0);
+    project.run_with_input("solve --program sol.c", "ab").exits(0).prints("2 a");
 }
 
 fn memory_is_what_is_touched_and_a_bad_access_is_named() {
