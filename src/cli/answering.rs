@@ -67,7 +67,7 @@ impl Answerer {
                     .map_err(|fault| Error::Usage(fault.message))?;
                 match (builder.program(worker, command), config.contest_files.clone()) {
                     (Ok(program), Some(files)) => {
-                        Solution::Program(program.isolated(Isolation::WithCopies, files))
+                        Solution::Program(program.isolated(Isolation::WithProjectFiles, files))
                     }
                     (Ok(program), None) => Solution::Program(program),
                     (Err(error), _) => match SetupFault::of_solution(error)? {

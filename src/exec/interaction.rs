@@ -111,8 +111,7 @@ pub(crate) fn interact(
             execution.map(|execution| (execution, solution_ended_first))
         });
 
-        let launch =
-            interaction.solution.launch(args, limits, folder.as_ref().map(|folder| folder.path()));
+        let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.path));
         let streams = Streams::Attached { stdin: &solution_in, stdout: &solution_out };
         let solution = solution_worker.supervise(
             interaction.solution,

@@ -3,13 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use tempfile::TempDir;
-
 use super::capture::Capture;
-use super::folder::{copy_folder, files_to_copy, temporary_folder};
+use super::folder::{CaseFolder, Template, copy_tree};
 use super::log::Header;
 use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
@@ -25,7 +23,7 @@ use crate::text::SharedBytes;
 const ARGS_WORD: &str = "{args}";
 
 /// A command that is ready to run: anything that it needed has been built.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
     /// As the user knows it.
     pub name: String,
@@ -37,8 +35,8 @@ pub(crate) struct Program {
     pub folder: PathBuf,
     pub variables: Vec<(OsString, OsString)>,
     files: ContestFiles,
-    /// If each case has a folder of its own, these are the files that are copied into it.
-    copies: Option<Vec<PathBuf>>,
+    /// If each case has a folder of its own, this is what that starts with.
+    template: Option<Arc<Template>>,
 }
 
 impl Program {
@@ -47,16 +45,7 @@ impl Program {
         if let Some(path) = local.and_then(|path| std::path::absolute(path).ok()) {
             words[0] = path.into();
         }
-        let (version, variables, files) = Default::default();
-        Self {
-            name: name.into(),
-            version,
-            words,
-            folder: folder.to_owned(),
-            variables,
-            files,
-            copies: None,
-        }
+        Self { name: name.into(), words, folder: folder.to_owned(), ..Self::default() }
     }
 
     pub fn of_command(command: &CommandLine) -> Self {
@@ -92,23 +81,21 @@ impl Program {
     /// The same program, run in a fresh folder for each case and with these files as its streams.
     pub fn isolated(mut self, isolation: Isolation, files: ContestFiles) -> Self {
         let home = std::path::absolute(self.folder.join(".")).unwrap_or_default();
-        let copies = if isolation == Isolation::WithCopies {
-            files_to_copy(&home, &files)
-        } else {
-            Vec::new()
-        };
-        // A word that names a file which is not copied must lead back to that file.
+        let starts_empty = isolation == Isolation::Empty;
+        // A word that names a file which the new folder lacks must lead back to that file.
         for word in &mut self.words[1..] {
             let path = home.join(&*word);
-            let is_copied = copies.contains(&path) || files.names().any(|name| name == word);
-            if !word.is_empty() && !is_copied && path.exists() {
+            let climbs = Path::new(word).components().any(|part| part == Component::ParentDir);
+            let is_contest_file = files.names().any(|name| name == word);
+            if (starts_empty || climbs) && !word.is_empty() && !is_contest_file && path.exists() {
                 *word = path.into();
             }
         }
+        let template = if starts_empty { Template::default() } else { Template::of(&home, &files) };
         if jvm::is_java(self.words[0].as_ref()) && std::env::var_os("CLASSPATH").is_none() {
             self.variables.push(("CLASSPATH".into(), home.into()));
         }
-        Self { files, copies: Some(copies), ..self }
+        Self { files, template: Some(Arc::new(template)), ..self }
     }
 
     /// The arguments go where the command has `{args}`, or else at its end.
@@ -141,16 +128,14 @@ impl Program {
     }
 
     /// Makes the folder for one case, if the program has one for each or the case brings files.
-    pub(super) fn case_folder(&self, case_files: Option<&Path>) -> io::Result<Option<TempDir>> {
-        if self.copies.is_none() && case_files.is_none() {
+    pub(super) fn case_folder(&self, case_files: Option<&Path>) -> io::Result<Option<CaseFolder>> {
+        if self.template.is_none() && case_files.is_none() {
             return Ok(None);
         }
-        let folder = temporary_folder()?;
-        for file in self.copies.iter().flatten() {
-            // A file that has gone or cannot be read is one that the program could not use either.
-            let _ = fs::copy(file, folder.path().join(file.file_name().unwrap_or_default()));
+        let folder = self.template.clone().unwrap_or_default().fresh_folder()?;
+        if let Some(files) = case_files {
+            copy_tree(files, &folder.path)?;
         }
-        case_files.map_or(Ok(()), |files| copy_folder(files, folder.path()))?;
         Ok(Some(folder))
     }
 }
@@ -178,7 +163,7 @@ impl Worker {
     ) -> Result<Execution, ExecError> {
         let Invocation { input, args, limits } = invocation;
         let folder = program.case_folder(case_files)?;
-        let folder = folder.as_ref().map(TempDir::path);
+        let folder = folder.as_ref().map(|folder| &*folder.path);
         let [input_file, output_file] = [&program.files.input, &program.files.output]
             .map(|name| Some(folder?.join(name.as_ref()?)));
         let mut stdin = input.clone();

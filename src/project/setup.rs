@@ -156,7 +156,7 @@ impl Builder {
             None => Solution::Solver(Arc::clone(&problem.name)),
             Some(Err(error)) => return SetupFault::of_solution(error).map(Err),
             Some(Ok(program)) => Solution::Program(match problem.contest_files.clone() {
-                Some(files) => program.isolated(Isolation::WithCopies, files),
+                Some(files) => program.isolated(Isolation::WithProjectFiles, files),
                 None => program,
             }),
         };

@@ -15,6 +15,7 @@ crate::trials![
     a_users_own_limits_fail_no_right_program,
     a_program_needs_one_problem_and_a_command_that_starts,
     contest_io_gives_each_case_a_fresh_folder_and_spares_the_users_files,
+    contest_files_leave_a_program_its_projects_folders_and_large_tables,
     the_config_judges_a_folder_of_problems,
     groups_earn_their_points_only_whole_and_after_those_they_require,
 ];
@@ -236,6 +237,25 @@ fn contest_io_gives_each_case_a_fresh_folder_and_spares_the_users_files() {
     );
     assert!(!project.path("scratch").exists());
     project.run("run --contest-io").exits(2).warns("--program");
+}
+
+fn contest_files_leave_a_program_its_projects_folders_and_large_tables() {
+    let project = Project::new();
+    // Every case reads three files and then spoils the small one, which the next must not notice.
+    let steps = "copy lib/deep/word w copy table.bin t copy small.in p.out append small.in spoilt";
+    let config = format!("[problem.p]\nprogram = 'act {steps}'\ncontest_files = ['p.in', 'p.out']");
+    project.write("casebook.toml", config).write("lib/deep/word", "x").write("small.in", "mine\n");
+    project.write("table.bin", vec![b'7'; 17 << 20]);
+    project.case("a", scenario("p", "", "mine", &"[[case]]\n".repeat(3)));
+    project.run("run --jobs 1").exits(0).prints("3 passed");
+    project.run_in("lib/deep", "run").exits(0);
+    assert_eq!([project.read("small.in"), project.read("lib/deep/word")], ["mine\n", "x"]);
+    assert!(project.path("table.bin").exists() && !project.path("w").exists());
+    // What is large is not copied, so its size costs nothing.
+    if cfg!(unix) {
+        let script = "test -L table.bin && test -L lib && cp small.in p.out";
+        project.run(&format!("run --program \"sh -c '{script}'\"")).exits(0);
+    }
 }
 
 fn the_config_judges_a_folder_of_problems() {

@@ -24,6 +24,11 @@ pub(crate) fn has_other_hard_links(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.nlink() > 1)
 }
 
+/// Makes a file or a folder appear under another name too, without copying it.
+pub(crate) fn link(original: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, link)
+}
+
 pub(crate) fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
 }

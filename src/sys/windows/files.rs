@@ -43,6 +43,17 @@ pub(crate) fn has_other_hard_links(path: &Path) -> bool {
     information.nNumberOfLinks > 1
 }
 
+/// Makes a file or a folder appear under another name too, without copying it. Symbolic links are
+/// not for every user here, but junctions and hard links are.
+pub(crate) fn link(original: &Path, link: &Path) -> io::Result<()> {
+    if !original.is_dir() {
+        return fs::hard_link(original, link);
+    }
+    junction::create(original, link)?;
+    // Wine reports success, and leaves an empty folder.
+    if link.is_symlink() { Ok(()) } else { Err(io::ErrorKind::Unsupported.into()) }
+}
+
 pub(super) const EXECUTABLE_EXTENSIONS: [&str; 4] = ["exe", "com", "bat", "cmd"];
 
 pub(crate) fn is_executable(path: &Path) -> bool {
