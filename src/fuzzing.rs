@@ -77,7 +77,7 @@ fn scenarios(bytes: &[u8]) {
     let Ok(folder) = tempfile::tempdir() else { return };
     let path = folder.path().join("a.toml");
     if fs::write(&path, bytes).and(fs::write(folder.path().join("a.in"), "1")).is_ok() {
-        let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &[] };
+        let loader = Loader::for_any_problem(&[]);
         assert!(!loader.load(&ScenarioFile::new(path, None)).entries.is_empty());
     }
 }

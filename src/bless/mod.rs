@@ -54,7 +54,7 @@ impl<'a> Blesser<'a> {
         mode: BlessMode,
         is_preview: bool,
     ) -> Self {
-        let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &project.shared_folders };
+        let loader = Loader::for_any_problem(&project.shared_folders);
         Self {
             mode,
             is_preview,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::{self, has_extension, name_from_here};
 use crate::project::Project;
-use crate::scenario::{Loader, ScenarioFile, discover};
+use crate::scenario::{Loader, Role, ScenarioFile, discover};
 use crate::sys;
 
 pub(super) struct SideFileUsers<'a> {
@@ -16,8 +16,8 @@ pub(super) struct SideFileUsers<'a> {
     loader: Loader<'a>,
     /// The scenarios and the folders that have been read, with links resolved.
     read: HashSet<PathBuf>,
-    /// For each side file, the scenario of each key that names it, and whether as its input.
-    users: HashMap<PathBuf, Vec<(PathBuf, bool)>>,
+    /// For each side file, the scenario of each key that names it, and in which role.
+    users: HashMap<PathBuf, Vec<(PathBuf, Role)>>,
     /// The scenarios that are too broken to tell which files they name, with their texts.
     broken: Vec<(PathBuf, String)>,
 }
@@ -58,7 +58,7 @@ impl<'a> SideFileUsers<'a> {
         }
         let users = self.users.get(file).map_or(&[][..], Vec::as_slice);
         let name = file.file_name()?.to_string_lossy();
-        if let Some((scenario, _)) = users.iter().find(|(_, is_input)| *is_input) {
+        if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == Role::Input) {
             Some(format!("{} uses the side file as an input", name_from_here(scenario)))
         } else if let [_, (scenario, _), ..] = users {
             Some(format!("another case uses the side file too, in {}", name_from_here(scenario)))
@@ -87,7 +87,7 @@ impl<'a> SideFileUsers<'a> {
             );
         }
         for side_file in loaded.side_files {
-            self.users.entry(side_file.path).or_default().push((path.clone(), side_file.is_input));
+            self.users.entry(side_file.path).or_default().push((path.clone(), side_file.role));
         }
     }
 }

@@ -197,7 +197,7 @@ fn case_in(path: &Path, context: &Context) -> Result<Option<Case>, Error> {
     };
     let project = Project::load(context.registry, Overrides::default());
     let shared_folders = project.as_ref().map_or(&[][..], |project| &project.shared_folders);
-    let mut entries = Loader { check_problem: &|_| Ok(()), shared_folders }.load(file).entries;
+    let mut entries = Loader::for_any_problem(shared_folders).load(file).entries;
     if entries.len() > 1 {
         let example = shell_word(format!(
             "{}::{}",
@@ -227,7 +227,7 @@ fn is_scenario(path: &Path) -> bool {
             .count()
             > 0
     };
-    let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &[] };
+    let loader = Loader::for_any_problem(&[]);
     let loads = || {
         loader
             .load(&ScenarioFile::new(path.to_owned(), None))

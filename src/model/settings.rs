@@ -34,16 +34,6 @@ impl Settings {
         }
     }
 
-    /// Why these cannot stand together in one table, if they cannot.
-    pub fn conflict(&self) -> Option<String> {
-        let compare =
-            self.compare.filter(|it| !it.takes_tolerance() && self.tolerance.is_some())?;
-        Some(format!(
-            "`tolerance` compares tokens, which conflicts with `compare = \"{}\"`",
-            compare.name()
-        ))
-    }
-
     /// Whether a carriage return before a line feed is part of the text.
     pub fn keeps_cr(&self) -> bool {
         matches!(self.compare, Some(Compare::Bytes | Compare::SpacedTokens))
@@ -86,7 +76,7 @@ impl Compare {
         }
     }
 
-    fn takes_tolerance(self) -> bool {
+    pub fn takes_tolerance(self) -> bool {
         matches!(self, Self::Tokens | Self::SpacedTokens)
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Package, PackageError, Test};
 use crate::files::{self, check_text, has_extension, portable_name};
 use crate::model::{Expectation, Text};
-use crate::scenario::{CONFIG_FILE, Draft, DraftText, Reader, discover, side_file_bytes};
+use crate::scenario::{CONFIG_FILE, Draft, DraftText, discover, is_plain_draft, side_file_bytes};
 use crate::text::{SharedBytes, count_lines};
 
 /// A longer text goes into a side file, which keeps the scenario readable.
@@ -104,28 +104,15 @@ fn check_target(path: &Path, content: &[u8], update: bool) -> Result<(), Package
         Ok(_) if holds(path, content) => return Ok(()),
         Ok(_) if !update => "differs; only `--update` overwrites",
         Ok(file) if !file.is_file() => "is not a regular file",
-        Ok(_) if has_extension(path, &["toml"]) && !is_as_imported(path) => {
+        Ok(_)
+            if has_extension(path, &["toml"])
+                && !files::read_raw(path).is_ok_and(|text| is_plain_draft(&text)) =>
+        {
             "has comments or keys that import does not write, which updating would lose; move it aside first"
         }
         Ok(_) => return Ok(()),
     };
     Err(PackageError::Taken { path: path.to_owned(), why })
-}
-
-/// Whether a scenario holds nothing but the keys that import writes.
-fn is_as_imported(path: &Path) -> bool {
-    const KEYS: [&str; 7] =
-        ["problem", "description", "args", "input", "input_file", "expected", "expected_file"];
-    let Ok(text) = files::read_raw(path) else { return false };
-    let (reader, fields) = Reader::parse(&text);
-    let is_in_value = |at: usize| fields.iter().any(|field| field.item.span.contains(&at));
-    let has_known_keys = fields.iter().all(|field| {
-        KEYS.iter().chain(&crate::scenario::SETTING_KEYS).any(|key| *key == field.key)
-    });
-    reader.errors.is_empty()
-        && !fields.is_empty()
-        && has_known_keys
-        && text.match_indices('#').all(|(at, _)| is_in_value(at))
 }
 
 /// Line ends do not count here, so that tests can be imported in place as their own side files.

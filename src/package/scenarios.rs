@@ -14,7 +14,7 @@ pub(super) fn read(
     files: &[PathBuf],
     shared_folders: &[PathBuf],
 ) -> (Vec<Package>, HashSet<PathBuf>) {
-    let loader = Loader { check_problem: &|_| Ok(()), shared_folders };
+    let loader = Loader::for_any_problem(shared_folders);
     let (mut problems, mut broken, mut side_files) =
         (BTreeMap::<String, Package>::new(), Vec::new(), HashSet::new());
     for path in files.iter().filter(|path| !path.ends_with(CONFIG_FILE)) {

@@ -3,8 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use toml::de::DeTable;
+
 use crate::files;
-use crate::scenario::{Field, Reader, Value};
+use crate::scenario::Item;
 use crate::sys;
 
 /// The binary that Cargo has built for the tests that are running, if this is one of them.
@@ -20,21 +22,16 @@ pub(super) fn built_for_tests(name: &str) -> Option<PathBuf> {
 /// Whether the package in this folder has a binary of this name.
 pub(super) fn has_binary(folder: &Path, name: &str) -> bool {
     let Ok(manifest) = files::read_raw(&folder.join("Cargo.toml")) else { return false };
-    let is_named = |value: &Value| {
-        let has_name = |field: &Field| {
-            field.key == "name" && matches!(&field.item.value, Value::Text(text) if text == name)
-        };
-        matches!(value, Value::Table(fields) if fields.iter().any(has_name))
+    let Ok(manifest) = DeTable::parse(&manifest).map(|it| it.into_inner()) else { return false };
+    let is_named = |table: &Item| {
+        table.get_ref().get("name").and_then(|it| it.get_ref().as_str()) == Some(name)
     };
-    let declares = |field: &Field| match (&*field.key, &field.item.value) {
-        ("package", package) => is_named(package) && folder.join("src/main.rs").exists(),
-        ("bin", Value::Array(binaries)) => binaries.iter().any(|binary| is_named(&binary.value)),
-        _ => false,
-    };
-    let has_source = [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs")]
-        .iter()
-        .any(|it| folder.join(it).exists());
-    has_source || Reader::parse(&manifest).1.iter().any(declares)
+    let has_source = |path: &str| folder.join(path).exists();
+    let binaries = manifest.get("bin").and_then(|it| it.get_ref().as_array());
+    binaries.is_some_and(|binaries| binaries.iter().any(is_named))
+        || (manifest.get("package").is_some_and(is_named) && has_source("src/main.rs"))
+        || has_source(&format!("src/bin/{name}.rs"))
+        || has_source(&format!("src/bin/{name}/main.rs"))
 }
 
 /// The executable that `cargo build --message-format json…` says that it has made.

@@ -1,96 +1,67 @@
-//! `casebook.toml`: the commands, groups and default settings of each problem.
+//! Reads `casebook.toml`.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
 use super::languages::{LanguageConfig, Languages};
+use super::problem::{Commands, GroupConfig, ProblemConfig};
 use crate::exec::CommandLine;
 use crate::files::{self, ReadError, name_of};
-use crate::model::{ContestFiles, Limits, Protocol, Settings};
-use crate::scenario::{CONFIG_FILE, Field, Item, Reader, SETTING_KEYS, Value};
-use crate::solver::{Problem, Solver};
+use crate::model::{ContestFiles, Protocol};
+use crate::scenario::{
+    CONFIG_FILE, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value, in_order, keys,
+};
 use crate::sys;
 use crate::text::{Diagnostic, did_you_mean, folded, quoted};
 
-/// The commands of a problem, each of which a flag can give too.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Commands {
-    pub build: Option<CommandLine>,
-    pub program: Option<CommandLine>,
-    pub checker: Option<CommandLine>,
-    pub checker_protocol: Option<Protocol>,
-    pub interactor: Option<CommandLine>,
-    pub interactor_protocol: Option<Protocol>,
-    pub validator: Option<CommandLine>,
-    pub generator: Option<CommandLine>,
-    pub reference: Option<CommandLine>,
-}
-
-impl Commands {
-    pub fn or(self, defaults: Self) -> Self {
-        Self {
-            build: self.build.or(defaults.build),
-            program: self.program.or(defaults.program),
-            checker: self.checker.or(defaults.checker),
-            checker_protocol: self.checker_protocol.or(defaults.checker_protocol),
-            interactor: self.interactor.or(defaults.interactor),
-            interactor_protocol: self.interactor_protocol.or(defaults.interactor_protocol),
-            validator: self.validator.or(defaults.validator),
-            generator: self.generator.or(defaults.generator),
-            reference: self.reference.or(defaults.reference),
-        }
-    }
-
-    /// The programs that judging a case may run.
-    pub fn for_judging(&self) -> impl Iterator<Item = &CommandLine> {
-        [&self.program, &self.checker, &self.interactor].into_iter().flatten()
+keys! {
+    struct FileKeys<'a> {
+        problem: Item<'a>,
+        language: Item<'a>,
+        shared_files: OneOrMore,
     }
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct ProblemConfig {
-    pub name: Arc<str>,
-    pub registered: Option<(Problem, Arc<dyn Solver>)>,
-    pub commands: Commands,
-    pub contest_files: Option<ContestFiles>,
-    /// `--contest-io` was given, so a program must have contest files.
-    pub wants_contest_files: bool,
-    /// How many times a multi-pass problem may run its solution on one case.
-    pub passes: Option<usize>,
-    pub settings: Settings,
-    pub flag_settings: Settings,
-    pub groups: Vec<GroupConfig>,
-}
-
-impl ProblemConfig {
-    /// The settings that apply where neither a flag nor a case gives one. Both limits are set.
-    pub fn defaults(&self) -> Settings {
-        let own = self
-            .registered
-            .as_ref()
-            .map_or(Limits::HELPER, |(it, _)| Limits::new(it.time_limit, it.memory_limit));
-        self.settings.or(Settings {
-            time_limit: Some(own.time),
-            memory_limit: Some(own.memory),
-            ..Settings::default()
-        })
-    }
-
-    /// Whether anything must be built or started before its cases can be judged.
-    pub fn has_commands(&self) -> bool {
-        self.commands.build.is_some() || self.commands.for_judging().next().is_some()
+keys! {
+    /// `[problem.NAME]`.
+    struct ProblemKeys<'a> {
+        program: Item<'a>,
+        build: Item<'a>,
+        contest_files: ContestFiles,
+        checker: Item<'a>,
+        checker_protocol: Protocol,
+        interactor: Item<'a>,
+        interactor_protocol: Protocol,
+        passes: Item<'a>,
+        validator: Item<'a>,
+        generator: Item<'a>,
+        reference: Item<'a>,
+        group: Tables<'a>,
+        ..settings: SettingKeys
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct GroupConfig {
-    pub name: String,
-    /// Patterns for the ends of its cases' names.
-    pub cases: Vec<String>,
-    pub points: f64,
-    pub requires: Vec<String>,
+keys! {
+    /// `[[problem.NAME.group]]`.
+    struct GroupKeys<'a> {
+        name: Cow<'a, str>,
+        cases: OneOrMore,
+        points: Item<'a>,
+        requires: OneOrMore,
+    }
+}
+
+keys! {
+    /// `[language.NAME]`.
+    struct LanguageKeys<'a> {
+        build: Item<'a>,
+        run: Item<'a>,
+        extensions: OneOrMore,
+    }
 }
 
 #[derive(Default)]
@@ -120,29 +91,22 @@ impl std::error::Error for ConfigError {}
 pub(super) fn load(root: &Path) -> Result<Config, ConfigError> {
     let path = root.join(CONFIG_FILE);
     let file = name_of(&path);
-    let errors = match files::read_raw(&path) {
-        Ok(text) => {
-            let (reader, fields) = Reader::parse(&text);
-            let mut parser = Parser { reader, root };
-            let mut config = parser.file(fields);
-            config.warnings =
-                parser.reader.warnings.iter().map(|warning| format!("{file}:{warning}")).collect();
-            match parser.reader.take_errors() {
-                errors if errors.is_empty() => return Ok(config),
-                errors => errors,
-            }
-        }
-        Err(ReadError::Io(error))
-            if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() =>
-        {
-            match misspelt_file(root) {
-                Some(why) => vec![Diagnostic::new(why)],
-                None => return Ok(Config::default()),
-            }
-        }
-        Err(error) => vec![error.diagnostic()],
+    let is_absent =
+        |error: &io::Error| error.kind() == io::ErrorKind::NotFound && !path.is_symlink();
+    let text = match files::read_raw(&path) {
+        Ok(text) => text,
+        Err(ReadError::Io(error)) if is_absent(&error) => match misspelt_file(root) {
+            Some(why) => return Err(ConfigError { file, errors: vec![Diagnostic::new(why)] }),
+            None => return Ok(Config::default()),
+        },
+        Err(error) => return Err(ConfigError { file, errors: vec![error.diagnostic()] }),
     };
-    Err(ConfigError { file, errors })
+    let (mut reader, table) = Reader::parse(&text);
+    let keys = FileKeys::read(&mut reader, table);
+    let mut config = config(&mut reader, keys, root);
+    config.warnings = reader.warnings.iter().map(|warning| format!("{file}:{warning}")).collect();
+    let errors = reader.take_errors();
+    if errors.is_empty() { Ok(config) } else { Err(ConfigError { file, errors }) }
 }
 
 /// Ignoring `Casebook.toml` would judge the registered solvers in place of the user's programs.
@@ -153,206 +117,139 @@ fn misspelt_file(root: &Path) -> Option<String> {
     Some(format!("the file is named `{}`; rename it in lower case", name.display()))
 }
 
-const PROBLEM_KEYS: [&str; 12] = [
-    "program",
-    "build",
-    "contest_files",
-    "checker",
-    "checker_protocol",
-    "interactor",
-    "interactor_protocol",
-    "passes",
-    "validator",
-    "generator",
-    "reference",
-    "group",
-];
-
-struct Parser<'a> {
-    reader: Reader<'a>,
-    root: &'a Path,
+fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Config {
+    let mut config = Config::default();
+    if let Some(Placed { value: names, span }) = keys.shared_files {
+        for name in names.0 {
+            let folder = sys::resolve(&root.join(name.trim()))
+                .map_err(|error| format!("cannot open {}: {error}", quoted(name)));
+            config.shared_folders.extend(reader.check(&span, folder));
+        }
+    }
+    for (name, keys) in named_tables::<LanguageKeys>(reader, keys.language, "language") {
+        let mut words = |item| command(reader, item, "".as_ref()).map(|it| it.words().to_vec());
+        let language = LanguageConfig {
+            build: words(keys.build),
+            run: words(keys.run),
+            extensions: keys.extensions.map(|it| it.value.0),
+        };
+        reader.check(&name.span, config.languages.configure(&name.value, language));
+    }
+    for (name, keys) in named_tables(reader, keys.problem, "problem") {
+        let problem = problem(reader, &name.value, keys, root);
+        if config.problems.insert(name.value.clone(), problem).is_some() {
+            let why = format!("{} is set up twice; letter case does not count", quoted(name.value));
+            reader.error(&name.span, why);
+        }
+    }
+    config
 }
 
-impl<'a> Parser<'a> {
-    fn file(&mut self, fields: Vec<Field<'a>>) -> Config {
-        let (mut config, root) = (Config::default(), self.root);
-        self.reader.for_each_key(
-            fields,
-            &["problem", "language", "shared_files"],
-            |reader, key, item| {
-                if key == "shared_files" {
-                    let span = item.span.clone();
-                    for name in one_or_more(reader, item) {
-                        match sys::resolve(&root.join(name.trim())) {
-                            Ok(folder) => config.shared_folders.push(folder),
-                            Err(error) => drop(reader.fail::<()>(
-                                &span,
-                                format_args!("cannot open {}: {error}", quoted(name)),
-                            )),
-                        }
-                    }
-                    return;
-                }
-                let wanted = format!("a table such as `[{key}.NAME]`");
-                for Field { key: name, key_span, item } in
-                    reader.table(item, &wanted).unwrap_or_default()
-                {
-                    let Some(fields) = reader.table(item, &wanted) else { continue };
-                    let added = match key {
-                        "language" => {
-                            config.languages.configure(&folded(&name), language(reader, fields))
-                        }
-                        _ => match config
-                            .problems
-                            .insert(folded(&name), problem(reader, root, &name, fields))
-                        {
-                            Some(_) => Err(format!(
-                                "{} is set up twice; letter case does not count",
-                                quoted(&*name)
-                            )),
-                            None => Ok(()),
-                        },
-                    };
-                    if let Err(why) = added {
-                        reader.fail::<()>(&key_span, why);
-                    }
-                }
-            },
-        );
-        config
+/// The folded name and the keys of each table such as `[problem.NAME]`.
+fn named_tables<'a, K: Keys<'a>>(
+    reader: &mut Reader<'a>,
+    parent: Option<Placed<Item<'a>>>,
+    parent_name: &str,
+) -> Vec<(Placed<String>, K)> {
+    let wanted = format!("a table such as `[{parent_name}.NAME]`");
+    let parent = parent.and_then(|it| reader.table(it.value, &wanted)).unwrap_or_default();
+    let mut tables = Vec::new();
+    for (name, item) in in_order(parent) {
+        if let Some(table) = reader.table(item, &wanted) {
+            let name = Placed { value: folded(name.get_ref()), span: name.span() };
+            tables.push((name, K::read(reader, table)));
+        }
     }
+    tables
 }
 
-fn one_or_more<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> Vec<String> {
-    match item.value {
-        Value::Array(_) => reader.texts(item).unwrap_or_default(),
-        _ => reader.text(item).into_iter().map(String::from).collect(),
-    }
+fn command<'a>(
+    reader: &mut Reader<'a>,
+    item: Option<Placed<Item<'a>>>,
+    folder: &Path,
+) -> Option<CommandLine> {
+    reader.parsed(item?.value, "a command in quotes", |text| CommandLine::parse_in(text, folder))
 }
 
 fn problem<'a>(
     reader: &mut Reader<'a>,
-    root: &Path,
     name: &str,
-    fields: Vec<Field<'a>>,
+    keys: ProblemKeys<'a>,
+    root: &Path,
 ) -> ProblemConfig {
-    let mut problem = ProblemConfig { name: folded(name).into(), ..ProblemConfig::default() };
-    let mut compare_span = 0..0;
-    reader.for_each_key(
-        fields,
-        &[&PROBLEM_KEYS[..], &SETTING_KEYS].concat(),
-        |reader, key, item| {
-            let mut command = || {
-                reader
-                    .parsed(&item, "a command in quotes", |text| CommandLine::parse_in(text, root))
-            };
-            let commands = &mut problem.commands;
-            match key {
-                "build" => commands.build = command(),
-                "program" => commands.program = command(),
-                "checker" => commands.checker = command(),
-                "interactor" => commands.interactor = command(),
-                "validator" => commands.validator = command(),
-                "generator" => commands.generator = command(),
-                "reference" => commands.reference = command(),
-                "checker_protocol" => {
-                    commands.checker_protocol =
-                        reader.parsed(&item, "a protocol in quotes", str::parse)
-                }
-                "interactor_protocol" => {
-                    commands.interactor_protocol =
-                        reader.parsed(&item, "a protocol in quotes", str::parse)
-                }
-                "passes" => {
-                    let passes = reader.number(&item, "a whole number from 1 to 100", |n| {
-                        n.fract() == 0.0 && (1.0..=100.0).contains(&n)
-                    });
-                    problem.passes = passes.map(|passes| passes as usize);
-                }
-                "contest_files" => problem.contest_files = contest_files(reader, item),
-                "group" => problem.groups = groups(reader, item),
-                _ => {
-                    if key == "compare" {
-                        compare_span = item.span.clone();
-                    }
-                    reader.setting(&mut problem.settings, key, item);
-                }
-            }
-        },
-    );
-    problem.settings.conflict().map(|conflict| reader.fail::<()>(&compare_span, conflict));
-    problem
-}
-
-fn contest_files<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> Option<ContestFiles> {
-    let span = item.span.clone();
-    let named = |name: &String| (name != "-").then(|| name.clone());
-    let files = match &reader.texts(item)?[..] {
-        [input, output] => ContestFiles::new(named(input), named(output)),
-        _ => Err("expected the names of two files: the input and the output".to_owned()),
+    let commands = Commands {
+        build: command(reader, keys.build, root),
+        program: command(reader, keys.program, root),
+        checker: command(reader, keys.checker, root),
+        checker_protocol: keys.checker_protocol.map(|it| it.value),
+        interactor: command(reader, keys.interactor, root),
+        interactor_protocol: keys.interactor_protocol.map(|it| it.value),
+        validator: command(reader, keys.validator, root),
+        generator: command(reader, keys.generator, root),
+        reference: command(reader, keys.reference, root),
     };
-    files.map_or_else(|why| reader.fail(&span, why), Some)
+    let is_count = |number: f64| number.fract() == 0.0 && (1.0..=100.0).contains(&number);
+    let passes = keys
+        .passes
+        .and_then(|it| reader.number(&it.value, "a whole number from 1 to 100", is_count));
+    reader.errors.extend(keys.settings.conflict(reader));
+    ProblemConfig {
+        name: name.into(),
+        commands,
+        contest_files: keys.contest_files.map(|it| it.value),
+        passes: passes.map(|passes| passes as usize),
+        settings: keys.settings.settings(),
+        groups: keys.group.map(|tables| groups(reader, tables.value)).unwrap_or_default(),
+        ..ProblemConfig::default()
+    }
 }
 
-fn groups<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> Vec<GroupConfig> {
-    let mut groups: Vec<(GroupConfig, _)> = Vec::new();
-    for item in reader.tables(item).unwrap_or_default() {
-        let (span, mut group, mut points) = (item.span.clone(), GroupConfig::default(), None);
-        let fields = reader.table(item, "a table of keys").unwrap_or_default();
-        reader.for_each_key(
-            fields,
-            &["name", "cases", "points", "requires"],
-            |reader, key, item| match key {
-                "name" => group.name = reader.text(item).unwrap_or_default().trim().to_owned(),
-                "cases" => group.cases = one_or_more(reader, item),
-                "requires" => group.requires = one_or_more(reader, item),
-                _ => {
-                    points = Some(
-                        reader
-                            .number(&item, "a number of points", |n| n.is_finite() && n >= 0.0)
-                            .unwrap_or(0.0),
-                    )
-                }
-            },
-        );
-        if group.name.is_empty() || group.cases.is_empty() || points.is_none() {
-            reader.fail::<()>(&span, "a group needs `name`, `cases` and `points`");
-        } else if groups.iter().any(|(other, _)| other.name == group.name) {
-            reader.fail::<()>(&span, format_args!("two groups are named {}", quoted(&group.name)));
+fn groups<'a>(reader: &mut Reader<'a>, tables: Tables<'a>) -> Vec<GroupConfig> {
+    let spans: Vec<Range<usize>> = tables.0.iter().map(Item::span).collect();
+    let groups: Vec<GroupConfig> = tables.0.into_iter().map(|it| group(reader, it)).collect();
+    let names: Vec<&str> = groups.iter().map(|group| group.name.as_str()).collect();
+    for (at, (group, span)) in groups.iter().zip(&spans).enumerate() {
+        if !group.name.is_empty() && names[..at].contains(&names[at]) {
+            reader.error(span, format_args!("two groups are named {}", quoted(&group.name)));
         }
-        groups.push((GroupConfig { points: points.unwrap_or(0.0), ..group }, span));
-    }
-    let names = || groups.iter().map(|(group, _)| group.name.as_str());
-    for (group, span) in &groups {
-        if let Some(unknown) =
-            group.requires.iter().find(|required| !names().any(|name| name == *required))
-        {
-            reader.fail::<()>(
-                span,
-                format_args!(
-                    "no group is named {}; {}",
-                    quoted(unknown),
-                    did_you_mean(unknown, names())
-                ),
-            );
+        if let Some(unknown) = group.requires.iter().find(|it| !names.contains(&it.as_str())) {
+            let advice = did_you_mean(unknown, names.iter().copied());
+            reader.error(span, format_args!("no group is named {}; {advice}", quoted(unknown)));
         }
     }
-    groups.into_iter().map(|(group, _)| group).collect()
+    groups
 }
 
-fn language<'a>(reader: &mut Reader<'a>, fields: Vec<Field<'a>>) -> LanguageConfig {
-    let mut language = LanguageConfig::default();
-    reader.for_each_key(fields, &["build", "run", "extensions"], |reader, key, item| {
-        let mut words = || {
-            reader
-                .parsed(&item, "a command in quotes", str::parse::<CommandLine>)
-                .map(|it| it.words().to_vec())
+fn group<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> GroupConfig {
+    let span = item.span();
+    let table = reader.table(item, "a table of keys").unwrap_or_default();
+    let keys = GroupKeys::read(reader, table);
+    let name = keys.name.map(|it| it.value.trim().to_owned()).unwrap_or_default();
+    let cases = keys.cases.map(|it| it.value.0).unwrap_or_default();
+    if name.is_empty() || cases.is_empty() || keys.points.is_none() {
+        reader.error(&span, "a group needs `name`, `cases` and `points`");
+    }
+    let is_points = |number: f64| number.is_finite() && number >= 0.0;
+    let points =
+        keys.points.and_then(|it| reader.number(&it.value, "a number of points", is_points));
+    let requires = keys.requires.map(|it| it.value.0).unwrap_or_default();
+    GroupConfig { name, cases, points: points.unwrap_or(0.0), requires }
+}
+
+impl<'a> Value<'a> for Protocol {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.parsed(item, "a protocol in quotes", str::parse)
+    }
+}
+
+impl<'a> Value<'a> for ContestFiles {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let span = item.span();
+        let named = |name: &String| (name != "-").then(|| name.clone());
+        let files = match &*<Arc<[String]>>::read(reader, item)? {
+            [input, output] => Self::new(named(input), named(output)),
+            _ => Err("expected the names of two files: the input and the output".to_owned()),
         };
-        match key {
-            "build" => language.build = words(),
-            "run" => language.run = words(),
-            _ => language.extensions = Some(one_or_more(reader, item)),
-        }
-    });
-    language
+        reader.check(&span, files)
+    }
 }

@@ -10,6 +10,7 @@ mod dependencies;
 mod java;
 mod languages;
 mod precompiled;
+mod problem;
 mod setup;
 mod sources;
 mod validator;
@@ -19,8 +20,9 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use build::{BuildError, BuildNotice, Builder};
 pub(crate) use cache::{cache_folder, fingerprint};
-pub(crate) use config::{Commands, ConfigError, GroupConfig, ProblemConfig};
+pub(crate) use config::ConfigError;
 pub(crate) use languages::Languages;
+pub(crate) use problem::{Commands, GroupConfig, ProblemConfig};
 pub(crate) use setup::{Helper, Judging, Setup, SetupFault, Solution};
 pub(crate) use validator::Validator;
 

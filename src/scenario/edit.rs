@@ -3,96 +3,17 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::quote::{newline_of, side_file_bytes, stored_form, text_value, word_value};
-use super::resolve::resolve;
+use super::quote::{newline_of, side_file_bytes, stored_form};
+use super::resolve::{Purpose, resolve};
+use super::target::{ExpectationKey, Place, Target};
 use super::{Entry, Loader};
 use crate::files::{self, Replacement, SIZE_LIMIT, folder_of};
 use crate::model::{Case, Expectation, SideFile, Text};
 use crate::sys::{self, Lock};
-use crate::text::{BOM, line_end};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ExpectationKey {
-    /// `expected`, `expected_file` or `expected_error`, whichever the case has.
-    Main = 0,
-    Stderr = 1,
-}
-
-/// Where an expectation is kept.
-#[derive(Clone, Debug)]
-pub(crate) enum Target {
-    Inline(Place),
-    SideFile(Arc<SideFile>),
-    /// In a default that other cases inherit too.
-    Shared,
-}
-
-/// A case's targets, in the order of [`ExpectationKey`].
-#[derive(Debug)]
-pub(super) struct Targets {
-    pub targets: [Option<Target>; 2],
-    pub is_default: [bool; 2],
-}
-
-impl Targets {
-    /// `is_shared` tells for each key whether its default serves several cases.
-    pub fn mark_shared(&mut self, is_shared: [bool; 2]) {
-        for key in (0..2).filter(|&key| self.is_default[key] && is_shared[key]) {
-            self.targets[key] = Some(Target::Shared);
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Place {
-    Value(Range<usize>),
-    /// On a new line after the one that holds this offset.
-    BelowLine(usize),
-    /// At this offset within `{ … }`, between these separators.
-    InBraces(usize, [&'static str; 2]),
-}
-
-impl Place {
-    /// Just after the table's own input, or else at its start.
-    pub(super) fn for_new_key(
-        text: &str,
-        table: Option<Range<usize>>,
-        input: Option<Range<usize>>,
-    ) -> Self {
-        match (table, input) {
-            (Some(table), input) if text[table.start..].starts_with('{') => match input {
-                Some(input) => Self::InBraces(input.end, [", ", ""]),
-                None if text[table.start + 1..].trim_start().starts_with('}') => {
-                    Self::InBraces(table.start + 1, [" ", " "])
-                }
-                None => Self::InBraces(table.start + 1, [" ", ","]),
-            },
-            (_, Some(input)) => Self::BelowLine(input.end),
-            (table, None) => Self::BelowLine(table.map_or(0, |header| header.start)),
-        }
-    }
-
-    /// The bytes to replace, and what with.
-    fn splice(&self, text: &str, output: &str) -> (Range<usize>, String) {
-        let newline = newline_of(text);
-        match *self {
-            Self::Value(ref span) => (span.clone(), text_value(output, newline)),
-            Self::BelowLine(offset) => {
-                let end = line_end(text.as_bytes(), offset);
-                let end = end - usize::from(text[..end].ends_with('\r'));
-                (end..end, format!("{newline}expected = {}", text_value(output, newline)))
-            }
-            Self::InBraces(at, [before, after]) => {
-                let value = word_value(output);
-                (at..at, format!("{before}expected = {value}{after}"))
-            }
-        }
-    }
-}
+use crate::text::BOM;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum EditError {
@@ -139,7 +60,11 @@ impl<'a> ScenarioEdit<'a> {
     }
 
     pub fn target(&self, label: &Label, key: ExpectationKey) -> Option<Target> {
-        self.entries.get(label)?.targets.as_ref()?.targets[key as usize].clone()
+        let targets = self.entries.get(label)?.targets.as_ref()?;
+        match key {
+            ExpectationKey::Main => Some(targets.main.clone()),
+            ExpectationKey::Stderr => targets.stderr.clone(),
+        }
     }
 
     pub fn newline(&self) -> &'static str {
@@ -193,7 +118,7 @@ impl<'a> ScenarioEdit<'a> {
 }
 
 fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> HashMap<Label, Entry> {
-    resolve(loader, path, text, true)
+    resolve(loader, path, text, Purpose::Editing)
         .entries
         .into_iter()
         .map(|entry| (entry.label.clone(), entry))
@@ -211,16 +136,15 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<&[u8]> {
 
 /// The text with every expectation that could be blessed made empty.
 fn without_expectations(text: &str, entries: &HashMap<Label, Entry>) -> String {
-    let targets = entries
-        .values()
-        .flat_map(|entry| &entry.targets)
-        .flat_map(|it| it.targets.iter().flatten());
-    spliced(
-        text,
-        targets.filter_map(|target| {
-            if let Target::Inline(place) = target { Some((place, "")) } else { None }
-        }),
-    )
+    let mut emptied = Vec::new();
+    for targets in entries.values().filter_map(|entry| entry.targets.as_ref()) {
+        for target in [Some(&targets.main), targets.stderr.as_ref()] {
+            if let Some(Target::Inline(place)) = target {
+                emptied.push((place, ""));
+            }
+        }
+    }
+    spliced(text, emptied.into_iter())
 }
 
 fn spliced<'p>(old: &str, changes: impl Iterator<Item = (&'p Place, &'p str)>) -> String {
@@ -301,11 +225,11 @@ mod tests {
             bom in prop::sample::select(&["", BOM][..]),
         ) {
             let old = format!("{bom}{}", layout.replace('\n', newline));
-            let loader = Loader { check_problem: &|_| Ok(()), shared_folders: &[] };
+            let loader = Loader::for_any_problem(&[]);
             let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
             let (before, stored) = (entries(&old), stored_form(&output, keeps_cr));
-            let places = before.values().map(|entry| match &entry.targets.as_ref().unwrap().targets[0] {
-                Some(Target::Inline(place)) => (place, stored.as_str()),
+            let places = before.values().map(|entry| match &entry.targets.as_ref().unwrap().main {
+                Target::Inline(place) => (place, stored.as_str()),
                 _ => panic!("every case of these layouts can be blessed"),
             });
 

@@ -1,28 +1,35 @@
 //! The scenario format: finding files, loading their cases, and writing them.
 
+mod declaration;
 mod discover;
 mod document;
 mod edit;
+mod entry;
 mod keys;
 mod load;
 mod quote;
+mod reader;
 mod resolve;
 #[cfg(feature = "cli")]
 mod schema;
 mod side_file;
 mod slips;
+mod target;
 mod values;
 mod write;
 
+pub(crate) use declaration::{Key, Keys, Slot, Value, keys};
 pub(crate) use discover::{Discovery, NoSuchPath, ScenarioFile, discover};
-pub(crate) use document::{Field, Item, Value};
-pub(crate) use edit::{EditError, ExpectationKey, ScenarioEdit, Target, rewrite_side_file};
-pub(crate) use load::{Entry, Loaded, Loader, SideFileUse};
+pub(crate) use document::Item;
+pub(crate) use edit::{EditError, ScenarioEdit, rewrite_side_file};
+pub(crate) use entry::{Entry, Loaded, Loader, Role};
 pub(crate) use quote::{side_file_bytes, word_value};
+pub(crate) use reader::{Placed, Reader, in_order};
 #[cfg(feature = "cli")]
 pub(crate) use schema::schema;
-pub(crate) use values::{Reader, SETTING_KEYS};
-pub(crate) use write::{Draft, DraftText};
+pub(crate) use target::{ExpectationKey, Target};
+pub(crate) use values::{OneOrMore, SettingKeys, Tables};
+pub(crate) use write::{Draft, DraftText, is_plain_draft};
 
 /// The project's settings. A file of this name is never a scenario.
 pub(crate) const CONFIG_FILE: &str = "casebook.toml";

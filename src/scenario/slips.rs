@@ -1,17 +1,19 @@
 //! Names the slips behind a syntax error, which the parser notices only by their effects.
 
+use toml::de::DeTable;
+
 use super::document::SyntaxError;
 use crate::text::{BOM, line_end, line_start};
 
 pub(super) fn likely_cause(text: &str, error: &SyntaxError) -> Option<String> {
     let bytes = text.as_bytes();
-    let line_at = |offset: usize| {
-        let line = &text[line_start(bytes, offset)..line_end(bytes, offset)];
-        line.trim_start_matches(BOM).trim_matches([' ', '\t', '\r'])
-    };
-    let (line, first_line) = (line_at(error.span.start.min(text.len())), line_at(error.statement));
+    let offset = error.span.start.min(text.len());
+    let line = &text[line_start(bytes, offset)..line_end(bytes, offset)];
+    let line = line.trim_start_matches(BOM).trim_matches([' ', '\t', '\r']);
     let outside_strings = line.split(['"', '\'']).next().unwrap_or_default();
-    let value = first_line.split_once('=').map(|(_, value)| value.trim());
+    let value = line.split_once('=').map(|(_, value)| value.trim());
+    let is_header = line.starts_with('[');
+    let is_value = |value: &str| DeTable::parse(&format!("key = {value}")).is_ok();
     let has_decimal_comma = |window: &[u8]| matches!(window, [b'0'..=b'9', b',', b'0'..=b'9']);
     let is_open = |quotes: &&str| text.matches(quotes).count() % 2 == 1;
     let opens_one_line = |value: &str| {
@@ -35,7 +37,9 @@ pub(super) fn likely_cause(text: &str, error: &SyntaxError) -> Option<String> {
         "this looks like a decimal comma; write a point, or put text in quotes"
     } else if let Some(quotes) = ["'''", "\"\"\""].into_iter().find(is_open) {
         return Some(format!("is a {quotes} missing? ({})", error.message));
-    } else if value.is_some_and(|value| !value.starts_with(['"', '\'', '[', '{'])) {
+    } else if is_header && DeTable::parse(line).is_ok() {
+        "this table is defined above already; put all its keys under one header"
+    } else if value.is_some_and(|it| !it.starts_with(['"', '\'', '[', '{']) && !is_value(it)) {
         "text needs quotes around it, or ''' if it has several lines"
     } else {
         return None;

@@ -1,245 +1,219 @@
-//! Reads the keys and values of a scenario or of `casebook.toml`, and collects every error.
+//! The types that keys have, and the settings that scenarios and `casebook.toml` share.
 
 use std::borrow::Cow;
-use std::fmt::Display;
-use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::document::{self, Field, Item, Value};
-use super::slips::likely_cause;
-use crate::model::{LetterCase, Settings, Tolerance};
-use crate::text::{
-    Diagnostic, LineIndex, clipped, did_you_mean, nearest, parse_size, parse_time, quoted,
-};
+use toml::de::DeValue;
 
-/// The keys that [`Reader::setting`] reads.
-pub(crate) const SETTING_KEYS: [&str; 5] =
-    ["compare", "ignore_case", "tolerance", "time_limit", "memory_limit"];
+use super::declaration::{Keys, Shape, Value, keys};
+use super::document::Item;
+use super::reader::{Placed, Reader};
+use crate::model::{Compare, LetterCase, Settings, Tolerance};
+use crate::text::{Diagnostic, folded, parse_size, parse_time};
 
-/// More errors than this are a sign that the file is not what it was taken for.
-const MOST_ERRORS: usize = 20;
-
-/// What people write in place of a key, and the key.
-const OTHER_WORDS: [(&str, &str); 14] = [
-    ("output", "expected"),
-    ("answer", "expected"),
-    ("out", "expected"),
-    ("result", "expected"),
-    ("stdout", "expected"),
-    ("expected_output", "expected"),
-    ("output_file", "expected_file"),
-    ("answer_file", "expected_file"),
-    ("stdin", "input"),
-    ("in", "input"),
-    ("stderr", "expected_stderr"),
-    ("error", "expected_error"),
-    ("timeout", "time_limit"),
-    ("solver", "problem"),
-];
-
-pub(crate) struct Reader<'a> {
-    pub(super) text: &'a str,
-    pub(super) lines: LineIndex<'a>,
-    pub errors: Vec<Diagnostic>,
-    pub warnings: Vec<Diagnostic>,
+keys! {
+    pub(crate) struct SettingKeys {
+        /// What counts when texts are compared.
+        compare: Compare,
+        /// Whether letter case does not count.
+        ignore_case: LetterCase,
+        /// How far a number may be from the expected one.
+        tolerance: Tolerance,
+        /// CPU time, such as "2s" or "500ms".
+        #[mistakes("timeout")]
+        time_limit: Duration,
+        /// Peak memory, such as "256MiB".
+        memory_limit: Size,
+    }
 }
 
-impl<'a> Reader<'a> {
-    /// Also gives the top-level fields, as far as any syntax error.
-    pub fn parse(text: &'a str) -> (Self, Vec<Field<'a>>) {
-        let mut reader =
-            Self { text, lines: LineIndex::new(text), errors: Vec::new(), warnings: Vec::new() };
-        let (fields, error) = document::parse(text);
-        if let Some(error) = error {
-            let message = likely_cause(text, &error).unwrap_or(error.message);
-            reader.fail::<()>(&error.span, message);
+impl SettingKeys {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            compare: self.compare.as_ref().map(|it| it.value),
+            tolerance: self.tolerance.as_ref().map(|it| it.value),
+            letter_case: self.ignore_case.as_ref().map(|it| it.value),
+            time_limit: self.time_limit.as_ref().map(|it| it.value),
+            memory_limit: self.memory_limit.as_ref().map(|it| it.value.0),
         }
-        (reader, fields)
     }
 
-    /// Records an error.
-    pub fn fail<T>(&mut self, span: &Range<usize>, message: impl Display) -> Option<T> {
-        if self.errors.len() < MOST_ERRORS {
-            self.errors.push(self.lines.error(span.clone(), clipped(&message.to_string(), 400)));
+    /// Why these cannot stand together in one table, if they cannot.
+    pub fn conflict(&self, reader: &Reader) -> Option<Diagnostic> {
+        let Placed { value: compare, span } = self.compare.as_ref()?;
+        if self.tolerance.is_none() || compare.takes_tolerance() {
+            return None;
         }
-        None
+        let name = compare.name();
+        let message =
+            format!("`tolerance` compares tokens, which conflicts with `compare = \"{name}\"`");
+        Some(reader.lines.error(span.clone(), message))
+    }
+}
+
+/// Any value at all, for a key whose owner reads it later.
+impl<'a> Value<'a> for Item<'a> {
+    fn read(_: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        Some(item)
+    }
+}
+
+impl<'a> Value<'a> for Cow<'a, str> {
+    const SHAPE: Shape = Shape::Text;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.text(item)
+    }
+}
+
+impl<'a> Value<'a> for Arc<str> {
+    const SHAPE: Shape = Shape::Text;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.text(item).map(Arc::from)
+    }
+}
+
+impl<'a> Value<'a> for Arc<[String]> {
+    const SHAPE: Shape = Shape::Texts;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let items = reader.array(item, "an array, in [brackets]")?;
+        Some(items.into_iter().filter_map(|item| reader.text(item)).map(String::from).collect())
+    }
+}
+
+/// A text, or an array of them.
+#[derive(Default)]
+pub(crate) struct OneOrMore(pub Vec<String>);
+
+impl<'a> Value<'a> for OneOrMore {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        if item.get_ref().is_array() {
+            Some(Self(<Arc<[String]>>::read(reader, item)?.to_vec()))
+        } else {
+            Some(Self(vec![reader.text(item)?.into_owned()]))
+        }
+    }
+}
+
+/// The tables under `[[double brackets]]`, which are read one at a time.
+pub(crate) struct Tables<'a>(pub Vec<Item<'a>>);
+
+impl<'a> Value<'a> for Tables<'a> {
+    const SHAPE: Shape = Shape::Tables;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.array(item, "tables under `[[double brackets]]`").map(Self)
     }
 
-    pub fn check<T>(&mut self, item: &Item, result: Result<T, String>) -> Option<T> {
-        result.map_or_else(|message| self.fail(&item.span, message), Some)
+    /// `[[case]]` and `[[Case]]` in one file are meant as one array.
+    fn merge(&mut self, second: Self) -> bool {
+        self.0.extend(second.0);
+        self.0.sort_by_key(|table| table.span().start);
+        true
     }
+}
 
-    /// The errors, in the order of the file.
-    pub fn take_errors(&mut self) -> Vec<Diagnostic> {
-        self.errors.sort_by_key(|error| error.line);
-        self.errors.dedup_by(|a, b| a.line == b.line && a.message == b.message);
-        std::mem::take(&mut self.errors)
+/// Why a case is marked. It is `None` for `false`, which overrides a default.
+pub(super) struct Reason(pub Option<Arc<str>>);
+
+impl<'a> Value<'a> for Reason {
+    const SHAPE: Shape = Shape::Text;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        Some(Self(match item.get_ref().as_bool() {
+            Some(is_set) => is_set.then(|| "no reason is given".into()),
+            None => Some(reader.text(item)?.into()),
+        }))
     }
+}
 
-    /// Visits each field whose key is known. A key may be in any letter case, and have `-` for `_`.
-    pub fn for_each_key(
-        &mut self,
-        fields: Vec<Field<'a>>,
-        known: &[&'static str],
-        mut visit: impl FnMut(&mut Self, &'static str, Item<'a>),
-    ) {
-        let mut seen = 0_u64;
-        for Field { key, key_span, item } in fields {
-            let plain = || key.trim().to_lowercase().replace(['-', ' '], "_");
-            let position = |key: &str| known.iter().position(|&name| name == key);
-            match position(&key).or_else(|| position(&plain())) {
-                Some(at) if seen & 1 << at == 0 => {
-                    seen |= 1 << at;
-                    visit(self, known[at], item);
-                }
-                Some(at) => {
-                    self.fail::<()>(&key_span, format_args!("duplicate key `{}`", known[at]));
-                }
-                None => {
-                    let other = OTHER_WORDS
-                        .iter()
-                        .find(|(word, meant)| *word == plain() && known.contains(meant));
-                    let advice = match other
-                        .map(|(_, meant)| *meant)
-                        .or_else(|| nearest(&key, known.iter().copied()))
-                    {
-                        Some(meant) => format!("did you mean `{meant}`?"),
-                        None if known.contains(&"input") => {
-                            "`casebook schema` lists the keys".to_owned()
-                        }
-                        None => did_you_mean(&key, known.iter().copied()),
-                    };
-                    self.fail::<()>(
-                        &key_span,
-                        format_args!("unknown key {}; {advice}", quoted(&*key)),
-                    );
-                }
+impl<'a> Value<'a> for i32 {
+    const SHAPE: Shape = Shape::Integer;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let is_whole = |number: f64| f64::from(number as i32) == number;
+        reader.number(&item, "a whole number", is_whole).map(|number| number as i32)
+    }
+}
+
+impl<'a> Value<'a> for Compare {
+    const SHAPE: Shape = Shape::Comparison;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.parsed(item, "a comparison in quotes", str::parse)
+    }
+}
+
+impl<'a> Value<'a> for LetterCase {
+    const SHAPE: Shape = Shape::LetterCase;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        match item.get_ref() {
+            DeValue::Boolean(true) => Some(Self::Ignored),
+            DeValue::Boolean(false) => Some(Self::Counts),
+            DeValue::String(text) if folded(text) == "ascii" => Some(Self::IgnoredInAscii),
+            _ => reader.expected(&item, "`true`, `false` or \"ascii\""),
+        }
+    }
+}
+
+impl<'a> Value<'a> for Duration {
+    const SHAPE: Shape = Shape::Quoted;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.parsed(item, "a time with its unit, in quotes, such as \"2s\"", parse_time)
+    }
+}
+
+pub(crate) struct Size(u64);
+
+impl<'a> Value<'a> for Size {
+    const SHAPE: Shape = Shape::Quoted;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let wanted = "a size with its unit, in quotes, such as \"256MiB\"";
+        reader.parsed(item, wanted, parse_size).map(Self)
+    }
+}
+
+keys! {
+    pub(super) struct BoundKeys<'a> {
+        absolute: Item<'a>,
+        relative: Item<'a>,
+    }
+}
+
+impl<'a> Value<'a> for Tolerance {
+    const SHAPE: Shape = Shape::Tolerance;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let span = item.span();
+        let wanted = "a number such as 1e-6, or { absolute = …, relative = … }";
+        let tolerance = match item.get_ref() {
+            DeValue::Table(table) if table.is_empty() => {
+                Err("a tolerance needs `absolute`, `relative` or both")
             }
-        }
-    }
-
-    fn expected<T>(&mut self, item: &Item, wanted: &str) -> Option<T> {
-        let found = match item.value {
-            Value::Array(_) => "an array".to_owned(),
-            Value::Table(_) => "a table".to_owned(),
-            _ => quoted(&self.text[item.span.clone()]),
+            DeValue::Table(table) => {
+                let bounds = BoundKeys::read(reader, table.clone());
+                let mut number = |bound: Option<Placed<Item>>| match bound {
+                    Some(bound) => reader.number(&bound.value, "a number such as 1e-6", |_| true),
+                    None => Some(0.0),
+                };
+                Ok(Self::new(number(bounds.absolute)?, number(bounds.relative)?))
+            }
+            DeValue::String(text) if text.contains(',') => {
+                Err("this has a decimal comma; write a number with a point, and no quotes")
+            }
+            _ => Ok(reader.number(&item, wanted, |_| true).map(|it| Self::new(it, it))?),
         };
-        self.fail(&item.span, format_args!("expected {wanted}, found {found}"))
-    }
-
-    /// A text. A number or the like stands for itself, exactly as it is typed.
-    pub fn text(&mut self, item: Item<'a>) -> Option<Cow<'a, str>> {
-        match item.value {
-            Value::Text(text) => Some(text),
-            Value::Array(_) | Value::Table(_) => self.expected(&item, "text in quotes"),
-            _ => Some(self.text[item.span].into()),
-        }
-    }
-
-    /// A text that stands for something else.
-    pub fn parsed<T>(
-        &mut self,
-        item: &Item,
-        wanted: &str,
-        parse: impl FnOnce(&str) -> Result<T, String>,
-    ) -> Option<T> {
-        match &item.value {
-            Value::Text(text) => self.check(item, parse(text)),
-            _ => self.expected(item, wanted),
-        }
-    }
-
-    pub fn number(
-        &mut self,
-        item: &Item,
-        wanted: &str,
-        is_allowed: impl FnOnce(f64) -> bool,
-    ) -> Option<f64> {
-        match item.value {
-            Value::Number(number) if is_allowed(number) => Some(number),
-            _ => self.expected(item, wanted),
-        }
-    }
-
-    pub fn texts(&mut self, item: Item<'a>) -> Option<Vec<String>> {
-        let Value::Array(items) = item.value else {
-            return self.expected(&item, "an array, in [brackets]");
-        };
-        Some(items.into_iter().filter_map(|item| self.text(item)).map(String::from).collect())
-    }
-
-    pub fn table(&mut self, item: Item<'a>, wanted: &str) -> Option<Vec<Field<'a>>> {
-        let Value::Table(fields) = item.value else { return self.expected(&item, wanted) };
-        Some(fields)
-    }
-
-    pub fn tables(&mut self, item: Item<'a>) -> Option<Vec<Item<'a>>> {
-        let Value::Array(items) = item.value else {
-            return self.expected(&item, "tables under `[[double brackets]]`");
-        };
-        Some(items)
-    }
-
-    /// Reads one of [`SETTING_KEYS`].
-    pub fn setting(&mut self, settings: &mut Settings, key: &str, item: Item<'a>) {
-        match key {
-            "compare" => {
-                settings.compare = self.parsed(&item, "a comparison in quotes", str::parse)
-            }
-            "ignore_case" => {
-                settings.letter_case = match &item.value {
-                    Value::Boolean(true) => Some(LetterCase::Ignored),
-                    Value::Boolean(false) => Some(LetterCase::Counts),
-                    Value::Text(text) if text.trim().eq_ignore_ascii_case("ascii") => {
-                        Some(LetterCase::IgnoredInAscii)
-                    }
-                    _ => self.expected(&item, "`true`, `false` or \"ascii\""),
-                }
-            }
-            "tolerance" => settings.tolerance = self.tolerance(item),
-            "time_limit" => {
-                let wanted = "a time with its unit, in quotes, such as \"2s\"";
-                settings.time_limit = self.parsed(&item, wanted, parse_time);
-            }
-            _ => {
-                let wanted = "a size with its unit, in quotes, such as \"256MiB\"";
-                settings.memory_limit = self.parsed(&item, wanted, parse_size);
-            }
-        }
-    }
-
-    fn tolerance(&mut self, item: Item<'a>) -> Option<Tolerance> {
-        let span = item.span.clone();
-        let bounds = match item.value {
-            Value::Number(bound) => [Some(bound); 2],
-            Value::Table(fields) => {
-                let (mut bounds, errors) = ([None; 2], self.errors.len());
-                self.for_each_key(fields, &["absolute", "relative"], |reader, key, item| {
-                    bounds[usize::from(key == "relative")] =
-                        reader.number(&item, "a number such as 1e-6", |_| true);
-                });
-                Some(bounds).filter(|_| self.errors.len() == errors)?
-            }
-            Value::Text(ref text) if text.contains(',') => {
-                return self.fail(
-                    &span,
-                    "this has a decimal comma; write a number with a point, and no quotes",
-                );
-            }
-            _ => {
-                return self
-                    .expected(&item, "a number such as 1e-6, or { absolute = …, relative = … }");
-            }
-        };
-        if bounds == [None; 2] {
-            return self.fail(&span, "a tolerance needs `absolute`, `relative` or both");
-        }
-        let Some(tolerance) = Tolerance::new(bounds[0].unwrap_or(0.0), bounds[1].unwrap_or(0.0))
-        else {
-            return self.fail(&span, "a tolerance must be finite and not negative");
-        };
-        if self.warnings.len() < MOST_ERRORS {
-            self.warnings
-                .extend(tolerance.warning().map(|warning| self.lines.error(span, warning)));
+        let tolerance = reader.check(&span, tolerance)?;
+        let tolerance =
+            reader.check(&span, tolerance.ok_or("a tolerance must be finite and not negative"))?;
+        if let Some(warning) = tolerance.warning() {
+            reader.warn(&span, warning);
         }
         Some(tolerance)
     }

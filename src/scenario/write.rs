@@ -1,6 +1,7 @@
 //! Writes a new scenario of one case.
 
 use super::quote::{stored_form, text_value, word_value};
+use super::{Keys, Reader, SettingKeys};
 use crate::model::{LetterCase, Settings};
 use crate::text::{write_size, write_time};
 
@@ -56,6 +57,21 @@ impl<'a> Draft<'a> {
         ]
         .concat()
     }
+}
+
+/// Whether a scenario holds nothing that a draft of its case would leave out, such as a comment.
+pub(crate) fn is_plain_draft(text: &str) -> bool {
+    let (reader, table) = Reader::parse(text);
+    let is_written = |key: &str| {
+        let key = key.trim_end_matches("_file");
+        ["problem", "description", "args", "input", "expected"].contains(&key)
+            || SettingKeys::default().slot(key).is_some()
+    };
+    let is_in_value = |at: usize| table.values().any(|value| value.span().contains(&at));
+    reader.errors.is_empty()
+        && !table.is_empty()
+        && table.keys().all(|key| is_written(key.get_ref()))
+        && text.match_indices('#').all(|(at, _)| is_in_value(at))
 }
 
 fn settings_lines(settings: &Settings) -> String {

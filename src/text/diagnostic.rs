@@ -10,12 +10,14 @@ pub(crate) struct Diagnostic {
     pub message: String,
     pub line: usize,
     pub snippet: Option<Box<Snippet>>,
+    /// It follows from any misspelling of that key, and is then not worth showing.
+    pub is_about_missing_key: bool,
 }
 
 impl Diagnostic {
     /// About a file as a whole.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), line: 1, snippet: None }
+        Self { message: message.into(), line: 1, snippet: None, is_about_missing_key: false }
     }
 
     /// This error, with a reason added to its message.
@@ -66,7 +68,7 @@ impl<'a> LineIndex<'a> {
         let offset = span.start.min(self.text.trim_end().len());
         let line = self.line_of(offset);
         let snippet = Snippet::at_offset(self.text.as_bytes(), line, offset, span.len(), 60);
-        Diagnostic { message: message.into(), line, snippet: Some(Box::new(snippet)) }
+        Diagnostic { line, snippet: Some(Box::new(snippet)), ..Diagnostic::new(message) }
     }
 }
 

@@ -144,6 +144,13 @@ fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
         ("expected = ''\ntime_limit = 2", 4, "a time with its unit"),
         ("expected = ''\nmemory_limit = '256'", 4, "such as \"256MiB\""),
         ("expected = ''\nprogram = 'rm x'", 4, "unknown key `program`"),
+        ("expected = ''\n[tolerance]\nabsolute = 1\n[tolerance]", 6, "defined above already"),
+        ("expected = ''\ntolerance = { absolute = 1 }\ntolerance.relative = 0", 5, "inline table"),
+        ("expected = ''\ncase = [{}]\n[[case]]", 5, "defined above already"),
+        ("expected = 3-1", 3, "text needs quotes"),
+        ("expected = 0x", 3, "text in quotes"),
+        ("expected = 8\nexpected = 8", 4, "duplicate key"),
+        ("expected = 8\nExpected = 8", 4, "duplicate key"),
         ("case = []", 3, "no case"),
         ("[case]", 3, "[[double brackets]]"),
         ("[[case]]\nname = '2'\n[[case]]", 5, "two cases are named `2`"),
@@ -254,6 +261,9 @@ fn a_file_is_read_as_people_type_it() {
     project.case("c", "problem = 'echo'\ninput = '1.5'\nexpected = 1.50");
     project.case("d", "problem = 'unwritten'\ninput_file = 'later.in'\nexpected = ''\nskip = true");
     project.run("run --format json").verdicts(&["pass", "pass", "wrong-answer", "skipped"]);
+    let cases = "[[case]]\nname = 'x'\n[[Case]]\nname = 'y'\n[[case]]\n";
+    let run = project.case("e", passing() + cases).run("run scenarios/e.toml --format json");
+    assert_eq!(run.field("name"), ["x", "y", "3"].map(|name| format!("scenarios/e.toml::{name}")));
 }
 
 fn all_of_a_files_errors_are_shown_at_once() {
@@ -268,6 +278,8 @@ fn all_of_a_files_errors_are_shown_at_once() {
         .prints("`input`?")
         .prints("`tokens`?")
         .prints("a time with its unit");
+    project.case("a", "problem = 'othello'\ninptu = ''\nexpected = 8 8");
+    project.run("run").exits(2).prints("`input`?").prints("needs quotes").never_says("is missing");
 }
 
 fn a_failing_case_hints_at_slips_in_its_quoting() {

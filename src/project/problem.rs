@@ -1,0 +1,86 @@
+//! What the registry, `casebook.toml` and the flags together say of one problem.
+
+use std::sync::Arc;
+
+use crate::exec::CommandLine;
+use crate::model::{ContestFiles, Limits, Protocol, Settings};
+use crate::solver::{Problem, Solver};
+
+/// The commands of a problem, each of which a flag can give too.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Commands {
+    pub build: Option<CommandLine>,
+    pub program: Option<CommandLine>,
+    pub checker: Option<CommandLine>,
+    pub checker_protocol: Option<Protocol>,
+    pub interactor: Option<CommandLine>,
+    pub interactor_protocol: Option<Protocol>,
+    pub validator: Option<CommandLine>,
+    pub generator: Option<CommandLine>,
+    pub reference: Option<CommandLine>,
+}
+
+impl Commands {
+    pub fn or(self, defaults: Self) -> Self {
+        Self {
+            build: self.build.or(defaults.build),
+            program: self.program.or(defaults.program),
+            checker: self.checker.or(defaults.checker),
+            checker_protocol: self.checker_protocol.or(defaults.checker_protocol),
+            interactor: self.interactor.or(defaults.interactor),
+            interactor_protocol: self.interactor_protocol.or(defaults.interactor_protocol),
+            validator: self.validator.or(defaults.validator),
+            generator: self.generator.or(defaults.generator),
+            reference: self.reference.or(defaults.reference),
+        }
+    }
+
+    /// The programs that judging a case may run.
+    pub fn for_judging(&self) -> impl Iterator<Item = &CommandLine> {
+        [&self.program, &self.checker, &self.interactor].into_iter().flatten()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ProblemConfig {
+    pub name: Arc<str>,
+    pub registered: Option<(Problem, Arc<dyn Solver>)>,
+    pub commands: Commands,
+    pub contest_files: Option<ContestFiles>,
+    /// `--contest-io` was given, so a program must have contest files.
+    pub wants_contest_files: bool,
+    /// How many times a multi-pass problem may run its solution on one case.
+    pub passes: Option<usize>,
+    pub settings: Settings,
+    pub flag_settings: Settings,
+    pub groups: Vec<GroupConfig>,
+}
+
+impl ProblemConfig {
+    /// The settings that apply where neither a flag nor a case gives one. Both limits are set.
+    pub fn defaults(&self) -> Settings {
+        let own = self
+            .registered
+            .as_ref()
+            .map_or(Limits::HELPER, |(it, _)| Limits::new(it.time_limit, it.memory_limit));
+        self.settings.or(Settings {
+            time_limit: Some(own.time),
+            memory_limit: Some(own.memory),
+            ..Settings::default()
+        })
+    }
+
+    /// Whether anything must be built or started before its cases can be judged.
+    pub fn has_commands(&self) -> bool {
+        self.commands.build.is_some() || self.commands.for_judging().next().is_some()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GroupConfig {
+    pub name: String,
+    /// Patterns for the ends of its cases' names.
+    pub cases: Vec<String>,
+    pub points: f64,
+    pub requires: Vec<String>,
+}

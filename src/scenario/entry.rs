@@ -1,0 +1,71 @@
+//! What loading a scenario file takes, and what it gives.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::target::Targets;
+use crate::model::Case;
+use crate::text::Diagnostic;
+
+/// A case, with what is needed to select it even if it is invalid.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    /// Its name or number within its file.
+    pub label: Option<String>,
+    /// As it is written. Without one, nothing can tell whether the entry is wanted.
+    pub problem: Option<Arc<str>>,
+    pub tags: Option<Arc<[String]>>,
+    /// The reason for skipping it. A skipped case may be invalid, as it need not be finished.
+    pub skip: Option<Arc<str>>,
+    pub case: Result<Arc<Case>, Vec<Diagnostic>>,
+    pub(super) targets: Option<Box<Targets>>,
+}
+
+impl Entry {
+    pub(super) fn invalid_file(errors: Vec<Diagnostic>) -> Self {
+        Self {
+            label: None,
+            problem: None,
+            tags: None,
+            skip: None,
+            case: Err(errors),
+            targets: None,
+        }
+    }
+}
+
+/// Everything in one scenario file.
+#[derive(Debug, Default)]
+pub(crate) struct Loaded {
+    pub entries: Vec<Entry>,
+    pub warnings: Vec<Diagnostic>,
+    /// Each side file, once for each key that names it.
+    pub side_files: Vec<SideFileUse>,
+}
+
+#[derive(Debug)]
+pub(crate) struct SideFileUse {
+    /// With links resolved.
+    pub path: PathBuf,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Input,
+    Answer,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loader<'a> {
+    /// Says why a problem cannot be run, if it cannot.
+    pub check_problem: &'a (dyn Fn(&str) -> Result<(), String> + Sync),
+    /// The folders in which any scenario's side files may lie, with links resolved.
+    pub shared_folders: &'a [PathBuf],
+}
+
+impl<'a> Loader<'a> {
+    pub fn for_any_problem(shared_folders: &'a [PathBuf]) -> Self {
+        Self { check_problem: &|_| Ok(()), shared_folders }
+    }
+}
