@@ -67,7 +67,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
                         &answerer.solution,
                         Invocation { input: &input, args: &args.args, limits },
                     )?,
-                    Err(compile_error) => Execution::empty(Ending::NotRun(compile_error)),
+                    Err(compile_error) => Execution::empty(Ending::Crashed(compile_error)),
                 };
             match choose(&input, &execution, keeps_cr, context)? {
                 Some(chosen) => chosen,

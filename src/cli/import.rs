@@ -92,11 +92,18 @@ fn import_one(
     context: &Context,
 ) -> Result<usize, Error> {
     let imported = import(package, problem, into, update);
-    let (lines, lost) = config_lines(package, problem, root);
+    let crate::package::ConfigLines { text: lines, has_groups, lost } =
+        config_lines(package, problem, root);
     let refusals = package.refusals.iter().map(|refusal| &refusal.message);
     let of_tests = imported.iter().flat_map(|imported| &imported.left_out);
-    for line in
-        package.left_out.iter().chain(&package.notes).chain(refusals).chain(&lost).chain(of_tests)
+    for line in package
+        .left_out
+        .iter()
+        .chain(&package.unlabelled)
+        .chain(&package.notes)
+        .chain(refusals)
+        .chain(&lost)
+        .chain(of_tests)
     {
         context.tell("not imported", visible(line));
     }
@@ -141,7 +148,7 @@ fn import_one(
             format!("To judge them as their package does, add to {CONFIG_FILE}:\n\n{lines}\nNext:")
         }
     };
-    let score = if lines.contains(".group]]") { " --score" } else { "" };
+    let score = if has_groups { " --score" } else { "" };
     print(format!(
         "Imported {} into {folder}{others}. {next}\n\n  {} run {folder}{program}{score}\n",
         counted(new, "case"),

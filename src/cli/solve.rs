@@ -112,7 +112,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     eprint(visible_lines(&execution.stderr.with_lf()));
     match &execution.ending {
         Ending::Exited(0) => {}
-        Ending::NotRun(why) => return Err(Error::Usage(why.clone())),
+        Ending::NotRun(why) => return Err(Error::Usage(why.to_string())),
         ending => {
             eprint(visible_lines(&execution.stdout.with_lf()));
             let hint = args

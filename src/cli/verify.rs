@@ -107,7 +107,7 @@ impl Verifier<'_> {
         let layout = self.style.layout;
         self.say(&format!("{}\n", paint(layout.palette.strong, visible(&package.shown_as))));
         self.reporter.flush()?;
-        for unlabelled in package.left_out.iter().filter(|note| note.contains("submissions/")) {
+        for unlabelled in &package.unlabelled {
             self.reporter.tell("warning", unlabelled);
         }
         let mut problem = prepare(package, self.project, &self.builder, self.context)?;

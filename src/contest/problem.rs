@@ -110,7 +110,7 @@ impl ContestProblem {
             Ok(program) => Ok(Arc::new(self.setup(program))),
             Err(BuildError::Unsupported(why)) => Err(SetupFault {
                 verdict: Verdict::Skipped,
-                message: format!("{name} is skipped: {}", why.replace(&name, "it")),
+                message: format!("{name} is skipped: {why}"),
             }),
             Err(error) => Err(SetupFault::of_solution(error)?),
         };

@@ -7,7 +7,7 @@ use super::process::{Process, records};
 use super::protocol::{CallOutcome, CallResult, Record, TIME_SLICE};
 use super::worker::lost_worker;
 use super::{ExecError, Worker};
-use crate::model::{Ending, Execution, LimitExceeded, Usage};
+use crate::model::{Ending, Execution, LimitExceeded, NotRun, Usage};
 use crate::solver::InputError;
 use crate::sys::Exit;
 use crate::text::show_size;
@@ -142,7 +142,7 @@ pub(super) fn execution_of(outcome: CallOutcome, text: Vec<u8>) -> Execution {
             Ending::Rejected(InputError::new(message()).at(line, column))
         }
         CallOutcome::Panicked => Ending::Crashed(message()),
-        CallOutcome::NotRun => Ending::NotRun(message()),
+        CallOutcome::NotRun => Ending::NotRun(NotRun::Unsuited(message())),
     };
     Execution::empty(ending)
 }

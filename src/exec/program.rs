@@ -14,7 +14,7 @@ use super::protocol::{self, Launch, Record, Request, TICK};
 use super::worker::lost_worker;
 use super::{CommandLine, ExecError, Isolation, Worker, jvm};
 use crate::model::{
-    ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, OUTPUT_LIMIT, Usage,
+    ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, NotRun, OUTPUT_LIMIT, Usage,
 };
 use crate::sys::{self, Collector, Pump, locked};
 use crate::text::SharedBytes;
@@ -267,7 +267,7 @@ impl Worker {
         (execution.stdout, execution.stderr) = (locked(&stdout).take(), locked(&stderr).take());
         execution.ending = match (records(&log).last().transpose()?, exit) {
             (Some(Record::ProgramNotStarted(reason)), _) => {
-                Ending::NotRun(format!("cannot start `{}`: {reason}", program.name))
+                Ending::NotRun(NotRun::CannotStart { program: program.name.clone(), reason })
             }
             (Some(Record::ProgramEnded(result)), _) => {
                 execution.usage = Usage { time: result.time, memory: Some(result.memory) };

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use super::process::Process;
-use crate::model::Ending;
+use crate::model::{Ending, NotRun};
 use crate::sys::{Exit, interruption};
 use crate::text::Excerpt;
 
@@ -98,7 +98,5 @@ pub(super) fn lost_worker(exit: &Exit, cancel: &Cancel) -> Result<Ending, ExecEr
     // The same signal may be on its way to the runner, and then the case is simply unfinished.
     std::thread::sleep(Duration::from_millis(50));
     cancel.check()?;
-    Ok(Ending::NotRun(format!(
-        "the case was not judged, as casebook's worker was stopped from outside: {exit}"
-    )))
+    Ok(Ending::NotRun(NotRun::WorkerStopped(exit.clone())))
 }

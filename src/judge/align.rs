@@ -172,8 +172,12 @@ mod tests {
         width: Option<usize>,
     ) -> Option<Vec<Row>> {
         let settings = Settings { compare: Some(compare), ..Settings::default() };
-        let difference =
-            Difference::between("output", &settings, &expected.into(), &actual.into())?;
+        let difference = Difference::between(
+            crate::judge::Stream::Output,
+            &settings,
+            &expected.into(),
+            &actual.into(),
+        )?;
         let mut rows = Vec::new();
         make_rows(&difference, width, &mut |row| rows.push(row));
         Some(rows)

@@ -71,13 +71,12 @@ pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
             )
         },
         Ok(Decision::Rejected) => {
-            Judgement::new(Verdict::WrongAnswer, format!("wrong answer, says the {role}{gist}"))
+            let rest = format!("says the {role}{gist}");
+            Judgement::with_lead(Verdict::WrongAnswer, "wrong answer, ", rest)
         }
-        Err(cause) => {
-            Judgement::new(Verdict::CheckerError, format!("the {role} failed: {cause}{gist}"))
-        }
+        Err(cause) => Judgement::helper_failed(role, cause + &gist),
     };
-    Judgement { remarks, ..judgement }
+    Judgement { remarks, could_not_start: run.execution.could_not_start(), ..judgement }
 }
 
 fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {

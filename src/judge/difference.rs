@@ -5,10 +5,24 @@ use super::pattern;
 use crate::model::{Compare, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stream {
+    Output,
+    Errors,
+}
+
+impl Stream {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Output => "output",
+            Self::Errors => "standard error",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Difference {
-    /// The stream's name in a message.
-    pub stream: &'static str,
+    pub stream: Stream,
     pub(super) comparison: Comparison,
     pub(super) expected: SharedBytes,
     /// Against a pattern, the parts of the output that match are replaced by their wildcards.
@@ -19,7 +33,7 @@ pub(crate) struct Difference {
 
 impl Difference {
     pub(super) fn between(
-        stream: &'static str,
+        stream: Stream,
         settings: &Settings,
         expected: &SharedBytes,
         actual: &SharedBytes,
@@ -46,19 +60,21 @@ impl Difference {
             Compare::Tokens => Mode::Tokens(settings.tolerance),
             Compare::SpacedTokens => Mode::SpacedTokens(settings.tolerance),
         };
-        let (comparison, is_pattern) =
-            (Comparison { mode, letter_case }, compare == Compare::Pattern);
+        let comparison = Comparison { mode, letter_case };
+        let is_pattern = compare == Compare::Pattern;
         // A pattern that does not match must fail, whatever its updated form looks like.
         let at_start = is_pattern.then_some(Mismatch { expected: Some(0), actual: Some(0) });
         let first = comparison.first_mismatch(&expected, &actual).or(at_start)?;
         Some(Self { stream, comparison, expected, actual, first, is_pattern })
     }
 
-    pub(super) fn headline(&self) -> String {
-        let Self { stream, expected, actual, first, .. } = self;
+    /// The words that only say that the answer is wrong, and the rest of the message.
+    pub(super) fn headline(&self) -> (&'static str, String) {
+        let Self { expected, actual, first, .. } = self;
+        let stream = self.stream.name();
         let line_of = |text: &[u8], offset: usize| count_newlines(&text[..offset]) + 1;
         let detail = match (first.expected, first.actual) {
-            _ if actual.is_empty() => return format!("wrong answer: there is no {stream}"),
+            _ if actual.is_empty() => return ("wrong answer: ", format!("there is no {stream}")),
             (Some(_), None) => format!(": the {stream} ends too soon"),
             (None, _) => format!(": the {stream} goes on too long"),
             (Some(wanted), Some(found)) => {
@@ -76,9 +92,12 @@ impl Difference {
             Some(offset) => line_of(actual, offset),
             None => line_of(expected, first.expected.unwrap_or(0)),
         };
-        match self.is_pattern {
-            true => format!("wrong answer in the {stream}, at line {line} of the pattern{detail}"),
-            false => format!("wrong answer at {stream} line {line}{detail}"),
+        if self.is_pattern {
+            ("wrong answer in ", format!("the {stream}, at line {line} of the pattern{detail}"))
+        } else if self.stream == Stream::Output {
+            ("wrong answer at output ", format!("line {line}{detail}"))
+        } else {
+            ("wrong answer at ", format!("{stream} line {line}{detail}"))
         }
     }
 }

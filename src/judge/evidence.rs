@@ -1,6 +1,6 @@
 //! What a report shows of a case, cut down to a size that can wait its turn in memory.
 
-use super::{Diff, Difference, Expected, Judgement, Requirements, align};
+use super::{Diff, Difference, Expected, Judgement, Requirements, Stream, align};
 use crate::model::{Ending, Execution};
 use crate::text::{Diagnostic, Excerpt, Snippet};
 
@@ -32,8 +32,7 @@ pub(crate) struct Evidence {
     pub input: Option<Excerpt>,
     /// The place of an error in the input.
     pub rejected: Option<Snippet>,
-    /// Each diff, with the name of its stream.
-    pub diffs: Vec<(&'static str, Diff)>,
+    pub diffs: Vec<(Stream, Diff)>,
     /// Further texts, each under a label.
     pub texts: Vec<(&'static str, Excerpt)>,
     pub notes: Vec<String>,
@@ -76,7 +75,7 @@ impl Evidence {
             }
         }
         evidence.add_log("checker", &judgement.remarks, detail);
-        if detail.show_output || !has_diff("standard error") {
+        if detail.show_output || !has_diff(Stream::Errors) {
             evidence.add_log("printed", &execution.stderr.with_lf(), detail);
         }
         evidence
@@ -107,7 +106,7 @@ fn notes_on(difference: &Difference) -> impl Iterator<Item = String> {
     [
         looser.map(|keys| format!("this would pass with {keys}")),
         first.code_points(expected, actual),
-        not_text.then(|| format!("the {stream} is not UTF-8; \\xNN stands for a byte")),
+        not_text.then(|| format!("the {} is not UTF-8; \\xNN stands for a byte", stream.name())),
     ]
     .into_iter()
     .flatten()

@@ -12,11 +12,13 @@ mod tolerance;
 mod words;
 
 pub(crate) use checker::{CheckerRun, Feedback, judge_checker, judge_interaction};
-pub(crate) use difference::Difference;
+pub(crate) use difference::{Difference, Stream};
 pub(crate) use evidence::{Detail, Evidence};
 pub(crate) use hints::{escape_hint, quoting_hints};
 pub(crate) use pattern::updated_pattern;
 pub(crate) use rows::{Diff, Line, Row};
+
+use std::fmt::Display;
 
 use crate::model::{Credit, Ending, Execution, LetterCase, LimitExceeded, Settings, Verdict};
 use crate::text::{SharedBytes, quoted};
@@ -39,11 +41,17 @@ pub(crate) struct Requirements {
     pub settings: Settings,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Judgement {
     pub verdict: Verdict,
     /// The cause. It is empty for a pass.
     pub message: String,
+    /// The start of the message, if that only repeats the verdict.
+    pub lead: &'static str,
+    /// Whether the solution, the checker or the interactor could not be started.
+    pub could_not_start: bool,
+    /// For a `CheckerError`: `checker` or `interactor`, and what went wrong with it.
+    pub helper_fault: Option<(&'static str, String)>,
     /// What it earned, if a checker or a solver gave it a score.
     pub credit: Option<Credit>,
     /// What the checker or the interactor said.
@@ -53,16 +61,25 @@ pub(crate) struct Judgement {
 
 impl Judgement {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        let (remarks, differences) = Default::default();
-        Self { verdict, message: message.into(), credit: None, remarks, differences }
+        Self { verdict, message: message.into(), ..Self::default() }
+    }
+
+    fn with_lead(verdict: Verdict, lead: &'static str, rest: impl Display) -> Self {
+        Self { lead, ..Self::new(verdict, format!("{lead}{rest}")) }
+    }
+
+    /// `role` is `checker` or `interactor`.
+    pub fn helper_failed(role: &'static str, cause: String) -> Self {
+        let message = format!("the {role} failed: {cause}");
+        Self { helper_fault: Some((role, cause)), ..Self::new(Verdict::CheckerError, message) }
     }
 
     fn pass() -> Self {
         Self::new(Verdict::Pass, "")
     }
 
-    fn wrong(why: impl std::fmt::Display) -> Self {
-        Self::new(Verdict::WrongAnswer, format!("wrong answer: {why}"))
+    fn wrong(why: impl Display) -> Self {
+        Self::with_lead(Verdict::WrongAnswer, "wrong answer: ", why)
     }
 
     /// This judgement for a case that is marked `xfail` for a reason.
@@ -89,7 +106,9 @@ impl Requirements {
     pub fn judge(&self, execution: &Execution) -> Judgement {
         self.judge_ending(execution).unwrap_or_else(|| {
             let stdout = match &self.expected {
-                Expected::Output(expected) => self.compare("output", expected, &execution.stdout),
+                Expected::Output(expected) => {
+                    self.compare(Stream::Output, expected, &execution.stdout)
+                }
                 _ => None,
             };
             judge_differences(stdout.into_iter().chain(self.stderr_difference(execution)))
@@ -105,23 +124,25 @@ impl Requirements {
     pub fn judge_ending(&self, execution: &Execution) -> Option<Judgement> {
         let ending = &execution.ending;
         Some(match (ending, &self.expected) {
-            (Ending::NotRun(why), _) => Judgement::new(Verdict::Invalid, why),
+            (Ending::NotRun(why), _) => Judgement {
+                could_not_start: execution.could_not_start(),
+                ..Judgement::new(Verdict::Invalid, why.to_string())
+            },
             (Ending::Limit(exceeded), _) => {
                 Judgement::new(verdict_for(*exceeded), ending.to_string())
             }
             (Ending::NoAnswer(reason), _) => Judgement::wrong(reason),
             (Ending::Rejected(error), Expected::Rejection(wanted)) => {
-                match self.contains(&error.to_string(), wanted.trim()) {
-                    true => {
-                        return Some(self.judge_stderr(execution).unwrap_or_else(Judgement::pass));
-                    }
-                    false => Judgement::wrong(format_args!(
-                        "the rejection does not contain {}",
-                        quoted(wanted.trim())
-                    )),
+                if self.contains(&error.to_string(), wanted.trim()) {
+                    self.judge_stderr(execution).unwrap_or_else(Judgement::pass)
+                } else {
+                    let wanted = quoted(wanted.trim());
+                    Judgement::wrong(format_args!("the rejection does not contain {wanted}"))
                 }
             }
-            (Ending::Rejected(_), _) => Judgement::new(Verdict::BadInput, ending.to_string()),
+            (Ending::Rejected(error), _) => {
+                Judgement::with_lead(Verdict::BadInput, "input rejected: ", error)
+            }
             (Ending::Exited(code), Expected::Rejection(wanted)) if *code == self.exit_code => {
                 let wanted = quoted(wanted.trim());
                 Judgement::wrong(format_args!("solved, but expected a rejection with {wanted}"))
@@ -131,18 +152,18 @@ impl Requirements {
                 Judgement::wrong(format_args!("{ending}, but `exit_code` is {}", self.exit_code))
             }
             (Ending::Exited(_) | Ending::Crashed(_), _) => {
-                Judgement::new(Verdict::Crash, format!("crash: {ending}"))
+                Judgement::with_lead(Verdict::Crash, "crash: ", ending)
             }
         })
     }
 
     fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
-        self.compare("standard error", self.stderr.as_ref()?, &execution.stderr)
+        self.compare(Stream::Errors, self.stderr.as_ref()?, &execution.stderr)
     }
 
     fn compare(
         &self,
-        stream: &'static str,
+        stream: Stream,
         expected: &SharedBytes,
         actual: &SharedBytes,
     ) -> Option<Difference> {
@@ -159,8 +180,8 @@ impl Requirements {
 fn judge_differences(differences: impl IntoIterator<Item = Difference>) -> Judgement {
     let differences: Vec<_> = differences.into_iter().collect();
     match differences.first().map(Difference::headline) {
-        Some(headline) => {
-            Judgement { differences, ..Judgement::new(Verdict::WrongAnswer, headline) }
+        Some((lead, rest)) => {
+            Judgement { differences, ..Judgement::with_lead(Verdict::WrongAnswer, lead, rest) }
         }
         None => Judgement::pass(),
     }
@@ -191,7 +212,12 @@ mod tests {
             (Ending::Exited(0), output(), 3, Verdict::WrongAnswer),
             (Ending::Crashed("a signal".into()), output(), 3, Verdict::Crash),
             (Ending::Limit(LimitExceeded::Allocation), output(), 0, Verdict::MemoryLimit),
-            (Ending::NotRun("gone".into()), output(), 0, Verdict::Invalid),
+            (
+                Ending::NotRun(crate::model::NotRun::Unsuited("gone".into())),
+                output(),
+                0,
+                Verdict::Invalid,
+            ),
             (rejected(), output(), 0, Verdict::BadInput),
             (rejected(), Expected::Rejection("column 2: too".into()), 0, Verdict::Pass),
             (rejected(), Expected::Rejection("small".into()), 0, Verdict::WrongAnswer),

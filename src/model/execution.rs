@@ -39,6 +39,10 @@ impl Execution {
         Self { ending, stdout, stderr, usage }
     }
 
+    pub fn could_not_start(&self) -> bool {
+        matches!(self.ending, Ending::NotRun(NotRun::CannotStart { .. }))
+    }
+
     pub fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
     }
@@ -61,8 +65,19 @@ pub(crate) enum Ending {
     /// A signal, a panic or the like, in words.
     Crashed(String),
     Limit(LimitExceeded),
-    /// It could not be started, or was stopped from outside. This is never the solution's fault.
-    NotRun(String),
+    NotRun(NotRun),
+}
+
+/// Why there was no run to judge. This is never the solution's fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum NotRun {
+    #[error("cannot start `{program}`: {reason}")]
+    CannotStart { program: String, reason: String },
+    #[error("the case was not judged, as casebook's worker was stopped from outside: {0}")]
+    WorkerStopped(Exit),
+    /// The solver cannot take this call, as when it is given arguments and takes none.
+    #[error("{0}")]
+    Unsuited(String),
 }
 
 impl From<Exit> for Ending {
@@ -80,7 +95,8 @@ impl fmt::Display for Ending {
             Self::Exited(code) => write!(f, "exited with code {code}"),
             Self::Rejected(error) => write!(f, "input rejected: {error}"),
             Self::Limit(exceeded) => exceeded.fmt(f),
-            Self::NoAnswer(why) | Self::Crashed(why) | Self::NotRun(why) => f.write_str(why),
+            Self::NoAnswer(why) | Self::Crashed(why) => f.write_str(why),
+            Self::NotRun(why) => why.fmt(f),
         }
     }
 }

@@ -11,7 +11,7 @@ mod text;
 mod verdict;
 
 pub(crate) use case::{Case, Expectation, PackageDetails, ScoreRule};
-pub(crate) use execution::{Ending, Execution, Invocation, Usage};
+pub(crate) use execution::{Ending, Execution, Invocation, NotRun, Usage};
 pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use protocol::{ContestFiles, Protocol};

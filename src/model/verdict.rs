@@ -1,7 +1,8 @@
 //! The verdicts, and how each counts.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Verdict {
+    #[default]
     Pass,
     WrongAnswer,
     BadInput,

@@ -11,9 +11,19 @@ use crate::scenario::word_value;
 use crate::sys;
 use crate::text::rounded;
 
-/// The lines, which are empty if none is needed, and what they cannot express. `root` is the project's.
-pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> (String, Vec<String>) {
-    let (mut lines, mut lost) = (String::new(), Vec::new());
+pub(crate) struct ConfigLines {
+    /// It is empty if no line is needed.
+    pub text: String,
+    pub has_groups: bool,
+    /// What the lines cannot express.
+    pub lost: Vec<String>,
+}
+
+/// `root` is the project's.
+pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> ConfigLines {
+    let mut lines = String::new();
+    let mut lost = Vec::new();
+    let mut has_groups = false;
     let mut lose = |what: &str| lost.push(format!("{}: {what}", package.shown_as));
     let details =
         || package.tests.iter().filter_map(|test| test.case.as_ref().ok()?.package.as_ref());
@@ -21,23 +31,17 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> (St
     if details().any(|other| other.checker_args != flags) {
         lose("its validator's flags differ between tests, which only `judge` can honour");
     }
-    let command =
-        |sources: &Sources| {
-            let path = name_of(&relative_to(&absolute(&sources.path), &absolute(root)));
+    let command = |sources: &Sources| {
+        let quote = |word: &String| sys::quote_word(word.as_bytes(), true);
+        let mut words =
+            vec![quote(&name_of(&relative_to(&absolute(&sources.path), &absolute(root))))];
+        if !flags.is_empty() {
             // The validator's own flags follow the three files that it is given.
-            let words = [path]
-                .into_iter()
-                .chain((!flags.is_empty()).then(|| "{args}".to_owned()))
-                .chain(flags.iter().cloned());
-            word_value(
-                &words
-                    .map(|word| {
-                        if word == "{args}" { word } else { sys::quote_word(word.as_bytes(), true) }
-                    })
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
-        };
+            words.push("{args}".to_owned());
+            words.extend(flags.iter().map(quote));
+        }
+        word_value(&words.join(" "))
+    };
     for (key, sources) in
         [("checker", package.checkers.first()), ("interactor", package.interactor.as_ref())]
     {
@@ -61,8 +65,10 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> (St
         let stems: Vec<String> =
             package.tests.iter().map(|test| free_stem(&test.stem, &mut taken)).collect();
         match flattened(root, &stems, root) {
-            Some(groups) => lines
-                .extend(groups.iter().map(|group| format!("\n[[problem.{key}.group]]\n{group}"))),
+            Some(groups) => {
+                has_groups = !groups.is_empty();
+                lines.extend(groups.iter().map(|it| format!("\n[[problem.{key}.group]]\n{it}")));
+            }
             None => lose(
                 "its way of scoring cannot be written as groups, so only `judge` gives its marks",
             ),
@@ -83,9 +89,12 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> (St
             "it states no time limit; `casebook verify` derives one, to set as `time_limit`",
         ),
     ] {
-        is_lost.then(|| lose(what));
+        if is_lost {
+            lose(what);
+        }
     }
-    (if lines.is_empty() { lines } else { format!("[problem.{key}]\n{lines}") }, lost)
+    let text = if lines.is_empty() { lines } else { format!("[problem.{key}]\n{lines}") };
+    ConfigLines { text, has_groups, lost }
 }
 
 /// The keys of groups whose points add up to this group's. `None` if there are no such groups.

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use choose::choose_for;
-pub(crate) use config_lines::config_lines;
+pub(crate) use config_lines::{ConfigLines, config_lines};
 pub(crate) use find::{Found, Search};
 pub(crate) use import::{Imported, import};
 pub(crate) use label::{Label, LabelledSolution, Rule};
@@ -108,6 +108,8 @@ pub(crate) struct Package {
     pub notes: Vec<String>,
     /// The files that are no part of any test, and why.
     pub left_out: Vec<String>,
+    /// A message for each of its solutions that has no label, and so cannot be verified.
+    pub unlabelled: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -262,7 +262,7 @@ fn find_tool(worker: &mut Worker, name: &str, root: &Path) -> Option<Tool> {
 pub(super) fn failure_of(what: &str, execution: &Execution) -> String {
     let said = crate::text::bytes_with_lf([&*execution.stdout, &execution.stderr].concat());
     match &execution.ending {
-        Ending::NotRun(why) => why.clone(),
+        Ending::NotRun(why) => why.to_string(),
         ending => format!("{what} {ending}{}", Excerpt::ends_of(&said, 30, 5, 300).on_new_lines()),
     }
 }

@@ -158,7 +158,7 @@ impl<'a> Compilation<'a> {
             (originals(&execution.stdout).into(), originals(&execution.stderr).into());
         match execution.ending {
             Ending::Exited(0) => Ok([&*execution.stdout, &execution.stderr].concat()),
-            Ending::NotRun(why) => Err(BuildError::Unsupported(why)),
+            Ending::NotRun(why) => Err(BuildError::Unsupported(why.to_string())),
             _ => Err(BuildError::Failed(failure_of(
                 &format!("{name} does not compile: the compiler"),
                 &execution,

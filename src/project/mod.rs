@@ -30,7 +30,7 @@ use crate::model::{ContestFiles, Settings};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
 use crate::solver::Registry;
 use crate::sys;
-use crate::text::{did_you_mean, folded, quoted};
+use crate::text::{did_you_mean, folded, nearest, quoted};
 
 /// What the command line says, for every problem.
 #[derive(Clone, Debug, Default)]
@@ -113,8 +113,10 @@ impl Project {
     }
 
     pub fn unknown(&self, name: &str) -> String {
-        let suggestion = did_you_mean(name, self.problems().map(|problem| &*problem.name));
-        let otherwise = if suggestion.ends_with('?') { "" } else { "; any other needs a program" };
+        let names = || self.problems().map(|problem| &*problem.name);
+        let suggestion = did_you_mean(name, names());
+        let is_slip = nearest(name, names()).is_some();
+        let otherwise = if is_slip { "" } else { "; any other needs a program" };
         format!("unknown problem {}; {suggestion}{otherwise}", quoted(name))
     }
 }

@@ -7,13 +7,13 @@ use unicode_width::UnicodeWidthStr;
 
 use super::palette::paint;
 use super::{Layout, Palette};
-use crate::judge::{Diff, Line, Row};
+use crate::judge::{Diff, Line, Row, Stream};
 use crate::text::{counted, spelled_out, visible_bytes};
 
 /// In a line no wider than this, the eye finds the difference unaided.
 const GLANCE: usize = 16;
 
-pub(super) fn draw(out: &mut dyn Write, stream: &str, diff: &Diff, layout: &Layout) {
+pub(super) fn draw(out: &mut dyn Write, stream: Stream, diff: &Diff, layout: &Layout) {
     let palette = &layout.palette;
     let digits = diff.last_line.to_string().len();
     let gutter = |expected: Option<usize>, actual: Option<usize>| {
@@ -23,10 +23,10 @@ pub(super) fn draw(out: &mut dyn Write, stream: &str, diff: &Diff, layout: &Layo
     };
     let blank = " ".repeat(2 * digits + 8);
     let mut put = |line: String| _ = out.write_str(&layout.fit(&line, blank.len() + 2));
-    let of_stream = if stream == "output" {
+    let of_stream = if stream == Stream::Output {
         String::new()
     } else {
-        paint(palette.faint, format_args!("  ({stream})"))
+        paint(palette.faint, format_args!("  ({})", stream.name()))
     };
     put(format!(
         "{blank}{}  {}{of_stream}",

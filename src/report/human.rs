@@ -167,16 +167,7 @@ impl<'a> Human<'a> {
 
 /// The message, without the words that the verdict beside it already says.
 fn reason(result: &CaseResult) -> String {
-    let message = short_message(&result.message);
-    let repeated = [
-        "wrong answer at output ",
-        "wrong answer at ",
-        "wrong answer: ",
-        "wrong answer, ",
-        "crash: ",
-        "input rejected: ",
-    ];
-    repeated.iter().find_map(|words| message.strip_prefix(words)).unwrap_or(&message).to_owned()
+    short_message(result.message.strip_prefix(result.lead).unwrap_or(&result.message))
 }
 
 fn keep_greatest<T: Ord>(record: &mut Option<(T, String)>, amount: T, name: &str) {

@@ -168,8 +168,7 @@ impl Executor {
                 _ => None,
             };
             if let Some(fault) = fault {
-                judgement =
-                    Judgement::new(Verdict::CheckerError, format!("the checker failed: {fault}"));
+                judgement = Judgement::helper_failed("checker", fault);
             }
             let mut evaluation = Evaluation::new(execution, judgement);
             evaluation.notes.extend((judging.passes > 1).then(|| format!("this was pass {pass}")));

@@ -21,6 +21,8 @@ pub(crate) struct CaseResult {
     pub verdict: Verdict,
     /// The cause, or the reason for a skip. It is empty for a pass.
     pub message: String,
+    /// The start of the message, if that only repeats the verdict.
+    pub lead: &'static str,
     pub usage: Usage,
     /// Whether an outside program was judged.
     pub is_program: bool,
@@ -63,6 +65,7 @@ impl CaseResult {
             problem,
             verdict: Verdict::Pass,
             message: String::new(),
+            lead: "",
             usage: Usage::default(),
             is_program: false,
             credit: None,
@@ -111,8 +114,7 @@ impl CaseResult {
     pub fn evaluated(self, case: &PreparedCase, evaluation: &Evaluation, detail: Detail) -> Self {
         let Evaluation { execution, judgement, dialogue, notes } = evaluation;
         // A program that cannot be started fails in the same way for every case.
-        let is_setup_fault = judgement.message.contains("cannot start `")
-            && !judgement.verdict.is_solutions_failure();
+        let is_setup_fault = judgement.could_not_start;
         let evidence = if judgement.verdict.is_bad() && !is_setup_fault {
             let mut evidence =
                 Evidence::of_failure(&case.input, &case.requirements, execution, judgement, detail);
@@ -126,6 +128,7 @@ impl CaseResult {
         Self {
             usage: execution.usage,
             is_program: case.setup.is_program() && !is_setup_fault,
+            lead: judgement.lead,
             credit: judgement.credit,
             is_setup_fault,
             evidence: evidence.map(Box::new),

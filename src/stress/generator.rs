@@ -39,7 +39,7 @@ pub(super) fn run(
     ) {
         (Ending::Exited(0), Ok(text)) => return Ok(text.to_owned()),
         (Ending::Exited(0), Err(_)) => format!("`{shown}` wrote an input that is not UTF-8"),
-        (Ending::NotRun(why), _) => why.clone(),
+        (Ending::NotRun(why), _) => why.to_string(),
         (ending, _) => format!("`{shown}` {ending}"),
     };
     Err(helper_failed("generator", cause, &execution.stderr, None))

@@ -107,20 +107,13 @@ impl<'a> Tester<'a> {
         };
         let case = self.case(&self.test.setup, bytes, Expected::Output(expected.clone().into()));
         let evaluation = self.executor.evaluate(&case)?;
-        let message = &evaluation.judgement.message;
-        match evaluation.judgement.verdict {
+        let judgement = &evaluation.judgement;
+        if let Some((role, cause)) = &judgement.helper_fault {
+            return Err(helper_failed(role, cause, &[], Some(&input.text)));
+        }
+        match judgement.verdict {
             Verdict::Pass => Ok(Trial::Passed),
-            Verdict::Invalid => Err(helper_failed("program", message, &[], None)),
-            Verdict::CheckerError => {
-                let role =
-                    if message.starts_with("the interactor") { "interactor" } else { "checker" };
-                Err(helper_failed(
-                    role,
-                    message.trim_start_matches(&format!("the {role} failed: ")),
-                    &[],
-                    Some(&input.text),
-                ))
-            }
+            Verdict::Invalid => Err(helper_failed("program", &judgement.message, &[], None)),
             _ => Ok(Trial::Failed(Box::new(Counterexample {
                 input: input.clone(),
                 expected,

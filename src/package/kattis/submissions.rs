@@ -107,7 +107,7 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
                     is_accepted,
                 }),
                 None => package
-                    .left_out
+                    .unlabelled
                     .push(format!("{}: its folder is not a label", package.show(&sources.path))),
             }
         }
