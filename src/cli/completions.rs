@@ -18,9 +18,12 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     let is_plain = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
     let names: Vec<String> =
         context.registry.problems().map(|problem| problem.name.clone()).filter(is_plain).collect();
-    let offer = |arg: clap::Arg| match arg.get_id() == "problem" && !names.is_empty() {
-        true => arg.value_parser(PossibleValuesParser::new(names.clone())),
-        false => arg,
+    let offer = |arg: clap::Arg| {
+        if arg.get_id() == "problem" && !names.is_empty() {
+            arg.value_parser(PossibleValuesParser::new(names.clone()))
+        } else {
+            arg
+        }
     };
     let mut command = command().mut_subcommands(|subcommand| subcommand.mut_args(offer));
     let mut script = Vec::new();

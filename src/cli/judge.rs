@@ -319,12 +319,13 @@ fn wanted_tests(
             );
         }
     }
-    match wanted.is_empty() {
-        true => Err(Error::Usage(format!(
+    if wanted.is_empty() {
+        Err(Error::Usage(format!(
             "no case was run: {} has no test to judge",
             problem.package.shown_as
-        ))),
-        false => Ok(wanted),
+        )))
+    } else {
+        Ok(wanted)
     }
 }
 
@@ -392,8 +393,9 @@ fn finish(
         _ => pipeline.reporter.finish(summary)?,
     }
     pipeline.reporter.flush()?;
-    match summary.ran() + summary.counts.invalid == 0 && !summary.is_interrupted {
-        true => Err(Error::Usage("no case was run: every solution or case is skipped".to_owned())),
-        false => Ok(()),
+    if summary.ran() + summary.counts.invalid == 0 && !summary.is_interrupted {
+        Err(Error::Usage("no case was run: every solution or case is skipped".to_owned()))
+    } else {
+        Ok(())
     }
 }

@@ -25,9 +25,10 @@ pub(super) fn command() -> String {
             .collect();
         return format!("cargo run{options} --");
     }
-    match find_on_path(&name).is_some_and(|found| is_same_file(&found, &executable)) {
-        true => shell_word(name),
-        false => shell_word(env::args_os().next().unwrap_or_default().as_encoded_bytes()),
+    if find_on_path(&name).is_some_and(|found| is_same_file(&found, &executable)) {
+        shell_word(name)
+    } else {
+        shell_word(env::args_os().next().unwrap_or_default().as_encoded_bytes())
     }
 }
 

@@ -18,12 +18,13 @@ pub(super) enum Decision {
 }
 
 pub(super) fn check_terminal() -> Result<(), Error> {
-    match io::stdin().is_terminal() && io::stdout().is_terminal() {
-        true => Ok(()),
-        false => Err(Error::Usage(
+    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+        Ok(())
+    } else {
+        Err(Error::Usage(
             "`--review` needs a terminal; without one, use `--bless --dry-run` and `--bless`"
                 .to_owned(),
-        )),
+        ))
     }
 }
 

@@ -269,9 +269,10 @@ fn find_files(
     }
     let paths = if args.paths.is_empty() { &vec![project.scenario_folder()] } else { &args.paths };
     let mut found = discover(paths).map_err(|error| {
-        match args.paths.is_empty() && discover(&[".".into()]).is_ok_and(|it| it.has_test_inputs) {
-            true => Error::Usage(format!("{error}; {}", about_test_files(context))),
-            false => error.into(),
+        if args.paths.is_empty() && discover(&[".".into()]).is_ok_and(|it| it.has_test_inputs) {
+            Error::Usage(format!("{error}; {}", about_test_files(context)))
+        } else {
+            error.into()
         }
     })?;
     if !project.root.as_os_str().is_empty() {
@@ -312,12 +313,13 @@ fn check_programs(project: &Project, contents: &SuiteContents) -> Result<(), Err
         )));
     }
     let has_program = |name: &String| project.problem_or_new(name).commands.program.is_some();
-    match project.flags.contest_io
+    if project.flags.contest_io
         && !contents.problems.is_empty()
         && !contents.problems.iter().any(has_program)
     {
-        true => Err(Error::Usage(flags::CONTEST_IO_NEEDS_PROGRAM.to_owned())),
-        false => Ok(()),
+        Err(Error::Usage(flags::CONTEST_IO_NEEDS_PROGRAM.to_owned()))
+    } else {
+        Ok(())
     }
 }
 

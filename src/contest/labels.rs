@@ -72,9 +72,9 @@ fn check_rule(rule: &Rule, result: &SolutionResult, package: &Package) -> Result
 
 /// The points of the outermost groups that a pattern matches.
 fn collect_scores(score: &GroupScore, pattern: Option<&str>, found: &mut Vec<f64>) {
-    match pattern.is_none_or(|pattern| !score.name.is_empty() && glob_matches(pattern, &score.name))
-    {
-        true => found.push(score.points),
-        false => score.groups.iter().for_each(|inner| collect_scores(inner, pattern, found)),
+    if pattern.is_none_or(|pattern| !score.name.is_empty() && glob_matches(pattern, &score.name)) {
+        found.push(score.points)
+    } else {
+        score.groups.iter().for_each(|inner| collect_scores(inner, pattern, found))
     }
 }

@@ -119,13 +119,14 @@ impl<'a> Marking<'a> {
 
     /// A case may have started before it became needless. This makes the report the same either way.
     pub fn without_needless(&self, result: CaseResult) -> CaseResult {
-        match self.is_needless(result.position.part) {
-            true => CaseResult {
+        if self.is_needless(result.position.part) {
+            CaseResult {
                 position: result.position,
                 ..CaseResult::new(result.file(), result.label(), result.problem.clone())
             }
-            .with(Verdict::Skipped, NEEDLESS),
-            false => result,
+            .with(Verdict::Skipped, NEEDLESS)
+        } else {
+            result
         }
     }
 

@@ -59,9 +59,12 @@ impl CommandLine {
 
     /// Every path that the command may read, those within the script of `sh -c '…'` included.
     pub fn named_paths(&self) -> Vec<PathBuf> {
-        let split = |word: &String| match self.folder.join(word).exists() {
-            true => vec![word.clone()],
-            false => sys::split_command(word).unwrap_or_default(),
+        let split = |word: &String| {
+            if self.folder.join(word).exists() {
+                vec![word.clone()]
+            } else {
+                sys::split_command(word).unwrap_or_default()
+            }
         };
         let words: Vec<String> = self.words.iter().flat_map(split).collect();
         let is_output = |at: usize| at > 0 && ["-o", ">", ">>"].contains(&words[at - 1].as_str());

@@ -104,9 +104,10 @@ impl Process {
         }
         let started = Instant::now();
         while started.elapsed() < PATIENCE {
-            let has_ended = match self.os.requests.wait(TICK) {
-                true => !matches!(self.os.requests.read(&mut [0; 4096]), Ok(1..)),
-                false => self.os.has_ended(),
+            let has_ended = if self.os.requests.wait(TICK) {
+                !matches!(self.os.requests.read(&mut [0; 4096]), Ok(1..))
+            } else {
+                self.os.has_ended()
             };
             if has_ended {
                 break;

@@ -83,9 +83,10 @@ impl Printer {
         };
         self.passed += usize::from(event == "ok");
         self.ignored += usize::from(event == "ignored");
-        let output = match result.verdict.is_bad() {
-            true => failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout),
-            false => passing_output(result, &self.layout),
+        let output = if result.verdict.is_bad() {
+            failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout)
+        } else {
+            passing_output(result, &self.layout)
         };
         let at_once = if result.verdict.is_bad() { "" } else { &output };
         match self.format {

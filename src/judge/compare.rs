@@ -122,9 +122,12 @@ impl Comparison {
 
     /// Compares two words, or two lines if the mode is not by tokens.
     pub(super) fn pieces_match(self, expected: &[u8], actual: &[u8]) -> bool {
-        let same_letters = || match expected.is_ascii() && actual.is_ascii() {
-            true => expected.eq_ignore_ascii_case(actual),
-            false => fold(self.letter_case, expected) == fold(self.letter_case, actual),
+        let same_letters = || {
+            if expected.is_ascii() && actual.is_ascii() {
+                expected.eq_ignore_ascii_case(actual)
+            } else {
+                fold(self.letter_case, expected) == fold(self.letter_case, actual)
+            }
         };
         expected == actual
             || (self.ignores_case() && same_letters())

@@ -81,10 +81,10 @@ impl Difference {
                 let [wanted, found] = [(expected, wanted), (actual, found)]
                     .map(|(text, offset)| &text[line_start(text, offset)..line_end(text, offset)]);
                 // Long lines, and lines that look alike, are left to the diff.
-                match wanted.len() + found.len() <= 24 && wanted.trim_ascii() != found.trim_ascii()
-                {
-                    true => format!(": expected {}, got {}", quoted(wanted), quoted(found)),
-                    false => String::new(),
+                if wanted.len() + found.len() <= 24 && wanted.trim_ascii() != found.trim_ascii() {
+                    format!(": expected {}, got {}", quoted(wanted), quoted(found))
+                } else {
+                    String::new()
                 }
             }
         };

@@ -78,9 +78,8 @@ pub(crate) fn updated_pattern(pattern: &[u8], text: &[u8], letter_case: LetterCa
     let (old, new) = (lines(pattern), lines(text));
     let is_match =
         |i: usize, j: usize| parsed[i].as_ref().is_some_and(|it| accepts(it, folded_lines[j]));
-    let paired = |i: usize, j: usize| match is_match(i, j) {
-        true => old[i].to_vec(),
-        false => updated_line(old[i], new[j]),
+    let paired = |i: usize, j: usize| {
+        if is_match(i, j) { old[i].to_vec() } else { updated_line(old[i], new[j]) }
     };
     let ended = |lines: Vec<Vec<u8>>| {
         lines.into_iter().flat_map(|line| line.into_iter().chain([b'\n'])).collect()

@@ -122,12 +122,13 @@ impl Search<'_> {
         let has_tests =
             found.packages.len() > before || loose.tests.iter().any(super::Test::has_answer);
         for zip in zips {
-            match opens_zips && !has_tests {
-                true => self.add(found, &zip, &loose.show(&zip), false)?,
-                false => loose.leave_out(
+            if opens_zips && !has_tests {
+                self.add(found, &zip, &loose.show(&zip), false)?
+            } else {
+                loose.leave_out(
                     &zip,
                     "a zip file beside other tests is read only if it is named itself",
-                ),
+                )
             }
         }
         found.left_out.append(&mut loose.left_out);

@@ -54,12 +54,11 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
 
 /// A path that the manifest gives, which must stay within the package.
 fn inside(package: &Package, written: &str) -> Result<PathBuf, String> {
-    match written
-        .split(['/', '\\'])
-        .any(|part| part.is_empty() || part == ".." || part.contains(':'))
+    if written.split(['/', '\\']).any(|part| part.is_empty() || part == ".." || part.contains(':'))
     {
-        true => Err(format!("the path {} leads outside the package", quoted(written))),
-        false => Ok(package.path.join(written.replace('\\', "/"))),
+        Err(format!("the path {} leads outside the package", quoted(written)))
+    } else {
+        Ok(package.path.join(written.replace('\\', "/")))
     }
 }
 

@@ -122,12 +122,13 @@ impl Builder {
         // Some file systems mark every file as executable, so that alone does not make a source a script.
         let runs_as_it_is = sys::is_executable(path)
             && (!self.languages.is_source(path) || (is_script() && !sources.is_from_package));
-        let (words, version) = match runs_as_it_is {
-            true => (
+        let (words, version) = if runs_as_it_is {
+            (
                 vec![std::path::absolute(path)?.into()],
                 format!("{:?}", sys::file_version(&path.metadata()?)),
-            ),
-            false => Compilation::plan(self, worker, sources)?.run(worker)?,
+            )
+        } else {
+            Compilation::plan(self, worker, sources)?.run(worker)?
         };
         let mut program = Program::new(name_of(path), words, "".as_ref());
         program.version = version;

@@ -25,9 +25,10 @@ pub(super) fn show_usage(usage: Usage) -> String {
 
 /// The case's name, with its line if that makes a place to click on.
 pub(super) fn place(result: &CaseResult) -> String {
-    match result.label().is_none() && result.line > 0 {
-        true => format!("{}:{}", visible(&result.name), result.line),
-        false => visible(&result.name).into_owned(),
+    if result.label().is_none() && result.line > 0 {
+        format!("{}:{}", visible(&result.name), result.line)
+    } else {
+        visible(&result.name).into_owned()
     }
 }
 

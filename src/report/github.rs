@@ -11,9 +11,12 @@ use crate::text::{clipped, visible};
 /// Breaks anything that the runner would take for a command: `::` at the start of a line, after
 /// any whitespace, and the older `##[` anywhere.
 pub(super) fn inert(text: &str) -> String {
-    let guard = |line: &str| match line.trim_start().starts_with("::") {
-        true => line.replacen("::", r"\::", 1),
-        false => line.to_owned(),
+    let guard = |line: &str| {
+        if line.trim_start().starts_with("::") {
+            line.replacen("::", r"\::", 1)
+        } else {
+            line.to_owned()
+        }
     };
     text.replace("##[", r"##\[").split_inclusive('\n').map(guard).collect()
 }

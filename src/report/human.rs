@@ -74,9 +74,10 @@ impl<'a> Human<'a> {
         let is_in_full =
             was_shown || verbosity != Verbosity::Normal || self.shown_in_full < SHOWN_IN_FULL;
         let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict.name()));
-        self.failures.push(match is_in_full {
-            true => layout.fit(&format!("  {verdict}  {}", visible(&result.name)), 17),
-            false => layout.clip(&format!("  {verdict}  {}  ", place(result)), &reason(result)),
+        self.failures.push(if is_in_full {
+            layout.fit(&format!("  {verdict}  {}", visible(&result.name)), 17)
+        } else {
+            layout.clip(&format!("  {verdict}  {}  ", place(result)), &reason(result))
         });
         self.shown_in_full += usize::from(is_in_full);
         if verbosity == Verbosity::Quiet {

@@ -27,12 +27,13 @@ pub(crate) fn check_report_file(path: &Path) -> Result<(), String> {
             crate::sys::resolve(path).is_ok_and(|file| has_extension(&file, &["xml"]));
         path.is_file() && !crate::sys::is_open_stream(path) && !is_named_xml && holds_other_things()
     };
-    match has_extension(path, &["toml"]) || is_other_file() {
-        true => Err(format!(
+    if has_extension(path, &["toml"]) || is_other_file() {
+        Err(format!(
             "`--junit` takes the file to write the report to, and {} is not an XML file, so it is left alone",
             name_of(path)
-        )),
-        false => Ok(()),
+        ))
+    } else {
+        Ok(())
     }
 }
 

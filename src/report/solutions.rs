@@ -219,8 +219,9 @@ pub(crate) fn solution_csv(results: &[SolutionResult]) -> String {
 fn csv_text(text: &str) -> String {
     let text = visible(text);
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    match text.contains([',', '"', ';']) || text.trim() != text {
-        true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
-        false => format!("{guard}{text}"),
+    if text.contains([',', '"', ';']) || text.trim() != text {
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{guard}{text}")
     }
 }

@@ -96,11 +96,14 @@ impl Discovery {
         let claimed = Mutex::new(HashSet::new());
         let walk = |takes_top_files: bool| {
             let mut part = Self::default();
-            part.walk(folder, |entry| match entry.file_type().is_dir() {
-                true => claimed
-                    .lock()
-                    .is_ok_and(|mut claimed| claimed.insert(entry.file_name().to_owned())),
-                false => takes_top_files,
+            part.walk(folder, |entry| {
+                if entry.file_type().is_dir() {
+                    claimed
+                        .lock()
+                        .is_ok_and(|mut claimed| claimed.insert(entry.file_name().to_owned()))
+                } else {
+                    takes_top_files
+                }
             });
             part.sort();
             part

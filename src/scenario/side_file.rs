@@ -27,9 +27,12 @@ pub(super) fn locate(
         Ok(path) if shared.is_empty() || path.exists() => Ok(path),
         beside => elsewhere.next().map_or(beside, Ok),
     };
-    let path = path.map_err(|error| match name.contains('\\') {
-        true => place.because(format_args!("{error}; write `/` between folders")),
-        false => place.because(error),
+    let path = path.map_err(|error| {
+        if name.contains('\\') {
+            place.because(format_args!("{error}; write `/` between folders"))
+        } else {
+            place.because(error)
+        }
     })?;
     if !path.starts_with(folder) && !is_shared(&path) {
         return Err(place.because(

@@ -27,9 +27,10 @@ pub(super) fn run(
         .iter()
         .map(|word| word.to_str().map_or(word.clone(), |word| OsString::from(fill(word))))
         .collect();
-    let (appended, shown) = match program.words == generator.words {
-        true => (&values[..], format!("{} {seed} {size}", generator.name)),
-        false => (&[][..], fill(&generator.name)),
+    let (appended, shown) = if program.words == generator.words {
+        (&values[..], format!("{} {seed} {size}", generator.name))
+    } else {
+        (&[][..], fill(&generator.name))
     };
     let execution =
         worker.run_helper(&program, appended, &SharedBytes::default(), Limits::HELPER)?;

@@ -261,9 +261,10 @@ impl Shrinker<'_, '_> {
             return Some(*number);
         };
         self.effort += if failure.0 == Verdict::TimeLimit { TIME_OUT_COST } else { 1 };
-        match self.is_unchecked {
-            true => self.find.unchecked = Some(found),
-            false => self.find.valid = found,
+        if self.is_unchecked {
+            self.find.unchecked = Some(found)
+        } else {
+            self.find.valid = found
         }
         Some(candidates[at].0)
     }

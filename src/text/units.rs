@@ -30,9 +30,10 @@ pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
 }
 
 fn refuse_decimal_comma(text: &str) -> Result<(), String> {
-    match text.contains(',') {
-        true => Err(format!("{} has a decimal comma; write a point", quoted(text))),
-        false => Ok(()),
+    if text.contains(',') {
+        Err(format!("{} has a decimal comma; write a point", quoted(text)))
+    } else {
+        Ok(())
     }
 }
 

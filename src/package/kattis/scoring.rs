@@ -15,9 +15,10 @@ pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> G
     let uses_new_keys = |folder: &Folder| {
         folder.settings_file.ends_with("test_group.yaml") || is_given(&folder.settings["scoring"])
     };
-    match format.is_final || (!format.is_legacy && root.any(&uses_new_keys)) {
-        true => new_root(package, format, root),
-        false => legacy(package, format, root, &[]),
+    if format.is_final || (!format.is_legacy && root.any(&uses_new_keys)) {
+        new_root(package, format, root)
+    } else {
+        legacy(package, format, root, &[])
     }
 }
 

@@ -67,9 +67,10 @@ impl Channel {
 
     /// Appends exactly this many bytes to the buffer.
     pub fn receive(&mut self, length: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
-        match (&self.socket).take(length as u64).read_to_end(buffer)? == length {
-            true => Ok(()),
-            false => Err(io::ErrorKind::UnexpectedEof.into()),
+        if (&self.socket).take(length as u64).read_to_end(buffer)? == length {
+            Ok(())
+        } else {
+            Err(io::ErrorKind::UnexpectedEof.into())
         }
     }
 

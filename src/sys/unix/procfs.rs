@@ -28,9 +28,10 @@ fn after_name(stat: &str) -> impl Iterator<Item = &str> {
 
 /// Says why processes cannot be followed on this system, if they cannot.
 pub(super) fn check() -> Result<(), &'static str> {
-    match Path::new("/proc/thread-self/children").exists() {
-        true => Ok(()),
-        false => Err("limits cannot be enforced on a kernel without CONFIG_PROC_CHILDREN"),
+    if Path::new("/proc/thread-self/children").exists() {
+        Ok(())
+    } else {
+        Err("limits cannot be enforced on a kernel without CONFIG_PROC_CHILDREN")
     }
 }
 

@@ -143,10 +143,7 @@ pub(crate) fn use_ordinary_permissions(_: &mut tempfile::Builder) {}
 
 /// Fails if the file that a draft will replace is write-protected.
 pub(crate) fn inherit_permissions(_draft: &File, _: &Path, old: &Metadata) -> io::Result<()> {
-    match old.permissions().readonly() {
-        true => Err(io::ErrorKind::PermissionDenied.into()),
-        false => Ok(()),
-    }
+    if old.permissions().readonly() { Err(io::ErrorKind::PermissionDenied.into()) } else { Ok(()) }
 }
 
 /// A file cannot be renamed over while a program holds it open without sharing deletion. A virus
@@ -164,11 +161,13 @@ pub(crate) fn replace_with(mut draft: NamedTempFile, target: &Path) -> io::Resul
         std::thread::sleep(Duration::from_millis(20));
     }
     let content = fs::read(draft.path())?;
-    let mut file =
-        File::options().write(true).open(target).map_err(|error| match is_held(&error) {
-            true => io::Error::other("another program holds it open; close it there and try again"),
-            false => error,
-        })?;
+    let mut file = match File::options().write(true).open(target) {
+        Err(error) if is_held(&error) => {
+            let advice = "another program holds it open; close it there and try again";
+            return Err(io::Error::other(advice));
+        }
+        opened => opened?,
+    };
     // Growing the file comes first, so that a full disk is met before any old byte is lost.
     file.set_len(file.metadata()?.len().max(content.len() as u64))?;
     io::Write::write_all(&mut file, &content)?;

@@ -54,9 +54,12 @@ pub(crate) fn quote_word(word: &[u8], is_printable: bool) -> String {
     let text = String::from_utf8_lossy(word);
     let is_plain = |c: char| c.is_alphanumeric() || "-_./\\:+".contains(c);
     if !is_printable {
-        let escape = |c: char| match is_plain(c) && c.is_ascii() {
-            true => c.to_string(),
-            false => format!("`u{{{:x}}}", u32::from(c)),
+        let escape = |c: char| {
+            if is_plain(c) && c.is_ascii() {
+                c.to_string()
+            } else {
+                format!("`u{{{:x}}}", u32::from(c))
+            }
         };
         format!("\"{}\"", text.chars().map(escape).collect::<String>())
     } else if !text.is_empty() && text.chars().all(is_plain) {
