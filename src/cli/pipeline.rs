@@ -9,7 +9,7 @@ use super::{Error, Status};
 use crate::bless::Blesser;
 use crate::files;
 use crate::report::{Junit, Reporter, Style, check_report_file};
-use crate::run::{self, CaseResult, CaseSource, Flow, RunEvent, RunOptions, Summary};
+use crate::run::{self, CaseResult, Flow, Plan, RunEvent, RunOptions, Summary};
 use crate::sys::interruption;
 
 pub(super) struct Pipeline<'a> {
@@ -39,7 +39,7 @@ impl<'a> Pipeline<'a> {
 
     pub fn run(
         &mut self,
-        source: &dyn CaseSource,
+        source: &dyn Plan,
         options: &RunOptions,
         mut stages: Stages,
     ) -> Result<(), Error> {

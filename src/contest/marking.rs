@@ -10,8 +10,8 @@ use crate::model::{Group, Member, Settings, Verdict};
 use crate::package::Scoring;
 use crate::project::{Setup, SetupFault};
 use crate::run::{
-    CaseOutcome, CaseResult, CaseSource, GroupScore, LoadedPart, SelectedCase, next_needed_case,
-    score, score_configured_groups,
+    CaseOutcome, CaseResult, GroupScore, LoadedPart, Plan, SelectedCase, next_needed_case, score,
+    score_configured_groups,
 };
 
 /// A solution that has been built, or has failed to be.
@@ -58,7 +58,7 @@ pub(crate) struct Marking<'a> {
     next_needed: Vec<AtomicUsize>,
 }
 
-impl CaseSource for Marking<'_> {
+impl Plan for Marking<'_> {
     fn parts(&self) -> usize {
         self.submissions.len() * self.tests.len()
     }

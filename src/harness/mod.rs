@@ -20,7 +20,7 @@ use crate::model::Verdict;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::{Colour, Format, Layout, Rerun, print, shell_word, tell};
 use crate::run::{
-    self, CaseResult, CaseSource, Flow, LoadedPart, RunEvent, RunOptions, Selection, Suite,
+    self, CaseResult, Flow, LoadedPart, Plan, RunEvent, RunOptions, Selection, Suite,
 };
 use crate::scenario::{Entry, ScenarioFile, discover};
 use crate::solver::Registry;
@@ -185,7 +185,7 @@ impl Tests {
     }
 }
 
-impl CaseSource for Tests {
+impl Plan for Tests {
     fn parts(&self) -> usize {
         self.files.len()
     }

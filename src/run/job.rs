@@ -8,8 +8,10 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::executor::BatchUpdate;
-use super::queue::{Done, Position, Queue, Work};
-use super::{CaseResult, CaseSource, Executor, LoadedPart, PreparedCase, RunOptions, SelectedCase};
+use super::queue::{Done, Queue, Work};
+use super::{
+    CaseResult, Executor, LoadedPart, Plan, Position, PreparedCase, RunOptions, SelectedCase,
+};
 use crate::exec::{Cancel, ExecError};
 
 const MOST_CASES: usize = 512;
@@ -20,7 +22,7 @@ const TARGET_TIME: Duration = Duration::from_millis(4);
 type Waiting = (Position, Box<(SelectedCase, Vec<String>)>);
 
 pub(super) struct Job<'a> {
-    source: &'a dyn CaseSource,
+    source: &'a dyn Plan,
     options: &'a RunOptions,
     queue: &'a Queue,
     cancel: &'a Cancel,
@@ -30,7 +32,7 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(
-        source: &'a dyn CaseSource,
+        source: &'a dyn Plan,
         options: &'a RunOptions,
         queue: &'a Queue,
         cancel: &'a Cancel,

@@ -6,48 +6,9 @@ use std::thread;
 use std::time::Duration;
 
 use super::job::Job;
-use super::queue::{Done, Position, Queue};
-use super::{CaseResult, SelectedCase};
+use super::queue::{Done, Queue};
+use super::{CaseResult, Plan, Position, RunOptions};
 use crate::exec::{Cancel, ExecError};
-use crate::judge::Detail;
-
-/// Cases that come in numbered parts, such as the files of a suite. Parts are loaded in parallel.
-pub(crate) trait CaseSource: Sync {
-    fn parts(&self) -> usize;
-    fn load(&self, part: usize) -> LoadedPart;
-}
-
-#[derive(Default)]
-pub(crate) struct LoadedPart {
-    pub cases: Vec<SelectedCase>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct RunOptions {
-    pub jobs: usize,
-    /// No case is started that comes after this many failures.
-    pub most_failures: Option<usize>,
-    /// Cases are checked, but not run.
-    pub dry_run: bool,
-    /// A case with no expectation is run, and one that fails keeps what it produced.
-    pub for_blessing: bool,
-    pub records_dialogue: bool,
-    pub detail: Detail,
-}
-
-impl RunOptions {
-    pub fn new(jobs: usize) -> Self {
-        Self {
-            jobs,
-            most_failures: None,
-            dry_run: false,
-            for_blessing: false,
-            records_dialogue: true,
-            detail: Detail::USUAL,
-        }
-    }
-}
 
 pub(crate) enum RunEvent {
     Case(CaseResult),
@@ -66,7 +27,7 @@ pub(crate) enum Flow {
 }
 
 pub(crate) fn run<E: From<ExecError>>(
-    source: &dyn CaseSource,
+    source: &dyn Plan,
     options: &RunOptions,
     emit: &mut dyn FnMut(RunEvent) -> Result<Flow, E>,
 ) -> Result<(), E> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{CaseResult, CaseSource, LoadedPart, SelectedCase, Selection};
+use super::{CaseResult, LoadedPart, Plan, SelectedCase, Selection};
 use crate::exec::{ExecError, Program};
 use crate::model::Verdict;
 use crate::project::{Builder, ProblemConfig, Project, Setup, SetupFault, Solution};
@@ -175,7 +175,7 @@ fn unbuilt_setup(problem: &ProblemConfig) -> Setup {
     setup
 }
 
-impl CaseSource for Suite {
+impl Plan for Suite {
     fn parts(&self) -> usize {
         self.files.len()
     }
