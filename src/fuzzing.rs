@@ -45,7 +45,7 @@ fn comparisons(text: &str) {
         let settings = Settings { compare: Some(compare), ..Settings::default() };
         let requirements = Requirements::new(Expected::Output(expected.to_vec().into()), settings);
         let judgement = requirements.judge(&execution);
-        Evidence::of_failure(b"", &requirements, &execution, &judgement, Detail::USUAL);
+        Evidence::of_failure(b"", &requirements, &execution, &judgement, Detail::default());
         judgement.verdict == Verdict::Pass
     };
     assert_eq!(passes(Compare::Bytes, expected.as_bytes()), expected == actual);

@@ -1,7 +1,11 @@
 //! Writes what solutions have produced into the scenarios, as their new expectations.
 
 mod proposal;
+#[cfg(feature = "cli")]
+mod review;
 mod side_files;
+#[cfg(feature = "cli")]
+pub(crate) use review::{Decision, Reviewer};
 
 use std::path::Path;
 
@@ -12,7 +16,7 @@ use side_files::SideFileUsers;
 use crate::files::{self, name_from_here};
 use crate::model::{Expectation, Text, Verdict};
 use crate::project::Project;
-use crate::run::{Blessed, CaseResult};
+use crate::run::{Blessed, CaseResult, Reviser, RunError, Sink};
 use crate::scenario::{
     EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, Target, rewrite_side_file,
 };
@@ -36,41 +40,40 @@ impl From<EditError> for Refusal {
     }
 }
 
+struct Written {
+    blessed: Blessed,
+    /// Some of it is in the scenario itself, and is lost unless the edit of that is committed.
+    awaits_edit: bool,
+}
+
 /// Holds a file's results until its last, so that the file is rewritten once.
 pub(crate) struct Blesser<'a> {
     mode: BlessMode,
     /// Nothing is written.
-    is_preview: bool,
+    pub is_preview: bool,
     loader: Loader<'a>,
     users: SideFileUsers<'a>,
     held: Vec<(CaseResult, Option<Proposal>)>,
 }
 
 impl<'a> Blesser<'a> {
-    /// `files` are the scenarios of the run.
-    pub fn new(
-        project: &'a Project,
-        files: &'a [ScenarioFile],
-        mode: BlessMode,
-        is_preview: bool,
-    ) -> Self {
+    pub fn new(project: &'a Project, mode: BlessMode) -> Self {
         let loader = Loader::for_any_problem(&project.shared_folders);
-        Self {
-            mode,
-            is_preview,
-            loader,
-            users: SideFileUsers::new(project, files, loader),
-            held: Vec::new(),
-        }
+        let users = SideFileUsers::new(project, loader);
+        Self { mode, is_preview: false, loader, users, held: Vec::new() }
+    }
+}
+
+impl Reviser for Blesser<'_> {
+    fn begin(&mut self, files: &[ScenarioFile]) {
+        self.users.add_scenarios(files);
     }
 
-    /// Whether blessing this result would change an expectation, as far as that is known yet.
-    pub fn would_bless(&self, result: &CaseResult) -> bool {
-        matches!(propose(result, self.mode), Ok(Some(_)))
-    }
-
-    /// Takes the next result of a run, and gives those that are now final.
-    pub fn accept(&mut self, mut result: CaseResult) -> Vec<CaseResult> {
+    fn accept(
+        &mut self,
+        mut result: CaseResult,
+        _: &mut dyn Sink,
+    ) -> Result<Vec<CaseResult>, RunError> {
         let is_same_file =
             self.held.last().is_none_or(|(last, _)| last.position.part == result.position.part);
         let mut done = if is_same_file { Vec::new() } else { self.flush() };
@@ -85,53 +88,55 @@ impl<'a> Blesser<'a> {
         if is_due {
             done.extend(self.flush());
         }
-        done
+        Ok(done)
     }
 
     /// Writes what is being held. After Ctrl-C nothing more is written, and the cases that were
     /// waiting for that count as not run.
-    pub fn flush(&mut self) -> Vec<CaseResult> {
-        let mut held = std::mem::take(&mut self.held);
+    fn flush(&mut self) -> Vec<CaseResult> {
         let mut edit = None;
-        let mut outcomes = Vec::new();
-        for (result, proposal) in &held {
-            let proposal = proposal.as_ref().filter(|_| interruption().is_none());
-            outcomes.push(proposal.map(|proposal| self.write(result, proposal, &mut edit)));
+        let mut attempts = Vec::new();
+        for (result, proposal) in std::mem::take(&mut self.held) {
+            match proposal {
+                Some(_) if interruption().is_some() => {}
+                Some(it) => attempts.push((Some(self.write(&result, &it, &mut edit)), result)),
+                None => attempts.push((None, result)),
+            }
         }
         let committed = match edit {
             Some(Ok(edit)) if !self.is_preview => edit.commit().map_err(Refusal::from),
             _ => Ok(()),
         };
-        for ((result, proposal), outcome) in held.iter_mut().zip(outcomes) {
-            match (outcome, &committed) {
+        let mut results = Vec::new();
+        for (written, mut result) in attempts {
+            match (written, &committed) {
                 (None, _) => {}
-                (Some(Err(refusal)), _) => refuse(result, &refusal),
-                (Some(Ok((_, true))), Err(refusal)) => refuse(result, refusal),
-                (Some(Ok((targets, _))), _) => {
-                    self.mark(result, targets, proposal.as_ref().is_some_and(|it| it.was_missing))
+                (Some(Err(refusal)), _) => refuse(&mut result, &refusal),
+                (Some(Ok(written)), Err(refusal)) if written.awaits_edit => {
+                    refuse(&mut result, refusal)
                 }
+                (Some(Ok(written)), _) => mark(&mut result, written.blessed),
             }
-            result.produced = result.produced.take().filter(|_| {
-                interruption().is_some() && proposal.is_some() && result.blessed.is_none()
-            });
+            results.push(CaseResult { produced: None, ..result });
         }
-        held.into_iter()
-            .map(|(result, _)| result)
-            .filter(|result| result.produced.is_none())
-            .collect()
+        results
     }
+}
 
-    /// Writes side files at once, and adds the rest to the edit. It gives the names of the targets,
-    /// and whether any of them still depends on the edit.
+impl<'a> Blesser<'a> {
+    /// Writes side files at once, and adds the rest to the edit.
     fn write(
         &mut self,
         result: &CaseResult,
         proposal: &Proposal,
         edit: &mut Option<Result<ScenarioEdit<'a>, Refusal>>,
-    ) -> Result<(String, bool), Refusal> {
+    ) -> Result<Written, Refusal> {
         let case = &proposal.case;
+        let (was_missing, is_preview) = (proposal.was_missing, self.is_preview);
+        let blessed = |targets| Blessed { was_missing, targets, is_preview };
         let Some(loaded) = &case.scenario else {
-            return self.write_answer_file(proposal).map(|name| (name, false));
+            let name = self.write_answer_file(proposal)?;
+            return Ok(Written { blessed: blessed(name), awaits_edit: false });
         };
         let open = || {
             ScenarioEdit::open(self.loader, Path::new(result.file()), loaded).map_err(Refusal::from)
@@ -146,15 +151,18 @@ impl<'a> Blesser<'a> {
                 Target::SideFile(file) => self.users.objection(&file.path),
                 Target::Inline(_) => None,
             };
-            objection.map_or(Ok(()), |why| Err(Refusal::Rule(why)))?;
+            if let Some(why) = objection {
+                return Err(Refusal::Rule(why));
+            }
             targets.push((*key, text, target));
         }
-        let (mut names, mut is_inline) = (Vec::new(), false);
+        let mut names = Vec::new();
+        let mut awaits_edit = false;
         for (key, text, target) in targets {
             match (target, &case.expectation) {
                 (Target::Inline(place), expectation) => {
                     edit.set(&label, key, place, case, text, proposal.keeps_cr)?;
-                    is_inline = true;
+                    awaits_edit = true;
                     names.push(match (key, expectation) {
                         (ExpectationKey::Stderr, _) => "`expected_stderr`".to_owned(),
                         (_, Expectation::Rejection(_)) => "`expected_error`".to_owned(),
@@ -169,51 +177,47 @@ impl<'a> Blesser<'a> {
                         _ => &now,
                     };
                     if !self.is_preview {
-                        rewrite_side_file(
-                            file,
-                            text,
-                            (!proposal.keeps_cr).then(|| edit.newline()),
-                        )?;
+                        let newline = (!proposal.keeps_cr).then(|| edit.newline());
+                        rewrite_side_file(file, text, newline)?;
                     }
                     names.push(name_from_here(&file.path));
                 }
                 (Target::Shared, _) => {}
             }
         }
-        Ok((names.join(" and "), is_inline))
+        Ok(Written { blessed: blessed(names.join(" and ")), awaits_edit })
     }
 
     /// Writes the answer of a test that is in no scenario. An answer that is there is never replaced.
     fn write_answer_file(&self, proposal: &Proposal) -> Result<String, Refusal> {
-        let path = proposal
-            .case
-            .package
-            .as_ref()
-            .and_then(|package| package.answer_file.as_ref())
-            .filter(|_| proposal.was_missing);
-        let path = path.ok_or_else(|| {
-            Refusal::Rule("only a missing answer file is written, and not within a zip".to_owned())
-        })?;
-        for (_, text) in proposal.texts.iter().filter(|_| !self.is_preview) {
+        // A test has an `answer_file` only while that is missing.
+        let path = proposal.case.package.as_ref().and_then(|it| it.answer_file.as_ref());
+        let (Some(path), [(_, text)]) = (path, &proposal.texts[..]) else {
+            let rule = "only a missing answer file is written, and not within a zip";
+            return Err(Refusal::Rule(rule.to_owned()));
+        };
+        if !self.is_preview {
             files::create(path, text.as_bytes()).map_err(EditError::Write)?;
         }
         Ok(name_from_here(path))
     }
+}
 
-    fn mark(&self, result: &mut CaseResult, targets: String, was_missing: bool) {
-        result.blessed =
-            Some(Box::new(Blessed { was_missing, targets, is_preview: self.is_preview }));
-        if self.is_preview {
-            result.verdict = Verdict::WrongAnswer;
-        } else {
-            (result.verdict, result.credit) = (Verdict::Pass, None);
-            result.message.clear();
-        }
+fn mark(result: &mut CaseResult, blessed: Blessed) {
+    if blessed.is_preview {
+        result.verdict = Verdict::WrongAnswer;
+    } else {
+        result.verdict = Verdict::Pass;
+        result.credit = None;
+        result.message.clear();
     }
+    result.blessed = Some(Box::new(blessed));
 }
 
 fn refuse(result: &mut CaseResult, refusal: &Refusal) {
     let (Refusal::Rule(reason) | Refusal::Fault(reason)) = refusal;
+    // A case that was accepted in a review is shown again, with the reason.
+    result.was_reviewed = false;
     result.message = match result.verdict {
         Verdict::Invalid => format!("the expectation is missing; not blessed: {reason}"),
         _ => format!("{}; not blessed: {reason}", result.message),

@@ -1,7 +1,6 @@
 //! Finds out who else uses a side file, in the whole project and not just in this run.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::files::{self, has_extension, name_from_here};
@@ -12,7 +11,7 @@ use crate::sys;
 pub(super) struct SideFileUsers<'a> {
     project: &'a Project,
     /// The run's own files, until they and the project's have been read.
-    unread: Option<&'a [ScenarioFile]>,
+    unread: Option<Vec<PathBuf>>,
     loader: Loader<'a>,
     /// The scenarios and the folders that have been read, with links resolved.
     read: HashSet<PathBuf>,
@@ -23,9 +22,14 @@ pub(super) struct SideFileUsers<'a> {
 }
 
 impl<'a> SideFileUsers<'a> {
-    pub fn new(project: &'a Project, files: &'a [ScenarioFile], loader: Loader<'a>) -> Self {
+    pub fn new(project: &'a Project, loader: Loader<'a>) -> Self {
         let (read, users, broken) = Default::default();
-        Self { project, unread: Some(files), loader, read, users, broken }
+        Self { project, unread: None, loader, read, users, broken }
+    }
+
+    pub fn add_scenarios(&mut self, files: &[ScenarioFile]) {
+        let readable = files.iter().filter(|file| file.obstacle.is_none());
+        self.unread.get_or_insert_default().extend(readable.map(|file| file.path.clone()));
     }
 
     /// Why the file must not be rewritten for one case, if it must not.
@@ -33,27 +37,24 @@ impl<'a> SideFileUsers<'a> {
         if has_extension(file, &["toml"]) {
             return Some("a file that ends in .toml is taken for a scenario".to_owned());
         }
-        if let Some(own) = self.unread.take() {
+        if self.unread.is_some() {
             // A shared file can be named from anywhere in the project.
             let everywhere = if self.project.shared_folders.is_empty() {
                 self.project.scenario_folder()
             } else {
                 self.project.root.join(".")
             };
-            let others = discover(&[everywhere]).map(|found| found.files).unwrap_or_default();
-            own.iter()
-                .chain(&others)
-                .filter(|it| it.obstacle.is_none())
-                .for_each(|scenario| self.read_scenario(&scenario.path));
+            self.add_scenarios(&discover(&[everywhere]).unwrap_or_default().files);
+            self.unread.take().unwrap_or_default().iter().for_each(|path| self.read_scenario(path));
         }
         // Any other side file can be named only by a scenario in its own folder or in one above.
         for folder in file.ancestors().skip(1) {
             if self.read.insert(folder.to_owned()) {
-                let paths =
-                    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-                paths
-                    .filter(|path| has_extension(path, &["toml"]) && path.is_file())
-                    .for_each(|path| self.read_scenario(&path));
+                for path in files::entries_of(folder) {
+                    if has_extension(&path, &["toml"]) && path.is_file() {
+                        self.read_scenario(&path);
+                    }
+                }
             }
         }
         let users = self.users.get(file).map_or(&[][..], Vec::as_slice);
@@ -79,12 +80,10 @@ impl<'a> SideFileUsers<'a> {
         let loaded = self.loader.load(&ScenarioFile::new(path.clone(), None));
         if loaded.entries.iter().any(|entry| entry.problem.is_none()) {
             let text =
-                files::read_bytes(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-            self.broken.extend(
-                text.ok()
-                    .filter(|text| text.to_lowercase().contains("file"))
-                    .map(|text| (path.clone(), text)),
-            );
+                String::from_utf8_lossy(&files::read_bytes(&path).unwrap_or_default()).into_owned();
+            if text.to_lowercase().contains("file") {
+                self.broken.push((path.clone(), text));
+            }
         }
         for side_file in loaded.side_files {
             self.users.entry(side_file.path).or_default().push((path.clone(), side_file.role));

@@ -45,6 +45,8 @@ pub(super) enum Error {
     Build(#[from] BuildError),
     #[error(transparent)]
     Stress(#[from] StressError),
+    #[error(transparent)]
+    Run(#[from] crate::run::RunError),
 }
 
 impl Error {
@@ -53,7 +55,7 @@ impl Error {
     }
 
     pub fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Output(error) | Self::Write { source: error, .. } if error.kind() == io::ErrorKind::BrokenPipe)
+        matches!(self, Self::Output(error) | Self::Run(crate::run::RunError::Output(error)) | Self::Write { source: error, .. } if error.kind() == io::ErrorKind::BrokenPipe)
     }
 }
 

@@ -173,16 +173,19 @@ impl ReportFlags {
             .or(self.fail_fast.then_some((1, "--fail-fast")))
     }
 
-    pub fn options(&self, jobs: usize, style: &Style) -> RunOptions {
+    pub fn options(&self, style: &Style) -> RunOptions {
         let detail = Detail {
             width: style.layout.width,
             full_diff: self.full_diff,
             show_output: self.show_output,
         };
         RunOptions {
-            most_failures: self.stop().map(|(most, _)| most),
+            failure_limit: self
+                .stop()
+                .map(|(failures, flag)| crate::run::FailureLimit { failures, flag }),
             detail,
-            ..RunOptions::new(jobs)
+            records_dialogue: true,
+            ..RunOptions::default()
         }
     }
 }

@@ -253,11 +253,7 @@ fn judge(
         let (marking, mut current, mut results) =
             (Marking::new(&problem, &submissions, Some(tests)), None, Vec::new());
         let shows_cases = is_alone || style.verbosity == Verbosity::Verbose;
-        let options = RunOptions {
-            for_blessing: args.bless,
-            records_dialogue: shows_cases,
-            ..args.report.options(builder.jobs, style)
-        };
+        let options = RunOptions { records_dialogue: shows_cases, ..args.report.options(style) };
         let observe = &mut |result: &crate::run::CaseResult,
                             reporter: &mut crate::report::Reporter| {
             reporter.solution = Some(submissions[marking.solution_of(result)].name.clone());
@@ -276,8 +272,14 @@ fn judge(
             }
             true
         };
-        let blesser = args.bless.then(|| Blesser::new(&project, &[], BlessMode::Missing, false));
-        pipeline.run(&marking, &options, Stages { blesser, asks: false, observe })?;
+        let blesser = args.bless.then(|| Blesser::new(&project, BlessMode::Missing));
+        pipeline.run(
+            &project,
+            &builder,
+            &marking,
+            options,
+            Stages { blesser, asks: false, observe },
+        )?;
         report_problem(&problem, &results, is_alone, style, pipeline);
         all_results.extend(results);
     }

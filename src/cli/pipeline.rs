@@ -4,13 +4,37 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::flags::ReportFlags;
-use super::review::{self, Decision};
-use super::{Error, Status};
-use crate::bless::Blesser;
+use super::{Error, Status, review};
+use crate::bless::{Blesser, Reviewer};
 use crate::files;
+use crate::project::{Builder, Project};
 use crate::report::{Junit, Reporter, Style, check_report_file};
-use crate::run::{self, CaseResult, Flow, Plan, RunEvent, RunOptions, Summary};
-use crate::sys::interruption;
+use crate::run::{CaseResult, Event, Plan, RunError, RunOptions, Runner, Sink, Summary};
+
+struct Observed<'a, 'r> {
+    reporter: &'a mut Reporter<'r>,
+    observe: &'a mut dyn FnMut(&CaseResult, &mut Reporter) -> bool,
+}
+
+impl Sink for Observed<'_, '_> {
+    fn event(&mut self, event: &Event) -> Result<(), RunError> {
+        match event {
+            Event::Notice(_, warning) => self.reporter.tell("warning", warning),
+            Event::Progress { done, total } => self.reporter.progress(*done, *total)?,
+            Event::Review(result) => self.reporter.show_for_review(result)?,
+            Event::Case(result) => {
+                if !(self.observe)(result, self.reporter) {
+                    self.reporter.case(result, result.was_reviewed);
+                }
+                if result.blessed.is_some() {
+                    self.reporter.flush()?;
+                }
+            }
+            Event::Finished(_) => {}
+        }
+        Ok(())
+    }
+}
 
 pub(super) struct Pipeline<'a> {
     pub reporter: Reporter<'a>,
@@ -39,77 +63,27 @@ impl<'a> Pipeline<'a> {
 
     pub fn run(
         &mut self,
-        source: &dyn Plan,
-        options: &RunOptions,
-        mut stages: Stages,
+        project: &Project,
+        builder: &Builder,
+        plan: &dyn Plan,
+        options: RunOptions,
+        stages: Stages,
     ) -> Result<(), Error> {
-        let outcome = run::run(source, options, &mut |event| {
-            match event {
-                RunEvent::Case(result) => self.take(result, &mut stages)?,
-                RunEvent::Warning(warning) => self.reporter.tell("warning", &warning),
-                RunEvent::Progress { done, total } => self.reporter.progress(done, total)?,
+        let mut sink = Observed { reporter: &mut self.reporter, observe: stages.observe };
+        let mut runner = Runner::new(project, builder, &mut sink);
+        runner.options = options;
+        runner.summary = std::mem::take(&mut self.summary);
+        runner.reviser = match stages.blesser {
+            Some(blesser) if stages.asks => {
+                let colour = self.style.colour;
+                Some(Box::new(Reviewer::new(blesser, move || review::ask(colour))))
             }
-            Ok::<_, Error>(if self.summary.stopped_by.is_some() {
-                Flow::Stop
-            } else {
-                Flow::Continue
-            })
-        });
-        let held = stages.blesser.as_mut().map(Blesser::flush).unwrap_or_default();
-        self.report(held, false, &mut stages)?;
-        (self.summary.elapsed, self.summary.is_interrupted) =
-            (self.started.elapsed(), interruption().is_some());
-        outcome
-    }
-
-    fn take(&mut self, mut result: CaseResult, stages: &mut Stages) -> Result<(), Error> {
-        let Some(blesser) = &mut stages.blesser else {
-            return self.report([result], false, stages);
+            Some(blesser) => Some(Box::new(blesser)),
+            None => None,
         };
-        let is_reviewed = stages.asks && blesser.would_bless(&result) && interruption().is_none();
-        if is_reviewed {
-            self.reporter.show_for_review(&result)?;
-            let decision = review::ask(self.style.colour)?;
-            if decision != Decision::Accept {
-                result.produced = None;
-            }
-            if decision == Decision::Quit {
-                self.summary.stopped_by = Some("quitting".to_owned());
-            }
-        }
-        let mut done = blesser.accept(result);
-        if stages.asks {
-            // What has been accepted is written at once, so that nothing later can lose it.
-            done.extend(blesser.flush());
-        }
-        self.report(done, is_reviewed, stages)
-    }
-
-    fn report(
-        &mut self,
-        results: impl IntoIterator<Item = CaseResult>,
-        was_shown: bool,
-        stages: &mut Stages,
-    ) -> Result<(), Error> {
-        let mut has_blessed = false;
-        for result in results {
-            // What has been blessed is always listed.
-            if self.summary.stopped_by.is_some() && result.blessed.is_none() && !was_shown {
-                continue;
-            }
-            self.summary.count(&result);
-            if !(stages.observe)(&result, &mut self.reporter) {
-                // A case that was accepted and then refused is shown again, with the reason.
-                self.reporter.case(&result, was_shown && !result.message.contains("not blessed"));
-            }
-            has_blessed |= result.blessed.is_some();
-            let failures = self.summary.counts.failed + self.summary.counts.invalid;
-            if let Some((_, flag)) = self.flags.stop().filter(|(most, _)| failures >= *most) {
-                self.summary.stopped_by = Some(flag.to_owned());
-            }
-        }
-        // A second Ctrl-C ends the process at once, and no change may then be left unlisted.
-        Ok(if has_blessed { self.reporter.flush() } else { Ok(()) }?)
+        let outcome = runner.run(plan);
+        self.summary = Summary { elapsed: self.started.elapsed(), ..runner.summary };
+        Ok(outcome?)
     }
 
     /// Any JUnit file is rewritten even if the run failed, as a stale one would lie.

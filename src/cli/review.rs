@@ -5,17 +5,8 @@ use std::io::{self, IsTerminal};
 use console::{Key, Term};
 
 use super::Error;
+use crate::bless::Decision;
 use crate::report::{Colour, paint};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Decision {
-    Accept,
-    /// The expectation is right, and the solution has to change.
-    Reject,
-    /// The user will decide another time.
-    Skip,
-    Quit,
-}
 
 pub(super) fn check_terminal() -> Result<(), Error> {
     if io::stdin().is_terminal() && io::stdout().is_terminal() {
@@ -36,8 +27,8 @@ pub(super) fn ask(colour: Colour) -> io::Result<Decision> {
     let (decision, word) = loop {
         match terminal.read_key_raw()? {
             Key::Char('a' | 'A' | 'y' | 'Y') => break (Decision::Accept, "accepted"),
-            Key::Char('r' | 'R' | 'n' | 'N') => break (Decision::Reject, "rejected"),
-            Key::Char('s' | 'S') => break (Decision::Skip, "skipped"),
+            Key::Char('r' | 'R' | 'n' | 'N') => break (Decision::Decline, "rejected"),
+            Key::Char('s' | 'S') => break (Decision::Decline, "skipped"),
             Key::Char('q' | 'Q' | '\x04') | Key::CtrlC | Key::Escape => {
                 break (Decision::Quit, "quit");
             }

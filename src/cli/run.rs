@@ -16,8 +16,8 @@ use crate::files::{absolute, name_of, relative_to};
 use crate::project::{Commands, Project};
 use crate::report::{Format, Rerun, Style, shell_word};
 use crate::run::{
-    CaseOutcome, Criterion, LastRun, RunOptions, Selection, Shard, Suite, SuiteContents, Summary,
-    score_configured_groups,
+    CaseOutcome, Criterion, LastRun, RunOptions, SelectedSuite, Selection, Shard, Suite,
+    SuiteContents, Summary, score_configured_groups,
 };
 use crate::scenario::{Discovery, ScenarioFile, discover};
 use crate::text::{natural_order, quoted};
@@ -148,42 +148,44 @@ fn run_suite(
     let mut selection = selection(args);
     let Discovery { files, has_test_inputs, .. } =
         find_files(args, &project, &last_run, &mut selection, context)?;
-    let mut suite = Suite::new(project, files, selection);
+    let mut suite = SelectedSuite::new(Suite::new(&project, files), selection);
 
-    let builder =
-        context.builder(&suite.project, args.judging.limits.jobs(), args.report.show_output);
-    if suite.has_commands() || suite.project.flags.contest_io || args.watch {
+    let builder = context.builder(&project, args.judging.limits.jobs(), args.report.show_output);
+    if project.flags.commands.program.is_some()
+        || project.problems().any(|it| it.has_commands())
+        || project.flags.contest_io
+        || args.watch
+    {
         let contents = suite.contents();
-        let problems: Vec<_> = contents
-            .problems_in_shard
-            .iter()
-            .map(|name| suite.project.problem_or_new(name))
-            .collect();
-        check_programs(&suite.project, &contents)?;
+        let problems: Vec<_> =
+            contents.problems_in_shard.iter().map(|name| project.problem_or_new(name)).collect();
+        check_programs(&project, &contents)?;
         watched.add(contents.side_files);
         let around_build = watched.before_build(
-            &suite.project,
+            &project,
             &problems,
             problems.iter().any(crate::project::ProblemConfig::has_commands),
         );
-        suite.set_up(&contents.problems_in_shard, (!args.only_lists()).then_some(&builder))?;
+        suite
+            .suite
+            .set_up(&contents.problems_in_shard, (!args.only_lists()).then_some(&builder))?;
         watched.after_build(around_build, &builder);
     }
 
     let mode = args.bless.or(args.review.then_some(BlessMode::All));
-    let options = RunOptions {
-        dry_run: args.only_lists(),
-        for_blessing: mode.is_some(),
-        ..args.report.options(builder.jobs, style)
-    };
+    let options = RunOptions { dry_run: args.only_lists(), ..args.report.options(style) };
     let mut outcomes: BTreeMap<Arc<str>, Vec<(String, CaseOutcome)>> = BTreeMap::new();
     let stages = Stages {
-        blesser: mode.map(|mode| Blesser::new(&suite.project, &suite.files, mode, args.dry_run)),
+        blesser: mode.map(|mode| {
+            let mut blesser = Blesser::new(&project, mode);
+            blesser.is_preview = args.dry_run;
+            blesser
+        }),
         asks: args.review,
         observe: &mut |result, _| {
             last_run.record(result);
             let has_groups = |name: &&Arc<str>| {
-                args.score && suite.project.problem(name).is_some_and(|it| !it.groups.is_empty())
+                args.score && project.problem(name).is_some_and(|it| !it.groups.is_empty())
             };
             if let Some(problem) = result.problem.as_ref().filter(has_groups) {
                 outcomes
@@ -194,7 +196,7 @@ fn run_suite(
             false
         },
     };
-    let outcome = pipeline.run(&suite, &options, stages);
+    let outcome = pipeline.run(&project, &builder, &suite, options, stages);
     let is_complete = outcome.is_ok()
         && !pipeline.summary.is_interrupted
         && pipeline.summary.stopped_by.is_none();
@@ -204,6 +206,7 @@ fn run_suite(
         };
         let whole = std::cell::LazyCell::new(|| {
             suite
+                .suite
                 .files
                 .iter()
                 .filter(|file| is_whole(file))
@@ -217,7 +220,7 @@ fn run_suite(
     pipeline.summary.has_other_shards = suite.has_other_shards();
     for (name, outcomes) in outcomes {
         let (score, warnings) =
-            score_configured_groups(&suite.project.problem_or_new(&name).groups, &outcomes);
+            score_configured_groups(&project.problem_or_new(&name).groups, &outcomes);
         warnings.iter().for_each(|warning| pipeline.reporter.tell("warning", warning));
         pipeline.summary.problems.entry(name).or_default().points = Some(score);
     }
@@ -326,7 +329,7 @@ fn check_programs(project: &Project, contents: &SuiteContents) -> Result<(), Err
 /// A run that checked nothing must not look like a success.
 fn why_nothing_ran(
     args: &Args,
-    suite: &Suite,
+    suite: &SelectedSuite,
     summary: &Summary,
     has_test_inputs: bool,
     context: &Context,
@@ -338,10 +341,10 @@ fn why_nothing_ran(
     };
     if ran > 0 || summary.has_other_shards || summary.is_interrupted {
         None
-    } else if suite.files.is_empty() {
+    } else if suite.suite.files.is_empty() {
         let paths: Vec<String> = args.paths.iter().map(|path| name_of(Path::new(path))).collect();
         let paths = if paths.is_empty() {
-            name_of(&suite.project.scenario_folder())
+            name_of(&suite.suite.project.scenario_folder())
         } else {
             paths.join(", ")
         };

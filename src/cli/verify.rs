@@ -227,50 +227,45 @@ impl Verifier<'_> {
             .unzip();
         let (marking, mut current, mut results, mut slowest) =
             (Marking::new(problem, &submissions, None), None, Vec::new(), None);
-        run::run::<Error>(
-            &marking,
-            &RunOptions { records_dialogue: false, ..RunOptions::new(self.builder.jobs) },
-            &mut |event| {
-                let mut result = match event {
-                    RunEvent::Case(result) => marking.without_needless(result),
-                    RunEvent::Progress { done, total } => {
-                        return Ok(self.reporter.progress(done, total).map(|()| Flow::Continue)?);
-                    }
-                    RunEvent::Warning(_) => return Ok(Flow::Continue),
+        run::run(&marking, &RunOptions::default(), self.builder.jobs, &mut |event| {
+            let mut result = match event {
+                RunEvent::Case(result) => marking.without_needless(result),
+                RunEvent::Progress { done, total } => {
+                    return Ok(self.reporter.progress(done, total).map(|()| Flow::Continue)?);
+                }
+                RunEvent::Warning(_) => return Ok(Flow::Continue),
+            };
+            if result.usage.time > limit
+                && (result.verdict == Verdict::Pass || result.verdict.is_solutions_failure())
+            {
+                result.credit = None;
+                result =
+                    result.with(Verdict::TimeLimit, LimitExceeded::CpuTime { limit }.to_string());
+            }
+            slowest = slowest.max((result.verdict == Verdict::Pass).then_some(result.usage.time));
+            let solution = marking.solution_of(&result);
+            let LabelledSolution { label, label_name, .. } = labels[solution];
+            self.summary.count(&result);
+            self.reporter.solution = Some(submissions[solution].name.clone());
+            self.reporter.record(&result);
+            if let Some(mut done) =
+                marking.record(&mut current, &result, !matches!(label, Label::Rules(_)))
+            {
+                let met = if done.verdict == Verdict::Skipped {
+                    Ok(())
+                } else {
+                    check_label(label, &done, &problem.package)
                 };
-                if result.usage.time > limit
-                    && (result.verdict == Verdict::Pass || result.verdict.is_solutions_failure())
-                {
-                    result.credit = None;
-                    result = result
-                        .with(Verdict::TimeLimit, LimitExceeded::CpuTime { limit }.to_string());
-                }
-                slowest =
-                    slowest.max((result.verdict == Verdict::Pass).then_some(result.usage.time));
-                let solution = marking.solution_of(&result);
-                let LabelledSolution { label, label_name, .. } = labels[solution];
-                self.summary.count(&result);
-                self.reporter.solution = Some(submissions[solution].name.clone());
-                self.reporter.record(&result);
-                if let Some(mut done) =
-                    marking.record(&mut current, &result, !matches!(label, Label::Rules(_)))
-                {
-                    let met = if done.verdict == Verdict::Skipped {
-                        Ok(())
-                    } else {
-                        check_label(label, &done, &problem.package)
-                    };
-                    done.label = Some((label_name.clone(), met));
-                    self.reporter.write(&if self.style.format == Format::Json {
-                        solution_json(&done)
-                    } else {
-                        String::new()
-                    });
-                    results.push(done);
-                }
-                Ok(Flow::Continue)
-            },
-        )?;
+                done.label = Some((label_name.clone(), met));
+                self.reporter.write(&if self.style.format == Format::Json {
+                    solution_json(&done)
+                } else {
+                    String::new()
+                });
+                results.push(done);
+            }
+            Ok(Flow::Continue)
+        })?;
         Cancel::default().check()?;
         Ok((results, slowest))
     }

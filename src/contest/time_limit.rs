@@ -4,7 +4,6 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{ContestError, ContestProblem, Marking};
-use crate::exec::ExecError;
 use crate::model::Verdict;
 use crate::package::TimeRule;
 use crate::project::{Builder, Solution};
@@ -71,11 +70,11 @@ pub(crate) fn derive_time_limit(
         .map(|test| format!("{} {:?}", test.stem, test.case.as_ref().map(|case| case.size()).ok()));
     let (_, saved) =
         builder.cached(["slowest".to_owned()].into_iter().chain(programs).chain(tests), |_| {
-            let (mut slowest, options) =
-                (None, RunOptions { records_dialogue: false, ..RunOptions::new(builder.jobs) });
-            run::run::<ExecError>(
+            let (mut slowest, options) = (None, RunOptions::default());
+            run::run(
                 &Marking::new(problem, &accepted, None),
                 &options,
+                builder.jobs,
                 &mut |event| {
                     if let RunEvent::Case(result) = event {
                         slowest = slowest
@@ -83,7 +82,8 @@ pub(crate) fn derive_time_limit(
                     }
                     Ok(Flow::Continue)
                 },
-            )?;
+            )
+            .map_err(|error| ContestError::Unusable(error.to_string()))?;
             crate::exec::Cancel::default().check()?;
             Ok::<_, ContestError>(
                 slowest.map(|time| time.as_nanos().to_string()).unwrap_or_default().into_bytes(),

@@ -1,40 +1,80 @@
 //! The arguments that `cargo test` and nextest give to a test executable.
+//!
+//! getopts is what libtest itself reads them with. libtest-mimic would refuse `--shuffle`,
+//! `--fail-fast` and a second filter, and would bring clap into every crate that only runs tests.
 
+use std::env;
+use std::fmt::Display;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::str::FromStr;
+
+use getopts::{Matches, Options};
 
 use crate::report::Colour;
-use crate::text::quoted;
+use crate::text::{choose_by_name, quoted};
 
-pub(super) const HELP: &str = "\
+const ABOUT: &str = "\
 Usage: [OPTIONS] [FILTER]...
 
 Runs each scenario case as a test. A test is run if its name contains any filter.
 
-  --exact              A filter must be a whole name
-  --skip FILTER        Leave out the tests that match
-  --ignored            Run only the cases that have `skip`
-  --include-ignored    Run those too
-  --list               List the tests
-  --no-capture         Show all that each case prints; also --nocapture, --show-output
-  --test-threads N     How many cases run at once
-  --format FORMAT      pretty, terse or json; -q is terse
-  --color WHEN         auto, always or never
-  --logfile FILE       Write the report to this file
-
 CASEBOOK_BLESS=missing|all writes outputs into the scenarios.
-CASEBOOK_IN_PROCESS=1 runs solvers without workers or limits, for a debugger.
-";
+CASEBOOK_IN_PROCESS=1 runs solvers without workers or limits, for a debugger.";
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// These are libtest's, and mean nothing for scenarios.
+const WITHOUT_EFFECT: [&str; 4] =
+    ["report-time", "ensure-time", "force-run-in-process", "exclude-should-panic"];
+
+fn options() -> Options {
+    let mut options = Options::new();
+    options
+        .optflagmulti("", "exact", "A filter must be a whole name")
+        .optmulti("", "skip", "Leave out the tests that match", "FILTER")
+        .optflagmulti("", "ignored", "Run only the cases that have `skip`")
+        .optflagmulti("", "include-ignored", "Run those too")
+        .optflagmulti("", "list", "List the tests")
+        .optflagmulti("", "fail-fast", "Stop at the first failure")
+        .optflagmulti("", "shuffle", "Run the tests in a random order")
+        .optmulti("", "shuffle-seed", "Repeat such an order", "SEED")
+        .optflagmulti("", "no-capture", "Show all that each case prints")
+        .optflagmulti("", "nocapture", "The same")
+        .optflagmulti("", "show-output", "The same")
+        .optmulti("", "test-threads", "How many cases run at once", "N")
+        .optmulti("", "format", "The form of the report", "pretty|terse|json")
+        .optflagmulti("q", "quiet", "The same as --format terse")
+        .optmulti("", "color", "When to use colour", "auto|always|never")
+        .optmulti("", "logfile", "Write the report to this file too", "FILE")
+        .optflagmulti("", "bench", "Run only benchmarks, of which there are none")
+        .optflagmulti("", "test", "Run the tests even with --bench")
+        .optflagmulti("h", "help", "Show this text")
+        .optmulti("Z", "", "Has no effect", "FLAG");
+    for flag in WITHOUT_EFFECT {
+        options.optflagmulti("", flag, "Has no effect");
+    }
+    options
+}
+
+pub(super) fn help() -> String {
+    options().usage(ABOUT)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TestFormat {
-    #[default]
     Pretty,
     Terse,
     Json,
 }
 
-#[derive(Default)]
+impl FromStr for TestFormat {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let named = [("pretty", Self::Pretty), ("terse", Self::Terse), ("json", Self::Json)];
+        choose_by_name("format", name, &named, |(name, _)| name).map(|(_, format)| format)
+    }
+}
+
 pub(super) struct Arguments {
     pub filters: Vec<String>,
     skipped: Vec<String>,
@@ -43,8 +83,9 @@ pub(super) struct Arguments {
     pub include_ignored: bool,
     pub list: bool,
     pub help: bool,
-    /// `cargo bench` is running the target, which has no benchmarks.
-    pub only_benchmarks: bool,
+    only_benchmarks: bool,
+    pub fail_fast: bool,
+    pub shuffle_seed: Option<u64>,
     pub show_output: bool,
     pub threads: Option<NonZero<usize>>,
     pub format: TestFormat,
@@ -53,54 +94,32 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub fn parse(mut words: impl Iterator<Item = String>) -> Result<Self, String> {
-        let mut arguments = Self::default();
-        while let Some(word) = words.next() {
-            let (flag, joined) = word
-                .split_once('=')
-                .filter(|_| word.starts_with("--"))
-                .map_or((&*word, None), |(flag, value)| (flag, Some(value)));
-            let mut value = || {
-                joined
-                    .map(String::from)
-                    .or_else(|| words.next())
-                    .ok_or_else(|| format!("`{flag}` needs a value"))
-            };
-            let refused = |value: &str| format!("{} is not a value for `{flag}`", quoted(value));
-            match flag {
-                "--exact" => arguments.exact = true,
-                "--skip" => arguments.skipped.push(value()?),
-                "--ignored" => arguments.only_ignored = true,
-                "--include-ignored" => arguments.include_ignored = true,
-                "--list" => arguments.list = true,
-                "-h" | "--help" => arguments.help = true,
-                "--bench" => arguments.only_benchmarks = true,
-                "--nocapture" | "--no-capture" | "--show-output" => arguments.show_output = true,
-                "--test-threads" => {
-                    arguments.threads =
-                        Some(value().and_then(|it| it.parse().map_err(|_| refused(&it)))?)
-                }
-                "-q" | "--quiet" => arguments.format = TestFormat::Terse,
-                "--format" => {
-                    arguments.format = match &*value()? {
-                        "pretty" => TestFormat::Pretty,
-                        "terse" => TestFormat::Terse,
-                        "json" => TestFormat::Json,
-                        other => return Err(refused(other)),
-                    }
-                }
-                "--color" => arguments.colour = value()?.parse()?,
-                "--logfile" => arguments.log_file = Some(value()?.into()),
-                "-Z" => drop(value()?),
-                "--test" | "--report-time" | "-Zunstable-options" => {}
-                "--" => arguments.filters.extend(words.by_ref()),
-                _ if word.starts_with('-') => {
-                    return Err(format!("unknown option {}; see `--help`", quoted(&word)));
-                }
-                _ => arguments.filters.push(word),
-            }
-        }
-        Ok(arguments)
+    /// Reads this process's arguments, and the variables that stand for some of them.
+    pub fn read() -> Result<Self, String> {
+        let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let given = options().parse(words).map_err(|error| format!("{error}; see `--help`"))?;
+        let has = |flag| given.opt_present(flag);
+        let shuffles = has("shuffle") || is_switched_on("RUST_TEST_SHUFFLE");
+        let seed = value(&given, "shuffle-seed")?.or_else(|| variable("RUST_TEST_SHUFFLE_SEED"));
+        let usual_format = if has("quiet") { TestFormat::Terse } else { TestFormat::Pretty };
+        Ok(Self {
+            skipped: given.opt_strs("skip"),
+            exact: has("exact"),
+            only_ignored: has("ignored"),
+            include_ignored: has("include-ignored"),
+            list: has("list"),
+            help: has("help"),
+            only_benchmarks: has("bench") && !has("test"),
+            fail_fast: has("fail-fast"),
+            shuffle_seed: seed.or_else(|| shuffles.then(|| fastrand::u64(..1_000_000))),
+            show_output: ["no-capture", "nocapture", "show-output"].into_iter().any(has)
+                || is_switched_on("RUST_TEST_NOCAPTURE"),
+            threads: value(&given, "test-threads")?.or_else(|| variable("RUST_TEST_THREADS")),
+            format: value(&given, "format")?.unwrap_or(usual_format),
+            colour: value(&given, "color")?.unwrap_or_default(),
+            log_file: value(&given, "logfile")?,
+            filters: given.free,
+        })
     }
 
     pub fn wants(&self, name: &str, is_ignored: bool) -> bool {
@@ -111,4 +130,19 @@ impl Arguments {
             && (is_ignored || !self.only_ignored)
             && !self.only_benchmarks
     }
+}
+
+/// The last value that a flag was given.
+fn value<T: FromStr<Err: Display>>(given: &Matches, flag: &str) -> Result<Option<T>, String> {
+    let Some(text) = given.opt_strs(flag).pop() else { return Ok(None) };
+    let refusal = |why| format!("{} is not a value for `--{flag}`: {why}", quoted(&text));
+    text.parse().map(Some).map_err(refusal)
+}
+
+pub(super) fn variable<T: FromStr>(name: &str) -> Option<T> {
+    env::var(name).ok()?.parse().ok()
+}
+
+pub(super) fn is_switched_on(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
 }

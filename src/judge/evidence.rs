@@ -5,7 +5,7 @@ use crate::model::{Ending, Execution};
 use crate::text::{Diagnostic, Excerpt, Snippet};
 
 /// How much of a case a report wants.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Detail {
     /// The terminal's columns, if the report has to fit them.
     pub width: Option<usize>,
@@ -15,8 +15,6 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    pub const USUAL: Self = Self { width: None, full_diff: false, show_output: false };
-
     /// The bytes of one line that fit beside a margin, and at most `usual`.
     pub fn room(self, margin: usize, usual: usize) -> usize {
         self.width.map_or(usual, |width| width.saturating_sub(margin).clamp(10, usual))

@@ -8,19 +8,6 @@ use crate::files::name_of;
 use crate::run::CaseResult;
 use crate::text::{clipped, visible};
 
-/// Breaks anything that the runner would take for a command: `::` at the start of a line, after
-/// any whitespace, and the older `##[` anywhere.
-pub(super) fn inert(text: &str) -> String {
-    let guard = |line: &str| {
-        if line.trim_start().starts_with("::") {
-            line.replacen("::", r"\::", 1)
-        } else {
-            line.to_owned()
-        }
-    };
-    text.replace("##[", r"##\[").split_inclusive('\n').map(guard).collect()
-}
-
 pub(super) fn annotation(result: &CaseResult, style: &Style) -> String {
     /// GitHub drops whatever lies beyond this many characters.
     const LONGEST: usize = 4096;

@@ -39,7 +39,10 @@ impl fmt::Write for Output {
 impl Output {
     fn write_out(&mut self) {
         let text = std::mem::take(&mut self.unwritten);
-        self.write_as_it_is(&if self.is_for_github { github::inert(&text) } else { text });
+        self.write_as_it_is(
+            &super::Notifier { is_for_github: self.is_for_github, ..Default::default() }
+                .guarded(text),
+        );
     }
 
     fn write_as_it_is(&mut self, text: &str) {

@@ -8,10 +8,8 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::executor::BatchUpdate;
-use super::queue::{Done, Queue, Work};
-use super::{
-    CaseResult, Executor, LoadedPart, Plan, Position, PreparedCase, RunOptions, SelectedCase,
-};
+use super::queue::{Done, Loaded, Queue, Work};
+use super::{CaseResult, Executor, LoadedPart, Plan, Position, PreparedCase, RunOptions};
 use crate::exec::{Cancel, ExecError};
 
 const MOST_CASES: usize = 512;
@@ -19,10 +17,10 @@ const MOST_BYTES: usize = 256 << 10;
 /// A batch that takes longer than this gains nothing by growing.
 const TARGET_TIME: Duration = Duration::from_millis(4);
 
-type Waiting = (Position, Box<(SelectedCase, Vec<String>)>);
+type Waiting = (Position, Box<Loaded>);
 
 pub(super) struct Job<'a> {
-    source: &'a dyn Plan,
+    plan: &'a dyn Plan,
     options: &'a RunOptions,
     queue: &'a Queue,
     cancel: &'a Cancel,
@@ -32,20 +30,22 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(
-        source: &'a dyn Plan,
+        plan: &'a dyn Plan,
         options: &'a RunOptions,
         queue: &'a Queue,
         cancel: &'a Cancel,
         results: Sender<Result<Vec<Done>, ExecError>>,
     ) -> Self {
-        Self { source, options, queue, cancel, results, unsent: Vec::new() }
+        Self { plan, options, queue, cancel, results, unsent: Vec::new() }
     }
 
     pub fn work(mut self) {
         let mut executor = Executor::new(self.cancel);
         executor.records_dialogue = self.options.records_dialogue;
         let mut most = 1;
-        while let Some(work) = self.queue.take(most).filter(|_| self.cancel.check().is_ok()) {
+        while let Some(work) = self.queue.take(most)
+            && self.cancel.check().is_ok()
+        {
             let started = Instant::now();
             let batch = self.gather(work.into(), most);
             let can_grow = batch.front().is_none_or(|(_, case)| case.can_be_batched());
@@ -70,7 +70,8 @@ impl<'a> Job<'a> {
         mut work: VecDeque<(Position, Work)>,
         most: usize,
     ) -> VecDeque<(Waiting, PreparedCase)> {
-        let (mut batch, mut bytes) = (VecDeque::with_capacity(work.len()), 0);
+        let mut batch = VecDeque::with_capacity(work.len());
+        let mut bytes = 0;
         while batch.len() < most
             && let Some((position, next)) = work.pop_front()
         {
@@ -78,43 +79,41 @@ impl<'a> Job<'a> {
                 self.load(position.part, &mut work);
                 continue;
             };
-            bytes += waiting.0.size();
-            let is_full = bytes > MOST_BYTES && !batch.is_empty();
-            match (!is_full).then(|| waiting.0.prepare(self.options)) {
-                Some(None) => self.finish(position, waiting.0.result, waiting.1),
-                Some(Some(case)) if case.can_be_batched() || batch.is_empty() => {
-                    let stands_alone = !case.can_be_batched();
-                    batch.push_back(((position, waiting), case));
-                    if stands_alone {
-                        break;
-                    }
-                }
-                _ => {
-                    work.push_front((position, Work::Run(waiting)));
-                    break;
-                }
+            bytes += waiting.case.size();
+            if bytes > MOST_BYTES && !batch.is_empty() {
+                work.push_front((position, Work::Run(waiting)));
+                break;
             }
+            let Some(case) = waiting.case.prepare(self.options) else {
+                self.finish(position, waiting.case.result, waiting.warnings);
+                continue;
+            };
+            if case.can_be_batched() {
+                batch.push_back(((position, waiting), case));
+                continue;
+            }
+            if batch.is_empty() {
+                batch.push_back(((position, waiting), case));
+            } else {
+                work.push_front((position, Work::Run(waiting)));
+            }
+            break;
         }
         self.queue.give_back(work.into_iter());
         batch
     }
 
     fn load(&mut self, part: usize, work: &mut VecDeque<(Position, Work)>) {
-        let LoadedPart { cases, mut warnings } = self.source.load(part);
+        let LoadedPart { cases, mut warnings } = self.plan.load(part);
         let count = cases.len();
         if count == 0 {
-            return self.unsent.push(Done {
-                position: Position::start_of(part),
-                result: None,
-                warnings,
-            });
+            let position = Position::start_of(part);
+            return self.unsent.push(Done { position, result: None, warnings });
         }
         for (index, case) in cases.into_iter().enumerate().rev() {
             let warnings = if index == 0 { std::mem::take(&mut warnings) } else { Vec::new() };
-            work.push_front((
-                Position { part, index, count },
-                Work::Run(Box::new((case, warnings))),
-            ));
+            let loaded = Box::new(Loaded { case, warnings });
+            work.push_front((Position { part, index, count }, Work::Run(loaded)));
         }
     }
 
@@ -123,7 +122,7 @@ impl<'a> Job<'a> {
             update.left_over.into_iter().map(|(position, waiting)| (position, Work::Run(waiting))),
         );
         for ((position, waiting), case, evaluation) in update.evaluated {
-            let (selected, warnings) = *waiting;
+            let Loaded { case: selected, warnings } = *waiting;
             self.finish(position, selected.conclude(&case, evaluation, self.options), warnings);
         }
         self.send();

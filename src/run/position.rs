@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub(crate) struct Position {
     pub part: usize,
     /// Among the selected cases of its part.

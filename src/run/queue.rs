@@ -9,8 +9,13 @@ use crate::sys::locked;
 
 pub(super) enum Work {
     Load,
+    Run(Box<Loaded>),
+}
+
+pub(super) struct Loaded {
+    pub case: SelectedCase,
     /// The first case of a part carries that part's warnings.
-    Run(Box<(SelectedCase, Vec<String>)>),
+    pub warnings: Vec<String>,
 }
 
 /// A result, or word that a part has no selected case.
@@ -50,8 +55,8 @@ impl Queue {
         let mut guard = locked(&self.state);
         while !guard.is_closed {
             let state = &mut *guard;
-            let last_wanted =
-                state.failures.last().filter(|_| Some(state.failures.len()) == self.most_failures);
+            let has_enough_failures = Some(state.failures.len()) == self.most_failures;
+            let last_wanted = if has_enough_failures { state.failures.last() } else { None };
             let returned = std::iter::from_fn(|| state.returned.pop_first());
             let fresh =
                 state.untouched_parts.by_ref().map(|part| (Position::start_of(part), Work::Load));

@@ -8,7 +8,7 @@ use crate::model::{Case, Credit, Execution, Usage, Verdict};
 use crate::project::SetupFault;
 use crate::text::Diagnostic;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct CaseResult {
     pub name: String,
     /// The name is the file's path, this long, and then any `::label`.
@@ -32,6 +32,8 @@ pub(crate) struct CaseResult {
     /// This is kept only for blessing, and only for a case that did not pass.
     pub produced: Option<Box<Produced>>,
     pub blessed: Option<Box<Blessed>>,
+    /// The user has seen it in full already, to decide whether to bless it.
+    pub was_reviewed: bool,
 }
 
 /// All that blessing needs to know of a case that has run.
@@ -59,19 +61,8 @@ impl CaseResult {
         Self {
             name: label.map_or_else(|| file.to_owned(), |label| [file, "::", label].concat()),
             file_length: file.len(),
-            line: 0,
-            position: Position::start_of(0),
             problem,
-            verdict: Verdict::Pass,
-            message: String::new(),
-            lead: "",
-            usage: Usage::default(),
-            is_program: false,
-            credit: None,
-            is_setup_fault: false,
-            evidence: None,
-            produced: None,
-            blessed: None,
+            ..Self::default()
         }
     }
 
@@ -103,7 +94,8 @@ impl CaseResult {
 
     pub fn make_invalid(&mut self, diagnostics: Vec<Diagnostic>) {
         if let Some(first) = diagnostics.first() {
-            (self.line, self.message) = (first.line, first.message.clone());
+            self.line = first.line;
+            self.message = first.message.clone();
         }
         self.verdict = Verdict::Invalid;
         self.evidence.get_or_insert_default().diagnostics = diagnostics;

@@ -7,17 +7,13 @@ use std::time::Duration;
 
 use super::job::Job;
 use super::queue::{Done, Queue};
-use super::{CaseResult, Plan, Position, RunOptions};
+use super::{CaseResult, Plan, Position, RunError, RunOptions};
 use crate::exec::{Cancel, ExecError};
 
 pub(crate) enum RunEvent {
     Case(CaseResult),
     Warning(String),
-    /// This comes several times a second. The total is an estimate until every part has been loaded.
-    Progress {
-        done: usize,
-        total: usize,
-    },
+    Progress { done: usize, total: usize },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,12 +22,14 @@ pub(crate) enum Flow {
     Stop,
 }
 
-pub(crate) fn run<E: From<ExecError>>(
-    source: &dyn Plan,
+pub(crate) fn run(
+    plan: &dyn Plan,
     options: &RunOptions,
-    emit: &mut dyn FnMut(RunEvent) -> Result<Flow, E>,
-) -> Result<(), E> {
-    let (queue, cancel) = (Queue::new(source.parts(), options.most_failures), Cancel::default());
+    jobs: usize,
+    emit: &mut dyn FnMut(RunEvent) -> Result<Flow, RunError>,
+) -> Result<(), RunError> {
+    let queue = Queue::new(plan.parts(), options.failure_limit.map(|limit| limit.failures));
+    let cancel = Cancel::default();
     let (sender, receiver) = mpsc::channel();
     let mut order = InOrder {
         emit,
@@ -39,12 +37,12 @@ pub(crate) fn run<E: From<ExecError>>(
         next: Position::start_of(0),
         waiting: BTreeMap::new(),
         done: 0,
-        total: source.parts(),
+        total: plan.parts(),
     };
     thread::scope(|scope| {
         let collect = || {
-            for _ in 0..options.jobs {
-                let job = Job::new(source, options, &queue, &cancel, sender.clone());
+            for _ in 0..jobs {
+                let job = Job::new(plan, options, &queue, &cancel, sender.clone());
                 thread::Builder::new()
                     .spawn_scoped(scope, move || job.work())
                     .map_err(ExecError::Io)?;
@@ -59,7 +57,7 @@ pub(crate) fn run<E: From<ExecError>>(
             }
             Ok(())
         };
-        let collected: Result<(), E> = collect();
+        let collected: Result<(), RunError> = collect();
         cancel.set();
         queue.close();
         collected
@@ -72,8 +70,8 @@ pub(crate) fn run<E: From<ExecError>>(
 }
 
 /// Puts results back in the order of the report.
-struct InOrder<'a, E> {
-    emit: &'a mut dyn FnMut(RunEvent) -> Result<Flow, E>,
+struct InOrder<'a> {
+    emit: &'a mut dyn FnMut(RunEvent) -> Result<Flow, RunError>,
     flow: Flow,
     next: Position,
     waiting: BTreeMap<Position, Done>,
@@ -81,8 +79,8 @@ struct InOrder<'a, E> {
     total: usize,
 }
 
-impl<E> InOrder<'_, E> {
-    fn accept(&mut self, batch: Vec<Done>) -> Result<(), E> {
+impl InOrder<'_> {
+    fn accept(&mut self, batch: Vec<Done>) -> Result<(), RunError> {
         for done in batch {
             let results = usize::from(done.result.is_some());
             self.done += results;
@@ -101,13 +99,13 @@ impl<E> InOrder<'_, E> {
         self.send(RunEvent::Progress { done: self.done, total: self.total.max(self.done) })
     }
 
-    fn release(&mut self, Done { position, result, warnings }: Done) -> Result<(), E> {
+    fn release(&mut self, Done { position, result, warnings }: Done) -> Result<(), RunError> {
         self.next = position.next();
         warnings.into_iter().try_for_each(|warning| self.send(RunEvent::Warning(warning)))?;
         result.map_or(Ok(()), |result| self.send(RunEvent::Case(CaseResult { position, ..result })))
     }
 
-    fn send(&mut self, event: RunEvent) -> Result<(), E> {
+    fn send(&mut self, event: RunEvent) -> Result<(), RunError> {
         if self.flow == Flow::Continue {
             self.flow = (self.emit)(event)?;
         }

@@ -5,8 +5,7 @@ use std::str::FromStr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::CaseResult;
-use crate::scenario::Entry;
+use super::Candidate;
 use crate::sys::locked;
 use crate::text::{did_you_mean, folded, quoted};
 
@@ -22,56 +21,62 @@ pub(crate) enum Criterion {
 /// A case is wanted if it matches one value of each kind that is given, and none that skips it.
 #[derive(Debug, Default)]
 pub(crate) struct Selection {
-    /// Each value, and whether any case has matched it.
-    values: Vec<(Criterion, String, AtomicBool)>,
+    terms: Vec<Term>,
     pub shard: Option<Shard>,
     /// If this is set, only the cases and the files of these names are wanted.
     pub names: Option<HashSet<String>>,
     tags_seen: Mutex<BTreeSet<String>>,
 }
 
+#[derive(Debug)]
+struct Term {
+    criterion: Criterion,
+    value: String,
+    has_matched: AtomicBool,
+}
+
 impl Selection {
     pub fn add(&mut self, criterion: Criterion, values: &[String]) {
-        let is_name = matches!(criterion, Criterion::Filter | Criterion::Skip);
-        let normal = |value: &String| {
-            if is_name { crate::files::name_of(value.as_ref()) } else { folded(value) }
-        };
-        self.values
-            .extend(values.iter().map(|value| (criterion, normal(value), AtomicBool::new(false))));
+        for value in values {
+            let value = match criterion {
+                Criterion::Filter | Criterion::Skip => crate::files::name_of(value.as_ref()),
+                _ => folded(value),
+            };
+            self.terms.push(Term { criterion, value, has_matched: AtomicBool::new(false) });
+        }
     }
 
     /// Whether it leaves out no case of the files that it is given, other than by name.
     pub fn is_unfiltered(&self) -> bool {
-        self.values.is_empty() && self.shard.is_none()
+        self.terms.is_empty() && self.shard.is_none()
     }
 
     /// An entry that is too broken to tell is wanted, so that it is not passed over in silence.
-    pub(super) fn matches(&self, case: &CaseResult, entry: &Entry) -> bool {
+    pub(super) fn matches(&self, Candidate { result: case, entry }: &Candidate) -> bool {
         let Some(problem) = &entry.problem else { return true };
         let tags = entry.tags.as_deref().unwrap_or_default();
-        // For each kind, this tells whether a value was given and whether one matched.
-        let mut kinds = [(false, false); 5];
-        for (criterion, value, has_matched) in &self.values {
+        let mut matched = Vec::new();
+        for Term { criterion, value, has_matched } in &self.terms {
             let is_match = match criterion {
                 Criterion::Filter | Criterion::Skip => case.name.contains(value),
                 Criterion::Problem => folded(problem) == *value,
-                Criterion::Tag | Criterion::SkipTag => tags.contains(value),
+                Criterion::Tag | Criterion::SkipTag => {
+                    locked(&self.tags_seen).extend(tags.iter().cloned());
+                    tags.contains(value)
+                }
             };
-            has_matched.fetch_or(is_match, Relaxed);
-            kinds[*criterion as usize] = (true, kinds[*criterion as usize].1 || is_match);
+            if is_match {
+                has_matched.store(true, Relaxed);
+                matched.push(*criterion);
+            }
         }
-        let [filter, problem, tag, skip, skip_tag] = kinds;
-        if (tag.0 || skip_tag.0) && !tags.is_empty() {
-            locked(&self.tags_seen).extend(tags.iter().cloned());
-        }
-        let is_named = self
-            .names
-            .as_ref()
-            .is_none_or(|names| names.contains(&case.name) || names.contains(case.file()));
-        is_named
-            && [filter, problem, tag].iter().all(|(is_given, is_match)| is_match == is_given)
-            && !skip.1
-            && !skip_tag.1
+        let is_met = |term: &Term| match term.criterion {
+            Criterion::Skip | Criterion::SkipTag => !matched.contains(&term.criterion),
+            _ => matched.contains(&term.criterion),
+        };
+        let is_named =
+            |names: &HashSet<_>| names.contains(&case.name) || names.contains(case.file());
+        self.terms.iter().all(is_met) && self.names.as_ref().is_none_or(is_named)
     }
 
     pub(super) fn is_in_shard(&self, name: &str) -> bool {
@@ -80,7 +85,7 @@ impl Selection {
 
     /// A message for each value that no case has matched.
     pub fn unmatched(&self) -> Vec<String> {
-        let describe = |(criterion, value, _): &(Criterion, String, _)| {
+        let describe = |Term { criterion, value, .. }: &Term| {
             let tags = || did_you_mean(value, locked(&self.tags_seen).iter().map(String::as_str));
             let value = quoted(value);
             match criterion {
@@ -96,11 +101,7 @@ impl Selection {
                 }
             }
         };
-        self.values
-            .iter()
-            .filter(|(.., has_matched)| !has_matched.load(Relaxed))
-            .map(describe)
-            .collect()
+        self.terms.iter().filter(|term| !term.has_matched.load(Relaxed)).map(describe).collect()
     }
 }
 
@@ -124,13 +125,13 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(number, count): (&str, &str)| {
-            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
-        };
-        let shard = text.split_once('/').and_then(parse);
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.number))
-            .ok_or("expected K/N with K from 1 to N, such as 2/4")
+        if let Some((number, count)) = text.split_once('/')
+            && let (Ok(number), Ok(count)) = (number.trim().parse(), count.trim().parse())
+            && (1..=count).contains(&number)
+        {
+            return Ok(Self { number, count });
+        }
+        Err("expected K/N with K from 1 to N, such as 2/4")
     }
 }
 

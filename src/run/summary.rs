@@ -16,13 +16,13 @@ pub(crate) struct Counts {
 }
 
 impl Counts {
-    fn add(&mut self, verdict: Verdict) {
-        *match verdict.tally() {
-            Tally::Passed => &mut self.passed,
-            Tally::Failed => &mut self.failed,
-            Tally::Skipped => &mut self.skipped,
-            Tally::Invalid => &mut self.invalid,
-        } += 1;
+    pub fn add(&mut self, tally: Tally) {
+        match tally {
+            Tally::Passed => self.passed += 1,
+            Tally::Failed => self.failed += 1,
+            Tally::Skipped => self.skipped += 1,
+            Tally::Invalid => self.invalid += 1,
+        }
     }
 
     pub fn total(&self) -> usize {
@@ -54,21 +54,21 @@ pub(crate) struct Summary {
     pub problems: BTreeMap<Arc<str>, ProblemSummary>,
     pub elapsed: Duration,
     /// What stopped the run before its end, in words.
-    pub stopped_by: Option<String>,
+    pub stopped_by: Option<&'static str>,
     pub is_interrupted: bool,
 }
 
 impl Summary {
     pub fn count(&mut self, result: &CaseResult) {
-        self.counts.add(result.verdict);
+        self.counts.add(result.verdict.tally());
         self.xfailed += usize::from(result.verdict == Verdict::Xfail);
         self.checker_errors += usize::from(result.verdict == Verdict::CheckerError);
         if let Some(blessed) = &result.blessed {
-            *(if blessed.is_preview { &mut self.to_bless } else { &mut self.blessed }) += 1;
+            if blessed.is_preview { self.to_bless += 1 } else { self.blessed += 1 }
         }
         if let Some(problem) = &result.problem {
             let problem = self.problems.entry(Arc::clone(problem)).or_default();
-            problem.counts.add(result.verdict);
+            problem.counts.add(result.verdict.tally());
             problem.marks += result.score().unwrap_or(0.0);
             problem.marked_cases += usize::from(result.score().is_some());
         }

@@ -11,6 +11,9 @@ crate::trials![
     a_function_is_a_solver,
     a_variable_blesses_under_cargo_test,
     the_harness_takes_libtests_flags_and_variables,
+    the_harness_shuffles_by_a_seed_and_fails_fast,
+    the_harness_lists_as_json_and_keeps_a_log,
+    the_real_nextest_lists_runs_and_ignores_cases => ["cargo", "cargo-nextest"],
     a_build_runs_once_for_all_of_nextests_processes_and_for_ignored_cases,
 ];
 
@@ -130,6 +133,68 @@ fn the_harness_takes_libtests_flags_and_variables() {
         crate::support::Running::spawn(project.command("pid").env("CASEBOOK_IN_PROCESS", "1"));
     let own = format!("got `{}`", running.0.id());
     running.finish().prints(&own);
+}
+
+fn the_harness_shuffles_by_a_seed_and_fails_fast() {
+    let project = Project::run_by("harness");
+    for name in ["a", "b", "c"] {
+        project.case(name, scenario("length", "", "0", &"[[case]]\n".repeat(5)));
+    }
+    let order = |line: &str| -> Vec<String> {
+        let run = project.run(line).exits(0).prints("15 passed");
+        run.out.lines().filter(|it| it.ends_with("... ok")).map(String::from).collect()
+    };
+    let mut shuffled = order("-Z unstable-options --shuffle-seed 1");
+    assert_eq!(shuffled, order("--shuffle-seed=1 --test-threads 1"));
+    assert!(shuffled != order("") && shuffled != order("--shuffle-seed 2"));
+    shuffled.sort();
+    assert_eq!(shuffled, order(""));
+    project.run("--shuffle").exits(0).prints("running 15 tests (shuffle seed: ");
+
+    project.case("b", scenario("length", "", "1", &"[[case]]\n".repeat(5)));
+    project.run("").exits(101).prints("10 passed; 5 failed");
+    project.run("--fail-fast").exits(101).prints("5 passed; 1 failed");
+    project.run("--shufle").exits(101).warns("shufle");
+    project.run("--test-threads 0").exits(101).warns("`0` is not a value for `--test-threads`");
+}
+
+fn the_harness_lists_as_json_and_keeps_a_log() {
+    let project = Project::run_by("harness");
+    let cases = "[[case]]\nname = 'say \"hi\"'\n[[case]]\nskip = 'later'";
+    project.case("a", scenario("length", "", "0", cases));
+    let listed = project.run("--list --format json -Zunstable-options").exits(0).objects();
+    let events: Vec<_> = listed.iter().map(|it| it["event"].as_str().unwrap()).collect();
+    assert_eq!(events, ["discovery", "discovered", "discovered", "completed"]);
+    assert_eq!(listed[1]["name"], "scenarios/a.toml::say \"hi\"");
+    assert!(listed[1]["ignore"] == false && listed[2]["ignore_message"] == "later");
+    assert!(listed[2]["source_path"] == "scenarios/a.toml" && listed[2]["start_line"] == 6);
+    assert!(listed[3]["total"] == 2 && listed[3]["ignored"] == 1);
+
+    let run = project.run("--logfile log --report-time --exclude-should-panic").exits(0);
+    assert_eq!(project.read("log"), run.prints("1 passed; 0 failed; 1 ignored").out);
+}
+
+/// The crate's test target only starts the harness, which spares building casebook a second time.
+fn the_real_nextest_lists_runs_and_ignores_cases() {
+    let manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
+                    [[test]]\nname = 'cases'\nharness = false";
+    let target = r#"fn main() {
+        let status = std::process::Command::new("harness").args(std::env::args().skip(1)).status();
+        std::process::exit(status.unwrap().code().unwrap())
+    }"#;
+    let project = Project::new();
+    project.write("Cargo.toml", manifest).write("tests/cases.rs", target);
+    let cases = "[[case]]\nname = 'two words'\n[[case]]\nskip = 'later'\nexpected = '7'";
+    project.case("a", scenario("double", "2", "4", cases));
+    let nextest = |flags: &[&str]| {
+        let mut command = project.tool("cargo");
+        command.args(["nextest", "run", "--color", "never", "--no-fail-fast"]).args(flags);
+        Run::of(command.env("CARGO_TARGET_DIR", project.path("target")))
+    };
+    nextest(&[]).exits(0).warns("a.toml::two words").warns("1 passed, 1 skipped");
+    nextest(&["--run-ignored", "only"]).exits(100).warns("0 passed, 1 failed");
+    project.case("b", scenario("double", "3", "5", "")).case("c", "?");
+    nextest(&[]).exits(100).warns("1 passed, 2 failed").warns("expected `5`, got `6`");
 }
 
 fn a_build_runs_once_for_all_of_nextests_processes_and_for_ignored_cases() {

@@ -9,6 +9,7 @@
 mod roles;
 mod support;
 
+use std::env;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
@@ -45,15 +46,25 @@ mod watch;
 #[cfg(windows)]
 mod windows;
 
-/// Lists a file's functions as its tests.
+/// Lists a file's functions as its tests. `test => ["tool"]` names what a test needs beyond gcc, g++
+/// and python3. Without that it is reported as ignored, and it fails under `--include-ignored`.
 macro_rules! trials {
-    ($($(#[$condition:meta])* $test:ident),* $(,)?) => {
+    ($($(#[$condition:meta])* $test:ident $(=> $tools:expr)?),* $(,)?) => {
         pub fn trials() -> Vec<libtest_mimic::Trial> {
-            vec![$($(#[$condition])* crate::trial(module_path!(), stringify!($test), $test)),*]
+            vec![$(
+                $(#[$condition])*
+                crate::trial(module_path!(), stringify!($test), $test)
+                    $(.with_ignored_flag(!$tools.into_iter().all(crate::is_installed)))?
+            ),*]
         }
     };
 }
 use trials;
+
+fn is_installed(tool: &str) -> bool {
+    let name = format!("{tool}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(&name).is_file())
+}
 
 fn trial(module: &str, name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
     Trial::test(format!("{}::{name}", module.trim_start_matches("e2e::")), move || {

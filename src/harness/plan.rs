@@ -1,0 +1,94 @@
+//! The cases that the arguments ask for, as a plan. They are all loaded first, as a report in
+//! libtest's form starts with their number.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::arguments::Arguments;
+use crate::project::Project;
+use crate::run::{Candidate, LoadedPart, Plan, RunError, Suite};
+use crate::scenario::{ScenarioFile, discover};
+use crate::sys::{self, locked};
+use crate::text::visible;
+
+pub(super) struct Tests<'a> {
+    pub suite: Suite<'a>,
+    /// The wanted cases of each file.
+    parts: Vec<Mutex<Vec<Candidate>>>,
+    pub filtered_out: usize,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Tests<'a> {
+    pub fn load(
+        project: &'a Project,
+        folder: &Path,
+        arguments: &Arguments,
+    ) -> Result<Self, RunError> {
+        let mut suite = Suite::new(project, find(folder, arguments)?);
+        if suite.files.is_empty() {
+            let why = format!("found no scenario file (*.toml) in {}", folder.display());
+            return Err(RunError::Refused(why));
+        }
+        suite.runs_skipped = arguments.only_ignored || arguments.include_ignored;
+        let warnings = project.warnings.clone();
+        let mut tests = Self { suite, parts: Vec::new(), filtered_out: 0, warnings };
+        for file in &tests.suite.files {
+            let (mut cases, loaded) = tests.suite.read(file);
+            let total = cases.len();
+            cases.retain(|it| arguments.wants(&visible(&it.result.name), it.entry.skip.is_some()));
+            tests.filtered_out += total - cases.len();
+            if !cases.is_empty() {
+                tests
+                    .warnings
+                    .extend(loaded.warnings.iter().map(|it| format!("{}:{it}", file.name())));
+                tests.parts.push(Mutex::new(cases));
+            }
+        }
+        Ok(tests)
+    }
+
+    /// The cases of one file stay together, so that blessing still rewrites it only once.
+    pub fn shuffle(&mut self, seed: u64) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        random.shuffle(&mut self.parts);
+        self.parts.iter().for_each(|part| random.shuffle(&mut locked(part)));
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(&Candidate)) {
+        self.parts.iter().for_each(|part| locked(part).iter().for_each(&mut visit));
+    }
+}
+
+impl Plan for Tests<'_> {
+    fn parts(&self) -> usize {
+        self.parts.len()
+    }
+
+    fn load(&self, part: usize) -> LoadedPart {
+        let cases = std::mem::take(&mut *locked(&self.parts[part]));
+        let cases = cases.into_iter().map(|case| self.suite.select(case)).collect();
+        LoadedPart { cases, warnings: Vec::new() }
+    }
+
+    fn scenario_files(&self) -> &[ScenarioFile] {
+        &self.suite.files
+    }
+}
+
+/// nextest starts a process for each test, and each would otherwise load the whole suite.
+fn find(folder: &Path, arguments: &Arguments) -> Result<Vec<ScenarioFile>, RunError> {
+    let folder_itself = sys::resolve(folder).ok();
+    let is_within = |path: &PathBuf| {
+        path.ancestors().skip(1).any(|above| sys::resolve(above).ok() == folder_itself)
+    };
+    let named: Vec<PathBuf> = arguments.filters.iter().map(PathBuf::from).collect();
+    if arguments.exact
+        && named.iter().all(is_within)
+        && let Ok(found) = discover(&named)
+        && !found.files.is_empty()
+    {
+        return Ok(found.files);
+    }
+    Ok(discover(&[folder.to_owned()])?.files)
+}
