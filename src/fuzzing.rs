@@ -6,11 +6,10 @@
 use std::fs;
 use std::path::{Component, Path};
 
-use crate::exec::CommandLine;
+use crate::exec::{CommandLine, shell_word};
 use crate::judge::{Detail, Evidence, Expected, Requirements, updated_pattern};
 use crate::model::{Compare, Ending, Execution, LetterCase, Settings, Verdict};
 use crate::package::{Search, config_lines};
-use crate::report::shell_word;
 use crate::scenario::{Loader, ScenarioFile};
 use crate::text::{self, parse_size, parse_time, write_size, write_time};
 use crate::{Registry, Tokens, stress, sys};

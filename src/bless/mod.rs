@@ -50,7 +50,7 @@ struct Written {
 pub(crate) struct Blesser<'a> {
     mode: BlessMode,
     /// Nothing is written.
-    pub is_preview: bool,
+    is_preview: bool,
     loader: Loader<'a>,
     users: SideFileUsers<'a>,
     held: Vec<(CaseResult, Option<Proposal>)>,
@@ -61,6 +61,11 @@ impl<'a> Blesser<'a> {
         let loader = Loader::for_any_problem(&project.shared_folders);
         let users = SideFileUsers::new(project, loader);
         Self { mode, is_preview: false, loader, users, held: Vec::new() }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn only_previewing(self) -> Self {
+        Self { is_preview: true, ..self }
     }
 }
 

@@ -4,13 +4,15 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::answering::{Answerer, as_expectation, describe_failure, read_stdin, save};
-use super::{Context, Error, Status, run};
+use super::run;
+use crate::cli::context::Context;
 use crate::exec::CommandLine;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
 use crate::model::{Ending, Execution, Invocation, Limits};
 use crate::project::{Commands, Overrides};
 use crate::report::eprint;
 use crate::run::Executor;
+use crate::run::{Outcome, RunError};
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
 use crate::text::{Excerpt, SharedBytes, quoted};
 
@@ -36,13 +38,13 @@ enum Chosen {
     Rejection(String),
 }
 
-pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
+pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let commands = Commands { program: args.program.clone(), ..Commands::default() };
     let project = crate::project::Project::load(
         context.registry,
         Overrides { commands, ..Overrides::default() },
     )?;
-    project.check(&args.problem).map_err(Error::Usage)?;
+    project.check(&args.problem).map_err(RunError::Refused)?;
     let config = project.problem_or_new(&args.problem);
     // The name is refused now, and not after the user has typed an input.
     let path =
@@ -50,7 +52,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     let keeps_cr = config.settings.keeps_cr();
     let input = read_stdin("the input", keeps_cr, context)?;
     if input.is_empty() && args.args.is_empty() {
-        return Err(Error::Usage("the input is empty, so nothing was added".to_owned()));
+        return Err(RunError::Refused("the input is empty, so nothing was added".to_owned()));
     }
 
     let chosen = match &args.expected {
@@ -100,7 +102,7 @@ fn choose(
     execution: &Execution,
     keeps_cr: bool,
     context: &Context,
-) -> Result<Option<Chosen>, Error> {
+) -> Result<Option<Chosen>, RunError> {
     let can_ask = io::stdin().is_terminal();
     let offer = match &execution.ending {
         Ending::Exited(0) => {
@@ -137,12 +139,12 @@ fn choose(
     }
 }
 
-fn agrees(question: &str) -> Result<bool, Error> {
+fn agrees(question: &str) -> Result<bool, RunError> {
     loop {
         eprint(format!("{question} [Y/n] "));
         let mut answer = String::new();
         if io::stdin().read_line(&mut answer)? == 0 {
-            return Err(Error::Usage("there was no answer, so nothing was added".to_owned()));
+            return Err(RunError::Refused("there was no answer, so nothing was added".to_owned()));
         }
         match &*answer.trim().to_lowercase() {
             "" | "y" | "yes" => return Ok(true),
@@ -152,7 +154,7 @@ fn agrees(question: &str) -> Result<bool, Error> {
     }
 }
 
-fn free_path(folder: &Path, name: Option<&str>) -> Result<PathBuf, Error> {
+fn free_path(folder: &Path, name: Option<&str>) -> Result<PathBuf, RunError> {
     let is_free = |path: &PathBuf| path.symlink_metadata().is_err();
     let Some(name) = name.map(str::trim) else {
         return Ok((1..)
@@ -168,7 +170,7 @@ fn free_path(folder: &Path, name: Option<&str>) -> Result<PathBuf, Error> {
     let is_usable =
         |part: &str| portable_name(part) == part && !part.eq_ignore_ascii_case(CONFIG_FILE);
     if !file.split('/').all(is_usable) {
-        return Err(Error::Usage(format!(
+        return Err(RunError::Refused(format!(
             "{} cannot be a scenario's name on every system; try {}",
             quoted(name),
             quoted(file_stem(name) + "-1")
@@ -178,6 +180,9 @@ fn free_path(folder: &Path, name: Option<&str>) -> Result<PathBuf, Error> {
     if is_free(&path) {
         Ok(path)
     } else {
-        Err(Error::Usage(format!("{} already exists, and `add` never overwrites", name_of(&path))))
+        Err(RunError::Refused(format!(
+            "{} already exists, and `add` never overwrites",
+            name_of(&path)
+        )))
     }
 }

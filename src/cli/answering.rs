@@ -2,11 +2,12 @@
 
 use std::io::{self, IsTerminal};
 
-use super::{Context, Error};
+use crate::cli::context::Context;
 use crate::exec::{CommandLine, Isolation, Worker};
 use crate::files::{self, ReadError};
 use crate::model::{ContestFiles, Ending, Settings};
 use crate::project::{Builder, Commands, Overrides, SetupFault, Solution};
+use crate::run::RunError;
 use crate::scenario::Draft;
 use crate::sys::END_OF_INPUT;
 use crate::text::{SharedBytes, Snippet};
@@ -30,7 +31,7 @@ impl Answerer {
         program: Option<&CommandLine>,
         contest_io: bool,
         context: &Context,
-    ) -> Result<Result<Self, String>, Error> {
+    ) -> Result<Result<Self, String>, RunError> {
         let solver = |name: &str| Solution::Solver(name.into());
         // A fault in `casebook.toml` should not stop what has no need of it.
         if let (Some(problem), None, false) =
@@ -48,12 +49,11 @@ impl Answerer {
         let commands = Commands { program: program.cloned(), ..Commands::default() };
         let project =
             context.project(Overrides { commands, contest_io, ..Overrides::default() })?;
-        project.check(problem).map_err(Error::Usage)?;
+        project.check(problem).map_err(RunError::Refused)?;
         let config = project.problem_or_new(problem);
-        if contest_io && config.contest_files.is_none() {
-            return Err(Error::Usage(config.no_contest_files()));
-        }
-        let (builder, worker) = (context.builder(&project, 1, false), &mut Worker::default());
+        config.check_contest_files().map_err(RunError::Refused)?;
+        let (builder, worker) =
+            (super::session::Session::default().builder(context, &project), &mut Worker::default());
         let solution = match config
             .commands
             .program
@@ -64,7 +64,7 @@ impl Answerer {
             Some(command) => {
                 builder
                     .run_build_of(worker, &config)?
-                    .map_err(|fault| Error::Usage(fault.message))?;
+                    .map_err(|fault| RunError::Refused(fault.message))?;
                 match (builder.program(worker, command), config.contest_files.clone()) {
                     (Ok(program), Some(files)) => {
                         Solution::Program(program.isolated(Isolation::WithProjectFiles, files))
@@ -72,7 +72,7 @@ impl Answerer {
                     (Ok(program), None) => Solution::Program(program),
                     (Err(error), _) => match SetupFault::of_solution(error)? {
                         fault if fault.verdict == crate::model::Verdict::Invalid => {
-                            return Err(Error::Usage(fault.message));
+                            return Err(RunError::Refused(fault.message));
                         }
                         fault => return Ok(Err(fault.message)),
                     },
@@ -95,9 +95,10 @@ pub(super) fn as_input(
     name: &str,
     bytes: Result<SharedBytes, ReadError>,
     keeps_cr: bool,
-) -> Result<SharedBytes, Error> {
+) -> Result<SharedBytes, RunError> {
     let bytes = bytes.and_then(|bytes| files::check_text(&bytes).map(|()| bytes));
-    let text = bytes.map_err(|source| Error::Read { name: name.to_owned(), source })?.without_bom();
+    let text =
+        bytes.map_err(|source| RunError::Read { name: name.to_owned(), source })?.without_bom();
     Ok(if keeps_cr { text } else { text.with_lf() })
 }
 
@@ -106,7 +107,7 @@ pub(super) fn read_stdin(
     what: &str,
     keeps_cr: bool,
     context: &Context,
-) -> Result<SharedBytes, Error> {
+) -> Result<SharedBytes, RunError> {
     if io::stdin().is_terminal() {
         context.tell("waiting", format_args!("type or paste {what}, then press {END_OF_INPUT}"));
     }
@@ -125,20 +126,20 @@ pub(super) fn describe_failure(source: &str, input: &[u8], ending: &Ending) -> S
 }
 
 /// Writes a new scenario, and never over a file that is there.
-pub(super) fn save(path: &std::path::Path, draft: &Draft) -> Result<(), Error> {
+pub(super) fn save(path: &std::path::Path, draft: &Draft) -> Result<(), RunError> {
     let toml = draft.to_toml();
     if toml.len() as u64 > files::SIZE_LIMIT {
-        return Err(Error::Usage(format!(
+        return Err(RunError::Refused(format!(
             "{} was not saved: it would be larger than the limit of 256 MiB",
             path.display()
         )));
     }
-    files::create(path, toml.as_bytes()).map_err(Error::writing(path))
+    files::create(path, toml.as_bytes()).map_err(RunError::writing(path))
 }
 
 /// An answer as the text of an expectation.
-pub(super) fn as_expectation(answer: &SharedBytes, keeps_cr: bool) -> Result<String, Error> {
-    let refuse = |why: &str| Error::Usage(format!("nothing was saved: {why}"));
+pub(super) fn as_expectation(answer: &SharedBytes, keeps_cr: bool) -> Result<String, RunError> {
+    let refuse = |why: &str| RunError::Refused(format!("nothing was saved: {why}"));
     if answer.len() as u64 > crate::model::OUTPUT_LIMIT {
         return Err(refuse("the answer is larger than the limit of 64 MiB for a case"));
     }

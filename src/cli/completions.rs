@@ -3,8 +3,8 @@
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use super::{Context, Error, Status, command};
-use crate::report::print;
+use crate::project::own_name;
+use crate::solver::Registry;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -13,11 +13,11 @@ pub(super) struct Args {
     shell: Shell,
 }
 
-pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
+pub(super) fn script(args: &Args, command: clap::Command, registry: &Registry) -> Vec<u8> {
     // The script holds the names as they are, so only those that no shell reads as code are offered.
     let is_plain = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
     let names: Vec<String> =
-        context.registry.problems().map(|problem| problem.name.clone()).filter(is_plain).collect();
+        registry.problems().map(|problem| problem.name.clone()).filter(is_plain).collect();
     let offer = |arg: clap::Arg| {
         if arg.get_id() == "problem" && !names.is_empty() {
             arg.value_parser(PossibleValuesParser::new(names.clone()))
@@ -25,9 +25,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
             arg
         }
     };
-    let mut command = command().mut_subcommands(|subcommand| subcommand.mut_args(offer));
+    let mut command = command.mut_subcommands(|subcommand| subcommand.mut_args(offer));
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut command, super::own_executable::name(), &mut script);
-    print(script)?;
-    Ok(Status::Success)
+    clap_complete::generate(args.shell, &mut command, own_name(), &mut script);
+    script
 }

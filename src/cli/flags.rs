@@ -6,28 +6,23 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
-use super::Context;
-use crate::exec::CommandLine;
+use super::context::Context;
+use super::session::Session;
+use crate::exec::{CommandLine, shell_word};
 use crate::judge::Detail;
 use crate::model::{Protocol, Settings};
 use crate::project::{Commands, Overrides};
-use crate::report::{Layout, Rerun, Style, Verbosity, shell_word};
-use crate::run::RunOptions;
+use crate::report::{Layout, Style, Verbosity};
+use crate::run::{FailureLimit, RunOptions};
 use crate::text::{parse_size, parse_time, write_size, write_time};
-
-pub(super) const CONTEST_IO_NEEDS_PROGRAM: &str =
-    "`--contest-io` is for an outside program; give one with `--program`";
 
 /// A parser for one of these names. The flag should ignore letter case.
 pub(super) fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
     options: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(options.clone().map(|(name, _)| name)).try_map(move |typed| {
-        options
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(&typed))
-            .map(|(_, value)| value.clone())
-            .ok_or("unknown value")
+        let chosen = options.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
+        chosen.map(|(_, value)| value.clone()).ok_or("unknown value")
     })
 }
 
@@ -42,7 +37,7 @@ pub(super) struct LimitFlags {
     jobs: Option<usize>,
     /// CPU time for each case, such as 2s
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Limits")]
-    pub time_limit: Option<Duration>,
+    time_limit: Option<Duration>,
     /// Peak memory for each case, such as 256MiB
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     memory_limit: Option<u64>,
@@ -76,7 +71,7 @@ pub(super) struct JudgingFlags {
 pub(super) struct ReportFlags {
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE", help_heading = "Report")]
-    pub junit: Option<PathBuf>,
+    junit: Option<PathBuf>,
     /// One line for each failure, and the totals
     #[arg(short, long, conflicts_with = "verbose", help_heading = "Report")]
     quiet: bool,
@@ -88,7 +83,7 @@ pub(super) struct ReportFlags {
     full_diff: bool,
     /// Show every stream whole, for passing cases and builds too
     #[arg(long, help_heading = "Report")]
-    pub show_output: bool,
+    show_output: bool,
     /// Stop at the first failure
     #[arg(long, conflicts_with = "max_fail")]
     fail_fast: bool,
@@ -102,12 +97,10 @@ impl LimitFlags {
         self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
     }
 
-    pub fn settings(&self) -> Settings {
-        Settings {
-            time_limit: self.time_limit,
-            memory_limit: self.memory_limit,
-            ..Settings::default()
-        }
+    pub fn overrides(&self) -> Overrides {
+        let Self { time_limit, memory_limit, .. } = *self;
+        let settings = Settings { time_limit, memory_limit, ..Settings::default() };
+        Overrides { settings, ..Overrides::default() }
     }
 
     /// These flags, for a command that repeats a verdict.
@@ -128,7 +121,7 @@ impl JudgingFlags {
             interactor_protocol: self.interactor_protocol,
             ..commands
         };
-        Overrides { commands, contest_io: self.contest_io, settings: self.limits.settings() }
+        Overrides { commands, contest_io: self.contest_io, ..self.limits.overrides() }
     }
 
     /// The flags that bear on a verdict, for a command that repeats it.
@@ -148,44 +141,30 @@ impl JudgingFlags {
 }
 
 impl ReportFlags {
-    pub fn style(&self, context: &Context, rerun: Rerun) -> Style {
-        let verbosity = match (self.quiet, self.verbose) {
-            (true, _) => Verbosity::Quiet,
-            (_, true) => Verbosity::Verbose,
-            _ if self.full_diff || self.show_output => Verbosity::Thorough,
-            _ => Verbosity::Normal,
+    pub fn session(&self, context: &Context, overrides: Overrides, jobs: usize) -> Session<'_> {
+        let verbosity = if self.quiet {
+            Verbosity::Quiet
+        } else if self.verbose {
+            Verbosity::Verbose
+        } else if self.full_diff || self.show_output {
+            Verbosity::Thorough
+        } else {
+            Verbosity::Normal
         };
-        let (format, colour) = (context.format, context.colour);
-        Style {
-            format,
-            colour,
-            layout: Layout::for_stdout(colour),
-            verbosity,
-            dry_run: false,
-            rerun,
-        }
-    }
-
-    /// How many failures stop the run, and the flag that says so.
-    pub fn stop(&self) -> Option<(usize, &'static str)> {
-        self.max_fail
-            .map(|most| (most.get(), "--max-fail"))
-            .or(self.fail_fast.then_some((1, "--fail-fast")))
-    }
-
-    pub fn options(&self, style: &Style) -> RunOptions {
-        let detail = Detail {
-            width: style.layout.width,
-            full_diff: self.full_diff,
-            show_output: self.show_output,
+        let failure_limit = match self.max_fail {
+            Some(most) => Some(FailureLimit { failures: most.get(), flag: "--max-fail" }),
+            None => self.fail_fast.then_some(FailureLimit { failures: 1, flag: "--fail-fast" }),
         };
-        RunOptions {
-            failure_limit: self
-                .stop()
-                .map(|(failures, flag)| crate::run::FailureLimit { failures, flag }),
-            detail,
-            records_dialogue: true,
-            ..RunOptions::default()
+        let layout = Layout::for_stdout(context.notifier.colour);
+        let Self { full_diff, show_output, .. } = *self;
+        let detail = Detail { width: layout.width, full_diff, show_output };
+        Session {
+            overrides,
+            jobs,
+            options: RunOptions { failure_limit, detail, ..RunOptions::default() },
+            style: Style { layout, verbosity, ..Style::default() },
+            junit: self.junit.as_deref(),
+            ..Session::default()
         }
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Error, Status};
+use crate::cli::context::Context;
+use crate::exec::shell_word;
 use crate::files::{file_stem, name_of};
 use crate::package::{Imported, Kind, Listener, PORTS, Package, Search, config_lines, import};
 use crate::project::{Overrides, Project, find_root};
-use crate::report::{print, shell_word};
+use crate::report::print;
+use crate::run::{Outcome, RunError};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
 use crate::text::{counted, visible, visible_lines};
 
@@ -33,7 +35,7 @@ pub(super) struct Args {
     port: Option<u16>,
 }
 
-pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
+pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let root = find_root().0;
     let parent = args.into.clone().unwrap_or_else(|| root.join(SCENARIO_FOLDER));
     let Some(source) = &args.source else { return listen(args, &parent, &root, context) };
@@ -69,7 +71,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         if found.is_temporary(package)
             && (package.interactor.is_some() || !package.checkers.is_empty())
         {
-            return Err(Error::Usage(format!(
+            return Err(RunError::Refused(format!(
                 "{} has its own checker or interactor, which {CONFIG_FILE} must name; unpack the zip file first, or use `judge`",
                 package.shown_as
             )));
@@ -77,8 +79,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         total += import_one(package, problem, &into, &root, args.update, context)?;
     }
     match total {
-        0 => Err(Error::Usage(format!("found no test to import in {}", name_of(source)))),
-        _ => Ok(Status::Success),
+        0 => Err(RunError::Refused(format!("found no test to import in {}", name_of(source)))),
+        _ => Ok(Outcome::Success),
     }
 }
 
@@ -90,7 +92,7 @@ fn import_one(
     root: &Path,
     update: bool,
     context: &Context,
-) -> Result<usize, Error> {
+) -> Result<usize, RunError> {
     let imported = import(package, problem, into, update);
     let crate::package::ConfigLines { text: lines, has_groups, lost } =
         config_lines(package, problem, root);
@@ -152,13 +154,13 @@ fn import_one(
     print(format!(
         "Imported {} into {folder}{others}. {next}\n\n  {} run {folder}{program}{score}\n",
         counted(new, "case"),
-        context.command()
+        crate::project::own_command()
     ))?;
     Ok(total)
 }
 
-fn listen(args: &Args, parent: &Path, root: &Path, context: &Context) -> Result<Status, Error> {
-    let cannot = |error| Error::Usage(format!("cannot listen: {error}"));
+fn listen(args: &Args, parent: &Path, root: &Path, context: &Context) -> Result<Outcome, RunError> {
+    let cannot = |error| RunError::Refused(format!("cannot listen: {error}"));
     let listener =
         Listener::bind(args.port.as_ref().map_or(&PORTS, std::slice::from_ref)).map_err(cannot)?;
     let port = listener.port().map_err(cannot)?;

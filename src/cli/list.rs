@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Context, Error, Status};
+use crate::cli::context::Context;
 use crate::project::{Overrides, ProblemConfig, Project};
 use crate::report::print;
+use crate::run::{Outcome, RunError};
 use crate::text::{show_size, show_time, visible, visible_lines};
 
 #[derive(clap::Args)]
@@ -15,19 +16,20 @@ pub(super) struct Args {
     problem: Option<String>,
 }
 
-pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
+pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let project = context.project(Overrides { contest_io: true, ..Overrides::default() })?;
     let text = match &args.problem {
         None => table(&project, context),
-        Some(name) => {
-            page(project.problem(name).ok_or_else(|| Error::Usage(project.unknown(name)))?, context)
-        }
+        Some(name) => page(
+            project.problem(name).ok_or_else(|| RunError::Refused(project.unknown(name)))?,
+            context,
+        ),
     };
     if text.is_empty() {
         context.tell("note", "no problem is registered");
     }
     print(text)?;
-    Ok(Status::Success)
+    Ok(Outcome::Success)
 }
 
 /// Its name, time limit, memory limit and title.
@@ -42,7 +44,7 @@ fn row(problem: &ProblemConfig) -> [String; 4] {
 }
 
 fn table(project: &Project, context: &Context) -> String {
-    let strong = context.colour.for_stdout().strong;
+    let strong = context.notifier.colour.for_stdout().strong;
     let rows: Vec<_> = project.problems().map(row).collect();
     let [names, times, sizes] =
         [0, 1, 2].map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
@@ -57,7 +59,7 @@ fn table(project: &Project, context: &Context) -> String {
 }
 
 fn page(config: &ProblemConfig, context: &Context) -> String {
-    let strong = context.colour.for_stdout().strong;
+    let strong = context.notifier.colour.for_stdout().strong;
     let [name, time, size, title] = row(config);
     let mut text = format!("{strong}{name}{strong:#}  {title}\nLimits: {time}, {size}\n");
     if let Some(files) = &config.contest_files {

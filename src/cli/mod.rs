@@ -1,33 +1,31 @@
-//! The command line: one file for each subcommand, and a few that they share.
+//! The command line. Each subcommand's file turns its flags into options, and calls one function.
 
 mod add;
 mod answering;
 mod completions;
-mod error;
+mod context;
+mod exit_code;
 mod flags;
 mod import;
 mod judge;
 mod list;
-mod own_executable;
-mod pipeline;
-mod review;
 mod run;
+mod session;
 mod solve;
 mod stress;
 mod verify;
-mod watch;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
-use error::{Error, Status};
+use context::Context;
+use session::Format;
 
-use crate::project::{BuildNotice, Builder, Overrides, Project};
-use crate::report::{Colour, Format, print, tell};
+use crate::project::own_name;
+use crate::report::{Colour, Notifier, print};
+use crate::run::{Outcome, RunError};
 use crate::solver::Registry;
 use crate::sys::{self, OnInterrupt};
-use crate::text::Excerpt;
 
 /// Runs scenario files against solvers and programs, and shows what differs
 #[derive(Parser)]
@@ -78,57 +76,8 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// What every subcommand needs.
-struct Context<'a> {
-    registry: &'a Registry,
-    colour: Colour,
-    format: Format,
-}
-
-impl Context<'_> {
-    fn tell(&self, label: &str, message: impl std::fmt::Display) {
-        tell(label, &message.to_string(), self.colour, self.format);
-    }
-
-    /// Reports that a solution has failed.
-    fn failure(&self, message: impl std::fmt::Display) -> Status {
-        self.tell("error", message);
-        Status::Failed
-    }
-
-    /// The words that start this executable, for a command that the user can paste.
-    fn command(&self) -> String {
-        own_executable::command()
-    }
-
-    fn project(&self, flags: Overrides) -> Result<Project, Error> {
-        let project = Project::load(self.registry, flags)?;
-        project.warnings.iter().for_each(|warning| self.tell("warning", warning));
-        Ok(project)
-    }
-
-    /// It says what it is building to anyone who is watching.
-    fn builder(&self, project: &Project, jobs: usize, show_output: bool) -> Builder {
-        let (colour, format) = (self.colour, self.format);
-        Builder::new(project, jobs, move |notice| match notice {
-            BuildNotice::Started(what) if std::io::stderr().is_terminal() => {
-                tell("building", what, colour, format)
-            }
-            BuildNotice::Output(what, output) if show_output && !output.trim_ascii().is_empty() => {
-                tell(
-                    "built",
-                    &format!("{what}{}", Excerpt::whole(output).on_new_lines()),
-                    colour,
-                    format,
-                );
-            }
-            _ => {}
-        })
-    }
-}
-
 fn command() -> clap::Command {
-    Cli::command().name(own_executable::name())
+    Cli::command().name(own_name())
 }
 
 /// Help and usage errors are printed before the arguments have been read, so `--color` is looked for first.
@@ -159,22 +108,27 @@ pub(crate) fn main(registry: &Registry) -> ExitCode {
         Command::Stress(_) => (Format::Human, OnInterrupt::Finish),
         _ => (Format::Human, OnInterrupt::Exit),
     };
-    let context = Context { registry, colour: cli.color, format };
-    let status = sys::handle_signals(on_interrupt)
-        .map_err(|error| Error::Exec(error.into()))
-        .and_then(|()| match cli.command {
-            Command::Run(args) => run::main(&args, &context),
-            Command::Add(args) => add::main(&args, &context),
-            Command::Solve(args) => solve::main(&args, &context),
-            Command::Judge(args) => judge::main(&args, &context),
-            Command::Verify(args) => verify::main(&args, &context),
-            Command::List(args) => list::main(&args, &context),
-            Command::Import(args) => import::main(&args, &context),
-            Command::Stress(args) => stress::main(&args, &context),
-            Command::Schema => {
-                Ok(print(format!("{:#}\n", crate::scenario::schema())).map(|()| Status::Success)?)
-            }
-            Command::Completions(args) => completions::main(&args, &context),
-        });
-    error::exit_code(status, &context)
+    let notifier = Notifier { colour: cli.color, is_for_github: format == Format::Github };
+    let outcome = match sys::handle_signals(on_interrupt) {
+        Ok(()) => dispatch(&cli.command, &Context { registry, notifier }),
+        Err(error) => Err(RunError::Exec(error.into())),
+    };
+    exit_code::exit_code(outcome, notifier)
+}
+
+fn dispatch(subcommand: &Command, context: &Context) -> Result<Outcome, RunError> {
+    let text = match subcommand {
+        Command::Run(args) => return run::main(args, context),
+        Command::Add(args) => return add::main(args, context),
+        Command::Solve(args) => return solve::main(args, context),
+        Command::Judge(args) => return judge::main(args, context),
+        Command::Verify(args) => return verify::main(args, context),
+        Command::Import(args) => return import::main(args, context),
+        Command::Stress(args) => return stress::main(args, context),
+        Command::List(args) => return list::main(args, context),
+        Command::Schema => format!("{:#}\n", crate::scenario::schema()).into(),
+        Command::Completions(args) => completions::script(args, command(), context.registry),
+    };
+    print(text)?;
+    Ok(Outcome::Success)
 }

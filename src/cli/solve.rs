@@ -4,14 +4,16 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::answering::{Answerer, as_expectation, as_input, describe_failure, read_stdin, save};
-use super::{Context, Error, Status};
+use crate::cli::context::Context;
 use crate::exec::CommandLine;
+use crate::exec::shell_word;
 use crate::files::{self, has_extension, is_same_file, name_of};
 use crate::judge::escape_hint;
 use crate::model::{Case, Ending, Invocation, Limits, Text};
 use crate::project::{Overrides, Project, Solution};
-use crate::report::{draw_explanation, eprint, print, shell_word};
+use crate::report::{draw_explanation, eprint, print};
 use crate::run::Executor;
+use crate::run::{Outcome, RunError};
 use crate::scenario::{CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover};
 use crate::text::{SharedBytes, quoted, visible_lines};
 
@@ -48,7 +50,7 @@ pub(super) struct Args {
     explain: bool,
 }
 
-pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
+pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let (problem, file) = match (args.problem.as_deref(), args.file.as_deref()) {
         (Some(file), None)
             if args.program.is_some() && Path::new(file).is_file() && args.save.is_none() =>
@@ -59,9 +61,9 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     };
     if let (Some(first), [_, ..]) = (file, &args.stray_words[..]) {
         let words = shell_word(format!("{} {}", first.display(), args.stray_words.join(" ")));
-        return Err(Error::Usage(format!(
+        return Err(RunError::Refused(format!(
             "`solve` takes one file; to give the input itself, use `--text`:\n  {} solve {} --text {words}",
-            context.command(),
+            crate::project::own_command(),
             shell_word(problem)
         )));
     }
@@ -95,7 +97,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         (_, Some(case), _) => case
             .input
             .read(keeps_cr)
-            .map_err(|error| Error::Usage(format!("{source_name}:{error}")))?,
+            .map_err(|error| RunError::Refused(format!("{source_name}:{error}")))?,
         (.., Some(path)) => as_input(&source_name, files::map_or_read(path), keeps_cr)?,
         _ => read_stdin("the input", keeps_cr, context)?,
     };
@@ -106,13 +108,13 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
     if let (Solution::Program(program), Some(_)) =
         (&answerer.solution, own_args.filter(|args| !args.is_empty()))
     {
-        program.check_takes_args().map_err(Error::Usage)?;
+        program.check_takes_args().map_err(RunError::Refused)?;
     }
     let execution = executor.execute(&answerer.solution, invocation)?;
     eprint(visible_lines(&execution.stderr.with_lf()));
     match &execution.ending {
         Ending::Exited(0) => {}
-        Ending::NotRun(why) => return Err(Error::Usage(why.to_string())),
+        Ending::NotRun(why) => return Err(RunError::Refused(why.to_string())),
         ending => {
             eprint(visible_lines(&execution.stdout.with_lf()));
             let hint = args
@@ -146,12 +148,12 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         )?;
         context.tell("saved", name_of(path));
     }
-    Ok(Status::Success)
+    Ok(Outcome::Success)
 }
 
-fn write_answer(answer: &SharedBytes, destination: Option<&Path>) -> Result<(), Error> {
+fn write_answer(answer: &SharedBytes, destination: Option<&Path>) -> Result<(), RunError> {
     match destination {
-        Some(path) => files::replace(path, answer).map_err(Error::writing(path)),
+        Some(path) => files::replace(path, answer).map_err(RunError::writing(path)),
         None if io::stdout().is_terminal() => {
             let line_end = if answer.is_empty() || answer.ends_with(b"\n") { "" } else { "\n" };
             Ok(print(visible_lines(&answer.with_lf()) + line_end)?)
@@ -165,14 +167,14 @@ fn explain(
     answerer: &Answerer,
     input: &SharedBytes,
     context: &Context,
-) -> Result<(), Error> {
+) -> Result<(), RunError> {
     let explanation = match answerer.solution {
         Solution::Program(_) => Ok(None),
         _ => executor.helper.explain(&answerer.problem, input)?,
     };
     match explanation {
         Ok(Some(explanation)) => {
-            eprint(draw_explanation(&explanation, &context.colour.for_stderr()))
+            eprint(draw_explanation(&explanation, &context.notifier.colour.for_stderr()))
         }
         Ok(None) => context
             .tell("note", format_args!("{} has no explanation to give", quoted(&answerer.problem))),
@@ -184,7 +186,7 @@ fn explain(
 }
 
 /// The case that a path names, if it is a scenario. Any other TOML file is an input like the rest.
-fn case_in(path: &Path, context: &Context) -> Result<Option<Case>, Error> {
+fn case_in(path: &Path, context: &Context) -> Result<Option<Case>, RunError> {
     let found = path
         .to_string_lossy()
         .to_lowercase()
@@ -204,7 +206,7 @@ fn case_in(path: &Path, context: &Context) -> Result<Option<Case>, Error> {
             file.name(),
             entries[1].label.as_deref().unwrap_or_default()
         ));
-        return Err(Error::Usage(format!(
+        return Err(RunError::Refused(format!(
             "{} has {} cases; name one, as in {example}",
             file.name(),
             entries.len()
@@ -213,7 +215,9 @@ fn case_in(path: &Path, context: &Context) -> Result<Option<Case>, Error> {
     match entries.pop().map(|entry| (entry.case, entry.problem.is_some() || !file.only.is_empty()))
     {
         Some((Ok(case), _)) => Ok(Some(Case::clone(&case))),
-        Some((Err(errors), true)) => Err(Error::Usage(format!("{}:{}", file.name(), errors[0]))),
+        Some((Err(errors), true)) => {
+            Err(RunError::Refused(format!("{}:{}", file.name(), errors[0])))
+        }
         _ => Ok(None),
     }
 }
@@ -248,7 +252,7 @@ fn check_destinations(
     source: Option<&Path>,
     case: Option<&Case>,
     output: Option<&Path>,
-) -> Result<(), Error> {
+) -> Result<(), RunError> {
     let output = output.filter(|path| !crate::sys::is_open_stream(path));
     let side_file = case
         .and_then(|case| if let Text::File(file) = &case.input { Some(&*file.path) } else { None });
@@ -283,5 +287,5 @@ fn check_destinations(
         }
         _ => return Ok(()),
     };
-    Err(Error::Usage(refusal))
+    Err(RunError::Refused(refusal))
 }

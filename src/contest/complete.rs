@@ -6,20 +6,17 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ContestError, ContestProblem, TRIAL_LIMIT};
+use super::problem::{ContestProblem, TRIAL_LIMIT};
 use crate::exec::{ExecError, Program, in_parallel, temporary_folder};
 use crate::files::SIZE_LIMIT;
 use crate::judge::Expected;
 use crate::model::{Expectation, FileForm, Limits, SideFile, Text, Verdict};
 use crate::package::Test;
 use crate::project::{Builder, Setup, fingerprint};
-use crate::run::{Executor, PreparedCase};
+use crate::run::{Executor, PreparedCase, RunError};
 use crate::text::{Excerpt, SharedBytes, quoted};
 
-pub(super) fn complete(
-    problem: &mut ContestProblem,
-    builder: &Builder,
-) -> Result<(), ContestError> {
+pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Result<(), RunError> {
     let package = &problem.package;
     let lacking: Vec<usize> = (0..package.tests.len())
         .filter(|&at| !package.tests[at].has_answer() || package.tests[at].generated_by.is_some())
@@ -27,29 +24,16 @@ pub(super) fn complete(
     if lacking.is_empty() {
         return Ok(());
     }
-    let main = package.solutions.first().filter(|solution| solution.is_accepted);
-    let main = main.ok_or_else(|| {
-        ContestError::Unusable(format!(
-            "{} lacks answers, and has no main solution to make them",
-            package.shown_as
-        ))
-    })?;
-    let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let is_used = |name: String| {
-        package.tests.iter().any(|test| {
-            test.generated_by.as_ref().is_some_and(|words| words.first() == Some(&name))
-        })
+    let Some(main) = package.solutions.first().filter(|solution| solution.is_accepted) else {
+        let why = "lacks answers, and has no main solution to make them";
+        return Err(RunError::Unusable(format!("{} {why}", package.shown_as)));
     };
-    let sources: Vec<_> = package
-        .generators
-        .iter()
-        .filter(|it| is_used(name_of(&it.path)))
-        .chain([&main.sources])
-        .collect();
-    let mut programs = builder
-        .build_each(sources.clone(), |worker, it| builder.build(worker, it))
-        .into_iter()
-        .collect::<Result<Vec<_>, _>>()?;
+    let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let used: Vec<_> =
+        package.tests.iter().filter_map(|it| it.generated_by.as_ref()?.first()).collect();
+    let generators = package.generators.iter().filter(|it| used.contains(&&name_of(&it.path)));
+    let sources: Vec<_> = generators.chain([&main.sources]).collect();
+    let mut programs = builder.build_all(sources.clone())?;
 
     let recipe = |&at: &usize| match (&package.tests[at].generated_by, &package.tests[at].case) {
         (Some(words), _) => format!("{at} {words:?}"),
@@ -58,12 +42,8 @@ pub(super) fn complete(
         }
     };
     let helpers = problem.judging.interactor.iter().map(|interactor| &interactor.program);
-    let key: Vec<String> = programs
-        .iter()
-        .chain(helpers)
-        .map(|program| program.version.clone())
-        .chain(lacking.iter().map(recipe))
-        .collect();
+    let versions = programs.iter().chain(helpers).map(|program| program.version.clone());
+    let key: Vec<String> = versions.chain(lacking.iter().map(recipe)).collect();
     let mut setup = problem.setup(programs.remove(programs.len() - 1));
     setup.judging.checkers.clear();
     setup.flag_settings.time_limit = Some(TRIAL_LIMIT);
@@ -76,20 +56,18 @@ pub(super) fn complete(
         let made = in_parallel(builder.jobs, lacking.clone(), |executor, at| {
             maker.make(executor, &package.tests[at], at, folder)
         });
-        made.into_iter().collect::<Result<(), ContestError>>().map(|()| Vec::new())
+        made.into_iter().collect::<Result<(), RunError>>().map(|()| Vec::new())
     })?;
 
     for at in lacking {
         let test = &mut problem.package.tests[at];
         let file = |extension: &str| {
-            Text::File(SideFile::at(
-                folder.join(format!("{at}.{extension}")),
-                FileForm::AnyText,
-                &test.file,
-            ))
+            let path = folder.join(format!("{at}.{extension}"));
+            Text::File(SideFile::at(path, FileForm::AnyText, &test.file))
         };
-        for case in test.case.iter_mut().map(Arc::make_mut) {
-            (case.input, case.expectation) = (file("in"), Expectation::Output(file("ans")));
+        if let Ok(case) = test.case.as_mut().map(Arc::make_mut) {
+            case.input = file("in");
+            case.expectation = Expectation::Output(file("ans"));
         }
         test.generated_by = None;
     }
@@ -108,9 +86,8 @@ impl Maker {
         test: &Test,
         index: usize,
         folder: &Path,
-    ) -> Result<(), ContestError> {
-        let failed =
-            |why: String| ContestError::Unusable(format!("cannot make {}: {why}", test.file));
+    ) -> Result<(), RunError> {
+        let failed = |why: String| RunError::Unusable(format!("cannot make {}: {why}", test.file));
         let input = match (&test.generated_by, &test.case) {
             (Some(words), _) => self.generate(executor, words, index + 1)?.map_err(failed)?,
             (_, Ok(case)) => case.input.read(false).map_err(|error| failed(error.message))?,
@@ -119,10 +96,8 @@ impl Maker {
         let evaluation =
             executor.evaluate(&PreparedCase::new(&self.main, input.clone(), Expected::Anything))?;
         if evaluation.judgement.verdict != Verdict::Pass {
-            return Err(failed(format!(
-                "the main solution failed: {}",
-                evaluation.judgement.message
-            )));
+            let message = evaluation.judgement.message;
+            return Err(failed(format!("the main solution failed: {message}")));
         }
         for (extension, content) in [("in", &input), ("ans", &evaluation.execution.stdout)] {
             fs::write(folder.join(format!("{index}.{extension}")), content)
@@ -137,31 +112,27 @@ impl Maker {
         words: &[String],
         number: usize,
     ) -> Result<Result<SharedBytes, String>, ExecError> {
-        let Some((generator, args)) =
-            words.split_first().and_then(|(name, args)| Some((self.generators.get(name)?, args)))
-        else {
-            return Ok(Err(format!(
-                "the package has no generator for {}",
-                quoted(words.join(" "))
-            )));
+        let command = quoted(words.join(" "));
+        let Some(generator) = words.first().and_then(|name| self.generators.get(name)) else {
+            return Ok(Err(format!("the package has no generator for {command}")));
         };
-        let (scratch, mut generator) = (temporary_folder()?, generator.clone());
+        let scratch = temporary_folder()?;
+        let mut generator = generator.clone();
         generator.folder = scratch.path().to_owned();
         let limits = Limits { time: TRIAL_LIMIT, output: SIZE_LIMIT, ..Limits::HELPER };
         let execution =
-            executor.helper.run_helper(&generator, args, &Default::default(), limits)?;
+            executor.helper.run_helper(&generator, &words[1..], &Default::default(), limits)?;
         // Some generators write several tests at once, into files that are named by their numbers.
         let in_file = (1..=3)
             .find_map(|width| fs::read(scratch.path().join(format!("{number:0width$}"))).ok());
-        Ok(match in_file.map_or(execution.stdout.clone(), SharedBytes::from) {
-            input if execution.succeeded() && !input.is_empty() => Ok(input.with_lf()),
-            _ if execution.succeeded() => Err(format!("{} made no input", quoted(words.join(" ")))),
-            _ => Err(format!(
-                "{} {}{}",
-                quoted(words.join(" ")),
-                execution.ending,
-                Excerpt::of_log(&execution.stderr).on_new_lines()
-            )),
+        let input = in_file.map_or(execution.stdout.clone(), SharedBytes::from);
+        Ok(if !execution.succeeded() {
+            let said = Excerpt::of_log(&execution.stderr).on_new_lines();
+            Err(format!("{command} {}{said}", execution.ending))
+        } else if input.is_empty() {
+            Err(format!("{command} made no input"))
+        } else {
+            Ok(input.with_lf())
         })
     }
 }

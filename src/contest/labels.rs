@@ -1,24 +1,19 @@
 //! Checks a solution's results against what its package says they should be.
 
-use super::SolutionResult;
 use crate::model::Verdict;
 use crate::package::{Label, Package, Rule, Scoring};
-use crate::run::GroupScore;
+use crate::run::{GroupScore, SolutionResult};
 use crate::text::{glob_matches, rounded};
 
 /// The error says how it missed its label.
-pub(crate) fn check_label(
+pub(super) fn check_label(
     label: &Label,
     result: &SolutionResult,
     package: &Package,
 ) -> Result<(), String> {
     let score = &result.score;
-    let faults =
-        result.outcomes.iter().flatten().map(|outcome| outcome.verdict).chain([result.verdict]);
-    if let Some(fault) = faults
-        .into_iter()
-        .find(|it| matches!(it, Verdict::CompileError | Verdict::CheckerError | Verdict::Invalid))
-    {
+    let mut verdicts = result.outcomes.iter().map(|it| it.verdict).chain([result.verdict]);
+    if let Some(fault) = verdicts.find(|verdict| verdict.is_fault()) {
         return Err(format!("it got {}", fault.name()));
     }
     let is_best = package.scoring == Scoring::ByGroups { lower_is_better: false }
@@ -38,24 +33,19 @@ pub(crate) fn check_label(
 
 fn check_rule(rule: &Rule, result: &SolutionResult, package: &Package) -> Result<(), String> {
     let covers = |stem: &str| rule.cases.as_ref().is_none_or(|pattern| glob_matches(pattern, stem));
-    let judged = package.tests.iter().zip(&result.outcomes).filter(|(test, _)| covers(&test.stem));
-    let mut judged = judged.filter_map(|(test, outcome)| Some((test, outcome.as_ref()?.verdict)));
     let place = rule.cases.as_ref().map(|cases| format!(" of {cases}")).unwrap_or_default();
-    if let Some((test, verdict)) = judged
-        .clone()
-        .find(|(_, verdict)| !rule.permitted.is_empty() && !rule.permitted.contains(verdict))
-    {
-        return Err(format!(
-            "it got {} on {}, which its label does not permit",
-            verdict.name(),
-            test.stem
-        ));
+    let mut has_required = false;
+    for (test, outcome) in package.tests.iter().zip(&result.outcomes) {
+        if !outcome.has_run() || !covers(&test.stem) {
+            continue;
+        }
+        if !rule.permitted.is_empty() && !rule.permitted.contains(&outcome.verdict) {
+            let (verdict, case) = (outcome.verdict.name(), &test.stem);
+            return Err(format!("it got {verdict} on {case}, which its label does not permit"));
+        }
+        has_required |= rule.required.contains(&outcome.verdict);
     }
-    if let Some(wanted) = rule
-        .required
-        .first()
-        .filter(|_| !judged.any(|(_, verdict)| rule.required.contains(&verdict)))
-    {
+    if !has_required && let Some(wanted) = rule.required.first() {
         return Err(format!("no case{place} got {}", wanted.name()));
     }
     let Some([least, most]) = rule.score else { return Ok(()) };

@@ -1,106 +1,56 @@
 //! Every solution on every test, and what each solution earns.
 
-use std::sync::Arc;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::ContestProblem;
-use crate::exec::Worker;
-use crate::model::{Group, Member, Settings, Verdict};
-use crate::package::Scoring;
-use crate::project::{Setup, SetupFault};
+use super::grader::grade;
+use super::labels::check_label;
+use super::problem::{ContestProblem, Submission};
+use crate::model::{LimitExceeded, Verdict};
+use crate::package::{Label, Scoring};
 use crate::run::{
-    CaseOutcome, CaseResult, GroupScore, LoadedPart, Plan, SelectedCase, next_needed_case, score,
-    score_configured_groups,
+    CaseOutcome, CaseResult, Event, GroupScore, LoadedPart, Plan, RunError, Runner, SelectedCase,
+    Sink, SolutionResult, next_needed_case, score, score_by_name,
 };
-
-/// A solution that has been built, or has failed to be.
-#[derive(Clone)]
-pub(crate) struct Submission {
-    pub name: String,
-    pub setup: Result<Arc<Setup>, SetupFault>,
-}
-
-impl Submission {
-    /// The same solution under another time limit, which outranks any that a case states.
-    pub fn with_time_limit(mut self, limit: Duration) -> Self {
-        for setup in self.setup.iter_mut().map(Arc::make_mut) {
-            setup.flag_settings = Settings { time_limit: Some(limit), ..setup.flag_settings };
-        }
-        self
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct SolutionResult {
-    pub name: String,
-    pub problem: String,
-    /// `Pass`, or the verdict of its first case that failed.
-    pub verdict: Verdict,
-    /// Its `verdict` is the one that the package's own rules give.
-    pub score: GroupScore,
-    /// The name and the message of its first case that failed.
-    pub first_failure: Option<(String, String)>,
-    pub slowest: Duration,
-    /// For each test. `None` if it was not run.
-    pub outcomes: Vec<Option<CaseOutcome>>,
-    /// Its label, and why it missed that if it did.
-    pub label: Option<(String, Result<(), String>)>,
-}
-
-/// The cases come solution by solution, so that each can be scored and forgotten in turn.
-pub(crate) struct Marking<'a> {
-    problem: &'a ContestProblem,
-    pub submissions: &'a [Submission],
-    /// The indices of the tests that are wanted.
-    tests: Vec<usize>,
-    /// For each solution, the first test that can still change its score.
-    next_needed: Vec<AtomicUsize>,
-}
-
-impl Plan for Marking<'_> {
-    fn parts(&self) -> usize {
-        self.submissions.len() * self.tests.len()
-    }
-
-    fn load(&self, part: usize) -> LoadedPart {
-        let (solution, index) = self.place(part);
-        let (package, setup) = (&self.problem.package, &self.submissions[solution].setup);
-        let test = &package.tests[index];
-        let mut result =
-            CaseResult::new(&test.file, test.label.as_deref(), Some(package.name.as_str().into()));
-        let case = match (&test.skip, &test.case) {
-            (Some(reason), _) => {
-                SelectedCase::not_run(result.with(Verdict::Skipped, reason.trim()))
-            }
-            _ if self.is_needless(part) => {
-                SelectedCase::not_run(result.with(Verdict::Skipped, NEEDLESS))
-            }
-            (_, Ok(case)) => SelectedCase::new(result, Arc::clone(case), setup),
-            (_, Err(errors)) => {
-                result.make_invalid(errors.clone());
-                SelectedCase::not_run(result)
-            }
-        };
-        LoadedPart { cases: vec![case], warnings: Vec::new() }
-    }
-}
+use crate::sys::locked;
 
 const NEEDLESS: &str = "an earlier failure has settled its group";
 
+/// The cases come solution by solution, so that each can be scored as soon as its last has run.
+pub(super) struct Marking<'a> {
+    problem: &'a ContestProblem,
+    submissions: &'a [Submission],
+    /// The indices of the tests that are wanted.
+    pub tests: Vec<usize>,
+    /// A case that takes longer is too slow, even if its solution has been given more time.
+    pub real_time_limit: Option<Duration>,
+    /// For each solution, the first test that can still change its score.
+    next_needed: Vec<AtomicUsize>,
+    /// The index of the solution whose results are coming in, and what is known of it so far.
+    current: Mutex<Option<(usize, SolutionResult)>>,
+    marked: Mutex<Vec<SolutionResult>>,
+}
+
 impl<'a> Marking<'a> {
-    pub fn new(
-        problem: &'a ContestProblem,
-        submissions: &'a [Submission],
-        tests: Option<Vec<usize>>,
-    ) -> Self {
-        let tests = tests.unwrap_or_else(|| (0..problem.package.tests.len()).collect());
-        Self {
-            problem,
-            submissions,
-            tests,
-            next_needed: submissions.iter().map(|_| AtomicUsize::new(0)).collect(),
+    pub fn new(problem: &'a ContestProblem, submissions: &'a [Submission]) -> Self {
+        let tests = (0..problem.package.tests.len()).collect();
+        let next_needed = submissions.iter().map(|_| AtomicUsize::new(0)).collect();
+        let (current, marked) = Default::default();
+        Self { problem, submissions, tests, real_time_limit: None, next_needed, current, marked }
+    }
+
+    /// Runs the cases, and gives the result of each solution that has run to its end.
+    pub fn run(self, runner: &mut Runner) -> Result<Vec<SolutionResult>, RunError> {
+        runner.run(&self)?;
+        let results = std::mem::take(&mut *locked(&self.marked));
+        let summary = &mut runner.summary;
+        for result in &results {
+            summary.command.solutions.add(result.verdict.tally());
+            summary.command.missed_labels += usize::from(result.miss.is_some());
+            summary.checker_errors += usize::from(result.verdict == Verdict::CheckerError);
         }
+        Ok(results)
     }
 
     /// The indices of the solution and the test.
@@ -113,143 +63,134 @@ impl<'a> Marking<'a> {
         test < self.next_needed[solution].load(Relaxed)
     }
 
-    pub fn solution_of(&self, result: &CaseResult) -> usize {
-        self.place(result.position.part).0
-    }
-
-    /// A case may have started before it became needless. This makes the report the same either way.
-    pub fn without_needless(&self, result: CaseResult) -> CaseResult {
-        if self.is_needless(result.position.part) {
-            CaseResult {
-                position: result.position,
-                ..CaseResult::new(result.file(), result.label(), result.problem.clone())
-            }
-            .with(Verdict::Skipped, NEEDLESS)
-        } else {
-            result
-        }
-    }
-
-    /// Takes each result in order, and gives a solution's own after its last. `current` is the one
-    /// in the making. With `stops_early`, the cases that cannot change its score are not run.
-    pub fn record(
-        &self,
-        current: &mut Option<SolutionResult>,
-        result: &CaseResult,
-        stops_early: bool,
-    ) -> Option<SolutionResult> {
-        let ((solution, test), package) = (self.place(result.position.part), &self.problem.package);
-        let name = &self.submissions[solution].name;
-        if Some(&test) == self.tests.first() || current.as_ref().is_some_and(|it| it.name != *name)
-        {
-            *current = None;
-        }
-        let so_far = current.get_or_insert_with(|| SolutionResult {
-            name: name.clone(),
-            problem: package.name.clone(),
-            verdict: Verdict::Skipped,
-            score: score(&Group::default(), &[], &mut |_, _| (Verdict::Invalid, 0.0)),
-            first_failure: None,
-            slowest: Duration::ZERO,
-            outcomes: vec![None; package.tests.len()],
-            label: None,
-        });
-        let outcome =
-            Some(CaseOutcome::of(result)).filter(|outcome| outcome.verdict != Verdict::Skipped);
-        (so_far.outcomes[test], so_far.slowest) = (outcome, so_far.slowest.max(result.usage.time));
-        if outcome.is_some() && so_far.first_failure.is_none() {
-            so_far.verdict = if result.verdict.is_bad() { result.verdict } else { Verdict::Pass };
-            so_far.first_failure =
-                result.verdict.is_bad().then(|| (result.name.clone(), result.message.clone()));
-        }
-        if let Some(groups) = package
-            .groups
-            .as_ref()
-            .filter(|_| stops_early && so_far.first_failure.is_some() && outcome.is_some())
-        {
-            self.next_needed[solution]
-                .store(next_needed_case(groups, &so_far.outcomes, test), Relaxed);
-        }
-        let mut done = current.take_if(|_| Some(&test) == self.tests.last())?;
-        done.score = self.score(&done.outcomes);
-        if let Err(fault) = &self.submissions[solution].setup {
-            (done.verdict, done.score.verdict) = (fault.verdict, fault.verdict);
-        } else if done.score.verdict == Verdict::CheckerError
-            && done.verdict != Verdict::CheckerError
-        {
-            done.verdict = Verdict::CheckerError;
-            done.first_failure.get_or_insert_with(|| {
-                (package.shown_as.clone(), "the package's grader failed".to_owned())
-            });
-        }
-        Some(done)
-    }
-
-    fn score(&self, outcomes: &[Option<CaseOutcome>]) -> GroupScore {
+    fn unjudged(&self, part: usize) -> CaseResult {
+        let (solution, test) = self.place(part);
         let package = &self.problem.package;
-        if !self.problem.config.groups.is_empty() && package.groups.is_none() {
-            let named: Vec<_> = (0..outcomes.len())
-                .filter_map(|index| Some((package.tests[index].name(), outcomes[index]?)))
-                .collect();
-            return score_configured_groups(&self.problem.config.groups, &named).0;
-        }
-        let counted = self.tests.iter().filter(|&&index| package.tests[index].skip.is_none());
-        let per_case = Group {
-            members: counted.map(|&index| Member::case(index, 1.0)).collect(),
-            ..Group::default()
-        };
-        let score =
-            score(package.groups.as_ref().unwrap_or(&per_case), outcomes, &mut |args, results| {
-                self.grade(args, results)
-            });
-        match package.scoring {
-            Scoring::AllOrNothing => GroupScore {
-                points: f64::from(score.verdict == Verdict::Pass),
-                max_points: Some(1.0),
-                groups: Vec::new(),
-                ..score
-            },
-            _ => score,
+        let test = &package.tests[test];
+        CaseResult {
+            solution: Some(self.submissions[solution].name.as_str().into()),
+            ..CaseResult::new(&test.file, test.label.as_deref(), Some(package.name.as_str().into()))
         }
     }
 
-    /// Asks the package's own grader. It reads a verdict and a score on each line, and writes one such line.
-    fn grade(&self, args: &[String], results: &[(Verdict, f64)]) -> (Verdict, f64) {
-        use Verdict::{Crash, MemoryLimit, OutputLimit, Pass, TimeLimit, WrongAnswer};
-        const CODES: [(Verdict, &str); 6] = [
-            (Pass, "AC"),
-            (WrongAnswer, "WA"),
-            (TimeLimit, "TLE"),
-            (Crash, "RTE"),
-            (MemoryLimit, "RTE"),
-            (OutputLimit, "WA"),
-        ];
-        let line = |(verdict, points): &(Verdict, f64)| {
-            format!(
-                "{} {points}\n",
-                CODES.iter().find(|code| code.0 == *verdict).map_or("WA", |code| code.1)
-            )
+    fn add(&self, so_far: &mut SolutionResult, result: &CaseResult) {
+        let (solution, test) = self.place(result.position.part);
+        let outcome = CaseOutcome::of(result);
+        so_far.outcomes[test] = outcome;
+        so_far.slowest = so_far.slowest.max(result.usage.time);
+        if result.verdict == Verdict::Pass {
+            so_far.slowest_pass = so_far.slowest_pass.max(Some(result.usage.time));
+        }
+        if !outcome.has_run() {
+            return;
+        }
+        if so_far.first_failure.is_none() && result.verdict.is_bad() {
+            so_far.verdict = result.verdict;
+            so_far.first_failure = Some((result.name.clone(), result.message.clone()));
+        } else if so_far.first_failure.is_none() {
+            so_far.verdict = Verdict::Pass;
+        }
+        // A label that is about the overall verdict needs no case that cannot change the score.
+        let label = self.submissions[solution].labelled.as_ref().map(|it| &it.label);
+        if let Some(groups) = &self.problem.package.groups
+            && matches!(label, Some(Label::Overall(_) | Label::Partial))
+            && so_far.first_failure.is_some()
+        {
+            let next = next_needed_case(groups, &so_far.outcomes, test);
+            self.next_needed[solution].store(next, Relaxed);
+        }
+    }
+
+    fn conclude(&self, submission: &Submission, result: &mut SolutionResult) {
+        let package = &self.problem.package;
+        result.score = self.score(&result.outcomes);
+        if let Err(fault) = &submission.setup {
+            result.verdict = fault.verdict;
+            result.score.verdict = fault.verdict;
+        } else if result.score.verdict == Verdict::CheckerError {
+            result.verdict = Verdict::CheckerError;
+            let failure = (package.shown_as.clone(), "the package's grader failed".to_owned());
+            result.first_failure.get_or_insert(failure);
+        }
+        if let Some(labelled) = &submission.labelled {
+            result.label = Some(labelled.label_name.clone());
+            if result.verdict != Verdict::Skipped {
+                result.miss = check_label(&labelled.label, result, package).err();
+            }
+        }
+    }
+
+    fn score(&self, outcomes: &[CaseOutcome]) -> GroupScore {
+        let package = &self.problem.package;
+        let mut score = match &package.groups {
+            Some(root) => score(root, outcomes, Some(&|args, it| grade(self.problem, args, it))),
+            None => {
+                let wanted = self.tests.iter().map(|&at| (package.tests[at].name(), outcomes[at]));
+                let (names, outcomes): (Vec<_>, Vec<_>) = wanted.unzip();
+                score_by_name(&self.problem.config.groups, &names, &outcomes)
+            }
         };
-        let graded = || {
-            let input = results.iter().map(line).collect::<String>().into();
-            let execution = Worker::default()
-                .run_helper(
-                    self.problem.grader.as_ref()?,
-                    args,
-                    &input,
-                    self.problem.judging.limits,
-                )
-                .ok()?;
-            let (code, points) = str::from_utf8(&execution.stdout)
-                .ok()
-                .filter(|_| execution.succeeded())?
-                .trim()
-                .split_once(char::is_whitespace)?;
-            Some((
-                CODES.iter().find(|known| known.1 == code)?.0,
-                points.trim().parse().ok().filter(|it: &f64| it.is_finite())?,
-            ))
+        if package.scoring == Scoring::AllOrNothing {
+            score.points = f64::from(score.verdict == Verdict::Pass);
+            score.max_points = Some(1.0);
+            score.groups.clear();
+        }
+        score
+    }
+}
+
+impl Plan for Marking<'_> {
+    fn parts(&self) -> usize {
+        self.submissions.len() * self.tests.len()
+    }
+
+    fn load(&self, part: usize) -> LoadedPart {
+        let (solution, test) = self.place(part);
+        let test = &self.problem.package.tests[test];
+        let skip = test.skip.as_deref().or(self.is_needless(part).then_some(NEEDLESS));
+        let setup = &self.submissions[solution].setup;
+        let case = SelectedCase::new(self.unjudged(part), skip, test.case.clone(), setup);
+        LoadedPart { cases: vec![case], warnings: Vec::new() }
+    }
+
+    fn settle(&self, result: CaseResult) -> CaseResult {
+        // A case may have started before it became needless. The report is the same either way.
+        if self.is_needless(result.position.part) {
+            let unjudged = self.unjudged(result.position.part);
+            return CaseResult { position: result.position, ..unjudged }
+                .with(Verdict::Skipped, NEEDLESS);
+        }
+        let is_its_own = result.verdict == Verdict::Pass || result.verdict.is_solutions_failure();
+        match self.real_time_limit {
+            Some(limit) if is_its_own && result.usage.time > limit => {
+                let message = LimitExceeded::CpuTime { limit }.to_string();
+                CaseResult { credit: None, ..result }.with(Verdict::TimeLimit, message)
+            }
+            _ => result,
+        }
+    }
+
+    fn record(&self, result: &CaseResult, sink: &mut dyn Sink) -> Result<(), RunError> {
+        let (solution, test) = self.place(result.position.part);
+        let submission = &self.submissions[solution];
+        let mut so_far = match locked(&self.current).take() {
+            Some((index, so_far)) if index == solution => so_far,
+            _ => SolutionResult {
+                name: submission.name.clone(),
+                problem: self.problem.package.name.clone(),
+                verdict: Verdict::Skipped,
+                outcomes: vec![CaseOutcome::NOT_RUN; self.problem.package.tests.len()],
+                ..SolutionResult::default()
+            },
         };
-        graded().unwrap_or((Verdict::CheckerError, 0.0))
+        self.add(&mut so_far, result);
+        if self.tests.last() == Some(&test) {
+            self.conclude(submission, &mut so_far);
+            sink.event(&Event::Solution(&so_far))?;
+            locked(&self.marked).push(so_far);
+        } else {
+            *locked(&self.current) = Some((solution, so_far));
+        }
+        Ok(())
     }
 }

@@ -3,14 +3,35 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::complete::complete;
-use super::{ContestError, Submission};
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
-use crate::model::{Limits, Settings, Sources, Verdict};
+use crate::files::name_of;
+use crate::model::{Sources, Verdict};
 use crate::package::{Kind, LabelledSolution, Package};
-use crate::project::{
-    BuildError, Builder, Helper, Judging, ProblemConfig, Setup, SetupFault, Solution,
-};
+use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
+
+/// The time limit of accepted solutions while the real one is not yet known.
+pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
+
+/// A solution that has been built, or has failed to be.
+pub(super) struct Submission {
+    pub name: String,
+    pub setup: Result<Arc<Setup>, SetupFault>,
+    /// What its package says of it, if it is one of the package's own.
+    pub labelled: Option<LabelledSolution>,
+}
+
+impl Submission {
+    /// This outranks any limit that a case states.
+    pub fn set_time_limit(&mut self, limit: Duration) {
+        if let Ok(setup) = &mut self.setup {
+            Arc::make_mut(setup).flag_settings.time_limit = Some(limit);
+        }
+    }
+
+    pub fn is_too_slow(&self) -> bool {
+        self.labelled.as_ref().is_some_and(|it| it.label.is_too_slow())
+    }
+}
 
 pub(crate) struct ContestProblem {
     pub package: Package,
@@ -21,66 +42,9 @@ pub(crate) struct ContestProblem {
 }
 
 impl ContestProblem {
-    /// Builds what judging needs, and makes any tests that the package only describes.
-    pub fn prepare(
-        package: Package,
-        config: ProblemConfig,
-        builder: &Builder,
-    ) -> Result<Self, ContestError> {
-        let own = builder
-            .judging(&mut Worker::default(), &config)?
-            .map_err(|fault| ContestError::Unusable(fault.message))?;
-        let refusals = package
-            .refusals
-            .iter()
-            .filter(|refusal| !refusal.is_about_judging || own.is_comparison());
-        let refusals: Vec<&str> = refusals.map(|refusal| refusal.message.as_str()).collect();
-        if !refusals.is_empty() {
-            return Err(ContestError::Unusable(format!(
-                "{} cannot be judged as it asks:\n  {}",
-                package.shown_as,
-                refusals.join("\n  ")
-            )));
-        }
-        // A checker or an interactor that the user gives takes the place of the package's.
-        let checkers = if own.checkers.is_empty() { &package.checkers[..] } else { &[] };
-        let interactor = package.interactor.as_ref().filter(|_| own.interactor.is_none());
-        let wanted: Vec<&Sources> =
-            package.grader.iter().chain(interactor).chain(checkers).collect();
-        let mut built = builder
-            .build_each(wanted, |worker, sources| builder.build(worker, sources))
-            .into_iter();
-        let grader = package.grader.as_ref().and_then(|_| built.next()).transpose()?;
-        let mut helpers = built
-            .map(|program| program.map(|program| Helper { program, protocol: package.protocol }));
-        let judging = Judging {
-            interactor: interactor.and_then(|_| helpers.next()).transpose()?.or(own.interactor),
-            checkers: own
-                .checkers
-                .into_iter()
-                .map(Ok)
-                .chain(helpers)
-                .collect::<Result<_, BuildError>>()?,
-            passes: package.passes.unwrap_or(own.passes),
-            limits: Limits::new(
-                package.helper_time.unwrap_or(own.limits.time),
-                package.helper_memory.unwrap_or(own.limits.memory),
-            ),
-        };
-        let mut problem = Self { package, config, judging, grader };
-        if problem.package.kind == Kind::Polygon {
-            complete(&mut problem, builder)?;
-        }
-        Ok(problem)
-    }
-
     /// The limit that a flag, the package or `casebook.toml` states.
     pub fn time_limit(&self) -> Option<Duration> {
-        self.config
-            .flag_settings
-            .time_limit
-            .or(self.package.settings.time_limit)
-            .or(self.config.settings.time_limit)
+        self.config.flag_settings.or(self.package.settings).or(self.config.settings).time_limit
     }
 
     /// How this program is run and judged on the problem.
@@ -114,11 +78,11 @@ impl ContestProblem {
             }),
             Err(error) => Err(SetupFault::of_solution(error)?),
         };
-        Ok(Submission { name, setup })
+        Ok(Submission { name, setup, labelled: None })
     }
 
     /// Builds the user's solutions, on all cores.
-    pub fn submit(
+    pub(super) fn submit(
         &self,
         commands: Vec<&CommandLine>,
         builder: &Builder,
@@ -133,25 +97,22 @@ impl ContestProblem {
                 }
                 _ => builder.program_from(worker, command, options),
             };
-            self.submission(crate::files::name_of(command.to_string().as_ref()), built)
+            self.submission(name_of(command.to_string().as_ref()), built)
         };
         builder.build_each(commands, build).into_iter().collect()
     }
 
     /// Builds some of the package's own solutions, on all cores.
-    pub fn submit_labelled(
+    pub(super) fn submit_labelled(
         &self,
         solutions: Vec<&LabelledSolution>,
         builder: &Builder,
     ) -> Result<Vec<Submission>, ExecError> {
         let build = |worker: &mut Worker, it: &LabelledSolution| {
-            self.submission(self.package.show(&it.sources.path), builder.build(worker, &it.sources))
+            let name = self.package.show(&it.sources.path);
+            let submission = self.submission(name, builder.build(worker, &it.sources))?;
+            Ok(Submission { labelled: Some(it.clone()), ..submission })
         };
         builder.build_each(solutions, build).into_iter().collect()
-    }
-
-    /// Sets the time limit of the solutions that are submitted from now on.
-    pub fn set_time_limit(&mut self, limit: Duration) {
-        self.package.settings = Settings { time_limit: Some(limit), ..self.package.settings };
     }
 }

@@ -3,18 +3,15 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{ContestError, ContestProblem, Marking};
-use crate::model::Verdict;
-use crate::package::TimeRule;
-use crate::project::{Builder, Solution};
-use crate::run::{self, Flow, RunEvent, RunOptions};
+use super::marking::Marking;
+use super::problem::{ContestProblem, TRIAL_LIMIT};
+use crate::exec::Cancel;
+use crate::package::{Kind, TimeRule};
+use crate::project::Solution;
+use crate::run::{Label, RunError, Runner, Sink, SolutionResult};
 use crate::text::{rounded, show_time};
 
-/// The time limit of accepted solutions while the real one is not yet known.
-pub(crate) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
-
-#[derive(Clone, Copy)]
-pub(crate) struct DerivedLimit {
+pub(super) struct DerivedLimit {
     pub limit: Duration,
     slowest: Duration,
     multiplier: f64,
@@ -43,52 +40,57 @@ impl fmt::Display for DerivedLimit {
     }
 }
 
-/// `None` if no accepted solution can be run and pass a case. The slowest time is kept in the
-/// cache, so that every solution that is marked on this machine gets the same limit.
-pub(crate) fn derive_time_limit(
+pub(super) fn slowest_pass(results: &[SolutionResult]) -> Option<Duration> {
+    results.iter().filter_map(|result| result.slowest_pass).max()
+}
+
+/// Gives a Kattis package that states no time limit one from its accepted solutions.
+pub(crate) fn settle_time_limit(
+    runner: &mut Runner,
+    problem: &mut ContestProblem,
+) -> Result<(), RunError> {
+    if problem.package.kind != Kind::Kattis || problem.time_limit().is_some() {
+        return Ok(());
+    }
+    let start = format!("{} states no time limit", problem.package.shown_as);
+    if let Some(slowest) = slowest_accepted(runner, problem)? {
+        let derived = DerivedLimit::new(slowest, problem.package.time_rule);
+        runner.sink.tell(Label::Note, &format!("{start}, so it is {derived}"));
+        problem.package.settings.time_limit = Some(derived.limit);
+    } else {
+        let rest = "has no accepted solution to derive one from; it is 10 s, unless you give `--time-limit`";
+        runner.sink.tell(Label::Warning, &format!("{start}, and {rest}"));
+    }
+    Ok(())
+}
+
+/// `None` if no accepted solution can be run and pass a case. The time is kept in the cache, so that
+/// every solution that is marked on this machine gets the same limit.
+fn slowest_accepted(
+    runner: &Runner,
     problem: &ContestProblem,
-    builder: &Builder,
-) -> Result<Option<DerivedLimit>, ContestError> {
-    let package = &problem.package;
-    let accepted = problem
-        .submit_labelled(package.solutions.iter().filter(|it| it.is_accepted).collect(), builder)?;
-    let accepted: Vec<_> = accepted
-        .into_iter()
-        .filter(|it| it.setup.is_ok())
-        .map(|it| it.with_time_limit(TRIAL_LIMIT))
-        .collect();
-    let programs = accepted.iter().flat_map(|it| &it.setup).filter_map(|it| {
-        if let Solution::Program(program) = &it.solution {
-            Some(program.version.clone())
-        } else {
-            None
+) -> Result<Option<Duration>, RunError> {
+    let accepted = problem.package.solutions.iter().filter(|it| it.is_accepted).collect();
+    let mut accepted = problem.submit_labelled(accepted, runner.builder)?;
+    let mut key = vec!["slowest".to_owned()];
+    for submission in &mut accepted {
+        submission.set_time_limit(TRIAL_LIMIT);
+        if let Ok(Solution::Program(program)) = submission.setup.as_ref().map(|it| &it.solution) {
+            key.push(program.version.clone());
         }
-    });
-    let tests = package
-        .tests
-        .iter()
-        .map(|test| format!("{} {:?}", test.stem, test.case.as_ref().map(|case| case.size()).ok()));
-    let (_, saved) =
-        builder.cached(["slowest".to_owned()].into_iter().chain(programs).chain(tests), |_| {
-            let (mut slowest, options) = (None, RunOptions::default());
-            run::run(
-                &Marking::new(problem, &accepted, None),
-                &options,
-                builder.jobs,
-                &mut |event| {
-                    if let RunEvent::Case(result) = event {
-                        slowest = slowest
-                            .max((result.verdict == Verdict::Pass).then_some(result.usage.time));
-                    }
-                    Ok(Flow::Continue)
-                },
-            )
-            .map_err(|error| ContestError::Unusable(error.to_string()))?;
-            crate::exec::Cancel::default().check()?;
-            Ok::<_, ContestError>(
-                slowest.map(|time| time.as_nanos().to_string()).unwrap_or_default().into_bytes(),
-            )
-        })?;
-    let slowest = String::from_utf8_lossy(&saved).parse().ok().map(Duration::from_nanos);
-    Ok(slowest.map(|slowest| DerivedLimit::new(slowest, package.time_rule)))
+    }
+    for test in &problem.package.tests {
+        key.push(format!("{} {:?}", test.stem, test.case.as_ref().map(|case| case.size()).ok()));
+    }
+    let (_, saved) = runner.builder.cached(key, |_| {
+        // These cases are no part of the user's report.
+        let mut no_sinks = Vec::<Box<dyn Sink>>::new();
+        let mut trial = Runner::new(runner.project, runner.builder, &mut no_sinks);
+        let slowest = slowest_pass(&Marking::new(problem, &accepted).run(&mut trial)?);
+        Cancel::default().check()?;
+        Ok::<_, RunError>(
+            slowest.map(|time| time.as_nanos().to_string()).unwrap_or_default().into(),
+        )
+    })?;
+    Ok(String::from_utf8_lossy(&saved).parse().ok().map(Duration::from_nanos))
 }

@@ -1,67 +1,58 @@
 //! Runs a package's input validators.
 
-use super::{ContestError, ContestProblem};
+use super::problem::ContestProblem;
 use crate::exec::{ExecError, Worker, in_parallel};
 use crate::files::has_extension;
 use crate::model::{Limits, Protocol, Sources};
 use crate::package::{Package, Test};
-use crate::project::{BuildError, Builder, Validator};
+use crate::project::{BuildError, Validator};
+use crate::run::{InvalidInput, Label, RunError, Runner, Validation};
 use crate::text::Excerpt;
 
 pub(crate) struct Validators {
     pub built: Vec<Validator>,
-    /// Why each of the others cannot be run here.
-    pub skipped: Vec<String>,
     limits: Limits,
 }
 
-pub(crate) struct InvalidInput {
-    pub test: String,
-    pub message: String,
-}
-
 impl Validators {
-    pub fn build(problem: &ContestProblem, builder: &Builder) -> Result<Self, ContestError> {
-        let package = &problem.package;
+    /// Warns of those that cannot be run here.
+    pub fn build(runner: &mut Runner, problem: &ContestProblem) -> Result<Self, RunError> {
+        let (package, builder) = (&problem.package, runner.builder);
         let build = |worker: &mut Worker, sources: &Sources| {
             // checktestdata follows testlib's convention even in a Kattis package, and takes no flags.
             let is_script = has_extension(&sources.path, &["ctd"]);
             let valid_code =
                 if package.protocol == Protocol::Kattis && !is_script { 42 } else { 0 };
             let name = sources.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            builder.build(worker, sources).map(|program| Validator {
-                name,
-                program,
-                valid_code: Some(valid_code),
-                takes_flags: !is_script,
-            })
+            let program = builder.build(worker, sources)?;
+            Ok(Validator { name, program, valid_code: Some(valid_code), takes_flags: !is_script })
         };
-        let mut validators =
-            Self { built: Vec::new(), skipped: Vec::new(), limits: problem.judging.limits };
-        for (sources, built) in package
-            .validators
-            .iter()
-            .zip(builder.build_each(package.validators.iter().collect(), build))
-        {
-            match built {
-                Err(BuildError::Unsupported(why)) => validators
-                    .skipped
-                    .push(format!("{} is not run: {why}", package.show(&sources.path))),
-                built => validators.built.push(built?),
+        let mut built = Vec::new();
+        let results = builder.build_each(package.validators.iter().collect(), build);
+        for (sources, result) in package.validators.iter().zip(results) {
+            if let Err(BuildError::Unsupported(why)) = result {
+                let name = package.show(&sources.path);
+                runner.sink.tell(Label::Warning, &format!("{name} is not run: {why}"));
+            } else {
+                built.push(result?);
             }
         }
-        Ok(validators)
+        Ok(Self { built, limits: problem.judging.limits })
     }
 
-    pub fn check_all(
+    pub(super) fn check_all(
         &self,
         package: &Package,
         jobs: usize,
-    ) -> Result<Vec<InvalidInput>, ExecError> {
-        let checked = in_parallel(jobs, package.tests.iter().collect(), |worker, test| {
-            self.check(worker, test)
-        });
-        checked.into_iter().filter_map(Result::transpose).collect()
+    ) -> Result<Validation, ExecError> {
+        let tests = package.tests.iter().collect();
+        let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test));
+        Ok(Validation {
+            problem: package.name.clone(),
+            tests: package.tests.len(),
+            validators: self.built.len(),
+            invalid: checked.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?,
+        })
     }
 
     fn check(&self, worker: &mut Worker, test: &Test) -> Result<Option<InvalidInput>, ExecError> {
@@ -75,13 +66,9 @@ impl Validators {
             let execution =
                 validator.run(worker, &input, test.flags_for(&validator.name), self.limits)?;
             if !validator.accepts(&execution) {
-                let said =
-                    Excerpt::of_log([&*execution.stderr, &execution.stdout].concat().trim_ascii())
-                        .on_new_lines();
-                return invalid(format!(
-                    "the validator `{}` {}{said}",
-                    validator.name, execution.ending
-                ));
+                let said = Excerpt::of_log(execution.both_streams().trim_ascii()).on_new_lines();
+                let Validator { name, .. } = validator;
+                return invalid(format!("the validator `{name}` {}{said}", execution.ending));
             }
         }
         Ok(None)

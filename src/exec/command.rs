@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::sys;
+use crate::text::is_printable;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CommandLine {
@@ -86,6 +87,11 @@ impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
+}
+
+/// The text as one word of a command, for the system's shell.
+pub(crate) fn shell_word(word: impl AsRef<[u8]>) -> String {
+    sys::quote_word(word.as_ref(), is_printable(word.as_ref()))
 }
 
 /// The executable that a bare name stands for.

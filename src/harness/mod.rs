@@ -20,7 +20,9 @@ use crate::judge::Detail;
 use crate::model::Verdict;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::{Notifier, print};
-use crate::run::{CaseResult, Event, FailureLimit, Label, RunError, Runner, Sink, Summary};
+use crate::run::{
+    CaseResult, Event, FailureLimit, Label, Outcome, RunError, Runner, Sink, Summary,
+};
 use crate::solver::Registry;
 use crate::sys::{self, OnInterrupt};
 use crate::text::folded;
@@ -28,7 +30,7 @@ use crate::text::folded;
 pub(crate) fn main(registry: &Registry, folder: &Path) -> ExitCode {
     const FAILED: u8 = 101;
     match test(registry, folder) {
-        Ok(summary) if summary.counts.failed + summary.counts.invalid == 0 => ExitCode::SUCCESS,
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(_) => FAILED.into(),
         Err(error) => {
             Notifier::default().notify(Label::Error, &error.to_string());
@@ -37,11 +39,11 @@ pub(crate) fn main(registry: &Registry, folder: &Path) -> ExitCode {
     }
 }
 
-fn test(registry: &Registry, folder: &Path) -> Result<Summary, RunError> {
+fn test(registry: &Registry, folder: &Path) -> Result<Outcome, RunError> {
     let arguments = &Arguments::read().map_err(RunError::Refused)?;
     if arguments.help {
         print(arguments::help())?;
-        return Ok(Summary::default());
+        return Ok(Outcome::Success);
     }
     sys::handle_signals(OnInterrupt::Exit)?;
     let mut printer = Printer::new(arguments)?;
@@ -56,7 +58,7 @@ fn test(registry: &Registry, folder: &Path) -> Result<Summary, RunError> {
     if arguments.list {
         tests.for_each(|case| printer.list(&case.result, case.entry.skip.as_deref()));
         printer.finish_list()?;
-        return Ok(Summary::default());
+        return Ok(Outcome::Success);
     }
     run(tests, arguments, printer)
 }
@@ -67,7 +69,7 @@ fn fail_as_one_test(
     error: &RunError,
     arguments: &Arguments,
     mut printer: Printer,
-) -> Result<Summary, RunError> {
+) -> Result<Outcome, RunError> {
     let result = CaseResult::new(&name_of(folder), None, None);
     let result = result.with(Verdict::Invalid, error.to_string());
     let mut summary = Summary::default();
@@ -82,10 +84,10 @@ fn fail_as_one_test(
         printer.event(&Event::Case(&result))?;
         printer.event(&Event::Finished(&summary))?;
     }
-    Ok(summary)
+    Ok(summary.outcome())
 }
 
-fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<Summary, RunError> {
+fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<Outcome, RunError> {
     let project = tests.suite.project;
     let bless = bless_mode()?;
     tests.warnings.iter().for_each(|warning| printer.tell(Label::Warning, warning));
@@ -119,8 +121,7 @@ fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<
         runner.reviser = Some(Box::new(Blesser::new(project, mode)));
     }
     runner.run(&tests)?;
-    runner.finish()?;
-    Ok(runner.summary)
+    runner.finish()
 }
 
 fn bless_mode() -> Result<Option<BlessMode>, RunError> {

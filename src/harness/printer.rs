@@ -9,10 +9,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::arguments::{Arguments, TestFormat, variable};
+use crate::exec::shell_word;
 use crate::model::Tally;
-use crate::report::{
-    Colour, Layout, Notifier, Rerun, failure_text, paint, passing_output, print, shell_word,
-};
+use crate::report::{Colour, Layout, Notifier, Rerun, failure_text, paint, passing_output, print};
 use crate::run::{CaseResult, Counts, Event, RunError, Sink, Summary};
 use crate::text::{counted, visible};
 

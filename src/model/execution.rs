@@ -39,6 +39,11 @@ impl Execution {
         Self { ending, stdout, stderr, usage }
     }
 
+    /// Standard error and then standard output, for a helper that may explain itself on either.
+    pub fn both_streams(&self) -> Vec<u8> {
+        [&*self.stderr, &self.stdout].concat()
+    }
+
     pub fn could_not_start(&self) -> bool {
         matches!(self.ending, Ending::NotRun(NotRun::CannotStart { .. }))
     }

@@ -29,12 +29,15 @@ impl Group {
         self.members.iter().flat_map(cases).collect()
     }
 
+    pub fn inner_groups(&self) -> impl Iterator<Item = &Self> {
+        self.members
+            .iter()
+            .filter_map(|it| if let Member::Group(it) = it { Some(it) } else { None })
+    }
+
     /// The first that is wanted of this group and all those within it.
     pub fn find(&self, is_wanted: &dyn Fn(&Self) -> bool) -> Option<&Self> {
-        let mut inner = self
-            .members
-            .iter()
-            .filter_map(|it| if let Member::Group(inner) = it { Some(inner) } else { None });
+        let mut inner = self.inner_groups();
         if is_wanted(self) { Some(self) } else { inner.find_map(|inner| inner.find(is_wanted)) }
     }
 }

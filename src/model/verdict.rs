@@ -68,9 +68,13 @@ impl Verdict {
         matches!(self.tally(), Tally::Failed | Tally::Invalid)
     }
 
+    /// Whether the case could not be judged at all.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::CheckerError | Self::CompileError | Self::Invalid)
+    }
+
     /// Whether the solution is to blame.
     pub fn is_solutions_failure(self) -> bool {
-        self.tally() == Tally::Failed
-            && !matches!(self, Self::Xpass | Self::CheckerError | Self::CompileError)
+        self.is_bad() && !self.is_fault() && self != Self::Xpass
     }
 }

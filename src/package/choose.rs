@@ -25,8 +25,7 @@ pub(crate) fn choose_for(
             .is_some_and(|source| source.file_name() == whole.file_name())
     };
     let holds_it = |at: &usize| {
-        matches!(packages[*at].kind, Kind::Kattis | Kind::Polygon)
-            && whole.starts_with(absolute(&packages[*at].path))
+        packages[*at].is_from_contest() && whole.starts_with(absolute(&packages[*at].path))
     };
     let folder_name = stem(folder_of(&whole));
     let is_named = |at: &usize| {

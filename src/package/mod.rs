@@ -196,6 +196,11 @@ impl Package {
         Self { name, kind, path: path.to_owned(), shown_as: shown_as.to_owned(), ..Self::default() }
     }
 
+    /// Whether it is a whole problem as a contest's judge has it, and not just some tests.
+    pub fn is_from_contest(&self) -> bool {
+        matches!(self.kind, Kind::Kattis | Kind::Polygon)
+    }
+
     /// The name by which the user knows one of its files.
     pub fn show(&self, file: &Path) -> String {
         match (file.strip_prefix(&self.path).map(name_of), self.shown_as.trim_end_matches('/')) {

@@ -148,6 +148,11 @@ impl Builder {
         })
     }
 
+    /// Builds several programs on all cores.
+    pub fn build_all(&self, sources: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
+        self.build_each(sources, |worker, it| self.build(worker, it)).into_iter().collect()
+    }
+
     /// A folder in the cache, and what `make` gave when it filled that folder for this key.
     pub fn cached<E: From<ExecError>>(
         &self,

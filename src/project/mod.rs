@@ -9,10 +9,13 @@ mod config;
 mod dependencies;
 mod java;
 mod languages;
+#[cfg(feature = "cli")]
+mod own_executable;
 mod precompiled;
 mod problem;
 mod setup;
 mod sources;
+#[cfg(feature = "cli")]
 mod validator;
 
 use std::collections::BTreeMap;
@@ -24,7 +27,12 @@ pub(crate) use config::ConfigError;
 pub(crate) use languages::Languages;
 pub(crate) use problem::{Commands, GroupConfig, ProblemConfig};
 pub(crate) use setup::{Helper, Judging, Setup, SetupFault, Solution};
-pub(crate) use validator::Validator;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    own_executable::{cargo_options, own_command, own_name, sources_of},
+    problem::CONTEST_IO_NEEDS_PROGRAM,
+    validator::Validator,
+};
 
 use crate::model::{ContestFiles, Settings};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};

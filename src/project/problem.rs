@@ -4,7 +4,13 @@ use std::sync::Arc;
 
 use crate::exec::CommandLine;
 use crate::model::{ContestFiles, Limits, Protocol, Settings};
+use crate::scenario::CONFIG_FILE;
 use crate::solver::{Problem, Solver};
+use crate::text::quoted;
+
+#[cfg(feature = "cli")]
+pub(crate) const CONTEST_IO_NEEDS_PROGRAM: &str =
+    "`--contest-io` is for an outside program; give one with `--program`";
 
 /// The commands of a problem, each of which a flag can give too.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +74,17 @@ impl ProblemConfig {
             memory_limit: Some(own.memory),
             ..Settings::default()
         })
+    }
+
+    /// `--contest-io` needs to know the names of the files.
+    pub fn check_contest_files(&self) -> Result<(), String> {
+        if !self.wants_contest_files || self.contest_files.is_some() {
+            return Ok(());
+        }
+        let name = quoted(&*self.name);
+        Err(format!(
+            "`--contest-io` needs the file names of {name}; set `contest_files` in {CONFIG_FILE}"
+        ))
     }
 
     /// Whether anything must be built or started before its cases can be judged.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{BuildError, Builder, ProblemConfig};
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
 use crate::model::{Limits, Protocol, Settings, Verdict};
-use crate::scenario::CONFIG_FILE;
 use crate::solver::Solver;
 use crate::text::quoted;
 
@@ -119,15 +118,6 @@ impl Setup {
     }
 }
 
-impl ProblemConfig {
-    pub fn no_contest_files(&self) -> String {
-        format!(
-            "`--contest-io` needs the file names of {}; set `contest_files` in {CONFIG_FILE}",
-            quoted(&*self.name)
-        )
-    }
-}
-
 impl Builder {
     /// Runs the problem's build, and builds its program, checker and interactor.
     pub fn set_up(
@@ -137,10 +127,9 @@ impl Builder {
     ) -> Result<Result<Setup, SetupFault>, ExecError> {
         let commands = &problem.commands;
         if commands.program.is_some()
-            && problem.wants_contest_files
-            && problem.contest_files.is_none()
+            && let Err(why) = problem.check_contest_files()
         {
-            return Ok(Err(SetupFault::invalid(problem.no_contest_files())));
+            return Ok(Err(SetupFault::invalid(why)));
         }
         if commands.program.is_none() && commands.interactor.is_some() {
             return Ok(Err(SetupFault::invalid(

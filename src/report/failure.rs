@@ -3,7 +3,8 @@
 use std::fmt::{Display, Write};
 
 use super::palette::paint;
-use super::{Layout, diff, shell_word};
+use super::{Layout, diff};
+use crate::exec::shell_word;
 use crate::judge::Evidence;
 use crate::model::{Credit, Usage, Verdict};
 use crate::run::CaseResult;

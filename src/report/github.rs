@@ -1,14 +1,45 @@
 //! Workflow commands for GitHub Actions, which its runner reads out of the log.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::PathBuf;
 
-use super::{Style, failure_text};
+use super::console::{Output, Report};
+use super::{Human, Style};
 use crate::files::name_of;
-use crate::run::CaseResult;
+use crate::run::{CaseResult, Event};
 use crate::text::{clipped, visible};
 
-pub(super) fn annotation(result: &CaseResult, style: &Style) -> String {
+/// The readable report, with an annotation for each failure that it shows.
+pub(crate) struct Github {
+    human: Human,
+    faults_annotated: HashSet<String>,
+}
+
+impl Github {
+    pub fn new(style: Style) -> Self {
+        Self { human: Human::new(style), faults_annotated: HashSet::new() }
+    }
+}
+
+impl Report for Github {
+    fn write(&mut self, event: &Event, out: &mut Output) {
+        self.human.write(event, out);
+        if let Event::Case(result) = event
+            && result.verdict.is_bad()
+            && self.human.style.shows_cases()
+            && (!result.is_setup_fault || self.faults_annotated.insert(result.message.clone()))
+        {
+            out.write_out(&annotation(result, &self.human.style));
+        }
+    }
+
+    fn progress_remark(&self) -> String {
+        self.human.progress_remark()
+    }
+}
+
+fn annotation(result: &CaseResult, style: &Style) -> String {
     /// GitHub drops whatever lies beyond this many characters.
     const LONGEST: usize = 4096;
     let data = |text: &str| {
@@ -22,7 +53,7 @@ pub(super) fn annotation(result: &CaseResult, style: &Style) -> String {
         result.line.max(1),
         property(&format!("{} in {}", result.verdict.name(), result.name)),
     );
-    let report = failure_text(result, Some(&style.rerun.of(&result.name)), &style.layout.plain());
+    let report = style.plain_failure(result);
     for line in report.trim_end().split_inclusive('\n').map(|line| data(clipped(line, 500))) {
         if annotation.len() + line.len() + "…\n".len() > LONGEST {
             annotation.push('…');

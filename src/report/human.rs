@@ -1,32 +1,21 @@
-//! The readable report of a run, case by case.
+//! The readable report.
 
-use std::fmt::Write;
 use std::time::Duration;
 
+use super::console::{Output, Report};
 use super::failure::{draw_failure, draw_outputs, headline, place, short_message, show_usage};
-use super::palette::paint;
-use super::{Style, totals};
+use super::totals::{self, CaseTotals};
+use super::{Style, Subject, Verbosity, paint, solutions};
 use crate::model::Verdict;
-use crate::run::{Blessed, CaseResult, Summary};
+use crate::run::{Blessed, CaseResult, Event, Summary};
 use crate::text::{show_size, show_time, visible};
 
 /// Unless the report is verbose, later failures get one line each.
 const SHOWN_IN_FULL: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verbosity {
-    /// A line for each failure.
-    Quiet,
-    /// The first few failures in full, and a line for each of the rest.
-    Normal,
-    /// Every failure in full.
-    Thorough,
-    /// Every failure in full, and a line for every other case.
-    Verbose,
-}
-
-pub(super) struct Human<'a> {
-    style: &'a Style,
+#[derive(Default)]
+pub(crate) struct Human {
+    pub(super) style: Style,
     /// A line for each failure, for the end of the report.
     failures: Vec<String>,
     shown_in_full: usize,
@@ -37,114 +26,128 @@ pub(super) struct Human<'a> {
     needs_blank_line: bool,
 }
 
-impl<'a> Human<'a> {
-    pub fn new(style: &'a Style) -> Self {
-        Self {
-            style,
-            failures: Vec::new(),
-            shown_in_full: 0,
-            slowest: None,
-            largest: None,
-            listed: 0,
-            needs_blank_line: false,
+impl Report for Human {
+    fn write(&mut self, event: &Event, out: &mut Output) {
+        let Style { subject, layout, verbosity, .. } = self.style;
+        match *event {
+            Event::Case(result) if self.style.shows_cases() => self.case(out, result),
+            Event::Review(result) => self.show_in_full(out, result, None),
+            Event::PackageStarted(name) => {
+                out.add(&(paint(layout.palette.strong, visible(name)) + "\n"))
+            }
+            Event::InputsChecked(validation) => out.add(&solutions::inputs(validation, &layout)),
+            Event::TimeLimit(finding) => {
+                out.add(&layout.labelled("time limit", &finding.limit));
+                finding.margin.iter().for_each(|it| out.add(&layout.labelled("margin", it)));
+                out.add("\n");
+            }
+            Event::ProblemJudged { results, folder }
+                if subject != Subject::Cases && !results.is_empty() =>
+            {
+                out.add(&(solutions::table(results, folder, &layout) + "\n"));
+                let failures = solutions::failures(results, folder, &layout);
+                if verbosity != Verbosity::Quiet && !failures.is_empty() {
+                    out.add(&(failures + "\n"));
+                }
+            }
+            Event::Finished(summary) => out.add(&match subject {
+                Subject::Cases => self.summary(summary),
+                Subject::Solutions => totals::of_solutions(summary),
+                Subject::Labels => totals::of_labels(summary),
+            }),
+            _ => {}
         }
     }
 
-    pub fn failures_so_far(&self) -> String {
-        if self.failures.is_empty() {
-            String::new()
-        } else {
-            format!(", {} failed", self.failures.len())
+    fn progress_remark(&self) -> String {
+        match self.failures.len() {
+            0 => String::new(),
+            count => format!(", {count} failed"),
         }
     }
+}
 
-    /// With `was_shown`, the user has seen the case in full already.
-    pub fn case(&mut self, out: &mut dyn Write, result: &CaseResult, was_shown: bool) {
+impl Human {
+    pub fn new(style: Style) -> Self {
+        Self { style, ..Self::default() }
+    }
+
+    fn case(&mut self, out: &mut Output, result: &CaseResult) {
         if result.is_program {
             keep_greatest(&mut self.slowest, result.usage.time, &result.name);
             keep_greatest(&mut self.largest, result.usage.memory.unwrap_or(0), &result.name);
         }
-        let (layout, verbosity) = (&self.style.layout, self.style.verbosity);
         if result.is_setup_fault {
             return;
         }
         if !result.verdict.is_bad() || result.blessed.is_some() {
-            return self.list(out, result, was_shown);
+            return self.list(out, result);
         }
-        let is_in_full =
-            was_shown || verbosity != Verbosity::Normal || self.shown_in_full < SHOWN_IN_FULL;
+        let Style { layout, verbosity, .. } = self.style;
         let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict.name()));
-        self.failures.push(if is_in_full {
-            layout.fit(&format!("  {verdict}  {}", visible(&result.name)), 17)
-        } else {
-            layout.clip(&format!("  {verdict}  {}  ", place(result)), &reason(result))
-        });
-        self.shown_in_full += usize::from(is_in_full);
+        let has_shown_enough =
+            verbosity == Verbosity::Normal && self.shown_in_full >= SHOWN_IN_FULL;
+        if has_shown_enough && !result.was_reviewed {
+            // The verdict stands beside the message, which need not repeat it.
+            let reason = result.message.strip_prefix(result.lead).unwrap_or(&result.message);
+            let start = format!("  {verdict}  {}  ", place(result));
+            return self.failures.push(layout.clip(&start, &short_message(reason)));
+        }
+        self.failures.push(layout.fit(&format!("  {verdict}  {}", visible(&result.name)), 17));
+        self.shown_in_full += 1;
         if verbosity == Verbosity::Quiet {
-            let _ = out.write_str(&headline(result, layout));
-        } else if is_in_full && !was_shown {
-            self.show_in_full(out, result, true);
+            out.add(&headline(result, &layout));
+        } else if !result.was_reviewed {
+            self.show_in_full(out, result, Some(&self.style.rerun.of(&result.name)));
         }
     }
 
-    pub fn show_in_full(&mut self, out: &mut dyn Write, result: &CaseResult, with_rerun: bool) {
+    fn show_in_full(&mut self, out: &mut Output, result: &CaseResult, rerun: Option<&str>) {
         if std::mem::take(&mut self.needs_blank_line) {
-            let _ = out.write_char('\n');
+            out.add("\n");
         }
-        let rerun = with_rerun.then(|| self.style.rerun.of(&result.name));
-        draw_failure(out, result, rerun.as_deref(), &self.style.layout);
+        draw_failure(out, result, rerun, &self.style.layout);
     }
 
-    fn list(&mut self, out: &mut dyn Write, result: &CaseResult, was_shown: bool) {
-        let (layout, verbosity) = (&self.style.layout, self.style.verbosity);
+    fn list(&mut self, out: &mut Output, result: &CaseResult) {
+        let Style { layout, verbosity, dry_run, .. } = self.style;
         let palette = &layout.palette;
         let (style, tag, remark) = match (result.verdict, result.blessed.as_deref()) {
-            (_, Some(Blessed { was_missing, targets, is_preview })) => {
-                let action = [["replaced", "filled in"], ["would replace", "would fill in"]]
-                    [usize::from(*is_preview)][usize::from(*was_missing)];
-                (palette.notice, "BLESS", format!("{action} {}", visible(targets)))
-            }
-            _ if self.style.dry_run && result.message.is_empty() => {
+            (_, Some(blessed)) => (palette.notice, "BLESS", describe(blessed)),
+            _ if dry_run && result.message.is_empty() => {
                 self.listed += 1;
-                let _ = writeln!(out, "{}", visible(&result.name));
-                return;
+                return out.add(&format!("{}\n", visible(&result.name)));
             }
-            _ if verbosity != Verbosity::Verbose
-                && !self.style.dry_run
-                && result.evidence.is_none() =>
-            {
-                return;
-            }
+            _ if verbosity != Verbosity::Verbose && !dry_run && result.evidence.is_none() => return,
             (Verdict::Pass, _) => (palette.good, "PASS", show_usage(result.usage)),
             (Verdict::Xfail, _) => (palette.notice, "XFAIL", short_message(&result.message)),
             _ => (palette.notice, "SKIP", short_message(&result.message)),
         };
-        let line = format!(
-            "{}  {}  {}",
-            paint(style, tag),
-            visible(&result.name),
-            paint(palette.faint, remark)
-        );
-        let _ = out.write_str(&layout.fit(&line, 6));
-        let evidence =
-            result.evidence.as_deref().filter(|_| verbosity != Verbosity::Quiet && !was_shown);
-        self.needs_blank_line =
-            !evidence.is_some_and(|evidence| draw_outputs(out, evidence, layout));
+        let (tag, remark) = (paint(style, tag), paint(palette.faint, remark));
+        out.add(&layout.fit(&format!("{tag}  {}  {remark}", visible(&result.name)), 6));
+        self.needs_blank_line = true;
+        if let Some(evidence) = &result.evidence
+            && verbosity != Verbosity::Quiet
+            && !result.was_reviewed
+        {
+            self.needs_blank_line = !draw_outputs(out, evidence, &layout);
+        }
     }
 
-    pub fn summary(&self, summary: &Summary) -> String {
+    fn summary(&self, summary: &Summary) -> String {
         let layout = &self.style.layout;
         let is_shortened = self.shown_in_full < self.failures.len();
         let mut sections = Vec::new();
         if self.style.verbosity != Verbosity::Quiet {
-            let slowest =
-                self.slowest.iter().map(|(time, name)| ("most time", show_time(*time), name));
-            let largest =
-                self.largest.iter().map(|(bytes, name)| ("most memory", show_size(*bytes), name));
-            let usage = slowest.chain(largest).map(|(label, amount, name)| {
-                layout.labelled(label, &format!("{amount}, {}", visible(name)))
-            });
-            sections.extend([self.failures.concat(), usage.collect()]);
+            sections.push(self.failures.concat());
+            if let (Some((time, slowest)), Some((bytes, largest))) = (&self.slowest, &self.largest)
+            {
+                let time = format!("{}, {}", show_time(*time), visible(slowest));
+                let memory = format!("{}, {}", show_size(*bytes), visible(largest));
+                sections.push(
+                    layout.labelled("most time", &time) + &layout.labelled("most memory", &memory),
+                );
+            }
         }
         if is_shortened {
             let note = format!(
@@ -154,21 +157,27 @@ impl<'a> Human<'a> {
         }
         sections.push(totals::scores(summary, layout));
         sections.retain(|section| !section.is_empty());
-        let listed = self.style.dry_run.then_some(self.listed);
-        sections.push(totals::last_line(
-            summary,
-            layout,
-            listed,
-            is_shortened || layout.width.is_some(),
-        ));
+        let last_line = if self.style.dry_run {
+            CaseTotals::Listed(self.listed)
+        } else if is_shortened || layout.width.is_some() {
+            CaseTotals::CountsAndTime
+        } else {
+            CaseTotals::Counts
+        };
+        sections.push(totals::of_cases(summary, layout, last_line));
         let blank = if self.needs_blank_line && !self.style.dry_run { "\n" } else { "" };
         format!("{blank}{}", sections.join("\n"))
     }
 }
 
-/// The message, without the words that the verdict beside it already says.
-fn reason(result: &CaseResult) -> String {
-    short_message(result.message.strip_prefix(result.lead).unwrap_or(&result.message))
+fn describe(blessed: &Blessed) -> String {
+    let action = match blessed {
+        Blessed { is_preview: true, was_missing: true, .. } => "would fill in",
+        Blessed { is_preview: true, .. } => "would replace",
+        Blessed { was_missing: true, .. } => "filled in",
+        Blessed { .. } => "replaced",
+    };
+    format!("{action} {}", visible(&blessed.targets))
 }
 
 fn keep_greatest<T: Ord>(record: &mut Option<(T, String)>, amount: T, name: &str) {

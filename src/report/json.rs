@@ -4,10 +4,40 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::{Style, failure_text, passing_output};
-use crate::model::Credit;
-use crate::run::{CaseResult, GroupScore, Summary};
+use super::console::{Output, Report};
+use super::{Style, passing_output};
+use crate::model::{Credit, Verdict};
+use crate::run::{CaseOutcome, CaseResult, Event, GroupScore, Label, SolutionResult, Summary};
 use crate::text::{clipped, rounded};
+
+pub(crate) struct Json(pub Style);
+
+impl Report for Json {
+    fn write(&mut self, event: &Event, out: &mut Output) {
+        match event {
+            Event::Case(result) => out.add(&case(result, &self.0)),
+            Event::Solution(result) => out.add(&solution(result)),
+            Event::InputsChecked(validation) => {
+                let problem = &validation.problem;
+                for input in &validation.invalid {
+                    out.add(&line(&InvalidInput {
+                        name: &input.test,
+                        problem,
+                        message: &input.message,
+                    }));
+                }
+            }
+            Event::TimeLimit(it) if !it.is_stated => {
+                out.notify(
+                    Label::Note,
+                    &format!("the time limit of {} is {}", it.package, it.limit),
+                );
+            }
+            Event::Finished(totals) => out.add(&summary(totals, &self.0)),
+            _ => {}
+        }
+    }
+}
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "case")]
@@ -34,6 +64,32 @@ struct Case<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(tag = "type", rename = "solution")]
+struct Solution<'a> {
+    name: &'a str,
+    problem: &'a str,
+    verdict: &'static str,
+    #[serde(flatten)]
+    points: Points<'a>,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<&'a str>,
+    /// The inner `None` is for a solution that was skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    as_labelled: Option<Option<bool>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "invalid-input")]
+struct InvalidInput<'a> {
+    name: &'a str,
+    problem: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
 #[serde(tag = "type", rename = "summary")]
 struct Totals<'a> {
     passed: usize,
@@ -57,7 +113,7 @@ struct Score<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Points<'a> {
+struct Points<'a> {
     points: f64,
     max_points: Option<f64>,
     groups: Vec<Group<'a>>,
@@ -72,7 +128,7 @@ struct Group<'a> {
 }
 
 impl<'a> Points<'a> {
-    pub fn of(score: &'a GroupScore) -> Self {
+    fn of(score: &'a GroupScore) -> Self {
         let most = |score: &GroupScore| score.max_points.map(|points| rounded(points, 6));
         let group = |it: &'a GroupScore| Group {
             name: &it.name,
@@ -88,14 +144,17 @@ impl<'a> Points<'a> {
     }
 }
 
-pub(super) fn case(result: &CaseResult, solution: Option<&str>, style: &Style) -> String {
+fn case(result: &CaseResult, style: &Style) -> String {
     const LONGEST_MESSAGE: usize = 4000;
-    let (message, layout) = (clipped(&result.message, LONGEST_MESSAGE), style.layout.plain());
-    let report = match result.verdict.is_bad() {
-        true if result.is_setup_fault => String::new(),
-        true => failure_text(result, Some(&style.rerun.of(&result.name)), &layout),
-        false => passing_output(result, &layout),
+    let message = clipped(&result.message, LONGEST_MESSAGE);
+    let report = if !result.verdict.is_bad() {
+        passing_output(result, &style.layout.plain())
+    } else if result.is_setup_fault {
+        String::new()
+    } else {
+        style.plain_failure(result)
     };
+    let has_score = style.layout.shows_marks || matches!(result.credit, Some(Credit::Share(_)));
     line(&Case {
         name: &result.name,
         file: result.file(),
@@ -104,21 +163,33 @@ pub(super) fn case(result: &CaseResult, solution: Option<&str>, style: &Style) -
         verdict: result.verdict.name(),
         seconds: rounded(result.usage.time.as_secs_f64(), 6),
         message: if style.dry_run && message.is_empty() { "dry run" } else { message },
-        solution,
+        solution: result.solution.as_deref(),
         memory_bytes: result.usage.memory,
-        score: result
-            .score()
-            .filter(|_| layout.shows_marks || matches!(result.credit, Some(Credit::Share(_)))),
+        score: if has_score { CaseOutcome::of(result).share() } else { None },
         points: if let Some(Credit::Points(points)) = result.credit { Some(points) } else { None },
         blessed: result.blessed.as_ref().is_some_and(|blessed| !blessed.is_preview),
         report: (!report.is_empty()).then_some(report),
     })
 }
 
-pub(super) fn summary(summary: &Summary, style: &Style) -> String {
-    let marked = summary.problems.iter().filter(|(_, problem)| problem.marked_cases > 0);
-    let scores = marked.map(|(name, it)| Score {
-        problem: name,
+fn solution(result: &SolutionResult) -> String {
+    let is_as_labelled = (result.verdict != Verdict::Skipped).then_some(result.miss.is_none());
+    line(&Solution {
+        name: &result.name,
+        problem: &result.problem,
+        verdict: result.verdict.name(),
+        points: Points::of(&result.score),
+        seconds: rounded(result.slowest.as_secs_f64(), 6),
+        label: result.label.as_deref(),
+        as_labelled: result.label.as_ref().map(|_| is_as_labelled),
+        message: result.miss.as_deref(),
+    })
+}
+
+fn summary(summary: &Summary, style: &Style) -> String {
+    let marked = summary.command.scores.iter().filter(|score| score.marked_cases > 0);
+    let scores = marked.map(|it| Score {
+        problem: &it.problem,
         marks: it.marks,
         cases: it.marked_cases,
         points: it.points.as_ref().map(Points::of),
@@ -134,7 +205,7 @@ pub(super) fn summary(summary: &Summary, style: &Style) -> String {
     })
 }
 
-pub(super) fn line(object: &impl Serialize) -> String {
+fn line(object: &impl Serialize) -> String {
     let mut out = String::new();
     // These types have no map keys or custom code that could fail.
     for c in serde_json::to_string(object).unwrap_or_default().chars() {

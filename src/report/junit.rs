@@ -1,115 +1,114 @@
 //! A JUnit XML report.
 
-use std::fmt::Write;
+use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::Style;
 use super::failure::short_message;
-use super::{Style, failure_text};
-use crate::files::{has_extension, name_of};
-use crate::model::{Tally, Verdict};
-use crate::run::{CaseResult, Summary};
+use crate::files::{self, has_extension, name_of};
+use crate::model::Tally;
+use crate::run::{CaseResult, Event, RunError, Sink};
+use crate::sys;
 use crate::text::{BOM, visible, visible_lines};
 
-/// `--junit scenarios/*`, with the report's name forgotten, must not cost a file. So a report
-/// replaces only a file that is empty or is XML.
-pub(crate) fn check_report_file(path: &Path) -> Result<(), String> {
-    let holds_other_things = || {
-        let mut start = Vec::new();
-        let read =
-            std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-        let text = start.strip_prefix(BOM.as_bytes()).unwrap_or(&start).trim_ascii_start();
-        read.is_err()
-            || !(start.is_empty() || text.starts_with(b"<?xml") || text.starts_with(b"<testsuite"))
-    };
-    let is_other_file = || {
-        let is_named_xml =
-            crate::sys::resolve(path).is_ok_and(|file| has_extension(&file, &["xml"]));
-        path.is_file() && !crate::sys::is_open_stream(path) && !is_named_xml && holds_other_things()
-    };
-    if has_extension(path, &["toml"]) || is_other_file() {
-        Err(format!(
-            "`--junit` takes the file to write the report to, and {} is not an XML file, so it is left alone",
-            name_of(path)
-        ))
-    } else {
+/// quick-junit lets through some characters that XML forbids, so every text has its hidden
+/// characters drawn first.
+pub(crate) struct Junit {
+    path: PathBuf,
+    style: Style,
+    suite: TestSuite,
+    started: Instant,
+}
+
+impl Junit {
+    /// Refuses at once a file that must not be replaced.
+    pub fn new(path: &Path, style: Style) -> Result<Self, RunError> {
+        check_replaceable(path)?;
+        let suite = TestSuite::new("casebook");
+        Ok(Self { path: path.to_owned(), style, suite, started: Instant::now() })
+    }
+
+    fn add_case(&mut self, result: &CaseResult) {
+        let (kind, message) = (result.verdict.name(), &result.message);
+        let report = || self.style.plain_failure(result);
+        let status = match result.verdict.tally() {
+            Tally::Passed => TestCaseStatus::success(),
+            Tally::Skipped => TestCaseStatus::skipped().set_message(short_message(message)).clone(),
+            Tally::Failed => non_success(NonSuccessKind::Failure, kind, message, &report()),
+            Tally::Invalid => non_success(NonSuccessKind::Error, kind, message, &report()),
+        };
+        let class = result.solution.as_deref().or(result.problem.as_deref()).unwrap_or("casebook");
+        let mut case = TestCase::new(&*visible(&result.name), status);
+        case.set_classname(&*visible(class)).set_time(result.usage.time);
+        case.extra.insert("file".into(), (&*visible(result.file())).into());
+        case.extra.insert("line".into(), result.line.to_string().into());
+        self.suite.add_test_case(case);
+    }
+
+    /// The file is rewritten even if the run failed, as a stale one would lie.
+    fn write(&mut self, error: Option<&RunError>) -> Result<(), RunError> {
+        let interrupted = sys::interruption().map(|_| "the run was interrupted".to_owned());
+        // A run that has not come to its end must not be green in any viewer.
+        if let Some(message) = error.map(RunError::to_string).or(interrupted) {
+            let status = non_success(NonSuccessKind::Error, "incomplete", &message, &message);
+            let mut case = TestCase::new("casebook run", status);
+            case.set_classname("casebook").set_time(Default::default());
+            self.suite.add_test_case(case);
+        }
+        let mut suite = std::mem::replace(&mut self.suite, TestSuite::new(""));
+        suite.set_time(self.started.elapsed());
+        let mut report = quick_junit::Report::new("casebook");
+        report.set_time(self.started.elapsed()).add_test_suite(suite);
+        let xml = report.to_string().map_err(std::io::Error::other)?;
+        check_replaceable(&self.path)?;
+        fs::create_dir_all(files::folder_of(&self.path))
+            .and_then(|()| files::replace(&self.path, xml.as_bytes()))
+            .map_err(RunError::writing(&self.path))
+    }
+}
+
+impl Sink for Junit {
+    fn event(&mut self, event: &Event) -> Result<(), RunError> {
+        match event {
+            Event::Case(result) => self.add_case(result),
+            Event::Ended { error } => self.write(*error)?,
+            _ => {}
+        }
         Ok(())
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Junit {
-    cases: String,
-    tests: usize,
-    failures: usize,
-    errors: usize,
-    skipped: usize,
+fn non_success(kind: NonSuccessKind, name: &str, message: &str, body: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
+    // quick-junit would drop a tab.
+    let body = visible_lines(body.trim_end().as_bytes()).replace('\t', " ");
+    status.set_type(name).set_message(short_message(message)).set_description(body);
+    status
 }
 
-impl Junit {
-    pub(super) fn case(&mut self, result: &CaseResult, solution: Option<&str>, style: &Style) {
-        let attribute = |text: &str| escaped(&visible(text));
-        let _ = write!(
-            self.cases,
-            r#"    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6}""#,
-            attribute(&result.name),
-            attribute(solution.or(result.problem.as_deref()).unwrap_or("casebook")),
-            attribute(result.file()),
-            result.line,
-            result.usage.time.as_secs_f64(),
-        );
-        self.tests += 1;
-        let message = escaped(&short_message(&result.message));
-        let report =
-            || failure_text(result, Some(&style.rerun.of(&result.name)), &style.layout.plain());
-        match result.verdict.tally() {
-            Tally::Passed => self.cases += "/>\n",
-            Tally::Skipped => {
-                self.skipped += 1;
-                let _ = writeln!(self.cases, "><skipped message=\"{message}\"/></testcase>");
-            }
-            Tally::Failed => {
-                self.failures += 1;
-                self.close_with("failure", result.verdict.name(), &message, &report());
-            }
-            Tally::Invalid => {
-                self.errors += 1;
-                self.close_with("error", Verdict::Invalid.name(), &message, &report());
-            }
-        }
+/// `--junit scenarios/*`, with the report's name forgotten, must not cost a file. So a report
+/// replaces only a file that is empty or is XML.
+fn check_replaceable(path: &Path) -> Result<(), RunError> {
+    let is_report = || {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+        let text = start.strip_prefix(BOM.as_bytes()).unwrap_or(&start).trim_ascii_start();
+        sys::resolve(path).is_ok_and(|file| has_extension(&file, &["xml"]))
+            || read.is_ok_and(|length| length == 0)
+            || text.starts_with(b"<?xml")
+            || text.starts_with(b"<testsuite")
+    };
+    if has_extension(path, &["toml"])
+        || (path.is_file() && !sys::is_open_stream(path) && !is_report())
+    {
+        return Err(RunError::Refused(format!(
+            "`--junit` takes the file to write the report to, and {} is not an XML file, so it is left alone",
+            name_of(path)
+        )));
     }
-
-    /// Adds an error of the run as a whole, so that no viewer shows such a run as green.
-    pub fn run_error(&mut self, message: &str) {
-        (self.tests, self.errors) = (self.tests + 1, self.errors + 1);
-        self.cases += r#"    <testcase name="casebook run" classname="casebook" time="0""#;
-        self.close_with("error", "incomplete", &escaped(&short_message(message)), message);
-    }
-
-    fn close_with(&mut self, element: &str, kind: &str, escaped_message: &str, body: &str) {
-        let body = escaped(&visible_lines(body.trim_end().as_bytes()));
-        let _ = writeln!(
-            self.cases,
-            r#"><{element} type="{kind}" message="{escaped_message}">{body}</{element}></testcase>"#
-        );
-    }
-
-    pub fn finish(self, summary: &Summary) -> String {
-        let Self { mut cases, tests, failures, errors, skipped } = self;
-        let time = summary.elapsed.as_secs_f64();
-        let totals = format!(
-            r#"name="casebook" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{time:.6}""#
-        );
-        let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-        cases.insert_str(
-            0,
-            &format!("{declaration}\n<testsuites {totals}>\n  <testsuite {totals}>\n"),
-        );
-        cases + "  </testsuite>\n</testsuites>\n"
-    }
-}
-
-/// For text whose hidden characters, which include all that XML forbids, have been drawn.
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    Ok(())
 }

@@ -37,6 +37,7 @@ impl Notifier {
         let (word, style) = match label {
             Label::Error => ("error", palette.bad),
             Label::Warning => ("warning", palette.notice),
+            Label::Note => ("note", palette.notice),
             Label::Status(word) => (word, palette.notice),
         };
         let mut text = format!("{style}{word}:{style:#} {}\n", visible_lines(message.as_bytes()));

@@ -1,12 +1,6 @@
 //! Commands that the user can paste.
 
-use crate::sys;
-use crate::text::is_printable;
-
-/// The text as one word of a command, for the system's shell.
-pub(crate) fn shell_word(word: impl AsRef<[u8]>) -> String {
-    sys::quote_word(word.as_ref(), is_printable(word.as_ref()))
-}
+use crate::exec::shell_word;
 
 /// The command that runs one case again, around the case's name.
 #[derive(Clone, Debug, Default)]

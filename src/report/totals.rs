@@ -6,10 +6,11 @@ use crate::run::{Counts, GroupScore, Summary};
 use crate::text::{counted, rounded, show_time, visible};
 
 pub(super) fn by_problem(summary: &Summary, layout: &Layout) -> String {
-    let line = |(name, problem): (&std::sync::Arc<str>, &crate::run::ProblemSummary)| {
-        layout.labelled(&visible(name), &counts(problem.counts, &layout.palette).join(", "))
-    };
-    summary.problems.iter().map(line).collect()
+    let mut text = String::new();
+    for (name, of_problem) in &summary.by_problem {
+        text += &layout.labelled(&visible(name), &counts(*of_problem, &layout.palette).join(", "));
+    }
+    text
 }
 
 /// `30/100`, or just the points if there is no maximum.
@@ -20,83 +21,101 @@ pub(super) fn show_points(score: &GroupScore) -> String {
 
 pub(super) fn scores(summary: &Summary, layout: &Layout) -> String {
     let mut text = String::new();
-    for (name, problem) in
-        summary.problems.iter().filter(|(_, it)| layout.shows_marks && it.marked_cases > 0)
-    {
-        let (earned, most) = match &problem.points {
-            Some(score) => (score.points, score.max_points),
-            None => (problem.marks, Some(problem.marked_cases as f64)),
+    for score in summary.command.scores.iter().filter(|score| score.marked_cases > 0) {
+        let (earned, most) = match &score.points {
+            Some(points) => (points.points, points.max_points.unwrap_or(0.0)),
+            None => (score.marks, score.marked_cases as f64),
         };
-        // The share is rounded down, so that only full marks read as 100%.
-        let share = |most: f64| {
-            format!("/{} ({}%)", rounded(most, 3), (earned * 1000.0 / most + 1e-9).floor() / 10.0)
-        };
-        let share = most.filter(|&most| most > 0.0).map(share).unwrap_or_default();
-        text +=
-            &layout.labelled("score", &format!("{}  {}{share}", visible(name), rounded(earned, 3)));
-        for group in problem.points.iter().flat_map(GroupScore::listed_groups) {
-            text += &layout.labelled(
-                "",
-                &format!(
-                    "  {}  {}  {}",
-                    visible(&group.name),
-                    show_points(group),
-                    group.verdict.name()
-                ),
-            );
+        let mut line = format!("{}  {}", visible(&score.problem), rounded(earned, 3));
+        if most > 0.0 {
+            // The share is rounded down, so that only full marks read as 100%.
+            let percent = (earned * 1000.0 / most + 1e-9).floor() / 10.0;
+            line += &format!("/{} ({percent}%)", rounded(most, 3));
+        }
+        text += &layout.labelled("score", &line);
+        for group in score.points.iter().flat_map(GroupScore::listed_groups) {
+            let (name, verdict) = (visible(&group.name), group.verdict.name());
+            text += &layout.labelled("", &format!("  {name}  {}  {verdict}", show_points(group)));
         }
     }
     text
 }
 
 fn counts(counts: Counts, palette: &Palette) -> Vec<String> {
-    let Counts { passed, failed, skipped, invalid } = counts;
-    let all = [
-        (passed, "passed", palette.good),
-        (failed, "failed", palette.bad),
-        (skipped, "skipped", palette.notice),
-        (invalid, "invalid", palette.bad),
-    ];
-    let shown = all.into_iter().enumerate().filter(|(at, (count, ..))| *at < 2 || *count > 0);
+    let mut shown = Vec::new();
+    let mut add = |count: usize, what: &str, style| {
+        let style = if count > 0 { style } else { anstyle::Style::new() };
+        shown.push(paint(style, format_args!("{count} {what}")));
+    };
+    add(counts.passed, "passed", palette.good);
+    add(counts.failed, "failed", palette.bad);
+    if counts.skipped > 0 {
+        add(counts.skipped, "skipped", palette.notice);
+    }
+    if counts.invalid > 0 {
+        add(counts.invalid, "invalid", palette.bad);
+    }
     shown
-        .map(|(_, (count, what, style))| {
-            paint(
-                if count > 0 { style } else { anstyle::Style::new() },
-                format_args!("{count} {what}"),
-            )
-        })
-        .collect()
 }
 
-/// `listed` is the number of cases that a dry run has listed.
-pub(super) fn last_line(
-    summary: &Summary,
-    layout: &Layout,
-    listed: Option<usize>,
-    with_time: bool,
-) -> String {
-    let skipped = summary.counts.skipped - listed.unwrap_or(0);
-    let mut parts = counts(Counts { skipped, ..summary.counts }, &layout.palette);
-    if let Some(listed) = listed {
+/// What the last line of a report of cases gives.
+pub(super) enum CaseTotals {
+    Counts,
+    CountsAndTime,
+    /// A dry run has listed this many.
+    Listed(usize),
+}
+
+pub(super) fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -> String {
+    let mut parts = counts(summary.counts, &layout.palette);
+    if let CaseTotals::Listed(listed) = totals {
+        parts = counts(
+            Counts { skipped: summary.counts.skipped - listed, ..summary.counts },
+            &layout.palette,
+        );
         parts.splice(..2, [format!("{} would run", counted(listed, "case"))]);
     }
     for (count, what) in [(summary.blessed, "blessed"), (summary.to_bless, "would be blessed")] {
-        parts.extend(
-            (count > 0).then(|| paint(layout.palette.notice, format_args!("{count} {what}"))),
-        );
-    }
-    let time = if with_time && listed.is_none() {
-        format!(" in {}", show_time(summary.elapsed))
-    } else {
-        String::new()
-    };
-    let remark = match summary {
-        Summary { is_interrupted: true, .. } => "; interrupted before the rest were run".to_owned(),
-        Summary { stopped_by: Some(cause), .. } => format!("; {cause} stopped the run"),
-        Summary { has_other_shards: true, .. } if summary.counts.total() == 0 => {
-            "; this shard is empty".to_owned()
+        if count > 0 {
+            parts.push(paint(layout.palette.notice, format_args!("{count} {what}")));
         }
-        _ => String::new(),
-    };
-    layout.fit(&format!("{}{time}{remark}", parts.join(", ")), 2)
+    }
+    let mut line = parts.join(", ");
+    if let CaseTotals::CountsAndTime = totals {
+        line += &format!(" in {}", show_time(summary.elapsed));
+    }
+    if summary.is_interrupted {
+        line += "; interrupted before the rest were run";
+    } else if let Some(cause) = summary.stopped_by {
+        line += &format!("; {cause} stopped the run");
+    } else if summary.command.has_other_shards && summary.counts.total() == 0 {
+        line += "; this shard is empty";
+    }
+    layout.fit(&line, 2)
+}
+
+pub(super) fn of_solutions(summary: &Summary) -> String {
+    let solutions = summary.command.solutions;
+    let parts =
+        counts(Counts { failed: solutions.bad(), invalid: 0, ..solutions }, &Palette::default());
+    let is_cut_short = summary.is_interrupted || summary.stopped_by.is_some();
+    let remark = if is_cut_short { "; the run was stopped before the rest" } else { "" };
+    format!("{}: {}{remark}\n", counted(solutions.total(), "solution"), parts.join(", "))
+}
+
+pub(super) fn of_labels(summary: &Summary) -> String {
+    let totals = &summary.command;
+    let (skipped, missed) = (totals.solutions.skipped, totals.missed_labels);
+    let met = counted(totals.solutions.total() - skipped - missed, "solution");
+    let mut line = format!("{met} as labelled, {missed} not");
+    if skipped > 0 {
+        line += &format!(", {skipped} skipped");
+    }
+    if totals.invalid_inputs > 0 {
+        line += &format!(", {} with an invalid input", counted(totals.invalid_inputs, "test"));
+    }
+    if totals.unusable_packages > 0 {
+        line += &format!(", {} not verified", counted(totals.unusable_packages, "package"));
+    }
+    line + "\n"
 }

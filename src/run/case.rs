@@ -26,31 +26,40 @@ pub(crate) struct PreparedCase {
 }
 
 impl SelectedCase {
-    pub fn not_run(result: CaseResult) -> Self {
-        Self { result, to_run: None }
-    }
-
-    /// Decides whether a case can run with this setup.
+    /// Decides whether a case can run with this setup. `skip` is the reason for skipping it.
     pub fn new(
-        result: CaseResult,
-        case: Arc<Case>,
+        mut result: CaseResult,
+        skip: Option<&str>,
+        case: Result<Arc<Case>, Vec<Diagnostic>>,
         setup: &Result<Arc<Setup>, SetupFault>,
     ) -> Self {
-        let result = CaseResult { line: case.line, ..result };
+        let not_run = |result| Self { result, to_run: None };
+        if let Some(reason) = skip {
+            return not_run(result.with(Verdict::Skipped, reason.trim()));
+        }
+        let case = match case {
+            Ok(case) => case,
+            Err(errors) => {
+                result.make_invalid(errors);
+                return not_run(result);
+            }
+        };
+        result.line = case.line;
         let setup = match setup {
             Ok(setup) => Arc::clone(setup),
-            Err(fault) => return Self::not_run(result.with_fault(fault.clone())),
+            Err(fault) => return not_run(result.with_fault(fault.clone())),
         };
-        let has_args = case.args.as_ref().is_some_and(|args| !args.is_empty());
-        Self::not_run(match (&setup.solution, &case.expectation) {
-            (Solution::Program(_), Expectation::Rejection(_)) => result
-                .with(Verdict::Skipped, "`expected_error` does not apply to an outside program"),
-            (Solution::Program(program), _) if has_args => match program.check_takes_args() {
-                Ok(()) => return Self { result, to_run: Some((case, setup)) },
-                Err(message) => result.with(Verdict::Invalid, message),
-            },
-            _ => return Self { result, to_run: Some((case, setup)) },
-        })
+        if let Solution::Program(program) = &setup.solution {
+            if let Expectation::Rejection(_) = case.expectation {
+                let reason = "`expected_error` does not apply to an outside program";
+                return not_run(result.with(Verdict::Skipped, reason));
+            }
+            let has_args = case.args.as_ref().is_some_and(|args| !args.is_empty());
+            if has_args && let Err(why) = program.check_takes_args() {
+                return not_run(result.with(Verdict::Invalid, why));
+            }
+        }
+        Self { result, to_run: Some((case, setup)) }
     }
 
     /// The size of the texts that running it holds in memory.

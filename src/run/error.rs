@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::exec::ExecError;
-use crate::project::{BuildError, ConfigError};
+use crate::project::{BuildError, ConfigError, SetupFault};
 use crate::scenario::NoSuchPath;
 
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +14,15 @@ pub(crate) enum RunError {
     /// A program or a package that the run needs cannot be used, for this reason.
     #[error("{0}")]
     Unusable(String),
+    #[cfg(feature = "cli")]
+    #[error("cannot read {name}: {source}")]
+    Read { name: String, source: crate::files::ReadError },
+    #[cfg(feature = "cli")]
+    #[error("cannot write {path}: {source}")]
+    Write { path: std::path::PathBuf, source: io::Error },
+    #[cfg(feature = "cli")]
+    #[error(transparent)]
+    Package(#[from] crate::package::PackageError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error(transparent)]
@@ -22,6 +31,24 @@ pub(crate) enum RunError {
     NoSuchPath(#[from] NoSuchPath),
     #[error(transparent)]
     Exec(#[from] ExecError),
+}
+
+#[cfg(feature = "cli")]
+impl RunError {
+    pub fn writing(path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Write { path: path.to_owned(), source }
+    }
+
+    pub fn is_closed_pipe(&self) -> bool {
+        let (Self::Output(error) | Self::Write { source: error, .. }) = self else { return false };
+        error.kind() == io::ErrorKind::BrokenPipe
+    }
+}
+
+impl From<SetupFault> for RunError {
+    fn from(fault: SetupFault) -> Self {
+        Self::Unusable(fault.message)
+    }
 }
 
 impl From<BuildError> for RunError {

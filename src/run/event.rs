@@ -1,27 +1,54 @@
 //! The one stream of events that every output is made from.
 
 use super::{CaseResult, RunError, Summary};
+#[cfg(feature = "cli")]
+use super::{SolutionResult, TimeLimitFinding, Validation};
 
 pub(crate) enum Event<'a> {
     /// Something for the user to know that is no result.
-    Notice(Label<'a>, &'a str),
+    Notice(Label, &'a str),
     /// This comes several times a second. The total is an estimate until every part has been loaded.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no progress bar"))]
     Progress { done: usize, total: usize },
     /// Cases come in the order of their plan, however many run at once.
     Case(&'a CaseResult),
-    /// The user is about to be asked whether to bless this case.
-    Review(&'a CaseResult),
     /// The run has come to its end, or has been stopped.
     Finished(&'a Summary),
+    /// The last event of a subcommand. It comes even if an error has cut the run short.
+    #[cfg(feature = "cli")]
+    Ended { error: Option<&'a RunError> },
+    /// The user is about to be asked whether to bless this case.
+    #[cfg(feature = "cli")]
+    Review(&'a CaseResult),
+    /// No selection has left out a case of these files, other than by its name.
+    #[cfg(feature = "cli")]
+    RanWhole(&'a [crate::scenario::ScenarioFile]),
+    /// It follows the last of the solution's cases.
+    #[cfg(feature = "cli")]
+    Solution(&'a SolutionResult),
+    /// All the solutions of one problem. Their names may be shown without their `folder`.
+    #[cfg(feature = "cli")]
+    ProblemJudged { results: &'a [SolutionResult], folder: &'a str },
+    #[cfg(feature = "cli")]
+    PackageStarted(&'a str),
+    #[cfg(feature = "cli")]
+    InputsChecked(&'a Validation),
+    #[cfg(feature = "cli")]
+    TimeLimit(&'a TimeLimitFinding),
+    /// Text for standard error that is no notice, such as what a solver has printed.
+    #[cfg(feature = "cli")]
+    Printed(&'a [u8]),
 }
 
 /// The word that a notice starts with.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Label<'a> {
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests give only errors and warnings"))]
+pub(crate) enum Label {
     Error,
     Warning,
+    Note,
     /// What is happening or has happened, such as `building` or `saved`.
-    Status(&'a str),
+    Status(&'static str),
 }
 
 /// An output, such as a report or a record. It ignores the events that it has no use for.
@@ -31,5 +58,12 @@ pub(crate) trait Sink {
     fn tell(&mut self, label: Label, message: &str) {
         // Notices go to standard error, where a failure has nowhere left to be reported.
         let _ = self.event(&Event::Notice(label, message));
+    }
+}
+
+/// Each of them gets every event, even if an earlier one fails on it.
+impl Sink for Vec<Box<dyn Sink>> {
+    fn event(&mut self, event: &Event) -> Result<(), RunError> {
+        self.iter_mut().map(|sink| sink.event(event)).fold(Ok(()), Result::and)
     }
 }

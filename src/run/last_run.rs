@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::CaseResult;
+use super::{CaseResult, Event, RunError, Sink};
 use crate::files::{self, folder_of, name_from_here, name_of};
 use crate::project::{cache_folder, fingerprint};
 use crate::sys::{self, Lock};
@@ -15,12 +15,14 @@ use crate::sys::{self, Lock};
 /// A case's file, as an absolute path, and its label.
 type Failure = (String, Option<String>);
 
+#[derive(Default)]
 pub(crate) struct LastRun {
     path: Option<PathBuf>,
     /// The earlier failures, each with its file and its name as seen from the current folder.
     earlier: Vec<(Failure, CaseResult)>,
     earlier_names: HashSet<String>,
     run_again: HashSet<String>,
+    whole_files: HashSet<String>,
     failures: BTreeSet<Failure>,
 }
 
@@ -28,20 +30,38 @@ fn read(path: &Path) -> BTreeSet<Failure> {
     fs::read(path).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default()
 }
 
+fn list_path(root: &Path) -> Option<PathBuf> {
+    let root = sys::resolve(&root.join(".")).ok()?;
+    Some(cache_folder()?.join("failed").join(fingerprint([root.as_os_str().as_encoded_bytes()])))
+}
+
+impl Sink for LastRun {
+    fn event(&mut self, event: &Event) -> Result<(), RunError> {
+        match event {
+            Event::Case(result) => self.record(result),
+            // A failure in such a file is of a case that is gone, unless it has just failed again.
+            Event::RanWhole(files) if !self.earlier.is_empty() => {
+                let whole = files.iter().filter(|file| file.only.is_empty());
+                self.whole_files = whole.map(|file| file.name()).collect();
+            }
+            Event::Ended { .. } => self.save(),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
 impl LastRun {
     pub fn load(root: &Path) -> Self {
-        let key = sys::resolve(&root.join("."))
-            .ok()
-            .map(|root| fingerprint([root.as_os_str().as_encoded_bytes()]));
-        let path = cache_folder().zip(key).map(|(cache, key)| cache.join("failed").join(key));
-        let name = |failure: Failure| {
-            let case =
-                CaseResult::new(&name_from_here(failure.0.as_ref()), failure.1.as_deref(), None);
-            (failure, case)
-        };
-        let earlier: Vec<_> = path.iter().flat_map(|path| read(path)).map(name).collect();
+        let path = list_path(root);
+        let mut earlier = Vec::new();
+        for failure in path.as_deref().map(read).unwrap_or_default() {
+            let (file, label) = &failure;
+            let case = CaseResult::new(&name_from_here(file.as_ref()), label.as_deref(), None);
+            earlier.push((failure, case));
+        }
         let earlier_names = earlier.iter().map(|(_, case)| case.name.clone()).collect();
-        Self { path, earlier, earlier_names, run_again: HashSet::new(), failures: BTreeSet::new() }
+        Self { path, earlier, earlier_names, ..Self::default() }
     }
 
     /// The cases that failed, of the files that are still there.
@@ -49,23 +69,19 @@ impl LastRun {
         self.earlier.iter().map(|(_, case)| case).filter(|case| Path::new(case.file()).exists())
     }
 
-    pub fn record(&mut self, result: &CaseResult) {
-        if !self.earlier.is_empty() {
-            let known = [&result.name, result.file()]
-                .into_iter()
-                .filter(|name| self.earlier_names.contains(*name));
-            self.run_again.extend(known.map(String::from));
+    fn record(&mut self, result: &CaseResult) {
+        for name in [&result.name, result.file()] {
+            if self.earlier_names.contains(name) {
+                self.run_again.insert(name.to_owned());
+            }
         }
         if result.verdict.is_bad() {
-            self.failures.insert((
-                name_of(&files::absolute(result.file().as_ref())),
-                result.label().map(String::from),
-            ));
+            let file = name_of(&files::absolute(result.file().as_ref()));
+            self.failures.insert((file, result.label().map(String::from)));
         }
     }
 
-    /// `was_run_whole` tells whether every case of a file was run, so that its others are gone.
-    pub fn save(self, was_run_whole: impl Fn(&str) -> bool) {
+    fn save(&mut self) {
         let Some(path) = &self.path else { return };
         if self.earlier.is_empty() && self.failures.is_empty() {
             return;
@@ -78,13 +94,13 @@ impl LastRun {
         let mut failures = before.clone();
         for (failure, case) in &self.earlier {
             if self.run_again.contains(&case.name)
-                || was_run_whole(case.file())
+                || self.whole_files.contains(case.file())
                 || !Path::new(case.file()).exists()
             {
                 failures.remove(failure);
             }
         }
-        failures.extend(self.failures);
+        failures.append(&mut self.failures);
         if failures.is_empty() {
             let _ = fs::remove_file(path);
         } else if failures != before {

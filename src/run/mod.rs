@@ -1,4 +1,4 @@
-//! Selects cases, runs and judges them, and adds up their results. It prints nothing.
+//! A plan in, events out: the runner, which runs and judges cases and adds up their results.
 
 mod case;
 mod checking;
@@ -7,7 +7,6 @@ mod error;
 mod event;
 mod executor;
 mod job;
-mod last_run;
 mod options;
 mod plan;
 mod position;
@@ -15,25 +14,48 @@ mod queue;
 mod result;
 mod runner;
 mod schedule;
-mod score;
-mod select;
-mod selected;
 mod suite;
 mod summary;
+
+#[cfg(feature = "cli")]
+mod findings;
+#[cfg(feature = "cli")]
+mod last_run;
+#[cfg(feature = "cli")]
+mod marks;
+#[cfg(feature = "cli")]
+mod scenarios;
+#[cfg(feature = "cli")]
+mod score;
+#[cfg(feature = "cli")]
+mod select;
+#[cfg(feature = "cli")]
+mod selected;
+#[cfg(feature = "cli")]
+mod watch;
+#[cfg(feature = "cli")]
+mod watched;
 
 pub(crate) use case::{PreparedCase, SelectedCase};
 pub(crate) use error::RunError;
 pub(crate) use event::{Event, Label, Sink};
 pub(crate) use executor::{Evaluation, Executor};
-pub(crate) use last_run::LastRun;
 pub(crate) use options::{FailureLimit, RunOptions};
 pub(crate) use plan::{LoadedPart, Plan};
 use position::Position;
 pub(crate) use result::{Blessed, CaseResult, Produced};
 pub(crate) use runner::{Reviser, Runner};
-pub(crate) use schedule::{Flow, RunEvent, run};
-pub(crate) use score::{CaseOutcome, GroupScore, next_needed_case, score, score_configured_groups};
-pub(crate) use select::{Criterion, Selection, Shard};
-pub(crate) use selected::{SelectedSuite, SuiteContents};
 pub(crate) use suite::{Candidate, Suite};
-pub(crate) use summary::{Counts, ProblemSummary, Summary};
+pub(crate) use summary::{Counts, Outcome, Summary};
+
+#[cfg(feature = "cli")]
+pub(crate) use {
+    findings::{InvalidInput, SolutionResult, TimeLimitFinding, Validation},
+    last_run::LastRun,
+    marks::{ProblemScore, score_by_name},
+    scenarios::{ScenarioOptions, run_scenarios},
+    score::{CaseOutcome, Grade, GroupScore, next_needed_case, score},
+    select::{Criterion, Selection, Shard},
+    watch::watch,
+    watched::{Watched, scenario_files, test_files},
+};

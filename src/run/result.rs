@@ -34,6 +34,9 @@ pub(crate) struct CaseResult {
     pub blessed: Option<Box<Blessed>>,
     /// The user has seen it in full already, to decide whether to bless it.
     pub was_reviewed: bool,
+    /// The solution that it belongs to, under `judge` and `verify`.
+    #[cfg(feature = "cli")]
+    pub solution: Option<Arc<str>>,
 }
 
 /// All that blessing needs to know of a case that has run.
@@ -72,16 +75,6 @@ impl CaseResult {
 
     pub fn label(&self) -> Option<&str> {
         self.name[self.file_length..].strip_prefix("::")
-    }
-
-    /// Its share of its marks, from 0 to 1. A case that counts as skipped has none.
-    pub fn score(&self) -> Option<f64> {
-        match (self.verdict, self.credit) {
-            (Verdict::Skipped | Verdict::Xfail, _) => None,
-            (_, Some(Credit::Share(share))) => Some(share),
-            (Verdict::Pass | Verdict::Xpass, _) => Some(1.0),
-            _ => Some(0.0),
-        }
     }
 
     pub fn with(self, verdict: Verdict, message: impl Into<String>) -> Self {

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::schedule::{self, Flow, RunEvent};
-use super::{CaseResult, Event, Label, Plan, RunError, RunOptions, Sink, Summary};
+use super::schedule::{self, Flow, Step};
+use super::{CaseResult, Event, Label, Outcome, Plan, RunError, RunOptions, Sink, Summary};
 use crate::project::{Builder, Project};
 use crate::scenario::ScenarioFile;
 use crate::sys::interruption;
@@ -31,7 +31,6 @@ pub(crate) trait Reviser {
 
 /// Runs plans, sends their results to a sink, and keeps the totals of them all.
 pub(crate) struct Runner<'a> {
-    #[expect(dead_code, reason = "the subcommands will load their cases from it")]
     pub project: &'a Project,
     pub builder: &'a Builder,
     pub options: RunOptions,
@@ -54,9 +53,9 @@ impl<'a> Runner<'a> {
         let options = RunOptions { for_blessing: self.reviser.is_some(), ..self.options };
         let outcome = schedule::run(plan, &options, self.builder.jobs, &mut |step| {
             match step {
-                RunEvent::Case(result) => self.take(plan, plan.settle(result))?,
-                RunEvent::Warning(warning) => self.sink.tell(Label::Warning, &warning),
-                RunEvent::Progress { done, total } => {
+                Step::Case(result) => self.take(plan, plan.settle(result))?,
+                Step::Warning(warning) => self.sink.tell(Label::Warning, &warning),
+                Step::Progress { done, total } => {
                     self.sink.event(&Event::Progress { done, total })?;
                 }
             }
@@ -70,10 +69,11 @@ impl<'a> Runner<'a> {
     }
 
     /// Sends the totals, after the last plan.
-    pub fn finish(&mut self) -> Result<(), RunError> {
+    pub fn finish(&mut self) -> Result<Outcome, RunError> {
         self.summary.elapsed = self.started.elapsed();
         self.summary.is_interrupted = interruption().is_some();
-        self.sink.event(&Event::Finished(&self.summary))
+        self.sink.event(&Event::Finished(&self.summary))?;
+        Ok(self.summary.outcome())
     }
 
     fn take(&mut self, plan: &dyn Plan, result: CaseResult) -> Result<(), RunError> {
@@ -96,7 +96,7 @@ impl<'a> Runner<'a> {
         }
         self.summary.count(result);
         if let Some(limit) = self.options.failure_limit
-            && self.summary.counts.failed + self.summary.counts.invalid >= limit.failures
+            && self.summary.counts.bad() >= limit.failures
         {
             self.summary.stopped_by = Some(limit.flag);
         }

@@ -10,23 +10,23 @@ use super::queue::{Done, Queue};
 use super::{CaseResult, Plan, Position, RunError, RunOptions};
 use crate::exec::{Cancel, ExecError};
 
-pub(crate) enum RunEvent {
+pub(super) enum Step {
     Case(CaseResult),
     Warning(String),
     Progress { done: usize, total: usize },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Flow {
+pub(super) enum Flow {
     Continue,
     Stop,
 }
 
-pub(crate) fn run(
+pub(super) fn run(
     plan: &dyn Plan,
     options: &RunOptions,
     jobs: usize,
-    emit: &mut dyn FnMut(RunEvent) -> Result<Flow, RunError>,
+    emit: &mut dyn FnMut(Step) -> Result<Flow, RunError>,
 ) -> Result<(), RunError> {
     let queue = Queue::new(plan.parts(), options.failure_limit.map(|limit| limit.failures));
     let cancel = Cancel::default();
@@ -71,7 +71,7 @@ pub(crate) fn run(
 
 /// Puts results back in the order of the report.
 struct InOrder<'a> {
-    emit: &'a mut dyn FnMut(RunEvent) -> Result<Flow, RunError>,
+    emit: &'a mut dyn FnMut(Step) -> Result<Flow, RunError>,
     flow: Flow,
     next: Position,
     waiting: BTreeMap<Position, Done>,
@@ -96,16 +96,16 @@ impl InOrder<'_> {
                 self.release(done)?;
             }
         }
-        self.send(RunEvent::Progress { done: self.done, total: self.total.max(self.done) })
+        self.send(Step::Progress { done: self.done, total: self.total.max(self.done) })
     }
 
     fn release(&mut self, Done { position, result, warnings }: Done) -> Result<(), RunError> {
         self.next = position.next();
-        warnings.into_iter().try_for_each(|warning| self.send(RunEvent::Warning(warning)))?;
-        result.map_or(Ok(()), |result| self.send(RunEvent::Case(CaseResult { position, ..result })))
+        warnings.into_iter().try_for_each(|warning| self.send(Step::Warning(warning)))?;
+        result.map_or(Ok(()), |result| self.send(Step::Case(CaseResult { position, ..result })))
     }
 
-    fn send(&mut self, event: RunEvent) -> Result<(), RunError> {
+    fn send(&mut self, event: Step) -> Result<(), RunError> {
         if self.flow == Flow::Continue {
             self.flow = (self.emit)(event)?;
         }

@@ -46,6 +46,10 @@ impl Selection {
         }
     }
 
+    pub fn values(&self, criterion: Criterion) -> impl Iterator<Item = &str> {
+        self.terms.iter().filter(move |it| it.criterion == criterion).map(|it| it.value.as_str())
+    }
+
     /// Whether it leaves out no case of the files that it is given, other than by name.
     pub fn is_unfiltered(&self) -> bool {
         self.terms.is_empty() && self.shard.is_none()

@@ -1,22 +1,36 @@
 //! The selected cases of a suite, as a plan. Each file is loaded when its turn comes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
-use super::select::Selection;
-use super::{LoadedPart, Plan, Suite};
+use super::{
+    CaseOutcome, CaseResult, Label, LoadedPart, Plan, ProblemScore, RunError, Selection, Sink,
+    Suite, score_by_name,
+};
+use crate::model::Verdict;
 use crate::scenario::ScenarioFile;
+use crate::sys::locked;
+use crate::text::quoted;
 
-pub(crate) struct SelectedSuite<'a> {
+pub(super) struct SelectedSuite<'a> {
     pub suite: Suite<'a>,
     pub selection: Selection,
+    pub keeps_scores: bool,
     has_other_shards: AtomicBool,
+    scored: Mutex<BTreeMap<Arc<str>, ScoredCases>>,
+}
+
+#[derive(Default)]
+struct ScoredCases {
+    names: Vec<String>,
+    outcomes: Vec<CaseOutcome>,
 }
 
 /// What only reading a whole suite can tell. Most runs need none of it.
 #[derive(Default)]
-pub(crate) struct SuiteContents {
+pub(super) struct SuiteContents {
     /// The folded problems of the cases that will run, in any shard.
     pub problems: BTreeSet<String>,
     /// Those of them that this shard has.
@@ -26,7 +40,24 @@ pub(crate) struct SuiteContents {
 
 impl<'a> SelectedSuite<'a> {
     pub fn new(suite: Suite<'a>, selection: Selection) -> Self {
-        Self { suite, selection, has_other_shards: AtomicBool::new(false) }
+        let (has_other_shards, scored) = Default::default();
+        Self { suite, selection, keeps_scores: false, has_other_shards, scored }
+    }
+
+    /// The score of each problem that has run. It warns of each group that has had no case.
+    pub fn scores(&self, sink: &mut dyn Sink) -> Vec<ProblemScore> {
+        let mut scores = Vec::new();
+        for (problem, ScoredCases { names, outcomes }) in &*locked(&self.scored) {
+            let groups = self.suite.project.problem_or_new(problem).groups;
+            let score = score_by_name(&groups, names, outcomes);
+            for group in score.groups.iter().filter(|group| group.verdict == Verdict::Skipped) {
+                let name = quoted(&group.name);
+                let warning = format!("no case of the group {name} was run, so it earns nothing");
+                sink.tell(Label::Warning, &warning);
+            }
+            scores.push(ProblemScore::new(Arc::clone(problem), outcomes, &score));
+        }
+        scores
     }
 
     /// Whether some selected cases that are not skipped belong to other shards.
@@ -75,5 +106,17 @@ impl Plan for SelectedSuite<'_> {
 
     fn scenario_files(&self) -> &[ScenarioFile] {
         &self.suite.files
+    }
+
+    fn record(&self, result: &CaseResult, _: &mut dyn Sink) -> Result<(), RunError> {
+        if self.keeps_scores
+            && let Some(problem) = &result.problem
+        {
+            let mut scored = locked(&self.scored);
+            let cases = scored.entry(Arc::clone(problem)).or_default();
+            cases.names.push(result.name.clone());
+            cases.outcomes.push(CaseOutcome::of(result));
+        }
+        Ok(())
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::{CaseResult, SelectedCase};
 use crate::exec::{ExecError, Program};
-use crate::model::Verdict;
 use crate::project::{Builder, Helper, ProblemConfig, Project, Setup, SetupFault, Solution};
 use crate::scenario::{Entry, Loaded, Loader, ScenarioFile};
 use crate::text::folded;
@@ -94,20 +93,15 @@ impl<'a> Suite<'a> {
         }
     }
 
-    pub fn select(&self, Candidate { mut result, entry }: Candidate) -> SelectedCase {
+    pub fn select(&self, Candidate { result, entry }: Candidate) -> SelectedCase {
         let problem = result.problem.as_deref().unwrap_or_default();
         let setup = self.setups.get(problem).or_else(|| self.setups.get(&folded(problem)));
-        SelectedCase::not_run(match (entry.skip, entry.case, setup) {
-            (Some(reason), ..) if !self.runs_skipped => {
-                result.with(Verdict::Skipped, reason.trim())
-            }
-            (_, Ok(case), Some(setup)) => return SelectedCase::new(result, case, setup),
-            (_, Ok(_), None) => result.with(Verdict::Invalid, "the file changed during the run"),
-            (_, Err(errors), _) => {
-                result.make_invalid(errors);
-                result
-            }
-        })
+        let skip = if self.runs_skipped { None } else { entry.skip.as_deref() };
+        let changed = || Err(SetupFault::invalid("a scenario changed during the run"));
+        match setup {
+            Some(setup) => SelectedCase::new(result, skip, entry.case, setup),
+            None => SelectedCase::new(result, skip, entry.case, &changed()),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{CaseResult, GroupScore};
+use super::CaseResult;
 use crate::model::{Tally, Verdict};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,37 +25,53 @@ impl Counts {
         }
     }
 
+    /// Those that keep a run from succeeding.
+    pub fn bad(&self) -> usize {
+        self.failed + self.invalid
+    }
+
     pub fn total(&self) -> usize {
-        self.passed + self.failed + self.skipped + self.invalid
+        self.passed + self.skipped + self.bad()
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct ProblemSummary {
-    pub counts: Counts,
-    /// The marks that its cases earned, at one for each.
-    pub marks: f64,
-    pub marked_cases: usize,
-    /// Its points, if it has groups.
-    pub points: Option<GroupScore>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Success,
+    Failed,
+    /// Something other than a solution has failed.
+    Untrusted,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Summary {
     pub counts: Counts,
+    pub by_problem: BTreeMap<Arc<str>, Counts>,
     /// The skipped cases that did run, and failed as they were expected to.
     pub xfailed: usize,
     pub checker_errors: usize,
     pub blessed: usize,
     /// The cases that a dry run would bless.
     pub to_bless: usize,
-    /// Some selected cases that are not skipped belong to other shards.
-    pub has_other_shards: bool,
-    pub problems: BTreeMap<Arc<str>, ProblemSummary>,
     pub elapsed: Duration,
     /// What stopped the run before its end, in words.
     pub stopped_by: Option<&'static str>,
     pub is_interrupted: bool,
+    #[cfg(feature = "cli")]
+    pub command: CommandTotals,
+}
+
+/// The totals that only some subcommands have.
+#[cfg(feature = "cli")]
+#[derive(Debug, Default)]
+pub(crate) struct CommandTotals {
+    /// Some selected cases that are not skipped belong to other shards.
+    pub has_other_shards: bool,
+    pub scores: Vec<super::ProblemScore>,
+    pub solutions: Counts,
+    pub missed_labels: usize,
+    pub invalid_inputs: usize,
+    pub unusable_packages: usize,
 }
 
 impl Summary {
@@ -67,19 +83,23 @@ impl Summary {
             if blessed.is_preview { self.to_bless += 1 } else { self.blessed += 1 }
         }
         if let Some(problem) = &result.problem {
-            let problem = self.problems.entry(Arc::clone(problem)).or_default();
-            problem.counts.add(result.verdict.tally());
-            problem.marks += result.score().unwrap_or(0.0);
-            problem.marked_cases += usize::from(result.score().is_some());
+            self.by_problem.entry(Arc::clone(problem)).or_default().add(result.verdict.tally());
         }
     }
 
-    pub fn ran(&self) -> usize {
-        self.counts.passed + self.counts.failed + self.xfailed
+    pub fn outcome(&self) -> Outcome {
+        if self.counts.invalid + self.checker_errors > 0 {
+            Outcome::Untrusted
+        } else if self.counts.failed > 0 {
+            Outcome::Failed
+        } else {
+            Outcome::Success
+        }
     }
 
-    /// Whether something other than a solution has failed, so that the run cannot be trusted.
-    pub fn has_faults(&self) -> bool {
-        self.counts.invalid + self.checker_errors > 0
+    /// Whether a run that has come to its end has checked nothing, which must not look like a success.
+    #[cfg(feature = "cli")]
+    pub fn has_checked_nothing(&self) -> bool {
+        self.counts.passed + self.counts.bad() + self.xfailed == 0 && !self.is_interrupted
     }
 }

@@ -8,6 +8,7 @@ crate::trials![
     one_solution_gets_the_report_of_run,
     a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other,
     each_source_gets_its_own_tests_or_is_told_how_to_choose,
+    run_and_judge_give_a_solution_the_same_marks,
     each_case_runs_in_a_fresh_empty_folder,
     bless_writes_only_the_answers_that_are_missing,
     a_zip_cannot_write_outside_its_folder,
@@ -106,6 +107,31 @@ fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
     project.write("week/a.toml", scenario("mul", "1 2", "2", ""));
     project.run("judge sol.c --tests week").exits(2).warns("--problem week");
     project.run("judge sol.c --tests week --problem week").exits(0).prints("2 passed");
+}
+
+fn run_and_judge_give_a_solution_the_same_marks() {
+    let project = Project::new();
+    project
+        .c_program("sol.c", SMALL_SUM)
+        .case("small/right", scenario("add", "1 2", "3", ""))
+        .case("large/right", scenario("add", "2 2", "4", ""))
+        .case("large/known", scenario("add", "70 70", "140", "xfail = true"))
+        .case("odd/wrong", scenario("add", "71 70", "141", ""))
+        .case("odd/skipped", scenario("add", "1 1", "2", "skip = true"));
+    let assert_marks = |points: f64, most: f64| {
+        let judged = project.run("judge sol.c --format json").objects_of("solution");
+        assert_eq!([&judged[0]["points"], &judged[0]["max_points"]], [points, most]);
+        project.run("run --score --program sol.c").prints(&format!("{points}/{most}"));
+    };
+    // The known failure and the skipped case are left out, and two of the other three pass.
+    assert_marks(2.0, 3.0);
+
+    // A known failure is still a failure of its group, so only `small` earns its points.
+    let groups = [("small", 30), ("large", 60), ("odd", 10)].map(|(name, points)| {
+        format!("[[problem.add.group]]\nname = '{name}'\ncases = '{name}/*'\npoints = {points}\n")
+    });
+    project.write("casebook.toml", groups.concat());
+    assert_marks(30.0, 100.0);
 }
 
 fn each_case_runs_in_a_fresh_empty_folder() {

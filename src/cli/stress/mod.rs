@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::flags::{self, JudgingFlags};
-use super::judge::{find_packages, prepare, settle_time_limit};
-use super::{Context, Error, Status};
+use super::flags::JudgingFlags;
+use crate::cli::context::Context;
 use crate::contest::Validators;
+use crate::contest::{find_packages, prepare, settle_time_limit};
 use crate::exec::{CommandLine, Isolation, Program, Worker};
 use crate::files::file_stem;
 use crate::package::Found;
@@ -18,6 +18,7 @@ use crate::project::{
     BuildError, Builder, Commands, ProblemConfig, Project, Setup, Solution, Validator,
 };
 use crate::report::{Progress, print};
+use crate::run::{Outcome, RunError};
 use crate::stress::{Conclusion, Reference, StressEvent, StressTest, stress};
 use crate::sys::interruption;
 use crate::text::{counted, parse_time, quoted, show_time};
@@ -62,7 +63,7 @@ pub(super) struct Args {
     judging: JudgingFlags,
 }
 
-pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
+pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let [program, generator, reference, validator] =
         [&args.program, &args.generator, &args.reference, &args.validator].map(Clone::clone);
     let project = context.project(args.judging.overrides(Commands {
@@ -73,7 +74,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         ..Commands::default()
     }))?;
     let name = args.problem.as_deref().filter(|_| args.tests.is_none());
-    name.map_or(Ok(()), |name| project.check(name)).map_err(Error::Usage)?;
+    name.map_or(Ok(()), |name| project.check(name)).map_err(RunError::Refused)?;
     let mut config = project.problem_or_new(name.unwrap_or_default());
     check_commands(args, &config)?;
     if let (None, Some(program)) = (name, &args.program) {
@@ -85,7 +86,9 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         config.name = file_stem(&path.file_stem().unwrap_or_default().to_string_lossy()).into();
     }
 
-    let builder = context.builder(&project, args.judging.limits.jobs(), false);
+    let builder =
+        super::session::Session { jobs: args.judging.limits.jobs(), ..Default::default() }
+            .builder(context, &project);
     let found = args
         .tests
         .as_ref()
@@ -96,37 +99,39 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
         use_package(&mut test, found, &project, &builder, context)?;
     }
 
-    let (started, mut progress) = (Instant::now(), Progress::new(true));
+    let (started, mut progress) = (Instant::now(), Progress::new());
     let (seed, most_runs, duration) = (test.seed, test.runs, test.duration);
     let conclusion = stress(&mut test, &mut |event| match event {
         StressEvent::Searching { runs } => {
             let by_runs = most_runs.map_or(0.0, |most| runs as f64 / most as f64);
             let by_time = duration.map_or(0.0, |most| started.elapsed().div_duration_f64(most));
-            progress.show((by_runs.max(by_time) * 1000.0) as usize, 1000, || {
-                format!("searching: {runs} inputs, seed {seed}")
-            });
+            progress.show(by_runs.max(by_time), &format!("searching: {runs} inputs, seed {seed}"));
         }
         StressEvent::Shrinking { share_done, tokens } => {
-            progress.show((share_done * 1000.0) as usize, 1000, || {
-                format!("shrinking: {}; Ctrl-C keeps the best so far", counted(tokens, "token"))
-            });
+            progress.show(
+                share_done,
+                &format!("shrinking: {}; Ctrl-C keeps the best so far", counted(tokens, "token")),
+            );
         }
         StressEvent::Warning(warning) => context.tell("warning", warning),
     });
-    drop(progress);
-    match conclusion.inspect_err(|_| context.tell("note", format_args!("the seed was {seed}")))? {
+    progress.hide();
+    match conclusion
+        .inspect_err(|_| context.tell("note", format_args!("the seed was {seed}")))
+        .map_err(|it| RunError::Unusable(it.to_string()))?
+    {
         Conclusion::Found(find) => report::report(&find, &test, args, context),
         Conclusion::NoFailure { runs, unanswered }
             if runs == unanswered && interruption().is_none() =>
         {
-            Err(Error::Usage(format!(
+            Err(RunError::Refused(format!(
                 "nothing was compared: {} has no reference that can afford these inputs; give `--reference` or `--program`",
                 quoted(&*config.name)
             )))
         }
         Conclusion::NoFailure { runs, unanswered } => {
             let (good, compared, time) = (
-                context.colour.for_stdout().good,
+                context.notifier.colour.for_stdout().good,
                 counted(runs - unanswered, "input"),
                 show_time(started.elapsed()),
             );
@@ -138,13 +143,13 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Status, Error> {
             print(format!(
                 "{good}No failure{good:#} on {compared} in {time}, with seed {seed}{rest}\n"
             ))?;
-            Ok(Status::Success)
+            Ok(Outcome::Success)
         }
     }
 }
 
 /// Names just the flags that are missing.
-fn check_commands(args: &Args, config: &ProblemConfig) -> Result<(), Error> {
+fn check_commands(args: &Args, config: &ProblemConfig) -> Result<(), RunError> {
     let commands = &config.commands;
     let has_answers =
         commands.reference.is_some() || commands.interactor.is_some() || args.tests.is_some();
@@ -158,9 +163,9 @@ fn check_commands(args: &Args, config: &ProblemConfig) -> Result<(), Error> {
         .filter(|(is_given, _)| !is_given && config.registered.is_none())
         .map(|(_, flag)| *flag)
         .collect();
-    Err(Error::Usage(match missing[..] {
+    Err(RunError::Refused(match missing[..] {
         [] if config.wants_contest_files && commands.program.is_none() => {
-            flags::CONTEST_IO_NEEDS_PROGRAM.to_owned()
+            crate::project::CONTEST_IO_NEEDS_PROGRAM.to_owned()
         }
         [] => return Ok(()),
         [only] => format!("`stress` also needs {only}"),
@@ -170,9 +175,9 @@ fn check_commands(args: &Args, config: &ProblemConfig) -> Result<(), Error> {
 }
 
 /// Builds every command of the problem, on all cores.
-fn build(args: &Args, config: &ProblemConfig, builder: &Builder) -> Result<StressTest, Error> {
+fn build(args: &Args, config: &ProblemConfig, builder: &Builder) -> Result<StressTest, RunError> {
     let (commands, worker) = (&config.commands, &mut Worker::default());
-    builder.run_build_of(worker, config)?.map_err(|fault| Error::Usage(fault.message))?;
+    builder.run_build_of(worker, config)?.map_err(|fault| RunError::Refused(fault.message))?;
     let wanted =
         vec![&commands.program, &commands.reference, &commands.generator, &commands.validator];
     let built = builder.build_each(wanted, |worker, command| {
@@ -184,7 +189,8 @@ fn build(args: &Args, config: &ProblemConfig, builder: &Builder) -> Result<Stres
         .into_iter()
         .skip(1);
     let [reference, generator, validator] = [(); 3].map(|()| built.next().flatten());
-    let setup = builder.set_up(worker, config)?.map_err(|fault| Error::Usage(fault.message))?;
+    let setup =
+        builder.set_up(worker, config)?.map_err(|fault| RunError::Refused(fault.message))?;
     let reference = match reference {
         Some(program) => Reference::Solution(Solution::Program(program)),
         None if setup.judging.interactor.is_some() || config.registered.is_none() => {
@@ -223,18 +229,20 @@ fn use_package(
     project: &Project,
     builder: &Builder,
     context: &Context,
-) -> Result<(), Error> {
+) -> Result<(), RunError> {
     let ([package], Solution::Program(program)) =
         (&found.packages[..], test.setup.solution.clone())
     else {
         let names: Vec<&str> = found.packages.iter().map(|package| package.name.as_str()).collect();
-        return Err(Error::Usage(format!(
+        return Err(RunError::Refused(format!(
             "`--tests` holds several problems, so name one: {}",
             names.join(", ")
         )));
     };
-    let mut problem = prepare(package.clone(), project, builder, context)?;
-    settle_time_limit(&mut problem, builder, context)?;
+    let mut console = context.console();
+    let runner = &mut crate::run::Runner::new(project, builder, &mut console);
+    let mut problem = prepare(runner, package.clone())?;
+    settle_time_limit(runner, &mut problem)?;
     // The last test is the likeliest to be in a group with no further constraints.
     let model = problem.package.tests.last();
     let case = model.and_then(|test| test.case.as_ref().ok());
@@ -245,8 +253,7 @@ fn use_package(
     });
     test.package = case.and_then(|case| case.package.clone());
     if test.validators.is_empty() {
-        let validators = Validators::build(&problem, builder)?;
-        validators.skipped.iter().for_each(|why| context.tell("warning", why));
+        let validators = Validators::build(runner, &problem)?;
         let flags = |validator: &Validator| {
             model.map(|test| test.flags_for(&validator.name).to_vec()).unwrap_or_default()
         };
@@ -271,7 +278,7 @@ fn use_package(
             }
             None if test.setup.judging.interactor.is_some() => {}
             None => {
-                return Err(Error::Usage(format!(
+                return Err(RunError::Refused(format!(
                     "{} has no accepted solution that can be built, so `stress` needs `--reference`",
                     package.shown_as
                 )));

@@ -4,14 +4,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::Args;
+use crate::cli::context::Context;
 use crate::cli::flags::flag;
-use crate::cli::{Context, Error, Status};
+use crate::exec::shell_word;
 use crate::files::{self, file_stem, name_of};
 use crate::judge::Detail;
 use crate::model::{Settings, Verdict};
 use crate::project::cache_folder;
-use crate::report::{Layout, Rerun, failure_text, print, shell_word};
+use crate::report::{Layout, Rerun, failure_text, print};
 use crate::run::CaseResult;
+use crate::run::{Outcome, RunError};
 use crate::scenario::{Draft, DraftText};
 use crate::stress::{Counterexample, Find, StressTest};
 use crate::sys::interruption;
@@ -22,7 +24,7 @@ pub(super) fn report(
     test: &StressTest,
     args: &Args,
     context: &Context,
-) -> Result<Status, Error> {
+) -> Result<Outcome, RunError> {
     let (stem, toml) = (
         format!("{}-stress-{}", file_stem(&test.setup.problem), test.seed),
         scenario(&find.valid, test, args),
@@ -44,8 +46,10 @@ pub(super) fn report(
         (None, Some(path)) if is_saved => name_of(path),
         _ => test.setup.problem.to_string(),
     };
-    let (layout, shown) =
-        (Layout::for_stdout(context.colour), find.unchecked.as_ref().unwrap_or(&find.valid));
+    let (layout, shown) = (
+        Layout::for_stdout(context.notifier.colour),
+        find.unchecked.as_ref().unwrap_or(&find.valid),
+    );
     let detail = Detail { width: layout.width, full_diff: args.full_diff, show_output: false };
     let mut result =
         CaseResult::new(&name, None, None).evaluated(&shown.case, &shown.evaluation, detail);
@@ -61,8 +65,7 @@ pub(super) fn report(
     if matches!(result.verdict, Verdict::WrongAnswer | Verdict::Crash) {
         (result.is_program, result.usage.memory) = (false, None);
     }
-    let mut text =
-        failure_text(&result, Some(&rerun(path.as_deref(), test, args, context)), &layout);
+    let mut text = failure_text(&result, Some(&rerun(path.as_deref(), test, args)), &layout);
 
     let size = match shown.input.tokens {
         tokens if tokens < find.first_tokens => {
@@ -94,12 +97,13 @@ pub(super) fn report(
         ),
     };
     print(text)?;
-    saved.map(|_| Status::Failed)
+    saved.map(|_| Outcome::Failed)
 }
 
 /// A package's checker cannot be named in a `run` command, so then the search itself is repeated.
-fn rerun(scenario: Option<&Path>, test: &StressTest, args: &Args, context: &Context) -> String {
-    let (command, judging) = (context.command(), args.judging.repeated(args.program.as_ref()));
+fn rerun(scenario: Option<&Path>, test: &StressTest, args: &Args) -> String {
+    let (command, judging) =
+        (crate::project::own_command(), args.judging.repeated(args.program.as_ref()));
     if let Some(path) = scenario.filter(|_| args.tests.is_none()) {
         return Rerun { before: format!("{command} run"), after: judging }.of(&name_of(path));
     }
@@ -136,14 +140,14 @@ fn scenario(found: &Counterexample, test: &StressTest, args: &Args) -> String {
 }
 
 /// Writes a file under a name that is free, unless the very same text is there already.
-fn save(folder: &Path, stem: &str, extension: &str, text: &str) -> Result<PathBuf, Error> {
+fn save(folder: &Path, stem: &str, extension: &str, text: &str) -> Result<PathBuf, RunError> {
     let mut copy = 1;
     loop {
         let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
         let path = folder.join(format!("{stem}{suffix}.{extension}"));
         match files::create(&path, text.as_bytes()) {
             Err(source) if source.kind() != ErrorKind::AlreadyExists || !folder.is_dir() => {
-                return Err(Error::Write { path, source });
+                return Err(RunError::Write { path, source });
             }
             Err(_) if !files::read_raw(&path).is_ok_and(|old| old == text) => copy += 1,
             _ => return Ok(path),

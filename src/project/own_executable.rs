@@ -4,26 +4,24 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::exec::find_on_path;
+use crate::exec::{find_on_path, shell_word};
 use crate::files::{is_same_file, read_text};
-use crate::report::shell_word;
 
 /// The name that it was started by, without any folder.
-pub(super) fn name() -> String {
+pub(crate) fn own_name() -> String {
     let started_as = PathBuf::from(env::args_os().next().unwrap_or_default());
     let name = started_as.file_name().and_then(|name| name.to_str()).unwrap_or("casebook");
     name.strip_suffix(env::consts::EXE_SUFFIX).unwrap_or(name).to_owned()
 }
 
 /// The words that start it again from the user's shell.
-pub(super) fn command() -> String {
-    let (name, executable) = (name(), env::current_exe().unwrap_or_default());
+pub(crate) fn own_command() -> String {
+    let name = own_name();
+    let executable = env::current_exe().unwrap_or_default();
     if let Some(options) = cargo_options(&executable) {
-        let options: String = options
-            .iter()
-            .map(|word| format!(" {}", shell_word(word.as_encoded_bytes())))
-            .collect();
-        return format!("cargo run{options} --");
+        let options =
+            options.iter().map(|word| format!(" {}", shell_word(word.as_encoded_bytes())));
+        return format!("cargo run{} --", options.collect::<String>());
     }
     if find_on_path(&name).is_some_and(|found| is_same_file(&found, &executable)) {
         shell_word(name)
@@ -33,9 +31,9 @@ pub(super) fn command() -> String {
 }
 
 /// The options that make Cargo build this executable, if `cargo run` has started it.
-pub(super) fn cargo_options(executable: &Path) -> Option<Vec<OsString>> {
-    let (package, here) =
-        (PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?), env::current_dir().ok()?);
+pub(crate) fn cargo_options(executable: &Path) -> Option<Vec<OsString>> {
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
+    let here = env::current_dir().ok()?;
     if sources_of(executable).is_empty()
         || !(here.starts_with(&package) || package.starts_with(&here))
     {
@@ -59,17 +57,11 @@ pub(super) fn cargo_options(executable: &Path) -> Option<Vec<OsString>> {
 }
 
 /// The source files of an executable, which Cargo lists in a file beside it.
-pub(super) fn sources_of(executable: &Path) -> Vec<PathBuf> {
+pub(crate) fn sources_of(executable: &Path) -> Vec<PathBuf> {
     let rule = read_text(&executable.with_extension("d")).unwrap_or_default();
-    let sources = rule
-        .lines()
-        .next()
-        .and_then(|line| line.split_once(": "))
-        .map_or("", |(_, sources)| sources);
+    let first_line = rule.lines().next().unwrap_or_default();
+    let (_, sources) = first_line.split_once(": ").unwrap_or_default();
     // A space within a path is written with a backslash before it.
-    sources
-        .replace("\\ ", "\0")
-        .split_whitespace()
-        .map(|path| path.replace('\0', " ").into())
-        .collect()
+    let sources = sources.replace("\\ ", "\0");
+    sources.split_whitespace().map(|path| path.replace('\0', " ").into()).collect()
 }

@@ -4,22 +4,19 @@ use std::io::{self, IsTerminal};
 
 use console::{Key, Term};
 
-use super::Error;
+use super::{Colour, paint};
 use crate::bless::Decision;
-use crate::report::{Colour, paint};
+use crate::run::RunError;
 
-pub(super) fn check_terminal() -> Result<(), Error> {
+pub(crate) fn check_can_ask() -> Result<(), RunError> {
     if io::stdin().is_terminal() && io::stdout().is_terminal() {
-        Ok(())
-    } else {
-        Err(Error::Usage(
-            "`--review` needs a terminal; without one, use `--bless --dry-run` and `--bless`"
-                .to_owned(),
-        ))
+        return Ok(());
     }
+    let why = "`--review` needs a terminal; without one, use `--bless --dry-run` and `--bless`";
+    Err(RunError::Refused(why.to_owned()))
 }
 
-pub(super) fn ask(colour: Colour) -> io::Result<Decision> {
+pub(crate) fn ask_to_bless(colour: Colour) -> io::Result<Decision> {
     let (terminal, palette) = (Term::stdout(), colour.for_stdout());
     let choices = [("a", "ccept"), ("r", "eject"), ("s", "kip"), ("q", "uit")];
     let choices = choices.map(|(key, rest)| format!("[{}]{rest}", paint(palette.notice, key)));

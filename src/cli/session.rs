@@ -1,0 +1,119 @@
+//! Sets up the runner for a subcommand. This is the one place that chooses the sinks.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use super::context::Context;
+use crate::bless::{BlessMode, Blesser, Reviewer};
+use crate::project::{BuildNotice, Builder, Overrides, Project, find_root};
+use crate::report::{
+    Console, Csv, Github, Human, Json, Junit, Report, Style, Verbosity, ask_to_bless,
+};
+use crate::run::{Event, Label, LastRun, Outcome, Reviser, RunError, RunOptions, Runner, Sink};
+use crate::text::Excerpt;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Format {
+    #[default]
+    Human,
+    Json,
+    Csv,
+    Github,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Blessing {
+    Write(BlessMode),
+    Preview(BlessMode),
+    Review,
+}
+
+/// What a subcommand's flags ask of the runner and its sinks.
+#[derive(Default)]
+pub(super) struct Session<'a> {
+    pub overrides: Overrides,
+    pub jobs: usize,
+    pub options: RunOptions,
+    pub format: Format,
+    pub style: Style,
+    pub junit: Option<&'a Path>,
+    pub blessing: Option<Blessing>,
+    /// The failures are kept for `--failed`.
+    pub keeps_failures: bool,
+}
+
+impl Session<'_> {
+    pub fn run(
+        self,
+        context: &Context,
+        work: impl FnOnce(&mut Runner) -> Result<Outcome, RunError>,
+    ) -> Result<Outcome, RunError> {
+        let mut sinks = self.sinks(context)?;
+        let outcome = context.project(self.overrides.clone()).and_then(|project| {
+            let builder = self.builder(context, &project);
+            let mut runner = Runner::new(&project, &builder, &mut sinks);
+            runner.options =
+                RunOptions { records_dialogue: self.style.shows_cases(), ..self.options };
+            runner.reviser = self.blessing.map(|blessing| reviser(context, &project, blessing));
+            work(&mut runner)
+        });
+        sinks.event(&Event::Ended { error: outcome.as_ref().err() })?;
+        outcome
+    }
+
+    fn sinks(&self, context: &Context) -> Result<Vec<Box<dyn Sink>>, RunError> {
+        let style = self.style.clone();
+        let report: Box<dyn Report> = match self.format {
+            Format::Human => Box::new(Human::new(style)),
+            Format::Json => Box::new(Json(style)),
+            Format::Csv => Box::new(Csv::default()),
+            Format::Github => Box::new(Github::new(style)),
+        };
+        let mut console = Console::new(context.notifier);
+        console.report = Some(report);
+        if self.style.verbosity == Verbosity::Quiet {
+            console.show_no_progress();
+        }
+        let mut sinks: Vec<Box<dyn Sink>> = vec![Box::new(console)];
+        if let Some(path) = self.junit {
+            sinks.push(Box::new(Junit::new(path, self.style.clone())?));
+        }
+        if self.keeps_failures {
+            sinks.push(Box::new(LastRun::load(&find_root().0)));
+        }
+        Ok(sinks)
+    }
+
+    /// Builds run on threads of their own, so they tell the user directly and not through a sink.
+    pub fn builder(&self, context: &Context, project: &Project) -> Builder {
+        let (notifier, shows_output) = (context.notifier, self.options.detail.show_output);
+        Builder::new(project, self.jobs.max(1), move |notice| match notice {
+            BuildNotice::Started(what) if io::stderr().is_terminal() => {
+                notifier.notify(Label::Status("building"), what);
+            }
+            BuildNotice::Output(what, output)
+                if shows_output && !output.trim_ascii().is_empty() =>
+            {
+                let output = Excerpt::whole(output).on_new_lines();
+                notifier.notify(Label::Status("built"), &format!("{what}{output}"));
+            }
+            _ => {}
+        })
+    }
+}
+
+fn reviser<'a>(
+    context: &Context,
+    project: &'a Project,
+    blessing: Blessing,
+) -> Box<dyn Reviser + 'a> {
+    let colour = context.notifier.colour;
+    match blessing {
+        Blessing::Write(mode) => Box::new(Blesser::new(project, mode)),
+        Blessing::Preview(mode) => Box::new(Blesser::new(project, mode).only_previewing()),
+        Blessing::Review => {
+            let blesser = Blesser::new(project, BlessMode::All);
+            Box::new(Reviewer::new(blesser, move || ask_to_bless(colour)))
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Finds packages, and builds what judging on one needs.
+
+use std::path::Path;
+
+use super::complete::complete;
+use super::problem::ContestProblem;
+use crate::exec::Worker;
+use crate::files::name_of;
+use crate::model::{Limits, Sources};
+use crate::package::{Found, Kind, Package, Search};
+use crate::project::{Helper, Project};
+use crate::run::{Label, RunError, Runner};
+use crate::text::{did_you_mean, folded, quoted};
+
+/// Reads the tests at a path, and keeps only the problem that is named if one is.
+pub(crate) fn find_packages(
+    path: &Path,
+    problem: Option<&str>,
+    project: &Project,
+) -> Result<Found, RunError> {
+    let mut found = Search { scenarios: Some(&project.shared_folders) }.find(path)?;
+    let place = name_of(path);
+    if found.packages.is_empty() {
+        return Err(RunError::Refused(format!(
+            "found no tests in {place}; they may be scenarios, pairs such as 1.in and 1.out, a Kattis or Polygon package, or a Companion or cph file"
+        )));
+    }
+    if let Some(name) = problem {
+        let advice = did_you_mean(name, found.packages.iter().map(|it| it.name.as_str()));
+        found.packages.retain(|package| folded(&package.name) == folded(name));
+        if found.packages.is_empty() {
+            let why = format!("found no problem {} in {place}; {advice}", quoted(name));
+            return Err(RunError::Refused(why));
+        }
+    }
+    Ok(found)
+}
+
+/// Builds the problem's own programs, makes any tests that the package only describes, and names
+/// whatever of it is not used.
+pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestProblem, RunError> {
+    let builder = runner.builder;
+    package.notes.iter().for_each(|note| runner.sink.tell(Label::Warning, note));
+    // A contest package says all that there is to say, whatever `casebook.toml` has under its name.
+    let config =
+        runner.project.problem_or_new(if package.is_from_contest() { "" } else { &package.name });
+    if package.contest_files.names().next().is_none() {
+        config.check_contest_files().map_err(RunError::Refused)?;
+    }
+    let mut judging = builder.judging(&mut Worker::default(), &config)??;
+    let refusals =
+        package.refusals.iter().filter(|it| !it.is_about_judging || judging.is_comparison());
+    let refusals: String = refusals.map(|refusal| format!("\n  {}", refusal.message)).collect();
+    if !refusals.is_empty() {
+        let why = format!("{} cannot be judged as it asks:{refusals}", package.shown_as);
+        return Err(RunError::Unusable(why));
+    }
+    // A checker or an interactor that the user gives takes the place of the package's.
+    let checkers = if judging.checkers.is_empty() { &package.checkers[..] } else { &[] };
+    let interactor = if judging.interactor.is_none() { package.interactor.as_ref() } else { None };
+    let wanted: Vec<&Sources> = package.grader.iter().chain(interactor).chain(checkers).collect();
+    let mut built = builder.build_all(wanted)?.into_iter();
+    let grader = if package.grader.is_some() { built.next() } else { None };
+    let mut helpers = built.map(|program| Helper { program, protocol: package.protocol });
+    if interactor.is_some() {
+        judging.interactor = helpers.next();
+    }
+    judging.checkers.extend(helpers);
+    judging.passes = package.passes.unwrap_or(judging.passes);
+    judging.limits = Limits::new(
+        package.helper_time.unwrap_or(judging.limits.time),
+        package.helper_memory.unwrap_or(judging.limits.memory),
+    );
+    let mut problem = ContestProblem { package, config, judging, grader };
+    if problem.package.kind == Kind::Polygon {
+        complete(&mut problem, builder)?;
+    }
+    Ok(problem)
+}

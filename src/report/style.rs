@@ -1,0 +1,47 @@
+//! How a subcommand's report is to look.
+
+use super::{Layout, Rerun, failure_text};
+use crate::run::CaseResult;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Verbosity {
+    /// A line for each failure.
+    Quiet,
+    /// The first few failures in full, and a line for each of the rest.
+    #[default]
+    Normal,
+    /// Every failure in full.
+    Thorough,
+    /// Every failure in full, and a line for every other case.
+    Verbose,
+}
+
+/// What the readable report lists and counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Subject {
+    #[default]
+    Cases,
+    Solutions,
+    Labels,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Style {
+    pub subject: Subject,
+    pub layout: Layout,
+    pub verbosity: Verbosity,
+    /// The cases are only listed.
+    pub dry_run: bool,
+    pub rerun: Rerun,
+}
+
+impl Style {
+    pub fn shows_cases(&self) -> bool {
+        self.subject == Subject::Cases || self.verbosity == Verbosity::Verbose
+    }
+
+    /// A failure's readable report, for a file or another program.
+    pub(super) fn plain_failure(&self, result: &CaseResult) -> String {
+        failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout.plain())
+    }
+}

@@ -1,0 +1,47 @@
+//! What `judge` and `verify` find out about whole solutions and packages.
+
+use std::time::Duration;
+
+use super::{CaseOutcome, GroupScore};
+use crate::model::Verdict;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SolutionResult {
+    pub name: String,
+    pub problem: String,
+    /// `Pass`, or the verdict of its first case that failed.
+    pub verdict: Verdict,
+    /// Its `verdict` is the one that the package's own rules give.
+    pub score: GroupScore,
+    /// The name and the message of its first case that failed.
+    pub first_failure: Option<(String, String)>,
+    pub slowest: Duration,
+    pub slowest_pass: Option<Duration>,
+    /// For each of the package's tests.
+    pub outcomes: Vec<CaseOutcome>,
+    /// The label that its package gives it, and how it has missed that if it has.
+    pub label: Option<String>,
+    pub miss: Option<String>,
+}
+
+/// What a package's validators have said of its inputs.
+pub(crate) struct Validation {
+    pub problem: String,
+    pub tests: usize,
+    pub validators: usize,
+    pub invalid: Vec<InvalidInput>,
+}
+
+pub(crate) struct InvalidInput {
+    pub test: String,
+    pub message: String,
+}
+
+/// The time limit that a package has been verified under, in words.
+pub(crate) struct TimeLimitFinding {
+    pub package: String,
+    pub is_stated: bool,
+    pub limit: String,
+    /// How far apart the accepted solutions and the too-slow ones are.
+    pub margin: Option<String>,
+}

@@ -1,0 +1,94 @@
+//! The score of cases that bring no groups of their own: scenarios and loose tests.
+
+use std::sync::Arc;
+
+use super::score::{CaseOutcome, GroupScore, score};
+use crate::model::{Aggregate, Credit, Group, Member};
+use crate::project::GroupConfig;
+use crate::text::glob_matches;
+
+/// What one solution has earned on one problem.
+#[derive(Debug)]
+pub(crate) struct ProblemScore {
+    pub problem: Arc<str>,
+    /// The sum of its cases' shares.
+    pub marks: f64,
+    pub marked_cases: usize,
+    /// Its points, if it has groups or a checker has given points.
+    pub points: Option<GroupScore>,
+}
+
+impl ProblemScore {
+    pub fn new(problem: Arc<str>, outcomes: &[CaseOutcome], score: &GroupScore) -> Self {
+        let shares = outcomes.iter().filter_map(CaseOutcome::share);
+        let was_given_points =
+            outcomes.iter().any(|it| matches!(it.credit, Some(Credit::Points(_))));
+        Self {
+            problem,
+            marks: shares.clone().sum(),
+            marked_cases: shares.count(),
+            points: (was_given_points || !score.groups.is_empty()).then(|| score.clone()),
+        }
+    }
+}
+
+/// Scores cases by the groups of `casebook.toml`, or at one point each if there are none.
+pub(crate) fn score_by_name(
+    groups: &[GroupConfig],
+    names: &[String],
+    outcomes: &[CaseOutcome],
+) -> GroupScore {
+    let members = if groups.is_empty() {
+        let counted = (0..outcomes.len()).filter(|&index| !outcomes[index].is_left_out);
+        counted.map(|index| Member::case(index, 1.0)).collect()
+    } else {
+        groups.iter().map(|config| Member::Group(group(config, names))).collect()
+    };
+    score(&Group { members, ..Group::default() }, outcomes, None)
+}
+
+/// It earns as much as its worst case.
+fn group(config: &GroupConfig, names: &[String]) -> Group {
+    let holds = |&index: &usize| config.cases.iter().any(|it| matches_end(it, &names[index]));
+    let held = (0..names.len()).filter(holds);
+    Group {
+        name: config.name.clone(),
+        members: held.map(|index| Member::case(index, config.points)).collect(),
+        aggregate: Aggregate::Min,
+        requires: config.requires.clone(),
+        max_points: Some(config.points),
+        ..Group::default()
+    }
+}
+
+/// Whether the pattern matches the case's name from any folder on, with or without its extension.
+fn matches_end(pattern: &str, name: &str) -> bool {
+    let [pattern, name] = [pattern, name].map(|text| text.replace("::", "/"));
+    let mut starts = name.match_indices('/').map(|(at, _)| at + 1).chain([0]);
+    starts.any(|start| {
+        let end = &name[start..];
+        glob_matches(&pattern, end)
+            || glob_matches(&pattern, &end.replace(".toml", "").replace(".in", ""))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::score::tests::outcomes;
+
+    #[test]
+    fn a_group_earns_as_much_as_its_worst_case_if_those_it_requires_pass() {
+        let config = |name: &str, points, requires: &[&str]| GroupConfig {
+            name: name.to_owned(),
+            cases: vec![format!("{name}/*")],
+            points,
+            requires: requires.iter().map(|it| (*it).to_owned()).collect(),
+        };
+        let groups = [config("a", 10.0, &[]), config("b", 20.0, &["a"]), config("c", 70.0, &["b"])];
+        let names = ["s/a/1.toml", "s/b/1.toml", "s/c/1.toml", "s/c/2.toml::x"].map(String::from);
+        let points = ["AAAA", "AAAW", "AAAH", "AWAA", "WAAA"]
+            .map(|text| score_by_name(&groups, &names, &outcomes(text)).points);
+        assert_eq!(points, [100.0, 30.0, 65.0, 10.0, 0.0]);
+    }
+}

@@ -1,0 +1,166 @@
+//! Finds, selects and runs a project's scenarios.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::selected::{SelectedSuite, SuiteContents};
+use super::{
+    Criterion, Event, Label, LastRun, Outcome, RunError, Runner, Selection, Suite, Watched,
+};
+use crate::exec::shell_word;
+use crate::files::{absolute, name_of, relative_to};
+use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
+use crate::scenario::{Discovery, discover};
+use crate::text::{natural_order, quoted};
+
+#[derive(Default)]
+pub(crate) struct ScenarioOptions {
+    /// If there are none, the project's own folder is meant.
+    pub paths: Vec<PathBuf>,
+    pub selection: Selection,
+    /// Only the cases that failed last time are wanted.
+    pub only_failed: bool,
+    pub totals_marks: bool,
+}
+
+pub(crate) fn run_scenarios(
+    runner: &mut Runner,
+    mut options: ScenarioOptions,
+    watched: &mut Watched,
+) -> Result<Outcome, RunError> {
+    let project = runner.project;
+    // A mistyped name among several would otherwise drop its cases in silence.
+    for problem in options.selection.values(Criterion::Problem) {
+        project.check(problem).map_err(RunError::Refused)?;
+    }
+    let Discovery { files, has_test_inputs, .. } = find_files(runner, &mut options)?;
+    let mut plan = SelectedSuite::new(Suite::new(project, files), options.selection);
+    plan.keeps_scores = options.totals_marks;
+    set_up(runner, &mut plan, watched)?;
+    runner.run(&plan)?;
+
+    let summary = &mut runner.summary;
+    summary.command.has_other_shards = plan.has_other_shards();
+    summary.command.scores = plan.scores(runner.sink);
+    let is_complete = !summary.is_interrupted && summary.stopped_by.is_none();
+    if is_complete && plan.selection.is_unfiltered() {
+        runner.sink.event(&Event::RanWhole(&plan.suite.files))?;
+    }
+    let has_listed = runner.options.dry_run && summary.counts.total() > 0;
+    if !summary.has_checked_nothing() || has_listed || plan.has_other_shards() {
+        if is_complete {
+            plan.selection.unmatched().iter().for_each(|it| runner.sink.tell(Label::Warning, it));
+        }
+        return runner.finish();
+    }
+    let why = if plan.suite.files.is_empty() {
+        let paths: Vec<String> =
+            paths_or_default(&options.paths, project).iter().map(|it| name_of(it)).collect();
+        let advice = if has_test_inputs { about_test_files() } else { String::new() };
+        format!("found no scenario file (*.toml) in {}{advice}", paths.join(", "))
+    } else if summary.counts.skipped > 0 {
+        "every selected case is skipped".to_owned()
+    } else {
+        let unmatched = plan.selection.unmatched().into_iter().map(|it| format!("; {it}"));
+        format!("none matches the selection{}", unmatched.collect::<String>())
+    };
+    runner.finish()?;
+    Err(RunError::Refused(format!("no case was run: {why}")))
+}
+
+fn paths_or_default(paths: &[PathBuf], project: &Project) -> Vec<PathBuf> {
+    if paths.is_empty() { vec![project.scenario_folder()] } else { paths.to_vec() }
+}
+
+fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Discovery, RunError> {
+    let project = runner.project;
+    let is_program = |path: &&PathBuf| project.languages.is_source(path) && !path.is_dir();
+    if let Some(source) = options.paths.iter().find(is_program) {
+        let (command, source) = (own_command(), shell_word(name_of(source)));
+        return Err(RunError::Refused(format!(
+            "{source} is a program, not a scenario. To judge it on the scenarios, or on any tests nearby:\n  {command} run --program {source}\n  {command} judge {source}"
+        )));
+    }
+    if options.only_failed {
+        let last_run = LastRun::load(&project.root);
+        let files: BTreeSet<PathBuf> = last_run.failed().map(|case| case.file().into()).collect();
+        if files.is_empty() {
+            runner.sink.tell(Label::Note, "no case failed last time, so all are run");
+        } else {
+            options.selection.names = Some(last_run.failed().map(|it| it.name.clone()).collect());
+            if options.paths.is_empty() {
+                return Ok(discover(&Vec::from_iter(files))?);
+            }
+        }
+    }
+    let has_test_inputs = || discover(&[".".into()]).is_ok_and(|here| here.has_test_inputs);
+    let mut found = match discover(&paths_or_default(&options.paths, project)) {
+        Err(error) if options.paths.is_empty() && has_test_inputs() => {
+            return Err(RunError::Refused(format!("{error}{}", about_test_files())));
+        }
+        found => found?,
+    };
+    if !project.root.as_os_str().is_empty() {
+        // From within `scenarios/`, the way to a file need not lead up to the root and back down.
+        let here = std::env::current_dir()?;
+        for file in found.files.iter_mut().filter(|file| file.path.is_relative()) {
+            file.path = relative_to(&absolute(&file.path), &here);
+        }
+    }
+    let mut misnamed: Vec<String> = found.misnamed.iter().map(|path| name_of(path)).collect();
+    misnamed.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
+    for name in misnamed {
+        let warning = format!("{} is not run, as its name does not end in `.toml`", quoted(name));
+        runner.sink.tell(Label::Warning, &warning);
+    }
+    Ok(found)
+}
+
+fn about_test_files() -> String {
+    let command = own_command();
+    format!(
+        "; there are .in files, which are tests but not scenarios. To judge a program on them, or to make scenarios of them:\n  {command} judge SOLUTION --tests FOLDER\n  {command} import FOLDER --problem NAME"
+    )
+}
+
+/// Builds what the selected cases need. Finding that out takes reading them all, so most runs do not.
+fn set_up(
+    runner: &Runner,
+    plan: &mut SelectedSuite,
+    watched: &mut Watched,
+) -> Result<(), RunError> {
+    let project = runner.project;
+    let has_commands = project.flags.commands.program.is_some()
+        || project.problems().any(ProblemConfig::has_commands);
+    if !has_commands && !project.flags.contest_io && !watched.is_active() {
+        return Ok(());
+    }
+    let contents = plan.contents();
+    check_programs(project, &contents)?;
+    watched.add(contents.side_files);
+    let names = &contents.problems_in_shard;
+    let problems: Vec<_> = names.iter().map(|name| project.problem_or_new(name)).collect();
+    if problems.iter().any(ProblemConfig::has_commands) {
+        watched.add_sources(project, &problems);
+    }
+    plan.suite.set_up(names, (!runner.options.dry_run).then_some(runner.builder))?;
+    watched.add_built(project, &problems, runner.builder);
+    Ok(())
+}
+
+fn check_programs(
+    project: &Project,
+    SuiteContents { problems, .. }: &SuiteContents,
+) -> Result<(), RunError> {
+    if problems.len() > 1 && project.flags.commands.program.is_some() {
+        let names = problems.iter().take(10).map(quoted).collect::<Vec<_>>().join(", ");
+        return Err(RunError::Refused(format!(
+            "a program solves one problem, but these cases are of {names}; choose one with `--problem`"
+        )));
+    }
+    let has_program = |name: &String| project.problem_or_new(name).commands.program.is_some();
+    if project.flags.contest_io && !problems.is_empty() && !problems.iter().any(has_program) {
+        return Err(RunError::Refused(CONTEST_IO_NEEDS_PROGRAM.to_owned()));
+    }
+    Ok(())
+}

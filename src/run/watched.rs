@@ -1,0 +1,110 @@
+//! The files whose change starts a run again, under `--watch`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::files::{absolute, has_extension};
+use crate::project::{Builder, ProblemConfig, Project, find_root};
+use crate::scenario::{SCENARIO_FOLDER, discover};
+use crate::sys::{self, FileVersion, locked};
+
+/// `None` for what is not a file.
+pub(super) type Versions = BTreeMap<PathBuf, Option<FileVersion>>;
+
+pub(super) fn versions(paths: impl IntoIterator<Item = PathBuf>) -> Versions {
+    let with_version = |path: PathBuf| {
+        let file = path.metadata().ok().filter(|metadata| metadata.is_file());
+        (absolute(&path), file.as_ref().map(sys::file_version))
+    };
+    paths.into_iter().map(with_version).collect()
+}
+
+/// The files that one run depends on. Each is noted before it is read, so that no change is lost.
+/// The default is for a run that is not being watched.
+#[derive(Default)]
+pub(crate) struct Watched(pub(super) Option<Versions>);
+
+impl Watched {
+    pub fn is_active(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        if let Some(seen) = &mut self.0 {
+            seen.extend(versions(paths));
+        }
+    }
+
+    /// Notes what builds may read. Nothing tells that for `make` or a script, so it is every source.
+    pub fn add_sources(&mut self, project: &Project, problems: &[ProblemConfig]) {
+        if self.is_active() {
+            self.add(source_files(project));
+            for command in problems.iter().filter_map(|it| it.commands.build.as_ref()) {
+                self.add(command.named_paths());
+            }
+        }
+    }
+
+    /// Notes what builds have made, and anything further that they have read.
+    pub fn add_built(&mut self, project: &Project, problems: &[ProblemConfig], builder: &Builder) {
+        for command in problems.iter().flat_map(|it| it.commands.for_judging()) {
+            self.add(
+                command.named_paths().into_iter().filter(|it| !project.languages.is_source(it)),
+            );
+        }
+        if let Some(seen) = &mut self.0 {
+            for (path, version) in versions(locked(&builder.files_read).iter().cloned()) {
+                seen.entry(path).or_insert(version);
+            }
+        }
+    }
+}
+
+/// The files at or under a path, other than hidden ones and those in a build's own folder.
+fn files_under(path: &Path) -> Vec<PathBuf> {
+    const MOST_ENTRIES: usize = 50_000;
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !((name.starts_with('.') && name != ".cph" && !name.ends_with(".prob"))
+                || ["target", "node_modules", "__pycache__", "CMakeFiles"].contains(&&*name))
+    };
+    let walk = WalkDir::new(path).into_iter().filter_entry(is_searched);
+    walk.flatten().take(MOST_ENTRIES).map(walkdir::DirEntry::into_path).collect()
+}
+
+fn source_files(project: &Project) -> Vec<PathBuf> {
+    let is_source = |path: &PathBuf| {
+        let is_recipe = ["Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "Cargo.toml"]
+            .iter()
+            .any(|name| path.ends_with(name));
+        is_recipe
+            || project.languages.is_source(path)
+            || has_extension(path, &["h", "hpp", "hh", "hxx", "inc", "mk"])
+    };
+    files_under(&project.root.join(".")).into_iter().filter(is_source).collect()
+}
+
+/// The files at or under a path that may be tests. A log that the report goes to is not among them.
+pub(crate) fn test_files(path: &Path) -> Vec<PathBuf> {
+    let is_output = |file: &Path| {
+        let streams = [same_file::Handle::stdout(), same_file::Handle::stderr()];
+        same_file::Handle::from_path(file)
+            .is_ok_and(|file| streams.iter().flatten().any(|stream| *stream == file))
+    };
+    let is_report = |file: &Path| has_extension(file, &["xml"]) && !file.ends_with("problem.xml");
+    files_under(path)
+        .into_iter()
+        .filter(|file| file.is_file() && !is_report(file) && !is_output(file))
+        .collect()
+}
+
+/// The scenarios at these paths, or else in the project's own folder.
+pub(crate) fn scenario_files(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let own = [find_root().0.join(SCENARIO_FOLDER)];
+    let paths = if paths.is_empty() { &own } else { paths };
+    let found = paths.iter().filter_map(|path| discover(std::slice::from_ref(path)).ok());
+    found.flat_map(|found| found.files).map(|file| file.path).collect()
+}
