@@ -1,11 +1,16 @@
 //! Writes what solutions have produced into the scenarios, as their new expectations.
 
+#[cfg(feature = "cli")]
+mod add;
 mod proposal;
 #[cfg(feature = "cli")]
 mod review;
 mod side_files;
 #[cfg(feature = "cli")]
-pub(crate) use review::{Decision, Reviewer};
+pub(crate) use {
+    add::{AddOptions, add},
+    review::{Decision, Reviewer},
+};
 
 use std::path::Path;
 
@@ -14,7 +19,7 @@ use proposal::{Proposal, propose};
 use side_files::SideFileUsers;
 
 use crate::files::{self, name_from_here};
-use crate::model::{Expectation, Text, Verdict};
+use crate::model::{Expectation, LineEnds, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Reviser, RunError, Sink};
 use crate::scenario::{
@@ -166,7 +171,7 @@ impl<'a> Blesser<'a> {
         for (key, text, target) in targets {
             match (target, &case.expectation) {
                 (Target::Inline(place), expectation) => {
-                    edit.set(&label, key, place, case, text, proposal.keeps_cr)?;
+                    edit.set(&label, key, place, case, text, proposal.line_ends)?;
                     awaits_edit = true;
                     names.push(match (key, expectation) {
                         (ExpectationKey::Stderr, _) => "`expected_stderr`".to_owned(),
@@ -182,7 +187,7 @@ impl<'a> Blesser<'a> {
                         _ => &now,
                     };
                     if !self.is_preview {
-                        let newline = (!proposal.keeps_cr).then(|| edit.newline());
+                        let newline = (proposal.line_ends == LineEnds::Lf).then(|| edit.newline());
                         rewrite_side_file(file, text, newline)?;
                     }
                     names.push(name_from_here(&file.path));

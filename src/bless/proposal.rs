@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::judge::{Expected, updated_pattern};
-use crate::model::{Case, Compare, Ending, Verdict};
+use crate::model::{Case, Compare, Ending, LineEnds, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
 use crate::text::SharedBytes;
@@ -21,7 +21,7 @@ pub(super) struct Proposal {
     pub case: Arc<Case>,
     pub texts: Vec<(ExpectationKey, String)>,
     pub was_missing: bool,
-    pub keeps_cr: bool,
+    pub line_ends: LineEnds,
 }
 
 /// `Ok(None)` if there is nothing to bless. The error is why something is not to be blessed.
@@ -39,7 +39,7 @@ pub(super) fn propose(
         return Ok(None);
     }
     let new_text = |old: Option<&SharedBytes>, actual: &SharedBytes| {
-        let actual = if settings.keeps_cr() { actual.clone() } else { actual.with_lf() };
+        let actual = settings.line_ends().apply(actual);
         let text = match old.filter(|_| settings.compare == Some(Compare::Pattern)) {
             Some(pattern) => {
                 updated_pattern(pattern, &actual, settings.letter_case.unwrap_or_default())
@@ -82,5 +82,10 @@ pub(super) fn propose(
             new_text(requirements.stderr.as_ref(), &execution.stderr)?,
         ));
     }
-    Ok(Some(Proposal { case: Arc::clone(case), texts, was_missing, keeps_cr: settings.keeps_cr() }))
+    Ok(Some(Proposal {
+        case: Arc::clone(case),
+        texts,
+        was_missing,
+        line_ends: settings.line_ends(),
+    }))
 }

@@ -11,15 +11,6 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn tell(&self, label: &'static str, message: impl std::fmt::Display) {
-        let label = if label == "error" { Label::Error } else { Label::Status(label) };
-        self.notifier.notify(label, &message.to_string());
-    }
-
-    pub fn failure(&self, message: impl std::fmt::Display) -> crate::run::Outcome {
-        self.tell("error", message);
-        crate::run::Outcome::Failed
-    }
     /// The sink for what happens outside any run of cases.
     pub fn console(&self) -> Console {
         Console::new(self.notifier)

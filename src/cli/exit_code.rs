@@ -17,7 +17,7 @@ pub(super) fn exit_code(result: Result<Outcome, RunError>, notifier: Notifier) -
             if interruption().is_none() {
                 notifier.notify(Label::Error, &error.to_string());
             }
-            2
+            if matches!(error, RunError::NoAnswer(_)) { 1 } else { 2 }
         }
     };
     ExitCode::from(interruption().unwrap_or(code))

@@ -1,14 +1,9 @@
 //! `casebook list`.
 
-use std::fmt::Write;
-
-use unicode_width::UnicodeWidthStr;
-
-use crate::cli::context::Context;
-use crate::project::{Overrides, ProblemConfig, Project};
-use crate::report::print;
-use crate::run::{Outcome, RunError};
-use crate::text::{show_size, show_time, visible, visible_lines};
+use super::context::Context;
+use crate::project::Overrides;
+use crate::report::{print, problem_page, problem_table};
+use crate::run::{Label, Outcome, RunError};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -18,66 +13,14 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let project = context.project(Overrides { contest_io: true, ..Overrides::default() })?;
-    let text = match &args.problem {
-        None => table(&project, context),
-        Some(name) => page(
-            project.problem(name).ok_or_else(|| RunError::Refused(project.unknown(name)))?,
-            context,
-        ),
-    };
-    if text.is_empty() {
-        context.tell("note", "no problem is registered");
+    let palette = context.notifier.colour.for_stdout();
+    if let Some(name) = &args.problem {
+        let problem = project.problem(name).ok_or_else(|| RunError::Refused(project.unknown(name)));
+        print(problem_page(problem?, &palette))?;
+    } else if project.problems().next().is_some() {
+        print(problem_table(&project, &palette))?;
+    } else {
+        context.notifier.notify(Label::Note, "no problem is registered");
     }
-    print(text)?;
     Ok(Outcome::Success)
-}
-
-/// Its name, time limit, memory limit and title.
-fn row(problem: &ProblemConfig) -> [String; 4] {
-    let defaults = problem.defaults();
-    let title = problem.registered.as_ref().map(|(problem, _)| problem.title.clone());
-    let program = problem.commands.program.as_ref().map(|command| format!("[{command}]"));
-    let title = title.into_iter().chain(program).collect::<Vec<_>>().join(" ");
-    let (time, memory) = (defaults.time_limit.map(show_time), defaults.memory_limit.map(show_size));
-    [problem.name.to_string(), time.unwrap_or_default(), memory.unwrap_or_default(), title]
-        .map(|cell| visible(&cell).into_owned())
-}
-
-fn table(project: &Project, context: &Context) -> String {
-    let strong = context.notifier.colour.for_stdout().strong;
-    let rows: Vec<_> = project.problems().map(row).collect();
-    let [names, times, sizes] =
-        [0, 1, 2].map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let mut text = String::new();
-    for [name, time, size, title] in rows {
-        let gap = " ".repeat(names - name.width());
-        let line =
-            format!("{strong}{name}{strong:#}{gap}  {time:>times$}  {size:>sizes$}  {title}");
-        let _ = writeln!(text, "{}", line.trim_end());
-    }
-    text
-}
-
-fn page(config: &ProblemConfig, context: &Context) -> String {
-    let strong = context.notifier.colour.for_stdout().strong;
-    let [name, time, size, title] = row(config);
-    let mut text = format!("{strong}{name}{strong:#}  {title}\nLimits: {time}, {size}\n");
-    if let Some(files) = &config.contest_files {
-        let _ = writeln!(
-            text,
-            "Contest files: {}",
-            visible(&files.names().collect::<Vec<_>>().join(", "))
-        );
-    }
-    let Some((problem, _)) = &config.registered else { return text };
-    if !problem.input_format.is_empty() {
-        let _ = writeln!(text, "\n{}", visible_lines(problem.input_format.trim_end().as_bytes()));
-    }
-    if let Some((input, output)) = &problem.example {
-        for (label, example) in [("Example input", input), ("Example output", output)] {
-            let _ = writeln!(text, "\n{strong}{label}{strong:#}");
-            text.extend(example.lines().map(|line| format!("  {}\n", visible(line))));
-        }
-    }
-    text
 }

@@ -1,7 +1,6 @@
 //! The command line. Each subcommand's file turns its flags into options, and calls one function.
 
 mod add;
-mod answering;
 mod completions;
 mod context;
 mod exit_code;

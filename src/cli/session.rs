@@ -9,7 +9,7 @@ use crate::project::{BuildNotice, Builder, Overrides, Project, find_root};
 use crate::report::{
     Console, Csv, Github, Human, Json, Junit, Report, Style, Verbosity, ask_to_bless,
 };
-use crate::run::{Event, Label, LastRun, Outcome, Reviser, RunError, RunOptions, Runner, Sink};
+use crate::run::{Event, Label, LastRun, Reviser, RunError, RunOptions, Runner, Sink};
 use crate::text::Excerpt;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -40,16 +40,23 @@ pub(super) struct Session<'a> {
     pub blessing: Option<Blessing>,
     /// The failures are kept for `--failed`.
     pub keeps_failures: bool,
+    /// The work needs only a registered solver, so a fault in `casebook.toml` should not stop it.
+    pub ignores_config: bool,
 }
 
 impl Session<'_> {
-    pub fn run(
+    pub fn run<T>(
         self,
         context: &Context,
-        work: impl FnOnce(&mut Runner) -> Result<Outcome, RunError>,
-    ) -> Result<Outcome, RunError> {
+        work: impl FnOnce(&mut Runner) -> Result<T, RunError>,
+    ) -> Result<T, RunError> {
         let mut sinks = self.sinks(context)?;
-        let outcome = context.project(self.overrides.clone()).and_then(|project| {
+        let project = if self.ignores_config {
+            Ok(Project::without_config(context.registry))
+        } else {
+            context.project(self.overrides.clone())
+        };
+        let outcome = project.and_then(|project| {
             let builder = self.builder(context, &project);
             let mut runner = Runner::new(&project, &builder, &mut sinks);
             runner.options =
@@ -85,7 +92,7 @@ impl Session<'_> {
     }
 
     /// Builds run on threads of their own, so they tell the user directly and not through a sink.
-    pub fn builder(&self, context: &Context, project: &Project) -> Builder {
+    fn builder(&self, context: &Context, project: &Project) -> Builder {
         let (notifier, shows_output) = (context.notifier, self.options.detail.show_output);
         Builder::new(project, self.jobs.max(1), move |notice| match notice {
             BuildNotice::Started(what) if io::stderr().is_terminal() => {

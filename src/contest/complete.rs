@@ -10,7 +10,7 @@ use super::problem::{ContestProblem, TRIAL_LIMIT};
 use crate::exec::{ExecError, Program, in_parallel, temporary_folder};
 use crate::files::SIZE_LIMIT;
 use crate::judge::Expected;
-use crate::model::{Expectation, FileForm, Limits, SideFile, Text, Verdict};
+use crate::model::{Expectation, FileForm, Limits, LineEnds, SideFile, Text, Verdict};
 use crate::package::Test;
 use crate::project::{Builder, Setup, fingerprint};
 use crate::run::{Executor, PreparedCase, RunError};
@@ -38,7 +38,10 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
     let recipe = |&at: &usize| match (&package.tests[at].generated_by, &package.tests[at].case) {
         (Some(words), _) => format!("{at} {words:?}"),
         (_, case) => {
-            format!("{at} {}", fingerprint(case.iter().flat_map(|case| case.input.read(false))))
+            format!(
+                "{at} {}",
+                fingerprint(case.iter().flat_map(|case| case.input.read(LineEnds::Lf)))
+            )
         }
     };
     let helpers = problem.judging.interactor.iter().map(|interactor| &interactor.program);
@@ -90,7 +93,9 @@ impl Maker {
         let failed = |why: String| RunError::Unusable(format!("cannot make {}: {why}", test.file));
         let input = match (&test.generated_by, &test.case) {
             (Some(words), _) => self.generate(executor, words, index + 1)?.map_err(failed)?,
-            (_, Ok(case)) => case.input.read(false).map_err(|error| failed(error.message))?,
+            (_, Ok(case)) => {
+                case.input.read(LineEnds::Lf).map_err(|error| failed(error.message))?
+            }
             (_, Err(errors)) => return Err(failed(errors[0].message.clone())),
         };
         let evaluation =

@@ -2,6 +2,7 @@
 
 mod complete;
 mod grader;
+mod import;
 mod judge;
 mod labels;
 mod marking;
@@ -11,6 +12,7 @@ mod time_limit;
 mod validation;
 mod verify;
 
+pub(crate) use import::Importer;
 pub(crate) use judge::{JudgeOptions, find_solutions, judge};
 pub(crate) use prepare::{find_packages, prepare};
 pub(crate) use time_limit::settle_time_limit;

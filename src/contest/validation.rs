@@ -3,14 +3,16 @@
 use super::problem::ContestProblem;
 use crate::exec::{ExecError, Worker, in_parallel};
 use crate::files::has_extension;
-use crate::model::{Limits, Protocol, Sources};
+use crate::model::{Limits, LineEnds, Protocol};
 use crate::package::{Package, Test};
 use crate::project::{BuildError, Validator};
 use crate::run::{InvalidInput, Label, RunError, Runner, Validation};
 use crate::text::Excerpt;
 
 pub(crate) struct Validators {
-    pub built: Vec<Validator>,
+    built: Vec<Validator>,
+    /// The names of checktestdata's scripts, which take no flags.
+    scripts: Vec<String>,
     limits: Limits,
 }
 
@@ -18,26 +20,39 @@ impl Validators {
     /// Warns of those that cannot be run here.
     pub fn build(runner: &mut Runner, problem: &ContestProblem) -> Result<Self, RunError> {
         let (package, builder) = (&problem.package, runner.builder);
-        let build = |worker: &mut Worker, sources: &Sources| {
-            // checktestdata follows testlib's convention even in a Kattis package, and takes no flags.
-            let is_script = has_extension(&sources.path, &["ctd"]);
-            let valid_code =
-                if package.protocol == Protocol::Kattis && !is_script { 42 } else { 0 };
-            let name = sources.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let program = builder.build(worker, sources)?;
-            Ok(Validator { name, program, valid_code: Some(valid_code), takes_flags: !is_script })
-        };
-        let mut built = Vec::new();
+        let (mut built, mut scripts) = (Vec::new(), Vec::new());
+        let build = |worker: &mut Worker, sources| builder.build(worker, sources);
         let results = builder.build_each(package.validators.iter().collect(), build);
         for (sources, result) in package.validators.iter().zip(results) {
             if let Err(BuildError::Unsupported(why)) = result {
                 let name = package.show(&sources.path);
                 runner.sink.tell(Label::Warning, &format!("{name} is not run: {why}"));
-            } else {
-                built.push(result?);
+                continue;
             }
+            let name = sources.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let mut valid_code = if package.protocol == Protocol::Kattis { 42 } else { 0 };
+            // checktestdata follows testlib's convention even in a Kattis package.
+            if has_extension(&sources.path, &["ctd"]) {
+                valid_code = 0;
+                scripts.push(name.clone());
+            }
+            built.push(Validator {
+                name,
+                program: result?,
+                valid_code: Some(valid_code),
+                flags: Vec::new(),
+            });
         }
-        Ok(Self { built, limits: problem.judging.limits })
+        Ok(Self { built, scripts, limits: problem.judging.limits })
+    }
+
+    /// The validators, each with the flags that this test gives it.
+    pub fn for_test(&self, test: Option<&Test>) -> Vec<Validator> {
+        let mut validators = self.built.clone();
+        for validator in validators.iter_mut().filter(|it| !self.scripts.contains(&it.name)) {
+            validator.flags = test.map_or(&[][..], |test| test.flags_for(&validator.name)).to_vec();
+        }
+        validators
     }
 
     pub(super) fn check_all(
@@ -57,14 +72,13 @@ impl Validators {
 
     fn check(&self, worker: &mut Worker, test: &Test) -> Result<Option<InvalidInput>, ExecError> {
         let invalid = |message| Ok(Some(InvalidInput { test: test.file.clone(), message }));
-        let input = match test.case.as_ref().map(|case| case.input.read(false)) {
+        let input = match test.case.as_ref().map(|case| case.input.read(LineEnds::Lf)) {
             Ok(Ok(input)) => input,
             Ok(Err(error)) => return invalid(error.message),
             Err(_) => return Ok(None),
         };
-        for validator in &self.built {
-            let execution =
-                validator.run(worker, &input, test.flags_for(&validator.name), self.limits)?;
+        for validator in self.for_test(Some(test)) {
+            let execution = validator.run(worker, &input, self.limits)?;
             if !validator.accepts(&execution) {
                 let said = Excerpt::of_log(execution.both_streams().trim_ascii()).on_new_lines();
                 let Validator { name, .. } = validator;

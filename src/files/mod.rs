@@ -6,7 +6,7 @@ mod write;
 
 pub(crate) use paths::{
     absolute, entries_of, file_stem, folder_of, has_extension, is_same_file, name_from_here,
-    name_of, portable_name, relative_to,
+    name_of, numbered, portable_name, relative_to,
 };
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, map_or_read, read_bytes, read_bytes_from, read_raw,

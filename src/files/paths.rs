@@ -68,6 +68,11 @@ pub(crate) fn file_stem(name: &str) -> String {
     if stem.is_empty() { "case".to_owned() } else { portable_name(&stem) }
 }
 
+/// `stem`, `stem-2`, `stem-3` and so on, to pick a free name from.
+pub(crate) fn numbered(stem: String) -> impl Iterator<Item = String> {
+    (1..).map(move |copy| if copy == 1 { stem.clone() } else { format!("{stem}-{copy}") })
+}
+
 /// The name, changed only as far as Windows requires. The same rules apply on every system, so
 /// that a repository made on one can be checked out on the others.
 pub(crate) fn portable_name(name: &str) -> String {

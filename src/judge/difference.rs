@@ -39,7 +39,7 @@ impl Difference {
         actual: &SharedBytes,
     ) -> Option<Self> {
         let letter_case = settings.letter_case.unwrap_or_default();
-        let actual = if settings.keeps_cr() { actual.clone() } else { actual.with_lf() };
+        let actual = settings.line_ends().apply(actual);
         if **expected == *actual {
             return None;
         }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::text::choose_by_name;
+use super::Limits;
+use crate::text::{SharedBytes, choose_by_name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -24,19 +25,42 @@ impl Settings {
         let by_tokens =
             defaults.compare.filter(|it| it.takes_tolerance()).unwrap_or(Compare::Tokens);
         let implied = self.tolerance.map(|_| by_tokens);
-        let inherits_tolerance = self.compare.is_none_or(Compare::takes_tolerance);
+        let takes_tolerance = self.compare.is_none_or(Compare::takes_tolerance);
+        let inherited = if takes_tolerance { defaults.tolerance } else { None };
         Self {
             compare: self.compare.or(implied).or(defaults.compare),
-            tolerance: self.tolerance.or(defaults.tolerance.filter(|_| inherits_tolerance)),
+            tolerance: self.tolerance.or(inherited),
             letter_case: self.letter_case.or(defaults.letter_case),
             time_limit: self.time_limit.or(defaults.time_limit),
             memory_limit: self.memory_limit.or(defaults.memory_limit),
         }
     }
 
-    /// Whether a carriage return before a line feed is part of the text.
-    pub fn keeps_cr(&self) -> bool {
-        matches!(self.compare, Some(Compare::Bytes | Compare::SpacedTokens))
+    pub fn line_ends(&self) -> LineEnds {
+        match self.compare {
+            Some(Compare::Bytes | Compare::SpacedTokens) => LineEnds::Kept,
+            _ => LineEnds::Lf,
+        }
+    }
+
+    /// Where these set no limit, it is that of a helper.
+    pub fn limits(&self) -> Limits {
+        let time = self.time_limit.unwrap_or(Limits::HELPER.time);
+        Limits::new(time, self.memory_limit.unwrap_or(Limits::HELPER.memory))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LineEnds {
+    /// CRLF is read as LF.
+    Lf,
+    /// A carriage return before a line feed is part of the text.
+    Kept,
+}
+
+impl LineEnds {
+    pub fn apply(self, text: &SharedBytes) -> SharedBytes {
+        if self == Self::Kept { text.clone() } else { text.with_lf() }
     }
 }
 

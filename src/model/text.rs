@@ -4,6 +4,7 @@ use std::fs::Metadata;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::LineEnds;
 use crate::files::{self, ReadError};
 use crate::text::{Diagnostic, SharedBytes};
 
@@ -50,24 +51,21 @@ impl Text {
         Self::Inline(text.into(), Quoting::default())
     }
 
-    /// With `keeps_cr`, CRLF is left as it is.
-    pub fn read(&self, keeps_cr: bool) -> Result<SharedBytes, Diagnostic> {
-        let text = match self {
-            Self::Inline(text, _) => text.clone(),
-            Self::File(file) => {
-                let bytes = files::read_bytes(&file.path).map_err(|error| file.error(error))?;
-                match file.form {
-                    FileForm::Raw => return Ok(bytes.into()),
-                    form => match files::check_text(&bytes) {
-                        Err(ReadError::NotUtf8 { .. }) if form == FileForm::AnyText || keeps_cr => {
-                        }
-                        checked => checked.map_err(|error| file.error(error))?,
-                    },
-                }
-                SharedBytes::from(bytes).without_bom()
-            }
+    pub fn read(&self, line_ends: LineEnds) -> Result<SharedBytes, Diagnostic> {
+        let file = match self {
+            Self::Inline(text, _) => return Ok(line_ends.apply(text)),
+            Self::File(file) => file,
         };
-        Ok(if keeps_cr { text } else { text.with_lf() })
+        let bytes = files::read_bytes(&file.path).map_err(|error| file.error(error))?;
+        if file.form == FileForm::Raw {
+            return Ok(bytes.into());
+        }
+        let takes_any_bytes = file.form == FileForm::AnyText || line_ends == LineEnds::Kept;
+        match files::check_text(&bytes) {
+            Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
+            checked => checked.map_err(|error| file.error(error))?,
+        }
+        Ok(line_ends.apply(&SharedBytes::from(bytes).without_bom()))
     }
 
     pub fn length(&self) -> usize {

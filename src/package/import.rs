@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Package, PackageError, Test};
-use crate::files::{self, check_text, has_extension, portable_name};
-use crate::model::{Expectation, Text};
+use crate::files::{self, check_text, has_extension, numbered, portable_name};
+use crate::model::{Expectation, LineEnds, Text};
 use crate::scenario::{CONFIG_FILE, Draft, DraftText, discover, is_plain_draft, side_file_bytes};
 use crate::text::{SharedBytes, count_lines};
 
@@ -25,12 +25,17 @@ pub(crate) struct Imported {
     pub left_out: Vec<String>,
 }
 
-/// Without `update`, nothing is ever overwritten.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overwrite {
+    Nothing,
+    /// The files that hold only what an import writes.
+    Imported,
+}
 pub(crate) fn import(
     package: &Package,
     problem: &str,
     into: &Path,
-    update: bool,
+    overwrite: Overwrite,
 ) -> Result<Imported, PackageError> {
     // Everything is checked before anything is written. The tests are then read a second time, so
     // that only one is in memory at once.
@@ -40,7 +45,9 @@ pub(crate) fn import(
         match render(package, test, problem, &stem) {
             Err(why) => imported.left_out.push(format!("{}: {why}", test.file)),
             Ok(files) => {
-                files.iter().try_for_each(|(path, content)| check_target(path, content, update))?;
+                files
+                    .iter()
+                    .try_for_each(|(path, content)| check_target(path, content, overwrite))?;
                 planned.push((test, stem));
             }
         }
@@ -52,43 +59,41 @@ pub(crate) fn import(
             .map_err(|why| PackageError::malformed(test.file.as_ref(), "as it was", why))?;
         for (path, content) in files.iter().filter(|(path, content)| !holds(path, content)) {
             let exists = path.exists();
-            let written = if exists && update {
+            let written = if exists && overwrite == Overwrite::Imported {
                 files::replace(path, content)
             } else {
                 files::create(path, content)
             };
             written.map_err(|source| PackageError::Write { path: path.clone(), source })?;
-            (is_new, is_changed) = (is_new || !exists, is_changed || exists);
+            is_new |= !exists;
+            is_changed |= exists;
         }
         let scenario = with_extension(&stem, "toml");
-        imported.updated.extend(is_changed.then(|| scenario.clone()));
-        imported.new += usize::from(is_new && !is_changed);
-        imported.present += usize::from(!is_new && !is_changed);
         scenarios.insert(files::absolute(&scenario));
+        if is_changed {
+            imported.updated.push(scenario);
+        } else if is_new {
+            imported.new += 1;
+        } else {
+            imported.present += 1;
+        }
     }
-    let there =
-        update.then(|| discover(&[into.to_owned()]).ok()).flatten().unwrap_or_default().files;
-    imported.stale = there
-        .into_iter()
-        .map(|file| file.path)
-        .filter(|path| !scenarios.contains(&files::absolute(path)))
-        .collect();
+    if overwrite == Overwrite::Imported {
+        let there = discover(&[into.to_owned()]).unwrap_or_default().files;
+        imported.stale = there.into_iter().map(|file| file.path).collect();
+        imported.stale.retain(|path| !scenarios.contains(&files::absolute(path)));
+    }
     Ok(imported)
 }
 
 /// A path that every system allows, and that differs from the others in more than letter case.
 pub(super) fn free_stem(stem: &str, taken: &mut HashSet<String>) -> String {
     let mut stem = stem.split('/').map(portable_name).collect::<Vec<_>>().join("/");
-    if stem
-        .rsplit('/')
-        .next()
-        .is_some_and(|name| format!("{name}.toml").eq_ignore_ascii_case(CONFIG_FILE))
-    {
+    let name = stem.rsplit('/').next().unwrap_or_default();
+    if format!("{name}.toml").eq_ignore_ascii_case(CONFIG_FILE) {
         stem += "-test";
     }
-    let mut choices =
-        std::iter::once(stem.clone()).chain((2..).map(|copy| format!("{stem}-{copy}")));
-    choices.find(|choice| taken.insert(choice.to_lowercase())).unwrap_or_default()
+    numbered(stem).find(|choice| taken.insert(choice.to_lowercase())).unwrap_or_default()
 }
 
 /// Unlike `Path::with_extension`, this keeps a dot that the name has.
@@ -98,11 +103,11 @@ fn with_extension(stem: &Path, extension: &str) -> PathBuf {
     name.into()
 }
 
-fn check_target(path: &Path, content: &[u8], update: bool) -> Result<(), PackageError> {
+fn check_target(path: &Path, content: &[u8], overwrite: Overwrite) -> Result<(), PackageError> {
     let why = match path.symlink_metadata() {
         Err(_) => return Ok(()),
         Ok(_) if holds(path, content) => return Ok(()),
-        Ok(_) if !update => "differs; only `--update` overwrites",
+        Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
         Ok(file) if !file.is_file() => "is not a regular file",
         Ok(_)
             if has_extension(path, &["toml"])
@@ -135,10 +140,9 @@ fn render(
     let case = test.case.as_ref().map_err(|errors| errors[0].message.clone())?;
     let settings = case.settings.or(package.settings);
     let read = |text: &Text| {
-        let bytes = text.read(settings.keeps_cr()).map_err(|error| error.message)?;
+        let bytes = text.read(settings.line_ends()).map_err(|error| error.message)?;
         check_text(&bytes).map_err(|error| error.to_string())?;
-        let bytes = if settings.keeps_cr() { bytes } else { bytes.with_lf() };
-        Ok::<_, String>(String::from_utf8_lossy(&bytes).into_owned())
+        Ok::<_, String>(String::from_utf8_lossy(&settings.line_ends().apply(&bytes)).into_owned())
     };
     let expected = match &case.expectation {
         _ if test.generated_by.is_some() => {
@@ -160,10 +164,8 @@ fn render(
         if text.len() <= MOST_INLINE_BYTES && count_lines(text.as_bytes()) <= MOST_INLINE_LINES {
             return DraftText::Inline(text);
         }
-        files.push((
-            paths[side].clone(),
-            side_file_bytes(text, (!settings.keeps_cr()).then_some("\n"), false),
-        ));
+        let newline = (settings.line_ends() == LineEnds::Lf).then_some("\n");
+        files.push((paths[side].clone(), side_file_bytes(text, newline, false)));
         DraftText::File(&names[side])
     });
     let (description, args) =

@@ -22,9 +22,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use choose::choose_for;
-pub(crate) use config_lines::{ConfigLines, config_lines};
+pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
-pub(crate) use import::{Imported, import};
+pub(crate) use import::{Imported, Overwrite, import};
 pub(crate) use label::{Label, LabelledSolution, Rule};
 pub(crate) use listen::{Listener, PORTS};
 

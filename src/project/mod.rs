@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use build::{BuildError, BuildNotice, Builder};
 pub(crate) use cache::{cache_folder, fingerprint};
+use config::Config;
 pub(crate) use config::ConfigError;
 pub(crate) use languages::Languages;
 pub(crate) use problem::{Commands, GroupConfig, ProblemConfig};
@@ -48,6 +49,16 @@ pub(crate) struct Overrides {
     pub settings: Settings,
 }
 
+impl Overrides {
+    #[cfg(feature = "cli")]
+    pub fn of_program(program: &Option<crate::exec::CommandLine>) -> Self {
+        Self {
+            commands: Commands { program: program.clone(), ..Commands::default() },
+            ..Self::default()
+        }
+    }
+}
+
 pub(crate) struct Project {
     /// The way to its root from the current folder. It is empty if that is the root.
     pub root: PathBuf,
@@ -63,9 +74,18 @@ pub(crate) struct Project {
 impl Project {
     pub fn load(registry: &Registry, flags: Overrides) -> Result<Self, ConfigError> {
         let (root, mut warnings) = find_root();
-        let config = config::load(&root)?;
-        warnings.extend(config.warnings);
-        let mut problems = config.problems;
+        let mut config = config::load(&root)?;
+        warnings.append(&mut config.warnings);
+        Ok(Self { root, warnings, ..Self::new(registry, config, flags) })
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn without_config(registry: &Registry) -> Self {
+        Self::new(registry, Config::default(), Overrides::default())
+    }
+
+    fn new(registry: &Registry, config: Config, flags: Overrides) -> Self {
+        let Config { mut problems, shared_folders, languages, warnings } = config;
         for problem in registry.problems() {
             let config = problems.entry(folded(&problem.name)).or_default();
             config.name = problem.name.as_str().into();
@@ -73,14 +93,7 @@ impl Project {
                 registry.shared(&problem.name).map(|solver| (problem.clone(), solver));
         }
         problems.values_mut().for_each(|problem| apply_flags(problem, &flags));
-        Ok(Self {
-            root,
-            shared_folders: config.shared_folders,
-            languages: config.languages,
-            flags,
-            warnings,
-            problems,
-        })
+        Self { root: PathBuf::new(), shared_folders, languages, flags, warnings, problems }
     }
 
     pub fn problem(&self, name: &str) -> Option<&ProblemConfig> {

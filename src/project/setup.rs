@@ -108,9 +108,7 @@ impl Setup {
     /// The settings and the limits of a case that gives these settings itself.
     pub fn resolve(&self, case: Settings) -> (Settings, Limits) {
         let settings = self.flag_settings.or(case).or(self.defaults);
-        let time = settings.time_limit.unwrap_or(Limits::HELPER.time);
-        let memory = settings.memory_limit.unwrap_or(Limits::HELPER.memory);
-        (settings, Limits { time, memory, output: self.output_limit })
+        (settings, Limits { output: self.output_limit, ..settings.limits() })
     }
 
     pub fn is_program(&self) -> bool {
@@ -140,16 +138,26 @@ impl Builder {
             Ok(judging) => judging,
             Err(fault) => return Ok(Err(fault)),
         };
-        let solution = match commands.program.as_ref().map(|command| self.program(worker, command))
-        {
-            None => Solution::Solver(Arc::clone(&problem.name)),
-            Some(Err(error)) => return SetupFault::of_solution(error).map(Err),
-            Some(Ok(program)) => Solution::Program(match problem.contest_files.clone() {
-                Some(files) => program.isolated(Isolation::WithProjectFiles, files),
-                None => program,
-            }),
+        match self.solution(worker, problem) {
+            Ok(solution) => Ok(Ok(Setup { judging, ..Setup::new(problem, solution) })),
+            Err(error) => SetupFault::of_solution(error).map(Err),
+        }
+    }
+
+    /// Builds the problem's program. If it has none, this is its registered solver.
+    pub fn solution(
+        &self,
+        worker: &mut Worker,
+        problem: &ProblemConfig,
+    ) -> Result<Solution, BuildError> {
+        let Some(command) = &problem.commands.program else {
+            return Ok(Solution::Solver(Arc::clone(&problem.name)));
         };
-        Ok(Ok(Setup { judging, ..Setup::new(problem, solution) }))
+        let program = self.program(worker, command)?;
+        Ok(Solution::Program(match problem.contest_files.clone() {
+            Some(files) => program.isolated(Isolation::WithProjectFiles, files),
+            None => program,
+        }))
     }
 
     /// Runs the problem's `build` command, unless that has been done.
@@ -158,16 +166,10 @@ impl Builder {
         worker: &mut Worker,
         problem: &ProblemConfig,
     ) -> Result<Result<(), SetupFault>, ExecError> {
-        match problem.commands.build.as_ref().map(|command| self.run_build_command(worker, command))
-        {
-            Some(Err(error)) => SetupFault::of_helper(
-                Verdict::Invalid,
-                &format!("the build of {}", quoted(&*problem.name)),
-                error,
-            )
-            .map(Err),
-            _ => Ok(Ok(())),
-        }
+        let Some(command) = &problem.commands.build else { return Ok(Ok(())) };
+        let Err(error) = self.run_build_command(worker, command) else { return Ok(Ok(())) };
+        let what = format!("the build of {}", quoted(&*problem.name));
+        SetupFault::of_helper(Verdict::Invalid, &what, error).map(Err)
     }
 
     /// Runs the problem's build, and builds its checker and its interactor.
@@ -180,26 +182,23 @@ impl Builder {
         if let Err(fault) = self.run_build_of(worker, problem)? {
             return Ok(Err(fault));
         }
-        let mut helper = |command: &Option<CommandLine>, protocol: Option<Protocol>| {
-            let program = command.as_ref().map(|command| self.program(worker, command)).transpose();
-            program.map(|program| {
-                program.map(|program| Helper { program, protocol: protocol.unwrap_or_default() })
-            })
+        let mut helper = |role, command: &Option<CommandLine>, protocol: Option<Protocol>| {
+            let Some(command) = command else { return Ok(None) };
+            let program = self.program(worker, command).map_err(|error| (role, error))?;
+            Ok(Some(Helper { program, protocol: protocol.unwrap_or_default() }))
         };
-        match (
-            helper(&commands.checker, commands.checker_protocol),
-            helper(&commands.interactor, commands.interactor_protocol),
-        ) {
-            (Ok(checker), Ok(interactor)) => {
-                let (checkers, passes) =
-                    (checker.into_iter().collect(), problem.passes.unwrap_or(1));
-                Ok(Ok(Judging { interactor, checkers, passes, ..Judging::default() }))
-            }
-            (Err(error), _) => {
-                SetupFault::of_helper(Verdict::CheckerError, "the checker", error).map(Err)
-            }
-            (_, Err(error)) => {
-                SetupFault::of_helper(Verdict::CheckerError, "the interactor", error).map(Err)
+        let checker = helper("the checker", &commands.checker, commands.checker_protocol);
+        let interactor =
+            helper("the interactor", &commands.interactor, commands.interactor_protocol);
+        match (checker, interactor) {
+            (Ok(checker), Ok(interactor)) => Ok(Ok(Judging {
+                interactor,
+                checkers: Vec::from_iter(checker),
+                passes: problem.passes.unwrap_or(1),
+                limits: Limits::HELPER,
+            })),
+            (Err((role, error)), _) | (_, Err((role, error))) => {
+                SetupFault::of_helper(Verdict::CheckerError, role, error).map(Err)
             }
         }
     }

@@ -10,7 +10,7 @@ pub(crate) struct Validator {
     pub program: Program,
     /// This is 0 by testlib's convention and 42 by Kattis's. `None` while it is not known which.
     pub valid_code: Option<i32>,
-    pub takes_flags: bool,
+    pub flags: Vec<String>,
 }
 
 impl Validator {
@@ -18,13 +18,13 @@ impl Validator {
         &self,
         worker: &mut Worker,
         input: &SharedBytes,
-        flags: &[String],
         limits: Limits,
     ) -> Result<Execution, ExecError> {
-        worker.run_helper(&self.program, if self.takes_flags { flags } else { &[] }, input, limits)
+        worker.run_helper(&self.program, &self.flags, input, limits)
     }
 
     pub fn accepts(&self, execution: &Execution) -> bool {
-        matches!(execution.ending, Ending::Exited(code) if self.valid_code.map_or(code == 0 || code == 42, |valid| code == valid))
+        let Ending::Exited(code) = execution.ending else { return false };
+        self.valid_code.map_or(code == 0 || code == 42, |valid| code == valid)
     }
 }

@@ -1,11 +1,14 @@
 //! The sink for the two standard streams: a report on one, and progress and notices on the other.
 
 use std::collections::HashSet;
-use std::{fmt, io};
+use std::fmt;
+use std::io::{self, IsTerminal};
 
+use super::explanation::draw_explanation;
 use super::progress::Progress;
 use super::{Notifier, eprint, print};
 use crate::run::{Event, Label, RunError, Sink};
+use crate::text::{bytes_with_lf, visible_lines};
 
 /// One of the forms that `--format` chooses among.
 pub(crate) trait Report {
@@ -80,6 +83,10 @@ impl Console {
     }
 }
 
+fn for_terminal(text: &[u8]) -> String {
+    visible_lines(&bytes_with_lf(text.to_vec()))
+}
+
 impl Sink for Console {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         let out = &mut self.out;
@@ -98,7 +105,15 @@ impl Sink for Console {
             // A second Ctrl-C ends the process at once, so what has been blessed is listed now.
             Event::Case(result) if result.blessed.is_none() => {}
             Event::Notice(label, message) => out.notify(label, message),
-            Event::Printed(text) => eprint(text),
+            Event::Printed(text) => eprint(for_terminal(text)),
+            Event::Answer(text) if io::stdout().is_terminal() => {
+                let line_end = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
+                print(for_terminal(text) + line_end)?;
+            }
+            Event::Answer(text) => print(text)?,
+            Event::Explained(it) => eprint(draw_explanation(it, &out.notifier.colour.for_stderr())),
+            Event::Imported(text) => print(visible_lines(text.as_bytes()))?,
+            Event::Working { share_done, activity } => out.progress.show(share_done, activity),
             Event::Progress { done, total } => {
                 out.flush()?;
                 let remark =

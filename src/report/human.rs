@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::console::{Output, Report};
 use super::failure::{draw_failure, draw_outputs, headline, place, short_message, show_usage};
 use super::totals::{self, CaseTotals};
-use super::{Style, Subject, Verbosity, paint, solutions};
+use super::{Style, Subject, Verbosity, paint, solutions, stress};
 use crate::model::Verdict;
 use crate::run::{Blessed, CaseResult, Event, Summary};
 use crate::text::{show_size, show_time, visible};
@@ -50,6 +50,8 @@ impl Report for Human {
                     out.add(&(failures + "\n"));
                 }
             }
+            Event::NoFailureFound(totals) => out.add(&stress::no_failure(totals, &layout)),
+            Event::FailureFound(found) => out.add(&stress::failure(found, &self.style)),
             Event::Finished(summary) => out.add(&match subject {
                 Subject::Cases => self.summary(summary),
                 Subject::Solutions => totals::of_solutions(summary),

@@ -22,11 +22,15 @@ mod json;
 #[cfg(feature = "cli")]
 mod junit;
 #[cfg(feature = "cli")]
+mod listing;
+#[cfg(feature = "cli")]
 mod progress;
 #[cfg(feature = "cli")]
 mod review;
 #[cfg(feature = "cli")]
 mod solutions;
+#[cfg(feature = "cli")]
+mod stress;
 #[cfg(feature = "cli")]
 mod style;
 #[cfg(feature = "cli")]
@@ -34,6 +38,7 @@ mod totals;
 
 pub(crate) use failure::{failure_text, passing_output};
 pub(crate) use layout::Layout;
+use notifier::eprint;
 pub(crate) use notifier::{Notifier, print};
 pub(crate) use palette::{Colour, Palette, paint};
 pub(crate) use rerun::Rerun;
@@ -42,13 +47,11 @@ pub(crate) use rerun::Rerun;
 pub(crate) use {
     self::console::{Console, Report},
     csv::Csv,
-    explanation::draw_explanation,
     github::Github,
     human::Human,
     json::Json,
     junit::Junit,
-    notifier::eprint,
-    progress::Progress,
+    listing::{problem_page, problem_table},
     review::{ask_to_bless, check_can_ask},
     style::{Style, Subject, Verbosity},
 };

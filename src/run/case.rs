@@ -98,16 +98,15 @@ impl PreparedCase {
 
     fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
         let (settings, limits) = setup.resolve(case.settings);
-        let keeps_cr = settings.keeps_cr();
-        let input = case.input.read(keeps_cr)?;
+        let line_ends = settings.line_ends();
+        let input = case.input.read(line_ends)?;
         let expected = match &case.expectation {
             // A file that is used as it is keeps its CRLF, but the output will lose its own.
-            Expectation::Output(text) if !keeps_cr => Expected::Output(text.read(false)?.with_lf()),
-            Expectation::Output(text) => Expected::Output(text.read(true)?),
+            Expectation::Output(text) => Expected::Output(line_ends.apply(&text.read(line_ends)?)),
             Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
             Expectation::Missing(_) => Expected::Anything,
         };
-        let stderr = case.expected_stderr.as_ref().map(|text| text.read(keeps_cr)).transpose()?;
+        let stderr = case.expected_stderr.as_ref().map(|text| text.read(line_ends)).transpose()?;
         let requirements = Requirements { expected, stderr, exit_code: case.exit_code, settings };
         Ok(Self {
             setup: Arc::clone(setup),

@@ -185,11 +185,7 @@ impl Executor {
         files: &CaseFiles,
     ) -> Result<Judgement, ExecError> {
         let requirements = &case.requirements;
-        let output = if requirements.settings.keeps_cr() {
-            execution.stdout.clone()
-        } else {
-            execution.stdout.with_lf()
-        };
+        let output = requirements.settings.line_ends().apply(&execution.stdout);
         // An output that is to be blessed is checked as its own answer.
         let answer =
             if let Expected::Output(answer) = &requirements.expected { answer } else { &output };

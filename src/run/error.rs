@@ -14,6 +14,10 @@ pub(crate) enum RunError {
     /// A program or a package that the run needs cannot be used, for this reason.
     #[error("{0}")]
     Unusable(String),
+    /// The solution has failed on the one input that it was given, in this way.
+    #[cfg(feature = "cli")]
+    #[error("{0}")]
+    NoAnswer(String),
     #[cfg(feature = "cli")]
     #[error("cannot read {name}: {source}")]
     Read { name: String, source: crate::files::ReadError },

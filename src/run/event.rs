@@ -38,6 +38,21 @@ pub(crate) enum Event<'a> {
     /// Text for standard error that is no notice, such as what a solver has printed.
     #[cfg(feature = "cli")]
     Printed(&'a [u8]),
+    /// What `solve` has been asked for.
+    #[cfg(feature = "cli")]
+    Answer(&'a [u8]),
+    #[cfg(feature = "cli")]
+    Explained(&'a crate::solver::Explanation),
+    /// What `import` has written, and the next step, in words.
+    #[cfg(feature = "cli")]
+    Imported(&'a str),
+    /// The progress of work that is not counted in cases.
+    #[cfg(feature = "cli")]
+    Working { share_done: f64, activity: &'a str },
+    #[cfg(feature = "cli")]
+    NoFailureFound(&'a super::SearchTotals),
+    #[cfg(feature = "cli")]
+    FailureFound(&'a super::FoundFailure),
 }
 
 /// The word that a notice starts with.

@@ -45,11 +45,6 @@ impl Executor {
         Self { subject: Worker::new(cancel), helper: Worker::new(cancel), records_dialogue: false }
     }
 
-    /// Starts the solution's worker now, so that it gets ready while the caller reads its input.
-    pub fn start_early(&mut self) -> Result<(), ExecError> {
-        Ok(self.subject.start_early()?)
-    }
-
     /// Runs a solution without judging it.
     pub fn execute(
         &mut self,

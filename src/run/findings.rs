@@ -1,8 +1,8 @@
-//! What `judge` and `verify` find out about whole solutions and packages.
+//! What `judge`, `verify` and `stress` find out about whole solutions and packages.
 
 use std::time::Duration;
 
-use super::{CaseOutcome, GroupScore};
+use super::{CaseOutcome, CaseResult, GroupScore};
 use crate::model::Verdict;
 
 #[derive(Clone, Debug, Default)]
@@ -44,4 +44,31 @@ pub(crate) struct TimeLimitFinding {
     pub limit: String,
     /// How far apart the accepted solutions and the too-slow ones are.
     pub margin: Option<String>,
+}
+
+/// A stress test on which the solution has never failed.
+pub(crate) struct SearchTotals {
+    pub seed: u64,
+    pub compared: usize,
+    /// The inputs that the reference could not afford.
+    pub unanswered: usize,
+    pub elapsed: Duration,
+}
+
+/// The smallest input on which a stress test has seen the solution fail.
+pub(crate) struct FoundFailure {
+    pub result: CaseResult,
+    /// How it was found and how far it can be trusted, in sentences.
+    pub remarks: Vec<String>,
+    pub unchecked_file: Option<String>,
+    pub kept: Kept,
+    /// The command that repeats the search, if running the scenario cannot repeat the verdict.
+    pub repeat_search: Option<String>,
+}
+
+/// What has become of a find's scenario.
+pub(crate) enum Kept {
+    WhereAsked(String),
+    InCache(String),
+    Nowhere { scenario: String },
 }

@@ -18,6 +18,10 @@ mod suite;
 mod summary;
 
 #[cfg(feature = "cli")]
+mod answer;
+#[cfg(feature = "cli")]
+mod destination;
+#[cfg(feature = "cli")]
 mod findings;
 #[cfg(feature = "cli")]
 mod last_run;
@@ -31,6 +35,8 @@ mod score;
 mod select;
 #[cfg(feature = "cli")]
 mod selected;
+#[cfg(feature = "cli")]
+mod solve;
 #[cfg(feature = "cli")]
 mod watch;
 #[cfg(feature = "cli")]
@@ -50,12 +56,17 @@ pub(crate) use summary::{Counts, Outcome, Summary};
 
 #[cfg(feature = "cli")]
 pub(crate) use {
-    findings::{InvalidInput, SolutionResult, TimeLimitFinding, Validation},
+    answer::{as_expectation, describe_failure, read_stdin, save_scenario, solution_of},
+    findings::{
+        FoundFailure, InvalidInput, Kept, SearchTotals, SolutionResult, TimeLimitFinding,
+        Validation,
+    },
     last_run::LastRun,
     marks::{ProblemScore, score_by_name},
     scenarios::{ScenarioOptions, run_scenarios},
     score::{CaseOutcome, Grade, GroupScore, next_needed_case, score},
     select::{Criterion, Selection, Shard},
+    solve::{SolveOptions, solve},
     watch::watch,
     watched::{Watched, scenario_files, test_files},
 };

@@ -11,7 +11,7 @@ use super::resolve::{Purpose, resolve};
 use super::target::{ExpectationKey, Place, Target};
 use super::{Entry, Loader};
 use crate::files::{self, Replacement, SIZE_LIMIT, folder_of};
-use crate::model::{Case, Expectation, SideFile, Text};
+use crate::model::{Case, Expectation, LineEnds, SideFile, Text};
 use crate::sys::{self, Lock};
 use crate::text::BOM;
 
@@ -79,9 +79,9 @@ impl<'a> ScenarioEdit<'a> {
         place: Place,
         old: &Case,
         text: &str,
-        keeps_cr: bool,
+        line_ends: LineEnds,
     ) -> Result<(), EditError> {
-        let text = stored_form(text, keeps_cr);
+        let text = stored_form(text, line_ends);
         let now =
             self.entries.get(label).and_then(|entry| inline_value(entry.case.as_ref().ok()?, key));
         if now != inline_value(old, key) && now != Some(text.as_bytes()) {
@@ -221,13 +221,13 @@ mod tests {
             output in awkward_text(),
             layout in prop::sample::select(&LAYOUTS[..]),
             newline in prop::sample::select(&["\n", "\r\n"][..]),
-            keeps_cr in any::<bool>(),
+            line_ends in proptest::sample::select(&[LineEnds::Lf, LineEnds::Kept][..]),
             bom in prop::sample::select(&["", BOM][..]),
         ) {
             let old = format!("{bom}{}", layout.replace('\n', newline));
             let loader = Loader::for_any_problem(&[]);
             let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
-            let (before, stored) = (entries(&old), stored_form(&output, keeps_cr));
+            let (before, stored) = (entries(&old), stored_form(&output, line_ends));
             let places = before.values().map(|entry| match &entry.targets.as_ref().unwrap().main {
                 Target::Inline(place) => (place, stored.as_str()),
                 _ => panic!("every case of these layouts can be blessed"),
@@ -238,7 +238,7 @@ mod tests {
             prop_assert_eq!(after.len(), before.len());
             for entry in after.values() {
                 let Expectation::Output(text) = &entry.case.as_ref().unwrap().expectation else { panic!("{new}") };
-                prop_assert_eq!(&*text.read(keeps_cr).unwrap(), output.as_bytes());
+                prop_assert_eq!(&*text.read(line_ends).unwrap(), output.as_bytes());
             }
             prop_assert_eq!(without_expectations(&new, &after), without_expectations(&old, &before));
             prop_assert_eq!(new.matches("# kept").count(), old.matches("# kept").count());

@@ -2,6 +2,7 @@
 
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
+use crate::model::LineEnds;
 use crate::text::BOM;
 
 /// The text as a TOML 1.0 string, in a file whose lines end in `newline`.
@@ -31,15 +32,16 @@ pub(crate) fn side_file_bytes(text: &str, newline: Option<&str>, with_bom: bool)
     let bom = if with_bom || text.starts_with(BOM) { BOM } else { "" };
     let text = match newline {
         Some("\r\n") => text.replace('\n', "\r\n"),
-        newline => stored_form(text, newline.is_none()),
+        Some(_) => stored_form(text, LineEnds::Lf),
+        None => text.to_owned(),
     };
     (bom.to_owned() + &text).into_bytes()
 }
 
 /// What a file must hold to be read as `text`. If CRLF will be read as LF, a CR that really ends a
 /// line needs a second one.
-pub(super) fn stored_form(text: &str, keeps_cr: bool) -> String {
-    if keeps_cr { text.to_owned() } else { text.replace("\r\n", "\r\r\n") }
+pub(super) fn stored_form(text: &str, line_ends: LineEnds) -> String {
+    if line_ends == LineEnds::Kept { text.to_owned() } else { text.replace("\r\n", "\r\r\n") }
 }
 
 /// The line end that a file uses, going by its first.

@@ -40,7 +40,7 @@ impl<'a> Draft<'a> {
             DraftText::Inline(text) => {
                 format!(
                     "{key} = {}\n",
-                    text_value(&stored_form(text, self.settings.keeps_cr()), "\n")
+                    text_value(&stored_form(text, self.settings.line_ends()), "\n")
                 )
             }
             DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),

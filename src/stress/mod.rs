@@ -1,102 +1,80 @@
 //! Generates inputs, judges a solution on them, and shrinks the first on which it fails.
 
 mod choice_edits;
+mod error;
+mod find;
 mod generator;
 mod pool;
+mod save;
 mod search;
+mod setup;
 mod shape;
 mod shrink;
 mod tester;
+mod trial_draws;
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::Instant;
 
+use error::StressError;
+use pool::Pool;
+use search::{Conclusion, search};
+pub(crate) use setup::StressOptions;
+use setup::StressTest;
 #[cfg(any(test, fuzzing))]
 pub(crate) use shape::exercise;
-pub(crate) use tester::{Counterexample, Reference};
 
-use crate::exec::{Cancel, ExecError, Program};
-use crate::model::PackageDetails;
-use crate::project::{Setup, Validator};
+use crate::contest::find_packages;
+use crate::run::{Event, Label, Outcome, RunError, Runner, SearchTotals, Sink};
 use crate::sys::interruption;
-use pool::Pool;
+use crate::text::quoted;
 
-pub(crate) struct StressTest {
-    /// The solution under test, and how it is judged.
-    pub setup: Arc<Setup>,
-    pub package: Option<Arc<PackageDetails>>,
-    /// `None` stands for the registered solver's generator.
-    pub generator: Option<Program>,
-    pub reference: Reference,
-    /// Each has the flags that it is given.
-    pub validators: Vec<(Validator, Vec<String>)>,
-    pub seed: u64,
-    pub runs: Option<usize>,
-    pub duration: Option<Duration>,
-    /// Without this, only a count of runs ends the shrinking, which makes it repeatable.
-    pub shrink_time: Option<Duration>,
-    pub jobs: usize,
+pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Outcome, RunError> {
+    let (project, seed) = (runner.project, options.seed);
+    let problem = setup::problem(project, options)?;
+    let found =
+        options.tests.map(|path| find_packages(path, options.problem, project)).transpose()?;
+    let mut test = StressTest::build(runner, &problem, options)?;
+    if let Some(found) = &found {
+        test.use_package(runner, &found.packages)?;
+    }
+    let started = Instant::now();
+    match search_and_shrink(&mut test, runner.sink) {
+        Ok(Conclusion::Found(find)) => save::save_and_show(runner, &find, &test, options),
+        Ok(Conclusion::NoFailure { compared: 0, .. }) if interruption().is_none() => {
+            let advice =
+                "has no reference that can afford these inputs; give `--reference` or `--program`";
+            Err(RunError::Refused(format!(
+                "nothing was compared: {} {advice}",
+                quoted(&*problem.name)
+            )))
+        }
+        Ok(Conclusion::NoFailure { compared, unanswered }) => {
+            let totals = SearchTotals { seed, compared, unanswered, elapsed: started.elapsed() };
+            runner.sink.event(&Event::NoFailureFound(&totals)).map(|()| Outcome::Success)
+        }
+        Err(error) => {
+            runner.sink.tell(Label::Note, &format!("the seed was {seed}"));
+            Err(RunError::Unusable(error.to_string()))
+        }
+    }
 }
 
-/// Progress is reported several times a second.
-#[derive(Clone, Copy)]
-pub(crate) enum StressEvent {
-    Searching { runs: usize },
-    Shrinking { share_done: f64, tokens: usize },
-    Warning(&'static str),
-}
-
-pub(crate) enum Conclusion {
-    NoFailure {
-        runs: usize,
-        /// The runs on inputs that the reference could not afford.
-        unanswered: usize,
-    },
-    Found(Box<Find>),
-}
-
-pub(crate) struct Find {
-    /// The number of the run that failed, from 1.
-    pub run: usize,
-    /// The tokens of that run's input.
-    pub first_tokens: usize,
-    /// The smallest input that the generator made or a validator accepted.
-    pub valid: Counterexample,
-    /// A smaller input that casebook made itself, with no validator to check it.
-    pub unchecked: Option<Counterexample>,
-    /// The shrinking was stopped before it had tried everything.
-    pub was_cut_short: bool,
-}
-
-/// Something other than the solution under test has failed.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum StressError {
-    #[error(transparent)]
-    Exec(#[from] ExecError),
-    #[error("this problem has no generator; give one with `--generator`")]
-    NoGenerator,
-    #[error("the {role} failed: {cause}{context}")]
-    Helper { role: &'static str, cause: String, context: String },
-}
-
-pub(crate) fn stress(
+fn search_and_shrink(
     test: &mut StressTest,
-    emit: &mut dyn FnMut(StressEvent),
+    sink: &mut dyn Sink,
 ) -> Result<Conclusion, StressError> {
-    let constant = generator::check(test, emit)?;
-    let cancel = Cancel::default();
-    let mut pool = Pool::new(test, &cancel);
-    let runs = if constant.is_some() { Some(1) } else { test.runs };
-    let mut find = match (search::search(test, runs, &mut pool, emit)?, constant) {
-        (Conclusion::Found(find), _) => find,
-        (_, Some(error)) => return Err(error),
-        (no_failure, None) => return Ok(no_failure),
+    let constant_input_error = trial_draws::check(test, sink)?;
+    let mut pool = Pool::new(test);
+    let runs = if constant_input_error.is_some() { Some(1) } else { test.runs };
+    let mut conclusion = search(test, runs, &mut pool, sink)?;
+    let Conclusion::Found(find) = &mut conclusion else {
+        return constant_input_error.map_or(Ok(conclusion), Err);
     };
     if interruption().is_none() {
-        shrink::shrink(&mut find, test, &mut pool, emit);
+        shrink::shrink(find, test, &mut pool, sink);
     }
     if test.setup.judging.interactor.is_some() {
-        find.unchecked.as_mut().unwrap_or(&mut find.valid).record_dialogue();
+        find.best_mut().record_dialogue();
     }
-    Ok(Conclusion::Found(find))
+    Ok(conclusion)
 }

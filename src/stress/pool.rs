@@ -5,8 +5,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use super::error::StressError;
+use super::setup::StressTest;
 use super::tester::Tester;
-use super::{StressError, StressTest};
 use crate::exec::{Cancel, ExecError};
 
 /// A tester for each of the `--jobs` threads.
@@ -17,11 +18,9 @@ pub(super) struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(test: &'a StressTest, cancel: &Cancel) -> Self {
-        Self {
-            testers: (0..test.jobs).map(|_| Tester::new(test, cancel)).collect(),
-            cancel: cancel.clone(),
-        }
+    pub fn new(test: &'a StressTest) -> Self {
+        let cancel = Cancel::default();
+        Self { testers: (0..test.jobs).map(|_| Tester::new(test, &cancel)).collect(), cancel }
     }
 
     /// Runs tasks 0, 1, 2, … while `is_due` allows, and gives the first that has a value or fails,
@@ -39,8 +38,8 @@ impl<'a> Pool<'a> {
             // A number is taken only once it is due, so the tasks that run have no gaps.
             let take =
                 |number| (number < earliest.load(SeqCst) && is_due(number)).then_some(number + 1);
-            while let Some(number) =
-                next.fetch_update(SeqCst, SeqCst, take).ok().filter(|_| self.cancel.check().is_ok())
+            while let Ok(number) = next.fetch_update(SeqCst, SeqCst, take)
+                && self.cancel.check().is_ok()
             {
                 match task(tester, number).transpose() {
                     None | Some(Err(StressError::Exec(ExecError::Cancelled))) => {}

@@ -12,14 +12,17 @@ use std::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::choice_edits::PASSES;
+use super::find::{Find, Input};
 use super::pool::Pool;
 use super::search::seed_for;
+use super::setup::StressTest;
 use super::shape::{InputFormat, Pass};
-use super::tester::{Counterexample, Input, Tester, Trial};
-use super::{Find, StressEvent, StressTest};
+use super::tester::{Tester, Trial};
 use crate::model::Verdict;
+use crate::run::{Event, Sink};
 use crate::solver::Recipe;
 use crate::sys::locked;
+use crate::text::counted;
 
 /// The most candidates that are tried.
 const BUDGET: usize = 4000;
@@ -48,7 +51,7 @@ struct Shrinker<'s, 'a> {
     find: &'s mut Find,
     test: &'s StressTest,
     pool: &'s mut Pool<'a>,
-    emit: &'s mut dyn FnMut(StressEvent),
+    sink: &'s mut dyn Sink,
     started: Instant,
     effort: usize,
     /// The candidates are now edits of the input that no validator checks.
@@ -58,17 +61,12 @@ struct Shrinker<'s, 'a> {
 }
 
 /// Whatever goes wrong with a candidate only rules out that candidate, so the find is never lost.
-pub(super) fn shrink(
-    find: &mut Find,
-    test: &StressTest,
-    pool: &mut Pool,
-    emit: &mut dyn FnMut(StressEvent),
-) {
+pub(super) fn shrink(find: &mut Find, test: &StressTest, pool: &mut Pool, sink: &mut dyn Sink) {
     let mut shrinker = Shrinker {
         find,
         test,
         pool,
-        emit,
+        sink,
         started: Instant::now(),
         effort: 0,
         is_unchecked: false,
@@ -79,28 +77,28 @@ pub(super) fn shrink(
         shrinker.use_generator();
     }
     if !is_registered || !test.validators.is_empty() {
-        let size = |number: usize| 1 + (number + 1).pow(2) * 99 / SAMPLES.pow(2);
-        let draw = |number| {
+        let draw = |number: usize| {
+            let size = 1 + (number + 1).pow(2) * 99 / SAMPLES.pow(2);
             Some(Candidate::Generated(Recipe::Random {
                 seed: seed_for(test.seed ^ 1, number),
-                size: size(number),
+                size,
             }))
         };
         let samples = shrinker.make((0..SAMPLES).map(draw).collect());
-        let tokens = |range: std::ops::Range<usize>| {
-            samples
-                .iter()
-                .filter(|(number, _)| range.contains(number))
-                .map(|(_, input)| input.tokens)
-                .sum::<usize>()
+        let tokens = |range: std::ops::Range<usize>| -> usize {
+            let within = samples.iter().filter(|(number, _)| range.contains(number));
+            within.map(|(_, input)| input.tokens).sum()
         };
         if !is_registered && 2 * tokens(0..SAMPLES / 3) < tokens(SAMPLES * 2 / 3..SAMPLES) {
             // The generator honours the size, so it may well make a smaller input that fails.
             shrinker.use_generator();
         }
         let texts = samples.iter().map(|(_, input)| input.text.as_str());
-        let format =
-            InputFormat::learn(&shrinker.best().input.text, texts, !test.validators.is_empty());
+        let format = InputFormat::learn(
+            &shrinker.find.best().input.text,
+            texts,
+            !test.validators.is_empty(),
+        );
         shrinker.is_unchecked = test.validators.is_empty();
         format.iter().for_each(|format| shrinker.edit_input(format));
     }
@@ -108,10 +106,6 @@ pub(super) fn shrink(
 }
 
 impl Shrinker<'_, '_> {
-    fn best(&self) -> &Counterexample {
-        self.find.unchecked.as_ref().unwrap_or(&self.find.valid)
-    }
-
     fn can_go_on(&self) -> bool {
         self.effort < BUDGET && self.pool.cancel.check().is_ok()
     }
@@ -119,7 +113,7 @@ impl Shrinker<'_, '_> {
     fn use_generator(&mut self) {
         self.edit_choices();
         // An outside generator gets a third of the time, so that some is left for editing the input.
-        let time = self.test.shrink_time.filter(|_| self.test.generator.is_some());
+        let time = if self.test.generator.is_some() { self.test.shrink_time } else { None };
         for round in 0..FRESH_ROUNDS {
             if time.is_some_and(|time| self.started.elapsed() > time / 3)
                 || !self.draw_afresh((!self.test.seed).wrapping_add(round))
@@ -134,17 +128,11 @@ impl Shrinker<'_, '_> {
     fn edit_choices(&mut self) {
         let edits_of = |pass: usize| {
             move |input: &Input| -> Edits {
-                let (edits, values, size) =
-                    (PASSES[pass](&input.trace), input.trace.values.clone(), input.size);
-                (
-                    edits.len(),
-                    Box::new(move |at| {
-                        Some(Candidate::Generated(Recipe::Replay {
-                            values: edits[at].apply(&values),
-                            size,
-                        }))
-                    }),
-                )
+                let edits = PASSES[pass](&input.trace);
+                let (count, values, size) = (edits.len(), input.trace.values.clone(), input.size);
+                let replay =
+                    move |at: usize| Recipe::Replay { values: edits[at].apply(&values), size };
+                (count, Box::new(move |at| Some(Candidate::Generated(replay(at)))))
             }
         };
         while (0..PASSES.len()).any(|pass| self.run_pass(&edits_of(pass))) {}
@@ -160,7 +148,7 @@ impl Shrinker<'_, '_> {
         // Random inputs are costly to try, so they get one chance to beat each number of tokens.
         let mut tokens_at_last_try = None;
         while Pass::ALL.into_iter().any(|pass| {
-            let tokens = self.best().input.tokens;
+            let tokens = self.find.best().input.tokens;
             (pass != Pass::SmallerAtRandom || tokens_at_last_try.replace(tokens) != Some(tokens))
                 && self.run_pass(&edits_of(pass))
         }) {}
@@ -168,17 +156,19 @@ impl Shrinker<'_, '_> {
 
     /// Tells whether it gained anything. After a gain it carries on from about the same edit.
     fn run_pass<'e>(&mut self, edits_of: &dyn Fn(&Input) -> Edits<'e>) -> bool {
-        let (mut edits, mut next, mut has_gained) = (edits_of(&self.best().input), 0, false);
+        let (mut edits, mut next, mut has_gained) = (edits_of(&self.find.best().input), 0, false);
         while next < edits.0 && self.can_go_on() {
             // Of a large input, only as many candidates are held at once as can be run at once.
-            let chunk = if self.best().input.text.len() > 100_000 { self.test.jobs } else { CHUNK };
+            let chunk =
+                if self.find.best().input.text.len() > 100_000 { self.test.jobs } else { CHUNK };
             let inputs = self.make((next..edits.0).take(chunk).map(&edits.1).collect());
             let candidates = self.worth_trying(inputs);
-            match self.adopt_first_failure(&candidates) {
-                Some(edit) => {
-                    (edits, next, has_gained) = (edits_of(&self.best().input), next + edit, true)
-                }
-                None => next += chunk,
+            if let Some(edit) = self.adopt_first_failure(&candidates) {
+                edits = edits_of(&self.find.best().input);
+                next += edit;
+                has_gained = true;
+            } else {
+                next += chunk;
             }
         }
         has_gained
@@ -187,7 +177,7 @@ impl Shrinker<'_, '_> {
     /// Editing can be stuck where a quite different input would do, as when dropping a move makes
     /// the later ones illegal. This tells whether a fresh input was adopted.
     fn draw_afresh(&mut self, seed: u64) -> bool {
-        let Input { size, tokens, .. } = self.best().input;
+        let Input { size, tokens, .. } = self.find.best().input;
         let is_editable = self.test.generator.is_none();
         let draws = if is_editable { FRESH_DRAWS } else { FRESH_DRAWS_OUTSIDE };
         let draw = |number: usize| {
@@ -199,11 +189,8 @@ impl Shrinker<'_, '_> {
         for first in (0..draws).step_by(CHUNK) {
             let drawn = self.make((first..first + CHUNK).map(draw).collect());
             // Editing is the better way to a simpler input of the same length.
-            candidates.extend(
-                self.worth_trying(drawn)
-                    .into_iter()
-                    .filter(|(_, input)| input.tokens < tokens || !is_editable),
-            );
+            let drawn = self.worth_trying(drawn).into_iter();
+            candidates.extend(drawn.filter(|(_, input)| input.tokens < tokens || !is_editable));
             candidates.sort_by(|a, b| a.1.rank().cmp(&b.1.rank()));
             candidates.dedup_by(|a, b| a.1.text == b.1.text);
             if candidates.len() >= FRESH_CANDIDATES {
@@ -235,7 +222,7 @@ impl Shrinker<'_, '_> {
         let mut seen = HashSet::new();
         inputs.retain(|(_, input)| {
             let hash = xxh3_64(input.text.as_bytes());
-            input.rank() < self.best().input.rank()
+            input.rank() < self.find.best().input.rank()
                 && !self.tried.contains(&hash)
                 && seen.insert(hash)
         });
@@ -246,8 +233,8 @@ impl Shrinker<'_, '_> {
     fn adopt_first_failure(&mut self, candidates: &[(usize, Input)]) -> Option<usize> {
         // Simpler choices that give the same text need no run.
         let same_text =
-            candidates.iter().position(|(_, input)| input.text == self.best().input.text);
-        let (to_run, failure) = (same_text.unwrap_or(candidates.len()), self.best().failure());
+            candidates.iter().position(|(_, input)| input.text == self.find.best().input.text);
+        let (to_run, failure) = (same_text.unwrap_or(candidates.len()), self.find.best().failure());
         let found = self.first(to_run, |tester, at| match tester.try_input(&candidates[at].1) {
             Ok(Trial::Failed(found)) if found.failure() == failure => Some(*found),
             _ => None,
@@ -257,7 +244,7 @@ impl Shrinker<'_, '_> {
         self.effort += useless.len();
         let Some((at, found)) = found else {
             let (number, input) = &candidates[same_text?];
-            self.find.unchecked.as_mut().unwrap_or(&mut self.find.valid).input = input.clone();
+            self.find.best_mut().input = input.clone();
             return Some(*number);
         };
         self.effort += if failure.0 == Verdict::TimeLimit { TIME_OUT_COST } else { 1 };
@@ -276,26 +263,21 @@ impl Shrinker<'_, '_> {
         count: usize,
         task: impl Fn(&mut Tester, usize) -> Option<T> + Sync,
     ) -> Option<(usize, T)> {
-        let (cancel, tokens) = (self.pool.cancel.clone(), self.best().input.tokens);
+        let (cancel, size) =
+            (self.pool.cancel.clone(), counted(self.find.best().input.tokens, "token"));
+        let activity = &format!("shrinking: {size}; Ctrl-C keeps the best so far");
         let mut tick = |_| {
-            let by_time = self
-                .test
-                .shrink_time
-                .map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+            let elapsed = self.started.elapsed();
+            let by_time = self.test.shrink_time.map_or(0.0, |time| elapsed.div_duration_f64(time));
             if by_time >= 1.0 {
                 cancel.set();
             }
-            (self.emit)(StressEvent::Shrinking {
-                share_done: by_time.max(self.effort as f64 / BUDGET as f64),
-                tokens,
-            });
+            let share_done = by_time.max(self.effort as f64 / BUDGET as f64);
+            let _ = self.sink.event(&Event::Working { share_done, activity });
         };
         tick(0);
-        let (number, value) = self.pool.first(
-            |number| number < count,
-            |tester, number| Ok(task(tester, number)),
-            tick,
-        )?;
+        let task = |tester: &mut Tester, number| Ok(task(tester, number));
+        let (number, value) = self.pool.first(|number| number < count, task, tick)?;
         Some((number, value.ok()?))
     }
 }

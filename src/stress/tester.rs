@@ -2,68 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{StressError, StressTest, generator};
+use super::error::{StressError, helper_failed};
+use super::find::{Counterexample, Input};
+use super::generator;
+use super::setup::{Reference, StressTest};
 use crate::exec::Cancel;
 use crate::judge::Expected;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
-use crate::project::{Setup, Solution};
+use crate::project::Setup;
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::{Recipe, Trace};
-use crate::text::{Excerpt, SharedBytes, with_lf};
-
-/// Where the right answers come from.
-pub(crate) enum Reference {
-    Solution(Solution),
-    /// The registered solver's slow method, on the inputs that it can afford.
-    SlowMethod,
-    /// The interactor judges without an answer.
-    None,
-}
-
-#[derive(Clone)]
-pub(crate) struct Input {
-    pub text: String,
-    pub tokens: usize,
-    pub(super) size: usize,
-    /// Only a registered generator's choices are recorded. For any other input this is empty.
-    pub(super) trace: Trace,
-}
-
-impl Input {
-    pub(super) fn of_text(text: String) -> Self {
-        Self { tokens: text.split_whitespace().count(), text, size: 0, trace: Trace::default() }
-    }
-
-    /// The lower its rank, the simpler an input is.
-    pub(super) fn rank(&self) -> (usize, usize, usize, &[u64], &str) {
-        (self.tokens, self.text.len(), self.trace.values.len(), &self.trace.values, &self.text)
-    }
-}
-
-/// An input on which the solution fails.
-pub(crate) struct Counterexample {
-    pub input: Input,
-    pub expected: String,
-    pub case: PreparedCase,
-    pub evaluation: Evaluation,
-}
-
-impl Counterexample {
-    /// The way in which it fails: the verdict, and for a program that crashes its signal or exit code.
-    pub(super) fn failure(&self) -> (Verdict, Option<Ending>) {
-        let Evaluation { judgement, execution, .. } = &self.evaluation;
-        let is_crash = judgement.verdict == Verdict::Crash && self.case.setup.is_program();
-        (judgement.verdict, is_crash.then(|| execution.ending.clone()))
-    }
-
-    pub(super) fn record_dialogue(&mut self) {
-        let mut executor = Executor::default();
-        executor.records_dialogue = true;
-        if let Ok(again) = executor.evaluate(&self.case) {
-            self.evaluation.dialogue = again.dialogue;
-        }
-    }
-}
+use crate::text::{SharedBytes, with_lf};
 
 pub(super) enum Trial {
     Passed,
@@ -114,39 +63,28 @@ impl<'a> Tester<'a> {
         match judgement.verdict {
             Verdict::Pass => Ok(Trial::Passed),
             Verdict::Invalid => Err(helper_failed("program", &judgement.message, &[], None)),
-            _ => Ok(Trial::Failed(Box::new(Counterexample {
-                input: input.clone(),
-                expected,
-                case,
-                evaluation,
-            }))),
+            _ => {
+                let found = Counterexample { input: input.clone(), expected, case, evaluation };
+                Ok(Trial::Failed(Box::new(found)))
+            }
         }
     }
 
     fn case(&self, setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> PreparedCase {
-        PreparedCase {
-            package: self.test.package.clone(),
-            ..PreparedCase::new(setup, input, expected)
-        }
+        let package = self.test.package.clone();
+        PreparedCase { package, ..PreparedCase::new(setup, input, expected) }
     }
 
     fn validate(&mut self, input: &SharedBytes, text: &str) -> Result<(), StressError> {
-        for (validator, flags) in &self.test.validators {
-            let execution =
-                validator.run(&mut self.executor.helper, input, flags, Limits::HELPER)?;
-            if let Ending::NotRun(why) = &execution.ending {
+        for validator in &self.test.validators {
+            let execution = validator.run(&mut self.executor.helper, input, Limits::HELPER)?;
+            let (name, ending) = (&validator.name, &execution.ending);
+            if let Ending::NotRun(why) = ending {
                 return Err(helper_failed("validator", why, &[], None));
             } else if !validator.accepts(&execution) {
-                let cause = format!(
-                    "its input is not valid, as the validator `{}` {}",
-                    validator.name, execution.ending
-                );
-                return Err(helper_failed(
-                    "generator",
-                    cause,
-                    &[&*execution.stderr, &execution.stdout].concat(),
-                    Some(text),
-                ));
+                let cause = format!("its input is not valid, as the validator `{name}` {ending}");
+                let printed = [&*execution.stderr, &execution.stdout].concat();
+                return Err(helper_failed("generator", cause, &printed, Some(text)));
             }
         }
         Ok(())
@@ -173,24 +111,17 @@ impl<'a> Tester<'a> {
             Reference::Solution(reference) => {
                 let mut setup = Setup { solution: reference.clone(), ..Setup::clone(setup) };
                 setup.judging.checkers.clear();
-                let case = PreparedCase {
-                    limits,
-                    ..self.case(&Arc::new(setup), input.clone(), Expected::Anything)
-                };
+                let mut case = self.case(&Arc::new(setup), input.clone(), Expected::Anything);
+                case.limits = limits;
                 let Evaluation { execution, judgement, .. } = self.executor.evaluate(&case)?;
                 if judgement.verdict != Verdict::Pass {
-                    return Err(helper_failed(
-                        "reference",
-                        judgement.message,
-                        &execution.stderr,
-                        Some(text),
-                    ));
+                    let (cause, printed) = (judgement.message, &execution.stderr);
+                    return Err(helper_failed("reference", cause, printed, Some(text)));
                 }
                 execution
             }
         };
-        let answer =
-            if settings.keeps_cr() { execution.stdout.clone() } else { execution.stdout.with_lf() };
+        let answer = settings.line_ends().apply(&execution.stdout);
         let cause = match (&execution.ending, str::from_utf8(&answer)) {
             (Ending::NoAnswer(_), _) if matches!(self.test.reference, Reference::SlowMethod) => {
                 return Ok(None);
@@ -201,17 +132,4 @@ impl<'a> Tester<'a> {
         };
         Err(helper_failed("reference", cause, &execution.stderr, Some(text)))
     }
-}
-
-pub(super) fn helper_failed(
-    role: &'static str,
-    cause: impl ToString,
-    printed: &[u8],
-    input: Option<&str>,
-) -> StressError {
-    let input = input.map(|input| {
-        format!("\non the input{}", Excerpt::ends_of(input.as_bytes(), 12, 0, 200).on_new_lines())
-    });
-    let context = Excerpt::of_log(printed).on_new_lines() + &input.unwrap_or_default();
-    StressError::Helper { role, cause: cause.to_string(), context }
 }

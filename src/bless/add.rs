@@ -1,0 +1,126 @@
+//! Writes a new scenario from an input that the user types or pipes in.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use crate::files::{file_stem, has_extension, name_of, portable_name};
+use crate::model::{Ending, Execution, Invocation, LineEnds};
+use crate::run::{
+    Event, Executor, Label, RunError, Runner, Sink, as_expectation, describe_failure, read_stdin,
+    save_scenario, solution_of,
+};
+use crate::scenario::{CONFIG_FILE, Draft, DraftText};
+use crate::text::{Excerpt, quoted};
+
+pub(crate) struct AddOptions<'a> {
+    pub problem: &'a str,
+    pub name: Option<&'a str>,
+    pub expected: Option<&'a str>,
+    pub args: &'a [String],
+}
+
+enum Chosen {
+    Output(String),
+    Rejection(String),
+}
+
+/// Gives the path of the new scenario.
+pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, RunError> {
+    let (project, args) = (runner.project, options.args);
+    project.check(options.problem).map_err(RunError::Refused)?;
+    let problem = project.problem_or_new(options.problem);
+    // The name is refused now, and not after the user has typed an input.
+    let path = free_path(&project.scenario_folder().join(file_stem(&problem.name)), options.name)?;
+    let input = read_stdin("the input", problem.settings.line_ends(), runner.sink)?;
+    if input.is_empty() && args.is_empty() {
+        return Err(RunError::Refused("the input is empty, so nothing was added".to_owned()));
+    }
+    let chosen = if let Some(text) = options.expected {
+        Chosen::Output(text.to_owned())
+    } else {
+        let invocation = Invocation { input: &input, args, limits: problem.defaults().limits() };
+        let execution = match solution_of(runner, &problem) {
+            Err(RunError::NoAnswer(why)) => Execution::empty(Ending::Crashed(why)),
+            solution => Executor::default().execute(&solution?, invocation)?,
+        };
+        choose(&input, &execution, problem.settings.line_ends(), runner.sink)?
+    };
+    let expected = match &chosen {
+        Chosen::Output(text) => DraftText::Inline(text),
+        Chosen::Rejection(text) => DraftText::Rejection(text),
+    };
+    let input = String::from_utf8_lossy(&input);
+    let draft = Draft::new(&problem.name, DraftText::Inline(&input), expected);
+    save_scenario(&path, &Draft { args, ..draft })?;
+    runner.sink.tell(Label::Status("added"), &name_of(&path));
+    Ok(path)
+}
+
+/// Offers the solver's answer. Without a terminal to ask at, that answer is taken if there is one.
+fn choose(
+    input: &[u8],
+    execution: &Execution,
+    line_ends: LineEnds,
+    sink: &mut dyn Sink,
+) -> Result<Chosen, RunError> {
+    let can_ask = io::stdin().is_terminal();
+    if execution.succeeded() {
+        let label = if can_ask { "the solver's answer" } else { "expecting the solver's answer" };
+        let shown = Excerpt::ends_of(&execution.stdout.with_lf(), 30, 5, 200).on_new_lines();
+        sink.tell(Label::Status(label), &shown);
+        let answer = as_expectation(&execution.stdout, line_ends)?;
+        if !can_ask || agrees("Is that the expected output?", sink)? {
+            return Ok(Chosen::Output(answer));
+        }
+    } else {
+        sink.tell(Label::Error, &describe_failure("the input", input, &execution.ending));
+        if !can_ask {
+            let why = "nothing was added; give the expectation with `--expected`";
+            return Err(RunError::NoAnswer(why.to_owned()));
+        }
+        if let Ending::Rejected(error) = &execution.ending
+            && agrees("Should the case expect this rejection?", sink)?
+        {
+            return Ok(Chosen::Rejection(error.message().to_owned()));
+        }
+    }
+    let typed = read_stdin("the expected output", line_ends, sink)?;
+    Ok(Chosen::Output(String::from_utf8_lossy(&typed).into_owned()))
+}
+
+fn agrees(question: &str, sink: &mut dyn Sink) -> Result<bool, RunError> {
+    loop {
+        sink.event(&Event::Printed(&format!("{question} [Y/n] ").into_bytes()))?;
+        let mut answer = String::new();
+        if io::stdin().read_line(&mut answer)? == 0 {
+            return Err(RunError::Refused("there was no answer, so nothing was added".to_owned()));
+        }
+        match &*answer.trim().to_lowercase() {
+            "" | "y" | "yes" => return Ok(true),
+            "n" | "no" => return Ok(false),
+            _ => {}
+        }
+    }
+}
+
+fn free_path(folder: &Path, name: Option<&str>) -> Result<PathBuf, RunError> {
+    let is_free = |path: &PathBuf| path.symlink_metadata().is_err();
+    let Some(name) = name.map(str::trim) else {
+        let mut numbered = (1..).map(|number| folder.join(format!("{number}.toml")));
+        return Ok(numbered.find(is_free).unwrap_or_default());
+    };
+    let extension = if has_extension(name.as_ref(), &["toml"]) { "" } else { ".toml" };
+    let file = format!("{name}{extension}");
+    let is_usable =
+        |part: &str| portable_name(part) == part && !part.eq_ignore_ascii_case(CONFIG_FILE);
+    let path = folder.join(&file);
+    let why = if !file.split('/').all(is_usable) {
+        let (name, other) = (quoted(name), quoted(file_stem(name) + "-1"));
+        format!("{name} cannot be a scenario's name on every system; try {other}")
+    } else if !is_free(&path) {
+        format!("{} already exists, and `add` never overwrites", name_of(&path))
+    } else {
+        return Ok(path);
+    };
+    Err(RunError::Refused(why))
+}

@@ -1,0 +1,152 @@
+//! Imports the problems that a path holds or a browser sends, and says what to do next.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::exec::shell_word;
+use crate::files::{file_stem, name_of, numbered};
+use crate::package::{
+    self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, config_lines,
+};
+use crate::project::{Overrides, Project, find_root, own_command};
+use crate::run::{Event, Label, Outcome, RunError, Sink};
+use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
+use crate::solver::Registry;
+use crate::text::{counted, visible};
+
+const NOT_IMPORTED: Label = Label::Status("not imported");
+
+pub(crate) struct Importer<'a> {
+    pub registry: &'a Registry,
+    pub sink: &'a mut dyn Sink,
+    pub into: Option<&'a Path>,
+    pub overwrite: Overwrite,
+}
+
+impl Importer<'_> {
+    pub fn import(&mut self, source: &Path, problem: Option<&str>) -> Result<Outcome, RunError> {
+        let found = Search { scenarios: None }.find(source)?;
+        found.left_out.iter().for_each(|line| self.sink.tell(NOT_IMPORTED, &visible(line)));
+        if found.packages.len() > 1 && problem.is_some() {
+            let why = "holds several problems, so each keeps its own name in place of `--problem`";
+            self.sink.tell(Label::Warning, &format!("{} {why}", name_of(source)));
+        }
+        let (mut taken, mut total) = (HashSet::new(), 0);
+        for package in &found.packages {
+            if found.is_temporary(package)
+                && (package.interactor.is_some() || !package.checkers.is_empty())
+            {
+                return Err(RunError::Refused(format!(
+                    "{} has its own checker or interactor, which {CONFIG_FILE} must name; unpack the zip file first, or use `judge`",
+                    package.shown_as
+                )));
+            }
+            let mut names = numbered(file_stem(&package.name));
+            let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
+            if found.packages.len() > 1 {
+                total += self.import_one(package, &name, &self.folder_for(&file_stem(&name)))?;
+                continue;
+            }
+            let problem = problem.map_or(name.as_str(), str::trim);
+            let mut into =
+                self.into.map_or_else(|| self.folder_for(&file_stem(problem)), PathBuf::from);
+            if package.kind == Kind::Companion && source.is_dir() {
+                into.push(&name);
+            }
+            total += self.import_one(package, problem, &into)?;
+        }
+        if total == 0 {
+            return Err(RunError::Refused(format!(
+                "found no test to import in {}",
+                name_of(source)
+            )));
+        }
+        Ok(Outcome::Success)
+    }
+
+    pub fn listen(&mut self, port: Option<u16>) -> Result<Outcome, RunError> {
+        let cannot = |error| RunError::Refused(format!("cannot listen: {error}"));
+        let ports = port.as_ref().map_or(&PORTS[..], std::slice::from_ref);
+        let listener = Listener::bind(ports).map_err(cannot)?;
+        let port = listener.port().map_err(cannot)?;
+        let how = "click Competitive Companion's button on a problem's page. Ctrl-C stops";
+        self.sink.tell(Label::Status("listening"), &format!("on 127.0.0.1:{port}; {how}"));
+        loop {
+            let package = match listener.receive().map_err(cannot)? {
+                Ok(package) => package,
+                Err(why) => {
+                    self.sink.tell(Label::Warning, &format!("a request was refused: {why}"));
+                    continue;
+                }
+            };
+            match self.import_one(&package, &package.name, &self.folder_for(&package.name)) {
+                Err(error) if error.is_closed_pipe() => return Err(error),
+                Err(error) => self.sink.tell(Label::Error, &error.to_string()),
+                Ok(0) => self.sink.tell(Label::Warning, "the problem came with no tests"),
+                Ok(_) => {}
+            }
+        }
+    }
+
+    fn folder_for(&self, name: &str) -> PathBuf {
+        self.into.map_or_else(|| find_root().0.join(SCENARIO_FOLDER), PathBuf::from).join(name)
+    }
+
+    /// Gives the number of the package's tests that are now scenarios.
+    fn import_one(
+        &mut self,
+        package: &Package,
+        problem: &str,
+        into: &Path,
+    ) -> Result<usize, RunError> {
+        let imported = package::import(package, problem, into, self.overwrite);
+        let config = config_lines(package, problem, &find_root().0);
+        let refusals = package.refusals.iter().map(|refusal| &refusal.message);
+        let of_package = package.left_out.iter().chain(&package.unlabelled).chain(&package.notes);
+        let of_tests = imported.iter().flat_map(|imported| &imported.left_out);
+        for line in of_package.chain(refusals).chain(&config.lost).chain(of_tests) {
+            self.sink.tell(NOT_IMPORTED, &visible(line));
+        }
+        let Imported { new, present, updated, stale, .. } = imported?;
+        updated.iter().for_each(|path| self.sink.tell(Label::Status("updated"), &name_of(path)));
+        for path in stale {
+            let advice = "has no test in the source; delete it if that was removed";
+            self.sink.tell(Label::Warning, &format!("{} {advice}", name_of(&path)));
+        }
+        let total = new + present + updated.len();
+        if total == 0 {
+            return Ok(0);
+        }
+
+        let folder = shell_word(name_of(into));
+        let mut text = format!("Imported {} into {folder}", counted(new, "case"));
+        for (count, what) in [(updated.len(), "were updated"), (present, "were there already")] {
+            if count > 0 {
+                text += &format!("; {count} {what}");
+            }
+        }
+        text += ". ";
+        if !config.text.is_empty() {
+            let lines = &config.text;
+            text +=
+                &format!("To judge them as their package does, add to {CONFIG_FILE}:\n\n{lines}\n");
+        }
+        let program = self.program_flag(package, problem);
+        let score = if config.has_groups { " --score" } else { "" };
+        text += &format!("Next:\n\n  {} run {folder}{program}{score}\n", own_command());
+        self.sink.event(&Event::Imported(&text))?;
+        Ok(total)
+    }
+
+    fn program_flag(&self, package: &Package, problem: &str) -> String {
+        let project = Project::load(self.registry, Overrides::default());
+        if project.is_ok_and(|project| project.check(problem).is_ok()) {
+            return String::new();
+        }
+        let takes_args = package.tests.iter().flat_map(|it| &it.case).any(|it| it.args.is_some());
+        format!(
+            " --program {}",
+            shell_word(if takes_args { "./solution {args}" } else { "./solution" })
+        )
+    }
+}

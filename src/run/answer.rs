@@ -1,0 +1,84 @@
+//! Getting one input from the user, and its answer from a solution. `solve` and `add` share this.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use super::{Label, RunError, Runner, Sink};
+use crate::exec::Worker;
+use crate::files::{self, ReadError};
+use crate::model::{Ending, LineEnds, OUTPUT_LIMIT};
+use crate::project::{BuildError, ProblemConfig, Solution};
+use crate::scenario::Draft;
+use crate::sys::END_OF_INPUT;
+use crate::text::{SharedBytes, Snippet};
+
+/// The program of `--program`, or else the registered solver, or else the program in `casebook.toml`.
+pub(crate) fn solution_of(runner: &Runner, problem: &ProblemConfig) -> Result<Solution, RunError> {
+    if problem.registered.is_some() && runner.project.flags.commands.program.is_none() {
+        return Ok(Solution::Solver(problem.name.clone()));
+    }
+    let worker = &mut Worker::default();
+    runner.builder.run_build_of(worker, problem)??;
+    runner.builder.solution(worker, problem).map_err(|error| match error {
+        BuildError::Failed(message) => RunError::NoAnswer(message),
+        error => error.into(),
+    })
+}
+
+/// The bytes as a solver takes them: UTF-8, with no BOM, and with the line ends that it expects.
+pub(super) fn as_input(
+    name: &str,
+    bytes: Result<SharedBytes, ReadError>,
+    line_ends: LineEnds,
+) -> Result<SharedBytes, RunError> {
+    let bytes = bytes.and_then(|bytes| files::check_text(&bytes).map(|()| bytes));
+    let text = bytes.map_err(|source| RunError::Read { name: name.to_owned(), source })?;
+    Ok(line_ends.apply(&text.without_bom()))
+}
+
+/// Reads standard input to its end. At a terminal, it first says what to type.
+pub(crate) fn read_stdin(
+    what: &str,
+    line_ends: LineEnds,
+    sink: &mut dyn Sink,
+) -> Result<SharedBytes, RunError> {
+    if io::stdin().is_terminal() {
+        let prompt = format!("type or paste {what}, then press {END_OF_INPUT}");
+        sink.tell(Label::Status("waiting"), &prompt);
+    }
+    let bytes = files::read_bytes_from(io::stdin().lock(), Vec::new());
+    as_input("standard input", bytes.map(SharedBytes::from), line_ends)
+}
+
+/// Why there is no answer, with the place in the input if it was rejected.
+pub(crate) fn describe_failure(source: &str, input: &[u8], ending: &Ending) -> String {
+    let Ending::Rejected(error) = ending else { return format!("the solver failed: {ending}") };
+    let snippet =
+        error.position().and_then(|(line, column)| Snippet::at_position(input, line, column, 70));
+    let lines: String =
+        snippet.iter().flat_map(Snippet::lines).map(|line| format!("\n  {line}")).collect();
+    format!("{source}: {error}{lines}")
+}
+
+/// Writes a new scenario, and never over a file that is there.
+pub(crate) fn save_scenario(path: &Path, draft: &Draft) -> Result<(), RunError> {
+    let toml = draft.to_toml();
+    if toml.len() as u64 > files::SIZE_LIMIT {
+        let why = "was not saved: it would be larger than the limit of 256 MiB";
+        return Err(RunError::Refused(format!("{} {why}", path.display())));
+    }
+    files::create(path, toml.as_bytes()).map_err(RunError::writing(path))
+}
+
+/// An answer as the text of an expectation.
+pub(crate) fn as_expectation(
+    answer: &SharedBytes,
+    line_ends: LineEnds,
+) -> Result<String, RunError> {
+    let refuse = |why: &str| RunError::Refused(format!("nothing was saved: {why}"));
+    if answer.len() as u64 > OUTPUT_LIMIT {
+        return Err(refuse("the answer is larger than the limit of 64 MiB for a case"));
+    }
+    String::from_utf8(line_ends.apply(answer).to_vec())
+        .map_err(|_| refuse("the answer is not UTF-8"))
+}

@@ -1,0 +1,162 @@
+//! Solves one input, and hands on the answer.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::answer::{
+    as_expectation, as_input, describe_failure, read_stdin, save_scenario, solution_of,
+};
+use super::destination::{check_answer_file, check_new_scenario};
+use super::{Event, Executor, Label, Outcome, RunError, Runner};
+use crate::exec::{CommandLine, shell_word};
+use crate::files::{self, name_of};
+use crate::judge::escape_hint;
+use crate::model::{Case, Ending, Invocation, Limits, Text};
+use crate::project::{Overrides, Project, Solution};
+use crate::scenario::{Draft, DraftText, Loader, discover};
+use crate::solver::Registry;
+use crate::text::{SharedBytes, quoted};
+
+pub(crate) struct SolveOptions<'a> {
+    pub problem: &'a str,
+    /// Without either of these two, standard input is read.
+    pub file: Option<&'a Path>,
+    pub text: Option<&'a str>,
+    pub args: &'a [String],
+    pub output: Option<&'a Path>,
+    pub save: Option<&'a Path>,
+    pub explain: bool,
+}
+
+pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outcome, RunError> {
+    let flags = &runner.project.flags;
+    runner.project.check(options.problem).map_err(RunError::Refused)?;
+    let problem = runner.project.problem_or_new(options.problem);
+    problem.check_contest_files().map_err(RunError::Refused)?;
+    let solution = solution_of(runner, &problem)?;
+    let (mut source, mut output) = (options.file, options.output);
+    if flags.contest_io
+        && let Some(files) = &problem.contest_files
+    {
+        source = files.input.as_deref().map(Path::new);
+        output = files.output.as_deref().map(Path::new);
+    }
+    let is_file = |path: &&Path| path.as_os_str() != "-";
+    let (source, output) = (source.filter(is_file), output.filter(is_file));
+    let case = source.map_or(Ok(None), case_in)?;
+
+    // These are refused now, and not after the user has typed an input.
+    if let Some(output) = output {
+        let mut inputs: Vec<PathBuf> = source.into_iter().map(PathBuf::from).collect();
+        if let Some(Case { input: Text::File(file), .. }) = case.as_deref() {
+            inputs.push(file.path.clone());
+        }
+        let program: Vec<_> =
+            flags.commands.program.iter().flat_map(CommandLine::named_paths).collect();
+        check_answer_file(output, &inputs, &program, options.save)?;
+    }
+    options.save.map_or(Ok(()), check_new_scenario)?;
+    let mut executor = Executor::default();
+    // The worker gets ready while the input is read.
+    executor.subject.start_early().map_err(|error| RunError::Exec(error.into()))?;
+
+    let settings = case.as_ref().map_or(problem.settings, |it| it.settings.or(problem.settings));
+    let line_ends = settings.line_ends();
+    let name = match options.text {
+        Some(_) => "--text".to_owned(),
+        None => source.map_or("standard input".to_owned(), name_of),
+    };
+    let input = if let Some(text) = options.text {
+        as_input(&name, Ok(text.to_owned().into()), line_ends)?
+    } else if let Some(case) = &case {
+        let input = case.input.read(line_ends);
+        input.map_err(|error| RunError::Refused(format!("{name}:{error}")))?
+    } else if let Some(path) = source {
+        as_input(&name, files::map_or_read(path), line_ends)?
+    } else {
+        read_stdin("the input", line_ends, runner.sink)?
+    };
+    let mut args = options.args;
+    if args.is_empty() {
+        args = case.as_ref().and_then(|case| case.args.as_deref()).unwrap_or_default();
+        if let Solution::Program(program) = &solution
+            && !args.is_empty()
+        {
+            program.check_takes_args().map_err(RunError::Refused)?;
+        }
+    }
+
+    let execution =
+        executor.execute(&solution, Invocation { input: &input, args, limits: Limits::NONE })?;
+    runner.sink.event(&Event::Printed(&execution.stderr))?;
+    if let Ending::NotRun(why) = &execution.ending {
+        return Err(RunError::Refused(why.to_string()));
+    } else if !execution.succeeded() {
+        runner.sink.event(&Event::Printed(&execution.stdout))?;
+        let hint = options.text.and_then(|text| escape_hint(text.as_bytes()));
+        let hint = hint.map(|hint| format!("\n  {hint}")).unwrap_or_default();
+        return Err(RunError::NoAnswer(describe_failure(&name, &input, &execution.ending) + &hint));
+    }
+    if options.explain {
+        explain(runner, &mut executor, &problem.name, &solution, &input)?;
+    }
+    match output {
+        Some(path) => files::replace(path, &execution.stdout).map_err(RunError::writing(path))?,
+        None => runner.sink.event(&Event::Answer(&execution.stdout))?,
+    }
+    if let Some(path) = options.save {
+        let input = String::from_utf8_lossy(&input);
+        let answer = as_expectation(&execution.stdout, line_ends)?;
+        let draft =
+            Draft::new(&problem.name, DraftText::Inline(&input), DraftText::Inline(&answer));
+        save_scenario(path, &Draft { args, ..draft })?;
+        runner.sink.tell(Label::Status("saved"), &name_of(path));
+    }
+    Ok(Outcome::Success)
+}
+
+fn explain(
+    runner: &mut Runner,
+    executor: &mut Executor,
+    problem: &str,
+    solution: &Solution,
+    input: &SharedBytes,
+) -> Result<(), RunError> {
+    let explanation = match solution {
+        Solution::Program(_) => Ok(None),
+        _ => executor.helper.explain(problem, input)?,
+    };
+    let (label, message) = match explanation {
+        Ok(Some(explanation)) => return runner.sink.event(&Event::Explained(&explanation)),
+        Ok(None) => (Label::Note, format!("{} has no explanation to give", quoted(problem))),
+        Err(failure) => (Label::Warning, format!("the explanation failed: {}", failure.ending)),
+    };
+    runner.sink.tell(label, &message);
+    Ok(())
+}
+
+/// The case that a path names, if it is a scenario. Any other TOML file is an input like the rest.
+fn case_in(path: &Path) -> Result<Option<Arc<Case>>, RunError> {
+    if path.is_dir() || !path.to_string_lossy().to_lowercase().contains(".toml") {
+        return Ok(None);
+    }
+    let files = discover(&[path.to_owned()]).unwrap_or_default().files;
+    let [file] = &files[..] else { return Ok(None) };
+    let project = Project::load(&Registry::new(), Overrides::default());
+    let shared_folders = project.map(|project| project.shared_folders).unwrap_or_default();
+    let (name, mut entries) =
+        (file.name(), Loader::for_any_problem(&shared_folders).load(file).entries);
+    if let [_, second, ..] = &entries[..] {
+        let example =
+            shell_word(format!("{name}::{}", second.label.as_deref().unwrap_or_default()));
+        let why = format!("{name} has {} cases; name one, as in {example}", entries.len());
+        return Err(RunError::Refused(why));
+    }
+    let Some(entry) = entries.pop() else { return Ok(None) };
+    match entry.case {
+        Err(errors) if entry.problem.is_some() || !file.only.is_empty() => {
+            Err(RunError::Refused(format!("{name}:{}", errors[0])))
+        }
+        case => Ok(case.ok()),
+    }
+}

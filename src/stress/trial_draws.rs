@@ -1,0 +1,68 @@
+//! Tries a generator and the validators on a few inputs, before the search relies on them.
+
+use super::error::{StressError, helper_failed};
+use super::search::seed_for;
+use super::setup::StressTest;
+use super::tester::Tester;
+use crate::exec::{Cancel, Worker};
+use crate::model::{Ending, Limits};
+use crate::run::{Label, Sink};
+use crate::solver::Recipe;
+use crate::text::SharedBytes;
+
+const SEEDS: usize = 12;
+const SIZE: usize = 20;
+
+/// Learns which exit code each validator accepts with, and whether the generator uses its seed.
+///
+/// If the generator has only one input, this gives the error to report unless that input is a find.
+pub(super) fn check(
+    test: &mut StressTest,
+    sink: &mut dyn Sink,
+) -> Result<Option<StressError>, StressError> {
+    if test.generator.is_none() && test.validators.is_empty() {
+        return Ok(None);
+    }
+    let mut tester = Tester::new(test, &Cancel::default());
+    let mut draw = |number, size| {
+        let recipe = Recipe::Random { seed: seed_for(test.seed, number), size };
+        tester.generate(&recipe).map(|input| input.text)
+    };
+    let first = draw(0, SIZE)?;
+    let mut any_differs = |draws: Vec<(usize, usize)>| {
+        for (number, size) in draws {
+            if draw(number, size)? != first {
+                return Ok(true);
+            }
+        }
+        Ok::<_, StressError>(false)
+    };
+    let mut constant = None;
+    if any_differs(vec![(0, SIZE)])? {
+        let why = "the generator prints different inputs for the same seed, so this search cannot be repeated";
+        sink.tell(Label::Warning, why);
+    } else if any_differs((1..SEEDS).map(|number| (number, SIZE)).collect())? {
+        // This is the usual case: the seed decides the input.
+    } else if any_differs(vec![(1, 100), (2, 1)])? {
+        let why =
+            "the generator seems to print the same input for every seed, so only its size varies";
+        sink.tell(Label::Warning, why);
+    } else if first.trim().is_empty() {
+        let cause = "it prints nothing; it should write an input to its standard output";
+        return Err(helper_failed("generator", cause, &[], None));
+    } else {
+        let cause = "it prints the same input for every seed; it should use its first argument, or `{seed}` in its command, as its seed";
+        constant = Some(helper_failed("generator", cause, &[], Some(&first)));
+    }
+    drop(tester);
+
+    let (worker, input) = (&mut Worker::default(), SharedBytes::from(first));
+    for validator in test.validators.iter_mut().filter(|it| it.valid_code.is_none()) {
+        if let Ending::Exited(code @ (0 | 42)) =
+            validator.run(worker, &input, Limits::HELPER)?.ending
+        {
+            validator.valid_code = Some(code);
+        }
+    }
+    Ok(constant)
+}
