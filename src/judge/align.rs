@@ -8,32 +8,12 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::compare::{Comparison, Mismatch, Mode, words};
-use super::rows::{Builder, CONTEXT, Numbered, Pair, Rows, Start};
-use super::{Detail, Diff, Difference, Row};
+use super::rows::{Builder, CONTEXT, Numbered, Pair, Start};
+use super::{Difference, Row};
 use crate::text::{count_lines, line_start};
 
 const WINDOW: usize = 120;
 const SHOWN_ROWS: usize = 20;
-
-pub(super) fn diff(difference: &Difference, detail: Detail) -> Diff {
-    let totals = [&difference.expected, &difference.actual].map(|text| count_lines(text));
-    let last_line = totals[0].max(totals[1]);
-    if detail.full_diff {
-        return Diff { rows: Rows::All(difference.clone()), last_line, clipped: None };
-    }
-    // A row has two line numbers, its sign, and a mark at each end that is cut.
-    let width = detail.room(2 * last_line.to_string().len() + 12, 90);
-    let mut rows = Vec::new();
-    let is_complete = make_rows(difference, Some(width), &mut |row| rows.push(row));
-    let is_cut = |row: &Row| matches!(row, Row::Expected(line) | Row::Actual(line) if line.cut_before || line.cut_after);
-    let clipped = (!is_complete || rows.iter().any(is_cut)).then_some(totals);
-    let numbers = rows.iter().map(|row| match row {
-        Row::Same(line, actual) => line.number.max(*actual),
-        Row::Expected(line) | Row::Actual(line) => line.number,
-        Row::Gap => 0,
-    });
-    Diff { last_line: numbers.max().unwrap_or(0), rows: Rows::Listed(rows), clipped }
-}
 
 /// Tells whether every change got a row. Without a `width`, every change does.
 pub(super) fn make_rows(

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::words::pieces;
 use crate::model::{LetterCase, Tolerance};
 use crate::text::{Window, line_start};
 
@@ -204,6 +203,11 @@ impl Mismatch {
         (wanted.max(found) > 0x7f)
             .then(|| format!("the first difference is U+{found:04X} in place of U+{wanted:04X}"))
     }
+}
+
+/// The words of a text and the runs of whitespace between them.
+pub(super) fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.chunk_by(|a, b| is_space(a) == is_space(b))
 }
 
 #[cfg(test)]

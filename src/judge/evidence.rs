@@ -1,25 +1,8 @@
 //! What a report shows of a case, cut down to a size that can wait its turn in memory.
 
-use super::{Diff, Difference, Expected, Judgement, Requirements, Stream, align};
+use super::{Detail, Diff, Difference, Expected, Judgement, Requirements, Stream, diff};
 use crate::model::{Ending, Execution};
 use crate::text::{Diagnostic, Excerpt, Snippet};
-
-/// How much of a case a report wants.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Detail {
-    /// The terminal's columns, if the report has to fit them.
-    pub width: Option<usize>,
-    pub full_diff: bool,
-    /// Every stream is shown whole, for passing cases too.
-    pub show_output: bool,
-}
-
-impl Detail {
-    /// The bytes of one line that fit beside a margin, and at most `usual`.
-    pub fn room(self, margin: usize, usual: usize) -> usize {
-        self.width.map_or(usual, |width| width.saturating_sub(margin).clamp(10, usual))
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
@@ -50,7 +33,7 @@ impl Evidence {
         let start_of = |text: &[u8]| Excerpt::start_of(text, detail.room(MARGIN, 100));
         let mut evidence = Self { input: Some(start_of(input)), ..Self::default() };
         for difference in &judgement.differences {
-            evidence.diffs.push((difference.stream, align::diff(difference, detail)));
+            evidence.diffs.push((difference.stream, diff::diff(difference, detail)));
             evidence.notes.extend(notes_on(difference));
         }
         let has_diff = |stream| judgement.differences.iter().any(|it| it.stream == stream);

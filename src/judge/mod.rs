@@ -3,6 +3,7 @@
 mod align;
 mod checker;
 mod compare;
+mod diff;
 mod difference;
 mod evidence;
 mod hints;
@@ -12,11 +13,12 @@ mod tolerance;
 mod words;
 
 pub(crate) use checker::{CheckerRun, Feedback, judge_checker, judge_interaction};
+pub(crate) use diff::{Detail, Diff};
 pub(crate) use difference::{Difference, Stream};
-pub(crate) use evidence::{Detail, Evidence};
+pub(crate) use evidence::Evidence;
 pub(crate) use hints::{escape_hint, quoting_hints};
 pub(crate) use pattern::updated_pattern;
-pub(crate) use rows::{Diff, Line, Row};
+pub(crate) use rows::{Line, Row};
 
 use std::fmt::Display;
 

@@ -4,38 +4,11 @@ use std::ops::Range;
 
 use super::compare::Comparison;
 use super::words::mark_words;
-use super::{Difference, align};
 use crate::text::Window;
 
 pub(super) const CONTEXT: usize = 2;
 /// A longer run of changes is put out in parts, so that it is never held in memory whole.
 const LONGEST_RUN: usize = 1000;
-
-#[derive(Debug)]
-pub(crate) struct Diff {
-    pub(super) rows: Rows,
-    /// The highest line number that a row can have.
-    pub last_line: usize,
-    /// The texts' lengths in lines, if something that differs may have been left out.
-    pub clipped: Option<[usize; 2]>,
-}
-
-#[derive(Debug)]
-pub(super) enum Rows {
-    Listed(Vec<Row>),
-    /// The rows of a full diff take many times the memory of its texts, so they are made only
-    /// while they are drawn.
-    All(Difference),
-}
-
-impl Diff {
-    pub fn for_each_row(&self, mut visit: impl FnMut(Row)) {
-        match &self.rows {
-            Rows::Listed(rows) => rows.iter().cloned().for_each(visit),
-            Rows::All(difference) => drop(align::make_rows(difference, None, &mut visit)),
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Row {

@@ -4,17 +4,12 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::{Comparison, Mode, is_space};
+use super::compare::{Comparison, Mode, is_space, pieces};
 
 /// Aligning takes quadratic time, so longer lines are matched piece for piece by position.
 const MOST_ALIGNED_PIECES: usize = 400;
 /// More marks than this in one line help nobody, and would take more memory than the line.
 const MOST_MARKS: usize = 10_000;
-
-/// The words of a text and the runs of whitespace between them.
-pub(super) fn pieces(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.chunk_by(|a, b| is_space(a) == is_space(b))
-}
 
 /// The parts of each line that the comparison objects to.
 ///

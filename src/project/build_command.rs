@@ -4,7 +4,7 @@ use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
 use super::ProblemConfig;
-use super::build::{BuildError, BuildNotice, Builder, failure_of};
+use super::builder::{BuildError, BuildNotice, Builder, failure_of};
 use super::cache::{cache_folder, fingerprint, open_lock};
 use crate::exec::{CommandLine, ExecError, Program, Worker};
 use crate::model::{Execution, Limits};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::build::{BUILD_LIMITS, BuildError, BuildNotice, Builder, Tool, failure_of};
+use super::builder::{BUILD_LIMITS, BuildError, BuildNotice, Builder, Tool, failure_of};
 use super::cache::fingerprint;
 use super::dependencies::{named_by_command, with_dependencies};
 use super::sources::{SourceFiles, main_file};

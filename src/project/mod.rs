@@ -2,6 +2,7 @@
 
 mod build;
 mod build_command;
+mod builder;
 mod cache;
 mod cargo;
 mod compile;
@@ -21,7 +22,7 @@ mod validator;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use build::{BuildError, BuildNotice, Builder};
+pub(crate) use builder::{BuildError, BuildNotice, Builder};
 pub(crate) use cache::{cache_folder, fingerprint};
 use config::Config;
 pub(crate) use config::ConfigError;

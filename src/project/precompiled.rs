@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::build::{BUILD_LIMITS, Builder};
+use super::builder::{BUILD_LIMITS, Builder};
 use super::cache::{Cache, fingerprint};
 use crate::exec::{Program, Worker};
 

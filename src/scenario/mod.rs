@@ -1,11 +1,11 @@
 //! The scenario format: finding files, loading their cases, and writing them.
 
+mod case_keys;
 mod declaration;
 mod discover;
 mod document;
 mod edit;
 mod entry;
-mod keys;
 mod load;
 mod quote;
 mod reader;

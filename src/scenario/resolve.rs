@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::entry::{Role, SideFileUse};
-use super::keys::{ALTERNATIVES, CaseKeys};
 use super::side_file::locate;
 use super::target::{Place, Target, Targets};
 use super::{Entry, Item, Keys, Loaded, Loader, Placed, Reader};

@@ -5,8 +5,8 @@
 
 use serde_json::{Value, json};
 
+use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::declaration::{Key, Keys, Shape};
-use super::keys::{ALTERNATIVES, CaseKeys};
 use super::values::BoundKeys;
 use crate::model::Compare;
 

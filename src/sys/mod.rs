@@ -101,7 +101,7 @@ pub(crate) fn interruption() -> Option<u8> {
     Some(INTERRUPTION.load(SeqCst)).filter(|&code| code != 0)
 }
 
-fn interrupt(code: u8, response: OnInterrupt) {
+fn interrupt(code: u8, response: OnInterrupt, exit_at_once: fn(i32) -> !) {
     // This is long enough to finish, and it ends a report that is stuck on a pipe nobody reads.
     const GRACE: Duration = Duration::from_secs(5);
     if INTERRUPTION.swap(code, SeqCst) != 0 || response == OnInterrupt::Exit {

@@ -59,13 +59,6 @@ pub(crate) fn spelled_out(bytes: &[u8]) -> String {
     drawn(bytes, |c| is_hidden(c) || (!c.is_ascii() && c.escape_debug().len() > 1))
 }
 
-/// A short sample of the text, in backticks, for use inside a message.
-pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
-    let text = text.as_ref();
-    let window = super::Window::around(text, 0, 60);
-    format!("`{}`", window.show(text))
-}
-
 /// Whether the bytes can go to a terminal as they are.
 pub(crate) fn is_printable(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok_and(|text| !text.chars().any(is_hidden))

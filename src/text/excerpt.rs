@@ -162,6 +162,13 @@ impl Snippet {
     }
 }
 
+/// A short sample of the text, in backticks, for use inside a message.
+pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+    let text = text.as_ref();
+    let window = Window::around(text, 0, 60);
+    format!("`{}`", window.show(text))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

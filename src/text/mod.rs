@@ -13,8 +13,8 @@ mod wrap;
 use std::borrow::Cow;
 
 pub(crate) use diagnostic::{Diagnostic, LineIndex};
-pub(crate) use escape::{is_printable, quoted, spelled_out, visible, visible_bytes, visible_lines};
-pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped};
+pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
+pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
 pub(crate) use glob::{glob_matches, has_parts};
 pub(crate) use natural::natural_order;
 pub(crate) use shared::SharedBytes;

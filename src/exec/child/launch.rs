@@ -7,7 +7,7 @@ use std::process::{Child, Command};
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use super::Shared;
+use super::shared::Shared;
 use super::watchdog::{Subject, Watchdog};
 use crate::exec::protocol::{Launch, ProgramResult, Record};
 use crate::model::LimitExceeded;

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::Shared;
+use super::shared::Shared;
 use crate::sys::{OwnMeter, OwnUsage};
 
 /// A reading costs more than a small case does. In this time a solver can use no more than a

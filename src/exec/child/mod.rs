@@ -6,42 +6,21 @@
 mod launch;
 mod meter;
 mod panics;
+mod shared;
 mod solve;
 mod watchdog;
 
 use std::io::{self, Read, Write};
 use std::sync::Mutex;
 use std::thread;
-use std::time::Duration;
 
 pub(crate) use solve::solve_in_this_process;
 
 use super::log::Log;
 use super::protocol::{self, Request, TICK};
 use crate::solver::Registry;
-use crate::sys::{self, Channel, Descendants, OwnMeter, OwnUsage, WorkerChannels, locked};
-use watchdog::Watchdog;
-
-const SOLVER_THREAD: &str = "solver";
-
-/// What the worker's two threads share.
-struct Shared {
-    log: Log,
-    descendants: Descendants,
-    own: OwnMeter,
-    /// This is set while a case runs.
-    watchdog: Mutex<Option<Watchdog>>,
-    /// The CPU time of the thread that holds cases to their limits.
-    watchdog_cpu: Mutex<Duration>,
-}
-
-impl Shared {
-    /// What the worker has used, less the cost of being watched, which no solver is charged for.
-    fn usage(&self) -> io::Result<OwnUsage> {
-        let (watchdog_cpu, usage) = (*locked(&self.watchdog_cpu), self.own.usage()?);
-        Ok(OwnUsage { cpu: usage.cpu.saturating_sub(watchdog_cpu), ..usage })
-    }
-}
+use crate::sys::{self, Channel, Descendants, OwnMeter, WorkerChannels, locked};
+use shared::Shared;
 
 /// Returns only if this process was not started as a worker.
 pub(crate) fn serve_if_worker(registry: &Registry) {
@@ -59,7 +38,7 @@ fn serve(registry: &Registry, channels: WorkerChannels) -> io::Result<std::conve
     panics::record();
     thread::scope(|scope| {
         let builder = thread::Builder::new()
-            .name(SOLVER_THREAD.to_owned())
+            .name(panics::SOLVER_THREAD.to_owned())
             .stack_size(sys::solver_stack_size());
         builder.spawn_scoped(scope, move || {
             let mut requests = requests;
@@ -80,7 +59,7 @@ fn serve(registry: &Registry, channels: WorkerChannels) -> io::Result<std::conve
                 }
                 launch_to_stop = Some(number[0]);
             }
-            watchdog::check(shared, &mut launch_to_stop);
+            shared::check(shared, &mut launch_to_stop);
             *locked(&shared.watchdog_cpu) = sys::thread_cpu();
         }
         shared.descendants.end_with_worker()

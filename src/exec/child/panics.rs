@@ -4,7 +4,7 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
 use std::panic;
 
-use super::SOLVER_THREAD;
+pub(super) const SOLVER_THREAD: &str = "solver";
 
 thread_local! {
     static LAST_PANIC: Cell<Option<(String, Backtrace)>> = const { Cell::new(None) };

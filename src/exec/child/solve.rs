@@ -5,8 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
 use super::meter::Meter;
+use super::panics;
+use super::shared::Shared;
 use super::watchdog::{Subject, Watchdog};
-use super::{Shared, panics};
 use crate::exec::batch::execution_of;
 use crate::exec::protocol::{
     Call, CallOutcome, CallResult, LONGEST_LOGGED_TEXT, Method, Record, TIME_SLICE, decode, encode,

@@ -1,12 +1,10 @@
 //! Holds a running case to its limits, by looking at its processes now and then.
 
-use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use super::Shared;
-use crate::exec::protocol::{Record, TICK};
+use crate::exec::protocol::TICK;
 use crate::model::{LimitExceeded, Limits};
-use crate::sys::{self, OwnUsage, Sample, locked};
+use crate::sys::{self, OwnUsage, Sample};
 
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
@@ -21,7 +19,7 @@ pub(super) enum Subject {
 }
 
 pub(super) struct Watchdog {
-    subject: Subject,
+    pub subject: Subject,
     limits: Limits,
     last_look: Instant,
     /// Wall-clock time, less the time spent waiting for a core, which a busy machine is to blame for.
@@ -31,60 +29,6 @@ pub(super) struct Watchdog {
     pub peak_memory: u64,
     pub exceeded: Option<LimitExceeded>,
     pub was_stopped: bool,
-}
-
-/// Looks at the running case, if there is one, and stops it if that is called for.
-pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
-    let mut running = locked(&shared.watchdog);
-    let Some(watchdog) = running.as_mut() else { return };
-    match watchdog.subject {
-        Subject::Solver { baseline, stack_top } => {
-            let Some(mut exceeded) =
-                watchdog.look(&solver_sample(shared, baseline), baseline.resident)
-            else {
-                return;
-            };
-            if let LimitExceeded::Memory { limit, mostly_stack } = &mut exceeded {
-                let depth = (*limit - *limit / 4) as usize;
-                *mostly_stack = depth < sys::solver_stack_size()
-                    && sys::is_resident(stack_top.saturating_sub(depth));
-            }
-            let (time, memory) = (watchdog.cpu, watchdog.peak_memory);
-            let _ = shared.log.append(&Record::CallStopped { exceeded, time, memory });
-            shared.descendants.end_with_worker();
-        }
-        Subject::Program { launch } => {
-            let (sample, cpu_before) = (shared.descendants.sample(), watchdog.cpu);
-            if let Some(mut exceeded) = watchdog.look(&sample, 0) {
-                if let LimitExceeded::Memory { limit, mostly_stack } = &mut exceeded {
-                    *mostly_stack = sys::main_stack_memory(&sample) > *limit / 2;
-                }
-                watchdog.exceeded.get_or_insert(exceeded);
-            }
-            watchdog.was_stopped |= launch_to_stop.take() == Some(launch);
-            if watchdog.was_stopped || watchdog.exceeded.is_some() {
-                shared.descendants.kill();
-            }
-            // A CPU time of zero may only mean that the system does not tell it.
-            let is_idle = watchdog.cpu == cpu_before
-                && sample.is_runnable.map_or(!sample.cpu.is_zero(), |it| !it);
-            let header = shared.log.header();
-            header.is_reading.store(is_idle && sys::is_reading_pipe(&sample), SeqCst);
-            header
-                .idle_ticks
-                .store(if is_idle { header.idle_ticks.load(SeqCst) + 1 } else { 0 }, SeqCst);
-        }
-    }
-}
-
-/// The worker itself and whatever the solver has started.
-fn solver_sample(shared: &Shared, baseline: OwnUsage) -> Sample {
-    let (mut sample, own) = (shared.descendants.sample(), shared.usage().unwrap_or(baseline));
-    sample.cpu = (sample.cpu + own.cpu).saturating_sub(baseline.cpu);
-    sample.resident += own.resident;
-    sample.processes.push(std::process::id());
-    sample.is_runnable = sample.is_runnable.map(|any| any || sys::has_other_runnable_thread());
-    sample
 }
 
 impl Watchdog {
@@ -103,7 +47,7 @@ impl Watchdog {
         }
     }
 
-    fn look(&mut self, sample: &Sample, free_memory: u64) -> Option<LimitExceeded> {
+    pub fn look(&mut self, sample: &Sample, free_memory: u64) -> Option<LimitExceeded> {
         let cpu = sample.cpu.max(self.cpu);
         // A much longer gap means that everything was paused, as by Ctrl-Z.
         let elapsed =

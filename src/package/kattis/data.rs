@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use yaml_rust2::Yaml;
 
+use super::format::{Format, listing};
 use super::yaml::{self, is_given, scalar, words};
-use super::{Format, flags, keys, listing, scoring};
+use super::{flags, keys};
 use crate::files::{self, has_extension, name_of};
 use crate::model::{Case, FileForm, PackageDetails};
 use crate::package::{Package, PackageError};
@@ -44,14 +45,13 @@ pub(super) fn nearest<'a>(
     })
 }
 
-pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), PackageError> {
+pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, PackageError> {
     let root = read_folder(package, format, &package.path.join("data"), &[])?;
     if !package.path.join("data/secret").exists() && package.path.join(GENERATORS).exists() {
         let why = "the tests that it describes are not in data/secret; `bt generate` makes them";
         package.note(&package.path.join(GENERATORS), why);
     }
-    package.groups = Some(scoring::groups(package, format, &root));
-    Ok(())
+    Ok(root)
 }
 
 /// A folder's settings, and the file that they come from.

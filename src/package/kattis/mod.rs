@@ -2,13 +2,13 @@
 
 mod data;
 mod flags;
+mod format;
 mod keys;
 mod scoring;
 mod submissions;
 mod yaml;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -18,18 +18,8 @@ use super::{Package, PackageError, Scoring, TimeRule};
 use crate::files;
 use crate::model::{Protocol, Sources};
 use crate::text::quoted;
+use format::{Format, listing};
 use yaml::{entries, is_given, keyword, keywords, scalar, words};
-
-/// What `problem.yaml` says that the other readers need.
-struct Format {
-    is_legacy: bool,
-    /// It is the 2025-09 format itself, and not a draft.
-    is_final: bool,
-    is_scored: bool,
-    has_custom_validator: bool,
-    requires_score: bool,
-    validator_flags: Vec<String>,
-}
 
 pub(super) fn is_package(root: &Path) -> bool {
     let has = |path| root.join(path).exists();
@@ -105,7 +95,8 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         requires_score: is("score"),
         validator_flags: words(&problem["validator_flags"]).into_iter().chain(ini_flags).collect(),
     };
-    data::read(&mut package, &format)?;
+    let data = data::read(&mut package, &format)?;
+    package.groups = Some(scoring::groups(&mut package, &format, &data));
     submissions::read(&mut package, &format)?;
     Ok(package)
 }
@@ -212,17 +203,6 @@ fn read_limits(
         package.note(&root.join("problem.yaml"), format_args!("the limit `{key}` is not enforced"));
     }
     Ok(())
-}
-
-/// What a folder holds, other than hidden files, in the order of their names.
-fn listing(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries
-        .filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."))
-        .map(|it| it.path())
-        .collect();
-    paths.sort();
-    paths
 }
 
 fn read_programs(

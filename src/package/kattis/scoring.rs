@@ -5,8 +5,9 @@ use std::sync::Arc;
 use yaml_rust2::Yaml;
 
 use super::data::{Folder, FolderMember, Inherited, nearest};
+use super::format::Format;
+use super::keys;
 use super::yaml::{is_given, keyword, number, scalar, words};
-use super::{Format, keys};
 use crate::model::{Aggregate, Group, Member, ScoreRule, VerdictRule};
 use crate::package::Package;
 use crate::text::{folded, quoted};

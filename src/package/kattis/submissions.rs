@@ -2,8 +2,8 @@
 
 use yaml_rust2::Yaml;
 
+use super::format::{Format, listing};
 use super::yaml::{self, entries, is_given, keywords, number, scalar};
-use super::{Format, listing};
 use crate::files::{has_extension, name_of};
 use crate::model::{Sources, Verdict};
 use crate::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};

@@ -1,6 +1,6 @@
 //! Which piece goes to which square, and by what route.
 
-use super::{Test, for_each_test};
+use super::input::{Test, for_each_test};
 use crate::solver::{Explanation, InputError};
 
 const SHOWN_TESTS: usize = 10;

@@ -12,13 +12,14 @@ mod answers;
 mod explain;
 mod generate;
 mod grid;
+mod input;
 mod reference;
 
 use std::time::Duration;
 
-use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
+use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
 use answers::Answers;
-use grid::{Chamber, Grid};
+use input::follow_flips;
 
 pub(super) struct Wormhole;
 
@@ -70,58 +71,6 @@ impl Solver for Wormhole {
             0.0
         }
     }
-}
-
-/// Shows `watch` the first grid, and the grid after each flip.
-fn follow_flips(
-    input: &str,
-    mut watch: impl FnMut(&Grid, Option<Chamber>),
-) -> Result<(), InputError> {
-    let mut tokens = Tokens::new(input);
-    let rows: usize = tokens.integer("the number of rows", 1..)?;
-    let columns: usize = tokens.integer("the number of columns", 1..)?;
-    let flips: usize = tokens.integer("the number of flips", 0..)?;
-    let mut grid = read_grid(&mut tokens, rows, columns)?;
-    watch(&grid, None);
-    // Reading a block and then flipping it is faster than alternating: neither waits for the other.
-    let mut block = [Chamber { row: 0, column: 0 }; 256];
-    for done in (0..flips).step_by(block.len()) {
-        let length = block.len().min(flips - done);
-        for (number, chamber) in (done + 1..).zip(&mut block[..length]) {
-            let row = tokens.integer(format_args!("the row of flip {number}"), 1..=rows)?;
-            let column =
-                tokens.integer(format_args!("the column of flip {number}"), 1..=columns)?;
-            *chamber = Chamber { row: row - 1, column: column - 1 };
-        }
-        for &chamber in &block[..length] {
-            grid.flip(chamber);
-            watch(&grid, Some(chamber));
-        }
-    }
-    tokens.finish()
-}
-
-fn read_grid(tokens: &mut Tokens, rows: usize, columns: usize) -> Result<Grid, InputError> {
-    let mut orange = Vec::new();
-    for row in 1..=rows {
-        let letters = tokens.word(format_args!("row {row} of the grid"))?;
-        let is_wrong = |letter: u8| !matches!(letter.to_ascii_lowercase(), b'b' | b'o');
-        // A fold looks at many letters at once, which stopping at the first cannot.
-        if letters.bytes().fold(false, |any, letter| any | is_wrong(letter)) {
-            let at = letters.bytes().position(is_wrong).unwrap_or(0);
-            let found: String = letters[at..].chars().take(1).collect();
-            let message = format!("expected B or O in row {row} of the grid, found `{found}`");
-            return Err(tokens.error_within(at, message));
-        }
-        if letters.len() != columns {
-            return Err(tokens.error(format!(
-                "expected row {row} of the grid to have length {columns}, found length {}",
-                letters.len()
-            )));
-        }
-        orange.extend(letters.bytes().map(|letter| letter.eq_ignore_ascii_case(&b'O')));
-    }
-    Ok(Grid::new(orange, columns))
 }
 
 #[cfg(test)]

@@ -336,3 +336,19 @@ fn remove_at_random(subject: &Subject, share: f64, rng: &mut Rng) -> Option<Stri
     let (_, (dimension, size, repairs)) = weighted.max_by_key(|(weight, _)| *weight)?;
     Some(subject.without(dimension, &marks(size, rng), *rng.choice(repairs)?))
 }
+
+/// Learns from texts that are separated by `===`, and carries out edits of the first.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn exercise(texts: &str) {
+    let input = texts.split("===\n").next().unwrap_or_default();
+    for has_validator in [false, true] {
+        let Some(format) = InputFormat::learn(input, texts.split("===\n").skip(1), has_validator)
+        else {
+            return;
+        };
+        assert!(format.read_lawful(input).is_some(), "a sample must fit what was learnt from it");
+        for edits in Pass::ALL.map(|pass| format.edits(input, pass)) {
+            (0..edits.len().min(20)).for_each(|at| drop(edits.apply(at)));
+        }
+    }
+}

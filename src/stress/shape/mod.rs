@@ -1,16 +1,19 @@
 //! Shrinks an input without knowing its problem, by learning its format from a generator's samples.
 //!
-//! `layout.rs` finds which numbers count the lines and the items that follow them, and `document.rs`
+//! `learning.rs` finds which numbers count the lines and the items that follow them, and `document.rs`
 //! reads an input by that layout. `rules.rs` notes what the values of every sample obey. `removal.rs`
 //! takes items out while keeping the counts and the indices true, and `edits.rs` lists what to try.
 
 mod document;
 mod edits;
 mod layout;
+mod learning;
 mod removal;
 mod rules;
 
 pub(super) use edits::Pass;
+#[cfg(any(test, fuzzing))]
+pub(crate) use edits::exercise;
 
 use document::Document;
 use layout::Layout;
@@ -55,22 +58,6 @@ impl InputFormat {
     /// The text's document, if its counts are true and it obeys all that the samples do.
     fn read_lawful(&self, text: &str) -> Option<Document> {
         Document::read(text, &self.layout).filter(|document| self.rules.allow(document))
-    }
-}
-
-/// Learns from texts that are separated by `===`, and carries out edits of the first.
-#[cfg(any(test, fuzzing))]
-pub(crate) fn exercise(texts: &str) {
-    let input = texts.split("===\n").next().unwrap_or_default();
-    for has_validator in [false, true] {
-        let Some(format) = InputFormat::learn(input, texts.split("===\n").skip(1), has_validator)
-        else {
-            return;
-        };
-        assert!(format.read_lawful(input).is_some(), "a sample must fit what was learnt from it");
-        for edits in Pass::ALL.map(|pass| format.edits(input, pass)) {
-            (0..edits.len().min(20)).for_each(|at| drop(edits.apply(at)));
-        }
     }
 }
 

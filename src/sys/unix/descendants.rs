@@ -13,8 +13,9 @@ use rustix::process::{
 };
 
 use super::back_end::OrphanGuard;
-use super::signals::ENDING_A_WORKER;
-use super::{descendants_of, describe_exit, exit_at_once, process_table, read_rusage};
+use super::{
+    ENDING_A_WORKER, descendants_of, describe_exit, exit_at_once, process_table, read_rusage,
+};
 use crate::sys::{EndedProgram, STACK_SIZE, Sample, locked};
 
 pub(crate) struct Descendants {
@@ -68,7 +69,7 @@ impl Descendants {
         let mut sample = Sample { is_runnable: Some(false), ..Sample::default() };
         for pid in descendants_of(getpid()) {
             let info = process_table::info(pid);
-            sample.cpu += info.cpu + info.children_cpu;
+            sample.cpu += info.cpu;
             sample.resident += info.resident;
             sample.is_runnable =
                 sample.is_runnable.map(|any| any || process_table::runnable_threads(pid) > 0);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use mach2::mach_time::mach_timebase_info;
 use rustix::process::Pid;
 
-use super::ProcessInfo;
+use crate::sys::Sample;
 
 pub(super) fn check() -> Result<(), &'static str> {
     Ok(())
@@ -19,7 +19,8 @@ pub(super) fn children(pid: Pid) -> Vec<Pid> {
     ids.into_iter().filter_map(Pid::from_raw).collect()
 }
 
-pub(super) fn info(pid: Pid) -> ProcessInfo {
+/// The CPU time includes that of the children which it has waited for.
+pub(super) fn info(pid: Pid) -> Sample {
     // SAFETY: both structures hold only integers, so zeros are valid, and the flavour that is
     // asked for is the one that `rusage_info_v2` describes.
     let (usage, timebase) = unsafe {
@@ -31,12 +32,10 @@ pub(super) fn info(pid: Pid) -> ProcessInfo {
         (usage, timebase)
     };
     // The times are in Mach ticks, which are nanoseconds on Intel but not on Apple silicon.
-    let time = |ticks: u64| Duration::from_nanos(ticks) * timebase.numer / timebase.denom.max(1);
-    ProcessInfo {
-        cpu: time(usage.ri_user_time + usage.ri_system_time),
-        children_cpu: time(usage.ri_child_user_time + usage.ri_child_system_time),
-        resident: usage.ri_resident_size,
-    }
+    let own = usage.ri_user_time + usage.ri_system_time;
+    let ticks = own + usage.ri_child_user_time + usage.ri_child_system_time;
+    let cpu = Duration::from_nanos(ticks) * timebase.numer / timebase.denom.max(1);
+    Sample { cpu, resident: usage.ri_resident_size, ..Sample::default() }
 }
 
 fn task_info(pid: Pid) -> libc::proc_taskinfo {

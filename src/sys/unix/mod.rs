@@ -38,15 +38,6 @@ pub(crate) use worker::{WorkerChannels, WorkerProcess};
 
 use super::Exit;
 
-/// What the system says of one running process.
-#[derive(Default)]
-struct ProcessInfo {
-    cpu: Duration,
-    /// The CPU time of the children that it has waited for.
-    children_cpu: Duration,
-    resident: u64,
-}
-
 /// The processes below `root`, each after its parent.
 fn descendants_of(root: Pid) -> Vec<Pid> {
     let mut found = vec![root];
@@ -91,9 +82,13 @@ fn describe_exit(status: ExitStatus) -> Exit {
         _ => "",
     };
     let description = format!("killed by {name} (signal {signal}){meaning}");
-    if signal == libc::SIGKILL || signals::ENDING_A_WORKER.contains(&signal) {
+    if signal == libc::SIGKILL || ENDING_A_WORKER.contains(&signal) {
         Exit::Killed(description)
     } else {
         Exit::Fault(description)
     }
 }
+
+/// A worker catches these, so that it can take its descendants along.
+const ENDING_A_WORKER: [libc::c_int; 4] =
+    [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::ProcessInfo;
+use crate::sys::Sample;
 
 pub(super) fn read(pid: Pid, file: &str) -> String {
     // A process's name, which some of these files hold, need not be UTF-8.
@@ -40,18 +40,15 @@ pub(super) fn children(pid: Pid) -> Vec<Pid> {
     listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
 }
 
-pub(super) fn info(pid: Pid) -> ProcessInfo {
+/// The CPU time includes that of the children which it has waited for.
+pub(super) fn info(pid: Pid) -> Sample {
     let stat = read(pid, "stat");
     let fields: Vec<u64> = after_name(&stat).map(|field| field.parse().unwrap_or(0)).collect();
     // The fields are numbered as in proc_pid_stat(5).
     let field = |number: usize| fields.get(number - 3).copied().unwrap_or(0);
-    let time =
-        |ticks| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
-    ProcessInfo {
-        cpu: time(field(14) + field(15)),
-        children_cpu: time(field(16) + field(17)),
-        resident: field(24) * rustix::param::page_size() as u64,
-    }
+    let ticks: u64 = (14..=17).map(field).sum();
+    let cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    Sample { cpu, resident: field(24) * rustix::param::page_size() as u64, ..Sample::default() }
 }
 
 /// How many threads are running or waiting for a core.

@@ -4,13 +4,10 @@ use std::io;
 use std::sync::Mutex;
 
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGXFSZ};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
 
 use super::descendants_of;
 use crate::sys::{OnInterrupt, interrupt, locked};
-
-/// A worker catches these, so that it can take its descendants along.
-pub(super) const ENDING_A_WORKER: [libc::c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 /// The workers that have started and have not been reaped.
 pub(super) static WORKERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
@@ -23,7 +20,7 @@ pub(crate) fn handle_signals(response: OnInterrupt) -> io::Result<()> {
                 SIGTSTP => pause_together(),
                 // The write that passed `ulimit -f` fails too, and its error is the one to report.
                 SIGXFSZ => {}
-                _ => interrupt(128 + signal as u8, response),
+                _ => interrupt(128 + signal as u8, response, exit_at_once),
             }
         }
     };

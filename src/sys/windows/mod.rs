@@ -3,6 +3,7 @@
 mod channel;
 mod descendants;
 mod files;
+mod meter;
 mod pump;
 mod shell;
 mod usage;
@@ -16,6 +17,7 @@ use std::sync::OnceLock;
 pub(crate) use channel::{Channel, pipe};
 pub(crate) use descendants::Descendants;
 pub(crate) use files::*;
+pub(crate) use meter::OwnMeter;
 pub(crate) use pump::Pump;
 pub(crate) use shell::*;
 pub(crate) use usage::*;
@@ -53,7 +55,7 @@ pub(crate) fn handle_signals(response: OnInterrupt) -> io::Result<()> {
     static RESPONSE: OnceLock<OnInterrupt> = OnceLock::new();
     extern "system" fn on_event(_event: u32) -> BOOL {
         // The exit code is the one that Ctrl-C gives on the other systems.
-        interrupt(130, *RESPONSE.get_or_init(|| OnInterrupt::Exit));
+        interrupt(130, *RESPONSE.get_or_init(|| OnInterrupt::Exit), exit_at_once);
         1
     }
     RESPONSE.get_or_init(|| response);

@@ -1,21 +1,15 @@
 //! The time and memory of processes.
 
-use std::io;
-use std::os::windows::io::AsRawHandle;
 use std::time::Duration;
 
 use windows_sys::Win32::Foundation::{FILETIME, HANDLE};
-use windows_sys::Win32::System::Diagnostics::ToolHelp::{
-    CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
-};
 use windows_sys::Win32::System::ProcessStatus::{
     K32GetProcessMemoryInfo, K32QueryWorkingSetEx, PROCESS_MEMORY_COUNTERS,
 };
 use windows_sys::Win32::System::Threading::{GetCurrentThread, GetProcessTimes, GetThreadTimes};
 
-use super::descendants::descendants_cpu;
-use super::{Descendants, own, this_process};
-use crate::sys::{OwnUsage, STACK_SIZE, Sample};
+use super::this_process;
+use crate::sys::{STACK_SIZE, Sample};
 
 pub(super) fn cpu_of(process: HANDLE) -> Duration {
     cpu_from(GetProcessTimes, process)
@@ -48,45 +42,6 @@ pub(super) fn memory_of(process: HANDLE) -> PROCESS_MEMORY_COUNTERS {
     // SAFETY: the call checks the handle, and writes at most `size` bytes.
     unsafe { K32GetProcessMemoryInfo(process, &raw mut counters, size) };
     counters
-}
-
-pub(crate) struct OwnMeter;
-
-impl OwnMeter {
-    pub fn new() -> io::Result<Self> {
-        Ok(Self)
-    }
-
-    pub fn usage(&self) -> io::Result<OwnUsage> {
-        let memory = memory_of(this_process());
-        Ok(OwnUsage {
-            cpu: cpu_of(this_process())
-                + descendants_cpu().saturating_sub(Descendants.sample().cpu),
-            resident: memory.WorkingSetSize as u64,
-            peak: memory.PeakWorkingSetSize as u64,
-            children_peak: 0,
-        })
-    }
-
-    /// Counting threads takes a list of every process on the machine, which is too slow to get
-    /// after each quick case.
-    pub const THREAD_CHECK_AFTER: Duration = Duration::from_micros(100);
-
-    pub fn threads(&self) -> u64 {
-        let mut entry = PROCESSENTRY32W::default();
-        entry.dwSize = size_of_val(&entry) as u32;
-        // SAFETY: the snapshot's handle is new, and the entry states its own size.
-        unsafe {
-            let Ok(snapshot) = own(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)) else {
-                return 0;
-            };
-            let mut found = Process32FirstW(snapshot.as_raw_handle(), &raw mut entry);
-            while found != 0 && entry.th32ProcessID != std::process::id() {
-                found = Process32NextW(snapshot.as_raw_handle(), &raw mut entry);
-            }
-        }
-        entry.cntThreads.into()
-    }
 }
 
 /// Processes here do not fork, so they share little but code.
