@@ -17,11 +17,6 @@
 //! Solvers run in worker processes, each of which is your executable started again. So whatever
 //! precedes that call runs again in each worker, and must build the same registry.
 
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "the command line uses these")
-)]
-
 mod bless;
 #[cfg(feature = "cli")]
 mod cli;

@@ -3,10 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use crate::exec::Worker;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
 use crate::model::{Ending, Execution, Invocation, LineEnds};
 use crate::run::{
-    Event, Executor, Label, RunError, Runner, Sink, as_expectation, describe_failure, read_stdin,
+    Event, Label, RunError, Runner, Sink, as_expectation, describe_failure, execute, read_stdin,
     save_scenario, solution_of,
 };
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
@@ -41,7 +42,7 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
         let invocation = Invocation { input: &input, args, limits: problem.defaults().limits() };
         let execution = match solution_of(runner, &problem) {
             Err(RunError::NoAnswer(why)) => Execution::empty(Ending::Crashed(why)),
-            solution => Executor::default().execute(&solution?, invocation)?,
+            solution => execute(&mut Worker::default(), &solution?, invocation, None)?,
         };
         choose(&input, &execution, problem.settings.line_ends(), runner.sink)?
     };

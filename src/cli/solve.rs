@@ -70,7 +70,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
     let overrides =
         Overrides { contest_io: args.contest_io, ..Overrides::of_program(&args.program) };
     let ignores_config =
-        context.registry.problem(problem).is_some() && args.program.is_none() && !args.contest_io;
+        context.registry.get(problem).is_some() && args.program.is_none() && !args.contest_io;
     let session = Session { overrides, ignores_config, ..Session::default() };
     session.run(context, |runner| solve(runner, &options))
 }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::problem::{ContestProblem, TRIAL_LIMIT};
+use super::problem::{ContestProblem, TRIAL_LIMIT, build_all};
 use crate::exec::{ExecError, Program, in_parallel, temporary_folder};
 use crate::files::SIZE_LIMIT;
 use crate::judge::Expected;
@@ -33,7 +33,7 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
         package.tests.iter().filter_map(|it| it.generated_by.as_ref()?.first()).collect();
     let generators = package.generators.iter().filter(|it| used.contains(&&name_of(&it.path)));
     let sources: Vec<_> = generators.chain([&main.sources]).collect();
-    let mut programs = builder.build_all(sources.clone())?;
+    let mut programs = build_all(builder, sources.clone())?;
 
     let recipe = |&at: &usize| match (&package.tests[at].generated_by, &package.tests[at].case) {
         (Some(words), _) => format!("{at} {words:?}"),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::complete::complete;
-use super::problem::ContestProblem;
+use super::problem::{ContestProblem, build_all};
 use crate::exec::Worker;
 use crate::files::name_of;
 use crate::model::{Limits, Sources};
@@ -59,7 +59,7 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
     let checkers = if judging.checkers.is_empty() { &package.checkers[..] } else { &[] };
     let interactor = if judging.interactor.is_none() { package.interactor.as_ref() } else { None };
     let wanted: Vec<&Sources> = package.grader.iter().chain(interactor).chain(checkers).collect();
-    let mut built = builder.build_all(wanted)?.into_iter();
+    let mut built = build_all(builder, wanted)?.into_iter();
     let grader = if package.grader.is_some() { built.next() } else { None };
     let mut helpers = built.map(|program| Helper { program, protocol: package.protocol });
     if interactor.is_some() {

@@ -12,6 +12,11 @@ use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFa
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
 
+/// Builds several of a package's programs, on all cores.
+pub(super) fn build_all(builder: &Builder, all: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
+    builder.build_each(all, |worker, it| builder.build(worker, it)).into_iter().collect()
+}
+
 /// A solution that has been built, or has failed to be.
 pub(super) struct Submission {
     pub name: String,

@@ -8,7 +8,9 @@ use super::batch::Batch;
 use super::protocol::{self, Call, Method, Request};
 use super::{ExecError, Worker};
 use crate::model::{Ending, Execution, Invocation, Limits};
+#[cfg(feature = "cli")]
 use crate::solver::{Explanation, Recipe, Trace};
+#[cfg(feature = "cli")]
 use crate::text::SharedBytes;
 
 /// A problem's name, and what its solver is given.
@@ -28,16 +30,19 @@ impl Worker {
     }
 
     /// The ending is `NoAnswer` if the reference is missing or cannot afford the input.
+    #[cfg(feature = "cli")]
     pub fn reference(&mut self, call: SolverCall) -> Result<Execution, ExecError> {
         self.call(Method::Reference, call)
     }
 
+    #[cfg(feature = "cli")]
     pub fn explain(&mut self, problem: &str, input: &SharedBytes) -> Optional<Explanation> {
         let spans =
             self.call_decoding(Method::Explain, (problem, Invocation::new(input, Limits::NONE)))?;
         Ok(spans.map(|spans| spans.map(|spans| Explanation { spans })))
     }
 
+    #[cfg(feature = "cli")]
     pub fn generate(&mut self, problem: &str, recipe: &Recipe) -> Optional<(String, Trace)> {
         let input = protocol::encode(recipe)?.into();
         self.call_decoding(Method::Generate, (problem, Invocation::new(&input, Limits::HELPER)))

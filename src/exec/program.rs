@@ -69,6 +69,7 @@ impl Program {
     }
 
     /// The same program, given any `args` at the end of its command.
+    #[cfg(feature = "cli")]
     pub fn taking_args(mut self) -> Self {
         self.words.extend((!self.takes_args()).then(|| ARGS_WORD.into()));
         self

@@ -58,7 +58,8 @@ impl Worker {
     }
 
     /// Starts the process now, so that it gets ready while the caller reads its input.
-    pub fn start_early(&mut self) -> io::Result<()> {
+    #[cfg(feature = "cli")]
+    pub fn start_early(&mut self) -> Result<(), ExecError> {
         self.starting = Some(Process::spawn()?);
         Ok(())
     }

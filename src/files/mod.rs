@@ -1,15 +1,20 @@
 //! Users' files: reading them within a limit, and writing them whole or not at all.
 
+#[cfg(feature = "cli")]
+mod names;
 mod paths;
 mod read;
 mod write;
 
 pub(crate) use paths::{
-    absolute, entries_of, file_stem, folder_of, has_extension, is_same_file, name_from_here,
-    name_of, numbered, portable_name, relative_to,
+    entries_of, folder_of, has_extension, name_from_here, name_of, relative_to,
 };
-pub(crate) use read::{
-    ReadError, SIZE_LIMIT, check_text, map_or_read, read_bytes, read_bytes_from, read_raw,
-    read_text,
+pub(crate) use read::{ReadError, SIZE_LIMIT, check_text, read_bytes, read_raw, read_text};
+pub(crate) use write::{Replacement, create};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    names::{file_stem, numbered, portable_name},
+    paths::{absolute, is_same_file},
+    read::read_bytes_from,
+    write::replace,
 };
-pub(crate) use write::{Replacement, create, replace};

@@ -1,6 +1,6 @@
-//! Paths and the names of files.
+//! Paths, and how reports write them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::sys;
 use crate::text::visible_bytes;
@@ -20,6 +20,7 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// Whether both paths lead to one regular file, through any kind of link.
+#[cfg(feature = "cli")]
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
@@ -31,13 +32,13 @@ pub(crate) fn name_of(path: &Path) -> String {
 }
 
 /// The path from the root, with any `..` at its start resolved. Other links are left as they are.
+#[cfg(feature = "cli")]
 pub(crate) fn absolute(path: &Path) -> PathBuf {
-    let (mut whole, mut parts) =
-        (std::env::current_dir().unwrap_or_default(), path.components().peekable());
-    while let Some(part) =
-        parts.next_if(|part| matches!(part, Component::ParentDir | Component::CurDir))
-    {
-        if part == Component::ParentDir {
+    use std::path::Component::{CurDir, ParentDir};
+    let mut whole = std::env::current_dir().unwrap_or_default();
+    let mut parts = path.components().peekable();
+    while let Some(part) = parts.next_if(|part| matches!(part, ParentDir | CurDir)) {
+        if part == ParentDir {
             whole.pop();
         }
     }
@@ -57,43 +58,4 @@ pub(crate) fn relative_to(path: &Path, folder: &Path) -> PathBuf {
         Some(std::iter::repeat_n("..".as_ref(), levels).chain(below).collect())
     };
     folder.ancestors().enumerate().find_map(from_ancestor).unwrap_or_else(|| path.to_owned())
-}
-
-/// A short name that is safe as part of a file's name on every system, and is not hidden.
-pub(crate) fn file_stem(name: &str) -> String {
-    let words =
-        name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let stem: String =
-        words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect();
-    if stem.is_empty() { "case".to_owned() } else { portable_name(&stem) }
-}
-
-/// `stem`, `stem-2`, `stem-3` and so on, to pick a free name from.
-pub(crate) fn numbered(stem: String) -> impl Iterator<Item = String> {
-    (1..).map(move |copy| if copy == 1 { stem.clone() } else { format!("{stem}-{copy}") })
-}
-
-/// The name, changed only as far as Windows requires. The same rules apply on every system, so
-/// that a repository made on one can be checked out on the others.
-pub(crate) fn portable_name(name: &str) -> String {
-    let is_forbidden = |c: char| c.is_control() || "<>:\"/\\|?*".contains(c);
-    let name = name.trim_start().trim_end_matches([' ', '.']).replace(is_forbidden, "_");
-    let first = name.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
-    let is_port =
-        |port| first.strip_prefix(port).is_some_and(|n| matches!(n.as_bytes(), [b'0'..=b'9']));
-    let is_device =
-        ["con", "prn", "aux", "nul"].contains(&&*first) || is_port("com") || is_port("lpt");
-    if is_device || first.is_empty() { format!("_{name}") } else { name }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_names_that_windows_forbids_are_changed() {
-        let names = ["a:b?", "CON", "aux.1", "com1", "com10", "x. ", "s2.1-01", ".."];
-        let changed = ["a_b_", "_CON", "_aux.1", "_com1", "com10", "x", "s2.1-01", "_"];
-        assert_eq!(names.map(portable_name), changed);
-    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::sys;
-use crate::text::{BOM, Diagnostic, SharedBytes, count_newlines, with_lf};
+use crate::text::{BOM, Diagnostic, count_newlines, with_lf};
 
 /// The largest scenario, input or side file.
 pub(crate) const SIZE_LIMIT: u64 = 256 << 20;
@@ -46,16 +46,6 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
         return read_bytes_from(file, bytes);
     }
     Ok(bytes)
-}
-
-/// A large file is mapped, so use this only for bytes that are needed briefly.
-pub(crate) fn map_or_read(path: &Path) -> Result<SharedBytes, ReadError> {
-    if !(1 << 20..=SIZE_LIMIT).contains(&path.metadata()?.len()) {
-        return read_bytes(path).map(SharedBytes::from);
-    }
-    let file = File::open(path)?;
-    let mapping = sys::map_file(&file)?;
-    Ok(SharedBytes::mapped(file, mapping))
 }
 
 /// Reads the rest of a stream, after the bytes that have been read already.

@@ -1,6 +1,6 @@
 //! Writes a file whole or not at all.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -16,9 +16,10 @@ pub(crate) fn create(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// Writes or replaces a file, through any symbolic link. A stream or a device is appended to.
+#[cfg(feature = "cli")]
 pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     if sys::is_open_stream(path) || path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return File::options().append(true).open(path)?.write_all(content);
+        return fs::File::options().append(true).open(path)?.write_all(content);
     }
     Replacement::prepare(path, content)?.commit()
 }

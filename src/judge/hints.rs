@@ -32,12 +32,7 @@ pub(crate) fn quoting_hints(key: &str, text: &Text) -> Vec<String> {
     hints
 }
 
-/// The same slip in a text that was given on the command line.
-pub(crate) fn escape_hint(text: &[u8]) -> Option<&'static str> {
-    has_escape(text)
-        .then_some("in `--text`, \\n is a backslash and an n; use spaces or real line breaks")
-}
-
-fn has_escape(text: &[u8]) -> bool {
+/// Whether `\n` stands in the text where a line break was probably meant.
+pub(crate) fn has_escape(text: &[u8]) -> bool {
     memchr::memmem::find(text, br"\n").is_some() && !text.trim_ascii().contains(&b'\n')
 }

@@ -16,7 +16,9 @@ pub(crate) use checker::{CheckerRun, Feedback, judge_checker, judge_interaction}
 pub(crate) use diff::{Detail, Diff};
 pub(crate) use difference::{Difference, Stream};
 pub(crate) use evidence::Evidence;
-pub(crate) use hints::{escape_hint, quoting_hints};
+#[cfg(feature = "cli")]
+pub(crate) use hints::has_escape;
+pub(crate) use hints::quoting_hints;
 pub(crate) use pattern::updated_pattern;
 pub(crate) use rows::{Line, Row};
 
@@ -53,6 +55,7 @@ pub(crate) struct Judgement {
     /// Whether the solution, the checker or the interactor could not be started.
     pub could_not_start: bool,
     /// For a `CheckerError`: `checker` or `interactor`, and what went wrong with it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only stress reads it"))]
     pub helper_fault: Option<(&'static str, String)>,
     /// What it earned, if a checker or a solver gave it a score.
     pub credit: Option<Credit>,

@@ -73,6 +73,10 @@ pub(crate) struct PackageDetails {
 
 /// What a number from the checker means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    not(any(test, feature = "cli")),
+    expect(dead_code, reason = "only packages give points")
+)]
 pub(crate) enum ScoreRule {
     /// Nothing says what the case is worth, so a checker's points are a share from 0 to 1.
     #[default]

@@ -2,6 +2,7 @@
 
 mod case;
 mod execution;
+#[cfg(feature = "cli")]
 mod groups;
 mod limits;
 mod protocol;
@@ -12,6 +13,7 @@ mod verdict;
 
 pub(crate) use case::{Case, Expectation, PackageDetails, ScoreRule};
 pub(crate) use execution::{Ending, Execution, Invocation, NotRun, Usage};
+#[cfg(feature = "cli")]
 pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use protocol::{ContestFiles, Protocol};

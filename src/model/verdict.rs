@@ -36,6 +36,7 @@ pub(crate) enum Tally {
 }
 
 impl Verdict {
+    #[cfg(feature = "cli")]
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",

@@ -68,11 +68,6 @@ impl Builder {
         Ok(program)
     }
 
-    /// Builds several programs on all cores.
-    pub fn build_all(&self, sources: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
-        self.build_each(sources, |worker, it| self.build(worker, it)).into_iter().collect()
-    }
-
     fn cargo_binary(
         &self,
         worker: &mut Worker,

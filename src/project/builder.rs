@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use super::Project;
-use super::cache::{Cache, fingerprint};
+use super::cache::Cache;
 use super::languages::{Language, Languages};
 use crate::exec::{CommandLine, ExecError, Program, Worker, find_on_path, in_parallel};
 use crate::model::{Ending, Execution, Limits};
@@ -35,6 +35,7 @@ impl From<io::Error> for BuildError {
     }
 }
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show no builds"))]
 pub(crate) enum BuildNotice<'a> {
     Started(&'a str),
     /// What a build that succeeded has printed, such as its warnings.
@@ -90,13 +91,14 @@ impl Builder {
     }
 
     /// A folder in the cache, and what `make` gave when it filled that folder for this key.
+    #[cfg(feature = "cli")]
     pub fn cached<E: From<ExecError>>(
         &self,
         key: impl IntoIterator<Item = String>,
         make: impl FnOnce(&Path) -> Result<Vec<u8>, E>,
     ) -> Result<(PathBuf, Vec<u8>), E> {
-        let entry =
-            self.cache().and_then(|cache| cache.entry(&fingerprint(key))).map_err(ExecError::Io)?;
+        let key = super::cache::fingerprint(key);
+        let entry = self.cache().and_then(|cache| cache.entry(&key)).map_err(ExecError::Io)?;
         if let Some(saved) = entry.completed() {
             return Ok((entry.folder, saved));
         }

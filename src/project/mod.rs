@@ -22,17 +22,19 @@ mod validator;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use builder::{BuildError, BuildNotice, Builder};
-pub(crate) use cache::{cache_folder, fingerprint};
+pub(crate) use builder::{BuildError, Builder};
 use config::Config;
 pub(crate) use config::ConfigError;
 pub(crate) use languages::Languages;
-pub(crate) use problem::{Commands, GroupConfig, ProblemConfig};
-pub(crate) use setup::{Helper, Judging, Setup, SetupFault, Solution};
+pub(crate) use problem::{Commands, ProblemConfig};
+pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
 #[cfg(feature = "cli")]
 pub(crate) use {
+    builder::BuildNotice,
+    cache::{cache_folder, fingerprint},
     own_executable::{cargo_options, own_command, own_name, sources_of},
-    problem::CONTEST_IO_NEEDS_PROGRAM,
+    problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
+    setup::Judging,
     validator::Validator,
 };
 
@@ -50,8 +52,8 @@ pub(crate) struct Overrides {
     pub settings: Settings,
 }
 
+#[cfg(feature = "cli")]
 impl Overrides {
-    #[cfg(feature = "cli")]
     pub fn of_program(program: &Option<crate::exec::CommandLine>) -> Self {
         Self {
             commands: Commands { program: program.clone(), ..Commands::default() },

@@ -59,6 +59,7 @@ pub(crate) struct ProblemConfig {
     pub passes: Option<usize>,
     pub settings: Settings,
     pub flag_settings: Settings,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no marks"))]
     pub groups: Vec<GroupConfig>,
 }
 
@@ -94,6 +95,7 @@ impl ProblemConfig {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no marks"))]
 pub(crate) struct GroupConfig {
     pub name: String,
     /// Patterns for the ends of its cases' names.

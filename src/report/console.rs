@@ -5,8 +5,8 @@ use std::fmt;
 use std::io::{self, IsTerminal};
 
 use super::explanation::draw_explanation;
+use super::notifier::{Notifier, eprint, print};
 use super::progress::Progress;
-use super::{Notifier, eprint, print};
 use crate::run::{Event, Label, RunError, Sink};
 use crate::text::{bytes_with_lf, visible_lines};
 

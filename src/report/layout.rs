@@ -1,10 +1,7 @@
 //! The colours and the width that a report is drawn with.
 
-use unicode_width::UnicodeWidthStr;
-
-use super::palette::paint;
 use super::{Colour, Palette};
-use crate::text::{Window, wrapped};
+use crate::text::wrapped;
 
 /// The default is plain text of any width, as for a file.
 #[derive(Clone, Copy, Default)]
@@ -17,39 +14,37 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn for_stdout(colour: Colour) -> Self {
-        let measured = terminal_size::terminal_size_of(std::io::stdout())
-            .map(|(width, _)| usize::from(width.0));
+        let measured = terminal_size::terminal_size_of(std::io::stdout()).map(|it| it.0.0.into());
         let width = measured.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
-        Self {
-            palette: colour.for_stdout(),
-            width: width.filter(|&width| width >= 20),
-            shows_marks: false,
-        }
-    }
-
-    /// The same layout for a file.
-    pub(super) fn plain(self) -> Self {
-        Self { shows_marks: self.shows_marks, ..Self::default() }
+        let width = width.filter(|&width| width >= 20);
+        Self { palette: colour.for_stdout(), width, shows_marks: false }
     }
 
     /// The line and its line end. If it is too wide, it goes on in further lines that are indented.
     pub fn fit(&self, line: &str, indent: usize) -> String {
         self.width.map_or_else(|| line.to_owned(), |width| wrapped(line, width, indent)) + "\n"
     }
+}
+
+#[cfg(feature = "cli")]
+impl Layout {
+    /// The same layout for a file.
+    pub(super) fn plain(self) -> Self {
+        Self { shows_marks: self.shows_marks, ..Self::default() }
+    }
 
     /// A line of a list at the end of a report.
     pub fn labelled(&self, label: &str, text: &str) -> String {
-        self.fit(
-            &format!("  {}  {text}", paint(self.palette.faint, format_args!("{label:<13}"))),
-            17,
-        )
+        let label = super::paint(self.palette.faint, format_args!("{label:<13}"));
+        self.fit(&format!("  {label}  {text}"), 17)
     }
 
     /// One line of `start`, and of as much of `rest` as fits, unless that would be too little to read.
     pub(super) fn clip(&self, start: &str, rest: &str) -> String {
+        use unicode_width::UnicodeWidthStr;
         let used = anstream::adapter::strip_str(start).to_string().width();
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(used + 1).max(16));
         let rest = rest.as_bytes();
-        self.fit(&format!("{start}{}", Window::around(rest, 0, room).show(rest)), 17)
+        self.fit(&format!("{start}{}", crate::text::Window::around(rest, 0, room).show(rest)), 17)
     }
 }

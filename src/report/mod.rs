@@ -38,7 +38,6 @@ mod totals;
 
 pub(crate) use failure::{failure_text, passing_output};
 pub(crate) use layout::Layout;
-use notifier::eprint;
 pub(crate) use notifier::{Notifier, print};
 pub(crate) use palette::{Colour, Palette, paint};
 pub(crate) use rerun::Rerun;

@@ -6,7 +6,7 @@
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use super::eprint;
+use super::notifier::eprint;
 use crate::sys;
 
 const DELAY: Duration = Duration::from_millis(400);

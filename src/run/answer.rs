@@ -9,7 +9,7 @@ use crate::files::{self, ReadError};
 use crate::model::{Ending, LineEnds, OUTPUT_LIMIT};
 use crate::project::{BuildError, ProblemConfig, Solution};
 use crate::scenario::Draft;
-use crate::sys::END_OF_INPUT;
+use crate::sys::{self, END_OF_INPUT};
 use crate::text::{SharedBytes, Snippet};
 
 /// The program of `--program`, or else the registered solver, or else the program in `casebook.toml`.
@@ -81,4 +81,14 @@ pub(crate) fn as_expectation(
     }
     String::from_utf8(line_ends.apply(answer).to_vec())
         .map_err(|_| refuse("the answer is not UTF-8"))
+}
+
+/// A large file is mapped, so use this only for bytes that are needed briefly.
+pub(super) fn map_or_read(path: &Path) -> Result<SharedBytes, ReadError> {
+    if !(1 << 20..=files::SIZE_LIMIT).contains(&path.metadata()?.len()) {
+        return files::read_bytes(path).map(SharedBytes::from);
+    }
+    let file = std::fs::File::open(path)?;
+    let mapping = sys::map_file(&file)?;
+    Ok(SharedBytes::mapped(file, mapping))
 }

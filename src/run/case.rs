@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{CaseResult, RunOptions};
 use crate::judge::{Expected, Requirements};
-use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Settings, Verdict};
+use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
 use crate::text::{Diagnostic, SharedBytes};
 
@@ -90,8 +90,9 @@ impl SelectedCase {
 
 impl PreparedCase {
     /// A case that comes from no file, and so has no settings of its own.
+    #[cfg(feature = "cli")]
     pub fn new(setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> Self {
-        let (settings, limits) = setup.resolve(Settings::default());
+        let (settings, limits) = setup.resolve(Default::default());
         let requirements = Requirements::new(expected, settings);
         Self { setup: Arc::clone(setup), input, args: None, requirements, limits, package: None }
     }

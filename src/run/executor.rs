@@ -45,24 +45,6 @@ impl Executor {
         Self { subject: Worker::new(cancel), helper: Worker::new(cancel), records_dialogue: false }
     }
 
-    /// Runs a solution without judging it.
-    pub fn execute(
-        &mut self,
-        solution: &Solution,
-        invocation: Invocation,
-    ) -> Result<Execution, ExecError> {
-        execute_on(&mut self.subject, solution, invocation, None)
-    }
-
-    /// Runs a solution whose answers are trusted, away from the one that is being judged.
-    pub fn execute_reference(
-        &mut self,
-        reference: &Solution,
-        invocation: Invocation,
-    ) -> Result<Execution, ExecError> {
-        execute_on(&mut self.helper, reference, invocation, None)
-    }
-
     pub fn evaluate(&mut self, case: &PreparedCase) -> Result<Evaluation, ExecError> {
         if !case.setup.judging.is_comparison() {
             return self.evaluate_with_helpers(case);
@@ -77,7 +59,7 @@ impl Executor {
         invocation: Invocation,
     ) -> Result<Execution, ExecError> {
         let files = case.package.as_ref().and_then(|package| package.files.as_deref());
-        execute_on(&mut self.subject, &case.setup.solution, invocation, files)
+        execute(&mut self.subject, &case.setup.solution, invocation, files)
     }
 
     /// Evaluates cases in order. If there are several, they must all be ones that can be batched.
@@ -121,7 +103,8 @@ impl Executor {
     }
 }
 
-fn execute_on(
+/// Runs a solution without judging it. `files` is a folder whose contents it should find in its own.
+pub(crate) fn execute(
     worker: &mut Worker,
     solution: &Solution,
     invocation: Invocation,

@@ -57,6 +57,7 @@ pub(crate) use summary::{Counts, Outcome, Summary};
 #[cfg(feature = "cli")]
 pub(crate) use {
     answer::{as_expectation, describe_failure, read_stdin, save_scenario, solution_of},
+    executor::execute,
     findings::{
         FoundFailure, InvalidInput, Kept, SearchTotals, SolutionResult, TimeLimitFinding,
         Validation,

@@ -9,6 +9,7 @@ use crate::project::SetupFault;
 use crate::text::Diagnostic;
 
 #[derive(Debug, Default)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show only some of this"))]
 pub(crate) struct CaseResult {
     pub name: String,
     /// The name is the file's path, this long, and then any `::label`.
@@ -50,6 +51,7 @@ pub(crate) struct Produced {
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show only some of this"))]
 pub(crate) struct Blessed {
     pub was_missing: bool,
     /// The keys or the file that were written.

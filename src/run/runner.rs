@@ -31,6 +31,7 @@ pub(crate) trait Reviser {
 
 /// Runs plans, sends their results to a sink, and keeps the totals of them all.
 pub(crate) struct Runner<'a> {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its suite"))]
     pub project: &'a Project,
     pub builder: &'a Builder,
     pub options: RunOptions,

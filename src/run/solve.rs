@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::answer::{
-    as_expectation, as_input, describe_failure, read_stdin, save_scenario, solution_of,
+    as_expectation, as_input, describe_failure, map_or_read, read_stdin, save_scenario, solution_of,
 };
 use super::destination::{check_answer_file, check_new_scenario};
-use super::{Event, Executor, Label, Outcome, RunError, Runner};
-use crate::exec::{CommandLine, shell_word};
+use super::{Event, Label, Outcome, RunError, Runner, execute};
+use crate::exec::{CommandLine, Worker, shell_word};
 use crate::files::{self, name_of};
-use crate::judge::escape_hint;
+use crate::judge::has_escape;
 use crate::model::{Case, Ending, Invocation, Limits, Text};
 use crate::project::{Overrides, Project, Solution};
 use crate::scenario::{Draft, DraftText, Loader, discover};
@@ -56,9 +56,9 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         check_answer_file(output, &inputs, &program, options.save)?;
     }
     options.save.map_or(Ok(()), check_new_scenario)?;
-    let mut executor = Executor::default();
+    let mut worker = Worker::default();
     // The worker gets ready while the input is read.
-    executor.subject.start_early().map_err(|error| RunError::Exec(error.into()))?;
+    worker.start_early()?;
 
     let settings = case.as_ref().map_or(problem.settings, |it| it.settings.or(problem.settings));
     let line_ends = settings.line_ends();
@@ -72,7 +72,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         let input = case.input.read(line_ends);
         input.map_err(|error| RunError::Refused(format!("{name}:{error}")))?
     } else if let Some(path) = source {
-        as_input(&name, files::map_or_read(path), line_ends)?
+        as_input(&name, map_or_read(path), line_ends)?
     } else {
         read_stdin("the input", line_ends, runner.sink)?
     };
@@ -86,19 +86,21 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         }
     }
 
-    let execution =
-        executor.execute(&solution, Invocation { input: &input, args, limits: Limits::NONE })?;
+    let invocation = Invocation { input: &input, args, limits: Limits::NONE };
+    let execution = execute(&mut worker, &solution, invocation, None)?;
     runner.sink.event(&Event::Printed(&execution.stderr))?;
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));
     } else if !execution.succeeded() {
         runner.sink.event(&Event::Printed(&execution.stdout))?;
-        let hint = options.text.and_then(|text| escape_hint(text.as_bytes()));
-        let hint = hint.map(|hint| format!("\n  {hint}")).unwrap_or_default();
-        return Err(RunError::NoAnswer(describe_failure(&name, &input, &execution.ending) + &hint));
+        let mut why = describe_failure(&name, &input, &execution.ending);
+        if options.text.is_some_and(|text| has_escape(text.as_bytes())) {
+            why += "\n  in `--text`, \\n is a backslash and an n; use spaces or real line breaks";
+        }
+        return Err(RunError::NoAnswer(why));
     }
     if options.explain {
-        explain(runner, &mut executor, &problem.name, &solution, &input)?;
+        explain(runner, &problem.name, &solution, &input)?;
     }
     match output {
         Some(path) => files::replace(path, &execution.stdout).map_err(RunError::writing(path))?,
@@ -117,14 +119,13 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
 
 fn explain(
     runner: &mut Runner,
-    executor: &mut Executor,
     problem: &str,
     solution: &Solution,
     input: &SharedBytes,
 ) -> Result<(), RunError> {
     let explanation = match solution {
         Solution::Program(_) => Ok(None),
-        _ => executor.helper.explain(problem, input)?,
+        _ => Worker::default().explain(problem, input)?,
     };
     let (label, message) = match explanation {
         Ok(Some(explanation)) => return runner.sink.event(&Event::Explained(&explanation)),

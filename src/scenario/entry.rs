@@ -14,6 +14,7 @@ pub(crate) struct Entry {
     pub label: Option<String>,
     /// As it is written. Without one, nothing can tell whether the entry is wanted.
     pub problem: Option<Arc<str>>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests are not selected by tags"))]
     pub tags: Option<Arc<[String]>>,
     /// The reason for skipping it. A skipped case may be invalid, as it need not be finished.
     pub skip: Option<Arc<str>>,

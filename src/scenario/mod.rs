@@ -16,20 +16,24 @@ mod side_file;
 mod slips;
 mod target;
 mod values;
+#[cfg(feature = "cli")]
 mod write;
 
 pub(crate) use declaration::{Key, Keys, Slot, Value, keys};
-pub(crate) use discover::{Discovery, NoSuchPath, ScenarioFile, discover};
+pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use document::Item;
 pub(crate) use edit::{EditError, ScenarioEdit, rewrite_side_file};
 pub(crate) use entry::{Entry, Loaded, Loader, Role};
-pub(crate) use quote::{side_file_bytes, word_value};
 pub(crate) use reader::{Placed, Reader, in_order};
-#[cfg(feature = "cli")]
-pub(crate) use schema::schema;
 pub(crate) use target::{ExpectationKey, Target};
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
-pub(crate) use write::{Draft, DraftText, is_plain_draft};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    discover::Discovery,
+    quote::{side_file_bytes, word_value},
+    schema::schema,
+    write::{Draft, DraftText, is_plain_draft},
+};
 
 /// The project's settings. A file of this name is never a scenario.
 pub(crate) const CONFIG_FILE: &str = "casebook.toml";

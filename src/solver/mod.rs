@@ -9,13 +9,15 @@ mod registry;
 mod tokens;
 
 pub use choices::Choices;
-pub(crate) use choices::{Recipe, Trace};
+#[cfg(any(test, feature = "cli"))]
+pub(crate) use choices::Recipe;
 pub use error::InputError;
-pub(crate) use explanation::Emphasis;
 pub use explanation::Explanation;
 pub use problem::Problem;
 pub use registry::Registry;
 pub use tokens::Tokens;
+#[cfg(feature = "cli")]
+pub(crate) use {choices::Trace, explanation::Emphasis};
 
 /// Turns a problem's input into its output.
 ///

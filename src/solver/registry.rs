@@ -36,10 +36,6 @@ impl Registry {
         self.entry(name).map(|(_, solver)| Arc::clone(solver))
     }
 
-    pub(crate) fn problem(&self, name: &str) -> Option<&Problem> {
-        self.entry(name).map(|(problem, _)| problem)
-    }
-
     /// The problems, in the order of their names.
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
         self.by_folded_name.values().map(|(problem, _)| problem)

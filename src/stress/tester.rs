@@ -10,7 +10,7 @@ use crate::exec::Cancel;
 use crate::judge::Expected;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::Setup;
-use crate::run::{Evaluation, Executor, PreparedCase};
+use crate::run::{Evaluation, Executor, PreparedCase, execute};
 use crate::solver::{Recipe, Trace};
 use crate::text::{SharedBytes, with_lf};
 
@@ -83,8 +83,12 @@ impl<'a> Tester<'a> {
                 return Err(helper_failed("validator", why, &[], None));
             } else if !validator.accepts(&execution) {
                 let cause = format!("its input is not valid, as the validator `{name}` {ending}");
-                let printed = [&*execution.stderr, &execution.stdout].concat();
-                return Err(helper_failed("generator", cause, &printed, Some(text)));
+                return Err(helper_failed(
+                    "generator",
+                    cause,
+                    &execution.both_streams(),
+                    Some(text),
+                ));
             }
         }
         Ok(())
@@ -106,7 +110,8 @@ impl<'a> Tester<'a> {
                 self.executor.helper.reference((&setup.problem, invocation))?
             }
             Reference::Solution(reference) if setup.judging.interactor.is_none() => {
-                self.executor.execute_reference(reference, invocation)?
+                // It runs away from the solution, whose worker nothing else may grow.
+                execute(&mut self.executor.helper, reference, invocation, None)?
             }
             Reference::Solution(reference) => {
                 let mut setup = Setup { solution: reference.clone(), ..Setup::clone(setup) };

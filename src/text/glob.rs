@@ -1,5 +1,7 @@
 //! Patterns for paths, in which `*` matches any part of a name and `{a,b}` either text.
 
+use super::has_parts;
+
 /// Whether the pattern matches the path, or a folder that holds it. Both use `/`.
 pub(crate) fn glob_matches(pattern: &str, path: &str) -> bool {
     let mut names = path.split('/');
@@ -28,19 +30,6 @@ fn alternatives(pattern: &str) -> Vec<String> {
 fn name_matches(pattern: &str, name: &str) -> bool {
     let parts: Vec<&[u8]> = pattern.split('*').map(str::as_bytes).collect();
     has_parts(&parts, name.as_bytes())
-}
-
-/// Whether the text is these parts in order, with anything between them.
-///
-/// Taking the first occurrence of each part is never worse than a later one, so nothing is retried.
-pub(crate) fn has_parts(parts: &[&[u8]], text: &[u8]) -> bool {
-    let [first, middle @ .., last] = parts else { return parts == [text] };
-    let Some(mut rest) = text.strip_prefix(*first) else { return false };
-    for part in middle {
-        let Some(at) = memchr::memmem::find(rest, part) else { return false };
-        rest = &rest[at + part.len()..];
-    }
-    rest.ends_with(last)
 }
 
 #[cfg(test)]

@@ -3,8 +3,10 @@
 mod diagnostic;
 mod escape;
 mod excerpt;
+#[cfg(feature = "cli")]
 mod glob;
 mod natural;
+mod parts;
 mod shared;
 mod suggest;
 mod units;
@@ -15,14 +17,17 @@ use std::borrow::Cow;
 pub(crate) use diagnostic::{Diagnostic, LineIndex};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
-pub(crate) use glob::{glob_matches, has_parts};
 pub(crate) use natural::natural_order;
+pub(crate) use parts::has_parts;
 pub(crate) use shared::SharedBytes;
 pub(crate) use suggest::{choose_by_name, did_you_mean, nearest};
-pub(crate) use units::{
-    parse_size, parse_time, rounded, show_size, show_time, write_size, write_time,
-};
+pub(crate) use units::{parse_size, parse_time, rounded, show_size, show_time};
 pub(crate) use wrap::wrapped;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    glob::glob_matches,
+    units::{write_size, write_time},
+};
 
 pub(crate) const BOM: &str = "\u{feff}";
 

@@ -1,13 +1,11 @@
 //! Commands and terminals, as the system's users know them.
 
-use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use super::is_executable;
 
 /// The keys that end what is typed at a terminal.
+#[cfg(feature = "cli")]
 pub(crate) const END_OF_INPUT: &str = "Ctrl-D on a new line";
 
 /// How a command asks for a shell.
@@ -50,9 +48,11 @@ pub(crate) fn enable_escape_codes() -> bool {
 }
 
 /// Carries on as another program. It returns only if that cannot start.
-pub(crate) fn continue_as(command: &mut Command) -> io::Error {
-    command.exec()
+#[cfg(feature = "cli")]
+pub(crate) fn continue_as(command: &mut std::process::Command) -> std::io::Error {
+    std::os::unix::process::CommandExt::exec(command)
 }
 
 /// Renames an executable that is running, where a build could not replace it otherwise.
+#[cfg(feature = "cli")]
 pub(crate) fn make_replaceable(_executable: &Path) {}
