@@ -48,11 +48,16 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
         config.check_contest_files().map_err(RunError::Refused)?;
     }
     let mut judging = builder.judging(&mut Worker::default(), &config)??;
-    let refusals =
-        package.refusals.iter().filter(|it| !it.is_about_judging || judging.is_comparison());
-    let refusals: String = refusals.map(|refusal| format!("\n  {}", refusal.message)).collect();
+    let mut refusals = package.refusals.0.clone();
+    if judging.is_comparison() {
+        refusals.extend_from_slice(&package.refusals_without_checker.0);
+    }
     if !refusals.is_empty() {
-        let why = format!("{} cannot be judged as it asks:{refusals}", package.shown_as);
+        let why = format!(
+            "{} cannot be judged as it asks:\n  {}",
+            package.shown_as,
+            refusals.join("\n  ")
+        );
         return Err(RunError::Unusable(why));
     }
     // A checker or an interactor that the user gives takes the place of the package's.

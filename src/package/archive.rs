@@ -18,10 +18,7 @@ const TOO_LARGE: &str = "it holds more than the limit of 4 GiB or 100,000 files"
 
 pub(super) fn unpack(path: &Path) -> Result<TempDir, PackageError> {
     let file = File::open(path).map_err(PackageError::reading(path))?;
-    let folder = tempfile::Builder::new()
-        .prefix("casebook-")
-        .tempdir()
-        .map_err(PackageError::reading(path))?;
+    let folder = TempDir::with_prefix("casebook-").map_err(PackageError::reading(path))?;
     unpack_into(file, folder.path())
         .map_err(|error| PackageError::malformed(path, "a zip file that can be used", error))?;
     Ok(folder)
@@ -29,10 +26,8 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir, PackageError> {
 
 /// The path that a name leads to from a folder of the archive. `None` if it leads outside.
 fn within(mut path: PathBuf, name: &str) -> Option<PathBuf> {
-    if name.len() > LONGEST_NAME
-        || name.starts_with(['/', '\\'])
-        || name.as_bytes().get(1) == Some(&b':')
-    {
+    let is_absolute = name.starts_with(['/', '\\']) || name.as_bytes().get(1) == Some(&b':');
+    if is_absolute || name.len() > LONGEST_NAME {
         return None;
     }
     for part in name.split(['/', '\\']) {
@@ -40,12 +35,8 @@ fn within(mut path: PathBuf, name: &str) -> Option<PathBuf> {
             "" | "." => {}
             ".." => path.pop().then_some(())?,
             // A hidden name such as `.timelimit` keeps its dot.
-            _ => {
-                path.push(part.strip_prefix('.').map_or_else(
-                    || portable_name(part),
-                    |rest| format!(".{}", portable_name(rest)),
-                ))
-            }
+            _ if part.starts_with('.') => path.push(format!(".{}", portable_name(&part[1..]))),
+            _ => path.push(portable_name(part)),
         }
     }
     Some(path)
@@ -65,9 +56,9 @@ impl CaseClashes {
                 let known = spellings.entry(path.with_file_name(name)).or_default();
                 if !known.iter().any(|other| other == path) {
                     known.push(path.to_owned());
-                    clashes
-                        .0
-                        .extend((known.len() > 1).then(|| (path.with_extension(""), known.len())));
+                    if known.len() > 1 {
+                        clashes.0.insert(path.with_extension(""), known.len());
+                    }
                 }
             }
         }
@@ -78,8 +69,8 @@ impl CaseClashes {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
             return path.to_owned();
         };
-        let (name, stem) =
-            (name.to_string_lossy(), path.file_stem().unwrap_or_default().to_string_lossy());
+        let name = name.to_string_lossy();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         self.renamed(parent).join(match self.0.get(&path.with_extension("")) {
             Some(number) => format!("{stem}-{number}{}", &name[stem.len()..]),
             None => name.into_owned(),
@@ -96,10 +87,8 @@ fn unpack_into(file: File, root: &Path) -> io::Result<()> {
     }
     let mut paths = Vec::new();
     for index in 0..archive.len() {
-        paths.extend(within(
-            PathBuf::new(),
-            &String::from_utf8_lossy(archive.by_index_raw(index)?.name_raw()),
-        ));
+        let name = String::from_utf8_lossy(archive.by_index_raw(index)?.name_raw()).into_owned();
+        paths.extend(within(PathBuf::new(), &name));
     }
     let clashes = CaseClashes::among(paths.into_iter());
     // The sizes that an archive states may be false, so what is really written is counted.
@@ -108,19 +97,16 @@ fn unpack_into(file: File, root: &Path) -> io::Result<()> {
         fs::create_dir_all(folder_of(&root.join(path)))?;
         let mut target = File::create_new(root.join(path))
             .map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
-        room = room
-            .checked_sub(io::copy(&mut source.take(room + 1), &mut target)?)
-            .ok_or_else(|| io::Error::other(TOO_LARGE))?;
+        let written = io::copy(&mut source.take(room + 1), &mut target)?;
+        room = room.checked_sub(written).ok_or_else(|| io::Error::other(TOO_LARGE))?;
         io::Result::Ok(())
     };
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let leads_outside = || {
-            io::Error::other(format!(
-                "the entry {} leads outside it, or is too long",
-                quoted(&name)
-            ))
+            let name = quoted(&name);
+            io::Error::other(format!("the entry {name} leads outside it, or is too long"))
         };
         let own_path = within(PathBuf::new(), &name).ok_or_else(leads_outside)?;
         let path = clashes.renamed(&own_path);
@@ -140,10 +126,8 @@ fn unpack_into(file: File, root: &Path) -> io::Result<()> {
         let (ready, waiting): (Vec<_>, Vec<_>) =
             links.into_iter().partition(|(target, _)| root.join(target).is_file());
         if let ([], [(_, link), ..]) = (&ready[..], &waiting[..]) {
-            return Err(io::Error::other(format!(
-                "the link {} leads to no file in it",
-                link.display()
-            )));
+            let why = format!("the link {} leads to no file in it", link.display());
+            return Err(io::Error::other(why));
         }
         for (target, link) in ready {
             write(&mut File::open(root.join(target))?, &link)?;

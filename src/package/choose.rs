@@ -1,10 +1,9 @@
 //! Picks the tests that belong to a solution, where a folder holds those of several problems.
 
-use std::fs;
 use std::path::Path;
 
 use super::{Kind, Package, Test};
-use crate::files::{absolute, file_stem, folder_of, name_of};
+use crate::files::{absolute, entries_of, file_stem, folder_of, name_of};
 
 /// The index of the solution's package, and the indices of its tests if those are only some.
 ///
@@ -18,34 +17,18 @@ pub(crate) fn choose_for(
 ) -> Result<(usize, Option<Vec<usize>>), String> {
     let (whole, name) = (absolute(solution), stem(solution));
     let all = || 0..packages.len();
-    let is_its_cph_file = |at: &usize| {
-        packages[*at]
-            .source_file
-            .as_ref()
-            .is_some_and(|source| source.file_name() == whole.file_name())
-    };
-    let holds_it = |at: &usize| {
-        packages[*at].is_from_contest() && whole.starts_with(absolute(&packages[*at].path))
-    };
-    let folder_name = stem(folder_of(&whole));
-    let is_named = |at: &usize| {
-        packages[*at].kind != Kind::Pairs
-            && [&name, &folder_name].contains(&&stem(packages[*at].name.as_ref()))
-    };
-    let is_unclaimed =
-        |at: &usize| packages[*at].source_file.is_none() || (is_given && packages.len() == 1);
-    let clues: [&dyn Fn(&usize) -> bool; 5] = [
-        &|at| packages[*at].source_file.as_ref() == Some(&whole),
-        &is_its_cph_file,
-        &holds_it,
-        &is_named,
-        &is_unclaimed,
+    let names = [name, stem(folder_of(&whole))];
+    // The first clue that fits any package decides.
+    let clues: [&dyn Fn(&Package) -> bool; 5] = [
+        &|it| it.source_file.as_ref() == Some(&whole),
+        &|it| it.source_file.as_ref().is_some_and(|file| file.file_name() == whole.file_name()),
+        &|it| it.is_from_contest() && whole.starts_with(absolute(&it.path)),
+        &|it| it.kind != Kind::Pairs && names.contains(&stem(it.name.as_ref())),
+        &|it| it.source_file.is_none() || (is_given && packages.len() == 1),
     ];
-    let candidates = clues
-        .iter()
-        .map(|clue| all().filter(clue).collect::<Vec<_>>())
-        .find(|found| !found.is_empty())
-        .unwrap_or_default();
+    let mut fitting =
+        clues.iter().map(|fits| Vec::from_iter(all().filter(|&at| fits(&packages[at]))));
+    let candidates = fitting.find(|found| !found.is_empty()).unwrap_or_default();
     match candidates[..] {
         [only] if is_given || packages[only].kind != Kind::Pairs => Ok((only, None)),
         [only] => narrowed(solution, &packages[only], is_source).map(|tests| (only, tests)),
@@ -56,11 +39,9 @@ pub(crate) fn choose_for(
                 Kind::Scenarios | Kind::Pairs => format!("\n  --problem {}", packages[at].name),
                 _ => format!("\n  --tests {}", packages[at].shown_as),
             };
-            Err(format!(
-                "it is not clear which tests are for {}; choose with one of{}",
-                name_of(solution),
-                listed.iter().take(20).map(choice).collect::<String>()
-            ))
+            let choices: String = listed.iter().take(20).map(choice).collect();
+            let name = name_of(solution);
+            Err(format!("it is not clear which tests are for {name}; choose with one of{choices}"))
         }
     }
 }
@@ -91,31 +72,20 @@ fn narrowed(
     package: &Package,
     is_source: &dyn Fn(&Path) -> bool,
 ) -> Result<Option<Vec<usize>>, String> {
-    let sources_in = |folder: &Path| {
-        fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| is_source(path))
-            .collect::<Vec<_>>()
-    };
+    let sources_in = |folder: &Path| entries_of(folder).into_iter().filter(|path| is_source(path));
     let (own, home) = (stem(solution), absolute(folder_of(solution)));
-    let others: Vec<String> =
-        sources_in(&home).iter().map(|path| stem(path)).filter(|other| *other != own).collect();
+    let others: Vec<_> = sources_in(&home).map(|it| stem(&it)).filter(|it| *it != own).collect();
     let is_at_home = |test: &Test| absolute(test.file.as_ref()).starts_with(&home);
     let has_tests_at_home = package.tests.iter().any(is_at_home);
     let belongs_elsewhere = |test: &Test| {
-        let mut folders = Path::new(&test.file)
-            .ancestors()
-            .skip(1)
-            .filter(|folder| !home.starts_with(absolute(folder)));
-        let is_a_neighbours = has_tests_at_home
-            && !is_at_home(test)
-            && folders.any(|folder| !sources_in(folder).is_empty());
-        is_a_neighbours
-            || (!is_named_after(test, &own)
-                && others.iter().any(|other| is_named_after(test, other)))
+        let has_own_source = |folder: &Path| {
+            !home.starts_with(absolute(folder)) && sources_in(folder).next().is_some()
+        };
+        let mut folders = Path::new(&test.file).ancestors().skip(1);
+        let is_another_sources =
+            !is_named_after(test, &own) && others.iter().any(|other| is_named_after(test, other));
+        is_another_sources
+            || (has_tests_at_home && !is_at_home(test) && folders.any(has_own_source))
     };
     let kept: Vec<usize> =
         (0..package.tests.len()).filter(|&at| !belongs_elsewhere(&package.tests[at])).collect();

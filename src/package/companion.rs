@@ -49,55 +49,40 @@ pub(super) fn read(package: Package) -> Result<Package, PackageError> {
 /// A package that has no name yet takes the problem's own.
 pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, PackageError> {
     let path = &package.path.clone();
-    let problem: Problem = serde_json::from_str(json).map_err(|error| {
-        PackageError::malformed(
-            package.shown_as.as_ref(),
-            "Competitive Companion or cph JSON",
-            error,
-        )
-    })?;
+    let format = "Competitive Companion or cph JSON";
+    let problem: Problem = serde_json::from_str(json)
+        .map_err(|error| PackageError::malformed(package.shown_as.as_ref(), format, error))?;
     // cph names its files `.a.cpp_HASH.prob`.
     let is_cph = has_extension(path, &["prob"]);
     if is_cph {
-        let source = package
-            .name
-            .trim_start_matches('.')
-            .rsplit_once('_')
-            .map_or(&*package.name, |(source, _)| source)
-            .to_owned();
+        let name = package.name.trim_start_matches('.').rsplit_once('_');
+        let source = name.map_or(&*package.name, |(source, _)| source).to_owned();
         let written = problem.src_path.filter(|written| Path::new(written).ends_with(&source));
-        (package.source_file, package.name) =
-            (Some(written.unwrap_or(source.clone()).into()), source);
+        package.source_file = Some(written.unwrap_or(source.clone()).into());
+        package.name = source;
     } else if package.name.is_empty() {
         package.name = file_stem(problem.name.as_deref().unwrap_or_default());
     }
 
     if problem.interactive == Some(true) {
-        package.refuse(path, "the problem is interactive, but comes with no interactor; give one with `--interactor`", true);
+        let why = "the problem is interactive, but comes with no interactor; give one with `--interactor`";
+        package.refuse_without_checker(path, why);
     }
-    if let Some(checker) = problem.custom_checker_path.filter(|checker| !checker.trim().is_empty())
-    {
-        let why = format!(
-            "cph's checker {} is called in a way of its own; give one of testlib's or Kattis's kind with `--checker`",
-            quoted(checker)
-        );
-        package.refuse(path, why, true);
+    if let Some(checker) = problem.custom_checker_path.filter(|it| !it.trim().is_empty()) {
+        let why = "is called in a way of its own; give one of testlib's or Kattis's kind with `--checker`";
+        package.refuse_without_checker(path, format!("cph's checker {} {why}", quoted(checker)));
     }
-    for pattern in [&problem.input, &problem.output]
-        .into_iter()
-        .flatten()
-        .filter_map(|stream| stream.pattern.as_ref())
-    {
-        package.note(path, format_args!("the contest's file is named only by the pattern {}, so the standard stream is used", quoted(pattern)));
+    for stream in problem.input.iter().chain(&problem.output) {
+        if let Some(pattern) = stream.pattern.as_ref().map(quoted) {
+            package.note(path, format_args!("the contest's file is named only by the pattern {pattern}, so the standard stream is used"));
+        }
     }
     let [input, output] = [problem.input, problem.output].map(|stream| stream?.file_name);
     match ContestFiles::new(input, output) {
         Ok(files) => package.contest_files = files,
-        Err(why) => package.refuse(path, why, false),
+        Err(why) => package.refuse(path, why),
     }
-    let time = problem
-        .time_limit
-        .and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok());
+    let time = problem.time_limit.and_then(|it| Duration::try_from_secs_f64(it / 1000.0).ok());
     let memory = problem.memory_limit.map(|mebibytes| (mebibytes * f64::from(1 << 20)) as u64);
     package.settings = Settings {
         time_limit: time.filter(|time| !time.is_zero()),
@@ -106,15 +91,11 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
         ..Settings::default()
     };
     let description: Vec<String> = [problem.name, problem.url].into_iter().flatten().collect();
-    let description: Option<Arc<str>> =
-        (!description.is_empty()).then(|| description.join(", ").into());
+    let description = (!description.is_empty()).then(|| Arc::from(description.join(", ")));
     for (number, sample) in (1..).zip(problem.tests) {
-        let case = Case {
-            description: description.clone(),
-            ..Case::new(Text::of(sample.input), Expectation::Output(Text::of(sample.output)))
-        };
-        let index = package.add_test(path, format!("{number}"), case);
-        package.tests[index].label = Some(format!("{number}"));
+        let case = Case::new(Text::of(sample.input), Expectation::Output(Text::of(sample.output)));
+        let case = Case { description: description.clone(), ..case };
+        package.add_test(path, format!("{number}"), case).label = Some(format!("{number}"));
     }
     Ok(package)
 }

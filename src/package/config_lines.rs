@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use toml_writer::ToTomlKey;
+
 use super::import::free_stem;
 use super::{Kind, Package, Scoring};
 use crate::files::{absolute, name_of, relative_to};
@@ -33,8 +35,8 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     }
     let command = |sources: &Sources| {
         let quote = |word: &String| sys::quote_word(word.as_bytes(), true);
-        let mut words =
-            vec![quote(&name_of(&relative_to(&absolute(&sources.path), &absolute(root))))];
+        let path = relative_to(&absolute(&sources.path), &absolute(root));
+        let mut words = vec![quote(&name_of(&path))];
         if !flags.is_empty() {
             // The validator's own flags follow the three files that it is given.
             words.push("{args}".to_owned());
@@ -42,56 +44,40 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
         }
         word_value(&words.join(" "))
     };
-    for (key, sources) in
-        [("checker", package.checkers.first()), ("interactor", package.interactor.as_ref())]
-    {
-        lines.extend(sources.map(|it| {
-            format!("{key} = {}\n{key}_protocol = \"{}\"\n", command(it), package.protocol.name())
-        }));
-    }
+    let protocol = package.protocol.name();
+    let helper =
+        |key: &str, it| format!("{key} = {}\n{key}_protocol = \"{protocol}\"\n", command(it));
+    lines.extend(package.checkers.first().map(|it| helper("checker", it)));
+    lines.extend(package.interactor.as_ref().map(|it| helper("interactor", it)));
     lines.extend(package.passes.map(|passes| format!("passes = {passes}\n")));
     if package.contest_files.names().next().is_some() {
         let [input, output] = [&package.contest_files.input, &package.contest_files.output]
             .map(|name| word_value(name.as_deref().unwrap_or("-")));
         lines += &format!("contest_files = [{input}, {output}]\n");
     }
-    let key = if problem.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
-        problem.to_owned()
-    } else {
-        word_value(problem)
-    };
+    let key = problem.to_toml_key();
     if let (Scoring::ByGroups { .. }, Some(root)) = (package.scoring, &package.groups) {
         let mut taken = HashSet::new();
         let stems: Vec<String> =
             package.tests.iter().map(|test| free_stem(&test.stem, &mut taken)).collect();
-        match flattened(root, &stems, root) {
-            Some(groups) => {
-                has_groups = !groups.is_empty();
-                lines.extend(groups.iter().map(|it| format!("\n[[problem.{key}.group]]\n{it}")));
-            }
-            None => lose(
-                "its way of scoring cannot be written as groups, so only `judge` gives its marks",
-            ),
+        if let Some(groups) = flattened(root, &stems, root) {
+            has_groups = !groups.is_empty();
+            lines.extend(groups.iter().map(|it| format!("\n[[problem.{key}.group]]\n{it}")));
+        } else {
+            lose("its way of scoring cannot be written as groups, so only `judge` gives its marks");
         }
     }
-    for (is_lost, what) in [
-        (
-            package.checkers.len() > 1,
-            "it has several output validators, and a problem can name only one",
-        ),
-        (
-            package.solution_options.overlays.is_some(),
-            "only `judge` builds solutions with the files of include/",
-        ),
-        (!package.solution_options.constants.is_empty(), "only `judge` fills in its constants"),
-        (
-            package.kind == Kind::Kattis && package.settings.time_limit.is_none(),
-            "it states no time limit; `casebook verify` derives one, to set as `time_limit`",
-        ),
-    ] {
-        if is_lost {
-            lose(what);
-        }
+    if package.checkers.len() > 1 {
+        lose("it has several output validators, and a problem can name only one");
+    }
+    if package.solution_options.overlays.is_some() {
+        lose("only `judge` builds solutions with the files of include/");
+    }
+    if !package.solution_options.constants.is_empty() {
+        lose("only `judge` fills in its constants");
+    }
+    if package.kind == Kind::Kattis && package.settings.time_limit.is_none() {
+        lose("it states no time limit; `casebook verify` derives one, to set as `time_limit`");
     }
     let text = if lines.is_empty() { lines } else { format!("[problem.{key}]\n{lines}") };
     ConfigLines { text, has_groups, lost }
@@ -99,43 +85,31 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
 
 /// The keys of groups whose points add up to this group's. `None` if there are no such groups.
 fn flattened(group: &Group, stems: &[String], root: &Group) -> Option<Vec<String>> {
-    let list = |items: Vec<String>| {
-        format!("[{}]", items.iter().map(|item| word_value(item)).collect::<Vec<_>>().join(", "))
-    };
+    let list = |items: &[String]| Vec::from_iter(items.iter().map(|it| word_value(it))).join(", ");
     let table = |name: &str, cases: Vec<usize>, points: f64| {
         let folder =
-            cases.first().and_then(|&first| Some(format!("{}/", stems[first].rsplit_once('/')?.0)));
+            cases.first().and_then(|&it| Some(format!("{}/", stems[it].rsplit_once('/')?.0)));
         let holds_just_them = |folder: &String| {
             (0..stems.len()).all(|index| stems[index].starts_with(folder) == cases.contains(&index))
         };
-        let patterns = folder.filter(holds_just_them).map_or_else(
-            || cases.iter().map(|&index| stems[index].clone()).collect(),
-            |folder| vec![folder + "*"],
-        );
-        let requires = if group.requires.is_empty() {
-            String::new()
-        } else {
-            format!("requires = {}\n", list(group.requires.clone()))
+        let patterns = match folder.filter(holds_just_them) {
+            Some(folder) => vec![folder + "*"],
+            None => cases.iter().map(|&index| stems[index].clone()).collect(),
         };
-        format!(
-            "name = {}\ncases = {}\npoints = {}\n{requires}",
-            word_value(name),
-            list(patterns),
-            rounded(points, 9)
-        )
-    };
-    let case_points = |member: &Member| {
-        if let Member::Case { points, points_if_failed: 0.0, .. } = member {
-            Some(*points)
-        } else {
-            None
+        let (name, cases, points) = (word_value(name), list(&patterns), rounded(points, 9));
+        let mut table = format!("name = {name}\ncases = [{cases}]\npoints = {points}\n");
+        if !group.requires.is_empty() {
+            table += &format!("requires = [{}]\n", list(&group.requires));
         }
+        table
     };
-    let uniform = group
-        .members
-        .first()
-        .and_then(case_points)
-        .filter(|first| group.members.iter().all(|it| case_points(it) == Some(*first)));
+    let case_points = |member: &Member| match member {
+        Member::Case { points, points_if_failed: 0.0, .. } => Some(*points),
+        _ => None,
+    };
+    let first = group.members.first().and_then(case_points);
+    let uniform =
+        first.filter(|&first| group.members.iter().all(|it| case_points(it) == Some(first)));
     match (&group.aggregate, uniform) {
         (Aggregate::Min, Some(points)) | (Aggregate::Sum, Some(points @ 0.0))
             if points.is_finite() =>

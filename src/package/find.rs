@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Kind, Package, PackageError, archive, companion, kattis, pairs, polygon, scenarios};
 use crate::files::{folder_of, has_extension, name_of};
+use crate::sys;
 use crate::text::natural_order;
 
 #[derive(Default)]
@@ -32,6 +33,13 @@ impl Found {
     }
 }
 
+/// What is done with the zip files in a folder that has no other tests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Zips {
+    Opened,
+    LeftOut,
+}
+
 fn is_package(folder: &Path) -> bool {
     kattis::is_package(folder) || polygon::is_package(folder)
 }
@@ -39,7 +47,7 @@ fn is_package(folder: &Path) -> bool {
 impl Search<'_> {
     pub fn find(self, path: &Path) -> Result<Found, PackageError> {
         let mut found = Found::default();
-        self.add(&mut found, path, &name_of(path), true)?;
+        self.add(&mut found, path, &name_of(path), Zips::Opened)?;
         Ok(found)
     }
 
@@ -48,40 +56,31 @@ impl Search<'_> {
         found: &mut Found,
         path: &Path,
         shown_as: &str,
-        opens_zips: bool,
+        zips: Zips,
     ) -> Result<(), PackageError> {
-        let is_manifest = ["problem.yaml", "problem.xml"].iter().any(|name| path.ends_with(name));
-        if path.metadata().map_err(PackageError::reading(path))?.is_dir() {
-            match () {
-                () if polygon::is_package(path) => {
-                    found.packages.push(polygon::read(Package::new(Kind::Polygon, path, shown_as))?)
-                }
-                () if kattis::is_package(path) => {
-                    found.packages.push(kattis::read(Package::new(Kind::Kattis, path, shown_as))?)
-                }
-                () => {
-                    self.add_folder(found, Package::new(Kind::Pairs, path, shown_as), opens_zips)?
-                }
-            }
-        } else if is_manifest {
-            self.add(found, folder_of(path), &name_of(folder_of(path)), false)?;
+        let new = |kind| Package::new(kind, path, shown_as);
+        let is_folder = path.metadata().map_err(PackageError::reading(path))?.is_dir();
+        if polygon::is_package(path) {
+            found.packages.push(polygon::read(new(Kind::Polygon))?);
+        } else if kattis::is_package(path) {
+            found.packages.push(kattis::read(new(Kind::Kattis))?);
+        } else if is_folder {
+            self.add_folder(found, new(Kind::Pairs), zips)?;
+        } else if path.ends_with("problem.yaml") || path.ends_with("problem.xml") {
+            self.add(found, folder_of(path), &name_of(folder_of(path)), Zips::LeftOut)?;
         } else if has_extension(path, &["zip"]) {
             let folder = archive::unpack(path)?;
             let root = folder.path().to_owned();
-            found.unpacked.push(folder);
             // A contest's zip file may hold one for each problem, but those hold no more.
-            self.add(found, &root, shown_as, found.unpacked.len() == 1)?;
-        } else if let (true, Some(shared)) = (has_extension(path, &["toml"]), self.scenarios) {
-            found.packages.extend(
-                scenarios::read(
-                    &Package::new(Kind::Scenarios, path, shown_as),
-                    &[path.to_owned()],
-                    shared,
-                )
-                .0,
-            );
+            let zips = if found.unpacked.is_empty() { Zips::Opened } else { Zips::LeftOut };
+            found.unpacked.push(folder);
+            self.add(found, &root, shown_as, zips)?;
+        } else if let Some(shared) = self.scenarios
+            && has_extension(path, &["toml"])
+        {
+            found.packages.extend(scenarios::read(&new(Kind::Scenarios), &[path.into()], shared).0);
         } else {
-            found.packages.push(companion::read(Package::new(Kind::Companion, path, shown_as))?);
+            found.packages.push(companion::read(new(Kind::Companion))?);
         }
         Ok(())
     }
@@ -91,51 +90,44 @@ impl Search<'_> {
         self,
         found: &mut Found,
         mut loose: Package,
-        opens_zips: bool,
+        zips: Zips,
     ) -> Result<(), PackageError> {
         let (folders, files) = contents(&mut loose);
         let before = found.packages.len();
         for folder in folders {
-            self.add(found, &folder, &loose.show(&folder), false)?;
+            self.add(found, &folder, &loose.show(&folder), Zips::LeftOut)?;
         }
         let (scenario_files, mut files): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| has_extension(file, &["toml"]));
         if let Some(shared) = self.scenarios {
             let (packages, side_files) = scenarios::read(&loose, &scenario_files, shared);
             found.packages.extend(packages);
-            files.retain(|file| {
-                side_files.is_empty()
-                    || !crate::sys::resolve(file).is_ok_and(|file| side_files.contains(&file))
-            });
+            if !side_files.is_empty() {
+                files.retain(|file| !sys::resolve(file).is_ok_and(|it| side_files.contains(&it)));
+            }
         }
-        for file in
-            files.extract_if(.., |file| has_extension(file, &["json", "prob"])).collect::<Vec<_>>()
-        {
+        for file in files.extract_if(.., |file| has_extension(file, &["json", "prob"])) {
             match companion::read(Package::new(Kind::Companion, &file, &loose.show(&file))) {
                 Ok(package) => found.packages.push(package),
                 Err(error) => loose.left_out.push(error.to_string()),
             }
         }
-        let zips: Vec<_> = files.extract_if(.., |file| has_extension(file, &["zip"])).collect();
+        let archives: Vec<_> = files.extract_if(.., |file| has_extension(file, &["zip"])).collect();
         pairs::read(&mut loose, files);
         // Tests that have been unpacked usually still have their zip file beside them.
-        let has_tests =
-            found.packages.len() > before || loose.tests.iter().any(super::Test::has_answer);
-        for zip in zips {
-            if opens_zips && !has_tests {
-                self.add(found, &zip, &loose.show(&zip), false)?
+        let has_pairs = loose.tests.iter().any(super::Test::has_answer);
+        let has_tests = has_pairs || found.packages.len() > before;
+        for zip in archives {
+            if zips == Zips::Opened && !has_tests {
+                self.add(found, &zip, &loose.show(&zip), Zips::LeftOut)?;
             } else {
-                loose.leave_out(
-                    &zip,
-                    "a zip file beside other tests is read only if it is named itself",
-                )
+                let why = "a zip file beside other tests is read only if it is named itself";
+                loose.leave_out(&zip, why);
             }
         }
         found.left_out.append(&mut loose.left_out);
         // Stray inputs beside packages or scenarios are not a problem of their own.
-        if loose.tests.iter().any(super::Test::has_answer)
-            || (found.packages.len() == before && !loose.tests.is_empty())
-        {
+        if has_pairs || (found.packages.len() == before && !loose.tests.is_empty()) {
             found.packages.push(loose);
         }
         Ok(())
@@ -151,21 +143,15 @@ fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
     // cph keeps its tests in hidden files in a hidden folder.
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        let is_built = || {
-            name == "node_modules"
-                || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists())
-        };
+        let is_cache = || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        let is_cph = name == ".cph" || has_extension(entry.path(), &["prob"]);
         entry.depth() == 0
-            || name == ".cph"
-            || has_extension(entry.path(), &["prob"])
-            || !(name.starts_with('.') || is_built())
+            || is_cph
+            || !(name.starts_with('.') || name == "node_modules" || is_cache())
     };
     let (mut packages, mut files) = (Vec::new(), Vec::new());
-    let mut walk = WalkDir::new(&root)
-        .follow_links(true)
-        .sort_by(by_name)
-        .into_iter()
-        .filter_entry(is_searched);
+    let walk = WalkDir::new(&root).follow_links(true).sort_by(by_name);
+    let mut walk = walk.into_iter().filter_entry(is_searched);
     while let Some(entry) = walk.next() {
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),

@@ -104,15 +104,13 @@ fn with_extension(stem: &Path, extension: &str) -> PathBuf {
 }
 
 fn check_target(path: &Path, content: &[u8], overwrite: Overwrite) -> Result<(), PackageError> {
+    let is_as_imported = || files::read_raw(path).is_ok_and(|text| is_plain_draft(&text));
     let why = match path.symlink_metadata() {
         Err(_) => return Ok(()),
         Ok(_) if holds(path, content) => return Ok(()),
         Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
         Ok(file) if !file.is_file() => "is not a regular file",
-        Ok(_)
-            if has_extension(path, &["toml"])
-                && !files::read_raw(path).is_ok_and(|text| is_plain_draft(&text)) =>
-        {
+        Ok(_) if has_extension(path, &["toml"]) && !is_as_imported() => {
             "has comments or keys that import does not write, which updating would lose; move it aside first"
         }
         Ok(_) => return Ok(()),
@@ -123,11 +121,10 @@ fn check_target(path: &Path, content: &[u8], overwrite: Overwrite) -> Result<(),
 /// Line ends do not count here, so that tests can be imported in place as their own side files.
 fn holds(path: &Path, content: &[u8]) -> bool {
     let normal = |bytes: Vec<u8>| SharedBytes::from(bytes).without_bom().with_lf();
-    path.is_file()
-        && files::read_bytes(path).is_ok_and(|old| {
-            old == content
-                || (!content.contains(&b'\r') && *normal(old) == *normal(content.to_vec()))
-        })
+    let is_same = |old: Vec<u8>| {
+        old == content || (!content.contains(&b'\r') && *normal(old) == *normal(content.to_vec()))
+    };
+    path.is_file() && files::read_bytes(path).is_ok_and(is_same)
 }
 
 /// A test's files. The scenario comes last, so that it never names a side file that is not there.
@@ -168,11 +165,9 @@ fn render(
         files.push((paths[side].clone(), side_file_bytes(text, newline, false)));
         DraftText::File(&names[side])
     });
-    let (description, args) =
-        (case.description.as_deref(), case.args.as_deref().unwrap_or_default());
-    files.push((
-        with_extension(stem, "toml"),
-        Draft { problem, description, settings, args, input, expected }.to_toml().into(),
-    ));
+    let description = case.description.as_deref();
+    let args = case.args.as_deref().unwrap_or_default();
+    let draft = Draft { problem, description, settings, args, input, expected };
+    files.push((with_extension(stem, "toml"), draft.to_toml().into()));
     Ok(files)
 }

@@ -21,8 +21,7 @@ type Refused = (&'static str, String);
 
 impl Listener {
     pub fn bind(ports: &[u16]) -> io::Result<Self> {
-        let addresses: Vec<_> =
-            ports.iter().map(|&port| (Ipv4Addr::LOCALHOST, port).into()).collect();
+        let addresses = Vec::from_iter(ports.iter().map(|&it| (Ipv4Addr::LOCALHOST, it).into()));
         TcpListener::bind(&addresses[..]).map(Self)
     }
 
@@ -34,11 +33,8 @@ impl Listener {
     pub fn receive(&self) -> io::Result<Result<Package, String>> {
         let (mut stream, _) = self.0.accept()?;
         let package = read_body(&mut stream).and_then(|body| {
-            let package = Package {
-                kind: Kind::Companion,
-                shown_as: "the request".to_owned(),
-                ..Package::default()
-            };
+            let shown_as = "the request".to_owned();
+            let package = Package { kind: Kind::Companion, shown_as, ..Package::default() };
             companion::parse(package, &body).map_err(|error| ("400 Bad Request", error.to_string()))
         });
         let status = package.as_ref().map_or_else(|(status, _)| *status, |_| "200 OK");
@@ -52,16 +48,15 @@ fn read_body(stream: &mut TcpStream) -> Result<String, Refused> {
     let (deadline, mut bytes) = (Instant::now() + PATIENCE, Vec::new());
     let mut read_more = |bytes: &mut Vec<u8>| {
         let mut buffer = [0; 16 << 10];
-        let read = stream
-            .set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))
-            .and_then(|()| stream.read(&mut buffer));
-        let length = read
-            .ok()
-            .filter(|&length| length > 0)
-            .ok_or(("408 Request Timeout", "it did not arrive whole".to_owned()))?;
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        let read = stream.set_read_timeout(Some(time_left)).and_then(|()| stream.read(&mut buffer));
+        let Ok(length @ 1..) = read else {
+            return Err(("408 Request Timeout", "it did not arrive whole".to_owned()));
+        };
         bytes.extend_from_slice(&buffer[..length]);
         Ok(())
     };
+    let bad = |why: &str| ("400 Bad Request", why.to_owned());
     let body = loop {
         read_more(&mut bytes)?;
         let mut headers = [httparse::EMPTY_HEADER; 64];
@@ -69,19 +64,13 @@ fn read_body(stream: &mut TcpStream) -> Result<String, Refused> {
         match request.parse(&bytes) {
             Ok(httparse::Status::Complete(start)) => break start..start + body_length(&request)?,
             Ok(httparse::Status::Partial) if bytes.len() <= MOST_HEAD_BYTES => {}
-            _ => {
-                return Err((
-                    "400 Bad Request",
-                    "it is not an HTTP request of a usual size".to_owned(),
-                ));
-            }
+            _ => return Err(bad("it is not an HTTP request of a usual size")),
         }
     };
     while bytes.len() < body.end {
         read_more(&mut bytes)?;
     }
-    String::from_utf8(bytes[body].to_vec())
-        .map_err(|_| ("400 Bad Request", "it is not UTF-8".to_owned()))
+    String::from_utf8(bytes[body].to_vec()).map_err(|_| bad("it is not UTF-8"))
 }
 
 /// Refuses whatever a web page could send. A page's request names the page as its origin, and can
@@ -92,25 +81,22 @@ fn body_length(request: &httparse::Request) -> Result<usize, Refused> {
         let found = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
         found.map(|header| String::from_utf8_lossy(header.value).trim().to_lowercase())
     };
-    let is_extension = |origin: String| {
-        ["chrome-extension://", "moz-extension://", "safari-web-extension://"]
-            .iter()
-            .any(|it| origin.starts_with(it))
-    };
+    let extensions = ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
+    let is_extension = |origin: String| extensions.iter().any(|it| origin.starts_with(it));
     let is_local = |host: String| matches!(host.split(':').next(), Some("localhost" | "127.0.0.1"));
     let is_json =
         |kind: String| kind.split(';').next().is_some_and(|kind| kind.trim() == "application/json");
-    let (status, why) = match header("content-length").and_then(|length| length.parse().ok()) {
-        _ if !header("origin").is_none_or(is_extension)
-            || !header("host").is_some_and(is_local) =>
-        {
-            ("403 Forbidden", "it comes from a web page")
-        }
-        _ if request.method != Some("POST") || !header("content-type").is_some_and(is_json) => {
-            ("403 Forbidden", "it is not a POST of JSON")
-        }
-        Some(length @ ..=MOST_BODY_BYTES) => return Ok(length),
-        _ => ("413 Content Too Large", "it states no length, or one past the limit of 8 MiB"),
+    let length = header("content-length").and_then(|length| length.parse().ok());
+    let is_from_page =
+        !header("origin").is_none_or(is_extension) || !header("host").is_some_and(is_local);
+    let (status, why) = if is_from_page {
+        ("403 Forbidden", "it comes from a web page")
+    } else if request.method != Some("POST") || !header("content-type").is_some_and(is_json) {
+        ("403 Forbidden", "it is not a POST of JSON")
+    } else if let Some(length @ ..=MOST_BODY_BYTES) = length {
+        return Ok(length);
+    } else {
+        ("413 Content Too Large", "it states no length, or one past the limit of 8 MiB")
     };
     Err((status, why.to_owned()))
 }

@@ -16,6 +16,7 @@ mod pairs;
 mod polygon;
 mod scenarios;
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -103,7 +104,9 @@ pub(crate) struct Package {
     /// For a cph file, the source that it belongs to.
     pub source_file: Option<PathBuf>,
     /// What cannot be honoured, and would make verdicts wrong.
-    pub refusals: Vec<Refusal>,
+    pub refusals: Refusals,
+    /// The same, except that giving `--checker` or `--interactor` makes up for it.
+    pub refusals_without_checker: Refusals,
     /// What is not used, and leaves verdicts as they should be.
     pub notes: Vec<String>,
     /// The files that are no part of any test, and why.
@@ -112,11 +115,16 @@ pub(crate) struct Package {
     pub unlabelled: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Refusal {
-    pub message: String,
-    /// Giving `--checker` or `--interactor` makes up for it.
-    pub is_about_judging: bool,
+/// Many tests may lead to the same message, which is kept once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Refusals(pub Vec<String>);
+
+impl Refusals {
+    fn add(&mut self, message: String) {
+        if !self.0.contains(&message) {
+            self.0.push(message);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -164,6 +172,10 @@ pub(crate) struct Test {
 }
 
 impl Test {
+    fn new(file: String, stem: String, case: Result<Arc<Case>, Vec<Diagnostic>>) -> Self {
+        let (label, skip, validator_args, generated_by) = Default::default();
+        Self { file, label, stem, case, skip, validator_args, generated_by }
+    }
     /// The flags that the input validator of this name is given.
     pub fn flags_for(&self, validator: &str) -> &[String] {
         let is_for_it =
@@ -173,9 +185,7 @@ impl Test {
 
     /// The name that reports give it.
     pub fn name(&self) -> String {
-        self.label
-            .as_ref()
-            .map_or_else(|| self.file.clone(), |label| format!("{}::{label}", self.file))
+        self.label.as_ref().map_or(self.file.clone(), |label| format!("{}::{label}", self.file))
     }
 
     pub fn has_answer(&self) -> bool {
@@ -187,11 +197,8 @@ impl Package {
     /// `shown_as` is the path as the user knows it.
     fn new(kind: Kind, path: &Path, shown_as: &str) -> Self {
         let whole = crate::files::absolute(shown_as.as_ref());
-        let name = if path.is_dir() && !shown_as.to_lowercase().ends_with(".zip") {
-            whole.file_name()
-        } else {
-            whole.file_stem()
-        };
+        let is_folder = path.is_dir() && !shown_as.to_lowercase().ends_with(".zip");
+        let name = if is_folder { whole.file_name() } else { whole.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
         Self { name, kind, path: path.to_owned(), shown_as: shown_as.to_owned(), ..Self::default() }
     }
@@ -211,62 +218,46 @@ impl Package {
         }
     }
 
-    fn leave_out(&mut self, file: &Path, why: impl std::fmt::Display) {
+    fn leave_out(&mut self, file: &Path, why: impl Display) {
         self.left_out.push(format!("{}: {why}", self.show(file)));
     }
 
-    fn note(&mut self, file: &Path, what: impl std::fmt::Display) {
+    fn note(&mut self, file: &Path, what: impl Display) {
         self.notes.push(format!("{}: {what}", self.show(file)));
     }
 
-    fn refuse(&mut self, file: &Path, what: impl std::fmt::Display, is_about_judging: bool) {
-        let message = format!("{}: {what}", self.show(file));
-        if !self.refusals.iter().any(|refusal| refusal.message == message) {
-            self.refusals.push(Refusal { message, is_about_judging });
-        }
+    fn refuse(&mut self, file: &Path, what: impl Display) {
+        self.refusals.add(format!("{}: {what}", self.show(file)));
+    }
+
+    fn refuse_without_checker(&mut self, file: &Path, what: impl Display) {
+        self.refusals_without_checker.add(format!("{}: {what}", self.show(file)));
     }
 
     /// The case for an input file and its answer file, which need not exist yet.
     fn case_of_files(
         &self,
-        input: &Path,
-        answer: &Path,
+        [input, answer]: [&Path; 2],
         form: FileForm,
-        details: PackageDetails,
+        mut details: PackageDetails,
     ) -> Case {
         let file = |path: &Path| SideFile::at(path.to_owned(), form, &self.show(path));
-        let is_in_place = name_of(&self.path) == self.shown_as;
-        let (expectation, answer_file) = match file(answer) {
-            file if file.metadata.is_some() => (Expectation::Output(Text::File(file)), None),
-            _ => {
-                let why = format!(
-                    "the answer file {} is missing; `--bless` writes it from a solution that you trust",
-                    self.show(answer)
-                );
-                (
-                    Expectation::Missing(Box::new(Diagnostic { line: 0, ..Diagnostic::new(why) })),
-                    is_in_place.then(|| answer.to_owned()),
-                )
-            }
+        let answer_file = file(answer);
+        let expectation = if answer_file.metadata.is_some() {
+            Expectation::Output(Text::File(answer_file))
+        } else {
+            let is_in_place = name_of(&self.path) == self.shown_as;
+            details.answer_file = is_in_place.then(|| answer.to_owned());
+            let advice = "`--bless` writes it from a solution that you trust";
+            let why = format!("the answer file {} is missing; {advice}", self.show(answer));
+            Expectation::Missing(Box::new(Diagnostic { line: 0, ..Diagnostic::new(why) }))
         };
-        Case {
-            package: Some(Arc::new(PackageDetails { answer_file, ..details })),
-            ..Case::new(Text::File(file(input)), expectation)
-        }
+        Case { package: Some(Arc::new(details)), ..Case::new(Text::File(file(input)), expectation) }
     }
 
-    /// Adds a test, and gives its index.
-    fn add_test(&mut self, input: &Path, stem: String, case: Case) -> usize {
-        let file = self.show(input);
-        self.tests.push(Test {
-            file,
-            label: None,
-            stem,
-            case: Ok(Arc::new(case)),
-            skip: None,
-            validator_args: Vec::new(),
-            generated_by: None,
-        });
-        self.tests.len() - 1
+    fn add_test(&mut self, input: &Path, stem: String, case: Case) -> &mut Test {
+        let index = self.tests.len();
+        self.tests.push(Test::new(self.show(input), stem, Ok(Arc::new(case))));
+        &mut self.tests[index]
     }
 }

@@ -49,80 +49,63 @@ fn role_of(name: &str, all: &HashSet<String>) -> Option<Role> {
             && range.start == file_start
             && range.end + 1 + extension.len() == name.len();
         let is_extension = range.end == name.len() && word == extension;
+        let is_answer =
+            (is_extension && ANSWER_EXTENSIONS.contains(&word)) || (is_initial && word == "o");
+        let is_input = INPUT_WORDS.iter().any(|it| it.0 == word) || (is_initial && word == "i");
         let rank = match OUTPUT_WORDS.iter().position(|known| *known == word) {
             Some(position) => Some(usize::from(position > 2)),
-            None if (is_extension && ANSWER_EXTENSIONS.contains(&word))
-                || (is_initial && word == "o") =>
-            {
-                Some(0)
-            }
-            None if INPUT_WORDS.iter().any(|(known, _)| *known == word)
-                || (is_initial && word == "i") =>
-            {
-                None
-            }
+            None if is_answer => Some(0),
+            None if is_input => None,
             None => continue,
         };
         last = Some((rank, is_extension));
         words.push(range);
     }
     let (answer_rank, is_extension) = last?;
-    let key = words.iter().rev().fold(name.to_owned(), |mut key, word| {
-        key.replace_range(word.clone(), "\0");
-        key
-    });
-    (is_extension || is_numbered || has_extension(path, &["txt", "dat"])).then_some(Role {
-        key,
-        answer_rank,
-        words,
-    })
+    let mut key = name.to_owned();
+    words.iter().rev().for_each(|word| key.replace_range(word.clone(), "\0"));
+    let is_data = is_extension || is_numbered || has_extension(path, &["txt", "dat"]);
+    is_data.then_some(Role { key, answer_rank, words })
 }
 
 /// A test's name: its input's path without the words that only say that it is an input.
 fn stem_of(name: &str, role: &Role) -> String {
-    match role.words.last() {
-        Some(last) if last.end == name.len() && name[..last.start].ends_with('.') => {
-            return name[..last.start - 1].to_owned();
-        }
-        None => return name.to_owned(),
-        Some(_) => {}
+    let Some(last) = role.words.last() else { return name.to_owned() };
+    if last.end == name.len() && name[..last.start].ends_with('.') {
+        return name[..last.start - 1].to_owned();
     }
     let key = role.key.strip_suffix(".txt").or(role.key.strip_suffix(".dat")).unwrap_or(&role.key);
-    let parts = key
-        .split('/')
-        .map(|part| part.replace('\0', "").trim_matches(['.', '-', '_', ' ']).to_owned());
+    let key = key.replace('\0', "");
+    let parts = key.split('/').map(|part| part.trim_matches(['.', '-', '_', ' ']));
     let stem = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
     if stem.is_empty() { "1".to_owned() } else { stem }
 }
 
 /// Where the missing answer to an input belongs.
 fn answer_name(name: &str, role: &Role, uses_ans: bool) -> String {
-    role.words.iter().rev().fold(name.to_owned(), |mut answer, word| {
+    let mut answer = name.to_owned();
+    for word in role.words.iter().rev() {
         let is_last = role.words.last() == Some(word);
         let is_whole_folder = name[word.end..].starts_with('/')
             && (word.start == 0 || name[..word.start].ends_with('/'));
-        let swapped = INPUT_WORDS
-            .iter()
-            .find(|(known, _)| name[word.clone()].eq_ignore_ascii_case(known))
-            .map(|(_, output)| *output);
-        match swapped {
-            Some("out") if is_last && uses_ans => answer.replace_range(word.clone(), "ans"),
-            Some(output) if is_last || is_whole_folder => {
-                answer.replace_range(word.clone(), output)
-            }
-            None if is_last => answer.replace_range(word.clone(), "O"),
-            _ => {}
-        }
-        answer
-    })
+        let known = INPUT_WORDS.iter().find(|it| name[word.clone()].eq_ignore_ascii_case(it.0));
+        let swapped = match known {
+            Some((_, "out")) if is_last && uses_ans => "ans",
+            Some((_, output)) if is_last || is_whole_folder => output,
+            None if is_last => "O",
+            _ => continue,
+        };
+        answer.replace_range(word.clone(), swapped);
+    }
+    answer
 }
 
 pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
     let root = package.path.clone();
     let names: Vec<String> =
         files.iter().map(|file| name_of(file.strip_prefix(&root).unwrap_or(file))).collect();
-    let (all, uses_ans) =
-        (names.iter().cloned().collect(), files.iter().any(|file| has_extension(file, &["ans"])));
+    let all = names.iter().cloned().collect();
+    let uses_ans = files.iter().any(|file| has_extension(file, &["ans"]));
     let mut by_key: BTreeMap<String, Vec<(Role, &PathBuf, &String)>> = BTreeMap::new();
     for (file, name) in files.iter().zip(&names) {
         match role_of(name, &all) {
@@ -136,33 +119,22 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
             package.leave_out(output, "the file that is named as the answer is taken in its place");
         }
         members.sort_by_key(|(role, ..)| role.answer_rank);
-        let (input, answer) = match &members[..] {
-            [input @ (Role { answer_rank: None, .. }, ..)] => {
-                (input, root.join(answer_name(input.2, &input.0, uses_ans)))
-            }
-            [
-                input @ (Role { answer_rank: None, .. }, ..),
-                (Role { answer_rank: Some(_), .. }, answer, _),
-            ] => (input, (*answer).clone()),
-            [(Role { answer_rank: Some(_), .. }, ..), ..] => {
-                members
-                    .iter()
-                    .for_each(|(_, file, _)| package.leave_out(file, "unpaired: no input file"));
-                continue;
-            }
+        let (role, input, name) = &members[0];
+        if role.answer_rank.is_some() {
+            members.iter().for_each(|it| package.leave_out(it.1, "unpaired: no input file"));
+            continue;
+        }
+        let answer = match &members[1..] {
+            [] => root.join(answer_name(name, role, uses_ans)),
+            [(Role { answer_rank: Some(_), .. }, answer, _)] => (*answer).clone(),
             _ => {
-                let names: Vec<String> =
-                    members.iter().map(|(_, file, _)| package.show(file)).collect();
-                package.refuse(
-                    members[0].1,
-                    format_args!("several files claim to be this test: {}", names.join(", ")),
-                    false,
-                );
+                let names = Vec::from_iter(members.iter().map(|it| package.show(it.1))).join(", ");
+                package.refuse(input, format_args!("several files claim to be this test: {names}"));
                 continue;
             }
         };
-        let case = package.case_of_files(input.1, &answer, FileForm::AnyText, Default::default());
-        package.add_test(input.1, stem_of(input.2, &input.0), case);
+        let case = package.case_of_files([input, &answer], FileForm::AnyText, Default::default());
+        package.add_test(input, stem_of(name, role), case);
     }
     package.tests.sort_by(|a, b| natural_order(a.file.as_bytes(), b.file.as_bytes()));
 }
@@ -186,21 +158,13 @@ mod tests {
         ] {
             let all = [input, answer].map(String::from).into();
             let [first, second] = [input, answer].map(|name| role_of(name, &all).unwrap());
-            assert!(
-                first.key == second.key
-                    && first.answer_rank.is_none()
-                    && second.answer_rank.is_some(),
-                "{input}"
-            );
+            assert_eq!((&first.key, first.answer_rank), (&second.key, None), "{input}");
+            assert!(second.answer_rank.is_some(), "{answer}");
             assert_eq!(stem_of(input, &first), stem);
         }
-        assert!(
-            ["login.txt", "in.cpp", "i/1.txt", "libin.a"].iter().all(|name| role_of(
-                name,
-                &HashSet::new()
-            )
-            .is_none())
-        );
+        for name in ["login.txt", "in.cpp", "i/1.txt", "libin.a"] {
+            assert!(role_of(name, &HashSet::new()).is_none(), "{name}");
+        }
     }
 
     #[test]

@@ -15,11 +15,11 @@ pub(super) fn read(
     shared_folders: &[PathBuf],
 ) -> (Vec<Package>, HashSet<PathBuf>) {
     let loader = Loader::for_any_problem(shared_folders);
-    let (mut problems, mut broken, mut side_files) =
-        (BTreeMap::<String, Package>::new(), Vec::new(), HashSet::new());
+    let empty = Package::new(Kind::Scenarios, &place.path, &place.shown_as);
+    let (mut problems, mut broken, mut side_files) = (BTreeMap::new(), Vec::new(), HashSet::new());
     for path in files.iter().filter(|path| !path.ends_with(CONFIG_FILE)) {
-        let (loaded, file) =
-            (loader.load(&ScenarioFile::new(path.clone(), None)), place.show(path));
+        let loaded = loader.load(&ScenarioFile::new(path.clone(), None));
+        let file = place.show(path);
         side_files.extend(loaded.side_files.into_iter().map(|side_file| side_file.path));
         let mut warnings: Vec<String> =
             loaded.warnings.iter().map(|warning| format!("{file}:{warning}")).collect();
@@ -30,33 +30,21 @@ pub(super) fn read(
         };
         for entry in loaded.entries {
             let stem = file.trim_end_matches(".toml").to_owned();
-            let test = Test {
-                file: file.clone(),
-                label: entry.label,
-                stem,
-                case: entry.case,
-                skip: entry.skip,
-                validator_args: Vec::new(),
-                generated_by: None,
-            };
-            match entry.problem {
-                Some(name) => {
-                    let new = |name: &String| Package {
-                        name: name.clone(),
-                        ..Package::new(Kind::Scenarios, &place.path, &place.shown_as)
-                    };
-                    let package = problems.entry(folded(&name)).or_insert_with_key(new);
-                    package.tests.push(test);
-                    package.notes.append(&mut warnings);
-                }
-                None if is_meant_as_scenario() => broken.push(test),
-                None => {}
+            let test = Test::new(file.clone(), stem, entry.case);
+            let test = Test { label: entry.label, skip: entry.skip, ..test };
+            if let Some(name) = entry.problem {
+                let new = |name: &String| Package { name: name.clone(), ..empty.clone() };
+                let package = problems.entry(folded(&name)).or_insert_with_key(new);
+                package.tests.push(test);
+                package.notes.append(&mut warnings);
+            } else if is_meant_as_scenario() {
+                broken.push(test);
             }
         }
     }
     // A file that is too broken to tell its problem may belong to any of them.
     if problems.is_empty() && !broken.is_empty() {
-        problems.insert(String::new(), Package::new(Kind::Scenarios, &place.path, &place.shown_as));
+        problems.insert(String::new(), empty);
     }
     problems.values_mut().for_each(|package| package.tests.extend(broken.iter().cloned()));
     (problems.into_values().collect(), side_files)

@@ -1,7 +1,6 @@
 //! The tests under `data/`, with the settings that each inherits from its folders.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use yaml_rust2::Yaml;
 
@@ -9,7 +8,7 @@ use super::format::{Format, listing};
 use super::yaml::{self, is_given, scalar, words};
 use super::{flags, keys};
 use crate::files::{self, has_extension, name_of};
-use crate::model::{Case, FileForm, PackageDetails};
+use crate::model::{FileForm, PackageDetails};
 use crate::package::{Package, PackageError};
 
 /// A link that leads back up would otherwise be followed for ever.
@@ -55,16 +54,12 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, Pac
 }
 
 /// A folder's settings, and the file that they come from.
-fn read_settings(
-    package: &mut Package,
-    folder: &Path,
-    is_root: bool,
-) -> Result<(PathBuf, Yaml), PackageError> {
+fn read_settings(package: &mut Package, folder: &Path) -> Result<(PathBuf, Yaml), PackageError> {
     let names = ["test_group.yaml", "testdata.yaml"];
     let own = names.iter().map(|name| folder.join(name)).find(|file| file.exists());
     let generators = package.path.join(GENERATORS);
-    let is_generated = folder.join("secret").exists();
-    if own.is_none() && is_root && !is_generated && generators.exists() {
+    let lacks_tests = folder == package.path.join("data") && !folder.join("secret").exists();
+    if own.is_none() && lacks_tests && generators.exists() {
         let all = yaml::read(package, &generators)?;
         let settings = names.iter().map(|name| &all[*name]).find(|value| is_given(value));
         let settings = settings.cloned().unwrap_or(Yaml::Null);
@@ -83,7 +78,7 @@ fn read_folder(
 ) -> Result<Folder, PackageError> {
     let data = package.path.join("data");
     let stem_of = |path: &Path| name_of(path.strip_prefix(&data).unwrap_or(path));
-    let (settings_file, settings) = read_settings(package, path, above.is_empty())?;
+    let (settings_file, settings) = read_settings(package, path)?;
     let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
     let mut members = Vec::new();
     // Tests come in the order of their names without an extension, as plain text and not as numbers.
@@ -96,21 +91,12 @@ fn read_folder(
         if above.is_empty() && !entry.ends_with("sample") && !entry.ends_with("secret") {
             package.leave_out(entry, "only data/sample and data/secret hold cases");
         } else if !entry.exists() || above.len() > DEEPEST {
-            package.refuse(
-                entry,
-                "this link leads nowhere, or back to a folder that holds it",
-                false,
-            );
+            package.refuse(entry, "this link leads nowhere, or back to a folder that holds it");
         } else if entry.is_dir() && !(has_extension(entry, &["files"]) && has_input()) {
             members.push(FolderMember::Folder(read_folder(package, format, entry, &inherited)?));
         } else if entry.extension().is_some_and(|extension| extension == "in") {
-            members.push(FolderMember::Test(read_test(
-                package,
-                format,
-                entry,
-                stem_of(&entry.with_extension("")),
-                &inherited,
-            )?));
+            members.push(FolderMember::Test(package.tests.len()));
+            read_test(package, format, entry, stem_of(&entry.with_extension("")), &inherited)?;
         } else if has_extension(entry, &["ans", "in"]) && !has_input() {
             package.note(entry, "unpaired: there is no .in file of this name");
         } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
@@ -126,7 +112,7 @@ fn read_test(
     input: &Path,
     stem: String,
     above: &Inherited,
-) -> Result<usize, PackageError> {
+) -> Result<(), PackageError> {
     let own_file = input.with_extension("yaml");
     let own = keys::read(package, &own_file, keys::TESTS)?;
     let inherited = [above, &[(own_file.as_path(), &own)]].concat();
@@ -135,50 +121,31 @@ fn read_test(
         .unwrap_or((&manifest, &Yaml::Null));
     let given = flags::by_validator(given);
     if package.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
-        package.refuse(
-            origin,
-            "choosing among several output validators by name is not supported",
-            true,
-        );
+        let why = "choosing among several output validators by name is not supported";
+        package.refuse_without_checker(origin, why);
     }
-    let words_given = format
-        .validator_flags
-        .iter()
-        .cloned()
-        .chain(given.into_iter().flat_map(|(_, flags)| flags));
-    let (mut checker_args, mut settings) = (words_given.collect::<Vec<_>>(), Default::default());
+    let mut checker_args = format.validator_flags.clone();
+    checker_args.extend(given.into_iter().flat_map(|(_, flags)| flags));
+    let mut settings = Default::default();
     if !format.has_custom_validator {
         let faults;
         (settings, faults) = flags::comparison(&std::mem::take(&mut checker_args));
-        faults.iter().for_each(|fault| package.refuse(origin, fault, true));
+        faults.iter().for_each(|fault| package.refuse_without_checker(origin, fault));
     }
 
     let files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
-    let case = package.case_of_files(
-        input,
-        &input.with_extension("ans"),
-        FileForm::Raw,
-        PackageDetails { checker_args, files, ..PackageDetails::default() },
-    );
-    let description = scalar(&own["description"])
-        .or_else(|| files::read_text(&input.with_extension("desc")).ok());
-    let args = nearest(&inherited, &["args"])
-        .map(|(_, args)| args)
-        .filter(|args| is_given(args))
-        .map(words);
-    let case = Case {
-        settings,
-        description: description.map(|text| text.trim().into()),
-        args: args.clone().map(Arc::from),
-        ..case
-    };
-    let index = package.add_test(input, stem, case);
-    let validator_args = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
-        .map_or(&Yaml::Null, |(_, value)| value);
-    let with_args = |(name, flags): (String, Vec<String>)| {
-        (name, [flags, args.clone().unwrap_or_default()].concat())
-    };
-    package.tests[index].validator_args =
-        flags::by_validator(validator_args).into_iter().map(with_args).collect();
-    Ok(index)
+    let details = PackageDetails { checker_args, files, ..PackageDetails::default() };
+    let mut case =
+        package.case_of_files([input, &input.with_extension("ans")], FileForm::Raw, details);
+    let in_file = || files::read_text(&input.with_extension("desc")).ok();
+    case.description = scalar(&own["description"]).or_else(in_file).map(|text| text.trim().into());
+    case.settings = settings;
+    let value = |keys| nearest(&inherited, keys).map_or(&Yaml::Null, |(_, value)| value);
+    let args = words(value(&["args"]));
+    case.args = is_given(value(&["args"])).then(|| args.clone().into());
+    let mut validator_args =
+        flags::by_validator(value(&["input_validator_args", "input_validator_flags"]));
+    validator_args.iter_mut().for_each(|(_, flags)| flags.extend_from_slice(&args));
+    package.add_test(input, stem, case).validator_args = validator_args;
+    Ok(())
 }

@@ -25,28 +25,28 @@ pub(super) fn by_validator(value: &Yaml) -> Vec<(String, Vec<String>)> {
 /// The comparison that the default validator makes, and a message for each flag that it would refuse.
 pub(super) fn comparison(flags: &[String]) -> (Settings, Vec<String>) {
     let (mut letter_case, mut compare) = (Some(LetterCase::IgnoredInAscii), Compare::Tokens);
-    let (mut absolute, mut relative, mut faults) = (None, None, Vec::new());
+    let (mut tolerance, mut faults) = (None, Vec::new());
     let mut flags = flags.iter().map(|flag| folded(flag));
     while let Some(flag) = flags.next() {
         match flag.as_str() {
             "case_sensitive" => letter_case = None,
             "space_change_sensitive" => compare = Compare::SpacedTokens,
             "float_tolerance" | "float_absolute_tolerance" | "float_relative_tolerance" => {
-                let bound = flags
-                    .next()
-                    .and_then(|word| word.parse().ok())
-                    .filter(|&it| Tolerance::new(it, it).is_some());
-                faults.extend(
-                    bound.is_none().then(|| format!("{flag} is not followed by a tolerance")),
-                );
-                absolute = bound.filter(|_| !flag.contains("relative")).or(absolute);
-                relative = bound.filter(|_| !flag.contains("absolute")).or(relative);
+                let bound = flags.next().and_then(|word| word.parse().ok());
+                let Some(bound) = bound.filter(|&it| Tolerance::new(it, it).is_some()) else {
+                    faults.push(format!("{flag} is not followed by a tolerance"));
+                    continue;
+                };
+                let tolerance = tolerance.get_or_insert(Tolerance { absolute: 0.0, relative: 0.0 });
+                if flag != "float_relative_tolerance" {
+                    tolerance.absolute = bound;
+                }
+                if flag != "float_absolute_tolerance" {
+                    tolerance.relative = bound;
+                }
             }
             _ => faults.push(format!("the validator flag {} is not known", quoted(flag))),
         }
     }
-    let tolerance = absolute
-        .or(relative)
-        .and_then(|_| Tolerance::new(absolute.unwrap_or(0.0), relative.unwrap_or(0.0)));
     (Settings { compare: Some(compare), tolerance, letter_case, ..Settings::default() }, faults)
 }

@@ -99,13 +99,9 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
     for (key, value) in written {
         let key = folded(&yaml::scalar(&key).unwrap_or_default());
         if !keys.contains(&&*key) {
-            let suggestion = nearest(&key, keys.iter().copied())
-                .map(|known| format!("; did you mean {}?", quoted(known)))
-                .unwrap_or_default();
-            package.note(
-                file,
-                format_args!("the unknown key {} is ignored{suggestion}", quoted(&key)),
-            );
+            let meant = nearest(&key, keys.iter().copied()).map(quoted);
+            let advice = meant.map(|it| format!("; did you mean {it}?")).unwrap_or_default();
+            package.note(file, format_args!("the unknown key {} is ignored{advice}", quoted(&key)));
         }
         // These maps have fixed keys too. In any other, the keys are the setter's own names.
         let value = match &*key {
@@ -115,7 +111,7 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
             _ => value,
         };
         if settings.insert(Yaml::String(key.clone()), value).is_some() {
-            package.refuse(file, format_args!("the key {} is given twice", quoted(key)), false);
+            package.refuse(file, format_args!("the key {} is given twice", quoted(key)));
         }
     }
     Yaml::Hash(settings)
@@ -130,8 +126,7 @@ pub(super) fn is_other(
 ) -> bool {
     let Some(word) = yaml::keyword(value) else { return false };
     if word != default && word != other {
-        let why = format!("{} should be `{default}` or `{other}`", quoted(&word));
-        package.refuse(file, why, false);
+        package.refuse(file, format_args!("{} should be `{default}` or `{other}`", quoted(&word)));
     }
     word == other
 }

@@ -17,17 +17,26 @@ use yaml_rust2::Yaml;
 use super::{Package, PackageError, Scoring, TimeRule};
 use crate::files;
 use crate::model::{Protocol, Sources};
-use crate::text::quoted;
+use crate::text::{folded, quoted};
 use format::{Format, listing};
 use yaml::{entries, is_given, keyword, keywords, scalar, words};
+
+/// What `problem.yaml` says of the output validator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Validation {
+    Default,
+    /// The newer formats use one if the package has it.
+    Unstated,
+    Custom,
+    Interactive,
+}
 
 pub(super) fn is_package(root: &Path) -> bool {
     let has = |path| root.join(path).exists();
     has("data")
-        && (has("problem.yaml")
-            || has("domjudge-problem.ini")
-            || has("data/sample")
-            || has("data/secret"))
+        && ["problem.yaml", "domjudge-problem.ini", "data/sample", "data/secret"]
+            .into_iter()
+            .any(has)
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
@@ -37,19 +46,15 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
     let is_legacy = version.starts_with("legacy");
     if !is_legacy && !["2023-07-draft", "2023-07", "2025-09"].contains(&&*version) {
-        package.note(
-            &manifest,
-            format_args!("the format {} is not known, so it is read as 2025-09", quoted(&version)),
-        );
+        let what =
+            format!("the format {} is not known, so it is read as 2025-09", quoted(&version));
+        package.note(&manifest, what);
     }
     let kinds = [keywords(&problem["validation"]), keywords(&problem["type"])].concat();
     let known = ["default", "custom", "pass-fail", "scoring", "score", "interactive", "multi-pass"];
     for kind in kinds.iter().filter(|kind| !known.contains(&kind.as_str())) {
-        package.refuse(
-            &manifest,
-            format_args!("a problem of the kind {} cannot be judged", quoted(kind)),
-            false,
-        );
+        let why = format!("a problem of the kind {} cannot be judged", quoted(kind));
+        package.refuse(&manifest, why);
     }
     let is = |kind: &str| kinds.iter().any(|own| own == kind);
     let overlays = Some(package.path.join("include")).filter(|folder| folder.is_dir());
@@ -62,12 +67,13 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         ..Sources::default()
     };
     package.protocol = Protocol::Kattis;
-    read_limits(&mut package, &problem, &ini, is_legacy)?;
+    if !is_legacy {
+        package.time_rule = TimeRule { multiplier: 2.0, resolution: 1.0, margin: 1.5 };
+    }
+    read_limits(&mut package, &problem["limits"], &ini)?;
     if is("multi-pass") {
-        package.passes = Some(
-            yaml::number(&problem["limits"]["validation_passes"])
-                .map_or(2, |passes| passes.clamp(1.0, 100.0) as usize),
-        );
+        let stated = yaml::number(&problem["limits"]["validation_passes"]);
+        package.passes = Some(stated.map_or(2, |passes| passes.clamp(1.0, 100.0) as usize));
     }
     let is_scored = is("scoring") || is("score");
     let lower_is_better = ["grading", "scoring"].iter().any(|key| {
@@ -76,24 +82,27 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     package.scoring =
         if is_scored { Scoring::ByGroups { lower_is_better } } else { Scoring::AllOrNothing };
 
-    read_programs(
-        &mut package,
-        is("custom") || is("interactive") || is("multi-pass"),
-        is("interactive"),
-        is_legacy,
-    );
-    let ini_flags = ini
-        .get("special_compare_args")
-        .into_iter()
-        .flat_map(|text| text.split_whitespace())
-        .map(String::from);
+    let validation = if is("interactive") {
+        Validation::Interactive
+    } else if is("custom") || is("multi-pass") {
+        Validation::Custom
+    } else if is_legacy {
+        Validation::Default
+    } else {
+        Validation::Unstated
+    };
+    read_programs(&mut package, validation);
+    let mut validator_flags = words(&problem["validator_flags"]);
+    if let Some(flags) = ini.get("special_compare_args") {
+        validator_flags.extend(flags.split_whitespace().map(String::from));
+    }
     let format = Format {
         is_legacy,
         is_final: !is_legacy && !version.starts_with("2023"),
         is_scored,
         has_custom_validator: package.interactor.is_some() || !package.checkers.is_empty(),
         requires_score: is("score"),
-        validator_flags: words(&problem["validator_flags"]).into_iter().chain(ini_flags).collect(),
+        validator_flags,
     };
     let data = data::read(&mut package, &format)?;
     package.groups = Some(scoring::groups(&mut package, &format, &data));
@@ -105,156 +114,118 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
 fn constants(problem: &Yaml) -> Vec<(String, String)> {
     let mut constants = Vec::new();
     for (name, value) in entries(&problem["constants"]) {
-        let plain = scalar(value).or_else(|| scalar(&value["value"]));
-        constants.extend(
-            plain
-                .into_iter()
-                .flat_map(|text| [(name.clone(), text.clone()), (format!("{name}.value"), text)]),
-        );
-        constants.extend(
-            entries(value)
-                .filter_map(|(variant, text)| Some((format!("{name}.{variant}"), scalar(text)?))),
-        );
+        if let Some(text) = scalar(value).or_else(|| scalar(&value["value"])) {
+            constants.extend([(name.clone(), text.clone()), (format!("{name}.value"), text)]);
+        }
+        for (variant, text) in entries(value) {
+            constants.extend(scalar(text).map(|text| (format!("{name}.{variant}"), text)));
+        }
     }
     constants
 }
 
+/// It is empty if there is no such file.
+fn optional_text(path: &Path) -> Result<String, PackageError> {
+    if path.exists() {
+        files::read_text(path).map_err(PackageError::reading(path))
+    } else {
+        Ok(String::new())
+    }
+}
+
 fn read_ini(package: &mut Package) -> Result<BTreeMap<String, String>, PackageError> {
     let path = package.path.join("domjudge-problem.ini");
-    let text = if path.exists() {
-        files::read_text(&path).map_err(PackageError::reading(&path))?
-    } else {
-        String::new()
-    };
-    let pairs = text.lines().filter_map(|line| line.split_once('='));
-    let ini: BTreeMap<String, String> = pairs
-        .map(|(key, value)| {
-            (key.trim().to_lowercase(), value.trim().trim_matches(['"', '\'']).to_owned())
-        })
-        .collect();
-    for key in ["special_run", "special_compare"]
-        .into_iter()
-        .filter(|key| ini.get(*key).is_some_and(|value| !value.is_empty()))
-    {
-        package.refuse(
-            &path,
-            format_args!("`{key}` names a program that only the DOMjudge server has"),
-            true,
-        );
+    let mut ini = BTreeMap::new();
+    for (key, value) in optional_text(&path)?.lines().filter_map(|line| line.split_once('=')) {
+        ini.insert(folded(key), value.trim().trim_matches(['"', '\'']).to_owned());
+    }
+    for key in ["special_run", "special_compare"] {
+        if ini.get(key).is_some_and(|value| !value.is_empty()) {
+            let why = format!("`{key}` names a program that only the DOMjudge server has");
+            package.refuse_without_checker(&path, why);
+        }
     }
     Ok(ini)
 }
 
 fn read_limits(
     package: &mut Package,
-    problem: &Yaml,
+    limits: &Yaml,
     ini: &BTreeMap<String, String>,
-    is_legacy: bool,
 ) -> Result<(), PackageError> {
-    let root = package.path.clone();
-    let (limits, file) = (&problem["limits"], root.join(".timelimit"));
-    let mut amount = |name: &str, text: Option<String>| {
+    let (root, usual) = (package.path.clone(), package.time_rule);
+    let mut amount = |file: &str, text: Option<String>| {
         let text = text.filter(|text| !text.trim().is_empty())?;
         let amount = text.trim().parse::<f64>().ok().filter(|amount| (1e-3..1e7).contains(amount));
         if amount.is_none() {
-            package.refuse(
-                &root.join(name),
-                format_args!("the limit {} is not a positive number", quoted(text.trim())),
-                false,
-            );
+            let why = format!("the limit {} is not a positive number", quoted(text.trim()));
+            package.refuse(&root.join(file), why);
         }
         amount
     };
-    let in_file = if file.exists() {
-        Some(files::read_text(&file).map_err(PackageError::reading(&file))?)
-    } else {
-        None
-    };
+    let in_file = optional_text(&root.join(".timelimit"))?;
     let seconds = amount("problem.yaml", scalar(&limits["time_limit"]))
         .or_else(|| amount("domjudge-problem.ini", ini.get("timelimit").cloned()))
-        .or_else(|| amount(".timelimit", in_file));
+        .or_else(|| amount(".timelimit", Some(in_file)));
     let mut limit =
-        |value: &Yaml, default: f64| amount("problem.yaml", scalar(value)).unwrap_or(default);
+        |value: &Yaml, usual: f64| amount("problem.yaml", scalar(value)).unwrap_or(usual);
     let bytes = |mebibytes: f64| Some((mebibytes * f64::from(1 << 20)) as u64);
-    let (memory, output) =
-        (bytes(limit(&limits["memory"], 2048.0)), bytes(limit(&limits["output"], 8.0).min(256.0)));
-    let (helper_time, helper_memory) = (
-        limit(&limits["validation_time"], 60.0),
-        bytes(limit(&limits["validation_memory"], 2048.0)),
-    );
-    let (multiplier, margin) = if is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
-    let (multiplier, margin) = (
-        limit(&limits["time_multiplier"], multiplier),
-        limit(&limits["time_safety_margin"], margin),
-    );
+    let memory = bytes(limit(&limits["memory"], 2048.0));
+    let output = bytes(limit(&limits["output"], 8.0).min(256.0));
+    let helper_time = Duration::from_secs_f64(limit(&limits["validation_time"], 60.0));
+    let helper_memory = bytes(limit(&limits["validation_memory"], 2048.0));
+    let multiplier = limit(&limits["time_multiplier"], usual.multiplier);
+    let margin = limit(&limits["time_safety_margin"], usual.margin);
     package.time_rule = TimeRule {
         multiplier: limit(&limits["time_multipliers"]["ac_to_time_limit"], multiplier),
-        resolution: limit(&limits["time_resolution"], 1.0),
+        resolution: limit(&limits["time_resolution"], usual.resolution),
         margin: limit(&limits["time_multipliers"]["time_limit_to_tle"], margin).max(1.0),
     };
-    (package.settings.time_limit, package.settings.memory_limit) =
-        (seconds.map(Duration::from_secs_f64), memory);
-    (package.output_limit, package.helper_time, package.helper_memory) =
-        (output, Some(Duration::from_secs_f64(helper_time)), helper_memory);
-    for key in ["code", "compilation_time", "compilation_memory", "validation_output"]
-        .into_iter()
-        .filter(|key| is_given(&limits[*key]))
-    {
-        package.note(&root.join("problem.yaml"), format_args!("the limit `{key}` is not enforced"));
+    package.settings.time_limit = seconds.map(Duration::from_secs_f64);
+    package.settings.memory_limit = memory;
+    package.output_limit = output;
+    package.helper_time = Some(helper_time);
+    package.helper_memory = helper_memory;
+    for key in ["code", "compilation_time", "compilation_memory", "validation_output"] {
+        if is_given(&limits[key]) {
+            package.note(&root.join("problem.yaml"), format!("the limit `{key}` is not enforced"));
+        }
     }
     Ok(())
 }
 
-fn read_programs(
-    package: &mut Package,
-    needs_validator: bool,
-    is_interactive: bool,
-    is_legacy: bool,
-) {
+fn read_programs(package: &mut Package, validation: Validation) {
     let root = package.path.clone();
-    let constants = &package.solution_options.constants;
-    let program = |path: PathBuf| Sources {
-        path,
-        constants: constants.clone(),
-        allows_scripts: true,
-        is_from_package: true,
-        ..Sources::default()
-    };
+    let constants = package.solution_options.constants.clone();
+    let options =
+        Sources { constants, allows_scripts: true, is_from_package: true, ..Sources::default() };
+    let program = |path| Sources { path, ..options.clone() };
     let is_program = |path: &PathBuf| {
         !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")
     };
-    let programs_in = |name: &str| {
-        listing(&root.join(name)).into_iter().filter(is_program).map(program).collect::<Vec<_>>()
+    let programs_in = |name: &str| -> Vec<Sources> {
+        listing(&root.join(name)).into_iter().filter(is_program).map(program).collect()
     };
-    let single = Some(root.join("output_validator")).filter(|folder| !listing(folder).is_empty());
-    let mut validators = single
-        .clone()
-        .map_or_else(|| programs_in("output_validators"), |folder| vec![program(folder)]);
-    let inputs = [programs_in("input_validators"), programs_in("input_format_validators")].concat();
-    (package.grader, package.validators) = (programs_in("graders").pop(), inputs);
-
-    if is_legacy && !needs_validator && single.is_none() && !validators.is_empty() {
-        package.note(
-            &root.join("output_validators"),
-            "it is not used, as problem.yaml lacks `validation: custom`",
-        );
-    } else if needs_validator && (validators.is_empty() || (is_interactive && validators.len() > 1))
-    {
-        package.refuse(
-            &root.join("problem.yaml"),
-            format_args!("it needs one output validator, and has {}", validators.len()),
-            true,
-        );
-    } else if is_interactive {
-        package.interactor = validators.pop();
-    } else {
-        package.checkers = validators;
+    let single = root.join("output_validator");
+    let has_single = !listing(&single).is_empty();
+    let mut validators =
+        if has_single { vec![program(single)] } else { programs_in("output_validators") };
+    package.validators = programs_in("input_validators");
+    package.validators.extend(programs_in("input_format_validators"));
+    package.grader = programs_in("graders").pop();
+    match (validation, validators.len()) {
+        (Validation::Default, 1..) if !has_single => {
+            let why = "it is not used, as problem.yaml lacks `validation: custom`";
+            package.note(&root.join("output_validators"), why);
+        }
+        (Validation::Interactive, 1) => package.interactor = validators.pop(),
+        (Validation::Interactive, count) | (Validation::Custom, count @ 0) => {
+            let why = format!("it needs one output validator, and has {count}");
+            package.refuse_without_checker(&root.join("problem.yaml"), why);
+        }
+        _ => package.checkers = validators,
     }
     if root.join("static_validator").exists() {
-        package.refuse(
-            &root.join("static_validator"),
-            "a static validator is not supported",
-            false,
-        );
+        package.refuse(&root.join("static_validator"), "a static validator is not supported");
     }
 }

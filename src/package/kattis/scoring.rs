@@ -25,8 +25,9 @@ pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> G
 
 impl Folder {
     fn folders(&self) -> impl Iterator<Item = &Self> {
-        self.members.iter().filter_map(|member| {
-            if let FolderMember::Folder(inner) = member { Some(inner) } else { None }
+        self.members.iter().filter_map(|member| match member {
+            FolderMember::Folder(inner) => Some(inner),
+            FolderMember::Test(_) => None,
         })
     }
 
@@ -52,18 +53,14 @@ fn set_score_rule(package: &mut Package, index: usize, rule: ScoreRule) {
 fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inherited) -> Group {
     let inherited = [above, &[(folder.settings_file.as_path(), &folder.settings)]].concat();
     let value = |key| nearest(&inherited, &[key]).map_or(&Yaml::Null, |(_, value)| value);
-    let mut amount = |key, default| match (number(value(key)), scalar(value(key))) {
-        (Some(amount), _) if amount.is_finite() => amount,
-        (_, text) => {
-            text.into_iter().for_each(|text| {
-                package.refuse(
-                    &folder.settings_file,
-                    format_args!("`{key}` is {}, which is not a number", quoted(text)),
-                    false,
-                )
-            });
-            default
+    let file = &folder.settings_file;
+    let mut amount = |key, default| {
+        let amount = number(value(key)).filter(|amount| amount.is_finite());
+        if let (None, Some(text)) = (amount, scalar(value(key))) {
+            package
+                .refuse(file, format_args!("`{key}` is {}, which is not a number", quoted(text)));
         }
+        amount.unwrap_or(default)
     };
     let (points, points_if_failed) = (amount("accept_score", 1.0), amount("reject_score", 0.0));
     let mut is_other = |key, choices| {
@@ -79,7 +76,7 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
         ..Group::default()
     };
     let flags = words(value("grader_flags"));
-    for flag in flags.iter().filter(|_| !has_own_grader) {
+    for flag in if has_own_grader { &[] } else { &flags[..] } {
         match &*folded(flag) {
             "sum" => group.aggregate = Aggregate::Sum,
             "avg" => group.aggregate = Aggregate::Average,
@@ -90,23 +87,16 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
             "always_accept" => group.verdict_rule = VerdictRule::AlwaysAccept,
             "accept_if_any_accepted" => group.accepts_any = true,
             "ignore_sample" => group.counts_only_last = above.is_empty(),
-            _ => package.note(
-                &folder.settings_file,
-                format_args!(
-                    "the grader flag {} is not known, and is ignored as Kattis ignores it",
-                    quoted(flag)
-                ),
-            ),
+            _ => {
+                let why = "is not known, and is ignored as Kattis ignores it";
+                package.note(file, format_args!("the grader flag {} {why}", quoted(flag)));
+            }
         }
     }
     if has_own_grader {
         group.aggregate = Aggregate::Grader(flags);
         if package.grader.is_none() {
-            package.refuse(
-                &folder.settings_file,
-                "`grading: custom` needs a program in graders/",
-                false,
-            );
+            package.refuse(file, "`grading: custom` needs a program in graders/");
         }
     }
     // A range is often inherited from far above, so it is the maximum only where nothing else tells that.
@@ -136,22 +126,22 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
 fn new_root(package: &mut Package, format: &Format, root: &Folder) -> Group {
     let mut members = Vec::new();
     for folder in root.folders() {
-        let is_scored = format.is_scored && folder.name == "secret";
-        members.push(Member::Group(if is_scored {
-            new_group(package, folder, true)
+        let group = if format.is_scored && folder.name == "secret" {
+            new_group(package, folder)
         } else {
             worth(package, folder, "pass-fail", 0.0)
-        }));
+        };
+        members.push(Member::Group(group));
     }
     Group { members, counts_only_last: format.is_scored, ..Group::default() }
 }
 
-fn new_group(package: &mut Package, folder: &Folder, is_secret: bool) -> Group {
+fn new_group(package: &mut Package, folder: &Folder) -> Group {
+    let (file, is_secret) = (&folder.settings_file, folder.name == "secret");
     // A draft keeps the same three settings under `scoring`, by other names.
     let value = |key: &str, in_draft: &str| {
-        Some(&folder.settings[key])
-            .filter(|it| is_given(it))
-            .unwrap_or(&folder.settings["scoring"][in_draft])
+        let own = &folder.settings[key];
+        if is_given(own) { own } else { &folder.settings["scoring"][in_draft] }
     };
     let maximum = value("max_score", "score");
     let stated = match (number(maximum), keyword(maximum)) {
@@ -160,8 +150,7 @@ fn new_group(package: &mut Package, folder: &Folder, is_secret: bool) -> Group {
         (_, Some(word)) if word == "unbounded" => Some(f64::INFINITY),
         (_, word) => {
             let typed = word.map_or("as a list or a map".to_owned(), quoted);
-            let why = format!("the maximum {typed} is not a number or `unbounded`");
-            package.refuse(&folder.settings_file, why, false);
+            package.refuse(file, format!("the maximum {typed} is not a number or `unbounded`"));
             Some(f64::INFINITY)
         }
     };
@@ -171,26 +160,16 @@ fn new_group(package: &mut Package, folder: &Folder, is_secret: bool) -> Group {
     if !["pass-fail", "sum", "min"].contains(&&*aggregation)
         || (aggregation == "pass-fail" && most.is_infinite())
     {
-        package.refuse(
-            &folder.settings_file,
-            format_args!(
-                "the aggregation {} with a maximum of {most} cannot be scored",
-                quoted(&aggregation)
-            ),
-            false,
-        );
+        let what = format!("the aggregation {} with a maximum of {most}", quoted(&aggregation));
+        package.refuse(file, what + " cannot be scored");
     }
     let has_groups = is_secret && folder.folders().any(|inner| inner.settings_file.exists());
     let mut group = worth(package, folder, &aggregation, most);
     if has_groups {
-        group.members =
-            folder.folders().map(|inner| Member::Group(new_group(package, inner, false))).collect();
+        group.members = folder.folders().map(|it| Member::Group(new_group(package, it))).collect();
         if folder.members.len() > group.members.len() || aggregation == "pass-fail" {
-            package.refuse(
-                &folder.settings_file,
-                "with groups, `secret` can hold no cases of its own and cannot be pass-fail",
-                false,
-            );
+            let why = "with groups, `secret` can hold no cases of its own and cannot be pass-fail";
+            package.refuse(file, why);
         }
     }
     group.requires = words(value("require_pass", "require-pass"));

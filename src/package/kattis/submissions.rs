@@ -49,9 +49,8 @@ fn changed(rule: Rule, settings: &Yaml) -> Rule {
             .then(|| keywords(&settings[key]).into_iter().flat_map(named).copied().collect())
     };
     let score = &settings["score"];
-    let score = number(score)
-        .map(|exact| [exact; 2])
-        .or_else(|| Some([number(&score[0])?, number(&score[1])?]));
+    let range = || Some([number(&score[0])?, number(&score[1])?]);
+    let score = number(score).map(|exact| [exact; 2]).or_else(range);
     Rule {
         permitted: verdicts("permitted").unwrap_or(rule.permitted),
         required: verdicts("required").unwrap_or(rule.required),
@@ -64,53 +63,44 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
     let root = package.path.join("submissions");
     let described = yaml::read(package, &root.join("submissions.yaml"))?;
     for folder in listing(&root).into_iter().filter(|folder| folder.is_dir()) {
-        let label_name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        for path in listing(&folder)
-            .into_iter()
-            .filter(|path| !has_extension(path, &["h", "hpp"]) && !path.ends_with("__pycache__"))
-        {
-            let name = name_of(path.strip_prefix(&root).unwrap_or(&path));
-            let mut sources = Sources { path, ..package.solution_options.clone() };
-            let mut rules = Vec::from_iter(default_rule(&label_name));
-            let mut is_described = false;
-            for (pattern, settings) in
-                entries(&described).filter(|(pattern, _)| glob_matches(pattern, &name))
-            {
-                is_described = true;
-                sources.language = scalar(&settings["language"]).or(sources.language);
-                sources.entry_point = scalar(&settings["entrypoint"]).or(sources.entry_point);
-                match rules.first_mut().filter(|_| {
-                    pattern.trim_end_matches('/') == label_name
-                        && default_rule(&label_name).is_some()
-                }) {
-                    Some(default) => *default = changed(default.clone(), settings),
-                    None => rules.push(changed(Rule::default(), settings)),
-                }
-                let narrowed = entries(settings).filter(|(_, inner)| inner.is_hash());
-                rules.extend(narrowed.map(|(cases, inner)| {
-                    changed(Rule { cases: Some(cases), ..Rule::default() }, inner)
-                }));
-            }
-            let is_accepted = label_name == "accepted"
-                && rules.first().is_some_and(|rule| rule.permitted == ACCEPTED);
-            let by_rules = (!rules.is_empty()).then_some(Label::Rules(rules));
-            let label = if format.is_final || is_described {
-                by_rules.or(legacy_label(&label_name))
-            } else {
-                legacy_label(&label_name).or(by_rules)
-            };
-            match label {
-                Some(label) => package.solutions.push(LabelledSolution {
-                    sources,
-                    label_name: label_name.clone(),
-                    label,
-                    is_accepted,
-                }),
-                None => package
-                    .unlabelled
-                    .push(format!("{}: its folder is not a label", package.show(&sources.path))),
+        for path in listing(&folder) {
+            if !has_extension(&path, &["h", "hpp"]) && !path.ends_with("__pycache__") {
+                let name = name_of(path.strip_prefix(&root).unwrap_or(&path));
+                let sources = Sources { path, ..package.solution_options.clone() };
+                add(package, format, &name, sources, &described);
             }
         }
     }
     Ok(())
+}
+
+/// `name` is the solution's path from `submissions/`, which starts with its label.
+fn add(package: &mut Package, format: &Format, name: &str, mut sources: Sources, described: &Yaml) {
+    let label_name = name.split('/').next().unwrap_or_default().to_owned();
+    let mut rules = Vec::from_iter(default_rule(&label_name));
+    let (has_default, mut is_described) = (!rules.is_empty(), false);
+    for (pattern, settings) in entries(described).filter(|it| glob_matches(&it.0, name)) {
+        is_described = true;
+        sources.language = scalar(&settings["language"]).or(sources.language);
+        sources.entry_point = scalar(&settings["entrypoint"]).or(sources.entry_point);
+        if has_default && pattern.trim_end_matches('/') == label_name {
+            rules[0] = changed(rules[0].clone(), settings);
+        } else {
+            rules.push(changed(Rule::default(), settings));
+        }
+        for (cases, inner) in entries(settings).filter(|(_, inner)| inner.is_hash()) {
+            rules.push(changed(Rule { cases: Some(cases), ..Rule::default() }, inner));
+        }
+    }
+    let is_accepted = label_name == "accepted" && rules[0].permitted == ACCEPTED;
+    let (by_rules, legacy) =
+        ((!rules.is_empty()).then_some(Label::Rules(rules)), legacy_label(&label_name));
+    let label =
+        if format.is_final || is_described { by_rules.or(legacy) } else { legacy.or(by_rules) };
+    if let Some(label) = label {
+        package.solutions.push(LabelledSolution { sources, label_name, label, is_accepted });
+    } else {
+        let name = package.show(&sources.path);
+        package.unlabelled.push(format!("{name}: its folder is not a label"));
+    }
 }

@@ -14,9 +14,8 @@ pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError>
     if !path.exists() {
         return Ok(Yaml::Null);
     }
-    let text = package
-        .solution_options
-        .with_constants(&files::read_text(path).map_err(PackageError::reading(path))?);
+    let text = files::read_text(path).map_err(PackageError::reading(path))?;
+    let text = package.solution_options.with_constants(&text);
     let malformed = |why: &dyn std::fmt::Display| {
         PackageError::malformed(package.show(path).as_ref(), "YAML that can be used", why)
     };
@@ -34,11 +33,8 @@ pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError>
             return Err(malformed(&"it is nested too deeply, or has too many aliases"));
         }
     }
-    Ok(YamlLoader::load_from_str(&text)
-        .map_err(|error| malformed(&error))?
-        .into_iter()
-        .next()
-        .unwrap_or(Yaml::Null))
+    let documents = YamlLoader::load_from_str(&text).map_err(|error| malformed(&error))?;
+    Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
 }
 
 pub(super) fn is_given(value: &Yaml) -> bool {
