@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::process::{Process, records};
 use super::protocol::{CallOutcome, CallResult, Record, TIME_SLICE};
-use super::worker::lost_worker;
+use super::worker::{lost_worker, worker_fault};
 use super::{ExecError, Worker};
 use crate::model::{Ending, Execution, LimitExceeded, NotRun, Usage};
 use crate::solver::InputError;
@@ -64,11 +64,11 @@ impl<'w> Batch<'w> {
                     ended.push(self.execution(&process, &result, Vec::new())?)
                 }
                 Record::CallStopped { exceeded, time, memory } => {
-                    let stderr =
-                        process.read_printed(self.printed_start..process.printed_length()?)?;
+                    let (stderr, usage) =
+                        (process.printed_from(self.printed_start)?, usage(time, memory));
                     ended.push(Execution {
                         stderr,
-                        usage: usage(time, memory),
+                        usage,
                         ..Execution::empty(stopped_at(exceeded))
                     });
                     return Ok(Some(ended));
@@ -94,17 +94,14 @@ impl<'w> Batch<'w> {
         let text = result.text.map_or(reply, <[u8]>::to_vec);
         let start = std::mem::replace(&mut self.printed_start, result.printed_end);
         let stderr = process.read_printed(start..result.printed_end)?;
-        Ok(Execution {
-            stderr,
-            usage: usage(result.time, result.memory),
-            ..execution_of(result.outcome, text)
-        })
+        let usage = usage(result.time, result.memory);
+        Ok(Execution { stderr, usage, ..execution_of(result.outcome, text) })
     }
 
     /// The execution of the call that was running when the worker ended.
     fn death(&self, mut process: Process) -> Result<Execution, ExecError> {
         let exit = process.end();
-        let stderr = process.read_printed(self.printed_start..process.printed_length()?)?;
+        let stderr = process.printed_from(self.printed_start)?;
         // Rust's runtime aborts on these two faults, and only its message tells them apart.
         let aborted_with = |words: &str| {
             exit != Exit::Code(0) && memchr::memmem::find(&stderr, words.as_bytes()).is_some()
@@ -112,9 +109,7 @@ impl<'w> Batch<'w> {
         let ending = match &exit {
             Exit::Killed(_) => lost_worker(&exit, &self.worker.cancel)?,
             _ if self.began.is_none() => {
-                return Err(
-                    io::Error::other(format!("a worker {exit} before its first case")).into()
-                );
+                return Err(worker_fault(format!("{exit} before its first case")));
             }
             _ if aborted_with("has overflowed its stack") => {
                 Ending::Crashed("stack overflow".to_owned())
@@ -130,12 +125,8 @@ impl<'w> Batch<'w> {
 pub(super) fn execution_of(outcome: CallOutcome, text: Vec<u8>) -> Execution {
     let message = || String::from_utf8_lossy(&text).into_owned();
     let ending = match outcome {
-        CallOutcome::Answered => {
-            return Execution { stdout: text.into(), ..Execution::empty(Ending::Exited(0)) };
-        }
-        CallOutcome::Exceeded(exceeded) => {
-            return Execution { stdout: text.into(), ..Execution::empty(Ending::Limit(exceeded)) };
-        }
+        CallOutcome::Answered => Ending::Exited(0),
+        CallOutcome::Exceeded(exceeded) => Ending::Limit(exceeded),
         CallOutcome::Declined => Ending::NoAnswer("the solver has no answer".to_owned()),
         CallOutcome::Rejected(None) => Ending::Rejected(InputError::new(message())),
         CallOutcome::Rejected(Some((line, column))) => {
@@ -144,18 +135,19 @@ pub(super) fn execution_of(outcome: CallOutcome, text: Vec<u8>) -> Execution {
         CallOutcome::Panicked => Ending::Crashed(message()),
         CallOutcome::NotRun => Ending::NotRun(NotRun::Unsuited(message())),
     };
-    Execution::empty(ending)
+    let is_output = matches!(ending, Ending::Exited(_) | Ending::Limit(_));
+    Execution {
+        stdout: if is_output { text } else { Vec::new() }.into(),
+        ..Execution::empty(ending)
+    }
 }
 
 /// A solver's stack is larger than most memory limits, so endless recursion meets those first.
 fn stopped_at(exceeded: LimitExceeded) -> Ending {
-    match exceeded {
-        LimitExceeded::Memory { limit, mostly_stack: true } => Ending::Crashed(format!(
-            "stack overflow, past the memory limit of {}",
-            show_size(limit)
-        )),
-        other => Ending::Limit(other),
-    }
+    let LimitExceeded::Memory { limit, mostly_stack: true } = exceeded else {
+        return Ending::Limit(exceeded);
+    };
+    Ending::Crashed(format!("stack overflow, past the memory limit of {}", show_size(limit)))
 }
 
 fn usage(time: Duration, memory: u64) -> Usage {

@@ -1,16 +1,13 @@
 //! Calls a registered solver's methods in a worker.
 
-use std::io;
-
 use serde::de::DeserializeOwned;
 
 use super::batch::Batch;
-use super::protocol::{self, Call, Method, Request};
-use super::{ExecError, Worker};
+use super::protocol::{self, Call, Method, Request, encode};
+use super::worker::{ExecError, Worker, worker_fault};
 use crate::model::{Ending, Execution, Invocation, Limits};
 #[cfg(feature = "cli")]
 use crate::solver::{Explanation, Recipe, Trace};
-#[cfg(feature = "cli")]
 use crate::text::SharedBytes;
 
 /// A problem's name, and what its solver is given.
@@ -37,32 +34,28 @@ impl Worker {
 
     #[cfg(feature = "cli")]
     pub fn explain(&mut self, problem: &str, input: &SharedBytes) -> Optional<Explanation> {
-        let spans =
-            self.call_decoding(Method::Explain, (problem, Invocation::new(input, Limits::NONE)))?;
+        let spans = self.call_decoding(Method::Explain, problem, input, Limits::NONE)?;
         Ok(spans.map(|spans| spans.map(|spans| Explanation { spans })))
     }
 
     #[cfg(feature = "cli")]
     pub fn generate(&mut self, problem: &str, recipe: &Recipe) -> Optional<(String, Trace)> {
-        let input = protocol::encode(recipe)?.into();
-        self.call_decoding(Method::Generate, (problem, Invocation::new(&input, Limits::HELPER)))
+        self.call_decoding(Method::Generate, problem, &encode(recipe)?.into(), Limits::HELPER)
     }
 
     /// `texts` are the input, the expected output and the actual one.
     pub fn partial_credit(&mut self, problem: &str, texts: [&str; 3]) -> Optional<f64> {
-        let input = protocol::encode(&texts)?.into();
-        self.call_decoding(
-            Method::PartialCredit,
-            (problem, Invocation::new(&input, Limits::HELPER)),
-        )
+        self.call_decoding(Method::PartialCredit, problem, &encode(&texts)?.into(), Limits::HELPER)
     }
 
     fn call_decoding<T: DeserializeOwned>(
         &mut self,
         method: Method,
-        call: SolverCall,
+        problem: &str,
+        input: &SharedBytes,
+        limits: Limits,
     ) -> Optional<T> {
-        let execution = self.call(method, call)?;
+        let execution = self.call(method, (problem, Invocation::new(input, limits)))?;
         Ok(match execution.ending {
             Ending::Exited(_) => Ok(Some(protocol::decode(&execution.stdout)?)),
             Ending::NoAnswer(_) => Ok(None),
@@ -76,7 +69,7 @@ impl Worker {
         while let Some(ended) = batch.advance()? {
             execution = execution.or(ended.into_iter().next());
         }
-        execution.ok_or_else(|| io::Error::other("a worker gave no result").into())
+        execution.ok_or_else(|| worker_fault("gave no result"))
     }
 
     fn submit(&mut self, method: Method, calls: &[SolverCall]) -> Result<Batch<'_>, ExecError> {
@@ -86,24 +79,19 @@ impl Worker {
         let in_file = if let [(_, only)] = calls { only.input.place_in_file() } else { None };
         let mut length = in_file.as_ref().map_or(0, |(_, part)| part.start);
         let request = calls.iter().map(|&(problem, Invocation { input, args, limits })| {
-            length += input.len();
+            let input = length..length + input.len();
+            length = input.end;
             let limits = Limits { time: limits.time.saturating_mul(slowdown), ..limits };
-            Call {
-                problem,
-                method,
-                input: length - input.len()..length,
-                args: args.to_vec(),
-                limits,
-            }
+            Call { problem, method, input, args: args.to_vec(), limits }
         });
         // If sending fails, waiting will find the worker dead, and its last words tell more.
         if let Some((file, _)) = in_file {
-            let request = protocol::encode(&Request::CallsOnFile(request.collect()))?;
-            let _ =
-                process.os.requests.send_with_files(&protocol::message_start(&request, 0), &[file]);
+            let message =
+                protocol::message_start(&encode(&Request::CallsOnFile(request.collect()))?, 0);
+            let _ = process.os.requests.send_with_files(&message, &[file]);
             return Ok(Batch::new(self, process));
         }
-        let request = protocol::encode(&Request::Calls(request.collect()))?;
+        let request = encode(&Request::Calls(request.collect()))?;
         let mut message = protocol::message_start(&request, length);
         // The last input may be very long, so it is not copied into the message.
         let mut inputs = calls.iter().map(|(_, invocation)| &**invocation.input);

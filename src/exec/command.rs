@@ -37,10 +37,8 @@ impl CommandLine {
         let mut unquoted = text.split_whitespace().filter(is_operator);
         if let Some(operator) = unquoted.find(|operator| words.iter().any(|word| word == operator))
         {
-            return Err(format!(
-                "no shell runs commands, so `{operator}` needs `{}`",
-                sys::SHELL_EXAMPLE
-            ));
+            let shell = sys::SHELL_EXAMPLE;
+            return Err(format!("no shell runs commands, so `{operator}` needs `{shell}`"));
         }
         Ok(Self { text: text.trim().to_owned(), words, folder: folder.to_owned() })
     }

@@ -71,15 +71,22 @@ impl Dialogue {
 /// What the thread that oversees one side tells the other.
 #[derive(Default)]
 struct SideState {
-    /// How long it has been idle, and whether it is known to be reading.
-    idleness: Mutex<(Duration, bool)>,
+    idleness: Mutex<Idleness>,
     has_ended: AtomicBool,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Idleness {
+    time: Duration,
+    is_reading: bool,
+}
+
 impl SideState {
-    fn update(&self, header: &Header) {
-        *locked(&self.idleness) =
-            (TICK * header.idle_ticks.load(SeqCst), header.is_reading.load(SeqCst));
+    fn update(&self, header: &Header) -> Idleness {
+        let time = TICK * header.idle_ticks.load(SeqCst);
+        let idleness = Idleness { time, is_reading: header.is_reading.load(SeqCst) };
+        *locked(&self.idleness) = idleness;
+        idleness
     }
 }
 
@@ -98,12 +105,18 @@ pub(crate) fn interact(
             let (program, limits) = (interaction.interactor, interaction.interactor_limits);
             let launch = program.launch(interaction.interactor_args, limits, None);
             let streams = Streams::Attached { stdin: &interactor_in, stdout: &interactor_out };
-            let execution = interactor_worker.supervise(program, launch, limits, streams, &mut |header| {
+            let overseer = &mut |header: &Header| {
                 interactor_state.update(header);
                 None
-            });
+            };
+            let execution = interactor_worker.supervise(program, launch, limits, streams, overseer);
             let solution_ended_first = input_was_closed.load(SeqCst);
-            let accepts = matches!(&execution, Ok(Execution { ending: Ending::Exited(code), .. }) if interaction.accepting_codes.contains(code));
+            let accepts = match execution {
+                Ok(Execution { ending: Ending::Exited(code), .. }) => {
+                    interaction.accepting_codes.contains(&code)
+                }
+                _ => false,
+            };
             must_stop.store(!accepts, SeqCst);
             interactor_state.has_ended.store(true, SeqCst);
             drop(interactor_out);
@@ -113,30 +126,20 @@ pub(crate) fn interact(
 
         let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.path));
         let streams = Streams::Attached { stdin: &solution_in, stdout: &solution_out };
-        let solution = solution_worker.supervise(
-            interaction.solution,
-            launch,
-            limits,
-            streams,
-            &mut |header| {
-                solution_state.update(header);
-                if must_stop.load(SeqCst) {
-                    return Some(Ending::Crashed(
-                        "stopped, as the interactor had ended".to_owned(),
-                    ));
-                }
-                let [(own_idle, own_reads), (other_idle, other_reads)] =
-                    [solution_state, interactor_state].map(|side| *locked(&side.idleness));
-                let patience = if own_reads && other_reads {
-                    READING_PATIENCE
-                } else {
-                    IDLE_PATIENCE.max(limits.time)
-                };
-                let is_deadlocked =
-                    own_idle.min(other_idle) > patience && !interactor_state.has_ended.load(SeqCst);
-                is_deadlocked.then_some(Ending::Limit(LimitExceeded::Deadlock))
-            },
-        );
+        let overseer = &mut |header: &Header| {
+            let (own, other) = (solution_state.update(header), *locked(&interactor_state.idleness));
+            if must_stop.load(SeqCst) {
+                return Some(Ending::Crashed("stopped, as the interactor had ended".to_owned()));
+            }
+            let both_read = own.is_reading && other.is_reading;
+            let patience =
+                if both_read { READING_PATIENCE } else { IDLE_PATIENCE.max(limits.time) };
+            let is_deadlocked =
+                own.time.min(other.time) > patience && !interactor_state.has_ended.load(SeqCst);
+            is_deadlocked.then_some(Ending::Limit(LimitExceeded::Deadlock))
+        };
+        let solution =
+            solution_worker.supervise(interaction.solution, launch, limits, streams, overseer);
         if solution.as_ref().is_ok_and(|execution| !execution.succeeded()) {
             wait_until_settled(interactor_state);
         }
@@ -154,7 +157,7 @@ pub(crate) fn interact(
 fn wait_until_settled(interactor: &SideState) {
     let started = Instant::now();
     // It may have been idle before the last message came, so it is given a few ticks in any case.
-    let is_idle = || started.elapsed() > 4 * TICK && locked(&interactor.idleness).0 >= 2 * TICK;
+    let is_idle = || started.elapsed() > 4 * TICK && locked(&interactor.idleness).time >= 2 * TICK;
     while !interactor.has_ended.load(SeqCst) && !is_idle() && started.elapsed() < IDLE_PATIENCE {
         thread::sleep(Duration::from_millis(1));
     }

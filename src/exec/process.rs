@@ -35,7 +35,8 @@ impl Process {
 
     /// Forgets the last request, before another is sent.
     pub fn begin_request(&mut self) -> io::Result<()> {
-        (self.log_read, self.is_idle) = (0, false);
+        self.log_read = 0;
+        self.is_idle = false;
         self.log.clear();
         if self.printed_length()? > 0 { self.printed.set_len(0) } else { Ok(()) }
     }
@@ -50,7 +51,7 @@ impl Process {
     pub fn reply(&mut self) -> Option<Vec<u8>> {
         while !self.wait() {}
         let is_readable = self.os.requests.wait(Duration::ZERO);
-        let reply = is_readable.then(|| protocol::receive(&mut self.os.requests).ok()).flatten();
+        let reply = if is_readable { protocol::receive(&mut self.os.requests).ok() } else { None };
         self.is_idle = reply.is_some();
         reply
     }
@@ -64,6 +65,10 @@ impl Process {
 
     pub fn printed_length(&self) -> io::Result<u64> {
         Ok(self.printed.metadata()?.len())
+    }
+
+    pub fn printed_from(&self, start: u64) -> io::Result<SharedBytes> {
+        self.read_printed(start..self.printed_length()?)
     }
 
     /// What the worker printed in this range, without its middle if that is past the output limit.
@@ -98,9 +103,9 @@ impl Process {
         }
         // An idle worker exits normally, which lets a coverage tool write its profile. A busy one
         // exits at once. Either kills its descendants first, which only it can do fully.
-        self.os.close_requests();
+        self.os.requests.close();
         if !self.is_idle {
-            self.os.close_stops();
+            self.os.stops.close();
         }
         let started = Instant::now();
         while started.elapsed() < PATIENCE {

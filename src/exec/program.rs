@@ -11,7 +11,7 @@ use super::folder::{CaseFolder, Template, copy_tree};
 use super::log::Header;
 use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
-use super::worker::lost_worker;
+use super::worker::{lost_worker, worker_fault};
 use super::{CommandLine, ExecError, Isolation, Worker, jvm};
 use crate::model::{
     ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, NotRun, OUTPUT_LIMIT, Usage,
@@ -49,29 +49,25 @@ impl Program {
     }
 
     pub fn of_command(command: &CommandLine) -> Self {
-        Self::new(
-            command.to_string(),
-            command.words().iter().map(OsString::from).collect(),
-            command.folder(),
-        )
+        let words = command.words().iter().map(OsString::from).collect();
+        Self::new(command.to_string(), words, command.folder())
     }
 
     /// A scenario is only data, so its `args` reach a program only if the command asks for them.
     pub fn check_takes_args(&self) -> Result<(), String> {
-        let advice = format!(
-            "the case has `args`, which reach a program only if its command has the word {ARGS_WORD}"
-        );
         if self.takes_args() {
-            Ok(())
-        } else {
-            Err(format!("{advice}; make it `{} {ARGS_WORD}`", self.name))
+            return Ok(());
         }
+        let rule = "the case has `args`, which reach a program only if its command has the word";
+        Err(format!("{rule} {ARGS_WORD}; make it `{} {ARGS_WORD}`", self.name))
     }
 
     /// The same program, given any `args` at the end of its command.
     #[cfg(feature = "cli")]
     pub fn taking_args(mut self) -> Self {
-        self.words.extend((!self.takes_args()).then(|| ARGS_WORD.into()));
+        if !self.takes_args() {
+            self.words.push(ARGS_WORD.into());
+        }
         self
     }
 
@@ -111,7 +107,9 @@ impl Program {
         for word in &self.words[1..] {
             if word == ARGS_WORD { arguments.extend(args()) } else { arguments.push(word.clone()) }
         }
-        arguments.extend(args().filter(|_| !self.takes_args()));
+        if !self.takes_args() {
+            arguments.extend(args());
+        }
         let folder =
             Some(folder.unwrap_or(&self.folder)).filter(|folder| !folder.as_os_str().is_empty());
         let mut launch = Launch {
@@ -172,12 +170,8 @@ impl Worker {
             fs::write(path, std::mem::take(&mut stdin))?;
         }
         let too_long = Ending::Limit(LimitExceeded::Output { limit: limits.output });
-        let is_too_long = || {
-            output_file
-                .iter()
-                .flat_map(|path| path.metadata())
-                .any(|file| file.len() > limits.output)
-        };
+        let size = || output_file.as_ref()?.metadata().ok().map(|file| file.len());
+        let is_too_long = || size() > Some(limits.output);
         let launch = program.launch(args, limits, folder);
         let overseer = &mut |_: &Header| is_too_long().then(|| too_long.clone());
         let mut execution =
@@ -210,13 +204,8 @@ impl Worker {
         input: &SharedBytes,
         limits: Limits,
     ) -> Result<Execution, ExecError> {
-        self.supervise(
-            program,
-            program.launch(args, limits, None),
-            limits,
-            Streams::Collected(input),
-            &mut |_| None,
-        )
+        let launch = program.launch(args, limits, None);
+        self.supervise(program, launch, limits, Streams::Collected(input), &mut |_| None)
     }
 
     /// If the overseer gives an ending, the program is stopped and gets that ending.
@@ -230,19 +219,12 @@ impl Worker {
     ) -> Result<Execution, ExecError> {
         let mut process = self.take()?;
         self.launches = self.launches.wrapping_add(1);
-        let request =
-            protocol::encode(&Request::Launch(Launch { number: self.launches, ..launch }))?;
+        let request = Request::Launch(Launch { number: self.launches, ..launch });
+        let message = protocol::message_start(&protocol::encode(&request)?, 0);
         let [stdout, stderr] =
             [limits.output, OUTPUT_LIMIT].map(|limit| Arc::new(Mutex::new(Capture::new(limit))));
         // If sending fails, waiting will find the worker dead.
-        let send = |streams: [&File; 3]| {
-            drop(
-                process
-                    .os
-                    .requests
-                    .send_with_files(&protocol::message_start(&request, 0), &streams),
-            )
-        };
+        let send = |files: [&File; 3]| drop(process.os.requests.send_with_files(&message, &files));
         let mut pump = connect(streams, stdout.clone(), stderr.clone(), send)?;
 
         let too_long = || {
@@ -265,29 +247,24 @@ impl Worker {
         pump.finish()?;
 
         let mut execution = Execution::empty(Ending::Exited(0));
-        (execution.stdout, execution.stderr) = (locked(&stdout).take(), locked(&stderr).take());
+        execution.stdout = locked(&stdout).take();
+        execution.stderr = locked(&stderr).take();
         execution.ending = match (records(&log).last().transpose()?, exit) {
             (Some(Record::ProgramNotStarted(reason)), _) => {
                 Ending::NotRun(NotRun::CannotStart { program: program.name.clone(), reason })
             }
-            (Some(Record::ProgramEnded(result)), _) => {
+            (Some(Record::ProgramEnded(mut result)), _) => {
                 execution.usage = Usage { time: result.time, memory: Some(result.memory) };
-                let exceeded = result.exceeded.map(|exceeded| match exceeded {
-                    // The JVM's allowance is no part of the limit that the user knows.
-                    LimitExceeded::Memory { mostly_stack, .. } => {
-                        LimitExceeded::Memory { limit: limits.memory, mostly_stack }
-                    }
-                    other => other,
-                });
-                let imposed = imposed.filter(|_| result.was_stopped);
-                exceeded
-                    .map(Ending::Limit)
-                    .or_else(too_long)
-                    .or(imposed)
-                    .unwrap_or_else(|| ending_of(result.exit, &execution.stderr))
+                // The JVM's allowance is no part of the limit that the user knows.
+                if let Some(LimitExceeded::Memory { limit, .. }) = &mut result.exceeded {
+                    *limit = limits.memory;
+                }
+                let imposed = if result.was_stopped { imposed } else { None };
+                let stopped = result.exceeded.map(Ending::Limit).or_else(too_long).or(imposed);
+                stopped.unwrap_or_else(|| ending_of(result.exit, &execution.stderr))
             }
             (_, Some(exit)) => lost_worker(&exit, &self.cancel)?,
-            _ => return Err(io::Error::other("a worker gave no result").into()),
+            _ => return Err(worker_fault("gave no result")),
         };
         self.idle = has_replied.then_some(process);
         Ok(execution)
@@ -334,11 +311,9 @@ fn standard_input(input: &SharedBytes) -> io::Result<File> {
 
 /// A JVM whose heap is full exits as it does for any exception, and only its message tells.
 fn ending_of(exit: sys::Exit, stderr: &[u8]) -> Ending {
-    let heap_is_full =
-        || memchr::memmem::find(stderr, b"\" java.lang.OutOfMemoryError: Java heap").is_some();
-    if exit == sys::Exit::Code(1) && heap_is_full() {
-        Ending::Limit(LimitExceeded::Allocation)
-    } else {
-        exit.into()
+    const HEAP_IS_FULL: &[u8] = b"\" java.lang.OutOfMemoryError: Java heap";
+    if exit == sys::Exit::Code(1) && memchr::memmem::find(stderr, HEAP_IS_FULL).is_some() {
+        return Ending::Limit(LimitExceeded::Allocation);
     }
+    exit.into()
 }

@@ -36,11 +36,8 @@ impl Cancel {
     }
 
     pub fn check(&self) -> Result<(), ExecError> {
-        if self.0.load(SeqCst) || interruption().is_some() {
-            Err(ExecError::Cancelled)
-        } else {
-            Ok(())
-        }
+        let is_set = self.0.load(SeqCst) || interruption().is_some();
+        if is_set { Err(ExecError::Cancelled) } else { Ok(()) }
     }
 }
 
@@ -78,20 +75,21 @@ impl Worker {
         while !process.wait() {
             self.cancel.check()?;
             if started.elapsed() > STARTUP_LIMIT {
-                return Err(io::Error::other("a worker hung while starting").into());
+                return Err(worker_fault("hung while starting"));
             }
         }
         if process.reply().is_none() {
             let exit = process.end();
-            let printed = process.read_printed(0..process.printed_length()?)?;
-            let last_words = Excerpt::of_log(&printed).on_new_lines();
-            return Err(
-                io::Error::other(format!("a worker {exit} while starting{last_words}")).into()
-            );
+            let last_words = Excerpt::of_log(&process.printed_from(0)?).on_new_lines();
+            return Err(worker_fault(format!("{exit} while starting{last_words}")));
         }
         process.begin_request()?;
         Ok(process)
     }
+}
+
+pub(super) fn worker_fault(what: impl std::fmt::Display) -> ExecError {
+    io::Error::other(format!("a worker {what}")).into()
 }
 
 /// The ending of a case whose worker was ended by something other than that case.

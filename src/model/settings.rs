@@ -50,6 +50,12 @@ impl Settings {
     }
 }
 
+impl From<Limits> for Settings {
+    fn from(Limits { time, memory, .. }: Limits) -> Self {
+        Self { time_limit: Some(time), memory_limit: Some(memory), ..Self::default() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LineEnds {
     /// CRLF is read as LF.

@@ -56,10 +56,8 @@ impl Builder {
         let runs_as_it_is = sys::is_executable(path)
             && (!self.languages.is_source(path) || (is_script() && !sources.is_from_package));
         let (words, version) = if runs_as_it_is {
-            (
-                vec![std::path::absolute(path)?.into()],
-                format!("{:?}", sys::file_version(&path.metadata()?)),
-            )
+            let version = format!("{:?}", sys::file_version(&path.metadata()?));
+            (vec![std::path::absolute(path)?.into()], version)
         } else {
             Compilation::plan(self, worker, sources)?.run(worker)?
         };
@@ -80,12 +78,12 @@ impl Builder {
         if !cargo::has_binary(folder, name) {
             return Ok(None);
         }
-        let words = ["build", "--message-format", "json-render-diagnostics", "--bin", name]
-            .map(OsString::from);
-        let words =
-            [env::var_os("CARGO").unwrap_or("cargo".into())].into_iter().chain(words).collect();
-        let execution =
-            self.run(worker, &Program::new(format!("cargo build --bin {name}"), words, folder))?;
+        let mut words = vec![env::var_os("CARGO").unwrap_or("cargo".into())];
+        words.extend(
+            ["build", "--message-format", "json-render-diagnostics", "--bin", name].map(Into::into),
+        );
+        let build = Program::new(format!("cargo build --bin {name}"), words, folder);
+        let execution = self.run(worker, &build)?;
         Ok(cargo::executable_in(&execution.stdout))
     }
 }

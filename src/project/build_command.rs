@@ -1,5 +1,6 @@
 //! Runs a problem's own `build` command, once however many problems or tests need it.
 
+use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
@@ -31,15 +32,13 @@ impl Builder {
     ) -> Result<(), BuildError> {
         // The lock is held throughout, as two commands such as `make a` and `make b` may collide.
         let mut done = locked(&self.commands_run);
-        let failure = match done.iter().find(|(other, _)| other == command) {
-            Some((_, failure)) => failure.clone(),
-            None => {
-                let failure = once_across_processes(command, || {
-                    self.run(worker, &Program::of_command(command)).map(drop)
-                })?;
-                done.push((command.clone(), failure.clone()));
-                failure
-            }
+        let failure = if let Some((_, failure)) = done.iter().find(|(other, _)| other == command) {
+            failure.clone()
+        } else {
+            let build = || self.run(worker, &Program::of_command(command)).map(drop);
+            let failure = once_across_processes(command, build)?;
+            done.push((command.clone(), failure.clone()));
+            failure
         };
         failure.map_or(Ok(()), |failure| Err(BuildError::Failed(failure)))
     }
@@ -55,10 +54,8 @@ impl Builder {
         if !execution.succeeded() {
             return Err(BuildError::Failed(failure_of(&format!("`{}`", program.name), &execution)));
         }
-        (self.notify)(BuildNotice::Output(
-            &program.name,
-            &[&*execution.stdout, &execution.stderr].concat(),
-        ));
+        let output = [&*execution.stdout, &execution.stderr].concat();
+        (self.notify)(BuildNotice::Output(&program.name, &output));
         Ok(execution)
     }
 }
@@ -70,21 +67,7 @@ fn once_across_processes(
     build: impl FnOnce() -> Result<(), BuildError>,
 ) -> Result<Option<String>, BuildError> {
     let run = std::env::var("NEXTEST_RUN_ID").ok();
-    let mut record = run.as_ref().and_then(|_| {
-        let folder = sys::resolve(&command.folder().join(".")).ok()?;
-        let name = format!(
-            "casebook-{}",
-            fingerprint([folder.as_os_str().as_encoded_bytes(), command.to_string().as_bytes()])
-        );
-        let usable = |folder: std::path::PathBuf| {
-            std::fs::create_dir_all(&folder)
-                .and_then(|()| open_lock(&folder.join(&name), Lock::Exclusive))
-                .ok()
-        };
-        cache_folder()
-            .and_then(|cache| usable(cache.join("commands")))
-            .or_else(|| usable(std::env::temp_dir()))
-    });
+    let mut record = if run.is_some() { open_record(command) } else { None };
     let (heading, mut recorded) = (format!("{}\n", run.unwrap_or_default()), String::new());
     if let Some(file) = &mut record
         && file.read_to_string(&mut recorded).is_ok()
@@ -97,10 +80,20 @@ fn once_across_processes(
         other => other.map(|()| None)?,
     };
     if let Some(file) = &mut record {
-        let text = heading + failure.as_deref().unwrap_or_default();
-        file.set_len(0)
-            .and_then(|()| file.rewind())
-            .and_then(|()| file.write_all(text.as_bytes()))?;
+        file.set_len(0)?;
+        file.rewind()?;
+        file.write_all((heading + failure.as_deref().unwrap_or_default()).as_bytes())?;
     }
     Ok(failure)
+}
+
+/// Waits for the lock of the file in which a command's outcome is kept.
+fn open_record(command: &CommandLine) -> Option<File> {
+    let home = sys::resolve(&command.folder().join(".")).ok()?;
+    let key = fingerprint([home.as_os_str().as_encoded_bytes(), command.to_string().as_bytes()]);
+    let in_cache = cache_folder().map(|cache| cache.join("commands"));
+    in_cache.into_iter().chain([std::env::temp_dir()]).find_map(|folder| {
+        fs::create_dir_all(&folder).ok()?;
+        open_lock(&folder.join(format!("casebook-{key}")), Lock::Exclusive).ok()
+    })
 }

@@ -119,10 +119,8 @@ impl Builder {
     }
 
     pub(super) fn cache(&self) -> io::Result<&Cache> {
-        self.cache
-            .get_or_init(Cache::open)
-            .as_ref()
-            .map_err(|error| io::Error::other(format!("cannot open the build cache: {error}")))
+        let cache = self.cache.get_or_init(Cache::open).as_ref();
+        cache.map_err(|error| io::Error::other(format!("cannot open the build cache: {error}")))
     }
 
     /// What the first word of one of a language's commands stands for.
@@ -136,19 +134,15 @@ impl Builder {
         let names = if word == "{tool}" { language.tools } else { &[word] };
         let mut tools = locked(&self.tools);
         let first = names.iter().filter(|&&name| Some(name) == preferred);
-        let found = first.chain(names).find_map(|&name| {
-            tools
-                .entry(name.to_owned())
-                .or_insert_with(|| find_tool(worker, name, &self.root))
-                .clone()
-        });
-        found.ok_or_else(|| {
-            let names = names.join("` or `");
-            BuildError::Unsupported(format!(
-                "the language {} needs `{names}`, which is not installed",
-                language.name
-            ))
-        })
+        for &name in first.chain(names) {
+            let known = tools.entry(name.to_owned());
+            if let Some(tool) = known.or_insert_with(|| find_tool(worker, name, &self.root)) {
+                return Ok(tool.clone());
+            }
+        }
+        let (language, names) = (&language.name, names.join("` or `"));
+        let why = format!("the language {language} needs `{names}`, which is not installed");
+        Err(BuildError::Unsupported(why))
     }
 }
 
@@ -158,10 +152,8 @@ fn find_tool(worker: &mut Worker, name: &str, root: &Path) -> Option<Tool> {
     let mut path = local.filter(|path| path.is_file()).or_else(|| find_on_path(name))?;
     let mut ask = |path: &Path, args: &[&str]| {
         let program = Program::new(name, vec![path.into()], root);
-        let execution = worker.run_helper(&program, args, &Default::default(), Limits::HELPER).ok();
-        execution
-            .filter(Execution::succeeded)
-            .map(|it| String::from_utf8_lossy(&it.stdout).trim().to_owned())
+        let run = worker.run_helper(&program, args, &Default::default(), Limits::HELPER).ok()?;
+        run.succeeded().then(|| String::from_utf8_lossy(&run.stdout).trim().to_owned())
     };
     // A version manager's stand-in for Python takes longer to start than most cases take to run.
     if name.starts_with("py") && path.components().any(|part| part.as_os_str() == "shims") {
@@ -173,12 +165,8 @@ fn find_tool(worker: &mut Worker, name: &str, root: &Path) -> Option<Tool> {
         "go" => ask(&path, &["version"])?,
         _ => String::new(),
     };
-    let identity = format!(
-        "{:?} {:?} {version}",
-        sys::resolve(&path).ok()?,
-        sys::file_version(&path.metadata().ok()?)
-    );
-    Some(Tool { path, identity })
+    let (file, state) = (sys::resolve(&path).ok()?, sys::file_version(&path.metadata().ok()?));
+    Some(Tool { path, identity: format!("{file:?} {state:?} {version}") })
 }
 
 /// How a build ended, with the first of its errors, as those matter the most.

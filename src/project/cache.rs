@@ -66,13 +66,11 @@ impl Cache {
             let lock = Some(open_lock(&folder.join("cache.lock"), Lock::Shared)?);
             io::Result::Ok(Self { folder, lock, has_grown: AtomicBool::new(false), _temporary })
         };
-        cache_folder().and_then(|folder| open(folder.join("builds"), None).ok()).map_or_else(
-            || {
-                temporary_folder()
-                    .and_then(|temporary| open(temporary.path().to_owned(), Some(temporary)))
-            },
-            Ok,
-        )
+        if let Some(Ok(cache)) = cache_folder().map(|folder| open(folder.join("builds"), None)) {
+            return Ok(cache);
+        }
+        let temporary = temporary_folder()?;
+        open(temporary.path().to_owned(), Some(temporary))
     }
 
     pub fn entry(&self, key: &str) -> io::Result<CacheEntry<'_>> {
@@ -131,10 +129,9 @@ impl CacheEntry<'_> {
     pub fn completed(&self) -> Option<Vec<u8>> {
         let path = self.folder.join(COMPLETE);
         let saved = fs::read(&path).ok()?;
-        let _ = File::options()
-            .write(true)
-            .open(&path)
-            .and_then(|file| file.set_modified(SystemTime::now()));
+        if let Ok(mark) = File::options().write(true).open(&path) {
+            let _ = mark.set_modified(SystemTime::now());
+        }
         Some(saved)
     }
 

@@ -24,8 +24,7 @@ pub(super) fn with_dependencies(
         // A Rust module's own modules lie in a folder of its name.
         let own_folders = [folder_of(&file).to_owned(), file.with_extension("")];
         for name in text.lines().flat_map(names_in) {
-            unread
-                .extend(own_folders.iter().chain(header_folders).map(|folder| folder.join(&name)));
+            unread.extend(own_folders.iter().chain(header_folders).map(|it| it.join(&name)));
         }
     }
     found
@@ -48,21 +47,17 @@ fn names_in(line: &str) -> Vec<String> {
 
 /// The folders and files that a build command or the environment adds to the search for headers.
 pub(super) fn named_by_command(words: &[String], folder: &Path) -> Vec<PathBuf> {
-    let variables =
-        ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"].into_iter().filter_map(std::env::var_os);
-    let from_variables =
-        variables.flat_map(|value| std::env::split_paths(&value).collect::<Vec<_>>());
-    let without_option = |word: &'_ String| {
-        ["-I", "-iquote", "-isystem"]
-            .iter()
-            .find_map(|option| word.strip_prefix(option))
-            .unwrap_or(word)
-            .to_owned()
-    };
-    let from_words = words
-        .iter()
-        .map(without_option)
-        .filter(|word| !word.is_empty())
-        .map(|word| folder.join(word));
-    from_words.chain(from_variables).filter(|path| path.exists()).collect()
+    let mut paths = Vec::new();
+    for word in words {
+        let options = ["-I", "-iquote", "-isystem"];
+        let name = options.iter().find_map(|option| word.strip_prefix(option)).unwrap_or(word);
+        if !name.is_empty() {
+            paths.push(folder.join(name));
+        }
+    }
+    for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
+        paths.extend(std::env::var_os(variable).iter().flat_map(std::env::split_paths));
+    }
+    paths.retain(|path| path.exists());
+    paths
 }

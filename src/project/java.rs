@@ -10,14 +10,11 @@ use crate::files::{has_extension, name_of};
 /// The name that `javac` requires of a file, which is that of its top-level public class.
 pub(super) fn required_file_name(source: &str) -> Option<String> {
     let code = top_level_code(source);
-    let words: Vec<&str> = code
-        .split(|c: char| !c.is_alphanumeric() && !"_$;".contains(c))
-        .filter(|it| !it.is_empty())
-        .collect();
+    let words = code.split(|c: char| !c.is_alphanumeric() && !"_$;".contains(c));
+    let words: Vec<&str> = words.filter(|it| !it.is_empty()).collect();
     let after_public = &words[words.iter().position(|&word| word == "public")?..];
-    let kind = after_public
-        .iter()
-        .position(|word| ["class", "interface", "enum", "record"].contains(word))?;
+    let kinds = ["class", "interface", "enum", "record"];
+    let kind = after_public.iter().position(|word| kinds.contains(word))?;
     Some(format!("{}.java", after_public.get(kind + 1)?))
 }
 
@@ -58,9 +55,8 @@ pub(super) fn main_class(folder: &Path, preferred: &[&str]) -> Option<String> {
         Some(name_of(&file.strip_prefix(folder).ok()?.with_extension("")).replace('/', "."))
     });
     names.min_by_key(|name| {
-        let rank = preferred
-            .iter()
-            .position(|wanted| name == wanted || name.rsplit('.').next() == Some(wanted));
+        let is_it = |wanted: &&str| name == wanted || name.rsplit('.').next() == Some(wanted);
+        let rank = preferred.iter().position(is_it);
         (rank.unwrap_or(usize::MAX), name.contains('$'), name.clone())
     })
 }

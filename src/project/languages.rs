@@ -37,18 +37,27 @@ fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
 }
 
+/// An empty `build` means that nothing is built.
+fn language(
+    name: &str,
+    extensions: &str,
+    tools: &'static [&str],
+    build: &str,
+    run: &str,
+) -> Language {
+    Language {
+        name: name.to_owned(),
+        kattis_name: name.to_owned(),
+        extensions: words(extensions),
+        tools,
+        build: (!build.is_empty()).then(|| words(build)),
+        run: words(run),
+        standards: &[],
+    }
+}
+
 impl Default for Languages {
     fn default() -> Self {
-        let language =
-            |name: &str, kattis_name: &str, extensions, tools, build: &str, run| Language {
-                name: name.to_owned(),
-                kattis_name: kattis_name.to_owned(),
-                extensions: words(extensions),
-                tools,
-                build: (!build.is_empty()).then(|| words(build)),
-                run: words(run),
-                standards: &[],
-            };
         let stack = sys::LINKER_STACK_OPTIONS.join(" ");
         let cpp =
             format!("{{tool}} -O2 {{standard}} -pthread -x c++ {{sources}} -o {{binary}} {stack}");
@@ -59,58 +68,24 @@ impl Default for Languages {
         let java = "{tool} -encoding UTF-8 -cp {folder} -d {folder} {sources}";
         let kotlin = "{tool} {sources} -include-runtime -d {folder}/program.jar";
         let python = "{tool} -X pycache_prefix={folder} -m py_compile {sources}";
+        let run_java = "java -Dfile.encoding=UTF-8 -cp {folder} {class}";
+        let run_jar = "java -Dfile.encoding=UTF-8 -jar {folder}/program.jar";
+        let (check_js, run_js) = ("{tool} --check {main}", "{tool} --stack-size=131072 {main}");
+        let cpp = language("cpp", "cpp cc cxx c++ C", &["g++", "c++", "clang++"], &cpp, "{binary}");
+        let c = language("c", "c", &["gcc", "cc", "clang"], &c, "{binary}");
+        let python = language("python", "py py3", sys::PYTHON_NAMES, python, "{tool} -B {main}");
+        let standards = &["-std=gnu++23", "-std=gnu++20", "-std=gnu++17", "-std=gnu++11"];
         Self(vec![
-            Language {
-                standards: &["-std=gnu++23", "-std=gnu++20", "-std=gnu++17", "-std=gnu++11"],
-                ..language(
-                    "cpp",
-                    "cpp",
-                    "cpp cc cxx c++ C",
-                    &["g++", "c++", "clang++"],
-                    &cpp,
-                    "{binary}",
-                )
-            },
-            Language {
-                standards: &["-std=gnu17", "-std=gnu11"],
-                ..language("c", "c", "c", &["gcc", "cc", "clang"], &c, "{binary}")
-            },
-            language("rust", "rust", "rs", &["rustc"], rust, "{binary}"),
-            language("go", "go", "go", &["go"], "{tool} build -o {binary} {sources}", "{binary}"),
-            language(
-                "java",
-                "java",
-                "java",
-                &["javac"],
-                java,
-                "java -Dfile.encoding=UTF-8 -cp {folder} {class}",
-            ),
-            language(
-                "kotlin",
-                "kotlin",
-                "kt",
-                &["kotlinc"],
-                kotlin,
-                "java -Dfile.encoding=UTF-8 -jar {folder}/program.jar",
-            ),
-            language("python", "python3", "py py3", sys::PYTHON_NAMES, python, "{tool} -B {main}"),
-            language("python2", "python2", "py2", &["python2", "pypy2"], "", "{tool} -B {main}"),
-            language(
-                "javascript",
-                "javascript",
-                "js mjs cjs",
-                &["node", "nodejs"],
-                "{tool} --check {main}",
-                "{tool} --stack-size=131072 {main}",
-            ),
-            language(
-                "checktestdata",
-                "checktestdata",
-                "ctd",
-                &["checktestdata"],
-                "",
-                "{tool} {main}",
-            ),
+            Language { standards, ..cpp },
+            Language { standards: &["-std=gnu17", "-std=gnu11"], ..c },
+            language("rust", "rs", &["rustc"], rust, "{binary}"),
+            language("go", "go", &["go"], "{tool} build -o {binary} {sources}", "{binary}"),
+            language("java", "java", &["javac"], java, run_java),
+            language("kotlin", "kt", &["kotlinc"], kotlin, run_jar),
+            Language { kattis_name: "python3".to_owned(), ..python },
+            language("python2", "py2", &["python2", "pypy2"], "", "{tool} -B {main}"),
+            language("javascript", "js mjs cjs", &["node", "nodejs"], check_js, run_js),
+            language("checktestdata", "ctd", &["checktestdata"], "", "{tool} {main}"),
         ])
     }
 }
@@ -121,24 +96,21 @@ impl Languages {
         let mut language = match self.named(name).cloned() {
             Some(language) => language,
             None if config.build.is_none() && config.run.is_none() => {
+                let name = quoted(name);
                 return Err(format!(
-                    "the language {} is new, so it needs `build`, `run` or both",
-                    quoted(name)
+                    "the language {name} is new, so it needs `build`, `run` or both"
                 ));
             }
             None => Language {
-                name: name.to_owned(),
-                kattis_name: name.to_owned(),
-                extensions: vec![name.to_owned()],
-                tools: &[],
-                build: None,
-                run: words("{binary}"),
-                standards: &[],
+                extensions: vec![name.into()],
+                ..language(name, "", &[], "", "{binary}")
             },
         };
         // A default that only checks the syntax would need an interpreter that `run` no longer uses.
-        let only_checks = language.run[0] == "{tool}" && config.run.is_some();
-        language.build = config.build.or(language.build.filter(|_| !only_checks));
+        if language.run[0] == "{tool}" && config.run.is_some() {
+            language.build = None;
+        }
+        language.build = config.build.or(language.build);
         language.run = config.run.unwrap_or(language.run);
         let without_dots = |names: Vec<String>| {
             names.iter().map(|it| it.trim().trim_start_matches('.').to_owned()).collect()
@@ -152,9 +124,7 @@ impl Languages {
     /// A language's name in a Kattis package, or its usual extension, will do as well.
     pub(super) fn named(&self, name: &str) -> Option<&Language> {
         let by_name = self.0.iter().find(|it| it.name == name || it.kattis_name == name);
-        by_name.or_else(|| {
-            self.0.iter().find(|it| it.extensions.iter().any(|extension| extension == name))
-        })
+        by_name.or_else(|| self.0.iter().find(|it| it.extensions.iter().any(|own| own == name)))
     }
 
     pub(super) fn of_file(&self, path: &Path) -> Option<&Language> {

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::builder::{BUILD_LIMITS, Builder};
-use super::cache::{Cache, fingerprint};
+use super::cache::fingerprint;
 use crate::exec::{Program, Worker};
 
 pub(super) const HEADER: &str = "bits/stdc++.h";
@@ -20,24 +20,20 @@ const BUILDS_BEFORE_IT_PAYS: u64 = 3;
 /// precompiled header suits a build, and otherwise reads the real one.
 pub(super) fn header_folder(
     builder: &Builder,
-    cache: &Cache,
     worker: &mut Worker,
     options: &[OsString],
     compiler: &str,
 ) -> Option<PathBuf> {
-    let key = fingerprint(
-        options.iter().map(|word| word.as_encoded_bytes()).chain([compiler.as_bytes()]),
-    );
+    let words = options.iter().map(|word| word.as_encoded_bytes());
+    let key = fingerprint(words.chain([compiler.as_bytes()]));
+    let cache = builder.cache().ok()?;
     // While one core makes it, the others do better to go on building without it.
     let entry = cache.entry_if_free(&key).ok()?;
     if let Some(outcome) = entry.completed() {
         return (outcome == b"made").then_some(entry.folder);
     }
-    let mut uses = fs::File::options()
-        .create(true)
-        .append(true)
-        .open(cache.folder.join(format!("{key}.uses")))
-        .ok()?;
+    let uses = cache.folder.join(format!("{key}.uses"));
+    let mut uses = fs::File::options().create(true).append(true).open(uses).ok()?;
     if uses.metadata().ok()?.len() + builder.builds_waiting() < BUILDS_BEFORE_IT_PAYS {
         let _ = uses.write_all(b".");
         return None;
@@ -50,14 +46,8 @@ pub(super) fn header_folder(
     fs::write(&header, format!("#pragma GCC system_header\n#include_next <{HEADER}>\n")).ok()?;
     fs::write(&source, format!("#include <{HEADER}>\n")).ok()?;
     // Without `-c`, an earlier `-x c++` among the options would make GCC link as well, and fail.
-    let args: [OsString; 6] = [
-        "-c".into(),
-        "-x".into(),
-        "c++-header".into(),
-        source.into(),
-        "-o".into(),
-        header.with_extension("h.gch").into(),
-    ];
+    let mut args = ["-c", "-x", "c++-header"].map(OsString::from).to_vec();
+    args.extend([source.into(), "-o".into(), header.with_extension("h.gch").into()]);
     let compile = Program::new("the compiler", options.to_vec(), &builder.root);
     let is_made =
         worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();

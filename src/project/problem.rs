@@ -66,15 +66,10 @@ pub(crate) struct ProblemConfig {
 impl ProblemConfig {
     /// The settings that apply where neither a flag nor a case gives one. Both limits are set.
     pub fn defaults(&self) -> Settings {
-        let own = self
-            .registered
-            .as_ref()
-            .map_or(Limits::HELPER, |(it, _)| Limits::new(it.time_limit, it.memory_limit));
-        self.settings.or(Settings {
-            time_limit: Some(own.time),
-            memory_limit: Some(own.memory),
-            ..Settings::default()
-        })
+        let Some((own, _)) = &self.registered else {
+            return self.settings.or(Limits::HELPER.into());
+        };
+        self.settings.or(Limits::new(own.time_limit, own.memory_limit).into())
     }
 
     /// `--contest-io` needs to know the names of the files.

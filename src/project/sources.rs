@@ -30,24 +30,18 @@ fn files_in(path: &Path) -> Result<BTreeMap<PathBuf, PathBuf>, BuildError> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let mut files = BTreeMap::new();
+    let (mut files, place) = (BTreeMap::new(), name_of(path));
     for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted) {
-        let entry = entry.map_err(|error| {
-            BuildError::Unsupported(format!("cannot read {}: {error}", name_of(path)))
-        })?;
+        let entry = entry
+            .map_err(|error| BuildError::Unsupported(format!("cannot read {place}: {error}")))?;
         if entry.file_type().is_file() {
-            let name = if entry.depth() == 0 {
-                entry.file_name().as_ref()
-            } else {
-                entry.path().strip_prefix(path).unwrap_or(path)
-            };
-            files.insert(name.to_owned(), entry.path().to_owned());
+            let root = if entry.depth() == 0 { path.parent().unwrap_or(path) } else { path };
+            files.insert(entry.path().strip_prefix(root).unwrap_or(path).into(), entry.into_path());
         }
         if files.len() > MOST_FILES {
-            return Err(BuildError::Unsupported(format!(
-                "{} has over {MOST_FILES} files, which is too many for one program",
-                name_of(path)
-            )));
+            let why =
+                format!("{place} has over {MOST_FILES} files, which is too many for one program");
+            return Err(BuildError::Unsupported(why));
         }
     }
     Ok(files)
@@ -61,31 +55,35 @@ impl<'a> SourceFiles<'a> {
         let language =
             if has_scripts { None } else { Some(choose_language(sources, &files, languages)?) };
         let mut found = Self { language, files, changed: BTreeMap::new(), needs_copy: has_scripts };
-        let overlays = sources
-            .overlays
-            .iter()
-            .zip(language)
-            .flat_map(|(folder, it)| [folder.join(&it.kattis_name), folder.join("default")]);
-        if let Some(overlay) = overlays.into_iter().find(|folder| folder.is_dir()) {
-            found.files.extend(files_in(&overlay)?);
+        if let (Some(folder), Some(language)) = (&sources.overlays, language)
+            && let Some(overlay) = [&language.kattis_name, "default"]
+                .map(|it| folder.join(it))
+                .iter()
+                .find(|it| it.is_dir())
+        {
+            found.files.extend(files_in(overlay)?);
             found.needs_copy = true;
         }
-        let is_java = language.is_some_and(|it| it.name == "java");
-        if is_java || !sources.constants.is_empty() {
-            found.adapt(sources, is_java);
+        if found.is_java() || !sources.constants.is_empty() {
+            found.adapt(sources);
         }
         Ok(found)
     }
 
+    fn is_java(&self) -> bool {
+        self.language.is_some_and(|it| it.name == "java")
+    }
+
     /// Fills in a package's constants, and gives Java files the names and the form that `javac` needs.
-    fn adapt(&mut self, sources: &Sources, is_java: bool) {
+    fn adapt(&mut self, sources: &Sources) {
         for (mut name, path) in std::mem::take(&mut self.files) {
             if let Ok(old) = files::read_raw(&path) {
                 let new = sources.with_constants(old.trim_start_matches(BOM));
-                if is_java && files::has_extension(&name, &["java"]) {
+                if self.is_java() && files::has_extension(&name, &["java"]) {
                     let required = java::required_file_name(&new)
                         .map_or(name.with_extension("java"), |it| name.with_file_name(it));
-                    self.needs_copy |= std::mem::replace(&mut name, required.clone()) != required;
+                    self.needs_copy |= name != required;
+                    name = required;
                 }
                 if new != old {
                     self.changed.insert(name.clone(), new);
@@ -109,12 +107,10 @@ impl<'a> SourceFiles<'a> {
         for (name, path) in &self.files {
             let target = folder.join(name);
             fs::create_dir_all(files::folder_of(&target))?;
-            fs::write(
-                &target,
-                self.changed
-                    .get(name)
-                    .map_or_else(|| fs::read(path), |text| Ok(text.clone().into()))?,
-            )?;
+            match self.changed.get(name) {
+                Some(text) => fs::write(&target, text)?,
+                None => fs::write(&target, fs::read(path)?)?,
+            }
             // A zip file or a checkout may have lost the scripts' permissions.
             if self.language.is_none() {
                 crate::sys::make_executable(&target)?;
@@ -156,11 +152,8 @@ fn choose_language<'a>(
     found.sort_by_key(|language| &language.name);
     found.dedup_by_key(|language| &language.name);
     let asks_for_python2 = |path: &PathBuf| {
-        files::read_text(path).is_ok_and(|text| {
-            text.lines()
-                .next()
-                .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
-        })
+        let text = files::read_text(path).unwrap_or_default();
+        text.starts_with("#!") && text.lines().take(1).any(|line| line.contains("python2"))
     };
     match found[..] {
         [language] if language.name == "python" && files.values().any(asks_for_python2) => {
@@ -169,11 +162,9 @@ fn choose_language<'a>(
         [language] => Ok(language),
         [] => Err(unknown(format!("{place} is in no language that is known"))),
         _ => {
-            let names: Vec<&str> = found.iter().map(|language| language.name.as_str()).collect();
-            Err(BuildError::Unsupported(format!(
-                "{place} holds several languages ({}); name one file",
-                names.join(", ")
-            )))
+            let names = Vec::from_iter(found.iter().map(|it| it.name.as_str())).join(", ");
+            let why = format!("{place} holds several languages ({names}); name one file");
+            Err(BuildError::Unsupported(why))
         }
     }
 }

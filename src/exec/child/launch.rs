@@ -42,13 +42,8 @@ pub(super) fn run(
         Some(LimitExceeded::WallClock { .. }) | None => at_exit.or(watchdog.exceeded),
         live => live,
     };
-    Ok(Record::ProgramEnded(ProgramResult {
-        exit: ended.exit,
-        exceeded,
-        was_stopped: watchdog.was_stopped,
-        time,
-        memory,
-    }))
+    let (exit, was_stopped) = (ended.exit, watchdog.was_stopped);
+    Ok(Record::ProgramEnded(ProgramResult { exit, exceeded, was_stopped, time, memory }))
 }
 
 /// The worker's copies of the streams close when this returns.
@@ -58,12 +53,8 @@ fn start(
     shared: &Shared,
 ) -> io::Result<Child> {
     let mut command = Command::new(&launch.program);
-    command
-        .args(&launch.arguments)
-        .envs(launch.variables.iter().cloned())
-        .stdin(stdin)
-        .stdout(stdout)
-        .stderr(stderr);
+    command.args(&launch.arguments).envs(launch.variables.iter().cloned());
+    command.stdin(stdin).stdout(stdout).stderr(stderr);
     if let Some(folder) = &launch.folder {
         command.current_dir(folder);
     }

@@ -33,19 +33,13 @@ pub(super) struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub fn new(shared: &'a Shared) -> io::Result<Self> {
         let (first, first_threads) = (shared.usage()?, shared.own.threads());
-        let had_children = shared.descendants.exist();
-        Ok(Self {
-            shared,
-            first,
-            first_threads,
-            had_children,
-            last: first,
-            last_read: Instant::now(),
-        })
+        let (had_children, last_read) = (shared.descendants.exist(), Instant::now());
+        Ok(Self { shared, first, first_threads, had_children, last: first, last_read })
     }
 
     pub fn take_reading(&mut self) -> io::Result<()> {
-        (self.last, self.last_read) = (self.shared.usage()?, Instant::now());
+        self.last = self.shared.usage()?;
+        self.last_read = Instant::now();
         Ok(())
     }
 
@@ -63,13 +57,10 @@ impl<'a> Meter<'a> {
             }
             // A peak is known only when it is a new record. A child's peak includes the worker's.
             let own = if now.peak > before.peak { now.peak } else { now.resident };
-            let child =
-                if now.children_peak > before.children_peak { now.children_peak } else { 0 };
-            memory = own.saturating_sub(before.resident).max(if child > now.peak + GROWTH_LIMIT {
-                child
-            } else {
-                0
-            });
+            memory = own.saturating_sub(before.resident);
+            if now.children_peak > before.children_peak.max(now.peak + GROWTH_LIMIT) {
+                memory = memory.max(now.children_peak);
+            }
         }
         if left_child {
             time += self.shared.descendants.sample().cpu;

@@ -36,15 +36,11 @@ pub(super) fn report_last() -> String {
         let lines: Vec<&str> = text.lines().collect();
         // Only the frames between the panic's own machinery and the worker are the solver's.
         let is_frame = |at: usize| !lines[at].trim_start().starts_with("at ");
-        let panicking = lines
-            .iter()
-            .rposition(|line| line.contains("core::panicking::"))
-            .map_or(0, |at| at + 1);
+        let last_of_panic = lines.iter().rposition(|line| line.contains("core::panicking::"));
+        let panicking = last_of_panic.map_or(0, |at| at + 1);
         let start = (panicking..lines.len()).find(|&at| is_frame(at)).unwrap_or(0);
-        let end = (start..lines.len()).find(|&at| {
-            lines[at].contains("casebook::exec::")
-                || lines[at].contains("casebook::solver::function")
-        });
+        let own = ["casebook::exec::", "casebook::solver::function"];
+        let end = (start..lines.len()).find(|&at| own.iter().any(|it| lines[at].contains(it)));
         eprintln!("stack backtrace:\n{}", lines[start..end.unwrap_or(lines.len())].join("\n"));
     }
     message

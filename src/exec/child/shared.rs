@@ -35,11 +35,8 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
     let Some(watchdog) = running.as_mut() else { return };
     match watchdog.subject {
         Subject::Solver { baseline, stack_top } => {
-            let Some(mut exceeded) =
-                watchdog.look(&solver_sample(shared, baseline), baseline.resident)
-            else {
-                return;
-            };
+            let sample = solver_sample(shared, baseline);
+            let Some(mut exceeded) = watchdog.look(&sample, baseline.resident) else { return };
             if let LimitExceeded::Memory { limit, mostly_stack } = &mut exceeded {
                 let depth = (*limit - *limit / 4) as usize;
                 *mostly_stack = depth < sys::solver_stack_size()
@@ -66,9 +63,8 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
                 && sample.is_runnable.map_or(!sample.cpu.is_zero(), |it| !it);
             let header = shared.log.header();
             header.is_reading.store(is_idle && sys::is_reading_pipe(&sample), SeqCst);
-            header
-                .idle_ticks
-                .store(if is_idle { header.idle_ticks.load(SeqCst) + 1 } else { 0 }, SeqCst);
+            let idle_ticks = if is_idle { header.idle_ticks.load(SeqCst) + 1 } else { 0 };
+            header.idle_ticks.store(idle_ticks, SeqCst);
         }
     }
 }

@@ -33,12 +33,10 @@ pub(super) fn make_calls(
         let started = Instant::now();
         let subject = Subject::Solver { baseline: meter.last, stack_top };
         *locked(&shared.watchdog) = Some(Watchdog::start(subject, call.limits, started));
-        let result = panic::catch_unwind(AssertUnwindSafe(|| match registry.get(call.problem) {
-            Some(solver) => dispatch(solver, call.method, &inputs[call.input.clone()], &call.args),
-            None => Err(io::Error::other(format!(
-                "`{}` was not registered when `main` ran again",
-                call.problem
-            ))),
+        let result = panic::catch_unwind(AssertUnwindSafe(|| {
+            let missing = || format!("`{}` was not registered when `main` ran again", call.problem);
+            let solver = registry.get(call.problem).ok_or_else(|| io::Error::other(missing()))?;
+            dispatch(solver, call.method, &inputs[call.input.clone()], &call.args)
         }));
         let seen_memory =
             locked(&shared.watchdog).take().map_or(0, |watchdog| watchdog.peak_memory);
@@ -49,17 +47,13 @@ pub(super) fn make_calls(
         // A panic may have poisoned a lock or left a static half changed.
         let retires_worker = usage.retires_worker || result.is_err();
         let (mut outcome, mut text) = match result {
-            Ok(result) => {
-                result.unwrap_or_else(|error| (CallOutcome::NotRun, error.to_string().into()))
-            }
+            Ok(Ok(ended)) => ended,
+            Ok(Err(error)) => (CallOutcome::NotRun, error.to_string().into()),
             Err(_) => (CallOutcome::Panicked, panics::report_last().into()),
         };
         if let Some(exceeded) = call.limits.check(usage.time, memory, text.len() as u64) {
-            text.truncate(if outcome == CallOutcome::Answered {
-                call.limits.output as usize
-            } else {
-                0
-            });
+            let kept = if outcome == CallOutcome::Answered { call.limits.output } else { 0 };
+            text.truncate(kept as usize);
             outcome = CallOutcome::Exceeded(exceeded);
         }
         let is_long = text.len() > LONGEST_LOGGED_TEXT;
@@ -90,16 +84,13 @@ fn dispatch(
     input: &[u8],
     args: &[String],
 ) -> io::Result<(CallOutcome, Vec<u8>)> {
-    let text = || {
-        str::from_utf8(input)
-            .map_err(|_| io::Error::other("a registered solver takes only UTF-8 input"))
+    let not_text = |_| io::Error::other("a registered solver takes only UTF-8 input");
+    let text = || str::from_utf8(input).map_err(not_text);
+    let solve = |text| {
+        if args.is_empty() { solver.solve(text) } else { solver.solve_with_args(text, args) }
     };
     let answer = match method {
-        Method::Solve => match if args.is_empty() {
-            solver.solve(text()?)
-        } else {
-            solver.solve_with_args(text()?, args)
-        } {
+        Method::Solve => match solve(text()?) {
             Ok(output) => Some(output.into_bytes()),
             Err(error) if error.is_about_args => return Err(io::Error::other(error)),
             Err(error) => {
@@ -110,10 +101,8 @@ fn dispatch(
         Method::Explain => solver.explain(text()?).map(|drawn| encode(&drawn.spans)).transpose()?,
         Method::Generate => {
             let mut choices = Choices::following(decode(input)?);
-            solver
-                .generate(&mut choices)
-                .map(|input| encode(&(input, choices.trace)))
-                .transpose()?
+            let input = solver.generate(&mut choices);
+            input.map(|input| encode(&(input, choices.trace))).transpose()?
         }
         Method::PartialCredit => {
             let [input, expected, actual]: [&str; 3] = decode(input)?;

@@ -67,15 +67,12 @@ impl Channel {
 
     /// Appends exactly this many bytes to the buffer.
     pub fn receive(&mut self, length: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
-        if (&self.socket).take(length as u64).read_to_end(buffer)? == length {
-            Ok(())
-        } else {
-            Err(io::ErrorKind::UnexpectedEof.into())
-        }
+        let read = (&self.socket).take(length as u64).read_to_end(buffer)?;
+        if read == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }
 
     /// Lets the other side read the end of the stream.
-    pub(super) fn close(&self) {
+    pub fn close(&self) {
         let _ = self.socket.shutdown(Shutdown::Write);
     }
 }

@@ -66,14 +66,6 @@ impl WorkerProcess {
         !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(None))
     }
 
-    pub fn close_requests(&mut self) {
-        self.requests.close();
-    }
-
-    pub fn close_stops(&mut self) {
-        self.stops.close();
-    }
-
     /// Kills whatever is left of the worker, and of a program that it was running.
     pub fn end(&mut self, program: Option<u32>) -> Exit {
         let worker = Pid::from_child(&self.child);

@@ -111,7 +111,7 @@ impl Channel {
     }
 
     /// Lets the other side read the end of the stream.
-    pub(super) fn close(&mut self) {
+    pub fn close(&mut self) {
         self.writer = None;
     }
 }

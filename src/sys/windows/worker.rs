@@ -59,14 +59,6 @@ impl WorkerProcess {
         !matches!(self.child.try_wait(), Ok(None))
     }
 
-    pub fn close_requests(&mut self) {
-        self.requests.close();
-    }
-
-    pub fn close_stops(&mut self) {
-        self.stops.close();
-    }
-
     /// Kills the worker. Its job object then closes, which kills whatever it had started.
     pub fn end(&mut self, _program: Option<u32>) -> Exit {
         let _ = self.child.kill();
@@ -77,19 +69,11 @@ impl WorkerProcess {
 /// A handle that can only append, so that its writes ignore the position that the runner's reads
 /// move.
 fn appending(file: &File) -> io::Result<File> {
-    let (process, mut copy) = (this_process(), std::ptr::null_mut());
+    let (process, handle, mut copy) = (this_process(), file.as_raw_handle(), std::ptr::null_mut());
     let access = FILE_APPEND_DATA | FILE_GENERIC_READ;
     // SAFETY: the handles are valid, and the copy is new.
     unsafe {
-        check(DuplicateHandle(
-            process,
-            file.as_raw_handle(),
-            process,
-            &raw mut copy,
-            access,
-            0,
-            0,
-        ))?;
+        check(DuplicateHandle(process, handle, process, &raw mut copy, access, 0, 0))?;
         Ok(own(copy)?.into())
     }
 }
