@@ -33,18 +33,18 @@ pub(super) fn propose(
     else {
         return Ok(None);
     };
-    let (was_missing, settings) =
-        (matches!(requirements.expected, Expected::Anything), requirements.settings);
+    let was_missing = matches!(requirements.expected, Expected::Anything);
+    let (settings, line_ends) = (requirements.settings, requirements.settings.line_ends());
     if !was_missing && mode == BlessMode::Missing {
         return Ok(None);
     }
     let new_text = |old: Option<&SharedBytes>, actual: &SharedBytes| {
-        let actual = settings.line_ends().apply(actual);
-        let text = match old.filter(|_| settings.compare == Some(Compare::Pattern)) {
-            Some(pattern) => {
+        let actual = line_ends.apply(actual);
+        let text = match (old, settings.compare) {
+            (Some(pattern), Some(Compare::Pattern)) => {
                 updated_pattern(pattern, &actual, settings.letter_case.unwrap_or_default())
             }
-            None => actual.to_vec(),
+            _ => actual.to_vec(),
         };
         String::from_utf8(text).map_err(|_| "the output is not UTF-8")
     };
@@ -77,15 +77,8 @@ pub(super) fn propose(
     };
     let mut texts = Vec::from_iter(is_wrong.then_some((ExpectationKey::Main, main)));
     if requirements.judge_stderr(execution).is_some() {
-        texts.push((
-            ExpectationKey::Stderr,
-            new_text(requirements.stderr.as_ref(), &execution.stderr)?,
-        ));
+        let text = new_text(requirements.stderr.as_ref(), &execution.stderr)?;
+        texts.push((ExpectationKey::Stderr, text));
     }
-    Ok(Some(Proposal {
-        case: Arc::clone(case),
-        texts,
-        was_missing,
-        line_ends: settings.line_ends(),
-    }))
+    Ok(Some(Proposal { case: Arc::clone(case), texts, was_missing, line_ends }))
 }

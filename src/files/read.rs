@@ -33,24 +33,18 @@ impl ReadError {
 }
 
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let mut file = File::open(path)?;
-    // Most files end within this, which saves asking for their size.
-    const SMALL: u64 = 1000;
-    let mut bytes = Vec::with_capacity(SMALL as usize);
-    if (&mut file).take(SMALL).read_to_end(&mut bytes)? as u64 == SMALL {
-        let size = file.metadata()?.len();
-        if size > SIZE_LIMIT {
-            return Err(ReadError::TooLarge);
-        }
-        sys::reserve(&mut bytes, size as usize);
-        return read_bytes_from(file, bytes);
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > SIZE_LIMIT {
+        return Err(ReadError::TooLarge);
     }
-    Ok(bytes)
+    read_bytes_from(file, size as usize)
 }
 
-/// Reads the rest of a stream, after the bytes that have been read already.
-pub(crate) fn read_bytes_from(stream: impl Read, mut bytes: Vec<u8>) -> Result<Vec<u8>, ReadError> {
-    stream.take(SIZE_LIMIT + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
+pub(crate) fn read_bytes_from(stream: impl Read, likely_size: usize) -> Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::new();
+    sys::reserve(&mut bytes, likely_size);
+    stream.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > SIZE_LIMIT { Err(ReadError::TooLarge) } else { Ok(bytes) }
 }
 

@@ -63,13 +63,11 @@ pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
     let judgement = match decision {
         Ok(Decision::Accepted(credit)) => Judgement { credit, ..Judgement::pass() },
         Ok(Decision::Partial(1.0..)) => Judgement::pass(),
-        Ok(Decision::Partial(share)) => Judgement {
-            credit: Some(Credit::Share(share)),
-            ..Judgement::new(
-                Verdict::WrongAnswer,
-                format!("only partly right, says the {role}{gist}"),
-            )
-        },
+        Ok(Decision::Partial(share)) => {
+            let message = format!("only partly right, says the {role}{gist}");
+            let credit = Some(Credit::Share(share));
+            Judgement { credit, ..Judgement::new(Verdict::WrongAnswer, message) }
+        }
         Ok(Decision::Rejected) => {
             let rest = format!("says the {role}{gist}");
             Judgement::with_lead(Verdict::WrongAnswer, "wrong answer, ", rest)
@@ -89,19 +87,12 @@ fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
     };
     let share = |number: Option<&str>, out_of: f64| {
         let number = number.unwrap_or_default().trim();
-        match number.parse::<f64>() {
-            Ok(points) if (0.0..=out_of * (1.0 + 1e-9)).contains(&points) => {
-                Ok(Decision::Partial(if points > out_of * (1.0 - 1e-9) {
-                    1.0
-                } else {
-                    points / out_of
-                }))
-            }
-            _ => Err(format!(
-                "it gave {} as a score, where a case is worth {out_of}",
-                quoted(number)
-            )),
+        let points = number.parse().unwrap_or(f64::NAN);
+        if !(0.0..=out_of * (1.0 + 1e-9)).contains(&points) {
+            let number = quoted(number);
+            return Err(format!("it gave {number} as a score, where a case is worth {out_of}"));
         }
+        Ok(Decision::Partial(if points > out_of * (1.0 - 1e-9) { 1.0 } else { points / out_of }))
     };
     if let Some(rest) = after("partially correct (") {
         return share(rest.split(')').next(), 100.0);
@@ -204,13 +195,8 @@ mod tests {
     ) -> (Verdict, Option<Credit>) {
         let execution =
             Execution { stderr: stderr.into(), ..Execution::empty(Ending::Exited(code)) };
-        let judgement = judge_checker(&CheckerRun {
-            role: "checker",
-            protocol,
-            score_rule,
-            execution,
-            feedback,
-        });
+        let run = CheckerRun { role: "checker", protocol, score_rule, execution, feedback };
+        let judgement = judge_checker(&run);
         (judgement.verdict, judgement.credit)
     }
 
@@ -249,21 +235,10 @@ mod tests {
     #[test]
     fn a_kattis_score_must_suit_its_case() {
         let broken = (Verdict::CheckerError, None);
+        let earns = |credit| (Verdict::Pass, Some(credit));
         for (code, score, multiplier, rule, wanted) in [
-            (
-                42,
-                Some("2.5\n"),
-                None,
-                ScoreRule::Required,
-                (Verdict::Pass, Some(Credit::Points(2.5))),
-            ),
-            (
-                42,
-                None,
-                Some("0.5"),
-                ScoreRule::OutOf(9.0),
-                (Verdict::Pass, Some(Credit::Share(0.5))),
-            ),
+            (42, Some("2.5\n"), None, ScoreRule::Required, earns(Credit::Points(2.5))),
+            (42, None, Some("0.5"), ScoreRule::OutOf(9.0), earns(Credit::Share(0.5))),
             (42, None, None, ScoreRule::Required, broken),
             (42, Some("1"), None, ScoreRule::Forbidden, broken),
             (42, Some("10"), None, ScoreRule::OutOf(9.0), broken),
@@ -274,11 +249,8 @@ mod tests {
         ] {
             let [score, score_multiplier] = [score, multiplier].map(|text| text.map(String::from));
             let feedback = Feedback { score, score_multiplier, ..Feedback::default() };
-            assert_eq!(
-                judged(Protocol::Kattis, code, "", feedback, rule),
-                wanted,
-                "{code} {rule:?}"
-            );
+            let found = judged(Protocol::Kattis, code, "", feedback, rule);
+            assert_eq!(found, wanted, "{code} {rule:?}");
         }
     }
 }

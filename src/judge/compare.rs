@@ -245,11 +245,8 @@ mod tests {
         for _ in 0..20_000 {
             let shared = text();
             let (a, b) = (shared.clone() + &text(), shared + &text());
-            for (mode, ignore_case) in
-                [Mode::Exact, Mode::Lines, Mode::Tokens(None), Mode::SpacedTokens(None)]
-                    .into_iter()
-                    .flat_map(|mode| [(mode, false), (mode, true)])
-            {
+            let modes = [Mode::Exact, Mode::Lines, Mode::Tokens(None), Mode::SpacedTokens(None)];
+            for (mode, ignore_case) in modes.into_iter().flat_map(|it| [(it, false), (it, true)]) {
                 let mismatch =
                     comparison(mode, ignore_case).first_mismatch(a.as_bytes(), b.as_bytes());
                 let should_match =

@@ -80,15 +80,15 @@ impl Evidence {
     }
 }
 
-fn notes_on(difference: &Difference) -> impl Iterator<Item = String> {
+fn notes_on(difference: &Difference) -> Vec<String> {
     let Difference { stream, comparison, expected, actual, first, is_pattern } = difference;
-    let looser = comparison.looser_that_accepts(expected, actual).filter(|_| !is_pattern);
-    let not_text = str::from_utf8(actual).is_err();
-    [
-        looser.map(|keys| format!("this would pass with {keys}")),
-        first.code_points(expected, actual),
-        not_text.then(|| format!("the {} is not UTF-8; \\xNN stands for a byte", stream.name())),
-    ]
-    .into_iter()
-    .flatten()
+    let mut notes = Vec::new();
+    if !is_pattern && let Some(keys) = comparison.looser_that_accepts(expected, actual) {
+        notes.push(format!("this would pass with {keys}"));
+    }
+    notes.extend(first.code_points(expected, actual));
+    if str::from_utf8(actual).is_err() {
+        notes.push(format!("the {} is not UTF-8; \\xNN stands for a byte", stream.name()));
+    }
+    notes
 }

@@ -110,19 +110,23 @@ impl Requirements {
     /// Judges by comparing the texts.
     pub fn judge(&self, execution: &Execution) -> Judgement {
         self.judge_ending(execution).unwrap_or_else(|| {
-            let stdout = match &self.expected {
-                Expected::Output(expected) => {
-                    self.compare(Stream::Output, expected, &execution.stdout)
-                }
-                _ => None,
-            };
-            judge_differences(stdout.into_iter().chain(self.stderr_difference(execution)))
+            let mut differences = Vec::new();
+            if let Expected::Output(expected) = &self.expected {
+                differences.extend(Difference::between(
+                    Stream::Output,
+                    &self.settings,
+                    expected,
+                    &execution.stdout,
+                ));
+            }
+            differences.extend(self.stderr_difference(execution));
+            judge_differences(differences)
         })
     }
 
     /// Judges standard error alone, for a case whose output a checker has accepted.
     pub fn judge_stderr(&self, execution: &Execution) -> Option<Judgement> {
-        self.stderr_difference(execution).map(|difference| judge_differences([difference]))
+        self.stderr_difference(execution).map(|difference| judge_differences(vec![difference]))
     }
 
     /// The judgement that the ending alone calls for. `None` if it all depends on the output.
@@ -163,16 +167,12 @@ impl Requirements {
     }
 
     fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
-        self.compare(Stream::Errors, self.stderr.as_ref()?, &execution.stderr)
-    }
-
-    fn compare(
-        &self,
-        stream: Stream,
-        expected: &SharedBytes,
-        actual: &SharedBytes,
-    ) -> Option<Difference> {
-        Difference::between(stream, &self.settings, expected, actual)
+        Difference::between(
+            Stream::Errors,
+            &self.settings,
+            self.stderr.as_ref()?,
+            &execution.stderr,
+        )
     }
 
     fn contains(&self, whole: &str, part: &str) -> bool {
@@ -182,14 +182,11 @@ impl Requirements {
     }
 }
 
-fn judge_differences(differences: impl IntoIterator<Item = Difference>) -> Judgement {
-    let differences: Vec<_> = differences.into_iter().collect();
-    match differences.first().map(Difference::headline) {
-        Some((lead, rest)) => {
-            Judgement { differences, ..Judgement::with_lead(Verdict::WrongAnswer, lead, rest) }
-        }
-        None => Judgement::pass(),
-    }
+fn judge_differences(differences: Vec<Difference>) -> Judgement {
+    let Some((lead, rest)) = differences.first().map(Difference::headline) else {
+        return Judgement::pass();
+    };
+    Judgement { differences, ..Judgement::with_lead(Verdict::WrongAnswer, lead, rest) }
 }
 
 fn verdict_for(exceeded: LimitExceeded) -> Verdict {

@@ -85,11 +85,8 @@ pub(crate) fn updated_pattern(pattern: &[u8], text: &[u8], letter_case: LetterCa
         lines.into_iter().flat_map(|line| line.into_iter().chain([b'\n'])).collect()
     };
     if (old.len() + 1) * (new.len() + 1) > MOST_PAIRS {
-        return ended(
-            (0..new.len())
-                .map(|j| if j < old.len() { paired(j, j) } else { new[j].to_vec() })
-                .collect(),
-        );
+        let by_position = |j| if j < old.len() { paired(j, j) } else { new[j].to_vec() };
+        return ended((0..new.len()).map(by_position).collect());
     }
 
     // Changing a line costs less than dropping it, or else a `...` beside it would swallow the

@@ -72,16 +72,8 @@ impl<'a> Builder<'a> {
         starts: [Start; 2],
         before: Vec<(Numbered<'a>, Numbered<'a>)>,
     ) -> Self {
-        Self {
-            comparison,
-            width,
-            starts: Some(starts),
-            emit,
-            emitted: 0,
-            matching: before,
-            removed: Vec::new(),
-            added: Vec::new(),
-        }
+        let (starts, removed, added) = (Some(starts), Vec::new(), Vec::new());
+        Self { comparison, width, starts, emit, emitted: 0, matching: before, removed, added }
     }
 
     pub fn row_count(&self) -> usize {
@@ -89,7 +81,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn push(&mut self, pair: Pair<'a>, is_same: bool) {
-        if let ((Some(old), Some(new)), true) = (pair, is_same) {
+        if is_same && let (Some(old), Some(new)) = pair {
             if self.matching.len() > 2 * CONTEXT + 1 {
                 self.matching.remove(CONTEXT + 1);
             }

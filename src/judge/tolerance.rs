@@ -42,8 +42,8 @@ impl Tolerance {
 /// Only a decimal, with or without an exponent, is a number: not `nan`, `inf` or hexadecimal.
 fn number(word: &[u8]) -> Option<(&str, f64)> {
     let is_decimal = word.iter().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte));
-    let text = str::from_utf8(word).ok().filter(|_| is_decimal)?;
-    Some((text, text.parse().ok()?))
+    let text = str::from_utf8(word).ok()?;
+    if is_decimal { Some((text, text.parse().ok()?)) } else { None }
 }
 
 #[cfg(test)]

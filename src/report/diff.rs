@@ -39,7 +39,9 @@ pub(super) fn draw(out: &mut dyn Write, stream: Stream, diff: &Diff, layout: &La
     let mut waiting_carets = None;
     diff.for_each_row(|row| {
         let replaces_carets = matches!(&row, Row::Actual(line) if !line.marks.is_empty());
-        if let Some(carets) = waiting_carets.take().filter(|_| !replaces_carets) {
+        if let Some(carets) = waiting_carets.take()
+            && !replaces_carets
+        {
             put(carets);
         }
         let (gutter, sign, style, line) = match &row {
@@ -87,7 +89,8 @@ fn stretches(line: &Line) -> Vec<(&[u8], bool)> {
 fn draw_line(line: &Line, style: Style, is_changed: bool, palette: &Palette) -> (String, String) {
     let (mut text, mut carets) = (String::new(), String::new());
     if line.cut_before {
-        (text, carets) = (paint(palette.faint, '…'), " ".to_owned());
+        text = paint(palette.faint, '…');
+        carets.push(' ');
     }
     let stretches = stretches(line);
     // Where a word is added, the space beside it is no news.

@@ -67,15 +67,8 @@ pub(super) fn draw_failure(
     page.field("about", evidence.description.iter().flat_map(Excerpt::lines));
     for (number, diagnostic) in evidence.diagnostics.iter().enumerate() {
         if number > 0 {
-            page.field(
-                "also",
-                [format!(
-                    "{}:{}  {}",
-                    visible(result.file()),
-                    diagnostic.line,
-                    short_message(&diagnostic.message)
-                )],
-            );
+            let (file, message) = (visible(result.file()), short_message(&diagnostic.message));
+            page.field("also", [format!("{file}:{}  {message}", diagnostic.line)]);
         }
         page.snippet("", diagnostic.snippet.as_deref());
     }
@@ -85,13 +78,16 @@ pub(super) fn draw_failure(
     page.outputs(evidence);
 
     page.field("note", evidence.notes.iter().map(|note| short_message(note)));
-    page.field("marks", marks(result.credit).filter(|_| layout.shows_marks));
-    page.field(
-        "used",
-        (result.is_program || result.usage.memory.is_some()).then(|| show_usage(result.usage)),
-    );
+    if layout.shows_marks {
+        page.field("marks", marks(result.credit));
+    }
+    if result.is_program || result.usage.memory.is_some() {
+        page.field("used", [show_usage(result.usage)]);
+    }
     // A command that is broken across lines could not be pasted, so the terminal wraps this one.
-    if let Some(command) = rerun.filter(|_| result.verdict != Verdict::Invalid) {
+    if let Some(command) = rerun
+        && result.verdict != Verdict::Invalid
+    {
         page.put(format!("  {}   {command}\n", paint(layout.palette.faint, "rerun")));
     }
     page.end_section();
@@ -147,10 +143,8 @@ impl Page<'_> {
     fn inputs(&mut self, evidence: &Evidence) {
         let args: Vec<String> = evidence.args.iter().map(shell_word).collect();
         self.field("args", (!args.is_empty()).then(|| args.join(" ")));
-        if let Some(input) = evidence
-            .input
-            .as_ref()
-            .filter(|input| args.is_empty() || input.lines().next().is_some())
+        if let Some(input) = &evidence.input
+            && (args.is_empty() || input.lines().next().is_some())
         {
             self.excerpt("input", input);
         }
@@ -169,10 +163,8 @@ impl Page<'_> {
     fn snippet(&mut self, label: &str, snippet: Option<&Snippet>) {
         if let Some([line, carets]) = snippet.map(Snippet::lines) {
             let (before, carets) = carets.split_at(carets.find('^').unwrap_or(0));
-            self.field(
-                label,
-                [line, format!("{before}{}", paint(self.layout.palette.bad, carets))],
-            );
+            let carets = paint(self.layout.palette.bad, carets);
+            self.field(label, [line, format!("{before}{carets}")]);
         }
     }
 

@@ -18,20 +18,14 @@ impl Report for Json {
             Event::Case(result) => out.add(&case(result, &self.0)),
             Event::Solution(result) => out.add(&solution(result)),
             Event::InputsChecked(validation) => {
-                let problem = &validation.problem;
                 for input in &validation.invalid {
-                    out.add(&line(&InvalidInput {
-                        name: &input.test,
-                        problem,
-                        message: &input.message,
-                    }));
+                    let (name, message) = (&input.test, &input.message);
+                    out.add(&line(&InvalidInput { name, problem: &validation.problem, message }));
                 }
             }
             Event::TimeLimit(it) if !it.is_stated => {
-                out.notify(
-                    Label::Note,
-                    &format!("the time limit of {} is {}", it.package, it.limit),
-                );
+                let note = format!("the time limit of {} is {}", it.package, it.limit);
+                out.notify(Label::Note, &note);
             }
             Event::Finished(totals) => out.add(&summary(totals, &self.0)),
             _ => {}

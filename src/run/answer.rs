@@ -46,7 +46,7 @@ pub(crate) fn read_stdin(
         let prompt = format!("type or paste {what}, then press {END_OF_INPUT}");
         sink.tell(Label::Status("waiting"), &prompt);
     }
-    let bytes = files::read_bytes_from(io::stdin().lock(), Vec::new());
+    let bytes = files::read_bytes_from(io::stdin().lock(), 0);
     as_input("standard input", bytes.map(SharedBytes::from), line_ends)
 }
 

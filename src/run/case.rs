@@ -109,22 +109,13 @@ impl PreparedCase {
         };
         let stderr = case.expected_stderr.as_ref().map(|text| text.read(line_ends)).transpose()?;
         let requirements = Requirements { expected, stderr, exit_code: case.exit_code, settings };
-        Ok(Self {
-            setup: Arc::clone(setup),
-            input,
-            args: case.args.clone(),
-            requirements,
-            limits,
-            package: case.package.clone(),
-        })
+        let (args, package) = (case.args.clone(), case.package.clone());
+        Ok(Self { setup: Arc::clone(setup), input, args, requirements, limits, package })
     }
 
     pub fn invocation(&self) -> Invocation<'_> {
-        Invocation {
-            input: &self.input,
-            args: self.args.as_deref().unwrap_or_default(),
-            limits: self.limits,
-        }
+        let args = self.args.as_deref().unwrap_or_default();
+        Invocation { input: &self.input, args, limits: self.limits }
     }
 
     /// Whether it can share one request to a worker with other cases.

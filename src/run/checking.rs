@@ -13,11 +13,10 @@ use super::{Evaluation, Executor, PreparedCase};
 use crate::exec::{Dialogue, ExecError, Interaction, interact, temporary_folder};
 use crate::judge::{CheckerRun, Expected, Feedback, Judgement, judge_checker, judge_interaction};
 use crate::model::{
-    Ending, Execution, Invocation, LimitExceeded, Limits, OUTPUT_LIMIT, Protocol, Usage, Verdict,
+    Ending, Execution, Invocation, LimitExceeded, OUTPUT_LIMIT, Protocol, Usage, Verdict,
 };
 use crate::project::{Helper, Solution};
 use crate::sys::locked;
-use crate::text::SharedBytes;
 
 /// The files through which a checker or an interactor learns of a case and reports on it.
 struct CaseFiles(TempDir);
@@ -58,9 +57,7 @@ impl CaseFiles {
                 vec![input, answer, self.path("feedback").join("").into()]
             }
         };
-        arguments.extend(
-            case.package.iter().flat_map(|package| &package.checker_args).map(OsString::from),
-        );
+        arguments.extend(case.package.iter().flat_map(|it| &it.checker_args).map(OsString::from));
         Ok(arguments)
     }
 
@@ -74,15 +71,12 @@ impl CaseFiles {
         let mut feedback = Feedback::default();
         if helper.protocol == Protocol::Kattis {
             let take = |name: &str| self.take(&format!("feedback/{name}.txt"), 64 << 10);
-            let text = |name| {
-                take(name)
-                    .map(|bytes| bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-            };
+            let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
             for name in ["judgemessage", "teammessage", "judgeerror"] {
                 feedback.messages.extend(take(name)?.unwrap_or_default());
             }
-            (feedback.score, feedback.score_multiplier) =
-                (text("score")?, text("score_multiplier")?);
+            feedback.score = take("score")?.map(text);
+            feedback.score_multiplier = take("score_multiplier")?.map(text);
         }
         let mut score_rule = case.package.as_ref().map(|package| package.score).unwrap_or_default();
         // Only the last pass of a case has to give its score.
@@ -113,12 +107,10 @@ impl Executor {
             !matches!(evaluation.judgement.verdict, Verdict::Pass | Verdict::Invalid);
         if self.records_dialogue && is_worth_showing {
             let dialogue = Mutex::default();
-            if self.run_passes(case, Some(&dialogue))?.judgement.verdict
-                != evaluation.judgement.verdict
-            {
-                evaluation.notes.push(
-                    "the dialogue is that of a second run, which ended differently".to_owned(),
-                );
+            let again = self.run_passes(case, Some(&dialogue))?;
+            if again.judgement.verdict != evaluation.judgement.verdict {
+                let note = "the dialogue is that of a second run, which ended differently";
+                evaluation.notes.push(note.to_owned());
             }
             evaluation.dialogue = std::mem::take(&mut locked(&dialogue).text);
         }
@@ -147,28 +139,24 @@ impl Executor {
                     (execution, judgement)
                 }
             };
-            most = Usage {
-                time: most.time.max(execution.usage.time),
-                memory: most.memory.max(execution.usage.memory),
-            };
+            most.time = most.time.max(execution.usage.time);
+            most.memory = most.memory.max(execution.usage.memory);
             execution.usage = most;
-            let fault = match (files.take("feedback/nextpass.in", OUTPUT_LIMIT)?, judgement.verdict)
-            {
+            let failed = |why: String| Judgement::helper_failed("checker", why);
+            match (files.take("feedback/nextpass.in", OUTPUT_LIMIT)?, judgement.verdict) {
                 (Some(next), Verdict::Pass) if pass < judging.passes => {
-                    (input, pass) = (next.into(), pass + 1);
+                    input = next.into();
+                    pass += 1;
                     continue;
                 }
-                (Some(_), Verdict::Pass) => Some(format!(
-                    "it asked for pass {}, but the problem has {pass}; see `passes`",
-                    pass + 1
-                )),
-                (Some(_), Verdict::WrongAnswer) => {
-                    Some("it asked for another pass after rejecting this one".to_owned())
+                (Some(_), Verdict::Pass) => {
+                    let why = format!("it asked for pass {}, but the problem has {pass}", pass + 1);
+                    judgement = failed(why + "; see `passes`");
                 }
-                _ => None,
-            };
-            if let Some(fault) = fault {
-                judgement = Judgement::helper_failed("checker", fault);
+                (Some(_), Verdict::WrongAnswer) => {
+                    judgement = failed("it asked for another pass after rejecting this one".into());
+                }
+                _ => {}
             }
             let mut evaluation = Evaluation::new(execution, judgement);
             evaluation.notes.extend((judging.passes > 1).then(|| format!("this was pass {pass}")));
@@ -192,18 +180,12 @@ impl Executor {
         let mut judgement = Judgement::new(Verdict::Pass, "");
         for checker in &case.setup.judging.checkers {
             let arguments = files.arguments(checker.protocol, case, input, answer)?;
-            let piped = match checker.protocol {
-                Protocol::Testlib => {
-                    files.write("output", &output).map(|_| SharedBytes::default())?
-                }
-                Protocol::Kattis => output.clone(),
-            };
-            let run = self.helper.run_helper(
-                &checker.program,
-                &arguments,
-                &piped,
-                case.setup.judging.limits,
-            )?;
+            let mut piped = output.clone();
+            if checker.protocol == Protocol::Testlib {
+                files.write("output", &std::mem::take(&mut piped))?;
+            }
+            let limits = case.setup.judging.limits;
+            let run = self.helper.run_helper(&checker.program, &arguments, &piped, limits)?;
             let next = judge_checker(&files.report("checker", checker, case, run)?);
             if next.verdict != Verdict::Pass {
                 return Ok(next);
@@ -227,33 +209,23 @@ impl Executor {
         let answer: &[u8] =
             if let Expected::Output(answer) = &case.requirements.expected { answer } else { &[] };
         // It waits for as long as the solution may think, which must not count against it.
-        let own = case.setup.judging.limits;
+        let mut limits = case.setup.judging.limits;
+        limits.time = limits.time.saturating_add(invocation.limits.time.saturating_mul(2));
+        let arguments = files.arguments(interactor.protocol, case, invocation.input, answer)?;
         let interaction = Interaction {
             solution,
             invocation,
             case_files: case.package.as_ref().and_then(|package| package.files.as_deref()),
             interactor: &interactor.program,
-            interactor_args: &files.arguments(
-                interactor.protocol,
-                case,
-                invocation.input,
-                answer,
-            )?,
-            interactor_limits: Limits {
-                time: own.time.saturating_add(invocation.limits.time.saturating_mul(2)),
-                ..own
-            },
+            interactor_args: &arguments,
+            interactor_limits: limits,
             accepting_codes: if interactor.protocol == Protocol::Kattis { &[42] } else { &[0, 7] },
             dialogue,
         };
         let ended = interact([&mut self.subject, &mut self.helper], &interaction)?;
         let report = files.report("interactor", interactor, case, ended.interactor)?;
-        let mut judgement = judge_interaction(
-            &case.requirements,
-            &ended.solution,
-            &report,
-            ended.solution_ended_first,
-        );
+        let (solution, ended_first) = (&ended.solution, ended.solution_ended_first);
+        let mut judgement = judge_interaction(&case.requirements, solution, &report, ended_first);
         if judgement.verdict == Verdict::Pass && interactor.protocol == Protocol::Testlib {
             let written = files.take("output", OUTPUT_LIMIT)?.unwrap_or_default();
             let result = Execution { stdout: written.into(), ..ended.solution.clone() };

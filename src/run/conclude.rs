@@ -35,10 +35,10 @@ impl CaseResult {
 
     /// Adds what only the case's scenario can tell: its description, its lines and its quoting.
     fn describe(&mut self, case: &Case, ending: &Ending) {
-        let Some(evidence) = self.evidence.as_mut().filter(|_| self.verdict.is_solutions_failure())
-        else {
+        let Some(evidence) = &mut self.evidence else { return };
+        if !self.verdict.is_solutions_failure() {
             return;
-        };
+        }
         evidence.description =
             case.description.as_ref().map(|text| Excerpt::of_log(text.trim().as_bytes()));
         evidence.notes.extend(quoting_hints("input", &case.input));
@@ -57,9 +57,8 @@ impl CaseResult {
             }
             Text::File(file) if case.scenario.is_some() => {
                 self.line = file.place.line;
-                evidence
-                    .notes
-                    .push(format!("the input is at {}:{line}", name_from_here(&file.path)));
+                let name = name_from_here(&file.path);
+                evidence.notes.push(format!("the input is at {name}:{line}"));
             }
             _ => {}
         }
@@ -77,21 +76,16 @@ impl SelectedCase {
         if let Some(reason) = &case.xfail {
             evaluation.judgement = evaluation.judgement.expecting_failure(reason);
         }
+        let needs_answer = prepared.setup.judging.interactor.is_none()
+            && evaluation.judgement.verdict == Verdict::Pass;
         let missing = match &case.expectation {
-            Expectation::Missing(why)
-                if prepared.setup.judging.interactor.is_none()
-                    && evaluation.judgement.verdict == Verdict::Pass =>
-            {
-                Some(why)
-            }
+            Expectation::Missing(why) if needs_answer => Some(why),
             _ => None,
         };
         if missing.is_some() {
             // Against an empty expectation, the diff shows just what blessing would add.
-            let against_nothing = Requirements::new(
-                Expected::Output(Default::default()),
-                prepared.requirements.settings,
-            );
+            let nothing = Expected::Output(Default::default());
+            let against_nothing = Requirements::new(nothing, prepared.requirements.settings);
             evaluation.judgement = against_nothing.judge(&evaluation.execution);
         }
         let mut result = self.result.evaluated(prepared, &evaluation, options.detail);
@@ -101,14 +95,10 @@ impl SelectedCase {
         }
         result.describe(&case, &evaluation.execution.ending);
         if options.for_blessing && (missing.is_some() || result.verdict == Verdict::WrongAnswer) {
-            let (requirements, was_checked) =
-                (prepared.requirements.clone(), !prepared.setup.judging.is_comparison());
-            result.produced = Some(Box::new(Produced {
-                case,
-                requirements,
-                execution: evaluation.execution,
-                was_checked,
-            }));
+            let (requirements, execution) = (prepared.requirements.clone(), evaluation.execution);
+            let was_checked = !prepared.setup.judging.is_comparison();
+            let produced = Produced { case, requirements, execution, was_checked };
+            result.produced = Some(Box::new(produced));
         }
         result
     }

@@ -71,10 +71,8 @@ impl Executor {
         if cases.len() <= 1 {
             if let Some((tag, case)) = cases.pop_front() {
                 let evaluation = self.evaluate(&case)?;
-                update(BatchUpdate {
-                    evaluated: vec![(tag, case, evaluation)],
-                    left_over: Vec::new(),
-                });
+                let evaluated = vec![(tag, case, evaluation)];
+                update(BatchUpdate { evaluated, left_over: Vec::new() });
             }
             return Ok(());
         }
@@ -83,22 +81,17 @@ impl Executor {
         let mut batch = self.subject.solve_many(&calls)?;
         while let Some(executions) = batch.advance()? {
             let mut evaluated = Vec::with_capacity(executions.len());
-            for (execution, (tag, case)) in
-                executions.into_iter().zip(std::iter::from_fn(|| cases.pop_front()))
-            {
+            for execution in executions {
+                let Some((tag, case)) = cases.pop_front() else { break };
                 let evaluation = compare(&mut self.helper, &case, execution)?;
                 evaluated.push((tag, case, evaluation));
             }
             let kept = if batch.is_winding_up() { cases.len().min(1) } else { cases.len() };
-            update(BatchUpdate {
-                evaluated,
-                left_over: cases.drain(kept..).map(|(tag, _)| tag).collect(),
-            });
+            let left_over = cases.drain(kept..).map(|(tag, _)| tag).collect();
+            update(BatchUpdate { evaluated, left_over });
         }
-        update(BatchUpdate {
-            evaluated: Vec::new(),
-            left_over: cases.into_iter().map(|(tag, _)| tag).collect(),
-        });
+        let left_over = cases.into_iter().map(|(tag, _)| tag).collect();
+        update(BatchUpdate { evaluated: Vec::new(), left_over });
         Ok(())
     }
 }
@@ -142,14 +135,13 @@ pub(super) fn with_partial_credit(
             [&case.input, expected, &execution.stdout.with_lf()].map(|text| str::from_utf8(text))
     {
         match helper.partial_credit(&case.setup.problem, [input, expected, output])? {
-            Ok(share) => {
-                judgement.credit =
-                    share.filter(|&share| share > 0.0).map(|share| Credit::Share(share.min(1.0)))
+            Ok(Some(share)) if share > 0.0 => {
+                judgement.credit = Some(Credit::Share(share.min(1.0)))
             }
-            Err(failure) => notes.push(format!(
-                "no marks were awarded, as `partial_credit` failed: {}",
-                failure.ending
-            )),
+            Ok(_) => {}
+            Err(Execution { ending, .. }) => {
+                notes.push(format!("no marks were awarded, as `partial_credit` failed: {ending}"))
+            }
         }
     }
     Ok(evaluation)

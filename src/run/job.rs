@@ -20,25 +20,15 @@ const TARGET_TIME: Duration = Duration::from_millis(4);
 type Waiting = (Position, Box<Loaded>);
 
 pub(super) struct Job<'a> {
-    plan: &'a dyn Plan,
-    options: &'a RunOptions,
-    queue: &'a Queue,
-    cancel: &'a Cancel,
-    results: Sender<Result<Vec<Done>, ExecError>>,
-    unsent: Vec<Done>,
+    pub plan: &'a dyn Plan,
+    pub options: &'a RunOptions,
+    pub queue: &'a Queue,
+    pub cancel: &'a Cancel,
+    pub results: Sender<Result<Vec<Done>, ExecError>>,
+    pub unsent: Vec<Done>,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(
-        plan: &'a dyn Plan,
-        options: &'a RunOptions,
-        queue: &'a Queue,
-        cancel: &'a Cancel,
-        results: Sender<Result<Vec<Done>, ExecError>>,
-    ) -> Self {
-        Self { plan, options, queue, cancel, results, unsent: Vec::new() }
-    }
-
+impl Job<'_> {
     pub fn work(mut self) {
         let mut executor = Executor::new(self.cancel);
         executor.records_dialogue = self.options.records_dialogue;

@@ -42,10 +42,9 @@ pub(super) fn run(
     thread::scope(|scope| {
         let collect = || {
             for _ in 0..jobs {
-                let job = Job::new(plan, options, &queue, &cancel, sender.clone());
-                thread::Builder::new()
-                    .spawn_scoped(scope, move || job.work())
-                    .map_err(ExecError::Io)?;
+                let (results, unsent) = (sender.clone(), Vec::new());
+                let job = Job { plan, options, queue: &queue, cancel: &cancel, results, unsent };
+                thread::Builder::new().spawn_scoped(scope, || job.work()).map_err(ExecError::Io)?;
             }
             drop(sender);
             while order.flow == Flow::Continue {

@@ -92,13 +92,11 @@ impl Selection {
         let describe = |Term { criterion, value, .. }: &Term| {
             let tags = || did_you_mean(value, locked(&self.tags_seen).iter().map(String::as_str));
             let value = quoted(value);
+            let unnamed =
+                |flag| format!("no case's name contains {value}, which `{flag}` asks for");
             match criterion {
-                Criterion::Filter => {
-                    format!("no case's name contains {value}, which `--filter` asks for")
-                }
-                Criterion::Skip => {
-                    format!("no case's name contains {value}, which `--skip` asks for")
-                }
+                Criterion::Filter => unnamed("--filter"),
+                Criterion::Skip => unnamed("--skip"),
                 Criterion::Problem => format!("no case has the problem {value}"),
                 Criterion::Tag | Criterion::SkipTag => {
                     format!("no case has the tag {value}; {}", tags())

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use walkdir::WalkDir;
 
 use crate::files::{absolute, has_extension};
@@ -76,11 +77,9 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
 }
 
 fn source_files(project: &Project) -> Vec<PathBuf> {
+    let recipes = ["Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "Cargo.toml"];
     let is_source = |path: &PathBuf| {
-        let is_recipe = ["Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "Cargo.toml"]
-            .iter()
-            .any(|name| path.ends_with(name));
-        is_recipe
+        recipes.iter().any(|name| path.ends_with(name))
             || project.languages.is_source(path)
             || has_extension(path, &["h", "hpp", "hh", "hxx", "inc", "mk"])
     };
@@ -89,16 +88,12 @@ fn source_files(project: &Project) -> Vec<PathBuf> {
 
 /// The files at or under a path that may be tests. A log that the report goes to is not among them.
 pub(crate) fn test_files(path: &Path) -> Vec<PathBuf> {
-    let is_output = |file: &Path| {
-        let streams = [same_file::Handle::stdout(), same_file::Handle::stderr()];
-        same_file::Handle::from_path(file)
-            .is_ok_and(|file| streams.iter().flatten().any(|stream| *stream == file))
-    };
+    let streams = Vec::from_iter(Handle::stdout().into_iter().chain(Handle::stderr()));
+    let is_output = |file: &Path| Handle::from_path(file).is_ok_and(|it| streams.contains(&it));
     let is_report = |file: &Path| has_extension(file, &["xml"]) && !file.ends_with("problem.xml");
-    files_under(path)
-        .into_iter()
-        .filter(|file| file.is_file() && !is_report(file) && !is_output(file))
-        .collect()
+    let mut files = files_under(path);
+    files.retain(|file| file.is_file() && !is_report(file) && !is_output(file));
+    files
 }
 
 /// The scenarios at these paths, or else in the project's own folder.

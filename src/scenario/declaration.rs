@@ -90,11 +90,8 @@ pub(crate) trait Keys<'a>: Default {
                     reader.error(&span, format_args!("duplicate key `{name}`"));
                 }
             } else if reader.errors.len() < MOST_ERRORS {
-                let advice = advice(&name, &Self::declared());
-                reader.error(
-                    &span,
-                    format_args!("unknown key {}; {advice}", quoted(&**key.get_ref())),
-                );
+                let (typed, advice) = (quoted(&**key.get_ref()), advice(&name, &Self::declared()));
+                reader.error(&span, format_args!("unknown key {typed}; {advice}"));
             }
         }
         keys

@@ -1,14 +1,11 @@
 //! Finds the scenario files under some paths.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io;
-use std::panic::resume_unwind;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
-use std::thread;
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::CONFIG_FILE;
 use crate::files::{has_extension, name_of};
@@ -59,14 +56,16 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
             split_case_name(given).map_err(|source| NoSuchPath { path: given.clone(), source })?;
         let path = from_current_folder(&path);
         if path.as_os_str().is_empty() || path.is_dir() {
-            found.walk_in_parallel(&path);
+            found.walk(&path);
         } else if !is_config(path.file_name().unwrap_or_default()) {
             let obstacle =
                 path.metadata().ok().and_then(|metadata| not_a_file(metadata.file_type()));
             found.files.push(ScenarioFile { only, ..ScenarioFile::new(path, obstacle) });
         }
     }
-    found.sort();
+    found.files.sort_by(|a, b| {
+        natural_order(&sys::portable_bytes(&a.path), &sys::portable_bytes(&b.path))
+    });
     found.files.dedup_by(|repeat, first| {
         let is_repeat = sys::portable_bytes(&repeat.path) == sys::portable_bytes(&first.path);
         if is_repeat && (repeat.only.is_empty() || first.only.is_empty()) {
@@ -82,48 +81,8 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
 }
 
 impl Discovery {
-    /// This sort is quick on parts that are each in order already.
-    fn sort(&mut self) {
-        self.files.sort_by(|a, b| {
-            natural_order(&sys::portable_bytes(&a.path), &sys::portable_bytes(&b.path))
-        });
-    }
-
-    /// Every thread walks from the top, so that each knows a link that loops back to it, but enters
-    /// only the subfolders that it is the first to reach.
-    fn walk_in_parallel(&mut self, folder: &Path) {
-        const MOST_THREADS: usize = 4;
-        let claimed = Mutex::new(HashSet::new());
-        let walk = |takes_top_files: bool| {
-            let mut part = Self::default();
-            part.walk(folder, |entry| {
-                if entry.file_type().is_dir() {
-                    claimed
-                        .lock()
-                        .is_ok_and(|mut claimed| claimed.insert(entry.file_name().to_owned()))
-                } else {
-                    takes_top_files
-                }
-            });
-            part.sort();
-            part
-        };
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        thread::scope(|scope| {
-            let others: Vec<_> = (1..threads).map(|_| scope.spawn(|| walk(false))).collect();
-            let joined = others
-                .into_iter()
-                .map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            for part in [walk(true)].into_iter().chain(joined) {
-                self.files.extend(part.files);
-                self.misnamed.extend(part.misnamed);
-                self.has_test_inputs |= part.has_test_inputs;
-            }
-        });
-    }
-
-    /// An empty `folder` is the current one. `is_mine` chooses among its own entries.
-    fn walk(&mut self, folder: &Path, is_mine: impl Fn(&DirEntry) -> bool) {
+    /// An empty `folder` is the current one.
+    fn walk(&mut self, folder: &Path) {
         let is_current = folder.as_os_str().is_empty();
         let named = |path: PathBuf| match path.strip_prefix(".") {
             Ok(below) if is_current => below.to_owned(),
@@ -131,11 +90,8 @@ impl Discovery {
         };
         let root = if is_current { Path::new(".") } else { folder };
         let walk = WalkDir::new(root).follow_links(true).into_iter();
-        let is_wanted = |entry: &DirEntry| match entry.depth() {
-            0 => true,
-            depth => !is_hidden(entry.file_name()) && (depth > 1 || is_mine(entry)),
-        };
-        for entry in walk.filter_entry(is_wanted) {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() || is_config(entry.file_name()) => {}
                 Ok(entry) if has_extension(entry.path(), &["toml"]) => {
@@ -150,10 +106,8 @@ impl Discovery {
                     let path = error.path().unwrap_or(root);
                     // A broken link is reported whatever its name, as it may have been a folder.
                     if error.depth() == 0 || !path.file_name().is_some_and(is_hidden) {
-                        self.files.push(ScenarioFile::new(
-                            named(path.into()),
-                            Some(obstacle(path, &error)),
-                        ));
+                        let obstacle = Some(obstacle(path, &error));
+                        self.files.push(ScenarioFile::new(named(path.into()), obstacle));
                     }
                 }
             }
@@ -207,8 +161,8 @@ fn from_current_folder(path: &Path) -> PathBuf {
     let climb = parts.iter().rposition(|part| *part == Component::ParentDir).map_or(0, |at| at + 1);
     let resolved = sys::resolve(&parts[..climb].iter().collect::<PathBuf>()).unwrap_or_default();
     let whole: PathBuf = resolved.components().chain(parts[climb..].iter().copied()).collect();
-    let inside = std::env::current_dir()
-        .ok()
-        .and_then(|here| Some(whole.strip_prefix(here).ok()?.to_owned()));
-    inside.unwrap_or_else(|| parts.iter().collect())
+    match std::env::current_dir().map(|here| whole.strip_prefix(here)) {
+        Ok(Ok(inside)) => inside.to_owned(),
+        _ => parts.iter().collect(),
+    }
 }

@@ -30,13 +30,14 @@ pub(crate) enum EditError {
 }
 
 type Label = Option<String>;
+type Entries = HashMap<Label, Entry>;
 
 /// A scenario that is being changed. Until it is dropped, no other casebook edits the file.
 pub(crate) struct ScenarioEdit<'a> {
     loader: Loader<'a>,
     path: PathBuf,
     text: Arc<String>,
-    entries: HashMap<Label, Entry>,
+    entries: Entries,
     changes: Vec<(Label, ExpectationKey, Place, String)>,
     _lock: File,
 }
@@ -82,8 +83,7 @@ impl<'a> ScenarioEdit<'a> {
         line_ends: LineEnds,
     ) -> Result<(), EditError> {
         let text = stored_form(text, line_ends);
-        let now =
-            self.entries.get(label).and_then(|entry| inline_value(entry.case.as_ref().ok()?, key));
+        let now = value_in(&self.entries, label, key);
         if now != inline_value(old, key) && now != Some(text.as_bytes()) {
             return Err(EditError::Changed);
         }
@@ -103,8 +103,7 @@ impl<'a> ScenarioEdit<'a> {
         }
         let entries = entries_of(&self.loader, &self.path, &text);
         let reads_back = |(label, key, _, written): &(Label, _, _, String)| {
-            entries.get(label).and_then(|entry| inline_value(entry.case.as_ref().ok()?, *key))
-                == Some(written.as_bytes())
+            value_in(&entries, label, *key) == Some(written.as_bytes())
         };
         if !self.changes.iter().all(reads_back) {
             return Err(EditError::Garbled);
@@ -117,12 +116,13 @@ impl<'a> ScenarioEdit<'a> {
     }
 }
 
-fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> HashMap<Label, Entry> {
-    resolve(loader, path, text, Purpose::Editing)
-        .entries
-        .into_iter()
-        .map(|entry| (entry.label.clone(), entry))
-        .collect()
+fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> Entries {
+    let entries = resolve(loader, path, text, Purpose::Editing).entries;
+    entries.into_iter().map(|entry| (entry.label.clone(), entry)).collect()
+}
+
+fn value_in<'e>(entries: &'e Entries, label: &Label, key: ExpectationKey) -> Option<&'e [u8]> {
+    inline_value(entries.get(label)?.case.as_ref().ok()?, key)
 }
 
 fn inline_value(case: &Case, key: ExpectationKey) -> Option<&[u8]> {
@@ -135,7 +135,7 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<&[u8]> {
 }
 
 /// The text with every expectation that could be blessed made empty.
-fn without_expectations(text: &str, entries: &HashMap<Label, Entry>) -> String {
+fn without_expectations(text: &str, entries: &Entries) -> String {
     let mut emptied = Vec::new();
     for targets in entries.values().filter_map(|entry| entry.targets.as_ref()) {
         for target in [Some(&targets.main), targets.stderr.as_ref()] {

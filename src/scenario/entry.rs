@@ -24,14 +24,8 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(super) fn invalid_file(errors: Vec<Diagnostic>) -> Self {
-        Self {
-            label: None,
-            problem: None,
-            tags: None,
-            skip: None,
-            case: Err(errors),
-            targets: None,
-        }
+        let (label, problem, tags, skip, targets) = Default::default();
+        Self { label, problem, tags, skip, case: Err(errors), targets }
     }
 }
 

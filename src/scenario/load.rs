@@ -27,10 +27,8 @@ impl Loader<'_> {
             && file.obstacle.is_none()
         {
             errors.truncate(1);
-            errors[0].message = format!(
-                "this is not a scenario; if it is an input, `casebook solve` takes it ({})",
-                errors[0].message
-            );
+            let advice = "this is not a scenario; if it is an input, `casebook solve` takes it";
+            errors[0].message = format!("{advice} ({})", errors[0].message);
         }
         if !file.only.is_empty() && !is_broken {
             keep_named(&mut loaded.entries, &file.only);
@@ -46,12 +44,9 @@ fn keep_named(entries: &mut Vec<Entry>, names: &BTreeSet<String>) {
     }
     let labels: HashSet<&str> = entries.iter().map(label).collect();
     let unknown = names.iter().find(|name| !labels.contains(name.as_str())).map(|name| {
-        let suggestion =
-            did_you_mean(name, entries.iter().filter_map(|entry| entry.label.as_deref()));
-        Entry::invalid_file(vec![Diagnostic::new(format!(
-            "no case is named {}; {suggestion}",
-            quoted(name)
-        ))])
+        let advice = did_you_mean(name, entries.iter().filter_map(|entry| entry.label.as_deref()));
+        let why = format!("no case is named {}; {advice}", quoted(name));
+        Entry::invalid_file(vec![Diagnostic::new(why)])
     });
     entries.retain(|entry| names.contains(label(entry)));
     entries.extend(unknown);

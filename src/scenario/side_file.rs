@@ -28,11 +28,8 @@ pub(super) fn locate(
         beside => elsewhere.next().map_or(beside, Ok),
     };
     let path = path.map_err(|error| {
-        if name.contains('\\') {
-            place.because(format_args!("{error}; write `/` between folders"))
-        } else {
-            place.because(error)
-        }
+        let advice = if name.contains('\\') { "; write `/` between folders" } else { "" };
+        place.because(format_args!("{error}{advice}"))
     })?;
     if !path.starts_with(folder) && !is_shared(&path) {
         return Err(place.because(

@@ -25,23 +25,15 @@ pub(crate) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(problem: &'a str, input: DraftText<'a>, expected: DraftText<'a>) -> Self {
-        Self {
-            problem,
-            description: None,
-            settings: Settings::default(),
-            args: &[],
-            input,
-            expected,
-        }
+        let (description, settings, args) = Default::default();
+        Self { problem, description, settings, args, input, expected }
     }
 
     pub fn to_toml(&self) -> String {
         let text = |key: &str, text: &DraftText| match text {
             DraftText::Inline(text) => {
-                format!(
-                    "{key} = {}\n",
-                    text_value(&stored_form(text, self.settings.line_ends()), "\n")
-                )
+                let stored = stored_form(text, self.settings.line_ends());
+                format!("{key} = {}\n", text_value(&stored, "\n"))
             }
             DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
             DraftText::Rejection(message) => format!("{key}_error = {}\n", word_value(message)),

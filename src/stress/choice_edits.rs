@@ -110,7 +110,8 @@ fn cut_pairs(trace: &Trace) -> Vec<ChoiceEdit> {
 
 fn cut_and_adjust(trace: &Trace) -> Vec<ChoiceEdit> {
     let mut edits = Vec::new();
-    for item in trace.items.iter().rev().filter(|_| trace.items.len() <= 12) {
+    let items = if trace.items.len() <= 12 { &trace.items[..] } else { &[] };
+    for item in items.iter().rev() {
         for (at, &value) in
             trace.values.iter().enumerate().take(60).filter(|(at, _)| !item.contains(at))
         {
@@ -125,7 +126,8 @@ fn cut_and_adjust(trace: &Trace) -> Vec<ChoiceEdit> {
 fn cut_values(trace: &Trace) -> Vec<ChoiceEdit> {
     let values = &trace.values;
     let mut edits = Vec::new();
-    for length in (1..=4).filter(|_| values.len() <= MOST_FINELY_EDITED) {
+    let longest = if values.len() <= MOST_FINELY_EDITED { 4 } else { 0 };
+    for length in 1..=longest {
         for start in (0..values.len().saturating_sub(length - 1)).rev() {
             let counts = (0..start.min(3)).filter(|&at| values[at] > 0);
             edits.extend(

@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code, reason = "this is the boundary with the operating system")]
 
+#[cfg(any(not(target_os = "linux"), casebook_posix))]
+mod basic;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

@@ -23,10 +23,10 @@ pub(crate) fn parse_time(text: &str) -> Result<Duration, String> {
 /// Reads `256MiB` or `1 GB`. A bare number is refused: judges disagree on what it would mean.
 pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
     refuse_decimal_comma(text)?;
-    let size = text.trim().parse::<ByteSize>().ok().filter(|_| text.contains(char::is_alphabetic));
-    size.map(|size| size.as_u64()).filter(|&bytes| bytes > 0).ok_or_else(|| {
-        format!("expected a size above zero, such as \"256MiB\", found {}", quoted(text))
-    })
+    match text.trim().parse() {
+        Ok(ByteSize(bytes @ 1..)) if text.contains(char::is_alphabetic) => Ok(bytes),
+        _ => Err(format!("expected a size above zero, such as \"256MiB\", found {}", quoted(text))),
+    }
 }
 
 fn refuse_decimal_comma(text: &str) -> Result<(), String> {

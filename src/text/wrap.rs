@@ -20,8 +20,9 @@ pub(crate) fn wrapped(line: &str, width: usize, indent: usize) -> String {
         let needed = c.width().unwrap_or(0);
         if column + needed > width && column > indent {
             let line_break = format!("\n{:indent$}", "");
-            let before_quote = last_unquoted_space.take().filter(|_| is_quoted);
-            let between_words = last_space.take().filter(|_| c != ' ');
+            let (unquoted, any) = (last_unquoted_space.take(), last_space.take());
+            let before_quote = if is_quoted { unquoted } else { None };
+            let between_words = if c == ' ' { None } else { any };
             match before_quote.or(between_words) {
                 Some((offset, after)) => {
                     out.replace_range(offset..=offset, &line_break);

@@ -20,14 +20,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-pub(crate) use back_end::{
-    OwnMeter, discard_range, is_reading_pipe, main_stack_memory, reserve, scratch_file,
-    unshared_memory,
-};
+pub(crate) use back_end::*;
 pub(crate) use channel::{Channel, pipe};
-pub(crate) use descendants::{
-    Descendants, has_other_runnable_thread, is_resident, solver_stack_size,
-};
+pub(crate) use descendants::*;
 pub(crate) use files::*;
 pub(crate) use pump::Pump;
 use rustix::process::Pid;

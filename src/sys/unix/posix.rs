@@ -1,29 +1,17 @@
 //! The POSIX back end, which macOS uses. It adopts no orphans, so it relies on process groups.
 
-use std::fs::File;
 use std::io;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::process::{Pid, getpid};
 
 use super::{process_table, rusage_of};
-use crate::sys::{OwnUsage, Sample};
+use crate::sys::OwnUsage;
+pub(crate) use crate::sys::basic::*;
 
 pub(super) fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
-}
-
-pub(crate) fn scratch_file() -> io::Result<File> {
-    tempfile::tempfile()
-}
-
-/// A scratch file is on disk here, so what nobody will read takes no memory anyway.
-pub(crate) fn discard_range(_: &File, _: Range<u64>) {}
-
-pub(crate) fn reserve(buffer: &mut Vec<u8>, additional: usize) {
-    buffer.reserve_exact(additional);
 }
 
 /// POSIX cannot tie a program's life to its worker's. If the worker is killed, the runner kills
@@ -58,19 +46,4 @@ impl OwnMeter {
     pub fn threads(&self) -> u64 {
         process_table::thread_count(getpid())
     }
-}
-
-/// Shared pages cannot be told apart here, so they count once for each process.
-pub(crate) fn unshared_memory(sample: &Sample) -> u64 {
-    sample.resident
-}
-
-/// The system does not tell, so a report goes without its hint about recursion.
-pub(crate) fn main_stack_memory(_: &Sample) -> u64 {
-    0
-}
-
-/// The system does not tell what a thread is waiting for.
-pub(crate) fn is_reading_pipe(_: &Sample) -> bool {
-    false
 }

@@ -16,8 +16,8 @@ pub(super) fn read(pid: Pid, file: &str) -> String {
 
 /// The file of this name for each of the process's threads.
 pub(super) fn read_for_threads(pid: Pid, file: &str) -> impl Iterator<Item = String> {
-    let threads = fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero()));
-    let threads = threads.into_iter().flatten().flatten();
+    let listing = fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero()));
+    let threads = listing.into_iter().flat_map(|entries| entries.filter_map(Result::ok));
     threads.map(move |thread| read(pid, &format!("task/{}/{file}", thread.file_name().display())))
 }
 

@@ -25,10 +25,9 @@ pub(crate) fn split_command(text: &str) -> Option<Vec<String>> {
 
 /// The bytes as one word of a command. Unprintable ones are escaped, so a terminal ignores them.
 pub(crate) fn quote_word(word: &[u8], is_printable: bool) -> String {
-    let text = str::from_utf8(word).ok().filter(|_| is_printable);
-    match text.and_then(|text| shlex::try_quote(text).ok()) {
-        Some(quoted) => quoted.into_owned(),
-        None => format!("$'{}'", word.escape_ascii()),
+    match str::from_utf8(word).map(shlex::try_quote) {
+        Ok(Ok(quoted)) if is_printable => quoted.into_owned(),
+        _ => format!("$'{}'", word.escape_ascii()),
     }
 }
 

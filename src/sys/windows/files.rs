@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::ops::Range;
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::{FileExt, MetadataExt};
 use std::os::windows::io::AsRawHandle;
@@ -127,13 +126,6 @@ pub(crate) fn portable_bytes(path: &Path) -> Cow<'_, [u8]> {
 pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
-
-pub(crate) fn scratch_file() -> io::Result<File> {
-    tempfile::tempfile()
-}
-
-/// A scratch file is on disk here, so what nobody will read takes no memory anyway.
-pub(crate) fn discard_range(_: &File, _: Range<u64>) {}
 
 pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     file.seek_read(buffer, offset)

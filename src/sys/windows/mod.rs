@@ -27,6 +27,7 @@ use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess}
 use windows_sys::core::BOOL;
 pub(crate) use worker::{WorkerChannels, WorkerProcess};
 
+pub(crate) use super::basic::*;
 use super::{Exit, OnInterrupt, interrupt};
 
 fn check(succeeded: BOOL) -> io::Result<()> {

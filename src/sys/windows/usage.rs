@@ -9,7 +9,7 @@ use windows_sys::Win32::System::ProcessStatus::{
 use windows_sys::Win32::System::Threading::{GetCurrentThread, GetProcessTimes, GetThreadTimes};
 
 use super::this_process;
-use crate::sys::{STACK_SIZE, Sample};
+use crate::sys::STACK_SIZE;
 
 pub(super) fn cpu_of(process: HANDLE) -> Duration {
     cpu_from(GetProcessTimes, process)
@@ -44,21 +44,6 @@ pub(super) fn memory_of(process: HANDLE) -> PROCESS_MEMORY_COUNTERS {
     counters
 }
 
-/// Processes here do not fork, so they share little but code.
-pub(crate) fn unshared_memory(sample: &Sample) -> u64 {
-    sample.resident
-}
-
-/// A program's stack has a fixed size here, and overflowing it is named as a crash.
-pub(crate) fn main_stack_memory(_: &Sample) -> u64 {
-    0
-}
-
-/// The system does not tell what a thread is waiting for.
-pub(crate) fn is_reading_pipe(_: &Sample) -> bool {
-    false
-}
-
 /// The system does not tell which threads are waiting for a core.
 pub(crate) fn has_other_runnable_thread() -> bool {
     false
@@ -77,8 +62,4 @@ pub(crate) fn is_resident(address: usize) -> bool {
     // SAFETY: the call does not touch the page, and it writes at most `size` bytes.
     unsafe { K32QueryWorkingSetEx(this_process(), page.as_mut_ptr().cast(), size) };
     page[1] & 1 == 1
-}
-
-pub(crate) fn reserve(buffer: &mut Vec<u8>, additional: usize) {
-    buffer.reserve_exact(additional);
 }
