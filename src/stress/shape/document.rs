@@ -22,6 +22,12 @@ pub(super) enum Value {
     LineEnd,
 }
 
+impl Value {
+    fn starts_token(&self) -> bool {
+        !matches!(self, Self::Letter(_) | Self::LineEnd)
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -90,30 +96,20 @@ impl Document {
     }
 
     pub fn tokens(&self) -> usize {
-        self.cells
-            .iter()
-            .filter(|cell| !matches!(cell.value, Value::Letter(_) | Value::LineEnd))
-            .count()
+        self.cells.iter().filter(|cell| cell.value.starts_token()).count()
     }
 
     /// Visits each number, word and letter, with the earlier numbers that it may depend on: those of
     /// its own item and of the items around that.
     pub fn for_each_token(&self, mut visit: impl FnMut(usize, &[usize])) {
         let mut scope: Vec<usize> = Vec::new();
-        for (at, cell) in self
-            .cells
-            .iter()
-            .enumerate()
-            .filter(|(_, cell)| !matches!(cell.value, Value::StringStart | Value::LineEnd))
-        {
-            let is_around = |outer: usize| {
-                std::iter::successors(cell.item, |&item| self.parent(item))
-                    .any(|item| item == outer)
-            };
-            while scope
-                .pop_if(|last| self.cells[*last].item.is_some_and(|item| !is_around(item)))
-                .is_some()
-            {}
+        for (at, cell) in self.cells.iter().enumerate() {
+            if matches!(cell.value, Value::StringStart | Value::LineEnd) {
+                continue;
+            }
+            let around = || std::iter::successors(cell.item, |&item| self.parent(item));
+            let is_over = |item| around().all(|outer| outer != item);
+            while scope.pop_if(|last| self.cells[*last].item.is_some_and(is_over)).is_some() {}
             visit(at, &scope);
             scope.extend(self.number(at).map(|_| at));
         }
@@ -124,10 +120,10 @@ impl Document {
 pub(super) fn render(values: impl Iterator<Item = Value>) -> String {
     let mut text = String::new();
     for value in values {
-        let starts_token = !matches!(value, Value::Letter(_) | Value::LineEnd);
-        let space =
-            if starts_token && !text.is_empty() && !text.ends_with('\n') { " " } else { "" };
-        let _ = write!(text, "{space}{value}");
+        if value.starts_token() && !text.is_empty() && !text.ends_with('\n') {
+            text.push(' ');
+        }
+        let _ = write!(text, "{value}");
     }
     text
 }
@@ -172,8 +168,8 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self, part: &Part, parent: Option<usize>) -> Option<()> {
         let column = |kind, field| Column { part: part.id, kind, field };
         if let Form::Repeat(count, body) = &part.form {
-            let (times, list) =
-                (self.repeats(*count)?, self.begin_list(column(0, 0), *count, parent));
+            let times = self.repeats(*count)?;
+            let list = self.begin_list(column(0, 0), *count, parent);
             for _ in 0..times {
                 if *count == Count::Unstated && self.is_at_end() {
                     break;
@@ -195,10 +191,8 @@ impl<'a> Reader<'a> {
         };
         let (leading, listed) = line.split_at_checked(fields)?;
         for (field, token) in leading.iter().enumerate() {
-            let (column, cell) = (
-                column(if field == 0 { 0 } else { kind }, field),
-                self.recording.as_ref().map_or(0, |it| it.0.cells.len()),
-            );
+            let column = column(if field == 0 { 0 } else { kind }, field);
+            let cell = self.recording.as_ref().map_or(0, |it| it.0.cells.len());
             self.token(token, column, parent)?;
             match as_number(token) {
                 Some(number) => self.latest.insert(column, (cell, number)),
@@ -213,10 +207,9 @@ impl<'a> Reader<'a> {
             let list = self.begin_list(column(0, fields), count, parent);
             for tokens in listed.chunks(width) {
                 let item = self.begin_item(list);
-                tokens
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(at, token)| self.token(token, column(0, fields + at), item))?;
+                for (field, token) in (fields..).zip(tokens) {
+                    self.token(token, column(0, field), item)?;
+                }
             }
         }
         self.push(Value::LineEnd, column(0, 0), parent);
@@ -226,11 +219,8 @@ impl<'a> Reader<'a> {
     fn token(&mut self, token: &str, column: Column, item: Option<usize>) -> Option<()> {
         let Some((_, layout)) = &self.recording else { return Some(()) };
         let Some(&count) = layout.strings.get(&column) else {
-            self.push(
-                as_number(token).map_or_else(|| Value::Word(token.into()), Value::Number),
-                column,
-                item,
-            );
+            let value = as_number(token).map_or_else(|| Value::Word(token.into()), Value::Number);
+            self.push(value, column, item);
             return Some(());
         };
         let letters = token.chars().count();
@@ -252,10 +242,9 @@ impl<'a> Reader<'a> {
 
     fn begin_list(&mut self, source: Column, count: Count, parent: Option<usize>) -> Option<usize> {
         let (document, _) = self.recording.as_mut()?;
-        let counter = if let Count::Stated(column, offset) = count {
-            self.latest.get(&column).map(|(cell, _)| (*cell, offset))
-        } else {
-            None
+        let counter = match count {
+            Count::Stated(column, offset) => self.latest.get(&column).map(|it| (it.0, offset)),
+            Count::Unstated => None,
         };
         document.lists.push(List { source, parent, counter, length: 0 });
         Some(document.lists.len() - 1)
@@ -271,10 +260,6 @@ impl<'a> Reader<'a> {
 
 /// A token such as `007` is not a number here, as it could not be written back as it was.
 fn as_number(token: &str) -> Option<i64> {
-    let is_plain = token == "0"
-        || token
-            .strip_prefix('-')
-            .unwrap_or(token)
-            .starts_with(|first| ('1'..='9').contains(&first));
-    token.parse().ok().filter(|_| is_plain)
+    let digits = token.strip_prefix('-').unwrap_or(token);
+    if token == "0" || !digits.starts_with(['0', '+']) { token.parse().ok() } else { None }
 }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::InputFormat;
 use super::document::{Document, Value, render};
 use super::layout::Column;
-use super::removal::{Dimension, Repair, Subject};
+use super::removal::{Dimension, KeptEnd, Repair, Subject};
 
 /// Finer edits than this many would use up the budget to little effect.
 const MOST_EDITS: usize = 3000;
@@ -38,8 +38,8 @@ impl Pass {
 
 enum Edit {
     Remove(Dimension, usize, [Range<usize>; 2], Repair),
-    /// The number of the edge list, its edges, and whether the higher end is kept.
-    Contract(usize, Range<usize>, bool),
+    /// The number of the edge list, and its edges.
+    Contract(usize, Range<usize>, KeptEnd),
     /// Removes a position, and adds its numbers to those of the one before it.
     Merge(Dimension, usize, usize),
     Set(Vec<(usize, Value)>),
@@ -50,6 +50,10 @@ pub(crate) struct InputEdits<'a> {
     format: &'a InputFormat,
     subject: Subject<'a>,
     edits: Vec<Edit>,
+}
+
+fn set_all(cells: &[usize], value: &Value) -> Edit {
+    Edit::Set(cells.iter().map(|&at| (at, value.clone())).collect())
 }
 
 impl InputFormat {
@@ -72,16 +76,17 @@ impl InputFormat {
     fn simplest(&self, column: Column) -> Vec<Value> {
         let (facts, [least, most]) = (self.rules.facts(column), self.rules.range(column));
         let nearest = 0.clamp(least, most);
-        let near = [0, 1, -1, 2]
-            .into_iter()
-            .filter_map(|step| nearest.checked_add(step))
-            .filter(|number| (least..=most).contains(number));
-        // A generator seldom reaches the true bounds, and a validator will say where they are.
-        let beyond = [0, 1, 2]
-            .into_iter()
-            .filter(|&number| self.has_validator && facts.index.is_none() && number < least);
-        let numbers = beyond.chain(near).filter(|_| facts.bounds.is_some()).map(Value::Number);
-        numbers.chain(facts.vocabulary.iter().take(3).cloned()).collect()
+        let mut numbers = Vec::new();
+        if facts.bounds.is_some() {
+            // A generator seldom reaches the true bounds, and a validator will say where they are.
+            if self.has_validator && facts.index.is_none() {
+                numbers.extend(0..least.min(3));
+            }
+            let near = [0, 1, -1, 2].into_iter().filter_map(|step| nearest.checked_add(step));
+            numbers.extend(near.filter(|number| (least..=most).contains(number)));
+        }
+        let words = facts.vocabulary.iter().take(3).cloned();
+        numbers.into_iter().map(Value::Number).chain(words).collect()
     }
 
     /// The cells whose values can be changed without changing the layout, by column.
@@ -97,26 +102,16 @@ impl InputFormat {
         let (mut edits, columns) = (Vec::new(), self.free_cells(document));
         let plain = columns.iter().filter(|(column, _)| self.rules.facts(**column).index.is_none());
         let together: Vec<usize> = plain.flat_map(|(_, cells)| cells).copied().collect();
-        for cells in
-            [&together].into_iter().chain(columns.values()).filter(|cells| !cells.is_empty())
-        {
+        for cells in [&together].into_iter().chain(columns.values()).filter(|it| !it.is_empty()) {
             let simplest = self.simplest(document.cells[cells[0]].column);
-            let numbers: Vec<i64> = cells
-                .iter()
-                .filter_map(|&at| document.number(at))
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
+            let held =
+                Vec::from_iter(cells.iter().filter_map(|&at| Some((at, document.number(at)?))));
+            let numbers = Vec::from_iter(BTreeSet::from_iter(held.iter().map(|it| it.1)));
             let change = |change: &dyn Fn(i64) -> i64| {
-                Edit::Set(
-                    cells
-                        .iter()
-                        .filter_map(|&at| Some((at, Value::Number(change(document.number(at)?)))))
-                        .collect(),
-                )
+                Edit::Set(held.iter().map(|&(at, old)| (at, Value::Number(change(old)))).collect())
             };
             for value in simplest.iter().take(3) {
-                edits.push(Edit::Set(cells.iter().map(|&at| (at, value.clone())).collect()));
+                edits.push(set_all(cells, value));
                 // The numbers keep their order and their signs, and close up.
                 if let Value::Number(start @ 0..) = *value {
                     let rank =
@@ -126,34 +121,22 @@ impl InputFormat {
                     }));
                 }
             }
-            edits.extend(
-                [1000, 10, 2].map(|divisor| {
-                    change(&|number| number / divisor + (number % divisor).signum())
-                }),
-            );
+            for divisor in [1000, 10, 2] {
+                edits.push(change(&|number| number / divisor + (number % divisor).signum()));
+            }
         }
         for (column, cells) in columns.iter().filter(|(_, cells)| cells.len() > 8) {
             for value in self.simplest(*column).iter().take(2) {
                 let eighths = cells.chunks(cells.len().div_ceil(8));
-                edits.extend(
-                    eighths.map(|cells| {
-                        Edit::Set(cells.iter().map(|&at| (at, value.clone())).collect())
-                    }),
-                );
+                edits.extend(eighths.map(|cells| set_all(cells, value)));
             }
         }
         edits
     }
 
     fn lower_values(&self, document: &Document) -> Vec<Edit> {
-        let (mut edits, cells) = (
-            Vec::new(),
-            self.free_cells(document)
-                .into_values()
-                .flatten()
-                .take(SMALL * 4)
-                .collect::<BTreeSet<_>>(),
-        );
+        let free = self.free_cells(document).into_values().flatten();
+        let (mut edits, cells) = (Vec::new(), BTreeSet::from_iter(free.take(SMALL * 4)));
         for &at in &cells {
             let mut lower = self.simplest(document.cells[at].column);
             // Bold steps come first. Tried in this order, again and again, they make a binary search.
@@ -162,22 +145,12 @@ impl InputFormat {
                 .take_while(|&step| step != 0);
             lower.extend(steps.map(|step| Value::Number(number - step)));
             // A failure may depend on values being equal, so equal ones are also lowered together.
-            let equal: Vec<usize> = cells
-                .iter()
-                .copied()
-                .filter(|&other| document.cells[other].value == document.cells[at].value)
-                .collect();
-            for group in [equal.clone()]
-                .into_iter()
-                .filter(|_| equal.len() > 1 && equal[0] == at)
-                .chain([vec![at]])
-            {
-                edits.extend(
-                    lower.iter().map(|value| {
-                        Edit::Set(group.iter().map(|&at| (at, value.clone())).collect())
-                    }),
-                );
+            let is_equal = |other: &usize| document.cells[*other].value == document.cells[at].value;
+            let equal: Vec<usize> = cells.iter().copied().filter(is_equal).collect();
+            if equal.len() > 1 && equal[0] == at {
+                edits.extend(lower.iter().map(|value| set_all(&equal, value)));
             }
+            edits.extend(lower.iter().map(|value| set_all(&[at], value)));
         }
         edits
     }
@@ -185,9 +158,8 @@ impl InputFormat {
     /// A lawful input of fewer tokens than `best`, if the seed leads to one.
     fn smaller_at_random(&self, best: &Document, seed: u64) -> Option<String> {
         let mut rng = Rng::with_seed(seed << 32 | best.tokens() as u64);
-        let sample = rng
-            .choice(&self.samples)
-            .filter(|sample| sample.cells.len() < 10_000 && !seed.is_multiple_of(3));
+        let sample = rng.choice(&self.samples);
+        let sample = sample.filter(|it| it.cells.len() < 10_000 && !seed.is_multiple_of(3));
         let (mut document, mut text) = (sample.unwrap_or(best).clone(), None);
         // Any gain will do, so sizes just below the best's are tried as often as much smaller ones.
         let goal =
@@ -199,31 +171,32 @@ impl InputFormat {
             let share = if document.tokens() > 3 * goal { 0.6 } else { 0.0 };
             let subject = Subject::new(document, &self.rules);
             let smaller = remove_at_random(&subject, share, &mut rng)?;
-            document = self
-                .read_lawful(&smaller)
-                .inspect(|_| text = Some(smaller))
-                .unwrap_or(subject.document);
+            document = subject.document;
+            if let Some(lawful) = self.read_lawful(&smaller) {
+                document = lawful;
+                text = Some(smaller);
+            }
         }
         let (text, free) = (text?, self.free_cells(&document));
         // Small values make ties and zeros likely, and those are where solutions go wrong.
         let share =
             if sample.is_some() { rng.choice([0.0, 1.0])? } else { rng.choice([0.3, 0.6])? };
         let mut changes = Vec::new();
-        for (column, cells) in
-            free.iter().filter(|(column, _)| self.rules.facts(**column).index.is_none())
-        {
-            let others = cells
-                .iter()
-                .map(|&at| document.cells[at].value.clone())
-                .filter(|_| sample.is_none());
-            let values: Vec<Value> = self.simplest(*column).into_iter().chain(others).collect();
-            changes.extend(cells.iter().filter_map(|&at| {
-                Some((at, rng.choice(&values).filter(|_| rng.f64() < share)?.clone()))
-            }));
+        for (&column, cells) in free.iter().filter(|it| self.rules.facts(*it.0).index.is_none()) {
+            let mut values = self.simplest(column);
+            if sample.is_none() {
+                values.extend(cells.iter().map(|&at| document.cells[at].value.clone()));
+            }
+            for &at in cells {
+                if let Some(value) = rng.choice(&values)
+                    && rng.f64() < share
+                {
+                    changes.push((at, value.clone()));
+                }
+            }
         }
-        Some(with_values(&document, &changes))
-            .filter(|varied| self.read_lawful(varied).is_some())
-            .or(Some(text))
+        let varied = with_values(&document, &changes);
+        Some(if self.read_lawful(&varied).is_some() { varied } else { text })
     }
 }
 
@@ -241,15 +214,16 @@ impl InputEdits<'_> {
                     (0..*size).map(|at| runs.iter().any(|run| run.contains(&at))).collect();
                 subject.without(*dimension, &is_removed, *repair)
             }
-            Edit::Contract(list, edges, keeps_higher) => {
-                subject.contracted(&subject.edge_lists[*list], edges.clone(), *keeps_higher)
+            Edit::Contract(list, edges, kept) => {
+                subject.contracted(&subject.edge_lists[*list], edges.clone(), *kept)
             }
             Edit::Merge(dimension, size, at) => subject.merged(*dimension, *size, *at)?,
             Edit::Set(changes) => with_values(&subject.document, changes),
             Edit::Random(seed) => format.smaller_at_random(&subject.document, *seed)?,
         };
-        let document = Document::read(&text, &format.layout).filter(|_| !text.trim().is_empty())?;
-        (format.has_validator || format.rules.allow(&document)).then_some(text)
+        let document = Document::read(&text, &format.layout)?;
+        let is_lawful = format.has_validator || format.rules.allow(&document);
+        (is_lawful && !text.trim().is_empty()).then_some(text)
     }
 }
 
@@ -263,10 +237,8 @@ fn with_values(document: &Document, changes: &[(usize, Value)]) -> String {
 /// give single positions already.
 fn runs(length: usize, parts: usize) -> impl Iterator<Item = Range<usize>> {
     let parts = if parts / 2 < length { parts } else { 0 };
-    (0..parts)
-        .rev()
-        .map(move |at| length * at / parts..length * (at + 1) / parts)
-        .filter(|run| !run.is_empty())
+    let run = move |at| length * at / parts..length * (at + 1) / parts;
+    (0..parts).rev().map(run).filter(|run| !run.is_empty())
 }
 
 /// Halves of every dimension, then quarters, and so on down to single positions.
@@ -275,19 +247,13 @@ fn remove_runs(subject: &Subject) -> Vec<Edit> {
     for parts in (1..12).map(|level| 1 << level) {
         for &(dimension, size, repairs) in &dimensions {
             for run in runs(size, parts).take(MOST_EDITS.saturating_sub(edits.len())) {
-                edits.extend(
-                    repairs
-                        .iter()
-                        .map(|&repair| Edit::Remove(dimension, size, [run.clone(), 0..0], repair)),
-                );
+                let remove = |&repair| Edit::Remove(dimension, size, [run.clone(), 0..0], repair);
+                edits.extend(repairs.iter().map(remove));
             }
         }
         for (number, list) in subject.edge_lists.iter().enumerate() {
-            edits.extend(
-                runs(list.edges.len(), parts)
-                    .take(MOST_EDITS.saturating_sub(edits.len()))
-                    .map(|run| Edit::Contract(number, run, false)),
-            );
+            let runs = runs(list.edges.len(), parts).take(MOST_EDITS.saturating_sub(edits.len()));
+            edits.extend(runs.map(|run| Edit::Contract(number, run, KeptEnd::Lower)));
         }
     }
     edits
@@ -297,23 +263,19 @@ fn remove_runs(subject: &Subject) -> Vec<Edit> {
 /// a dimension, two neighbours as their sum, and each edge with either of its ends kept.
 fn remove_pairs(subject: &Subject) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for (dimension, size, repairs) in
-        subject.dimensions().into_iter().filter(|(_, size, _)| *size <= 12)
-    {
-        let pairs = (0..size).rev().flat_map(|second| {
-            (0..second).rev().map(move |first| [first..first + 1, second..second + 1])
-        });
-        edits.extend(
-            pairs
-                .chain([[0..size, 0..0]])
-                .map(|runs| Edit::Remove(dimension, size, runs, repairs[0])),
-        );
+    for (dimension, size, repairs) in subject.dimensions().into_iter().filter(|it| it.1 <= 12) {
+        let remove = |runs| Edit::Remove(dimension, size, runs, repairs[0]);
+        for second in (0..size).rev() {
+            edits.extend((0..second).rev().map(|at| remove([at..at + 1, second..second + 1])));
+        }
+        edits.push(remove([0..size, 0..0]));
         edits.extend((1..size).map(|at| Edit::Merge(dimension, size, at)));
     }
     for (number, list) in subject.edge_lists.iter().enumerate() {
-        edits.extend((0..list.edges.len()).flat_map(|edge| {
-            [true, false].map(|keeps_higher| Edit::Contract(number, edge..edge + 1, keeps_higher))
-        }));
+        for edge in 0..list.edges.len() {
+            let ends = [KeptEnd::Higher, KeptEnd::Lower];
+            edits.extend(ends.map(|kept| Edit::Contract(number, edge..edge + 1, kept)));
+        }
     }
     edits
 }
@@ -324,16 +286,15 @@ fn remove_at_random(subject: &Subject, share: f64, rng: &mut Rng) -> Option<Stri
         let (removed, kept) = (rng.usize(..size), rng.usize(..size));
         Vec::from_iter((0..size).map(|at| at == removed || (at != kept && rng.f64() < share)))
     };
-    if let Some(list) = rng.choice(&subject.edge_lists).filter(|_| rng.bool()) {
-        let chosen = marks(list.edges.len(), rng);
-        return Some(subject.contracted(list, (0..chosen.len()).filter(|&at| chosen[at]), false));
+    if let Some(list) = rng.choice(&subject.edge_lists)
+        && rng.bool()
+    {
+        let marked = marks(list.edges.len(), rng);
+        let chosen = (0..marked.len()).filter(|&at| marked[at]);
+        return Some(subject.contracted(list, chosen, KeptEnd::Lower));
     }
-    let weighted = subject
-        .dimensions()
-        .into_iter()
-        .filter(|(_, size, _)| *size > 1)
-        .map(|it| (rng.usize(..it.1 * 16), it));
-    let (_, (dimension, size, repairs)) = weighted.max_by_key(|(weight, _)| *weight)?;
+    let long = subject.dimensions().into_iter().filter(|(_, size, _)| *size > 1);
+    let (dimension, size, repairs) = long.max_by_key(|(_, size, _)| rng.usize(..size * 16))?;
     Some(subject.without(dimension, &marks(size, rng), *rng.choice(repairs)?))
 }
 

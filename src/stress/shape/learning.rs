@@ -60,9 +60,8 @@ impl Layout {
             vec![Part { id: 0, form: Form::Repeat(Count::Unstated, vec![any_line]) }]
         });
         let mut layout = Self { parts, strings: BTreeMap::new() };
-        layout.strings = strings(
-            &texts.iter().filter_map(|text| Document::read(text, &layout)).collect::<Vec<_>>(),
-        );
+        let samples = Vec::from_iter(texts.iter().filter_map(|it| Document::read(it, &layout)));
+        layout.strings = strings(&samples);
         layout
     }
 }
@@ -92,14 +91,15 @@ impl Search {
         }
         match outer {
             None if sequence.readers.iter().all(Reader::is_at_end) => {
-                (self.best, self.limit) = (Some(sequence.parts.clone()), cost);
+                self.best = Some(sequence.parts.clone());
+                self.limit = cost;
                 return;
             }
             Some((outer, count)) if sequence.parts.len() > 1 => {
                 let tests = self.part(Form::Repeat(count, sequence.parts.clone()));
-                self.followed_by(outer, tests)
-                    .iter()
-                    .for_each(|whole| self.extend(whole, None, cost));
+                if let Some(whole) = self.followed_by(outer, tests) {
+                    self.extend(&whole, None, cost);
+                }
             }
             _ => {}
         }
@@ -112,13 +112,11 @@ impl Search {
                 self.extend(&longer, outer, cost);
             }
         }
-        for count in sequence
-            .scalars
-            .iter()
-            .map(|&column| Count::Stated(column, 0))
-            .chain([Count::Unstated])
-            .filter(|_| outer.is_none())
-        {
+        if outer.is_some() {
+            return;
+        }
+        let stated = sequence.scalars.iter().map(|&column| Count::Stated(column, 0));
+        for count in stated.chain([Count::Unstated]) {
             let has_tests = |reader: &&Reader| {
                 !reader.is_at_end() && reader.repeats(count).is_some_and(|tests| tests > 0)
             };
@@ -144,17 +142,10 @@ impl Search {
             readers.push(fits.map(|()| reader)?);
         }
         let fields = if let Form::Row { fields, .. } = part.form { fields } else { 0 };
-        let scalars = sequence
-            .scalars
-            .iter()
-            .copied()
-            .chain((0..fields).map(|field| Column { part: part.id, kind: 0, field }))
-            .collect();
-        Some(Sequence {
-            parts: sequence.parts.iter().cloned().chain([part]).collect(),
-            readers,
-            scalars,
-        })
+        let (mut parts, mut scalars) = (sequence.parts.clone(), sequence.scalars.clone());
+        scalars.extend((0..fields).map(|field| Column { part: part.id, kind: 0, field }));
+        parts.push(part);
+        Some(Sequence { parts, readers, scalars })
     }
 
     /// The parts that fit what comes next in at least one sample, the cheapest first.
@@ -164,10 +155,8 @@ impl Search {
         };
         let mut parts = self.rows(reader, &sequence.scalars);
         for count in counts(&sequence.scalars).chain(may_run_to_end.then_some(Count::Unstated)) {
-            let repeated = sequence
-                .readers
-                .iter()
-                .map(|reader| Some((reader, reader.rest().get(..reader.repeats(count)?)?)));
+            let readers = sequence.readers.iter();
+            let repeated = readers.map(|it| Some((it, it.rest().get(..it.repeats(count)?)?)));
             let Some(repeated) = repeated.collect::<Option<Vec<_>>>() else { continue };
             let Some((reader, _)) = repeated.iter().find(|(_, lines)| !lines.is_empty()) else {
                 continue;
@@ -184,19 +173,17 @@ impl Search {
     /// The rows that fit the reader's next line.
     fn rows(&mut self, reader: &Reader, scalars: &[Column]) -> Vec<Part> {
         let line = &reader.rest()[0];
-        let mut rows = Vec::from_iter(
-            (line.len() <= MOST_FIELDS)
-                .then(|| self.part(Form::Row { fields: line.len(), list: None })),
-        );
+        let mut rows = Vec::new();
+        if line.len() <= MOST_FIELDS {
+            rows.push(self.part(Form::Row { fields: line.len(), list: None }));
+        }
         for fields in 0..=line.len().min(3) {
             let outer = counts(scalars).map(|count| (reader.stated(count), None, count));
             let own =
                 (0..fields).map(|field| (line[field].parse().ok(), Some(field), Count::Unstated));
             for (items, own_field, count) in outer.chain(own).collect::<Vec<_>>() {
-                for width in (1..=4).filter(|&width| {
-                    items.and_then(|items: usize| items.checked_mul(width))
-                        == Some(line.len() - fields)
-                }) {
+                let tokens = |width| items.and_then(|items: usize| items.checked_mul(width));
+                for width in (1..=4).filter(|&width| tokens(width) == Some(line.len() - fields)) {
                     let count = own_field.map_or(count, |field| {
                         Count::Stated(Column { part: self.next_id + 1, kind: 0, field }, 0)
                     });
@@ -210,9 +197,8 @@ impl Search {
 }
 
 fn counts(scalars: &[Column]) -> impl Iterator<Item = Count> {
-    [0, -1, 1]
-        .into_iter()
-        .flat_map(|offset| scalars.iter().map(move |&column| Count::Stated(column, offset)))
+    let with = |offset| scalars.iter().map(move |&column| Count::Stated(column, offset));
+    [0, -1, 1].into_iter().flat_map(with)
 }
 
 /// The width of a line for each first token, if a few such tokens decide it.
@@ -247,20 +233,12 @@ fn strings(samples: &[Document]) -> BTreeMap<Column, Count> {
         sample.for_each_token(|at, scope| {
             let (cell, token) = (&sample.cells[at], sample.cells[at].value.to_string());
             let seen = columns.entry(cell.column).or_default();
-            let offset = |&other: &usize| {
-                (token.chars().count() as i64)
-                    .checked_sub(sample.number(other)?)
-                    .filter(|offset| offset.abs() <= 1)
+            let as_count = |&other: &usize| {
+                let offset = (token.chars().count() as i64).checked_sub(sample.number(other)?)?;
+                (offset.abs() <= 1).then_some(Count::Stated(sample.cells[other].column, offset))
             };
-            let fitting: Vec<Count> = scope
-                .iter()
-                .filter_map(|other| {
-                    Some(Count::Stated(sample.cells[*other].column, offset(other)?))
-                })
-                .collect();
-            seen.lengths
-                .get_or_insert_with(|| fitting.clone())
-                .retain(|count| fitting.contains(count));
+            let fitting: Vec<Count> = scope.iter().filter_map(as_count).collect();
+            seen.lengths.get_or_insert_with(|| fitting.clone()).retain(|it| fitting.contains(it));
             let is_decimal = token.contains('.') && token.parse::<f64>().is_ok();
             seen.has_text |= matches!(cell.value, Value::Word(_)) && !is_decimal;
             seen.tokens += 1;
@@ -272,8 +250,10 @@ fn strings(samples: &[Document]) -> BTreeMap<Column, Count> {
         let is_vocabulary =
             seen.distinct.len() <= 20 && seen.tokens >= 3 * seen.distinct.len() && longest <= 12;
         let stated = seen.lengths?.into_iter().min_by_key(|count| count.cost(0));
-        let stated = stated.filter(|_| longest > if seen.has_text { 1 } else { 3 });
-        stated.or((seen.has_text && !is_vocabulary && longest > 1).then_some(Count::Unstated))
+        if stated.is_some() && longest > if seen.has_text { 1 } else { 3 } {
+            return stated;
+        }
+        (seen.has_text && !is_vocabulary && longest > 1).then_some(Count::Unstated)
     };
     columns.into_iter().filter_map(|(column, seen)| Some((column, count_of(seen)?))).collect()
 }

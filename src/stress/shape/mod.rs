@@ -44,8 +44,10 @@ impl InputFormat {
             bytes += sample.len();
             bytes <= MOST_SAMPLE_BYTES || (*number < 2 && sample.len() <= MOST_INPUT_BYTES)
         };
-        let mut texts: Vec<&str> =
-            vec![Some(input).filter(|input| input.len() <= MOST_INPUT_BYTES)?];
+        if input.len() > MOST_INPUT_BYTES {
+            return None;
+        }
+        let mut texts = vec![input];
         for (_, sample) in samples.enumerate().take_while(fits) {
             texts.push(sample);
         }

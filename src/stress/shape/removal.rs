@@ -25,6 +25,13 @@ pub(super) enum Repair {
     None,
 }
 
+/// Which end of an edge that is contracted gives the new vertex its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum KeptEnd {
+    Lower,
+    Higher,
+}
+
 /// A document, with what is known of its indices.
 pub(super) struct Subject<'a> {
     pub document: Document,
@@ -57,12 +64,9 @@ impl<'a> Subject<'a> {
         };
         let unstated =
             lists.iter().enumerate().filter(|(_, list)| list.counter.is_none() && list.length > 0);
-        (0..cells.len())
-            .filter_map(size)
-            .chain(
-                unstated.map(|(at, list)| (Dimension::List(at), list.length, &[Repair::None][..])),
-            )
-            .collect()
+        let unstated =
+            unstated.map(|(at, it)| (Dimension::List(at), it.length, &[Repair::None][..]));
+        (0..cells.len()).filter_map(size).chain(unstated).collect()
     }
 
     /// The text without the positions that are marked.
@@ -74,23 +78,18 @@ impl<'a> Subject<'a> {
         };
         let heirs: Vec<usize> = (0..is_removed.len()).map(heir_of).collect();
         let mut removed_items = self.items_at(dimension, is_removed, None);
-        for (at, cell) in
-            self.document.cells.iter().enumerate().filter(|_| repair == Repair::RemoveItem)
-        {
-            if let Some(((size_cell, named), item)) =
-                position(&self.document, &self.targets, at).zip(cell.item)
+        for (at, cell) in self.document.cells.iter().enumerate() {
+            if repair == Repair::RemoveItem
+                && let Some(((size_cell, named), item)) =
+                    position(&self.document, &self.targets, at).zip(cell.item)
                 && dimension == Dimension::Size(size_cell)
                 && self.document.cells[size_cell].item != Some(item)
             {
                 removed_items[item] |= is_removed[named];
             }
         }
-        self.rewritten(
-            dimension,
-            is_removed,
-            Some(&heirs).filter(|_| repair != Repair::None),
-            removed_items,
-        )
+        let heirs = (repair != Repair::None).then_some(&heirs);
+        self.rewritten(dimension, is_removed, heirs, removed_items)
     }
 
     /// The text in which a position's plain numbers are added to those of the position before it,
@@ -117,28 +116,25 @@ impl<'a> Subject<'a> {
     }
 
     /// The text in which the two ends of each of these edges have become one vertex. A tree stays a
-    /// tree, and a connected graph stays connected. Of two ends the lower is kept, unless `keeps_higher`.
+    /// tree, and a connected graph stays connected.
     pub fn contracted(
         &self,
         list: &EdgeList,
         chosen: impl Iterator<Item = usize>,
-        keeps_higher: bool,
+        kept: KeptEnd,
     ) -> String {
         let size = self.document.number(list.size_cell).unwrap_or(0) as usize;
         let mut components = Components::new(size);
         for at in chosen {
             let [a, b] = list.edges[at].1.map(|end| components.root(end));
-            components.join(if list.is_parent_list || (a > b) == keeps_higher {
-                [a, b]
-            } else {
-                [b, a]
-            });
+            let keeps_first = list.is_parent_list || (a > b) == (kept == KeptEnd::Higher);
+            components.join(if keeps_first { [a, b] } else { [b, a] });
         }
         let heirs: Vec<usize> = (0..size).map(|at| components.root(at)).collect();
-        let (dimension, is_removed) =
-            (Dimension::Size(list.size_cell), Vec::from_iter((0..size).map(|at| heirs[at] != at)));
-        let (mut removed_items, mut seen) =
-            (self.items_at(dimension, &is_removed, Some(list.list)), BTreeSet::new());
+        let dimension = Dimension::Size(list.size_cell);
+        let is_removed = Vec::from_iter((0..size).map(|at| heirs[at] != at));
+        let mut removed_items = self.items_at(dimension, &is_removed, Some(list.list));
+        let mut seen = BTreeSet::new();
         let forbids_repeats =
             self.rules.holds(&Rule::NoRepeatedEdge(self.document.lists[list.list].source));
         for (item, edge) in &list.edges {
@@ -227,10 +223,9 @@ impl<'a> Subject<'a> {
                 numbers.extend(cells.into_iter().map(|(_, cell)| cell).zip(first..));
             }
         }
-        let value = |cell: usize| {
-            numbers
-                .get(&cell)
-                .map_or_else(|| document.cells[cell].value.clone(), |&number| Value::Number(number))
+        let value = |cell: usize| match numbers.get(&cell) {
+            Some(&number) => Value::Number(number),
+            None => document.cells[cell].value.clone(),
         };
         render((0..document.cells.len()).filter(is_kept).map(value))
     }

@@ -86,9 +86,8 @@ impl Rules {
                 let facts = columns.entry(cell.column).or_default();
                 match cell.value {
                     Value::Number(number) => {
-                        facts.bounds = Some(facts.bounds.map_or([number; 2], |[least, most]| {
-                            [least.min(number), most.max(number)]
-                        }))
+                        let [least, most] = facts.bounds.unwrap_or([number; 2]);
+                        facts.bounds = Some([least.min(number), most.max(number)]);
                     }
                     Value::Word(_) | Value::Letter(_) => {
                         facts.vocabulary.insert(cell.value.clone());
@@ -129,11 +128,8 @@ impl Rules {
                     else {
                         continue;
                     };
-                    let new = Fit {
-                        slack: i64::MAX,
-                        tokens: 0,
-                        is_beside: sample.cells[other].item == cell.item,
-                    };
+                    let is_beside = sample.cells[other].item == cell.item;
+                    let new = Fit { slack: i64::MAX, tokens: 0, is_beside };
                     let fit = fits.entry((cell.column, sample.cells[other].column)).or_insert(new);
                     fit.slack =
                         fit.slack.min(if number < 0 { -1 } else { size.saturating_sub(number) });
@@ -141,13 +137,9 @@ impl Rules {
                 }
             });
         }
-        let mut fits: Vec<_> = fits
-            .into_iter()
-            .filter(|((column, _), fit)| fit.slack >= 0 && fit.tokens == tokens[column])
-            .collect();
-        fits.sort_by_key(|((_, size), fit)| {
-            (fit.is_beside, fit.slack, !self.columns[size].is_size)
-        });
+        fits.retain(|(column, _), fit| fit.slack >= 0 && fit.tokens == tokens[column]);
+        let mut fits = Vec::from_iter(fits);
+        fits.sort_by_key(|((_, size), it)| (it.is_beside, it.slack, !self.columns[size].is_size));
         for ((column, size), fit) in fits {
             let (own, other) = (&self.columns[&column], &self.columns[&size]);
             let is_convincing =
@@ -204,25 +196,22 @@ impl Rules {
     }
 
     fn broken_by(&self, document: &Document) -> BTreeSet<Rule> {
-        let (mut broken, mut runs, mut letters) =
-            (BTreeSet::new(), BTreeMap::<_, Vec<&Value>>::new(), BTreeMap::<_, Vec<&Value>>::new());
+        let mut broken = BTreeSet::new();
+        let mut runs: BTreeMap<_, Vec<&Value>> = BTreeMap::new();
+        let mut letters: BTreeMap<_, Vec<&Value>> = BTreeMap::new();
         document.for_each_token(|at, scope| {
             let cell = &document.cells[at];
             runs.entry((cell.column, document.list_of(at))).or_default().push(&cell.value);
             if let (Value::Letter(_), Some(item)) = (&cell.value, cell.item) {
-                letters
-                    .entry((cell.column, document.parent(item).map(|row| document.items[row].list)))
-                    .or_default()
-                    .push(&cell.value);
+                let grid = document.parent(item).map(|row| document.items[row].list);
+                letters.entry((cell.column, grid)).or_default().push(&cell.value);
             }
             // Two sizes are left out, as a generator's habit with them says little about small inputs.
-            let earlier = scope
-                .iter()
-                .map(|&other| &document.cells[other])
-                .filter(|other| other.item == cell.item);
-            for other in earlier
-                .filter(|other| ![other, cell].iter().all(|it| self.facts(it.column).is_size))
-            {
+            for other in scope.iter().map(|&other| &document.cells[other]) {
+                let are_sizes = [other, cell].iter().all(|it| self.facts(it.column).is_size);
+                if other.item != cell.item || are_sizes {
+                    continue;
+                }
                 broken.insert(match other.value.cmp(&cell.value) {
                     std::cmp::Ordering::Less => Rule::AtLeast(other.column, cell.column),
                     std::cmp::Ordering::Equal => Rule::Unequal(other.column, cell.column),
@@ -233,35 +222,26 @@ impl Rules {
         for ((column, _), values) in runs {
             broken.extend((!values.is_sorted()).then_some(Rule::Ascending(column)));
             broken.extend((!values.iter().rev().is_sorted()).then_some(Rule::Descending(column)));
-            broken.extend(
-                (BTreeSet::from_iter(&values).len() < values.len())
-                    .then_some(Rule::Distinct(column)),
-            );
+            let has_repeat = BTreeSet::from_iter(&values).len() < values.len();
+            broken.extend(has_repeat.then_some(Rule::Distinct(column)));
         }
         for ((column, _), values) in letters {
-            let others = self
-                .facts(column)
-                .vocabulary
-                .iter()
-                .filter(|letter| values.iter().filter(|value| value == &letter).count() != 1);
-            broken.extend(others.filter_map(|it| {
-                if let Value::Letter(letter) = it {
-                    Some(Rule::OccursOnce(column, *letter))
-                } else {
-                    None
+            for word in &self.facts(column).vocabulary {
+                if let Value::Letter(letter) = word
+                    && values.iter().filter(|it| **it == word).count() != 1
+                {
+                    broken.insert(Rule::OccursOnce(column, *letter));
                 }
-            }));
+            }
         }
-        for EdgeList { list, size_cell, edges, .. } in edge_lists(document, &self.targets(document))
-        {
-            let (source, size) =
-                (document.lists[list].source, document.number(size_cell).unwrap_or(0) as usize);
+        let targets = self.targets(document);
+        for EdgeList { list, size_cell, edges, .. } in edge_lists(document, &targets) {
+            let source = document.lists[list].source;
+            let size = document.number(size_cell).unwrap_or(0) as usize;
             let mut components = Components::new(size);
             edges.iter().for_each(|(_, edge)| components.join(*edge));
-            broken.extend(
-                ((0..size).filter(|&at| components.root(at) == at).count() > 1)
-                    .then_some(Rule::Connected(source)),
-            );
+            let roots = (0..size).filter(|&at| components.root(at) == at).count();
+            broken.extend((roots > 1).then_some(Rule::Connected(source)));
             let distinct: BTreeSet<_> =
                 edges.iter().map(|(_, [a, b])| (a.min(b), a.max(b))).collect();
             broken.extend((distinct.len() < edges.len()).then_some(Rule::NoRepeatedEdge(source)));
@@ -300,11 +280,8 @@ pub(super) fn edge_lists(document: &Document, targets: &[Target]) -> Vec<EdgeLis
             }
             _ => continue,
         };
-        lists
-            .entry((list, size_cell))
-            .or_insert(EdgeList { list, size_cell, edges: Vec::new(), is_parent_list })
-            .edges
-            .push((item, edge));
+        let new = EdgeList { list, size_cell, edges: Vec::new(), is_parent_list };
+        lists.entry((list, size_cell)).or_insert(new).edges.push((item, edge));
     }
     lists.into_values().filter(|it| it.edges.len() == document.lists[it.list].length).collect()
 }
