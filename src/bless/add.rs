@@ -91,7 +91,7 @@ fn choose(
 
 fn agrees(question: &str, sink: &mut dyn Sink) -> Result<bool, RunError> {
     loop {
-        sink.event(&Event::Printed(&format!("{question} [Y/n] ").into_bytes()))?;
+        sink.event(&Event::Printed(&format!("{question} [Y/n] ").into()))?;
         let mut answer = String::new();
         if io::stdin().read_line(&mut answer)? == 0 {
             return Err(RunError::Refused("there was no answer, so nothing was added".to_owned()));

@@ -3,15 +3,11 @@
 #[cfg(feature = "cli")]
 mod add;
 mod proposal;
-#[cfg(feature = "cli")]
-mod review;
 mod side_files;
 #[cfg(feature = "cli")]
-pub(crate) use {
-    add::{AddOptions, add},
-    review::{Decision, Reviewer},
-};
+pub(crate) use add::{AddOptions, add};
 
+use std::io;
 use std::path::Path;
 
 pub(crate) use proposal::BlessMode;
@@ -21,7 +17,7 @@ use side_files::SideFileUsers;
 use crate::files::{self, name_from_here};
 use crate::model::{Expectation, LineEnds, Text, Verdict};
 use crate::project::Project;
-use crate::run::{Blessed, CaseResult, Reviser, RunError, Sink};
+use crate::run::{Blessed, CaseResult, Event, Reviser, RunError, Sink};
 use crate::scenario::{
     EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, Target, rewrite_side_file,
 };
@@ -51,11 +47,23 @@ struct Written {
     awaits_edit: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests ask nothing"))]
+pub(crate) enum Decision {
+    Accept,
+    /// The expectation stays as it is.
+    Decline,
+    Quit,
+}
+
 /// Holds a file's results until its last, so that the file is rewritten once.
 pub(crate) struct Blesser<'a> {
     mode: BlessMode,
     /// Nothing is written.
-    is_preview: bool,
+    pub is_preview: bool,
+    /// Under `--review`, this asks the user about each case.
+    pub ask: Option<Box<dyn Fn() -> io::Result<Decision>>>,
+    has_quit: bool,
     loader: Loader<'a>,
     users: SideFileUsers<'a>,
     held: Vec<(CaseResult, Option<Proposal>)>,
@@ -65,12 +73,15 @@ impl<'a> Blesser<'a> {
     pub fn new(project: &'a Project, mode: BlessMode) -> Self {
         let loader = Loader::for_any_problem(&project.shared_folders);
         let users = SideFileUsers::new(project, loader);
-        Self { mode, is_preview: false, loader, users, held: Vec::new() }
-    }
-
-    #[cfg(feature = "cli")]
-    pub fn only_previewing(self) -> Self {
-        Self { is_preview: true, ..self }
+        Self {
+            mode,
+            is_preview: false,
+            ask: None,
+            has_quit: false,
+            loader,
+            users,
+            held: Vec::new(),
+        }
     }
 }
 
@@ -82,23 +93,41 @@ impl Reviser for Blesser<'_> {
     fn accept(
         &mut self,
         mut result: CaseResult,
-        _: &mut dyn Sink,
+        sink: &mut dyn Sink,
     ) -> Result<Vec<CaseResult>, RunError> {
         let is_same_file =
             self.held.last().is_none_or(|(last, _)| last.position.part == result.position.part);
         let mut done = if is_same_file { Vec::new() } else { self.flush() };
-        let proposal = propose(&result, self.mode).unwrap_or_else(|why| {
+        let mut proposal = propose(&result, self.mode).unwrap_or_else(|why| {
             refuse(&mut result, &Refusal::Rule(why.to_owned()));
             None
         });
-        // A failure that stays one may be about to stop the run, so it is not kept waiting.
-        let is_due = result.position.is_last_of_part()
+        if let Some(ask) = &self.ask
+            && proposal.is_some()
+            && interruption().is_none()
+        {
+            sink.event(&Event::Review(&result))?;
+            result.was_reviewed = true;
+            let decision = ask()?;
+            self.has_quit = decision == Decision::Quit;
+            if decision != Decision::Accept {
+                proposal = None;
+            }
+        }
+        // What the user has accepted is written at once, so that nothing later can lose it. A failure
+        // that stays one may be about to stop the run, so it is not kept waiting either.
+        let is_due = self.ask.is_some()
+            || result.position.is_last_of_part()
             || (proposal.is_none() && (result.verdict.is_bad() || self.held.is_empty()));
         self.held.push((result, proposal));
         if is_due {
             done.extend(self.flush());
         }
         Ok(done)
+    }
+
+    fn has_quit(&self) -> bool {
+        self.has_quit
     }
 
     /// Writes what is being held. After Ctrl-C nothing more is written, and the cases that were

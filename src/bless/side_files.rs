@@ -65,18 +65,16 @@ impl<'a> SideFileUsers<'a> {
             Some(format!("another case uses the side file too, in {}", name_from_here(scenario)))
         } else {
             let (scenario, _) = self.broken.iter().find(|(_, text)| text.contains(&*name))?;
-            Some(format!(
-                "{} may use the side file, but is too broken to tell",
-                name_from_here(scenario)
-            ))
+            let name = name_from_here(scenario);
+            Some(format!("{name} may use the side file, but is too broken to tell"))
         }
     }
 
     fn read_scenario(&mut self, path: &Path) {
-        let Some(path) = sys::resolve(path).ok().filter(|path| self.read.insert(path.clone()))
-        else {
+        let Ok(path) = sys::resolve(path) else { return };
+        if !self.read.insert(path.clone()) {
             return;
-        };
+        }
         let loaded = self.loader.load(&ScenarioFile::new(path.clone(), None));
         if loaded.entries.iter().any(|entry| entry.problem.is_none()) {
             let text =

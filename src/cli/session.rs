@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::context::Context;
-use crate::bless::{BlessMode, Blesser, Reviewer};
+use crate::bless::{BlessMode, Blesser};
 use crate::project::{BuildNotice, Builder, Overrides, Project, find_root};
 use crate::report::{
-    Console, Csv, Github, Human, Json, Junit, Report, Style, Verbosity, ask_to_bless,
+    Colour, Console, Csv, Github, Human, Json, Junit, Report, Style, Verbosity, ask_to_bless,
 };
 use crate::run::{Event, Label, LastRun, Reviser, RunError, RunOptions, Runner, Sink};
 use crate::text::Excerpt;
@@ -61,7 +61,7 @@ impl Session<'_> {
             let mut runner = Runner::new(&project, &builder, &mut sinks);
             runner.options =
                 RunOptions { records_dialogue: self.style.shows_cases(), ..self.options };
-            runner.reviser = self.blessing.map(|blessing| reviser(context, &project, blessing));
+            runner.reviser = self.blessing.map(|it| it.blesser(&project, context.notifier.colour));
             work(&mut runner)
         });
         sinks.event(&Event::Ended { error: outcome.as_ref().err() })?;
@@ -109,18 +109,19 @@ impl Session<'_> {
     }
 }
 
-fn reviser<'a>(
-    context: &Context,
-    project: &'a Project,
-    blessing: Blessing,
-) -> Box<dyn Reviser + 'a> {
-    let colour = context.notifier.colour;
-    match blessing {
-        Blessing::Write(mode) => Box::new(Blesser::new(project, mode)),
-        Blessing::Preview(mode) => Box::new(Blesser::new(project, mode).only_previewing()),
-        Blessing::Review => {
-            let blesser = Blesser::new(project, BlessMode::All);
-            Box::new(Reviewer::new(blesser, move || ask_to_bless(colour)))
+impl Blessing {
+    fn blesser(self, project: &Project, colour: Colour) -> Box<dyn Reviser + '_> {
+        let mut blesser = Blesser::new(
+            project,
+            match self {
+                Self::Write(mode) | Self::Preview(mode) => mode,
+                Self::Review => BlessMode::All,
+            },
+        );
+        blesser.is_preview = matches!(self, Self::Preview(_));
+        if let Self::Review = self {
+            blesser.ask = Some(Box::new(move || ask_to_bless(colour)));
         }
+        Box::new(blesser)
     }
 }

@@ -127,9 +127,8 @@ fn wanted_tests(
     let matches = |filter: &String, at: usize| tests[at].name().contains(&name_of(filter.as_ref()));
     for filter in filters {
         if !wanted.iter().any(|&at| matches(filter, at)) {
-            runner
-                .sink
-                .tell(Label::Warning, &format!("no test's name contains {}", quoted(filter)));
+            let warning = format!("no test's name contains {}", quoted(filter));
+            runner.sink.tell(Label::Warning, &warning);
         }
     }
     wanted.retain(|&at| filters.is_empty() || filters.iter().any(|filter| matches(filter, at)));

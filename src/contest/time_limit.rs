@@ -21,21 +21,18 @@ impl DerivedLimit {
     /// `slowest` is the longest that an accepted solution took on a case that it passed.
     pub fn new(slowest: Duration, rule: TimeRule) -> Self {
         let steps = (slowest.as_secs_f64() * rule.multiplier / rule.resolution).ceil().max(1.0);
-        Self {
-            limit: Duration::from_secs_f64(steps * rule.resolution),
-            slowest,
-            multiplier: rule.multiplier,
-        }
+        let limit = Duration::from_secs_f64(steps * rule.resolution);
+        Self { limit, slowest, multiplier: rule.multiplier }
     }
 }
 
 impl fmt::Display for DerivedLimit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (limit, slowest) = (show_time(self.limit), show_time(self.slowest));
+        let times = rounded(self.multiplier, 2);
         write!(
             f,
-            "{limit}, derived as {} times the slowest accepted run ({slowest}), rounded up",
-            rounded(self.multiplier, 2)
+            "{limit}, derived as {times} times the slowest accepted run ({slowest}), rounded up"
         )
     }
 }

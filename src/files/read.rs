@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::sys;
-use crate::text::{BOM, Diagnostic, count_newlines, with_lf};
+use crate::text::{BOM, Diagnostic, count_newlines};
 
 /// The largest scenario, input or side file.
 pub(crate) const SIZE_LIMIT: u64 = 256 << 20;
@@ -68,9 +68,6 @@ pub(crate) fn read_raw(path: &Path) -> Result<String, ReadError> {
 
 /// A file's text without its BOM, and with CRLF read as LF.
 pub(crate) fn read_text(path: &Path) -> Result<String, ReadError> {
-    let mut text = read_raw(path)?;
-    if text.starts_with(BOM) {
-        text.drain(..BOM.len());
-    }
-    Ok(with_lf(text.into()))
+    let text = read_raw(path)?;
+    Ok(text.strip_prefix(BOM).unwrap_or(&text).replace("\r\n", "\n"))
 }

@@ -39,9 +39,7 @@ impl<'a> Tests<'a> {
             cases.retain(|it| arguments.wants(&visible(&it.result.name), it.entry.skip.is_some()));
             tests.filtered_out += total - cases.len();
             if !cases.is_empty() {
-                tests
-                    .warnings
-                    .extend(loaded.warnings.iter().map(|it| format!("{}:{it}", file.name())));
+                tests.warnings.extend(loaded.warnings_in(&file.name()));
                 tests.parts.push(Mutex::new(cases));
             }
         }

@@ -34,16 +34,8 @@ impl<'a> Printer<'a> {
         let layout =
             if is_plain { Layout::default() } else { Layout::for_stdout(colour(arguments)) };
         let (unwritten, filtered_out, listed, failures) = Default::default();
-        Ok(Self {
-            arguments,
-            layout,
-            rerun: rerun(),
-            unwritten,
-            log,
-            filtered_out,
-            listed,
-            failures,
-        })
+        let rerun = rerun();
+        Ok(Self { arguments, layout, rerun, unwritten, log, filtered_out, listed, failures })
     }
 
     /// `skip` is the reason why the test is ignored, if it is.
@@ -171,7 +163,8 @@ impl Sink for Printer<'_> {
         match event {
             Event::Case(result) => self.test(result),
             Event::Notice(label, message) => {
-                Notifier::new(self.arguments.colour).notify(*label, message)
+                Notifier { colour: self.arguments.colour, is_for_github: false }
+                    .notify(*label, message)
             }
             Event::Finished(summary) => {
                 self.finish(summary);

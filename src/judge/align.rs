@@ -85,12 +85,8 @@ fn starts(comparison: Comparison, texts: [&[u8]; 2], first: Mismatch) -> [Start;
         }
         let line = line_start(text, differs);
         let offset = if is_laid_out_alike { line } else { differs };
-        Start {
-            offset,
-            number: count_lines(&text[..line]) + 1,
-            focus: differs - offset,
-            is_cut: offset > line,
-        }
+        let number = count_lines(&text[..line]) + 1;
+        Start { offset, number, focus: differs - offset, is_cut: offset > line }
     })
 }
 
@@ -116,11 +112,8 @@ fn pair_up<'a>(
     };
     let operations = capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new));
     let is_change = |operation: &&similar::DiffOp| operation.tag() != DiffTag::Equal;
-    let edits: usize = operations
-        .iter()
-        .filter(is_change)
-        .map(|it| it.old_range().len().max(it.new_range().len()))
-        .sum();
+    let changes = operations.iter().filter(is_change);
+    let edits: usize = changes.map(|it| it.old_range().len().max(it.new_range().len())).sum();
 
     // An answer usually has a line for each query. Among a few recurring values the shortest
     // diff finds shifts that mean nothing, so it is believed only if it explains far more.
@@ -142,7 +135,7 @@ fn pair_up<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::Line;
+    use crate::judge::{Line, Stream};
     use crate::model::{Compare, Settings};
 
     fn rows_of(
@@ -152,12 +145,8 @@ mod tests {
         width: Option<usize>,
     ) -> Option<Vec<Row>> {
         let settings = Settings { compare: Some(compare), ..Settings::default() };
-        let difference = Difference::between(
-            crate::judge::Stream::Output,
-            &settings,
-            &expected.into(),
-            &actual.into(),
-        )?;
+        let (expected, actual) = (expected.into(), actual.into());
+        let difference = Difference::between(Stream::Output, &settings, &expected, &actual)?;
         let mut rows = Vec::new();
         make_rows(&difference, width, &mut |row| rows.push(row));
         Some(rows)
@@ -190,15 +179,12 @@ mod tests {
                 continue;
             };
 
-            let mut patched: Vec<String> = (1..)
-                .zip(&expected)
-                .filter(|(number, _)| {
-                    !diff
-                        .iter()
-                        .any(|row| matches!(row, Row::Expected(line) if line.number == *number))
-                })
-                .map(|(_, line)| line.clone())
-                .collect();
+            let mut patched = expected.clone();
+            for row in diff.iter().rev() {
+                if let Row::Expected(line) = row {
+                    patched.remove(line.number - 1);
+                }
+            }
             for row in &diff {
                 if let Row::Actual(line) = row {
                     patched.insert(line.number - 1, text(line));
@@ -219,9 +205,8 @@ mod tests {
     #[test]
     fn a_clipped_row_marks_only_the_word_that_differs() {
         let line = |changed: &str| {
-            (0..60)
-                .map(|n| if n == 30 { changed.to_owned() } else { format!("word{n} ") })
-                .collect::<String>()
+            let word = |n| if n == 30 { changed.to_owned() } else { format!("word{n} ") };
+            (0..60).map(word).collect::<String>()
         };
         for (changed, wanted) in [
             ("x ", ["word30", "x"]),
@@ -233,10 +218,8 @@ mod tests {
                 let rows = rows_of(compare, &line("word30 "), &line(changed), Some(90)).unwrap();
                 let [Row::Expected(old), Row::Actual(new)] = &rows[..] else { panic!("{rows:?}") };
                 let marked = |line: &Line| {
-                    line.marks
-                        .iter()
-                        .map(|mark| text(line)[mark.clone()].trim().to_owned())
-                        .collect::<String>()
+                    let text = text(line);
+                    line.marks.iter().map(|mark| text[mark.clone()].trim()).collect::<String>()
                 };
                 assert_eq!([old, new].map(marked), wanted, "{compare:?}");
             }
@@ -246,20 +229,16 @@ mod tests {
     #[test]
     fn any_mismatch_shows_a_changed_row() {
         let mut rng = fastrand::Rng::with_seed(8);
-        let mut text = || -> String {
-            (0..rng.usize(..10))
-                .map(|_| rng.choice(["a", "é", "a ", " ", "\n", "a\n"]).unwrap())
-                .collect()
-        };
+        let pieces = ["a", "é", "a ", " ", "\n", "a\n"];
+        let mut text =
+            || String::from_iter((0..rng.usize(..10)).map(|_| rng.choice(pieces).unwrap()));
         for _ in 0..20_000 {
             let (expected, actual) = (text(), text());
             for mode in Compare::ALL {
                 let is_change = |row: &Row| matches!(row, Row::Expected(_) | Row::Actual(_));
-                let diff = full_diff(mode, &expected, &actual);
-                assert!(
-                    diff.is_none_or(|diff| diff.iter().any(is_change)),
-                    "{expected:?} {actual:?} {mode:?}"
-                );
+                if let Some(diff) = full_diff(mode, &expected, &actual) {
+                    assert!(diff.iter().any(is_change), "{expected:?} {actual:?} {mode:?}");
+                }
             }
         }
     }

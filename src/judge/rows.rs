@@ -96,20 +96,16 @@ impl<'a> Builder<'a> {
         let (mut old, mut new) = match pair {
             (Some(old), Some(new)) => {
                 let within = || {
-                    self.comparison.first_mismatch(old.1, new.1).map(|at| {
-                        [at.expected.unwrap_or(old.1.len()), at.actual.unwrap_or(new.1.len())]
-                    })
+                    let at = self.comparison.first_mismatch(old.1, new.1)?;
+                    Some([at.expected.unwrap_or(old.1.len()), at.actual.unwrap_or(new.1.len())])
                 };
-                let [old, new] =
-                    self.contrast([old, new], first_focus.or_else(within).unwrap_or_default());
-                (Some(old), Some(new))
+                let focus = first_focus.or_else(within).unwrap_or_default();
+                self.contrast([old, new], focus).map(Some).into()
             }
             (old, new) => {
                 let [old_focus, new_focus] = first_focus.unwrap_or_default();
-                (
-                    old.map(|line| self.line(line, old_focus, &[])),
-                    new.map(|line| self.line(line, new_focus, &[])),
-                )
+                let alone = |line: Option<_>, focus| line.map(|it| self.line(it, focus, &[]));
+                (alone(old, old_focus), alone(new, new_focus))
             }
         };
         for (line, start) in [&mut old, &mut new].into_iter().zip(starts.into_iter().flatten()) {

@@ -42,8 +42,10 @@ pub(super) fn mark_words(
             && marks[0].len().max(marks[1].len()) < MOST_MARKS
         {
             let [a, b] = pair.map(Option::unwrap_or_default);
-            let [before, after] =
-                if comparison.pieces_match(a, b) { continue } else { shared_ends(a, b) };
+            if comparison.pieces_match(a, b) {
+                continue;
+            }
+            let [before, after] = shared_ends(a, b);
             for (side, piece) in [a, b].into_iter().enumerate() {
                 let middle = &piece[before..piece.len() - after];
                 let counts =
@@ -60,10 +62,8 @@ pub(super) fn mark_words(
     } else {
         let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
         for change in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
-            mark(
-                &mut old[change.old_range()].iter().copied(),
-                &mut new[change.new_range()].iter().copied(),
-            );
+            let (old, new) = (&old[change.old_range()], &new[change.new_range()]);
+            mark(&mut old.iter().copied(), &mut new.iter().copied());
         }
     }
     marks

@@ -20,9 +20,8 @@ pub(super) fn read(
     for path in files.iter().filter(|path| !path.ends_with(CONFIG_FILE)) {
         let loaded = loader.load(&ScenarioFile::new(path.clone(), None));
         let file = place.show(path);
+        let mut warnings = loaded.warnings_in(&file);
         side_files.extend(loaded.side_files.into_iter().map(|side_file| side_file.path));
-        let mut warnings: Vec<String> =
-            loaded.warnings.iter().map(|warning| format!("{file}:{warning}")).collect();
         // Other TOML files, such as Cargo.toml, are not broken scenarios.
         let is_meant_as_scenario = || {
             path.iter().any(|part| part == SCENARIO_FOLDER)

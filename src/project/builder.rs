@@ -13,7 +13,7 @@ use super::languages::{Language, Languages};
 use crate::exec::{CommandLine, ExecError, Program, Worker, find_on_path, in_parallel};
 use crate::model::{Ending, Execution, Limits};
 use crate::sys::{self, locked};
-use crate::text::Excerpt;
+use crate::text::{Excerpt, SharedBytes};
 
 pub(super) const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
 
@@ -171,7 +171,7 @@ fn find_tool(worker: &mut Worker, name: &str, root: &Path) -> Option<Tool> {
 
 /// How a build ended, with the first of its errors, as those matter the most.
 pub(super) fn failure_of(what: &str, execution: &Execution) -> String {
-    let said = crate::text::bytes_with_lf([&*execution.stdout, &execution.stderr].concat());
+    let said = SharedBytes::from([&*execution.stdout, &execution.stderr].concat()).with_lf();
     match &execution.ending {
         Ending::NotRun(why) => why.to_string(),
         ending => format!("{what} {ending}{}", Excerpt::ends_of(&said, 30, 5, 300).on_new_lines()),

@@ -8,7 +8,7 @@ use super::explanation::draw_explanation;
 use super::notifier::{Notifier, eprint, print};
 use super::progress::Progress;
 use crate::run::{Event, Label, RunError, Sink};
-use crate::text::{bytes_with_lf, visible_lines};
+use crate::text::visible_lines;
 
 /// One of the forms that `--format` chooses among.
 pub(crate) trait Report {
@@ -83,10 +83,6 @@ impl Console {
     }
 }
 
-fn for_terminal(text: &[u8]) -> String {
-    visible_lines(&bytes_with_lf(text.to_vec()))
-}
-
 impl Sink for Console {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         let out = &mut self.out;
@@ -105,10 +101,10 @@ impl Sink for Console {
             // A second Ctrl-C ends the process at once, so what has been blessed is listed now.
             Event::Case(result) if result.blessed.is_none() => {}
             Event::Notice(label, message) => out.notify(label, message),
-            Event::Printed(text) => eprint(for_terminal(text)),
+            Event::Printed(text) => eprint(visible_lines(&text.with_lf())),
             Event::Answer(text) if io::stdout().is_terminal() => {
                 let line_end = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
-                print(for_terminal(text) + line_end)?;
+                print(visible_lines(&text.with_lf()) + line_end)?;
             }
             Event::Answer(text) => print(text)?,
             Event::Explained(it) => eprint(draw_explanation(it, &out.notifier.colour.for_stderr())),

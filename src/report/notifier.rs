@@ -27,10 +27,6 @@ pub(crate) struct Notifier {
 }
 
 impl Notifier {
-    pub fn new(colour: Colour) -> Self {
-        Self { colour, is_for_github: false }
-    }
-
     /// Writes `label: message`, with the message made safe.
     pub fn notify(self, label: Label, message: &str) {
         let palette = self.colour.for_stderr();

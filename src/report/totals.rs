@@ -69,10 +69,8 @@ pub(super) enum CaseTotals {
 pub(super) fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -> String {
     let mut parts = counts(summary.counts, &layout.palette);
     if let CaseTotals::Listed(listed) = totals {
-        parts = counts(
-            Counts { skipped: summary.counts.skipped - listed, ..summary.counts },
-            &layout.palette,
-        );
+        let skipped = summary.counts.skipped - listed;
+        parts = counts(Counts { skipped, ..summary.counts }, &layout.palette);
         parts.splice(..2, [format!("{} would run", counted(listed, "case"))]);
     }
     for (count, what) in [(summary.blessed, "blessed"), (summary.to_bless, "would be blessed")] {

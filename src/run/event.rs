@@ -2,7 +2,10 @@
 
 use super::{CaseResult, RunError, Summary};
 #[cfg(feature = "cli")]
-use super::{SolutionResult, TimeLimitFinding, Validation};
+use {
+    super::{FoundFailure, SearchTotals, SolutionResult, TimeLimitFinding, Validation},
+    crate::text::SharedBytes,
+};
 
 pub(crate) enum Event<'a> {
     /// Something for the user to know that is no result.
@@ -18,7 +21,7 @@ pub(crate) enum Event<'a> {
     #[cfg(feature = "cli")]
     Ended { error: Option<&'a RunError> },
     /// The user is about to be asked whether to bless this case.
-    #[cfg(feature = "cli")]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests ask nothing"))]
     Review(&'a CaseResult),
     /// No selection has left out a case of these files, other than by its name.
     #[cfg(feature = "cli")]
@@ -37,10 +40,10 @@ pub(crate) enum Event<'a> {
     TimeLimit(&'a TimeLimitFinding),
     /// Text for standard error that is no notice, such as what a solver has printed.
     #[cfg(feature = "cli")]
-    Printed(&'a [u8]),
+    Printed(&'a SharedBytes),
     /// What `solve` has been asked for.
     #[cfg(feature = "cli")]
-    Answer(&'a [u8]),
+    Answer(&'a SharedBytes),
     #[cfg(feature = "cli")]
     Explained(&'a crate::solver::Explanation),
     /// What `import` has written, and the next step, in words.
@@ -50,9 +53,9 @@ pub(crate) enum Event<'a> {
     #[cfg(feature = "cli")]
     Working { share_done: f64, activity: &'a str },
     #[cfg(feature = "cli")]
-    NoFailureFound(&'a super::SearchTotals),
+    NoFailureFound(&'a SearchTotals),
     #[cfg(feature = "cli")]
-    FailureFound(&'a super::FoundFailure),
+    FailureFound(&'a FoundFailure),
 }
 
 /// The word that a notice starts with.

@@ -24,9 +24,7 @@ pub(crate) trait Reviser {
     fn flush(&mut self) -> Vec<CaseResult>;
 
     /// Whether the user has asked to stop.
-    fn has_quit(&self) -> bool {
-        false
-    }
+    fn has_quit(&self) -> bool;
 }
 
 /// Runs plans, sends their results to a sink, and keeps the totals of them all.

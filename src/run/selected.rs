@@ -98,8 +98,8 @@ impl Plan for SelectedSuite<'_> {
                 self.has_other_shards.store(true, Relaxed);
             }
         }
-        if !part.cases.is_empty() {
-            part.warnings.extend(loaded.warnings.iter().map(|it| format!("{}:{it}", file.name())));
+        if !part.cases.is_empty() && !loaded.warnings.is_empty() {
+            part.warnings = loaded.warnings_in(&file.name());
         }
         part
     }

@@ -38,6 +38,12 @@ pub(crate) struct Loaded {
     pub side_files: Vec<SideFileUse>,
 }
 
+impl Loaded {
+    pub fn warnings_in(&self, file: &str) -> Vec<String> {
+        self.warnings.iter().map(|warning| format!("{file}:{warning}")).collect()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct SideFileUse {
     /// With links resolved.

@@ -31,10 +31,7 @@ impl ChoiceEdit {
             Self::Set(at, value) => values[*at] = *value,
             Self::LowerOnwards(at) => {
                 let least = values[*at];
-                values[*at..]
-                    .iter_mut()
-                    .filter(|value| **value >= least)
-                    .for_each(|value| *value -= 1);
+                values[*at..].iter_mut().filter(|it| **it >= least).for_each(|it| *it -= 1);
             }
             Self::CutAndSet(stretch, at, value) => {
                 values[*at] = *value;
@@ -69,11 +66,8 @@ fn cut_runs(trace: &Trace) -> Vec<ChoiceEdit> {
             // Short runs are tried at every offset, for items that come in turns, as moves do.
             let step = if length <= 2 { 1 } else { length };
             let ends = (1..=items.len()).rev().step_by(step);
-            cuts.extend(
-                ends.map(|end| {
-                    (length, items[end.saturating_sub(length)].start..items[end - 1].end)
-                }),
-            );
+            let stretch = |end: usize| items[end.saturating_sub(length)].start..items[end - 1].end;
+            cuts.extend(ends.map(|end| (length, stretch(end))));
             length /= 2;
         }
     }
@@ -100,12 +94,12 @@ fn lower_values(trace: &Trace) -> Vec<ChoiceEdit> {
 /// Any two items, as one may be needed only because of the other.
 fn cut_pairs(trace: &Trace) -> Vec<ChoiceEdit> {
     let items = if trace.items.len() <= 40 { &trace.items[..] } else { &[] };
-    let pairs =
-        items.iter().rev().flat_map(|second| items.iter().rev().map(move |first| (first, second)));
-    pairs
-        .filter(|(first, second)| first.end <= second.start)
-        .map(|(a, b)| ChoiceEdit::CutBoth(a.clone(), b.clone()))
-        .collect()
+    let mut edits = Vec::new();
+    for second in items.iter().rev() {
+        let before = items.iter().rev().filter(|first| first.end <= second.start);
+        edits.extend(before.map(|first| ChoiceEdit::CutBoth(first.clone(), second.clone())));
+    }
+    edits
 }
 
 fn cut_and_adjust(trace: &Trace) -> Vec<ChoiceEdit> {
@@ -129,10 +123,9 @@ fn cut_values(trace: &Trace) -> Vec<ChoiceEdit> {
     let longest = if values.len() <= MOST_FINELY_EDITED { 4 } else { 0 };
     for length in 1..=longest {
         for start in (0..values.len().saturating_sub(length - 1)).rev() {
-            let counts = (0..start.min(3)).filter(|&at| values[at] > 0);
-            edits.extend(
-                counts.map(|at| ChoiceEdit::CutAndSet(start..start + length, at, values[at] - 1)),
-            );
+            for at in (0..start.min(3)).filter(|&at| values[at] > 0) {
+                edits.push(ChoiceEdit::CutAndSet(start..start + length, at, values[at] - 1));
+            }
         }
     }
     edits

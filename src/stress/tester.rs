@@ -12,7 +12,7 @@ use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::Setup;
 use crate::run::{Evaluation, Executor, PreparedCase, execute};
 use crate::solver::{Recipe, Trace};
-use crate::text::{SharedBytes, with_lf};
+use crate::text::SharedBytes;
 
 pub(super) enum Trial {
     Passed,
@@ -45,7 +45,7 @@ impl<'a> Tester<'a> {
                 }
             },
         };
-        Ok(Input { size: *size, trace, ..Input::of_text(with_lf(text.into())) })
+        Ok(Input { size: *size, trace, ..Input::of_text(text.replace("\r\n", "\n")) })
     }
 
     pub fn try_input(&mut self, input: &Input) -> Result<Trial, StressError> {

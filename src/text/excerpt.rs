@@ -83,9 +83,8 @@ impl Excerpt {
         let summary = memchr::memmem::find(&text[start..], b"\nSUMMARY: ");
         let end = summary.map_or(text.len(), |at| line_end(text, start + at + 1));
         let mut excerpt = Self::ends_of(&text[start..end], 16, 3, LOG_WIDTH);
-        excerpt
-            .head
-            .splice(..0, Self::ends_of(&text[..start], 2, 3, LOG_WIDTH).lines().map(String::from));
+        let before = Self::ends_of(&text[..start], 2, 3, LOG_WIDTH);
+        excerpt.head.splice(..0, before.lines().map(String::from));
         excerpt
     }
 

@@ -12,8 +12,6 @@ mod suggest;
 mod units;
 mod wrap;
 
-use std::borrow::Cow;
-
 pub(crate) use diagnostic::{Diagnostic, LineIndex};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
@@ -30,29 +28,6 @@ pub(crate) use {
 };
 
 pub(crate) const BOM: &str = "\u{feff}";
-
-/// Reads CRLF as LF.
-pub(crate) fn with_lf(text: Cow<'_, str>) -> String {
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => text.replace("\r\n", "\n"),
-        None => text.into_owned(),
-    }
-}
-
-/// [`with_lf`] for a program's output, which need not be UTF-8.
-pub(crate) fn bytes_with_lf(mut bytes: Vec<u8>) -> Vec<u8> {
-    if let Some(first) = memchr::memchr(b'\r', &bytes) {
-        let mut kept = first;
-        for at in first..bytes.len() {
-            if bytes[at] != b'\r' || bytes.get(at + 1) != Some(&b'\n') {
-                bytes[kept] = bytes[at];
-                kept += 1;
-            }
-        }
-        bytes.truncate(kept);
-    }
-    bytes
-}
 
 pub(crate) fn count_newlines(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
@@ -81,16 +56,4 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// The form in which names that ignore letter case and stray spaces are compared.
 pub(crate) fn folded(name: &str) -> String {
     name.trim().to_lowercase()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_carriage_return_before_a_line_feed_is_dropped() {
-        let (saved, read) = ("a\r\nb\rc\r\r\n\r", "a\nb\rc\r\n\r");
-        assert_eq!(with_lf(saved.into()), read);
-        assert_eq!(bytes_with_lf(saved.into()), read.as_bytes());
-    }
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::{BOM, bytes_with_lf};
+use super::BOM;
 
 /// A text or a part of one. It need not be UTF-8.
 #[derive(Clone, Default)]
@@ -40,10 +40,16 @@ impl SharedBytes {
 
     /// The same text with CRLF read as LF.
     pub fn with_lf(&self) -> Self {
-        match memchr::memchr(b'\r', self) {
-            Some(_) => bytes_with_lf(self.to_vec()).into(),
-            None => self.clone(),
+        let (mut text, mut copied) = (Vec::new(), 0);
+        for at in memchr::memmem::find_iter(self, "\r\n") {
+            text.extend_from_slice(&self[copied..at]);
+            copied = at + 1;
         }
+        if copied == 0 {
+            return self.clone();
+        }
+        text.extend_from_slice(&self[copied..]);
+        text.into()
     }
 
     pub fn without_bom(mut self) -> Self {
@@ -94,4 +100,10 @@ impl fmt::Debug for SharedBytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         String::from_utf8_lossy(self).fmt(f)
     }
+}
+
+#[cfg(test)]
+#[test]
+fn only_a_carriage_return_before_a_line_feed_is_dropped() {
+    assert_eq!(&*SharedBytes::from("\r\na\r\nb\rc\r\r\n\r").with_lf(), b"\na\nb\rc\r\n\r");
 }

@@ -40,12 +40,8 @@ fn a_sorted_array_stays_sorted_counted_and_within_its_bounds() {
     };
     let has_three_values = |text: &str| {
         let mut values = numbers(text);
-        assert!(
-            values.remove(0) == values.len() as i64
-                && values.is_sorted()
-                && values.iter().all(|&it| it >= 500),
-            "{text}"
-        );
+        assert_eq!(values.remove(0), values.len() as i64, "{text}");
+        assert!(values.is_sorted() && values.iter().all(|&it| it >= 500), "{text}");
         values.dedup();
         values.len() >= 3
     };
@@ -78,21 +74,13 @@ fn a_tree_stays_a_tree() {
     };
     let has_a_fork = |text: &str| {
         let (size, ends) = (numbers(text)[0], numbers(text).split_off(1));
-        let mut reached = vec![1];
+        let mut reached = std::collections::BTreeSet::from([1]);
         for edge in ends.chunks(2).cycle().take(ends.len() * ends.len()) {
-            reached.extend(
-                [0, 1]
-                    .into_iter()
-                    .find(|&at| reached.contains(&edge[at]) && !reached.contains(&edge[1 - at]))
-                    .map(|at| edge[1 - at]),
-            );
+            if edge.iter().any(|end| reached.contains(end)) {
+                reached.extend(edge);
+            }
         }
-        assert!(
-            reached.len() as i64 == size
-                && ends.len() as i64 == 2 * size - 2
-                && ends.iter().all(|&end| end <= size),
-            "{text}"
-        );
+        assert!(reached.into_iter().eq(1..=size) && ends.len() as i64 == 2 * size - 2, "{text}");
         (1..=size).any(|vertex| ends.iter().filter(|&&end| end == vertex).count() >= 3)
     };
     assert_eq!(numbers(&shrunk(generate, has_a_fork))[0], 4);
@@ -110,14 +98,10 @@ fn a_maze_loses_rows_and_columns_but_keeps_its_one_start() {
             .fold(line([rows, columns]), |text, row| text + &String::from_iter(row) + "\n")
     };
     let has_two_walls = |text: &str| {
-        let (size, rows) =
-            (numbers(text.lines().next().unwrap()), Vec::from_iter(text.lines().skip(1)));
-        assert!(
-            rows.len() as i64 == size[0]
-                && rows.iter().all(|row| row.len() as i64 == size[1])
-                && text.matches('S').count() == 1,
-            "{text}"
-        );
+        let size = numbers(text.lines().next().unwrap());
+        let widths = Vec::from_iter(text.lines().skip(1).map(|row| row.len() as i64));
+        assert_eq!(widths, vec![size[1]; size[0] as usize], "{text}");
+        assert_eq!(text.matches('S').count(), 1, "{text}");
         text.contains("##")
     };
     let found = shrunk(generate, has_two_walls);
@@ -148,10 +132,8 @@ fn of_several_tests_with_queries_one_is_left_and_its_ranges_stay_in_order() {
             let head = numbers(lines.next().unwrap());
             assert_eq!(numbers(lines.next().unwrap()).len() as i64, head[0], "{text}");
             for ends in (0..head[1]).map(|_| numbers(&lines.next().unwrap()[3..])) {
-                assert!(
-                    ends.is_sorted() && ends.iter().all(|end| (1..=head[0]).contains(end)),
-                    "{text}"
-                );
+                let is_within = ends.iter().all(|end| (1..=head[0]).contains(end));
+                assert!(ends.is_sorted() && is_within, "{text}");
                 found |= ends[ends.len() - 1] - ends[0] >= 2;
             }
         }
