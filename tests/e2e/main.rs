@@ -47,19 +47,23 @@ mod watch;
 mod windows;
 
 /// Lists a file's functions as its tests. `test => ["tool"]` names what a test needs beyond gcc, g++
-/// and python3. Without that it is reported as ignored, and it fails under `--include-ignored`.
+/// and python3. Without that it is reported as ignored, unless `CASEBOOK_TEST_ALL_TOOLS` is set.
 macro_rules! trials {
     ($($(#[$condition:meta])* $test:ident $(=> $tools:expr)?),* $(,)?) => {
         pub fn trials() -> Vec<libtest_mimic::Trial> {
             vec![$(
                 $(#[$condition])*
                 crate::trial(module_path!(), stringify!($test), $test)
-                    $(.with_ignored_flag(!$tools.into_iter().all(crate::is_installed)))?
+                    $(.with_ignored_flag(crate::can_be_ignored(&$tools)))?
             ),*]
         }
     };
 }
 use trials;
+
+fn can_be_ignored(tools: &[&str]) -> bool {
+    env::var_os("CASEBOOK_TEST_ALL_TOOLS").is_none() && !tools.iter().all(|it| is_installed(it))
+}
 
 fn is_installed(tool: &str) -> bool {
     let name = format!("{tool}{}", env::consts::EXE_SUFFIX);

@@ -9,8 +9,8 @@ crate::trials![
     runs_at_once_share_one_build,
     a_folder_is_built_as_one_program,
     a_compile_error_and_a_missing_compiler_are_named,
-    each_language_that_is_installed_is_built_and_run,
-    java_that_makes_much_garbage_keeps_within_its_limit,
+    each_language_is_built_and_run => ["python3", "rustc", "node", "go", "javac", "java"],
+    java_that_makes_much_garbage_keeps_within_its_limit => ["javac", "java"],
 ];
 
 fn project() -> Project {
@@ -109,14 +109,14 @@ fn a_compile_error_and_a_missing_compiler_are_named() {
         .warns("needs `go`, which is not installed");
 }
 
-/// A language whose tools are not installed here is passed over, which `judge` reports as skipped.
-fn each_language_that_is_installed_is_built_and_run() {
+fn each_language_is_built_and_run() {
     let project = project();
     let sources = [
         ("a.c", "#include <stdio.h>\nint main(void) { puts(\"1\"); }"),
         ("a.rs", "fn main() { println!(\"1\") }"),
         ("a.py", "print(1)"),
         ("a.js", "console.log(1)"),
+        ("a.go", "package main\nimport \"fmt\"\nfunc main() { fmt.Println(1) }"),
         (
             "any name.java",
             "public class Solver { public static void main(String[] args) { System.out.println(1); } }",
@@ -128,15 +128,9 @@ fn each_language_that_is_installed_is_built_and_run() {
         command.arg(name);
     }
     let marks = Run::of(command.env("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC")).exits(0).marks();
-    assert!(
-        marks.len() == 5
-            && marks[0] == "pass 1"
-            && marks.iter().all(|it| it == "pass 1" || it == "skipped 0"),
-        "{marks:?}"
-    );
+    assert_eq!(marks, ["pass 1"; 6]);
 }
 
-/// Without Java this checks only that the solution is skipped.
 fn java_that_makes_much_garbage_keeps_within_its_limit() {
     let project = project();
     project.write(
@@ -147,5 +141,5 @@ fn java_that_makes_much_garbage_keeps_within_its_limit() {
         System.out.println(1); } }",
     );
     let marks = project.run("judge Main.java --memory-limit 256MiB --format json").marks();
-    assert!(marks == ["pass 1"] || marks == ["skipped 0"], "{marks:?}");
+    assert_eq!(marks, ["pass 1"]);
 }
