@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Trial};
 
 mod add;
+mod api;
 mod bless;
 mod checkers;
 mod ci;
@@ -83,6 +84,7 @@ fn main() -> ExitCode {
     }
     let topics = [
         add::trials(),
+        api::trials(),
         bless::trials(),
         checkers::trials(),
         ci::trials(),
