@@ -1,7 +1,7 @@
 //! `act STEP...` does what its words say, in order. It stands in for a shell script on every system.
 
 use std::hint::black_box;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 use std::{fs, thread};
@@ -33,6 +33,14 @@ pub fn perform(words: Vec<String>) -> ExitCode {
             "say-file" => out.write_all(&fs::read(next()).unwrap()).unwrap(),
             "warn" => eprintln!("{}", spaced(next())),
             "cat" => drop(io::copy(&mut io::stdin(), &mut out)),
+            "rewind-input" => {
+                let stdin = same_file::Handle::stdin().unwrap();
+                let mut file = stdin.as_file();
+                println!("{}", file.metadata().unwrap().len());
+                for _ in 0..2 {
+                    io::copy(&mut file, &mut out).and_then(|_| file.rewind()).unwrap();
+                }
+            }
             "read-line" => drop(io::stdin().read_line(&mut String::new())),
             "count-lines" => println!(
                 "{}",

@@ -1,0 +1,3 @@
+type: scoring
+limits:
+  time_limit: 2
