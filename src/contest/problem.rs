@@ -77,7 +77,7 @@ impl ContestProblem {
     ) -> Result<Submission, ExecError> {
         let setup = match built {
             Ok(program) => Ok(Arc::new(self.setup(program))),
-            Err(BuildError::Unsupported(why)) => Err(SetupFault {
+            Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => Err(SetupFault {
                 verdict: Verdict::Skipped,
                 message: format!("{name} is skipped: {why}"),
             }),

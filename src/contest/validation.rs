@@ -24,7 +24,7 @@ impl Validators {
         let build = |worker: &mut Worker, sources| builder.build(worker, sources);
         let results = builder.build_each(package.validators.iter().collect(), build);
         for (sources, result) in package.validators.iter().zip(results) {
-            if let Err(BuildError::Unsupported(why)) = result {
+            if let Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) = result {
                 let name = package.show(&sources.path);
                 runner.sink.tell(Label::Warning, &format!("{name} is not run: {why}"));
                 continue;

@@ -22,9 +22,12 @@ pub(crate) enum BuildError {
     /// The compiler refused the program, and this is what it said.
     #[error("{0}")]
     Failed(String),
-    /// The program's language is not known or not installed.
+    /// The files are not one program in a known language. The reason speaks of them as "it".
+    #[error("cannot build {name}: {why}")]
+    NotAProgram { name: String, why: String },
+    /// The program's compiler or interpreter is not installed, or cannot be started.
     #[error("{0}")]
-    Unsupported(String),
+    NoTool(String),
     #[error(transparent)]
     Exec(#[from] ExecError),
 }
@@ -142,7 +145,7 @@ impl Builder {
         }
         let (language, names) = (&language.name, names.join("` or `"));
         let why = format!("the language {language} needs `{names}`, which is not installed");
-        Err(BuildError::Unsupported(why))
+        Err(BuildError::NoTool(why))
     }
 }
 

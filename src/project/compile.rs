@@ -148,7 +148,7 @@ impl<'a> Compilation<'a> {
         let what = format!("{name} does not compile: the compiler");
         match execution.ending {
             Ending::Exited(0) => Ok([&*execution.stdout, &execution.stderr].concat()),
-            Ending::NotRun(why) => Err(BuildError::Unsupported(why.to_string())),
+            Ending::NotRun(why) => Err(BuildError::NoTool(why.to_string())),
             _ => Err(BuildError::Failed(failure_of(&what, &execution))),
         }
     }

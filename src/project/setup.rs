@@ -85,8 +85,8 @@ impl SetupFault {
     pub fn of_solution(error: BuildError) -> Result<Self, ExecError> {
         match error {
             BuildError::Failed(message) => Ok(Self { verdict: Verdict::CompileError, message }),
-            BuildError::Unsupported(message) => Ok(Self::invalid(message)),
             BuildError::Exec(error) => Err(error),
+            error => Ok(Self::invalid(error.to_string())),
         }
     }
 }

@@ -26,22 +26,24 @@ pub(super) struct SourceFiles<'a> {
     pub needs_copy: bool,
 }
 
+fn not_a_program(path: &Path, why: String) -> BuildError {
+    BuildError::NotAProgram { name: name_of(path), why }
+}
+
 fn files_in(path: &Path) -> Result<BTreeMap<PathBuf, PathBuf>, BuildError> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let (mut files, place) = (BTreeMap::new(), name_of(path));
+    let mut files = BTreeMap::new();
     for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted) {
-        let entry = entry
-            .map_err(|error| BuildError::Unsupported(format!("cannot read {place}: {error}")))?;
+        let entry = entry.map_err(|error| not_a_program(path, error.to_string()))?;
         if entry.file_type().is_file() {
             let root = if entry.depth() == 0 { path.parent().unwrap_or(path) } else { path };
             files.insert(entry.path().strip_prefix(root).unwrap_or(path).into(), entry.into_path());
         }
         if files.len() > MOST_FILES {
-            let why =
-                format!("{place} has over {MOST_FILES} files, which is too many for one program");
-            return Err(BuildError::Unsupported(why));
+            let why = format!("it has over {MOST_FILES} files, which is too many for one program");
+            return Err(not_a_program(path, why));
         }
     }
     Ok(files)
@@ -138,14 +140,14 @@ fn choose_language<'a>(
     files: &BTreeMap<PathBuf, PathBuf>,
     languages: &'a Languages,
 ) -> Result<&'a Language, BuildError> {
-    let place = name_of(&sources.path);
-    let unknown = |what: String| {
-        BuildError::Unsupported(format!("{what}; add a `[language.NAME]` table to casebook.toml"))
+    let unknown = |what: &str| {
+        let why = format!("{what}; add a `[language.NAME]` table to casebook.toml");
+        not_a_program(&sources.path, why)
     };
     if let Some(name) = &sources.language {
-        return languages.named(name).ok_or_else(|| {
-            unknown(format!("the language {} of {place} is not known", quoted(name)))
-        });
+        return languages
+            .named(name)
+            .ok_or_else(|| unknown(&format!("its language {} is not known", quoted(name))));
     }
     let mut found: Vec<&Language> =
         files.keys().filter_map(|name| languages.of_file(name)).collect();
@@ -160,11 +162,11 @@ fn choose_language<'a>(
             Ok(languages.named("python2").unwrap_or(language))
         }
         [language] => Ok(language),
-        [] => Err(unknown(format!("{place} is in no language that is known"))),
+        [] => Err(unknown("it is in no language that is known")),
         _ => {
             let names = Vec::from_iter(found.iter().map(|it| it.name.as_str())).join(", ");
-            let why = format!("{place} holds several languages ({names}); name one file");
-            Err(BuildError::Unsupported(why))
+            let why = format!("it holds several languages ({names}); name one file");
+            Err(not_a_program(&sources.path, why))
         }
     }
 }

@@ -88,6 +88,7 @@ fn verify_checks_each_label_and_each_input() {
         .run("verify sum --time-limit 300ms")
         .exits(0)
         .prints("4 tests, all valid")
+        .warns("other.zzz is skipped: it is in no language")
         .prints("4 solutions as labelled, 0 not, 1 skipped");
     // Wine does not tell the CPU time of another process.
     if !crate::roles::is_under_wine() {
