@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::capture::Capture;
 use super::folder::{CaseFolder, Template, copy_tree};
@@ -21,6 +22,8 @@ use crate::text::SharedBytes;
 
 /// The word of a command that a case's `args` take the place of.
 const ARGS_WORD: &str = "{args}";
+
+const QUICK_RUN: Duration = Duration::from_millis(2);
 
 /// A command that is ready to run: anything that it needed has been built.
 #[derive(Clone, Debug, Default)]
@@ -231,6 +234,9 @@ impl Worker {
             let exceeded = LimitExceeded::Output { limit: limits.output };
             (locked(&stdout).length > limits.output).then_some(Ending::Limit(exceeded))
         };
+        // Most programs end at once, and their output fits in the pipes. Waiting for the end first
+        // saves being woken for each write.
+        process.os.requests.wait(QUICK_RUN);
         let mut imposed = None;
         while !pump.wait(&mut process.os.requests, TICK)? {
             self.cancel.check()?;

@@ -135,7 +135,7 @@ fn set_up(
     if !has_commands && !project.flags.contest_io && !watched.is_active() {
         return Ok(());
     }
-    let contents = plan.contents();
+    let contents = plan.contents(runner.builder.jobs);
     check_programs(project, &contents)?;
     watched.add(contents.side_files);
     let names = &contents.problems_in_shard;

@@ -9,6 +9,7 @@ use super::{
     CaseOutcome, CaseResult, Label, LoadedPart, Plan, ProblemScore, RunError, Selection, Sink,
     Suite, score_by_name,
 };
+use crate::exec::in_parallel;
 use crate::model::Verdict;
 use crate::scenario::ScenarioFile;
 use crate::sys::locked;
@@ -65,10 +66,11 @@ impl<'a> SelectedSuite<'a> {
         self.has_other_shards.load(Relaxed)
     }
 
-    pub fn contents(&self) -> SuiteContents {
-        let mut contents = SuiteContents::default();
-        for file in &self.suite.files {
+    pub fn contents(&self, jobs: usize) -> SuiteContents {
+        let contents = Mutex::new(SuiteContents::default());
+        in_parallel(jobs, self.suite.files.iter().collect(), |(), file| {
             let (cases, loaded) = self.suite.read(file);
+            let mut contents = locked(&contents);
             contents.side_files.extend(loaded.side_files.into_iter().map(|it| it.path));
             for case in cases.iter().filter(|case| self.selection.matches(case)) {
                 let Some(problem) = self.suite.problem_to_set_up(case) else { continue };
@@ -77,8 +79,8 @@ impl<'a> SelectedSuite<'a> {
                 }
                 contents.problems.insert(problem);
             }
-        }
-        contents
+        });
+        std::mem::take(&mut locked(&contents))
     }
 }
 
