@@ -12,7 +12,7 @@ pub(super) fn likely_cause(text: &str, error: &SyntaxError) -> Option<String> {
     let line = line.trim_start_matches(BOM).trim_matches([' ', '\t', '\r']);
     let outside_strings = line.split(['"', '\'']).next().unwrap_or_default();
     let value = line.split_once('=').map(|(_, value)| value.trim());
-    let is_header = line.starts_with('[');
+    let is_header = line.starts_with('[') && DeTable::parse(line).is_ok();
     let is_value = |value: &str| DeTable::parse(&format!("key = {value}")).is_ok();
     let has_decimal_comma = |window: &[u8]| matches!(window, [b'0'..=b'9', b',', b'0'..=b'9']);
     let is_open = |quotes: &&str| text.matches(quotes).count() % 2 == 1;
@@ -37,7 +37,9 @@ pub(super) fn likely_cause(text: &str, error: &SyntaxError) -> Option<String> {
         "this looks like a decimal comma; write a point, or put text in quotes"
     } else if let Some(quotes) = ["'''", "\"\"\""].into_iter().find(is_open) {
         return Some(format!("is a {quotes} missing? ({})", error.message));
-    } else if is_header && DeTable::parse(line).is_ok() {
+    } else if is_header && line.starts_with("[[") {
+        "this list is written above in another way; give each of its items such a header"
+    } else if is_header {
         "this table is defined above already; put all its keys under one header"
     } else if value.is_some_and(|it| !it.starts_with(['"', '\'', '[', '{']) && !is_value(it)) {
         "text needs quotes around it, or ''' if it has several lines"

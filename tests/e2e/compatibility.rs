@@ -123,6 +123,18 @@ fn what_only_0_2_0_took_for_toml_is_refused_with_an_edit_that_mends_it() {
             "[problem.p]\nprogram = 'cat'\ntime_limit = '2s'\n",
         ),
         (
+            "casebook.toml",
+            "[problem]\np = { program = 'cat' }\np.time_limit = '2s'\n",
+            "3: cannot extend value of type inline table",
+            "[problem]\np = { program = 'cat', time_limit = '2s' }\n",
+        ),
+        (
+            "scenarios/a.toml",
+            "problem = 'p'\ncase = [{ input = '1', expected = '1' }]\n[[case]]\ninput = '2'\nexpected = '2'\n",
+            "3  this list is written above in another way",
+            "problem = 'p'\n[[case]]\ninput = '1'\nexpected = '1'\n[[case]]\ninput = '2'\nexpected = '2'\n",
+        ),
+        (
             "scenarios/a.toml",
             "problem = 'p'\ninput = '3-1'\nexpected = 3-1\n",
             "3  text needs quotes",
@@ -133,6 +145,6 @@ fn what_only_0_2_0_took_for_toml_is_refused_with_an_edit_that_mends_it() {
         project.write("casebook.toml", "[problem.p]\nprogram = 'cat'").case("a", &echo);
         let run = project.write(file, old).run("run").exits(2);
         assert!((run.out + &run.err).contains(&format!("{file}:{advice}")), "{old}");
-        project.write(file, new).run("run").exits(0).prints("1 passed");
+        project.write(file, new).run("run").exits(0).prints(" passed, 0 failed");
     }
 }
