@@ -1,4 +1,6 @@
 //! Patterns for paths, in which `*` matches any part of a name and `{a,b}` either text.
+//!
+//! The glob crates also give a meaning to `?` and `[`, which are plain characters in these.
 
 use super::has_parts;
 

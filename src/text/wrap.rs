@@ -1,4 +1,6 @@
 //! Fits lines to a terminal's width.
+//!
+//! textwrap would lose a run of spaces at a break, and in a diff that may be what differs.
 
 use unicode_width::UnicodeWidthChar;
 
