@@ -146,7 +146,7 @@ fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
         ("expected = ''\nprogram = 'rm x'", 4, "unknown key `program`"),
         ("expected = ''\n[tolerance]\nabsolute = 1\n[tolerance]", 6, "defined above already"),
         ("expected = ''\ntolerance = { absolute = 1 }\ntolerance.relative = 0", 5, "inline table"),
-        ("expected = ''\ncase = [{}]\n[[case]]", 5, "defined above already"),
+        ("expected = ''\ncase = [{}]\n[[case]]", 5, "written above in another way"),
         ("expected = 3-1", 3, "text needs quotes"),
         ("expected = 0x", 3, "text in quotes"),
         ("expected = 8\nexpected = 8", 4, "duplicate key"),
