@@ -11,7 +11,7 @@ use crate::exec::shell_word;
 use crate::files::name_of;
 use crate::project::{Commands, own_command};
 use crate::report::Subject;
-use crate::run::{Outcome, RunError, Watched, test_files, watch};
+use crate::run::{Outcome, RunError, Watched, watch};
 
 #[derive(clap::Args)]
 #[command(
@@ -73,7 +73,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         session.run(context, |runner| judge(runner, &options, watched))
     };
     if args.watch {
-        watch(&mut context.console(), || test_files(options.tests_path()), round)
+        watch(&mut context.console(), || options.test_files(), round)
     } else {
         round(&mut Watched::default())
     }

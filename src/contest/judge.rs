@@ -1,18 +1,21 @@
 //! Judges the user's solutions on whatever tests belong to each.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::marking::Marking;
-use super::prepare::{find_packages, prepare};
+use super::prepare::prepare;
 use super::problem::ContestProblem;
+use super::selection::{WantedTests, assign_tests};
 use super::time_limit::settle_time_limit;
 use crate::exec::{CommandLine, find_on_path};
 use crate::files::{entries_of, folder_of, name_of};
-use crate::package::{Kind, Scoring, choose_for};
-use crate::run::{Event, Label, Outcome, ProblemScore, RunError, Runner, SolutionResult, Watched};
+use crate::package::{Kind, Scoring};
+use crate::run::{
+    Event, Label, Outcome, ProblemScore, RunError, Runner, SolutionResult, Watched, scenario_files,
+    test_files,
+};
 use crate::sys;
-use crate::text::{counted, glob_matches, quoted};
+use crate::text::{glob_matches, quoted};
 
 pub(crate) struct JudgeOptions {
     pub solutions: Vec<CommandLine>,
@@ -23,8 +26,12 @@ pub(crate) struct JudgeOptions {
 }
 
 impl JudgeOptions {
-    pub fn tests_path(&self) -> &Path {
-        self.tests.as_deref().unwrap_or(".".as_ref())
+    /// The files that may hold the tests.
+    pub fn test_files(&self) -> Vec<PathBuf> {
+        match &self.tests {
+            Some(place) => test_files(place),
+            None => [test_files(".".as_ref()), scenario_files(&[])].concat(),
+        }
     }
 }
 
@@ -63,26 +70,12 @@ pub(crate) fn judge(
 ) -> Result<Outcome, RunError> {
     let (project, builder) = (runner.project, runner.builder);
     watched.add(options.solutions.iter().flat_map(CommandLine::named_paths));
-    let found = find_packages(options.tests_path(), options.problem.as_deref(), project)?;
-    let mut by_tests: BTreeMap<_, Vec<&CommandLine>> = BTreeMap::new();
-    for solution in &options.solutions {
-        // In a command such as `python3 a.py`, the file is what the tests are named after.
-        let path = solution.named_paths().into_iter().find(|path| path.exists());
-        let path = path.unwrap_or(solution.first_path());
-        let is_source = &|path: &Path| project.languages.is_source(path);
-        let chosen = choose_for(&path, &found.packages, options.tests.is_some(), is_source);
-        by_tests.entry(chosen.map_err(RunError::Refused)?).or_default().push(solution);
-    }
-    for ((package, chosen), commands) in by_tests {
-        let mut problem = prepare(runner, found.packages[package].clone())?;
-        let is_a_choice = chosen.is_some() || found.packages.len() > 1;
-        let tests = wanted_tests(runner, &problem, chosen, &options.filters)?;
-        if is_a_choice {
-            let (count, first) =
-                (counted(tests.len(), "test"), &problem.package.tests[tests[0]].file);
-            let note = format!("{} is judged on {count}, from {first} on", commands[0]);
-            runner.sink.tell(Label::Note, &note);
-        }
+    let wanted =
+        WantedTests { place: options.tests.as_deref(), problem: options.problem.as_deref() };
+    let mut assignments = assign_tests(runner, wanted, &options.solutions)?;
+    for (package, commands) in assignments.problems.drain(..) {
+        let mut problem = prepare(runner, package)?;
+        let tests = wanted_tests(runner, &problem, &options.filters)?;
         settle_time_limit(runner, &mut problem)?;
         let configs = std::slice::from_ref(&problem.config);
         watched.add_sources(project, configs);
@@ -115,15 +108,13 @@ fn score_worth_showing(problem: &ContestProblem, result: &SolutionResult) -> Opt
     (score.points.is_some() || score.marks.fract() != 0.0).then_some(score)
 }
 
-/// `chosen` are the indices of the tests that belong to the solution, if those are only some.
 fn wanted_tests(
     runner: &mut Runner,
     problem: &ContestProblem,
-    chosen: Option<Vec<usize>>,
     filters: &[String],
 ) -> Result<Vec<usize>, RunError> {
     let tests = &problem.package.tests;
-    let mut wanted = chosen.unwrap_or_else(|| (0..tests.len()).collect());
+    let mut wanted: Vec<usize> = (0..tests.len()).collect();
     let matches = |filter: &String, at: usize| tests[at].name().contains(&name_of(filter.as_ref()));
     for filter in filters {
         if !wanted.iter().any(|&at| matches(filter, at)) {

@@ -8,13 +8,15 @@ mod labels;
 mod marking;
 mod prepare;
 mod problem;
+mod selection;
 mod time_limit;
 mod validation;
 mod verify;
 
 pub(crate) use import::Importer;
 pub(crate) use judge::{JudgeOptions, find_solutions, judge};
-pub(crate) use prepare::{find_packages, prepare};
+pub(crate) use prepare::prepare;
+pub(crate) use selection::{WantedTests, assign_tests};
 pub(crate) use time_limit::settle_time_limit;
 pub(crate) use validation::Validators;
 pub(crate) use verify::verify;

@@ -1,40 +1,12 @@
-//! Finds packages, and builds what judging on one needs.
-
-use std::path::Path;
+//! Builds what judging on a package needs.
 
 use super::complete::complete;
 use super::problem::{ContestProblem, build_all};
 use crate::exec::Worker;
-use crate::files::name_of;
 use crate::model::{Limits, Sources};
-use crate::package::{Found, Kind, Package, Search};
-use crate::project::{Helper, Project};
+use crate::package::{Kind, Package};
+use crate::project::Helper;
 use crate::run::{Label, RunError, Runner};
-use crate::text::{did_you_mean, folded, quoted};
-
-/// Reads the tests at a path, and keeps only the problem that is named if one is.
-pub(crate) fn find_packages(
-    path: &Path,
-    problem: Option<&str>,
-    project: &Project,
-) -> Result<Found, RunError> {
-    let mut found = Search { scenarios: Some(&project.shared_folders) }.find(path)?;
-    let place = name_of(path);
-    if found.packages.is_empty() {
-        return Err(RunError::Refused(format!(
-            "found no tests in {place}; they may be scenarios, pairs such as 1.in and 1.out, a Kattis or Polygon package, or a Companion or cph file"
-        )));
-    }
-    if let Some(name) = problem {
-        let advice = did_you_mean(name, found.packages.iter().map(|it| it.name.as_str()));
-        found.packages.retain(|package| folded(&package.name) == folded(name));
-        if found.packages.is_empty() {
-            let why = format!("found no problem {} in {place}; {advice}", quoted(name));
-            return Err(RunError::Refused(why));
-        }
-    }
-    Ok(found)
-}
 
 /// Builds the problem's own programs, makes any tests that the package only describes, and names
 /// whatever of it is not used.

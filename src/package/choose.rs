@@ -1,100 +1,328 @@
-//! Picks the tests that belong to a solution, where a folder holds those of several problems.
+//! Picks the tests that a solution gets, where a folder holds those of several problems.
+//!
+//! Other source files are looked at only to refuse, so they never change which tests are run.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::naming::{has_label, is_anonymous, is_same_problem, is_test_of, plain_name};
 use super::{Kind, Package, Test};
 use crate::files::{absolute, entries_of, file_stem, folder_of, name_of};
+use crate::model::Settings;
+use crate::text::{did_you_mean, folded, quoted};
 
-/// The index of the solution's package, and the indices of its tests if those are only some.
-///
-/// `is_source` tells source files from others. With `is_given`, the user has named the tests, and
-/// so they are not narrowed down. The error says why no choice can be made.
-pub(crate) fn choose_for(
-    solution: &Path,
-    packages: &[Package],
-    is_given: bool,
-    is_source: &dyn Fn(&Path) -> bool,
-) -> Result<(usize, Option<Vec<usize>>), String> {
-    let (whole, name) = (absolute(solution), stem(solution));
-    let all = || 0..packages.len();
-    let names = [name, stem(folder_of(&whole))];
-    // The first clue that fits any package decides.
-    let clues: [&dyn Fn(&Package) -> bool; 5] = [
-        &|it| it.source_file.as_ref() == Some(&whole),
-        &|it| it.source_file.as_ref().is_some_and(|file| file.file_name() == whole.file_name()),
-        &|it| it.is_from_contest() && whole.starts_with(absolute(&it.path)),
-        &|it| it.kind != Kind::Pairs && names.contains(&stem(it.name.as_ref())),
-        &|it| it.source_file.is_none() || (is_given && packages.len() == 1),
-    ];
-    let mut fitting =
-        clues.iter().map(|fits| Vec::from_iter(all().filter(|&at| fits(&packages[at]))));
-    let candidates = fitting.find(|found| !found.is_empty()).unwrap_or_default();
-    match candidates[..] {
-        [only] if is_given || packages[only].kind != Kind::Pairs => Ok((only, None)),
-        [only] => narrowed(solution, &packages[only], is_source).map(|tests| (only, tests)),
-        _ => {
-            let listed = if candidates.is_empty() { all().collect() } else { candidates };
-            let choice = |&at: &usize| match packages[at].kind {
-                // These have no path of their own, as they lie among the others.
-                Kind::Scenarios | Kind::Pairs => format!("\n  --problem {}", packages[at].name),
-                _ => format!("\n  --tests {}", packages[at].shown_as),
-            };
-            let choices: String = listed.iter().take(20).map(choice).collect();
-            let name = name_of(solution);
-            Err(format!("it is not clear which tests are for {name}; choose with one of{choices}"))
+/// The index of a package, and that of one of its tests.
+type TestIndex = (usize, usize);
+
+/// What has been found, and what the user has said of it.
+pub(crate) struct Chooser<'a> {
+    pub packages: &'a [Package],
+    /// The path that `--tests` gives.
+    pub place: Option<&'a Path>,
+    pub problem: Option<&'a str>,
+    /// The problems that have a table in `casebook.toml`, each with the file of its `program`.
+    pub tables: Vec<(&'a str, Option<PathBuf>)>,
+    pub is_source: &'a dyn Fn(&Path) -> bool,
+}
+
+/// The tests of one problem, which may come from several places.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Choice {
+    packages: Vec<usize>,
+    tests: BTreeSet<TestIndex>,
+    /// The problem's name, by which its table in `casebook.toml` is found.
+    name: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ChoiceError {
+    #[error("found no problem {} in {place}; {advice}", quoted(name))]
+    NoSuchProblem { name: String, place: String, advice: String },
+    #[error("it is not clear which tests are for {solution}; choose with one of{flags}")]
+    SeveralProblems { solution: String, flags: String },
+    #[error(
+        "every test here is named after another source than {solution}; choose with `--problem NAME` or `--tests PATH`"
+    )]
+    AllForOthers { solution: String },
+}
+
+impl Chooser<'_> {
+    pub fn choose(&self, solution: &Path) -> Result<Choice, ChoiceError> {
+        let mut tests = match self.problem {
+            Some(name) => self.of_problem(name)?,
+            None => self.of_solution(solution)?,
+        };
+        // A package that has no tests is still chosen, so that its own faults can be told.
+        let mut packages: Vec<usize> = tests.iter().map(|&(package, _)| package).collect();
+        packages.dedup();
+        tests.retain(|&(package, test)| test < self.packages[package].tests.len());
+        if !self.are_one_problem(&packages, &self.names_of(solution)) {
+            let flags = packages.iter().take(20).map(|&at| self.flag_for(at, &packages));
+            let flags = flags.map(|flag| format!("\n  {flag}")).collect();
+            return Err(ChoiceError::SeveralProblems { solution: name_of(solution), flags });
+        }
+        let name = self.problem_name(solution, &packages, &tests);
+        Ok(Choice { packages, tests, name })
+    }
+
+    /// How many of the tests that were found a choice leaves out.
+    pub fn left_out(&self, choice: &Choice) -> usize {
+        let nearby = self.matching(|package, test| !package.lies_elsewhere && test.is_some());
+        nearby.difference(&choice.tests).count()
+    }
+
+    /// A package without tests is asked about as a whole, with `None`.
+    fn matching(&self, is_wanted: impl Fn(&Package, Option<&Test>) -> bool) -> BTreeSet<TestIndex> {
+        let mut found = BTreeSet::new();
+        for (at, package) in self.packages.iter().enumerate() {
+            let indices = 0..package.tests.len().max(1);
+            let wanted = indices.filter(|&index| is_wanted(package, package.tests.get(index)));
+            found.extend(wanted.map(|index| (at, index)));
+        }
+        found
+    }
+
+    fn loose(&self, is_wanted: impl Fn(&Test) -> bool) -> BTreeSet<TestIndex> {
+        self.matching(|package, test| package.kind == Kind::Pairs && test.is_some_and(&is_wanted))
+    }
+
+    /// The tests of the scenarios, packages and Companion files that have this name.
+    fn problems_named(&self, name: &str) -> BTreeSet<TestIndex> {
+        self.matching(|package, _| {
+            package.kind != Kind::Pairs
+                && package.source_file.is_none()
+                && (is_same_problem(&package.name, name) || has_label(&package.name, name))
+        })
+    }
+
+    fn of_problem(&self, name: &str) -> Result<BTreeSet<TestIndex>, ChoiceError> {
+        let mut tests = self.matching(|package, _| folded(&package.name) == folded(name));
+        if tests.is_empty() {
+            tests = self.problems_named(&file_stem(name));
+        }
+        if !self.has_package(&tests) {
+            tests.extend(self.loose(|test| is_test_of(test, &file_stem(name))));
+        }
+        if tests.is_empty() && self.has_table(name) {
+            tests = self.loose(|_| true);
+        }
+        if tests.is_empty() {
+            return Err(ChoiceError::NoSuchProblem {
+                name: name.to_owned(),
+                place: name_of(self.place.unwrap_or(".".as_ref())),
+                advice: did_you_mean(name, self.packages.iter().map(|it| it.name.as_str())),
+            });
+        }
+        Ok(tests)
+    }
+
+    fn of_solution(&self, solution: &Path) -> Result<BTreeSet<TestIndex>, ChoiceError> {
+        let whole = absolute(solution);
+        let all: Vec<usize> = (0..self.packages.len()).collect();
+        if self.place.is_some() && self.are_one_problem(&all, &[]) {
+            return Ok(self.matching(|_, _| true));
+        }
+        let around =
+            self.matching(|it, _| it.is_from_contest() && whole.starts_with(absolute(&it.path)));
+        if !around.is_empty() {
+            return Ok(around);
+        }
+        let at_home = self.at_home(&whole);
+        let mut named = self.recorded_for(&whole);
+        let mut loose = BTreeSet::new();
+        for name in self.names_of(solution) {
+            named.extend(self.problems_named(&name));
+            loose.extend(self.loose(|test| is_test_of(test, &name)));
+        }
+        if !loose.is_disjoint(&at_home) {
+            loose.retain(|test| at_home.contains(test));
+        }
+        if !loose.is_empty() {
+            // A contest package says all that there is to say, and loose tests are often its samples.
+            return Ok(if self.has_package(&named) { named } else { &named | &loose });
+        }
+        if named.is_empty() {
+            named = self.problems_named(&plain_name(folder_of(&whole)));
+        }
+        if self.has_package(&named) {
+            return Ok(named);
+        }
+        let own = &named | &at_home;
+        if own.is_empty() {
+            return self.unless_all_for_others(solution, self.nearby());
+        }
+        // Adding a case must not take `1.in` away from the solution that has been getting it.
+        let own = &own | &self.loose(is_anonymous);
+        if named.is_empty() { self.unless_all_for_others(solution, own) } else { Ok(own) }
+    }
+
+    /// The problems that `casebook.toml` gives this solution, and its own name.
+    fn names_of(&self, solution: &Path) -> Vec<String> {
+        if let Some(name) = self.problem {
+            return vec![file_stem(name)];
+        }
+        let is_it = |file: &PathBuf| absolute(file) == absolute(solution);
+        let solved = self.tables.iter().filter(|(_, file)| file.as_ref().is_some_and(is_it));
+        solved.map(|(name, _)| file_stem(name)).chain([plain_name(solution)]).collect()
+    }
+
+    /// The tests that cph keeps for this source, which may have been moved since.
+    fn recorded_for(&self, source: &Path) -> BTreeSet<TestIndex> {
+        let exact = self.matching(|it, _| it.source_file.as_deref() == Some(source));
+        if !exact.is_empty() {
+            return exact;
+        }
+        let has_its_name = |file: &PathBuf| file.file_name() == source.file_name();
+        self.matching(|it, _| it.source_file.as_ref().is_some_and(has_its_name))
+    }
+
+    /// The loose tests in the nearest subfolder that holds both the solution and some tests.
+    fn at_home(&self, solution: &Path) -> BTreeSet<TestIndex> {
+        let here = absolute(".".as_ref());
+        let subfolders = solution.ancestors().take_while(|it| it.starts_with(&here) && *it != here);
+        let within = |folder| self.loose(|test| absolute(test.file.as_ref()).starts_with(folder));
+        subfolders.map(within).find(|tests| !tests.is_empty()).unwrap_or_default()
+    }
+
+    /// The tests in or under the current folder, or the project's scenarios if there are none.
+    fn nearby(&self) -> BTreeSet<TestIndex> {
+        let has_answers = |package: &Package| {
+            !package.lies_elsewhere
+                && (package.kind != Kind::Pairs || package.tests.iter().any(Test::has_answer))
+        };
+        let has_tests_here = self.packages.iter().any(has_answers);
+        self.matching(|it, _| it.source_file.is_none() && !(it.lies_elsewhere && has_tests_here))
+    }
+
+    fn unless_all_for_others(
+        &self,
+        solution: &Path,
+        tests: BTreeSet<TestIndex>,
+    ) -> Result<BTreeSet<TestIndex>, ChoiceError> {
+        let beside = entries_of(folder_of(solution)).into_iter();
+        let sources = beside.filter(|path| (self.is_source)(path));
+        let mut for_others = BTreeSet::new();
+        for name in sources.map(|path| plain_name(&path)) {
+            for_others.extend(self.problems_named(&name));
+            for_others.extend(self.loose(|test| is_test_of(test, &name)));
+        }
+        // In a layout such as `a/main.cpp` and `b/main.cpp`, the folders carry the names.
+        let whole = absolute(solution);
+        let has_namesake = |folder: &Path| {
+            let namesake = absolute(&folder.join(solution.file_name().unwrap_or_default()));
+            !whole.starts_with(absolute(folder)) && namesake.is_file()
+        };
+        for_others.extend(self.loose(|it| Path::new(&it.file).ancestors().any(has_namesake)));
+        if tests.is_empty() || (self.place.is_none() && tests.is_subset(&for_others)) {
+            return Err(ChoiceError::AllForOthers { solution: name_of(solution) });
+        }
+        Ok(tests)
+    }
+
+    fn has_package(&self, tests: &BTreeSet<TestIndex>) -> bool {
+        tests.iter().any(|&(at, _)| self.packages[at].is_from_contest())
+    }
+
+    fn has_table(&self, name: &str) -> bool {
+        self.tables.iter().any(|(known, _)| folded(known) == folded(name))
+    }
+
+    /// Loose tests go with any problem's, and so do those that have one of the solution's `names`.
+    fn are_one_problem(&self, packages: &[usize], names: &[String]) -> bool {
+        let packages: Vec<&Package> = packages.iter().map(|&at| &self.packages[at]).collect();
+        let has_own_name = |package: &&&Package| {
+            package.kind != Kind::Pairs
+                && !names.iter().any(|name| is_same_problem(&package.name, name))
+        };
+        packages.len() == 1
+            || (!packages.iter().any(|package| package.is_from_contest())
+                && packages.iter().filter(has_own_name).count() <= 1)
+    }
+
+    /// The flag that chooses one package among others.
+    fn flag_for(&self, at: usize, among: &[usize]) -> String {
+        let package = &self.packages[at];
+        let is_namesake = |&other: &usize| other != at && self.packages[other].name == package.name;
+        // Scenarios and loose tests have no path of their own, as they lie among the others.
+        match package.kind {
+            Kind::Scenarios | Kind::Pairs if !among.iter().any(is_namesake) => {
+                format!("--problem {}", package.name)
+            }
+            Kind::Scenarios | Kind::Pairs => format!("--tests {}", name_of(common_folder(package))),
+            _ => format!("--tests {}", package.shown_as),
         }
     }
-}
 
-fn stem(path: &Path) -> String {
-    file_stem(&path.file_stem().unwrap_or_default().to_string_lossy())
-}
-
-/// Whether a test is named after a source, as `a/1.in`, `a.in`, `a2.in` and `a-big.in` are after `a.cpp`.
-fn is_named_after(test: &Test, source: &str) -> bool {
-    let parts: Vec<String> = test.stem.split('/').map(file_stem).collect();
-    let Some((last, folders)) = parts.split_last() else { return false };
-    // `1.in` is the first test, and has nothing to do with a source called `1.cpp`.
-    let ends_in_digit = source.ends_with(|c: char| c.is_ascii_digit());
-    let is_number = source.bytes().all(|byte| byte.is_ascii_digit());
-    let goes_on_well = |rest: &str| match rest.chars().next() {
-        None => !is_number,
-        Some(next) => "-_".contains(next) || (next.is_ascii_digit() && !ends_in_digit),
-    };
-    folders.iter().any(|folder| folder == source)
-        || last.strip_prefix(source).is_some_and(goes_on_well)
-}
-
-/// Leaves out the tests that belong to another source: those named after one beside the solution,
-/// and those in a neighbouring folder that has a source of its own.
-fn narrowed(
-    solution: &Path,
-    package: &Package,
-    is_source: &dyn Fn(&Path) -> bool,
-) -> Result<Option<Vec<usize>>, String> {
-    let sources_in = |folder: &Path| entries_of(folder).into_iter().filter(|path| is_source(path));
-    let (own, home) = (stem(solution), absolute(folder_of(solution)));
-    let others: Vec<_> = sources_in(&home).map(|it| stem(&it)).filter(|it| *it != own).collect();
-    let is_at_home = |test: &Test| absolute(test.file.as_ref()).starts_with(&home);
-    let has_tests_at_home = package.tests.iter().any(is_at_home);
-    let belongs_elsewhere = |test: &Test| {
-        let has_own_source = |folder: &Path| {
-            !home.starts_with(absolute(folder)) && sources_in(folder).next().is_some()
-        };
-        let mut folders = Path::new(&test.file).ancestors().skip(1);
-        let is_another_sources =
-            !is_named_after(test, &own) && others.iter().any(|other| is_named_after(test, other));
-        is_another_sources
-            || (has_tests_at_home && !is_at_home(test) && folders.any(has_own_source))
-    };
-    let kept: Vec<usize> =
-        (0..package.tests.len()).filter(|&at| !belongs_elsewhere(&package.tests[at])).collect();
-    match kept.len() {
-        count if count == package.tests.len() => Ok(None),
-        0 => Err(format!(
-            "every test here is named after another source than {}; choose with `--tests FOLDER`, or `--tests . --filter TEXT`",
-            name_of(solution)
-        )),
-        _ => Ok(Some(kept)),
+    /// Scenarios say which problem they are of. For other tests, a name that has a table is preferred.
+    fn problem_name(
+        &self,
+        solution: &Path,
+        chosen: &[usize],
+        tests: &BTreeSet<TestIndex>,
+    ) -> String {
+        let mut packages: Vec<&Package> = chosen.iter().map(|&at| &self.packages[at]).collect();
+        packages.sort_by_key(|it| (it.kind != Kind::Scenarios, it.kind == Kind::Pairs));
+        let mut names: Vec<String> = packages.iter().map(|it| it.name.clone()).collect();
+        let usual = names[0].clone();
+        if packages[0].kind == Kind::Scenarios {
+            names.truncate(packages.iter().filter(|it| it.kind == Kind::Scenarios).count());
+        } else if !packages[0].is_from_contest() {
+            let names_all = |name: &&str| {
+                tests.is_subset(&self.loose(|test| is_test_of(test, &file_stem(name))))
+            };
+            let of_tests = self.tables.iter().map(|(name, _)| *name).filter(names_all);
+            let first = self.problem.into_iter().chain(of_tests).map(String::from);
+            names = first.chain(names).collect();
+            for own in self.names_of(solution) {
+                let same = self.tables.iter().filter(|(name, _)| is_same_problem(name, &own));
+                names.extend(same.map(|(name, _)| (*name).to_owned()));
+            }
+        }
+        names.into_iter().find(|name| self.has_table(name)).unwrap_or(usual)
     }
+}
+
+fn common_folder(package: &Package) -> &Path {
+    let files = || package.tests.iter().map(|test| Path::new(&test.file));
+    let mut folders = files().take(1).flat_map(|file| file.ancestors().skip(1));
+    let common = folders.find(|folder| files().all(|file| file.starts_with(folder)));
+    common.filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
+}
+
+impl Choice {
+    /// The chosen tests as one package. `packages` are those that the choice was made among.
+    pub fn package(&self, packages: &[Package]) -> Package {
+        let mut parts = self.packages.iter().map(|&at| {
+            let mut part = packages[at].clone();
+            let mut indices = 0..;
+            part.tests.retain(|_| indices.next().is_some_and(|it| self.tests.contains(&(at, it))));
+            part
+        });
+        let first = parts.next().unwrap_or_default();
+        Package { name: self.name.clone(), ..parts.fold(first, joined) }
+    }
+}
+
+/// Neither is a contest package. The limits that one of them states serve the tests of both.
+fn joined(mut first: Package, mut second: Package) -> Package {
+    for package in [&mut first, &mut second] {
+        let Settings { time_limit, memory_limit, .. } = package.settings;
+        for case in package.tests.iter_mut().flat_map(|test| &mut test.case) {
+            Arc::make_mut(case).settings = case.settings.or(package.settings);
+        }
+        package.settings = Settings { time_limit, memory_limit, ..Settings::default() };
+    }
+    first.settings = first.settings.or(second.settings);
+    if second.kind == Kind::Scenarios {
+        first.kind = Kind::Scenarios;
+    }
+    if first.contest_files.names().next().is_none() {
+        first.contest_files = second.contest_files;
+    }
+    first.tests.append(&mut second.tests);
+    first.notes.append(&mut second.notes);
+    first.refusals.0.append(&mut second.refusals.0);
+    first.refusals_without_checker.0.append(&mut second.refusals_without_checker.0);
+    first
 }

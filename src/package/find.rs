@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Kind, Package, PackageError, archive, companion, kattis, pairs, polygon, scenarios};
 use crate::files::{folder_of, has_extension, name_of};
+use crate::scenario::discover;
 use crate::sys;
 use crate::text::natural_order;
 
@@ -49,6 +50,18 @@ impl Search<'_> {
         let mut found = Found::default();
         self.add(&mut found, path, &name_of(path), Zips::Opened)?;
         Ok(found)
+    }
+
+    /// Adds the scenarios of a folder that the search has not reached.
+    pub fn add_elsewhere(self, found: &mut Found, folder: &Path) {
+        let (Some(shared), Ok(there)) = (self.scenarios, discover(&[folder.to_owned()])) else {
+            return;
+        };
+        let files: Vec<PathBuf> = there.files.into_iter().map(|file| file.path).collect();
+        let place = Package::new(Kind::Scenarios, folder, &name_of(folder));
+        let (packages, _) =
+            scenarios::read(&Package { lies_elsewhere: true, ..place }, &files, shared);
+        found.packages.extend(packages);
     }
 
     fn add(

@@ -12,6 +12,7 @@ mod import;
 mod kattis;
 mod label;
 mod listen;
+mod naming;
 mod pairs;
 mod polygon;
 mod scenarios;
@@ -22,7 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use choose::choose_for;
+pub(crate) use choose::{Choice, ChoiceError, Chooser};
 pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
 pub(crate) use import::{Imported, Overwrite, import};
@@ -103,6 +104,8 @@ pub(crate) struct Package {
     pub groups: Option<Group>,
     /// For a cph file, the source that it belongs to.
     pub source_file: Option<PathBuf>,
+    /// It is among the project's scenarios, and outside the folder that was searched.
+    pub lies_elsewhere: bool,
     /// What cannot be honoured, and would make verdicts wrong.
     pub refusals: Refusals,
     /// The same, except that giving `--checker` or `--interactor` makes up for it.

@@ -15,7 +15,10 @@ pub(super) fn read(
     shared_folders: &[PathBuf],
 ) -> (Vec<Package>, HashSet<PathBuf>) {
     let loader = Loader::for_any_problem(shared_folders);
-    let empty = Package::new(Kind::Scenarios, &place.path, &place.shown_as);
+    let empty = Package {
+        lies_elsewhere: place.lies_elsewhere,
+        ..Package::new(Kind::Scenarios, &place.path, &place.shown_as)
+    };
     let (mut problems, mut broken, mut side_files) = (BTreeMap::new(), Vec::new(), HashSet::new());
     for path in files.iter().filter(|path| !path.ends_with(CONFIG_FILE)) {
         let loaded = loader.load(&ScenarioFile::new(path.clone(), None));

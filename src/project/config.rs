@@ -195,6 +195,7 @@ fn problem<'a>(
     reader.errors.extend(keys.settings.conflict(reader));
     ProblemConfig {
         name: name.into(),
+        has_table: true,
         commands,
         contest_files: keys.contest_files.map(|it| it.value),
         passes: passes.map(|passes| passes as usize),

@@ -51,6 +51,9 @@ impl Commands {
 pub(crate) struct ProblemConfig {
     pub name: Arc<str>,
     pub registered: Option<(Problem, Arc<dyn Solver>)>,
+    /// Whether `casebook.toml` has a table for it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "scenarios name their problem"))]
+    pub has_table: bool,
     pub commands: Commands,
     pub contest_files: Option<ContestFiles>,
     /// `--contest-io` was given, so a program must have contest files.

@@ -27,6 +27,9 @@ pub(crate) enum RunError {
     #[cfg(feature = "cli")]
     #[error(transparent)]
     Package(#[from] crate::package::PackageError),
+    #[cfg(feature = "cli")]
+    #[error(transparent)]
+    Choice(#[from] crate::package::ChoiceError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error(transparent)]

@@ -23,7 +23,7 @@ use setup::StressTest;
 #[cfg(any(test, fuzzing))]
 pub(crate) use shape::exercise;
 
-use crate::contest::find_packages;
+use crate::contest::{WantedTests, assign_tests};
 use crate::run::{Event, Label, Outcome, RunError, Runner, SearchTotals, Sink};
 use crate::sys::interruption;
 use crate::text::quoted;
@@ -31,11 +31,13 @@ use crate::text::quoted;
 pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Outcome, RunError> {
     let (project, seed) = (runner.project, options.seed);
     let problem = setup::problem(project, options)?;
-    let found =
-        options.tests.map(|path| find_packages(path, options.problem, project)).transpose()?;
+    let wanted = WantedTests { place: options.tests, problem: options.problem };
+    let solution = problem.commands.program.as_slice();
+    let assignments =
+        if options.tests.is_some() { Some(assign_tests(runner, wanted, solution)?) } else { None };
     let mut test = StressTest::build(runner, &problem, options)?;
-    if let Some(found) = &found {
-        test.use_package(runner, &found.packages)?;
+    for (package, _) in assignments.iter().flat_map(|it| &it.problems) {
+        test.use_package(runner, package)?;
     }
     let started = Instant::now();
     match search_and_shrink(&mut test, runner.sink) {

@@ -144,17 +144,8 @@ impl StressTest {
     }
 
     /// Takes from a package whatever the flags have not given.
-    pub fn use_package(
-        &mut self,
-        runner: &mut Runner,
-        packages: &[Package],
-    ) -> Result<(), RunError> {
-        let ([package], Solution::Program(program)) = (packages, &self.setup.solution) else {
-            let names: Vec<&str> = packages.iter().map(|package| package.name.as_str()).collect();
-            let why =
-                format!("`--tests` holds several problems, so name one: {}", names.join(", "));
-            return Err(RunError::Refused(why));
-        };
+    pub fn use_package(&mut self, runner: &mut Runner, package: &Package) -> Result<(), RunError> {
+        let Solution::Program(program) = &self.setup.solution else { return Ok(()) };
         let mut problem = prepare(runner, package.clone())?;
         settle_time_limit(runner, &mut problem)?;
         let mut setup = problem.setup(program.clone());

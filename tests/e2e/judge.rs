@@ -7,7 +7,6 @@ use crate::support::{Project, scenario};
 crate::trials![
     one_solution_gets_the_report_of_run,
     a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other,
-    each_source_gets_its_own_tests_or_is_told_how_to_choose,
     run_and_judge_give_a_solution_the_same_marks,
     each_case_runs_in_a_fresh_empty_folder,
     bless_writes_only_the_answers_that_are_missing,
@@ -82,31 +81,6 @@ fn a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other() {
             && rows[1].starts_with("\"'=ann, b.c\",pass,2,"),
         "{csv}"
     );
-}
-
-fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
-    let project = Project::new();
-    project
-        .c_program("a.c", SUM)
-        .c_program("b.c", "puts(\"b\");")
-        .pair("a/1", "1 2", "3")
-        .pair("b1", "", "b");
-    for source in ["a.c", "b.c"] {
-        project.run(&format!("judge {source}")).exits(0).prints("1 passed, 0 failed");
-    }
-    let project = Project::new();
-    project
-        .c_program("sol.c", SUM)
-        .case("1", scenario("add", "1 2", "3", ""))
-        .case("2", scenario("mul", "1 2", "2", ""));
-    project.run("judge sol.c").exits(2).warns("--problem add").warns("--problem mul");
-    project.run("judge sol.c --problem add").exits(0);
-
-    let project = Project::new();
-    project.c_program("sol.c", SUM).pair("week/1", "1 2", "3").pair("week/2", "2 2", "4");
-    project.write("week/a.toml", scenario("mul", "1 2", "2", ""));
-    project.run("judge sol.c --tests week").exits(2).warns("--problem week");
-    project.run("judge sol.c --tests week --problem week").exits(0).prints("2 passed");
 }
 
 fn run_and_judge_give_a_solution_the_same_marks() {

@@ -18,6 +18,7 @@ mod add;
 mod api;
 mod bless;
 mod checkers;
+mod choosing;
 mod ci;
 mod command_lines;
 mod compatibility;
@@ -87,6 +88,7 @@ fn main() -> ExitCode {
         api::trials(),
         bless::trials(),
         checkers::trials(),
+        choosing::trials(),
         ci::trials(),
         command_lines::trials(),
         compatibility::trials(),

@@ -1,0 +1,180 @@
+//! Which tests a solution gets, and which rules they are judged by.
+
+use crate::support::{Project, Run, scenario};
+
+crate::trials![
+    each_source_gets_its_own_tests_or_is_told_how_to_choose,
+    a_source_beside_the_solution_takes_no_test_away,
+    a_solution_in_a_folder_of_its_own_gets_that_folders_tests,
+    an_added_case_joins_the_tests_that_were_there,
+    a_contests_problems_are_found_by_their_letters_from_any_subfolder,
+    a_problems_table_applies_to_its_loose_tests,
+    in_any_layout_the_rule_holds_and_bystanders_change_nothing,
+];
+
+/// A solution in this language prints its own text, which spares these tests a compiler.
+const LANGUAGE: &str = "[language.say]\nrun = 'act say-file {main}'\n";
+
+fn project() -> Project {
+    let project = Project::new();
+    project.write("casebook.toml", LANGUAGE);
+    project
+}
+
+fn names(run: &Run) -> Vec<String> {
+    let mut names = run.field("name");
+    names.sort();
+    names
+}
+
+fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
+    let project = self::project();
+    project.write("a.say", "a").pair("a/1", "", "a").pair("b/1", "", "b").pair("b2", "", "b");
+    project.run("judge a.say").exits(0).prints("1 passed, 0 failed").warns("2 others are left out");
+    project.run("judge a.say --problem b").exits(1).prints("0 passed, 2 failed");
+    project.run("judge a.say --tests .").exits(1).prints("1 passed, 2 failed");
+    project.write("b.say", "b").write("c.say", "a");
+    project.run("judge c.say").exits(2).warns("named after another source").warns("--problem");
+
+    let project = self::project();
+    project
+        .write("x.say", "3")
+        .case("1", scenario("add", "1 2", "3", ""))
+        .case("2", scenario("mul", "1 2", "2", ""));
+    project.run("judge x.say").exits(2).warns("--problem add").warns("--problem mul");
+    project.run("judge x.say --problem add").exits(0);
+    project.run("judge x.say --problem ad").exits(2).warns("did you mean `add`?");
+    project.write("casebook.toml", format!("{LANGUAGE}[problem.mul]\nprogram = 'x.say'"));
+    project.run("judge x.say").exits(1).prints("FAIL  scenarios/2.toml");
+}
+
+fn a_source_beside_the_solution_takes_no_test_away() {
+    let project = project();
+    project.write("x.say", "1").pair("1", "", "1").pair("big", "", "2").pair("test2", "", "2");
+    project.write("big.say", "").write("test.say", "");
+    project.run("judge x.say").exits(1).prints("1 passed, 2 failed");
+}
+
+fn a_solution_in_a_folder_of_its_own_gets_that_folders_tests() {
+    let project = project();
+    project.write("a/main.say", "a").pair("a/1", "", "a").pair("b/1", "", "b");
+    project.run("judge a/main.say").exits(0).warns("1 other is left out");
+    project.write("b/main.say", "b").write("c/main.say", "a");
+    project.run("judge c/main.say").exits(2).warns("named after another source");
+}
+
+fn an_added_case_joins_the_tests_that_were_there() {
+    for (sample, folder) in [("a/1", ""), ("1", ""), ("test/sample-1", ""), ("1", "round")] {
+        let project = project();
+        let within = |name: &str| format!("./{folder}/{name}");
+        project.write(within("a.say"), "new").pair(&within(sample), "", "old");
+        project.pair(&within("b/1"), "", "b");
+        let mut add = project.command("add a --program a.say");
+        let input = std::fs::File::open(project.path(within("a.say"))).unwrap();
+        Run::of(add.current_dir(project.path(folder)).stdin(input)).exits(0);
+        project.run_in(folder, "judge a.say").exits(1).prints("1 passed, 1 failed");
+    }
+}
+
+fn a_contests_problems_are_found_by_their_letters_from_any_subfolder() {
+    let project = project();
+    for (problem, answer) in [("a-sum", "a"), ("b1-sum-easy", "b1"), ("b2-sum-hard", "b2")] {
+        project.case(&format!("{problem}/1"), scenario(problem, "", answer, ""));
+    }
+    project.case("a/1", scenario("a", "", "a", ""));
+    project.write("a.say", "a").write("round/B2.say", "b2").write("b1/main.say", "b1");
+    project.write("B1_Sum_Easy.say", "b1");
+    project.run("judge a.say").exits(0).prints("2 passed");
+    project.run_in("round", "judge B2.say").exits(0).prints("1 passed");
+    project.run_in("b1", "judge main.say").exits(0).prints("1 passed");
+    project.run("judge B1_Sum_Easy.say").exits(0).prints("1 passed");
+
+    project.case("a-product/1", scenario("a-product", "", "other", ""));
+    project.run("judge a.say").exits(2).warns("--problem a-sum").warns("--problem a-product");
+}
+
+fn a_problems_table_applies_to_its_loose_tests() {
+    let config = format!("{LANGUAGE}[problem.a]\ntolerance = 0.01");
+    for (test, line) in [
+        ("a/1", "judge a.say"),
+        ("1", "judge a.say"),
+        ("a/1", "judge x.say"),
+        ("a/1", "judge x.say --tests a"),
+        ("1", "judge x.say --problem a"),
+    ] {
+        let project = Project::new();
+        let solution = line.split(' ').nth(1).unwrap();
+        project.write("casebook.toml", &config).write(solution, "1.001").pair(test, "", "1");
+        project.run(line).exits(0).warns("`[problem.a]` in casebook.toml applies");
+    }
+    let project = Project::new();
+    project.write("casebook.toml", &config).write("x.say", "1.001").pair("1", "", "1");
+    project.run("judge x.say").exits(1).warns("no table of casebook.toml applies");
+}
+
+/// Each test of a layout, with the source that it is named after, if any could be.
+const TESTS: [(&str, &str); 12] = [
+    ("a/1", "a"),
+    ("a/deep/2", "a"),
+    ("a-1", "a"),
+    ("a2", "a"),
+    ("a", "a"),
+    ("b/1", "b"),
+    ("b_big", "b"),
+    ("ab", "ab"),
+    ("big", "big"),
+    ("test2", "test"),
+    ("tests/1", "tests"),
+    ("7", ""),
+];
+const BYSTANDERS: [&str; 10] = [
+    "b.say",
+    "ab.say",
+    "big.say",
+    "test.say",
+    "tests.say",
+    "7.say",
+    "b/gen.say",
+    "notes.txt",
+    "package.json",
+    "Cargo.toml",
+];
+
+/// The expected tests follow from the table above and the rule in the manual.
+fn in_any_layout_the_rule_holds_and_bystanders_change_nothing() {
+    let mut random = fastrand::Rng::with_seed(18);
+    let mut refusals = 0;
+    for _ in 0..60 {
+        let project = project();
+        let (test_count, bystander_count) = (random.usize(1..=4), random.usize(0..=8));
+        let tests = random.choose_multiple(TESTS, test_count);
+        let bystanders = random.choose_multiple(BYSTANDERS, bystander_count);
+        let right = random.usize(0..=tests.len());
+        for (at, (stem, _)) in tests.iter().enumerate() {
+            project.pair(stem, "", if at < right { "right" } else { "wrong" });
+        }
+        project.write("a.say", "right");
+        let has_own = tests.iter().any(|(_, owner)| *owner == "a");
+        let is_run = |at: &usize| !has_own || tests[*at].1 == "a";
+        let wanted: Vec<usize> = (0..tests.len()).filter(is_run).collect();
+        let mut files: Vec<String> =
+            wanted.iter().map(|&at| format!("{}.in", tests[at].0)).collect();
+        files.sort();
+        let code = i32::from(wanted.iter().any(|&at| at >= right));
+        let alone = project.run("judge a.say --format json").exits(code);
+        assert_eq!(names(&alone), files, "{tests:?}");
+        assert_eq!(alone.err.contains("left out"), wanted.len() < tests.len(), "{alone:?}");
+
+        bystanders.iter().for_each(|name| _ = project.write(name, "{}"));
+        let among_others = project.run("judge a.say --format json");
+        let is_anothers =
+            |(_, owner): &(&str, &str)| bystanders.contains(&&*format!("{owner}.say"));
+        if tests.iter().all(is_anothers) {
+            among_others.exits(2).warns("named after another source");
+            refusals += 1;
+        } else {
+            assert_eq!(names(&among_others.exits(code)), files, "{tests:?} {bystanders:?}");
+        }
+    }
+    assert!((1..30).contains(&refusals), "{refusals}");
+}
