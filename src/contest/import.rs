@@ -26,7 +26,9 @@ pub(crate) struct Importer<'a> {
 impl Importer<'_> {
     pub fn import(&mut self, source: &Path, problem: Option<&str>) -> Result<Outcome, RunError> {
         let found = Search { scenarios: None }.find(source)?;
-        found.left_out.iter().for_each(|line| self.sink.tell(NOT_IMPORTED, &visible(line)));
+        for line in found.left_out.iter().chain(&found.warnings) {
+            self.sink.tell(NOT_IMPORTED, &visible(line));
+        }
         if found.packages.len() > 1 && problem.is_some() {
             let why = "holds several problems, so each keeps its own name in place of `--problem`";
             self.sink.tell(Label::Warning, &format!("{} {why}", name_of(source)));

@@ -1,6 +1,7 @@
 //! Judges the user's solutions on whatever tests belong to each.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::marking::Marking;
 use super::prepare::prepare;
@@ -9,10 +10,11 @@ use super::selection::{WantedTests, assign_tests};
 use super::time_limit::settle_time_limit;
 use crate::exec::{CommandLine, find_on_path};
 use crate::files::{entries_of, folder_of, name_of};
-use crate::package::{Kind, Scoring};
+use crate::model::Expectation;
+use crate::package::{Package, Scoring, Test};
 use crate::run::{
-    Event, Label, Outcome, ProblemScore, RunError, Runner, SolutionResult, Watched, scenario_files,
-    test_files,
+    Event, Label, Outcome, ProblemScore, RunError, Runner, Sink, SolutionResult, Watched,
+    scenario_files, test_files,
 };
 use crate::sys;
 use crate::text::{glob_matches, quoted};
@@ -75,6 +77,9 @@ pub(crate) fn judge(
     let mut assignments = assign_tests(runner, wanted, &options.solutions)?;
     for (package, commands) in assignments.problems.drain(..) {
         let mut problem = prepare(runner, package)?;
+        if runner.reviser.is_none() && problem.judging.interactor.is_none() {
+            leave_unanswered_unjudged(&mut problem.package, options.solutions.len(), runner.sink);
+        }
         let tests = wanted_tests(runner, &problem, &options.filters)?;
         settle_time_limit(runner, &mut problem)?;
         let configs = std::slice::from_ref(&problem.config);
@@ -93,9 +98,31 @@ pub(crate) fn judge(
     }
     let outcome = runner.finish()?;
     if runner.summary.has_checked_nothing() {
-        return Err(RunError::Refused("no case was run: every solution or case is skipped".into()));
+        let why = "nothing was judged: every solution is skipped, or every case is skipped or has no answer; `--bless` writes answers from a solution that you trust";
+        return Err(RunError::Refused(why.to_owned()));
     }
     Ok(outcome)
+}
+
+/// A contestant's folder often has an input that is only for trying things by hand. It is run to
+/// show one solution's output, and left out for several.
+fn leave_unanswered_unjudged(package: &mut Package, solutions: usize, sink: &mut dyn Sink) {
+    let is_loose = !package.is_from_contest();
+    let is_unanswered = |test: &mut Test| {
+        is_loose && !test.has_answer() && test.case.as_ref().is_ok_and(|it| it.scenario.is_none())
+    };
+    if solutions > 1 {
+        let why = |test: Test| format!("{} has no answer file, so it is not judged", test.name());
+        let warnings: Vec<String> = package.tests.extract_if(.., is_unanswered).map(why).collect();
+        return sink.tell_some(Label::Warning, &warnings);
+    }
+    for test in &mut package.tests {
+        if is_unanswered(test)
+            && let Ok(case) = &mut test.case
+        {
+            Arc::make_mut(case).expectation = Expectation::None;
+        }
+    }
 }
 
 /// Without points or partial credit, the counts of the cases say it all.
@@ -123,18 +150,6 @@ fn wanted_tests(
         }
     }
     wanted.retain(|&at| filters.is_empty() || filters.iter().any(|filter| matches(filter, at)));
-    // A contestant's folder often has an input that is only for trying things by hand.
-    let needs_answers = runner.reviser.is_none() && problem.judging.interactor.is_none();
-    let has_answer = |at: usize| tests[at].has_answer();
-    if problem.package.kind == Kind::Pairs
-        && needs_answers
-        && wanted.iter().any(|&at| has_answer(at))
-    {
-        for at in wanted.extract_if(.., |&mut at| !has_answer(at)) {
-            let why = "has no answer file, so it is not judged; `--bless` writes one";
-            runner.sink.tell(Label::Warning, &format!("{} {why}", tests[at].name()));
-        }
-    }
     if wanted.is_empty() {
         let why = format!("no case was run: {} has no test to judge", problem.package.shown_as);
         return Err(RunError::Refused(why));

@@ -78,6 +78,7 @@ fn find_tests(runner: &mut Runner, place: Option<&Path>) -> Result<Found, RunErr
     {
         search.add_elsewhere(&mut found, &own);
     }
+    runner.sink.tell_some(Label::Warning, &found.warnings);
     if found.packages.is_empty() {
         return Err(RunError::Refused(format!(
             "found no tests in {}; they may be scenarios, pairs such as 1.in and 1.out, a Kattis or Polygon package, or a Companion or cph file",

@@ -70,6 +70,16 @@ impl Evidence {
         evidence
     }
 
+    /// The input too, for a case whose output the user is left to judge.
+    pub fn of_unjudged(input: &[u8], execution: &Execution, detail: Detail) -> Self {
+        let mut evidence = Self::of_streams(execution, detail);
+        evidence.texts.insert(0, ("input", Excerpt::start_of(input, detail.room(MARGIN, 100))));
+        if execution.stdout.trim_ascii().is_empty() {
+            evidence.texts.insert(1, ("output", Excerpt::whole(b"")));
+        }
+        evidence
+    }
+
     pub fn add_log(&mut self, label: &'static str, log: &[u8], detail: Detail) {
         let excerpt = match log.trim_ascii_end() {
             [] => return,

@@ -57,6 +57,9 @@ pub(crate) enum Expectation {
     Rejection(Arc<str>),
     /// It has yet to be blessed. Until then the case is invalid, for this reason.
     Missing(Box<Diagnostic>),
+    /// There is none, so the output is only shown.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only loose inputs have none"))]
+    None,
 }
 
 /// What a contest package says of a case beyond its texts.

@@ -85,6 +85,10 @@ fn unpack_into(file: File, root: &Path) -> io::Result<()> {
     {
         return Err(io::Error::other(TOO_LARGE));
     }
+    if archive.has_duplicate_names() {
+        let why = "two of its entries have the same name, so it is not clear which is meant";
+        return Err(io::Error::other(why));
+    }
     let mut paths = Vec::new();
     for index in 0..archive.len() {
         let name = String::from_utf8_lossy(archive.by_index_raw(index)?.name_raw()).into_owned();

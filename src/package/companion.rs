@@ -99,3 +99,13 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
     }
     Ok(package)
 }
+
+/// Whether a file is sound JSON that was never meant as a problem, such as `package.json`.
+pub(super) fn is_other_json(path: &Path) -> bool {
+    let text = files::read_text(path).unwrap_or_default();
+    let has_tests = |json: serde_json::Value| {
+        let mut keys = json.as_object().into_iter().flat_map(|object| object.keys());
+        keys.any(|key| key.eq_ignore_ascii_case("tests"))
+    };
+    has_extension(path, &["json"]) && serde_json::from_str(&text).is_ok_and(|it| !has_tests(it))
+}

@@ -7,15 +7,20 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Kind, Package, PackageError, archive, companion, kattis, pairs, polygon, scenarios};
 use crate::files::{folder_of, has_extension, name_of};
-use crate::scenario::discover;
+use crate::scenario::{discover, is_misnamed};
 use crate::sys;
 use crate::text::natural_order;
+
+const OTHER_ARCHIVES: &[&str] = &["7z", "rar", "tar", "tgz", "gz", "bz2", "xz", "zst"];
+const NO_ANSWER: &str = "unpaired: no answer file, so it is left out";
 
 #[derive(Default)]
 pub(crate) struct Found {
     pub packages: Vec<Package>,
     /// The files outside any package that are no part of a test, and why.
     pub left_out: Vec<String>,
+    /// The same, for those that look as if they were meant as tests.
+    pub warnings: Vec<String>,
     /// The packages of zip files lie in these.
     unpacked: Vec<TempDir>,
 }
@@ -122,10 +127,20 @@ impl Search<'_> {
         for file in files.extract_if(.., |file| has_extension(file, &["json", "prob"])) {
             match companion::read(Package::new(Kind::Companion, &file, &loose.show(&file))) {
                 Ok(package) => found.packages.push(package),
-                Err(error) => loose.left_out.push(error.to_string()),
+                Err(error) if companion::is_other_json(&file) => {
+                    loose.left_out.push(error.to_string())
+                }
+                Err(error) => loose.notes.push(format!("{error}; it is left out")),
             }
         }
         let archives: Vec<_> = files.extract_if(.., |file| has_extension(file, &["zip"])).collect();
+        for file in files.extract_if(.., |file| has_extension(file, OTHER_ARCHIVES)) {
+            loose.note(&file, "only zip files are opened, so unpack this if it holds tests");
+        }
+        let is_misnamed = |file: &mut PathBuf| file.file_name().is_some_and(is_misnamed);
+        for file in files.extract_if(.., is_misnamed) {
+            loose.note(&file, "it is left out, as a scenario's name must end in `.toml`");
+        }
         pairs::read(&mut loose, files);
         // Tests that have been unpacked usually still have their zip file beside them.
         let has_pairs = loose.tests.iter().any(super::Test::has_answer);
@@ -134,14 +149,20 @@ impl Search<'_> {
             if zips == Zips::Opened && !has_tests {
                 self.add(found, &zip, &loose.show(&zip), Zips::LeftOut)?;
             } else {
-                let why = "a zip file beside other tests is read only if it is named itself";
-                loose.leave_out(&zip, why);
+                let why = "it is left out, as a zip file beside other tests must be named itself";
+                loose.note(&zip, why);
             }
         }
         found.left_out.append(&mut loose.left_out);
-        // Stray inputs beside packages or scenarios are not a problem of their own.
-        if has_pairs || (found.packages.len() == before && !loose.tests.is_empty()) {
+        found.warnings.append(&mut loose.notes);
+        // Inputs without answers are no problem of their own, but they can be run beside scenarios.
+        let others = &found.packages[before..];
+        let can_be_run = self.scenarios.is_some() && !others.iter().any(Package::is_from_contest);
+        if has_pairs || (!loose.tests.is_empty() && (others.is_empty() || can_be_run)) {
             found.packages.push(loose);
+        } else {
+            let strays = loose.tests.iter().map(|test| format!("{}: {NO_ANSWER}", test.file));
+            found.warnings.extend(strays);
         }
         Ok(())
     }
@@ -179,8 +200,7 @@ fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
             Err(error) => {
                 let why =
                     error.io_error().map_or("a link that loops".to_owned(), ToString::to_string);
-                loose.note(error.path().unwrap_or(&root), &why);
-                loose.leave_out(error.path().unwrap_or(&root), why);
+                loose.note(error.path().unwrap_or(&root), why);
             }
         }
     }

@@ -1,12 +1,15 @@
 //! Loose pairs: two paths that differ only in a word for input against a word for output.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Package;
-use crate::files::{has_extension, name_of};
+use crate::files::{has_extension, name_of, read_bytes};
 use crate::model::FileForm;
+use crate::sys;
 use crate::text::natural_order;
 
 /// Each word for an input, with the word that a missing answer gets in its place.
@@ -100,6 +103,15 @@ fn answer_name(name: &str, role: &Role, uses_ans: bool) -> String {
     answer
 }
 
+/// A compiler calls its product `a.out`, which must not be taken for the answer to `a.in`.
+fn is_compiled_program(file: &Path) -> bool {
+    const ELF_AND_MACH_O: [&[u8; 4]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+    let mut start = [0; 4];
+    sys::is_executable(file)
+        && File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && ELF_AND_MACH_O.contains(&&start)
+}
+
 pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
     let root = package.path.clone();
     let names: Vec<String> =
@@ -109,19 +121,27 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
     let mut by_key: BTreeMap<String, Vec<(Role, &PathBuf, &String)>> = BTreeMap::new();
     for (file, name) in files.iter().zip(&names) {
         match role_of(name, &all) {
+            Some(_) if is_compiled_program(file) => package.leave_out(file, "a compiled program"),
             Some(role) => by_key.entry(role.key.clone()).or_default().push((role, file, name)),
             None => package.leave_out(file, "not named like an input or an answer"),
         }
     }
     for mut members in by_key.into_values() {
         let best = members.iter().filter_map(|(role, ..)| role.answer_rank).min();
-        for (_, output, _) in members.extract_if(.., |(role, ..)| role.answer_rank > best) {
-            package.leave_out(output, "the file that is named as the answer is taken in its place");
+        let outranked: Vec<_> = members.extract_if(.., |it| it.0.answer_rank > best).collect();
+        for (_, output, _) in outranked {
+            let is_same = |other: &PathBuf| read_bytes(other).ok() == read_bytes(output).ok();
+            let taken = members.iter().find(|it| it.0.answer_rank.is_some()).map(|it| it.1);
+            if let Some(taken) = taken.filter(|taken| !is_same(taken)) {
+                let why = format!("it differs from {}, which is the answer", package.show(taken));
+                package.note(output, why);
+            }
         }
         members.sort_by_key(|(role, ..)| role.answer_rank);
         let (role, input, name) = &members[0];
         if role.answer_rank.is_some() {
-            members.iter().for_each(|it| package.leave_out(it.1, "unpaired: no input file"));
+            let why = "unpaired: no input file, so it is left out";
+            members.iter().for_each(|it| package.note(it.1, why));
             continue;
         }
         let answer = match &members[1..] {

@@ -105,7 +105,7 @@ impl PreparedCase {
             // A file that is used as it is keeps its CRLF, but the output will lose its own.
             Expectation::Output(text) => Expected::Output(line_ends.apply(&text.read(line_ends)?)),
             Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
-            Expectation::Missing(_) => Expected::Anything,
+            Expectation::Missing(_) | Expectation::None => Expected::Anything,
         };
         let stderr = case.expected_stderr.as_ref().map(|text| text.read(line_ends)).transpose()?;
         let requirements = Requirements { expected, stderr, exit_code: case.exit_code, settings };

@@ -3,7 +3,7 @@
 use super::{CaseResult, Evaluation, PreparedCase, Produced, RunOptions, SelectedCase};
 use crate::files::name_from_here;
 use crate::judge::{Detail, Evidence, Expected, Requirements, quoting_hints};
-use crate::model::{Case, Ending, Expectation, Text, Verdict};
+use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
 use crate::text::{Excerpt, count_newlines};
 
 impl CaseResult {
@@ -31,6 +31,16 @@ impl CaseResult {
             evidence: evidence.map(Box::new),
             ..self.with(judgement.verdict, &judgement.message)
         }
+    }
+
+    /// This result, for an input that has no answer. It may be another problem's, so it fails nothing.
+    fn unjudged(self, case: &PreparedCase, execution: &Execution, detail: Detail) -> Self {
+        let mut message = "it has no answer file, so it is not judged".to_owned();
+        if !execution.succeeded() {
+            message += &format!(" ({})", execution.ending);
+        }
+        let evidence = Evidence::of_unjudged(&case.input, execution, detail);
+        Self { evidence: Some(Box::new(evidence)), ..self.with(Verdict::Skipped, message) }
     }
 
     /// Adds what only the case's scenario can tell: its description, its lines and its quoting.
@@ -73,6 +83,9 @@ impl SelectedCase {
         options: &RunOptions,
     ) -> CaseResult {
         let Some((case, _)) = self.to_run else { return self.result };
+        if let Expectation::None = case.expectation {
+            return self.result.unjudged(prepared, &evaluation.execution, options.detail);
+        }
         if let Some(reason) = &case.xfail {
             evaluation.judgement = evaluation.judgement.expecting_failure(reason);
         }

@@ -77,6 +77,16 @@ pub(crate) trait Sink {
         // Notices go to standard error, where a failure has nowhere left to be reported.
         let _ = self.event(&Event::Notice(label, message));
     }
+
+    /// Tells the first of a list that may be long, and how many more there are.
+    #[cfg(feature = "cli")]
+    fn tell_some(&mut self, label: Label, messages: &[String]) {
+        const MOST: usize = 20;
+        messages.iter().take(MOST).for_each(|message| self.tell(label, message));
+        if messages.len() > MOST {
+            self.tell(label, &format!("there are {} more like these", messages.len() - MOST));
+        }
+    }
 }
 
 /// Each of them gets every event, even if an earlier one fails on it.

@@ -136,7 +136,8 @@ fn is_config(name: &OsStr) -> bool {
     name.eq_ignore_ascii_case(CONFIG_FILE)
 }
 
-fn is_misnamed(name: &OsStr) -> bool {
+/// Whether a file that is not taken for a scenario was probably meant as one.
+pub(crate) fn is_misnamed(name: &OsStr) -> bool {
     let name = name.as_encoded_bytes().trim_ascii_end().to_ascii_lowercase();
     [".toml", ".toml.txt", ".tml", ".tom", ".tmol"].iter().any(|end| name.ends_with(end.as_bytes()))
 }

@@ -29,7 +29,7 @@ pub(crate) use target::{ExpectationKey, Target};
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    discover::Discovery,
+    discover::{Discovery, is_misnamed},
     quote::{side_file_bytes, word_value},
     schema::schema,
     write::{Draft, DraftText, is_plain_draft},

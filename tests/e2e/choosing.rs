@@ -1,8 +1,13 @@
 //! Which tests a solution gets, and which rules they are judged by.
 
+use crate::judge::zip;
 use crate::support::{Project, Run, scenario};
 
 crate::trials![
+    what_looks_like_a_test_and_is_not_run_is_named,
+    an_input_without_an_answer_is_run_and_its_output_shown,
+    #[cfg(target_os = "linux")]
+    a_compiled_program_is_not_an_answer,
     each_source_gets_its_own_tests_or_is_told_how_to_choose,
     a_source_beside_the_solution_takes_no_test_away,
     a_solution_in_a_folder_of_its_own_gets_that_folders_tests,
@@ -110,6 +115,54 @@ fn a_problems_table_applies_to_its_loose_tests() {
     let project = Project::new();
     project.write("casebook.toml", &config).write("x.say", "1.001").pair("1", "", "1");
     project.run("judge x.say").exits(1).warns("no table of casebook.toml applies");
+}
+
+fn what_looks_like_a_test_and_is_not_run_is_named() {
+    let archive = zip(&[("1.in", ""), ("1.out", "other"), ("2.in", ""), ("2.out", "other")]);
+    for (file, content, warning) in [
+        ("tests.zip", &archive[..], "tests.zip: it is left out"),
+        ("tests.tar.gz", b"", "tests.tar.gz: only zip files are opened"),
+        ("2.out", b"other", "2.out: unpaired: no input file"),
+        ("1.out", b"other", "1.out: it differs from 1.ans"),
+        ("2.toml.txt", b"", "2.toml.txt: it is left out"),
+        ("more.json", br#"{"tests": [{"input": "1", "output": "#, "more.json is not"),
+        ("more.json", br#"{"Tests": []}"#, "more.json is not"),
+        (".cph/.a.say_1.prob", b"{}", ".a.say_1.prob is not"),
+    ] {
+        let project = project();
+        project.write("a.say", "a").pair("1", "", "a").write(file, content);
+        project.run("judge a.say").exits(0).warns(warning);
+    }
+    let project = project();
+    project.write("a.say", "other").pair("1", "", "other").write("package.json", "{}");
+    assert_eq!(project.write("notes.txt", "").run("judge a.say").exits(0).err, "");
+
+    // No writer makes such a file on purpose, so the second test is given the first one's name.
+    let mut doubled = archive;
+    while let Some(at) = doubled.windows(5).position(|name| name == b"2.out") {
+        doubled[at] = b'1';
+    }
+    project.write("t.zip", doubled).run("judge a.say --tests t.zip").exits(2).warns("same name");
+}
+
+fn an_input_without_an_answer_is_run_and_its_output_shown() {
+    let project = project();
+    project.write("a.say", "my output").write("mine.in", "my input");
+    project.run("judge a.say").exits(2).prints("my output").warns("nothing was judged");
+    project.case("1", scenario("p", "", "my output", ""));
+    let run = project.run("judge a.say").exits(0).prints("my input").prints("my output");
+    run.prints("1 passed, 0 failed, 1 skipped");
+    project.run("judge 'act say my_output exit 3' --filter mine").prints("exited with code 3");
+    let class = project.write("b.say", "").run("judge a.say b.say --format json");
+    assert_eq!(class.warns("mine.in has no answer file").marks(), ["pass 1", "wrong-answer 0"]);
+}
+
+#[cfg(target_os = "linux")]
+fn a_compiled_program_is_not_an_answer() {
+    let project = project();
+    project.write("a.say", "a").pair("a1", "", "a").write("a.in", "");
+    project.shell("cp /bin/sh a.out").exits(0);
+    project.run("judge a.say").exits(0).prints("1 passed, 0 failed, 1 skipped");
 }
 
 /// Each test of a layout, with the source that it is named after, if any could be.

@@ -123,7 +123,7 @@ fn each_case_runs_in_a_fresh_empty_folder() {
 fn bless_writes_only_the_answers_that_are_missing() {
     let project = Project::new();
     project.c_program("a.c", SUM).pair("t/1", "1 1", "wrong").write("t/2.in", "2 2");
-    project.run("judge a.c").exits(1).warns("t/2.in has no answer file");
+    project.run("judge a.c").exits(1).prints("t/2.in  it has no answer file");
     project.run("judge a.c --bless").exits(1).prints("1 blessed");
     assert_eq!([project.read("t/1.ans"), project.read("t/2.ans")], ["wrong", "4\n"]);
 }
