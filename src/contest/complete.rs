@@ -12,9 +12,9 @@ use crate::files::SIZE_LIMIT;
 use crate::judge::Expected;
 use crate::model::{Expectation, FileForm, Limits, LineEnds, SideFile, Text, Verdict};
 use crate::package::Test;
-use crate::project::{Builder, Setup, fingerprint};
+use crate::project::{Builder, Setup};
 use crate::run::{Executor, PreparedCase, RunError};
-use crate::text::{Excerpt, SharedBytes, quoted};
+use crate::text::{Excerpt, SharedBytes, fingerprint, quoted};
 
 pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Result<(), RunError> {
     let package = &problem.package;

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use super::ProblemConfig;
 use super::builder::{BuildError, BuildNotice, Builder, failure_of};
-use super::cache::{cache_folder, fingerprint, open_lock};
+use super::cache::{cache_folder, open_lock};
 use crate::exec::{CommandLine, ExecError, Program, Worker};
 use crate::model::{Execution, Limits};
 use crate::sys::{self, Lock, locked};
+use crate::text::fingerprint;
 
 const LIMITS: Limits = Limits::new(Duration::from_secs(600), u64::MAX);
 

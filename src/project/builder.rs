@@ -100,7 +100,7 @@ impl Builder {
         key: impl IntoIterator<Item = String>,
         make: impl FnOnce(&Path) -> Result<Vec<u8>, E>,
     ) -> Result<(PathBuf, Vec<u8>), E> {
-        let key = super::cache::fingerprint(key);
+        let key = crate::text::fingerprint(key);
         let entry = self.cache().and_then(|cache| cache.entry(&key)).map_err(ExecError::Io)?;
         if let Some(saved) = entry.completed() {
             return Ok((entry.folder, saved));

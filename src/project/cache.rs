@@ -11,7 +11,6 @@ use std::time::SystemTime;
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::exec::temporary_folder;
 use crate::sys::{self, Lock};
@@ -27,16 +26,6 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     let folder =
         chosen.map(PathBuf::from).or_else(|| Some(sys::user_cache_folder()?.join("casebook")))?;
     std::path::absolute(folder).ok()
-}
-
-/// A file name that stands for these parts.
-pub(crate) fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hasher = Xxh3::new();
-    for part in parts {
-        hasher.update(&part.as_ref().len().to_le_bytes());
-        hasher.update(part.as_ref());
-    }
-    format!("{:032x}", hasher.digest128())
 }
 
 pub(super) fn open_lock(path: &Path, kind: Lock) -> io::Result<File> {

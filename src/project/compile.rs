@@ -7,7 +7,6 @@ use std::{fs, io};
 use memchr::memmem;
 
 use super::builder::{BUILD_LIMITS, BuildError, BuildNotice, Builder, Tool, failure_of};
-use super::cache::fingerprint;
 use super::dependencies::{named_by_command, with_dependencies};
 use super::java;
 use super::languages::Language;
@@ -17,7 +16,7 @@ use crate::exec::{Program, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution, Sources};
 use crate::sys::locked;
-use crate::text::line_end;
+use crate::text::{fingerprint, line_end};
 
 pub(super) struct Compilation<'a> {
     builder: &'a Builder,

@@ -31,7 +31,7 @@ pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
 #[cfg(feature = "cli")]
 pub(crate) use {
     builder::BuildNotice,
-    cache::{cache_folder, fingerprint},
+    cache::cache_folder,
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
     setup::Judging,

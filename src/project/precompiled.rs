@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::builder::{BUILD_LIMITS, Builder};
-use super::cache::fingerprint;
 use crate::exec::{Program, Worker};
+use crate::text::fingerprint;
 
 pub(super) const HEADER: &str = "bits/stdc++.h";
 

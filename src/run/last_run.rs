@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use super::{CaseResult, Event, RunError, Sink};
 use crate::files::{self, folder_of, name_from_here, name_of};
-use crate::project::{cache_folder, fingerprint};
+use crate::project::cache_folder;
 use crate::sys::{self, Lock};
+use crate::text::fingerprint;
 
 /// A case's file, as an absolute path, and its label.
 type Failure = (String, Option<String>);
