@@ -7,6 +7,7 @@ use crate::exec::shell_word;
 use crate::files::{file_stem, name_of, numbered};
 use crate::package::{
     self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, config_lines,
+    holds_another_problem,
 };
 use crate::project::{Overrides, Project, find_root, own_command};
 use crate::run::{Event, Label, Outcome, RunError, Sink};
@@ -81,7 +82,10 @@ impl Importer<'_> {
                     continue;
                 }
             };
-            match self.import_one(&package, &package.name, &self.folder_for(&package.name)) {
+            // Many judges have a problem called "A + B".
+            let is_free = |name: &String| !holds_another_problem(&self.folder_for(name), &package);
+            let name = numbered(package.name.clone()).find(is_free).unwrap_or_default();
+            match self.import_one(&package, &name, &self.folder_for(&name)) {
                 Err(error) if error.is_closed_pipe() => return Err(error),
                 Err(error) => self.sink.tell(Label::Error, &error.to_string()),
                 Ok(0) => self.sink.tell(Label::Warning, "the problem came with no tests"),
@@ -109,7 +113,11 @@ impl Importer<'_> {
         for line in of_package.chain(refusals).chain(&config.lost).chain(of_tests) {
             self.sink.tell(NOT_IMPORTED, &visible(line));
         }
-        let Imported { new, present, updated, stale, .. } = imported?;
+        let Imported { new, present, updated, renamed, stale, .. } = imported?;
+        for [old, new] in renamed.iter().map(|paths| paths.each_ref().map(|it| name_of(it))) {
+            let why = "as it was not imported, and a test of the source has its name";
+            self.sink.tell(Label::Status("kept"), &format!("{old} is now {new}, {why}"));
+        }
         updated.iter().for_each(|path| self.sink.tell(Label::Status("updated"), &name_of(path)));
         for path in stale {
             let advice = "has no test in the source; delete it if that was removed";

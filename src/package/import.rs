@@ -1,12 +1,16 @@
 //! Writes a package's tests as scenarios.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::ownership::{Origin, Record};
 use super::{Package, PackageError, Test};
-use crate::files::{self, check_text, has_extension, numbered, portable_name};
+use crate::files::{self, check_text, numbered, portable_name};
 use crate::model::{Expectation, LineEnds, Text};
-use crate::scenario::{CONFIG_FILE, Draft, DraftText, discover, is_plain_draft, side_file_bytes};
+use crate::scenario::{
+    CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover, is_plain_draft, side_file_bytes,
+};
 use crate::text::{SharedBytes, count_lines};
 
 /// A longer text goes into a side file, which keeps the scenario readable.
@@ -19,7 +23,9 @@ pub(crate) struct Imported {
     /// The scenarios that were there already, exactly as they would be written.
     pub present: usize,
     pub updated: Vec<PathBuf>,
-    /// After an update, the scenarios in the folder that the package has no test for.
+    /// The user's own scenarios whose names were needed, each with its new name.
+    pub renamed: Vec<[PathBuf; 2]>,
+    /// After an update, the imported scenarios that the package has no test for.
     pub stale: Vec<PathBuf>,
     /// The tests that were not imported, and why.
     pub left_out: Vec<String>,
@@ -28,9 +34,13 @@ pub(crate) struct Imported {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Overwrite {
     Nothing,
-    /// The files that hold only what an import writes.
+    /// The files that are as an import wrote them.
     Imported,
 }
+
+/// A file that is to be written, and its content.
+type NewFile = (PathBuf, Vec<u8>);
+
 pub(crate) fn import(
     package: &Package,
     problem: &str,
@@ -40,17 +50,28 @@ pub(crate) fn import(
     // Everything is checked before anything is written. The tests are then read a second time, so
     // that only one is in memory at once.
     let (mut imported, mut taken, mut planned) = (Imported::default(), HashSet::new(), Vec::new());
+    let mut record = Record::of(into);
+    let mut in_the_way = Vec::new();
     for test in &package.tests {
         let stem = into.join(free_stem(&test.stem, &mut taken));
         match render(package, test, problem, &stem) {
             Err(why) => imported.left_out.push(format!("{}: {why}", test.file)),
             Ok(files) => {
-                files
-                    .iter()
-                    .try_for_each(|(path, content)| check_target(path, content, overwrite))?;
+                in_the_way.extend(check_targets(&files, &record, overwrite)?);
                 planned.push((test, stem));
             }
         }
+    }
+    for path in in_the_way {
+        let stems = numbered(format!("{}-own", path.file_stem().unwrap_or_default().display()));
+        let mut paths = stems.map(|stem| path.with_file_name(stem + ".toml"));
+        let is_needed =
+            |path: &Path| planned.iter().any(|it| with_extension(&it.1, "toml") == path);
+        let free = paths.find(|it| it.symlink_metadata().is_err() && !is_needed(it));
+        let free = free.unwrap_or_default();
+        fs::rename(&path, &free)
+            .map_err(|source| PackageError::Write { path: free.clone(), source })?;
+        imported.renamed.push([path, free]);
     }
     let mut scenarios = HashSet::new();
     for (test, stem) in planned {
@@ -68,6 +89,7 @@ pub(crate) fn import(
             is_new |= !exists;
             is_changed |= exists;
         }
+        files.iter().for_each(|(path, content)| record.add(path, content));
         let scenario = with_extension(&stem, "toml");
         scenarios.insert(files::absolute(&scenario));
         if is_changed {
@@ -78,10 +100,14 @@ pub(crate) fn import(
             imported.present += 1;
         }
     }
+    record.save()?;
     if overwrite == Overwrite::Imported {
         let there = discover(&[into.to_owned()]).unwrap_or_default().files;
         imported.stale = there.into_iter().map(|file| file.path).collect();
-        imported.stale.retain(|path| !scenarios.contains(&files::absolute(path)));
+        scenarios.extend(imported.renamed.iter().map(|[_, new]| files::absolute(new)));
+        imported.stale.retain(|path| {
+            record.may_have_imported(path) && !scenarios.contains(&files::absolute(path))
+        });
     }
     Ok(imported)
 }
@@ -103,19 +129,45 @@ fn with_extension(stem: &Path, extension: &str) -> PathBuf {
     name.into()
 }
 
-fn check_target(path: &Path, content: &[u8], overwrite: Overwrite) -> Result<(), PackageError> {
-    let is_as_imported = || files::read_raw(path).is_ok_and(|text| is_plain_draft(&text));
-    let why = match path.symlink_metadata() {
-        Err(_) => return Ok(()),
-        Ok(_) if holds(path, content) => return Ok(()),
-        Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
-        Ok(file) if !file.is_file() => "is not a regular file",
-        Ok(_) if has_extension(path, &["toml"]) && !is_as_imported() => {
-            "has comments or keys that import does not write, which updating would lose; move it aside first"
-        }
-        Ok(_) => return Ok(()),
-    };
-    Err(PackageError::Taken { path: path.to_owned(), why })
+/// Refuses to lose anything. It gives the test's scenario if that is the user's own, and can be kept
+/// under another name.
+fn check_targets(
+    files: &[NewFile],
+    record: &Record,
+    overwrite: Overwrite,
+) -> Result<Option<PathBuf>, PackageError> {
+    let Some((scenario, draft)) = files.last() else { return Ok(None) };
+    let mut in_the_way = None;
+    for (path, content) in files {
+        let is_plain = || files::read_raw(path).is_ok_and(|text| is_plain_draft(&text));
+        let why = match path.symlink_metadata() {
+            Err(_) => continue,
+            Ok(_) if holds(path, content) => continue,
+            Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
+            Ok(file) if !file.is_file() => "is not a regular file",
+            Ok(_) => match record.origin(path, scenario, draft) {
+                Origin::Imported => continue,
+                Origin::User if path == scenario && is_plain() => {
+                    in_the_way = Some(path.clone());
+                    continue;
+                }
+                Origin::User => "was not imported, so updating would lose it; move it aside first",
+                Origin::Edited => "has edits that updating would lose; move it aside first",
+            },
+        };
+        return Err(PackageError::Taken { path: path.clone(), why });
+    }
+    Ok(in_the_way)
+}
+
+/// Whether the folder holds another problem than this one, going by the title and the address.
+pub(crate) fn holds_another_problem(folder: &Path, package: &Package) -> bool {
+    let first = ScenarioFile::new(folder.join("1.toml"), None);
+    let entries = Loader::for_any_problem(&[]).load(&first).entries;
+    let old = entries.iter().flat_map(|entry| &entry.case).find_map(|it| it.description.clone());
+    let new =
+        package.tests.iter().flat_map(|test| &test.case).find_map(|it| it.description.clone());
+    old.is_some() && old != new
 }
 
 /// Line ends do not count here, so that tests can be imported in place as their own side files.
@@ -133,7 +185,7 @@ fn render(
     test: &Test,
     problem: &str,
     stem: &Path,
-) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
+) -> Result<Vec<NewFile>, String> {
     let case = test.case.as_ref().map_err(|errors| errors[0].message.clone())?;
     let settings = case.settings.or(package.settings);
     let read = |text: &Text| {

@@ -13,6 +13,7 @@ mod kattis;
 mod label;
 mod listen;
 mod naming;
+mod ownership;
 mod pairs;
 mod polygon;
 mod scenarios;
@@ -26,7 +27,7 @@ use std::time::Duration;
 pub(crate) use choose::{Choice, ChoiceError, Chooser};
 pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
-pub(crate) use import::{Imported, Overwrite, import};
+pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
 pub(crate) use label::{Label, LabelledSolution, Rule};
 pub(crate) use listen::{Listener, PORTS};
 

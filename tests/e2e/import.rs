@@ -1,6 +1,8 @@
 use crate::support::Project;
 
 crate::trials![
+    an_update_keeps_the_cases_that_the_user_added,
+    an_update_follows_tests_that_were_imported_without_a_record,
     pairs_keep_their_folders_and_their_text,
     import_never_overwrites,
     a_kattis_package_brings_its_comparison_and_limits,
@@ -145,6 +147,40 @@ fn an_update_follows_changed_tests_but_keeps_the_users_own_edits() {
         .exits(2)
         .warns("would lose");
     assert_eq!(project.read("scenarios/p/2.toml"), commented);
+}
+
+fn an_update_keeps_the_cases_that_the_user_added() {
+    let project = Project::new();
+    project.pair("t/1", "1", "1").run("import t --problem p").exits(0);
+    project.run_with_input("add p --program cat", "mine").exits(0);
+    let added = project.read("scenarios/p/2.toml");
+    project.pair("t/1", "new", "new").pair("t/2", "2", "2");
+    let run = project.run("import t --problem p --update").exits(0).never_says("no test in the");
+    run.warns("scenarios/p/2.toml is now scenarios/p/2-own.toml");
+    assert_eq!(project.read("scenarios/p/2-own.toml"), added);
+    project.run("run --program cat").exits(0).prints("3 passed");
+
+    let corrected = project.read("scenarios/p/1.toml").replace("new", "corrected");
+    project
+        .case("p/1", &corrected)
+        .run("import t --problem p --update")
+        .exits(2)
+        .warns("has edits");
+    assert_eq!(project.read("scenarios/p/1.toml"), corrected);
+
+    let project = Project::new();
+    project.pair("t/1", &"long\n".repeat(200), "1").write("scenarios/p/1.in", "mine");
+    project.run("import t --problem p --update").exits(2).warns("1.in already exists and was not");
+}
+
+fn an_update_follows_tests_that_were_imported_without_a_record() {
+    let project = Project::new();
+    let long = |word: &str| format!("{word}\n").repeat(200);
+    project.pair("t/1", "1", "old").pair("t/2", &long("old"), "2").run("import t --problem p");
+    std::fs::remove_file(project.path("scenarios/p/.imported")).unwrap();
+    project.pair("t/1", "1", "1").pair("t/2", &long("new"), &long("new"));
+    project.run("import t --problem p --update").exits(0).prints("2 were updated");
+    project.run("run --program cat").exits(0).prints("2 passed");
 }
 
 fn a_folder_of_packages_becomes_several_problems() {

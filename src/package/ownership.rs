@@ -1,0 +1,91 @@
+//! Tells the files that an import has written from the user's own, so that an update loses nothing.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::PackageError;
+use crate::files::{self, name_of};
+use crate::scenario::is_plain_draft;
+use crate::text::{SharedBytes, fingerprint};
+
+/// Each line of this file has the fingerprint and the name of a file that was imported.
+const RECORD_FILE: &str = ".imported";
+
+/// What has been imported into one folder.
+pub(super) struct Record {
+    folder: PathBuf,
+    fingerprints: BTreeMap<String, String>,
+    /// Version 0.2.0 kept no record, so without one a file's origin can only be told from its text.
+    was_kept: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Imported,
+    /// It was imported, and has been edited since.
+    Edited,
+    User,
+}
+
+fn fingerprint_of(content: &[u8]) -> String {
+    fingerprint([SharedBytes::from(content.to_vec()).without_bom().with_lf()])
+}
+
+impl Record {
+    pub fn of(folder: &Path) -> Self {
+        let text = files::read_text(&folder.join(RECORD_FILE));
+        let lines = text.iter().flat_map(|text| text.lines()).filter_map(|it| it.split_once(' '));
+        let fingerprints = lines.map(|(print, name)| (name.into(), print.into())).collect();
+        Self { folder: folder.to_owned(), fingerprints, was_kept: text.is_ok() }
+    }
+
+    fn name(&self, path: &Path) -> String {
+        let path = files::absolute(path);
+        name_of(path.strip_prefix(files::absolute(&self.folder)).unwrap_or(&path))
+    }
+
+    /// `scenario` is the one that the file belongs to, and `draft` is what would be written there.
+    pub fn origin(&self, path: &Path, scenario: &Path, draft: &[u8]) -> Origin {
+        let content = files::read_bytes(path).unwrap_or_default();
+        match self.fingerprints.get(&self.name(path)) {
+            Some(recorded) if *recorded == fingerprint_of(&content) => Origin::Imported,
+            Some(_) => Origin::Edited,
+            None if !self.was_kept && looks_imported(scenario, draft) => Origin::Imported,
+            None => Origin::User,
+        }
+    }
+
+    pub fn may_have_imported(&self, path: &Path) -> bool {
+        !self.was_kept || self.fingerprints.contains_key(&self.name(path))
+    }
+
+    pub fn add(&mut self, path: &Path, content: &[u8]) {
+        self.fingerprints.insert(self.name(path), fingerprint_of(content));
+    }
+
+    pub fn save(&self) -> Result<(), PackageError> {
+        let path = self.folder.join(RECORD_FILE);
+        let lines = self.fingerprints.iter().map(|(name, print)| format!("{print} {name}\n"));
+        let text: String = lines.collect();
+        if text.is_empty() || files::read_text(&path).is_ok_and(|old| old == text) {
+            return Ok(());
+        }
+        files::replace(&path, text.as_bytes())
+            .map_err(|source| PackageError::Write { path, source })
+    }
+}
+
+/// Whether a scenario has the draft's input, or the description and the settings of its package.
+fn looks_imported(scenario: &Path, draft: &[u8]) -> bool {
+    fn settings_and_input(text: &str) -> (&str, &str) {
+        let after_problem = text.find('\n').map_or("", |end| &text[end..]);
+        let (settings, rest) = after_problem.split_once("\ninput").unwrap_or_default();
+        (settings, rest.rsplit_once("\nexpected").unwrap_or_default().0)
+    }
+    let (old, new) =
+        (files::read_text(scenario).unwrap_or_default(), String::from_utf8_lossy(draft));
+    let ((old_settings, old_input), (settings, input)) =
+        (settings_and_input(&old), settings_and_input(&new));
+    is_plain_draft(&old)
+        && (old_input == input || (!settings.is_empty() && old_settings == settings))
+}
