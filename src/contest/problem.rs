@@ -93,8 +93,7 @@ impl ContestProblem {
         builder: &Builder,
     ) -> Result<Vec<Submission>, ExecError> {
         let build = |worker: &mut Worker, command: &CommandLine| {
-            let options =
-                Sources { is_from_package: false, ..self.package.solution_options.clone() };
+            let options = Sources { package: None, ..self.package.solution_options.clone() };
             // A file is a solution whatever else has its name, and is named if its language is not known.
             let built = match command.words() {
                 [_] if command.first_path().exists() => {

@@ -9,7 +9,9 @@ mod write;
 pub(crate) use paths::{
     entries_of, folder_of, has_extension, name_from_here, name_of, relative_to,
 };
-pub(crate) use read::{ReadError, SIZE_LIMIT, check_text, read_bytes, read_raw, read_text};
+pub(crate) use read::{
+    ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
+};
 pub(crate) use write::{Replacement, create};
 #[cfg(feature = "cli")]
 pub(crate) use {

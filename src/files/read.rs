@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 use crate::sys;
-use crate::text::{BOM, Diagnostic, count_newlines};
+use crate::text::{BOM, Diagnostic, count_newlines, fingerprint};
 
 /// The largest scenario, input or side file.
 pub(crate) const SIZE_LIMIT: u64 = 256 << 20;
@@ -70,4 +72,13 @@ pub(crate) fn read_raw(path: &Path) -> Result<String, ReadError> {
 pub(crate) fn read_text(path: &Path) -> Result<String, ReadError> {
     let text = read_raw(path)?;
     Ok(text.strip_prefix(BOM).unwrap_or(&text).replace("\r\n", "\n"))
+}
+
+/// This differs once any file at or under the path has been added, renamed, changed or removed.
+pub(crate) fn fingerprint_of_tree(path: &Path) -> String {
+    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten();
+    fingerprint(entries.filter(|entry| entry.file_type().is_file()).map(|file| {
+        let name = file.path().strip_prefix(path).unwrap_or(path).as_os_str();
+        fingerprint([name.as_encoded_bytes(), &std::fs::read(file.path()).unwrap_or_default()])
+    }))
 }

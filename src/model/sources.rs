@@ -18,8 +18,9 @@ pub(crate) struct Sources {
     pub constants: Vec<(String, String)>,
     /// Whether `build` and `run` scripts in the folder are used. A solution's are not.
     pub allows_scripts: bool,
-    /// It is built by its language even if it is an executable script, as the contest's judge would.
-    pub is_from_package: bool,
+    /// The root of the package that it belongs to. It is then built by its language even if it is an
+    /// executable script, as the contest's judge would.
+    pub package: Option<PathBuf>,
     /// Where a language has several compilers or interpreters, the one that the contest's judge uses.
     pub preferred_tool: Option<&'static str>,
 }

@@ -99,7 +99,7 @@ fn sources(package: &Package, holder: Node) -> Result<Sources, String> {
         path: inside(package, source.attribute("path").unwrap_or_default())?,
         language: is_python2.then(|| "python2".to_owned()),
         header_folders: vec![package.path.join("files")],
-        is_from_package: true,
+        package: Some(package.path.clone()),
         ..Sources::default()
     })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::compile::Compilation;
-use super::{BuildError, Builder, cargo};
+use super::{BuildError, Builder, cached_build, cargo};
 use crate::exec::{CommandLine, Program, Worker, find_on_path};
 use crate::files::name_of;
 use crate::model::Sources;
@@ -54,12 +54,14 @@ impl Builder {
         };
         // Some file systems mark every file as executable, so that alone does not make a source a script.
         let runs_as_it_is = sys::is_executable(path)
-            && (!self.languages.is_source(path) || (is_script() && !sources.is_from_package));
+            && (!self.languages.is_source(path) || (is_script() && sources.package.is_none()));
         let (words, version) = if runs_as_it_is {
             let version = format!("{:?}", sys::file_version(&path.metadata()?));
             (vec![std::path::absolute(path)?.into()], version)
         } else {
-            Compilation::plan(self, worker, sources)?.run(worker)?
+            let compilation = Compilation::plan(self, worker, sources)?;
+            let build = cached_build::build(&compilation, worker)?;
+            (compilation.run_words(&build.folder)?, build.version)
         };
         let mut program = Program::new(name_of(path), words, "".as_ref());
         program.version = version;

@@ -28,6 +28,9 @@ pub(crate) enum BuildError {
     /// The program's compiler or interpreter is not installed, or cannot be started.
     #[error("{0}")]
     NoTool(String),
+    /// The build could not be done, through no fault of the program.
+    #[error("{0}")]
+    Toolchain(String),
     #[error(transparent)]
     Exec(#[from] ExecError),
 }
@@ -63,6 +66,8 @@ pub(crate) struct Builder {
     pub(super) commands_run: Mutex<Vec<(CommandLine, Option<String>)>>,
     /// Every source file and header that a build has read.
     pub files_read: Mutex<BTreeSet<PathBuf>>,
+    /// A build whose dependencies are not known is used again only under the same id.
+    pub(super) run_id: String,
     cache: OnceLock<io::Result<Cache>>,
     tools: Mutex<HashMap<String, Option<Tool>>>,
     waiting: AtomicU64,
@@ -77,7 +82,20 @@ impl Builder {
         let (commands_run, files_read, cache, tools, waiting) = Default::default();
         let (languages, root, notify) =
             (project.languages.clone(), project.root.clone(), Box::new(notify));
-        Self { languages, root, jobs, notify, commands_run, files_read, cache, tools, waiting }
+        // nextest starts a process for each test of one run.
+        let run_id = std::env::var("NEXTEST_RUN_ID").unwrap_or(fastrand::u128(..).to_string());
+        Self {
+            languages,
+            root,
+            jobs,
+            notify,
+            commands_run,
+            files_read,
+            run_id,
+            cache,
+            tools,
+            waiting,
+        }
     }
 
     /// Does this for each item on all cores, as long as it takes building something.

@@ -18,7 +18,7 @@ use crate::sys::{self, Lock};
 /// The builds that were used longest ago are removed until the rest fit in this.
 const SIZE_LIMIT: u64 = 1 << 30;
 
-/// This file marks an entry as whole. It holds the compiler's warnings, and is touched on each use.
+/// This file marks an entry as whole. It holds what was saved with it, and is touched on each use.
 const COMPLETE: &str = ".complete";
 
 pub(crate) fn cache_folder() -> Option<PathBuf> {
@@ -129,6 +129,11 @@ impl CacheEntry<'_> {
         self.cache.has_grown.store(true, Relaxed);
         let _ = fs::remove_dir_all(&self.folder);
         fs::create_dir(&self.folder)
+    }
+
+    /// Lets the next run that finds itself alone remove it.
+    pub fn discard(&self) {
+        let _ = fs::remove_file(self.folder.join(COMPLETE));
     }
 
     pub fn complete(&self, saved: &[u8]) -> io::Result<()> {

@@ -1,13 +1,13 @@
-//! One build of some source files, which is skipped if the cache has its result.
+//! The commands that build and run some source files.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use memchr::memmem;
 
-use super::builder::{BUILD_LIMITS, BuildError, BuildNotice, Builder, Tool, failure_of};
-use super::dependencies::{named_by_command, with_dependencies};
+use super::builder::{BUILD_LIMITS, BuildError, Builder, Tool, failure_of};
+use super::compiler::{Compiler, Listing, named_paths, with_option_files};
 use super::java;
 use super::languages::Language;
 use super::precompiled::{HEADER, header_folder};
@@ -15,16 +15,24 @@ use super::sources::{SourceFiles, main_file};
 use crate::exec::{Program, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution, Sources};
-use crate::sys::locked;
-use crate::text::{fingerprint, line_end};
+use crate::text::line_end;
 
 pub(super) struct Compilation<'a> {
-    builder: &'a Builder,
-    sources: &'a Sources,
-    files: SourceFiles<'a>,
-    compiler: Option<Tool>,
+    pub builder: &'a Builder,
+    pub sources: &'a Sources,
+    pub files: SourceFiles<'a>,
+    pub compiler: Compiler,
+    /// The build command with its placeholders. It is empty if the language has none.
+    template: Vec<String>,
+    build_tool: Option<Tool>,
     /// The first word of the command that runs the program, unless that is the program itself.
     interpreter: Option<Tool>,
+}
+
+/// How a build has ended, and what it has read.
+pub(super) struct Compiled {
+    execution: Execution,
+    pub listing: Option<Listing>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,64 +58,43 @@ impl<'a> Compilation<'a> {
             }
             builder.tool(worker, language, word, sources.preferred_tool).map(Some)
         };
-        let compiler = tool(files.language.and_then(|it| it.build.as_ref()))?;
+        let build_tool = tool(files.language.and_then(|it| it.build.as_ref()))?;
         let interpreter = tool(files.language.map(|it| &it.run))?;
-        Ok(Self { builder, sources, files, compiler, interpreter })
+        let mut template = files.language.and_then(|it| it.build.clone()).unwrap_or_default();
+        // This option changes no program, and would send the list of headers to the assembler.
+        template.retain(|word| word != "-pipe");
+        let compiler = match files.language {
+            Some(it) if it.has_users_build => {
+                Compiler::of_command(&with_option_files(&template, &builder.root))
+            }
+            Some(language) => language.compiler,
+            None if files.files.contains_key(Path::new("build")) => Compiler::Unknown,
+            None => Compiler::SelfContained,
+        };
+        Ok(Self { builder, sources, files, compiler, template, build_tool, interpreter })
     }
 
-    /// Gives the words that run the program, and its key in the cache.
-    pub fn run(&self, worker: &mut Worker) -> Result<(Vec<OsString>, String), BuildError> {
-        let name = name_of(&self.sources.path);
-        // A file that is saved during its build would be cached under the wrong key, so then it is built again.
-        for _ in 0..3 {
-            let key = self.key()?;
-            let entry = self.builder.cache()?.entry(&key)?;
-            let output = match entry.completed() {
-                Some(output) => output,
-                None => {
-                    entry.begin()?;
-                    let output = self.compile(worker, &entry.folder)?;
-                    if self.key()? != key {
-                        continue;
-                    }
-                    entry.complete(&output)?;
-                    output
-                }
-            };
-            (self.builder.notify)(BuildNotice::Output(&name, &output));
-            return Ok((self.run_words(&entry.folder)?, key));
-        }
-        let why = "or a file that its build command names, kept changing during the build";
-        Err(BuildError::Failed(format!("{name}, {why}")))
+    /// Texts that differ for another command or another version of the compiler.
+    pub fn describe_command(&self) -> Vec<String> {
+        let identity = self.build_tool.iter().map(|tool| tool.identity.clone());
+        self.template.iter().cloned().chain(identity).collect()
     }
 
-    /// This stands for the contents, the command and the compiler.
-    fn key(&self) -> io::Result<String> {
-        let command = self.files.language.and_then(|it| it.build.clone()).unwrap_or_default();
-        let named = named_by_command(command.get(1..).unwrap_or_default(), &self.builder.root);
-        let (mut folders, mut files): (Vec<_>, _) = named.into_iter().partition(|it| it.is_dir());
-        folders.extend(self.sources.header_folders.iter().cloned());
-        files.extend(self.files.files.values().cloned());
-        let read = with_dependencies(&files, &folders);
-        let hash = |path: &PathBuf| fs::read(path).map(|content| fingerprint([content]));
-        let mut parts = command;
-        parts.extend(self.compiler.iter().map(|tool| tool.identity.clone()));
-        let SourceFiles { changed, needs_copy, .. } = &self.files;
-        parts.push(format!("{changed:?} {:?} {needs_copy}", self.sources.entry_point));
-        for (name, path) in &self.files.files {
-            parts.extend([name_of(name), hash(path)?]);
-        }
-        // Their paths from the program are used, so that a moved folder or an unpacked zip is not built again.
-        let home = crate::sys::resolve(folder_of(&self.sources.path))?;
-        for path in &read {
-            parts.extend([name_of(&crate::files::relative_to(path, &home)), hash(path)?]);
-        }
-        locked(&self.builder.files_read).extend(read);
-        Ok(fingerprint(parts))
+    /// The files and the folders that the build command names, from the root of the file system.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        let root = &self.builder.root;
+        let is_users = self.files.language.is_some_and(|it| it.has_users_build);
+        let options = if is_users { with_option_files(&self.template[1..], root) } else { vec![] };
+        named_paths(&options, root).iter().flat_map(std::path::absolute).collect()
     }
 
-    /// Gives what the compiler printed.
-    fn compile(&self, worker: &mut Worker, folder: &Path) -> Result<Vec<u8>, BuildError> {
+    /// The package's folders of headers, from the root of the file system.
+    pub fn header_folders(&self) -> Vec<PathBuf> {
+        self.sources.header_folders.iter().flat_map(std::path::absolute).collect()
+    }
+
+    /// Builds into the folder. A compiler that refuses the program is no error here.
+    pub fn compile(&self, worker: &mut Worker, folder: &Path) -> Result<Compiled, BuildError> {
         let (name, copies) = (name_of(&self.sources.path), folder.join("sources"));
         if self.files.needs_copy {
             self.files.copy_to(&copies)?;
@@ -117,14 +104,14 @@ impl<'a> Compilation<'a> {
             let program = Program::new(&name, words, folder);
             worker.run_helper(&program, &[""; 0], &Default::default(), BUILD_LIMITS)
         };
-        if let Some(Language { build: Some(template), standards, .. }) = self.files.language {
+        if let Some(Language { build: Some(_), standards, .. }) = self.files.language {
             self.builder.announce(&name);
             for standard in if standards.is_empty() { &[""] } else { *standards } {
-                let template =
-                    Vec::from_iter(template.iter().map(|it| it.replace("{standard}", standard)));
+                let template = self.template.iter().map(|it| it.replace("{standard}", standard));
+                let template: Vec<String> = template.collect();
                 let mut words = self.expand(&template, folder, Step::Building)?;
-                let headers = self.header_folders(worker, &template, &words);
-                words.extend(headers.into_iter().flat_map(|folder| ["-I".into(), folder.into()]));
+                words.extend(self.header_options(worker, &template, &words));
+                words.extend(self.compiler.listing_options().iter().map(OsString::from));
                 execution = run(worker, words, &self.builder.root)?;
                 // A compiler that does not know a standard names it in its first line.
                 let first_line = &execution.stderr[..line_end(&execution.stderr, 0)];
@@ -136,6 +123,10 @@ impl<'a> Compilation<'a> {
         } else if self.files.language.is_none() && copies.join("build").exists() {
             execution = run(worker, vec![copies.join("build").into()], &copies)?;
         }
+        let listing = self.compiler.read_listing(&execution.stdout);
+        if !self.compiler.listing_options().is_empty() {
+            execution.stdout = Default::default();
+        }
         // Messages should name the user's files, and not their copies.
         for stream in [&mut execution.stdout, &mut execution.stderr] {
             let mut text = String::from_utf8_lossy(stream).into_owned();
@@ -144,7 +135,13 @@ impl<'a> Compilation<'a> {
             }
             *stream = text.into();
         }
-        let what = format!("{name} does not compile: the compiler");
+        Ok(Compiled { execution, listing })
+    }
+
+    /// Gives what the compiler printed, if it has succeeded.
+    pub fn check(&self, _worker: &mut Worker, compiled: Compiled) -> Result<Vec<u8>, BuildError> {
+        let execution = compiled.execution;
+        let what = format!("{} does not compile: the compiler", name_of(&self.sources.path));
         match execution.ending {
             Ending::Exited(0) => Ok([&*execution.stdout, &execution.stderr].concat()),
             Ending::NotRun(why) => Err(BuildError::NoTool(why.to_string())),
@@ -153,26 +150,23 @@ impl<'a> Compilation<'a> {
     }
 
     /// `words` are the template once it has been filled in.
-    fn header_folders(
+    fn header_options(
         &self,
         worker: &mut Worker,
         template: &[String],
         words: &[OsString],
-    ) -> Vec<PathBuf> {
+    ) -> Vec<OsString> {
         let is_c = self.files.language.is_some_and(|it| it.name == "c" || it.name == "cpp");
         if !is_c {
             return Vec::new();
         }
-        let identity = self.compiler.as_ref().map_or("", |tool| &tool.identity);
-        // A copy must still find the headers that lie beside its original.
-        let beside = self.files.needs_copy.then(|| folder_of(&self.sources.path).to_owned());
-        let wanted = self.sources.header_folders.iter().chain(&beside);
-        let mut folders: Vec<PathBuf> = wanted.flat_map(std::path::absolute).collect();
+        let identity = self.build_tool.as_ref().map_or("", |tool| &tool.identity);
+        let mut folders = self.header_folders();
         let includes_all = |path| {
             fs::read(path).is_ok_and(|text| memmem::find(&text, HEADER.as_bytes()).is_some())
         };
         // The user's own files can change, so they must never be part of what is precompiled.
-        let named = named_by_command(&template[1..], &self.builder.root);
+        let named = self.named_paths();
         let has_own_files =
             named.iter().chain(&folders).any(|it| it.is_file() || it.join(HEADER).exists());
         if identity.contains("g++")
@@ -183,10 +177,21 @@ impl<'a> Compilation<'a> {
         {
             folders.extend(header_folder(self.builder, worker, &words[..=last], identity));
         }
-        folders
+        let mut options: Vec<OsString> =
+            folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
+        // A copy must still find the headers that lie beside its original. `-I` would also let a
+        // neighbour called `queue` take the place of `<queue>`.
+        if self.files.needs_copy
+            && let Ok(beside) = std::path::absolute(folder_of(&self.sources.path))
+        {
+            let option = if self.compiler == Compiler::Gcc { "-iquote" } else { "-I" };
+            options.extend([option.into(), beside.into()]);
+        }
+        options
     }
 
-    fn run_words(&self, folder: &Path) -> Result<Vec<OsString>, BuildError> {
+    /// The words that run the program, once it has been built into the folder.
+    pub fn run_words(&self, folder: &Path) -> Result<Vec<OsString>, BuildError> {
         match self.files.language {
             Some(language) => self.expand(&language.run, folder, Step::Running),
             None => Ok(vec![folder.join("sources").join("run").into()]),
@@ -219,7 +224,7 @@ impl<'a> Compilation<'a> {
         let name = name_of(&self.sources.path);
         let no_main = || BuildError::Failed(format!("{name} has no `main` to start from"));
         let main = main_file(self.sources, &compiled).ok_or_else(no_main)?;
-        let tool = if step == Step::Building { &self.compiler } else { &self.interpreter };
+        let tool = if step == Step::Building { &self.build_tool } else { &self.interpreter };
         let mut words: Vec<OsString> = tool.iter().map(|tool| tool.path.clone().into()).collect();
         for word in &template[words.len()..] {
             if word == "{sources}" {

@@ -1,63 +1,103 @@
-//! Finds the local files that a source pulls in, so that a change to one causes a new build.
-//!
-//! It reads the sources, as that works for any compiler and any `[language]` table. A file that is
-//! named but not really used costs only a needless build.
+//! What a build has depended on beyond its own sources, and whether that is still the same.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::files::folder_of;
-use crate::sys;
+use crate::text::fingerprint;
 
-/// The files, and all that they name directly or not, with links resolved.
-pub(super) fn with_dependencies(
-    files: &[PathBuf],
-    header_folders: &[PathBuf],
-) -> BTreeSet<PathBuf> {
-    let (mut found, mut unread) = (BTreeSet::new(), files.to_vec());
-    while let Some(file) = unread.pop() {
-        if !file.is_file() || !sys::resolve(&file).is_ok_and(|resolved| found.insert(resolved)) {
-            continue;
-        }
-        let text = String::from_utf8_lossy(&fs::read(&file).unwrap_or_default()).into_owned();
-        // A Rust module's own modules lie in a folder of its name.
-        let own_folders = [folder_of(&file).to_owned(), file.with_extension("")];
-        for name in text.lines().flat_map(names_in) {
-            unread.extend(own_folders.iter().chain(header_folders).map(|it| it.join(&name)));
-        }
-    }
-    found
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Dependency {
+    /// It may be one whose absence mattered.
+    File(OsString),
+    /// A path from a package's root, so that a zip which is unpacked again is not built again.
+    InPackage(OsString),
+    Variable(String),
+    /// Something that cannot be known, so the build serves only the run that made it.
+    ThisRun,
 }
 
-fn names_in(line: &str) -> Vec<String> {
-    let line = line.trim_start_matches(crate::text::BOM).trim();
-    let mut names = Vec::new();
-    if line.starts_with(['#', '"'])
-        || ["include", "import", "embed"].iter().any(|word| line.contains(word))
-    {
-        names.extend(line.split(['"', '<', '>']).skip(1).step_by(2).map(String::from));
-    }
-    let words: Vec<&str> = line.split([' ', '\t', ';']).collect();
-    for pair in words.windows(2).filter(|pair| pair[0] == "mod") {
-        names.extend([format!("{}.rs", pair[1]), format!("{}/mod.rs", pair[1])]);
-    }
-    names
+/// What dependencies are looked up in.
+pub(super) struct Surroundings<'a> {
+    /// It is absolute.
+    pub package: Option<PathBuf>,
+    pub run: &'a str,
 }
 
-/// The folders and files that a build command or the environment adds to the search for headers.
-pub(super) fn named_by_command(words: &[String], folder: &Path) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    for word in words {
-        let options = ["-I", "-iquote", "-isystem"];
-        let name = options.iter().find_map(|option| word.strip_prefix(option)).unwrap_or(word);
-        if !name.is_empty() {
-            paths.push(folder.join(name));
+/// Each dependency, with a text that stands for its state at the time of the build.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Dependencies(BTreeMap<Dependency, String>);
+
+impl Surroundings<'_> {
+    /// The path must be absolute.
+    pub fn file(&self, path: &Path) -> Dependency {
+        match self.package.as_ref().and_then(|root| path.strip_prefix(root).ok()) {
+            Some(below) => Dependency::InPackage(below.into()),
+            None => Dependency::File(path.into()),
         }
     }
-    for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
-        paths.extend(std::env::var_os(variable).iter().flat_map(std::env::split_paths));
+
+    fn path_of(&self, dependency: &Dependency) -> Option<PathBuf> {
+        match dependency {
+            Dependency::File(path) => Some(path.into()),
+            Dependency::InPackage(below) => Some(self.package.as_ref()?.join(below)),
+            Dependency::Variable(_) | Dependency::ThisRun => None,
+        }
     }
-    paths.retain(|path| path.exists());
-    paths
+
+    fn state_of(&self, dependency: &Dependency) -> String {
+        match dependency {
+            Dependency::Variable(name) => format!("{:?}", std::env::var_os(name)),
+            Dependency::ThisRun => self.run.to_owned(),
+            file => {
+                let path = self.path_of(file).filter(|path| path.is_file());
+                fingerprint(path.and_then(|path| fs::read(path).ok()))
+            }
+        }
+    }
+}
+
+impl Dependencies {
+    pub fn add(&mut self, dependency: Dependency, now: &Surroundings) {
+        self.0.entry(dependency).or_insert_with_key(|it| now.state_of(it));
+    }
+
+    pub fn are_unchanged(&self, now: &Surroundings) -> bool {
+        self.0.iter().all(|(dependency, state)| now.state_of(dependency) == *state)
+    }
+
+    pub fn are_known(&self) -> bool {
+        !self.0.contains_key(&Dependency::ThisRun)
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = &String> {
+        self.0.values()
+    }
+
+    pub fn files(&self, now: &Surroundings) -> Vec<PathBuf> {
+        self.0.keys().filter_map(|dependency| now.path_of(dependency)).collect()
+    }
+}
+
+/// The paths at which a C compiler would have found what a file includes, had anything been there.
+///
+/// No compiler lists where it has looked in vain, yet a new `debug.h` changes a program that asks
+/// `__has_include`, and a new header hides one of its name that lies further along the search path.
+pub(super) fn places_searched(file: &Path, header_folders: &[PathBuf]) -> Vec<PathBuf> {
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+    let asks_for_file =
+        |line: &&str| ["include", "embed", "incbin"].iter().any(|it| line.contains(it));
+    let mut places = Vec::new();
+    for line in text.lines().filter(asks_for_file) {
+        for name in line.split(['"', '<', '>', '\\']).skip(1).filter(|it| !it.contains(['(', ')']))
+        {
+            let folders = header_folders.iter().map(PathBuf::as_path).chain([folder_of(file)]);
+            places.extend(folders.map(|folder| folder.join(name)));
+        }
+    }
+    places
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::compiler::Compiler;
 use crate::sys;
 use crate::text::quoted;
 
@@ -17,6 +18,10 @@ pub(super) struct Language {
     /// The names that `{tool}` may have, the likeliest first.
     pub tools: &'static [&'static str],
     pub build: Option<Vec<String>>,
+    /// The kind of compiler in the built-in `build`.
+    pub compiler: Compiler,
+    /// `build` comes from `casebook.toml`.
+    pub has_users_build: bool,
     pub run: Vec<String>,
     /// The options to try in turn for `{standard}`, as an older compiler knows only the later ones.
     pub standards: &'static [&'static str],
@@ -51,6 +56,8 @@ fn language(
         extensions: words(extensions),
         tools,
         build: (!build.is_empty()).then(|| words(build)),
+        compiler: Compiler::SelfContained,
+        has_users_build: false,
         run: words(run),
         standards: &[],
     }
@@ -74,12 +81,15 @@ impl Default for Languages {
         let cpp = language("cpp", "cpp cc cxx c++ C", &["g++", "c++", "clang++"], &cpp, "{binary}");
         let c = language("c", "c", &["gcc", "cc", "clang"], &c, "{binary}");
         let python = language("python", "py py3", sys::PYTHON_NAMES, python, "{tool} -B {main}");
+        let rust = language("rust", "rs", &["rustc"], rust, "{binary}");
+        let go = language("go", "go", &["go"], "{tool} build -o {binary} {sources}", "{binary}");
         let standards = &["-std=gnu++23", "-std=gnu++20", "-std=gnu++17", "-std=gnu++11"];
         Self(vec![
-            Language { standards, ..cpp },
-            Language { standards: &["-std=gnu17", "-std=gnu11"], ..c },
-            language("rust", "rs", &["rustc"], rust, "{binary}"),
-            language("go", "go", &["go"], "{tool} build -o {binary} {sources}", "{binary}"),
+            Language { standards, compiler: Compiler::Gcc, ..cpp },
+            Language { standards: &["-std=gnu17", "-std=gnu11"], compiler: Compiler::Gcc, ..c },
+            Language { compiler: Compiler::Rustc, ..rust },
+            // Go keeps a cache of its own, which knows all that a build has read.
+            Language { compiler: Compiler::Unknown, ..go },
             language("java", "java", &["javac"], java, run_java),
             language("kotlin", "kt", &["kotlinc"], kotlin, run_jar),
             Language { kattis_name: "python3".to_owned(), ..python },
@@ -110,6 +120,7 @@ impl Languages {
         if language.run[0] == "{tool}" && config.run.is_some() {
             language.build = None;
         }
+        language.has_users_build |= config.build.is_some();
         language.build = config.build.or(language.build);
         language.run = config.run.unwrap_or(language.run);
         let without_dots = |names: Vec<String>| {

@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::compiler::prerequisites;
 use crate::exec::{find_on_path, shell_word};
 use crate::files::{is_same_file, read_text};
 
@@ -59,9 +60,5 @@ pub(crate) fn cargo_options(executable: &Path) -> Option<Vec<OsString>> {
 /// The source files of an executable, which Cargo lists in a file beside it.
 pub(crate) fn sources_of(executable: &Path) -> Vec<PathBuf> {
     let rule = read_text(&executable.with_extension("d")).unwrap_or_default();
-    let first_line = rule.lines().next().unwrap_or_default();
-    let (_, sources) = first_line.split_once(": ").unwrap_or_default();
-    // A space within a path is written with a backslash before it.
-    let sources = sources.replace("\\ ", "\0");
-    sources.split_whitespace().map(|path| path.replace('\0', " ").into()).collect()
+    prerequisites(rule.lines().next().unwrap_or_default())
 }

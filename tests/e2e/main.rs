@@ -17,6 +17,7 @@ use libtest_mimic::{Arguments, Trial};
 mod add;
 mod api;
 mod bless;
+mod build_cache;
 mod checkers;
 mod choosing;
 mod ci;
@@ -87,6 +88,7 @@ fn main() -> ExitCode {
         add::trials(),
         api::trials(),
         bless::trials(),
+        build_cache::trials(),
         checkers::trials(),
         choosing::trials(),
         ci::trials(),

@@ -1,12 +1,10 @@
-//! Source files in place of commands, and the cache of their builds.
+//! Source files in place of commands.
 
-use crate::support::{Project, Run, Running, scenario};
+use crate::support::{Project, Run, scenario};
 
 crate::trials![
-    a_build_is_cached_by_its_content_its_command_and_its_headers,
     #[cfg(target_os = "linux")]
     the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own,
-    runs_at_once_share_one_build,
     a_folder_is_built_as_one_program,
     a_compile_error_and_a_missing_compiler_are_named,
     each_language_is_built_and_run => ["python3", "rustc", "node", "go", "javac", "java"],
@@ -17,41 +15,6 @@ fn project() -> Project {
     let project = Project::new();
     project.case("a", scenario("p", "", "1", ""));
     project
-}
-
-fn a_build_is_cached_by_its_content_its_command_and_its_headers() {
-    let project = project();
-    let language = |flag: &str| {
-        format!(
-            "[language.text]\nextensions = ['txt']\nbuild = 'act note-build {flag} copy {{main}} {{binary}}'\nrun = 'act say-file {{binary}}'"
-        )
-    };
-    let run = |code| drop(project.run("run --program sol.txt").exits(code));
-    project.write("casebook.toml", language("a")).write("sol.txt", "1");
-    run(0);
-    run(0);
-    project.write("sol.txt", "2");
-    run(1);
-    project.write("sol.txt", "1");
-    run(0);
-    project.write("casebook.toml", language("b"));
-    run(0);
-    assert_eq!(project.read("builds"), "a\na\nb\n");
-
-    project
-        .write("lib/outer.h", "#include \"inner.h\"\n")
-        .c_program("sol.c", "#include \"lib/outer.h\"\nprintf(\"%d\", ANSWER);");
-    for (answer, code) in [(1, 0), (2, 1)] {
-        project
-            .write("lib/inner.h", format!("#define ANSWER {answer}\n"))
-            .run("run --program sol.c")
-            .exits(code);
-    }
-    assert_eq!(
-        std::fs::read_dir(project.path("")).unwrap().count(),
-        6,
-        "nothing is built among the user's files"
-    );
 }
 
 /// Only Linux is sure to have GCC, whose `-H` lists the headers that it reads.
@@ -70,19 +33,6 @@ fn the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own(
     assert_eq!([1, 2, 3, 4, 5].map(is_precompiled), [false, false, false, true, true]);
     project.write("own/bits/stdc++.h", "#include <stdio.h>\n");
     assert!(!is_precompiled(6));
-}
-
-fn runs_at_once_share_one_build() {
-    let project = project();
-    project
-        .write(
-            "casebook.toml",
-            "[language.txt]\nbuild = 'act note-build once sleep 200'\nrun = 'act say 1'",
-        )
-        .write("sol.txt", "");
-    let runs = [(); 4].map(|()| Running::spawn(&mut project.command("run --program sol.txt")));
-    runs.into_iter().for_each(|running| drop(running.finish().exits(0)));
-    assert_eq!(project.read("builds"), "once\n");
 }
 
 fn a_folder_is_built_as_one_program() {

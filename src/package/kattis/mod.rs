@@ -63,7 +63,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         constants: constants(&problem),
         // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
         preferred_tool: Some("pypy3"),
-        is_from_package: true,
+        package: Some(package.path.clone()),
         ..Sources::default()
     };
     package.protocol = Protocol::Kattis;
@@ -197,8 +197,12 @@ fn read_limits(
 fn read_programs(package: &mut Package, validation: Validation) {
     let root = package.path.clone();
     let constants = package.solution_options.constants.clone();
-    let options =
-        Sources { constants, allows_scripts: true, is_from_package: true, ..Sources::default() };
+    let options = Sources {
+        constants,
+        allows_scripts: true,
+        package: Some(root.clone()),
+        ..Sources::default()
+    };
     let program = |path| Sources { path, ..options.clone() };
     let is_program = |path: &PathBuf| {
         !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")

@@ -17,18 +17,20 @@ fn for_host(word: &str) -> String {
 
 pub fn compile(compiler: &str) -> ExitCode {
     let folder = tempfile::tempdir().unwrap();
-    let [log, code, script] = ["log", "code", "script"].map(|name| folder.path().join(name));
-    let [host_log, host_code, here] =
-        [&log, &code, &env::current_dir().unwrap()].map(|path| for_host(path.to_str().unwrap()));
+    let [out, log, code, script] =
+        ["out", "log", "code", "script"].map(|name| folder.path().join(name));
+    let [host_out, host_log, host_code, here] = [&out, &log, &code, &env::current_dir().unwrap()]
+        .map(|path| for_host(path.to_str().unwrap()));
     let words: Vec<String> = env::args().skip(1).map(|word| for_host(&word)).collect();
     let compile = format!("x86_64-w64-mingw32-{compiler} -static {}", words.join(" "));
-    fs::write(&script, format!("export PATH=/usr/bin:/bin TMPDIR=/tmp; cd {here}; {compile} >{host_log} 2>&1; echo $? >{host_code}")).unwrap();
+    fs::write(&script, format!("export PATH=/usr/bin:/bin TMPDIR=/tmp; cd {here}; {compile} >{host_out} 2>{host_log}; echo $? >{host_code}")).unwrap();
     // Wine starts a host's program but gives nothing to wait on, so the script's last file is awaited.
     let _ = Command::new(r"Z:\bin\sh.")
         .args(["-c", &format!(". {}", for_host(script.to_str().unwrap()))])
         .spawn();
     let exit_code = || fs::read_to_string(&code).ok()?.trim().parse::<u8>().ok();
     crate::support::eventually("the host's compiler ends", || exit_code().is_some());
+    std::io::stdout().write_all(&fs::read(out).unwrap()).unwrap();
     std::io::stderr().write_all(&fs::read(log).unwrap()).unwrap();
     exit_code().unwrap().into()
 }

@@ -1,0 +1,151 @@
+//! Takes a build from the cache if nothing that it has read has changed, and otherwise builds again.
+//!
+//! One entry of the cache, found by the sources and the command, records the latest build and what
+//! that read. Each build has an entry of its own, as another run may still be using an older one.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::builder::{BuildError, BuildNotice};
+use super::compile::Compilation;
+use super::compiler::{Compiler, Listing};
+use super::dependencies::{Dependencies, Dependency, Surroundings, places_searched};
+use crate::exec::Worker;
+use crate::files::{fingerprint_of_tree, folder_of, name_of};
+use crate::sys::locked;
+use crate::text::fingerprint;
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    /// The key of the build's own entry.
+    entry: String,
+    /// What the compiler printed.
+    messages: Vec<u8>,
+    version: String,
+    dependencies: Dependencies,
+}
+
+pub(super) struct Build {
+    pub folder: PathBuf,
+    /// This differs for a program that may behave differently.
+    pub version: String,
+}
+
+pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
+    let Compilation { builder, sources, .. } = compilation;
+    let package = sources.package.as_ref().map(std::path::absolute).transpose()?;
+    let (cache, now) = (builder.cache()?, &Surroundings { package, run: &builder.run_id });
+    let watch = |files: Vec<PathBuf>| locked(&builder.files_read).extend(files);
+    watch(compilation.files.files.values().cloned().chain(compilation.named_paths()).collect());
+    let finish = |record: Record| {
+        (builder.notify)(BuildNotice::Output(&name_of(&sources.path), &record.messages));
+        Build { folder: cache.folder.join(record.entry), version: record.version }
+    };
+    // A source that is saved during its build would be cached under the wrong key, so then it is built again.
+    for _ in 0..3 {
+        let key = key_of(compilation, now)?;
+        let index = cache.entry(&key)?;
+        if let Some(record) =
+            index.completed().and_then(|it| postcard::from_bytes::<Record>(&it).ok())
+        {
+            watch(record.dependencies.files(now));
+            let old = cache.entry(&record.entry)?;
+            if record.dependencies.are_unchanged(now) && old.completed().is_some() {
+                return Ok(finish(record));
+            }
+            old.discard();
+        }
+        let name = format!("{key}-{:016x}", fastrand::u64(..));
+        let (entry, started) = (cache.entry(&name)?, SystemTime::now());
+        entry.begin()?;
+        let compiled = compilation.compile(worker, &entry.folder)?;
+        let dependencies = dependencies(compilation, compiled.listing.as_ref(), started, now)?;
+        watch(dependencies.files(now));
+        if key_of(compilation, now)? != key {
+            continue;
+        }
+        let messages = compilation.check(worker, compiled)?;
+        let version = if dependencies.are_known() {
+            fingerprint(dependencies.states().chain([&key]))
+        } else {
+            fingerprint([key, fingerprint_of_tree(&entry.folder)])
+        };
+        let record = Record { entry: name, messages, version, dependencies };
+        entry.complete(b"")?;
+        index.begin()?;
+        index.complete(&postcard::to_stdvec(&record).map_err(io::Error::other)?)?;
+        return Ok(finish(record));
+    }
+    Err(BuildError::Toolchain(format!("{} kept changing during its build", name_of(&sources.path))))
+}
+
+/// This stands for the sources, their place, the command and the compiler.
+fn key_of(compilation: &Compilation, now: &Surroundings) -> io::Result<String> {
+    let Compilation { builder, sources, files, .. } = compilation;
+    let mut parts = compilation.describe_command();
+    parts.push(format!("{:?}", now.file(&std::path::absolute(&sources.path)?)));
+    if files.language.is_some_and(|it| it.has_users_build) {
+        parts.push(name_of(&std::path::absolute(builder.root.join("."))?));
+    }
+    parts.push(format!("{:?} {:?} {}", files.changed, sources.entry_point, files.needs_copy));
+    for (name, path) in &files.files {
+        parts.extend([name_of(name), fingerprint([std::fs::read(path)?])]);
+    }
+    Ok(fingerprint(parts))
+}
+
+fn dependencies(
+    compilation: &Compilation,
+    listing: Option<&Listing>,
+    started: SystemTime,
+    now: &Surroundings,
+) -> io::Result<Dependencies> {
+    let Compilation { builder, compiler, .. } = compilation;
+    let whole = |path: &PathBuf| std::path::absolute(builder.root.join(path)).ok();
+    let (folders, mut files): (Vec<_>, Vec<_>) =
+        compilation.named_paths().into_iter().partition(|path| path.is_dir());
+    let mut sources =
+        Vec::from_iter(compilation.files.files.values().flat_map(std::path::absolute));
+    let mut variables = Vec::from_iter(compiler.variables().iter().map(|it| (*it).to_owned()));
+    let mut is_known = listing.is_some();
+    if let Some(listing) = listing {
+        sources.extend(listing.sources.iter().filter_map(whole));
+        // A path that cannot be read back, as from a compiler with drives of its own, proves nothing.
+        is_known &= sources.iter().all(|path| path.is_file());
+        files.extend(listing.linked.iter().filter_map(whole).filter(|path| path.is_file()));
+        variables.extend_from_slice(&listing.variables);
+    }
+    let home = std::path::absolute(folder_of(&compilation.sources.path))?;
+    let folders = [folders, compilation.header_folders(), vec![home]].concat();
+    let is_users = |path: &&PathBuf| folders.iter().any(|folder| path.starts_with(folder));
+    for source in sources.iter().filter(is_users) {
+        match compiler {
+            Compiler::Gcc => files.extend(places_searched(source, &folders)),
+            Compiler::Rustc => is_known &= !links_native_library(source),
+            Compiler::SelfContained | Compiler::Unknown => {}
+        }
+    }
+    // What lies in the cache is a copy of a source, or a header that casebook has made.
+    let cache = &builder.cache()?.folder;
+    let mut dependencies = Dependencies::default();
+    for path in sources.iter().chain(&files).filter(|path| !path.starts_with(cache)) {
+        dependencies.add(now.file(path), now);
+        // Nothing tells which version the compiler saw of a file that was saved during the build.
+        let saved =
+            path.metadata().ok().filter(|it| it.is_file()).and_then(|it| it.modified().ok());
+        is_known &= saved.is_none_or(|saved| !(started..=SystemTime::now()).contains(&saved));
+    }
+    variables.into_iter().for_each(|name| dependencies.add(Dependency::Variable(name), now));
+    if !is_known {
+        dependencies.add(Dependency::ThisRun, now);
+    }
+    Ok(dependencies)
+}
+
+/// rustc does not list the libraries that it hands to the linker.
+fn links_native_library(source: &Path) -> bool {
+    std::fs::read(source).is_ok_and(|text| memchr::memmem::find(&text, b"#[link").is_some())
+}
