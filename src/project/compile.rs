@@ -8,10 +8,11 @@ use memchr::memmem;
 
 use super::builder::{BUILD_LIMITS, BuildError, Builder, Tool, failure_of};
 use super::compiler::{Compiler, Listing, named_paths, with_option_files};
+use super::entry_point::main_file;
 use super::java;
 use super::languages::Language;
 use super::precompiled::{HEADER, header_folder};
-use super::sources::{SourceFiles, main_file};
+use super::sources::SourceFiles;
 use crate::exec::{Program, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution, Sources};
@@ -112,7 +113,7 @@ impl<'a> Compilation<'a> {
                 let mut words = self.expand(&template, folder, Step::Building)?;
                 words.extend(self.header_options(worker, &template, &words));
                 words.extend(self.compiler.listing_options().iter().map(OsString::from));
-                execution = run(worker, words, &self.builder.root)?;
+                execution = run(worker, words, &self.working_folder(folder))?;
                 // A compiler that does not know a standard names it in its first line.
                 let first_line = &execution.stderr[..line_end(&execution.stderr, 0)];
                 if execution.succeeded() || memmem::find(first_line, standard.as_bytes()).is_none()
@@ -146,6 +147,18 @@ impl<'a> Compilation<'a> {
             Ending::Exited(0) => Ok([&*execution.stdout, &execution.stderr].concat()),
             Ending::NotRun(why) => Err(BuildError::NoTool(why.to_string())),
             _ => Err(BuildError::Failed(failure_of(&what, &execution))),
+        }
+    }
+
+    /// Go looks for `go.mod` from the folder that it runs in. Any other command runs in the project's root.
+    fn working_folder(&self, folder: &Path) -> PathBuf {
+        let path = &self.sources.path;
+        if !self.files.is("go") || self.files.language.is_some_and(|it| it.has_users_build) {
+            self.builder.root.clone()
+        } else if self.files.needs_copy {
+            folder.join("sources")
+        } else {
+            if path.is_dir() { path } else { folder_of(path) }.to_owned()
         }
     }
 
@@ -207,7 +220,8 @@ impl<'a> Compilation<'a> {
         step: Step,
     ) -> Result<Vec<OsString>, BuildError> {
         let compiled = self.files.compiled(&self.builder.languages);
-        let runs_here = step == Step::Building && self.builder.root.as_os_str().is_empty();
+        let runs_here =
+            step == Step::Building && self.working_folder(folder).as_os_str().is_empty();
         let path_of = |name: &PathBuf| {
             let path = &self.files.files[name];
             if self.files.needs_copy {
@@ -221,9 +235,6 @@ impl<'a> Compilation<'a> {
                 Ok(path.clone())
             }
         };
-        let name = name_of(&self.sources.path);
-        let no_main = || BuildError::Failed(format!("{name} has no `main` to start from"));
-        let main = main_file(self.sources, &compiled).ok_or_else(no_main)?;
         let tool = if step == Step::Building { &self.build_tool } else { &self.interpreter };
         let mut words: Vec<OsString> = tool.iter().map(|tool| tool.path.clone().into()).collect();
         for word in &template[words.len()..] {
@@ -232,14 +243,17 @@ impl<'a> Compilation<'a> {
                     words.push(path_of(name)?.into());
                 }
             } else if word == "{class}" {
-                let stem = main.file_stem().unwrap_or_default().to_string_lossy();
-                let preferred = [self.sources.entry_point.as_deref().unwrap_or("Main"), &stem];
-                words.push(java::main_class(folder, &preferred).ok_or_else(no_main)?.into());
+                let file = if let [only] = compiled[..] { only } else { &self.sources.path };
+                words.push(java::main_class(folder, self.sources, file)?.into());
             } else {
                 let binary = folder.join(format!("program{}", std::env::consts::EXE_SUFFIX));
                 let word = word.replace("{binary}", &binary.to_string_lossy());
-                let word = word.replace("{folder}", &folder.to_string_lossy());
-                words.push(word.replace("{main}", &path_of(main)?.to_string_lossy()).into());
+                let mut word = word.replace("{folder}", &folder.to_string_lossy());
+                if word.contains("{main}") {
+                    let main = main_file(self.sources, &self.files, &compiled)?;
+                    word = word.replace("{main}", &path_of(main)?.to_string_lossy());
+                }
+                words.push(word.into());
             }
         }
         Ok(words)

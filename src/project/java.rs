@@ -3,9 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use cafebabe::{MethodAccessFlags, ParseOptions, parse_class_with_options};
 use walkdir::WalkDir;
 
+use super::BuildError;
 use crate::files::{has_extension, name_of};
+use crate::model::Sources;
 
 /// The name that `javac` requires of a file, which is that of its top-level public class.
 pub(super) fn required_file_name(source: &str) -> Option<String> {
@@ -42,23 +45,61 @@ fn top_level_code(mut source: &str) -> String {
     code
 }
 
-/// The compiled class that has `main`. Of several, one of the `preferred` names is taken.
-pub(super) fn main_class(folder: &Path, preferred: &[&str]) -> Option<String> {
-    // This is how a class file's table of constants spells the method's name.
-    const MAIN: &[u8] = b"\x01\x00\x04main";
-    let files = WalkDir::new(folder).into_iter().flatten().map(|entry| entry.into_path());
-    let classes = files.filter(|file| has_extension(file, &["class"]));
-    let with_main = classes.filter(|file| {
-        fs::read(file).is_ok_and(|bytes| memchr::memmem::find(&bytes, MAIN).is_some())
-    });
-    let names = with_main.filter_map(|file| {
-        Some(name_of(&file.strip_prefix(folder).ok()?.with_extension("")).replace('/', "."))
-    });
-    names.min_by_key(|name| {
-        let is_it = |wanted: &&str| name == wanted || name.rsplit('.').next() == Some(wanted);
-        let rank = preferred.iter().position(is_it);
-        (rank.unwrap_or(usize::MAX), name.contains('$'), name.clone())
+/// The class in the folder that has a `main` method. Of several, it is the entry point, `Main`, or
+/// the one that `file` is named after.
+pub(super) fn main_class(
+    folder: &Path,
+    sources: &Sources,
+    file: &Path,
+) -> Result<String, BuildError> {
+    let paths =
+        WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(|it| it.into_path());
+    let mut found: Vec<MainMethod> = paths
+        .filter(|path| has_extension(path, &["class"]))
+        .filter_map(|it| main_method(&it))
+        .collect();
+    // A method in one of the newer forms may only happen to be called `main`.
+    if found.iter().any(|it| it.is_classic) {
+        found.retain(|it| it.is_classic);
+    }
+    let classes: Vec<&str> = found.iter().map(|it| it.class.as_str()).collect();
+    let named = |wanted: &str| {
+        classes.iter().find(|name| **name == wanted || name.rsplit('.').next() == Some(wanted))
+    };
+    let name = name_of(&sources.path);
+    let chosen = match (&sources.entry_point, &classes[..]) {
+        (_, []) => return Err(BuildError::Failed(format!("{name} has no `main` to start from"))),
+        // A class may have inherited its `main`.
+        (Some(wanted), _) => return Ok(named(wanted).map_or(wanted.clone(), |it| (*it).to_owned())),
+        (None, [only]) => Some(only),
+        (None, _) => named("Main").or_else(|| named(&file.file_stem()?.to_string_lossy())),
+    };
+    chosen.map(|class| (*class).to_owned()).ok_or_else(|| {
+        let why =
+            format!("several of its classes have `main` ({}); call one `Main`", classes.join(", "));
+        BuildError::NotAProgram { name, why }
     })
+}
+
+struct MainMethod {
+    class: String,
+    /// It is `public static void main(String[])`, the only form before Java 25.
+    is_classic: bool,
+}
+
+fn main_method(class_file: &Path) -> Option<MainMethod> {
+    let bytes = fs::read(class_file).ok()?;
+    let class =
+        parse_class_with_options(&bytes, ParseOptions::default().parse_bytecode(false)).ok()?;
+    let classic_flags = MethodAccessFlags::PUBLIC | MethodAccessFlags::STATIC;
+    let mains = class.methods.iter().filter(|method| method.name == "main");
+    let forms = mains.filter_map(|method| match &*method.descriptor.to_string() {
+        _ if method.access_flags.contains(MethodAccessFlags::PRIVATE) => None,
+        "([Ljava/lang/String;)V" => Some(method.access_flags.contains(classic_flags)),
+        "()V" => Some(false),
+        _ => None,
+    });
+    Some(MainMethod { is_classic: forms.max()?, class: class.this_class.replace('/', ".") })
 }
 
 #[cfg(test)]

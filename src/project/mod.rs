@@ -10,6 +10,7 @@ mod compile;
 mod compiler;
 mod config;
 mod dependencies;
+mod entry_point;
 mod java;
 mod languages;
 #[cfg(feature = "cli")]

@@ -66,14 +66,14 @@ impl<'a> SourceFiles<'a> {
             found.files.extend(files_in(overlay)?);
             found.needs_copy = true;
         }
-        if found.is_java() || !sources.constants.is_empty() {
+        if found.is("java") || !sources.constants.is_empty() {
             found.adapt(sources);
         }
         Ok(found)
     }
 
-    fn is_java(&self) -> bool {
-        self.language.is_some_and(|it| it.name == "java")
+    pub fn is(&self, language: &str) -> bool {
+        self.language.is_some_and(|it| it.name == language)
     }
 
     /// Fills in a package's constants, and gives Java files the names and the form that `javac` needs.
@@ -81,7 +81,7 @@ impl<'a> SourceFiles<'a> {
         for (mut name, path) in std::mem::take(&mut self.files) {
             if let Ok(old) = files::read_raw(&path) {
                 let new = sources.with_constants(old.trim_start_matches(BOM));
-                if self.is_java() && files::has_extension(&name, &["java"]) {
+                if self.is("java") && files::has_extension(&name, &["java"]) {
                     let required = java::required_file_name(&new)
                         .map_or(name.with_extension("java"), |it| name.with_file_name(it));
                     self.needs_copy |= name != required;
@@ -102,7 +102,15 @@ impl<'a> SourceFiles<'a> {
             let found = languages.of_file(name).map(|it| it.name.trim_end_matches('2'));
             self.files.len() == 1 || found == self.language.map(|it| it.name.trim_end_matches('2'))
         };
-        self.files.keys().filter(is_compiled).collect()
+        let mut names: Vec<&PathBuf> = self.files.keys().filter(is_compiled).collect();
+        // Go is handed one package without its tests, and finds the others through `go.mod`.
+        if self.is("go") && names.len() > 1 {
+            names.retain(|name| !name.to_string_lossy().ends_with("_test.go"));
+            let rank = |name: &&&PathBuf| (!name.ends_with("main.go"), name.components().count());
+            let main_package = names.iter().min_by_key(rank).and_then(|name| name.parent());
+            names.retain(|name| name.parent() == main_package);
+        }
+        names
     }
 
     pub fn copy_to(&self, folder: &Path) -> std::io::Result<()> {
@@ -120,19 +128,6 @@ impl<'a> SourceFiles<'a> {
         }
         Ok(())
     }
-}
-
-/// The file to start from, among those that are compiled.
-pub(super) fn main_file<'n>(sources: &Sources, compiled: &[&'n PathBuf]) -> Option<&'n PathBuf> {
-    let own_name = sources.path.file_stem().unwrap_or_default().to_string_lossy();
-    let wanted =
-        [sources.entry_point.as_deref().unwrap_or_default(), "__main__", "main", &own_name];
-    let is_named = |file: &Path, name: &str| {
-        file == Path::new(name) || file.with_extension("").as_os_str().eq_ignore_ascii_case(name)
-    };
-    let by_name =
-        wanted.into_iter().find_map(|name| compiled.iter().find(|file| is_named(file, name)));
-    by_name.or(compiled.first()).copied()
 }
 
 fn choose_language<'a>(

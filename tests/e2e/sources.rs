@@ -3,6 +3,9 @@
 use crate::support::{Project, Run, scenario};
 
 crate::trials![
+    a_folder_starts_from_the_file_that_no_other_imports => ["python3"],
+    java_starts_from_the_class_that_declares_main => ["javac", "java"],
+    a_go_folder_is_built_without_its_tests_and_with_its_packages => ["go"],
     #[cfg(target_os = "linux")]
     the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own,
     a_folder_is_built_as_one_program,
@@ -92,4 +95,43 @@ fn java_that_makes_much_garbage_keeps_within_its_limit() {
     );
     let marks = project.run("judge Main.java --memory-limit 256MiB --format json").marks();
     assert_eq!(marks, ["pass 1"]);
+}
+
+fn a_folder_starts_from_the_file_that_no_other_imports() {
+    let project = project();
+    project.write("p/solve.py", "import helper\nfrom lib import one\nprint(one)");
+    project
+        .write("p/helper.py", "if __name__ == '__main__': print(2)")
+        .write("p/lib/__init__.py", "one = 1");
+    project.write("p/test_helper.py", "import helper").run("run --program p").exits(0);
+    project.write("p/brute.py", "print(3)");
+    project.run("run --program p").exits(2).warns("which file it starts from (brute.py, solve.py)");
+    project.write("p/main.py", "import solve").run("run --program p").exits(0);
+}
+
+fn java_starts_from_the_class_that_declares_main() {
+    let project = project();
+    let class = |name: &str, digit: u8| {
+        format!(
+            "class {name} {{ public static void main(String[] a) {{ System.out.println({digit}); }} }}"
+        )
+    };
+    let decoys = r#"class Main { String main = "main"; void main() {} } class A { int main; }"#;
+    project.write("a.java", class("Solver", 1) + decoys).run("run --program a.java").exits(0);
+    project.write("b.java", class("Solver", 1) + &class("Debug", 2));
+    project.run("run --program b.java").exits(2).warns("classes have `main` (Debug, Solver)");
+}
+
+fn a_go_folder_is_built_without_its_tests_and_with_its_packages() {
+    let project = project();
+    project
+        .write("p/go.mod", "module own\ngo 1.16")
+        .write("p/lib/lib.go", "package lib\nconst N = 1");
+    project.write(
+        "p/a.go",
+        "package main\nimport (\"fmt\"; \"own/lib\")\nfunc main() { fmt.Print(lib.N) }",
+    );
+    project.write("p/a_test.go", "package main_test\nthis does not compile");
+    project.run("run --program p").exits(0);
+    project.run("run --program p/a.go").exits(0);
 }

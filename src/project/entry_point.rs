@@ -1,0 +1,82 @@
+//! Finds the file that a program of several files starts from.
+
+use std::path::{Path, PathBuf};
+
+use super::BuildError;
+use super::sources::SourceFiles;
+use crate::files::{name_of, read_text};
+use crate::model::Sources;
+use crate::text::quoted;
+
+/// `compiled` are the names of the files in the program's language.
+pub(super) fn main_file<'n>(
+    sources: &Sources,
+    files: &SourceFiles,
+    compiled: &[&'n PathBuf],
+) -> Result<&'n PathBuf, BuildError> {
+    let unclear = |why: String| BuildError::NotAProgram { name: name_of(&sources.path), why };
+    let named = |name: &str| {
+        let is_it = |file: &Path| {
+            file == Path::new(name)
+                || file.with_extension("").as_os_str().eq_ignore_ascii_case(name)
+        };
+        compiled.iter().find(|file| is_it(file)).copied()
+    };
+    if let Some(name) = &sources.entry_point {
+        let why = || format!("its entry point {} is not one of its files", quoted(name));
+        return named(name).ok_or_else(|| unclear(why()));
+    }
+    if let Some(main) = ["__main__", "main", "src/main"].into_iter().find_map(named) {
+        return Ok(main);
+    }
+    let own = named(&sources.path.file_stem().unwrap_or_default().to_string_lossy());
+    if let Some(file) = own.filter(|_| sources.path.is_file()) {
+        return Ok(file);
+    }
+    let imports: Vec<_> = compiled.iter().map(|name| imported_words(&files.files[*name])).collect();
+    let is_root = |&(at, name): &(usize, &&PathBuf)| {
+        let module = module_name(name);
+        let mut others = imports.iter().enumerate().filter(|(other, _)| *other != at);
+        !others.any(|(_, words)| words.contains(&module))
+    };
+    let mut roots: Vec<&PathBuf> =
+        compiled.iter().enumerate().filter(is_root).map(|it| *it.1).collect();
+    if roots.len() > 1 {
+        roots.retain(|name| !is_test_or_marker(name));
+    }
+    match (&roots[..], own) {
+        (&[only], _) => Ok(only),
+        (_, Some(own)) => Ok(own),
+        _ => {
+            let listed = if roots.is_empty() { compiled } else { &roots };
+            let names = Vec::from_iter(listed.iter().take(5).map(|it| name_of(it))).join(", ");
+            Err(unclear(format!(
+                "it is not clear which file it starts from ({names}); call one `main`, or name it"
+            )))
+        }
+    }
+}
+
+/// The words on the lines that bring in other modules.
+fn imported_words(file: &Path) -> Vec<String> {
+    let words = |line: &str| {
+        let words = line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
+        Vec::from_iter(words.map(String::from))
+    };
+    let imports =
+        |words: &Vec<String>| words.iter().any(|it| ["import", "require", "mod"].contains(&&**it));
+    read_text(file).unwrap_or_default().lines().map(words).filter(imports).flatten().collect()
+}
+
+/// The name by which another file imports this one.
+fn module_name(file: &Path) -> String {
+    let stands_for_folder =
+        ["__init__", "mod", "index"].iter().any(|it| file.with_extension("").ends_with(it));
+    let folder = file.parent().and_then(Path::file_name).filter(|_| stands_for_folder);
+    folder.or(file.file_stem()).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn is_test_or_marker(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    stem == "__init__" || stem.starts_with("test_") || stem.ends_with("_test")
+}
