@@ -132,7 +132,7 @@ fn score_worth_showing(problem: &ContestProblem, result: &SolutionResult) -> Opt
     if matches!(problem.package.scoring, Scoring::ByGroups { .. }) {
         score.points = Some(result.score.clone());
     }
-    (score.points.is_some() || score.marks.fract() != 0.0).then_some(score)
+    (result.has_mark() && (score.points.is_some() || score.marks.fract() != 0.0)).then_some(score)
 }
 
 fn wanted_tests(

@@ -84,7 +84,9 @@ impl<'a> Marking<'a> {
         if !outcome.has_run() {
             return;
         }
-        if so_far.first_failure.is_none() && result.verdict.is_bad() {
+        // A case that could not be judged puts the whole result in doubt, whatever came before it.
+        let is_first_fault = result.verdict.is_fault() && !so_far.verdict.is_fault();
+        if is_first_fault || (so_far.first_failure.is_none() && result.verdict.is_bad()) {
             so_far.verdict = result.verdict;
             so_far.first_failure = Some((result.name.clone(), result.message.clone()));
         } else if so_far.first_failure.is_none() {

@@ -95,8 +95,13 @@ pub(crate) fn shell_word(word: impl AsRef<[u8]>) -> String {
 
 /// The executable that a bare name stands for.
 pub(crate) fn find_on_path(name: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?)
-        .find_map(|folder| sys::executable_at(&folder.join(name)))
+    all_on_path(name).next()
+}
+
+/// Every executable of this name, in the order of the PATH.
+pub(crate) fn all_on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    let folders = Vec::from_iter(std::env::var_os("PATH").iter().flat_map(std::env::split_paths));
+    folders.into_iter().filter_map(move |folder| sys::executable_at(&folder.join(name)))
 }
 
 #[cfg(test)]

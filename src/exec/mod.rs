@@ -20,7 +20,7 @@ mod protocol;
 mod worker;
 
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
-pub(crate) use command::{CommandLine, find_on_path, shell_word};
+pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::{Isolation, temporary_folder};
 pub(crate) use interaction::{Dialogue, Interaction, interact};
 pub(crate) use parallel::in_parallel;

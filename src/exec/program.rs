@@ -183,6 +183,8 @@ impl Worker {
         let (Some(path), Some(name)) = (&output_file, &program.files.output) else {
             return Ok(execution);
         };
+        // On a full disk no program could have written its answer.
+        tempfile::tempfile_in(crate::files::folder_of(path))?.write_all(&[0; 8192])?;
         // Its standard output is then no answer, but it may help to explain a failure.
         execution.stderr =
             [&*execution.stderr, &*std::mem::take(&mut execution.stdout)].concat().into();

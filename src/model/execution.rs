@@ -40,7 +40,6 @@ impl Execution {
     }
 
     /// Standard error and then standard output, for a helper that may explain itself on either.
-    #[cfg(feature = "cli")]
     pub fn both_streams(&self) -> Vec<u8> {
         [&*self.stderr, &self.stdout].concat()
     }

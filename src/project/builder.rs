@@ -1,6 +1,6 @@
 //! What all builds share: the cache, the tools that are installed, and the cores.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use super::Project;
 use super::cache::Cache;
-use super::languages::{Language, Languages};
-use crate::exec::{CommandLine, ExecError, Program, Worker, find_on_path, in_parallel};
+use super::languages::Languages;
+use super::tools::Tools;
+use crate::exec::{CommandLine, ExecError, Worker, in_parallel};
 use crate::model::{Ending, Execution, Limits};
-use crate::sys::{self, locked};
 use crate::text::{Excerpt, SharedBytes};
 
 pub(super) const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
@@ -48,14 +48,6 @@ pub(crate) enum BuildNotice<'a> {
     Output(&'a str, &'a [u8]),
 }
 
-/// A compiler or an interpreter that is installed.
-#[derive(Clone)]
-pub(super) struct Tool {
-    pub path: PathBuf,
-    /// This differs for another version.
-    pub identity: String,
-}
-
 /// The programs that it builds stay in the cache at least until it is dropped.
 pub(crate) struct Builder {
     pub(super) languages: Languages,
@@ -69,7 +61,7 @@ pub(crate) struct Builder {
     /// A build whose dependencies are not known is used again only under the same id.
     pub(super) run_id: String,
     cache: OnceLock<io::Result<Cache>>,
-    tools: Mutex<HashMap<String, Option<Tool>>>,
+    pub(super) tools: Tools,
     waiting: AtomicU64,
 }
 
@@ -112,7 +104,6 @@ impl Builder {
     }
 
     /// A folder in the cache, and what `make` gave when it filled that folder for this key.
-    #[cfg(feature = "cli")]
     pub fn cached<E: From<ExecError>>(
         &self,
         key: impl IntoIterator<Item = String>,
@@ -143,51 +134,6 @@ impl Builder {
         let cache = self.cache.get_or_init(Cache::open).as_ref();
         cache.map_err(|error| io::Error::other(format!("cannot open the build cache: {error}")))
     }
-
-    /// What the first word of one of a language's commands stands for.
-    pub(super) fn tool(
-        &self,
-        worker: &mut Worker,
-        language: &Language,
-        word: &str,
-        preferred: Option<&str>,
-    ) -> Result<Tool, BuildError> {
-        let names = if word == "{tool}" { language.tools } else { &[word] };
-        let mut tools = locked(&self.tools);
-        let first = names.iter().filter(|&&name| Some(name) == preferred);
-        for &name in first.chain(names) {
-            let known = tools.entry(name.to_owned());
-            if let Some(tool) = known.or_insert_with(|| find_tool(worker, name, &self.root)) {
-                return Ok(tool.clone());
-            }
-        }
-        let (language, names) = (&language.name, names.join("` or `"));
-        let why = format!("the language {language} needs `{names}`, which is not installed");
-        Err(BuildError::NoTool(why))
-    }
-}
-
-fn find_tool(worker: &mut Worker, name: &str, root: &Path) -> Option<Tool> {
-    let local =
-        sys::local_program(name.as_ref(), root).and_then(|path| std::path::absolute(path).ok());
-    let mut path = local.filter(|path| path.is_file()).or_else(|| find_on_path(name))?;
-    let mut ask = |path: &Path, args: &[&str]| {
-        let program = Program::new(name, vec![path.into()], root);
-        let run = worker.run_helper(&program, args, &Default::default(), Limits::HELPER).ok()?;
-        run.succeeded().then(|| String::from_utf8_lossy(&run.stdout).trim().to_owned())
-    };
-    // A version manager's stand-in for Python takes longer to start than most cases take to run.
-    if name.starts_with("py") && path.components().any(|part| part.as_os_str() == "shims") {
-        path = ask(&path, &["-c", "import sys; print(sys.executable)"])?.into();
-    }
-    // These two are often stand-ins as well, which stay the same file when the version changes.
-    let version = match name {
-        "rustc" => ask(&path, &["--version"])?,
-        "go" => ask(&path, &["version"])?,
-        _ => String::new(),
-    };
-    let (file, state) = (sys::resolve(&path).ok()?, sys::file_version(&path.metadata().ok()?));
-    Some(Tool { path, identity: format!("{file:?} {state:?} {version}") })
 }
 
 /// How a build ended, with the first of its errors, as those matter the most.

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::blame::blame;
 use super::builder::{BuildError, BuildNotice};
 use super::compile::Compilation;
 use super::compiler::{Compiler, Listing};
@@ -61,13 +62,19 @@ pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
         let name = format!("{key}-{:016x}", fastrand::u64(..));
         let (entry, started) = (cache.entry(&name)?, SystemTime::now());
         entry.begin()?;
+        if compilation.files.language.is_some_and(|it| it.build.is_some()) {
+            builder.announce(&name_of(&sources.path));
+        }
         let compiled = compilation.compile(worker, &entry.folder)?;
         let dependencies = dependencies(compilation, compiled.listing.as_ref(), started, now)?;
         watch(dependencies.files(now));
         if key_of(compilation, now)? != key {
             continue;
         }
-        let messages = compilation.check(worker, compiled)?;
+        if !compiled.execution.succeeded() {
+            return Err(blame(compilation, worker, &compiled.execution)?);
+        }
+        let messages = [&*compiled.execution.stdout, &compiled.execution.stderr].concat();
         let version = if dependencies.are_known() {
             fingerprint(dependencies.states().chain([&key]))
         } else {

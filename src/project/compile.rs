@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
-use super::builder::{BUILD_LIMITS, BuildError, Builder, Tool, failure_of};
+use super::builder::{BUILD_LIMITS, BuildError, Builder};
 use super::compiler::{Compiler, Listing, named_paths, with_option_files};
 use super::entry_point::main_file;
 use super::java;
 use super::languages::Language;
 use super::precompiled::{HEADER, header_folder};
 use super::sources::SourceFiles;
+use super::tools::Tool;
 use crate::exec::{Program, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution, Sources};
@@ -32,7 +33,7 @@ pub(super) struct Compilation<'a> {
 
 /// How a build has ended, and what it has read.
 pub(super) struct Compiled {
-    execution: Execution,
+    pub execution: Execution,
     pub listing: Option<Listing>,
 }
 
@@ -60,7 +61,12 @@ impl<'a> Compilation<'a> {
             builder.tool(worker, language, word, sources.preferred_tool).map(Some)
         };
         let build_tool = tool(files.language.and_then(|it| it.build.as_ref()))?;
-        let interpreter = tool(files.language.map(|it| &it.run))?;
+        // An older `java` that comes first on the PATH could not load what `javac` has made.
+        let runs_on_java = files.is("java") && files.language.is_some_and(|it| it.run[0] == "java");
+        let interpreter = match build_tool.as_ref().and_then(|it| it.neighbour("java")) {
+            Some(java) if runs_on_java => Some(java),
+            _ => tool(files.language.map(|it| &it.run))?,
+        };
         let mut template = files.language.and_then(|it| it.build.clone()).unwrap_or_default();
         // This option changes no program, and would send the list of headers to the assembler.
         template.retain(|word| word != "-pipe");
@@ -106,7 +112,6 @@ impl<'a> Compilation<'a> {
             worker.run_helper(&program, &[""; 0], &Default::default(), BUILD_LIMITS)
         };
         if let Some(Language { build: Some(_), standards, .. }) = self.files.language {
-            self.builder.announce(&name);
             for standard in if standards.is_empty() { &[""] } else { *standards } {
                 let template = self.template.iter().map(|it| it.replace("{standard}", standard));
                 let template: Vec<String> = template.collect();
@@ -137,17 +142,6 @@ impl<'a> Compilation<'a> {
             *stream = text.into();
         }
         Ok(Compiled { execution, listing })
-    }
-
-    /// Gives what the compiler printed, if it has succeeded.
-    pub fn check(&self, _worker: &mut Worker, compiled: Compiled) -> Result<Vec<u8>, BuildError> {
-        let execution = compiled.execution;
-        let what = format!("{} does not compile: the compiler", name_of(&self.sources.path));
-        match execution.ending {
-            Ending::Exited(0) => Ok([&*execution.stdout, &execution.stderr].concat()),
-            Ending::NotRun(why) => Err(BuildError::NoTool(why.to_string())),
-            _ => Err(BuildError::Failed(failure_of(&what, &execution))),
-        }
     }
 
     /// Go looks for `go.mod` from the folder that it runs in. Any other command runs in the project's root.

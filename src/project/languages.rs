@@ -74,9 +74,11 @@ impl Default for Languages {
         let rust = "{tool} -C opt-level=3 --edition 2021 --crate-name solution -o {binary} {main}";
         let java = "{tool} -encoding UTF-8 -cp {folder} -d {folder} {sources}";
         let kotlin = "{tool} {sources} -include-runtime -d {folder}/program.jar";
-        let python = "{tool} -X pycache_prefix={folder} -m py_compile {sources}";
-        let run_java = "java -Dfile.encoding=UTF-8 -cp {folder} {class}";
-        let run_jar = "java -Dfile.encoding=UTF-8 -jar {folder}/program.jar";
+        // Without `-I`, a file in the current folder could take the place of a module that this needs.
+        let python = "{tool} -I -X pycache_prefix={folder} -m py_compile {sources}";
+        let jvm = "java -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8";
+        let run_java = &format!("{jvm} -cp {{folder}} {{class}}");
+        let run_jar = &format!("{jvm} -jar {{folder}}/program.jar");
         let (check_js, run_js) = ("{tool} --check {main}", "{tool} --stack-size=131072 {main}");
         let cpp = language("cpp", "cpp cc cxx c++ C", &["g++", "c++", "clang++"], &cpp, "{binary}");
         let c = language("c", "c", &["gcc", "cc", "clang"], &c, "{binary}");

@@ -1,5 +1,6 @@
 //! The user's project: its `casebook.toml`, its languages, and the programs built from them.
 
+mod blame;
 mod build;
 mod build_command;
 mod builder;
@@ -19,6 +20,7 @@ mod precompiled;
 mod problem;
 mod setup;
 mod sources;
+mod tools;
 #[cfg(feature = "cli")]
 mod validator;
 

@@ -5,7 +5,6 @@
 
 use super::console::{Output, Report};
 use super::solutions::{passed_cases, short_name};
-use crate::model::Verdict;
 use crate::run::{Event, SolutionResult};
 use crate::text::{BOM, rounded, visible};
 
@@ -42,7 +41,7 @@ fn table(results: &[SolutionResult]) -> String {
 
 fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     let number = |number: Option<f64>| match number {
-        Some(number) if result.verdict != Verdict::Skipped => rounded(number, 6).to_string(),
+        Some(number) if result.has_mark() => rounded(number, 6).to_string(),
         _ => String::new(),
     };
     let (passed, run) = passed_cases(result);

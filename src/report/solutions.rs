@@ -55,7 +55,7 @@ pub(super) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -
 fn row(result: &SolutionResult, folder: &str, palette: &Palette) -> Vec<(String, Style)> {
     let plain = Style::new();
     let is_skipped = result.verdict == Verdict::Skipped;
-    let has_run = !is_skipped && result.verdict != Verdict::CompileError;
+    let has_run = result.has_mark() && result.verdict != Verdict::CompileError;
     let if_run = |text: String| if has_run { text } else { "-".to_owned() };
     let verdict_style = match result.verdict {
         Verdict::Pass => palette.good,
@@ -66,7 +66,10 @@ fn row(result: &SolutionResult, folder: &str, palette: &Palette) -> Vec<(String,
     let mut row = vec![
         (name_within(folder, result), plain),
         (result.verdict.name().to_owned(), verdict_style),
-        (if is_skipped { "-".to_owned() } else { show_points(&result.score) }, palette.strong),
+        (
+            if result.has_mark() { show_points(&result.score) } else { "-".to_owned() },
+            palette.strong,
+        ),
     ];
     for group in result.score.listed_groups() {
         let style = if group.verdict == Verdict::Pass { palette.good } else { palette.faint };

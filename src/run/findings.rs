@@ -9,7 +9,7 @@ use crate::model::Verdict;
 pub(crate) struct SolutionResult {
     pub name: String,
     pub problem: String,
-    /// `Pass`, or the verdict of its first case that failed.
+    /// `Pass`, or the verdict of its first case that could not be judged, or else that failed.
     pub verdict: Verdict,
     /// Its `verdict` is the one that the package's own rules give.
     pub score: GroupScore,
@@ -22,6 +22,13 @@ pub(crate) struct SolutionResult {
     /// The label that its package gives it, and how it has missed that if it has.
     pub label: Option<String>,
     pub miss: Option<String>,
+}
+
+impl SolutionResult {
+    /// A solution that is skipped, or that could not be judged, must not be taken to have earned 0.
+    pub fn has_mark(&self) -> bool {
+        !matches!(self.verdict, Verdict::Skipped | Verdict::CheckerError | Verdict::Invalid)
+    }
 }
 
 /// What a package's validators have said of its inputs.

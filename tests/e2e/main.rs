@@ -23,6 +23,7 @@ mod choosing;
 mod ci;
 mod command_lines;
 mod compatibility;
+mod culprits;
 mod discovery;
 mod docs;
 mod format;
@@ -94,6 +95,7 @@ fn main() -> ExitCode {
         ci::trials(),
         command_lines::trials(),
         compatibility::trials(),
+        culprits::trials(),
         discovery::trials(),
         docs::trials(),
         format::trials(),

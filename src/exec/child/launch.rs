@@ -54,6 +54,10 @@ fn start(
 ) -> io::Result<Child> {
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments).envs(launch.variables.iter().cloned());
+    // On Windows, Python would read and write the tests in the system's code page.
+    if cfg!(windows) && std::env::var_os("PYTHONUTF8").is_none() {
+        command.env("PYTHONUTF8", "1");
+    }
     command.stdin(stdin).stdout(stdout).stderr(stderr);
     if let Some(folder) = &launch.folder {
         command.current_dir(folder);

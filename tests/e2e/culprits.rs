@@ -1,0 +1,72 @@
+//! A fault of the machine, the toolchain or the package is never a solution's mark.
+
+use crate::support::Project;
+#[cfg(unix)]
+use crate::support::Run;
+
+crate::trials![
+    #[cfg(unix)]
+    a_broken_compiler_or_a_full_disk_is_no_compile_error,
+    #[cfg(unix)]
+    a_missing_home_folder_is_no_compile_error => ["go"],
+    #[cfg(unix)]
+    a_stand_in_for_python_is_passed_over => ["python3"],
+    a_solution_that_a_checker_failed_on_gets_no_mark,
+];
+
+fn project() -> Project {
+    let project = Project::new();
+    project.pair("1", "", "1\n").c_program("right.c", "puts(\"1\");");
+    project.c_program("wrong.c", "puts(\"2\");");
+    project
+}
+
+/// Runs a command with a script first on the PATH, under this name.
+#[cfg(unix)]
+fn run_with_tool(project: &Project, name: &str, script: &str, line: &str) -> Run {
+    project.write(format!("../shims/{name}"), format!("#!/bin/sh\n{script}\n"));
+    project.shell(&format!("chmod +x ../shims/*; PATH=\"$PWD/../shims:$PATH\" casebook {line}"))
+}
+
+#[cfg(unix)]
+fn a_broken_compiler_or_a_full_disk_is_no_compile_error() {
+    let project = project();
+    let full =
+        "case \"$*\" in *right.c*|*wrong.c*) echo 'ld: No space left on device' >&2; exit 1; esac";
+    for script in ["echo 'cannot execute cc1' >&2; exit 1", full] {
+        run_with_tool(&project, "gcc", script, "judge right.c wrong.c --format csv")
+            .exits(2)
+            .prints("right.c,invalid,,")
+            .warns("through no fault of its own");
+    }
+    project.write("sly.c", "#error No space left on device");
+    project.run("judge sly.c right.c --format csv").exits(1).prints("sly.c,compile-error,0,");
+}
+
+#[cfg(unix)]
+fn a_missing_home_folder_is_no_compile_error() {
+    let project = project();
+    project.write("a.go", "package main\nfunc main() { print(1) }");
+    let mut command = project.command("judge a.go");
+    for name in ["HOME", "XDG_CACHE_HOME", "GOCACHE"] {
+        command.env_remove(name);
+    }
+    Run::of(&mut command).exits(2).warns("through no fault of its own").never_says("compile-error");
+}
+
+#[cfg(unix)]
+fn a_stand_in_for_python_is_passed_over() {
+    let project = project();
+    project.write("a.py", "print(1)");
+    run_with_tool(&project, "python3", "echo 'get it from the store'; exit 49", "judge a.py")
+        .exits(0);
+}
+
+fn a_solution_that_a_checker_failed_on_gets_no_mark() {
+    let project = project();
+    // It rejects every output for the first test, and fails on the second.
+    project.pair("2", "x", "1\n");
+    project.c_program("check.c", "return fgetc(fopen(args[1], \"r\")) == 'x' ? 3 : 1;");
+    let run = project.run("judge right.c wrong.c --checker check.c --format csv");
+    run.exits(2).prints("right.c,checker-error,,").prints("wrong.c,checker-error,,");
+}
