@@ -17,6 +17,7 @@ mod parallel;
 mod process;
 mod program;
 mod protocol;
+mod script;
 mod worker;
 
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
@@ -25,4 +26,5 @@ pub(crate) use folder::{Isolation, temporary_folder};
 pub(crate) use interaction::{Dialogue, Interaction, interact};
 pub(crate) use parallel::in_parallel;
 pub(crate) use program::Program;
+pub(crate) use script::Shebang;
 pub(crate) use worker::{Cancel, ExecError, Worker};

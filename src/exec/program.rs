@@ -13,7 +13,7 @@ use super::log::Header;
 use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
 use super::worker::{lost_worker, worker_fault};
-use super::{CommandLine, ExecError, Isolation, Worker, jvm};
+use super::{CommandLine, ExecError, Isolation, Worker, jvm, script};
 use crate::model::{
     ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, NotRun, OUTPUT_LIMIT, Usage,
 };
@@ -46,7 +46,7 @@ impl Program {
     pub fn new(name: impl Into<String>, mut words: Vec<OsString>, folder: &Path) -> Self {
         let local = sys::local_program(words[0].as_ref(), folder);
         if let Some(path) = local.and_then(|path| std::path::absolute(path).ok()) {
-            words[0] = path.into();
+            words.splice(..1, script::words_to_start(&path).unwrap_or(vec![path.into()]));
         }
         Self { name: name.into(), words, folder: folder.to_owned(), ..Self::default() }
     }

@@ -1,13 +1,12 @@
 //! Turns a command or some source files into a program that is ready to run.
 
+use std::env;
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use super::compile::Compilation;
 use super::{BuildError, Builder, cached_build, cargo};
-use crate::exec::{CommandLine, Program, Worker, find_on_path};
+use crate::exec::{CommandLine, Program, Shebang, Worker, find_on_path};
 use crate::files::name_of;
 use crate::model::Sources;
 use crate::sys;
@@ -47,11 +46,7 @@ impl Builder {
 
     pub fn build(&self, worker: &mut Worker, sources: &Sources) -> Result<Program, BuildError> {
         let path = &sources.path;
-        let is_script = || {
-            let mut start = [0; 2];
-            fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-                && start == *b"#!"
-        };
+        let is_script = || Shebang::of(path).is_some_and(|it| it.is_installed());
         // Some file systems mark every file as executable, so that alone does not make a source a script.
         let runs_as_it_is = sys::is_executable(path)
             && (!self.languages.is_source(path) || (is_script() && sources.package.is_none()));

@@ -3,6 +3,8 @@
 use crate::support::{Project, Run, scenario};
 
 crate::trials![
+    #[cfg(unix)]
+    a_script_that_was_saved_on_windows_runs => ["python3"],
     a_folder_starts_from_the_file_that_no_other_imports => ["python3"],
     java_starts_from_the_class_that_declares_main => ["javac", "java"],
     a_go_folder_is_built_without_its_tests_and_with_its_packages => ["go"],
@@ -134,4 +136,20 @@ fn a_go_folder_is_built_without_its_tests_and_with_its_packages() {
     project.write("p/a_test.go", "package main_test\nthis does not compile");
     project.run("run --program p").exits(0);
     project.run("run --program p/a.go").exits(0);
+}
+
+#[cfg(unix)]
+fn a_script_that_was_saved_on_windows_runs() {
+    let project = project();
+    project.write("crlf.py", "#!/usr/bin/env python3\r\nprint(1)\r\n");
+    project.write("marked", "\u{feff}#!/usr/bin/env python3\nprint(1)\n");
+    project.write("elsewhere.py", "#!/no/such/python\nprint(1)\n");
+    project.write("shell", "#!/bin/sh\r\nif true\r\nthen echo 1\r\nfi\r\n");
+    project.write("scripts/build", "#!/bin/sh\r\necho 1 > made\r\n");
+    project.write("scripts/run", "#!/bin/sh\r\ncat \"$(dirname \"$0\")/made\"\r\n");
+    project.shell("chmod +x *.py marked shell").exits(0);
+    for program in ["crlf.py", "./marked", "elsewhere.py", "./shell", "scripts"] {
+        project.run(&format!("run --program {program}")).exits(0);
+    }
+    project.run("judge crlf.py marked elsewhere.py shell").exits(0);
 }

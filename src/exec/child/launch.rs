@@ -82,7 +82,7 @@ fn why_not_started(launch: &Launch, error: &io::Error) -> String {
             format!("it is not on the PATH; did you mean `./{}`?", program.display())
         }
         ErrorKind::NotFound if is_file => {
-            "the interpreter on its `#!` line was not found; does the line end in CRLF?".to_owned()
+            "the interpreter on its `#!` line was not found".to_owned()
         }
         ErrorKind::PermissionDenied if is_file => {
             "the file is not executable; compile it, or name its interpreter first".to_owned()
