@@ -56,6 +56,7 @@ impl ContestProblem {
     pub fn setup(&self, program: Program) -> Setup {
         let files =
             self.config.contest_files.clone().unwrap_or_else(|| self.package.contest_files.clone());
+        let program = if self.package.is_from_contest() { program.on_judge() } else { program };
         // A scenario's `args` need the user's leave, but a package is code anyway.
         let program =
             if self.package.kind == Kind::Scenarios { program } else { program.taking_args() };
@@ -86,6 +87,23 @@ impl ContestProblem {
         Ok(Submission { name, setup, labelled: None })
     }
 
+    /// Builds a solution of the user's as the package builds its own.
+    pub fn build_solution(
+        &self,
+        builder: &Builder,
+        worker: &mut Worker,
+        command: &CommandLine,
+    ) -> Result<Program, BuildError> {
+        let options = Sources { package: None, ..self.package.solution_options.clone() };
+        // A file is a solution whatever else has its name, and is named if its language is not known.
+        match command.words() {
+            [_] if command.first_path().exists() => {
+                builder.build(worker, &Sources { path: command.first_path(), ..options })
+            }
+            _ => builder.program_from(worker, command, options),
+        }
+    }
+
     /// Builds the user's solutions, on all cores.
     pub(super) fn submit(
         &self,
@@ -93,14 +111,7 @@ impl ContestProblem {
         builder: &Builder,
     ) -> Result<Vec<Submission>, ExecError> {
         let build = |worker: &mut Worker, command: &CommandLine| {
-            let options = Sources { package: None, ..self.package.solution_options.clone() };
-            // A file is a solution whatever else has its name, and is named if its language is not known.
-            let built = match command.words() {
-                [_] if command.first_path().exists() => {
-                    builder.build(worker, &Sources { path: command.first_path(), ..options })
-                }
-                _ => builder.program_from(worker, command, options),
-            };
+            let built = self.build_solution(builder, worker, command);
             self.submission(name_of(command.to_string().as_ref()), built)
         };
         builder.build_each(commands, build).into_iter().collect()

@@ -41,6 +41,7 @@ impl Validators {
                 program: result?,
                 valid_code: Some(valid_code),
                 flags: Vec::new(),
+                case_files: None,
             });
         }
         Ok(Self { built, scripts, limits: problem.judging.limits })
@@ -51,6 +52,7 @@ impl Validators {
         let mut validators = self.built.clone();
         for validator in validators.iter_mut().filter(|it| !self.scripts.contains(&it.name)) {
             validator.flags = test.map_or(&[][..], |test| test.flags_for(&validator.name)).to_vec();
+            validator.case_files = test.and_then(|it| it.details()?.files.clone());
         }
         validators
     }

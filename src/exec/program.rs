@@ -1,5 +1,6 @@
 //! Runs an outside program through a worker. Its input is a file, and its outputs are pipes.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -14,6 +15,7 @@ use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
 use super::worker::{lost_worker, worker_fault};
 use super::{CommandLine, ExecError, Isolation, Worker, jvm, script};
+use crate::files::folder_of;
 use crate::model::{
     ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, NotRun, OUTPUT_LIMIT, Usage,
 };
@@ -37,6 +39,8 @@ pub(crate) struct Program {
     /// Empty means the current folder.
     pub folder: PathBuf,
     pub variables: Vec<(OsString, OsString)>,
+    /// The files that it finds in each case's folder, by their names there.
+    pub own_files: Arc<BTreeMap<PathBuf, PathBuf>>,
     files: ContestFiles,
     /// If each case has a folder of its own, this is what that starts with.
     template: Option<Arc<Template>>,
@@ -76,6 +80,17 @@ impl Program {
 
     fn takes_args(&self) -> bool {
         self.words.iter().any(|word| word == ARGS_WORD)
+    }
+
+    /// The same program, told that it runs on a contest's judge.
+    #[cfg(feature = "cli")]
+    pub fn on_judge(mut self) -> Self {
+        use crate::model::ONLINE_JUDGE;
+        self.variables.push((ONLINE_JUDGE.into(), "1".into()));
+        if jvm::is_java(self.words[0].as_ref()) {
+            self.words.insert(1, format!("-D{ONLINE_JUDGE}=true").into());
+        }
+        self
     }
 
     /// The same program, run in a fresh folder for each case and with these files as its streams.
@@ -131,10 +146,17 @@ impl Program {
 
     /// Makes the folder for one case, if the program has one for each or the case brings files.
     pub(super) fn case_folder(&self, case_files: Option<&Path>) -> io::Result<Option<CaseFolder>> {
-        if self.template.is_none() && case_files.is_none() {
+        if self.template.is_none() && case_files.is_none() && self.own_files.is_empty() {
             return Ok(None);
         }
         let folder = self.template.clone().unwrap_or_default().fresh_folder()?;
+        for (name, path) in self.own_files.iter() {
+            // An answer that was left among its files must not count as this run's.
+            if !self.files.names().any(|it| name.as_os_str().eq_ignore_ascii_case(it)) {
+                fs::create_dir_all(folder_of(&folder.path.join(name)))?;
+                fs::copy(path, folder.path.join(name))?;
+            }
+        }
         if let Some(files) = case_files {
             copy_tree(files, &folder.path)?;
         }
@@ -184,7 +206,7 @@ impl Worker {
             return Ok(execution);
         };
         // On a full disk no program could have written its answer.
-        tempfile::tempfile_in(crate::files::folder_of(path))?.write_all(&[0; 8192])?;
+        tempfile::tempfile_in(folder_of(path))?.write_all(&[0; 8192])?;
         // Its standard output is then no answer, but it may help to explain a failure.
         execution.stderr =
             [&*execution.stderr, &*std::mem::take(&mut execution.stdout)].concat().into();

@@ -18,6 +18,6 @@ pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use protocol::{ContestFiles, Protocol};
 pub(crate) use settings::{Compare, LetterCase, LineEnds, Settings, Tolerance};
-pub(crate) use sources::Sources;
+pub(crate) use sources::{ONLINE_JUDGE, Role, Sources};
 pub(crate) use text::{FileForm, Quoting, SideFile, Text};
 pub(crate) use verdict::{Credit, Tally, Verdict};

@@ -23,7 +23,26 @@ pub(crate) struct Sources {
     pub package: Option<PathBuf>,
     /// Where a language has several compilers or interpreters, the one that the contest's judge uses.
     pub preferred_tool: Option<&'static str>,
+    /// The option for the standard of C++ that it is written in, if that is stated.
+    pub standard: Option<String>,
+    pub role: Role,
 }
+
+/// What a program is built for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `judge` takes submissions"))]
+pub(crate) enum Role {
+    /// It runs as it would from the user's shell.
+    #[default]
+    Command,
+    /// It is judged alone, and the files beside it may be other people's.
+    Submission,
+    /// The same, on a contest's package. It is told so by [`ONLINE_JUDGE`].
+    ContestSubmission,
+}
+
+/// The macro, property and variable by which a solution knows that it runs on a judge.
+pub(crate) const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
 
 impl Sources {
     /// The text with each `{{name}}` filled in.

@@ -6,7 +6,7 @@ use std::path::Path;
 use toml_writer::ToTomlKey;
 
 use super::import::free_stem;
-use super::{Kind, Package, Scoring};
+use super::{Kind, Package, Scoring, Test};
 use crate::files::{absolute, name_of, relative_to};
 use crate::model::{Aggregate, Group, Member, Sources};
 use crate::scenario::word_value;
@@ -27,8 +27,7 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     let mut lost = Vec::new();
     let mut has_groups = false;
     let mut lose = |what: &str| lost.push(format!("{}: {what}", package.shown_as));
-    let details =
-        || package.tests.iter().filter_map(|test| test.case.as_ref().ok()?.package.as_ref());
+    let details = || package.tests.iter().filter_map(Test::details);
     let flags = details().next().map(|first| first.checker_args.clone()).unwrap_or_default();
     if details().any(|other| other.checker_args != flags) {
         lose("its validator's flags differ between tests, which only `judge` can honour");

@@ -33,8 +33,8 @@ pub(crate) use listen::{Listener, PORTS};
 
 use crate::files::{ReadError, name_of};
 use crate::model::{
-    Case, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol, Settings, SideFile,
-    Sources, Text,
+    Case, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol, Role, Settings,
+    SideFile, Sources, Text,
 };
 use crate::text::Diagnostic;
 
@@ -192,6 +192,10 @@ impl Test {
         self.label.as_ref().map_or(self.file.clone(), |label| format!("{}::{label}", self.file))
     }
 
+    pub fn details(&self) -> Option<&PackageDetails> {
+        self.case.as_ref().ok()?.package.as_deref()
+    }
+
     pub fn has_answer(&self) -> bool {
         !matches!(self.case.as_deref(), Ok(Case { expectation: Expectation::Missing(_), .. }))
     }
@@ -204,7 +208,11 @@ impl Package {
         let is_folder = path.is_dir() && !shown_as.to_lowercase().ends_with(".zip");
         let name = if is_folder { whole.file_name() } else { whole.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
-        Self { name, kind, path: path.to_owned(), shown_as: shown_as.to_owned(), ..Self::default() }
+        let (path, shown_as) = (path.to_owned(), shown_as.to_owned());
+        let mut package = Self { name, kind, path, shown_as, ..Self::default() };
+        package.solution_options.role =
+            if package.is_from_contest() { Role::ContestSubmission } else { Role::Submission };
+        package
     }
 
     /// Whether it is a whole problem as a contest's judge has it, and not just some tests.

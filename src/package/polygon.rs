@@ -94,10 +94,23 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
 
 fn sources(package: &Package, holder: Node) -> Result<Sources, String> {
     let source = *at(holder, "source").first().ok_or("a program has no <source>")?;
-    let is_python2 = matches!(source.attribute("type"), Some("python.2" | "python.pypy2"));
+    // The types are such as `cpp.g++17`, `cpp.gcc13-64-winlibs-g++20`, `java11` and `python.pypy3-64`.
+    let kind = source.attribute("type").unwrap_or_default();
+    let language = match kind.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default() {
+        "python" if kind == "python.2" || kind.contains("pypy2") => Some("python2"),
+        name @ ("c" | "cpp" | "go" | "java" | "kotlin" | "python" | "rust") => Some(name),
+        _ => None,
+    };
+    let year = kind.rsplit_once("g++").map(|(_, year)| year).filter(|it| it.parse::<u8>().is_ok());
     Ok(Sources {
         path: inside(package, source.attribute("path").unwrap_or_default())?,
-        language: is_python2.then(|| "python2".to_owned()),
+        language: language.map(String::from),
+        standard: year.map(|year| format!("-std=gnu++{year}")),
+        preferred_tool: kind.contains("pypy").then_some(if kind.contains("pypy2") {
+            "pypy2"
+        } else {
+            "pypy3"
+        }),
         header_folders: vec![package.path.join("files")],
         package: Some(package.path.clone()),
         ..Sources::default()
@@ -114,7 +127,9 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
     package.validators.extend(all(package, "assets/validator")?);
     package.generators = all(package, "files/executables/executable")?;
     for solution in at(problem, "assets/solutions/solution") {
-        let (tag, sources) = (solution.attribute("tag").unwrap_or(""), sources(package, solution)?);
+        let tag = solution.attribute("tag").unwrap_or("");
+        let sources =
+            Sources { role: package.solution_options.role, ..sources(package, solution)? };
         if let Some(rule) = label(tag) {
             let (label_name, label) = (tag.to_owned(), Label::Rules(vec![rule]));
             let is_accepted = matches!(tag, "main" | "accepted");

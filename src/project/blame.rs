@@ -4,7 +4,7 @@ use std::fs;
 
 use memchr::memmem;
 
-use super::builder::{BuildError, failure_of};
+use super::build_error::{BuildError, failure_of};
 use super::compile::Compilation;
 use crate::exec::{Worker, temporary_folder};
 use crate::files::name_of;

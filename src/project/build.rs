@@ -3,12 +3,13 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::compile::Compilation;
 use super::{BuildError, Builder, cached_build, cargo};
 use crate::exec::{CommandLine, Program, Shebang, Worker, find_on_path};
 use crate::files::name_of;
-use crate::model::Sources;
+use crate::model::{Role, Sources};
 use crate::sys;
 
 impl Builder {
@@ -35,7 +36,11 @@ impl Builder {
         let mut words: Vec<OsString> = command.words().iter().map(OsString::from).collect();
         if (self.languages.is_source(&path) && path.is_file()) || (path.is_dir() && !is_installed())
         {
-            words.splice(..1, self.build(worker, &Sources { path, ..options })?.words);
+            let mut program = self.build(worker, &Sources { path, ..options })?;
+            program.words.extend(words.split_off(1));
+            program.name = command.to_string();
+            program.folder = command.folder().to_owned();
+            return Ok(program);
         } else if is_bare && let Some(own) = self.cargo_binary(worker, name, command.folder())? {
             words[0] = own.into();
         } else if is_bare && sys::is_executable(&path) && !is_installed() {
@@ -50,16 +55,20 @@ impl Builder {
         // Some file systems mark every file as executable, so that alone does not make a source a script.
         let runs_as_it_is = sys::is_executable(path)
             && (!self.languages.is_source(path) || (is_script() && sources.package.is_none()));
-        let (words, version) = if runs_as_it_is {
-            let version = format!("{:?}", sys::file_version(&path.metadata()?));
-            (vec![std::path::absolute(path)?.into()], version)
-        } else {
-            let compilation = Compilation::plan(self, worker, sources)?;
-            let build = cached_build::build(&compilation, worker)?;
-            (compilation.run_words(&build.folder)?, build.version)
-        };
+        if runs_as_it_is {
+            let words = vec![std::path::absolute(path)?.into()];
+            let mut program = Program::new(name_of(path), words, "".as_ref());
+            program.version = format!("{:?}", sys::file_version(&path.metadata()?));
+            return Ok(program);
+        }
+        let compilation = Compilation::plan(self, worker, sources)?;
+        let build = cached_build::build(&compilation, worker)?;
+        let words = compilation.run_words(worker, &build.folder)?;
         let mut program = Program::new(name_of(path), words, "".as_ref());
-        program.version = version;
+        program.version = build.version;
+        if sources.package.is_some() || sources.role == Role::ContestSubmission {
+            program.own_files = Arc::new(compilation.own_files(&build.folder));
+        }
         Ok(program)
     }
 

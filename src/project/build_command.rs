@@ -5,7 +5,8 @@ use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
 use super::ProblemConfig;
-use super::builder::{BuildError, BuildNotice, Builder, failure_of};
+use super::build_error::{BuildError, failure_of};
+use super::builder::{BuildNotice, Builder};
 use super::cache::{cache_folder, open_lock};
 use crate::exec::{CommandLine, ExecError, Program, Worker};
 use crate::model::{Execution, Limits};

@@ -12,34 +12,9 @@ use super::cache::Cache;
 use super::languages::Languages;
 use super::tools::Tools;
 use crate::exec::{CommandLine, ExecError, Worker, in_parallel};
-use crate::model::{Ending, Execution, Limits};
-use crate::text::{Excerpt, SharedBytes};
+use crate::model::Limits;
 
 pub(super) const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum BuildError {
-    /// The compiler refused the program, and this is what it said.
-    #[error("{0}")]
-    Failed(String),
-    /// The files are not one program in a known language. The reason speaks of them as "it".
-    #[error("cannot build {name}: {why}")]
-    NotAProgram { name: String, why: String },
-    /// The program's compiler or interpreter is not installed, or cannot be started.
-    #[error("{0}")]
-    NoTool(String),
-    /// The build could not be done, through no fault of the program.
-    #[error("{0}")]
-    Toolchain(String),
-    #[error(transparent)]
-    Exec(#[from] ExecError),
-}
-
-impl From<io::Error> for BuildError {
-    fn from(error: io::Error) -> Self {
-        Self::Exec(error.into())
-    }
-}
 
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show no builds"))]
 pub(crate) enum BuildNotice<'a> {
@@ -133,14 +108,5 @@ impl Builder {
     pub(super) fn cache(&self) -> io::Result<&Cache> {
         let cache = self.cache.get_or_init(Cache::open).as_ref();
         cache.map_err(|error| io::Error::other(format!("cannot open the build cache: {error}")))
-    }
-}
-
-/// How a build ended, with the first of its errors, as those matter the most.
-pub(super) fn failure_of(what: &str, execution: &Execution) -> String {
-    let said = SharedBytes::from([&*execution.stdout, &execution.stderr].concat()).with_lf();
-    match &execution.ending {
-        Ending::NotRun(why) => why.to_string(),
-        ending => format!("{what} {ending}{}", Excerpt::ends_of(&said, 30, 5, 300).on_new_lines()),
     }
 }

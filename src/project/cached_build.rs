@@ -10,7 +10,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::blame::blame;
-use super::builder::{BuildError, BuildNotice};
+use super::build_error::BuildError;
+use super::builder::BuildNotice;
 use super::compile::Compilation;
 use super::compiler::{Compiler, Listing};
 use super::dependencies::{Dependencies, Dependency, Surroundings, places_searched};

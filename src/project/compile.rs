@@ -1,22 +1,22 @@
 //! The commands that build and run some source files.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
-use super::builder::{BUILD_LIMITS, BuildError, Builder};
-use super::compiler::{Compiler, Listing, named_paths, with_option_files};
+use super::build_error::BuildError;
+use super::builder::{BUILD_LIMITS, Builder};
+use super::compiler::{Compiler, Listing, is_gcc, named_paths, with_option_files};
 use super::entry_point::main_file;
 use super::java;
 use super::languages::Language;
-use super::precompiled::{HEADER, header_folder};
 use super::sources::SourceFiles;
 use super::tools::Tool;
 use crate::exec::{Program, Worker};
 use crate::files::{folder_of, name_of};
-use crate::model::{Ending, Execution, Sources};
+use crate::model::{Ending, Execution, ONLINE_JUDGE, Role, Sources};
 use crate::text::line_end;
 
 pub(super) struct Compilation<'a> {
@@ -26,9 +26,9 @@ pub(super) struct Compilation<'a> {
     pub compiler: Compiler,
     /// The build command with its placeholders. It is empty if the language has none.
     template: Vec<String>,
-    build_tool: Option<Tool>,
+    pub build_tool: Option<Tool>,
     /// The first word of the command that runs the program, unless that is the program itself.
-    interpreter: Option<Tool>,
+    pub interpreter: Option<Tool>,
 }
 
 /// How a build has ended, and what it has read.
@@ -58,7 +58,10 @@ impl<'a> Compilation<'a> {
             if word.contains('{') && word != "{tool}" {
                 return Ok(None);
             }
-            builder.tool(worker, language, word, sources.preferred_tool).map(Some)
+            builder
+                .tools
+                .find(worker, language, word, sources.preferred_tool, &builder.root)
+                .map(Some)
         };
         let build_tool = tool(files.language.and_then(|it| it.build.as_ref()))?;
         // An older `java` that comes first on the PATH could not load what `javac` has made.
@@ -84,7 +87,20 @@ impl<'a> Compilation<'a> {
     /// Texts that differ for another command or another version of the compiler.
     pub fn describe_command(&self) -> Vec<String> {
         let identity = self.build_tool.iter().map(|tool| tool.identity.clone());
-        self.template.iter().cloned().chain(identity).collect()
+        let options = self.judge_options().into_iter().chain(self.sources.standard.clone());
+        self.template.iter().cloned().chain(options).chain(identity).collect()
+    }
+
+    /// The options that tell a compiler that it builds for a contest's judge.
+    fn judge_options(&self) -> Vec<String> {
+        let tool = self.build_tool.as_ref().map(|it| it.path.as_path());
+        match tool.filter(|_| self.sources.role == Role::ContestSubmission) {
+            Some(tool) if is_gcc(&tool.to_string_lossy()) => vec![format!("-D{ONLINE_JUDGE}")],
+            Some(tool) if tool.file_stem() == Some("rustc".as_ref()) => {
+                vec![format!("--cfg={ONLINE_JUDGE}")]
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The files and the folders that the build command names, from the root of the file system.
@@ -112,11 +128,13 @@ impl<'a> Compilation<'a> {
             worker.run_helper(&program, &[""; 0], &Default::default(), BUILD_LIMITS)
         };
         if let Some(Language { build: Some(_), standards, .. }) = self.files.language {
-            for standard in if standards.is_empty() { &[""] } else { *standards } {
+            let usual = if standards.is_empty() { &[""] } else { *standards };
+            for standard in self.sources.standard.as_deref().iter().chain(usual) {
                 let template = self.template.iter().map(|it| it.replace("{standard}", standard));
                 let template: Vec<String> = template.collect();
                 let mut words = self.expand(&template, folder, Step::Building)?;
-                words.extend(self.header_options(worker, &template, &words));
+                words.extend(self.header_options(worker, &template, &words)?);
+                words.extend(self.judge_options().into_iter().map(OsString::from));
                 words.extend(self.compiler.listing_options().iter().map(OsString::from));
                 execution = run(worker, words, &self.working_folder(folder))?;
                 // A compiler that does not know a standard names it in its first line.
@@ -156,53 +174,29 @@ impl<'a> Compilation<'a> {
         }
     }
 
-    /// `words` are the template once it has been filled in.
-    fn header_options(
+    /// The words that run the program, once it has been built into the folder.
+    pub fn run_words(
         &self,
         worker: &mut Worker,
-        template: &[String],
-        words: &[OsString],
-    ) -> Vec<OsString> {
-        let is_c = self.files.language.is_some_and(|it| it.name == "c" || it.name == "cpp");
-        if !is_c {
-            return Vec::new();
-        }
-        let identity = self.build_tool.as_ref().map_or("", |tool| &tool.identity);
-        let mut folders = self.header_folders();
-        let includes_all = |path| {
-            fs::read(path).is_ok_and(|text| memmem::find(&text, HEADER.as_bytes()).is_some())
+        folder: &Path,
+    ) -> Result<Vec<OsString>, BuildError> {
+        let Some(language) = self.files.language else {
+            return Ok(vec![folder.join("sources").join("run").into()]);
         };
-        // The user's own files can change, so they must never be part of what is precompiled.
-        let named = self.named_paths();
-        let has_own_files =
-            named.iter().chain(&folders).any(|it| it.is_file() || it.join(HEADER).exists());
-        if identity.contains("g++")
-            && !identity.contains("clang")
-            && !has_own_files
-            && self.files.files.values().any(includes_all)
-            && let Some(last) = template[1..].iter().position(|it| it.contains('{') || it == "-o")
-        {
-            folders.extend(header_folder(self.builder, worker, &words[..=last], identity));
+        let mut words = self.expand(&language.run, folder, Step::Running)?;
+        if let Some(at) = language.run.iter().position(|word| word == "{main}") {
+            words.splice(at..at, self.python_options(worker)?);
         }
-        let mut options: Vec<OsString> =
-            folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
-        // A copy must still find the headers that lie beside its original. `-I` would also let a
-        // neighbour called `queue` take the place of `<queue>`.
-        if self.files.needs_copy
-            && let Ok(beside) = std::path::absolute(folder_of(&self.sources.path))
-        {
-            let option = if self.compiler == Compiler::Gcc { "-iquote" } else { "-I" };
-            options.extend([option.into(), beside.into()]);
-        }
-        options
+        Ok(words)
     }
 
-    /// The words that run the program, once it has been built into the folder.
-    pub fn run_words(&self, folder: &Path) -> Result<Vec<OsString>, BuildError> {
-        match self.files.language {
-            Some(language) => self.expand(&language.run, folder, Step::Running),
-            None => Ok(vec![folder.join("sources").join("run").into()]),
+    /// Where each of its files lies in its final form, by its name within the program.
+    pub fn own_files(&self, folder: &Path) -> BTreeMap<PathBuf, PathBuf> {
+        let mut files = self.files.files.clone();
+        if self.files.needs_copy {
+            files.iter_mut().for_each(|(name, path)| *path = folder.join("sources").join(name));
         }
+        files
     }
 
     /// Fills in a command's placeholders. A compiler is given paths as the user gave them where it

@@ -3,6 +3,7 @@
 mod blame;
 mod build;
 mod build_command;
+mod build_error;
 mod builder;
 mod cache;
 mod cached_build;
@@ -12,12 +13,14 @@ mod compiler;
 mod config;
 mod dependencies;
 mod entry_point;
+mod headers;
 mod java;
 mod languages;
 #[cfg(feature = "cli")]
 mod own_executable;
 mod precompiled;
 mod problem;
+mod python;
 mod setup;
 mod sources;
 mod tools;
@@ -27,7 +30,8 @@ mod validator;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use builder::{BuildError, Builder};
+pub(crate) use build_error::BuildError;
+pub(crate) use builder::Builder;
 use config::Config;
 pub(crate) use config::ConfigError;
 pub(crate) use languages::Languages;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::builder::{BuildError, Builder, failure_of};
+use super::build_error::{BuildError, failure_of};
 use super::languages::Language;
 use crate::exec::{Program, Worker, all_on_path};
 use crate::files::name_of;
@@ -30,20 +30,21 @@ enum Lookup {
     Broken(String),
 }
 
-impl Builder {
-    /// What the first word of one of a language's commands stands for.
-    pub(super) fn tool(
+impl Tools {
+    /// What the first word of one of a language's commands stands for, in the project's root.
+    pub fn find(
         &self,
         worker: &mut Worker,
         language: &Language,
         word: &str,
         preferred: Option<&str>,
+        root: &Path,
     ) -> Result<Tool, BuildError> {
         let names = if word == "{tool}" { language.tools } else { &[word] };
-        let (mut known, mut fault) = (locked(&self.tools.0), None);
+        let (mut known, mut fault) = (locked(&self.0), None);
         let first = names.iter().filter(|&&name| Some(name) == preferred);
         for &name in first.chain(names) {
-            match known.entry(name.into()).or_insert_with(|| look_up(worker, name, &self.root)) {
+            match known.entry(name.into()).or_insert_with(|| look_up(worker, name, root)) {
                 Lookup::Found(tool) => return Ok(tool.clone()),
                 Lookup::Broken(why) => _ = fault.get_or_insert(why.clone()),
                 Lookup::NotInstalled => {}
@@ -86,8 +87,8 @@ fn examine(
         }
         Ok(String::from_utf8_lossy(&run.stdout).trim().to_owned())
     };
-    // Windows, macOS and version managers have stand-ins that only say how to install the tool.
-    let may_stand_in = !cfg!(target_os = "linux") || path.iter().any(|part| part == "shims");
+    // A version manager keeps its stand-ins in a folder of this name.
+    let may_stand_in = sys::HAS_STAND_INS || path.iter().any(|part| part == "shims");
     if may_stand_in && name.starts_with("py") {
         // A stand-in that works takes longer to start than most cases take to run.
         match ask(&path, &["-c", "import sys; print(sys.executable)"]).map(PathBuf::from) {

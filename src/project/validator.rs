@@ -1,7 +1,9 @@
 //! A program that tells whether an input is valid.
 
+use std::path::PathBuf;
+
 use crate::exec::{ExecError, Program, Worker};
-use crate::model::{Ending, Execution, Limits};
+use crate::model::{Ending, Execution, Invocation, Limits};
 use crate::text::SharedBytes;
 
 #[derive(Clone)]
@@ -11,6 +13,8 @@ pub(crate) struct Validator {
     /// This is 0 by testlib's convention and 42 by Kattis's. `None` while it is not known which.
     pub valid_code: Option<i32>,
     pub flags: Vec<String>,
+    /// A folder whose contents it finds in its own.
+    pub case_files: Option<PathBuf>,
 }
 
 impl Validator {
@@ -20,7 +24,8 @@ impl Validator {
         input: &SharedBytes,
         limits: Limits,
     ) -> Result<Execution, ExecError> {
-        worker.run_helper(&self.program, &self.flags, input, limits)
+        let invocation = Invocation { input, args: &self.flags, limits };
+        worker.run_program(&self.program, invocation, self.case_files.as_deref())
     }
 
     pub fn accepts(&self, execution: &Execution) -> bool {

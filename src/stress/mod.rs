@@ -23,7 +23,7 @@ use setup::StressTest;
 #[cfg(any(test, fuzzing))]
 pub(crate) use shape::exercise;
 
-use crate::contest::{WantedTests, assign_tests};
+use crate::contest::{WantedTests, assign_tests, prepare, settle_time_limit};
 use crate::run::{Event, Label, Outcome, RunError, Runner, SearchTotals, Sink};
 use crate::sys::interruption;
 use crate::text::quoted;
@@ -35,9 +35,14 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
     let solution = problem.commands.program.as_slice();
     let assignments =
         if options.tests.is_some() { Some(assign_tests(runner, wanted, solution)?) } else { None };
-    let mut test = StressTest::build(runner, &problem, options)?;
-    for (package, _) in assignments.iter().flat_map(|it| &it.problems) {
-        test.use_package(runner, package)?;
+    let mut contest = None;
+    if let Some((package, _)) = assignments.as_ref().and_then(|it| it.problems.first()) {
+        let prepared = contest.insert(prepare(runner, package.clone())?);
+        settle_time_limit(runner, prepared)?;
+    }
+    let mut test = StressTest::build(runner, &problem, options, contest.as_ref())?;
+    if let Some(contest) = &contest {
+        test.use_package(runner, contest)?;
     }
     let started = Instant::now();
     match search_and_shrink(&mut test, runner.sink) {

@@ -4,11 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::contest::{Validators, prepare, settle_time_limit};
-use crate::exec::{CommandLine, Isolation, Program, Worker};
+use crate::contest::{ContestProblem, Validators};
+use crate::exec::{CommandLine, Program, Worker};
 use crate::files::{file_stem, has_extension};
 use crate::model::PackageDetails;
-use crate::package::Package;
 use crate::project::{
     CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, Setup, Solution, Validator,
 };
@@ -101,20 +100,33 @@ impl StressTest {
         runner: &Runner,
         config: &ProblemConfig,
         options: &StressOptions,
+        contest: Option<&ContestProblem>,
     ) -> Result<Self, RunError> {
         let (builder, commands, worker) =
             (runner.builder, &config.commands, &mut Worker::default());
         builder.run_build_of(worker, config)??;
-        let build = |worker: &mut Worker, command: &Option<CommandLine>| {
-            command.as_ref().map(|command| builder.program(worker, command)).transpose()
+        let build =
+            |worker: &mut Worker,
+             (command, contest): (&Option<CommandLine>, Option<&ContestProblem>)| {
+                let Some(command) = command else { return Ok(None) };
+                match contest {
+                    Some(contest) => contest.build_solution(builder, worker, command).map(Some),
+                    None => builder.program(worker, command).map(Some),
+                }
+            };
+        let solutions = [&commands.program, &commands.reference].map(|it| (it, contest));
+        let helpers = [&commands.generator, &commands.validator].map(|it| (it, None));
+        let built = builder.build_each([solutions, helpers].concat(), build);
+        let built = built.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let [program, reference, generator, validator] = built.try_into().unwrap_or_default();
+        let setup = match contest.zip(program) {
+            Some((contest, program)) => contest.setup(program),
+            None => builder.set_up(worker, config)??,
         };
-        // The solution is among them only so that all are built side by side.
-        let wanted =
-            vec![&commands.program, &commands.reference, &commands.generator, &commands.validator];
-        let built = builder.build_each(wanted, build).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let [_, reference, generator, validator] = built.try_into().unwrap_or_default();
-        let setup = builder.set_up(worker, config)??;
         let reference = match reference {
+            Some(program) if contest.is_some_and(|it| it.package.is_from_contest()) => {
+                Reference::Solution(Solution::Program(program.on_judge()))
+            }
             Some(program) => Reference::Solution(Solution::Program(program)),
             None if setup.judging.interactor.is_some() || !setup.is_registered => Reference::None,
             None if setup.is_program() => {
@@ -127,6 +139,7 @@ impl StressTest {
             program,
             valid_code: None,
             flags: Vec::new(),
+            case_files: None,
         });
         let by_clock = options.runs.is_none().then_some(DEFAULT_DURATION);
         Ok(Self {
@@ -144,20 +157,21 @@ impl StressTest {
     }
 
     /// Takes from a package whatever the flags have not given.
-    pub fn use_package(&mut self, runner: &mut Runner, package: &Package) -> Result<(), RunError> {
-        let Solution::Program(program) = &self.setup.solution else { return Ok(()) };
-        let mut problem = prepare(runner, package.clone())?;
-        settle_time_limit(runner, &mut problem)?;
-        let mut setup = problem.setup(program.clone());
+    pub fn use_package(
+        &mut self,
+        runner: &mut Runner,
+        problem: &ContestProblem,
+    ) -> Result<(), RunError> {
+        let package = &problem.package;
         // The last test is the likeliest to be in a group with no further constraints.
-        let model = problem.package.tests.last();
+        let model = package.tests.last();
         if let Some(Ok(case)) = model.map(|test| &test.case) {
+            let setup = Arc::make_mut(&mut self.setup);
             setup.defaults = case.settings.or(setup.defaults);
             self.package = case.package.clone();
         }
-        self.setup = Arc::new(setup);
         if self.validators.is_empty() {
-            self.validators = Validators::build(runner, &problem)?.for_test(model);
+            self.validators = Validators::build(runner, problem)?.for_test(model);
         }
         if !matches!(self.reference, Reference::None) {
             return Ok(());
@@ -169,8 +183,7 @@ impl StressTest {
         if let Some(program) =
             accepted.iter().find_map(|it| runner.builder.build(worker, &it.sources).ok())
         {
-            let program = program.isolated(Isolation::Empty, package.contest_files.clone());
-            self.reference = Reference::Solution(Solution::Program(program));
+            self.reference = Reference::Solution(problem.setup(program).solution);
         } else if self.setup.judging.interactor.is_none() {
             let why = "has no accepted solution that can be built, so `stress` needs `--reference`";
             return Err(RunError::Refused(format!("{} {why}", package.shown_as)));

@@ -44,6 +44,7 @@ mod signals;
 mod solve;
 mod sources;
 mod stress;
+mod surroundings;
 #[cfg(unix)]
 mod terminal;
 mod watch;
@@ -115,6 +116,7 @@ fn main() -> ExitCode {
         signals::trials(),
         solve::trials(),
         sources::trials(),
+        surroundings::trials(),
         stress::trials(),
         #[cfg(unix)]
         terminal::trials(),

@@ -11,7 +11,7 @@ use super::shared::Shared;
 use super::watchdog::{Subject, Watchdog};
 use crate::exec::protocol::{Launch, ProgramResult, Record};
 use crate::model::LimitExceeded;
-use crate::sys::locked;
+use crate::sys::{DEFAULT_VARIABLES, locked};
 
 pub(super) fn run(
     launch: Launch,
@@ -54,10 +54,7 @@ fn start(
 ) -> io::Result<Child> {
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments).envs(launch.variables.iter().cloned());
-    // On Windows, Python would read and write the tests in the system's code page.
-    if cfg!(windows) && std::env::var_os("PYTHONUTF8").is_none() {
-        command.env("PYTHONUTF8", "1");
-    }
+    command.envs(DEFAULT_VARIABLES.iter().copied().filter(|it| std::env::var_os(it.0).is_none()));
     command.stdin(stdin).stdout(stdout).stderr(stderr);
     if let Some(folder) = &launch.folder {
         command.current_dir(folder);

@@ -64,7 +64,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
         preferred_tool: Some("pypy3"),
         package: Some(package.path.clone()),
-        ..Sources::default()
+        ..package.solution_options.clone()
     };
     package.protocol = Protocol::Kattis;
     if !is_legacy {

@@ -14,6 +14,12 @@ pub(crate) const SHELL_EXAMPLE: &str = "sh -c '…'";
 /// The names that Python may have, the likeliest first.
 pub(crate) const PYTHON_NAMES: &[&str] = &["python3", "pypy3", "python"];
 
+/// The variables that a program is given, unless the user has set them.
+pub(crate) const DEFAULT_VARIABLES: &[(&str, &str)] = &[];
+
+/// Whether the system itself has stand-ins for Python and Java that only say how to install them.
+pub(crate) const HAS_STAND_INS: bool = cfg!(target_os = "macos");
+
 /// The options that give a compiled program a judge's stack. Linux takes it from the worker.
 pub(crate) const LINKER_STACK_OPTIONS: &[&str] =
     if cfg!(target_os = "macos") { &["-Wl,-stack_size,0x20000000"] } else { &[] };

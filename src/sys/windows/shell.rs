@@ -20,6 +20,13 @@ pub(crate) const SHELL_EXAMPLE: &str = "cmd /c \"…\"";
 /// the Microsoft Store.
 pub(crate) const PYTHON_NAMES: &[&str] = &["py", "python", "python3", "pypy3"];
 
+/// The variables that a program is given, unless the user has set them. Python would otherwise read
+/// and write the tests in the system's code page.
+pub(crate) const DEFAULT_VARIABLES: &[(&str, &str)] = &[("PYTHONUTF8", "1")];
+
+/// Whether the system itself has stand-ins for Python and Java that only say how to install them.
+pub(crate) const HAS_STAND_INS: bool = true;
+
 /// The options that give a compiled program a judge's stack, which is fixed when it is linked.
 pub(crate) const LINKER_STACK_OPTIONS: &[&str] = &["-Wl,--stack,268435456"];
 

@@ -1,5 +1,6 @@
 //! A temporary project, and the means to run a casebook executable in it.
 
+mod packages;
 mod processes;
 mod run;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+pub use packages::NEW_FORMAT;
 pub use processes::{MARKER, Running, announce_alive, eventually};
 pub use run::Run;
 use serde_json::Value;

@@ -1,0 +1,84 @@
+//! Where a C or C++ compiler looks for headers.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+
+use memchr::memmem;
+
+use super::Builder;
+use super::compile::Compilation;
+use super::compiler::Compiler;
+use super::precompiled::{HEADER, header_folder};
+use crate::exec::{ExecError, Worker};
+use crate::files::folder_of;
+
+/// The headers of the standard library, less those that only a warning or another library would need.
+const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset cassert cctype cerrno \
+    cfenv cfloat charconv chrono cinttypes climits clocale cmath compare complex concepts \
+    condition_variable csetjmp csignal cstdarg cstddef cstdint cstdio cstdlib cstring ctime cwchar \
+    cwctype deque exception expected filesystem format forward_list fstream functional future \
+    initializer_list iomanip ios iosfwd iostream istream iterator latch limits list locale map \
+    memory mutex new numbers numeric optional ostream print queue random ranges ratio regex \
+    semaphore set shared_mutex source_location span sstream stack stdexcept streambuf string \
+    string_view system_error thread tuple type_traits typeindex typeinfo unordered_map \
+    unordered_set utility valarray variant vector version";
+
+impl Compilation<'_> {
+    /// The options that lead a C or C++ compiler to its headers. `words` are the template once it has been filled in.
+    pub(super) fn header_options(
+        &self,
+        worker: &mut Worker,
+        template: &[String],
+        words: &[OsString],
+    ) -> Result<Vec<OsString>, ExecError> {
+        let is_c = self.files.is("c") || self.files.is("cpp");
+        if !is_c {
+            return Ok(Vec::new());
+        }
+        let identity = self.build_tool.as_ref().map_or("", |tool| &tool.identity);
+        let mut folders = self.header_folders();
+        let includes_all = |path| {
+            fs::read(path).is_ok_and(|text| memmem::find(&text, HEADER.as_bytes()).is_some())
+        };
+        // The user's own files can change, so they must never be part of what is precompiled.
+        let named = self.named_paths();
+        let has_own_files =
+            named.iter().chain(&folders).any(|it| it.is_file() || it.join(HEADER).exists());
+        if identity.contains("g++")
+            && !identity.contains("clang")
+            && !has_own_files
+            && self.files.files.values().any(includes_all)
+            && let Some(last) = template[1..].iter().position(|it| it.contains('{') || it == "-o")
+        {
+            folders.extend(header_folder(self.builder, worker, &words[..=last], identity));
+        }
+        let mut options: Vec<OsString> =
+            folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
+        // A copy must still find the headers that lie beside its original. `-I` would also let a
+        // neighbour called `queue` take the place of `<queue>`.
+        if self.files.needs_copy
+            && let Ok(beside) = std::path::absolute(folder_of(&self.sources.path))
+        {
+            let option = if self.compiler == Compiler::Gcc { "-iquote" } else { "-I" };
+            options.extend([option.into(), beside.into()]);
+        }
+        if self.compiler == Compiler::Gcc && self.files.is("cpp") {
+            options.extend(["-idirafter".into(), folder_of_substitute(self.builder)?.into()]);
+        }
+        Ok(options)
+    }
+}
+
+/// Only GCC's library has `<bits/stdc++.h>`, so Clang on macOS lacks it. This folder is searched last.
+fn folder_of_substitute(builder: &Builder) -> Result<PathBuf, ExecError> {
+    let include = |name| format!("#if __has_include(<{name}>)\n#include <{name}>\n#endif\n");
+    let text: String = STANDARD_HEADERS.split_whitespace().map(include).collect();
+    let (folder, _) = builder.cached([text.clone()], |folder| {
+        let header = folder.join(HEADER);
+        fs::create_dir_all(folder_of(&header))?;
+        fs::write(header, &text)?;
+        Ok::<_, ExecError>(Vec::new())
+    })?;
+    Ok(folder)
+}

@@ -1,0 +1,53 @@
+//! Keeps a file that lies beside a Python submission from taking the place of a standard module.
+//!
+//! Python looks for modules in a script's folder first, so one student's `queue.py` would be
+//! imported by all the others.
+
+use std::ffi::OsString;
+
+use super::compile::Compilation;
+use super::tools::Tool;
+use crate::exec::{ExecError, Program, Worker};
+use crate::files::folder_of;
+use crate::model::{Limits, Role};
+
+/// This runs a script as Python itself would, but with the script's folder searched last.
+const START: &str = "import sys; sys.path = [it for it in sys.path if it]; import os; \
+    del sys.argv[0]; __file__ = sys.argv[0]; sys.path.append(os.path.dirname(__file__)); \
+    del sys, os; exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))";
+
+const LIST_MODULES: &str = "import pkgutil; print(*(it[1] for it in pkgutil.iter_modules()))";
+
+impl Compilation<'_> {
+    /// The options that go before the script's name. There are none unless a name does clash, as
+    /// they add a line to every traceback.
+    pub(super) fn python_options(&self, worker: &mut Worker) -> Result<Vec<OsString>, ExecError> {
+        let Compilation { sources, files, interpreter, .. } = self;
+        let is_python = |tool: &&Tool| {
+            tool.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
+        };
+        let is_among_others =
+            sources.role != Role::Command && !files.needs_copy && sources.path.is_file();
+        let Some(python) = interpreter.as_ref().filter(is_python).filter(|_| is_among_others)
+        else {
+            return Ok(Vec::new());
+        };
+        let key = [LIST_MODULES.to_owned(), python.identity.clone()];
+        let (_, modules) = self.builder.cached(key, |_| {
+            let program = Program::new("python", vec![python.path.clone().into()], "".as_ref());
+            let args = ["-I", "-S", "-c", LIST_MODULES];
+            let run = worker.run_helper(&program, &args, &Default::default(), Limits::HELPER);
+            run.map(|run| run.stdout.to_vec())
+        })?;
+        let folder = folder_of(&sources.path);
+        let is_there = |name: &str| {
+            folder.join(format!("{name}.py")).is_file()
+                || folder.join(name).join("__init__.py").is_file()
+        };
+        // These are no modules that a solution imports, but they are common names for one.
+        let modules = String::from_utf8_lossy(&modules);
+        let mut modules =
+            modules.split_whitespace().filter(|name| !["test", "this"].contains(name));
+        Ok(if modules.any(is_there) { vec!["-c".into(), START.into()] } else { Vec::new() })
+    }
+}

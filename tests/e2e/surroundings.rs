@@ -1,0 +1,86 @@
+//! What a judged program finds around it: its macros, its modules and its working folder.
+
+use crate::support::{NEW_FORMAT, Project};
+
+crate::trials![
+    only_a_package_defines_online_judge,
+    each_language_learns_of_the_judge_in_its_own_way => ["python3", "rustc", "javac", "java"],
+    a_classmates_file_does_not_replace_a_standard_module => ["python3"],
+    submissions_and_validators_find_their_files,
+    polygons_source_type_chooses_the_language_and_its_standard,
+    the_all_in_one_header_is_supplied_where_the_library_lacks_it,
+];
+
+const TELLS_OF_JUDGE: &str = "#ifdef ONLINE_JUDGE\nputs(\"1\");\n#else\nputs(\"0\");\n#endif";
+
+fn only_a_package_defines_online_judge() {
+    for project in [Project::kattis(""), Project::polygon("<test/>", "")] {
+        project.c_program("a.c", TELLS_OF_JUDGE).pair("loose/1", "", "0");
+        project.run("judge a.c --tests p").exits(0);
+        project.run("judge a.c --tests loose").exits(0);
+        project.c_program("seed.c", "puts(args[1]);");
+        project.run("stress --program a.c --tests p --generator seed.c --runs 3").exits(0);
+    }
+}
+
+fn each_language_learns_of_the_judge_in_its_own_way() {
+    let project = Project::kattis("");
+    project.write("a.py", "import os; print(os.environ['ONLINE_JUDGE'])");
+    project.write("a.rs", r#"fn main() { println!("{}", cfg!(ONLINE_JUDGE) as u8) }"#);
+    project.write(
+        "a.java",
+        r#"class A { public static void main(String[] a) {
+        System.out.println(System.getProperty("ONLINE_JUDGE") == null ? 0 : 1); } }"#,
+    );
+    assert_eq!(
+        project.run("judge a.py a.rs a.java --tests p --format json").marks(),
+        ["pass 1"; 3]
+    );
+}
+
+fn a_classmates_file_does_not_replace_a_standard_module() {
+    let project = Project::new();
+    project.pair("t/1", "", "1 __main__").write("class/helper.py", "one = 1");
+    let solution =
+        "import queue, helper\nq = queue.Queue(); q.put(helper.one); print(q.get(), __name__)";
+    project.write("class/ada.py", solution).write("class/queue.py", solution);
+    project.write("class/py_compile.py", "raise SystemExit(1)");
+    let run = project.run_in("class", "judge ada.py queue.py --tests ../t --format json");
+    assert_eq!(run.marks(), ["pass 1"; 2]);
+}
+
+fn submissions_and_validators_find_their_files() {
+    let project = Project::kattis(NEW_FORMAT);
+    let has = |names: &[&str]| {
+        Vec::from_iter(names.iter().map(|name| format!("fopen(\"{name}\", \"r\")"))).join(" && ")
+    };
+    project.write("p/include/c/given.txt", "").write("p/data/secret/1.files/case.txt", "");
+    project.write("p/submissions/accepted/table/deep/own.txt", "").c_program(
+        "p/submissions/accepted/table/main.c",
+        &format!("printf(\"%d\", {});", has(&["deep/own.txt", "given.txt", "case.txt"])),
+    );
+    project.write("p/input_validators/v/own.txt", "").c_program(
+        "p/input_validators/v/main.c",
+        &format!("return {} ? 42 : 43;", has(&["own.txt", "case.txt"])),
+    );
+    project.run("verify p").exits(0).prints("all valid").prints("2 solutions as labelled");
+}
+
+fn polygons_source_type_chooses_the_language_and_its_standard() {
+    let project = Project::polygon("<test/>", "");
+    let manifest = project.read("p/problem.xml").replace("c.gcc", "cpp.g++17");
+    // It is C++ whatever its extension, and `concept` is a keyword from C++20 on.
+    let source = "#include <iostream>\nint main() { int concept = 1; std::cout << concept; }";
+    project.write("p/problem.xml", manifest).write("p/solutions/one.c", source);
+    project.run("verify p").exits(0);
+}
+
+/// Without its own C++ headers, GCC is in the place of Clang on macOS.
+fn the_all_in_one_header_is_supplied_where_the_library_lacks_it() {
+    let project = Project::new();
+    let build = "g++ -nostdinc++ -I library {sources} -o {binary}";
+    project.write("casebook.toml", format!("[language.cpp]\nbuild = '{build}'"));
+    project.write("library/cstdio", "#include <stdio.h>").pair("1", "", "1");
+    project.write("a.cpp", "#include <bits/stdc++.h>\nint main() { puts(\"1\"); }");
+    project.run("judge a.cpp").exits(0);
+}
