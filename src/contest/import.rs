@@ -108,7 +108,12 @@ impl Importer<'_> {
         let imported = package::import(package, problem, into, self.overwrite);
         let config = config_lines(package, problem, &find_root().0);
         let refusals = package.refusals.0.iter().chain(&package.refusals_without_checker.0);
-        let of_package = package.left_out.iter().chain(&package.unlabelled).chain(&package.notes);
+        let of_package = package
+            .left_out
+            .iter()
+            .chain(&package.unlabelled)
+            .chain(&package.notes)
+            .chain(&package.defects.0);
         let of_tests = imported.iter().flat_map(|imported| &imported.left_out);
         for line in of_package.chain(refusals).chain(&config.lost).chain(of_tests) {
             self.sink.tell(NOT_IMPORTED, &visible(line));

@@ -82,6 +82,14 @@ pub(crate) fn judge(
         }
         let tests = wanted_tests(runner, &problem, &options.filters)?;
         settle_time_limit(runner, &mut problem)?;
+        for command in &commands {
+            let path = command.first_path();
+            let is_source = path.is_dir() || project.languages.is_source(&path);
+            if !is_source && !problem.package.solution_options.allowed_languages.is_empty() {
+                let why = "is no source file, so the package's `languages` cannot be checked";
+                runner.sink.tell(Label::Warning, &format!("{} {why}", quoted(command.to_string())));
+            }
+        }
         let configs = std::slice::from_ref(&problem.config);
         watched.add_sources(project, configs);
         let submissions = problem.submit(commands, builder);

@@ -12,6 +12,7 @@ use crate::run::{Label, RunError, Runner};
 /// whatever of it is not used.
 pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestProblem, RunError> {
     let builder = runner.builder;
+    runner.sink.tell_some(Label::Warning, &package.defects.0);
     runner.sink.tell_some(Label::Warning, &package.notes);
     // A contest package says all that there is to say, whatever `casebook.toml` has under its name.
     let config =

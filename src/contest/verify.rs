@@ -40,18 +40,29 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
     let of_cases = runner.finish()?;
     let totals = &runner.summary.command;
     let has_judged_nothing = totals.solutions.total() == totals.solutions.skipped;
-    Ok(if of_cases == Outcome::Untrusted || totals.unusable_packages > 0 || has_judged_nothing {
-        Outcome::Untrusted
-    } else if totals.missed_labels + totals.invalid_inputs > 0 {
-        Outcome::Failed
-    } else {
-        Outcome::Success
-    })
+    Ok(
+        if of_cases == Outcome::Untrusted
+            || totals.unusable_packages + totals.defects > 0
+            || has_judged_nothing
+        {
+            Outcome::Untrusted
+        } else if totals.missed_labels + totals.invalid_inputs > 0 {
+            Outcome::Failed
+        } else {
+            Outcome::Success
+        },
+    )
 }
 
-fn verify_package(runner: &mut Runner, package: Package) -> Result<(), RunError> {
+fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunError> {
     runner.sink.event(&Event::PackageStarted(&package.shown_as))?;
     package.unlabelled.iter().for_each(|why| runner.sink.tell(Label::Warning, why));
+    let mut defects = std::mem::take(&mut package.defects).0;
+    if !package.solutions.is_empty() && !package.solutions.iter().any(|it| it.is_accepted) {
+        defects.push(format!("{} has no accepted solution", package.shown_as));
+    }
+    runner.sink.tell_some(Label::Error, &defects);
+    runner.summary.command.defects += defects.len();
     let problem = prepare(runner, package)?;
     let package = &problem.package;
     if package.tests.is_empty() || package.solutions.is_empty() {

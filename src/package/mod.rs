@@ -108,9 +108,11 @@ pub(crate) struct Package {
     /// It is among the project's scenarios, and outside the folder that was searched.
     pub lies_elsewhere: bool,
     /// What cannot be honoured, and would make verdicts wrong.
-    pub refusals: Refusals,
+    pub refusals: Messages,
     /// The same, except that giving `--checker` or `--interactor` makes up for it.
-    pub refusals_without_checker: Refusals,
+    pub refusals_without_checker: Messages,
+    /// What is wrong with it, or is not understood. It can be judged, but it does not pass `verify`.
+    pub defects: Messages,
     /// What is not used, and leaves verdicts as they should be.
     pub notes: Vec<String>,
     /// The files that are no part of any test, and why.
@@ -121,9 +123,9 @@ pub(crate) struct Package {
 
 /// Many tests may lead to the same message, which is kept once.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Refusals(pub Vec<String>);
+pub(crate) struct Messages(pub Vec<String>);
 
-impl Refusals {
+impl Messages {
     fn add(&mut self, message: String) {
         if !self.0.contains(&message) {
             self.0.push(message);
@@ -175,6 +177,11 @@ pub(crate) struct Test {
     pub generated_by: Option<Vec<String>>,
 }
 
+/// A package may write a validator's name with its extension or without.
+fn names_validator(written: &str, stem: &str) -> bool {
+    written == stem || Path::new(written).file_stem() == Some(stem.as_ref())
+}
+
 impl Test {
     fn new(file: String, stem: String, case: Result<Arc<Case>, Vec<Diagnostic>>) -> Self {
         let (label, skip, validator_args, generated_by) = Default::default();
@@ -183,7 +190,7 @@ impl Test {
     /// The flags that the input validator of this name is given.
     pub fn flags_for(&self, validator: &str) -> &[String] {
         let is_for_it =
-            |(name, _): &&(String, _)| name.is_empty() || name.split('.').next() == Some(validator);
+            |(name, _): &&(String, _)| name.is_empty() || names_validator(name, validator);
         self.validator_args.iter().find(is_for_it).map_or(&[], |(_, flags)| flags)
     }
 
@@ -236,6 +243,10 @@ impl Package {
 
     fn note(&mut self, file: &Path, what: impl Display) {
         self.notes.push(format!("{}: {what}", self.show(file)));
+    }
+
+    fn defect(&mut self, file: &Path, what: impl Display) {
+        self.defects.add(format!("{}: {what}", self.show(file)));
     }
 
     fn refuse(&mut self, file: &Path, what: impl Display) {

@@ -27,6 +27,15 @@ pub(super) struct Language {
     pub standards: &'static [&'static str],
 }
 
+impl Language {
+    /// Kattis also has names for some languages together with a library.
+    pub fn has_kattis_name(&self, name: &str) -> bool {
+        let plain =
+            name.trim_end_matches("gmp").trim_end_matches("numpy").trim_end_matches("algs4");
+        self.kattis_name == plain
+    }
+}
+
 /// A `[language.NAME]` table.
 #[derive(Default)]
 pub(super) struct LanguageConfig {
@@ -136,7 +145,7 @@ impl Languages {
 
     /// A language's name in a Kattis package, or its usual extension, will do as well.
     pub(super) fn named(&self, name: &str) -> Option<&Language> {
-        let by_name = self.0.iter().find(|it| it.name == name || it.kattis_name == name);
+        let by_name = self.0.iter().find(|it| it.name == name || it.has_kattis_name(name));
         by_name.or_else(|| self.0.iter().find(|it| it.extensions.iter().any(|own| own == name)))
     }
 

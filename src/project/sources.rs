@@ -57,6 +57,7 @@ impl<'a> SourceFiles<'a> {
         let language =
             if has_scripts { None } else { Some(choose_language(sources, &files, languages)?) };
         let mut found = Self { language, files, changed: BTreeMap::new(), needs_copy: has_scripts };
+        found.check_contest_rules(sources)?;
         if let (Some(folder), Some(language)) = (&sources.overlays, language)
             && let Some(overlay) = [&language.kattis_name, "default"]
                 .map(|it| folder.join(it))
@@ -70,6 +71,26 @@ impl<'a> SourceFiles<'a> {
             found.adapt(sources);
         }
         Ok(found)
+    }
+
+    fn check_contest_rules(&self, sources: &Sources) -> Result<(), BuildError> {
+        let refused = |why| Err(BuildError::Failed(format!("{} {why}", name_of(&sources.path))));
+        let allowed = &sources.allowed_languages;
+        if let Some(language) = self.language
+            && !allowed.is_empty()
+            && !allowed.iter().any(|name| language.has_kattis_name(name))
+        {
+            let (name, allowed) = (&language.kattis_name, allowed.join(", "));
+            return refused(format!("is in {name}, and the package allows only {allowed}"));
+        }
+        let size: u64 =
+            self.files.values().flat_map(|path| path.metadata()).map(|it| it.len()).sum();
+        match sources.size_limit {
+            Some(limit) if size > limit => {
+                refused(format!("has {size} bytes of code, and the package allows only {limit}"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn is(&self, language: &str) -> bool {

@@ -112,6 +112,9 @@ pub(super) fn of_labels(summary: &Summary) -> String {
     if totals.invalid_inputs > 0 {
         line += &format!(", {} with an invalid input", counted(totals.invalid_inputs, "test"));
     }
+    if totals.defects > 0 {
+        line += &format!(", {} in the package", counted(totals.defects, "error"));
+    }
     if totals.unusable_packages > 0 {
         line += &format!(", {} not verified", counted(totals.unusable_packages, "package"));
     }

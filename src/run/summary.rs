@@ -72,6 +72,8 @@ pub(crate) struct CommandTotals {
     pub missed_labels: usize,
     pub invalid_inputs: usize,
     pub unusable_packages: usize,
+    /// What is wrong with packages that could be judged all the same.
+    pub defects: usize,
 }
 
 impl Summary {

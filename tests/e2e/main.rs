@@ -34,6 +34,7 @@ mod judge;
 mod layers;
 mod library;
 mod listen;
+mod package_defects;
 mod packages;
 mod planted_faults;
 mod programs;
@@ -107,6 +108,7 @@ fn main() -> ExitCode {
         layers::trials(),
         library::trials(),
         listen::trials(),
+        package_defects::trials(),
         packages::trials(),
         planted_faults::trials(),
         programs::trials(),

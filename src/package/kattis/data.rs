@@ -1,21 +1,39 @@
 //! The tests under `data/`, with the settings that each inherits from its folders.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
 use yaml_rust2::Yaml;
 
-use super::format::{Format, listing};
+use super::format::{Format, child, companion, is_named, listing};
 use super::yaml::{self, is_given, scalar, words};
 use super::{flags, keys};
 use crate::files::{self, has_extension, name_of};
-use crate::model::{FileForm, PackageDetails};
-use crate::package::{Package, PackageError};
+use crate::model::{FileForm, PackageDetails, Sources};
+use crate::package::{Package, PackageError, Test, names_validator};
+use crate::text::quoted;
 
 /// A link that leads back up would otherwise be followed for ever.
 const DEEPEST: usize = 16;
 
 /// BAPCtools keeps the settings of `data/` here, and writes them out only when it generates tests.
 const GENERATORS: &str = "generators/generators.yaml";
+
+/// The extensions of the files that are for a statement or for people, and not for judging.
+const SHOWN_WITH_TESTS: &[&str] = &[
+    "png",
+    "jpg",
+    "jpeg",
+    "svg",
+    "pdf",
+    "hint",
+    "interaction",
+    "out",
+    "statement",
+    "download",
+    "md",
+];
 
 /// One folder of tests.
 pub(super) struct Folder {
@@ -45,10 +63,17 @@ pub(super) fn nearest<'a>(
 }
 
 pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, PackageError> {
-    let root = read_folder(package, format, &package.path.join("data"), &[])?;
-    if !package.path.join("data/secret").exists() && package.path.join(GENERATORS).exists() {
-        let why = "the tests that it describes are not in data/secret; `bt generate` makes them";
-        package.note(&package.path.join(GENERATORS), why);
+    let data = child(&package.path, "data");
+    let root = read_folder(package, format, &data, "", &[])?;
+    if !package.tests.iter().any(|test| test.stem.starts_with("secret/")) {
+        let generators = package.path.join(GENERATORS);
+        if generators.exists() {
+            let why =
+                "the tests that it describes are not in data/secret; `bt generate` makes them";
+            package.defect(&generators, why);
+        } else {
+            package.defect(&data, "it has no secret tests");
+        }
     }
     Ok(root)
 }
@@ -56,9 +81,9 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, Pac
 /// A folder's settings, and the file that they come from.
 fn read_settings(package: &mut Package, folder: &Path) -> Result<(PathBuf, Yaml), PackageError> {
     let names = ["test_group.yaml", "testdata.yaml"];
-    let own = names.iter().map(|name| folder.join(name)).find(|file| file.exists());
+    let own = names.iter().map(|name| child(folder, name)).find(|file| file.exists());
     let generators = package.path.join(GENERATORS);
-    let lacks_tests = folder == package.path.join("data") && !folder.join("secret").exists();
+    let lacks_tests = folder.parent() == Some(&package.path) && !child(folder, "secret").exists();
     if own.is_none() && lacks_tests && generators.exists() {
         let all = yaml::read(package, &generators)?;
         let settings = names.iter().map(|name| &all[*name]).find(|value| is_given(value));
@@ -67,43 +92,76 @@ fn read_settings(package: &mut Package, folder: &Path) -> Result<(PathBuf, Yaml)
         return Ok((generators, settings));
     }
     let file = own.unwrap_or(folder.join(names[1]));
+    if is_named(&file, names[0]) && child(folder, names[1]).exists() {
+        package
+            .defect(&child(folder, names[1]), "it is ignored, as test_group.yaml takes its place");
+    }
     keys::read(package, &file, keys::TESTS).map(|settings| (file, settings))
 }
 
+/// `name` is the folder's path from `data`.
 fn read_folder(
     package: &mut Package,
     format: &Format,
     path: &Path,
+    name: &str,
     above: &Inherited,
 ) -> Result<Folder, PackageError> {
-    let data = package.path.join("data");
-    let stem_of = |path: &Path| name_of(path.strip_prefix(&data).unwrap_or(path));
+    let name_below = |own: Option<&OsStr>| name_of(&Path::new(name).join(own.unwrap_or_default()));
     let (settings_file, settings) = read_settings(package, path)?;
     let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
     let mut members = Vec::new();
     // Tests come in the order of their names without an extension, as plain text and not as numbers.
     let mut paths = listing(path);
     paths.sort_by_cached_key(|path| {
-        if path.is_dir() { path.clone().into_os_string() } else { path.with_extension("").into() }
+        let name = if path.is_dir() {
+            path.clone().into_os_string()
+        } else {
+            path.with_extension("").into()
+        };
+        if above.is_empty() { name.to_ascii_lowercase() } else { name }
     });
     for entry in paths.iter().filter(|entry| **entry != settings_file) {
-        let has_input = || entry.with_extension("in").is_file();
-        if above.is_empty() && !entry.ends_with("sample") && !entry.ends_with("secret") {
-            package.leave_out(entry, "only data/sample and data/secret hold cases");
-        } else if !entry.exists() || above.len() > DEEPEST {
+        let has_input = || companion(entry, "in").is_file();
+        let own_name = name_below(entry.file_name());
+        if !entry.exists() || above.len() > DEEPEST {
             package.refuse(entry, "this link leads nowhere, or back to a folder that holds it");
+        } else if above.is_empty() {
+            match &*own_name.to_lowercase() {
+                name @ ("sample" | "secret") if *entry == child(path, name) => {
+                    let folder = read_folder(package, format, entry, name, &inherited)?;
+                    members.push(FolderMember::Folder(folder));
+                }
+                _ if holds_inputs(entry) => {
+                    package.defect(
+                        entry,
+                        "it is not judged, as only data/sample and data/secret hold cases",
+                    );
+                }
+                _ => package.leave_out(entry, "only data/sample and data/secret hold cases"),
+            }
         } else if entry.is_dir() && !(has_extension(entry, &["files"]) && has_input()) {
-            members.push(FolderMember::Folder(read_folder(package, format, entry, &inherited)?));
-        } else if entry.extension().is_some_and(|extension| extension == "in") {
+            members.push(FolderMember::Folder(read_folder(
+                package, format, entry, &own_name, &inherited,
+            )?));
+        } else if has_extension(entry, &["in"]) {
             members.push(FolderMember::Test(package.tests.len()));
-            read_test(package, format, entry, stem_of(&entry.with_extension("")), &inherited)?;
-        } else if has_extension(entry, &["ans", "in"]) && !has_input() {
-            package.note(entry, "unpaired: there is no .in file of this name");
-        } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
+            let test =
+                read_test(package, format, entry, name_below(entry.file_stem()), &inherited)?;
+            package.tests.push(test);
+        } else if has_extension(entry, &["ans"]) && !has_input() {
+            package.defect(entry, "unpaired: there is no .in file of this name");
+        } else if has_extension(entry, SHOWN_WITH_TESTS) || is_named(entry, "testdata.yaml") {
             package.leave_out(entry, "not a test's .in or .ans file");
+        } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
+            package.note(entry, "it is not used, as it is not a test's .in, .ans or .yaml file");
         }
     }
-    Ok(Folder { name: stem_of(path), settings_file, settings, members })
+    Ok(Folder { name: name.to_owned(), settings_file, settings, members })
+}
+
+fn holds_inputs(path: &Path) -> bool {
+    WalkDir::new(path).into_iter().flatten().any(|entry| has_extension(entry.path(), &["in"]))
 }
 
 fn read_test(
@@ -112,14 +170,25 @@ fn read_test(
     input: &Path,
     stem: String,
     above: &Inherited,
-) -> Result<(), PackageError> {
-    let own_file = input.with_extension("yaml");
+) -> Result<Test, PackageError> {
+    let own_file = companion(input, "yaml");
     let own = keys::read(package, &own_file, keys::TESTS)?;
+    let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].concat();
+    keys::report_unused(
+        package,
+        &own_file,
+        &own,
+        &of_folders,
+        "only a folder has a way of scoring",
+    );
     let inherited = [above, &[(own_file.as_path(), &own)]].concat();
     let manifest = package.path.join("problem.yaml");
     let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
     let given = flags::by_validator(given);
+    let output_validators =
+        Vec::from_iter(package.checkers.iter().chain(&package.interactor).cloned());
+    check_names(package, origin, &given, &output_validators);
     if package.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
         let why = "choosing among several output validators by name is not supported";
         package.refuse_without_checker(origin, why);
@@ -133,19 +202,41 @@ fn read_test(
         faults.iter().for_each(|fault| package.refuse_without_checker(origin, fault));
     }
 
-    let files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
+    let files = Some(companion(input, "files")).filter(|folder| folder.is_dir());
     let details = PackageDetails { checker_args, files, ..PackageDetails::default() };
-    let mut case =
-        package.case_of_files([input, &input.with_extension("ans")], FileForm::Raw, details);
+    let mut case = package.case_of_files([input, &companion(input, "ans")], FileForm::Raw, details);
     let in_file = || files::read_text(&input.with_extension("desc")).ok();
     case.description = scalar(&own["description"]).or_else(in_file).map(|text| text.trim().into());
     case.settings = settings;
     let value = |keys| nearest(&inherited, keys).map_or(&Yaml::Null, |(_, value)| value);
     let args = words(value(&["args"]));
     case.args = is_given(value(&["args"])).then(|| args.clone().into());
-    let mut validator_args =
-        flags::by_validator(value(&["input_validator_args", "input_validator_flags"]));
+    let (origin, given) = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
+        .unwrap_or((&manifest, &Yaml::Null));
+    let mut validator_args = flags::by_validator(given);
+    check_names(package, origin, &validator_args, &package.validators.clone());
+    if package.validators.is_empty() && validator_args.iter().any(|(_, flags)| !flags.is_empty()) {
+        package.defect(origin, "it has flags for input validators, and the package has none");
+    }
+    validator_args.push(Default::default());
     validator_args.iter_mut().for_each(|(_, flags)| flags.extend_from_slice(&args));
-    package.add_test(input, stem, case).validator_args = validator_args;
-    Ok(())
+    Ok(Test { validator_args, ..Test::new(package.show(input), stem, Ok(case.into())) })
+}
+
+/// Flags for a validator that does not exist would reach none.
+fn check_names(
+    package: &mut Package,
+    file: &Path,
+    flags: &[(String, Vec<String>)],
+    validators: &[Sources],
+) {
+    for (name, _) in flags {
+        let stems = validators.iter().filter_map(|it| it.path.file_stem()?.to_str());
+        if !name.is_empty() && !stems.into_iter().any(|stem| names_validator(name, stem)) {
+            package.defect(
+                file,
+                format_args!("it has flags for {}, and there is no such validator", quoted(name)),
+            );
+        }
+    }
 }

@@ -22,3 +22,23 @@ pub(super) fn listing(folder: &Path) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+/// The file or the folder of this name, in whatever letter case it has. It need not exist.
+pub(super) fn child(folder: &Path, name: &str) -> PathBuf {
+    let exact = folder.join(name);
+    if exact.exists() {
+        return exact;
+    }
+    listing(folder).into_iter().find(|path| is_named(path, name)).unwrap_or(exact)
+}
+
+pub(super) fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
+/// The file that goes with a test's input, such as its answer. It need not exist.
+pub(super) fn companion(input: &Path, extension: &str) -> PathBuf {
+    let [lower, upper] =
+        [extension.to_owned(), extension.to_uppercase()].map(|it| input.with_extension(it));
+    if !lower.exists() && upper.exists() { upper } else { lower }
+}

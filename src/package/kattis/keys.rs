@@ -32,6 +32,11 @@ pub(super) const PROBLEM: &[&str] = &[
     "grading",
     "scoring",
 ];
+/// The keys that say how a folder is scored, in the legacy format and in the newer ones.
+pub(super) const LEGACY_SCORING: &[&str] =
+    &["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
+pub(super) const NEW_SCORING: &[&str] =
+    &["scoring", "max_score", "score_aggregation", "require_pass"];
 /// A test's own file has much the same keys as a folder's.
 pub(super) const TESTS: &[&str] = &[
     "on_reject",
@@ -56,6 +61,18 @@ pub(super) const TESTS: &[&str] = &[
     "full_feedback",
     "hint",
     "description",
+];
+/// What `submissions.yaml` may say of a solution, and of it on some of the tests.
+pub(super) const SUBMISSION: &[&str] = &[
+    "language",
+    "entrypoint",
+    "authors",
+    "model_solution",
+    "permitted",
+    "required",
+    "score",
+    "message",
+    "use_for_time_limit",
 ];
 const LIMITS: &[&str] = &[
     "time_limit",
@@ -87,11 +104,11 @@ pub(super) fn read(
     Ok(checked(package, file, settings, keys))
 }
 
-/// The settings with their keys in lower case. Each key that is not known gets a note.
+/// The settings with their keys in lower case. Each key that is not known is a defect.
 pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
     let Yaml::Hash(written) = settings else {
         if yaml::is_given(&settings) {
-            package.note(file, "a value stands in place of `key: value` lines, and is ignored");
+            package.defect(file, "a value stands in place of `key: value` lines, and is ignored");
         }
         return settings;
     };
@@ -101,7 +118,8 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
         if !keys.contains(&&*key) {
             let meant = nearest(&key, keys.iter().copied()).map(quoted);
             let advice = meant.map(|it| format!("; did you mean {it}?")).unwrap_or_default();
-            package.note(file, format_args!("the unknown key {} is ignored{advice}", quoted(&key)));
+            package
+                .defect(file, format_args!("the unknown key {} is ignored{advice}", quoted(&key)));
         }
         // These maps have fixed keys too. In any other, the keys are the setter's own names.
         let value = match &*key {
@@ -115,6 +133,19 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
         }
     }
     Yaml::Hash(settings)
+}
+
+/// Names each of these keys that the settings have, as nothing will read it.
+pub(super) fn report_unused(
+    package: &mut Package,
+    file: &Path,
+    settings: &Yaml,
+    keys: &[&str],
+    why: &str,
+) {
+    for key in keys.iter().filter(|key| yaml::is_given(&settings[**key])) {
+        package.defect(file, format_args!("`{key}` is ignored, as {why}"));
+    }
 }
 
 /// Whether a setting with two possible values has the `other` one. Any third value is refused.

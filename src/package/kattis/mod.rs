@@ -18,7 +18,7 @@ use super::{Package, PackageError, Scoring, TimeRule};
 use crate::files;
 use crate::model::{Protocol, Sources};
 use crate::text::{folded, quoted};
-use format::{Format, listing};
+use format::{Format, child, listing};
 use yaml::{entries, is_given, keyword, keywords, scalar, words};
 
 /// What `problem.yaml` says of the output validator.
@@ -32,15 +32,14 @@ enum Validation {
 }
 
 pub(super) fn is_package(root: &Path) -> bool {
-    let has = |path| root.join(path).exists();
-    has("data")
-        && ["problem.yaml", "domjudge-problem.ini", "data/sample", "data/secret"]
-            .into_iter()
-            .any(has)
+    let data = child(root, "data");
+    let has = |folder: &Path, names: [&str; 2]| names.iter().any(|it| child(folder, it).exists());
+    data.exists()
+        && (has(root, ["problem.yaml", "domjudge-problem.ini"]) || has(&data, ["sample", "secret"]))
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
-    let manifest = package.path.join("problem.yaml");
+    let manifest = child(&package.path, "problem.yaml");
     let problem = keys::read(&mut package, &manifest, keys::PROBLEM)?;
     let ini = read_ini(&mut package)?;
     let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
@@ -48,7 +47,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     if !is_legacy && !["2023-07-draft", "2023-07", "2025-09"].contains(&&*version) {
         let what =
             format!("the format {} is not known, so it is read as 2025-09", quoted(&version));
-        package.note(&manifest, what);
+        package.defect(&manifest, what);
     }
     let kinds = [keywords(&problem["validation"]), keywords(&problem["type"])].concat();
     let known = ["default", "custom", "pass-fail", "scoring", "score", "interactive", "multi-pass"];
@@ -57,15 +56,20 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         package.refuse(&manifest, why);
     }
     let is = |kind: &str| kinds.iter().any(|own| own == kind);
-    let overlays = Some(package.path.join("include")).filter(|folder| folder.is_dir());
+    let overlays = Some(child(&package.path, "include")).filter(|folder| folder.is_dir());
     package.solution_options = Sources {
         overlays,
         constants: constants(&problem),
+        allowed_languages: keywords(&problem["languages"]),
         // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
         preferred_tool: Some("pypy3"),
         package: Some(package.path.clone()),
         ..package.solution_options.clone()
     };
+    package.solution_options.allowed_languages.retain(|name| name != "all");
+    if keyword(&problem["allow_file_writing"]).as_deref() == Some("false") {
+        package.note(&manifest, "`allow_file_writing: false` is not enforced");
+    }
     package.protocol = Protocol::Kattis;
     if !is_legacy {
         package.time_rule = TimeRule { multiplier: 2.0, resolution: 1.0, margin: 1.5 };
@@ -134,7 +138,7 @@ fn optional_text(path: &Path) -> Result<String, PackageError> {
 }
 
 fn read_ini(package: &mut Package) -> Result<BTreeMap<String, String>, PackageError> {
-    let path = package.path.join("domjudge-problem.ini");
+    let path = child(&package.path, "domjudge-problem.ini");
     let mut ini = BTreeMap::new();
     for (key, value) in optional_text(&path)?.lines().filter_map(|line| line.split_once('=')) {
         ini.insert(folded(key), value.trim().trim_matches(['"', '\'']).to_owned());
@@ -174,6 +178,7 @@ fn read_limits(
     let output = bytes(limit(&limits["output"], 8.0).min(256.0));
     let helper_time = Duration::from_secs_f64(limit(&limits["validation_time"], 60.0));
     let helper_memory = bytes(limit(&limits["validation_memory"], 2048.0));
+    let code = Some(limit(&limits["code"], 0.0)).filter(|&kibibytes| kibibytes > 0.0);
     let multiplier = limit(&limits["time_multiplier"], usual.multiplier);
     let margin = limit(&limits["time_safety_margin"], usual.margin);
     package.time_rule = TimeRule {
@@ -184,9 +189,10 @@ fn read_limits(
     package.settings.time_limit = seconds.map(Duration::from_secs_f64);
     package.settings.memory_limit = memory;
     package.output_limit = output;
+    package.solution_options.size_limit = code.map(|kibibytes| (kibibytes * 1024.0) as u64);
     package.helper_time = Some(helper_time);
     package.helper_memory = helper_memory;
-    for key in ["code", "compilation_time", "compilation_memory", "validation_output"] {
+    for key in ["compilation_time", "compilation_memory", "validation_output"] {
         if is_given(&limits[key]) {
             package.note(&root.join("problem.yaml"), format!("the limit `{key}` is not enforced"));
         }
@@ -208,9 +214,9 @@ fn read_programs(package: &mut Package, validation: Validation) {
         !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")
     };
     let programs_in = |name: &str| -> Vec<Sources> {
-        listing(&root.join(name)).into_iter().filter(is_program).map(program).collect()
+        listing(&child(&root, name)).into_iter().filter(is_program).map(program).collect()
     };
-    let single = root.join("output_validator");
+    let single = child(&root, "output_validator");
     let has_single = !listing(&single).is_empty();
     let mut validators =
         if has_single { vec![program(single)] } else { programs_in("output_validators") };
@@ -220,7 +226,7 @@ fn read_programs(package: &mut Package, validation: Validation) {
     match (validation, validators.len()) {
         (Validation::Default, 1..) if !has_single => {
             let why = "it is not used, as problem.yaml lacks `validation: custom`";
-            package.note(&root.join("output_validators"), why);
+            package.defect(&root.join("output_validators"), why);
         }
         (Validation::Interactive, 1) => package.interactor = validators.pop(),
         (Validation::Interactive, count) | (Validation::Custom, count @ 0) => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use yaml_rust2::Yaml;
 
 use super::data::{Folder, FolderMember, Inherited, nearest};
-use super::format::Format;
+use super::format::{Format, is_named};
 use super::keys;
 use super::yaml::{is_given, keyword, number, scalar, words};
 use crate::model::{Aggregate, Group, Member, ScoreRule, VerdictRule};
@@ -14,13 +14,25 @@ use crate::text::{folded, quoted};
 
 pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> Group {
     let uses_new_keys = |folder: &Folder| {
-        folder.settings_file.ends_with("test_group.yaml") || is_given(&folder.settings["scoring"])
+        is_named(&folder.settings_file, "test_group.yaml") || is_given(&folder.settings["scoring"])
     };
-    if format.is_final || (!format.is_legacy && root.any(&uses_new_keys)) {
-        new_root(package, format, root)
-    } else {
-        legacy(package, format, root, &[])
+    if !format.is_final && (format.is_legacy || !root.all().into_iter().any(uses_new_keys)) {
+        for Folder { settings_file, settings, .. } in root.all() {
+            let why = "the legacy format has no such key";
+            keys::report_unused(package, settings_file, settings, keys::NEW_SCORING, why);
+        }
+        return legacy(package, format, root, &[]);
     }
+    for Folder { name, settings_file, settings, .. } in root.all() {
+        let why = "only the legacy format has this key";
+        keys::report_unused(package, settings_file, settings, keys::LEGACY_SCORING, why);
+        let is_group = name.starts_with("secret") && name.matches('/').count() <= 1;
+        if !format.is_scored || !is_group {
+            let why = "only `secret` and its groups are scored, in a problem of the type `scoring`";
+            keys::report_unused(package, settings_file, settings, keys::NEW_SCORING, why);
+        }
+    }
+    new_root(package, format, root)
 }
 
 impl Folder {
@@ -31,8 +43,9 @@ impl Folder {
         })
     }
 
-    fn any(&self, holds: &dyn Fn(&Self) -> bool) -> bool {
-        holds(self) || self.folders().any(|inner| inner.any(holds))
+    /// This folder, and all those within it.
+    fn all(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.folders().flat_map(Self::all)).collect()
     }
 
     fn tests(&self) -> Vec<usize> {
@@ -89,7 +102,8 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
             "ignore_sample" => group.counts_only_last = above.is_empty(),
             _ => {
                 let why = "is not known, and is ignored as Kattis ignores it";
-                package.note(file, format_args!("the grader flag {} {why}", quoted(flag)));
+                let file = nearest(&inherited, &["grader_flags"]).map_or(&**file, |(file, _)| file);
+                package.defect(file, format_args!("the grader flag {} {why}", quoted(flag)));
             }
         }
     }
