@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::problem::{ContestProblem, TRIAL_LIMIT, build_all};
 use crate::exec::{ExecError, Program, in_parallel, temporary_folder};
-use crate::files::SIZE_LIMIT;
+use crate::files::{SIZE_LIMIT, fingerprint_of_tree};
 use crate::judge::Expected;
 use crate::model::{Expectation, FileForm, Limits, LineEnds, SideFile, Text, Verdict};
 use crate::package::Test;
@@ -44,9 +44,10 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
             )
         }
     };
-    let helpers = problem.judging.interactor.iter().map(|interactor| &interactor.program);
+    let helpers = problem.judging.helpers().map(|helper| &helper.program);
     let versions = programs.iter().chain(helpers).map(|program| program.version.clone());
-    let key: Vec<String> = versions.chain(lacking.iter().map(recipe)).collect();
+    let files = package.definition.iter().map(|path| fingerprint_of_tree(path));
+    let key: Vec<String> = versions.chain(files).chain(lacking.iter().map(recipe)).collect();
     let mut setup = problem.setup(programs.remove(programs.len() - 1));
     setup.judging.checkers.clear();
     setup.flag_settings.time_limit = Some(TRIAL_LIMIT);

@@ -10,7 +10,7 @@ use super::selection::{WantedTests, assign_tests};
 use super::time_limit::settle_time_limit;
 use crate::exec::{CommandLine, find_on_path};
 use crate::files::{entries_of, folder_of, name_of};
-use crate::model::Expectation;
+use crate::model::{Expectation, Verdict};
 use crate::package::{Package, Scoring, Test};
 use crate::run::{
     Event, Label, Outcome, ProblemScore, RunError, Runner, Sink, SolutionResult, Watched,
@@ -100,6 +100,13 @@ pub(crate) fn judge(
         marking.tests = tests;
         let results = marking.run(runner)?;
         if let ([only], [_]) = (&results[..], &options.solutions[..]) {
+            // No case shows a fault that lies in how they add up.
+            if only.verdict == Verdict::CheckerError
+                && let Some((name, why)) = &only.first_failure
+                && *name == problem.package.shown_as
+            {
+                runner.sink.tell(Label::Error, &format!("{name}: {why}"));
+            }
             runner.summary.command.scores.extend(score_worth_showing(&problem, only));
         }
         runner.sink.event(&Event::ProblemJudged { results: &results, folder: "" })?;

@@ -1,13 +1,13 @@
 //! Checks a solution's results against what its package says they should be.
 
 use crate::model::Verdict;
-use crate::package::{Label, Package, Rule, Scoring};
+use crate::package::{Label, LabelledSolution, Package, Rule, Scoring};
 use crate::run::{GroupScore, SolutionResult};
-use crate::text::{glob_matches, rounded};
+use crate::text::{glob_matches, quoted, rounded};
 
 /// The error says how it missed its label.
 pub(super) fn check_label(
-    label: &Label,
+    solution: &LabelledSolution,
     result: &SolutionResult,
     package: &Package,
 ) -> Result<(), String> {
@@ -16,8 +16,19 @@ pub(super) fn check_label(
     if let Some(fault) = verdicts.find(|verdict| verdict.is_fault()) {
         return Err(format!("it got {}", fault.name()));
     }
-    let is_best = package.scoring == Scoring::ByGroups { lower_is_better: false }
-        && score.max_points.is_some_and(|most| score.points >= most - 1e-9);
+    let (label, best) = (&solution.label, best_score(package, score));
+    let is_best =
+        best.is_some_and(|best| (score.points - best).abs() <= 1e-6 * best.abs().max(1.0));
+    let states_score = label.rules().iter().any(|rule| rule.score.is_some());
+    if let Some(best) = best
+        && solution.is_accepted
+        && result.verdict == Verdict::Pass
+        && !is_best
+        && !states_score
+    {
+        let [points, best] = [score.points, best].map(|it| rounded(it, 3));
+        return Err(format!("it scores {points}, and the best score is {best}"));
+    }
     match label {
         Label::Overall(verdicts) if verdicts.contains(&score.verdict) => Ok(()),
         Label::Partial if score.verdict == Verdict::Pass && is_best => {
@@ -27,16 +38,35 @@ pub(super) fn check_label(
         Label::Overall(_) | Label::Partial => {
             Err(format!("it got {} overall", score.verdict.name()))
         }
-        Label::Rules(rules) => rules.iter().try_for_each(|rule| check_rule(rule, result, package)),
+        Label::Rules(rules) => rules.iter().enumerate().try_for_each(|(place, rule)| {
+            check_rule(rule, result, package)?;
+            match &rule.message {
+                Some(message) if !result.messages_seen.contains(&place) => {
+                    Err(format!("no message of the judge contains {}", quoted(message)))
+                }
+                _ => Ok(()),
+            }
+        }),
     }
 }
 
+/// `None` if the problem is not scored, or has no best score.
+fn best_score(package: &Package, score: &GroupScore) -> Option<f64> {
+    let (Scoring::ByGroups { lower_is_better }, Some(root)) = (package.scoring, &package.groups)
+    else {
+        return None;
+    };
+    let counted = root.inner_groups().last().filter(|_| root.counts_only_last);
+    let ranges = std::iter::once(root).chain(counted).filter_map(|group| group.range);
+    let mut ends = ranges.map(|[least, most]| if lower_is_better { least } else { most });
+    ends.find(|end| end.is_finite()).or(score.max_points)
+}
+
 fn check_rule(rule: &Rule, result: &SolutionResult, package: &Package) -> Result<(), String> {
-    let covers = |stem: &str| rule.cases.as_ref().is_none_or(|pattern| glob_matches(pattern, stem));
     let place = rule.cases.as_ref().map(|cases| format!(" of {cases}")).unwrap_or_default();
     let mut has_required = false;
     for (test, outcome) in package.tests.iter().zip(&result.outcomes) {
-        if !outcome.has_run() || !covers(&test.stem) {
+        if !outcome.has_run() || !rule.covers(&test.stem) {
             continue;
         }
         if !rule.permitted.is_empty() && !rule.permitted.contains(&outcome.verdict) {
@@ -51,6 +81,9 @@ fn check_rule(rule: &Rule, result: &SolutionResult, package: &Package) -> Result
     let Some([least, most]) = rule.score else { return Ok(()) };
     let mut scores = Vec::new();
     collect_scores(&result.score, rule.cases.as_deref(), &mut scores);
+    if scores.is_empty() {
+        return Err(format!("it has no score{place}, which is no group"));
+    }
     match scores.into_iter().find(|points| !(least - 1e-6..=most + 1e-6).contains(points)) {
         Some(points) => Err(format!(
             "its score{place} is {}, and not from {least} to {most}",

@@ -6,14 +6,16 @@ use std::time::Duration;
 
 use super::grader::grade;
 use super::labels::check_label;
+use super::margins::close_calls;
 use super::problem::{ContestProblem, Submission};
-use crate::model::{LimitExceeded, Verdict};
+use crate::model::{Group, LimitExceeded, Verdict};
 use crate::package::{Label, Scoring};
 use crate::run::{
     CaseOutcome, CaseResult, Event, GroupScore, LoadedPart, Plan, RunError, Runner, SelectedCase,
     Sink, SolutionResult, next_needed_case, score, score_by_name,
 };
 use crate::sys::locked;
+use crate::text::rounded;
 
 const NEEDLESS: &str = "an earlier failure has settled its group";
 
@@ -78,9 +80,6 @@ impl<'a> Marking<'a> {
         let outcome = CaseOutcome::of(result);
         so_far.outcomes[test] = outcome;
         so_far.slowest = so_far.slowest.max(result.usage.time);
-        if result.verdict == Verdict::Pass {
-            so_far.slowest_pass = so_far.slowest_pass.max(Some(result.usage.time));
-        }
         if !outcome.has_run() {
             return;
         }
@@ -92,8 +91,15 @@ impl<'a> Marking<'a> {
         } else if so_far.first_failure.is_none() {
             so_far.verdict = Verdict::Pass;
         }
-        // A label that is about the overall verdict needs no case that cannot change the score.
         let label = self.submissions[solution].labelled.as_ref().map(|it| &it.label);
+        for (place, rule) in label.iter().flat_map(|it| it.rules()).enumerate() {
+            if rule.message.as_ref().is_some_and(|it| result.judge_message.contains(it))
+                && rule.covers(&self.problem.package.tests[test].stem)
+            {
+                so_far.messages_seen.insert(place);
+            }
+        }
+        // A label that is about the overall verdict needs no case that cannot change the score.
         if let Some(groups) = &self.problem.package.groups
             && matches!(label, Some(Label::Overall(_) | Label::Partial))
             && so_far.first_failure.is_some()
@@ -109,17 +115,35 @@ impl<'a> Marking<'a> {
         if let Err(fault) = &submission.setup {
             result.verdict = fault.verdict;
             result.score.verdict = fault.verdict;
-        } else if result.score.verdict == Verdict::CheckerError {
+        } else if !result.verdict.is_fault()
+            && let Some(why) = self.scoring_fault(result)
+        {
             result.verdict = Verdict::CheckerError;
-            let failure = (package.shown_as.clone(), "the package's grader failed".to_owned());
-            result.first_failure.get_or_insert(failure);
+            result.score.verdict = Verdict::CheckerError;
+            result.first_failure = Some((package.shown_as.clone(), why));
+        }
+        if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
+            result.score.forget_maximum();
+            // Its few points would otherwise look like the best result.
+            result.is_unranked = result.score.verdict != Verdict::Pass;
         }
         if let Some(labelled) = &submission.labelled {
             result.label = Some(labelled.label_name.clone());
             if result.verdict != Verdict::Skipped {
-                result.miss = check_label(&labelled.label, result, package).err();
+                result.miss = check_label(labelled, result, package).err();
+            }
+            if let (None, Some(limit)) = (&result.miss, self.real_time_limit) {
+                let close_calls = close_calls(self.problem, labelled, result, limit);
+                result.miss = close_calls.into_iter().find(|it| it.is_forbidden).map(|it| it.text);
             }
         }
+    }
+
+    fn scoring_fault(&self, result: &SolutionResult) -> Option<String> {
+        if result.score.verdict == Verdict::CheckerError {
+            return Some("the package's grader failed".to_owned());
+        }
+        out_of_range(self.problem.package.groups.as_ref()?, &result.score, &result.outcomes)
     }
 
     fn score(&self, outcomes: &[CaseOutcome]) -> GroupScore {
@@ -139,6 +163,24 @@ impl<'a> Marking<'a> {
         }
         score
     }
+}
+
+/// Names a group whose score is one that its package does not allow.
+fn out_of_range(group: &Group, score: &GroupScore, outcomes: &[CaseOutcome]) -> Option<String> {
+    let mut inner = group.inner_groups().zip(&score.groups);
+    inner.find_map(|(group, score)| out_of_range(group, score, outcomes)).or_else(|| {
+        let ([least, most], points) = (group.range?, score.points);
+        // A part of the cases may rightly earn less than the whole can.
+        let is_whole = points < 0.0 || group.cases().iter().all(|&index| outcomes[index].has_run());
+        let is_too_low = points < least - 1e-6 && is_whole && score.verdict == Verdict::Pass;
+        let name = if group.name.is_empty() { "the whole problem" } else { &group.name };
+        (is_too_low || points > most + 1e-6).then(|| {
+            format!(
+                "the score of {name} is {}, outside its range of {least} to {most}",
+                rounded(points, 6)
+            )
+        })
+    })
 }
 
 impl Plan for Marking<'_> {

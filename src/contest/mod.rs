@@ -5,6 +5,7 @@ mod grader;
 mod import;
 mod judge;
 mod labels;
+mod margins;
 mod marking;
 mod prepare;
 mod problem;

@@ -4,7 +4,7 @@ use super::complete::complete;
 use super::problem::{ContestProblem, build_all};
 use crate::exec::Worker;
 use crate::model::{Limits, Sources};
-use crate::package::{Kind, Package};
+use crate::package::{Kind, Package, Scoring};
 use crate::project::Helper;
 use crate::run::{Label, RunError, Runner};
 
@@ -14,6 +14,9 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
     let builder = runner.builder;
     runner.sink.tell_some(Label::Warning, &package.defects.0);
     runner.sink.tell_some(Label::Warning, &package.notes);
+    if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
+        runner.sink.tell(Label::Note, &format!("on {}, a lower score is better", package.shown_as));
+    }
     // A contest package says all that there is to say, whatever `casebook.toml` has under its name.
     let config =
         runner.project.problem_or_new(if package.is_from_contest() { "" } else { &package.name });

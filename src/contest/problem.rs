@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::name_of;
 use crate::model::{Sources, Verdict};
-use crate::package::{Kind, LabelledSolution, Package};
+use crate::package::{Kind, LabelledSolution, Package, Side, TimeBound};
 use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
 
 /// The time limit of accepted solutions while the real one is not yet known.
@@ -33,8 +33,8 @@ impl Submission {
         }
     }
 
-    pub fn is_too_slow(&self) -> bool {
-        self.labelled.as_ref().is_some_and(|it| it.label.is_too_slow())
+    pub fn bounds(&self, side: Side) -> impl Iterator<Item = &TimeBound> {
+        self.labelled.iter().flat_map(move |it| it.bounds(side))
     }
 }
 

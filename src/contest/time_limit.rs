@@ -3,10 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::margins::slowest_run;
 use super::marking::Marking;
-use super::problem::{ContestProblem, TRIAL_LIMIT};
+use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use crate::exec::Cancel;
-use crate::package::{Kind, TimeRule};
+use crate::files::fingerprint_of_tree;
+use crate::package::{Kind, Package, Side, TimeRule};
 use crate::project::Solution;
 use crate::run::{Label, RunError, Runner, Sink, SolutionResult};
 use crate::text::{rounded, show_time};
@@ -18,7 +20,7 @@ pub(super) struct DerivedLimit {
 }
 
 impl DerivedLimit {
-    /// `slowest` is the longest that an accepted solution took on a case that it passed.
+    /// `slowest` is the longest that a solution took on a case on which it must be quick.
     pub fn new(slowest: Duration, rule: TimeRule) -> Self {
         let steps = (slowest.as_secs_f64() * rule.multiplier / rule.resolution).ceil().max(1.0);
         let limit = Duration::from_secs_f64(steps * rule.resolution);
@@ -37,8 +39,39 @@ impl fmt::Display for DerivedLimit {
     }
 }
 
-pub(super) fn slowest_pass(results: &[SolutionResult]) -> Option<Duration> {
-    results.iter().filter_map(|result| result.slowest_pass).max()
+/// The longest run that the limit must leave room for. `results` are those of the submissions.
+pub(super) fn slowest_lower_bound(
+    package: &Package,
+    submissions: &[Submission],
+    results: &[SolutionResult],
+) -> Option<Duration> {
+    let of_each = submissions.iter().zip(results).filter_map(|(submission, result)| {
+        submission.bounds(Side::Lower).filter_map(|it| slowest_run(package, it, result)).max()
+    });
+    of_each.max()
+}
+
+/// The same, from runs that are no part of the user's report. Each solution gets only the cases on
+/// which it must be quick.
+pub(super) fn try_lower_bounds(
+    runner: &Runner,
+    problem: &ContestProblem,
+    submissions: &mut [Submission],
+) -> Result<Option<Duration>, RunError> {
+    let (package, mut no_sinks) = (&problem.package, Vec::<Box<dyn Sink>>::new());
+    let mut trial = Runner::new(runner.project, runner.builder, &mut no_sinks);
+    let mut slowest = None;
+    for submission in submissions.iter_mut().filter(|it| it.bounds(Side::Lower).next().is_some()) {
+        submission.set_time_limit(TRIAL_LIMIT);
+        let alone = std::slice::from_ref(&*submission);
+        let mut marking = Marking::new(problem, alone);
+        marking.tests.retain(|&at| {
+            submission.bounds(Side::Lower).any(|it| it.covers(&package.tests[at].stem))
+        });
+        slowest = slowest.max(slowest_lower_bound(package, alone, &marking.run(&mut trial)?));
+        Cancel::default().check()?;
+    }
+    Ok(slowest)
 }
 
 /// Gives a Kattis package that states no time limit one from its accepted solutions.
@@ -61,30 +94,25 @@ pub(crate) fn settle_time_limit(
     Ok(())
 }
 
-/// `None` if no accepted solution can be run and pass a case. The time is kept in the cache, so that
+/// `None` if no accepted solution can be run. The time is kept in the cache, so that
 /// every solution that is marked on this machine gets the same limit.
 fn slowest_accepted(
     runner: &Runner,
     problem: &ContestProblem,
 ) -> Result<Option<Duration>, RunError> {
-    let accepted = problem.package.solutions.iter().filter(|it| it.is_accepted).collect();
-    let mut accepted = problem.submit_labelled(accepted, runner.builder)?;
-    let mut key = vec!["slowest".to_owned()];
-    for submission in &mut accepted {
-        submission.set_time_limit(TRIAL_LIMIT);
+    let package = &problem.package;
+    let bounding = package.solutions.iter().filter(|it| it.bounds(Side::Lower).next().is_some());
+    let mut bounding = problem.submit_labelled(bounding.collect(), runner.builder)?;
+    let mut key = vec![format!("slowest {:?}", problem.config.flag_settings)];
+    for submission in &bounding {
         if let Ok(Solution::Program(program)) = submission.setup.as_ref().map(|it| &it.solution) {
             key.push(program.version.clone());
         }
     }
-    for test in &problem.package.tests {
-        key.push(format!("{} {:?}", test.stem, test.case.as_ref().map(|case| case.size()).ok()));
-    }
+    key.extend(problem.judging.helpers().map(|helper| helper.program.version.clone()));
+    key.extend(package.definition.iter().map(|path| fingerprint_of_tree(path)));
     let (_, saved) = runner.builder.cached(key, |_| {
-        // These cases are no part of the user's report.
-        let mut no_sinks = Vec::<Box<dyn Sink>>::new();
-        let mut trial = Runner::new(runner.project, runner.builder, &mut no_sinks);
-        let slowest = slowest_pass(&Marking::new(problem, &accepted).run(&mut trial)?);
-        Cancel::default().check()?;
+        let slowest = try_lower_bounds(runner, problem, &mut bounding)?;
         Ok::<_, RunError>(
             slowest.map(|time| time.as_nanos().to_string()).unwrap_or_default().into(),
         )

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::margins::{close_calls, describe_margin, slowest_run};
 use super::marking::Marking;
 use super::prepare::prepare;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
-use super::time_limit::{DerivedLimit, slowest_pass};
+use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
 use super::validation::Validators;
 use crate::exec::Cancel;
 use crate::files::name_of;
-use crate::model::{Limits, Verdict};
-use crate::package::{Kind, Package, Search};
+use crate::model::Limits;
+use crate::package::{Kind, Package, Search, Side};
 use crate::run::{Event, Label, Outcome, RunError, Runner, SolutionResult, TimeLimitFinding};
 use crate::sys::interruption;
-use crate::text::{rounded, show_time};
+use crate::text::show_time;
 
 pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, RunError> {
     for path in paths {
@@ -76,12 +77,17 @@ fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunEr
 
     let submissions =
         problem.submit_labelled(package.solutions.iter().collect(), runner.builder)?;
-    let is_accepted = |it: &Submission| it.labelled.as_ref().is_some_and(|it| it.is_accepted);
-    let (mut accepted, mut others): (Vec<_>, Vec<_>) =
-        submissions.into_iter().partition(is_accepted);
+    // Those that must never be too slow can be judged before the limit is known.
+    let needs_no_limit =
+        |it: &Submission| it.bounds(Side::Lower).any(|bound| bound.cases.is_none());
+    let (mut quick, mut others): (Vec<_>, Vec<_>) =
+        submissions.into_iter().partition(needs_no_limit);
     let stated = problem.time_limit();
-    let mut results = mark(runner, &problem, &mut accepted, stated.unwrap_or(TRIAL_LIMIT))?;
-    let slowest = slowest_pass(&results);
+    let mut results = mark(runner, &problem, &mut quick, stated.unwrap_or(TRIAL_LIMIT))?;
+    let mut slowest = slowest_lower_bound(package, &quick, &results);
+    if stated.is_none() {
+        slowest = slowest.max(try_lower_bounds(runner, &problem, &mut others)?);
+    }
     let (limit, described) = match (stated, slowest) {
         (Some(limit), _) => (limit, show_time(limit)),
         (None, Some(slowest)) => {
@@ -89,20 +95,16 @@ fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunEr
             (derived.limit, derived.to_string())
         }
         (None, None) => {
-            let described = "10 s, as none is stated and no accepted solution passed a case";
+            let described = "10 s, as none is stated and no accepted solution could be run";
             (Limits::HELPER.time, described.to_owned())
         }
     };
     let other_results = mark(runner, &problem, &mut others, limit)?;
     let mut too_slow = Vec::new();
     for (result, submission) in other_results.iter().zip(&others) {
-        // One that only waits uses little time, and says nothing of the margin.
-        if submission.is_too_slow()
-            && result.verdict == Verdict::TimeLimit
-            && result.slowest > limit
-        {
-            too_slow.push(result.slowest);
-        }
+        let times =
+            submission.bounds(Side::Upper).filter_map(|it| slowest_run(package, it, result));
+        too_slow.extend(times.filter(|&time| time > limit));
     }
     let stopped_at = limit.mul_f64(package.time_rule.margin);
     runner.sink.event(&Event::TimeLimit(&TimeLimitFinding {
@@ -125,29 +127,21 @@ fn mark(
 ) -> Result<Vec<SolutionResult>, RunError> {
     for submission in &mut *submissions {
         // A solution that should be too slow gets longer, to show by how much it is.
-        let margin = if submission.is_too_slow() { problem.package.time_rule.margin } else { 1.0 };
+        let is_too_slow = submission.bounds(Side::Upper).next().is_some();
+        let margin = if is_too_slow { problem.package.time_rule.margin } else { 1.0 };
         submission.set_time_limit(limit.mul_f64(margin));
     }
     let mut marking = Marking::new(problem, submissions);
     marking.real_time_limit = Some(limit);
     let results = marking.run(runner)?;
     Cancel::default().check()?;
+    for (submission, result) in submissions.iter().zip(&results).filter(|(_, it)| it.miss.is_none())
+    {
+        for call in
+            submission.labelled.iter().flat_map(|it| close_calls(problem, it, result, limit))
+        {
+            runner.sink.tell(Label::Warning, &format!("{}: {}", result.name, call.text));
+        }
+    }
     Ok(results)
-}
-
-/// `stopped_at` is the limit that the too-slow solutions were run under.
-fn describe_margin(
-    slowest_accepted: Option<Duration>,
-    fastest_too_slow: Option<Duration>,
-    stopped_at: Duration,
-) -> Option<String> {
-    let (accepted, too_slow) = (slowest_accepted?, fastest_too_slow?);
-    let (over, too_slow) =
-        if too_slow > stopped_at { ("over ", stopped_at) } else { ("", too_slow) };
-    let ratio = rounded(too_slow.div_duration_f64(accepted.max(Duration::from_micros(100))), 1);
-    Some(format!(
-        "the slowest accepted solution takes {}, and the fastest too-slow one {over}{}: {over}{ratio} times as long",
-        show_time(accepted),
-        show_time(too_slow)
-    ))
 }

@@ -7,7 +7,10 @@ use crate::text::{Window, quoted};
 /// The files that a Kattis validator has left in its feedback folder.
 #[derive(Default)]
 pub(crate) struct Feedback {
-    pub messages: Vec<u8>,
+    pub judge_message: String,
+    /// The length of the start of that which earlier passes have written.
+    pub earlier_length: usize,
+    pub other_messages: String,
     pub score: Option<String>,
     pub score_multiplier: Option<String>,
 }
@@ -52,9 +55,10 @@ const SIGNS_OF_FAILURE: [&str; 17] = [
 pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
     const LONGEST_REMARKS: usize = 64 << 10;
     let Execution { stdout, stderr, .. } = &run.execution;
-    let said = run.feedback.messages.iter().chain(stderr.iter()).chain(stdout.iter());
-    let remarks: Vec<u8> = said.take(LONGEST_REMARKS).copied().collect();
-    let (role, gist) = (run.role, gist(&remarks));
+    let Feedback { judge_message, earlier_length, other_messages, .. } = &run.feedback;
+    let said = [judge_message.as_bytes(), other_messages.as_bytes(), stderr, stdout];
+    let remarks: Vec<u8> = said.into_iter().flatten().take(LONGEST_REMARKS).copied().collect();
+    let (role, gist) = (run.role, gist(remarks.get(*earlier_length..).unwrap_or_default()));
     let decision = match (&run.execution.ending, run.protocol) {
         (Ending::Exited(code), Protocol::Testlib) => testlib(*code, run),
         (Ending::Exited(code), Protocol::Kattis) => kattis(*code, run),
@@ -74,7 +78,8 @@ pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
         }
         Err(cause) => Judgement::helper_failed(role, cause + &gist),
     };
-    Judgement { remarks, could_not_start: run.execution.could_not_start(), ..judgement }
+    let could_not_start = run.execution.could_not_start();
+    Judgement { remarks, judge_message: judge_message.clone(), could_not_start, ..judgement }
 }
 
 fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
@@ -126,7 +131,8 @@ fn kattis(code: i32, run: &CheckerRun) -> Result<Decision, String> {
         })
     };
     let credit = match (code, score, score_multiplier, run.score_rule) {
-        (43, None, None, _) | (43, Some(_), None, ScoreRule::Unstated | ScoreRule::Required) => {
+        (43, None, None, _)
+        | (43, Some(_), None, ScoreRule::Unstated | ScoreRule::Required { .. }) => {
             return Ok(Decision::Rejected);
         }
         (43, ..) => return Err("it gave a score to an output that it rejected".to_owned()),
@@ -134,7 +140,7 @@ fn kattis(code: i32, run: &CheckerRun) -> Result<Decision, String> {
             return Err("exited with code 0; a Kattis validator exits with 42 or 43".to_owned());
         }
         (..=41 | 44.., ..) => return Err(format!("exited with code {code}")),
-        (_, None, _, ScoreRule::Required) => return Err("it wrote no score.txt".to_owned()),
+        (_, None, _, ScoreRule::Required { .. }) => return Err("it wrote no score.txt".to_owned()),
         (_, None, None, _) => None,
         (.., ScoreRule::Forbidden) => {
             return Err("it gave a score, which this case does not take".to_owned());
@@ -144,6 +150,9 @@ fn kattis(code: i32, run: &CheckerRun) -> Result<Decision, String> {
         }
         (_, Some(text), _, ScoreRule::OutOf(most)) => {
             Some(Credit::Points(number(text, "score.txt", 0.0, most * (1.0 + 1e-9))?))
+        }
+        (_, Some(text), _, ScoreRule::Required { least }) => {
+            Some(Credit::Points(number(text, "score.txt", least, f64::MAX)?))
         }
         (_, Some(text), ..) => Some(Credit::Points(number(text, "score.txt", f64::MIN, f64::MAX)?)),
         (_, _, Some(text), _) => {
@@ -237,13 +246,19 @@ mod tests {
         let broken = (Verdict::CheckerError, None);
         let earns = |credit| (Verdict::Pass, Some(credit));
         for (code, score, multiplier, rule, wanted) in [
-            (42, Some("2.5\n"), None, ScoreRule::Required, earns(Credit::Points(2.5))),
+            (
+                42,
+                Some("2.5\n"),
+                None,
+                ScoreRule::Required { least: 0.0 },
+                earns(Credit::Points(2.5)),
+            ),
             (42, None, Some("0.5"), ScoreRule::OutOf(9.0), earns(Credit::Share(0.5))),
-            (42, None, None, ScoreRule::Required, broken),
+            (42, None, None, ScoreRule::Required { least: 0.0 }, broken),
             (42, Some("1"), None, ScoreRule::Forbidden, broken),
             (42, Some("10"), None, ScoreRule::OutOf(9.0), broken),
             (42, Some("1"), Some("1"), ScoreRule::OutOf(9.0), broken),
-            (42, Some("nan"), None, ScoreRule::Required, broken),
+            (42, Some("nan"), None, ScoreRule::Required { least: 0.0 }, broken),
             (43, Some("1"), None, ScoreRule::OutOf(9.0), broken),
             (0, None, None, ScoreRule::Unstated, broken),
         ] {

@@ -61,6 +61,8 @@ pub(crate) struct Judgement {
     pub credit: Option<Credit>,
     /// What the checker or the interactor said.
     pub remarks: Vec<u8>,
+    /// The part of that which is from `judgemessage.txt`.
+    pub judge_message: String,
     pub differences: Vec<Difference>,
 }
 

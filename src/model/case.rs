@@ -86,8 +86,8 @@ pub(crate) enum ScoreRule {
     Unstated,
     /// The checker may give points up to this many.
     OutOf(f64),
-    /// The checker must give points, and they have no upper bound.
-    Required,
+    /// The checker must give points, at least these, and they have no upper bound.
+    Required { least: f64 },
     /// The checker must give no points.
     Forbidden,
 }

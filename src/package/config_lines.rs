@@ -7,8 +7,8 @@ use toml_writer::ToTomlKey;
 
 use super::import::free_stem;
 use super::{Kind, Package, Scoring, Test};
-use crate::files::{absolute, name_of, relative_to};
-use crate::model::{Aggregate, Group, Member, Sources};
+use crate::files::{absolute, name_of, read_raw, relative_to};
+use crate::model::{Aggregate, Group, Member, ONLINE_JUDGE, Sources};
 use crate::scenario::word_value;
 use crate::sys;
 use crate::text::rounded;
@@ -66,6 +66,11 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
             lose("its way of scoring cannot be written as groups, so only `judge` gives its marks");
         }
     }
+    if package.is_from_contest()
+        && package.solutions.iter().any(|it| tells_judge_apart(&it.sources.path))
+    {
+        lose("its solutions look for ONLINE_JUDGE, which only `judge` defines");
+    }
     if package.checkers.len() > 1 {
         lose("it has several output validators, and a problem can name only one");
     }
@@ -80,6 +85,10 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     }
     let text = if lines.is_empty() { lines } else { format!("[problem.{key}]\n{lines}") };
     ConfigLines { text, has_groups, lost }
+}
+
+fn tells_judge_apart(source: &Path) -> bool {
+    read_raw(source).is_ok_and(|text| text.contains(ONLINE_JUDGE))
 }
 
 /// The keys of groups whose points add up to this group's. `None` if there are no such groups.

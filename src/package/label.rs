@@ -1,6 +1,7 @@
 //! What a package says its own solutions should get.
 
 use crate::model::{Sources, Verdict};
+use crate::text::glob_matches;
 
 #[derive(Clone, Debug)]
 pub(crate) struct LabelledSolution {
@@ -8,8 +9,41 @@ pub(crate) struct LabelledSolution {
     /// The label as the package writes it, such as `wrong_answer`.
     pub label_name: String,
     pub label: Label,
-    /// It is right and fast enough, so it may set the time limit and serve as a reference.
+    /// It is right and fast enough, so it may serve as a reference.
     pub is_accepted: bool,
+    pub time_bounds: Vec<TimeBound>,
+}
+
+/// What a solution's slowest run says of the time limit.
+#[derive(Clone, Debug)]
+pub(crate) struct TimeBound {
+    pub side: Side,
+    /// A pattern for the stems of the cases that count. `None` means all.
+    pub cases: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    /// The limit must be well above the solution's time.
+    Lower,
+    /// The limit must be well below it.
+    Upper,
+}
+
+impl TimeBound {
+    pub(super) fn on_all_cases(side: Side) -> Self {
+        Self { side, cases: None }
+    }
+
+    pub fn covers(&self, stem: &str) -> bool {
+        self.cases.as_ref().is_none_or(|pattern| glob_matches(pattern, stem))
+    }
+}
+
+impl LabelledSolution {
+    pub fn bounds(&self, side: Side) -> impl Iterator<Item = &TimeBound> {
+        self.time_bounds.iter().filter(move |bound| bound.side == side)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +65,8 @@ pub(crate) struct Rule {
     pub required: Vec<Verdict>,
     /// The lowest and the highest score.
     pub score: Option<[f64; 2]>,
+    /// Text that the judge's message must contain on some case.
+    pub message: Option<String>,
 }
 
 pub(super) const ACCEPTED: &[Verdict] = &[Verdict::Pass];
@@ -41,12 +77,24 @@ pub(super) const CRASHED: &[Verdict] =
     &[Verdict::Crash, Verdict::MemoryLimit, Verdict::OutputLimit];
 
 impl Label {
-    /// Whether the solution is meant to exceed the time limit.
-    pub fn is_too_slow(&self) -> bool {
-        match self {
-            Self::Overall(verdicts) => *verdicts == TOO_SLOW,
-            Self::Partial => false,
-            Self::Rules(rules) => rules.iter().any(|rule| rule.required == TOO_SLOW),
+    pub fn rules(&self) -> &[Rule] {
+        if let Self::Rules(rules) = self { rules } else { &[] }
+    }
+}
+
+impl Rule {
+    pub fn covers(&self, stem: &str) -> bool {
+        self.cases.as_ref().is_none_or(|pattern| glob_matches(pattern, stem))
+    }
+
+    /// The bound that its verdicts put on the time limit.
+    pub(super) fn implied_side(&self) -> Option<Side> {
+        if self.required == TOO_SLOW {
+            Some(Side::Upper)
+        } else if !self.permitted.is_empty() && !self.permitted.contains(&Verdict::TimeLimit) {
+            Some(Side::Lower)
+        } else {
+            None
         }
     }
 }

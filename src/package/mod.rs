@@ -28,7 +28,7 @@ pub(crate) use choose::{Choice, ChoiceError, Chooser};
 pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
 pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
-pub(crate) use label::{Label, LabelledSolution, Rule};
+pub(crate) use label::{Label, LabelledSolution, Rule, Side, TimeBound};
 pub(crate) use listen::{Listener, PORTS};
 
 use crate::files::{ReadError, name_of};
@@ -83,6 +83,9 @@ pub(crate) struct Package {
     /// The same, as the user knows it. Within a zip file the two differ.
     pub shown_as: String,
     pub tests: Vec<Test>,
+    /// The files and the folders that its own programs' results may depend on. Whatever is derived
+    /// from running them is made again once any of these has changed.
+    pub definition: Vec<PathBuf>,
     /// Defaults for its tests.
     pub settings: Settings,
     pub output_limit: Option<u64>,
@@ -154,11 +157,13 @@ pub(crate) struct TimeRule {
     pub resolution: f64,
     /// A solution that is too slow should exceed the limit times this.
     pub margin: f64,
+    /// Whether the format requires that margin, or only advises it.
+    pub requires_margin: bool,
 }
 
 impl Default for TimeRule {
     fn default() -> Self {
-        Self { multiplier: 5.0, resolution: 1.0, margin: 2.0 }
+        Self { multiplier: 5.0, resolution: 1.0, margin: 2.0, requires_margin: false }
     }
 }
 

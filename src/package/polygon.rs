@@ -6,7 +6,7 @@ use std::time::Duration;
 use roxmltree::{Document, Node};
 
 use super::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
-use super::{Label, LabelledSolution, Package, PackageError, Rule, Scoring};
+use super::{Label, LabelledSolution, Package, PackageError, Rule, Scoring, TimeBound};
 use crate::files::{self, portable_name};
 use crate::model::{
     Aggregate, ContestFiles, FileForm, Group, Member, PackageDetails, ScoreRule, Sources, Verdict,
@@ -76,6 +76,7 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
         package.refuse(&manifest, why);
     }
     read_programs(package, problem)?;
+    package.definition = [MANIFEST, "files", "solutions"].map(|it| package.path.join(it)).into();
 
     let testsets = at(judging, "testset");
     for other in testsets.iter().filter_map(|it| it.attribute("name")).filter(|it| *it != "tests") {
@@ -89,6 +90,8 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
     };
     package.settings.time_limit = Some(Duration::from_millis(number("time-limit")?));
     package.settings.memory_limit = Some(number("memory-limit")?);
+    // Polygon marks a right solution that takes more than half of the limit.
+    package.time_rule.multiplier = 2.0;
     read_tests(package, judging, testset)
 }
 
@@ -131,9 +134,11 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
         let sources =
             Sources { role: package.solution_options.role, ..sources(package, solution)? };
         if let Some(rule) = label(tag) {
+            let time_bounds = Vec::from_iter(rule.implied_side().map(TimeBound::on_all_cases));
             let (label_name, label) = (tag.to_owned(), Label::Rules(vec![rule]));
             let is_accepted = matches!(tag, "main" | "accepted");
-            let solution = LabelledSolution { sources, label_name, label, is_accepted };
+            let solution =
+                LabelledSolution { sources, label_name, label, is_accepted, time_bounds };
             // The main solution makes the answers, so it comes first.
             let place = if tag == "main" { 0 } else { package.solutions.len() };
             package.solutions.insert(place, solution);

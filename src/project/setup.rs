@@ -43,6 +43,11 @@ impl Default for Judging {
 }
 
 impl Judging {
+    #[cfg(feature = "cli")]
+    pub fn helpers(&self) -> impl Iterator<Item = &Helper> {
+        self.interactor.iter().chain(&self.checkers)
+    }
+
     pub fn is_comparison(&self) -> bool {
         self.interactor.is_none() && self.checkers.is_empty()
     }

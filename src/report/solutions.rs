@@ -55,7 +55,8 @@ pub(super) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -
 fn row(result: &SolutionResult, folder: &str, palette: &Palette) -> Vec<(String, Style)> {
     let plain = Style::new();
     let is_skipped = result.verdict == Verdict::Skipped;
-    let has_run = result.has_mark() && result.verdict != Verdict::CompileError;
+    let has_run = (result.has_mark() || result.is_unranked && !is_skipped)
+        && result.verdict != Verdict::CompileError;
     let if_run = |text: String| if has_run { text } else { "-".to_owned() };
     let verdict_style = match result.verdict {
         Verdict::Pass => palette.good,

@@ -1,91 +1,18 @@
 //! The executor's way with checkers, interactors and problems of several passes.
 
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::PathBuf;
+use std::io;
 use std::sync::Mutex;
 
-use tempfile::TempDir;
-
+use super::case_files::CaseFiles;
 use super::executor::with_partial_credit;
 use super::{Evaluation, Executor, PreparedCase};
-use crate::exec::{Dialogue, ExecError, Interaction, interact, temporary_folder};
-use crate::judge::{CheckerRun, Expected, Feedback, Judgement, judge_checker, judge_interaction};
+use crate::exec::{Dialogue, ExecError, Interaction, interact};
+use crate::judge::{Expected, Judgement, judge_checker, judge_interaction};
 use crate::model::{
     Ending, Execution, Invocation, LimitExceeded, OUTPUT_LIMIT, Protocol, Usage, Verdict,
 };
 use crate::project::{Helper, Solution};
 use crate::sys::locked;
-
-/// The files through which a checker or an interactor learns of a case and reports on it.
-struct CaseFiles(TempDir);
-
-impl CaseFiles {
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, content: &[u8]) -> io::Result<OsString> {
-        fs::write(self.path(name), content).map(|()| self.path(name).into())
-    }
-
-    /// Reads a file and removes it, so that it cannot be taken for a later helper's.
-    fn take(&self, name: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
-        let (path, mut content) = (self.path(name), Vec::new());
-        if !path.is_file() {
-            return Ok(None);
-        }
-        File::open(&path)?.take(limit).read_to_end(&mut content)?;
-        fs::remove_file(path).map(|()| Some(content))
-    }
-
-    /// `output` is the file that a testlib checker reads, or that a testlib interactor writes.
-    fn arguments(
-        &self,
-        protocol: Protocol,
-        case: &PreparedCase,
-        input: &[u8],
-        answer: &[u8],
-    ) -> io::Result<Vec<OsString>> {
-        let (input, answer) = (self.write("input", input)?, self.write("answer", answer)?);
-        let mut arguments = match protocol {
-            Protocol::Testlib => vec![input, self.path("output").into(), answer],
-            Protocol::Kattis => {
-                fs::create_dir_all(self.path("feedback"))?;
-                // The convention requires the folder's name to end in a separator.
-                vec![input, answer, self.path("feedback").join("").into()]
-            }
-        };
-        arguments.extend(case.package.iter().flat_map(|it| &it.checker_args).map(OsString::from));
-        Ok(arguments)
-    }
-
-    fn report(
-        &self,
-        role: &'static str,
-        helper: &Helper,
-        case: &PreparedCase,
-        execution: Execution,
-    ) -> io::Result<CheckerRun> {
-        let mut feedback = Feedback::default();
-        if helper.protocol == Protocol::Kattis {
-            let take = |name: &str| self.take(&format!("feedback/{name}.txt"), 64 << 10);
-            let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-            for name in ["judgemessage", "teammessage", "judgeerror"] {
-                feedback.messages.extend(take(name)?.unwrap_or_default());
-            }
-            feedback.score = take("score")?.map(text);
-            feedback.score_multiplier = take("score_multiplier")?.map(text);
-        }
-        let mut score_rule = case.package.as_ref().map(|package| package.score).unwrap_or_default();
-        // Only the last pass of a case has to give its score.
-        if self.path("feedback/nextpass.in").exists() {
-            score_rule = Default::default();
-        }
-        Ok(CheckerRun { role, protocol: helper.protocol, score_rule, execution, feedback })
-    }
-}
 
 impl Executor {
     pub(super) fn evaluate_with_helpers(
@@ -122,19 +49,19 @@ impl Executor {
         case: &PreparedCase,
         dialogue: Option<&Mutex<Dialogue>>,
     ) -> Result<Evaluation, ExecError> {
-        let (files, judging) = (CaseFiles(temporary_folder()?), &case.setup.judging);
+        let (mut files, judging) = (CaseFiles::new()?, &case.setup.judging);
         let (mut input, mut most, mut pass) = (case.input.clone(), Usage::default(), 1);
         loop {
             let invocation = Invocation { input: &input, ..case.invocation() };
             let (mut execution, mut judgement) = match &judging.interactor {
                 Some(interactor) => {
-                    self.run_interactive(case, invocation, interactor, &files, dialogue)?
+                    self.run_interactive(case, invocation, interactor, &mut files, dialogue)?
                 }
                 None => {
                     let execution = self.execute_case(case, invocation)?;
                     let judgement = match case.requirements.judge_ending(&execution) {
                         Some(judgement) => judgement,
-                        None => self.check(case, &input, &execution, &files)?,
+                        None => self.check(case, &input, &execution, &mut files)?,
                     };
                     (execution, judgement)
                 }
@@ -170,7 +97,7 @@ impl Executor {
         case: &PreparedCase,
         input: &[u8],
         execution: &Execution,
-        files: &CaseFiles,
+        files: &mut CaseFiles,
     ) -> Result<Judgement, ExecError> {
         let requirements = &case.requirements;
         let output = requirements.settings.line_ends().apply(&execution.stdout);
@@ -179,14 +106,14 @@ impl Executor {
             if let Expected::Output(answer) = &requirements.expected { answer } else { &output };
         let mut judgement = Judgement::new(Verdict::Pass, "");
         for checker in &case.setup.judging.checkers {
-            let arguments = files.arguments(checker.protocol, case, input, answer)?;
+            let arguments = files.arguments(checker, case, input, answer)?;
             let mut piped = output.clone();
             if checker.protocol == Protocol::Testlib {
                 files.write("output", &std::mem::take(&mut piped))?;
             }
             let limits = case.setup.judging.limits;
             let run = self.helper.run_helper(&checker.program, &arguments, &piped, limits)?;
-            let next = judge_checker(&files.report("checker", checker, case, run)?);
+            let next = judge_checker(&mut files.report("checker", checker, case, run)?);
             if next.verdict != Verdict::Pass {
                 return Ok(next);
             }
@@ -200,7 +127,7 @@ impl Executor {
         case: &PreparedCase,
         invocation: Invocation,
         interactor: &Helper,
-        files: &CaseFiles,
+        files: &mut CaseFiles,
         dialogue: Option<&Mutex<Dialogue>>,
     ) -> Result<(Execution, Judgement), ExecError> {
         let Solution::Program(solution) = &case.setup.solution else {
@@ -211,7 +138,7 @@ impl Executor {
         // It waits for as long as the solution may think, which must not count against it.
         let mut limits = case.setup.judging.limits;
         limits.time = limits.time.saturating_add(invocation.limits.time.saturating_mul(2));
-        let arguments = files.arguments(interactor.protocol, case, invocation.input, answer)?;
+        let arguments = files.arguments(interactor, case, invocation.input, answer)?;
         let interaction = Interaction {
             solution,
             invocation,

@@ -1,5 +1,6 @@
 //! What `judge`, `verify` and `stress` find out about whole solutions and packages.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::{CaseOutcome, CaseResult, GroupScore};
@@ -13,12 +14,15 @@ pub(crate) struct SolutionResult {
     pub verdict: Verdict,
     /// Its `verdict` is the one that the package's own rules give.
     pub score: GroupScore,
+    /// It is not accepted on a problem in which a lower score is better, so it has no score.
+    pub is_unranked: bool,
     /// The name and the message of its first case that failed.
     pub first_failure: Option<(String, String)>,
     pub slowest: Duration,
-    pub slowest_pass: Option<Duration>,
     /// For each of the package's tests.
     pub outcomes: Vec<CaseOutcome>,
+    /// The places, among its label's rules, of those whose `message` a case has been given.
+    pub messages_seen: BTreeSet<usize>,
     /// The label that its package gives it, and how it has missed that if it has.
     pub label: Option<String>,
     pub miss: Option<String>,
@@ -27,7 +31,8 @@ pub(crate) struct SolutionResult {
 impl SolutionResult {
     /// A solution that is skipped, or that could not be judged, must not be taken to have earned 0.
     pub fn has_mark(&self) -> bool {
-        !matches!(self.verdict, Verdict::Skipped | Verdict::CheckerError | Verdict::Invalid)
+        !self.is_unranked
+            && !matches!(self.verdict, Verdict::Skipped | Verdict::CheckerError | Verdict::Invalid)
     }
 }
 

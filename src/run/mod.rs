@@ -1,6 +1,7 @@
 //! A plan in, events out: the runner, which runs and judges cases and adds up their results.
 
 mod case;
+mod case_files;
 mod checking;
 mod conclude;
 mod error;

@@ -27,6 +27,8 @@ pub(crate) struct CaseResult {
     /// Whether an outside program was judged.
     pub is_program: bool,
     pub credit: Option<Credit>,
+    /// What a Kattis validator has written to `judgemessage.txt`.
+    pub judge_message: String,
     /// The cause lies in the problem's commands, so the same message serves all its cases.
     pub is_setup_fault: bool,
     pub evidence: Option<Box<Evidence>>,

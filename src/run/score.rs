@@ -1,5 +1,7 @@
 //! Adds up a solution's points, group by group. Every mark that casebook gives comes from here.
 
+use std::time::Duration;
+
 use super::CaseResult;
 use crate::model::{Aggregate, Credit, Group, Member, Verdict, VerdictRule};
 
@@ -8,12 +10,14 @@ use crate::model::{Aggregate, Credit, Group, Member, Verdict, VerdictRule};
 pub(crate) struct CaseOutcome {
     pub verdict: Verdict,
     pub credit: Option<Credit>,
+    pub time: Duration,
     /// Where there are no groups, a case that is skipped or is a known failure is left out.
     pub is_left_out: bool,
 }
 
 impl CaseOutcome {
-    pub const NOT_RUN: Self = Self { verdict: Verdict::Skipped, credit: None, is_left_out: false };
+    pub const NOT_RUN: Self =
+        Self { verdict: Verdict::Skipped, credit: None, time: Duration::ZERO, is_left_out: false };
 
     /// A known failure earns nothing, and a case that passes against its `xfail` earns its points.
     pub fn of(result: &CaseResult) -> Self {
@@ -24,7 +28,7 @@ impl CaseOutcome {
             Verdict::Skipped => (Verdict::Skipped, !result.is_setup_fault),
             other => (other, false),
         };
-        Self { verdict, credit: result.credit, is_left_out }
+        Self { verdict, credit: result.credit, time: result.usage.time, is_left_out }
     }
 
     pub fn has_run(&self) -> bool {
@@ -178,6 +182,13 @@ impl<'a> Scorer<'a> {
 }
 
 impl GroupScore {
+    /// Where a lower score is better, the most points are nothing to measure a score against.
+    #[cfg(feature = "cli")]
+    pub fn forget_maximum(&mut self) {
+        self.max_points.take_if(|most| *most != 0.0);
+        self.groups.iter_mut().for_each(Self::forget_maximum);
+    }
+
     fn withhold(&mut self, verdict: Verdict) {
         self.verdict = verdict;
         self.points = 0.0;
@@ -252,7 +263,7 @@ pub(super) mod tests {
                 _ => Verdict::WrongAnswer,
             };
             let credit = (letter == 'H').then_some(Credit::Share(0.5));
-            CaseOutcome { verdict, credit, is_left_out: false }
+            CaseOutcome { verdict, credit, ..CaseOutcome::NOT_RUN }
         };
         text.chars().map(outcome).collect()
     }

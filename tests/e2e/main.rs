@@ -35,6 +35,7 @@ mod layers;
 mod library;
 mod listen;
 mod package_defects;
+mod package_rules;
 mod packages;
 mod planted_faults;
 mod programs;
@@ -109,6 +110,7 @@ fn main() -> ExitCode {
         library::trials(),
         listen::trials(),
         package_defects::trials(),
+        package_rules::trials(),
         packages::trials(),
         planted_faults::trials(),
         programs::trials(),

@@ -215,7 +215,9 @@ fn read_test(
         .unwrap_or((&manifest, &Yaml::Null));
     let mut validator_args = flags::by_validator(given);
     check_names(package, origin, &validator_args, &package.validators.clone());
-    if package.validators.is_empty() && validator_args.iter().any(|(_, flags)| !flags.is_empty()) {
+    let has_flags_for_all =
+        validator_args.iter().any(|(name, flags)| name.is_empty() && !flags.is_empty());
+    if has_flags_for_all && package.validators.is_empty() {
         package.defect(origin, "it has flags for input validators, and the package has none");
     }
     validator_args.push(Default::default());

@@ -71,8 +71,12 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         package.note(&manifest, "`allow_file_writing: false` is not enforced");
     }
     package.protocol = Protocol::Kattis;
+    package.definition = ["problem.yaml", "data", "submissions", "include"]
+        .map(|it| child(&package.path, it))
+        .into();
     if !is_legacy {
-        package.time_rule = TimeRule { multiplier: 2.0, resolution: 1.0, margin: 1.5 };
+        package.time_rule =
+            TimeRule { multiplier: 2.0, resolution: 1.0, margin: 1.5, requires_margin: true };
     }
     read_limits(&mut package, &problem["limits"], &ini)?;
     if is("multi-pass") {
@@ -185,6 +189,7 @@ fn read_limits(
         multiplier: limit(&limits["time_multipliers"]["ac_to_time_limit"], multiplier),
         resolution: limit(&limits["time_resolution"], usual.resolution),
         margin: limit(&limits["time_multipliers"]["time_limit_to_tle"], margin).max(1.0),
+        ..usual
     };
     package.settings.time_limit = seconds.map(Duration::from_secs_f64);
     package.settings.memory_limit = memory;

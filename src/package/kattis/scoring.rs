@@ -32,7 +32,32 @@ pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> G
             keys::report_unused(package, settings_file, settings, keys::NEW_SCORING, why);
         }
     }
-    new_root(package, format, root)
+    let whole = new_root(package, format, root);
+    for Folder { settings_file, settings, .. } in root.all() {
+        for name in required_groups(settings) {
+            if format.is_scored && !root.all().iter().any(|it| it.name == name) {
+                package.refuse(
+                    settings_file,
+                    format_args!("it requires {}, which is no group", quoted(name)),
+                );
+            }
+        }
+    }
+    whole
+}
+
+/// A draft keeps the same three settings under `scoring`, by other names.
+fn setting<'a>(settings: &'a Yaml, key: &str, in_draft: &str) -> &'a Yaml {
+    if is_given(&settings[key]) { &settings[key] } else { &settings["scoring"][in_draft] }
+}
+
+fn required_groups(settings: &Yaml) -> Vec<String> {
+    words(setting(settings, "require_pass", "require-pass"))
+}
+
+fn aggregation(folder: &Folder) -> String {
+    let stated = keyword(setting(&folder.settings, "score_aggregation", "aggregation"));
+    stated.unwrap_or(if folder.name == "secret" { "sum" } else { "pass-fail" }.to_owned())
 }
 
 impl Folder {
@@ -113,13 +138,21 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
             package.refuse(file, "`grading: custom` needs a program in graders/");
         }
     }
+    let ends: Result<Vec<f64>, _> = words(value("range")).iter().map(|it| it.parse()).collect();
+    match ends.as_deref() {
+        Ok(&[least, most]) if least <= most => {
+            group.range = format.is_scored.then_some([least, most])
+        }
+        Ok([]) if !format.is_legacy => group.range = Some([0.0, f64::INFINITY]),
+        Ok([]) => {}
+        _ => package.refuse(file, "`range` should be the lowest score and the highest"),
+    }
     // A range is often inherited from far above, so it is the maximum only where nothing else tells that.
-    let top = words(value("range")).get(1).and_then(|top| top.parse::<f64>().ok());
     if has_own_grader || format.requires_score {
-        group.max_points = top.or(Some(f64::INFINITY));
+        group.max_points = Some(group.range.map_or(f64::INFINITY, |[_, most]| most));
     }
     let rule = match format {
-        Format { requires_score: true, .. } => ScoreRule::Required,
+        Format { requires_score: true, .. } => ScoreRule::Required { least: f64::MIN },
         Format { is_legacy: false, is_scored: true, .. } => ScoreRule::Unstated,
         _ => ScoreRule::Forbidden,
     };
@@ -152,12 +185,7 @@ fn new_root(package: &mut Package, format: &Format, root: &Folder) -> Group {
 
 fn new_group(package: &mut Package, folder: &Folder) -> Group {
     let (file, is_secret) = (&folder.settings_file, folder.name == "secret");
-    // A draft keeps the same three settings under `scoring`, by other names.
-    let value = |key: &str, in_draft: &str| {
-        let own = &folder.settings[key];
-        if is_given(own) { own } else { &folder.settings["scoring"][in_draft] }
-    };
-    let maximum = value("max_score", "score");
+    let maximum = setting(&folder.settings, "max_score", "score");
     let stated = match (number(maximum), keyword(maximum)) {
         (Some(amount), _) => Some(amount),
         _ if !is_given(maximum) => None,
@@ -168,8 +196,8 @@ fn new_group(package: &mut Package, folder: &Folder) -> Group {
             Some(f64::INFINITY)
         }
     };
-    let aggregation = keyword(value("score_aggregation", "aggregation"))
-        .unwrap_or(if is_secret { "sum" } else { "pass-fail" }.to_owned());
+    let is_pass_fail = |folder: &Folder| aggregation(folder) == "pass-fail";
+    let aggregation = aggregation(folder);
     let most = stated.unwrap_or(if is_secret { 100.0 } else { f64::INFINITY });
     if !["pass-fail", "sum", "min"].contains(&&*aggregation)
         || (aggregation == "pass-fail" && most.is_infinite())
@@ -179,14 +207,18 @@ fn new_group(package: &mut Package, folder: &Folder) -> Group {
     }
     let has_groups = is_secret && folder.folders().any(|inner| inner.settings_file.exists());
     let mut group = worth(package, folder, &aggregation, most);
-    if has_groups {
-        group.members = folder.folders().map(|it| Member::Group(new_group(package, it))).collect();
-        if folder.members.len() > group.members.len() || aggregation == "pass-fail" {
-            let why = "with groups, `secret` can hold no cases of its own and cannot be pass-fail";
-            package.refuse(file, why);
+    group.requires = required_groups(&folder.settings);
+    if has_groups && folder.members.len() > folder.folders().count() {
+        package.refuse(file, "with groups, `secret` can hold no cases of its own");
+    } else if has_groups && is_pass_fail(folder) {
+        // Every case must then pass, so only a requirement outside `secret` adds anything.
+        group.requires.extend(folder.folders().flat_map(|it| required_groups(&it.settings)));
+        if !folder.folders().all(is_pass_fail) {
+            package.refuse(file, "if `secret` is pass-fail, so must be all of its groups");
         }
+    } else if has_groups {
+        group.members = folder.folders().map(|it| Member::Group(new_group(package, it))).collect();
     }
-    group.requires = words(value("require_pass", "require-pass"));
     group
 }
 
@@ -197,7 +229,7 @@ fn worth(package: &mut Package, folder: &Folder, aggregation: &str, most: f64) -
     let rule = match aggregation {
         "pass-fail" if folder.name == "sample" => ScoreRule::Unstated,
         "pass-fail" => ScoreRule::Forbidden,
-        _ if most.is_infinite() => ScoreRule::Required,
+        _ if most.is_infinite() => ScoreRule::Required { least: 0.0 },
         _ => ScoreRule::OutOf(each),
     };
     tests.iter().for_each(|&index| set_score_rule(package, index, rule));
@@ -206,6 +238,7 @@ fn worth(package: &mut Package, folder: &Folder, aggregation: &str, most: f64) -
         members: tests.into_iter().map(|index| Member::case(index, each)).collect(),
         aggregate: if aggregation == "sum" { Aggregate::Sum } else { Aggregate::Min },
         max_points: Some(most),
+        range: Some([0.0, most]),
         ..Group::default()
     }
 }

@@ -1,0 +1,119 @@
+//! The files through which a checker or an interactor learns of a case and reports on it.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use super::PreparedCase;
+use crate::exec::temporary_folder;
+use crate::judge::{CheckerRun, Feedback};
+use crate::model::{Ending, Execution, Protocol};
+use crate::project::Helper;
+
+const FEEDBACK: [&str; 5] =
+    ["judgemessage", "teammessage", "judgeerror", "score", "score_multiplier"];
+
+pub(super) struct CaseFiles {
+    folder: TempDir,
+    /// The name of the helper that has run last, and its feedback. That stays for its next pass.
+    last: Option<(String, [Option<String>; 5])>,
+}
+
+impl CaseFiles {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { folder: temporary_folder()?, last: None })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: &[u8]) -> io::Result<OsString> {
+        fs::write(self.path(name), content).map(|()| self.path(name).into())
+    }
+
+    fn read(&self, name: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        let (path, mut content) = (self.path(name), Vec::new());
+        if !path.is_file() {
+            return Ok(None);
+        }
+        File::open(&path)?.take(limit).read_to_end(&mut content).map(|_| Some(content))
+    }
+
+    /// Reads a file and removes it, so that it cannot be taken for a later helper's.
+    pub fn take(&self, name: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        let content = self.read(name, limit)?;
+        content.iter().try_for_each(|_| fs::remove_file(self.path(name)))?;
+        Ok(content)
+    }
+
+    /// `output` is the file that a testlib checker reads, or that a testlib interactor writes.
+    pub fn arguments(
+        &mut self,
+        helper: &Helper,
+        case: &PreparedCase,
+        input: &[u8],
+        answer: &[u8],
+    ) -> io::Result<Vec<OsString>> {
+        if self.last.take_if(|(name, _)| *name != helper.program.name).is_some() {
+            for name in FEEDBACK {
+                self.take(&format!("feedback/{name}.txt"), 0)?;
+            }
+        }
+        let (input, answer) = (self.write("input", input)?, self.write("answer", answer)?);
+        let mut arguments = match helper.protocol {
+            Protocol::Testlib => vec![input, self.path("output").into(), answer],
+            Protocol::Kattis => {
+                fs::create_dir_all(self.path("feedback"))?;
+                // The convention requires the folder's name to end in a separator.
+                vec![input, answer, self.path("feedback").join("").into()]
+            }
+        };
+        arguments.extend(case.package.iter().flat_map(|it| &it.checker_args).map(OsString::from));
+        Ok(arguments)
+    }
+
+    pub fn report(
+        &mut self,
+        role: &'static str,
+        helper: &Helper,
+        case: &PreparedCase,
+        execution: Execution,
+    ) -> io::Result<CheckerRun> {
+        let feedback = match helper.protocol {
+            Protocol::Kattis => self.read_feedback(helper, &execution)?,
+            Protocol::Testlib => Feedback::default(),
+        };
+        let mut score_rule = case.package.as_ref().map(|package| package.score).unwrap_or_default();
+        // Only the last pass of a case has to give its score.
+        if self.path("feedback/nextpass.in").exists() {
+            score_rule = Default::default();
+        }
+        Ok(CheckerRun { role, protocol: helper.protocol, score_rule, execution, feedback })
+    }
+
+    fn read_feedback(&mut self, helper: &Helper, execution: &Execution) -> io::Result<Feedback> {
+        let mut texts: [Option<String>; 5] = Default::default();
+        for (text, name) in texts.iter_mut().zip(FEEDBACK) {
+            let bytes = self.read(&format!("feedback/{name}.txt"), 64 << 10)?;
+            *text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        }
+        let earlier = self.last.replace((helper.program.name.clone(), texts.clone()));
+        let [earlier_message, _, _, earlier_score, earlier_multiplier] =
+            earlier.unwrap_or_default().1;
+        let [judge_message, for_team, error, mut score, mut score_multiplier] = texts;
+        // A score that an earlier pass has left is not one for the output that is now rejected.
+        if execution.ending == Ending::Exited(43) {
+            score.take_if(|it| earlier_score.as_ref() == Some(it));
+            score_multiplier.take_if(|it| earlier_multiplier.as_ref() == Some(it));
+        }
+        let judge_message = judge_message.unwrap_or_default();
+        let earlier_length =
+            earlier_message.filter(|it| judge_message.starts_with(it)).map_or(0, |it| it.len());
+        let other_messages = for_team.into_iter().chain(error).collect();
+        Ok(Feedback { judge_message, earlier_length, other_messages, score, score_multiplier })
+    }
+}

@@ -1,0 +1,201 @@
+//! The formats' rules for time limits, scores and labels. The expected values follow from the specs.
+
+use crate::support::{NEW_FORMAT, Project};
+
+crate::trials![
+    #[cfg(unix)]
+    whatever_must_not_be_too_slow_sets_the_limit_unless_it_opts_out,
+    #[cfg(unix)]
+    a_derived_limit_follows_the_contents_of_the_tests,
+    #[cfg(unix)]
+    a_solution_inside_the_margin_misses_its_label,
+    submissions_yaml_is_checked_key_by_key,
+    a_judges_message_is_kept_across_passes_and_can_be_required,
+    a_score_outside_its_range_is_the_packages_fault,
+    an_accepted_solution_must_reach_the_best_score,
+    a_lower_score_may_be_better,
+    secret_may_be_pass_fail_with_groups,
+];
+
+/// It uses as many tenths of a second of CPU time as its input says, times `FACTOR`, and prints 1.
+#[cfg(unix)]
+fn busy(project: &Project, name: &str, factor: u32) {
+    let source = format!(
+        "#include <stdio.h>\n#include <time.h>\nint main(void) {{ long n; scanf(\"%ld\", &n);
+        while (clock() < n * {factor} * (CLOCKS_PER_SEC / 10)) {{}} puts(\"1\"); }}"
+    );
+    project.write(format!("p/submissions/{name}"), source);
+}
+
+/// Any run of a tenth of a second or more needs a limit of 100 s, and a quick one needs 50 s.
+#[cfg(unix)]
+fn without_limit() -> Project {
+    let limits = "limits: {time_resolution: 50, time_multipliers: {ac_to_time_limit: 501}}";
+    let project = Project::kattis(&format!("{NEW_FORMAT}{limits}"));
+    project.write("p/.timelimit", "");
+    project
+}
+
+#[cfg(unix)]
+fn whatever_must_not_be_too_slow_sets_the_limit_unless_it_opts_out() {
+    for (label, described, is_used) in [
+        ("accepted", "", true),
+        ("accepted", "accepted/busy.c: {use_for_time_limit: false}", false),
+        ("other", "other: {permitted: [AC, WA]}", true),
+        ("other", "other: {permitted: [AC, TLE]}", false),
+        ("other", "other: {secret/1: {permitted: [AC]}}", true),
+        ("other", "other: {use_for_time_limit: lower}", true),
+    ] {
+        let project = without_limit();
+        busy(&project, &format!("{label}/busy.c"), 1);
+        project.write("p/submissions/submissions.yaml", described);
+        let [judged, verified] =
+            ["judge cat --tests p", "verify p"].map(|it| project.run(it).exits(0));
+        assert_eq!(
+            [!judged.err.contains(" 50 s,"), !verified.out.contains(" 50 s,")],
+            [is_used; 2],
+            "{described}"
+        );
+    }
+}
+
+#[cfg(unix)]
+fn a_derived_limit_follows_the_contents_of_the_tests() {
+    let project = without_limit();
+    busy(&project, "accepted/busy.c", 1);
+    project.write("p/data/secret/1.in", "0\n").run("judge cat --tests p").warns(" 50 s,");
+    project.write("p/data/secret/1.in", "1\n").run("judge cat --tests p").never_says(" 50 s,");
+}
+
+#[cfg(unix)]
+fn a_solution_inside_the_margin_misses_its_label() {
+    let limits = "limits: {time_multipliers: {ac_to_time_limit: 60, time_limit_to_tle: 50}}";
+    let project = Project::kattis(&format!("{NEW_FORMAT}{limits}"));
+    busy(&project, "accepted/busy.c", 1);
+    project.run("verify p").exits(1).prints("the limit of 5 s should be at least 60 times that");
+    project.run("verify p --time-limit 4s").exits(0).warns("should be at least 60 times that");
+
+    let project = Project::kattis(&format!("{NEW_FORMAT}{}", limits.replace("60", "1")));
+    busy(&project.write("p/.timelimit", "0.1"), "time_limit_exceeded/busy.c", 2);
+    project.run("verify p").exits(1).prints("should be exceeded 50 times over");
+}
+
+fn submissions_yaml_is_checked_key_by_key() {
+    for (text, cause) in [
+        ("accepted: {permited: [AC]}", "did you mean `permitted`?"),
+        ("accepted: {secret: {requierd: [WA]}}", "did you mean `required`?"),
+        ("accepted: {permitted: [AC, OK]}", "should list some of"),
+        ("accepted/on.c: {required: [WA]}", "`accepted/on.c` matches no solution"),
+        ("accepted: {secret/big: {permitted: [WA]}}", "`secret/big` matches no test"),
+        ("accepted: {use_for_time_limit: sometimes}", "`use_for_time_limit` should be"),
+        ("accepted: {score: 5}", "the problem is not scored"),
+        ("accepted: {message: fine}", "`message` is ignored"),
+    ] {
+        let project = Project::kattis(NEW_FORMAT);
+        project.write("p/submissions/submissions.yaml", text).run("verify p").exits(2).warns(cause);
+    }
+    let project = Project::kattis(NEW_FORMAT);
+    let sound = "accepted/*: {authors: {name: A}, Permitted: [ac]}\nwrong_answer: {required: [WA]}";
+    project.write("p/submissions/submissions.yaml", sound).run("verify p").exits(0);
+}
+
+/// Gives the package an output validator, in which `put(NAME, TEXT)` appends to a feedback file.
+fn validated_by(project: &Project, body: &str) {
+    let put = r#"char path[4096]; FILE *file;
+        #define put(name, text) (file = fopen(strcat(strcpy(path, args[3]), name), "a"), fputs(text, file), fclose(file))
+    "#;
+    project.c_program("p/output_validator/check.c", &format!("{put}{body}"));
+}
+
+fn a_judges_message_is_kept_across_passes_and_can_be_required() {
+    let project = Project::kattis(&format!("{NEW_FORMAT}type: multi-pass"));
+    validated_by(
+        &project,
+        r#"
+        if (fgetc(fopen(args[1], "r")) == '1') return put("judgemessage.txt", "first\n"), put("nextpass.in", "2"), 42;
+        put("judgemessage.txt", "second\n");
+        return getchar() == '1' ? 42 : 43;"#,
+    );
+    project.run("judge cat --tests p").exits(1).prints("says the checker: second").prints("first");
+    for (message, code) in [("first", 0), ("second", 0), ("third", 1)] {
+        project
+            .write("p/submissions/submissions.yaml", format!("accepted: {{message: {message}}}"));
+        project.run("verify p").exits(code);
+    }
+}
+
+/// A scored package whose validator gives this score to any output.
+fn scored(problem_yaml: &str, settings: (&str, &str), score: &str) -> Project {
+    let project = Project::kattis(&format!("{problem_yaml}\ntype: scoring"));
+    project.write(format!("p/data/{}", settings.0), settings.1);
+    validated_by(&project, &format!("put(\"score.txt\", \"{score}\"); return 42;"));
+    project
+}
+
+const CUSTOM_SCORE: &str = "validation: custom score";
+
+fn a_score_outside_its_range_is_the_packages_fault() {
+    let (legacy, new) = (("testdata.yaml", "range: 0 100"), "secret/test_group.yaml");
+    for (project, cause) in [
+        (scored(CUSTOM_SCORE, legacy, "101"), "is 101, outside its range of 0 to 100"),
+        (scored(CUSTOM_SCORE, legacy, "-1"), "is -1, outside its range"),
+        (scored(NEW_FORMAT, (new, "max_score: unbounded"), "-1"), "no score for this case"),
+    ] {
+        for line in ["verify p", "judge cat --tests p"] {
+            let run = project.run(line).exits(2);
+            assert!((run.out + &run.err).contains(cause), "{line}: {cause}");
+        }
+    }
+    let project = Project::kattis(&format!("{NEW_FORMAT}type: scoring"));
+    std::fs::remove_dir_all(project.path("p/data/secret")).unwrap();
+    for group in ["p/data/secret/a", "p/data/secret/b"] {
+        project
+            .pair(&format!("{group}/1"), "", "1")
+            .write(format!("{group}/test_group.yaml"), "max_score: 60");
+    }
+    project.run("verify p").exits(2).prints("the score of secret is 120");
+}
+
+fn an_accepted_solution_must_reach_the_best_score() {
+    let legacy = Project::kattis("type: scoring");
+    legacy.write("p/data/testdata.yaml", "range: 0 100\naccept_score: 50");
+    let new = scored(NEW_FORMAT, ("secret/test_group.yaml", ""), "50");
+    for project in [&legacy, &new] {
+        project.run("verify p").exits(1).prints("it scores 50, and the best score is 100");
+    }
+    new.write("p/submissions/submissions.yaml", "accepted: {score: [40, 60]}")
+        .run("verify p")
+        .exits(0);
+}
+
+fn a_lower_score_may_be_better() {
+    let problem_yaml = format!("{CUSTOM_SCORE}\ngrading: {{objective: min}}");
+    let project = scored(&problem_yaml, ("testdata.yaml", "range: 3 100"), "3");
+    project.run("verify p").exits(0).warns("a lower score is better");
+    project.c_program("fails.c", "return 1;");
+    let run = project.run("judge cat fails.c --tests p --format csv");
+    run.prints("cat,pass,3,,").prints("fails.c,crash,,,");
+    project.c_program("p/submissions/partially_accepted/same.c", "");
+    project.run("verify p").exits(1).prints("it got full marks");
+    let project = scored(&problem_yaml, ("testdata.yaml", "range: 3 100"), "100");
+    project.run("verify p").exits(1).prints("it scores 100, and the best score is 3");
+}
+
+fn secret_may_be_pass_fail_with_groups() {
+    let project = Project::new();
+    project
+        .write("p/problem.yaml", format!("{NEW_FORMAT}type: scoring"))
+        .write("p/.timelimit", "5");
+    project.write("p/data/secret/test_group.yaml", "score_aggregation: pass-fail\nmax_score: 70");
+    for group in ["a", "b"] {
+        project.pair(&format!("p/data/secret/{group}/1"), group, group);
+        project.write(format!("p/data/secret/{group}/test_group.yaml"), "");
+    }
+    project.c_program("a.c", "puts(\"a\");");
+    assert_eq!(
+        project.run("judge cat a.c --tests p --format json").marks(),
+        ["pass 70", "wrong-answer 0"]
+    );
+    project.write("p/data/secret/b/test_group.yaml", "require_pass: secret/c");
+    project.run("judge cat --tests p").exits(2).warns("`secret/c`, which is no group");
+}
