@@ -4,6 +4,7 @@ mod complete;
 mod grader;
 mod import;
 mod judge;
+mod jury_points;
 mod labels;
 mod margins;
 mod marking;

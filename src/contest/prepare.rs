@@ -1,6 +1,7 @@
 //! Builds what judging on a package needs.
 
 use super::complete::complete;
+use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
 use crate::exec::Worker;
 use crate::model::{Limits, Sources};
@@ -42,11 +43,16 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
     let wanted: Vec<&Sources> = package.grader.iter().chain(interactor).chain(checkers).collect();
     let mut built = build_all(builder, wanted)?.into_iter();
     let grader = if package.grader.is_some() { built.next() } else { None };
-    let mut helpers = built.map(|program| Helper { program, protocol: package.protocol });
+    let mut helpers = built.map(|program| Helper {
+        program,
+        protocol: package.protocol,
+        takes_group_options: false,
+    });
     if interactor.is_some() {
         judging.interactor = helpers.next();
     }
-    judging.checkers.extend(helpers);
+    let takes_group_options = package.tells_checker_of_groups;
+    judging.checkers.extend(helpers.map(|it| Helper { takes_group_options, ..it }));
     judging.passes = package.passes.unwrap_or(judging.passes);
     judging.limits = Limits::new(
         package.helper_time.unwrap_or(judging.limits.time),
@@ -55,6 +61,7 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
     let mut problem = ContestProblem { package, config, judging, grader };
     if problem.package.kind == Kind::Polygon {
         complete(&mut problem, builder)?;
+        learn_jury_points(&mut problem, builder.jobs)?;
     }
     Ok(problem)
 }

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::name_of;
-use crate::model::{Sources, Verdict};
-use crate::package::{Kind, LabelledSolution, Package, Side, TimeBound};
+use crate::judge::Judgement;
+use crate::model::{Expectation, LineEnds, Sources, Text, Verdict};
+use crate::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
 use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
+use crate::run::{Executor, PreparedCase};
 
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
@@ -60,8 +62,32 @@ impl ContestProblem {
         // A scenario's `args` need the user's leave, but a package is code anyway.
         let program =
             if self.package.kind == Kind::Scenarios { program } else { program.taking_args() };
-        let setup =
-            Setup::new(&self.config, Solution::Program(program.isolated(Isolation::Empty, files)));
+        self.setup_of(Solution::Program(program.isolated(Isolation::Empty, files)))
+    }
+
+    /// Judges an output that no solution has written.
+    pub(super) fn judge_output(
+        &self,
+        executor: &mut Executor,
+        test: &Test,
+        output: &Text,
+    ) -> Result<Judgement, ExecError> {
+        let setup = Arc::new(self.setup_of(Solution::Solver(Arc::clone(&self.config.name))));
+        let read = || {
+            let case = test.case.as_ref().map_err(|errors| errors[0].clone())?;
+            if let Expectation::Missing(why) = &case.expectation {
+                return Err((**why).clone());
+            }
+            Ok((PreparedCase::read(case, &setup)?, output.read(LineEnds::Kept)?))
+        };
+        match read() {
+            Ok((case, output)) => executor.judge_output(&case, output),
+            Err(error) => Ok(Judgement::new(Verdict::Invalid, error.message)),
+        }
+    }
+
+    fn setup_of(&self, solution: Solution) -> Setup {
+        let setup = Setup::new(&self.config, solution);
         Setup {
             problem: self.package.name.as_str().into(),
             judging: self.judging.clone(),

@@ -3,10 +3,10 @@
 use super::problem::ContestProblem;
 use crate::exec::{ExecError, Worker, in_parallel};
 use crate::files::has_extension;
-use crate::model::{Limits, LineEnds, Protocol};
-use crate::package::{Package, Test};
+use crate::model::{Limits, LineEnds, Protocol, Verdict};
+use crate::package::{Kind, SelfTest, Test};
 use crate::project::{BuildError, Validator};
-use crate::run::{InvalidInput, Label, RunError, Runner, Validation};
+use crate::run::{Executor, InvalidInput, Label, RunError, Runner, Validation};
 use crate::text::Excerpt;
 
 pub(crate) struct Validators {
@@ -59,17 +59,72 @@ impl Validators {
 
     pub(super) fn check_all(
         &self,
-        package: &Package,
+        problem: &ContestProblem,
         jobs: usize,
     ) -> Result<Validation, ExecError> {
-        let tests = package.tests.iter().collect();
+        let package = &problem.package;
+        // An output is only worth judging for an input that is valid.
+        let of_outputs = package
+            .self_tests
+            .iter()
+            .filter(|it| it.output.is_some() && package.kind == Kind::Kattis);
+        let tests = package.tests.iter().chain(of_outputs.map(|it| &it.test)).collect();
         let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test));
+        let self_tests =
+            Vec::from_iter(package.self_tests.iter().filter(|it| self.can_run(problem, it)));
+        let self_tested = in_parallel(jobs, self_tests.clone(), |executor, it| {
+            self.self_test(problem, executor, it)
+        });
+        let found = |all: Vec<Result<Option<_>, _>>| {
+            all.into_iter().filter_map(Result::transpose).collect::<Result<_, ExecError>>()
+        };
         Ok(Validation {
             problem: package.name.clone(),
             tests: package.tests.len(),
             validators: self.built.len(),
-            invalid: checked.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?,
+            invalid: found(checked)?,
+            self_tests: self_tests.len(),
+            self_tests_left_out: package.self_tests.len() - self_tests.len(),
+            misjudged: found(self_tested)?,
         })
+    }
+
+    fn can_run(&self, problem: &ContestProblem, self_test: &SelfTest) -> bool {
+        match self_test.output {
+            Some(_) => problem.judging.interactor.is_none() || !problem.judging.checkers.is_empty(),
+            // It may be a validator that is not installed which would refuse it.
+            None => self.built.len() == problem.package.validators.len(),
+        }
+    }
+
+    /// Says how the package's programs have misjudged it, if they have.
+    fn self_test(
+        &self,
+        problem: &ContestProblem,
+        executor: &mut Executor,
+        SelfTest { test, output, is_valid }: &SelfTest,
+    ) -> Result<Option<InvalidInput>, ExecError> {
+        let misjudged =
+            |message: String| Ok(Some(InvalidInput { test: test.file.clone(), message }));
+        let (what, refusal) = if let Some(output) = output {
+            let judgement = problem.judge_output(executor, test, output)?;
+            if judgement.verdict.is_fault() {
+                return misjudged(judgement.message);
+            }
+            ("output", (judgement.verdict != Verdict::Pass).then_some(judgement.message))
+        } else if let Ok(Err(error)) = test.case.as_ref().map(|case| case.input.read(LineEnds::Lf))
+        {
+            return misjudged(error.message);
+        } else {
+            ("input", self.check(&mut executor.helper, test)?.map(|it| it.message))
+        };
+        match refusal {
+            None if !is_valid => misjudged(format!("the {what} is invalid, but it is accepted")),
+            Some(why) if *is_valid => {
+                misjudged(format!("the {what} is valid, but it is refused: {why}"))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn check(&self, worker: &mut Worker, test: &Test) -> Result<Option<InvalidInput>, ExecError> {

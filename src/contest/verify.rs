@@ -15,7 +15,7 @@ use crate::model::Limits;
 use crate::package::{Kind, Package, Search, Side};
 use crate::run::{Event, Label, Outcome, RunError, Runner, SolutionResult, TimeLimitFinding};
 use crate::sys::interruption;
-use crate::text::show_time;
+use crate::text::{counted, show_time};
 
 pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, RunError> {
     for path in paths {
@@ -47,7 +47,7 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
             || has_judged_nothing
         {
             Outcome::Untrusted
-        } else if totals.missed_labels + totals.invalid_inputs > 0 {
+        } else if totals.missed_labels + totals.invalid_inputs + totals.misjudged > 0 {
             Outcome::Failed
         } else {
             Outcome::Success
@@ -71,8 +71,15 @@ fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunEr
         return Err(RunError::Unusable(format!("{} {why}", package.shown_as)));
     }
     let validation =
-        Validators::build(runner, &problem)?.check_all(package, runner.builder.jobs)?;
+        Validators::build(runner, &problem)?.check_all(&problem, runner.builder.jobs)?;
     runner.summary.command.invalid_inputs += validation.invalid.len();
+    runner.summary.command.misjudged += validation.misjudged.len();
+    if validation.self_tests_left_out > 0 {
+        let count = counted(validation.self_tests_left_out, "test");
+        let why =
+            format!("{count} of its validators cannot be run, as those are missing or interactive");
+        runner.sink.tell(Label::Warning, &format!("{}: {why}", package.shown_as));
+    }
     runner.sink.event(&Event::InputsChecked(&validation))?;
 
     let submissions =

@@ -106,10 +106,27 @@ fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
         ["wrong answer", "wrong output format"].iter().any(|it| stderr.starts_with(it));
     let has_died = !is_testlib_message && SIGNS_OF_FAILURE.iter().any(|sign| stderr.contains(sign));
     let points = after("points ").map(|rest| rest.split_whitespace().next());
-    let out_of = if let ScoreRule::OutOf(points) = run.score_rule { points } else { 1.0 };
+    let credit = |number: Option<&str>| {
+        let given =
+            number.and_then(|it| it.parse::<f64>().ok()).filter(|it| (0.0..f64::MAX).contains(it));
+        match (run.score_rule, given) {
+            (ScoreRule::OutOf(most), _) => share(number, most),
+            (ScoreRule::Required { .. }, Some(given)) => {
+                Ok(Decision::Accepted(Some(Credit::Points(given))))
+            }
+            (ScoreRule::AsJury(Some(most)), Some(given)) if given >= most * (1.0 - 1e-9) => {
+                Ok(Decision::Partial(1.0))
+            }
+            (ScoreRule::AsJury(Some(most)), _) => share(number, most),
+            (ScoreRule::AsJury(None), Some(1.0..)) if run.role == "checker" => {
+                Ok(Decision::Partial(0.0))
+            }
+            _ => share(number, 1.0),
+        }
+    };
     match (code, points) {
-        (7, Some(number)) => share(number, out_of),
-        (0, Some(number)) if stderr.starts_with("points ") => share(number, out_of),
+        (7, Some(number)) => credit(number),
+        (0, Some(number)) if stderr.starts_with("points ") => credit(number),
         (0, _) if !is_testlib_message && !stderr.starts_with("FAIL ") => {
             Ok(Decision::Accepted(None))
         }

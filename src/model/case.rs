@@ -70,6 +70,8 @@ pub(crate) struct PackageDetails {
     /// A folder whose contents the solution finds in its working folder.
     pub files: Option<PathBuf>,
     pub score: ScoreRule,
+    /// The options that name its testset and its group to a Polygon package's programs.
+    pub group_options: Vec<String>,
     /// Where its answer belongs, if that is missing and can be written.
     pub answer_file: Option<PathBuf>,
 }
@@ -88,6 +90,9 @@ pub(crate) enum ScoreRule {
     OutOf(f64),
     /// The checker must give points, at least these, and they have no upper bound.
     Required { least: f64 },
+    /// The case has no points of its own. Those that the checker gives to the jury's answer are full
+    /// marks, and if it simply accepts that answer, any points are less.
+    AsJury(Option<f64>),
     /// The checker must give no points.
     Forbidden,
 }

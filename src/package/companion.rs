@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Package, PackageError};
+use super::{Package, PackageError, Test};
 use crate::files::{self, file_stem, has_extension};
 use crate::model::{Case, Compare, ContestFiles, Expectation, Settings, Text};
 use crate::text::quoted;
@@ -95,7 +95,8 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
     for (number, sample) in (1..).zip(problem.tests) {
         let case = Case::new(Text::of(sample.input), Expectation::Output(Text::of(sample.output)));
         let case = Case { description: description.clone(), ..case };
-        package.add_test(path, format!("{number}"), case).label = Some(format!("{number}"));
+        let test = package.test(path, number.to_string(), case);
+        package.tests.push(Test { label: Some(number.to_string()), ..test });
     }
     Ok(package)
 }

@@ -96,10 +96,14 @@ pub(crate) struct Package {
     pub contest_files: ContestFiles,
     pub protocol: Protocol,
     pub checkers: Vec<Sources>,
+    /// Its testlib checker is given `--testset` and `--group`.
+    pub tells_checker_of_groups: bool,
     pub interactor: Option<Sources>,
     pub passes: Option<usize>,
     pub grader: Option<Sources>,
     pub validators: Vec<Sources>,
+    /// The tests of its validators and checkers. No solution is run on these.
+    pub self_tests: Vec<SelfTest>,
     pub generators: Vec<Sources>,
     /// How any solution is built for it. The path is left empty.
     pub solution_options: Sources,
@@ -182,6 +186,15 @@ pub(crate) struct Test {
     pub generated_by: Option<Vec<String>>,
 }
 
+/// An input or an output, and whether the package's own programs should accept it.
+#[derive(Clone, Debug)]
+pub(crate) struct SelfTest {
+    pub test: Test,
+    /// Without an output, it is the input that is to be accepted or refused.
+    pub output: Option<Text>,
+    pub is_valid: bool,
+}
+
 /// A package may write a validator's name with its extension or without.
 fn names_validator(written: &str, stem: &str) -> bool {
     written == stem || Path::new(written).file_stem() == Some(stem.as_ref())
@@ -202,6 +215,15 @@ impl Test {
     /// The name that reports give it.
     pub fn name(&self) -> String {
         self.label.as_ref().map_or(self.file.clone(), |label| format!("{}::{label}", self.file))
+    }
+
+    /// Changes what the package says of it.
+    pub fn change_details(&mut self, change: impl FnOnce(&mut PackageDetails)) {
+        if let Ok(case) = &mut self.case
+            && let Some(details) = &mut Arc::make_mut(case).package
+        {
+            change(Arc::make_mut(details));
+        }
     }
 
     pub fn details(&self) -> Option<&PackageDetails> {
@@ -269,8 +291,7 @@ impl Package {
         form: FileForm,
         mut details: PackageDetails,
     ) -> Case {
-        let file = |path: &Path| SideFile::at(path.to_owned(), form, &self.show(path));
-        let answer_file = file(answer);
+        let answer_file = SideFile::at(answer.to_owned(), form, &self.show(answer));
         let expectation = if answer_file.metadata.is_some() {
             Expectation::Output(Text::File(answer_file))
         } else {
@@ -280,12 +301,17 @@ impl Package {
             let why = format!("the answer file {} is missing; {advice}", self.show(answer));
             Expectation::Missing(Box::new(Diagnostic { line: 0, ..Diagnostic::new(why) }))
         };
-        Case { package: Some(Arc::new(details)), ..Case::new(Text::File(file(input)), expectation) }
+        Case {
+            package: Some(Arc::new(details)),
+            ..Case::new(self.text_of(input, form), expectation)
+        }
     }
 
-    fn add_test(&mut self, input: &Path, stem: String, case: Case) -> &mut Test {
-        let index = self.tests.len();
-        self.tests.push(Test::new(self.show(input), stem, Ok(Arc::new(case))));
-        &mut self.tests[index]
+    fn test(&self, input: &Path, stem: String, case: Case) -> Test {
+        Test::new(self.show(input), stem, Ok(Arc::new(case)))
+    }
+
+    fn text_of(&self, file: &Path, form: FileForm) -> Text {
+        Text::File(SideFile::at(file.to_owned(), form, &self.show(file)))
     }
 }

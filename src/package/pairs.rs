@@ -154,7 +154,7 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
             }
         };
         let case = package.case_of_files([input, &answer], FileForm::AnyText, Default::default());
-        package.add_test(input, stem_of(name, role), case);
+        package.tests.push(package.test(input, stem_of(name, role), case));
     }
     package.tests.sort_by(|a, b| natural_order(a.file.as_bytes(), b.file.as_bytes()));
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use memchr::memmem;
 use roxmltree::{Document, Node};
 
 use super::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
-use super::{Label, LabelledSolution, Package, PackageError, Rule, Scoring, TimeBound};
+use super::{Label, LabelledSolution, Package, PackageError, Rule, Scoring, SelfTest, TimeBound};
 use crate::files::{self, portable_name};
 use crate::model::{
     Aggregate, ContestFiles, FileForm, Group, Member, PackageDetails, ScoreRule, Sources, Verdict,
@@ -76,6 +77,11 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
         package.refuse(&manifest, why);
     }
     read_programs(package, problem)?;
+    read_self_tests(package, problem)?;
+    // An older testlib would take these options for the name of a file to report to.
+    let testlib = files::read_bytes(&package.path.join("files/testlib.h"));
+    package.tells_checker_of_groups =
+        !testlib.is_ok_and(|it| memmem::find(&it, b"checker.setTestset").is_none());
     package.definition = [MANIFEST, "files", "solutions"].map(|it| package.path.join(it)).into();
 
     let testsets = at(judging, "testset");
@@ -174,6 +180,55 @@ fn numbered(pattern: &str, number: usize) -> Option<String> {
     Some(format!("{before}{number:0width$}{after}"))
 }
 
+/// The path that one of a testset's patterns gives to the test of this index.
+fn numbered_path(
+    package: &Package,
+    testset: Node,
+    pattern: &str,
+    index: usize,
+) -> Result<PathBuf, String> {
+    let name = text_at(testset, pattern).and_then(|pattern| numbered(pattern, index + 1));
+    inside(package, &name.ok_or(format!("<{pattern}> is not a pattern such as tests/%02d"))?)
+}
+
+fn group_options(testset: Option<&str>, group: Option<&str>) -> Vec<String> {
+    let options = [("--testset", testset), ("--group", group)];
+    let given = options.into_iter().filter_map(|(option, value)| Some([option, value?]));
+    given.filter(|[_, value]| !value.is_empty()).flatten().map(String::from).collect()
+}
+
+/// The tests that the setter has written for the validator and for the checker.
+fn read_self_tests(package: &mut Package, problem: Node) -> Result<(), String> {
+    let holders = ["assets/validators/validator", "assets/validator", "assets/checker"];
+    for testset in holders.iter().flat_map(|it| at(problem, &format!("{it}/testset"))) {
+        for (index, node) in at(testset, "tests/test").into_iter().enumerate() {
+            let path = |pattern| numbered_path(package, testset, pattern, index);
+            let (input, verdict) = (path("input-path-pattern")?, node.attribute("verdict"));
+            let is_checkers = testset.parent().is_some_and(|it| it.has_tag_name("checker"));
+            let (answer, output) = if is_checkers {
+                let output = package.text_of(&path("output-path-pattern")?, FileForm::AnyText);
+                (path("answer-path-pattern")?, Some(output))
+            } else {
+                (input.clone(), None)
+            };
+            let details =
+                PackageDetails { score: ScoreRule::Required { least: 0.0 }, ..Default::default() };
+            let case = package.case_of_files([&input, &answer], FileForm::AnyText, details);
+            let mut test = package.test(&input, String::new(), case);
+            let options = group_options(node.attribute("testset"), node.attribute("group"));
+            test.validator_args = vec![(String::new(), options)];
+            let is_valid = match verdict {
+                Some("valid" | "ok") => true,
+                Some("invalid" | "wrong-answer" | "presentation-error") => false,
+                // The others expect the checker itself to fail, or to give some points.
+                _ => continue,
+            };
+            package.self_tests.push(SelfTest { test, output, is_valid });
+        }
+    }
+    Ok(())
+}
+
 fn read_tests(package: &mut Package, judging: Node, testset: Node) -> Result<(), String> {
     let (listed, declared) = (at(testset, "tests/test"), at(testset, "groups/group"));
     let stated = text_at(testset, "test-count").and_then(|text| text.parse().ok());
@@ -184,26 +239,24 @@ fn read_tests(package: &mut Package, judging: Node, testset: Node) -> Result<(),
     let mut root = Group::default();
     for index in 0..count {
         let attribute = |name| listed.get(index)?.attribute(name);
-        let path = |element| {
-            let name = text_at(testset, element).and_then(|pattern| numbered(pattern, index + 1));
-            let name = name.ok_or(format!("<{element}> is not a pattern such as tests/%02d"))?;
-            inside(package, &name)
-        };
+        let path = |element| numbered_path(package, testset, element, index);
         let (input, answer) = (path("input-path-pattern")?, path("answer-path-pattern")?);
         let points = listed.get(index).and_then(|test| points_of(*test)).unwrap_or(0.0);
-        let mut details = PackageDetails::default();
+        let args = group_options(Some("tests"), attribute("group"));
+        let mut details =
+            PackageDetails { group_options: args.clone(), ..PackageDetails::default() };
         if judging.attribute("treat-points-from-checker-as-percent") == Some("true") {
             details.score = ScoreRule::OutOf(100.0);
         } else if points > 0.0 {
             details.score = ScoreRule::OutOf(points);
+        } else if attribute("points").is_some() {
+            details.score = ScoreRule::AsJury(None);
         }
         let case = package.case_of_files([&input, &answer], FileForm::AnyText, details);
         let mut stem = input.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut args = vec!["--testset".to_owned(), "tests".to_owned()];
         let mut holder = &mut root;
         if let Some(name) = attribute("group") {
             stem = format!("{}/{stem}", portable_name(name));
-            args.extend(["--group".to_owned(), name.to_owned()]);
             let is_it = |member: &Member| matches!(member, Member::Group(it) if it.name == name);
             let place = holder.members.iter().position(is_it).unwrap_or_else(|| {
                 holder.members.push(Member::Group(Group { name: name.into(), ..Group::default() }));
@@ -213,13 +266,14 @@ fn read_tests(package: &mut Package, judging: Node, testset: Node) -> Result<(),
             holder = inner;
         }
         holder.members.push(Member::case(index, points));
-        let test = package.add_test(&input, stem, case);
+        let mut test = package.test(&input, stem, case);
         test.validator_args = vec![(String::new(), args)];
         if let Some(command) = attribute("cmd")
             && !input.exists()
         {
             test.generated_by = Some(command.split_whitespace().map(String::from).collect());
         }
+        package.tests.push(test);
     }
     for member in &mut root.members {
         if let Member::Group(group) = member

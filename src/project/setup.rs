@@ -22,6 +22,8 @@ pub(crate) enum Solution {
 pub(crate) struct Helper {
     pub program: Program,
     pub protocol: Protocol,
+    /// It is told the testset and the group of each case, as a Polygon package's checker is.
+    pub takes_group_options: bool,
 }
 
 /// With neither a checker nor an interactor, the output is compared with the expected one.
@@ -190,7 +192,11 @@ impl Builder {
         let mut helper = |role, command: &Option<CommandLine>, protocol: Option<Protocol>| {
             let Some(command) = command else { return Ok(None) };
             let program = self.program(worker, command).map_err(|error| (role, error))?;
-            Ok(Some(Helper { program, protocol: protocol.unwrap_or_default() }))
+            Ok(Some(Helper {
+                program,
+                protocol: protocol.unwrap_or_default(),
+                takes_group_options: false,
+            }))
         };
         let checker = helper("the checker", &commands.checker, commands.checker_protocol);
         let interactor =

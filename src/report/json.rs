@@ -18,7 +18,7 @@ impl Report for Json {
             Event::Case(result) => out.add(&case(result, &self.0)),
             Event::Solution(result) => out.add(&solution(result)),
             Event::InputsChecked(validation) => {
-                for input in &validation.invalid {
+                for input in validation.invalid.iter().chain(&validation.misjudged) {
                     let (name, message) = (&input.test, &input.message);
                     out.add(&line(&InvalidInput { name, problem: &validation.problem, message }));
                 }

@@ -7,7 +7,7 @@ use super::failure::short_message;
 use super::totals::show_points;
 use super::{Layout, Palette, paint};
 use crate::model::Verdict;
-use crate::run::{GroupScore, SolutionResult, Validation};
+use crate::run::{GroupScore, InvalidInput, SolutionResult, Validation};
 use crate::text::{counted, rounded, show_time, visible, visible_lines};
 
 pub(super) fn short_name(group: &GroupScore) -> &str {
@@ -121,7 +121,22 @@ pub(super) fn inputs(validation: &Validation, layout: &Layout) -> String {
     };
     let mut text =
         layout.labelled("inputs", &format!("{}, {state}", counted(validation.tests, "test")));
-    for (number, input) in validation.invalid.iter().enumerate() {
+    text += &listed(&validation.invalid, layout);
+    if validation.self_tests > 0 {
+        let state = match validation.misjudged.len() {
+            0 => "all judged as they should be".to_owned(),
+            count => paint(layout.palette.bad, format_args!("{count} misjudged")),
+        };
+        let count = counted(validation.self_tests, "test");
+        text += &layout.labelled("validators", &format!("{count} of their own, {state}"));
+        text += &listed(&validation.misjudged, layout);
+    }
+    text
+}
+
+fn listed(inputs: &[InvalidInput], layout: &Layout) -> String {
+    let mut text = String::new();
+    for (number, input) in inputs.iter().enumerate() {
         // The first few tell what is wrong, and the rest only where.
         let most_lines = if number < 3 { usize::MAX } else { 1 };
         let message = visible_lines(format!("{}: {}", input.test, input.message).as_bytes());

@@ -97,7 +97,7 @@ impl PreparedCase {
         Self { setup: Arc::clone(setup), input, args: None, requirements, limits, package: None }
     }
 
-    fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
+    pub fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
         let (settings, limits) = setup.resolve(case.settings);
         let line_ends = settings.line_ends();
         let input = case.input.read(line_ends)?;

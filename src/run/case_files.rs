@@ -72,7 +72,10 @@ impl CaseFiles {
                 vec![input, answer, self.path("feedback").join("").into()]
             }
         };
-        arguments.extend(case.package.iter().flat_map(|it| &it.checker_args).map(OsString::from));
+        if let Some(details) = &case.package {
+            let of_group = details.group_options.iter().filter(|_| helper.takes_group_options);
+            arguments.extend(details.checker_args.iter().chain(of_group).map(OsString::from));
+        }
         Ok(arguments)
     }
 

@@ -44,6 +44,20 @@ impl Executor {
         Ok(evaluation)
     }
 
+    /// Judges an output as if a solution had printed it. The problem must not be interactive.
+    #[cfg(feature = "cli")]
+    pub fn judge_output(
+        &mut self,
+        case: &PreparedCase,
+        output: crate::text::SharedBytes,
+    ) -> Result<Judgement, ExecError> {
+        let execution = Execution { stdout: output, ..Execution::empty(Ending::Exited(0)) };
+        if case.setup.judging.is_comparison() {
+            return Ok(case.requirements.judge(&execution));
+        }
+        self.check(case, &case.input, &execution, &mut CaseFiles::new()?)
+    }
+
     fn run_passes(
         &mut self,
         case: &PreparedCase,

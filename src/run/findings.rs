@@ -42,6 +42,10 @@ pub(crate) struct Validation {
     pub tests: usize,
     pub validators: usize,
     pub invalid: Vec<InvalidInput>,
+    /// How many tests of the validators and the checkers themselves have run, and how many have not.
+    pub self_tests: usize,
+    pub self_tests_left_out: usize,
+    pub misjudged: Vec<InvalidInput>,
 }
 
 pub(crate) struct InvalidInput {

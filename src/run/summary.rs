@@ -71,6 +71,8 @@ pub(crate) struct CommandTotals {
     pub solutions: Counts,
     pub missed_labels: usize,
     pub invalid_inputs: usize,
+    /// The tests of packages' own validators and checkers that those have failed.
+    pub misjudged: usize,
     pub unusable_packages: usize,
     /// What is wrong with packages that could be judged all the same.
     pub defects: usize,

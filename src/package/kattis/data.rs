@@ -11,7 +11,7 @@ use super::yaml::{self, is_given, scalar, words};
 use super::{flags, keys};
 use crate::files::{self, has_extension, name_of};
 use crate::model::{FileForm, PackageDetails, Sources};
-use crate::package::{Package, PackageError, Test, names_validator};
+use crate::package::{Package, PackageError, SelfTest, Test, names_validator};
 use crate::text::quoted;
 
 /// A link that leads back up would otherwise be followed for ever.
@@ -132,6 +132,15 @@ fn read_folder(
                     let folder = read_folder(package, format, entry, name, &inherited)?;
                     members.push(FolderMember::Folder(folder));
                 }
+                name @ ("invalid_input" | "invalid_inputs" | "invalid_output"
+                | "invalid_outputs" | "valid_output" | "valid_outputs") => {
+                    package.leave_out(entry, "it tests the validators, which only `verify` does");
+                    read_self_tests(package, format, entry, name, &inherited)?;
+                }
+                // These are BAPCtools' own, for its answer validators and its other tools.
+                "invalid_answer" | "invalid_answers" | "fuzz" | "testing_tool_test" => {
+                    package.note(entry, "it is not used, as it is no part of the package format");
+                }
                 _ if holds_inputs(entry) => {
                     package.defect(
                         entry,
@@ -158,6 +167,30 @@ fn read_folder(
         }
     }
     Ok(Folder { name: name.to_owned(), settings_file, settings, members })
+}
+
+/// `kind` is the name of the folder below `data`, such as `invalid_output`.
+fn read_self_tests(
+    package: &mut Package,
+    format: &Format,
+    path: &Path,
+    kind: &str,
+    above: &Inherited,
+) -> Result<(), PackageError> {
+    let (settings_file, settings) = read_settings(package, path)?;
+    let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
+    for entry in listing(path) {
+        if entry.is_dir() && !has_extension(&entry, &["files"]) && above.len() <= DEEPEST {
+            read_self_tests(package, format, &entry, kind, &inherited)?;
+        } else if has_extension(&entry, &["in"]) {
+            let test = read_test(package, format, &entry, kind.to_owned(), &inherited)?;
+            let output = kind
+                .contains("output")
+                .then(|| package.text_of(&companion(&entry, "out"), FileForm::Raw));
+            package.self_tests.push(SelfTest { test, output, is_valid: kind.starts_with("valid") });
+        }
+    }
+    Ok(())
 }
 
 fn holds_inputs(path: &Path) -> bool {
@@ -222,7 +255,7 @@ fn read_test(
     }
     validator_args.push(Default::default());
     validator_args.iter_mut().for_each(|(_, flags)| flags.extend_from_slice(&args));
-    Ok(Test { validator_args, ..Test::new(package.show(input), stem, Ok(case.into())) })
+    Ok(Test { validator_args, ..package.test(input, stem, case) })
 }
 
 /// Flags for a validator that does not exist would reach none.

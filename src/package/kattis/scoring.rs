@@ -1,7 +1,5 @@
 //! Turns the folders under `data/` into groups, by the legacy rules or by the newer ones.
 
-use std::sync::Arc;
-
 use yaml_rust2::Yaml;
 
 use super::data::{Folder, FolderMember, Inherited, nearest};
@@ -83,9 +81,7 @@ impl Folder {
 }
 
 fn set_score_rule(package: &mut Package, index: usize, rule: ScoreRule) {
-    let details =
-        package.tests[index].case.iter_mut().flat_map(|case| &mut Arc::make_mut(case).package);
-    details.for_each(|details| Arc::make_mut(details).score = rule);
+    package.tests[index].change_details(|details| details.score = rule);
 }
 
 fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inherited) -> Group {
