@@ -2,19 +2,23 @@
 //!
 //! The runner keeps its own copy of each end of both pipes. So neither side gets SIGPIPE, and
 //! neither sees the end of its input until the runner has noted how the other side ended.
+//!
+//! Two programs that both wait are soon stopped. If the cause may have been an interactor that
+//! sleeps, or replies that have filled a pipe, the result says so, and a patient run can settle it.
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::thread::{self, Scope};
+use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use super::log::Header;
 use super::program::Streams;
 use super::protocol::TICK;
+use super::relay::{Dialogue, relayed};
 use super::{ExecError, Program, Worker};
 use crate::model::{Ending, Execution, Invocation, LimitExceeded, Limits};
 use crate::sys::{self, locked};
@@ -23,6 +27,8 @@ use crate::sys::{self, locked};
 const READING_PATIENCE: Duration = Duration::from_millis(400);
 /// Otherwise one may only be asleep, so they get this long, or the time limit if that is longer.
 const IDLE_PATIENCE: Duration = Duration::from_secs(2);
+/// An interactor that was waiting for input stirs within this time once that input has ended.
+const REACTION_TIME: Duration = Duration::from_millis(300);
 
 pub(crate) struct Interaction<'a> {
     pub solution: &'a Program,
@@ -35,37 +41,23 @@ pub(crate) struct Interaction<'a> {
     pub accepting_codes: &'a [i32],
     /// Recording passes every message through the runner, which about doubles its cost.
     pub dialogue: Option<&'a Mutex<Dialogue>>,
+    pub patience: Patience,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Patience {
+    Usual,
+    /// The interactor may sleep for its whole time limit, and the runner holds the replies that the
+    /// solution has not read.
+    Full,
 }
 
 pub(crate) struct InteractionResult {
     pub solution: Execution,
     pub interactor: Execution,
     pub solution_ended_first: bool,
-}
-
-/// The lines that the two sides exchanged, each marked with its sender.
-#[derive(Default)]
-pub(crate) struct Dialogue {
-    pub text: Vec<u8>,
-    last_sender: &'static str,
-}
-
-impl Dialogue {
-    fn record(&mut self, sender: &'static str, bytes: &[u8]) {
-        const KEPT: usize = 1 << 20;
-        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let is_mid_line = self.text.last().is_some_and(|&last| last != b'\n');
-            if !is_mid_line || sender != self.last_sender {
-                self.text.extend(is_mid_line.then_some(b'\n'));
-                self.text.extend(sender.bytes());
-            }
-            self.text.extend(line);
-            self.last_sender = sender;
-        }
-        if self.text.len() > 3 * KEPT {
-            self.text.splice(KEPT..self.text.len() - KEPT, "\n…\n".bytes());
-        }
-    }
+    /// The solution was stopped for waiting, which may not have been its own fault.
+    pub is_doubtful: bool,
 }
 
 /// What the thread that oversees one side tells the other.
@@ -90,66 +82,131 @@ impl SideState {
     }
 }
 
+/// What the two threads share.
+#[derive(Default)]
+struct State {
+    solution: SideState,
+    interactor: SideState,
+    solution_must_stop: AtomicBool,
+    interactor_must_stop: AtomicBool,
+    input_was_closed: AtomicBool,
+}
+
 pub(crate) fn interact(
     [solution_worker, interactor_worker]: [&mut Worker; 2],
     interaction: &Interaction,
 ) -> Result<InteractionResult, ExecError> {
     let Invocation { args, limits, .. } = interaction.invocation;
-    let (solution_state, interactor_state) = (&SideState::default(), &SideState::default());
-    let (must_stop, input_was_closed) = (&AtomicBool::new(false), &AtomicBool::new(false));
+    let state = &State::default();
     let folder = interaction.solution.case_folder(interaction.case_files)?;
+    let is_patient = interaction.patience == Patience::Full;
     thread::scope(|scope| {
-        let (solution_in, interactor_out) = connection(scope, interaction.dialogue, "judge:    ")?;
-        let (interactor_in, solution_out) = connection(scope, interaction.dialogue, "solution: ")?;
+        let dialogue = interaction.dialogue;
+        let (solution_in, interactor_out) = if is_patient || dialogue.is_some() {
+            relayed(scope, dialogue, "judge:    ")?
+        } else {
+            sys::pipe()?
+        };
+        let (interactor_in, solution_out) =
+            if dialogue.is_some() { relayed(scope, dialogue, "solution: ")? } else { sys::pipe()? };
         let interactor = scope.spawn(move || {
-            let (program, limits) = (interaction.interactor, interaction.interactor_limits);
-            let launch = program.launch(interaction.interactor_args, limits, None);
-            let streams = Streams::Attached { stdin: &interactor_in, stdout: &interactor_out };
-            let overseer = &mut |header: &Header| {
-                interactor_state.update(header);
-                None
-            };
-            let execution = interactor_worker.supervise(program, launch, limits, streams, overseer);
-            let solution_ended_first = input_was_closed.load(SeqCst);
-            let accepts = match execution {
-                Ok(Execution { ending: Ending::Exited(code), .. }) => {
-                    interaction.accepting_codes.contains(&code)
-                }
-                _ => false,
-            };
-            must_stop.store(!accepts, SeqCst);
-            interactor_state.has_ended.store(true, SeqCst);
-            drop(interactor_out);
-            discard(interactor_in);
-            execution.map(|execution| (execution, solution_ended_first))
+            run_interactor(interactor_worker, interaction, state, [interactor_in, interactor_out])
         });
 
         let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.path));
         let streams = Streams::Attached { stdin: &solution_in, stdout: &solution_out };
-        let overseer = &mut |header: &Header| {
-            let (own, other) = (solution_state.update(header), *locked(&interactor_state.idleness));
-            if must_stop.load(SeqCst) {
-                return Some(Ending::Crashed("stopped, as the interactor had ended".to_owned()));
-            }
-            let both_read = own.is_reading && other.is_reading;
-            let patience =
-                if both_read { READING_PATIENCE } else { IDLE_PATIENCE.max(limits.time) };
-            let is_deadlocked =
-                own.time.min(other.time) > patience && !interactor_state.has_ended.load(SeqCst);
-            is_deadlocked.then_some(Ending::Limit(LimitExceeded::Deadlock))
-        };
+        let overseer = &mut |header: &Header| oversee_solution(header, interaction, state);
         let solution =
             solution_worker.supervise(interaction.solution, launch, limits, streams, overseer);
+        let was_waiting = solution.as_ref().is_ok_and(|execution| execution.was_stopped_waiting());
+        let [own, other] = [&state.solution, &state.interactor].map(|it| *locked(&it.idleness));
         if solution.as_ref().is_ok_and(|execution| !execution.succeeded()) {
-            wait_until_settled(interactor_state);
+            wait_until_settled(&state.interactor);
         }
-        input_was_closed.store(true, SeqCst);
+        state.input_was_closed.store(true, SeqCst);
         drop(solution_out);
-        discard(solution_in);
-        let (interactor, solution_ended_first) =
-            interactor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        Ok(InteractionResult { solution: solution?, interactor, solution_ended_first })
+        let unread = scope.spawn(|| discard(solution_in));
+        let is_asleep = was_waiting && !other.is_reading && !stirs(&state.interactor);
+        state.interactor_must_stop.store(is_asleep, SeqCst);
+        let (interactor, solution_ended_first) = join(interactor)?;
+        let may_have_been_slow =
+            (own.is_reading && !other.is_reading) || interaction.accepts(&interactor);
+        Ok(InteractionResult {
+            solution: solution?,
+            interactor,
+            solution_ended_first: solution_ended_first && !is_asleep,
+            is_doubtful: was_waiting && (join(unread) > 0 || is_asleep || may_have_been_slow),
+        })
     })
+}
+
+impl Interaction<'_> {
+    fn accepts(&self, interactor: &Execution) -> bool {
+        matches!(interactor.ending, Ending::Exited(code) if self.accepting_codes.contains(&code))
+    }
+}
+
+fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Also tells whether the solution had ended before the interactor did.
+fn run_interactor(
+    worker: &mut Worker,
+    interaction: &Interaction,
+    state: &State,
+    [stdin, stdout]: [File; 2],
+) -> Result<(Execution, bool), ExecError> {
+    let (program, limits) = (interaction.interactor, interaction.interactor_limits);
+    let launch = program.launch(interaction.interactor_args, limits, None);
+    let overseer = &mut |header: &Header| {
+        state.interactor.update(header);
+        let why = "it was asleep, and neither read nor wrote while the solution waited";
+        state.interactor_must_stop.load(SeqCst).then(|| Ending::Crashed(why.to_owned()))
+    };
+    let streams = Streams::Attached { stdin: &stdin, stdout: &stdout };
+    let execution = worker.supervise(program, launch, limits, streams, overseer);
+    let solution_ended_first = state.input_was_closed.load(SeqCst);
+    let accepts = execution.as_ref().is_ok_and(|it| interaction.accepts(it));
+    state.solution_must_stop.store(!accepts, SeqCst);
+    state.interactor.has_ended.store(true, SeqCst);
+    drop(stdout);
+    discard(stdin);
+    execution.map(|execution| (execution, solution_ended_first))
+}
+
+fn oversee_solution(header: &Header, interaction: &Interaction, state: &State) -> Option<Ending> {
+    let (own, other) = (state.solution.update(header), *locked(&state.interactor.idleness));
+    if state.solution_must_stop.load(SeqCst) {
+        return Some(Ending::Crashed("stopped, as the interactor had ended".to_owned()));
+    }
+    let is_running = !state.interactor.has_ended.load(SeqCst);
+    let is_patient = interaction.patience == Patience::Full;
+    let is_interactors_turn =
+        !other.is_reading && (own.is_reading || other.time.is_zero() || is_patient);
+    header.is_excused.store(is_running && !own.time.is_zero() && is_interactors_turn, SeqCst);
+    let patience = if own.is_reading && other.is_reading {
+        READING_PATIENCE
+    } else if is_patient && !other.is_reading {
+        interaction.interactor_limits.time
+    } else {
+        IDLE_PATIENCE.max(interaction.invocation.limits.time)
+    };
+    (is_running && own.time.min(other.time) > patience)
+        .then_some(Ending::Limit(LimitExceeded::Deadlock))
+}
+
+/// Whether the interactor does anything at all, now that its input has ended.
+fn stirs(interactor: &SideState) -> bool {
+    let (started, idle_before) = (Instant::now(), locked(&interactor.idleness).time);
+    while started.elapsed() < REACTION_TIME {
+        if interactor.has_ended.load(SeqCst) || locked(&interactor.idleness).time <= idle_before / 2
+        {
+            return true;
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+    false
 }
 
 /// A solution may print a wrong answer and then crash. Letting the interactor deal with all that
@@ -163,26 +220,7 @@ fn wait_until_settled(interactor: &SideState) {
     }
 }
 
-/// Reads what the other side still writes, so that it is not blocked by a full pipe.
-fn discard(mut pipe: File) {
-    let _ = io::copy(&mut pipe, &mut io::sink());
-}
-
-/// The reading and the writing end of one direction.
-fn connection<'s>(
-    scope: &'s Scope<'s, '_>,
-    dialogue: Option<&'s Mutex<Dialogue>>,
-    sender: &'static str,
-) -> io::Result<(File, File)> {
-    let (mut reader, writer) = sys::pipe()?;
-    let Some(dialogue) = dialogue else { return Ok((reader, writer)) };
-    let (far_reader, mut forward) = sys::pipe()?;
-    scope.spawn(move || {
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(length @ 1..) = reader.read(&mut buffer) {
-            locked(dialogue).record(sender, &buffer[..length]);
-            let _ = forward.write_all(&buffer[..length]);
-        }
-    });
-    Ok((far_reader, writer))
+/// Reads what the other side still writes, so that it is not blocked by a full pipe. Gives its length.
+fn discard(mut pipe: File) -> u64 {
+    io::copy(&mut pipe, &mut io::sink()).unwrap_or(0)
 }

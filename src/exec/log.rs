@@ -24,6 +24,8 @@ pub(super) struct Header {
     pub idle_ticks: AtomicU32,
     /// Whether it is known to be waiting for input.
     pub is_reading: AtomicBool,
+    /// The runner sets this while the program waits for its interactor, which stops its wall clock.
+    pub is_excused: AtomicBool,
 }
 
 pub(super) struct Log(MmapRaw);
@@ -50,6 +52,8 @@ impl Log {
     pub fn clear(&self) {
         self.header().length.store(0, Ordering::Release);
         self.header().idle_ticks.store(0, Ordering::Release);
+        self.header().is_reading.store(false, Ordering::Release);
+        self.header().is_excused.store(false, Ordering::Release);
     }
 
     /// Whether two more records are sure to fit.

@@ -17,14 +17,16 @@ mod parallel;
 mod process;
 mod program;
 mod protocol;
+mod relay;
 mod script;
 mod worker;
 
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::{Isolation, temporary_folder};
-pub(crate) use interaction::{Dialogue, Interaction, interact};
+pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;
 pub(crate) use program::Program;
+pub(crate) use relay::Dialogue;
 pub(crate) use script::Shebang;
 pub(crate) use worker::{Cancel, ExecError, Worker};

@@ -54,6 +54,8 @@ pub(crate) struct Judgement {
     pub lead: &'static str,
     /// Whether the solution, the checker or the interactor could not be started.
     pub could_not_start: bool,
+    /// The solution was stopped for waiting, and the interactor may have been the cause.
+    pub is_doubtful: bool,
     /// For a `CheckerError`: `checker` or `interactor`, and what went wrong with it.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only stress reads it"))]
     pub helper_fault: Option<(&'static str, String)>,

@@ -48,6 +48,14 @@ impl Execution {
         matches!(self.ending, Ending::NotRun(NotRun::CannotStart { .. }))
     }
 
+    /// Whether it was stopped for doing nothing, and not for doing too much.
+    pub fn was_stopped_waiting(&self) -> bool {
+        matches!(
+            self.ending,
+            Ending::Limit(LimitExceeded::Deadlock | LimitExceeded::WallClock { .. })
+        )
+    }
+
     pub fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
     }

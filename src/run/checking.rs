@@ -6,35 +6,45 @@ use std::sync::Mutex;
 use super::case_files::CaseFiles;
 use super::executor::with_partial_credit;
 use super::{Evaluation, Executor, PreparedCase};
-use crate::exec::{Dialogue, ExecError, Interaction, interact};
+use crate::exec::{Dialogue, ExecError, Interaction, Patience, interact};
 use crate::judge::{Expected, Judgement, judge_checker, judge_interaction};
-use crate::model::{
-    Ending, Execution, Invocation, LimitExceeded, OUTPUT_LIMIT, Protocol, Usage, Verdict,
-};
+use crate::model::{Execution, Invocation, OUTPUT_LIMIT, Protocol, Usage, Verdict};
 use crate::project::{Helper, Solution};
 use crate::sys::locked;
+
+/// How a solution and an interactor are joined.
+#[derive(Clone, Copy)]
+struct TalkMode<'a> {
+    dialogue: Option<&'a Mutex<Dialogue>>,
+    patience: Patience,
+}
 
 impl Executor {
     pub(super) fn evaluate_with_helpers(
         &mut self,
         case: &PreparedCase,
     ) -> Result<Evaluation, ExecError> {
-        let mut evaluation = self.run_passes(case, None)?;
+        let mut mode = TalkMode { dialogue: None, patience: Patience::Usual };
+        let mut evaluation = self.run_passes(case, mode)?;
         if case.setup.judging.interactor.is_none() {
             return with_partial_credit(&mut self.helper, case, evaluation);
         }
-        let is_waiting = matches!(
-            evaluation.execution.ending,
-            Ending::Limit(LimitExceeded::Deadlock | LimitExceeded::WallClock { .. })
-        );
-        if is_waiting && evaluation.judgement.verdict == Verdict::TimeLimit {
+        if evaluation.judgement.is_doubtful {
+            mode.patience = Patience::Full;
+            evaluation = self.run_passes(case, mode)?;
+        }
+        if evaluation.execution.was_stopped_waiting()
+            && evaluation.judgement.verdict == Verdict::TimeLimit
+        {
             evaluation.judgement.message += "; does it flush its output after each line?";
         }
+        // A case that has taken all the patience would only take it again.
         let is_worth_showing =
-            !matches!(evaluation.judgement.verdict, Verdict::Pass | Verdict::Invalid);
+            !matches!(evaluation.judgement.verdict, Verdict::Pass | Verdict::Invalid)
+                && !(mode.patience == Patience::Full && evaluation.judgement.verdict.is_fault());
         if self.records_dialogue && is_worth_showing {
             let dialogue = Mutex::default();
-            let again = self.run_passes(case, Some(&dialogue))?;
+            let again = self.run_passes(case, TalkMode { dialogue: Some(&dialogue), ..mode })?;
             if again.judgement.verdict != evaluation.judgement.verdict {
                 let note = "the dialogue is that of a second run, which ended differently";
                 evaluation.notes.push(note.to_owned());
@@ -51,25 +61,22 @@ impl Executor {
         case: &PreparedCase,
         output: crate::text::SharedBytes,
     ) -> Result<Judgement, ExecError> {
-        let execution = Execution { stdout: output, ..Execution::empty(Ending::Exited(0)) };
+        let execution =
+            Execution { stdout: output, ..Execution::empty(crate::model::Ending::Exited(0)) };
         if case.setup.judging.is_comparison() {
             return Ok(case.requirements.judge(&execution));
         }
         self.check(case, &case.input, &execution, &mut CaseFiles::new()?)
     }
 
-    fn run_passes(
-        &mut self,
-        case: &PreparedCase,
-        dialogue: Option<&Mutex<Dialogue>>,
-    ) -> Result<Evaluation, ExecError> {
+    fn run_passes(&mut self, case: &PreparedCase, mode: TalkMode) -> Result<Evaluation, ExecError> {
         let (mut files, judging) = (CaseFiles::new()?, &case.setup.judging);
         let (mut input, mut most, mut pass) = (case.input.clone(), Usage::default(), 1);
         loop {
             let invocation = Invocation { input: &input, ..case.invocation() };
             let (mut execution, mut judgement) = match &judging.interactor {
                 Some(interactor) => {
-                    self.run_interactive(case, invocation, interactor, &mut files, dialogue)?
+                    self.run_interactive(case, invocation, interactor, &mut files, mode)?
                 }
                 None => {
                     let execution = self.execute_case(case, invocation)?;
@@ -142,7 +149,7 @@ impl Executor {
         invocation: Invocation,
         interactor: &Helper,
         files: &mut CaseFiles,
-        dialogue: Option<&Mutex<Dialogue>>,
+        mode: TalkMode,
     ) -> Result<(Execution, Judgement), ExecError> {
         let Solution::Program(solution) = &case.setup.solution else {
             return Err(io::Error::other("an interactor needs a program to talk to").into());
@@ -161,12 +168,14 @@ impl Executor {
             interactor_args: &arguments,
             interactor_limits: limits,
             accepting_codes: if interactor.protocol == Protocol::Kattis { &[42] } else { &[0, 7] },
-            dialogue,
+            dialogue: mode.dialogue,
+            patience: mode.patience,
         };
         let ended = interact([&mut self.subject, &mut self.helper], &interaction)?;
         let report = files.report("interactor", interactor, case, ended.interactor)?;
         let (solution, ended_first) = (&ended.solution, ended.solution_ended_first);
         let mut judgement = judge_interaction(&case.requirements, solution, &report, ended_first);
+        judgement.is_doubtful = ended.is_doubtful;
         if judgement.verdict == Verdict::Pass && interactor.protocol == Protocol::Testlib {
             let written = files.take("output", OUTPUT_LIMIT)?.unwrap_or_default();
             let result = Execution { stdout: written.into(), ..ended.solution.clone() };

@@ -61,6 +61,8 @@ pub(crate) struct EndedProgram {
 pub(crate) struct Sample {
     pub cpu: Duration,
     pub resident: u64,
+    /// How many reads and writes they have made, where CPU time is too coarse to show a short one.
+    pub transfers: u64,
     /// Whether a thread is running or waiting for a core. `None` if the system does not tell.
     pub is_runnable: Option<bool>,
     pub processes: Vec<u32>,

@@ -6,6 +6,12 @@ use crate::support::Run;
 
 crate::trials![
     #[cfg(unix)]
+    a_slow_interactor_is_not_the_solutions_time_limit,
+    #[cfg(unix)]
+    an_interactor_that_never_wakes_is_the_packages_fault,
+    #[cfg(unix)]
+    replies_that_are_never_read_do_not_block_a_solution,
+    #[cfg(unix)]
     a_broken_compiler_or_a_full_disk_is_no_compile_error,
     #[cfg(unix)]
     a_missing_home_folder_is_no_compile_error => ["go"],
@@ -69,4 +75,47 @@ fn a_solution_that_a_checker_failed_on_gets_no_mark() {
     project.c_program("check.c", "return fgetc(fopen(args[1], \"r\")) == 'x' ? 3 : 1;");
     let run = project.run("judge right.c wrong.c --checker check.c --format csv");
     run.exits(2).prints("right.c,checker-error,,").prints("wrong.c,checker-error,,");
+}
+
+/// The solution has a tenth of a second, so its wall clock is capped at 5.3 s.
+#[cfg(unix)]
+fn interact(interactor: &str, solution: &str) -> Run {
+    let project = Project::new();
+    project.write("p/problem.yaml", "validation: custom interactive\nlimits: {validation_time: 8}");
+    project.pair("p/data/secret/1", "", "").c_program("a.c", solution);
+    let headers = "#include <stdio.h>\n#include <time.h>\n#include <unistd.h>\n";
+    project.write(
+        "p/output_validators/judge.c",
+        format!("{headers}int main(void) {{ int n; {interactor} }}"),
+    );
+    project.run("judge a.c --time-limit 100ms --format json")
+}
+
+#[cfg(unix)]
+const ANSWERS_ONCE: &str = "getchar(); puts(\"1\");";
+
+#[cfg(unix)]
+fn a_slow_interactor_is_not_the_solutions_time_limit() {
+    let ask = r#"puts("?"); fflush(stdout); return scanf("%d", &n) == 1 ? 42 : 43;"#;
+    std::thread::scope(|scope| {
+        for delay in ["sleep(3);", "while (clock() < 6 * CLOCKS_PER_SEC) {}"] {
+            scope.spawn(move || {
+                interact(&format!("{delay} {ask}"), ANSWERS_ONCE).verdicts(&["pass"])
+            });
+        }
+    });
+}
+
+#[cfg(unix)]
+fn an_interactor_that_never_wakes_is_the_packages_fault() {
+    interact("sleep(1000);", ANSWERS_ONCE).exits(2).verdicts(&["checker-error"]).prints("asleep");
+}
+
+#[cfg(unix)]
+fn replies_that_are_never_read_do_not_block_a_solution() {
+    let replies = r#"for (int at = 0; at < 50000; at++) {
+        if (scanf("%d", &n) != 1) return 43;
+        puts("a reply of some length"); fflush(stdout); } return 42;"#;
+    interact(replies, r#"for (int at = 0; at < 50000; at++) puts("123456789");"#)
+        .verdicts(&["pass"]);
 }

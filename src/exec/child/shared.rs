@@ -47,7 +47,8 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
             shared.descendants.end_with_worker();
         }
         Subject::Program { launch } => {
-            let (sample, cpu_before) = (shared.descendants.sample(), watchdog.cpu);
+            let (sample, header) = (shared.descendants.sample(), shared.log.header());
+            watchdog.is_excused = header.is_excused.load(SeqCst);
             if let Some(mut exceeded) = watchdog.look(&sample, 0) {
                 if let LimitExceeded::Memory { limit, mostly_stack } = &mut exceeded {
                     *mostly_stack = sys::main_stack_memory(&sample) > *limit / 2;
@@ -58,10 +59,7 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
             if watchdog.was_stopped || watchdog.exceeded.is_some() {
                 shared.descendants.kill();
             }
-            // A CPU time of zero may only mean that the system does not tell it.
-            let is_idle = watchdog.cpu == cpu_before
-                && sample.is_runnable.map_or(!sample.cpu.is_zero(), |it| !it);
-            let header = shared.log.header();
+            let is_idle = watchdog.is_idle(&sample);
             header.is_reading.store(is_idle && sys::is_reading_pipe(&sample), SeqCst);
             let idle_ticks = if is_idle { header.idle_ticks.load(SeqCst) + 1 } else { 0 };
             header.idle_ticks.store(idle_ticks, SeqCst);

@@ -29,6 +29,10 @@ pub(super) struct Watchdog {
     pub peak_memory: u64,
     pub exceeded: Option<LimitExceeded>,
     pub was_stopped: bool,
+    /// The time that it now spends waiting is another program's doing.
+    pub is_excused: bool,
+    /// Its CPU time and its reads and writes, as of the last look. These can fall, as a child ends.
+    last_activity: (Duration, u64),
 }
 
 impl Watchdog {
@@ -44,6 +48,8 @@ impl Watchdog {
             peak_memory,
             exceeded,
             was_stopped: false,
+            is_excused: false,
+            last_activity: Default::default(),
         }
     }
 
@@ -53,13 +59,22 @@ impl Watchdog {
         let elapsed =
             std::mem::replace(&mut self.last_look, Instant::now()).elapsed().min(10 * TICK);
         let is_runnable = sample.is_runnable.unwrap_or(cpu > self.cpu + elapsed / 8);
-        self.wall_clock += if is_runnable { elapsed.min(cpu - self.cpu) } else { elapsed };
+        self.wall_clock +=
+            if is_runnable || self.is_excused { elapsed.min(cpu - self.cpu) } else { elapsed };
         self.cpu = cpu;
         self.peak_memory = self.memory(sample, free_memory).max(self.peak_memory);
 
         let cap = self.limits.wall_clock_cap();
         let overslept = (self.wall_clock > cap).then_some(LimitExceeded::WallClock { cap });
         self.limits.check(self.cpu, self.peak_memory, 0).or(overslept)
+    }
+
+    /// Whether it has done nothing since this was last asked.
+    pub fn is_idle(&mut self, sample: &Sample) -> bool {
+        let activity = (sample.cpu, sample.transfers);
+        let is_unchanged = std::mem::replace(&mut self.last_activity, activity) == activity;
+        // A CPU time of zero may only mean that the system does not tell it.
+        is_unchanged && sample.is_runnable.map_or(!sample.cpu.is_zero(), |it| !it)
     }
 
     fn memory(&mut self, sample: &Sample, free_memory: u64) -> u64 {
@@ -73,5 +88,22 @@ impl Watchdog {
         let is_over = unshared > self.limits.memory;
         let was_over = std::mem::replace(&mut self.was_over_memory, is_over);
         if is_over && !was_over { 0 } else { unshared }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_thread_states_only_a_known_and_unchanged_reading_is_idleness() {
+        let mut watchdog =
+            Watchdog::start(Subject::Program { launch: 0 }, Limits::HELPER, Instant::now());
+        let readings = [(0, 0), (0, 0), (50, 0), (20, 0), (30, 0), (30, 1), (30, 1)];
+        let idle = readings.map(|(milliseconds, transfers)| {
+            let cpu = Duration::from_millis(milliseconds);
+            watchdog.is_idle(&Sample { cpu, transfers, ..Sample::default() })
+        });
+        assert_eq!(idle, [false, false, false, false, false, false, true]);
     }
 }

@@ -23,7 +23,7 @@ use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_TERMINATE, PROCESS_VM_READ, TerminateProcess,
 };
 
-use super::usage::{cpu_of, memory_of};
+use super::usage::{cpu_of, memory_of, transfers_of};
 use super::{check, describe_exit, exit_at_once, own, this_process};
 use crate::sys::{EndedProgram, Sample};
 
@@ -122,6 +122,7 @@ impl Descendants {
         for (id, process) in running() {
             sample.cpu += cpu_of(process.as_raw_handle());
             sample.resident += memory_of(process.as_raw_handle()).WorkingSetSize as u64;
+            sample.transfers += transfers_of(process.as_raw_handle());
             sample.processes.push(id);
         }
         sample

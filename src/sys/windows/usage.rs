@@ -6,7 +6,9 @@ use windows_sys::Win32::Foundation::{FILETIME, HANDLE};
 use windows_sys::Win32::System::ProcessStatus::{
     K32GetProcessMemoryInfo, K32QueryWorkingSetEx, PROCESS_MEMORY_COUNTERS,
 };
-use windows_sys::Win32::System::Threading::{GetCurrentThread, GetProcessTimes, GetThreadTimes};
+use windows_sys::Win32::System::Threading::{
+    GetCurrentThread, GetProcessIoCounters, GetProcessTimes, GetThreadTimes, IO_COUNTERS,
+};
 
 use super::this_process;
 use crate::sys::STACK_SIZE;
@@ -42,6 +44,13 @@ pub(super) fn memory_of(process: HANDLE) -> PROCESS_MEMORY_COUNTERS {
     // SAFETY: the call checks the handle, and writes at most `size` bytes.
     unsafe { K32GetProcessMemoryInfo(process, &raw mut counters, size) };
     counters
+}
+
+pub(super) fn transfers_of(process: HANDLE) -> u64 {
+    let mut counters = IO_COUNTERS::default();
+    // SAFETY: the call checks the handle, and the structure outlives it.
+    unsafe { GetProcessIoCounters(process, &raw mut counters) };
+    counters.ReadOperationCount + counters.WriteOperationCount
 }
 
 /// The system does not tell which threads are waiting for a core.
