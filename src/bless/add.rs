@@ -39,7 +39,8 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
     let chosen = if let Some(text) = options.expected {
         Chosen::Output(text.to_owned())
     } else {
-        let invocation = Invocation { input: &input, args, limits: problem.defaults().limits() };
+        let invocation =
+            Invocation { args, ..Invocation::new(&input, problem.defaults().limits()) };
         let execution = match solution_of(runner, &problem) {
             Err(RunError::NoAnswer(why)) => Execution::empty(Ending::Crashed(why)),
             solution => execute(&mut Worker::default(), &solution?, invocation, None)?,

@@ -15,13 +15,15 @@ use proposal::{Proposal, propose};
 use side_files::SideFileUsers;
 
 use crate::files::{self, name_from_here};
-use crate::model::{Expectation, LineEnds, Text, Verdict};
+use crate::model::{Expectation, FileForm, LineEnds, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Event, Reviser, RunError, Sink};
 use crate::scenario::{
     EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, Target, rewrite_side_file,
+    side_file_bytes,
 };
 use crate::sys::interruption;
+use crate::text::BOM;
 
 /// Why a proposal was not written.
 #[derive(Clone)]
@@ -236,7 +238,13 @@ impl<'a> Blesser<'a> {
             return Err(Refusal::Rule(rule.to_owned()));
         };
         if !self.is_preview {
-            files::create(path, text.as_bytes()).map_err(EditError::Write)?;
+            let newline = (proposal.line_ends == LineEnds::Lf).then_some("\n");
+            let stored = side_file_bytes(text, newline, false);
+            // A file that is used as it is would keep the BOM that another loses.
+            let is_raw = matches!(&proposal.case.input, Text::File(it) if it.form == FileForm::Raw);
+            let added =
+                if is_raw && text.starts_with(BOM) && newline.is_some() { BOM.len() } else { 0 };
+            files::create(path, &stored[added..]).map_err(EditError::Write)?;
         }
         Ok(name_from_here(path))
     }

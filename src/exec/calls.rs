@@ -78,7 +78,7 @@ impl Worker {
         let slowdown = if cfg!(debug_assertions) { 10 } else { 1 };
         let in_file = if let [(_, only)] = calls { only.input.place_in_file() } else { None };
         let mut length = in_file.as_ref().map_or(0, |(_, part)| part.start);
-        let request = calls.iter().map(|&(problem, Invocation { input, args, limits })| {
+        let request = calls.iter().map(|&(problem, Invocation { input, args, limits, .. })| {
             let input = length..length + input.len();
             length = input.end;
             let limits = Limits { time: limits.time.saturating_mul(slowdown), ..limits };

@@ -17,7 +17,8 @@ use super::worker::{lost_worker, worker_fault};
 use super::{CommandLine, ExecError, Isolation, Worker, jvm, script};
 use crate::files::folder_of;
 use crate::model::{
-    ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, NotRun, OUTPUT_LIMIT, Usage,
+    ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, LineEnds, NotRun,
+    OUTPUT_LIMIT, Usage,
 };
 use crate::sys::{self, Collector, Pump, locked};
 use crate::text::SharedBytes;
@@ -185,7 +186,7 @@ impl Worker {
         invocation: Invocation,
         case_files: Option<&Path>,
     ) -> Result<Execution, ExecError> {
-        let Invocation { input, args, limits } = invocation;
+        let Invocation { input, args, limits, line_ends } = invocation;
         let folder = program.case_folder(case_files)?;
         let folder = folder.as_ref().map(|folder| &*folder.path);
         let [input_file, output_file] = [&program.files.input, &program.files.output]
@@ -213,7 +214,9 @@ impl Worker {
         if path.is_file() {
             let mut answer = Vec::new();
             File::open(path)?.take(limits.output).read_to_end(&mut answer)?;
-            execution.stdout = SharedBytes::from(answer).without_bom();
+            let answer = SharedBytes::from(answer);
+            execution.stdout =
+                if line_ends == LineEnds::Kept { answer } else { answer.without_bom() };
         }
         if execution.succeeded() && is_too_long() {
             execution.ending = too_long;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{LimitExceeded, Limits};
+use super::{LimitExceeded, Limits, LineEnds};
 use crate::solver::InputError;
 use crate::sys::Exit;
 use crate::text::SharedBytes;
@@ -13,11 +13,13 @@ pub(crate) struct Invocation<'a> {
     pub input: &'a SharedBytes,
     pub args: &'a [String],
     pub limits: Limits,
+    /// If they are kept, so is a BOM at the start of an output file.
+    pub line_ends: LineEnds,
 }
 
 impl<'a> Invocation<'a> {
     pub fn new(input: &'a SharedBytes, limits: Limits) -> Self {
-        Self { input, args: &[], limits }
+        Self { input, args: &[], limits, line_ends: LineEnds::Lf }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::LineEnds;
 use crate::files::{self, ReadError};
-use crate::text::{Diagnostic, SharedBytes};
+use crate::text::{BOM, Diagnostic, SharedBytes};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Text {
@@ -38,7 +38,7 @@ pub(crate) struct SideFile {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileForm {
-    /// It must be UTF-8. A BOM is dropped, and CRLF is read as LF.
+    /// Unless every byte counts, it must be UTF-8, a BOM is dropped, and CRLF is read as LF.
     Utf8,
     /// The same, except that it may hold any bytes.
     AnyText,
@@ -60,12 +60,23 @@ impl Text {
         if file.form == FileForm::Raw {
             return Ok(bytes.into());
         }
-        let takes_any_bytes = file.form == FileForm::AnyText || line_ends == LineEnds::Kept;
+        if line_ends == LineEnds::Kept {
+            // A file that starts with two BOMs was written for a reader that dropped one.
+            let has_two = bytes.starts_with(BOM.repeat(2).as_bytes());
+            return Ok(if has_two { SharedBytes::from(bytes).without_bom() } else { bytes.into() });
+        }
         match files::check_text(&bytes) {
-            Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
+            Err(ReadError::NotUtf8 { .. }) if file.form == FileForm::AnyText => {}
             checked => checked.map_err(|error| file.error(error))?,
         }
-        Ok(line_ends.apply(&SharedBytes::from(bytes).without_bom()))
+        Ok(SharedBytes::from(bytes).without_bom().with_lf())
+    }
+
+    /// The same, to compare an output with. That has lost its CRLF, even if the file is used as it is.
+    pub fn read_as_answer(&self, line_ends: LineEnds) -> Result<SharedBytes, Diagnostic> {
+        let text = self.read(line_ends)?;
+        let is_raw = matches!(self, Self::File(file) if file.form == FileForm::Raw);
+        Ok(if is_raw { line_ends.apply(&text) } else { text })
     }
 
     pub fn length(&self) -> usize {

@@ -189,9 +189,9 @@ fn render(
     let case = test.case.as_ref().map_err(|errors| errors[0].message.clone())?;
     let settings = case.settings.or(package.settings);
     let read = |text: &Text| {
-        let bytes = text.read(settings.line_ends()).map_err(|error| error.message)?;
+        let bytes = text.read_as_answer(settings.line_ends()).map_err(|error| error.message)?;
         check_text(&bytes).map_err(|error| error.to_string())?;
-        Ok::<_, String>(String::from_utf8_lossy(&settings.line_ends().apply(&bytes)).into_owned())
+        Ok::<_, String>(String::from_utf8_lossy(&bytes).into_owned())
     };
     let expected = match &case.expectation {
         _ if test.generated_by.is_some() => {

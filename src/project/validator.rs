@@ -24,7 +24,7 @@ impl Validator {
         input: &SharedBytes,
         limits: Limits,
     ) -> Result<Execution, ExecError> {
-        let invocation = Invocation { input, args: &self.flags, limits };
+        let invocation = Invocation { args: &self.flags, ..Invocation::new(input, limits) };
         worker.run_program(&self.program, invocation, self.case_files.as_deref())
     }
 

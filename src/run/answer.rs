@@ -33,21 +33,25 @@ pub(super) fn as_input(
 ) -> Result<SharedBytes, RunError> {
     let bytes = bytes.and_then(|bytes| files::check_text(&bytes).map(|()| bytes));
     let text = bytes.map_err(|source| RunError::Read { name: name.to_owned(), source })?;
-    Ok(line_ends.apply(&text.without_bom()))
+    Ok(if line_ends == LineEnds::Kept { text } else { text.without_bom().with_lf() })
 }
 
-/// Reads standard input to its end. At a terminal, it first says what to type.
+/// Reads standard input to its end, as text.
 pub(crate) fn read_stdin(
     what: &str,
     line_ends: LineEnds,
     sink: &mut dyn Sink,
 ) -> Result<SharedBytes, RunError> {
+    as_input("standard input", stdin_bytes(what, sink), line_ends)
+}
+
+/// At a terminal, this first says what to type.
+pub(super) fn stdin_bytes(what: &str, sink: &mut dyn Sink) -> Result<SharedBytes, ReadError> {
     if io::stdin().is_terminal() {
         let prompt = format!("type or paste {what}, then press {END_OF_INPUT}");
         sink.tell(Label::Status("waiting"), &prompt);
     }
-    let bytes = files::read_bytes_from(io::stdin().lock(), 0);
-    as_input("standard input", bytes.map(SharedBytes::from), line_ends)
+    files::read_bytes_from(io::stdin().lock(), 0).map(SharedBytes::from)
 }
 
 /// Why there is no answer, with the place in the input if it was rejected.

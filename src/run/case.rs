@@ -102,8 +102,7 @@ impl PreparedCase {
         let line_ends = settings.line_ends();
         let input = case.input.read(line_ends)?;
         let expected = match &case.expectation {
-            // A file that is used as it is keeps its CRLF, but the output will lose its own.
-            Expectation::Output(text) => Expected::Output(line_ends.apply(&text.read(line_ends)?)),
+            Expectation::Output(text) => Expected::Output(text.read_as_answer(line_ends)?),
             Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
             Expectation::Missing(_) | Expectation::None => Expected::Anything,
         };
@@ -115,7 +114,8 @@ impl PreparedCase {
 
     pub fn invocation(&self) -> Invocation<'_> {
         let args = self.args.as_deref().unwrap_or_default();
-        Invocation { input: &self.input, args, limits: self.limits }
+        let line_ends = self.requirements.settings.line_ends();
+        Invocation { input: &self.input, args, limits: self.limits, line_ends }
     }
 
     /// Whether it can share one request to a worker with other cases.

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::answer::{
-    as_expectation, as_input, describe_failure, map_or_read, read_stdin, save_scenario, solution_of,
+    as_expectation, as_input, describe_failure, map_or_read, save_scenario, solution_of,
+    stdin_bytes,
 };
 use super::destination::{check_answer_file, check_new_scenario};
 use super::{Event, Label, Outcome, RunError, Runner, execute};
 use crate::exec::{CommandLine, Worker, shell_word};
-use crate::files::{self, name_of};
+use crate::files::{self, ReadError, name_of};
 use crate::judge::has_escape;
-use crate::model::{Case, Ending, Invocation, Limits, Text};
+use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
 use crate::project::{Overrides, Project, Solution};
 use crate::scenario::{Draft, DraftText, Loader, discover};
 use crate::solver::Registry;
@@ -71,10 +72,14 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     } else if let Some(case) = &case {
         let input = case.input.read(line_ends);
         input.map_err(|error| RunError::Refused(format!("{name}:{error}")))?
-    } else if let Some(path) = source {
-        as_input(&name, map_or_read(path), line_ends)?
     } else {
-        read_stdin("the input", line_ends, runner.sink)?
+        let bytes = source.map_or_else(|| stdin_bytes("the input", runner.sink), map_or_read);
+        // A scenario holds only text, and so does a registered solver's input.
+        let takes_any_bytes = matches!(solution, Solution::Program(_)) && options.save.is_none();
+        match bytes {
+            Ok(bytes) if takes_any_bytes && is_binary(&bytes, line_ends) => bytes,
+            bytes => as_input(&name, bytes, line_ends)?,
+        }
     };
     let mut args = options.args;
     if args.is_empty() {
@@ -86,7 +91,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         }
     }
 
-    let invocation = Invocation { input: &input, args, limits: Limits::NONE };
+    let invocation = Invocation { input: &input, args, limits: Limits::NONE, line_ends };
     let execution = execute(&mut worker, &solution, invocation, None)?;
     runner.sink.event(&Event::Printed(&execution.stderr))?;
     if let Ending::NotRun(why) = &execution.ending {
@@ -115,6 +120,14 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         runner.sink.tell(Label::Status("saved"), &name_of(path));
     }
     Ok(Outcome::Success)
+}
+
+/// UTF-16 is far likelier to be PowerShell's doing than data, unless every byte is known to count.
+fn is_binary(bytes: &[u8], line_ends: LineEnds) -> bool {
+    match files::check_text(bytes) {
+        Err(ReadError::Utf16) => line_ends == LineEnds::Kept,
+        checked => checked.is_err(),
+    }
 }
 
 fn explain(

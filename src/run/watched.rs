@@ -72,7 +72,7 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
             || !((name.starts_with('.') && name != ".cph" && !name.ends_with(".prob"))
                 || ["target", "node_modules", "__pycache__", "CMakeFiles"].contains(&&*name))
     };
-    let walk = WalkDir::new(path).into_iter().filter_entry(is_searched);
+    let walk = WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched);
     walk.flatten().take(MOST_ENTRIES).map(walkdir::DirEntry::into_path).collect()
 }
 

@@ -24,13 +24,14 @@ pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use document::Item;
 pub(crate) use edit::{EditError, ScenarioEdit, rewrite_side_file};
 pub(crate) use entry::{Entry, Loaded, Loader, Role};
+pub(crate) use quote::side_file_bytes;
 pub(crate) use reader::{Placed, Reader, in_order};
 pub(crate) use target::{ExpectationKey, Target};
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
 #[cfg(feature = "cli")]
 pub(crate) use {
     discover::{Discovery, is_misnamed},
-    quote::{side_file_bytes, word_value},
+    quote::word_value,
     schema::schema,
     write::{Draft, DraftText, is_plain_draft},
 };

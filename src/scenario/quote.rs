@@ -28,8 +28,13 @@ pub(crate) fn word_value(text: &str) -> String {
 /// The content of a side file that reads back as `text`. A `newline` of `None` is for a comparison
 /// under which line ends count, and leaves them as they are.
 pub(crate) fn side_file_bytes(text: &str, newline: Option<&str>, with_bom: bool) -> Vec<u8> {
-    // A text that starts with a BOM needs another, as reading drops one.
-    let bom = if with_bom || text.starts_with(BOM) { BOM } else { "" };
+    // Reading drops one BOM, or where every byte counts, one of two.
+    let needs_bom = if newline.is_some() {
+        with_bom || text.starts_with(BOM)
+    } else {
+        text.starts_with(&BOM.repeat(2))
+    };
+    let bom = if needs_bom { BOM } else { "" };
     let text = match newline {
         Some("\r\n") => text.replace('\n', "\r\n"),
         Some(_) => stored_form(text, LineEnds::Lf),

@@ -26,6 +26,7 @@ mod compatibility;
 mod culprits;
 mod discovery;
 mod docs;
+mod exact_bytes;
 mod format;
 mod import;
 mod interaction;
@@ -101,6 +102,7 @@ fn main() -> ExitCode {
         culprits::trials(),
         discovery::trials(),
         docs::trials(),
+        exact_bytes::trials(),
         format::trials(),
         import::trials(),
         interaction::trials(),

@@ -1,6 +1,8 @@
 use crate::support::{Project, failing, passing, scenario};
 
 crate::trials![
+    #[cfg(unix)]
+    a_linked_folder_is_watched,
     every_way_of_saving_sets_off_a_run,
     a_changed_source_is_built_again_and_the_product_sets_off_nothing,
     judge_follows_a_source_its_header_and_its_tests,
@@ -66,4 +68,13 @@ fn a_source_that_only_the_build_tool_knows_of_is_watched() {
     let _watching = project.start("run --watch --build 'act say made'");
     project.wait_for_log("watching", 1);
     project.write("src/hidden.cpp", "// edited").wait_for_log("changed: src/hidden.cpp", 1);
+}
+
+#[cfg(unix)]
+fn a_linked_folder_is_watched() {
+    let project = Project::new();
+    project.pair("../elsewhere/1", "a", "b").link("tests", "../elsewhere");
+    let _watching = project.start("judge cat --watch --quiet");
+    project.wait_for_log("watching", 1);
+    project.write("../elsewhere/1.ans", "a").wait_for_log("1 passed, 0 failed", 1);
 }
