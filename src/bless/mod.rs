@@ -17,7 +17,7 @@ use side_files::SideFileUsers;
 use crate::files::{self, name_from_here};
 use crate::model::{Expectation, FileForm, LineEnds, Text, Verdict};
 use crate::project::Project;
-use crate::run::{Blessed, CaseResult, Event, Reviser, RunError, Sink};
+use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
 use crate::scenario::{
     EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, Target, rewrite_side_file,
     side_file_bytes,
@@ -66,6 +66,8 @@ pub(crate) struct Blesser<'a> {
     /// Under `--review`, this asks the user about each case.
     pub ask: Option<Box<dyn Fn() -> io::Result<Decision>>>,
     has_quit: bool,
+    /// A run in CI is expected to check its cases, so the user must hear that it rewrites them.
+    owes_warning: bool,
     loader: Loader<'a>,
     users: SideFileUsers<'a>,
     held: Vec<(CaseResult, Option<Proposal>)>,
@@ -80,6 +82,8 @@ impl<'a> Blesser<'a> {
             is_preview: false,
             ask: None,
             has_quit: false,
+            owes_warning: std::env::var("CI")
+                .is_ok_and(|it| !["", "0", "false"].contains(&&*it.to_lowercase())),
             loader,
             users,
             held: Vec::new(),
@@ -115,6 +119,11 @@ impl Reviser for Blesser<'_> {
             if decision != Decision::Accept {
                 proposal = None;
             }
+        }
+        if proposal.is_some() && !self.is_preview && std::mem::take(&mut self.owes_warning) {
+            let warning =
+                "`CI` is set, and blessing is rewriting expectations in place of checking them";
+            sink.tell(Label::Warning, warning);
         }
         // What the user has accepted is written at once, so that nothing later can lose it. A failure
         // that stays one may be about to stop the run, so it is not kept waiting either.
@@ -189,6 +198,9 @@ impl<'a> Blesser<'a> {
             let target = edit.target(&label, *key).ok_or(EditError::Changed)?;
             let objection = match &target {
                 Target::Shared => Some("other cases share this default".to_owned()),
+                Target::SideFile(_) if *key == ExpectationKey::Rejection => {
+                    Some("a rejection cannot take the place of `expected_file`".to_owned())
+                }
                 Target::SideFile(file) => self.users.objection(&file.path),
                 Target::Inline(_) => None,
             };
@@ -201,14 +213,10 @@ impl<'a> Blesser<'a> {
         let mut awaits_edit = false;
         for (key, text, target) in targets {
             match (target, &case.expectation) {
-                (Target::Inline(place), expectation) => {
+                (Target::Inline(place), _) => {
                     edit.set(&label, key, place, case, text, proposal.line_ends)?;
                     awaits_edit = true;
-                    names.push(match (key, expectation) {
-                        (ExpectationKey::Stderr, _) => "`expected_stderr`".to_owned(),
-                        (_, Expectation::Rejection(_)) => "`expected_error`".to_owned(),
-                        _ => "`expected`".to_owned(),
-                    });
+                    names.push(format!("`{}`", key.name()));
                 }
                 (Target::SideFile(now), expectation) => {
                     // The file must still be as it was when the case was run, which may be absent.
@@ -233,7 +241,7 @@ impl<'a> Blesser<'a> {
     fn write_answer_file(&self, proposal: &Proposal) -> Result<String, Refusal> {
         // A test has an `answer_file` only while that is missing.
         let path = proposal.case.package.as_ref().and_then(|it| it.answer_file.as_ref());
-        let (Some(path), [(_, text)]) = (path, &proposal.texts[..]) else {
+        let (Some(path), [(ExpectationKey::Output, text)]) = (path, &proposal.texts[..]) else {
             let rule = "only a missing answer file is written, and not within a zip";
             return Err(Refusal::Rule(rule.to_owned()));
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::judge::{Expected, updated_pattern};
+use crate::judge::{Expected, Requirements, looks_like_a_crash, updated_pattern};
 use crate::model::{Case, Compare, Ending, LineEnds, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
@@ -48,34 +48,56 @@ pub(super) fn propose(
         };
         String::from_utf8(text).map_err(|_| "the output is not UTF-8")
     };
-    let without_stderr = crate::judge::Requirements { stderr: None, ..requirements.clone() };
-    let is_wrong = was_missing || without_stderr.judge(execution).verdict != Verdict::Pass;
-    let main = match (&execution.ending, &requirements.expected) {
+    // Only the user can tell a new way of ending from a fault, so that takes an explicit wish.
+    let may_change_ending =
+        mode == BlessMode::All || (was_missing && !looks_like_a_crash(execution));
+    let mut texts = Vec::new();
+    let mut blessed = Requirements { stderr: None, ..requirements.clone() };
+    match (&execution.ending, &requirements.expected) {
         (Ending::Rejected(error), Expected::Rejection(old)) => {
             // An expectation that leaves out the position does so on purpose.
-            if old.trim_start().starts_with("line ") {
-                error.to_string()
-            } else {
-                error.message().to_owned()
+            let has_position = old.trim_start().starts_with("line ");
+            let text = if has_position { error.to_string() } else { error.message().to_owned() };
+            if blessed.judge(execution).verdict != Verdict::Pass {
+                texts.push((ExpectationKey::Rejection, text));
             }
         }
-        (Ending::Exited(_), Expected::Rejection(_)) => return Err("the case expects a rejection"),
-        (Ending::Exited(code), _) if *code != requirements.exit_code => {
-            return Err("the exit code is wrong");
+        (Ending::Rejected(_), _) if !may_change_ending => {
+            return Err("only `--bless=all` lets a rejection replace an answer");
         }
-        (Ending::Exited(_), _) if *was_checked && result.verdict != Verdict::Invalid => {
-            return Err("the checker did not accept it");
+        (Ending::Rejected(error), _) => {
+            texts.push((ExpectationKey::Rejection, error.message().to_owned()))
         }
-        (Ending::Exited(_), _)
-            if !was_missing && mode == BlessMode::Cautious && result.is_program =>
-        {
-            return Err("only `--bless=all` lets a program replace an answer");
+        (Ending::Exited(_), Expected::Rejection(_)) if !may_change_ending => {
+            return Err("the case expects a rejection, which only `--bless=all` replaces");
         }
-        (Ending::Exited(_), Expected::Output(old)) => new_text(Some(old), &execution.stdout)?,
-        (Ending::Exited(_), Expected::Anything) => new_text(None, &execution.stdout)?,
+        (&Ending::Exited(code), old) => {
+            let has_new_code = code != requirements.exit_code;
+            if *was_checked && (has_new_code || result.verdict != Verdict::Invalid) {
+                return Err("the checker did not accept it");
+            } else if has_new_code && case.scenario.is_none() {
+                return Ok(None);
+            } else if has_new_code && !may_change_ending {
+                return Err("only `--bless=all` takes this exit code to be right");
+            } else if !was_missing && mode == BlessMode::Cautious && result.is_program {
+                return Err("only `--bless=all` lets a program replace an answer");
+            }
+            texts.extend(has_new_code.then(|| (ExpectationKey::ExitCode, code.to_string())));
+            blessed.exit_code = code;
+            let old = if let Expected::Output(old) = old { Some(old) } else { None };
+            // An empty output may only be implied by the old exit code.
+            let is_stated = old.is_some_and(|old| !old.is_empty() || !has_new_code);
+            if !is_stated || blessed.judge(execution).verdict != Verdict::Pass {
+                let text = new_text(old, &execution.stdout)?;
+                blessed.expected = Expected::Output(text.clone().into());
+                if blessed.judge(execution).verdict != Verdict::Pass {
+                    return Err("the output would not match itself under this comparison");
+                }
+                texts.push((ExpectationKey::Output, text));
+            }
+        }
         _ => return Ok(None),
-    };
-    let mut texts = Vec::from_iter(is_wrong.then_some((ExpectationKey::Main, main)));
+    }
     if requirements.judge_stderr(execution).is_some() {
         let text = new_text(requirements.stderr.as_ref(), &execution.stderr)?;
         texts.push((ExpectationKey::Stderr, text));

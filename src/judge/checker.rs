@@ -52,6 +52,15 @@ const SIGNS_OF_FAILURE: [&str; 17] = [
     ": syntax error",
 ];
 
+/// Whether a program's exit code comes from its runtime, and is not one that it chose.
+pub(crate) fn looks_like_a_crash(execution: &Execution) -> bool {
+    let stderr = String::from_utf8_lossy(&execution.stderr);
+    let has_died =
+        SIGNS_OF_FAILURE.iter().chain(&[" panicked at "]).any(|sign| stderr.contains(sign));
+    // A shell gives the higher codes for a command that it cannot start, or that a signal has ended.
+    matches!(execution.ending, Ending::Exited(code) if code != 0 && (has_died || !(0..126).contains(&code)))
+}
+
 pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
     const LONGEST_REMARKS: usize = 64 << 10;
     let Execution { stdout, stderr, .. } = &run.execution;

@@ -12,7 +12,9 @@ mod rows;
 mod tolerance;
 mod words;
 
-pub(crate) use checker::{CheckerRun, Feedback, judge_checker, judge_interaction};
+pub(crate) use checker::{
+    CheckerRun, Feedback, judge_checker, judge_interaction, looks_like_a_crash,
+};
 pub(crate) use diff::{Detail, Diff};
 pub(crate) use difference::{Difference, Stream};
 pub(crate) use evidence::Evidence;

@@ -108,7 +108,9 @@ impl SelectedCase {
             result.make_invalid(vec![(**why).clone()]);
         }
         result.describe(&case, &evaluation.execution.ending);
-        if options.for_blessing && (missing.is_some() || result.verdict == Verdict::WrongAnswer) {
+        let has_other_outcome =
+            matches!(result.verdict, Verdict::WrongAnswer | Verdict::BadInput | Verdict::Crash);
+        if options.for_blessing && (missing.is_some() || has_other_outcome) {
             let (requirements, execution) = (prepared.requirements.clone(), evaluation.execution);
             let was_checked = !prepared.setup.judging.is_comparison();
             let produced = Produced { case, requirements, execution, was_checked };

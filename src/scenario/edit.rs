@@ -1,5 +1,6 @@
 //! Puts a new expectation into a scenario or its side file, and changes no other byte.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
@@ -63,7 +64,8 @@ impl<'a> ScenarioEdit<'a> {
     pub fn target(&self, label: &Label, key: ExpectationKey) -> Option<Target> {
         let targets = self.entries.get(label)?.targets.as_ref()?;
         match key {
-            ExpectationKey::Main => Some(targets.main.clone()),
+            ExpectationKey::Output | ExpectationKey::Rejection => Some(targets.main.clone()),
+            ExpectationKey::ExitCode => Some(targets.exit_code.clone()),
             ExpectationKey::Stderr => targets.stderr.clone(),
         }
     }
@@ -84,7 +86,7 @@ impl<'a> ScenarioEdit<'a> {
     ) -> Result<(), EditError> {
         let text = stored_form(text, line_ends);
         let now = value_in(&self.entries, label, key);
-        if now != inline_value(old, key) && now != Some(text.as_bytes()) {
+        if now != inline_value(old, key) && now != Some((key, text.as_bytes().into())) {
             return Err(EditError::Changed);
         }
         self.changes.push((label.clone(), key, place, text));
@@ -96,14 +98,14 @@ impl<'a> ScenarioEdit<'a> {
         if self.changes.is_empty() {
             return Ok(());
         }
-        let changes = self.changes.iter().map(|(_, _, place, text)| (place, text.as_str()));
+        let changes = self.changes.iter().map(|(_, key, place, text)| (place, *key, text.as_str()));
         let text = Arc::new(spliced(&self.text, changes));
         if text.len() as u64 > SIZE_LIMIT {
             return Err(EditError::TooLarge);
         }
         let entries = entries_of(&self.loader, &self.path, &text);
         let reads_back = |(label, key, _, written): &(Label, _, _, String)| {
-            value_in(&entries, label, *key) == Some(written.as_bytes())
+            value_in(&entries, label, *key) == Some((*key, written.as_bytes().into()))
         };
         if !self.changes.iter().all(reads_back) {
             return Err(EditError::Garbled);
@@ -121,15 +123,28 @@ fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> Entries {
     entries.into_iter().map(|entry| (entry.label.clone(), entry)).collect()
 }
 
-fn value_in<'e>(entries: &'e Entries, label: &Label, key: ExpectationKey) -> Option<&'e [u8]> {
+/// What a scenario itself holds in a key's place, and under which key.
+type InlineValue<'a> = (ExpectationKey, Cow<'a, [u8]>);
+
+fn value_in<'e>(
+    entries: &'e Entries,
+    label: &Label,
+    key: ExpectationKey,
+) -> Option<InlineValue<'e>> {
     inline_value(entries.get(label)?.case.as_ref().ok()?, key)
 }
 
-fn inline_value(case: &Case, key: ExpectationKey) -> Option<&[u8]> {
+fn inline_value(case: &Case, key: ExpectationKey) -> Option<InlineValue<'_>> {
+    use ExpectationKey::{ExitCode, Output, Rejection, Stderr};
     match (key, &case.expectation, &case.expected_stderr) {
-        (ExpectationKey::Main, Expectation::Output(Text::Inline(text, _)), _)
-        | (ExpectationKey::Stderr, _, Some(Text::Inline(text, _))) => Some(text),
-        (ExpectationKey::Main, Expectation::Rejection(text), _) => Some(text.as_bytes()),
+        (Output | Rejection, Expectation::Output(Text::Inline(text, _)), _) => {
+            Some((Output, (**text).into()))
+        }
+        (Output | Rejection, Expectation::Rejection(text), _) => {
+            Some((Rejection, text.as_bytes().into()))
+        }
+        (Stderr, _, Some(Text::Inline(text, _))) => Some((Stderr, (**text).into())),
+        (ExitCode, ..) => Some((ExitCode, case.exit_code.to_string().into_bytes().into())),
         _ => None,
     }
 }
@@ -138,17 +153,26 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<&[u8]> {
 fn without_expectations(text: &str, entries: &Entries) -> String {
     let mut emptied = Vec::new();
     for targets in entries.values().filter_map(|entry| entry.targets.as_ref()) {
-        for target in [Some(&targets.main), targets.stderr.as_ref()] {
+        for (target, key) in [
+            (Some(&targets.exit_code), ExpectationKey::ExitCode),
+            (Some(&targets.main), ExpectationKey::Output),
+            (targets.stderr.as_ref(), ExpectationKey::Stderr),
+        ] {
             if let Some(Target::Inline(place)) = target {
-                emptied.push((place, ""));
+                emptied.push((place, key, ""));
             }
         }
     }
     spliced(text, emptied.into_iter())
 }
 
-fn spliced<'p>(old: &str, changes: impl Iterator<Item = (&'p Place, &'p str)>) -> String {
-    let mut splices: Vec<_> = changes.map(|(place, text)| place.splice(old, text)).collect();
+/// New keys that go in one place keep their order.
+fn spliced<'p>(
+    old: &str,
+    changes: impl Iterator<Item = (&'p Place, ExpectationKey, &'p str)>,
+) -> String {
+    let mut splices: Vec<_> =
+        changes.map(|(place, key, text)| place.splice(old, key, text)).collect();
     splices.sort_by_key(|(span, _)| span.start);
     let (mut text, mut copied) = (String::new(), 0);
     for (span, replacement) in splices {
@@ -229,7 +253,7 @@ mod tests {
             let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
             let (before, stored) = (entries(&old), stored_form(&output, line_ends));
             let places = before.values().map(|entry| match &entry.targets.as_ref().unwrap().main {
-                Target::Inline(place) => (place, stored.as_str()),
+                Target::Inline(place) => (place, ExpectationKey::Output, stored.as_str()),
                 _ => panic!("every case of these layouts can be blessed"),
             });
 

@@ -139,6 +139,7 @@ impl<'a> Resolver<'a> {
         if let Some((span, warning)) = top.unused_default(&heirs) {
             if has_input && (top.expectation.is_some() || top.implies_no_output(&top)) {
                 entries.insert(0, self.entry(top_label, &top, &top));
+                entries[0].targets.iter_mut().for_each(|it| it.exit_code = Target::Shared);
                 heirs.expectation += 1;
                 heirs.stderr += 1;
             } else {
@@ -329,13 +330,20 @@ impl<'a> Resolver<'a> {
 
     fn targets(&self, own: &Table, top: &Table) -> Targets {
         let holder = if own.expectation.is_some() { own } else { top };
+        let after = span_of(&own.input).or(span_of(&own.keys.args));
+        let new_key = Place::for_new_key(self.text, own.span.clone(), after);
         let main = match (&holder.expected_file, span_of(&holder.expectation)) {
             (Some(file), _) => Target::SideFile(Arc::clone(file)),
             (None, Some(span)) => Target::Inline(Place::Value(span)),
-            (None, None) => {
-                let after = span_of(&own.input).or(span_of(&own.keys.args));
-                Target::Inline(Place::for_new_key(self.text, own.span.clone(), after))
+            (None, None) => Target::Inline(new_key.clone()),
+        };
+        let exit_code = match (span_of(&own.keys.exit_code), new_key) {
+            (Some(span), _) => Place::Value(span),
+            // A new expectation follows it in these empty braces.
+            (None, Place::InBraces(at, [" ", " "])) if holder.expectation.is_none() => {
+                Place::InBraces(at, [" ", ","])
             }
+            (None, place) => place,
         };
         let stderr = span_of(&own.stderr).or(span_of(&top.stderr));
         let is_top = own.span.is_none();
@@ -343,6 +351,7 @@ impl<'a> Resolver<'a> {
             main,
             main_is_default: top.expectation.is_some() && (is_top || own.expectation.is_none()),
             stderr: stderr.map(|span| Target::Inline(Place::Value(span))),
+            exit_code: Target::Inline(exit_code),
             stderr_is_default: top.stderr.is_some() && (is_top || own.stderr.is_none()),
         }
     }

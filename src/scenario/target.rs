@@ -9,9 +9,23 @@ use crate::text::line_end;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ExpectationKey {
-    /// `expected`, `expected_file` or `expected_error`, whichever the case has.
-    Main,
+    /// `expected` or `expected_file`.
+    Output,
+    /// `expected_error`. A case has either this or an output, and one takes the other's place.
+    Rejection,
     Stderr,
+    ExitCode,
+}
+
+impl ExpectationKey {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Output => "expected",
+            Self::Rejection => "expected_error",
+            Self::Stderr => "expected_stderr",
+            Self::ExitCode => "exit_code",
+        }
+    }
 }
 
 /// Where an expectation is kept.
@@ -30,6 +44,7 @@ pub(super) struct Targets {
     pub main_is_default: bool,
     pub stderr: Option<Target>,
     pub stderr_is_default: bool,
+    pub exit_code: Target,
 }
 
 #[derive(Clone, Debug)]
@@ -62,19 +77,44 @@ impl Place {
     }
 
     /// The bytes to replace, and what with.
-    pub(super) fn splice(&self, text: &str, output: &str) -> (Range<usize>, String) {
-        let newline = newline_of(text);
+    pub(super) fn splice(
+        &self,
+        text: &str,
+        key: ExpectationKey,
+        value: &str,
+    ) -> (Range<usize>, String) {
+        let (newline, name) = (newline_of(text), key.name());
+        let value = match (key, self) {
+            (ExpectationKey::ExitCode, _) => value.to_owned(),
+            (_, Self::InBraces(..)) => word_value(value),
+            _ => text_value(value, newline),
+        };
         match *self {
-            Self::Value(ref span) => (span.clone(), text_value(output, newline)),
+            Self::Value(ref span) => {
+                let written = key_before(text, span.start);
+                if text[written.clone()].eq_ignore_ascii_case(name) {
+                    return (span.clone(), value);
+                }
+                (
+                    written.start..span.end,
+                    format!("{name}{}{value}", &text[written.end..span.start]),
+                )
+            }
             Self::BelowLine(offset) => {
                 let end = line_end(text.as_bytes(), offset);
                 let end = end - usize::from(text[..end].ends_with('\r'));
-                (end..end, format!("{newline}expected = {}", text_value(output, newline)))
+                (end..end, format!("{newline}{name} = {value}"))
             }
             Self::InBraces(at, [before, after]) => {
-                let value = word_value(output);
-                (at..at, format!("{before}expected = {value}{after}"))
+                (at..at, format!("{before}{name} = {value}{after}"))
             }
         }
     }
+}
+
+/// The place of the name of the key whose value starts at this offset, within any quotes.
+fn key_before(text: &str, value: usize) -> Range<usize> {
+    let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let to_end = text[..value].trim_end_matches(|c| !is_in_name(c));
+    to_end.trim_end_matches(is_in_name).len()..to_end.len()
 }

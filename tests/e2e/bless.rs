@@ -3,6 +3,8 @@ use std::fs;
 use crate::support::{Project, Running, eventually, failing, scenario};
 
 crate::trials![
+    a_new_rejection_or_exit_code_is_blessed_and_then_passes,
+    blessing_in_ci_is_said,
     only_the_values_change,
     #[cfg(unix)]
     links_and_permissions_stay,
@@ -89,7 +91,11 @@ fn what_must_not_be_blessed_is_left_as_it_was() {
     let program = |command: &str| format!("--bless=all --program '{command}' --time-limit 300ms");
     for (scenario, flags, said) in [
         (scenario("othello", "z", "", ""), "--bless".to_owned(), "input rejected"),
-        ("problem = 'othello'\ninput = 'z'".to_owned(), "--bless".to_owned(), "input rejected"),
+        (
+            UNFINISHED.to_owned(),
+            "--bless --program 'act exit 139'".to_owned(),
+            "takes this exit code",
+        ),
         (format!("{UNFINISHED}expected_error = 'x'"), "--bless".to_owned(), "expects a rejection"),
         (failing() + "skip = 'x'", "--bless".to_owned(), "1 skipped"),
         (failing() + "xfail = 'x'", "--bless".to_owned(), "1 skipped"),
@@ -103,7 +109,8 @@ fn what_must_not_be_blessed_is_left_as_it_was() {
         (side("shared.txt"), "--bless".to_owned(), "other.toml uses the side file as an input"),
         (side("linked.out"), "--bless".to_owned(), "hard link"),
         (failing(), "--bless --program cat".to_owned(), "only `--bless=all`"),
-        (failing(), program("act exit 1"), "crash"),
+        (failing(), program("act abort"), "crash"),
+        (failing(), "--bless --program 'act exit 1'".to_owned(), "takes this exit code"),
         (failing(), program("act spin"), "time limit"),
         (failing(), program("act say-byte 255"), "not UTF-8"),
         (failing(), program("cat") + " --checker 'act exit 1'", "the checker did not accept"),
@@ -233,4 +240,43 @@ fn a_rejection_is_updated_and_wildcards_that_still_match_are_kept() {
         "{blessed}"
     );
     project.run("run").exits(0);
+}
+
+fn a_new_rejection_or_exit_code_is_blessed_and_then_passes() {
+    let fails = "--program 'act say no exit 3'";
+    for (old, mode, program, new) in [
+        ("input = 'z'", "", "", "input = 'z'\nexpected_error = "),
+        ("input = 'z'\n'expected'  = '1' # kept", "=all", "", "'expected_error'  = "),
+        ("input = 'b 0'\nexpected_error = 'x'", "=all", "", "\n8 8\n"),
+        ("input = 'i'", "", fails, "input = 'i'\nexit_code = 3\nexpected = "),
+        ("input = 'i'\nexpected = 'no'\nexit_code = 1", "=all", fails, "'no'\nexit_code = 3"),
+        ("input = 'i'\nexit_code = 1", "=all", "--program 'act exit 0'", "expected = \"\""),
+        (
+            "input = 'i'\ncase = [{}, { name = 'n' }, { input = 'i' }]",
+            "",
+            fails,
+            "[{ exit_code = 3, exp",
+        ),
+    ] {
+        let project = Project::new();
+        project.case("a", format!("problem = 'othello'\n{old}"));
+        project.run(&format!("run --bless{mode} {program}")).exits(0).prints("blessed");
+        assert!(
+            project.read("scenarios/a.toml").contains(new),
+            "{}",
+            project.read("scenarios/a.toml")
+        );
+        project.run(&format!("run {program}")).exits(0);
+    }
+}
+
+fn blessing_in_ci_is_said() {
+    let project = Project::new();
+    let bless = |flags| {
+        crate::support::Run::of(project.command(flags).env("CI", "true")).never_says("error")
+    };
+    project.case("a", failing());
+    bless("run --bless --dry-run").never_says("`CI`");
+    bless("run --bless").warns("`CI` is set, and blessing is rewriting");
+    bless("run --bless").never_says("`CI`");
 }

@@ -110,7 +110,7 @@ impl Project {
                 "RUST_",
             ];
             starts.iter().any(|start| name.starts_with(start))
-                || ["CARGO", "COLUMNS", "GITHUB_WORKSPACE", "NO_COLOR"].contains(&name)
+                || ["CARGO", "CI", "COLUMNS", "GITHUB_WORKSPACE", "NO_COLOR"].contains(&name)
         };
         env::vars_os()
             .filter(|(name, _)| name.to_str().is_some_and(is_set_by_a_runner))
