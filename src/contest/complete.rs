@@ -7,13 +7,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::problem::{ContestProblem, TRIAL_LIMIT, build_all};
-use crate::exec::{ExecError, Program, in_parallel, temporary_folder};
+use crate::exec::{ExecError, Program, in_parallel};
 use crate::files::{SIZE_LIMIT, fingerprint_of_tree};
 use crate::judge::Expected;
 use crate::model::{Expectation, FileForm, Limits, LineEnds, SideFile, Text, Verdict};
 use crate::package::Test;
 use crate::project::{Builder, Setup};
 use crate::run::{Executor, PreparedCase, RunError};
+use crate::sys::temporary_folder;
 use crate::text::{Excerpt, SharedBytes, fingerprint, quoted};
 
 pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Result<(), RunError> {

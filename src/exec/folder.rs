@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use crate::files::has_extension;
 use crate::model::ContestFiles;
-use crate::sys::{self, FileVersion, locked};
+use crate::sys::{self, FileVersion, locked, temporary_folder};
 
 /// The project's small files are copied, up to these limits, so that a program which writes to one
 /// cannot spoil the original. All else is linked, which costs the same whatever its size.
@@ -26,10 +26,6 @@ pub(crate) enum Isolation {
     Empty,
     /// It starts with all that the program's own folder holds.
     WithProjectFiles,
-}
-
-pub(crate) fn temporary_folder() -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("casebook-").tempdir()
 }
 
 /// What each case of a program finds in its folder.

@@ -23,7 +23,7 @@ mod worker;
 
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
-pub(crate) use folder::{Isolation, temporary_folder};
+pub(crate) use folder::Isolation;
 pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;
 pub(crate) use program::Program;

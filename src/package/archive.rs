@@ -18,7 +18,7 @@ const TOO_LARGE: &str = "it holds more than the limit of 4 GiB or 100,000 files"
 
 pub(super) fn unpack(path: &Path) -> Result<TempDir, PackageError> {
     let file = File::open(path).map_err(PackageError::reading(path))?;
-    let folder = TempDir::with_prefix("casebook-").map_err(PackageError::reading(path))?;
+    let folder = crate::sys::temporary_folder().map_err(PackageError::reading(path))?;
     unpack_into(file, folder.path())
         .map_err(|error| PackageError::malformed(path, "a zip file that can be used", error))?;
     Ok(folder)

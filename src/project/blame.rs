@@ -6,9 +6,10 @@ use memchr::memmem;
 
 use super::build_error::{BuildError, failure_of};
 use super::compile::Compilation;
-use crate::exec::{Worker, temporary_folder};
+use crate::exec::Worker;
 use crate::files::name_of;
 use crate::model::{Ending, Execution, Sources};
+use crate::sys::temporary_folder;
 
 /// What compilers and linkers print when the machine has let them down.
 const SIGNS_OF_MACHINE: [&str; 5] = [

@@ -12,8 +12,7 @@ use std::time::SystemTime;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::exec::temporary_folder;
-use crate::sys::{self, Lock};
+use crate::sys::{self, Lock, temporary_folder};
 
 /// The builds that were used longest ago are removed until the rest fit in this.
 const SIZE_LIMIT: u64 = 1 << 30;

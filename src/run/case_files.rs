@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::PreparedCase;
-use crate::exec::temporary_folder;
 use crate::judge::{CheckerRun, Feedback};
 use crate::model::{Ending, Execution, Protocol};
 use crate::project::Helper;
+use crate::sys::temporary_folder;
 
 const FEEDBACK: [&str; 5] =
     ["judgemessage", "teammessage", "judgeerror", "score", "score_multiplier"];

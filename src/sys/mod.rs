@@ -7,6 +7,7 @@
 
 #[cfg(any(not(target_os = "linux"), casebook_posix))]
 mod basic;
+mod temporary;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -19,6 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+pub(crate) use temporary::temporary_folder;
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]
@@ -109,12 +111,16 @@ pub(crate) fn interruption() -> Option<u8> {
 fn interrupt(code: u8, response: OnInterrupt, exit_at_once: fn(i32) -> !) {
     // This is long enough to finish, and it ends a report that is stuck on a pipe nobody reads.
     const GRACE: Duration = Duration::from_secs(5);
+    let exit = move || {
+        temporary::remove_all();
+        exit_at_once(code.into())
+    };
     if INTERRUPTION.swap(code, SeqCst) != 0 || response == OnInterrupt::Exit {
-        exit_at_once(code.into());
+        exit();
     }
     std::thread::spawn(move || {
         std::thread::sleep(GRACE);
-        exit_at_once(code.into())
+        exit()
     });
 }
 

@@ -6,6 +6,10 @@ use crate::isolation::suite;
 use crate::support::{Project, Running, eventually, scenario};
 
 crate::trials![
+    no_signal_that_can_be_caught_leaves_a_temporary_folder,
+    nohup_is_respected,
+    #[cfg(all(target_os = "linux", not(casebook_posix)))]
+    a_process_that_has_left_its_session_does_not_outlive_a_killed_worker,
     a_signal_or_a_kill_takes_the_programs_along,
     a_signal_to_a_worker_ends_its_program_and_blames_no_case,
     #[cfg(all(target_os = "linux", not(casebook_posix)))]
@@ -140,5 +144,55 @@ fn an_interruption_keeps_the_best_find_so_far() {
     assert!(
         project.log().contains("interrupted") && project.path("found/count-stress-1.toml").exists()
     );
+    project.leaves_nothing_running();
+}
+
+fn no_signal_that_can_be_caught_leaves_a_temporary_folder() {
+    let solve = "solve p --text x";
+    for (line, signal) in
+        [("run", Signal::HUP), ("run", Signal::TERM), (solve, Signal::HUP), (solve, Signal::INT)]
+    {
+        let project = Project::new();
+        let started = project.path("started");
+        let program = format!("act create '{}' sleep 600000", started.display());
+        project.write(
+            "casebook.toml",
+            format!("[problem.p]\nprogram = \"{program}\"\ncontest_files = ['i', 'o']"),
+        );
+        project
+            .case("a", scenario("p", "", "", "time_limit = '1h'"))
+            .write("../temporary/other", "");
+        let temporary = project.path("../temporary");
+        let running = Running::spawn(project.command(line).env("TMPDIR", &temporary));
+        project.wait_for_file("started");
+        assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 2);
+        assert_eq!(running.stop(signal), Some(128 + signal.as_raw()));
+        assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 1, "{line}, {signal:?}");
+    }
+}
+
+fn nohup_is_respected() {
+    let project = Project::new();
+    project.case("a", scenario("p", "", "", ""));
+    let program = "act create started await go";
+    let running =
+        Running::spawn(project.tool("nohup").args(["casebook", "run", "--program", program]));
+    project.wait_for_file("started");
+    running.signal(Signal::HUP);
+    project.write("go", "");
+    running.finish().exits(0);
+}
+
+#[cfg(all(target_os = "linux", not(casebook_posix)))]
+fn a_process_that_has_left_its_session_does_not_outlive_a_killed_worker() {
+    let project = Project::new();
+    project.case("a", scenario("p", "", "", "time_limit = '1h'"));
+    project.write("sol.sh", "setsid act create started sleep 600000 & wait");
+    let running = project.start("run --program 'sh sol.sh'");
+    project.wait_for_file("started");
+    let is_worker = |id: &i32| about(&project, *id, "ppid") == running.0.id().to_string();
+    let worker = project.processes().into_iter().find(is_worker).unwrap();
+    kill_process(Pid::from_raw(worker).unwrap(), Signal::KILL).unwrap();
+    running.finish().exits(2);
     project.leaves_nothing_running();
 }

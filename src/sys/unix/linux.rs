@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use rustix::fs::{FallocateFlags, MemfdFlags, OFlags};
 use rustix::mm::{Advice, madvise};
-use rustix::process::{Pid, getpid, set_child_subreaper};
+use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
 
 use super::{process_table as procfs, rusage_of};
 use crate::sys::{OwnUsage, Sample};
@@ -71,6 +71,23 @@ impl OrphanGuard {
             // SAFETY: this command takes an integer, and the descriptor is open.
             unsafe { libc::fcntl(end, libc::F_SETOWN, -group.as_raw_nonzero().get()) };
         }
+    }
+}
+
+/// Kills every process that has this `NAME=value` in its environment. That is all that is left to
+/// find a killed worker's descendants by, once they have left their process group.
+pub(super) fn kill_marked(variable: &str) {
+    // One may start another before its signal arrives.
+    for _ in 0..100 {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let all = entries.filter_map(|it| Pid::from_raw(it.file_name().to_str()?.parse().ok()?));
+        let is_marked =
+            |&pid: &Pid| procfs::read(pid, "environ").split('\0').any(|it| it == variable);
+        if all.filter(is_marked).filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0
+        {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(1));
     }
 }
 

@@ -26,6 +26,9 @@ impl OrphanGuard {
     pub fn cover(&self, _group: Pid) {}
 }
 
+/// POSIX cannot read the environment of another process.
+pub(super) fn kill_marked(_variable: &str) {}
+
 pub(crate) struct OwnMeter;
 
 impl OwnMeter {

@@ -4,7 +4,8 @@ use std::io;
 use std::sync::Mutex;
 
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGXFSZ};
+use signal_hook::iterator::Signals;
 
 use super::descendants_of;
 use crate::sys::{OnInterrupt, interrupt, locked};
@@ -13,7 +14,9 @@ use crate::sys::{OnInterrupt, interrupt, locked};
 pub(super) static WORKERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 pub(crate) fn handle_signals(response: OnInterrupt) -> io::Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGTSTP, SIGXFSZ])?;
+    // `nohup` and a shell's `&` ask for these to be ignored.
+    let optional = [SIGHUP, SIGQUIT].into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = Signals::new(optional.chain([SIGINT, SIGTERM, SIGTSTP, SIGXFSZ]))?;
     let handle = move || {
         for signal in signals.forever() {
             match signal {
@@ -25,6 +28,15 @@ pub(crate) fn handle_signals(response: OnInterrupt) -> io::Result<()> {
         }
     };
     std::thread::Builder::new().spawn(handle).map(drop)
+}
+
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// The terminal's Ctrl-Z reaches only the runner, as workers have process groups of their own.

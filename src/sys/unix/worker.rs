@@ -22,6 +22,8 @@ use crate::sys::{Exit, WORKER_VARIABLE, locked};
 /// The runner's side of a worker.
 pub(crate) struct WorkerProcess {
     child: Child,
+    /// The value of [`WORKER_VARIABLE`], which all that it starts inherits.
+    mark: String,
     pub requests: Channel,
     /// The worker reads this even while it is busy.
     pub stops: Channel,
@@ -36,12 +38,13 @@ impl WorkerProcess {
         let (stops, far_stops) = UnixStream::pair()?;
         let inherited = [far_requests.as_raw_fd(), far_stops.as_raw_fd(), log.as_raw_fd()];
         let [first, second, third] = inherited;
+        let mark = format!("{} {first} {second} {third}", socket_identity(first));
         let mut command = Command::new(back_end::own_executable()?);
         let mut arguments = std::env::args_os();
         command
             .arg0(arguments.next().unwrap_or_default())
             .args(arguments)
-            .env(WORKER_VARIABLE, format!("{} {first} {second} {third}", socket_identity(first)))
+            .env(WORKER_VARIABLE, &mark)
             .stdin(Stdio::null())
             .stdout(printed.try_clone()?)
             .stderr(printed.try_clone()?)
@@ -57,7 +60,7 @@ impl WorkerProcess {
         let mut workers = locked(&WORKERS);
         let child = command.spawn()?;
         workers.push(Pid::from_child(&child));
-        Ok(Self { child, requests: Channel::new(requests), stops: Channel::new(stops) })
+        Ok(Self { child, mark, requests: Channel::new(requests), stops: Channel::new(stops) })
     }
 
     /// The worker is left unreaped, so that its id cannot pass to another process yet.
@@ -76,7 +79,13 @@ impl WorkerProcess {
             let _ = kill_process_group(group, Signal::KILL);
         }
         locked(&WORKERS).retain(|&pid| pid != worker);
-        self.child.wait().map_or_else(|error| Exit::Killed(error.to_string()), describe_exit)
+        let exit =
+            self.child.wait().map_or_else(|error| Exit::Killed(error.to_string()), describe_exit);
+        // A worker that exits by itself has ended its descendants, wherever they have gone.
+        if !matches!(exit, Exit::Code(_)) {
+            back_end::kill_marked(&format!("{WORKER_VARIABLE}={}", self.mark));
+        }
+        exit
     }
 }
 
