@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
-use crate::files::name_of;
+use crate::files::{absolute, name_of};
 use crate::judge::Judgement;
 use crate::model::{Expectation, LineEnds, Sources, Text, Verdict};
 use crate::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
@@ -120,7 +120,9 @@ impl ContestProblem {
         worker: &mut Worker,
         command: &CommandLine,
     ) -> Result<Program, BuildError> {
-        let options = Sources { package: None, ..self.package.solution_options.clone() };
+        let mut options = Sources { package: None, ..self.package.solution_options.clone() };
+        options.is_outsiders = !absolute(&command.first_path())
+            .starts_with(absolute(&self.package.path.join("submissions")));
         // A file is a solution whatever else has its name, and is named if its language is not known.
         match command.words() {
             [_] if command.first_path().exists() => {

@@ -16,6 +16,8 @@ pub(crate) struct Sources {
     pub overlays: Option<PathBuf>,
     /// The values that take the place of `{{name}}`.
     pub constants: Vec<(String, String)>,
+    /// It is not the package's own, so only its overlay has constants. In C++, `{{n}}` is plain code.
+    pub is_outsiders: bool,
     /// Whether `build` and `run` scripts in the folder are used. A solution's are not.
     pub allows_scripts: bool,
     /// The root of the package that it belongs to. It is then built by its language even if it is an

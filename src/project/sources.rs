@@ -101,7 +101,13 @@ impl<'a> SourceFiles<'a> {
     fn adapt(&mut self, sources: &Sources) {
         for (mut name, path) in std::mem::take(&mut self.files) {
             if let Ok(old) = files::read_raw(&path) {
-                let new = sources.with_constants(old.trim_start_matches(BOM));
+                let text = old.trim_start_matches(BOM);
+                let is_overlay = sources.overlays.as_ref().is_some_and(|it| path.starts_with(it));
+                let new = if sources.is_outsiders && !is_overlay {
+                    text.to_owned()
+                } else {
+                    sources.with_constants(text)
+                };
                 if self.is("java") && files::has_extension(&name, &["java"]) {
                     let required = java::required_file_name(&new)
                         .map_or(name.with_extension("java"), |it| name.with_file_name(it));

@@ -3,6 +3,7 @@
 use crate::support::{NEW_FORMAT, Project};
 
 crate::trials![
+    constants_are_filled_in_only_in_the_packages_own_code,
     only_a_package_defines_online_judge,
     each_language_learns_of_the_judge_in_its_own_way => ["python3", "rustc", "javac", "java"],
     a_classmates_file_does_not_replace_a_standard_module => ["python3"],
@@ -83,4 +84,11 @@ fn the_all_in_one_header_is_supplied_where_the_library_lacks_it() {
     project.write("library/cstdio", "#include <stdio.h>").pair("1", "", "1");
     project.write("a.cpp", "#include <bits/stdc++.h>\nint main() { puts(\"1\"); }");
     project.run("judge a.cpp").exits(0);
+}
+
+fn constants_are_filled_in_only_in_the_packages_own_code() {
+    let project = Project::kattis(&format!("{NEW_FORMAT}constants: {{n: 1}}"));
+    project.c_program("a.c", r#"int n = 1, table[1][1] = {{n}}; printf("%d", **table);"#);
+    project.c_program("p/submissions/accepted/b.c", r#"puts("{{n}}");"#);
+    project.run("judge a.c p/submissions/accepted/b.c").exits(0);
 }
