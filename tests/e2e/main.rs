@@ -18,6 +18,7 @@ mod add;
 mod api;
 mod bless;
 mod build_cache;
+mod bystanders;
 mod checkers;
 mod choosing;
 mod ci;
@@ -94,6 +95,7 @@ fn main() -> ExitCode {
         api::trials(),
         bless::trials(),
         build_cache::trials(),
+        bystanders::trials(),
         checkers::trials(),
         choosing::trials(),
         ci::trials(),
