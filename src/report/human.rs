@@ -1,5 +1,6 @@
 //! The readable report.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::console::{Output, Report};
@@ -8,7 +9,7 @@ use super::totals::{self, CaseTotals};
 use super::{Style, Subject, Verbosity, paint, solutions, stress};
 use crate::model::Verdict;
 use crate::run::{Blessed, CaseResult, Event, Summary};
-use crate::text::{show_size, show_time, visible};
+use crate::text::{counted, show_size, show_time, visible};
 
 /// Unless the report is verbose, later failures get one line each.
 const SHOWN_IN_FULL: usize = 5;
@@ -19,6 +20,8 @@ pub(crate) struct Human {
     /// A line for each failure, for the end of the report.
     failures: Vec<String>,
     shown_in_full: usize,
+    /// Each error of a checker that has been shown, and on how many more cases it has come.
+    checker_errors: BTreeMap<String, usize>,
     /// The cases of programs that came nearest to their limits.
     slowest: Option<(Duration, String)>,
     largest: Option<(u64, String)>,
@@ -86,6 +89,12 @@ impl Human {
             return self.list(out, result);
         }
         let Style { layout, verbosity, .. } = self.style;
+        if result.verdict == Verdict::CheckerError && verbosity != Verbosity::Verbose {
+            let repeats = self.checker_errors.entry(result.message.clone());
+            if *repeats.and_modify(|count| *count += 1).or_default() > 0 {
+                return;
+            }
+        }
         let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict.name()));
         let has_shown_enough =
             verbosity == Verbosity::Normal && self.shown_in_full >= SHOWN_IN_FULL;
@@ -142,7 +151,22 @@ impl Human {
         let mut sections = Vec::new();
         if self.style.verbosity != Verbosity::Quiet {
             sections.push(self.failures.concat());
-            if let (Some((time, slowest)), Some((bytes, largest))) = (&self.slowest, &self.largest)
+            sections[0].extend(
+                self.checker_errors.iter().filter(|(_, repeats)| **repeats > 0).map(
+                    |(message, &repeats)| {
+                        let line = format!(
+                            "{} with the same error: {}",
+                            counted(repeats, "more case"),
+                            short_message(message)
+                        );
+                        layout.labelled("", &line)
+                    },
+                ),
+            );
+            // These two would only draw the eye from a failure.
+            if summary.counts.bad() == 0
+                && let (Some((time, slowest)), Some((bytes, largest))) =
+                    (&self.slowest, &self.largest)
             {
                 let time = format!("{}, {}", show_time(*time), visible(slowest));
                 let memory = format!("{}, {}", show_size(*bytes), visible(largest));

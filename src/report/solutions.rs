@@ -1,5 +1,7 @@
 //! The readable report of whole solutions and packages.
 
+use std::collections::BTreeSet;
+
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -90,7 +92,14 @@ fn row(result: &SolutionResult, folder: &str, palette: &Palette) -> Vec<(String,
 /// A line for each solution that needs explaining: its first failure, or how it missed its label.
 pub(super) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
     let mut text = String::new();
+    let mut checker_errors = BTreeSet::new();
     for result in results {
+        // The table shows which other solutions have met the same error.
+        if let (Verdict::CheckerError, Some((_, message))) = (result.verdict, &result.first_failure)
+            && !checker_errors.insert(message)
+        {
+            continue;
+        }
         let mut reasons = Vec::new();
         match (&result.label, &result.miss) {
             (Some(label), Some(miss)) => {

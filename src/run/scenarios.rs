@@ -10,7 +10,7 @@ use super::{
 use crate::exec::shell_word;
 use crate::files::{absolute, name_of, relative_to};
 use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
-use crate::scenario::{Discovery, discover};
+use crate::scenario::{Discovery, SCENARIO_FOLDER, discover};
 use crate::text::{natural_order, quoted};
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ pub(crate) fn run_scenarios(
     let why = if plan.suite.files.is_empty() {
         let paths: Vec<String> =
             paths_or_default(&options.paths, project).iter().map(|it| name_of(it)).collect();
-        let advice = if has_test_inputs { about_test_files() } else { String::new() };
+        let advice = if has_test_inputs { about_test_files() } else { how_to_start() };
         format!("found no scenario file (*.toml) in {}{advice}", paths.join(", "))
     } else if summary.counts.skipped > 0 {
         "every selected case is skipped".to_owned()
@@ -98,6 +98,11 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
         Err(error) if options.paths.is_empty() && has_test_inputs() => {
             return Err(RunError::Refused(format!("{error}{}", about_test_files())));
         }
+        Err(_) if options.paths.is_empty() && !project.scenario_folder().exists() => {
+            let why =
+                format!("there is no {SCENARIO_FOLDER}/ folder here or above{}", how_to_start());
+            return Err(RunError::Refused(why));
+        }
         found => found?,
     };
     if !project.root.as_os_str().is_empty() {
@@ -114,6 +119,18 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
         runner.sink.tell(Label::Warning, &warning);
     }
     Ok(found)
+}
+
+fn how_to_start() -> String {
+    let command = own_command();
+    let ways = [
+        ("list", "shows the problems"),
+        ("add PROBLEM", "asks for an input, and writes its scenario"),
+        ("add NAME --program sol.cpp", "does that for a program of your own"),
+        ("judge sol.cpp --tests FOLDER", "needs no scenarios, only tests such as 1.in and 1.out"),
+    ];
+    let lines = ways.map(|(words, what)| format!("\n  {command} {words:<28}  # {what}"));
+    format!(". To start:{}", lines.concat())
 }
 
 fn about_test_files() -> String {

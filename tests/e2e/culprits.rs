@@ -5,6 +5,7 @@ use crate::support::Project;
 use crate::support::Run;
 
 crate::trials![
+    the_same_checker_error_is_shown_once,
     #[cfg(unix)]
     a_slow_interactor_is_not_the_solutions_time_limit,
     #[cfg(unix)]
@@ -118,4 +119,16 @@ fn replies_that_are_never_read_do_not_block_a_solution() {
         puts("a reply of some length"); fflush(stdout); } return 42;"#;
     interact(replies, r#"for (int at = 0; at < 50000; at++) puts("123456789");"#)
         .verdicts(&["pass"]);
+}
+
+fn the_same_checker_error_is_shown_once() {
+    let project = project();
+    project
+        .pair("2", "", "")
+        .pair("3", "", "")
+        .c_program("check.c", "fputs(\"oops\", stderr); return 3;");
+    let one = project.run("judge right.c --checker check.c").exits(2).prints("2 more cases");
+    assert_eq!(one.out.matches("rerun").count(), 1, "{}", one.out);
+    let two = project.run("judge right.c wrong.c --checker check.c").exits(2);
+    assert_eq!(two.out.matches("oops").count(), 1, "{}", two.out);
 }

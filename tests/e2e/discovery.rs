@@ -1,6 +1,7 @@
 use crate::support::{Project, Run, failing, passing, scenario};
 
 crate::trials![
+    an_empty_folder_says_how_to_start,
     cases_come_in_natural_order_at_any_number_of_jobs,
     #[cfg(unix)]
     links_are_followed_and_only_hidden_files_and_the_config_are_passed_over,
@@ -111,7 +112,7 @@ fn filters_of_one_kind_add_and_kinds_narrow() {
 
 fn running_no_case_is_an_error() {
     let project = Project::new();
-    project.run("run").exits(2).warns("cannot open scenarios");
+    project.run("run").exits(2).warns("there is no scenarios/ folder");
     project.write("scenarios/readme.md", "");
     project.run("run").exits(2).warns("found no scenario file");
     project.case("a", passing() + "tags = ['sample']");
@@ -183,4 +184,10 @@ fn a_source_file_or_a_folder_of_tests_is_pointed_to_the_right_command() {
     project.write("a.cpp", "").pair("tests/1", "", "");
     project.run("run a.cpp").exits(2).warns("casebook judge a.cpp");
     project.run("run tests").exits(2).warns("casebook import FOLDER");
+}
+
+fn an_empty_folder_says_how_to_start() {
+    let project = Project::new();
+    project.run("run").exits(2).warns("To start:").warns("casebook add PROBLEM");
+    project.write("scenarios/.keep", "").run("run").exits(2).warns("casebook add PROBLEM");
 }

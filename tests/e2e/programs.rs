@@ -158,6 +158,7 @@ fn memory_is_what_is_touched_and_a_bad_access_is_named() {
         .exits(0)
         .prints("most time")
         .prints("most memory");
+    project.run("run --program sol.c").exits(1).never_says("most time").never_says("most memory");
 }
 
 fn recursion_has_a_judges_stack() {
