@@ -47,7 +47,9 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
             || has_judged_nothing
         {
             Outcome::Untrusted
-        } else if totals.missed_labels + totals.invalid_inputs + totals.misjudged > 0 {
+        } else if totals.missed_labels + totals.invalid_inputs + totals.misjudged > 0
+            || totals.lacks_accepted
+        {
             Outcome::Failed
         } else {
             Outcome::Success
@@ -58,9 +60,10 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
 fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunError> {
     runner.sink.event(&Event::PackageStarted(&package.shown_as))?;
     package.unlabelled.iter().for_each(|why| runner.sink.tell(Label::Warning, why));
-    let mut defects = std::mem::take(&mut package.defects).0;
+    let defects = std::mem::take(&mut package.defects).0;
     if !package.solutions.is_empty() && !package.solutions.iter().any(|it| it.is_accepted) {
-        defects.push(format!("{} has no accepted solution", package.shown_as));
+        runner.sink.tell(Label::Error, &format!("{} has no accepted solution", package.shown_as));
+        runner.summary.command.lacks_accepted = true;
     }
     runner.sink.tell_some(Label::Error, &defects);
     runner.summary.command.defects += defects.len();

@@ -112,6 +112,9 @@ pub(super) fn of_labels(summary: &Summary) -> String {
     if totals.invalid_inputs > 0 {
         line += &format!(", {} with an invalid input", counted(totals.invalid_inputs, "test"));
     }
+    if totals.lacks_accepted {
+        line += ", no accepted solution";
+    }
     if totals.misjudged > 0 {
         line += &format!(", {} that a validator misjudges", counted(totals.misjudged, "test"));
     }

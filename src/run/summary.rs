@@ -70,6 +70,8 @@ pub(crate) struct CommandTotals {
     pub scores: Vec<super::ProblemScore>,
     pub solutions: Counts,
     pub missed_labels: usize,
+    /// Some package has no accepted solution.
+    pub lacks_accepted: bool,
     pub invalid_inputs: usize,
     /// The tests of packages' own validators and checkers that those have failed.
     pub misjudged: usize,

@@ -21,7 +21,10 @@ fn alternatives(pattern: &str) -> Vec<String> {
     while let Some((before, after)) = rest.split_once('{') {
         let Some((choices, after)) = after.split_once('}') else { return Vec::new() };
         let extend = |start: &String| {
-            choices.split(',').map(|choice| format!("{start}{before}{choice}")).collect::<Vec<_>>()
+            choices
+                .split(',')
+                .map(|choice| format!("{start}{before}{}", choice.trim()))
+                .collect::<Vec<_>>()
         };
         done = done.iter().flat_map(extend).take(MOST).collect();
         rest = after;

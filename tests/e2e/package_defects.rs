@@ -33,13 +33,13 @@ fn each_defect_is_a_warning_for_judge_and_an_error_for_verify() {
 }
 
 fn a_package_needs_secret_tests_and_an_accepted_solution() {
-    for (from, to, cause) in [
-        ("data/secret", "data/sample", "it has no secret tests"),
-        ("submissions/accepted", "submissions/wrong_answer", "has no accepted solution"),
+    for (from, to, code, cause) in [
+        ("data/secret", "data/sample", 2, "it has no secret tests"),
+        ("submissions/accepted", "submissions/partially_accepted", 1, "has no accepted solution"),
     ] {
         let project = Project::kattis("");
         std::fs::rename(project.path("p").join(from), project.path("p").join(to)).unwrap();
-        project.run("verify p").exits(2).warns(cause);
+        project.run("verify p").exits(code).warns(cause);
     }
 }
 
