@@ -90,6 +90,8 @@ struct State {
     solution_must_stop: AtomicBool,
     interactor_must_stop: AtomicBool,
     input_was_closed: AtomicBool,
+    /// The runner's copy of the end that the interactor writes to.
+    interactor_output: Mutex<Option<File>>,
 }
 
 pub(crate) fn interact(
@@ -109,12 +111,14 @@ pub(crate) fn interact(
         };
         let (interactor_in, solution_out) =
             if dialogue.is_some() { relayed(scope, dialogue, "solution: ")? } else { sys::pipe()? };
+        let own_output = solution_out.try_clone()?;
+        *locked(&state.interactor_output) = Some(interactor_out.try_clone()?);
         let interactor = scope.spawn(move || {
             run_interactor(interactor_worker, interaction, state, [interactor_in, interactor_out])
         });
 
         let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.path));
-        let streams = Streams::Attached { stdin: &solution_in, stdout: &solution_out };
+        let streams = Streams::Attached { stdin: &solution_in, stdout: own_output };
         let overseer = &mut |header: &Header| oversee_solution(header, interaction, state);
         let solution =
             solution_worker.supervise(interaction.solution, launch, limits, streams, overseer);
@@ -164,13 +168,13 @@ fn run_interactor(
         let why = "it was asleep, and neither read nor wrote while the solution waited";
         state.interactor_must_stop.load(SeqCst).then(|| Ending::Crashed(why.to_owned()))
     };
-    let streams = Streams::Attached { stdin: &stdin, stdout: &stdout };
+    let streams = Streams::Attached { stdin: &stdin, stdout };
     let execution = worker.supervise(program, launch, limits, streams, overseer);
     let solution_ended_first = state.input_was_closed.load(SeqCst);
     let accepts = execution.as_ref().is_ok_and(|it| interaction.accepts(it));
     state.solution_must_stop.store(!accepts, SeqCst);
     state.interactor.has_ended.store(true, SeqCst);
-    drop(stdout);
+    *locked(&state.interactor_output) = None;
     discard(stdin);
     execution.map(|execution| (execution, solution_ended_first))
 }
@@ -179,6 +183,10 @@ fn oversee_solution(header: &Header, interaction: &Interaction, state: &State) -
     let (own, other) = (state.solution.update(header), *locked(&state.interactor.idleness));
     if state.solution_must_stop.load(SeqCst) {
         return Some(Ending::Crashed("stopped, as the interactor had ended".to_owned()));
+    }
+    // An interactor may close its output to tell the solution that there is no more input.
+    if own.time.min(other.time) > READING_PATIENCE / 4 {
+        *locked(&state.interactor_output) = None;
     }
     let is_running = !state.interactor.has_ended.load(SeqCst);
     let is_patient = interaction.patience == Patience::Full;

@@ -174,7 +174,7 @@ pub(super) enum Streams<'a> {
     Collected(&'a SharedBytes),
     Attached {
         stdin: &'a File,
-        stdout: &'a File,
+        stdout: File,
     },
 }
 
@@ -314,7 +314,7 @@ fn connect(
     let (errors, far_stderr) = sys::pipe()?;
     match streams {
         Streams::Attached { stdin, stdout } => {
-            send([stdin, stdout, &far_stderr]);
+            send([stdin, &stdout, &far_stderr]);
             Pump::new(vec![(errors, stderr)])
         }
         Streams::Collected(input) => {

@@ -5,6 +5,8 @@ use crate::support::Project;
 use crate::support::Run;
 
 crate::trials![
+    #[cfg(unix)]
+    an_interactor_may_close_its_output_and_wait_for_the_answer,
     the_same_checker_error_is_shown_once,
     #[cfg(unix)]
     a_slow_interactor_is_not_the_solutions_time_limit,
@@ -131,4 +133,10 @@ fn the_same_checker_error_is_shown_once() {
     assert_eq!(one.out.matches("rerun").count(), 1, "{}", one.out);
     let two = project.run("judge right.c wrong.c --checker check.c").exits(2);
     assert_eq!(two.out.matches("oops").count(), 1, "{}", two.out);
+}
+
+#[cfg(unix)]
+fn an_interactor_may_close_its_output_and_wait_for_the_answer() {
+    let closes = r#"puts("?"); fclose(stdout); return scanf("%d", &n) == 1 ? 42 : 43;"#;
+    interact(closes, r#"while (getchar() != EOF) {} puts("1");"#).verdicts(&["pass"]);
 }
