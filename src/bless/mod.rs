@@ -15,15 +15,14 @@ use proposal::{Proposal, propose};
 use side_files::SideFileUsers;
 
 use crate::files::{self, name_from_here};
-use crate::model::{Expectation, FileForm, LineEnds, Text, Verdict};
+use crate::model::{Expectation, FileForm, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
 use crate::scenario::{
     EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, Target, rewrite_side_file,
-    side_file_bytes,
+    side_file_bytes, stored_form,
 };
 use crate::sys::interruption;
-use crate::text::BOM;
 
 /// Why a proposal was not written.
 #[derive(Clone)]
@@ -226,8 +225,7 @@ impl<'a> Blesser<'a> {
                         _ => &now,
                     };
                     if !self.is_preview {
-                        let newline = (proposal.line_ends == LineEnds::Lf).then(|| edit.newline());
-                        rewrite_side_file(file, text, newline)?;
+                        rewrite_side_file(file, text, proposal.line_ends, edit.newline())?;
                     }
                     names.push(name_from_here(&file.path));
                 }
@@ -246,13 +244,14 @@ impl<'a> Blesser<'a> {
             return Err(Refusal::Rule(rule.to_owned()));
         };
         if !self.is_preview {
-            let newline = (proposal.line_ends == LineEnds::Lf).then_some("\n");
-            let stored = side_file_bytes(text, newline, false);
-            // A file that is used as it is would keep the BOM that another loses.
-            let is_raw = matches!(&proposal.case.input, Text::File(it) if it.form == FileForm::Raw);
-            let added =
-                if is_raw && text.starts_with(BOM) && newline.is_some() { BOM.len() } else { 0 };
-            files::create(path, &stored[added..]).map_err(EditError::Write)?;
+            let stored = match &proposal.case.input {
+                // A test that is used as it is loses no BOM, so its answer needs no second one.
+                Text::File(file) if file.form == FileForm::Raw => {
+                    stored_form(text, proposal.line_ends).into()
+                }
+                _ => side_file_bytes(text, proposal.line_ends, ""),
+            };
+            files::create(path, &stored).map_err(EditError::Write)?;
         }
         Ok(name_from_here(path))
     }

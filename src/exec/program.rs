@@ -216,7 +216,7 @@ impl Worker {
             File::open(path)?.take(limits.output).read_to_end(&mut answer)?;
             let answer = SharedBytes::from(answer);
             execution.stdout =
-                if line_ends == LineEnds::Kept { answer } else { answer.without_bom() };
+                if line_ends == LineEnds::KeptWithBom { answer } else { answer.without_bom() };
         }
         if execution.succeeded() && is_too_long() {
             execution.ending = too_long;

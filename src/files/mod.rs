@@ -6,9 +6,7 @@ mod paths;
 mod read;
 mod write;
 
-pub(crate) use paths::{
-    entries_of, folder_of, has_extension, name_from_here, name_of, relative_to,
-};
+pub(crate) use paths::{entries_of, folder_of, has_extension, name_from_here, name_of};
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
 };
@@ -16,7 +14,7 @@ pub(crate) use write::{Replacement, create};
 #[cfg(feature = "cli")]
 pub(crate) use {
     names::{file_stem, numbered, portable_name},
-    paths::{absolute, is_same_file},
+    paths::{absolute, is_same_file, relative_to},
     read::read_bytes_from,
     write::replace,
 };

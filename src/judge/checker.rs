@@ -262,6 +262,16 @@ mod tests {
                 judged(Protocol::Testlib, code, said, Feedback::default(), ScoreRule::Unstated);
             assert_eq!(found, wanted, "{said}");
         }
+        for (jury, wanted) in [(Some(20.0), partly(0.25)), (Some(4.0), pass), (None, partly(0.0))] {
+            let found = judged(
+                Protocol::Testlib,
+                7,
+                "points 5",
+                Feedback::default(),
+                ScoreRule::AsJury(jury),
+            );
+            assert_eq!(found, wanted, "{jury:?}");
+        }
         let of_twenty =
             judged(Protocol::Testlib, 7, "points 5", Feedback::default(), ScoreRule::OutOf(20.0));
         assert_eq!(of_twenty, partly(0.25));

@@ -13,7 +13,7 @@ pub(crate) struct Invocation<'a> {
     pub input: &'a SharedBytes,
     pub args: &'a [String],
     pub limits: Limits,
-    /// If they are kept, so is a BOM at the start of an output file.
+    /// This tells whether a BOM at the start of an output file counts.
     pub line_ends: LineEnds,
 }
 

@@ -38,7 +38,8 @@ impl Settings {
 
     pub fn line_ends(&self) -> LineEnds {
         match self.compare {
-            Some(Compare::Bytes | Compare::SpacedTokens) => LineEnds::Kept,
+            Some(Compare::Bytes) => LineEnds::KeptWithBom,
+            Some(Compare::SpacedTokens) => LineEnds::Kept,
             _ => LineEnds::Lf,
         }
     }
@@ -62,11 +63,18 @@ pub(crate) enum LineEnds {
     Lf,
     /// A carriage return before a line feed is part of the text.
     Kept,
+    /// So is a byte order mark at its start, which is otherwise dropped from a file.
+    KeptWithBom,
 }
 
 impl LineEnds {
     pub fn apply(self, text: &SharedBytes) -> SharedBytes {
-        if self == Self::Kept { text.clone() } else { text.with_lf() }
+        if self == Self::Lf { text.with_lf() } else { text.clone() }
+    }
+
+    /// The same for a whole file, which may start with a byte order mark.
+    pub fn apply_to_file(self, content: SharedBytes) -> SharedBytes {
+        if self == Self::KeptWithBom { content } else { self.apply(&content.without_bom()) }
     }
 }
 

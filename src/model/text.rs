@@ -60,16 +60,17 @@ impl Text {
         if file.form == FileForm::Raw {
             return Ok(bytes.into());
         }
-        if line_ends == LineEnds::Kept {
+        if line_ends == LineEnds::KeptWithBom {
             // A file that starts with two BOMs was written for a reader that dropped one.
             let has_two = bytes.starts_with(BOM.repeat(2).as_bytes());
             return Ok(if has_two { SharedBytes::from(bytes).without_bom() } else { bytes.into() });
         }
+        let takes_any_bytes = file.form == FileForm::AnyText || line_ends == LineEnds::Kept;
         match files::check_text(&bytes) {
-            Err(ReadError::NotUtf8 { .. }) if file.form == FileForm::AnyText => {}
+            Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
             checked => checked.map_err(|error| file.error(error))?,
         }
-        Ok(SharedBytes::from(bytes).without_bom().with_lf())
+        Ok(line_ends.apply_to_file(bytes.into()))
     }
 
     /// The same, to compare an output with. That has lost its CRLF, even if the file is used as it is.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::ownership::{Origin, Record};
 use super::{Package, PackageError, Test};
 use crate::files::{self, check_text, numbered, portable_name};
-use crate::model::{Expectation, LineEnds, Text};
+use crate::model::{Expectation, Text};
 use crate::scenario::{
     CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover, is_plain_draft, side_file_bytes,
 };
@@ -213,8 +213,7 @@ fn render(
         if text.len() <= MOST_INLINE_BYTES && count_lines(text.as_bytes()) <= MOST_INLINE_LINES {
             return DraftText::Inline(text);
         }
-        let newline = (settings.line_ends() == LineEnds::Lf).then_some("\n");
-        files.push((paths[side].clone(), side_file_bytes(text, newline, false)));
+        files.push((paths[side].clone(), side_file_bytes(text, settings.line_ends(), "")));
         DraftText::File(&names[side])
     });
     let description = case.description.as_deref();

@@ -33,7 +33,7 @@ pub(super) fn as_input(
 ) -> Result<SharedBytes, RunError> {
     let bytes = bytes.and_then(|bytes| files::check_text(&bytes).map(|()| bytes));
     let text = bytes.map_err(|source| RunError::Read { name: name.to_owned(), source })?;
-    Ok(if line_ends == LineEnds::Kept { text } else { text.without_bom().with_lf() })
+    Ok(line_ends.apply_to_file(text))
 }
 
 /// Reads standard input to its end, as text.

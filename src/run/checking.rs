@@ -38,10 +38,12 @@ impl Executor {
         {
             evaluation.judgement.message += "; does it flush its output after each line?";
         }
-        // A case that has taken all the patience would only take it again.
-        let is_worth_showing =
-            !matches!(evaluation.judgement.verdict, Verdict::Pass | Verdict::Invalid)
-                && !(mode.patience == Patience::Full && evaluation.judgement.verdict.is_fault());
+        let is_worth_showing = match evaluation.judgement.verdict {
+            Verdict::Pass | Verdict::Invalid => false,
+            // An interactor that has used up all the patience would only do so again.
+            Verdict::CheckerError => mode.patience == Patience::Usual,
+            _ => true,
+        };
         if self.records_dialogue && is_worth_showing {
             let dialogue = Mutex::default();
             let again = self.run_passes(case, TalkMode { dialogue: Some(&dialogue), ..mode })?;
@@ -134,7 +136,7 @@ impl Executor {
             }
             let limits = case.setup.judging.limits;
             let run = self.helper.run_helper(&checker.program, &arguments, &piped, limits)?;
-            let next = judge_checker(&mut files.report("checker", checker, case, run)?);
+            let next = judge_checker(&files.report("checker", checker, case, run)?);
             if next.verdict != Verdict::Pass {
                 return Ok(next);
             }

@@ -27,7 +27,7 @@ impl CaseResult {
             is_program: case.setup.is_program() && !is_setup_fault,
             lead: judgement.lead,
             credit: judgement.credit,
-            judge_message: judgement.judge_message.clone(),
+            judge_message: judgement.judge_message.as_str().into(),
             is_setup_fault,
             evidence: evidence.map(Box::new),
             ..self.with(judgement.verdict, &judgement.message)

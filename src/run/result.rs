@@ -28,7 +28,7 @@ pub(crate) struct CaseResult {
     pub is_program: bool,
     pub credit: Option<Credit>,
     /// What a Kattis validator has written to `judgemessage.txt`.
-    pub judge_message: String,
+    pub judge_message: Box<str>,
     /// The cause lies in the problem's commands, so the same message serves all its cases.
     pub is_setup_fault: bool,
     pub evidence: Option<Box<Evidence>>,

@@ -10,6 +10,7 @@ use super::queue::{Done, Queue};
 use super::{CaseResult, Plan, Position, RunError, RunOptions};
 use crate::exec::{Cancel, ExecError};
 
+#[allow(clippy::large_enum_variant, reason = "nearly every step is a case")]
 pub(super) enum Step {
     Case(CaseResult),
     Warning(String),

@@ -125,7 +125,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
 /// UTF-16 is far likelier to be PowerShell's doing than data, unless every byte is known to count.
 fn is_binary(bytes: &[u8], line_ends: LineEnds) -> bool {
     match files::check_text(bytes) {
-        Err(ReadError::Utf16) => line_ends == LineEnds::Kept,
+        Err(ReadError::Utf16) => line_ends == LineEnds::KeptWithBom,
         checked => checked.is_err(),
     }
 }

@@ -14,7 +14,6 @@ use super::{Entry, Loader};
 use crate::files::{self, Replacement, SIZE_LIMIT, folder_of};
 use crate::model::{Case, Expectation, LineEnds, SideFile, Text};
 use crate::sys::{self, Lock};
-use crate::text::BOM;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum EditError {
@@ -183,16 +182,15 @@ fn spliced<'p>(
     text + &old[copied..]
 }
 
-/// Keeps the side file's line ends and BOM. A new file gets `newline`. If that is `None`, line ends
-/// count, and the text is written as it is.
+/// Keeps the side file's line ends and BOM. A file that has no line end yet gets `newline`.
 pub(crate) fn rewrite_side_file(
     file: &SideFile,
     text: &str,
-    newline: Option<&str>,
+    line_ends: LineEnds,
+    newline: &str,
 ) -> Result<(), EditError> {
-    let old = files::read_raw(&file.path).unwrap_or_default();
-    let newline = newline.map(|usual| if old.contains('\n') { newline_of(&old) } else { usual });
-    let replacement = prepare(&file.path, &side_file_bytes(text, newline, old.starts_with(BOM)))?;
+    let model = files::read_raw(&file.path).unwrap_or_default() + newline;
+    let replacement = prepare(&file.path, &side_file_bytes(text, line_ends, &model))?;
     let version = |metadata: Option<&_>| metadata.map(sys::file_version);
     if version(file.path.metadata().ok().as_ref()) != version(file.metadata.as_ref()) {
         return Err(EditError::Changed);
@@ -213,6 +211,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::text::BOM;
 
     const LAYOUTS: [&str; 6] = [
         "problem = 'p'\ninput = 'i' # kept\n",
@@ -269,7 +268,7 @@ mod tests {
             prop_assert!(new.starts_with(bom));
             prop_assert_eq!(new.matches(newline).count(), new.matches('\n').count());
 
-            let side_file = crate::text::SharedBytes::from(side_file_bytes(&output, Some(newline), false));
+            let side_file = crate::text::SharedBytes::from(side_file_bytes(&output, LineEnds::Lf, newline));
             prop_assert_eq!(&*side_file.without_bom().with_lf(), output.as_bytes());
         }
     }

@@ -24,7 +24,7 @@ pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use document::Item;
 pub(crate) use edit::{EditError, ScenarioEdit, rewrite_side_file};
 pub(crate) use entry::{Entry, Loaded, Loader, Role};
-pub(crate) use quote::side_file_bytes;
+pub(crate) use quote::{side_file_bytes, stored_form};
 pub(crate) use reader::{Placed, Reader, in_order};
 pub(crate) use target::{ExpectationKey, Target};
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};

@@ -25,28 +25,26 @@ pub(crate) fn word_value(text: &str) -> String {
     string.unwrap_or_else(|| builder.as_basic()).to_toml_value()
 }
 
-/// The content of a side file that reads back as `text`. A `newline` of `None` is for a comparison
-/// under which line ends count, and leaves them as they are.
-pub(crate) fn side_file_bytes(text: &str, newline: Option<&str>, with_bom: bool) -> Vec<u8> {
+/// The content of a side file that reads back as `text`. It takes its line ends and its BOM from
+/// `model`, where those do not count.
+pub(crate) fn side_file_bytes(text: &str, line_ends: LineEnds, model: &str) -> Vec<u8> {
     // Reading drops one BOM, or where every byte counts, one of two.
-    let needs_bom = if newline.is_some() {
-        with_bom || text.starts_with(BOM)
+    let needs_bom = match line_ends {
+        LineEnds::KeptWithBom => text.starts_with(&BOM.repeat(2)),
+        LineEnds::Lf | LineEnds::Kept => model.starts_with(BOM) || text.starts_with(BOM),
+    };
+    let text = if line_ends == LineEnds::Lf && newline_of(model) == "\r\n" {
+        text.replace('\n', "\r\n")
     } else {
-        text.starts_with(&BOM.repeat(2))
+        stored_form(text, line_ends)
     };
-    let bom = if needs_bom { BOM } else { "" };
-    let text = match newline {
-        Some("\r\n") => text.replace('\n', "\r\n"),
-        Some(_) => stored_form(text, LineEnds::Lf),
-        None => text.to_owned(),
-    };
-    (bom.to_owned() + &text).into_bytes()
+    [if needs_bom { BOM } else { "" }, &text].concat().into_bytes()
 }
 
 /// What a file must hold to be read as `text`. If CRLF will be read as LF, a CR that really ends a
 /// line needs a second one.
-pub(super) fn stored_form(text: &str, line_ends: LineEnds) -> String {
-    if line_ends == LineEnds::Kept { text.to_owned() } else { text.replace("\r\n", "\r\r\n") }
+pub(crate) fn stored_form(text: &str, line_ends: LineEnds) -> String {
+    if line_ends == LineEnds::Lf { text.replace("\r\n", "\r\r\n") } else { text.to_owned() }
 }
 
 /// The line end that a file uses, going by its first.

@@ -10,7 +10,7 @@ crate::trials![
 
 fn whatever_is_blessed_then_passes() {
     for output in ["a\r\r\n", "\u{feff}a\r\n", "\u{feff}\u{feff}a\r"] {
-        for compare in ["exact", "bytes"] {
+        for compare in ["exact", "bytes", "spaced-tokens"] {
             let project = Project::new();
             let start = format!("problem = 'p'\ncompare = '{compare}'\ninput = ''\n");
             project.case("inline", &start).case("side", start + "expected_file = 'side.txt'");

@@ -80,7 +80,7 @@ fn a_solution_inside_the_margin_misses_its_label() {
     project.run("verify p --time-limit 4s").exits(0).warns("should be at least 60 times that");
 
     let project = Project::kattis(&format!("{NEW_FORMAT}{}", limits.replace("60", "1")));
-    busy(&project.write("p/.timelimit", "0.1"), "time_limit_exceeded/busy.c", 2);
+    busy(project.write("p/.timelimit", "0.1"), "time_limit_exceeded/busy.c", 2);
     project.run("verify p").exits(1).prints("should be exceeded 50 times over");
 }
 
