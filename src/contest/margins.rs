@@ -79,7 +79,7 @@ pub(super) fn describe_margin(
         if too_slow > stopped_at { ("over ", stopped_at) } else { ("", too_slow) };
     let ratio = rounded(too_slow.div_duration_f64(accepted.max(Duration::from_micros(100))), 1);
     Some(format!(
-        "the slowest accepted solution takes {}, and the fastest too-slow one {over}{}: {over}{ratio} times as long",
+        "the slowest solution that must be in time takes {}, and the fastest too-slow one {over}{}: {over}{ratio} times as long",
         show_time(accepted),
         show_time(too_slow)
     ))

@@ -8,7 +8,7 @@ use super::grader::grade;
 use super::labels::check_label;
 use super::margins::close_calls;
 use super::problem::{ContestProblem, Submission};
-use crate::model::{Group, LimitExceeded, Verdict};
+use crate::model::{Group, LimitExceeded, Tally, Verdict};
 use crate::package::{Label, Scoring};
 use crate::run::{
     CaseOutcome, CaseResult, Event, GroupScore, LoadedPart, Plan, RunError, Runner, SelectedCase,
@@ -48,9 +48,14 @@ impl<'a> Marking<'a> {
         let results = std::mem::take(&mut *locked(&self.marked));
         let summary = &mut runner.summary;
         for result in &results {
-            summary.command.solutions.add(result.verdict.tally());
+            let is_unjudged = result.verdict == Verdict::CheckerError;
+            summary.command.solutions.add(if is_unjudged {
+                Tally::Invalid
+            } else {
+                result.verdict.tally()
+            });
             summary.command.missed_labels += usize::from(result.miss.is_some());
-            summary.checker_errors += usize::from(result.verdict == Verdict::CheckerError);
+            summary.checker_errors += usize::from(is_unjudged);
         }
         Ok(results)
     }

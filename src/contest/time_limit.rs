@@ -34,7 +34,7 @@ impl fmt::Display for DerivedLimit {
         let times = rounded(self.multiplier, 2);
         write!(
             f,
-            "{limit}, derived as {times} times the slowest accepted run ({slowest}), rounded up"
+            "{limit}, derived as {times} times the slowest run that it must allow ({slowest}), rounded up"
         )
     }
 }

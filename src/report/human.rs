@@ -20,8 +20,8 @@ pub(crate) struct Human {
     /// A line for each failure, for the end of the report.
     failures: Vec<String>,
     shown_in_full: usize,
-    /// Each error of a checker that has been shown, and on how many more cases it has come.
-    checker_errors: BTreeMap<String, usize>,
+    /// Each error of a checker that has been shown, with its first case and the number of others.
+    checker_errors: BTreeMap<String, (String, usize)>,
     /// The cases of programs that came nearest to their limits.
     slowest: Option<(Duration, String)>,
     largest: Option<(u64, String)>,
@@ -90,10 +90,11 @@ impl Human {
         }
         let Style { layout, verbosity, .. } = self.style;
         if result.verdict == Verdict::CheckerError && verbosity != Verbosity::Verbose {
-            let repeats = self.checker_errors.entry(result.message.clone());
-            if *repeats.and_modify(|count| *count += 1).or_default() > 0 {
+            if let Some((_, repeats)) = self.checker_errors.get_mut(&result.message) {
+                *repeats += 1;
                 return;
             }
+            self.checker_errors.insert(result.message.clone(), (result.name.clone(), 0));
         }
         let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict.name()));
         let has_shown_enough =
@@ -151,18 +152,12 @@ impl Human {
         let mut sections = Vec::new();
         if self.style.verbosity != Verbosity::Quiet {
             sections.push(self.failures.concat());
-            sections[0].extend(
-                self.checker_errors.iter().filter(|(_, repeats)| **repeats > 0).map(
-                    |(message, &repeats)| {
-                        let line = format!(
-                            "{} with the same error: {}",
-                            counted(repeats, "more case"),
-                            short_message(message)
-                        );
-                        layout.labelled("", &line)
-                    },
-                ),
-            );
+            for (first, repeats) in self.checker_errors.values().filter(|(_, repeats)| *repeats > 0)
+            {
+                let more = counted(*repeats, "more case");
+                sections[0] += &layout
+                    .labelled("", &format!("{more} with the same error as {}", visible(first)));
+            }
             // These two would only draw the eye from a failure.
             if summary.counts.bad() == 0
                 && let (Some((time, slowest)), Some((bytes, largest))) =

@@ -94,8 +94,10 @@ pub(super) fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -
 
 pub(super) fn of_solutions(summary: &Summary) -> String {
     let solutions = summary.command.solutions;
-    let parts =
-        counts(Counts { failed: solutions.bad(), invalid: 0, ..solutions }, &Palette::default());
+    let mut parts = counts(Counts { invalid: 0, ..solutions }, &Palette::default());
+    parts.extend(
+        (solutions.invalid > 0).then(|| format!("{} could not be judged", solutions.invalid)),
+    );
     let is_cut_short = summary.is_interrupted || summary.stopped_by.is_some();
     let remark = if is_cut_short { "; the run was stopped before the rest" } else { "" };
     format!("{}: {}{remark}\n", counted(solutions.total(), "solution"), parts.join(", "))

@@ -95,12 +95,9 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
     }
     let has_test_inputs = || discover(&[".".into()]).is_ok_and(|here| here.has_test_inputs);
     let mut found = match discover(&paths_or_default(&options.paths, project)) {
-        Err(error) if options.paths.is_empty() && has_test_inputs() => {
-            return Err(RunError::Refused(format!("{error}{}", about_test_files())));
-        }
         Err(_) if options.paths.is_empty() && !project.scenario_folder().exists() => {
-            let why =
-                format!("there is no {SCENARIO_FOLDER}/ folder here or above{}", how_to_start());
+            let advice = if has_test_inputs() { about_test_files() } else { how_to_start() };
+            let why = format!("there is no {SCENARIO_FOLDER}/ folder here or above{advice}");
             return Err(RunError::Refused(why));
         }
         found => found?,

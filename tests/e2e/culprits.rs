@@ -131,7 +131,10 @@ fn the_same_checker_error_is_shown_once() {
         .c_program("check.c", "fputs(\"oops\", stderr); return 3;");
     let one = project.run("judge right.c --checker check.c").exits(2).prints("2 more cases");
     assert_eq!(one.out.matches("rerun").count(), 1, "{}", one.out);
-    let two = project.run("judge right.c wrong.c --checker check.c").exits(2);
+    let two = project
+        .run("judge right.c wrong.c --checker check.c")
+        .exits(2)
+        .prints("0 failed, 2 could not be judged");
     assert_eq!(two.out.matches("oops").count(), 1, "{}", two.out);
 }
 
