@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::find_on_path;
 use crate::files::read_text;
@@ -14,7 +14,7 @@ use crate::text::BOM;
 /// The `#!` line of a script.
 pub(crate) struct Shebang {
     /// The interpreter, and its options. It is never empty.
-    words: Vec<String>,
+    pub words: Vec<String>,
     is_readable_by_system: bool,
 }
 
@@ -36,9 +36,14 @@ impl Shebang {
         through_env.filter(|_| self.words[0].ends_with("/env")).unwrap_or(&self.words[0])
     }
 
-    pub fn is_installed(&self) -> bool {
-        sys::is_executable(self.interpreter().as_ref())
-            || find_on_path(self.interpreter()).is_some()
+    /// `None` if it is not installed.
+    pub fn interpreter_path(&self) -> Option<PathBuf> {
+        let named = Path::new(self.interpreter());
+        if named.is_absolute() {
+            sys::executable_at(named)
+        } else {
+            find_on_path(self.interpreter())
+        }
     }
 }
 

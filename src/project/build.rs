@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compile::Compilation;
+use super::tools::Tool;
 use super::{BuildError, Builder, cached_build, cargo};
 use crate::exec::{CommandLine, Program, Shebang, Worker, find_on_path};
 use crate::files::name_of;
@@ -51,12 +52,18 @@ impl Builder {
 
     pub fn build(&self, worker: &mut Worker, sources: &Sources) -> Result<Program, BuildError> {
         let path = &sources.path;
-        let is_script = || Shebang::of(path).is_some_and(|it| it.is_installed());
+        let script = Shebang::of(path).and_then(|it| Some((it.interpreter_path()?, it.words)));
         // Some file systems mark every file as executable, so that alone does not make a source a script.
         let runs_as_it_is = sys::is_executable(path)
-            && (!self.languages.is_source(path) || (is_script() && sources.package.is_none()));
+            && (!self.languages.is_source(path) || (script.is_some() && sources.package.is_none()));
         if runs_as_it_is {
-            let words = vec![std::path::absolute(path)?.into()];
+            let mut words = vec![std::path::absolute(path)?.into()];
+            if let Some((interpreter, command)) = script {
+                let options = self.python_options(worker, &Tool::at(interpreter, ""), sources)?;
+                if !options.is_empty() {
+                    words.splice(..0, command.into_iter().map(OsString::from).chain(options));
+                }
+            }
             let mut program = Program::new(name_of(path), words, "".as_ref());
             program.version = format!("{:?}", sys::file_version(&path.metadata()?));
             return Ok(program);

@@ -28,7 +28,7 @@ pub(super) struct Compilation<'a> {
     template: Vec<String>,
     pub build_tool: Option<Tool>,
     /// The first word of the command that runs the program, unless that is the program itself.
-    pub interpreter: Option<Tool>,
+    interpreter: Option<Tool>,
 }
 
 /// How a build has ended, and what it has read.
@@ -184,8 +184,12 @@ impl<'a> Compilation<'a> {
             return Ok(vec![folder.join("sources").join("run").into()]);
         };
         let mut words = self.expand(&language.run, folder, Step::Running)?;
-        if let Some(at) = language.run.iter().position(|word| word == "{main}") {
-            words.splice(at..at, self.python_options(worker)?);
+        // A copy has no neighbours.
+        if !self.files.needs_copy
+            && let Some(interpreter) = &self.interpreter
+            && let Some(at) = language.run.iter().position(|word| word == "{main}")
+        {
+            words.splice(at..at, self.builder.python_options(worker, interpreter, self.sources)?);
         }
         Ok(words)
     }

@@ -25,7 +25,8 @@ const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset ca
     unordered_set utility valarray variant vector version";
 
 impl Compilation<'_> {
-    /// The options that lead a C or C++ compiler to its headers. `words` are the template once it has been filled in.
+    /// The options that lead a C or C++ compiler to its headers. `words` are the template once it
+    /// has been filled in.
     pub(super) fn header_options(
         &self,
         worker: &mut Worker,

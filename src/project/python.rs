@@ -5,11 +5,11 @@
 
 use std::ffi::OsString;
 
-use super::compile::Compilation;
+use super::builder::Builder;
 use super::tools::Tool;
 use crate::exec::{ExecError, Program, Worker};
 use crate::files::folder_of;
-use crate::model::{Limits, Role};
+use crate::model::{Limits, Role, Sources};
 
 /// This runs a script as Python itself would, but with the script's folder searched last.
 const START: &str = "import sys; sys.path = [it for it in sys.path if it]; import os; \
@@ -18,22 +18,22 @@ const START: &str = "import sys; sys.path = [it for it in sys.path if it]; impor
 
 const LIST_MODULES: &str = "import pkgutil; print(*(it[1] for it in pkgutil.iter_modules()))";
 
-impl Compilation<'_> {
-    /// The options that go before the script's name. There are none unless a name does clash, as
-    /// they add a line to every traceback.
-    pub(super) fn python_options(&self, worker: &mut Worker) -> Result<Vec<OsString>, ExecError> {
-        let Compilation { sources, files, interpreter, .. } = self;
-        let is_python = |tool: &&Tool| {
-            tool.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
-        };
-        let is_among_others =
-            sources.role != Role::Command && !files.needs_copy && sources.path.is_file();
-        let Some(python) = interpreter.as_ref().filter(is_python).filter(|_| is_among_others)
-        else {
+impl Builder {
+    /// The options that go between an interpreter and its script. There are none unless it is Python
+    /// and a name does clash, as they add a line to every traceback.
+    pub(super) fn python_options(
+        &self,
+        worker: &mut Worker,
+        python: &Tool,
+        sources: &Sources,
+    ) -> Result<Vec<OsString>, ExecError> {
+        let is_python =
+            python.path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"py"));
+        if !is_python || sources.role == Role::Command || !sources.path.is_file() {
             return Ok(Vec::new());
-        };
+        }
         let key = [LIST_MODULES.to_owned(), python.identity.clone()];
-        let (_, modules) = self.builder.cached(key, |_| {
+        let (_, modules) = self.cached(key, |_| {
             let program = Program::new("python", vec![python.path.clone().into()], "".as_ref());
             let args = ["-I", "-S", "-c", LIST_MODULES];
             let run = worker.run_helper(&program, &args, &Default::default(), Limits::HELPER);

@@ -107,13 +107,17 @@ fn examine(
         },
         _ => String::new(),
     };
-    // The Microsoft Store's programs are links of a kind that cannot be followed.
-    let file = sys::resolve(&path).unwrap_or(path.clone());
-    let state = path.metadata().ok().map(|it| sys::file_version(&it));
-    Ok(Some(Tool { path, identity: format!("{file:?} {state:?} {version}") }))
+    Ok(Some(Tool::at(path, &version)))
 }
 
 impl Tool {
+    pub fn at(path: PathBuf, version: &str) -> Self {
+        // The Microsoft Store's programs are links of a kind that cannot be followed.
+        let file = sys::resolve(&path).unwrap_or(path.clone());
+        let state = path.metadata().ok().map(|it| sys::file_version(&it));
+        Self { path, identity: format!("{file:?} {state:?} {version}") }
+    }
+
     /// The tool of this name that was installed together with this one.
     pub fn neighbour(&self, name: &str) -> Option<Self> {
         let path = sys::executable_at(&self.path.with_file_name(name))?;

@@ -48,6 +48,13 @@ fn a_classmates_file_does_not_replace_a_standard_module() {
     project.write("class/py_compile.py", "raise SystemExit(1)");
     let run = project.run_in("class", "judge ada.py queue.py --tests ../t --format json");
     assert_eq!(run.marks(), ["pass 1"; 2]);
+    #[cfg(unix)]
+    {
+        project.write("class/script.py", format!("#!/usr/bin/env python3\n{solution}"));
+        project
+            .shell("chmod +x class/script.py; casebook judge class/script.py --tests t")
+            .exits(0);
+    }
 }
 
 fn submissions_and_validators_find_their_files() {
