@@ -46,7 +46,8 @@ pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
         (builder.notify)(BuildNotice::Output(&name_of(&sources.path), &record.messages));
         Build { folder: cache.folder.join(record.entry), version: record.version }
     };
-    // A source that is saved during its build would be cached under the wrong key, so then it is built again.
+    // A source that is saved during its build would be cached under the wrong key, so then it is
+    // built again.
     for _ in 0..3 {
         let key = key_of(compilation, now)?;
         let index = cache.entry(&key)?;

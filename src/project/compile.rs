@@ -162,7 +162,8 @@ impl<'a> Compilation<'a> {
         Ok(Compiled { execution, listing })
     }
 
-    /// Go looks for `go.mod` from the folder that it runs in. Any other command runs in the project's root.
+    /// Go looks for `go.mod` from the folder that it runs in. Any other command runs in the project's
+    /// root.
     fn working_folder(&self, folder: &Path) -> PathBuf {
         let path = &self.sources.path;
         if !self.files.is("go") || self.files.language.is_some_and(|it| it.has_users_build) {
