@@ -25,11 +25,9 @@ pub(super) fn listing(folder: &Path) -> Vec<PathBuf> {
 
 /// The file or the folder of this name, in whatever letter case it has. It need not exist.
 pub(super) fn child(folder: &Path, name: &str) -> PathBuf {
-    let exact = folder.join(name);
-    if exact.exists() {
-        return exact;
-    }
-    listing(folder).into_iter().find(|path| is_named(path, name)).unwrap_or(exact)
+    // Some file systems would find it under any spelling, so only the listing tells its own.
+    let namesakes = listing(folder).into_iter().filter(|path| is_named(path, name));
+    namesakes.min_by_key(|path| !path.ends_with(name)).unwrap_or_else(|| folder.join(name))
 }
 
 pub(super) fn is_named(path: &Path, name: &str) -> bool {
