@@ -43,11 +43,7 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
     let wanted: Vec<&Sources> = package.grader.iter().chain(interactor).chain(checkers).collect();
     let mut built = build_all(builder, wanted)?.into_iter();
     let grader = if package.grader.is_some() { built.next() } else { None };
-    let mut helpers = built.map(|program| Helper {
-        program,
-        protocol: package.protocol,
-        takes_group_options: false,
-    });
+    let mut helpers = built.map(|program| Helper::new(program, package.protocol));
     if interactor.is_some() {
         judging.interactor = helpers.next();
     }

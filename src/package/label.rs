@@ -30,13 +30,18 @@ pub(crate) enum Side {
     Upper,
 }
 
+/// Without a pattern, every case is meant.
+fn covers(pattern: Option<&str>, stem: &str) -> bool {
+    pattern.is_none_or(|pattern| glob_matches(pattern, stem))
+}
+
 impl TimeBound {
     pub(super) fn on_all_cases(side: Side) -> Self {
         Self { side, cases: None }
     }
 
     pub fn covers(&self, stem: &str) -> bool {
-        self.cases.as_ref().is_none_or(|pattern| glob_matches(pattern, stem))
+        covers(self.cases.as_deref(), stem)
     }
 }
 
@@ -84,7 +89,7 @@ impl Label {
 
 impl Rule {
     pub fn covers(&self, stem: &str) -> bool {
-        self.cases.as_ref().is_none_or(|pattern| glob_matches(pattern, stem))
+        covers(self.cases.as_deref(), stem)
     }
 
     /// The bound that its verdicts put on the time limit.

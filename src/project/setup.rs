@@ -26,6 +26,12 @@ pub(crate) struct Helper {
     pub takes_group_options: bool,
 }
 
+impl Helper {
+    pub fn new(program: Program, protocol: Protocol) -> Self {
+        Self { program, protocol, takes_group_options: false }
+    }
+}
+
 /// With neither a checker nor an interactor, the output is compared with the expected one.
 #[derive(Clone, Debug)]
 pub(crate) struct Judging {
@@ -192,11 +198,7 @@ impl Builder {
         let mut helper = |role, command: &Option<CommandLine>, protocol: Option<Protocol>| {
             let Some(command) = command else { return Ok(None) };
             let program = self.program(worker, command).map_err(|error| (role, error))?;
-            Ok(Some(Helper {
-                program,
-                protocol: protocol.unwrap_or_default(),
-                takes_group_options: false,
-            }))
+            Ok(Some(Helper::new(program, protocol.unwrap_or_default())))
         };
         let checker = helper("the checker", &commands.checker, commands.checker_protocol);
         let interactor =

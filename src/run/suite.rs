@@ -113,10 +113,6 @@ fn unbuilt_setup(problem: &ProblemConfig) -> Setup {
     };
     let mut setup = Setup::new(problem, solution);
     let interactor = problem.commands.interactor.as_ref().map(Program::of_command);
-    setup.judging.interactor = interactor.map(|program| Helper {
-        program,
-        protocol: Default::default(),
-        takes_group_options: false,
-    });
+    setup.judging.interactor = interactor.map(|program| Helper::new(program, Default::default()));
     setup
 }
