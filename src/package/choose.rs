@@ -200,6 +200,15 @@ impl Chooser<'_> {
         solution: &Path,
         tests: BTreeSet<TestIndex>,
     ) -> Result<BTreeSet<TestIndex>, ChoiceError> {
+        if tests.is_empty() || (self.place.is_none() && tests.is_subset(&self.for_others(solution)))
+        {
+            return Err(ChoiceError::AllForOthers { solution: name_of(solution) });
+        }
+        Ok(tests)
+    }
+
+    /// The tests that are named after the sources around this one.
+    fn for_others(&self, solution: &Path) -> BTreeSet<TestIndex> {
         let beside = entries_of(folder_of(solution)).into_iter();
         let sources = beside.filter(|path| (self.is_source)(path));
         let mut for_others = BTreeSet::new();
@@ -214,10 +223,7 @@ impl Chooser<'_> {
             !whole.starts_with(absolute(folder)) && namesake.is_file()
         };
         for_others.extend(self.loose(|it| Path::new(&it.file).ancestors().any(has_namesake)));
-        if tests.is_empty() || (self.place.is_none() && tests.is_subset(&for_others)) {
-            return Err(ChoiceError::AllForOthers { solution: name_of(solution) });
-        }
-        Ok(tests)
+        for_others
     }
 
     fn has_package(&self, tests: &BTreeSet<TestIndex>) -> bool {

@@ -219,9 +219,9 @@ fn read_test(
     let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
     let given = flags::by_validator(given);
-    let output_validators =
-        Vec::from_iter(package.checkers.iter().chain(&package.interactor).cloned());
-    check_names(package, origin, &given, &output_validators);
+    for why in flags_for_nobody(&given, package.checkers.iter().chain(&package.interactor)) {
+        package.defect(origin, why);
+    }
     if package.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
         let why = "choosing among several output validators by name is not supported";
         package.refuse_without_checker(origin, why);
@@ -247,7 +247,9 @@ fn read_test(
     let (origin, given) = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
     let mut validator_args = flags::by_validator(given);
-    check_names(package, origin, &validator_args, &package.validators.clone());
+    for why in flags_for_nobody(&validator_args, package.validators.iter()) {
+        package.defect(origin, why);
+    }
     let has_flags_for_all =
         validator_args.iter().any(|(name, flags)| name.is_empty() && !flags.is_empty());
     if has_flags_for_all && package.validators.is_empty() {
@@ -258,20 +260,15 @@ fn read_test(
     Ok(Test { validator_args, ..package.test(input, stem, case) })
 }
 
-/// Flags for a validator that does not exist would reach none.
-fn check_names(
-    package: &mut Package,
-    file: &Path,
+/// A message for each name that has flags and is no validator's.
+fn flags_for_nobody<'a>(
     flags: &[(String, Vec<String>)],
-    validators: &[Sources],
-) {
-    for (name, _) in flags {
-        let stems = validators.iter().filter_map(|it| it.path.file_stem()?.to_str());
-        if !name.is_empty() && !stems.into_iter().any(|stem| names_validator(name, stem)) {
-            package.defect(
-                file,
-                format_args!("it has flags for {}, and there is no such validator", quoted(name)),
-            );
-        }
-    }
+    validators: impl Iterator<Item = &'a Sources>,
+) -> Vec<String> {
+    let stems = Vec::from_iter(validators.filter_map(|it| it.path.file_stem()?.to_str()));
+    let names = flags.iter().map(|(name, _)| name).filter(|name| !name.is_empty());
+    let unknown = names.filter(|name| !stems.iter().any(|stem| names_validator(name, stem)));
+    unknown
+        .map(|name| format!("it has flags for {}, and there is no such validator", quoted(name)))
+        .collect()
 }

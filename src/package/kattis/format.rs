@@ -26,8 +26,9 @@ pub(super) fn listing(folder: &Path) -> Vec<PathBuf> {
 /// The file or the folder of this name, in whatever letter case it has. It need not exist.
 pub(super) fn child(folder: &Path, name: &str) -> PathBuf {
     // Some file systems would find it under any spelling, so only the listing tells its own.
-    let namesakes = listing(folder).into_iter().filter(|path| is_named(path, name));
-    namesakes.min_by_key(|path| !path.ends_with(name)).unwrap_or_else(|| folder.join(name))
+    let namesakes = entries_of(folder).into_iter().filter(|path| is_named(path, name));
+    let exact_first = |path: &PathBuf| (!path.ends_with(name), path.clone());
+    namesakes.min_by_key(exact_first).unwrap_or_else(|| folder.join(name))
 }
 
 pub(super) fn is_named(path: &Path, name: &str) -> bool {

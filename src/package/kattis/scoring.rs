@@ -14,14 +14,15 @@ pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> G
     let uses_new_keys = |folder: &Folder| {
         is_named(&folder.settings_file, "test_group.yaml") || is_given(&folder.settings["scoring"])
     };
-    if !format.is_final && (format.is_legacy || !root.all().into_iter().any(uses_new_keys)) {
-        for Folder { settings_file, settings, .. } in root.all() {
+    let folders = root.all();
+    if !format.is_final && (format.is_legacy || !folders.iter().copied().any(uses_new_keys)) {
+        for Folder { settings_file, settings, .. } in &folders {
             let why = "the legacy format has no such key";
             keys::report_unused(package, settings_file, settings, keys::NEW_SCORING, why);
         }
         return legacy(package, format, root, &[]);
     }
-    for Folder { name, settings_file, settings, .. } in root.all() {
+    for Folder { name, settings_file, settings, .. } in &folders {
         let why = "only the legacy format has this key";
         keys::report_unused(package, settings_file, settings, keys::LEGACY_SCORING, why);
         let is_group = name.starts_with("secret") && name.matches('/').count() <= 1;
@@ -31,9 +32,9 @@ pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> G
         }
     }
     let whole = new_root(package, format, root);
-    for Folder { settings_file, settings, .. } in root.all() {
+    for Folder { settings_file, settings, .. } in &folders {
         for name in required_groups(settings) {
-            if format.is_scored && !root.all().iter().any(|it| it.name == name) {
+            if format.is_scored && !folders.iter().any(|it| it.name == name) {
                 package.refuse(
                     settings_file,
                     format_args!("it requires {}, which is no group", quoted(name)),
