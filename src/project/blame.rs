@@ -25,35 +25,34 @@ pub(super) fn blame(
     compilation: &Compilation,
     worker: &mut Worker,
     execution: &Execution,
-) -> Result<BuildError, BuildError> {
+) -> BuildError {
     let name = name_of(&compilation.sources.path);
     let machine_at_fault = |execution| {
         let what = format!("{name} cannot be built, through no fault of its own: the compiler");
         BuildError::Toolchain(failure_of(&what, execution))
     };
     if matches!(execution.ending, Ending::NotRun(_)) || names_the_machine(compilation, execution) {
-        return Ok(machine_at_fault(execution));
+        return machine_at_fault(execution);
     }
-    Ok(match build_empty_program(compilation, worker)? {
-        Some(other) if !other.succeeded() => machine_at_fault(&other),
-        _ => BuildError::Failed(failure_of(
-            &format!("{name} does not compile: the compiler"),
-            execution,
-        )),
-    })
+    match build_empty_program(compilation, worker) {
+        Err(error) => error,
+        Ok(Some(other)) if !other.succeeded() => machine_at_fault(&other),
+        Ok(_) => {
+            let what = format!("{name} does not compile: the compiler");
+            BuildError::Failed(failure_of(&what, execution))
+        }
+    }
 }
 
 /// A compiler quotes the lines that it refuses, so words that a source holds prove nothing.
 fn names_the_machine(compilation: &Compilation, execution: &Execution) -> bool {
-    let holds = |text: &[u8], sign: &str| {
-        memmem::find(&text.to_ascii_lowercase(), sign.as_bytes()).is_some()
-    };
+    let holds = |text: &[u8], sign: &str| memmem::find(text, sign.as_bytes()).is_some();
     let is_quoted = |sign| {
-        compilation.files.files.values().flat_map(fs::read).any(|source| holds(&source, sign))
+        let mut sources = compilation.files.files.values().flat_map(fs::read);
+        sources.any(|source| holds(&source.to_ascii_lowercase(), sign))
     };
-    SIGNS_OF_MACHINE
-        .into_iter()
-        .any(|sign| holds(&execution.both_streams(), sign) && !is_quoted(sign))
+    let said = execution.both_streams().to_ascii_lowercase();
+    SIGNS_OF_MACHINE.into_iter().any(|sign| holds(&said, sign) && !is_quoted(sign))
 }
 
 /// A toolchain that cannot build a program which does nothing is broken. `None` if the command is

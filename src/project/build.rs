@@ -52,9 +52,11 @@ impl Builder {
 
     pub fn build(&self, worker: &mut Worker, sources: &Sources) -> Result<Program, BuildError> {
         let path = &sources.path;
-        let script = Shebang::of(path).and_then(|it| Some((it.interpreter_path()?, it.words)));
+        let is_executable = sys::is_executable(path);
+        let shebang = if is_executable { Shebang::of(path) } else { None };
+        let script = shebang.and_then(|it| Some((it.interpreter_path()?, it.words)));
         // Some file systems mark every file as executable, so that alone does not make a source a script.
-        let runs_as_it_is = sys::is_executable(path)
+        let runs_as_it_is = is_executable
             && (!self.languages.is_source(path) || (script.is_some() && sources.package.is_none()));
         if runs_as_it_is {
             let mut words = vec![std::path::absolute(path)?.into()];

@@ -14,7 +14,7 @@ pub(crate) enum BuildError {
     /// The files are not one program in a known language. The reason speaks of them as "it".
     #[error("cannot build {name}: {why}")]
     NotAProgram { name: String, why: String },
-    /// The program's compiler or interpreter is not installed, or cannot be started.
+    /// The program's compiler or interpreter is not installed.
     #[error("{0}")]
     NoTool(String),
     /// The build could not be done, through no fault of the program.

@@ -74,7 +74,7 @@ pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
             continue;
         }
         if !compiled.execution.succeeded() {
-            return Err(blame(compilation, worker, &compiled.execution)?);
+            return Err(blame(compilation, worker, &compiled.execution));
         }
         let messages = [&*compiled.execution.stdout, &compiled.execution.stderr].concat();
         let version = if dependencies.are_known() {

@@ -66,9 +66,13 @@ impl<'a> Compilation<'a> {
         let build_tool = tool(files.language.and_then(|it| it.build.as_ref()))?;
         // An older `java` that comes first on the PATH could not load what `javac` has made.
         let runs_on_java = files.is("java") && files.language.is_some_and(|it| it.run[0] == "java");
-        let interpreter = match build_tool.as_ref().and_then(|it| it.neighbour("java")) {
-            Some(java) if runs_on_java => Some(java),
-            _ => tool(files.language.map(|it| &it.run))?,
+        let interpreter = match build_tool
+            .as_ref()
+            .filter(|_| runs_on_java)
+            .and_then(|it| it.neighbour("java"))
+        {
+            Some(java) => Some(java),
+            None => tool(files.language.map(|it| &it.run))?,
         };
         let mut template = files.language.and_then(|it| it.build.clone()).unwrap_or_default();
         // This option changes no program, and would send the list of headers to the assembler.
