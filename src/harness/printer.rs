@@ -176,11 +176,8 @@ impl Sink for Printer<'_> {
     }
 }
 
-/// The text has had its hidden characters drawn, so only these four need escaping. That spares
-/// every crate that only runs tests from building serde_json.
 fn json_string(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
-    format!("\"{}\"", escaped.replace('\n', "\\n").replace('\t', "\\t"))
+    serde_json::Value::from(text).to_string()
 }
 
 /// nextest captures a test's output, and removes any colour from it that its own user does not want.

@@ -35,15 +35,8 @@ pub(super) fn has_binary(folder: &Path, name: &str) -> bool {
 }
 
 /// The executable that `cargo build --message-format json…` says that it has made.
-#[cfg(feature = "cli")]
 pub(super) fn executable_in(messages: &[u8]) -> Option<PathBuf> {
     let mut messages =
         messages.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<serde_json::Value>);
     messages.find_map(|message| message["executable"].as_str().map(PathBuf::from))
-}
-
-/// Only tests run without the command line, and Cargo has built their package's binaries already.
-#[cfg(not(feature = "cli"))]
-pub(super) fn executable_in(_messages: &[u8]) -> Option<PathBuf> {
-    None
 }
