@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::judge::{Expected, Requirements, looks_like_a_crash, updated_pattern};
+use crate::judge::{
+    Expected, Requirements, check_expected_output, looks_like_a_crash, updated_pattern,
+};
 use crate::model::{Case, Compare, Ending, LineEnds, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
@@ -90,7 +92,9 @@ pub(super) fn propose(
             if !is_stated || blessed.judge(execution).verdict != Verdict::Pass {
                 let text = new_text(old, &execution.stdout)?;
                 blessed.expected = Expected::Output(text.clone().into());
-                if blessed.judge(execution).verdict != Verdict::Pass {
+                if check_expected_output(text.as_bytes(), &settings).is_err() {
+                    return Err("the output is not JSON");
+                } else if blessed.judge(execution).verdict != Verdict::Pass {
                     return Err("the output would not match itself under this comparison");
                 }
                 texts.push((ExpectationKey::Output, text));

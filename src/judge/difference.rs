@@ -1,21 +1,25 @@
 //! Compares two texts under a case's settings, and keeps what a report needs if they differ.
 
 use super::compare::{Comparison, Mismatch, Mode};
-use super::pattern;
+use super::json::{self, Json, JsonMismatch};
+use super::{pattern, unordered};
 use crate::model::{Compare, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a text is to its case.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Stream {
     Output,
     Errors,
+    Rejection,
 }
 
 impl Stream {
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Output => "output",
             Self::Errors => "standard error",
+            Self::Rejection => "rejection",
         }
     }
 }
@@ -25,10 +29,22 @@ pub(crate) struct Difference {
     pub stream: Stream,
     pub(super) comparison: Comparison,
     pub(super) expected: SharedBytes,
-    /// Against a pattern, the parts of the output that match are replaced by their wildcards.
     pub(super) actual: SharedBytes,
     pub(super) first: Mismatch,
-    pub(super) is_pattern: bool,
+    pub(super) form: Form,
+}
+
+/// How the two texts have been rewritten, so that a diff of their lines shows what counts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    AsGiven,
+    /// The parts of the output that match are replaced by their wildcards.
+    Pattern,
+    /// Their lines are not the user's, so `why` says what differs and `note` what the diff shows.
+    Rearranged {
+        why: String,
+        note: Option<&'static str>,
+    },
 }
 
 impl Difference {
@@ -39,33 +55,44 @@ impl Difference {
         actual: &SharedBytes,
     ) -> Option<Self> {
         let letter_case = settings.letter_case.unwrap_or_default();
-        let actual = settings.line_ends().apply(actual);
+        let mut actual = settings.line_ends().apply(actual);
         if **expected == *actual {
             return None;
         }
         let by_default =
             if settings.tolerance.is_some() { Compare::Tokens } else { Compare::Lines };
         let compare = settings.compare.unwrap_or(by_default);
-        let (expected, actual) = match compare {
-            Compare::TrimmedLines => (trim_lines(expected), trim_lines(&actual)),
-            Compare::Pattern if pattern::matches(expected, &actual, letter_case) => return None,
-            Compare::Pattern => {
-                (expected.clone(), pattern::updated_pattern(expected, &actual, letter_case).into())
-            }
-            _ => (expected.clone(), actual),
-        };
         let mode = match compare {
-            Compare::Lines | Compare::TrimmedLines | Compare::Pattern => Mode::Lines,
             Compare::Exact | Compare::Bytes => Mode::Exact,
             Compare::Tokens => Mode::Tokens(settings.tolerance),
             Compare::SpacedTokens => Mode::SpacedTokens(settings.tolerance),
+            _ => Mode::Lines,
         };
         let comparison = Comparison { mode, letter_case };
-        let is_pattern = compare == Compare::Pattern;
-        // A pattern that does not match must fail, whatever its updated form looks like.
-        let at_start = is_pattern.then_some(Mismatch { expected: Some(0), actual: Some(0) });
+        let (mut expected, mut form) = (expected.clone(), Form::AsGiven);
+        match compare {
+            Compare::TrimmedLines => {
+                (expected, actual) = (trim_lines(&expected), trim_lines(&actual))
+            }
+            Compare::Pattern if pattern::matches(&expected, &actual, letter_case) => return None,
+            Compare::Pattern => {
+                actual = pattern::updated_pattern(&expected, &actual, letter_case).into();
+                form = Form::Pattern;
+            }
+            Compare::UnorderedLines => {
+                let unmatched = unordered::unmatched(comparison, &expected, &actual)?;
+                let note = Some("the diff has the actual lines in the expected order");
+                form = Form::Rearranged { why: unmatched.why, note };
+                actual = unmatched.reordered.into();
+            }
+            Compare::Json => (expected, actual, form) = as_json(expected, actual, settings)?,
+            _ => {}
+        }
+        // What does not match must fail, whatever its rewritten form looks like.
+        let at_start =
+            (form != Form::AsGiven).then_some(Mismatch { expected: Some(0), actual: Some(0) });
         let first = comparison.first_mismatch(&expected, &actual).or(at_start)?;
-        Some(Self { stream, comparison, expected, actual, first, is_pattern })
+        Some(Self { stream, comparison, expected, actual, first, form })
     }
 
     /// The words that only say that the answer is wrong, and the rest of the message.
@@ -73,6 +100,11 @@ impl Difference {
         let Self { expected, actual, first, .. } = self;
         let stream = self.stream.name();
         let line_of = |text: &[u8], offset: usize| count_newlines(&text[..offset]) + 1;
+        if let Form::Rearranged { why, .. } = &self.form
+            && !actual.is_empty()
+        {
+            return ("wrong answer in ", format!("the {stream}: {why}"));
+        }
         let detail = match (first.expected, first.actual) {
             _ if actual.is_empty() => return ("wrong answer: ", format!("there is no {stream}")),
             (Some(_), None) => format!(": the {stream} ends too soon"),
@@ -92,7 +124,7 @@ impl Difference {
             Some(offset) => line_of(actual, offset),
             None => line_of(expected, first.expected.unwrap_or(0)),
         };
-        if self.is_pattern {
+        if self.form == Form::Pattern {
             ("wrong answer in ", format!("the {stream}, at line {line} of the pattern{detail}"))
         } else if self.stream == Stream::Output {
             ("wrong answer at output ", format!("line {line}{detail}"))
@@ -100,6 +132,37 @@ impl Difference {
             ("wrong answer at ", format!("{stream} line {line}{detail}"))
         }
     }
+}
+
+/// `None` if they are equal as JSON. An expectation that is not JSON, as standard error seldom is,
+/// is left to be compared by its lines.
+fn as_json(
+    expected: SharedBytes,
+    actual: SharedBytes,
+    settings: &Settings,
+) -> Option<(SharedBytes, SharedBytes, Form)> {
+    let Ok(wanted) = Json::parse(&expected) else { return Some((expected, actual, Form::AsGiven)) };
+    let mut found = match Json::parse(&actual) {
+        Ok(found) => found,
+        Err(error) => {
+            let form = Form::Rearranged { why: format!("it is not JSON: {error}"), note: None };
+            return Some((expected.clone(), actual.clone(), form));
+        }
+    };
+    let JsonMismatch { path, why } = json::first_mismatch(&wanted, &mut found, settings)?;
+    let why = if path.is_empty() { why } else { format!("at {path}, {why}") };
+    let note = Some("the diff has both values with sorted keys, and an item on each line");
+    Some((wanted.laid_out().into(), found.laid_out().into(), Form::Rearranged { why, note }))
+}
+
+/// Says why an expected output cannot be used under these settings, if it cannot.
+pub(crate) fn check_expected_output(expected: &[u8], settings: &Settings) -> Result<(), String> {
+    if settings.compare != Some(Compare::Json) || expected.trim_ascii().is_empty() {
+        return Ok(());
+    }
+    Json::parse(expected)
+        .map(drop)
+        .map_err(|error| format!("the expected output is not JSON: {error}"))
 }
 
 fn trim_lines(text: &[u8]) -> SharedBytes {

@@ -1,5 +1,6 @@
 //! What a report shows of a case, cut down to a size that can wait its turn in memory.
 
+use super::difference::Form;
 use super::{Detail, Diff, Difference, Expected, Judgement, Requirements, Stream, diff};
 use crate::model::{Ending, Execution};
 use crate::text::{Diagnostic, Excerpt, Snippet};
@@ -33,7 +34,7 @@ impl Evidence {
         let start_of = |text: &[u8]| Excerpt::start_of(text, detail.room(MARGIN, 100));
         let mut evidence = Self { input: Some(start_of(input)), ..Self::default() };
         for difference in &judgement.differences {
-            evidence.diffs.push((difference.stream, diff::diff(difference, detail)));
+            evidence.diffs.push((difference.stream.clone(), diff::diff(difference, detail)));
             evidence.notes.extend(notes_on(difference));
         }
         let has_diff = |stream| judgement.differences.iter().any(|it| it.stream == stream);
@@ -42,7 +43,9 @@ impl Evidence {
             let width = detail.room(MARGIN + 8, 100);
             let place = |(line, column)| Snippet::at_position(input, line, column, width);
             evidence.rejected = error.position().and_then(place);
-            if let Expected::Rejection(_) = requirements.expected {
+            if let Expected::Rejection(_) = requirements.expected
+                && !has_diff(Stream::Rejection)
+            {
                 evidence.add_log("error", error.to_string().as_bytes(), detail);
             }
         }
@@ -91,9 +94,14 @@ impl Evidence {
 }
 
 fn notes_on(difference: &Difference) -> Vec<String> {
-    let Difference { stream, comparison, expected, actual, first, is_pattern } = difference;
+    let Difference { stream, comparison, expected, actual, first, form } = difference;
     let mut notes = Vec::new();
-    if !is_pattern && let Some(keys) = comparison.looser_that_accepts(expected, actual) {
+    if let Form::Rearranged { note, .. } = form {
+        notes.extend(note.map(String::from));
+    } else if *form == Form::AsGiven
+        && *stream != Stream::Rejection
+        && let Some(keys) = comparison.looser_that_accepts(expected, actual)
+    {
         notes.push(format!("this would pass with {keys}"));
     }
     notes.extend(first.code_points(expected, actual));

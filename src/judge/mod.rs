@@ -7,16 +7,18 @@ mod diff;
 mod difference;
 mod evidence;
 mod hints;
+mod json;
 mod pattern;
 mod rows;
 mod tolerance;
+mod unordered;
 mod words;
 
 pub(crate) use checker::{
     CheckerRun, Feedback, judge_checker, judge_interaction, looks_like_a_crash,
 };
 pub(crate) use diff::{Detail, Diff};
-pub(crate) use difference::{Difference, Stream};
+pub(crate) use difference::{Difference, Stream, check_expected_output};
 pub(crate) use evidence::Evidence;
 #[cfg(feature = "cli")]
 pub(crate) use hints::has_escape;
@@ -26,7 +28,9 @@ pub(crate) use rows::{Line, Row};
 
 use std::fmt::Display;
 
-use crate::model::{Credit, Ending, Execution, LetterCase, LimitExceeded, Settings, Verdict};
+use crate::model::{
+    Compare, Credit, Ending, Execution, LetterCase, LimitExceeded, Settings, Verdict,
+};
 use crate::text::{SharedBytes, quoted};
 
 #[derive(Clone, Debug)]
@@ -151,8 +155,7 @@ impl Requirements {
                 if self.contains(&error.to_string(), wanted.trim()) {
                     self.judge_stderr(execution).unwrap_or_else(Judgement::pass)
                 } else {
-                    let wanted = quoted(wanted.trim());
-                    Judgement::wrong(format_args!("the rejection does not contain {wanted}"))
+                    self.wrong_rejection(wanted.trim(), &error.to_string())
                 }
             }
             (Ending::Rejected(error), _) => {
@@ -170,6 +173,27 @@ impl Requirements {
                 Judgement::with_lead(Verdict::Crash, "crash: ", ending)
             }
         })
+    }
+
+    fn wrong_rejection(&self, wanted: &str, error: &str) -> Judgement {
+        if !wanted.contains('\n') {
+            return Judgement::wrong(format_args!(
+                "the rejection does not contain {}",
+                quoted(wanted)
+            ));
+        }
+        let Settings { letter_case, .. } = self.settings;
+        let exact = Settings { compare: Some(Compare::Exact), letter_case, ..Settings::default() };
+        let [wanted, error] = [wanted, error.trim()].map(|text| format!("{text}\n").into());
+        Judgement {
+            differences: Vec::from_iter(Difference::between(
+                Stream::Rejection,
+                &exact,
+                &wanted,
+                &error,
+            )),
+            ..Judgement::wrong("the rejection does not contain the lines of `expected_error`")
+        }
     }
 
     fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {

@@ -89,10 +89,12 @@ pub(crate) enum Compare {
     SpacedTokens,
     /// Lines without the whitespace at either end, as in cph.
     TrimmedLines,
+    UnorderedLines,
+    Json,
 }
 
 impl Compare {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Lines,
         Self::Tokens,
         Self::Exact,
@@ -100,6 +102,8 @@ impl Compare {
         Self::Pattern,
         Self::SpacedTokens,
         Self::TrimmedLines,
+        Self::UnorderedLines,
+        Self::Json,
     ];
 
     pub fn name(self) -> &'static str {
@@ -111,11 +115,13 @@ impl Compare {
             Self::Pattern => "pattern",
             Self::SpacedTokens => "spaced-tokens",
             Self::TrimmedLines => "trimmed-lines",
+            Self::UnorderedLines => "unordered-lines",
+            Self::Json => "json",
         }
     }
 
     pub fn takes_tolerance(self) -> bool {
-        matches!(self, Self::Tokens | Self::SpacedTokens)
+        matches!(self, Self::Tokens | Self::SpacedTokens | Self::Json)
     }
 }
 

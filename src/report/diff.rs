@@ -13,7 +13,7 @@ use crate::text::{counted, spelled_out, visible_bytes};
 /// In a line no wider than this, the eye finds the difference unaided.
 const GLANCE: usize = 16;
 
-pub(super) fn draw(out: &mut dyn Write, stream: Stream, diff: &Diff, layout: &Layout) {
+pub(super) fn draw(out: &mut dyn Write, stream: &Stream, diff: &Diff, layout: &Layout) {
     let palette = &layout.palette;
     let digits = diff.last_line.to_string().len();
     let gutter = |expected: Option<usize>, actual: Option<usize>| {
@@ -23,7 +23,7 @@ pub(super) fn draw(out: &mut dyn Write, stream: Stream, diff: &Diff, layout: &La
     };
     let blank = " ".repeat(2 * digits + 8);
     let mut put = |line: String| _ = out.write_str(&layout.fit(&line, blank.len() + 2));
-    let of_stream = if stream == Stream::Output {
+    let of_stream = if *stream == Stream::Output {
         String::new()
     } else {
         paint(palette.faint, format_args!("  ({})", stream.name()))

@@ -152,7 +152,7 @@ impl Page<'_> {
 
     fn outputs(&mut self, evidence: &Evidence) {
         for (stream, difference) in &evidence.diffs {
-            diff::draw(self.out, *stream, difference, self.layout);
+            diff::draw(self.out, stream, difference, self.layout);
             self.is_section_empty = false;
             self.end_section();
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{CaseResult, RunOptions};
-use crate::judge::{Expected, Requirements};
+use crate::judge::{Expected, Requirements, check_expected_output};
 use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
 use crate::text::{Diagnostic, SharedBytes};
@@ -106,6 +106,10 @@ impl PreparedCase {
             Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
             Expectation::Missing(_) | Expectation::None => Expected::Anything,
         };
+        if let Expected::Output(text) = &expected {
+            let at_case = |why| Diagnostic { line: case.line, ..Diagnostic::new(why) };
+            check_expected_output(text, &settings).map_err(at_case)?;
+        }
         let stderr = case.expected_stderr.as_ref().map(|text| text.read(line_ends)).transpose()?;
         let requirements = Requirements { expected, stderr, exit_code: case.exit_code, settings };
         let (args, package) = (case.args.clone(), case.package.clone());

@@ -23,6 +23,7 @@ mod checkers;
 mod choosing;
 mod ci;
 mod command_lines;
+mod comparisons;
 mod compatibility;
 mod culprits;
 mod discovery;
@@ -100,6 +101,7 @@ fn main() -> ExitCode {
         choosing::trials(),
         ci::trials(),
         command_lines::trials(),
+        comparisons::trials(),
         compatibility::trials(),
         culprits::trials(),
         discovery::trials(),
