@@ -7,8 +7,8 @@ use std::fs;
 use std::path::{Component, Path};
 
 use crate::exec::{CommandLine, shell_word};
-use crate::judge::{Detail, Evidence, Expected, Requirements, updated_pattern};
-use crate::model::{Compare, Ending, Execution, LetterCase, Settings, Verdict};
+use crate::judge::{Detail, Evidence, Expected, PatternRules, Requirements};
+use crate::model::{Compare, Ending, Execution, Settings, Verdict};
 use crate::package::{Search, config_lines};
 use crate::scenario::{Loader, ScenarioFile};
 use crate::text::{self, parse_size, parse_time, write_size, write_time};
@@ -52,7 +52,10 @@ fn comparisons(text: &str) {
         .map(|it| passes(it, expected.as_bytes()));
     assert!(!by_lines || (by_tokens && by_pattern));
     let (pattern, output) = (expected.as_bytes(), execution.stdout.with_lf());
-    assert!(passes(Compare::Pattern, &updated_pattern(pattern, &output, LetterCase::Counts)));
+    assert!(passes(Compare::Pattern, &PatternRules::default().updated(pattern, &output)));
+    for compare in [Compare::Json, Compare::UnorderedLines, Compare::Trycmd] {
+        passes(compare, pattern);
+    }
     text::glob_matches(expected, actual);
 }
 

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::judge::{
-    Expected, Requirements, check_expected_output, looks_like_a_crash, updated_pattern,
-};
-use crate::model::{Case, Compare, Ending, LineEnds, Verdict};
+use crate::judge::{Expected, Requirements, check_expected_output, looks_like_a_crash};
+use crate::model::{Case, Ending, LineEnds, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
 use crate::text::SharedBytes;
@@ -41,13 +39,7 @@ pub(super) fn propose(
         return Ok(None);
     }
     let new_text = |old: Option<&SharedBytes>, actual: &SharedBytes| {
-        let actual = line_ends.apply(actual);
-        let text = match (old, settings.compare) {
-            (Some(pattern), Some(Compare::Pattern)) => {
-                updated_pattern(pattern, &actual, settings.letter_case.unwrap_or_default())
-            }
-            _ => actual.to_vec(),
-        };
+        let text = requirements.expectation_for(old.map_or(&[], |old| old), actual, execution);
         String::from_utf8(text).map_err(|_| "the output is not UTF-8")
     };
     // Only the user can tell a new way of ending from a fault, so that takes an explicit wish.

@@ -146,7 +146,8 @@ mod tests {
     ) -> Option<Vec<Row>> {
         let settings = Settings { compare: Some(compare), ..Settings::default() };
         let (expected, actual) = (expected.into(), actual.into());
-        let difference = Difference::between(Stream::Output, &settings, &expected, &actual)?;
+        let difference =
+            Difference::between(Stream::Output, &settings, Vec::new, &expected, &actual)?;
         let mut rows = Vec::new();
         make_rows(&difference, width, &mut |row| rows.push(row));
         Some(rows)

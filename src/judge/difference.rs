@@ -2,8 +2,8 @@
 
 use super::compare::{Comparison, Mismatch, Mode};
 use super::json::{self, Json, JsonMismatch};
-use super::{pattern, unordered};
-use crate::model::{Compare, Settings};
+use super::{PatternRules, unordered};
+use crate::model::{Compare, Placeholder, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
 /// What a text is to its case.
@@ -51,6 +51,7 @@ impl Difference {
     pub(super) fn between(
         stream: Stream,
         settings: &Settings,
+        placeholders: impl FnOnce() -> Vec<Placeholder>,
         expected: &SharedBytes,
         actual: &SharedBytes,
     ) -> Option<Self> {
@@ -63,7 +64,7 @@ impl Difference {
             if settings.tolerance.is_some() { Compare::Tokens } else { Compare::Lines };
         let compare = settings.compare.unwrap_or(by_default);
         let mode = match compare {
-            Compare::Exact | Compare::Bytes => Mode::Exact,
+            Compare::Exact | Compare::Bytes | Compare::Trycmd => Mode::Exact,
             Compare::Tokens => Mode::Tokens(settings.tolerance),
             Compare::SpacedTokens => Mode::SpacedTokens(settings.tolerance),
             _ => Mode::Lines,
@@ -74,9 +75,12 @@ impl Difference {
             Compare::TrimmedLines => {
                 (expected, actual) = (trim_lines(&expected), trim_lines(&actual))
             }
-            Compare::Pattern if pattern::matches(&expected, &actual, letter_case) => return None,
-            Compare::Pattern => {
-                actual = pattern::updated_pattern(&expected, &actual, letter_case).into();
+            _ if compare.is_pattern() => {
+                let rules = PatternRules::new(settings, placeholders());
+                if rules.matches(&expected, &actual) {
+                    return None;
+                }
+                actual = rules.updated(&expected, &actual).into();
                 form = Form::Pattern;
             }
             Compare::UnorderedLines => {

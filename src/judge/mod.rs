@@ -9,6 +9,7 @@ mod evidence;
 mod hints;
 mod json;
 mod pattern;
+mod placeholders;
 mod rows;
 mod tolerance;
 mod unordered;
@@ -23,13 +24,15 @@ pub(crate) use evidence::Evidence;
 #[cfg(feature = "cli")]
 pub(crate) use hints::has_escape;
 pub(crate) use hints::quoting_hints;
-pub(crate) use pattern::updated_pattern;
+pub(crate) use pattern::PatternRules;
 pub(crate) use rows::{Line, Row};
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::model::{
-    Compare, Credit, Ending, Execution, LetterCase, LimitExceeded, Settings, Verdict,
+    Compare, Credit, Ending, Execution, LetterCase, LimitExceeded, Placeholder, Placeholders,
+    Settings, Verdict,
 };
 use crate::text::{SharedBytes, quoted};
 
@@ -37,7 +40,7 @@ use crate::text::{SharedBytes, quoted};
 pub(crate) enum Expected {
     Output(SharedBytes),
     /// Text that the solver's rejection must contain.
-    Rejection(std::sync::Arc<str>),
+    Rejection(Arc<str>),
     /// Any output will do, unless a checker objects to it.
     Anything,
 }
@@ -49,6 +52,7 @@ pub(crate) struct Requirements {
     pub stderr: Option<SharedBytes>,
     pub exit_code: i32,
     pub settings: Settings,
+    pub placeholders: Option<Arc<Placeholders>>,
 }
 
 #[derive(Debug, Default)]
@@ -114,7 +118,7 @@ impl Judgement {
 
 impl Requirements {
     pub fn new(expected: Expected, settings: Settings) -> Self {
-        Self { expected, stderr: None, exit_code: 0, settings }
+        Self { expected, stderr: None, exit_code: 0, settings, placeholders: None }
     }
 
     /// Judges by comparing the texts.
@@ -122,11 +126,11 @@ impl Requirements {
         self.judge_ending(execution).unwrap_or_else(|| {
             let mut differences = Vec::new();
             if let Expected::Output(expected) = &self.expected {
-                differences.extend(Difference::between(
+                differences.extend(self.difference(
                     Stream::Output,
-                    &self.settings,
                     expected,
                     &execution.stdout,
+                    execution,
                 ));
             }
             differences.extend(self.stderr_difference(execution));
@@ -189,6 +193,7 @@ impl Requirements {
             differences: Vec::from_iter(Difference::between(
                 Stream::Rejection,
                 &exact,
+                Vec::new,
                 &wanted,
                 &error,
             )),
@@ -197,12 +202,42 @@ impl Requirements {
     }
 
     fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
+        self.difference(Stream::Errors, self.stderr.as_ref()?, &execution.stderr, execution)
+    }
+
+    fn difference(
+        &self,
+        stream: Stream,
+        expected: &SharedBytes,
+        actual: &SharedBytes,
+        execution: &Execution,
+    ) -> Option<Difference> {
         Difference::between(
-            Stream::Errors,
+            stream,
             &self.settings,
-            self.stderr.as_ref()?,
-            &execution.stderr,
+            || self.placeholders(execution),
+            expected,
+            actual,
         )
+    }
+
+    fn placeholders(&self, _execution: &Execution) -> Vec<Placeholder> {
+        self.placeholders.as_ref().map(|it| it.in_folder(None)).unwrap_or_default()
+    }
+
+    /// The expectation that a text of this execution would meet. It keeps what it can of the old one.
+    pub fn expectation_for(
+        &self,
+        old: &[u8],
+        actual: &SharedBytes,
+        execution: &Execution,
+    ) -> Vec<u8> {
+        let actual = self.settings.line_ends().apply(actual);
+        if self.settings.compare.is_some_and(Compare::is_pattern) {
+            PatternRules::new(&self.settings, self.placeholders(execution)).updated(old, &actual)
+        } else {
+            actual.to_vec()
+        }
     }
 
     fn contains(&self, whole: &str, part: &str) -> bool {

@@ -1,16 +1,25 @@
 //! Patterns, in which `[..]` matches any part of a line and a line of `...` any number of lines.
 
+use std::borrow::Cow;
+
 use memchr::memmem;
 
 use super::compare::{Comparison, Mode, fold};
-use crate::model::LetterCase;
+use super::placeholders::{expanded, redacted, with_slashes};
+use crate::model::{Compare, LetterCase, Placeholder, Settings};
 use crate::text::has_parts;
 
 const ANY_TEXT: &[u8] = b"[..]";
 const ANY_LINES: &[u8] = b"...";
 
-fn lines(text: &[u8]) -> Vec<&[u8]> {
-    Comparison { mode: Mode::Lines, letter_case: LetterCase::Counts }.lines(text).collect()
+/// How a pattern is read.
+#[derive(Default)]
+pub(crate) struct PatternRules {
+    letter_case: LetterCase,
+    /// Whitespace counts at the end of a line and of the text too.
+    is_exact: bool,
+    slash_matches_backslash: bool,
+    placeholders: Vec<Placeholder>,
 }
 
 /// The literal parts of a line, between its wildcards.
@@ -24,71 +33,150 @@ fn literals(mut line: &[u8]) -> Vec<&[u8]> {
     parts
 }
 
-/// A line of a pattern, as its literal parts. `None` stands for `...`.
-type PatternLine<'a> = Option<Vec<&'a [u8]>>;
+/// A line of a pattern, as the literal parts of each way to read it. `None` stands for `...`.
+type PatternLine<'a> = Option<Vec<Vec<Cow<'a, [u8]>>>>;
 
-fn parse(pattern: &[u8]) -> Vec<PatternLine<'_>> {
-    lines(pattern)
-        .into_iter()
-        .map(|line| (line.trim_ascii() != ANY_LINES).then(|| literals(line)))
-        .collect()
+/// A line of output, in each way to read it.
+struct TextLine<'a> {
+    plain: Cow<'a, [u8]>,
+    with_slashes: Option<Vec<u8>>,
 }
 
-/// Spaces at a line's end do not count, so `a [..]` also matches a line of just `a`.
-fn accepts(parts: &[&[u8]], line: &[u8]) -> bool {
-    has_parts(parts, line)
-        || matches!(parts, [.., before, []] if before.ends_with(b" ")
-            && has_parts(parts, &[line, &before[before.trim_ascii_end().len()..]].concat()))
-}
+impl PatternRules {
+    pub fn new(settings: &Settings, placeholders: Vec<Placeholder>) -> Self {
+        Self {
+            letter_case: settings.letter_case.unwrap_or_default(),
+            is_exact: settings.compare == Some(Compare::Trycmd),
+            slash_matches_backslash: settings.compare != Some(Compare::Pattern)
+                || std::path::is_separator('\\'),
+            placeholders,
+        }
+    }
 
-/// It takes at most the product of the two lengths, as only the last `...` is ever retried.
-pub(super) fn matches(pattern: &[u8], text: &[u8], letter_case: LetterCase) -> bool {
-    let (pattern, text) = (fold(letter_case, pattern), fold(letter_case, text));
-    let (pattern, text) = (parse(&pattern), lines(&text));
-    let (mut wanted, mut found, mut retry) = (0, 0, None);
-    loop {
-        match (pattern.get(wanted), text.get(found)) {
-            (None, None) => return true,
-            (Some(None), _) => {
-                wanted += 1;
-                retry = Some((wanted, found));
+    fn lines<'a>(&self, text: &'a [u8]) -> Vec<&'a [u8]> {
+        let mode = if self.is_exact { Mode::Exact } else { Mode::Lines };
+        Comparison { mode, letter_case: LetterCase::Counts }.lines(text).collect()
+    }
+
+    /// A placeholder also matches its own name, which an output may well have.
+    fn pattern_line<'a>(&self, line: &'a [u8]) -> PatternLine<'a> {
+        if line.trim_ascii() == ANY_LINES {
+            return None;
+        }
+        let parts = literals(line);
+        let mut readings = vec![parts.iter().map(|part| fold(self.letter_case, part)).collect()];
+        if self.placeholders.iter().any(|it| memmem::find(line, it.name.as_bytes()).is_some()) {
+            let expand = |part: &&[u8]| {
+                fold(self.letter_case, &expanded(part, &self.placeholders)).into_owned()
+            };
+            let parts: Vec<Vec<u8>> = parts.iter().map(expand).collect();
+            if std::path::is_separator('\\') {
+                readings.push(parts.iter().map(|part| with_slashes(part).into()).collect());
             }
-            (Some(Some(parts)), Some(line)) if accepts(parts, line) => {
-                (wanted, found) = (wanted + 1, found + 1);
-            }
-            // Blank lines at the end do not count, so `[..]` may stand for one that is not there.
-            (Some(Some(parts)), None) if accepts(parts, b"") => wanted += 1,
-            (_, None) => return false,
-            _ => {
-                let Some((after_dots, start)) = retry else { return false };
-                retry = Some((after_dots, start + 1));
-                (wanted, found) = (after_dots, start + 1);
+            readings.push(parts.into_iter().map(Cow::Owned).collect());
+        }
+        Some(readings)
+    }
+
+    fn text_line<'a>(&self, line: &'a [u8]) -> TextLine<'a> {
+        let plain = fold(self.letter_case, line);
+        let has_backslash = self.slash_matches_backslash && line.contains(&b'\\');
+        TextLine { with_slashes: has_backslash.then(|| with_slashes(&plain)), plain }
+    }
+
+    fn parse<'a>(
+        &self,
+        pattern: &[&'a [u8]],
+        text: &[&'a [u8]],
+    ) -> (Vec<PatternLine<'a>>, Vec<TextLine<'a>>) {
+        let pattern = pattern.iter().map(|line| self.pattern_line(line)).collect();
+        (pattern, text.iter().map(|line| self.text_line(line)).collect())
+    }
+
+    fn accepts(&self, readings: &[Vec<Cow<[u8]>>], line: &TextLine) -> bool {
+        let mut lines = [Some(&*line.plain), line.with_slashes.as_deref()].into_iter().flatten();
+        lines.any(|line| {
+            readings.iter().any(|parts| {
+                has_parts(parts, line) || (!self.is_exact && lacks_only_spaces(parts, line))
+            })
+        })
+    }
+
+    /// It takes at most the product of the two lengths, as only the last `...` is ever retried.
+    pub(super) fn matches(&self, pattern: &[u8], text: &[u8]) -> bool {
+        let (pattern, text) = self.parse(&self.lines(pattern), &self.lines(text));
+        let (mut wanted, mut found, mut retry) = (0, 0, None);
+        loop {
+            match (pattern.get(wanted), text.get(found)) {
+                (None, None) => return true,
+                (Some(None), _) => {
+                    wanted += 1;
+                    retry = Some((wanted, found));
+                }
+                (Some(Some(parts)), Some(line)) if self.accepts(parts, line) => {
+                    (wanted, found) = (wanted + 1, found + 1);
+                }
+                // Blank lines at the end do not count, so `[..]` may stand for one that is not there.
+                (Some(Some(parts)), None) if self.accepts(parts, &self.text_line(b"")) => {
+                    wanted += 1
+                }
+                (_, None) => return false,
+                _ => {
+                    let Some((after_dots, start)) = retry else { return false };
+                    retry = Some((after_dots, start + 1));
+                    (wanted, found) = (after_dots, start + 1);
+                }
             }
         }
     }
+
+    /// A pattern that matches the text, with every wildcard of the old one that still applies.
+    pub fn updated(&self, pattern: &[u8], text: &[u8]) -> Vec<u8> {
+        let (old, new) = (self.lines(pattern), self.lines(text));
+        let (parsed, text_lines) = self.parse(&old, &new);
+        let is_match = |i: usize, j: usize| {
+            parsed[i].as_ref().is_some_and(|it| self.accepts(it, &text_lines[j]))
+        };
+        let mut updated: Vec<u8> = Vec::new();
+        for pair in pair_lines(&old, &new, is_match) {
+            if updated.last().is_some_and(|&last| last != b'\n') {
+                updated.push(b'\n');
+            }
+            match pair {
+                (Some(i), Some(j)) if !is_match(i, j) => updated
+                    .extend(updated_line(old[i], &redacted(new[j], old[i], &self.placeholders))),
+                (Some(i), _) => updated.extend(old[i]),
+                (None, Some(j)) => updated.extend(redacted(new[j], b"", &self.placeholders)),
+                (None, None) => {}
+            }
+            if !self.is_exact {
+                updated.push(b'\n');
+            }
+        }
+        updated
+    }
 }
 
-/// A pattern that matches the text, with every wildcard of the old one that still applies.
-pub(crate) fn updated_pattern(pattern: &[u8], text: &[u8], letter_case: LetterCase) -> Vec<u8> {
+/// Spaces at a line's end do not count, so `a [..]` also matches a line of just `a`.
+fn lacks_only_spaces(parts: &[Cow<[u8]>], line: &[u8]) -> bool {
+    let [.., before, last] = parts else { return false };
+    let spaces = &before[before.trim_ascii_end().len()..];
+    last.is_empty() && before.ends_with(b" ") && has_parts(parts, &[line, spaces].concat())
+}
+
+/// For each line of the updated pattern, the old line and the new one that it is made from.
+fn pair_lines(
+    old: &[&[u8]],
+    new: &[&[u8]],
+    is_match: impl Fn(usize, usize) -> bool,
+) -> Vec<(Option<usize>, Option<usize>)> {
     /// Beyond this, the table of costs would be too large, and lines are paired by position.
     const MOST_PAIRS: usize = 4_000_000;
     const DROP_OR_ADD: u32 = 100;
-    let (folded_pattern, folded_text) = (fold(letter_case, pattern), fold(letter_case, text));
-    let (parsed, folded_lines) = (parse(&folded_pattern), lines(&folded_text));
-    let (old, new) = (lines(pattern), lines(text));
-    let is_match =
-        |i: usize, j: usize| parsed[i].as_ref().is_some_and(|it| accepts(it, folded_lines[j]));
-    let paired = |i: usize, j: usize| {
-        if is_match(i, j) { old[i].to_vec() } else { updated_line(old[i], new[j]) }
-    };
-    let ended = |lines: Vec<Vec<u8>>| {
-        lines.into_iter().flat_map(|line| line.into_iter().chain([b'\n'])).collect()
-    };
     if (old.len() + 1) * (new.len() + 1) > MOST_PAIRS {
-        let by_position = |j| if j < old.len() { paired(j, j) } else { new[j].to_vec() };
-        return ended((0..new.len()).map(by_position).collect());
+        return (0..new.len()).map(|j| ((j < old.len()).then_some(j), Some(j))).collect();
     }
-
+    let is_dots = |i: usize| old.get(i).is_some_and(|line| line.trim_ascii() == ANY_LINES);
     // Changing a line costs less than dropping it, or else a `...` beside it would swallow the
     // change and the new pattern would check less than the old.
     let change = |i: usize, j: usize| {
@@ -101,10 +189,9 @@ pub(crate) fn updated_pattern(pattern: &[u8], text: &[u8], letter_case: LetterCa
     // Each entry is the least cost of turning the pattern from line i on into the text from j on.
     let mut cost = vec![vec![0; new.len() + 1]; old.len() + 1];
     let steps = |cost: &[Vec<u32>], i: usize, j: usize| {
-        let is_dots = parsed.get(i).is_some_and(Option::is_none);
-        let skip = if is_dots { 0 } else { DROP_OR_ADD };
+        let skip = if is_dots(i) { 0 } else { DROP_OR_ADD };
         let add = (j < new.len()).then(|| (skip + cost[i][j + 1], 0, 1));
-        let pair = (i < old.len() && j < new.len() && !is_dots)
+        let pair = (i < old.len() && j < new.len() && !is_dots(i))
             .then(|| (change(i, j) + cost[i + 1][j + 1], 1, 1));
         let drop = (i < old.len()).then(|| (skip + cost[i + 1][j], 1, 0));
         [pair, add, drop].into_iter().flatten().min_by_key(|step| step.0)
@@ -114,18 +201,17 @@ pub(crate) fn updated_pattern(pattern: &[u8], text: &[u8], letter_case: LetterCa
             cost[i][j] = steps(&cost, i, j).map_or(0, |step| step.0);
         }
     }
-    let (mut i, mut j, mut updated) = (0, 0, Vec::new());
+    let (mut i, mut j, mut pairs) = (0, 0, Vec::new());
     while let Some((_, in_old, in_new)) = steps(&cost, i, j) {
-        let is_dots = parsed.get(i).is_some_and(Option::is_none);
         match (in_old, in_new) {
-            (1, 1) => updated.push(paired(i, j)),
-            (1, _) if is_dots => updated.push(old[i].to_vec()),
-            (0, _) if !is_dots => updated.push(new[j].to_vec()),
+            (1, 1) => pairs.push((Some(i), Some(j))),
+            (1, _) if is_dots(i) => pairs.push((Some(i), None)),
+            (0, _) if !is_dots(i) => pairs.push((None, Some(j))),
             _ => {}
         }
         (i, j) = (i + in_old, j + in_new);
     }
-    ended(updated)
+    pairs
 }
 
 /// The new line, with each wildcard of the old one whose neighbouring words are still there.
@@ -156,12 +242,52 @@ mod tests {
     use super::*;
 
     fn is_match(pattern: &str, text: &str) -> bool {
-        matches(pattern.as_bytes(), text.as_bytes(), LetterCase::Counts)
+        PatternRules::default().matches(pattern.as_bytes(), text.as_bytes())
     }
 
     fn updated(pattern: &str, text: &str) -> String {
-        String::from_utf8(updated_pattern(pattern.as_bytes(), text.as_bytes(), LetterCase::Counts))
+        String::from_utf8(PatternRules::default().updated(pattern.as_bytes(), text.as_bytes()))
             .unwrap()
+    }
+
+    fn rules(compare: Compare) -> PatternRules {
+        let placeholder = |name: &str, value: &str| Placeholder {
+            name: name.into(),
+            value: value.into(),
+            is_path: false,
+        };
+        let placeholders = vec![placeholder("[CWD]", "/tmp/a"), placeholder("[EXE]", "")];
+        PatternRules::new(&Settings { compare: Some(compare), ..Settings::default() }, placeholders)
+    }
+
+    #[test]
+    fn placeholders_match_their_values_and_are_written_back() {
+        let rules = rules(Compare::Pattern);
+        assert!(rules.matches(b"x[EXE] in [CWD]/b", b"x in /tmp/a/b"));
+        assert!(rules.matches(b"[CWD] [..]", b"[CWD] 1"));
+        assert!(!rules.matches(b"[CWD]", b"/tmp/b"));
+        let updated = rules.updated(b"use x[EXE] -a\n", b"use x -b\n/tmp/a/c /tmp/ab\n");
+        assert_eq!(updated, b"use x[EXE] -b\n[CWD]/c /tmp/ab\n");
+    }
+
+    #[test]
+    fn under_trycmds_rules_whitespace_counts_and_a_slash_matches_a_backslash() {
+        let rules = rules(Compare::Trycmd);
+        for (pattern, text, wanted) in [
+            ("a/b\n", "a\\b\n", true),
+            ("a\\b\n", "a/b\n", false),
+            ("a\n", "a \n", false),
+            ("a\n", "a", false),
+            ("a\n", "a\n\n", false),
+            ("a[..]", "ab\n", true),
+            ("a[..]", "ab\nc", false),
+            ("...\n", "", true),
+            ("...\n", "a\nb", true),
+        ] {
+            let (old, text) = (pattern.as_bytes(), text.as_bytes());
+            assert_eq!(rules.matches(old, text), wanted, "{pattern:?}");
+            assert!(rules.matches(&rules.updated(old, text), text), "{pattern:?}");
+        }
     }
 
     /// The rules as the manual states them, by trying every split.

@@ -5,6 +5,7 @@ mod execution;
 #[cfg(feature = "cli")]
 mod groups;
 mod limits;
+mod placeholders;
 mod protocol;
 mod settings;
 mod sources;
@@ -16,6 +17,7 @@ pub(crate) use execution::{Ending, Execution, Invocation, NotRun, Usage};
 #[cfg(feature = "cli")]
 pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
+pub(crate) use placeholders::{Placeholder, Placeholders};
 pub(crate) use protocol::{ContestFiles, Protocol};
 pub(crate) use settings::{Compare, LetterCase, LineEnds, Settings, Tolerance};
 pub(crate) use sources::{ONLINE_JUDGE, Role, Sources};

@@ -91,10 +91,14 @@ pub(crate) enum Compare {
     TrimmedLines,
     UnorderedLines,
     Json,
+    /// A pattern in which all whitespace counts, and `/` also matches a backslash.
+    Trycmd,
+    /// A pattern in which `/` also matches a backslash. No key asks for this.
+    Transcript,
 }
 
 impl Compare {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Lines,
         Self::Tokens,
         Self::Exact,
@@ -104,6 +108,7 @@ impl Compare {
         Self::TrimmedLines,
         Self::UnorderedLines,
         Self::Json,
+        Self::Trycmd,
     ];
 
     pub fn name(self) -> &'static str {
@@ -112,12 +117,17 @@ impl Compare {
             Self::Tokens => "tokens",
             Self::Exact => "exact",
             Self::Bytes => "bytes",
-            Self::Pattern => "pattern",
+            Self::Pattern | Self::Transcript => "pattern",
+            Self::Trycmd => "trycmd",
             Self::SpacedTokens => "spaced-tokens",
             Self::TrimmedLines => "trimmed-lines",
             Self::UnorderedLines => "unordered-lines",
             Self::Json => "json",
         }
+    }
+
+    pub fn is_pattern(self) -> bool {
+        matches!(self, Self::Pattern | Self::Trycmd | Self::Transcript)
     }
 
     pub fn takes_tolerance(self) -> bool {

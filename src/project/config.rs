@@ -11,7 +11,7 @@ use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use crate::exec::CommandLine;
 use crate::files::{self, ReadError, name_of};
-use crate::model::{ContestFiles, Protocol};
+use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol};
 use crate::scenario::{
     CONFIG_FILE, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value, in_order, keys,
 };
@@ -23,6 +23,7 @@ keys! {
         problem: Item<'a>,
         language: Item<'a>,
         shared_files: OneOrMore,
+        placeholders: Vec<Placeholder>,
     }
 }
 
@@ -69,6 +70,7 @@ pub(super) struct Config {
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
     pub languages: Languages,
+    pub placeholders: Vec<Placeholder>,
     pub warnings: Vec<String>,
 }
 
@@ -118,7 +120,8 @@ fn misspelt_file(root: &Path) -> Option<String> {
 }
 
 fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Config {
-    let mut config = Config::default();
+    let placeholders = keys.placeholders.map(|it| it.value).unwrap_or_default();
+    let mut config = Config { placeholders, ..Config::default() };
     if let Some(Placed { value: names, span }) = keys.shared_files {
         for name in names.0 {
             let folder = sys::resolve(&root.join(name.trim()))
@@ -252,5 +255,25 @@ impl<'a> Value<'a> for ContestFiles {
             _ => Err("expected the names of two files: the input and the output".to_owned()),
         };
         reader.check(&span, files)
+    }
+}
+
+impl<'a> Value<'a> for Vec<Placeholder> {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let mut placeholders = Vec::new();
+        for (key, item) in in_order(reader.table(item, "a table from names to texts")?) {
+            let bare = key.get_ref().trim_matches(['[', ']', ' ']);
+            let (name, value) = (format!("[{bare}]"), Cow::read(reader, item)?.into_owned());
+            let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+            if bare.is_empty() || !bare.chars().all(is_in_name) {
+                reader.error(&key.span(), "a placeholder's name has only capitals, digits and `_`");
+            } else if Placeholders::BUILT_IN.contains(&name.as_str()) {
+                reader.error(&key.span(), format_args!("`{name}` is built in"));
+            } else if value.contains('\n') {
+                reader.error(&key.span(), "a placeholder stands for a text of one line");
+            }
+            placeholders.push(Placeholder { name, value, is_path: false });
+        }
+        Some(placeholders)
     }
 }

@@ -29,6 +29,7 @@ mod validator;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use build_error::BuildError;
 pub(crate) use builder::Builder;
@@ -47,7 +48,7 @@ pub(crate) use {
     validator::Validator,
 };
 
-use crate::model::{ContestFiles, Settings};
+use crate::model::{ContestFiles, Placeholders, Settings};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
 use crate::solver::Registry;
 use crate::sys;
@@ -79,6 +80,7 @@ pub(crate) struct Project {
     pub languages: Languages,
     pub flags: Overrides,
     pub warnings: Vec<String>,
+    placeholders: Arc<Placeholders>,
     /// The problems that have a solver, a table in `casebook.toml`, or both, by folded name.
     problems: BTreeMap<String, ProblemConfig>,
 }
@@ -88,24 +90,44 @@ impl Project {
         let (root, mut warnings) = find_root();
         let mut config = config::load(&root)?;
         warnings.append(&mut config.warnings);
-        Ok(Self { root, warnings, ..Self::new(registry, config, flags) })
+        Ok(Self { warnings, ..Self::new(root, registry, config, flags) })
     }
 
     #[cfg(feature = "cli")]
     pub fn without_config(registry: &Registry) -> Self {
-        Self::new(registry, Config::default(), Overrides::default())
+        Self::new(PathBuf::new(), registry, Config::default(), Overrides::default())
     }
 
-    fn new(registry: &Registry, config: Config, flags: Overrides) -> Self {
-        let Config { mut problems, shared_folders, languages, warnings } = config;
+    fn new(root: PathBuf, registry: &Registry, config: Config, flags: Overrides) -> Self {
+        let Config { mut problems, shared_folders, languages, placeholders, warnings } = config;
+        let resolved = |folder: &Path| sys::resolve(&folder.join(".")).unwrap_or_default();
+        let usual_folder =
+            resolved(flags.commands.program.as_ref().map_or(&root, |it| it.folder()));
+        let placeholders =
+            Arc::new(Placeholders { root: resolved(&root), usual_folder, own: placeholders });
         for problem in registry.problems() {
             let config = problems.entry(folded(&problem.name)).or_default();
             config.name = problem.name.as_str().into();
             config.registered =
                 registry.shared(&problem.name).map(|solver| (problem.clone(), solver));
         }
-        problems.values_mut().for_each(|problem| apply_flags(problem, &flags));
-        Self { root: PathBuf::new(), shared_folders, languages, flags, warnings, problems }
+        let project = Self {
+            root,
+            shared_folders,
+            languages,
+            flags,
+            warnings,
+            placeholders,
+            problems: BTreeMap::new(),
+        };
+        problems.values_mut().for_each(|problem| project.complete(problem));
+        Self { problems, ..project }
+    }
+
+    /// Gives a problem what the flags and the project's own settings say.
+    fn complete(&self, problem: &mut ProblemConfig) {
+        apply_flags(problem, &self.flags);
+        problem.placeholders = Arc::clone(&self.placeholders);
     }
 
     pub fn problem(&self, name: &str) -> Option<&ProblemConfig> {
@@ -117,7 +139,7 @@ impl Project {
         self.problem(name).cloned().unwrap_or_else(|| {
             let mut problem =
                 ProblemConfig { name: folded(name).into(), ..ProblemConfig::default() };
-            apply_flags(&mut problem, &self.flags);
+            self.complete(&mut problem);
             problem
         })
     }

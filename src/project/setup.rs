@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{BuildError, Builder, ProblemConfig};
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
-use crate::model::{Limits, Protocol, Settings, Verdict};
+use crate::model::{Limits, Placeholders, Protocol, Settings, Verdict};
 use crate::solver::Solver;
 use crate::text::quoted;
 
@@ -70,6 +70,7 @@ pub(crate) struct Setup {
     pub flag_settings: Settings,
     pub defaults: Settings,
     pub output_limit: u64,
+    pub placeholders: Arc<Placeholders>,
     /// The problem has a registered solver, which may give a wrong answer partial credit.
     pub is_registered: bool,
 }
@@ -114,6 +115,7 @@ impl Setup {
             flag_settings: problem.flag_settings,
             defaults: problem.defaults(),
             output_limit: crate::model::OUTPUT_LIMIT,
+            placeholders: Arc::clone(&problem.placeholders),
             is_registered: problem.registered.is_some(),
         }
     }

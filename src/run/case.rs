@@ -111,7 +111,13 @@ impl PreparedCase {
             check_expected_output(text, &settings).map_err(at_case)?;
         }
         let stderr = case.expected_stderr.as_ref().map(|text| text.read(line_ends)).transpose()?;
-        let requirements = Requirements { expected, stderr, exit_code: case.exit_code, settings };
+        let requirements = Requirements {
+            expected,
+            stderr,
+            exit_code: case.exit_code,
+            settings,
+            placeholders: Some(Arc::clone(&setup.placeholders)),
+        };
         let (args, package) = (case.args.clone(), case.package.clone());
         Ok(Self { setup: Arc::clone(setup), input, args, requirements, limits, package })
     }

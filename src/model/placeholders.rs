@@ -1,0 +1,47 @@
+//! The names in square brackets that stand for a text in a pattern.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Default)]
+pub(crate) struct Placeholders {
+    /// The project's root, with links resolved.
+    pub root: PathBuf,
+    /// Where a case runs unless it has a folder of its own.
+    pub usual_folder: PathBuf,
+    /// Those of `casebook.toml`.
+    pub own: Vec<Placeholder>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Placeholder {
+    /// With its brackets.
+    pub name: String,
+    pub value: String,
+    pub is_path: bool,
+}
+
+impl Placeholders {
+    pub const BUILT_IN: [&str; 3] = ["[CWD]", "[ROOT]", "[EXE]"];
+
+    /// Each of them, for a case that has run in this folder. The longest value comes first.
+    pub fn in_folder(&self, folder: Option<&Path>) -> Vec<Placeholder> {
+        let [cwd, root, exe] = Self::BUILT_IN.map(String::from);
+        let path = |name, path: &Path| Placeholder {
+            name,
+            value: path.display().to_string(),
+            is_path: true,
+        };
+        let mut all = vec![
+            path(cwd, folder.unwrap_or(&self.usual_folder)),
+            path(root, &self.root),
+            Placeholder {
+                name: exe,
+                value: std::env::consts::EXE_SUFFIX.to_owned(),
+                is_path: false,
+            },
+        ];
+        all.extend(self.own.iter().cloned());
+        all.sort_by_key(|placeholder| std::cmp::Reverse(placeholder.value.len()));
+        all
+    }
+}
