@@ -31,6 +31,9 @@ pub(super) fn unmatched(
         (None, Some(line)) => format!("the line {} is one too many", quoted(line)),
         (None, None) => return None,
     };
-    lines.extend(extra);
+    // A blank line would not count at the end.
+    let (blank, filled): (Vec<_>, Vec<_>) = extra.into_iter().partition(|line| line.is_empty());
+    lines.splice(..0, blank);
+    lines.extend(filled);
     Some(Unmatched { why, reordered: lines.join(&b'\n') })
 }
