@@ -1,15 +1,19 @@
 //! Users' files: reading them within a limit, and writing them whole or not at all.
 
+mod globs;
 #[cfg(feature = "cli")]
 mod names;
 mod paths;
 mod read;
+mod tree;
 mod write;
 
+pub(crate) use globs::{Glob, Globs};
 pub(crate) use paths::{entries_of, folder_of, has_extension, name_from_here, name_of};
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
 };
+pub(crate) use tree::{KEEP_FILE, Node, Tree, TreeError, inner_path, stays_inside};
 pub(crate) use write::{Replacement, create};
 #[cfg(feature = "cli")]
 pub(crate) use {

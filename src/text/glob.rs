@@ -1,10 +1,9 @@
-//! Patterns for paths, in which `*` matches any part of a name and `{a,b}` either text.
+//! Patterns for the tests of a contest, in which `*` matches any part of a name and `{a,b}` either text.
 //!
 //! The glob crates also give a meaning to `?` and `[`, which are plain characters in these.
 
-use super::has_parts;
-
 /// Whether the pattern matches the path, or a folder that holds it. Both use `/`.
+#[cfg(feature = "cli")]
 pub(crate) fn glob_matches(pattern: &str, path: &str) -> bool {
     let mut names = path.split('/');
     let mut parts = pattern.trim_end_matches('/').split('/');
@@ -15,7 +14,7 @@ pub(crate) fn glob_matches(pattern: &str, path: &str) -> bool {
 }
 
 /// The pattern without braces, once for each choice. Choices multiply, so there is a limit.
-fn alternatives(pattern: &str) -> Vec<String> {
+pub(crate) fn alternatives(pattern: &str) -> Vec<String> {
     const MOST: usize = 1000;
     let (mut done, mut rest) = (vec![String::new()], pattern);
     while let Some((before, after)) = rest.split_once('{') {
@@ -32,12 +31,13 @@ fn alternatives(pattern: &str) -> Vec<String> {
     done.into_iter().map(|start| start + rest).filter(|it| !it.contains('{')).collect()
 }
 
+#[cfg(feature = "cli")]
 fn name_matches(pattern: &str, name: &str) -> bool {
     let parts: Vec<&[u8]> = pattern.split('*').map(str::as_bytes).collect();
-    has_parts(&parts, name.as_bytes())
+    super::has_parts(&parts, name.as_bytes())
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::*;
 

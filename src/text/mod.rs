@@ -4,7 +4,6 @@ mod diagnostic;
 mod escape;
 mod excerpt;
 mod fingerprint;
-#[cfg(feature = "cli")]
 mod glob;
 mod natural;
 mod parts;
@@ -17,6 +16,7 @@ pub(crate) use diagnostic::{Diagnostic, LineIndex};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
 pub(crate) use fingerprint::fingerprint;
+pub(crate) use glob::alternatives;
 pub(crate) use natural::natural_order;
 pub(crate) use parts::has_parts;
 pub(crate) use shared::SharedBytes;

@@ -29,8 +29,16 @@ pub(crate) fn link(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
+pub(crate) fn symbolic_link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+pub(crate) fn has_run_bit(file: &Metadata) -> bool {
+    file.mode() & 0o111 != 0
+}
+
 pub(crate) fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+    path.metadata().is_ok_and(|file| file.is_file() && has_run_bit(&file))
 }
 
 pub(crate) fn make_executable(path: &Path) -> io::Result<()> {

@@ -198,3 +198,17 @@ pub(crate) fn own_stderr_length() -> io::Result<u64> {
     check(unsafe { GetFileSizeEx(io::stderr().as_raw_handle(), &raw mut length) })?;
     Ok(length as u64)
 }
+
+/// Windows lets only some users make these.
+pub(crate) fn symbolic_link(target: &Path, link: &Path) -> io::Result<()> {
+    if link.with_file_name(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
+}
+
+/// Here a file's extension tells whether it can be run.
+pub(crate) fn has_run_bit(_file: &Metadata) -> bool {
+    false
+}
