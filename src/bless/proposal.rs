@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::judge::{Expected, Requirements, check_expected_output, looks_like_a_crash};
-use crate::model::{Case, Ending, LineEnds, Verdict};
+use crate::model::{Case, Ending, LineEnds, Verdict, WantedExit};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
 use crate::text::SharedBytes;
@@ -29,7 +29,8 @@ pub(super) fn propose(
     result: &CaseResult,
     mode: BlessMode,
 ) -> Result<Option<Proposal>, &'static str> {
-    let Some(Produced { case, requirements, execution, was_checked }) = result.produced.as_deref()
+    let Some(Produced { case, requirements, execution, was_checked, .. }) =
+        result.produced.as_deref()
     else {
         return Ok(None);
     };
@@ -66,7 +67,7 @@ pub(super) fn propose(
             return Err("the case expects a rejection, which only `--bless=all` replaces");
         }
         (&Ending::Exited(code), old) => {
-            let has_new_code = code != requirements.exit_code;
+            let has_new_code = WantedExit::Code(code) != requirements.exit_code;
             if *was_checked && (has_new_code || result.verdict != Verdict::Invalid) {
                 return Err("the checker did not accept it");
             } else if has_new_code && case.scenario.is_none() {
@@ -77,7 +78,7 @@ pub(super) fn propose(
                 return Err("only `--bless=all` lets a program replace an answer");
             }
             texts.extend(has_new_code.then(|| (ExpectationKey::ExitCode, code.to_string())));
-            blessed.exit_code = code;
+            blessed.exit_code = WantedExit::Code(code);
             let old = if let Expected::Output(old) = old { Some(old) } else { None };
             // An empty output may only be implied by the old exit code.
             let is_stated = old.is_some_and(|old| !old.is_empty() || !has_new_code);
@@ -94,7 +95,7 @@ pub(super) fn propose(
         }
         _ => return Ok(None),
     }
-    if requirements.judge_stderr(execution).is_some() {
+    if requirements.stderr_difference(execution).is_some() {
         let text = new_text(requirements.stderr.as_ref(), &execution.stderr)?;
         texts.push((ExpectationKey::Stderr, text));
     }

@@ -19,6 +19,7 @@ mod program;
 mod protocol;
 mod relay;
 mod script;
+mod surroundings;
 mod worker;
 
 pub(crate) use child::{serve_if_worker, solve_in_this_process};

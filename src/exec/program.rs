@@ -39,7 +39,7 @@ pub(crate) struct Program {
     pub words: Vec<OsString>,
     /// Empty means the current folder.
     pub folder: PathBuf,
-    pub variables: Vec<(OsString, OsString)>,
+    pub variables: Vec<(OsString, Option<OsString>)>,
     /// The files that it finds in each case's folder, by their names there.
     pub own_files: Arc<BTreeMap<PathBuf, PathBuf>>,
     files: ContestFiles,
@@ -61,15 +61,6 @@ impl Program {
         Self::new(command.to_string(), words, command.folder())
     }
 
-    /// A scenario is only data, so its `args` reach a program only if the command asks for them.
-    pub fn check_takes_args(&self) -> Result<(), String> {
-        if self.takes_args() {
-            return Ok(());
-        }
-        let rule = "the case has `args`, which reach a program only if its command has the word";
-        Err(format!("{rule} {ARGS_WORD}; make it `{} {ARGS_WORD}`", self.name))
-    }
-
     /// The same program, given any `args` at the end of its command.
     #[cfg(feature = "cli")]
     pub fn taking_args(mut self) -> Self {
@@ -79,7 +70,11 @@ impl Program {
         self
     }
 
-    fn takes_args(&self) -> bool {
+    pub(super) fn home(&self) -> PathBuf {
+        std::path::absolute(self.folder.join(".")).unwrap_or_default()
+    }
+
+    pub(super) fn takes_args(&self) -> bool {
         self.words.iter().any(|word| word == ARGS_WORD)
     }
 
@@ -87,7 +82,7 @@ impl Program {
     #[cfg(feature = "cli")]
     pub fn on_judge(mut self) -> Self {
         use crate::model::ONLINE_JUDGE;
-        self.variables.push((ONLINE_JUDGE.into(), "1".into()));
+        self.variables.push((ONLINE_JUDGE.into(), Some("1".into())));
         if jvm::is_java(self.words[0].as_ref()) {
             self.words.insert(1, format!("-D{ONLINE_JUDGE}=true").into());
         }
@@ -96,21 +91,14 @@ impl Program {
 
     /// The same program, run in a fresh folder for each case and with these files as its streams.
     pub fn isolated(mut self, isolation: Isolation, files: ContestFiles) -> Self {
-        let home = std::path::absolute(self.folder.join(".")).unwrap_or_default();
         let starts_empty = isolation == Isolation::Empty;
         // A word that names a file which the new folder lacks must lead back to that file.
-        for word in &mut self.words[1..] {
-            let path = home.join(&*word);
-            let climbs = Path::new(word).components().any(|part| part == Component::ParentDir);
-            let is_contest_file = files.names().any(|name| name == word);
-            if (starts_empty || climbs) && !word.is_empty() && !is_contest_file && path.exists() {
-                *word = path.into();
-            }
-        }
-        let template = if starts_empty { Template::default() } else { Template::of(&home, &files) };
-        if jvm::is_java(self.words[0].as_ref()) && std::env::var_os("CLASSPATH").is_none() {
-            self.variables.push(("CLASSPATH".into(), home.into()));
-        }
+        self.lead_back(|word, _| {
+            let climbs = word.components().any(|part| part == Component::ParentDir);
+            (starts_empty || climbs) && !files.names().any(|name| name == word.as_os_str())
+        });
+        let template =
+            if starts_empty { Template::default() } else { Template::of(&self.home(), &files) };
         Self { files, template: Some(Arc::new(template)), ..self }
     }
 
@@ -172,6 +160,8 @@ pub(super) type Overseer<'a> = &'a mut dyn FnMut(&Header) -> Option<Ending>;
 pub(super) enum Streams<'a> {
     /// The runner gives it this input, and collects its output.
     Collected(&'a SharedBytes),
+    /// The same, with its standard error in that output.
+    Merged(&'a SharedBytes),
     Attached {
         stdin: &'a File,
         stdout: File,
@@ -186,24 +176,35 @@ impl Worker {
         invocation: Invocation,
         case_files: Option<&Path>,
     ) -> Result<Execution, ExecError> {
-        let Invocation { input, args, limits, line_ends } = invocation;
-        let folder = program.case_folder(case_files)?;
-        let folder = folder.as_ref().map(|folder| &*folder.path);
+        let Invocation { input, limits, line_ends, surroundings, .. } = invocation;
+        let own_folder =
+            if surroundings.folder.is_none() { program.case_folder(case_files)? } else { None };
+        let folder = surroundings.folder.or(own_folder.as_ref().map(|folder| &*folder.path));
         let [input_file, output_file] = [&program.files.input, &program.files.output]
             .map(|name| Some(folder?.join(name.as_ref()?)));
         let mut stdin = input.clone();
-        if let Some(path) = input_file {
+        // These two are streams, so they are neither among the files that a case brings nor among
+        // those that it leaves.
+        let remove_streams =
+            || input_file.iter().chain(&output_file).for_each(|path| drop(fs::remove_file(path)));
+        remove_streams();
+        if let Some(path) = &input_file {
             fs::write(path, std::mem::take(&mut stdin))?;
         }
         let too_long = Ending::Limit(LimitExceeded::Output { limit: limits.output });
         let size = || output_file.as_ref()?.metadata().ok().map(|file| file.len());
         let is_too_long = || size() > Some(limits.output);
-        let launch = program.launch(args, limits, folder);
+        let launch = program.launch_case(invocation, folder);
+        let streams = if surroundings.merges_stderr {
+            Streams::Merged(&stdin)
+        } else {
+            Streams::Collected(&stdin)
+        };
         let overseer = &mut |_: &Header| is_too_long().then(|| too_long.clone());
-        let mut execution =
-            self.supervise(program, launch, limits, Streams::Collected(&stdin), overseer)?;
+        let mut execution = self.supervise(program, launch, limits, streams, overseer)?;
 
         let (Some(path), Some(name)) = (&output_file, &program.files.output) else {
+            remove_streams();
             return Ok(execution);
         };
         // On a full disk no program could have written its answer.
@@ -223,6 +224,7 @@ impl Worker {
         } else if execution.succeeded() && !path.is_file() {
             execution.ending = Ending::NoAnswer(format!("the program did not write {name}"));
         }
+        remove_streams();
         Ok(execution)
     }
 
@@ -311,13 +313,19 @@ fn connect(
     stderr: Collector,
     send: impl FnOnce([&File; 3]),
 ) -> io::Result<Pump> {
-    let (errors, far_stderr) = sys::pipe()?;
     match streams {
+        Streams::Merged(input) => {
+            let (output, far_end) = sys::pipe()?;
+            send([&standard_input(input)?, &far_end, &far_end]);
+            Pump::new(vec![(output, stdout)])
+        }
         Streams::Attached { stdin, stdout } => {
+            let (errors, far_stderr) = sys::pipe()?;
             send([stdin, &stdout, &far_stderr]);
             Pump::new(vec![(errors, stderr)])
         }
         Streams::Collected(input) => {
+            let (errors, far_stderr) = sys::pipe()?;
             let (output, far_stdout) = sys::pipe()?;
             send([&standard_input(input)?, &far_stdout, &far_stderr]);
             Pump::new(vec![(output, stdout), (errors, stderr)])

@@ -59,7 +59,8 @@ pub(super) struct Launch {
     pub program: OsString,
     pub arguments: Vec<OsString>,
     pub folder: Option<OsString>,
-    pub variables: Vec<(OsString, OsString)>,
+    /// `None` removes one.
+    pub variables: Vec<(OsString, Option<OsString>)>,
     pub limits: Limits,
 }
 

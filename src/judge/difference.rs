@@ -12,6 +12,8 @@ pub(crate) enum Stream {
     Output,
     Errors,
     Rejection,
+    /// A file in its folder, by its path.
+    File(String),
 }
 
 impl Stream {
@@ -20,6 +22,7 @@ impl Stream {
             Self::Output => "output",
             Self::Errors => "standard error",
             Self::Rejection => "rejection",
+            Self::File(path) => path,
         }
     }
 }
@@ -99,12 +102,17 @@ impl Difference {
         Some(Self { stream, comparison, expected, actual, first, form })
     }
 
+    /// What differs, if the lines of the diff are not the user's own.
+    pub(super) fn explanation(&self) -> Option<&str> {
+        if let Form::Rearranged { why, .. } = &self.form { Some(why) } else { None }
+    }
+
     /// The words that only say that the answer is wrong, and the rest of the message.
     pub(super) fn headline(&self) -> (&'static str, String) {
         let Self { expected, actual, first, .. } = self;
         let stream = self.stream.name();
         let line_of = |text: &[u8], offset: usize| count_newlines(&text[..offset]) + 1;
-        if let Form::Rearranged { why, .. } = &self.form
+        if let Some(why) = self.explanation()
             && !actual.is_empty()
         {
             return ("wrong answer in ", format!("the {stream}: {why}"));

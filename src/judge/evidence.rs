@@ -1,7 +1,9 @@
 //! What a report shows of a case, cut down to a size that can wait its turn in memory.
 
 use super::difference::Form;
-use super::{Detail, Diff, Difference, Expected, Judgement, Requirements, Stream, diff};
+use super::files::Contrast;
+use super::{Detail, Diff, Difference, Expected, FileFault, Judgement, Requirements, Stream, diff};
+use crate::files::name_of;
 use crate::model::{Ending, Execution};
 use crate::text::{Diagnostic, Excerpt, Snippet};
 
@@ -11,13 +13,25 @@ pub(crate) struct Evidence {
     /// What is wrong with the scenario file. The first one is also the case's message.
     pub diagnostics: Vec<Diagnostic>,
     pub args: Vec<String>,
+    /// What else the case has set up, such as its variables, each under a label.
+    pub setup: Vec<(&'static str, String)>,
     pub input: Option<Excerpt>,
     /// The place of an error in the input.
     pub rejected: Option<Snippet>,
     pub diffs: Vec<(Stream, Diff)>,
+    pub files: Vec<FileEvidence>,
     /// Further texts, each under a label.
     pub texts: Vec<(&'static str, Excerpt)>,
     pub notes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FileEvidence {
+    /// What has happened to it, in a word.
+    pub label: &'static str,
+    pub name: String,
+    pub remark: Option<String>,
+    pub diff: Option<Diff>,
 }
 
 /// The columns that a report puts before a text, and a mark at each end that is cut.
@@ -37,6 +51,7 @@ impl Evidence {
             evidence.diffs.push((difference.stream.clone(), diff::diff(difference, detail)));
             evidence.notes.extend(notes_on(difference));
         }
+        evidence.add_files(&judgement.file_faults, detail);
         let has_diff = |stream| judgement.differences.iter().any(|it| it.stream == stream);
         let (stdout, ending) = (execution.stdout.with_lf(), &execution.ending);
         if let Ending::Rejected(error) = ending {
@@ -49,10 +64,13 @@ impl Evidence {
                 evidence.add_log("error", error.to_string().as_bytes(), detail);
             }
         }
-        if detail.show_output || *ending != Ending::Exited(requirements.exit_code) {
+        if detail.show_output || !requirements.exit_code.accepts(ending) {
             // What a program printed last shows how far it got.
             evidence.add_log("output", &stdout, detail);
-        } else if judgement.differences.is_empty() && !stdout.is_empty() {
+        } else if judgement.differences.is_empty()
+            && judgement.file_faults.is_empty()
+            && !stdout.is_empty()
+        {
             evidence.texts.push(("output", start_of(&stdout)));
             if let Expected::Output(answer) = &requirements.expected {
                 evidence.texts.push(("answer", start_of(answer)));
@@ -81,6 +99,32 @@ impl Evidence {
             evidence.texts.insert(1, ("output", Excerpt::whole(b"")));
         }
         evidence
+    }
+
+    fn add_files(&mut self, faults: &[FileFault], detail: Detail) {
+        let (most_diffs, most_names) =
+            if detail.full_diff { (usize::MAX, usize::MAX) } else { (5, 40) };
+        for (number, FileFault { path, kind, contrast }) in
+            faults.iter().take(most_names).enumerate()
+        {
+            let mut file =
+                FileEvidence { label: kind.label(), name: name_of(path), remark: None, diff: None };
+            match contrast {
+                Some(Contrast::Lines(difference)) => {
+                    file.remark = difference.explanation().map(String::from);
+                    file.diff = (number < most_diffs).then(|| diff::diff(difference, detail));
+                }
+                Some(Contrast::Words(words)) => file.remark = Some(words.clone()),
+                None => {}
+            }
+            self.files.push(file);
+        }
+        if faults.len() > most_diffs {
+            self.notes.push(format!(
+                "{} files are at fault; --full-diff shows them all, each with its diff",
+                faults.len()
+            ));
+        }
     }
 
     pub fn add_log(&mut self, label: &'static str, log: &[u8], detail: Detail) {

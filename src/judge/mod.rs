@@ -6,6 +6,7 @@ mod compare;
 mod diff;
 mod difference;
 mod evidence;
+mod files;
 mod hints;
 mod json;
 mod pattern;
@@ -21,6 +22,7 @@ pub(crate) use checker::{
 pub(crate) use diff::{Detail, Diff};
 pub(crate) use difference::{Difference, Stream, check_expected_output};
 pub(crate) use evidence::Evidence;
+pub(crate) use files::{FaultKind, FileFault, FileRequirements, is_binary};
 #[cfg(feature = "cli")]
 pub(crate) use hints::has_escape;
 pub(crate) use hints::quoting_hints;
@@ -32,7 +34,7 @@ use std::sync::Arc;
 
 use crate::model::{
     Compare, Credit, Ending, Execution, LetterCase, LimitExceeded, Placeholder, Placeholders,
-    Settings, Verdict,
+    Settings, Verdict, WantedExit,
 };
 use crate::text::{SharedBytes, quoted};
 
@@ -50,7 +52,8 @@ pub(crate) enum Expected {
 pub(crate) struct Requirements {
     pub expected: Expected,
     pub stderr: Option<SharedBytes>,
-    pub exit_code: i32,
+    pub exit_code: WantedExit,
+    pub files: Option<Arc<FileRequirements>>,
     pub settings: Settings,
     pub placeholders: Option<Arc<Placeholders>>,
 }
@@ -76,6 +79,7 @@ pub(crate) struct Judgement {
     /// The part of that which is from `judgemessage.txt`.
     pub judge_message: String,
     pub differences: Vec<Difference>,
+    pub file_faults: Vec<FileFault>,
 }
 
 impl Judgement {
@@ -118,29 +122,42 @@ impl Judgement {
 
 impl Requirements {
     pub fn new(expected: Expected, settings: Settings) -> Self {
-        Self { expected, stderr: None, exit_code: 0, settings, placeholders: None }
+        Self {
+            expected,
+            stderr: None,
+            exit_code: WantedExit::SUCCESS,
+            files: None,
+            settings,
+            placeholders: None,
+        }
     }
 
     /// Judges by comparing the texts.
     pub fn judge(&self, execution: &Execution) -> Judgement {
-        self.judge_ending(execution).unwrap_or_else(|| {
-            let mut differences = Vec::new();
-            if let Expected::Output(expected) = &self.expected {
-                differences.extend(self.difference(
-                    Stream::Output,
-                    expected,
-                    &execution.stdout,
-                    execution,
-                ));
-            }
-            differences.extend(self.stderr_difference(execution));
-            judge_differences(differences)
-        })
+        self.judge_ending(execution)
+            .unwrap_or_else(|| self.judge_results(self.output_difference(execution), execution))
     }
 
-    /// Judges standard error alone, for a case whose output a checker has accepted.
-    pub fn judge_stderr(&self, execution: &Execution) -> Option<Judgement> {
-        self.stderr_difference(execution).map(|difference| judge_differences(vec![difference]))
+    /// Judges standard error and the files, for a case whose output has been accepted.
+    pub fn judge_rest(&self, execution: &Execution) -> Judgement {
+        self.judge_results(None, execution)
+    }
+
+    fn judge_results(&self, of_output: Option<Difference>, execution: &Execution) -> Judgement {
+        let differences: Vec<_> =
+            of_output.into_iter().chain(self.stderr_difference(execution)).collect();
+        let file_faults = self.file_faults(execution);
+        let judgement = match (differences.first().map(Difference::headline), &file_faults[..]) {
+            (Some((lead, rest)), _) => Judgement::with_lead(Verdict::WrongAnswer, lead, rest),
+            (None, []) => Judgement::pass(),
+            (None, [only]) => Judgement::wrong(only.headline()),
+            (None, [first, rest @ ..]) => Judgement::wrong(format_args!(
+                "{}, and there are {} faults in all",
+                first.headline(),
+                rest.len() + 1
+            )),
+        };
+        Judgement { differences, file_faults, ..judgement }
     }
 
     /// The judgement that the ending alone calls for. `None` if it all depends on the output.
@@ -151,13 +168,16 @@ impl Requirements {
                 could_not_start: execution.could_not_start(),
                 ..Judgement::new(Verdict::Invalid, why.to_string())
             },
+            (_, Expected::Output(_) | Expected::Anything) if self.exit_code.accepts(ending) => {
+                return None;
+            }
             (Ending::Limit(exceeded), _) => {
                 Judgement::new(verdict_for(*exceeded), ending.to_string())
             }
             (Ending::NoAnswer(reason), _) => Judgement::wrong(reason),
             (Ending::Rejected(error), Expected::Rejection(wanted)) => {
                 if self.contains(&error.to_string(), wanted.trim()) {
-                    self.judge_stderr(execution).unwrap_or_else(Judgement::pass)
+                    self.judge_rest(execution)
                 } else {
                     self.wrong_rejection(wanted.trim(), &error.to_string())
                 }
@@ -165,12 +185,11 @@ impl Requirements {
             (Ending::Rejected(error), _) => {
                 Judgement::with_lead(Verdict::BadInput, "input rejected: ", error)
             }
-            (Ending::Exited(code), Expected::Rejection(wanted)) if *code == self.exit_code => {
+            (Ending::Exited(_), Expected::Rejection(wanted)) if self.exit_code.accepts(ending) => {
                 let wanted = quoted(wanted.trim());
                 Judgement::wrong(format_args!("solved, but expected a rejection with {wanted}"))
             }
-            (Ending::Exited(code), _) if *code == self.exit_code => return None,
-            (Ending::Exited(_), _) if self.exit_code != 0 => {
+            (Ending::Exited(_), _) if self.exit_code != WantedExit::SUCCESS => {
                 Judgement::wrong(format_args!("{ending}, but `exit_code` is {}", self.exit_code))
             }
             (Ending::Exited(_) | Ending::Crashed(_), _) => {
@@ -201,7 +220,12 @@ impl Requirements {
         }
     }
 
-    fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
+    pub fn output_difference(&self, execution: &Execution) -> Option<Difference> {
+        let Expected::Output(expected) = &self.expected else { return None };
+        self.difference(Stream::Output, expected, &execution.stdout, execution)
+    }
+
+    pub fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
         self.difference(Stream::Errors, self.stderr.as_ref()?, &execution.stderr, execution)
     }
 
@@ -221,8 +245,9 @@ impl Requirements {
         )
     }
 
-    fn placeholders(&self, _execution: &Execution) -> Vec<Placeholder> {
-        self.placeholders.as_ref().map(|it| it.in_folder(None)).unwrap_or_default()
+    fn placeholders(&self, execution: &Execution) -> Vec<Placeholder> {
+        let cwd = execution.folder.as_ref().map(|folder| &*folder.cwd);
+        self.placeholders.as_ref().map(|it| it.in_folder(cwd)).unwrap_or_default()
     }
 
     /// The expectation that a text of this execution would meet. It keeps what it can of the old one.
@@ -245,13 +270,6 @@ impl Requirements {
         let [whole, part] = [whole, part].map(|text| compare::fold(letter_case, text.as_bytes()));
         memchr::memmem::find(&whole, &part).is_some()
     }
-}
-
-fn judge_differences(differences: Vec<Difference>) -> Judgement {
-    let Some((lead, rest)) = differences.first().map(Difference::headline) else {
-        return Judgement::pass();
-    };
-    Judgement { differences, ..Judgement::with_lead(Verdict::WrongAnswer, lead, rest) }
 }
 
 fn verdict_for(exceeded: LimitExceeded) -> Verdict {
@@ -291,8 +309,10 @@ mod tests {
             (Ending::Exited(0), Expected::Rejection("big".into()), 0, Verdict::WrongAnswer),
         ] {
             let execution = Execution { stdout: "5\r\n".into(), ..Execution::empty(ending) };
-            let requirements =
-                Requirements { exit_code, ..Requirements::new(expected, Settings::default()) };
+            let requirements = Requirements {
+                exit_code: WantedExit::Code(exit_code),
+                ..Requirements::new(expected, Settings::default())
+            };
             assert_eq!(
                 requirements.judge(&execution).verdict,
                 verdict,

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Settings, Text};
-use crate::text::Diagnostic;
+use super::{CommandDetails, FileSet, Settings, Text, WantedExit};
+use crate::text::{Diagnostic, SharedBytes};
 
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
 #[derive(Clone, Debug)]
@@ -16,7 +16,8 @@ pub(crate) struct Case {
     pub args: Option<Arc<[String]>>,
     pub expectation: Expectation,
     pub expected_stderr: Option<Text>,
-    pub exit_code: i32,
+    pub exit_code: WantedExit,
+    pub command: Option<Arc<CommandDetails>>,
     pub settings: Settings,
     pub xfail: Option<Arc<str>>,
     /// Its scenario's text as it was loaded, so that blessing can tell whether that has changed.
@@ -33,12 +34,31 @@ impl Case {
             args: None,
             expectation,
             expected_stderr: None,
-            exit_code: 0,
+            exit_code: WantedExit::SUCCESS,
+            command: None,
             settings: Settings::default(),
             xfail: None,
             scenario: None,
             package: None,
         }
+    }
+
+    /// Its input, under the settings that apply to it.
+    pub fn read_input(&self, settings: &Settings) -> Result<SharedBytes, Diagnostic> {
+        if settings.raw_input == Some(true) {
+            self.input.read_raw()
+        } else {
+            self.input.read(settings.line_ends())
+        }
+    }
+
+    /// Why it is invalid, if a side file for its standard error or its files has yet to be blessed.
+    pub fn missing_side_file(&self) -> Option<Diagnostic> {
+        let files =
+            self.command.iter().flat_map(|it| &it.expected_files).flat_map(FileSet::side_files);
+        let mut all = self.expected_stderr.iter().filter_map(Text::side_file).chain(files);
+        let absent = all.find(|file| file.metadata.is_none())?;
+        Some(absent.error("it does not exist; make it with `--bless` or `CASEBOOK_BLESS=missing`"))
     }
 
     /// The size of the texts that running it holds in memory.

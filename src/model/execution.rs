@@ -1,9 +1,12 @@
 //! One run of a solver or a program: what it is given, and everything that comes of it.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{LimitExceeded, Limits, LineEnds};
+use crate::files::Tree;
 use crate::solver::InputError;
 use crate::sys::Exit;
 use crate::text::SharedBytes;
@@ -15,11 +18,35 @@ pub(crate) struct Invocation<'a> {
     pub limits: Limits,
     /// This tells whether a BOM at the start of an output file counts.
     pub line_ends: LineEnds,
+    pub surroundings: Surroundings<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    pub name: String,
+    /// `None` removes it.
+    pub value: Option<String>,
+}
+
+/// What a case sets up around a program.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Surroundings<'a> {
+    /// Where it runs, in place of its own folder.
+    pub folder: Option<&'a Path>,
+    pub variables: &'a [Variable],
+    /// Its standard error goes into its output.
+    pub merges_stderr: bool,
 }
 
 impl<'a> Invocation<'a> {
     pub fn new(input: &'a SharedBytes, limits: Limits) -> Self {
-        Self { input, args: &[], limits, line_ends: LineEnds::Lf }
+        Self {
+            input,
+            args: &[],
+            limits,
+            line_ends: LineEnds::Lf,
+            surroundings: Surroundings::default(),
+        }
     }
 }
 
@@ -32,13 +59,24 @@ pub(crate) struct Execution {
     /// Whatever a solver printed, or a program's standard error.
     pub stderr: SharedBytes,
     pub usage: Usage,
+    /// The case's own folder, if it had one.
+    pub folder: Option<Arc<FolderState>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct FolderState {
+    /// Where the program ran. It is gone by now.
+    pub cwd: PathBuf,
+    pub before: Arc<Tree>,
+    /// This is empty unless the case expects files.
+    pub after: Tree,
 }
 
 impl Execution {
     /// One that printed nothing and used nothing.
     pub fn empty(ending: Ending) -> Self {
         let (stdout, stderr, usage) = Default::default();
-        Self { ending, stdout, stderr, usage }
+        Self { ending, stdout, stderr, usage, folder: None }
     }
 
     /// Standard error and then standard output, for a helper that may explain itself on either.

@@ -1,6 +1,7 @@
 //! The types that the rest of casebook talks in: a case, how a solution ran, and the verdict.
 
 mod case;
+mod command;
 mod execution;
 #[cfg(feature = "cli")]
 mod groups;
@@ -13,7 +14,10 @@ mod text;
 mod verdict;
 
 pub(crate) use case::{Case, Expectation, PackageDetails, ScoreRule};
-pub(crate) use execution::{Ending, Execution, Invocation, NotRun, Usage};
+pub(crate) use command::{CommandDetails, FileSet, WantedExit};
+pub(crate) use execution::{
+    Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,
+};
 #[cfg(feature = "cli")]
 pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};

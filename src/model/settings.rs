@@ -12,6 +12,8 @@ pub(crate) struct Settings {
     pub compare: Option<Compare>,
     pub tolerance: Option<Tolerance>,
     pub letter_case: Option<LetterCase>,
+    /// The input keeps its line ends and any BOM, whatever the comparison.
+    pub raw_input: Option<bool>,
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,
 }
@@ -31,6 +33,7 @@ impl Settings {
             compare: self.compare.or(implied).or(defaults.compare),
             tolerance: self.tolerance.or(inherited),
             letter_case: self.letter_case.or(defaults.letter_case),
+            raw_input: self.raw_input.or(defaults.raw_input),
             time_limit: self.time_limit.or(defaults.time_limit),
             memory_limit: self.memory_limit.or(defaults.memory_limit),
         }

@@ -42,6 +42,8 @@ pub(crate) enum FileForm {
     Utf8,
     /// The same, except that it may hold any bytes.
     AnyText,
+    /// The same, except that a file which is not UTF-8 is used exactly as it is.
+    TextOrRaw,
     /// It is used exactly as it is.
     Raw,
 }
@@ -51,26 +53,41 @@ impl Text {
         Self::Inline(text.into(), Quoting::default())
     }
 
+    pub fn side_file(&self) -> Option<&Arc<SideFile>> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+
+    /// The text exactly as it is saved.
+    pub fn read_raw(&self) -> Result<SharedBytes, Diagnostic> {
+        match self {
+            Self::Inline(text, _) => Ok(text.clone()),
+            Self::File(file) => files::read_bytes(&file.path)
+                .map(SharedBytes::from)
+                .map_err(|error| file.error(error)),
+        }
+    }
+
     pub fn read(&self, line_ends: LineEnds) -> Result<SharedBytes, Diagnostic> {
         let file = match self {
             Self::Inline(text, _) => return Ok(line_ends.apply(text)),
             Self::File(file) => file,
         };
-        let bytes = files::read_bytes(&file.path).map_err(|error| file.error(error))?;
+        let bytes = self.read_raw()?;
         if file.form == FileForm::Raw {
-            return Ok(bytes.into());
+            return Ok(bytes);
         }
         if line_ends == LineEnds::KeptWithBom {
             // A file that starts with two BOMs was written for a reader that dropped one.
             let has_two = bytes.starts_with(BOM.repeat(2).as_bytes());
-            return Ok(if has_two { SharedBytes::from(bytes).without_bom() } else { bytes.into() });
+            return Ok(if has_two { bytes.without_bom() } else { bytes });
         }
         let takes_any_bytes = file.form == FileForm::AnyText || line_ends == LineEnds::Kept;
         match files::check_text(&bytes) {
             Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
+            Err(_) if file.form == FileForm::TextOrRaw => return Ok(bytes),
             checked => checked.map_err(|error| file.error(error))?,
         }
-        Ok(line_ends.apply_to_file(bytes.into()))
+        Ok(line_ends.apply_to_file(bytes))
     }
 
     /// The same, to compare an output with. That has lost its CRLF, even if the file is used as it is.
@@ -94,6 +111,10 @@ impl SideFile {
     pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
         let place = Diagnostic { line: 0, ..Diagnostic::new(format!("cannot read {shown_as}")) };
         Arc::new(Self { metadata: path.metadata().ok(), path, form, place })
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.metadata.as_ref().is_some_and(Metadata::is_dir)
     }
 
     pub fn error(&self, reason: impl std::fmt::Display) -> Diagnostic {

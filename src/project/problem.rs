@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::exec::CommandLine;
-use crate::model::{ContestFiles, Limits, Placeholders, Protocol, Settings};
+use crate::model::{ContestFiles, Limits, Placeholders, Protocol, Settings, Variable};
 use crate::scenario::CONFIG_FILE;
 use crate::solver::{Problem, Solver};
 use crate::text::quoted;
@@ -62,6 +62,8 @@ pub(crate) struct ProblemConfig {
     pub passes: Option<usize>,
     pub settings: Settings,
     pub flag_settings: Settings,
+    /// For its program. Those of the whole project come first.
+    pub variables: Vec<Variable>,
     pub placeholders: Arc<Placeholders>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no marks"))]
     pub groups: Vec<GroupConfig>,

@@ -168,7 +168,7 @@ impl Builder {
         let Some(command) = &problem.commands.program else {
             return Ok(Solution::Solver(Arc::clone(&problem.name)));
         };
-        let program = self.program(worker, command)?;
+        let program = self.program(worker, command)?.with_variables(&problem.variables);
         Ok(Solution::Program(match problem.contest_files.clone() {
             Some(files) => program.isolated(Isolation::WithProjectFiles, files),
             None => program,

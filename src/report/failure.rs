@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use super::palette::paint;
 use super::{Layout, diff};
 use crate::exec::shell_word;
-use crate::judge::Evidence;
+use crate::judge::{Diff, Evidence, Stream};
 use crate::model::{Credit, Usage, Verdict};
 use crate::run::CaseResult;
 use crate::text::{Excerpt, Snippet, Window, rounded, show_size, show_time, visible};
@@ -95,7 +95,8 @@ pub(super) fn draw_failure(
 
 /// The diffs and the streams of a case that is listed in one line, if it has any.
 pub(super) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &Layout) -> bool {
-    let has_any = !evidence.diffs.is_empty() || !evidence.texts.is_empty();
+    let has_any =
+        !evidence.diffs.is_empty() || !evidence.files.is_empty() || !evidence.texts.is_empty();
     Page { out, layout, is_section_empty: true }.outputs(evidence);
     has_any
 }
@@ -143,8 +144,9 @@ impl Page<'_> {
     fn inputs(&mut self, evidence: &Evidence) {
         let args: Vec<String> = evidence.args.iter().map(shell_word).collect();
         self.field("args", (!args.is_empty()).then(|| args.join(" ")));
+        evidence.setup.iter().for_each(|(label, text)| self.field(label, [short_message(text)]));
         if let Some(input) = &evidence.input
-            && (args.is_empty() || input.lines().next().is_some())
+            && ((args.is_empty() && evidence.setup.is_empty()) || input.lines().next().is_some())
         {
             self.excerpt("input", input);
         }
@@ -152,11 +154,22 @@ impl Page<'_> {
 
     fn outputs(&mut self, evidence: &Evidence) {
         for (stream, difference) in &evidence.diffs {
-            diff::draw(self.out, stream, difference, self.layout);
-            self.is_section_empty = false;
-            self.end_section();
+            self.diff(stream, difference);
         }
+        for file in &evidence.files {
+            let remark = file.remark.as_deref().map(short_message);
+            self.field(file.label, std::iter::once(visible(&file.name).into_owned()).chain(remark));
+            // Its name stands just above, so the diff need not repeat it.
+            file.diff.iter().for_each(|difference| self.diff(&Stream::Output, difference));
+        }
+        self.end_section();
         evidence.texts.iter().for_each(|(label, text)| self.excerpt(label, text));
+        self.end_section();
+    }
+
+    fn diff(&mut self, stream: &Stream, difference: &Diff) {
+        diff::draw(self.out, stream, difference, self.layout);
+        self.is_section_empty = false;
         self.end_section();
     }
 

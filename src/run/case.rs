@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::command::{PreparedCommand, check_suits};
 use super::{CaseResult, RunOptions};
 use crate::judge::{Expected, Requirements, check_expected_output};
-use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Verdict};
+use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Text, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
 use crate::text::{Diagnostic, SharedBytes};
 
@@ -23,6 +24,7 @@ pub(crate) struct PreparedCase {
     pub requirements: Requirements,
     pub limits: Limits,
     pub package: Option<Arc<PackageDetails>>,
+    pub command: Option<Box<PreparedCommand>>,
 }
 
 impl SelectedCase {
@@ -49,15 +51,17 @@ impl SelectedCase {
             Ok(setup) => Arc::clone(setup),
             Err(fault) => return not_run(result.with_fault(fault.clone())),
         };
-        if let Solution::Program(program) = &setup.solution {
-            if let Expectation::Rejection(_) = case.expectation {
-                let reason = "`expected_error` does not apply to an outside program";
-                return not_run(result.with(Verdict::Skipped, reason));
-            }
-            let has_args = case.args.as_ref().is_some_and(|args| !args.is_empty());
-            if has_args && let Err(why) = program.check_takes_args() {
-                return not_run(result.with(Verdict::Invalid, why));
-            }
+        if setup.is_program() && matches!(case.expectation, Expectation::Rejection(_)) {
+            let reason = "`expected_error` does not apply to an outside program";
+            return not_run(result.with(Verdict::Skipped, reason));
+        }
+        let args = case.args.as_deref().unwrap_or_default();
+        if let Err(why) = check_suits(&setup.solution, args, case.command.as_deref()) {
+            return not_run(result.with(Verdict::Invalid, why));
+        } else if case.command.is_some() && setup.judging.interactor.is_some() {
+            let why =
+                "a case of an interactive problem cannot have files, variables or `merge_stderr`";
+            return not_run(result.with(Verdict::Invalid, why));
         }
         Self { result, to_run: Some((case, setup)) }
     }
@@ -71,11 +75,12 @@ impl SelectedCase {
     pub fn prepare(&mut self, options: &RunOptions) -> Option<PreparedCase> {
         let (case, setup) = self.to_run.as_ref()?;
         let can_fill = options.for_blessing && case.xfail.is_none();
-        let prepared = match &case.expectation {
+        let prepared = match (&case.expectation, case.missing_side_file()) {
             // An interactor knows the answer itself.
-            Expectation::Missing(why) if !can_fill && setup.judging.interactor.is_none() => {
+            (Expectation::Missing(why), _) if !can_fill && setup.judging.interactor.is_none() => {
                 Err((**why).clone())
             }
+            (_, Some(why)) if !can_fill => Err(why),
             _ => PreparedCase::read(case, setup),
         };
         match prepared {
@@ -94,13 +99,21 @@ impl PreparedCase {
     pub fn new(setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> Self {
         let (settings, limits) = setup.resolve(Default::default());
         let requirements = Requirements::new(expected, settings);
-        Self { setup: Arc::clone(setup), input, args: None, requirements, limits, package: None }
+        Self {
+            setup: Arc::clone(setup),
+            input,
+            args: None,
+            requirements,
+            limits,
+            package: None,
+            command: None,
+        }
     }
 
     pub fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
         let (settings, limits) = setup.resolve(case.settings);
         let line_ends = settings.line_ends();
-        let input = case.input.read(line_ends)?;
+        let input = case.read_input(&settings)?;
         let expected = match &case.expectation {
             Expectation::Output(text) => Expected::Output(text.read_as_answer(line_ends)?),
             Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
@@ -110,22 +123,27 @@ impl PreparedCase {
             let at_case = |why| Diagnostic { line: case.line, ..Diagnostic::new(why) };
             check_expected_output(text, &settings).map_err(at_case)?;
         }
-        let stderr = case.expected_stderr.as_ref().map(|text| text.read(line_ends)).transpose()?;
+        let stderr = match &case.expected_stderr {
+            Some(Text::File(file)) if file.metadata.is_none() => Some(SharedBytes::default()),
+            text => text.as_ref().map(|text| text.read(line_ends)).transpose()?,
+        };
+        let command = PreparedCommand::read(case, &setup.solution)?.map(Box::new);
         let requirements = Requirements {
             expected,
             stderr,
             exit_code: case.exit_code,
+            files: command.as_ref().and_then(|command| command.requirements.clone()),
             settings,
             placeholders: Some(Arc::clone(&setup.placeholders)),
         };
         let (args, package) = (case.args.clone(), case.package.clone());
-        Ok(Self { setup: Arc::clone(setup), input, args, requirements, limits, package })
+        Ok(Self { setup: Arc::clone(setup), input, args, requirements, limits, package, command })
     }
 
     pub fn invocation(&self) -> Invocation<'_> {
         let args = self.args.as_deref().unwrap_or_default();
         let line_ends = self.requirements.settings.line_ends();
-        Invocation { input: &self.input, args, limits: self.limits, line_ends }
+        Invocation { args, line_ends, ..Invocation::new(&self.input, self.limits) }
     }
 
     /// Whether it can share one request to a worker with other cases.

@@ -142,7 +142,8 @@ impl Executor {
             }
             judgement = Judgement { credit: next.credit.or(judgement.credit), ..next };
         }
-        Ok(requirements.judge_stderr(execution).unwrap_or(judgement))
+        let of_rest = requirements.judge_rest(execution);
+        Ok(if of_rest.verdict == Verdict::Pass { judgement } else { of_rest })
     }
 
     fn run_interactive(

@@ -2,7 +2,7 @@
 
 use super::{CaseResult, Evaluation, PreparedCase, Produced, RunOptions, SelectedCase};
 use crate::files::name_from_here;
-use crate::judge::{Detail, Evidence, Expected, Requirements, quoting_hints};
+use crate::judge::{Detail, Evidence, Expected, Judgement, Requirements, quoting_hints};
 use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
 use crate::text::{Excerpt, count_newlines};
 
@@ -16,6 +16,7 @@ impl CaseResult {
             let mut evidence =
                 Evidence::of_failure(&case.input, &case.requirements, execution, judgement, detail);
             evidence.args = case.invocation().args.to_vec();
+            evidence.setup = case.command.iter().flat_map(|command| command.describe()).collect();
             evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
             Some(evidence)
@@ -90,22 +91,24 @@ impl SelectedCase {
         if let Some(reason) = &case.xfail {
             evaluation.judgement = evaluation.judgement.expecting_failure(reason);
         }
-        let needs_answer = prepared.setup.judging.interactor.is_none()
-            && evaluation.judgement.verdict == Verdict::Pass;
-        let missing = match &case.expectation {
-            Expectation::Missing(why) if needs_answer => Some(why),
-            _ => None,
-        };
-        if missing.is_some() {
+        let Judgement { verdict, differences, file_faults, .. } = &evaluation.judgement;
+        let has_ended_well =
+            *verdict == Verdict::Pass || !differences.is_empty() || !file_faults.is_empty();
+        let mut missing = if has_ended_well { case.missing_side_file() } else { None };
+        if let Expectation::Missing(why) = &case.expectation
+            && has_ended_well
+            && prepared.setup.judging.interactor.is_none()
+        {
+            missing = Some((**why).clone());
             // Against an empty expectation, the diff shows just what blessing would add.
-            let nothing = Expected::Output(Default::default());
-            let against_nothing = Requirements::new(nothing, prepared.requirements.settings);
+            let expected = Expected::Output(Default::default());
+            let against_nothing = Requirements { expected, ..prepared.requirements.clone() };
             evaluation.judgement = against_nothing.judge(&evaluation.execution);
         }
         let mut result = self.result.evaluated(prepared, &evaluation, options.detail);
-        if let Some(why) = missing {
+        if let Some(why) = &missing {
             result.evidence.iter_mut().for_each(|evidence| evidence.notes.clear());
-            result.make_invalid(vec![(**why).clone()]);
+            result.make_invalid(vec![why.clone()]);
         }
         result.describe(&case, &evaluation.execution.ending);
         let has_other_outcome =
@@ -113,7 +116,8 @@ impl SelectedCase {
         if options.for_blessing && (missing.is_some() || has_other_outcome) {
             let (requirements, execution) = (prepared.requirements.clone(), evaluation.execution);
             let was_checked = !prepared.setup.judging.is_comparison();
-            let produced = Produced { case, requirements, execution, was_checked };
+            let was_refused = was_checked && !has_ended_well;
+            let produced = Produced { case, requirements, execution, was_checked, was_refused };
             result.produced = Some(Box::new(produced));
         }
         result

@@ -59,7 +59,13 @@ impl Executor {
         invocation: Invocation,
     ) -> Result<Execution, ExecError> {
         let files = case.package.as_ref().and_then(|package| package.files.as_deref());
-        execute(&mut self.subject, &case.setup.solution, invocation, files)
+        let mut run = |invocation: Invocation| {
+            execute(&mut self.subject, &case.setup.solution, invocation, files)
+        };
+        match &case.command {
+            Some(command) => command.around(invocation, run),
+            None => run(invocation),
+        }
     }
 
     /// Evaluates cases in order. If there are several, they must all be ones that can be batched.

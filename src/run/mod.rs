@@ -2,7 +2,9 @@
 
 mod case;
 mod case_files;
+mod case_folder;
 mod checking;
+mod command;
 mod conclude;
 mod error;
 mod event;

@@ -50,6 +50,8 @@ pub(crate) struct Produced {
     pub execution: Execution,
     /// A checker or an interactor judged it, and not a comparison.
     pub was_checked: bool,
+    /// That checker or interactor did not accept it.
+    pub was_refused: bool,
 }
 
 #[derive(Debug)]

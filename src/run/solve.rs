@@ -7,6 +7,7 @@ use super::answer::{
     as_expectation, as_input, describe_failure, map_or_read, save_scenario, solution_of,
     stdin_bytes,
 };
+use super::command::{PreparedCommand, check_suits};
 use super::destination::{check_answer_file, check_new_scenario};
 use super::{Event, Label, Outcome, RunError, Runner, execute};
 use crate::exec::{CommandLine, Worker, shell_word};
@@ -70,7 +71,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     let input = if let Some(text) = options.text {
         as_input(&name, Ok(text.to_owned().into()), line_ends)?
     } else if let Some(case) = &case {
-        let input = case.input.read(line_ends);
+        let input = case.read_input(&settings);
         input.map_err(|error| RunError::Refused(format!("{name}:{error}")))?
     } else {
         let bytes = source.map_or_else(|| stdin_bytes("the input", runner.sink), map_or_read);
@@ -78,21 +79,24 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         let takes_any_bytes = matches!(solution, Solution::Program(_)) && options.save.is_none();
         match bytes {
             Ok(bytes) if takes_any_bytes && is_binary(&bytes, line_ends) => bytes,
+            Ok(bytes) if settings.raw_input == Some(true) && options.save.is_none() => bytes,
             bytes => as_input(&name, bytes, line_ends)?,
         }
     };
     let mut args = options.args;
-    if args.is_empty() {
-        args = case.as_ref().and_then(|case| case.args.as_deref()).unwrap_or_default();
-        if let Solution::Program(program) = &solution
-            && !args.is_empty()
-        {
-            program.check_takes_args().map_err(RunError::Refused)?;
+    let mut command = PreparedCommand::default();
+    if let Some(case) = &case {
+        let own_args = if args.is_empty() { case.args.as_deref().unwrap_or_default() } else { &[] };
+        check_suits(&solution, own_args, case.command.as_deref()).map_err(RunError::Refused)?;
+        let refusal = |error| RunError::Refused(format!("{name}:{error}"));
+        command = PreparedCommand::read(case, &solution).map_err(refusal)?.unwrap_or_default();
+        if args.is_empty() {
+            args = own_args;
         }
     }
 
-    let invocation = Invocation { input: &input, args, limits: Limits::NONE, line_ends };
-    let execution = execute(&mut worker, &solution, invocation, None)?;
+    let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
+    let execution = command.around(invocation, |it| execute(&mut worker, &solution, it, None))?;
     runner.sink.event(&Event::Printed(&execution.stderr))?;
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));

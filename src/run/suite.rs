@@ -108,7 +108,9 @@ impl<'a> Suite<'a> {
 /// The problem's setup with nothing built or started, which is enough to check cases against.
 fn unbuilt_setup(problem: &ProblemConfig) -> Setup {
     let solution = match &problem.commands.program {
-        Some(command) => Solution::Program(Program::of_command(command)),
+        Some(command) => {
+            Solution::Program(Program::of_command(command).with_variables(&problem.variables))
+        }
         None => Solution::Solver(Arc::clone(&problem.name)),
     };
     let mut setup = Setup::new(problem, solution);

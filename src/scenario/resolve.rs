@@ -12,7 +12,7 @@ use super::side_file::locate;
 use super::target::{Place, Target, Targets};
 use super::{Entry, Item, Keys, Loaded, Loader, Placed, Reader};
 use crate::files::folder_of;
-use crate::model::{Case, Expectation, Quoting, SideFile, Text};
+use crate::model::{Case, Expectation, Quoting, SideFile, Text, WantedExit};
 use crate::sys;
 use crate::text::{Diagnostic, SharedBytes, count_newlines, folded, quoted};
 
@@ -320,7 +320,9 @@ impl<'a> Resolver<'a> {
             description: nearer(&own.keys.description, &top.keys.description).cloned(),
             args,
             expected_stderr: nearer(&own.stderr, &top.stderr).cloned(),
-            exit_code: nearer(&own.keys.exit_code, &top.keys.exit_code).copied().unwrap_or(0),
+            exit_code: WantedExit::Code(
+                nearer(&own.keys.exit_code, &top.keys.exit_code).copied().unwrap_or(0),
+            ),
             settings: own.keys.settings.settings().or(top.keys.settings.settings()),
             xfail: nearer(&own.keys.xfail, &top.keys.xfail).and_then(|reason| reason.0.clone()),
             scenario: Some(Arc::clone(self.text)),

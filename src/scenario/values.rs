@@ -34,6 +34,7 @@ impl SettingKeys {
             compare: self.compare.as_ref().map(|it| it.value),
             tolerance: self.tolerance.as_ref().map(|it| it.value),
             letter_case: self.ignore_case.as_ref().map(|it| it.value),
+            raw_input: None,
             time_limit: self.time_limit.as_ref().map(|it| it.value),
             memory_limit: self.memory_limit.as_ref().map(|it| it.value.0),
         }

@@ -53,8 +53,14 @@ fn start(
     shared: &Shared,
 ) -> io::Result<Child> {
     let mut command = Command::new(&launch.program);
-    command.args(&launch.arguments).envs(launch.variables.iter().cloned());
+    command.args(&launch.arguments);
     command.envs(DEFAULT_VARIABLES.iter().copied().filter(|it| std::env::var_os(it.0).is_none()));
+    for (name, value) in &launch.variables {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     command.stdin(stdin).stdout(stdout).stderr(stderr);
     if let Some(folder) = &launch.folder {
         command.current_dir(folder);

@@ -1,0 +1,117 @@
+//! Lets a case give a program variables and a folder, without letting it choose what is run.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::protocol::Launch;
+use super::{Program, find_on_path, jvm};
+use crate::model::{Invocation, Variable};
+use crate::text::quoted;
+
+/// These make the system or an interpreter load code, which could be among a scenario's own files.
+const LOADING_VARIABLES: [&str; 24] = [
+    "PATH",
+    "PATHEXT",
+    "COMSPEC",
+    "SHELL",
+    "ENV",
+    "BASH_ENV",
+    "SHELLOPTS",
+    "ZDOTDIR",
+    "GCONV_PATH",
+    "PYTHONPATH",
+    "PYTHONHOME",
+    "PYTHONUSERBASE",
+    "PYTHONWARNINGS",
+    "NODE_OPTIONS",
+    "NODE_PATH",
+    "CLASSPATH",
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "_JAVA_OPTIONS",
+    "PERL5OPT",
+    "PERL5LIB",
+    "PERLLIB",
+    "RUBYOPT",
+    "RUBYLIB",
+];
+const LOADING_PREFIXES: [&str; 3] = ["LD_", "DYLD_", "BASH_FUNC_"];
+
+fn loads_code(variable: &Variable) -> bool {
+    let name = variable.name.to_ascii_uppercase();
+    // Without a PATH, some shells look in the current folder.
+    let has_effect = variable.value.is_some() || name == "PATH";
+    has_effect
+        && (LOADING_VARIABLES.contains(&&*name)
+            || LOADING_PREFIXES.iter().any(|it| name.starts_with(it)))
+}
+
+fn for_system(Variable { name, value }: &Variable) -> (OsString, Option<OsString>) {
+    (name.into(), value.as_ref().map(OsString::from))
+}
+
+impl Program {
+    /// The same program, with the variables that its project gives it.
+    pub fn with_variables(mut self, variables: &[Variable]) -> Self {
+        self.variables.extend(variables.iter().map(for_system));
+        self
+    }
+
+    /// A scenario is only data, so its arguments and variables reach a program only if its command asks.
+    pub fn check_takes(&self, args: &[String], variables: &[Variable]) -> Result<(), String> {
+        if !self.takes_args() && (!args.is_empty() || !variables.is_empty()) {
+            let what = if args.is_empty() { "variables" } else { "`args`" };
+            return Err(format!(
+                "the case has {what}, which reach a program only if its command has the word {{args}}; make it `{} {{args}}`",
+                self.name
+            ));
+        }
+        let is_named = |it: &Variable| self.variables.iter().any(|(name, _)| *name == *it.name);
+        match variables.iter().find(|it| loads_code(it) && !is_named(it)) {
+            Some(Variable { name, .. }) => Err(format!(
+                "{} can change which code runs, so a case may set it only if `env` in casebook.toml does too",
+                quoted(name)
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// `folder` is the one that was made for this case, if there is one.
+    pub(super) fn launch_case(&self, invocation: Invocation, folder: Option<&Path>) -> Launch {
+        let Invocation { args, limits, surroundings, .. } = invocation;
+        if surroundings.folder.is_none() && surroundings.variables.is_empty() {
+            return self.launch(args, limits, folder);
+        }
+        let mut program = self.clone().with_variables(surroundings.variables);
+        // The case's own PATH or folder must not decide what a bare name stands for.
+        let found = self.words[0]
+            .to_str()
+            .filter(|it| !it.contains(std::path::is_separator))
+            .and_then(find_on_path);
+        if let Some(path) = found.and_then(|path| std::path::absolute(path).ok()) {
+            program.words[0] = path.into();
+        }
+        if surroundings.folder.is_some() {
+            // A script that the command names is the project's, even if the case has one of that name.
+            let has_separator =
+                |word: &Path| word.to_string_lossy().contains(std::path::is_separator);
+            program.lead_back(|word, path| path.is_file() || has_separator(word));
+        }
+        program.launch(args, limits, folder)
+    }
+
+    /// Makes words that name something in the program's own folder do so from any other folder too.
+    /// `is_wanted` is given a word and its whole path.
+    pub(super) fn lead_back(&mut self, is_wanted: impl Fn(&Path, &Path) -> bool) {
+        let home = self.home();
+        for word in &mut self.words[1..] {
+            let path = home.join(&*word);
+            if !word.is_empty() && path.exists() && is_wanted(word.as_ref(), &path) {
+                *word = path.into();
+            }
+        }
+        if jvm::is_java(self.words[0].as_ref()) && std::env::var_os("CLASSPATH").is_none() {
+            self.variables.insert(0, ("CLASSPATH".into(), Some(home.into())));
+        }
+    }
+}

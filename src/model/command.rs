@@ -1,0 +1,117 @@
+//! What a case says of a command beyond its arguments and its streams.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::{Ending, LimitExceeded, SideFile, Text, Variable};
+use crate::files::{Globs, Node, Tree};
+use crate::text::{Diagnostic, folded, quoted};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CommandDetails {
+    /// What its folder starts with.
+    pub files: Option<FileSet>,
+    /// No key asks for these files: they are the `for_each` match that its arguments name.
+    pub files_are_implied: bool,
+    /// The folder that it starts in, within that one.
+    pub cwd: PathBuf,
+    pub variables: Arc<[Variable]>,
+    pub merges_stderr: bool,
+    pub expected_files: Option<FileSet>,
+    pub expected_removed: Vec<PathBuf>,
+    pub ignored: Globs,
+}
+
+impl CommandDetails {
+    pub fn expects_files(&self) -> bool {
+        self.expected_files.is_some() || !self.expected_removed.is_empty()
+    }
+}
+
+/// Files by their paths in a case's folder. A side file may be a folder, and then all that it holds
+/// lies under its path, which is empty for the case's folder itself.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FileSet(pub Vec<(PathBuf, Text)>);
+
+impl FileSet {
+    /// Files are taken exactly as they are. One that has yet to be blessed is left out.
+    pub fn read(&self) -> Result<Tree, Diagnostic> {
+        let mut tree = Tree::default();
+        for (path, text) in &self.0 {
+            match text {
+                Text::Inline(text, quoting) => {
+                    let failed = |why| Diagnostic {
+                        line: quoting.line,
+                        ..Diagnostic::new(format!("{why}"))
+                    };
+                    tree.insert(path, Node::file(text.clone())).map_err(failed)?
+                }
+                Text::File(file) if file.metadata.is_none() => {}
+                Text::File(file) => tree
+                    .insert_from(path, &file.path, file.is_folder())
+                    .map_err(|why| file.error(why))?,
+            }
+        }
+        Ok(tree)
+    }
+
+    pub fn side_files(&self) -> impl Iterator<Item = &Arc<SideFile>> {
+        self.0.iter().filter_map(|(_, text)| text.side_file())
+    }
+}
+
+/// How a program must end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WantedExit {
+    Code(i32),
+    /// With any code but 0.
+    Failed,
+    /// By a signal, or at its time limit.
+    Interrupted,
+}
+
+impl WantedExit {
+    pub const SUCCESS: Self = Self::Code(0);
+
+    pub fn accepts(self, ending: &Ending) -> bool {
+        use LimitExceeded::{CpuTime, WallClock};
+        match self {
+            Self::Code(code) => *ending == Ending::Exited(code),
+            Self::Failed => matches!(ending, Ending::Exited(code) if *code != 0),
+            Self::Interrupted => matches!(
+                ending,
+                Ending::Crashed(_) | Ending::Limit(CpuTime { .. } | WallClock { .. })
+            ),
+        }
+    }
+}
+
+impl FromStr for WantedExit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match &*folded(text) {
+            "success" => Ok(Self::SUCCESS),
+            "failed" => Ok(Self::Failed),
+            "interrupted" => Ok(Self::Interrupted),
+            code => code.parse().map(Self::Code).map_err(|_| {
+                format!(
+                    "expected a whole number, `failed` or `interrupted`, found {}",
+                    quoted(text)
+                )
+            }),
+        }
+    }
+}
+
+impl fmt::Display for WantedExit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => code.fmt(f),
+            Self::Failed => f.write_str("failed"),
+            Self::Interrupted => f.write_str("interrupted"),
+        }
+    }
+}

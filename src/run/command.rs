@@ -1,0 +1,107 @@
+//! Runs a case with the files and the variables that it gives its program.
+
+use std::sync::Arc;
+
+use super::case_folder::CaseFolder;
+use crate::exec::{ExecError, shell_word};
+use crate::files::{Tree, name_of};
+use crate::judge::FileRequirements;
+use crate::model::{Case, CommandDetails, Execution, Invocation, Surroundings, Variable};
+use crate::project::Solution;
+use crate::text::{Diagnostic, quoted};
+
+/// A case's details, with its files read.
+#[derive(Default)]
+pub(crate) struct PreparedCommand {
+    details: Arc<CommandDetails>,
+    /// If there are none, it has no folder of its own.
+    files: Option<Arc<Tree>>,
+    pub(super) requirements: Option<Arc<FileRequirements>>,
+}
+
+/// Says why the solution cannot be given what a case has for it, if it cannot.
+pub(super) fn check_suits(
+    solution: &Solution,
+    args: &[String],
+    details: Option<&CommandDetails>,
+) -> Result<(), String> {
+    if let Solution::Program(program) = solution {
+        return program.check_takes(args, details.map_or(&[], |it| &it.variables));
+    }
+    let needs_program = |it: &CommandDetails| {
+        (it.files.is_some() && !it.files_are_implied)
+            || it.expects_files()
+            || !it.variables.is_empty()
+            || it.merges_stderr
+    };
+    if details.is_some_and(needs_program) {
+        return Err("files, variables and `merge_stderr` are for a program, and this problem has a registered solver".to_owned());
+    }
+    Ok(())
+}
+
+impl PreparedCommand {
+    pub fn read(case: &Case, solution: &Solution) -> Result<Option<Self>, Diagnostic> {
+        let Some(details) = &case.command else { return Ok(None) };
+        let mut command = Self { details: Arc::clone(details), ..Self::default() };
+        if details.files_are_implied && !matches!(solution, Solution::Program(_)) {
+            return Ok(None);
+        }
+        if details.expects_files() {
+            let expected = details.expected_files.as_ref().map(|files| files.read()).transpose()?;
+            let (removed, ignored) = (details.expected_removed.clone(), details.ignored.clone());
+            command.requirements = Some(Arc::new(FileRequirements { expected, removed, ignored }));
+            command.files = Some(Arc::default());
+        }
+        if let Some(files) = &details.files {
+            command.files = Some(Arc::new(files.read()?));
+        }
+        let cwd = command.files.as_ref().and_then(|files| files.get(&details.cwd));
+        if !details.cwd.as_os_str().is_empty() && !cwd.is_some_and(|node| node.is_folder()) {
+            let why = format!(
+                "`cwd` is {}, which is no folder among the `files`",
+                quoted(name_of(&details.cwd))
+            );
+            return Err(Diagnostic { line: case.line, ..Diagnostic::new(why) });
+        }
+        Ok(Some(command))
+    }
+
+    /// Has `execute` make the invocation, in this command's surroundings.
+    pub fn around(
+        &self,
+        invocation: Invocation,
+        execute: impl FnOnce(Invocation) -> Result<Execution, ExecError>,
+    ) -> Result<Execution, ExecError> {
+        let CommandDetails { cwd, variables, merges_stderr, .. } = &*self.details;
+        let folder = self.files.as_ref().map(|files| CaseFolder::new(files, cwd)).transpose()?;
+        let cwd = folder.as_ref().map(|folder| &*folder.cwd);
+        let surroundings = Surroundings { folder: cwd, variables, merges_stderr: *merges_stderr };
+        let mut execution = execute(Invocation { surroundings, ..invocation })?;
+        folder
+            .iter()
+            .for_each(|folder| folder.record(&mut execution, self.requirements.as_deref()));
+        Ok(execution)
+    }
+
+    /// What a report says of the surroundings, each under a label.
+    pub(super) fn describe(&self) -> Vec<(&'static str, String)> {
+        const MOST_NAMES: usize = 12;
+        let variable = |Variable { name, value }: &Variable| match value {
+            Some(value) => format!("{name}={}", shell_word(value)),
+            None => format!("(no {name})"),
+        };
+        let variables: Vec<String> = self.details.variables.iter().map(variable).collect();
+        let mut files =
+            self.files.iter().flat_map(|files| files.iter()).filter(|(_, node)| !node.is_folder());
+        let mut names: Vec<String> =
+            files.by_ref().take(MOST_NAMES).map(|(path, _)| shell_word(name_of(path))).collect();
+        names.extend(files.next().map(|_| "…".to_owned()));
+        let lines = [
+            ("env", variables.join(" ")),
+            ("files", names.join(" ")),
+            ("cwd", name_of(&self.details.cwd)),
+        ];
+        lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
+}
