@@ -19,8 +19,8 @@ use crate::model::{Expectation, FileForm, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
 use crate::scenario::{
-    EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, Target, rewrite_side_file,
-    side_file_bytes, stored_form,
+    EditError, ExpectationKey, InlineValue, Loader, ScenarioEdit, ScenarioFile, Target,
+    rewrite_side_file, side_file_bytes, stored_form,
 };
 use crate::sys::interruption;
 
@@ -196,7 +196,7 @@ impl<'a> Blesser<'a> {
         for (key, text) in &proposal.texts {
             let target = edit.target(&label, *key).ok_or(EditError::Changed)?;
             let objection = match &target {
-                Target::Shared => Some("other cases share this default".to_owned()),
+                Target::Fixed(why) => Some((*why).to_owned()),
                 Target::SideFile(_) if *key == ExpectationKey::Rejection => {
                     Some("a rejection cannot take the place of `expected_file`".to_owned())
                 }
@@ -213,7 +213,11 @@ impl<'a> Blesser<'a> {
         for (key, text, target) in targets {
             match (target, &case.expectation) {
                 (Target::Inline(place), _) => {
-                    edit.set(&label, key, place, case, text, proposal.line_ends)?;
+                    let value = match (key, text.parse()) {
+                        (ExpectationKey::ExitCode, Ok(code)) => InlineValue::Exit(code),
+                        _ => InlineValue::Text(stored_form(text, proposal.line_ends)),
+                    };
+                    edit.set(&label, key, place, case, value)?;
                     awaits_edit = true;
                     names.push(format!("`{}`", key.name()));
                 }
@@ -225,11 +229,17 @@ impl<'a> Blesser<'a> {
                         _ => &now,
                     };
                     if !self.is_preview {
-                        rewrite_side_file(file, text, proposal.line_ends, edit.newline())?;
+                        rewrite_side_file(
+                            &file.path,
+                            file.metadata.as_ref(),
+                            text.as_bytes(),
+                            proposal.line_ends,
+                            edit.newline(),
+                        )?;
                     }
                     names.push(name_from_here(&file.path));
                 }
-                (Target::Shared, _) => {}
+                (Target::Fixed(_), _) => {}
             }
         }
         Ok(Written { blessed: blessed(names.join(" and ")), awaits_edit })

@@ -11,7 +11,7 @@ use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use crate::exec::CommandLine;
 use crate::files::{self, ReadError, name_of};
-use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol};
+use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol, Variable};
 use crate::scenario::{
     CONFIG_FILE, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value, in_order, keys,
 };
@@ -23,6 +23,7 @@ keys! {
         problem: Item<'a>,
         language: Item<'a>,
         shared_files: OneOrMore,
+        env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
     }
 }
@@ -37,6 +38,7 @@ keys! {
         checker_protocol: Protocol,
         interactor: Item<'a>,
         interactor_protocol: Protocol,
+        env: Arc<[Variable]>,
         passes: Item<'a>,
         validator: Item<'a>,
         generator: Item<'a>,
@@ -70,6 +72,7 @@ pub(super) struct Config {
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
     pub languages: Languages,
+    pub variables: Arc<[Variable]>,
     pub placeholders: Vec<Placeholder>,
     pub warnings: Vec<String>,
 }
@@ -121,12 +124,18 @@ fn misspelt_file(root: &Path) -> Option<String> {
 
 fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Config {
     let placeholders = keys.placeholders.map(|it| it.value).unwrap_or_default();
-    let mut config = Config { placeholders, ..Config::default() };
+    let variables = keys.env.map(|it| it.value).unwrap_or_default();
+    let mut config = Config { variables, placeholders, ..Config::default() };
     if let Some(Placed { value: names, span }) = keys.shared_files {
         for name in names.0 {
-            let folder = sys::resolve(&root.join(name.trim()))
-                .map_err(|error| format!("cannot open {}: {error}", quoted(name)));
-            config.shared_folders.extend(reader.check(&span, folder));
+            let cannot = |error| format!("cannot open {}: {error}", quoted(&name));
+            match sys::resolve(&root.join(name.trim())) {
+                // A folder of private inputs is not in every checkout. A case that needs it says so.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    reader.warn(&span, cannot(error))
+                }
+                folder => config.shared_folders.extend(reader.check(&span, folder.map_err(cannot))),
+            }
         }
     }
     for (name, keys) in named_tables::<LanguageKeys>(reader, keys.language, "language") {
@@ -201,6 +210,7 @@ fn problem<'a>(
         has_table: true,
         commands,
         contest_files: keys.contest_files.map(|it| it.value),
+        variables: keys.env.map(|it| it.value.to_vec()).unwrap_or_default(),
         passes: passes.map(|passes| passes as usize),
         settings: keys.settings.settings(),
         groups: keys.group.map(|tables| groups(reader, tables.value)).unwrap_or_default(),

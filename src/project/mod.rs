@@ -48,7 +48,7 @@ pub(crate) use {
     validator::Validator,
 };
 
-use crate::model::{ContestFiles, Placeholders, Settings};
+use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
 use crate::solver::Registry;
 use crate::sys;
@@ -80,6 +80,7 @@ pub(crate) struct Project {
     pub languages: Languages,
     pub flags: Overrides,
     pub warnings: Vec<String>,
+    variables: Arc<[Variable]>,
     placeholders: Arc<Placeholders>,
     /// The problems that have a solver, a table in `casebook.toml`, or both, by folded name.
     problems: BTreeMap<String, ProblemConfig>,
@@ -99,7 +100,8 @@ impl Project {
     }
 
     fn new(root: PathBuf, registry: &Registry, config: Config, flags: Overrides) -> Self {
-        let Config { mut problems, shared_folders, languages, placeholders, warnings } = config;
+        let Config { mut problems, shared_folders, languages, variables, placeholders, warnings } =
+            config;
         let resolved = |folder: &Path| sys::resolve(&folder.join(".")).unwrap_or_default();
         let usual_folder =
             resolved(flags.commands.program.as_ref().map_or(&root, |it| it.folder()));
@@ -117,6 +119,7 @@ impl Project {
             languages,
             flags,
             warnings,
+            variables,
             placeholders,
             problems: BTreeMap::new(),
         };
@@ -127,6 +130,7 @@ impl Project {
     /// Gives a problem what the flags and the project's own settings say.
     fn complete(&self, problem: &mut ProblemConfig) {
         apply_flags(problem, &self.flags);
+        problem.variables.splice(..0, self.variables.iter().cloned());
         problem.placeholders = Arc::clone(&self.placeholders);
     }
 

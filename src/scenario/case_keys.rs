@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::command_values::WrittenFiles;
 use super::declaration::keys;
-use super::values::{Reason, SettingKeys, Tables};
+use super::values::{OneOrMore, Reason, SettingKeys, Tables};
+use crate::files::{Glob, Globs};
+use crate::model::{Variable, WantedExit};
 
 keys! {
     /// The top level of a file, or a `[[case]]`.
@@ -29,16 +32,42 @@ keys! {
         /// The expected standard error. Without it, that is not judged.
         #[mistakes("stderr")]
         expected_stderr: Cow<'a, str>,
+        /// A file that holds the expected standard error.
+        #[mistakes("stderr_file")]
+        expected_stderr_file: Cow<'a, str>,
+        /// Whether a program's standard error goes into its output.
+        #[mistakes("stderr_to_stdout")]
+        merge_stderr: bool,
         /// Arguments for the solver or the program.
         args: Arc<[String]>,
-        /// What a program must exit with. The default is 0.
-        exit_code: i32,
+        /// What a program must exit with. The default is 0, and "failed" is any other code.
+        #[mistakes("status")]
+        exit_code: WantedExit,
+        /// Variables for the program. false removes one.
+        #[mistakes("environment", "variables")]
+        env: Arc<[Variable]>,
+        /// A folder, or a table from paths to texts. The program starts in a copy of it.
+        #[mistakes("fixture", "fs")]
+        files: WrittenFiles<'a>,
+        /// The folder among the files that the program starts in.
+        cwd: Cow<'a, str>,
+        /// The files that must be there afterwards. Any other change fails the case.
+        expected_files: WrittenFiles<'a>,
+        /// Paths that must be gone afterwards.
+        expected_removed: OneOrMore,
+        /// Globs for the files that are not compared.
+        ignore_files: Globs,
+        /// A glob. Each match is a case, in which {path}, {base} and {name} stand for it.
+        #[mistakes("glob", "foreach")]
+        for_each: Glob,
         /// What the case is for. It is shown when the case fails.
         description: Arc<str>,
         /// Labels for --tag.
         tags: Arc<[String]>,
         /// The reason why the case is not run, or true.
         skip: Reason,
+        /// The same, for when its input or its files are not there.
+        skip_if_missing: Reason,
         /// The reason why the case is known to fail, or true.
         xfail: Reason,
         /// The case's name within its file.
@@ -50,5 +79,8 @@ keys! {
 }
 
 /// A table may have only one key of each of these sets.
-pub(super) const ALTERNATIVES: [&[&str]; 2] =
-    [&["input", "input_file"], &["expected", "expected_file", "expected_error"]];
+pub(super) const ALTERNATIVES: [&[&str]; 3] = [
+    &["input", "input_file"],
+    &["expected", "expected_file", "expected_error"],
+    &["expected_stderr", "expected_stderr_file"],
+];

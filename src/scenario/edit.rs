@@ -1,18 +1,19 @@
 //! Puts a new expectation into a scenario or its side file, and changes no other byte.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-use std::fs::File;
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::quote::{newline_of, side_file_bytes, stored_form};
+use super::place::{ExpectationKey, InlineValue, Place};
+use super::quote::{newline_of, side_file_bytes};
 use super::resolve::{Purpose, resolve};
-use super::target::{ExpectationKey, Place, Target};
+use super::target::Target;
 use super::{Entry, Loader};
-use crate::files::{self, Replacement, SIZE_LIMIT, folder_of};
-use crate::model::{Case, Expectation, LineEnds, SideFile, Text};
+use crate::files::{self, Replacement, SIZE_LIMIT, folder_of, name_of};
+use crate::judge::is_binary;
+use crate::model::{Case, Expectation, FileSet, LineEnds, Text};
 use crate::sys::{self, Lock};
 
 #[derive(Debug, thiserror::Error)]
@@ -38,7 +39,7 @@ pub(crate) struct ScenarioEdit<'a> {
     path: PathBuf,
     text: Arc<String>,
     entries: Entries,
-    changes: Vec<(Label, ExpectationKey, Place, String)>,
+    changes: Vec<(Label, ExpectationKey, Place, InlineValue)>,
     _lock: File,
 }
 
@@ -61,34 +62,27 @@ impl<'a> ScenarioEdit<'a> {
     }
 
     pub fn target(&self, label: &Label, key: ExpectationKey) -> Option<Target> {
-        let targets = self.entries.get(label)?.targets.as_ref()?;
-        match key {
-            ExpectationKey::Output | ExpectationKey::Rejection => Some(targets.main.clone()),
-            ExpectationKey::ExitCode => Some(targets.exit_code.clone()),
-            ExpectationKey::Stderr => targets.stderr.clone(),
-        }
+        self.entries.get(label)?.targets.as_ref()?.get(key).cloned()
     }
 
     pub fn newline(&self) -> &'static str {
         newline_of(&self.text)
     }
 
-    /// Plans to write `text` at `place`. `old` is the case as it was run.
+    /// Plans to write a value at `place`. `old` is the case as it was run.
     pub fn set(
         &mut self,
         label: &Label,
         key: ExpectationKey,
         place: Place,
         old: &Case,
-        text: &str,
-        line_ends: LineEnds,
+        value: InlineValue,
     ) -> Result<(), EditError> {
-        let text = stored_form(text, line_ends);
         let now = value_in(&self.entries, label, key);
-        if now != inline_value(old, key) && now != Some((key, text.as_bytes().into())) {
+        if now != inline_value(old, key) && now != Some((key, value.clone())) {
             return Err(EditError::Changed);
         }
-        self.changes.push((label.clone(), key, place, text));
+        self.changes.push((label.clone(), key, place, value));
         Ok(())
     }
 
@@ -97,14 +91,14 @@ impl<'a> ScenarioEdit<'a> {
         if self.changes.is_empty() {
             return Ok(());
         }
-        let changes = self.changes.iter().map(|(_, key, place, text)| (place, *key, text.as_str()));
+        let changes = self.changes.iter().map(|(_, key, place, value)| (place, *key, value));
         let text = Arc::new(spliced(&self.text, changes));
         if text.len() as u64 > SIZE_LIMIT {
             return Err(EditError::TooLarge);
         }
         let entries = entries_of(&self.loader, &self.path, &text);
-        let reads_back = |(label, key, _, written): &(Label, _, _, String)| {
-            value_in(&entries, label, *key) == Some((*key, written.as_bytes().into()))
+        let reads_back = |(label, key, _, written): &(Label, _, _, InlineValue)| {
+            value_in(&entries, label, *key) == Some((*key, written.clone()))
         };
         if !self.changes.iter().all(reads_back) {
             return Err(EditError::Garbled);
@@ -122,53 +116,62 @@ fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> Entries {
     entries.into_iter().map(|entry| (entry.label.clone(), entry)).collect()
 }
 
-/// What a scenario itself holds in a key's place, and under which key.
-type InlineValue<'a> = (ExpectationKey, Cow<'a, [u8]>);
-
-fn value_in<'e>(
-    entries: &'e Entries,
+fn value_in(
+    entries: &Entries,
     label: &Label,
     key: ExpectationKey,
-) -> Option<InlineValue<'e>> {
+) -> Option<(ExpectationKey, InlineValue)> {
     inline_value(entries.get(label)?.case.as_ref().ok()?, key)
 }
 
-fn inline_value(case: &Case, key: ExpectationKey) -> Option<InlineValue<'_>> {
-    use ExpectationKey::{ExitCode, Output, Rejection, Stderr};
-    match (key, &case.expectation, &case.expected_stderr) {
-        (Output | Rejection, Expectation::Output(Text::Inline(text, _)), _) => {
-            Some((Output, (**text).into()))
+/// What a scenario itself holds in a key's place, and under which key.
+fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, InlineValue)> {
+    use ExpectationKey::{ExitCode, Files, Output, Rejection, Removed, Stderr};
+    Some(match (key, &case.expectation) {
+        (Output | Rejection, Expectation::Output(text)) => {
+            (Output, InlineValue::Text(inline_text(text)?))
         }
-        (Output | Rejection, Expectation::Rejection(text), _) => {
-            Some((Rejection, text.as_bytes().into()))
+        (Output | Rejection, Expectation::Rejection(text)) => {
+            (Rejection, InlineValue::Text(text.to_string()))
         }
-        (Stderr, _, Some(Text::Inline(text, _))) => Some((Stderr, (**text).into())),
-        (ExitCode, ..) => Some((ExitCode, case.exit_code.to_string().into_bytes().into())),
-        _ => None,
-    }
+        (Output | Rejection, _) => return None,
+        (Stderr, _) => (key, InlineValue::Text(inline_text(case.expected_stderr.as_ref()?)?)),
+        (ExitCode, _) => (key, InlineValue::Exit(case.exit_code)),
+        (Files, _) => {
+            (key, InlineValue::Files(inline_files(case.command.as_ref()?.expected_files.as_ref()?)))
+        }
+        (Removed, _) => {
+            let paths = case.command.iter().flat_map(|it| &it.expected_removed);
+            (key, InlineValue::Paths(paths.map(|path| name_of(path)).collect()))
+        }
+    })
+}
+
+fn inline_text(text: &Text) -> Option<String> {
+    let Text::Inline(text, _) = text else { return None };
+    Some(String::from_utf8_lossy(text).into_owned())
+}
+
+/// The table that a set of files is written as.
+pub(crate) fn inline_files(files: &FileSet) -> BTreeMap<String, Option<String>> {
+    files.0.iter().map(|(path, text)| (name_of(path), inline_text(text))).collect()
 }
 
 /// The text with every expectation that could be blessed made empty.
 fn without_expectations(text: &str, entries: &Entries) -> String {
-    let mut emptied = Vec::new();
-    for targets in entries.values().filter_map(|entry| entry.targets.as_ref()) {
-        for (target, key) in [
-            (Some(&targets.exit_code), ExpectationKey::ExitCode),
-            (Some(&targets.main), ExpectationKey::Output),
-            (targets.stderr.as_ref(), ExpectationKey::Stderr),
-        ] {
-            if let Some(Target::Inline(place)) = target {
-                emptied.push((place, key, ""));
-            }
-        }
-    }
-    spliced(text, emptied.into_iter())
+    let empty = &InlineValue::Text(String::new());
+    let targets = entries.values().flat_map(|entry| &entry.targets).flat_map(|it| it.iter());
+    let emptied = targets.filter_map(|(key, target)| match target {
+        Target::Inline(place) => Some((place, key, empty)),
+        _ => None,
+    });
+    spliced(text, emptied)
 }
 
 /// New keys that go in one place keep their order.
 fn spliced<'p>(
     old: &str,
-    changes: impl Iterator<Item = (&'p Place, ExpectationKey, &'p str)>,
+    changes: impl Iterator<Item = (&'p Place, ExpectationKey, &'p InlineValue)>,
 ) -> String {
     let mut splices: Vec<_> =
         changes.map(|(place, key, text)| place.splice(old, key, text)).collect();
@@ -182,17 +185,23 @@ fn spliced<'p>(
     text + &old[copied..]
 }
 
-/// Keeps the side file's line ends and BOM. A file that has no line end yet gets `newline`.
+/// A text keeps the side file's line ends and BOM. A file that has no line end yet gets `newline`.
 pub(crate) fn rewrite_side_file(
-    file: &SideFile,
-    text: &str,
+    path: &Path,
+    old: Option<&Metadata>,
+    content: &[u8],
     line_ends: LineEnds,
     newline: &str,
 ) -> Result<(), EditError> {
-    let model = files::read_raw(&file.path).unwrap_or_default() + newline;
-    let replacement = prepare(&file.path, &side_file_bytes(text, line_ends, &model))?;
-    let version = |metadata: Option<&_>| metadata.map(sys::file_version);
-    if version(file.path.metadata().ok().as_ref()) != version(file.metadata.as_ref()) {
+    let stored = match str::from_utf8(content) {
+        Ok(text) if !is_binary(content) || line_ends != LineEnds::KeptWithBom => {
+            side_file_bytes(text, line_ends, &(files::read_raw(path).unwrap_or_default() + newline))
+        }
+        _ => content.to_vec(),
+    };
+    std::fs::create_dir_all(folder_of(path))?;
+    let replacement = prepare(path, &stored)?;
+    if path.metadata().ok().as_ref().map(sys::file_version) != old.map(sys::file_version) {
         return Err(EditError::Changed);
     }
     Ok(replacement.commit()?)
@@ -211,6 +220,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::scenario::stored_form;
     use crate::text::BOM;
 
     const LAYOUTS: [&str; 6] = [
@@ -250,9 +260,9 @@ mod tests {
             let old = format!("{bom}{}", layout.replace('\n', newline));
             let loader = Loader::for_any_problem(&[]);
             let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
-            let (before, stored) = (entries(&old), stored_form(&output, line_ends));
-            let places = before.values().map(|entry| match &entry.targets.as_ref().unwrap().main {
-                Target::Inline(place) => (place, ExpectationKey::Output, stored.as_str()),
+            let (before, stored) = (entries(&old), InlineValue::Text(stored_form(&output, line_ends)));
+            let places = before.values().map(|entry| match entry.targets.as_ref().unwrap().get(ExpectationKey::Output).unwrap() {
+                Target::Inline(place) => (place, ExpectationKey::Output, &stored),
                 _ => panic!("every case of these layouts can be blessed"),
             });
 

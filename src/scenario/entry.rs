@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::side_file::SideFileUse;
 use super::target::Targets;
 use crate::model::Case;
 use crate::text::Diagnostic;
@@ -14,7 +15,6 @@ pub(crate) struct Entry {
     pub label: Option<String>,
     /// As it is written. Without one, nothing can tell whether the entry is wanted.
     pub problem: Option<Arc<str>>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests are not selected by tags"))]
     pub tags: Option<Arc<[String]>>,
     /// The reason for skipping it. A skipped case may be invalid, as it need not be finished.
     pub skip: Option<Arc<str>>,
@@ -34,7 +34,7 @@ impl Entry {
 pub(crate) struct Loaded {
     pub entries: Vec<Entry>,
     pub warnings: Vec<Diagnostic>,
-    /// Each side file, once for each key that names it.
+    /// Each side file, once for each key that names it, and once more if several cases share that key.
     pub side_files: Vec<SideFileUse>,
 }
 
@@ -42,19 +42,6 @@ impl Loaded {
     pub fn warnings_in(&self, file: &str) -> Vec<String> {
         self.warnings.iter().map(|warning| format!("{file}:{warning}")).collect()
     }
-}
-
-#[derive(Debug)]
-pub(crate) struct SideFileUse {
-    /// With links resolved.
-    pub path: PathBuf,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Input,
-    Answer,
 }
 
 #[derive(Clone, Copy)]

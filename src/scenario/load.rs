@@ -15,7 +15,7 @@ impl Loader<'_> {
             None => files::read_raw(&file.path).map_err(|error| error.diagnostic()),
         };
         let mut loaded = match text {
-            Ok(text) => resolve(self, &file.path, &Arc::new(text), Purpose::Running),
+            Ok(text) => resolve(self, &file.path, &Arc::new(text), Purpose::Running(&file.only)),
             Err(error) => {
                 Loaded { entries: vec![Entry::invalid_file(vec![error])], ..Loaded::default() }
             }

@@ -1,12 +1,16 @@
 //! The scenario format: finding files, loading their cases, and writing them.
 
 mod case_keys;
+mod command_values;
 mod declaration;
 mod discover;
 mod document;
 mod edit;
 mod entry;
+mod for_each;
 mod load;
+mod make_case;
+mod place;
 mod quote;
 mod reader;
 mod resolve;
@@ -14,6 +18,7 @@ mod resolve;
 mod schema;
 mod side_file;
 mod slips;
+mod table;
 mod target;
 mod values;
 #[cfg(feature = "cli")]
@@ -22,11 +27,13 @@ mod write;
 pub(crate) use declaration::{Key, Keys, Slot, Value, keys};
 pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
 pub(crate) use document::Item;
-pub(crate) use edit::{EditError, ScenarioEdit, rewrite_side_file};
-pub(crate) use entry::{Entry, Loaded, Loader, Role};
+pub(crate) use edit::{EditError, ScenarioEdit, inline_files, rewrite_side_file};
+pub(crate) use entry::{Entry, Loaded, Loader};
+pub(crate) use place::{ExpectationKey, InlineValue, Place};
 pub(crate) use quote::{side_file_bytes, stored_form};
 pub(crate) use reader::{Placed, Reader, in_order};
-pub(crate) use target::{ExpectationKey, Target};
+pub(crate) use side_file::Role;
+pub(crate) use target::Target;
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
 #[cfg(feature = "cli")]
 pub(crate) use {

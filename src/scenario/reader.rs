@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn warn(&mut self, span: &Range<usize>, message: String) {
+    pub fn warn(&mut self, span: &Range<usize>, message: String) {
         if self.warnings.len() < MOST_ERRORS {
             self.warnings.push(self.lines.error(span.clone(), message));
         }

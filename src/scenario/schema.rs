@@ -6,6 +6,7 @@
 use serde_json::{Value, json};
 
 use super::case_keys::{ALTERNATIVES, CaseKeys};
+use super::command_values::FromKeys;
 use super::declaration::{Key, Keys, Shape};
 use super::values::BoundKeys;
 use crate::model::Compare;
@@ -42,7 +43,16 @@ fn property(key: &Key) -> Value {
         Shape::Text => text,
         Shape::Texts => json!({ "type": "array", "items": text }),
         Shape::Quoted => json!({ "type": "string" }),
-        Shape::Integer => json!({ "type": "integer" }),
+        Shape::OneOrMore => json!({ "anyOf": [text, { "type": "array", "items": text }] }),
+        Shape::Boolean => json!({ "type": "boolean" }),
+        Shape::ExitCode => {
+            json!({ "anyOf": [{ "type": "integer" }, { "enum": ["failed", "interrupted"] }] })
+        }
+        Shape::Files => {
+            let from = table(FromKeys::declared(), |_| json!({ "type": "string" }));
+            json!({ "type": ["string", "object"], "additionalProperties": { "anyOf": [text, from] } })
+        }
+        Shape::Variables => json!({ "type": "object", "additionalProperties": text }),
         Shape::Comparison => json!({ "enum": Compare::ALL.map(Compare::name) }),
         Shape::LetterCase => json!({ "enum": [true, false, "ascii"] }),
         Shape::Tables => json!({ "type": "array" }),

@@ -1,49 +1,203 @@
-//! Finds the files that `input_file` and `expected_file` name.
+//! Finds the files and the folders that a scenario names.
 
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::files::{ReadError, SIZE_LIMIT, folder_of};
+use super::for_each::{Match, filled};
+use super::reader::Placed;
+use crate::files::{Glob, ReadError, SIZE_LIMIT, folder_of};
 use crate::model::{FileForm, SideFile};
 use crate::sys;
-use crate::text::Diagnostic;
+use crate::text::{Diagnostic, LineIndex, quoted};
 
-/// The file need not exist yet, but its folder must. `folder` is the scenario's own, and `place`
-/// is an error at the key that lacks only its reason.
-pub(super) fn locate(
-    folder: &Path,
-    shared: &[PathBuf],
-    name: &str,
-    place: Diagnostic,
-) -> Result<SideFile, Diagnostic> {
-    let name = name.trim();
-    let beside = resolve(&folder.join(name));
-    let is_shared = |path: &PathBuf| shared.iter().any(|folder| path.starts_with(folder));
-    // A shared file may be named from its folder, or from the folder above as in `inputs/1.txt`.
-    let bases = shared.iter().flat_map(|folder| folder.ancestors().take(2));
-    let mut elsewhere =
-        bases.filter_map(|base| sys::resolve(&base.join(name)).ok()).filter(is_shared);
-    let path = match beside {
-        Ok(path) if shared.is_empty() || path.exists() => Ok(path),
-        beside => elsewhere.next().map_or(beside, Ok),
-    };
-    let path = path.map_err(|error| {
-        let advice = if name.contains('\\') { "; write `/` between folders" } else { "" };
-        place.because(format_args!("{error}{advice}"))
-    })?;
-    if !path.starts_with(folder) && !is_shared(&path) {
-        return Err(place.because(
-            "a side file must lie in or below the scenario's folder, once links are resolved, \
-             or in a folder that `shared_files` in casebook.toml names",
-        ));
+#[derive(Debug)]
+pub(crate) struct SideFileUse {
+    /// With links resolved.
+    pub path: PathBuf,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Input,
+    Answer,
+    /// `for_each` has found it.
+    Match,
+}
+
+type Located = Result<Arc<SideFile>, Diagnostic>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    File,
+    Folder,
+    Either,
+}
+
+/// A key's value that names a side file.
+#[derive(Clone)]
+pub(super) struct Named<'a> {
+    pub name: Placed<Cow<'a, str>>,
+    pub role: Role,
+    pub kind: Kind,
+}
+
+/// The side files of one scenario.
+pub(super) struct SideFiles<'a> {
+    scenario: &'a Path,
+    shared: &'a [PathBuf],
+    /// The path of the scenario itself, and not of a link to it. It is found when first needed.
+    resolved: OnceCell<io::Result<PathBuf>>,
+    /// By the place of its key, each file that is the same for every case, and how many have taken it.
+    known: RefCell<HashMap<usize, (Located, usize)>>,
+    pub uses: RefCell<Vec<SideFileUse>>,
+}
+
+impl<'a> SideFiles<'a> {
+    pub fn new(scenario: &'a Path, shared: &'a [PathBuf]) -> Self {
+        let (resolved, known, uses) = Default::default();
+        Self { scenario, shared, resolved, known, uses }
     }
-    match path.metadata().ok() {
-        Some(metadata) if !metadata.is_file() => Err(place.because("it is not a regular file")),
-        Some(metadata) if metadata.len() > SIZE_LIMIT => Err(place.because(ReadError::TooLarge)),
-        metadata => Ok(SideFile { path, form: FileForm::Utf8, metadata, place }),
+
+    /// Counts a file as being in use, even if no case turns out to take it.
+    pub fn note(&self, named: &Named, lines: &LineIndex) {
+        let Placed { value: name, span } = &named.name;
+        if !name.contains('{') {
+            let file = self.locate_named(named, name, FileForm::Utf8, lines);
+            self.known.borrow_mut().insert(span.start, (file, 0));
+        }
+    }
+
+    /// The file for one case.
+    pub fn take(&self, named: &Named, matched: Option<Match>, lines: &LineIndex) -> Located {
+        if let Some((file, takers)) = self.known.borrow_mut().get_mut(&named.name.span.start) {
+            *takers += 1;
+            // Two uses are enough to show that it is shared.
+            file.iter()
+                .filter(|_| *takers == 2)
+                .for_each(|file| self.record(&file.path, named.role));
+            return file.clone();
+        }
+        // A folder of inputs may well hold some that are meant to be malformed.
+        let is_match = matched.is_some() && named.role == Role::Input;
+        let form = if is_match { FileForm::TextOrRaw } else { FileForm::Utf8 };
+        self.locate_named(named, &filled(&named.name.value, matched), form, lines)
+    }
+
+    fn locate_named(
+        &self,
+        named: &Named,
+        name: &str,
+        form: FileForm,
+        lines: &LineIndex,
+    ) -> Located {
+        let place = lines.error(named.name.span.clone(), format!("cannot read {}", quoted(name)));
+        self.locate(name, named.role, named.kind, place)
+            .map(|file| Arc::new(SideFile { form, ..file }))
+    }
+
+    /// The file need not exist yet. `place` is an error at its key that lacks only the reason.
+    pub fn locate(
+        &self,
+        name: &str,
+        role: Role,
+        kind: Kind,
+        place: Diagnostic,
+    ) -> Result<SideFile, Diagnostic> {
+        let path = self.find(name).map_err(|why| place.because(why))?;
+        let holds_scenario = || self.resolved().is_ok_and(|scenario| scenario.starts_with(&path));
+        let metadata = path.metadata().ok();
+        let why = match &metadata {
+            Some(it)
+                if it.is_dir()
+                    && role == Role::Answer
+                    && kind != Kind::File
+                    && holds_scenario() =>
+            {
+                "the expected files need a folder of their own".to_owned()
+            }
+            Some(it) if kind == Kind::Folder && !it.is_dir() => "it is not a folder".to_owned(),
+            Some(it) if !it.is_file() && (kind == Kind::File || !it.is_dir()) => {
+                "it is not a regular file".to_owned()
+            }
+            Some(it) if it.len() > SIZE_LIMIT => ReadError::TooLarge.to_string(),
+            _ => {
+                self.record(&path, role);
+                return Ok(SideFile { path, form: FileForm::Utf8, metadata, place });
+            }
+        };
+        Err(place.because(why))
+    }
+
+    fn record(&self, path: &Path, role: Role) {
+        self.uses.borrow_mut().push(SideFileUse { path: path.to_owned(), role });
+    }
+
+    /// The paths that a glob matches, other than the scenario's own.
+    pub fn matches(&self, glob: &Glob) -> Result<Vec<String>, String> {
+        let folder = self.find(&glob.start)?;
+        let mut found = if folder.exists() {
+            glob.find(&folder).map_err(|error| error.to_string())?
+        } else {
+            Vec::new()
+        };
+        let path_of = |found: &String| folder.join(&found[glob.start.len()..]);
+        let scenario = self.resolved()?;
+        found.retain(|it| path_of(it) != scenario);
+        found.iter().for_each(|it| self.record(&path_of(it), Role::Match));
+        Ok(found)
+    }
+
+    /// Whether there is nothing of this name, in any place where it could lie.
+    pub fn is_absent(&self, name: &str) -> bool {
+        let own = self.resolved().map(folder_of);
+        own.is_ok_and(|own| {
+            std::iter::once(own).chain(self.shared_bases()).all(|it| !it.join(name.trim()).exists())
+        })
+    }
+
+    fn resolved(&self) -> Result<&Path, String> {
+        self.resolved
+            .get_or_init(|| sys::resolve(self.scenario))
+            .as_deref()
+            .map_err(|error| error.to_string())
+    }
+
+    /// A shared file may be named from its folder, or from the folder above as in `inputs/1.txt`.
+    fn shared_bases(&self) -> impl Iterator<Item = &Path> {
+        self.shared.iter().flat_map(|folder| folder.ancestors().take(2))
+    }
+
+    /// The path that a name stands for, with links resolved.
+    fn find(&self, name: &str) -> Result<PathBuf, String> {
+        let (name, folder) = (name.trim(), folder_of(self.resolved()?));
+        let is_shared = |path: &PathBuf| self.shared.iter().any(|folder| path.starts_with(folder));
+        let mut elsewhere = self
+            .shared_bases()
+            .filter_map(|base| sys::resolve(&base.join(name)).ok())
+            .filter(is_shared);
+        let path = match resolve(&folder.join(name)) {
+            Ok(path) if self.shared.is_empty() || path.exists() => Ok(path),
+            beside => elsewhere.next().map_or(beside, Ok),
+        };
+        let advice = if name.contains('\\') { "; write `/` between folders" } else { "" };
+        let path = path.map_err(|error| format!("{error}{advice}"))?;
+        if !path.starts_with(folder) && !is_shared(&path) {
+            return Err(
+                "a side file must lie in or below the scenario's folder, once links are resolved, \
+                or in a folder that `shared_files` in casebook.toml names"
+                    .to_owned(),
+            );
+        }
+        Ok(path)
     }
 }
 
+/// Resolves as much of the path as exists.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     match (sys::resolve(path), path.file_name()) {
         (Err(error), Some(name))
@@ -51,7 +205,7 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
                 && !path.is_symlink()
                 && !name.as_encoded_bytes().contains(&b'\\') =>
         {
-            Ok(sys::resolve(folder_of(path))?.join(name))
+            Ok(resolve(folder_of(path))?.join(name))
         }
         (resolved, _) => resolved,
     }

@@ -1,120 +1,149 @@
 //! Where a case's expectations are written, for blessing.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::quote::{newline_of, text_value, word_value};
-use crate::model::SideFile;
-use crate::text::line_end;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ExpectationKey {
-    /// `expected` or `expected_file`.
-    Output,
-    /// `expected_error`. A case has either this or an output, and one takes the other's place.
-    Rejection,
-    Stderr,
-    ExitCode,
-}
-
-impl ExpectationKey {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Output => "expected",
-            Self::Rejection => "expected_error",
-            Self::Stderr => "expected_stderr",
-            Self::ExitCode => "exit_code",
-        }
-    }
-}
+use super::Placed;
+use super::for_each::Match;
+use super::place::{ExpectationKey, Place, TableRow};
+use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
+use crate::files::{inner_path, name_of};
+use crate::model::{SideFile, Text};
 
 /// Where an expectation is kept.
 #[derive(Clone, Debug)]
 pub(crate) enum Target {
     Inline(Place),
     SideFile(Arc<SideFile>),
-    /// In a default that other cases inherit too.
-    Shared,
+    /// It cannot be rewritten for one case, for this reason.
+    Fixed(&'static str),
 }
 
-/// A case's targets, and whether each is at the top level of its file.
+const SHARED: Target = Target::Fixed("other cases share this default");
+
 #[derive(Debug)]
-pub(super) struct Targets {
-    pub main: Target,
-    pub main_is_default: bool,
-    pub stderr: Option<Target>,
-    pub stderr_is_default: bool,
-    pub exit_code: Target,
+struct KeyTarget {
+    key: ExpectationKey,
+    target: Target,
+    /// It is at the top level of its file.
+    is_default: bool,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Place {
-    Value(Range<usize>),
-    /// On a new line after the one that holds this offset.
-    BelowLine(usize),
-    /// At this offset within `{ … }`, between these separators.
-    InBraces(usize, [&'static str; 2]),
-}
+/// A case's targets. New keys that go in one place are written in this order.
+#[derive(Debug)]
+pub(super) struct Targets(Vec<KeyTarget>);
 
-impl Place {
-    /// Just after the table's own input, or else at its start.
-    pub(super) fn for_new_key(
-        text: &str,
-        table: Option<Range<usize>>,
-        input: Option<Range<usize>>,
-    ) -> Self {
-        match (table, input) {
-            (Some(table), input) if text[table.start..].starts_with('{') => match input {
-                Some(input) => Self::InBraces(input.end, [", ", ""]),
-                None if text[table.start + 1..].trim_start().starts_with('}') => {
-                    Self::InBraces(table.start + 1, [" ", " "])
-                }
-                None => Self::InBraces(table.start + 1, [" ", ","]),
-            },
-            (_, Some(input)) => Self::BelowLine(input.end),
-            (table, None) => Self::BelowLine(table.map_or(0, |header| header.start)),
-        }
-    }
-
-    /// The bytes to replace, and what with.
-    pub(super) fn splice(
-        &self,
-        text: &str,
-        key: ExpectationKey,
-        value: &str,
-    ) -> (Range<usize>, String) {
-        let (newline, name) = (newline_of(text), key.name());
-        let value = match (key, self) {
-            (ExpectationKey::ExitCode, _) => value.to_owned(),
-            (_, Self::InBraces(..)) => word_value(value),
-            _ => text_value(value, newline),
+impl Targets {
+    pub fn of(source: &Source, tables: CaseTables, matched: Option<Match>) -> Self {
+        use ExpectationKey::{ExitCode, Files, Output, Removed, Stderr};
+        let (CaseTables { own, top }, text) = (tables, source.text);
+        let of_value = |span: &Range<usize>| Target::Inline(Place::Value(span.clone()));
+        let of_text = |given: &Given, span: &Range<usize>| match given {
+            Given::Inline(_) => Some(of_value(span)),
+            Given::File(named) => source
+                .side_files
+                .take(named, matched, &source.reader.lines)
+                .ok()
+                .map(Target::SideFile),
         };
-        match *self {
-            Self::Value(ref span) => {
-                let written = key_before(text, span.start);
-                if text[written.clone()].eq_ignore_ascii_case(name) {
-                    return (span.clone(), value);
-                }
-                (
-                    written.start..span.end,
-                    format!("{name}{}{value}", &text[written.end..span.start]),
-                )
+        let after = span_of(&own.input)
+            .or(span_of(&own.keys.args))
+            .or(span_of(&own.keys.problem).filter(|_| own.span.is_none()));
+        let new_key = Place::for_new_key(text, own.span.clone(), after);
+        let expectation = tables.placed(|it| &it.expectation);
+        let output = match expectation {
+            Some(Placed { value: GivenExpectation::Output(given), span }) => of_text(given, span),
+            Some(Placed { span, .. }) => Some(of_value(span)),
+            None => Some(Target::Inline(new_key.clone())),
+        };
+        let exit_code = match (span_of(&own.keys.exit_code), new_key) {
+            (Some(span), _) => Place::Value(span),
+            // A new expectation follows it in these empty braces.
+            (None, Place::InBraces(at, [" ", " "])) if expectation.is_none() => {
+                Place::InBraces(at, [" ", ","])
             }
-            Self::BelowLine(offset) => {
-                let end = line_end(text.as_bytes(), offset);
-                let end = end - usize::from(text[..end].ends_with('\r'));
-                (end..end, format!("{newline}{name} = {value}"))
+            (None, place) => place,
+        };
+        let stderr = tables.placed(|it| &it.stderr).and_then(|it| of_text(&it.value, &it.span));
+        let files = match tables.placed(|it| &it.expected_files) {
+            Some(Placed { value: GivenFiles::Table(files), span }) => {
+                Some(table_target(text, span, files))
             }
-            Self::InBraces(at, [before, after]) => {
-                (at..at, format!("{before}{name} = {value}{after}"))
-            }
-        }
+            _ => None,
+        };
+        let is_value = |span: &Range<usize>| text[span.start..].starts_with(['"', '\'', '{']);
+        let after_files =
+            span_of(&own.expected_files).filter(is_value).or(span_of(&own.files).filter(is_value));
+        let new_removed = || Place::for_new_key(text, own.span.clone(), after_files);
+        let removed = span_of(&own.keys.expected_removed).map_or_else(new_removed, Place::Value);
+        let has_files = tables.value(|it| &it.expected_files).is_some()
+            || tables.value(|it| &it.keys.expected_removed).is_some();
+
+        let is_default = |has_own: bool, has_top: bool| has_top && (own.span.is_none() || !has_own);
+        let all = [
+            (Removed, has_files.then_some(Target::Inline(removed)), false),
+            (ExitCode, Some(Target::Inline(exit_code)), false),
+            (Output, output, is_default(own.expectation.is_some(), top.expectation.is_some())),
+            (Stderr, stderr, is_default(own.stderr.is_some(), top.stderr.is_some())),
+            (Files, files, is_default(own.expected_files.is_some(), top.expected_files.is_some())),
+        ];
+        Self(Vec::from_iter(all.into_iter().filter_map(|(key, target, is_default)| {
+            let target = match target? {
+                Target::Inline(_) if matched.is_some() => Target::Fixed(
+                    "every match of `for_each` shares what the scenario itself says; only a side file such as \"{base}.out\" is a match's own",
+                ),
+                target => target,
+            };
+            Some(KeyTarget { key, target, is_default: is_default && matched.is_none() })
+        })))
+    }
+
+    pub fn get(&self, key: ExpectationKey) -> Option<&Target> {
+        let key = if key == ExpectationKey::Rejection { ExpectationKey::Output } else { key };
+        self.iter().find(|(other, _)| *other == key).map(|(_, target)| target)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ExpectationKey, &Target)> {
+        self.0.iter().map(|it| (it.key, &it.target))
+    }
+
+    /// For the top level as a case of its own, whose other cases would inherit these keys.
+    pub fn mark_as_inherited(&mut self) {
+        let is_inherited = |it: &&mut KeyTarget| {
+            matches!(it.key, ExpectationKey::ExitCode | ExpectationKey::Removed)
+        };
+        self.0.iter_mut().filter(is_inherited).for_each(|it| it.target = SHARED);
     }
 }
 
-/// The place of the name of the key whose value starts at this offset, within any quotes.
-fn key_before(text: &str, value: usize) -> Range<usize> {
-    let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
-    let to_end = text[..value].trim_end_matches(|c| !is_in_name(c));
-    to_end.trim_end_matches(is_in_name).len()..to_end.len()
+/// Keeps each default that several of a file's cases take from being rewritten for one.
+pub(super) fn mark_shared_defaults(all: Vec<&mut Targets>) {
+    let defaults: Vec<_> =
+        all.into_iter().flat_map(|it| &mut it.0).filter(|it| it.is_default).collect();
+    let mut heirs: HashMap<ExpectationKey, usize> = HashMap::new();
+    defaults.iter().for_each(|it| *heirs.entry(it.key).or_default() += 1);
+    defaults.into_iter().filter(|it| heirs[&it.key] > 1).for_each(|it| it.target = SHARED);
+}
+
+fn table_target(text: &str, span: &Range<usize>, files: &[GivenFile]) -> Target {
+    let is_plain = |file: &GivenFile| {
+        file.text.named().is_none() || text[file.value_span.start..].starts_with('{')
+    };
+    if !text[span.start..].starts_with(['{', '[']) || !files.iter().all(is_plain) {
+        return Target::Fixed(
+            "`expected_files` has dotted keys; write it between braces, or under a header",
+        );
+    }
+    let row = |file: &GivenFile| TableRow {
+        path: name_of(&inner_path(&file.name.value).unwrap_or_default()),
+        value: file.value_span.clone(),
+        text: match &file.text {
+            Given::Inline(Text::Inline(text, _)) => {
+                Some(String::from_utf8_lossy(text).into_owned())
+            }
+            _ => None,
+        },
+    };
+    Target::Inline(Place::Table(span.clone(), files.iter().map(row).collect()))
 }

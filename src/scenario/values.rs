@@ -20,6 +20,8 @@ keys! {
         ignore_case: LetterCase,
         /// How far a number may be from the expected one.
         tolerance: Tolerance,
+        /// Whether the input keeps its line ends and any BOM, and need not be UTF-8.
+        raw_input: bool,
         /// CPU time, such as "2s" or "500ms".
         #[mistakes("timeout")]
         time_limit: Duration,
@@ -34,7 +36,7 @@ impl SettingKeys {
             compare: self.compare.as_ref().map(|it| it.value),
             tolerance: self.tolerance.as_ref().map(|it| it.value),
             letter_case: self.ignore_case.as_ref().map(|it| it.value),
-            raw_input: None,
+            raw_input: self.raw_input.as_ref().map(|it| it.value),
             time_limit: self.time_limit.as_ref().map(|it| it.value),
             memory_limit: self.memory_limit.as_ref().map(|it| it.value.0),
         }
@@ -90,6 +92,8 @@ impl<'a> Value<'a> for Arc<[String]> {
 pub(crate) struct OneOrMore(pub Vec<String>);
 
 impl<'a> Value<'a> for OneOrMore {
+    const SHAPE: Shape = Shape::OneOrMore;
+
     fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
         if item.get_ref().is_array() {
             Some(Self(<Arc<[String]>>::read(reader, item)?.to_vec()))
@@ -131,12 +135,11 @@ impl<'a> Value<'a> for Reason {
     }
 }
 
-impl<'a> Value<'a> for i32 {
-    const SHAPE: Shape = Shape::Integer;
+impl<'a> Value<'a> for bool {
+    const SHAPE: Shape = Shape::Boolean;
 
     fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
-        let is_whole = |number: f64| f64::from(number as i32) == number;
-        reader.number(&item, "a whole number", is_whole).map(|number| number as i32)
+        item.get_ref().as_bool().or_else(|| reader.expected(&item, "`true` or `false`"))
     }
 }
 

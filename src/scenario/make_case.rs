@@ -1,0 +1,258 @@
+//! Makes one case of its own table, its file's defaults and any `for_each` match.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::for_each::{Match, filled};
+use super::side_file::{Kind, Named, Role};
+use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
+use super::{Loader, Placed};
+use crate::files::inner_path;
+use crate::model::{Case, CommandDetails, Expectation, FileSet, Text, WantedExit};
+use crate::text::{Diagnostic, quoted};
+
+pub(super) struct CaseMaker<'t, 'a> {
+    pub source: &'t Source<'a>,
+    pub tables: CaseTables<'t, 'a>,
+    pub matched: Option<Match<'t>>,
+}
+
+impl CaseMaker<'_, '_> {
+    pub fn case(&self, loader: &Loader) -> Result<Case, Vec<Diagnostic>> {
+        let tables @ CaseTables { own, top } = self.tables;
+        let problem = match tables.placed(|it| &it.keys.problem) {
+            Some(name) => {
+                (loader.check_problem)(&name.value).map_err(|why| self.error(&name.span, why))
+            }
+            None => Err(self.missing("the key `problem` is missing")),
+        };
+        let input = match tables.value(|it| &it.input) {
+            Some(given) => self.text(given).and_then(present),
+            None if tables.implies_no_input() => Ok(Text::of("")),
+            None => Err(self.missing("the input is missing; add `input` or `input_file`")),
+        };
+        let stderr = tables.value(|it| &it.stderr).map(|given| self.text(given)).transpose();
+        let case = match (problem, input, self.expectation(), stderr, self.command()) {
+            (Ok(()), Ok(input), Ok(expectation), Ok(expected_stderr), Ok(command))
+                if own.conflicts.is_empty() =>
+            {
+                Case {
+                    expected_stderr,
+                    command: command.map(Arc::new),
+                    ..Case::new(input, expectation)
+                }
+            }
+            (problem, input, expectation, stderr, command) => {
+                let expectation = match expectation {
+                    Ok(Expectation::Missing(why)) => Some(*why),
+                    other => other.err(),
+                };
+                let errors = [problem.err(), input.err(), expectation, stderr.err(), command.err()];
+                return Err(own
+                    .conflicts
+                    .iter()
+                    .cloned()
+                    .chain(errors.into_iter().flatten())
+                    .collect());
+            }
+        };
+        let places = [
+            span_of(&own.expectation),
+            span_of(&own.stderr),
+            span_of(&own.expected_files),
+            own.span.clone(),
+        ];
+        Ok(Case {
+            line: self
+                .source
+                .reader
+                .lines
+                .line_of(places.into_iter().flatten().next().map_or(0, |span| span.start)),
+            description: tables.value(|it| &it.keys.description).cloned(),
+            args: tables.value(|it| &it.keys.args).map(|args| self.args(args)),
+            exit_code: tables
+                .value(|it| &it.keys.exit_code)
+                .copied()
+                .unwrap_or(WantedExit::SUCCESS),
+            settings: own.keys.settings.settings().or(top.keys.settings.settings()),
+            xfail: tables.value(|it| &it.keys.xfail).and_then(|reason| reason.0.clone()),
+            scenario: Some(Arc::clone(self.source.text)),
+            ..case
+        })
+    }
+
+    /// Whether something that the case is to be given is not there at all.
+    pub fn lacks_input(&self) -> bool {
+        let inputs = self.tables.value(|it| &it.input).and_then(Given::named).into_iter();
+        let mut all =
+            inputs.chain(self.tables.value(|it| &it.files).into_iter().flat_map(GivenFiles::named));
+        all.any(|named| self.source.side_files.is_absent(&filled(&named.name.value, self.matched)))
+    }
+
+    fn error(&self, span: &Range<usize>, message: impl Into<String>) -> Diagnostic {
+        self.source.reader.lines.error(span.clone(), message)
+    }
+
+    fn missing(&self, message: &str) -> Diagnostic {
+        let error = match &self.tables.own.span {
+            Some(span) => self.error(span, message),
+            None => Diagnostic::new(message),
+        };
+        Diagnostic { is_about_missing_key: true, ..error }
+    }
+
+    fn side_file(&self, named: &Named) -> Result<Text, Diagnostic> {
+        self.source.side_files.take(named, self.matched, &self.source.reader.lines).map(Text::File)
+    }
+
+    fn text(&self, given: &Given) -> Result<Text, Diagnostic> {
+        match given {
+            Given::Inline(text) => Ok(text.clone()),
+            Given::File(named) => self.side_file(named),
+        }
+    }
+
+    fn expectation(&self) -> Result<Expectation, Diagnostic> {
+        Ok(match self.tables.value(|it| &it.expectation) {
+            Some(GivenExpectation::Rejection(text)) => Expectation::Rejection(Arc::clone(text)),
+            Some(GivenExpectation::Output(given)) => {
+                present(self.text(given)?).map_or_else(|why| Expectation::Missing(why.into()), Expectation::Output)
+            }
+            None if self.tables.implies_no_output() => Expectation::Output(Text::of("")),
+            None => Expectation::Missing(Box::new(self.missing(
+                "the expectation is missing; add `expected`, or fill it in with `--bless` or `CASEBOOK_BLESS=missing`",
+            ))),
+        })
+    }
+
+    fn for_program<'s>(&self, text: &'s str) -> Cow<'s, str> {
+        filled(text, self.matched.map(Match::in_case_folder))
+    }
+
+    fn args(&self, args: &Arc<[String]>) -> Arc<[String]> {
+        if self.matched.is_none() {
+            return Arc::clone(args);
+        }
+        args.iter().map(|word| self.for_program(word).into_owned()).collect()
+    }
+
+    fn inner_path(&self, name: &str, span: &Range<usize>) -> Result<PathBuf, Diagnostic> {
+        inner_path(&self.for_program(name)).map_err(|why| self.error(span, why))
+    }
+
+    fn command(&self) -> Result<Option<CommandDetails>, Diagnostic> {
+        let tables = self.tables;
+        let mut details = CommandDetails {
+            files: tables
+                .value(|it| &it.files)
+                .map(|it| self.files(it, Role::Input))
+                .transpose()?,
+            variables: tables.value(|it| &it.keys.env).cloned().unwrap_or_default(),
+            merges_stderr: tables.value(|it| &it.keys.merge_stderr) == Some(&true),
+            expected_files: tables
+                .value(|it| &it.expected_files)
+                .map(|it| self.files(it, Role::Answer))
+                .transpose()?,
+            ignored: tables.value(|it| &it.keys.ignore_files).cloned().unwrap_or_default(),
+            ..CommandDetails::default()
+        };
+        if details.files.is_none() {
+            details.files = self.implied_files()?;
+            details.files_are_implied = details.files.is_some();
+        }
+        if let Some(Placed { value: name, span }) = tables.placed(|it| &it.keys.cwd) {
+            details.cwd = self.inner_path(name, span)?;
+        }
+        if let Some(Placed { value: names, span }) = tables.placed(|it| &it.keys.expected_removed) {
+            let paths = names.0.iter().map(|name| self.file_path(name, span));
+            details.expected_removed = paths.collect::<Result<_, _>>()?;
+        }
+        self.check_is_compared(&details)?;
+        let has_any = details.files.is_some()
+            || details.expects_files()
+            || details.merges_stderr
+            || !details.variables.is_empty()
+            || !details.cwd.as_os_str().is_empty();
+        Ok(has_any.then_some(details))
+    }
+
+    /// Refuses an expectation that could never fail.
+    fn check_is_compared(&self, details: &CommandDetails) -> Result<(), Diagnostic> {
+        if let (true, Some(stderr)) = (details.merges_stderr, self.tables.placed(|it| &it.stderr)) {
+            return Err(self.error(
+                &stderr.span,
+                "under `merge_stderr`, standard error is part of the output",
+            ));
+        }
+        let Some(GivenFiles::Table(files)) = self.tables.value(|it| &it.expected_files) else {
+            return Ok(());
+        };
+        let paths = details.expected_files.iter().flat_map(|it| &it.0);
+        match files.iter().zip(paths).find(|(_, (path, _))| details.ignored.cover(path)) {
+            Some((file, _)) => Err(self
+                .error(&file.name.span, "this file is expected, but `ignore_files` leaves it out")),
+            None => Ok(()),
+        }
+    }
+
+    /// A path that is not the case's folder itself.
+    fn file_path(&self, name: &str, span: &Range<usize>) -> Result<PathBuf, Diagnostic> {
+        let path = self.inner_path(name, span)?;
+        if path.as_os_str().is_empty() {
+            return Err(self.error(span, format!("{} is not the path of a file", quoted(name))));
+        }
+        Ok(path)
+    }
+
+    fn files(&self, given: &GivenFiles, role: Role) -> Result<FileSet, Diagnostic> {
+        let mut set = FileSet::default();
+        match given {
+            GivenFiles::Folder(named) => set.0.push((PathBuf::new(), self.side_file(named)?)),
+            GivenFiles::Table(files) => {
+                for file in files {
+                    let (Placed { value: name, span }, mut text) =
+                        (&file.name, self.text(&file.text)?);
+                    if let (Text::Inline(content, _), Role::Input, Some(_)) =
+                        (&mut text, role, self.matched)
+                    {
+                        *content =
+                            self.for_program(&String::from_utf8_lossy(content)).into_owned().into();
+                    }
+                    let is_folder = text.side_file().is_some_and(|file| file.is_folder());
+                    let path = if is_folder {
+                        self.inner_path(name, span)?
+                    } else {
+                        self.file_path(name, span)?
+                    };
+                    set.0.push((path, text));
+                }
+            }
+        }
+        let absent =
+            set.side_files().filter(|_| role == Role::Input).find_map(|file| file.missing());
+        absent.map_or(Ok(set), Err)
+    }
+
+    /// If an argument has `{path}`, the program must find the match there, and it must be a copy.
+    fn implied_files(&self) -> Result<Option<FileSet>, Diagnostic> {
+        let args = self.tables.placed(|it| &it.keys.args);
+        let (Some(Match(path)), Some(Placed { value: args, span })) = (self.matched, args) else {
+            return Ok(None);
+        };
+        if !args.iter().any(|word| word.contains("{path}")) {
+            return Ok(None);
+        }
+        let place = self.error(span, format!("cannot read {}", quoted(path)));
+        let file = self.source.side_files.locate(path, Role::Input, Kind::Either, place)?;
+        Ok(Some(FileSet(vec![(
+            self.file_path("{path}", span)?,
+            present(Text::File(file.into()))?,
+        )])))
+    }
+}
+
+fn present(text: Text) -> Result<Text, Diagnostic> {
+    text.side_file().and_then(|file| file.missing()).map_or(Ok(text), Err)
+}

@@ -1,0 +1,185 @@
+//! Writes a key's new value into a scenario's text.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::quote::{newline_of, text_value, word_value};
+use crate::model::WantedExit;
+use crate::text::line_end;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ExpectationKey {
+    /// `expected` or `expected_file`.
+    Output,
+    /// `expected_error`. A case has either this or an output, and one takes the other's place.
+    Rejection,
+    Stderr,
+    ExitCode,
+    Files,
+    Removed,
+}
+
+impl ExpectationKey {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Output => "expected",
+            Self::Rejection => "expected_error",
+            Self::Stderr => "expected_stderr",
+            Self::ExitCode => "exit_code",
+            Self::Files => "expected_files",
+            Self::Removed => "expected_removed",
+        }
+    }
+}
+
+/// What a scenario itself holds under one of those keys.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum InlineValue {
+    Text(String),
+    Exit(WantedExit),
+    Paths(Vec<String>),
+    /// A file that comes `from` a side file has no text here.
+    Files(BTreeMap<String, Option<String>>),
+}
+
+impl InlineValue {
+    /// As TOML, on one line unless a `newline` is given.
+    pub(super) fn written(&self, newline: Option<&str>) -> String {
+        match (self, newline) {
+            (Self::Text(text), Some(newline)) => text_value(text, newline),
+            (Self::Text(text), None) => word_value(text),
+            (Self::Exit(WantedExit::Code(code)), _) => code.to_string(),
+            (Self::Exit(other), _) => word_value(&other.to_string()),
+            (Self::Paths(paths), _) => {
+                format!("[{}]", Vec::from_iter(paths.iter().map(|it| word_value(it))).join(", "))
+            }
+            (Self::Files(_), _) => "{}".to_owned(),
+        }
+    }
+}
+
+/// A file in the table of `expected_files`.
+#[derive(Clone, Debug)]
+pub(crate) struct TableRow {
+    pub path: String,
+    pub value: Range<usize>,
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    Value(Range<usize>),
+    /// On a new line after the one that holds this offset.
+    BelowLine(usize),
+    /// At this offset within `{ … }`, between these separators.
+    InBraces(usize, [&'static str; 2]),
+    /// The table of `expected_files`, by its braces or its header.
+    Table(Range<usize>, Vec<TableRow>),
+}
+
+impl Place {
+    /// Just after the table's own input, or else at its start.
+    pub(super) fn for_new_key(
+        text: &str,
+        table: Option<Range<usize>>,
+        input: Option<Range<usize>>,
+    ) -> Self {
+        match (table, input) {
+            (Some(table), input) if text[table.start..].starts_with('{') => match input {
+                Some(input) => Self::InBraces(input.end, [", ", ""]),
+                None if text[table.start + 1..].trim_start().starts_with('}') => {
+                    Self::InBraces(table.start + 1, [" ", " "])
+                }
+                None => Self::InBraces(table.start + 1, [" ", ","]),
+            },
+            (_, Some(input)) => Self::BelowLine(input.end),
+            (table, None) => Self::BelowLine(table.map_or(0, |header| header.start)),
+        }
+    }
+
+    /// The bytes to replace, and what with.
+    pub(super) fn splice(
+        &self,
+        text: &str,
+        key: ExpectationKey,
+        new: &InlineValue,
+    ) -> (Range<usize>, String) {
+        let (newline, name) = (newline_of(text), key.name());
+        let value = new.written((!matches!(self, Self::InBraces(..))).then_some(newline));
+        match *self {
+            Self::Table(ref span, ref rows) => match new {
+                InlineValue::Files(files) => rewritten_table(text, span, rows, files),
+                _ => rewritten_table(text, span, rows, &BTreeMap::new()),
+            },
+            Self::Value(ref span) => {
+                let written = key_before(text, span.start);
+                if text[written.clone()].eq_ignore_ascii_case(name) {
+                    return (span.clone(), value);
+                }
+                (
+                    written.start..span.end,
+                    format!("{name}{}{value}", &text[written.end..span.start]),
+                )
+            }
+            Self::BelowLine(offset) => {
+                let end = end_of_line(text, offset);
+                (end..end, format!("{newline}{name} = {value}"))
+            }
+            Self::InBraces(at, [before, after]) => {
+                (at..at, format!("{before}{name} = {value}{after}"))
+            }
+        }
+    }
+}
+
+/// The place of the name of the key whose value starts at this offset, within any quotes.
+fn key_before(text: &str, value: usize) -> Range<usize> {
+    let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let to_end = text[..value].trim_end_matches(|c| !is_in_name(c));
+    to_end.trim_end_matches(is_in_name).len()..to_end.len()
+}
+
+/// The table with these files. Each one that stays keeps its comments and its layout.
+fn rewritten_table(
+    text: &str,
+    span: &Range<usize>,
+    rows: &[TableRow],
+    files: &BTreeMap<String, Option<String>>,
+) -> (Range<usize>, String) {
+    let (newline, is_in_braces) = (newline_of(text), text[span.start..].starts_with('{'));
+    let start = if is_in_braces { span.start + 1 } else { end_of_line(text, span.end) };
+    let (mut pieces, mut end) = (Vec::new(), start);
+    for TableRow { path, value, text: old } in rows {
+        let mut before = &text[end..value.start];
+        if is_in_braces && end > start {
+            before = before.split_once(',').map_or(before, |(_, after_comma)| after_comma);
+        }
+        end = if is_in_braces { value.end } else { end_of_line(text, value.end) };
+        let written = match files.get(path) {
+            Some(Some(new)) if Some(new) != old.as_ref() => text_value(new, newline),
+            Some(_) => text[value.clone()].to_owned(),
+            None => continue,
+        };
+        pieces.push([before, &written, &text[value.end..end]].concat());
+    }
+    let old_paths: HashSet<&String> = rows.iter().map(|row| &row.path).collect();
+    for (path, new) in files.iter().filter(|(path, _)| !old_paths.contains(path)) {
+        let (before, new) =
+            (if is_in_braces { " " } else { newline }, new.as_deref().unwrap_or_default());
+        let value = if is_in_braces { word_value(new) } else { text_value(new, newline) };
+        pieces.push(format!("{before}{} = {value}", word_value(path)));
+    }
+    if !is_in_braces {
+        (start..end, pieces.concat())
+    } else if pieces.is_empty() || rows.is_empty() {
+        (start..span.end - 1, pieces.join(",") + if pieces.is_empty() { "" } else { " " })
+    } else {
+        (start..end, pieces.join(","))
+    }
+}
+
+/// The offset of the CRLF or the LF that follows.
+fn end_of_line(text: &str, offset: usize) -> usize {
+    let end = line_end(text.as_bytes(), offset);
+    end - usize::from(text[..end].ends_with('\r'))
+}
