@@ -2,8 +2,10 @@
 
 #[cfg(feature = "cli")]
 mod add;
+mod expected_files;
 mod proposal;
 mod side_files;
+mod writes;
 #[cfg(feature = "cli")]
 pub(crate) use add::{AddOptions, add};
 
@@ -13,34 +15,16 @@ use std::path::Path;
 pub(crate) use proposal::BlessMode;
 use proposal::{Proposal, propose};
 use side_files::SideFileUsers;
+use writes::{Planner, Refusal, Write, as_text};
 
 use crate::files::{self, name_from_here};
-use crate::model::{Expectation, FileForm, Text, Verdict};
+use crate::model::{FileForm, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
 use crate::scenario::{
-    EditError, ExpectationKey, InlineValue, Loader, ScenarioEdit, ScenarioFile, Target,
-    rewrite_side_file, side_file_bytes, stored_form,
+    EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, side_file_bytes, stored_form,
 };
 use crate::sys::interruption;
-
-/// Why a proposal was not written.
-#[derive(Clone)]
-enum Refusal {
-    /// Blessing does not do this. The case keeps its verdict.
-    Rule(String),
-    /// The file changed or cannot be written, so the run cannot be trusted.
-    Fault(String),
-}
-
-impl From<EditError> for Refusal {
-    fn from(error: EditError) -> Self {
-        match error {
-            EditError::Write(_) | EditError::Changed => Self::Fault(error.to_string()),
-            _ => Self::Rule(error.to_string()),
-        }
-    }
-}
 
 struct Written {
     blessed: Blessed,
@@ -192,54 +176,17 @@ impl<'a> Blesser<'a> {
         };
         let edit = edit.get_or_insert_with(open).as_mut().map_err(|refusal| refusal.clone())?;
         let label = result.label().map(String::from);
-        let mut targets = Vec::new();
-        for (key, text) in &proposal.texts {
-            let target = edit.target(&label, *key).ok_or(EditError::Changed)?;
-            let objection = match &target {
-                Target::Fixed(why) => Some((*why).to_owned()),
-                Target::SideFile(_) if *key == ExpectationKey::Rejection => {
-                    Some("a rejection cannot take the place of `expected_file`".to_owned())
-                }
-                Target::SideFile(file) => self.users.objection(&file.path),
-                Target::Inline(_) => None,
-            };
-            if let Some(why) = objection {
-                return Err(Refusal::Rule(why));
-            }
-            targets.push((*key, text, target));
-        }
-        let mut names = Vec::new();
+        let writes = Planner { proposal, edit, label: &label }.plan(&mut self.users)?;
+        let names: Vec<String> = writes.iter().map(Write::name).collect();
         let mut awaits_edit = false;
-        for (key, text, target) in targets {
-            match (target, &case.expectation) {
-                (Target::Inline(place), _) => {
-                    let value = match (key, text.parse()) {
-                        (ExpectationKey::ExitCode, Ok(code)) => InlineValue::Exit(code),
-                        _ => InlineValue::Text(stored_form(text, proposal.line_ends)),
-                    };
+        for write in writes {
+            match write {
+                Write::Inline(key, place, value) => {
                     edit.set(&label, key, place, case, value)?;
                     awaits_edit = true;
-                    names.push(format!("`{}`", key.name()));
                 }
-                (Target::SideFile(now), expectation) => {
-                    // The file must still be as it was when the case was run, which may be absent.
-                    let file = match expectation {
-                        Expectation::Output(Text::File(file)) => file,
-                        _ if now.metadata.is_some() => return Err(EditError::Changed.into()),
-                        _ => &now,
-                    };
-                    if !self.is_preview {
-                        rewrite_side_file(
-                            &file.path,
-                            file.metadata.as_ref(),
-                            text.as_bytes(),
-                            proposal.line_ends,
-                            edit.newline(),
-                        )?;
-                    }
-                    names.push(name_from_here(&file.path));
-                }
-                (Target::Fixed(_), _) => {}
+                _ if is_preview => {}
+                write => write.perform(proposal, edit.newline())?,
             }
         }
         Ok(Written { blessed: blessed(names.join(" and ")), awaits_edit })
@@ -253,6 +200,7 @@ impl<'a> Blesser<'a> {
             let rule = "only a missing answer file is written, and not within a zip";
             return Err(Refusal::Rule(rule.to_owned()));
         };
+        let text = as_text(text)?;
         if !self.is_preview {
             let stored = match &proposal.case.input {
                 // A test that is used as it is loses no BOM, so its answer needs no second one.

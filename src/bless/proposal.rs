@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::expected_files::FileChanges;
 use crate::judge::{Expected, Requirements, check_expected_output, looks_like_a_crash};
-use crate::model::{Case, Ending, LineEnds, Verdict, WantedExit};
+use crate::model::{Case, Ending, Execution, Expectation, LineEnds, Text, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
-use crate::text::SharedBytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlessMode {
@@ -19,7 +19,10 @@ pub(crate) enum BlessMode {
 
 pub(super) struct Proposal {
     pub case: Arc<Case>,
-    pub texts: Vec<(ExpectationKey, String)>,
+    pub exit_code: Option<i32>,
+    pub texts: Vec<(ExpectationKey, Vec<u8>)>,
+    pub files: FileChanges,
+    /// It only fills in, and replaces nothing that the case has stated.
     pub was_missing: bool,
     pub line_ends: LineEnds,
 }
@@ -29,75 +32,143 @@ pub(super) fn propose(
     result: &CaseResult,
     mode: BlessMode,
 ) -> Result<Option<Proposal>, &'static str> {
-    let Some(Produced { case, requirements, execution, was_checked, .. }) =
-        result.produced.as_deref()
-    else {
-        return Ok(None);
-    };
-    let was_missing = matches!(requirements.expected, Expected::Anything);
-    let (settings, line_ends) = (requirements.settings, requirements.settings.line_ends());
-    if !was_missing && mode == BlessMode::Missing {
-        return Ok(None);
-    }
-    let new_text = |old: Option<&SharedBytes>, actual: &SharedBytes| {
-        let text = requirements.expectation_for(old.map_or(&[], |old| old), actual, execution);
-        String::from_utf8(text).map_err(|_| "the output is not UTF-8")
+    let Some(produced) = result.produced.as_deref() else { return Ok(None) };
+    let Produced { case, requirements, execution, .. } = produced;
+    let has_no_output = matches!(requirements.expected, Expected::Anything);
+    let mut proposal = Proposal {
+        case: Arc::clone(case),
+        exit_code: None,
+        texts: Vec::new(),
+        files: FileChanges::default(),
+        was_missing: has_no_output,
+        line_ends: requirements.settings.line_ends(),
     };
     // Only the user can tell a new way of ending from a fault, so that takes an explicit wish.
     let may_change_ending =
-        mode == BlessMode::All || (was_missing && !looks_like_a_crash(execution));
-    let mut texts = Vec::new();
-    let mut blessed = Requirements { stderr: None, ..requirements.clone() };
-    match (&execution.ending, &requirements.expected) {
-        (Ending::Rejected(error), Expected::Rejection(old)) => {
-            // An expectation that leaves out the position does so on purpose.
-            let has_position = old.trim_start().starts_with("line ");
-            let text = if has_position { error.to_string() } else { error.message().to_owned() };
-            if blessed.judge(execution).verdict != Verdict::Pass {
-                texts.push((ExpectationKey::Rejection, text));
-            }
+        mode == BlessMode::All || (has_no_output && !looks_like_a_crash(execution));
+    let outcome = proposal.add_ending(produced, may_change_ending).and_then(|can_be_blessed| {
+        if can_be_blessed { proposal.add_rest(produced).map(Some) } else { Ok(None) }
+    });
+    let may_fill = has_no_output || case.missing_side_file().is_some();
+    let replaces_rest = match outcome {
+        Err(_) if mode == BlessMode::Missing && !may_fill => return Ok(None),
+        Ok(None) => return Ok(None),
+        outcome => outcome? == Some(Effect::Replaces),
+    };
+    let changes_output = proposal.texts.iter().any(|(key, _)| *key != ExpectationKey::Stderr);
+    let replaces_output =
+        !has_no_output && (proposal.exit_code.is_some() || (changes_output && states_output(case)));
+    proposal.was_missing = !replaces_output && !replaces_rest;
+    match mode {
+        _ if proposal.was_missing => Ok(Some(proposal)),
+        BlessMode::Missing => Ok(None),
+        BlessMode::Cautious if result.is_program => {
+            Err("only `--bless=all` lets a program replace an answer")
         }
-        (Ending::Rejected(_), _) if !may_change_ending => {
-            return Err("only `--bless=all` lets a rejection replace an answer");
-        }
-        (Ending::Rejected(error), _) => {
-            texts.push((ExpectationKey::Rejection, error.message().to_owned()))
-        }
-        (Ending::Exited(_), Expected::Rejection(_)) if !may_change_ending => {
-            return Err("the case expects a rejection, which only `--bless=all` replaces");
-        }
-        (&Ending::Exited(code), old) => {
-            let has_new_code = WantedExit::Code(code) != requirements.exit_code;
-            if *was_checked && (has_new_code || result.verdict != Verdict::Invalid) {
-                return Err("the checker did not accept it");
-            } else if has_new_code && case.scenario.is_none() {
-                return Ok(None);
-            } else if has_new_code && !may_change_ending {
-                return Err("only `--bless=all` takes this exit code to be right");
-            } else if !was_missing && mode == BlessMode::Cautious && result.is_program {
-                return Err("only `--bless=all` lets a program replace an answer");
-            }
-            texts.extend(has_new_code.then(|| (ExpectationKey::ExitCode, code.to_string())));
-            blessed.exit_code = WantedExit::Code(code);
-            let old = if let Expected::Output(old) = old { Some(old) } else { None };
-            // An empty output may only be implied by the old exit code.
-            let is_stated = old.is_some_and(|old| !old.is_empty() || !has_new_code);
-            if !is_stated || blessed.judge(execution).verdict != Verdict::Pass {
-                let text = new_text(old, &execution.stdout)?;
-                blessed.expected = Expected::Output(text.clone().into());
-                if check_expected_output(text.as_bytes(), &settings).is_err() {
-                    return Err("the output is not JSON");
-                } else if blessed.judge(execution).verdict != Verdict::Pass {
-                    return Err("the output would not match itself under this comparison");
+        _ => Ok(Some(proposal)),
+    }
+}
+
+/// An empty output may only be implied, as by an exit code.
+fn states_output(case: &Case) -> bool {
+    !matches!(&case.expectation, Expectation::Output(Text::Inline(_, quoting)) if quoting.line == 0 && case.scenario.is_some())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    FillsIn,
+    Replaces,
+}
+
+impl Proposal {
+    /// Adds the way in which it ended and its output, and tells whether that can be blessed at all.
+    fn add_ending(
+        &mut self,
+        produced: &Produced,
+        may_change_ending: bool,
+    ) -> Result<bool, &'static str> {
+        let Produced { case, requirements, execution, was_checked, was_refused } = produced;
+        match (&execution.ending, &requirements.expected) {
+            (Ending::Rejected(error), Expected::Rejection(old)) => {
+                // An expectation that leaves out the position does so on purpose.
+                let has_position = old.trim_start().starts_with("line ");
+                let text =
+                    if has_position { error.to_string() } else { error.message().to_owned() };
+                if (Requirements { stderr: None, ..requirements.clone() }).judge(execution).verdict
+                    != Verdict::Pass
+                {
+                    self.texts.push((ExpectationKey::Rejection, text.into()));
                 }
-                texts.push((ExpectationKey::Output, text));
             }
+            (Ending::Rejected(_), _) if !may_change_ending => {
+                return Err("only `--bless=all` lets a rejection replace an answer");
+            }
+            (Ending::Rejected(error), _) => {
+                self.texts.push((ExpectationKey::Rejection, error.message().into()))
+            }
+            (Ending::Exited(_), Expected::Rejection(_)) if !may_change_ending => {
+                return Err("the case expects a rejection, which only `--bless=all` replaces");
+            }
+            (ending @ &Ending::Exited(code), old) => {
+                let has_new_code = !requirements.exit_code.accepts(ending);
+                if *was_refused {
+                    return Err("the checker did not accept it");
+                } else if has_new_code && case.scenario.is_none() {
+                    return Ok(false);
+                } else if has_new_code && !may_change_ending {
+                    return Err("only `--bless=all` takes this exit code to be right");
+                }
+                self.exit_code = has_new_code.then_some(code);
+                let old = if let Expected::Output(old) = old { Some(&**old) } else { None };
+                // An empty output may only be implied by the old exit code.
+                let is_stated = old.is_some() && (states_output(case) || !has_new_code);
+                if !is_stated
+                    || (!was_checked && requirements.output_difference(execution).is_some())
+                {
+                    let text = new_output(requirements, old.unwrap_or_default(), execution)?;
+                    self.texts.push((ExpectationKey::Output, text));
+                }
+            }
+            _ => return Ok(false),
         }
-        _ => return Ok(None),
+        Ok(true)
     }
-    if requirements.stderr_difference(execution).is_some() {
-        let text = new_text(requirements.stderr.as_ref(), &execution.stderr)?;
-        texts.push((ExpectationKey::Stderr, text));
+
+    /// Adds standard error and the files.
+    fn add_rest(&mut self, produced: &Produced) -> Result<Effect, &'static str> {
+        let Produced { case, requirements, execution, .. } = produced;
+        let is_missing = |text: &Text| text.side_file().is_some_and(|file| file.metadata.is_none());
+        let lacks_stderr = case.expected_stderr.as_ref().is_some_and(is_missing);
+        let stderr_differs = requirements.stderr_difference(execution).is_some();
+        if lacks_stderr || stderr_differs {
+            let old = requirements.stderr.as_deref().unwrap_or_default();
+            let text = requirements.expectation_for(old, &execution.stderr, execution);
+            self.texts.push((ExpectationKey::Stderr, text));
+        }
+        self.files = FileChanges::of(produced)?;
+        let mut file_sources =
+            case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.0);
+        let has_stated_files = !file_sources.clone().any(|(_, text)| is_missing(text))
+            || !file_sources.all(|(_, text)| is_missing(text));
+        let replaces =
+            (stderr_differs && !lacks_stderr) || (!self.files.is_empty() && has_stated_files);
+        Ok(if replaces { Effect::Replaces } else { Effect::FillsIn })
     }
-    Ok(Some(Proposal { case: Arc::clone(case), texts, was_missing, line_ends }))
+}
+
+fn new_output(
+    requirements: &Requirements,
+    old: &[u8],
+    execution: &Execution,
+) -> Result<Vec<u8>, &'static str> {
+    let text = requirements.expectation_for(old, &execution.stdout, execution);
+    let blessed =
+        Requirements { expected: Expected::Output(text.clone().into()), ..requirements.clone() };
+    if check_expected_output(&text, &requirements.settings).is_err() {
+        Err("the output is not JSON")
+    } else if blessed.output_difference(execution).is_some() {
+        Err("the output would not match itself under this comparison")
+    } else {
+        Ok(text)
+    }
 }
