@@ -4,7 +4,6 @@
 mod add;
 mod expected_files;
 mod proposal;
-mod side_files;
 mod writes;
 #[cfg(feature = "cli")]
 pub(crate) use add::{AddOptions, add};
@@ -14,7 +13,6 @@ use std::path::Path;
 
 pub(crate) use proposal::BlessMode;
 use proposal::{Proposal, propose};
-use side_files::SideFileUsers;
 use writes::{Planner, Refusal, Write, as_text};
 
 use crate::files::{self, name_from_here};
@@ -22,7 +20,8 @@ use crate::model::{FileForm, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
 use crate::scenario::{
-    EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, side_file_bytes, stored_form,
+    EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, SideFileUsers, side_file_bytes,
+    stored_form,
 };
 use crate::sys::interruption;
 
@@ -59,7 +58,7 @@ pub(crate) struct Blesser<'a> {
 impl<'a> Blesser<'a> {
     pub fn new(project: &'a Project, mode: BlessMode) -> Self {
         let loader = Loader::for_any_problem(&project.shared_folders);
-        let users = SideFileUsers::new(project, loader);
+        let users = SideFileUsers::new(project.users_folder(), loader);
         Self {
             mode,
             is_preview: false,

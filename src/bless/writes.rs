@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use super::expected_files::{NewNodes, TextForm, rewrite_folder};
 use super::proposal::Proposal;
-use super::side_files::SideFileUsers;
 use crate::files::{Node, name_from_here, name_of};
 use crate::judge::is_binary;
 use crate::model::{Expectation, FileSet, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
-    EditError, ExpectationKey, InlineValue, Place, ScenarioEdit, Target, inline_files,
-    rewrite_side_file, stored_form,
+    EditError, ExpectationKey, InlineValue, Place, ScenarioEdit, SideFileUsers, Target,
+    inline_files, rewrite_side_file, stored_form,
 };
 
 /// Why a proposal was not written.

@@ -156,6 +156,12 @@ impl Project {
         self.root.join(SCENARIO_FOLDER)
     }
 
+    /// The folder that holds every scenario which could name a side file. A shared one can be named
+    /// from anywhere in the project.
+    pub fn users_folder(&self) -> PathBuf {
+        if self.shared_folders.is_empty() { self.scenario_folder() } else { self.root.join(".") }
+    }
+
     /// Says why nothing would solve this problem, if nothing would.
     pub fn check(&self, name: &str) -> Result<(), String> {
         match self.problem(name) {

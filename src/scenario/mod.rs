@@ -20,6 +20,7 @@ mod side_file;
 mod slips;
 mod table;
 mod target;
+mod users;
 mod values;
 #[cfg(feature = "cli")]
 mod write;
@@ -32,8 +33,8 @@ pub(crate) use entry::{Entry, Loaded, Loader};
 pub(crate) use place::{ExpectationKey, InlineValue, Place};
 pub(crate) use quote::{side_file_bytes, stored_form};
 pub(crate) use reader::{Placed, Reader, in_order};
-pub(crate) use side_file::Role;
 pub(crate) use target::Target;
+pub(crate) use users::SideFileUsers;
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::side_file::Role;
+use super::{Loader, ScenarioFile, discover};
 use crate::files::{self, has_extension, name_from_here};
-use crate::project::Project;
-use crate::scenario::{Loader, Role, ScenarioFile, discover};
 use crate::sys;
 
-pub(super) struct SideFileUsers<'a> {
-    project: &'a Project,
+pub(crate) struct SideFileUsers<'a> {
+    /// The folder that holds every scenario which could name a side file.
+    everywhere: PathBuf,
     /// The run's own files, until they and the project's have been read.
     unread: Option<Vec<PathBuf>>,
     loader: Loader<'a>,
@@ -22,9 +23,9 @@ pub(super) struct SideFileUsers<'a> {
 }
 
 impl<'a> SideFileUsers<'a> {
-    pub fn new(project: &'a Project, loader: Loader<'a>) -> Self {
+    pub fn new(everywhere: PathBuf, loader: Loader<'a>) -> Self {
         let (read, users, broken) = Default::default();
-        Self { project, unread: None, loader, read, users, broken }
+        Self { everywhere, unread: None, loader, read, users, broken }
     }
 
     pub fn add_scenarios(&mut self, files: &[ScenarioFile]) {
@@ -38,13 +39,9 @@ impl<'a> SideFileUsers<'a> {
             return Some("a file that ends in .toml is taken for a scenario".to_owned());
         }
         if self.unread.is_some() {
-            // A shared file can be named from anywhere in the project.
-            let everywhere = if self.project.shared_folders.is_empty() {
-                self.project.scenario_folder()
-            } else {
-                self.project.root.join(".")
-            };
-            self.add_scenarios(&discover(&[everywhere]).unwrap_or_default().files);
+            self.add_scenarios(
+                &discover(std::slice::from_ref(&self.everywhere)).unwrap_or_default().files,
+            );
             self.unread.take().unwrap_or_default().iter().for_each(|path| self.read_scenario(path));
         }
         // Any other side file can be named only by a scenario in its own folder or in one above.
