@@ -9,7 +9,7 @@ mod tree;
 mod write;
 
 pub(crate) use globs::{Glob, Globs};
-pub(crate) use paths::{entries_of, folder_of, has_extension, name_from_here, name_of};
+pub(crate) use paths::{absolute, entries_of, folder_of, has_extension, name_from_here, name_of};
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
 };
@@ -18,7 +18,7 @@ pub(crate) use write::{Replacement, create};
 #[cfg(feature = "cli")]
 pub(crate) use {
     names::{file_stem, numbered, portable_name},
-    paths::{absolute, is_same_file, relative_to},
+    paths::{is_same_file, relative_to},
     read::read_bytes_from,
     write::replace,
 };

@@ -32,7 +32,6 @@ pub(crate) fn name_of(path: &Path) -> String {
 }
 
 /// The path from the root, with any `..` at its start resolved. Other links are left as they are.
-#[cfg(feature = "cli")]
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     use std::path::Component::{CurDir, ParentDir};
     let mut whole = std::env::current_dir().unwrap_or_default();

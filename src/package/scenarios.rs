@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Kind, Package, Test};
 use crate::files;
-use crate::scenario::{CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile};
+use crate::scenario::{CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers};
 use crate::text::folded;
 
 /// `place` is the folder or the file that they lie in. It also gives their side files.
@@ -20,8 +20,12 @@ pub(super) fn read(
         ..Package::new(Kind::Scenarios, &place.path, &place.shown_as)
     };
     let (mut problems, mut broken, mut side_files) = (BTreeMap::new(), Vec::new(), HashSet::new());
-    for path in files.iter().filter(|path| !path.ends_with(CONFIG_FILE)) {
-        let loaded = loader.load(&ScenarioFile::new(path.clone(), None));
+    let mut users = SideFileUsers::new(place.path.clone(), loader);
+    let scenarios = files.iter().filter(|path| !path.ends_with(CONFIG_FILE));
+    let mut files = scenarios.map(|path| ScenarioFile::new(path.clone(), None)).collect();
+    users.leave_out_used(&mut files);
+    for scenario @ ScenarioFile { path, .. } in &files {
+        let loaded = loader.load(scenario);
         let file = place.show(path);
         let mut warnings = loaded.warnings_in(&file);
         side_files.extend(loaded.side_files.into_iter().map(|side_file| side_file.path));
@@ -39,7 +43,7 @@ pub(super) fn read(
                 let package = problems.entry(folded(&name)).or_insert_with_key(new);
                 package.tests.push(test);
                 package.notes.append(&mut warnings);
-            } else if is_meant_as_scenario() {
+            } else if is_meant_as_scenario() && !users.is_used(path) {
                 broken.push(test);
             }
         }

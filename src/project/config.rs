@@ -10,7 +10,7 @@ use std::{fmt, io};
 use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use crate::exec::CommandLine;
-use crate::files::{self, ReadError, name_of};
+use crate::files::{self, Globs, ReadError, name_of};
 use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol, Variable};
 use crate::scenario::{
     CONFIG_FILE, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value, in_order, keys,
@@ -23,6 +23,7 @@ keys! {
         problem: Item<'a>,
         language: Item<'a>,
         shared_files: OneOrMore,
+        exclude: Globs,
         env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
     }
@@ -71,6 +72,7 @@ keys! {
 pub(super) struct Config {
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
+    pub excluded: Globs,
     pub languages: Languages,
     pub variables: Arc<[Variable]>,
     pub placeholders: Vec<Placeholder>,
@@ -125,7 +127,8 @@ fn misspelt_file(root: &Path) -> Option<String> {
 fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Config {
     let placeholders = keys.placeholders.map(|it| it.value).unwrap_or_default();
     let variables = keys.env.map(|it| it.value).unwrap_or_default();
-    let mut config = Config { variables, placeholders, ..Config::default() };
+    let excluded = keys.exclude.map(|it| it.value).unwrap_or_default();
+    let mut config = Config { excluded, variables, placeholders, ..Config::default() };
     if let Some(Placed { value: names, span }) = keys.shared_files {
         for name in names.0 {
             let cannot = |error| format!("cannot open {}: {error}", quoted(&name));

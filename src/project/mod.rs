@@ -48,6 +48,7 @@ pub(crate) use {
     validator::Validator,
 };
 
+use crate::files::{Globs, absolute};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
 use crate::solver::Registry;
@@ -80,6 +81,7 @@ pub(crate) struct Project {
     pub languages: Languages,
     pub flags: Overrides,
     pub warnings: Vec<String>,
+    excluded: Globs,
     variables: Arc<[Variable]>,
     placeholders: Arc<Placeholders>,
     /// The problems that have a solver, a table in `casebook.toml`, or both, by folded name.
@@ -100,8 +102,15 @@ impl Project {
     }
 
     fn new(root: PathBuf, registry: &Registry, config: Config, flags: Overrides) -> Self {
-        let Config { mut problems, shared_folders, languages, variables, placeholders, warnings } =
-            config;
+        let Config {
+            mut problems,
+            shared_folders,
+            excluded,
+            languages,
+            variables,
+            placeholders,
+            warnings,
+        } = config;
         let resolved = |folder: &Path| sys::resolve(&folder.join(".")).unwrap_or_default();
         let usual_folder =
             resolved(flags.commands.program.as_ref().map_or(&root, |it| it.folder()));
@@ -119,6 +128,7 @@ impl Project {
             languages,
             flags,
             warnings,
+            excluded,
             variables,
             placeholders,
             problems: BTreeMap::new(),
@@ -154,6 +164,13 @@ impl Project {
 
     pub fn scenario_folder(&self) -> PathBuf {
         self.root.join(SCENARIO_FOLDER)
+    }
+
+    /// Whether `exclude` leaves out a file that was found by this path.
+    pub fn excludes(&self, path: &Path) -> bool {
+        let is_covered = |inner: &Path| self.excluded.cover(inner);
+        !self.excluded.is_empty()
+            && absolute(path).strip_prefix(absolute(&self.root)).is_ok_and(is_covered)
     }
 
     /// The folder that holds every scenario which could name a side file. A shared one can be named

@@ -1,12 +1,13 @@
 //! A suite of scenario files, and the setups that its cases run with.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{CaseResult, SelectedCase};
 use crate::exec::{ExecError, Program};
 use crate::project::{Builder, Helper, ProblemConfig, Project, Setup, SetupFault, Solution};
-use crate::scenario::{Entry, Loaded, Loader, ScenarioFile};
+use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers};
+use crate::sys::locked;
 use crate::text::folded;
 
 pub(crate) struct Suite<'a> {
@@ -16,6 +17,7 @@ pub(crate) struct Suite<'a> {
     pub runs_skipped: bool,
     /// By folded name. A problem that has commands is here only once it has been set up.
     setups: BTreeMap<String, Result<Arc<Setup>, SetupFault>>,
+    users: Mutex<SideFileUsers<'a>>,
 }
 
 /// An entry of a file, with its name and its problem but no verdict yet.
@@ -25,12 +27,18 @@ pub(crate) struct Candidate {
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(project: &'a Project, files: Vec<ScenarioFile>) -> Self {
+    pub fn new(project: &'a Project, mut files: Vec<ScenarioFile>) -> Self {
+        files.retain(|file| file.is_named || !project.excludes(&file.path));
+        let mut users = SideFileUsers::new(
+            project.users_folder(),
+            Loader::for_any_problem(&project.shared_folders),
+        );
+        users.leave_out_used(&mut files);
         let mut setups = BTreeMap::new();
         for problem in project.problems().filter(|problem| !problem.has_commands()) {
             setups.insert(folded(&problem.name), Ok(Arc::new(unbuilt_setup(problem))));
         }
-        Self { project, files, runs_skipped: false, setups }
+        Self { project, files, runs_skipped: false, setups, users: Mutex::new(users) }
     }
 
     /// Loads a file, and takes its entries out of what that gives.
@@ -38,6 +46,12 @@ impl<'a> Suite<'a> {
         let check_problem = &|name: &str| self.project.check(name);
         let loader = Loader { check_problem, shared_folders: &self.project.shared_folders };
         let mut loaded = loader.load(file);
+        // Asking this of every file would mean reading a whole suite before its first case.
+        if loaded.entries.iter().all(|entry| entry.case.is_err())
+            && locked(&self.users).is_used(&file.path)
+        {
+            return Default::default();
+        }
         let name = file.name();
         let own_name = |written: &Arc<str>| match self.project.problem(written) {
             Some(problem) => Arc::clone(&problem.name),

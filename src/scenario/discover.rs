@@ -18,6 +18,8 @@ pub(crate) struct ScenarioFile {
     pub path: PathBuf,
     /// The cases named as `path::case`. If there are none, all are wanted.
     pub only: BTreeSet<String>,
+    /// It was asked for by its own path, and not found in a folder.
+    pub is_named: bool,
     /// Why something that could be a scenario, or hold some, cannot be read.
     pub obstacle: Option<Box<str>>,
 }
@@ -28,7 +30,12 @@ impl ScenarioFile {
     }
 
     pub fn new(path: PathBuf, obstacle: Option<String>) -> Self {
-        Self { path, only: BTreeSet::new(), obstacle: obstacle.map(String::into_boxed_str) }
+        Self {
+            path,
+            only: BTreeSet::new(),
+            is_named: false,
+            obstacle: obstacle.map(String::into_boxed_str),
+        }
     }
 }
 
@@ -60,7 +67,11 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
         } else if !is_config(path.file_name().unwrap_or_default()) {
             let obstacle =
                 path.metadata().ok().and_then(|metadata| not_a_file(metadata.file_type()));
-            found.files.push(ScenarioFile { only, ..ScenarioFile::new(path, obstacle) });
+            found.files.push(ScenarioFile {
+                only,
+                is_named: true,
+                ..ScenarioFile::new(path, obstacle)
+            });
         }
     }
     found.files.sort_by(|a, b| {
@@ -68,6 +79,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
     });
     found.files.dedup_by(|repeat, first| {
         let is_repeat = sys::portable_bytes(&repeat.path) == sys::portable_bytes(&first.path);
+        first.is_named |= is_repeat && repeat.is_named;
         if is_repeat && (repeat.only.is_empty() || first.only.is_empty()) {
             first.only.clear();
         } else if is_repeat {

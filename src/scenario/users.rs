@@ -1,23 +1,25 @@
-//! Finds out who else uses a side file, in the whole project and not just in this run.
+//! Finds out which scenarios use a file, in the whole project and not just in this run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::side_file::Role;
-use super::{Loader, ScenarioFile, discover};
-use crate::files::{self, has_extension, name_from_here};
+use super::{CONFIG_FILE, Loader, ScenarioFile, discover};
+use crate::files::{self, folder_of, has_extension, name_from_here};
 use crate::sys;
 
 pub(crate) struct SideFileUsers<'a> {
-    /// The folder that holds every scenario which could name a side file.
-    everywhere: PathBuf,
-    /// The run's own files, until they and the project's have been read.
-    unread: Option<Vec<PathBuf>>,
+    /// The folder that holds every scenario which could name a side file, until it has been read.
+    everywhere: Option<PathBuf>,
+    /// The run's own files, until they have been read.
+    unread: Vec<PathBuf>,
     loader: Loader<'a>,
     /// The scenarios and the folders that have been read, with links resolved.
     read: HashSet<PathBuf>,
-    /// For each side file, the scenario of each key that names it, and in which role.
-    users: HashMap<PathBuf, Vec<(PathBuf, Role)>>,
+    /// For each side file or folder, the scenario of each key that names it, and in which role.
+    users: BTreeMap<PathBuf, Vec<(Arc<Path>, Role)>>,
     /// The scenarios that are too broken to tell which files they name, with their texts.
     broken: Vec<(PathBuf, String)>,
 }
@@ -25,26 +27,111 @@ pub(crate) struct SideFileUsers<'a> {
 impl<'a> SideFileUsers<'a> {
     pub fn new(everywhere: PathBuf, loader: Loader<'a>) -> Self {
         let (read, users, broken) = Default::default();
-        Self { everywhere, unread: None, loader, read, users, broken }
+        Self { everywhere: Some(everywhere), unread: Vec::new(), loader, read, users, broken }
     }
 
     pub fn add_scenarios(&mut self, files: &[ScenarioFile]) {
         let readable = files.iter().filter(|file| file.obstacle.is_none());
-        self.unread.get_or_insert_default().extend(readable.map(|file| file.path.clone()));
+        self.unread.extend(readable.map(|file| file.path.clone()));
     }
 
-    /// Why the file must not be rewritten for one case, if it must not.
+    /// Why the file or the folder must not be rewritten for one case, if it must not.
     pub fn objection(&mut self, file: &Path) -> Option<String> {
-        if has_extension(file, &["toml"]) {
-            return Some("a file that ends in .toml is taken for a scenario".to_owned());
+        let name = file.file_name()?.to_string_lossy();
+        if name.eq_ignore_ascii_case(CONFIG_FILE)
+            || (has_extension(file, &["toml"]) && self.is_scenario(file))
+        {
+            return Some("the side file is a scenario, or the project's settings".to_owned());
         }
-        if self.unread.is_some() {
-            self.add_scenarios(
-                &discover(std::slice::from_ref(&self.everywhere)).unwrap_or_default().files,
-            );
-            self.unread.take().unwrap_or_default().iter().for_each(|path| self.read_scenario(path));
+        self.read_project();
+        self.read_folders_above(file);
+        let below = self.users.range::<Path, _>((Bound::Excluded(file), Bound::Unbounded));
+        let below =
+            below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
+        let users = Vec::from_iter(
+            self.users_at_or_above(file).chain(below).filter(|(_, role)| *role != Role::Match),
+        );
+        if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == Role::Input) {
+            Some(format!("{} uses the side file as an input", name_from_here(scenario)))
+        } else if let [_, (scenario, _), ..] = users[..] {
+            Some(format!("another case uses the side file too, in {}", name_from_here(scenario)))
+        } else {
+            let (scenario, _) = self.broken.iter().find(|(_, text)| text.contains(&*name))?;
+            let name = name_from_here(scenario);
+            Some(format!("{name} may use the side file, but is too broken to tell"))
         }
-        // Any other side file can be named only by a scenario in its own folder or in one above.
+    }
+
+    /// Whether another scenario uses the file, which is then no scenario itself.
+    pub fn is_used(&mut self, path: &Path) -> bool {
+        let in_place =
+            sys::resolve(folder_of(path)).map(|it| it.join(path.file_name().unwrap_or_default()));
+        in_place.into_iter().chain(sys::resolve(path)).any(|file| {
+            if self.loader.shared_folders.iter().any(|folder| file.starts_with(folder)) {
+                self.read_project();
+            }
+            self.read_folders_above(&file);
+            self.is_known_to_be_used(&file)
+        })
+    }
+
+    /// Leaves out the files that a scenario in a folder above their own uses. This reads nothing in
+    /// a suite that has all its scenarios at one depth.
+    pub fn leave_out_used(&mut self, files: &mut Vec<ScenarioFile>) {
+        let folder =
+            |file: &ScenarioFile| file.path.parent().map(Path::to_owned).unwrap_or_default();
+        let mut folders = Vec::from_iter(files.iter().filter_map(|file| file.path.parent()));
+        folders.dedup();
+        let above: HashSet<&Path> =
+            folders.iter().flat_map(|folder| folder.ancestors().skip(1)).collect();
+        if folders.iter().any(|folder| above.contains(folder)) {
+            let is_above =
+                |file: &&ScenarioFile| file.obstacle.is_none() && above.contains(&*folder(file));
+            files.iter().filter(is_above).for_each(|file| self.read_scenario(&file.path));
+        }
+        if self.users.is_empty() {
+            return;
+        }
+        let mut resolved = HashMap::new();
+        files.retain(|file| {
+            let folder = resolved
+                .entry(folder(file))
+                .or_insert_with(|| sys::resolve(folder_of(&file.path)).ok());
+            let path =
+                folder.as_ref().zip(file.path.file_name()).map(|(folder, name)| folder.join(name));
+            // Two scenarios of one folder could otherwise hide each other.
+            let is_above = |path: &Path, scenario: &Path| scenario.parent() != path.parent();
+            !path.is_some_and(|path| {
+                self.users_at_or_above(&path).any(|(scenario, _)| is_above(&path, scenario))
+            })
+        });
+    }
+
+    fn is_known_to_be_used(&self, file: &Path) -> bool {
+        self.users_at_or_above(file).any(|(scenario, _)| **scenario != *file)
+    }
+
+    fn users_at_or_above(&self, file: &Path) -> impl Iterator<Item = &(Arc<Path>, Role)> {
+        file.ancestors().filter_map(|path| self.users.get(path)).flatten()
+    }
+
+    fn is_scenario(&self, file: &Path) -> bool {
+        self.loader
+            .load(&ScenarioFile::new(file.to_owned(), None))
+            .entries
+            .iter()
+            .any(|it| it.problem.is_some())
+    }
+
+    fn read_project(&mut self) {
+        if let Some(everywhere) = self.everywhere.take() {
+            self.add_scenarios(&discover(&[everywhere]).unwrap_or_default().files);
+        }
+        std::mem::take(&mut self.unread).iter().for_each(|path| self.read_scenario(path));
+    }
+
+    /// A side file that is not shared can be named only by a scenario in its own folder or in one above.
+    fn read_folders_above(&mut self, file: &Path) {
         for folder in file.ancestors().skip(1) {
             if self.read.insert(folder.to_owned()) {
                 for path in files::entries_of(folder) {
@@ -54,34 +141,31 @@ impl<'a> SideFileUsers<'a> {
                 }
             }
         }
-        let users = self.users.get(file).map_or(&[][..], Vec::as_slice);
-        let name = file.file_name()?.to_string_lossy();
-        if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == Role::Input) {
-            Some(format!("{} uses the side file as an input", name_from_here(scenario)))
-        } else if let [_, (scenario, _), ..] = users {
-            Some(format!("another case uses the side file too, in {}", name_from_here(scenario)))
-        } else {
-            let (scenario, _) = self.broken.iter().find(|(_, text)| text.contains(&*name))?;
-            let name = name_from_here(scenario);
-            Some(format!("{name} may use the side file, but is too broken to tell"))
-        }
     }
 
     fn read_scenario(&mut self, path: &Path) {
+        let text =
+            String::from_utf8_lossy(&files::read_bytes(path).unwrap_or_default()).into_owned();
+        let in_lower_case = text.to_ascii_lowercase();
+        if !["file", "each"].iter().any(|word| in_lower_case.contains(word)) {
+            return;
+        }
         let Ok(path) = sys::resolve(path) else { return };
         if !self.read.insert(path.clone()) {
             return;
         }
         let loaded = self.loader.load(&ScenarioFile::new(path.clone(), None));
-        if loaded.entries.iter().any(|entry| entry.problem.is_none()) {
-            let text =
-                String::from_utf8_lossy(&files::read_bytes(&path).unwrap_or_default()).into_owned();
-            if text.to_lowercase().contains("file") {
-                self.broken.push((path.clone(), text));
-            }
+        let scenario = Arc::<Path>::from(&*path);
+        if loaded.entries.iter().any(|entry| entry.problem.is_none())
+            && in_lower_case.contains("problem")
+        {
+            self.broken.push((path, text));
         }
         for side_file in loaded.side_files {
-            self.users.entry(side_file.path).or_default().push((path.clone(), side_file.role));
+            self.users
+                .entry(side_file.path)
+                .or_default()
+                .push((Arc::clone(&scenario), side_file.role));
         }
     }
 }
