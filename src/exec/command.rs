@@ -23,10 +23,15 @@ impl CommandLine {
         Self { words: vec![text.clone()], text, folder: PathBuf::new() }
     }
 
+    /// The same, to be run in a folder.
+    pub fn in_folder(self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self }
+    }
+
     /// Reads a command that runs in `folder`. The whole name of a file needs no quotes.
     pub fn parse_in(text: &str, folder: &Path) -> Result<Self, String> {
         if !text.trim().is_empty() && folder.join(text.trim()).exists() {
-            return Ok(Self { folder: folder.to_owned(), ..Self::of_path(text.trim().as_ref()) });
+            return Ok(Self::of_path(text.trim().as_ref()).in_folder(folder));
         }
         let words = sys::split_command(text).ok_or("the command has a quote that is not closed")?;
         if words.is_empty() {

@@ -62,7 +62,6 @@ impl Program {
     }
 
     /// The same program, given any `args` at the end of its command.
-    #[cfg(feature = "cli")]
     pub fn taking_args(mut self) -> Self {
         if !self.takes_args() {
             self.words.push(ARGS_WORD.into());

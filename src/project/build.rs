@@ -1,11 +1,11 @@
 //! Turns a command or some source files into a program that is ready to run.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compile::Compilation;
+use super::manifest::{Manifest, TargetKind};
 use super::tools::Tool;
 use super::{BuildError, Builder, cached_build, cargo};
 use crate::exec::{CommandLine, Program, Shebang, Worker, find_on_path};
@@ -90,15 +90,8 @@ impl Builder {
         if let Some(built) = cargo::built_for_tests(name) {
             return Ok(Some(built));
         }
-        if !cargo::has_binary(folder, name) {
-            return Ok(None);
-        }
-        let mut words = vec![env::var_os("CARGO").unwrap_or("cargo".into())];
-        words.extend(
-            ["build", "--message-format", "json-render-diagnostics", "--bin", name].map(Into::into),
-        );
-        let build = Program::new(format!("cargo build --bin {name}"), words, folder);
-        let execution = self.run(worker, &build)?;
-        Ok(cargo::executable_in(&execution.stdout))
+        let manifest = Manifest::read(folder);
+        let target = manifest.find(TargetKind::Binary, name).filter(|it| it.name == name);
+        target.map(|target| self.cargo_executable(worker, target)).transpose()
     }
 }

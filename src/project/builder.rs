@@ -1,6 +1,6 @@
 //! What all builds share: the cache, the tools that are installed, and the cores.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::Project;
 use super::cache::Cache;
 use super::languages::Languages;
+use super::manifest::CargoTarget;
 use super::tools::Tools;
 use crate::exec::{CommandLine, ExecError, Worker, in_parallel};
 use crate::model::Limits;
@@ -31,6 +32,8 @@ pub(crate) struct Builder {
     pub jobs: usize,
     pub(super) notify: Box<dyn Fn(BuildNotice) + Send + Sync>,
     pub(super) commands_run: Mutex<Vec<(CommandLine, Option<String>)>>,
+    pub(super) cargo_options: Vec<String>,
+    pub(super) cargo_built: Mutex<HashMap<CargoTarget, PathBuf>>,
     /// Every source file and header that a build has read.
     pub files_read: Mutex<BTreeSet<PathBuf>>,
     /// A build whose dependencies are not known is used again only under the same id.
@@ -57,6 +60,8 @@ impl Builder {
             jobs,
             notify,
             commands_run,
+            cargo_options: project.cargo.options.clone(),
+            cargo_built: Mutex::default(),
             files_read,
             run_id,
             cache,

@@ -1,13 +1,13 @@
-//! Lets a command name one of the Cargo package's own binaries without its path.
+//! Has Cargo build the package's own targets, so that a command can name one without its path.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
-use toml::de::DeTable;
-
-use crate::files;
-use crate::scenario::Item;
-use crate::sys;
+use super::manifest::{CargoTarget, TargetKind};
+use super::{BuildError, Builder, ProblemConfig};
+use crate::exec::{ExecError, Program, Worker};
+use crate::sys::{self, locked};
 
 /// The binary that Cargo has built for the tests that are running, if this is one of them.
 pub(super) fn built_for_tests(name: &str) -> Option<PathBuf> {
@@ -19,24 +19,65 @@ pub(super) fn built_for_tests(name: &str) -> Option<PathBuf> {
     })
 }
 
-/// Whether the package in this folder has a binary of this name.
-pub(super) fn has_binary(folder: &Path, name: &str) -> bool {
-    let Ok(manifest) = files::read_raw(&folder.join("Cargo.toml")) else { return false };
-    let Ok(manifest) = DeTable::parse(&manifest).map(|it| it.into_inner()) else { return false };
-    let is_named = |table: &Item| {
-        table.get_ref().get("name").and_then(|it| it.get_ref().as_str()) == Some(name)
-    };
-    let has_source = |path: &str| folder.join(path).exists();
-    let binaries = manifest.get("bin").and_then(|it| it.get_ref().as_array());
-    binaries.is_some_and(|binaries| binaries.iter().any(is_named))
-        || (manifest.get("package").is_some_and(is_named) && has_source("src/main.rs"))
-        || has_source(&format!("src/bin/{name}.rs"))
-        || has_source(&format!("src/bin/{name}/main.rs"))
-}
+impl Builder {
+    /// Builds the targets of all these problems at once, as each call of Cargo takes a while even if
+    /// it has nothing to do. If that fails, each problem learns of its own fault when it is set up.
+    pub fn build_cargo_targets(&self, problems: &[ProblemConfig]) -> Result<(), ExecError> {
+        let targets = problems.iter().filter_map(|problem| problem.cargo_target.as_ref());
+        let targets = Vec::from_iter(targets.filter(|it| self.already_built(it).is_none()));
+        if targets.len() > 1
+            && let Err(BuildError::Exec(error)) = self.call_cargo(&mut Worker::default(), &targets)
+        {
+            return Err(error);
+        }
+        Ok(())
+    }
 
-/// The executable that `cargo build --message-format json…` says that it has made.
-pub(super) fn executable_in(messages: &[u8]) -> Option<PathBuf> {
-    let mut messages =
-        messages.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<serde_json::Value>);
-    messages.find_map(|message| message["executable"].as_str().map(PathBuf::from))
+    pub(super) fn cargo_executable(
+        &self,
+        worker: &mut Worker,
+        target: &CargoTarget,
+    ) -> Result<PathBuf, BuildError> {
+        if self.already_built(target).is_none() {
+            self.call_cargo(worker, &[target])?;
+        }
+        let why = || BuildError::Failed(format!("Cargo made no executable for `{}`", target.name));
+        self.already_built(target).ok_or_else(why)
+    }
+
+    fn already_built(&self, target: &CargoTarget) -> Option<PathBuf> {
+        let for_tests =
+            if target.kind == TargetKind::Binary { built_for_tests(&target.name) } else { None };
+        for_tests.or_else(|| locked(&self.cargo_built).get(target).cloned())
+    }
+
+    /// The targets are all of one package.
+    fn call_cargo(&self, worker: &mut Worker, targets: &[&CargoTarget]) -> Result<(), BuildError> {
+        let flags = Vec::from_iter(
+            targets.iter().flat_map(|it| [format!("--{}", it.kind.word()), it.name.clone()]),
+        );
+        let verb = if targets[0].kind == TargetKind::Test { "test --no-run" } else { "build" };
+        let mut words: Vec<OsString> = vec![env::var_os("CARGO").unwrap_or("cargo".into())];
+        words.extend(
+            verb.split(' ').chain(["--message-format", "json-render-diagnostics"]).map(Into::into),
+        );
+        words.extend(flags.iter().chain(&self.cargo_options).map(Into::into));
+        let shown = if targets.len() == 1 {
+            format!("cargo {verb} {}", flags.join(" "))
+        } else {
+            format!("cargo {verb}")
+        };
+        let execution = self.run(worker, &Program::new(shown, words, &targets[0].folder))?;
+
+        let lines = execution.stdout.split(|&byte| byte == b'\n');
+        for message in lines.flat_map(serde_json::from_slice::<serde_json::Value>) {
+            let (made, executable) = (&message["target"], message["executable"].as_str());
+            let target = targets
+                .iter()
+                .find(|it| made["name"] == it.name && made["kind"][0] == it.kind.word());
+            locked(&self.cargo_built)
+                .extend(target.zip(executable).map(|(it, path)| ((*it).clone(), path.into())));
+        }
+        Ok(())
+    }
 }

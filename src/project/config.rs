@@ -22,6 +22,7 @@ keys! {
     struct FileKeys<'a> {
         problem: Item<'a>,
         language: Item<'a>,
+        cargo: CargoConfig,
         shared_files: OneOrMore,
         exclude: Globs,
         env: Arc<[Variable]>,
@@ -68,8 +69,30 @@ keys! {
     }
 }
 
+keys! {
+    /// `[cargo]`.
+    struct CargoKeys<'a> {
+        examples: bool,
+        features: OneOrMore,
+        profile: Cow<'a, str>,
+        test: Cow<'a, str>,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct CargoConfig {
+    /// The package's examples count as its programs too.
+    pub takes_examples: bool,
+    /// For each call of Cargo.
+    pub options: Vec<String>,
+    /// The test target whose solvers are used.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its solvers"))]
+    pub test: Option<String>,
+}
+
 #[derive(Default)]
 pub(super) struct Config {
+    pub cargo: CargoConfig,
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
     pub excluded: Globs,
@@ -128,7 +151,8 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     let placeholders = keys.placeholders.map(|it| it.value).unwrap_or_default();
     let variables = keys.env.map(|it| it.value).unwrap_or_default();
     let excluded = keys.exclude.map(|it| it.value).unwrap_or_default();
-    let mut config = Config { excluded, variables, placeholders, ..Config::default() };
+    let cargo = keys.cargo.map(|it| it.value).unwrap_or_default();
+    let mut config = Config { cargo, excluded, variables, placeholders, ..Config::default() };
     if let Some(Placed { value: names, span }) = keys.shared_files {
         for name in names.0 {
             let cannot = |error| format!("cannot open {}: {error}", quoted(&name));
@@ -288,5 +312,19 @@ impl<'a> Value<'a> for Vec<Placeholder> {
             placeholders.push(Placeholder { name, value, is_path: false });
         }
         Some(placeholders)
+    }
+}
+
+impl<'a> Value<'a> for CargoConfig {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let table = reader.table(item, "a table, under `[cargo]`")?;
+        let CargoKeys { examples, features, profile, test } = CargoKeys::read(reader, table);
+        let features = features.map(|it| format!("--features={}", it.value.0.join(",")));
+        let profile = profile.map(|it| format!("--profile={}", it.value.trim()));
+        Some(Self {
+            takes_examples: examples.is_some_and(|it| it.value),
+            options: features.into_iter().chain(profile).collect(),
+            test: test.map(|it| it.value.trim().to_owned()),
+        })
     }
 }

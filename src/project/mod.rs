@@ -16,6 +16,7 @@ mod entry_point;
 mod headers;
 mod java;
 mod languages;
+mod manifest;
 #[cfg(feature = "cli")]
 mod own_executable;
 mod precompiled;
@@ -29,13 +30,14 @@ mod validator;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use build_error::BuildError;
 pub(crate) use builder::Builder;
-use config::Config;
 pub(crate) use config::ConfigError;
+use config::{CargoConfig, Config};
 pub(crate) use languages::Languages;
+use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{Commands, ProblemConfig};
 pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
 #[cfg(feature = "cli")]
@@ -48,6 +50,7 @@ pub(crate) use {
     validator::Validator,
 };
 
+use crate::exec::CommandLine;
 use crate::files::{Globs, absolute};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
@@ -81,6 +84,9 @@ pub(crate) struct Project {
     pub languages: Languages,
     pub flags: Overrides,
     pub warnings: Vec<String>,
+    cargo: CargoConfig,
+    /// That of the Cargo package in its root. Most runs never need it.
+    manifest: OnceLock<Manifest>,
     excluded: Globs,
     variables: Arc<[Variable]>,
     placeholders: Arc<Placeholders>,
@@ -103,6 +109,7 @@ impl Project {
 
     fn new(root: PathBuf, registry: &Registry, config: Config, flags: Overrides) -> Self {
         let Config {
+            cargo,
             mut problems,
             shared_folders,
             excluded,
@@ -128,6 +135,8 @@ impl Project {
             languages,
             flags,
             warnings,
+            cargo,
+            manifest: OnceLock::new(),
             excluded,
             variables,
             placeholders,
@@ -142,6 +151,41 @@ impl Project {
         apply_flags(problem, &self.flags);
         problem.variables.splice(..0, self.variables.iter().cloned());
         problem.placeholders = Arc::clone(&self.placeholders);
+        match &problem.commands.program {
+            Some(command) if command.folder() == self.root && !command.first_path().exists() => {
+                let name = &command.words()[0];
+                problem.cargo_target =
+                    self.own_program(name).filter(|it| it.name == *name).cloned();
+            }
+            None if problem.registered.is_none() => {
+                problem.cargo_target = self.own_program(&problem.name).cloned();
+                let command =
+                    |it: &CargoTarget| CommandLine::of_path(it.name.as_ref()).in_folder(&self.root);
+                problem.commands.program = problem.cargo_target.as_ref().map(command);
+            }
+            _ => {}
+        }
+    }
+
+    fn manifest(&self) -> &Manifest {
+        self.manifest.get_or_init(|| Manifest::read(&self.root))
+    }
+
+    /// The binary or the example of this name in the project's own Cargo package.
+    fn own_program(&self, name: &str) -> Option<&CargoTarget> {
+        let find = |kind| self.manifest().find(kind, name.trim());
+        find(TargetKind::Binary)
+            .or_else(|| find(TargetKind::Example).filter(|_| self.cargo.takes_examples))
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn has_own_programs(&self) -> bool {
+        self.cargo.takes_examples || self.manifest().of_kind(TargetKind::Binary).next().is_some()
+    }
+
+    /// Whether the name stands for something here, whatever the flags say.
+    pub fn knows(&self, name: &str) -> bool {
+        self.problem(name).is_some() || self.own_program(name).is_some()
     }
 
     pub fn problem(&self, name: &str) -> Option<&ProblemConfig> {
@@ -185,7 +229,9 @@ impl Project {
             Some(problem) if problem.registered.is_some() || problem.commands.program.is_some() => {
                 Ok(())
             }
-            _ if self.flags.commands.program.is_some() => Ok(()),
+            _ if self.flags.commands.program.is_some() || self.own_program(name).is_some() => {
+                Ok(())
+            }
             Some(_) => Err(format!(
                 "problem {} has no `program` in {CONFIG_FILE}, and no `--program` was given",
                 quoted(name)
@@ -195,7 +241,8 @@ impl Project {
     }
 
     pub fn unknown(&self, name: &str) -> String {
-        let names = || self.problems().map(|problem| &*problem.name);
+        let binaries = || self.manifest().of_kind(TargetKind::Binary).map(|it| &*it.target.name);
+        let names = || self.problems().map(|problem| &*problem.name).chain(binaries());
         let suggestion = did_you_mean(name, names());
         let is_slip = nearest(name, names()).is_some();
         let otherwise = if is_slip { "" } else { "; any other needs a program" };

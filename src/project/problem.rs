@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::exec::CommandLine;
+use super::manifest::CargoTarget;
+use crate::exec::{CommandLine, Program};
 use crate::model::{ContestFiles, Limits, Placeholders, Protocol, Settings, Variable};
 use crate::scenario::CONFIG_FILE;
 use crate::solver::{Problem, Solver};
@@ -55,6 +56,8 @@ pub(crate) struct ProblemConfig {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "scenarios name their problem"))]
     pub has_table: bool,
     pub commands: Commands,
+    /// Its program is this target of the project's own Cargo package.
+    pub cargo_target: Option<CargoTarget>,
     pub contest_files: Option<ContestFiles>,
     /// `--contest-io` was given, so a program must have contest files.
     pub wants_contest_files: bool,
@@ -87,6 +90,12 @@ impl ProblemConfig {
         Err(format!(
             "`--contest-io` needs the file names of {name}; set `contest_files` in {CONFIG_FILE}"
         ))
+    }
+
+    /// The program with what the project gives it. The package's own binary always takes arguments.
+    pub fn configured(&self, program: Program) -> Program {
+        let program = program.with_variables(&self.variables);
+        if self.cargo_target.is_some() { program.taking_args() } else { program }
     }
 
     /// Whether anything must be built or started before its cases can be judged.

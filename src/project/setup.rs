@@ -168,7 +168,15 @@ impl Builder {
         let Some(command) = &problem.commands.program else {
             return Ok(Solution::Solver(Arc::clone(&problem.name)));
         };
-        let program = self.program(worker, command)?.with_variables(&problem.variables);
+        let program = match &problem.cargo_target {
+            Some(target) => {
+                let mut program = Program::of_command(command);
+                program.words[0] = self.cargo_executable(worker, target)?.into();
+                program
+            }
+            None => self.program(worker, command)?,
+        };
+        let program = problem.configured(program);
         Ok(Solution::Program(match problem.contest_files.clone() {
             Some(files) => program.isolated(Isolation::WithProjectFiles, files),
             None => program,

@@ -145,7 +145,8 @@ fn set_up(
 ) -> Result<(), RunError> {
     let project = runner.project;
     let has_commands = project.flags.commands.program.is_some()
-        || project.problems().any(ProblemConfig::has_commands);
+        || project.problems().any(ProblemConfig::has_commands)
+        || project.has_own_programs();
     if !has_commands && !project.flags.contest_io && !watched.is_active() {
         return Ok(());
     }

@@ -84,6 +84,7 @@ impl<'a> Suite<'a> {
             Some(builder) => {
                 // One problem's `build` may make the program of another, so those all come first.
                 builder.run_build_commands(&new)?;
+                builder.build_cargo_targets(&new)?;
                 builder.build_each(new.iter().collect(), |worker, it| builder.set_up(worker, it))
             }
             None => new.iter().map(|problem| Ok(Ok(unbuilt_setup(problem)))).collect(),
@@ -122,9 +123,7 @@ impl<'a> Suite<'a> {
 /// The problem's setup with nothing built or started, which is enough to check cases against.
 fn unbuilt_setup(problem: &ProblemConfig) -> Setup {
     let solution = match &problem.commands.program {
-        Some(command) => {
-            Solution::Program(Program::of_command(command).with_variables(&problem.variables))
-        }
+        Some(command) => Solution::Program(problem.configured(Program::of_command(command))),
         None => Solution::Solver(Arc::clone(&problem.name)),
     };
     let mut setup = Setup::new(problem, solution);
