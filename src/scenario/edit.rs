@@ -1,64 +1,42 @@
 //! Puts a new expectation into a scenario or its side file, and changes no other byte.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{File, Metadata};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::locked_file::{EditError, LockedFile};
 use super::place::{ExpectationKey, InlineValue, Place};
-use super::quote::{newline_of, side_file_bytes};
+use super::quote::newline_of;
 use super::resolve::{Purpose, resolve};
 use super::target::Target;
 use super::{Entry, Loader};
-use crate::files::{self, Replacement, SIZE_LIMIT, folder_of, name_of};
-use crate::judge::is_binary;
-use crate::model::{Case, Expectation, FileSet, LineEnds, Text};
-use crate::sys::{self, Lock};
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum EditError {
-    #[error("the file changed after it was loaded")]
-    Changed,
-    #[error("the file has another hard link, which replacing it would cut off")]
-    HardLinked,
-    #[error("the new file would not read back as intended")]
-    Garbled,
-    #[error("the new file would be larger than the limit of 256 MiB")]
-    TooLarge,
-    #[error("cannot write the file: {0}")]
-    Write(#[from] io::Error),
-}
+use crate::files::name_of;
+use crate::model::{Case, Expectation, FileSet, Text};
 
 type Label = Option<String>;
 type Entries = HashMap<Label, Entry>;
 
-/// A scenario that is being changed. Until it is dropped, no other casebook edits the file.
+/// A scenario that is being changed.
 pub(crate) struct ScenarioEdit<'a> {
     loader: Loader<'a>,
-    path: PathBuf,
-    text: Arc<String>,
+    file: LockedFile,
     entries: Entries,
     changes: Vec<(Label, ExpectationKey, Place, InlineValue)>,
-    _lock: File,
 }
 
 impl<'a> ScenarioEdit<'a> {
     /// `loaded` is the text that the cases were run from. Since then another shard or test may have
     /// blessed other cases of the file, but any further change is an error.
     pub fn open(loader: Loader<'a>, path: &Path, loaded: &Arc<String>) -> Result<Self, EditError> {
-        let lock = sys::open_folder_lock(folder_of(&sys::resolve(path)?))?;
-        // Some network file systems have no locks. The check before writing still guards those.
-        let _ = sys::lock(&lock, Lock::Exclusive);
-        let text = Arc::new(files::read_raw(path).map_err(|_| EditError::Changed)?);
-        let entries = entries_of(&loader, path, &text);
-        if text != *loaded
-            && without_expectations(&text, &entries)
+        let file = LockedFile::open(path)?;
+        let entries = entries_of(&loader, path, &file.text);
+        if file.text != *loaded
+            && without_expectations(&file.text, &entries)
                 != without_expectations(loaded, &entries_of(&loader, path, loaded))
         {
             return Err(EditError::Changed);
         }
-        Ok(Self { loader, path: path.to_owned(), text, entries, changes: Vec::new(), _lock: lock })
+        Ok(Self { loader, file, entries, changes: Vec::new() })
     }
 
     pub fn target(&self, label: &Label, key: ExpectationKey) -> Option<Target> {
@@ -66,7 +44,7 @@ impl<'a> ScenarioEdit<'a> {
     }
 
     pub fn newline(&self) -> &'static str {
-        newline_of(&self.text)
+        newline_of(&self.file.text)
     }
 
     /// Plans to write a value at `place`. `old` is the case as it was run.
@@ -92,22 +70,15 @@ impl<'a> ScenarioEdit<'a> {
             return Ok(());
         }
         let changes = self.changes.iter().map(|(_, key, place, value)| (place, *key, value));
-        let text = Arc::new(spliced(&self.text, changes));
-        if text.len() as u64 > SIZE_LIMIT {
-            return Err(EditError::TooLarge);
-        }
-        let entries = entries_of(&self.loader, &self.path, &text);
+        let text = Arc::new(spliced(&self.file.text, changes));
+        let entries = entries_of(&self.loader, &self.file.path, &text);
         let reads_back = |(label, key, _, written): &(Label, _, _, InlineValue)| {
             value_in(&entries, label, *key) == Some((*key, written.clone()))
         };
         if !self.changes.iter().all(reads_back) {
             return Err(EditError::Garbled);
         }
-        let replacement = prepare(&self.path, text.as_bytes())?;
-        match files::read_raw(&self.path) {
-            Ok(now) if now == *self.text => Ok(replacement.commit()?),
-            _ => Err(EditError::Changed),
-        }
+        self.file.replace(&text)
     }
 }
 
@@ -185,42 +156,14 @@ fn spliced<'p>(
     text + &old[copied..]
 }
 
-/// A text keeps the side file's line ends and BOM. A file that has no line end yet gets `newline`.
-pub(crate) fn rewrite_side_file(
-    path: &Path,
-    old: Option<&Metadata>,
-    content: &[u8],
-    line_ends: LineEnds,
-    newline: &str,
-) -> Result<(), EditError> {
-    let stored = match str::from_utf8(content) {
-        Ok(text) if !is_binary(content) || line_ends != LineEnds::KeptWithBom => {
-            side_file_bytes(text, line_ends, &(files::read_raw(path).unwrap_or_default() + newline))
-        }
-        _ => content.to_vec(),
-    };
-    std::fs::create_dir_all(folder_of(path))?;
-    let replacement = prepare(path, &stored)?;
-    if path.metadata().ok().as_ref().map(sys::file_version) != old.map(sys::file_version) {
-        return Err(EditError::Changed);
-    }
-    Ok(replacement.commit()?)
-}
-
-fn prepare(path: &Path, content: &[u8]) -> Result<Replacement, EditError> {
-    if sys::has_other_hard_links(path) {
-        return Err(EditError::HardLinked);
-    }
-    Ok(Replacement::prepare(path, content)?)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::scenario::stored_form;
+    use crate::model::LineEnds;
+    use crate::scenario::{side_file_bytes, stored_form};
     use crate::text::BOM;
 
     const LAYOUTS: [&str; 6] = [
