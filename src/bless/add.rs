@@ -7,7 +7,7 @@ use crate::exec::Worker;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
 use crate::model::{Ending, Execution, Invocation, LineEnds};
 use crate::run::{
-    Event, Label, RunError, Runner, Sink, as_expectation, describe_failure, execute, read_stdin,
+    Event, Label, RunError, Runner, Sink, as_expectation, describe_failure, read_stdin,
     save_scenario, solution_of,
 };
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
@@ -43,7 +43,7 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
             Invocation { args, ..Invocation::new(&input, problem.defaults().limits()) };
         let execution = match solution_of(runner, &problem) {
             Err(RunError::NoAnswer(why)) => Execution::empty(Ending::Crashed(why)),
-            solution => execute(&mut Worker::default(), &solution?, invocation, None)?,
+            solution => solution?.execute(&mut Worker::default(), invocation, None)?,
         };
         choose(&input, &execution, problem.settings.line_ends(), runner.sink)?
     };

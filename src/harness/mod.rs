@@ -4,7 +4,6 @@ mod arguments;
 mod plan;
 mod printer;
 
-use std::collections::BTreeSet;
 use std::env;
 use std::num::NonZero;
 use std::path::Path;
@@ -94,12 +93,7 @@ fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<
     if let Some(seed) = arguments.shuffle_seed {
         tests.shuffle(seed);
     }
-    let mut count = 0;
-    let mut problems = BTreeSet::new();
-    tests.for_each(|case| {
-        count += 1;
-        problems.extend(tests.suite.problem_to_set_up(case));
-    });
+    let (count, problems) = (tests.count(), tests.problems_to_set_up());
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     let jobs = threads.map_or(1, NonZero::get).min(count.max(1));
     let mut builder = Builder::new(project, jobs, |_| {});

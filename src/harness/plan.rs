@@ -1,13 +1,14 @@
 //! The cases that the arguments ask for, as a plan. They are all loaded first, as a report in
 //! libtest's form starts with their number.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::arguments::Arguments;
 use crate::project::Project;
 use crate::run::{Candidate, LoadedPart, Plan, RunError, Suite};
-use crate::scenario::{ScenarioFile, discover};
+use crate::scenario::{SCENARIO_FOLDER, ScenarioFile, discover, is_transcript};
 use crate::sys::{self, locked};
 use crate::text::visible;
 
@@ -25,7 +26,7 @@ impl<'a> Tests<'a> {
         folder: &Path,
         arguments: &Arguments,
     ) -> Result<Self, RunError> {
-        let mut suite = Suite::new(project, find(folder, arguments)?);
+        let mut suite = Suite::new(project, find(project, folder, arguments)?);
         if suite.files.is_empty() {
             let why = format!("found no scenario file (*.toml) in {}", folder.display());
             return Err(RunError::Refused(why));
@@ -46,11 +47,27 @@ impl<'a> Tests<'a> {
         Ok(tests)
     }
 
-    /// The cases of one file stay together, so that blessing still rewrites it only once.
+    /// The cases of one file stay together, so that blessing still rewrites it only once. The
+    /// commands of a transcript also keep their order.
     pub fn shuffle(&mut self, seed: u64) {
         let mut random = fastrand::Rng::with_seed(seed);
         random.shuffle(&mut self.parts);
-        self.parts.iter().for_each(|part| random.shuffle(&mut locked(part)));
+        for mut cases in self.parts.iter().map(locked) {
+            if !cases.iter().any(|it| is_transcript(it.result.file().as_ref())) {
+                random.shuffle(&mut cases);
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.parts.iter().map(|part| locked(part).len()).sum()
+    }
+
+    pub fn problems_to_set_up(&self) -> BTreeSet<String> {
+        self.parts
+            .iter()
+            .flat_map(|part| self.suite.problems_to_set_up(locked(part).iter()))
+            .collect()
     }
 
     pub fn for_each(&self, mut visit: impl FnMut(&Candidate)) {
@@ -75,18 +92,29 @@ impl Plan for Tests<'_> {
 }
 
 /// nextest starts a process for each test, and each would otherwise load the whole suite.
-fn find(folder: &Path, arguments: &Arguments) -> Result<Vec<ScenarioFile>, RunError> {
-    let folder_itself = sys::resolve(folder).ok();
-    let is_within = |path: &PathBuf| {
-        path.ancestors().skip(1).any(|above| sys::resolve(above).ok() == folder_itself)
-    };
+fn find(
+    project: &Project,
+    folder: &Path,
+    arguments: &Arguments,
+) -> Result<Vec<ScenarioFile>, RunError> {
+    // Of several test targets, only the one for the usual folder has the transcripts.
+    let mut paths =
+        if folder == Path::new(SCENARIO_FOLDER) { project.transcripts()? } else { Vec::new() };
+    if paths.is_empty() || folder.symlink_metadata().is_ok() {
+        paths.push(folder.to_owned());
+    }
     let named: Vec<PathBuf> = arguments.filters.iter().map(PathBuf::from).collect();
     if arguments.exact
-        && named.iter().all(is_within)
         && let Ok(found) = discover(&named)
-        && !found.files.is_empty()
     {
-        return Ok(found.files);
+        let own: Vec<PathBuf> = paths.iter().flat_map(|path| sys::resolve(path)).collect();
+        let is_own = |file: &ScenarioFile| {
+            let is_listed = |path: &Path| sys::resolve(path).is_ok_and(|it| own.contains(&it));
+            file.is_named && file.path.ancestors().any(is_listed) && !project.excludes(&file.path)
+        };
+        if !found.files.is_empty() && found.files.iter().all(is_own) {
+            return Ok(found.files);
+        }
     }
-    Ok(discover(&[folder.to_owned()])?.files)
+    Ok(discover(&paths)?.files)
 }

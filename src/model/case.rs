@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{CommandDetails, FileSet, Settings, Text, WantedExit};
+use super::{CommandDetails, FileSet, Settings, Step, Text, WantedExit};
 use crate::text::{Diagnostic, SharedBytes};
 
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
@@ -18,6 +18,7 @@ pub(crate) struct Case {
     pub expected_stderr: Option<Text>,
     pub exit_code: WantedExit,
     pub command: Option<Arc<CommandDetails>>,
+    pub step: Option<Step>,
     pub settings: Settings,
     pub xfail: Option<Arc<str>>,
     /// Its scenario's text as it was loaded, so that blessing can tell whether that has changed.
@@ -36,6 +37,7 @@ impl Case {
             expected_stderr: None,
             exit_code: WantedExit::SUCCESS,
             command: None,
+            step: None,
             settings: Settings::default(),
             xfail: None,
             scenario: None,

@@ -11,6 +11,7 @@ mod protocol;
 mod settings;
 mod sources;
 mod text;
+mod transcript;
 mod verdict;
 
 pub(crate) use case::{Case, Expectation, PackageDetails, ScoreRule};
@@ -26,4 +27,5 @@ pub(crate) use protocol::{ContestFiles, Protocol};
 pub(crate) use settings::{Compare, LetterCase, LineEnds, Settings, Tolerance};
 pub(crate) use sources::{ONLINE_JUDGE, Role, Sources};
 pub(crate) use text::{FileForm, Quoting, SideFile, Text};
+pub(crate) use transcript::{BUILT_IN_COMMANDS, Command, Stage, Step, Transcript};
 pub(crate) use verdict::{Credit, Tally, Verdict};

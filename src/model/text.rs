@@ -107,7 +107,6 @@ impl Text {
 
 impl SideFile {
     /// A file that no scenario names, such as a test of a contest package.
-    #[cfg(feature = "cli")]
     pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
         let place = Diagnostic { line: 0, ..Diagnostic::new(format!("cannot read {shown_as}")) };
         Arc::new(Self { metadata: path.metadata().ok(), path, form, place })

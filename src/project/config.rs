@@ -10,10 +10,13 @@ use std::{fmt, io};
 use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use crate::exec::CommandLine;
-use crate::files::{self, Globs, ReadError, name_of};
-use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol, Variable};
+use crate::files::{self, Glob, Globs, ReadError, inner_path, name_of};
+use crate::model::{
+    ContestFiles, FileForm, Placeholder, Placeholders, Protocol, SideFile, Text, Variable,
+};
 use crate::scenario::{
-    CONFIG_FILE, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value, in_order, keys,
+    CONFIG_FILE, FileDefaults, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value,
+    in_order, is_transcript, keys,
 };
 use crate::sys;
 use crate::text::{Diagnostic, did_you_mean, folded, quoted};
@@ -25,6 +28,10 @@ keys! {
         cargo: CargoConfig,
         shared_files: OneOrMore,
         exclude: Globs,
+        #[mistakes("transcript")]
+        transcripts: OneOrMore,
+        transcript_files: OneOrMore,
+        ignore_files: Globs,
         env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
     }
@@ -96,10 +103,46 @@ pub(super) struct Config {
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
     pub excluded: Globs,
+    pub transcripts: TranscriptGlobs,
+    pub file_defaults: FileDefaults,
     pub languages: Languages,
     pub variables: Arc<[Variable]>,
     pub placeholders: Vec<Placeholder>,
     pub warnings: Vec<String>,
+}
+
+/// The key `transcripts`. Its globs are followed only by a run that wants their matches.
+#[derive(Default)]
+pub(super) struct TranscriptGlobs {
+    /// Each as it is written, too.
+    globs: Vec<(String, Glob)>,
+    /// An error at the key, which lacks only its reason.
+    place: Option<Diagnostic>,
+}
+
+impl TranscriptGlobs {
+    pub fn find(&self, root: &Path) -> Result<Vec<PathBuf>, ConfigError> {
+        let mut paths = Vec::new();
+        for (text, glob) in &self.globs {
+            let refusal = |why: String| ConfigError {
+                file: name_of(&root.join(CONFIG_FILE)),
+                errors: Vec::from_iter(
+                    self.place.iter().map(|it| it.because(format_args!("{} {why}", quoted(text)))),
+                ),
+            };
+            let found = glob
+                .find(&root.join(".").join(&glob.start))
+                .map_err(|error| refusal(format!("cannot be searched for: {error}")))?;
+            let before = paths.len();
+            paths.extend(
+                found.iter().map(|path| root.join(path)).filter(|path| is_transcript(path)),
+            );
+            if paths.len() == before {
+                return Err(refusal("matches no `.md` or `.trycmd` file".to_owned()));
+            }
+        }
+        Ok(paths)
+    }
 }
 
 #[derive(Debug)]
@@ -153,6 +196,30 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     let excluded = keys.exclude.map(|it| it.value).unwrap_or_default();
     let cargo = keys.cargo.map(|it| it.value).unwrap_or_default();
     let mut config = Config { cargo, excluded, variables, placeholders, ..Config::default() };
+    config.file_defaults.ignored = keys.ignore_files.map(|it| it.value).unwrap_or_default();
+    if let Some(Placed { value: texts, span }) = keys.transcripts {
+        let globs = reader.check(
+            &span,
+            texts
+                .0
+                .iter()
+                .map(|text| Ok((text.clone(), text.parse()?)))
+                .collect::<Result<_, String>>(),
+        );
+        config.transcripts = TranscriptGlobs {
+            globs: globs.unwrap_or_default(),
+            place: Some(reader.lines.error(span, "`transcripts`")),
+        };
+    }
+    if let Some(Placed { value: names, span }) = keys.transcript_files {
+        for name in names.0 {
+            config
+                .file_defaults
+                .transcript_files
+                .0
+                .extend(reader.check(&span, project_file(root, &name)));
+        }
+    }
     if let Some(Placed { value: names, span }) = keys.shared_files {
         for name in names.0 {
             let cannot = |error| format!("cannot open {}: {error}", quoted(&name));
@@ -182,6 +249,14 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
         }
     }
     config
+}
+
+/// A file or a folder of the project, to be copied to the same path in a case's folder.
+fn project_file(root: &Path, name: &str) -> Result<(PathBuf, Text), String> {
+    let (inner, shown) = (inner_path(name)?, quoted(name));
+    let path = sys::resolve(&root.join(".").join(&inner))
+        .map_err(|error| format!("cannot open {shown}: {error}"))?;
+    Ok((inner, Text::File(SideFile::at(path, FileForm::Raw, &shown))))
 }
 
 /// The folded name and the keys of each table such as `[problem.NAME]`.

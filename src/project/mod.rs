@@ -35,7 +35,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use build_error::BuildError;
 pub(crate) use builder::Builder;
 pub(crate) use config::ConfigError;
-use config::{CargoConfig, Config};
+use config::{CargoConfig, Config, TranscriptGlobs};
 pub(crate) use languages::Languages;
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{Commands, ProblemConfig};
@@ -53,7 +53,7 @@ pub(crate) use {
 use crate::exec::CommandLine;
 use crate::files::{Globs, absolute};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
-use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
+use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
 use crate::solver::Registry;
 use crate::sys;
 use crate::text::{did_you_mean, folded, nearest, quoted};
@@ -88,6 +88,8 @@ pub(crate) struct Project {
     /// That of the Cargo package in its root. Most runs never need it.
     manifest: OnceLock<Manifest>,
     excluded: Globs,
+    transcripts: TranscriptGlobs,
+    pub file_defaults: FileDefaults,
     variables: Arc<[Variable]>,
     placeholders: Arc<Placeholders>,
     /// The problems that have a solver, a table in `casebook.toml`, or both, by folded name.
@@ -113,6 +115,8 @@ impl Project {
             mut problems,
             shared_folders,
             excluded,
+            transcripts,
+            file_defaults,
             languages,
             variables,
             placeholders,
@@ -138,6 +142,8 @@ impl Project {
             cargo,
             manifest: OnceLock::new(),
             excluded,
+            transcripts,
+            file_defaults,
             variables,
             placeholders,
             problems: BTreeMap::new(),
@@ -208,6 +214,22 @@ impl Project {
 
     pub fn scenario_folder(&self) -> PathBuf {
         self.root.join(SCENARIO_FOLDER)
+    }
+
+    /// The files that `transcripts` matches, and that are not excluded.
+    pub fn transcripts(&self) -> Result<Vec<PathBuf>, ConfigError> {
+        let mut paths = self.transcripts.find(&self.root)?;
+        paths.retain(|path| !self.excludes(path));
+        Ok(paths)
+    }
+
+    /// The paths of a run that is given none. A project that has transcripts needs no scenarios.
+    pub fn default_paths(&self) -> Result<Vec<PathBuf>, ConfigError> {
+        let (mut paths, folder) = (self.transcripts()?, self.scenario_folder());
+        if paths.is_empty() || folder.symlink_metadata().is_ok() {
+            paths.push(folder);
+        }
+        Ok(paths)
     }
 
     /// Whether `exclude` leaves out a file that was found by this path.

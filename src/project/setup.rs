@@ -1,10 +1,11 @@
 //! How a problem's cases are run and judged, once everything for that has been built.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{BuildError, Builder, ProblemConfig};
-use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
-use crate::model::{Limits, Placeholders, Protocol, Settings, Verdict};
+use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker, solve_in_this_process};
+use crate::model::{Execution, Invocation, Limits, Placeholders, Protocol, Settings, Verdict};
 use crate::solver::Solver;
 use crate::text::quoted;
 
@@ -15,6 +16,22 @@ pub(crate) enum Solution {
     /// A registered solver in the runner's own process, for a debugger.
     InProcess(Arc<dyn Solver>),
     Program(Program),
+}
+
+impl Solution {
+    /// Runs it without judging it. `files` is a folder whose contents it should find in its own.
+    pub fn execute(
+        &self,
+        worker: &mut Worker,
+        invocation: Invocation,
+        files: Option<&Path>,
+    ) -> Result<Execution, ExecError> {
+        match self {
+            Self::Solver(problem) => worker.solve((problem, invocation)),
+            Self::InProcess(solver) => Ok(solve_in_this_process(&**solver, invocation)),
+            Self::Program(program) => worker.run_program(program, invocation, files),
+        }
+    }
 }
 
 /// A checker or an interactor.

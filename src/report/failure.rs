@@ -58,7 +58,7 @@ pub(super) fn draw_failure(
     let nothing = Evidence::default();
     let evidence = result.evidence.as_deref().unwrap_or(&nothing);
 
-    if result.label().is_some() && result.line > 0 {
+    if result.name[result.file_length..].starts_with("::") && result.line > 0 {
         page.field("file", [format!("{}:{}", visible(result.file()), result.line)]);
     }
     if let Some((_, rest)) = result.message.split_once('\n') {

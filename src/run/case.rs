@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::command::{PreparedCommand, check_suits};
+use super::player::{Setups, StageFault, setup_of};
 use super::{CaseResult, RunOptions};
 use crate::judge::{Expected, Requirements, check_expected_output};
-use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Text, Verdict};
+use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Step, Text, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
 use crate::text::{Diagnostic, SharedBytes};
 
@@ -14,6 +15,8 @@ pub(crate) struct SelectedCase {
     /// Its name and place. If it is not to be run, this is its result too.
     pub result: CaseResult,
     pub to_run: Option<(Arc<Case>, Arc<Setup>)>,
+    /// For a command of a transcript, all that it and those before it may run.
+    setups: Option<Arc<Setups>>,
 }
 
 /// A case with its settings resolved and its texts read.
@@ -25,6 +28,7 @@ pub(crate) struct PreparedCase {
     pub limits: Limits,
     pub package: Option<Arc<PackageDetails>>,
     pub command: Option<Box<PreparedCommand>>,
+    pub step: Option<(Step, Arc<Setups>)>,
 }
 
 impl SelectedCase {
@@ -35,7 +39,7 @@ impl SelectedCase {
         case: Result<Arc<Case>, Vec<Diagnostic>>,
         setup: &Result<Arc<Setup>, SetupFault>,
     ) -> Self {
-        let not_run = |result| Self { result, to_run: None };
+        let not_run = Self::not_run;
         if let Some(reason) = skip {
             return not_run(result.with(Verdict::Skipped, reason.trim()));
         }
@@ -63,7 +67,41 @@ impl SelectedCase {
                 "a case of an interactive problem cannot have files, variables or `merge_stderr`";
             return not_run(result.with(Verdict::Invalid, why));
         }
-        Self { result, to_run: Some((case, setup)) }
+        Self { result, to_run: Some((case, setup)), setups: None }
+    }
+
+    pub fn not_run(result: CaseResult) -> Self {
+        Self { result, to_run: None, setups: None }
+    }
+
+    /// The same for a command of a transcript. `plain` is its setup if it has no program of the project.
+    pub(super) fn of_step(
+        result: CaseResult,
+        case: Arc<Case>,
+        setups: &Arc<Setups>,
+        plain: impl FnOnce() -> Setup,
+    ) -> Self {
+        let mut first = None;
+        for stage in case.step.iter().flat_map(|step| &step.command().stages) {
+            match setup_of(stage, setups) {
+                Ok(setup) => first = first.or(setup),
+                Err(StageFault::OfSetup(fault)) => return Self::not_run(result.with_fault(fault)),
+                Err(StageFault::Unsuited(why)) => {
+                    return Self::not_run(result.with(Verdict::Invalid, why));
+                }
+            }
+        }
+        // What a command shows is compared with the transcript, whatever judges its problem's scenarios.
+        let setup = Setup {
+            judging: Default::default(),
+            is_registered: false,
+            ..first.cloned().unwrap_or_else(plain)
+        };
+        Self { result, to_run: Some((case, Arc::new(setup))), setups: Some(Arc::clone(setups)) }
+    }
+
+    pub(super) fn is_step(&self) -> bool {
+        self.setups.is_some()
     }
 
     /// The size of the texts that running it holds in memory.
@@ -84,7 +122,12 @@ impl SelectedCase {
             _ => PreparedCase::read(case, setup),
         };
         match prepared {
-            Ok(prepared) if !options.dry_run => return Some(prepared),
+            Ok(prepared) if !options.dry_run => {
+                return Some(PreparedCase {
+                    step: case.step.clone().zip(self.setups.clone()),
+                    ..prepared
+                });
+            }
             Ok(_) => self.result.verdict = Verdict::Skipped,
             Err(error) => self.result.make_invalid(vec![error]),
         }
@@ -107,6 +150,7 @@ impl PreparedCase {
             limits,
             package: None,
             command: None,
+            step: None,
         }
     }
 
@@ -127,6 +171,7 @@ impl PreparedCase {
             Some(Text::File(file)) if file.metadata.is_none() => Some(SharedBytes::default()),
             text => text.as_ref().map(|text| text.read(line_ends)).transpose()?,
         };
+        case.step.iter().try_for_each(|step| step.transcript.tree().map(drop))?;
         let command = PreparedCommand::read(case, &setup.solution)?.map(Box::new);
         let requirements = Requirements {
             expected,
@@ -137,7 +182,16 @@ impl PreparedCase {
             placeholders: Some(Arc::clone(&setup.placeholders)),
         };
         let (args, package) = (case.args.clone(), case.package.clone());
-        Ok(Self { setup: Arc::clone(setup), input, args, requirements, limits, package, command })
+        Ok(Self {
+            setup: Arc::clone(setup),
+            input,
+            args,
+            requirements,
+            limits,
+            package,
+            command,
+            step: None,
+        })
     }
 
     pub fn invocation(&self) -> Invocation<'_> {
@@ -148,6 +202,8 @@ impl PreparedCase {
 
     /// Whether it can share one request to a worker with other cases.
     pub(super) fn can_be_batched(&self) -> bool {
-        matches!(self.setup.solution, Solution::Solver(_)) && self.setup.judging.is_comparison()
+        matches!(self.setup.solution, Solution::Solver(_))
+            && self.setup.judging.is_comparison()
+            && self.step.is_none()
     }
 }

@@ -17,6 +17,12 @@ impl CaseResult {
                 Evidence::of_failure(&case.input, &case.requirements, execution, judgement, detail);
             evidence.args = case.invocation().args.to_vec();
             evidence.setup = case.command.iter().flat_map(|command| command.describe()).collect();
+            let lines = case.step.iter().flat_map(|(step, _)| step.command().text.lines());
+            evidence.setup.extend(
+                lines
+                    .enumerate()
+                    .map(|(at, line)| (if at == 0 { "command" } else { "" }, line.to_owned())),
+            );
             evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
             Some(evidence)

@@ -1,13 +1,12 @@
 //! The one way to run a solution and to judge it, for every subcommand and the test harness.
 
 use std::collections::VecDeque;
-use std::path::Path;
 
 use super::PreparedCase;
-use crate::exec::{Cancel, ExecError, Worker, solve_in_this_process};
+use super::player::Player;
+use crate::exec::{Cancel, ExecError, Worker};
 use crate::judge::{Expected, Judgement};
 use crate::model::{Credit, Execution, Invocation, Verdict};
-use crate::project::Solution;
 
 /// It runs one case at a time, so each thread has its own.
 #[derive(Default)]
@@ -18,6 +17,8 @@ pub(crate) struct Executor {
     pub helper: Worker,
     /// Whether an interactive case that fails is run again to record its dialogue.
     pub records_dialogue: bool,
+    /// The transcript whose commands are being run.
+    player: Option<Player>,
 }
 
 pub(crate) struct Evaluation {
@@ -42,7 +43,7 @@ pub(super) struct BatchUpdate<T> {
 
 impl Executor {
     pub fn new(cancel: &Cancel) -> Self {
-        Self { subject: Worker::new(cancel), helper: Worker::new(cancel), records_dialogue: false }
+        Self { subject: Worker::new(cancel), helper: Worker::new(cancel), ..Self::default() }
     }
 
     pub fn evaluate(&mut self, case: &PreparedCase) -> Result<Evaluation, ExecError> {
@@ -58,9 +59,21 @@ impl Executor {
         case: &PreparedCase,
         invocation: Invocation,
     ) -> Result<Execution, ExecError> {
+        if let Some((step, setups)) = &case.step {
+            let player = match self.player.take().filter(|player| player.is_before(step)) {
+                Some(player) => player,
+                None => Player::new(&step.transcript)?,
+            };
+            return self.player.insert(player).play(
+                &mut self.subject,
+                step,
+                setups,
+                case.requirements.files.as_deref(),
+            );
+        }
         let files = case.package.as_ref().and_then(|package| package.files.as_deref());
         let mut run = |invocation: Invocation| {
-            execute(&mut self.subject, &case.setup.solution, invocation, files)
+            case.setup.solution.execute(&mut self.subject, invocation, files)
         };
         match &case.command {
             Some(command) => command.around(invocation, run),
@@ -68,14 +81,14 @@ impl Executor {
         }
     }
 
-    /// Evaluates cases in order. If there are several, they must all be ones that can be batched.
+    /// Evaluates cases in order. Either all of them can be batched, or they are run one by one.
     pub(super) fn evaluate_batch<T>(
         &mut self,
         mut cases: VecDeque<(T, PreparedCase)>,
         mut update: impl FnMut(BatchUpdate<T>),
     ) -> Result<(), ExecError> {
-        if cases.len() <= 1 {
-            if let Some((tag, case)) = cases.pop_front() {
+        if cases.len() <= 1 || !cases[0].1.can_be_batched() {
+            for (tag, case) in cases {
                 let evaluation = self.evaluate(&case)?;
                 let evaluated = vec![(tag, case, evaluation)];
                 update(BatchUpdate { evaluated, left_over: Vec::new() });
@@ -99,20 +112,6 @@ impl Executor {
         let left_over = cases.into_iter().map(|(tag, _)| tag).collect();
         update(BatchUpdate { evaluated: Vec::new(), left_over });
         Ok(())
-    }
-}
-
-/// Runs a solution without judging it. `files` is a folder whose contents it should find in its own.
-pub(crate) fn execute(
-    worker: &mut Worker,
-    solution: &Solution,
-    invocation: Invocation,
-    files: Option<&Path>,
-) -> Result<Execution, ExecError> {
-    match solution {
-        Solution::Solver(problem) => worker.solve((problem, invocation)),
-        Solution::InProcess(solver) => Ok(solve_in_this_process(&**solver, invocation)),
-        Solution::Program(program) => worker.run_program(program, invocation, files),
     }
 }
 

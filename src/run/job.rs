@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 
 use super::executor::BatchUpdate;
 use super::queue::{Done, Loaded, Queue, Work};
-use super::{CaseResult, Executor, LoadedPart, Plan, Position, PreparedCase, RunOptions};
+use super::{
+    CaseResult, Executor, LoadedPart, Plan, Position, PreparedCase, RunOptions, SelectedCase,
+};
 use crate::exec::{Cancel, ExecError};
 
 const MOST_CASES: usize = 512;
@@ -54,7 +56,7 @@ impl Job<'_> {
         }
     }
 
-    /// Makes a batch of registered solvers' cases, or of one other case, and gives back the rest.
+    /// Makes a batch of registered solvers' cases, of one transcript's or of one other case, and gives back the rest.
     fn gather(
         &mut self,
         mut work: VecDeque<(Position, Work)>,
@@ -65,17 +67,27 @@ impl Job<'_> {
         while batch.len() < most
             && let Some((position, next)) = work.pop_front()
         {
-            let Work::Run(mut waiting) = next else {
-                self.load(position.part, &mut work);
-                continue;
+            let waiting = match next {
+                Work::Run(waiting) => waiting,
+                Work::Load => {
+                    self.load(position.part, &mut work);
+                    continue;
+                }
+                Work::RunInOrder(steps) if batch.is_empty() => {
+                    batch.extend(steps.into_iter().filter_map(|step| self.prepare(step)));
+                    break;
+                }
+                steps => {
+                    work.push_front((position, steps));
+                    break;
+                }
             };
             bytes += waiting.case.size();
             if bytes > MOST_BYTES && !batch.is_empty() {
                 work.push_front((position, Work::Run(waiting)));
                 break;
             }
-            let Some(case) = waiting.case.prepare(self.options) else {
-                self.finish(position, waiting.case.result, waiting.warnings);
+            let Some(((position, waiting), case)) = self.prepare((position, waiting)) else {
                 continue;
             };
             if case.can_be_batched() {
@@ -93,6 +105,15 @@ impl Job<'_> {
         batch
     }
 
+    /// A case that cannot run after all is finished at once.
+    fn prepare(&mut self, (position, mut waiting): Waiting) -> Option<(Waiting, PreparedCase)> {
+        let Some(case) = waiting.case.prepare(self.options) else {
+            self.finish(position, waiting.case.result, waiting.warnings);
+            return None;
+        };
+        Some(((position, waiting), case))
+    }
+
     fn load(&mut self, part: usize, work: &mut VecDeque<(Position, Work)>) {
         let LoadedPart { cases, mut warnings } = self.plan.load(part);
         let count = cases.len();
@@ -100,10 +121,17 @@ impl Job<'_> {
             let position = Position::start_of(part);
             return self.unsent.push(Done { position, result: None, warnings });
         }
-        for (index, case) in cases.into_iter().enumerate().rev() {
+        let is_transcript = cases.iter().any(SelectedCase::is_step);
+        let cases = cases.into_iter().enumerate().map(|(index, case)| {
             let warnings = if index == 0 { std::mem::take(&mut warnings) } else { Vec::new() };
-            let loaded = Box::new(Loaded { case, warnings });
-            work.push_front((Position { part, index, count }, Work::Run(loaded)));
+            (Position { part, index, count }, Box::new(Loaded { case, warnings }))
+        });
+        if is_transcript {
+            work.push_front((Position::start_of(part), Work::RunInOrder(cases.collect())));
+        } else {
+            cases
+                .rev()
+                .for_each(|(position, loaded)| work.push_front((position, Work::Run(loaded))));
         }
     }
 

@@ -12,6 +12,7 @@ mod executor;
 mod job;
 mod options;
 mod plan;
+mod player;
 mod position;
 mod queue;
 mod result;
@@ -60,7 +61,6 @@ pub(crate) use summary::{Counts, Outcome, Summary};
 #[cfg(feature = "cli")]
 pub(crate) use {
     answer::{as_expectation, describe_failure, read_stdin, save_scenario, solution_of},
-    executor::execute,
     findings::{
         FoundFailure, InvalidInput, Kept, SearchTotals, SolutionResult, TimeLimitFinding,
         Validation,

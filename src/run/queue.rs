@@ -10,6 +10,8 @@ use crate::sys::locked;
 pub(super) enum Work {
     Load,
     Run(Box<Loaded>),
+    /// The commands of a transcript. One job runs them all, as they share a folder.
+    RunInOrder(Vec<(Position, Box<Loaded>)>),
 }
 
 pub(super) struct Loaded {

@@ -6,13 +6,14 @@ use super::Position;
 use crate::judge::{Evidence, Requirements};
 use crate::model::{Case, Credit, Execution, Usage, Verdict};
 use crate::project::SetupFault;
+use crate::scenario::label_separator;
 use crate::text::Diagnostic;
 
 #[derive(Debug, Default)]
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show only some of this"))]
 pub(crate) struct CaseResult {
     pub name: String,
-    /// The name is the file's path, this long, and then any `::label`.
+    /// The name is the file's path, this long, and then any `::label` or `:line`.
     pub file_length: usize,
     /// From 1, or 0 for a case that is in no scenario.
     pub line: usize,
@@ -68,7 +69,10 @@ impl CaseResult {
     /// It is a pass until something says otherwise.
     pub fn new(file: &str, label: Option<&str>, problem: Option<Arc<str>>) -> Self {
         Self {
-            name: label.map_or_else(|| file.to_owned(), |label| [file, "::", label].concat()),
+            name: label.map_or_else(
+                || file.to_owned(),
+                |label| [file, label_separator(file.as_ref()), label].concat(),
+            ),
             file_length: file.len(),
             problem,
             ..Self::default()
@@ -80,7 +84,8 @@ impl CaseResult {
     }
 
     pub fn label(&self) -> Option<&str> {
-        self.name[self.file_length..].strip_prefix("::")
+        let rest = &self.name[self.file_length..];
+        rest.strip_prefix("::").or(rest.strip_prefix(':'))
     }
 
     pub fn with(self, verdict: Verdict, message: impl Into<String>) -> Self {

@@ -60,6 +60,8 @@ pub(crate) fn run_scenarios(
         format!("found no scenario file (*.toml) in {}{advice}", paths.join(", "))
     } else if summary.counts.skipped > 0 {
         "every selected case is skipped".to_owned()
+    } else if plan.selection.is_unfiltered() && plan.selection.names.is_none() {
+        "each file is a transcript with no `$ ` command in a `console` block, or a scenario's side file".to_owned()
     } else {
         let unmatched = plan.selection.unmatched().into_iter().map(|it| format!("; {it}"));
         format!("none matches the selection{}", unmatched.collect::<String>())
@@ -70,6 +72,18 @@ pub(crate) fn run_scenarios(
 
 fn paths_or_default(paths: &[PathBuf], project: &Project) -> Vec<PathBuf> {
     if paths.is_empty() { vec![project.scenario_folder()] } else { paths.to_vec() }
+}
+
+/// A folder stands for the project's transcripts that lie in it, too.
+fn with_transcripts(paths: &[PathBuf], project: &Project) -> Result<Vec<PathBuf>, RunError> {
+    if paths.is_empty() {
+        return Ok(project.default_paths()?);
+    }
+    let folders =
+        Vec::from_iter(paths.iter().filter(|path| path.is_dir()).map(|path| absolute(path)));
+    let mut transcripts = if folders.is_empty() { Vec::new() } else { project.transcripts()? };
+    transcripts.retain(|path| folders.iter().any(|folder| absolute(path).starts_with(folder)));
+    Ok([paths, &transcripts].concat())
 }
 
 fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Discovery, RunError> {
@@ -94,7 +108,7 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
         }
     }
     let has_test_inputs = || discover(&[".".into()]).is_ok_and(|here| here.has_test_inputs);
-    let mut found = match discover(&paths_or_default(&options.paths, project)) {
+    let mut found = match discover(&with_transcripts(&options.paths, project)?) {
         Err(_) if options.paths.is_empty() && !project.scenario_folder().exists() => {
             let advice = if has_test_inputs() { about_test_files() } else { how_to_start() };
             let why = format!("there is no {SCENARIO_FOLDER}/ folder here or above{advice}");

@@ -70,15 +70,15 @@ impl<'a> SelectedSuite<'a> {
         let contents = Mutex::new(SuiteContents::default());
         in_parallel(jobs, self.suite.files.iter().collect(), |(), file| {
             let (cases, loaded) = self.suite.read(file);
+            let selected = Vec::from_iter(cases.iter().filter(|case| self.selection.matches(case)));
+            let in_shard =
+                selected.iter().copied().filter(|it| self.selection.is_in_shard(&it.result.name));
+            let problems_in_shard = self.suite.problems_to_set_up(in_shard);
+            let problems = self.suite.problems_to_set_up(selected.into_iter());
             let mut contents = locked(&contents);
             contents.side_files.extend(loaded.side_files.into_iter().map(|it| it.path));
-            for case in cases.iter().filter(|case| self.selection.matches(case)) {
-                let Some(problem) = self.suite.problem_to_set_up(case) else { continue };
-                if self.selection.is_in_shard(&case.result.name) {
-                    contents.problems_in_shard.insert(problem.clone());
-                }
-                contents.problems.insert(problem);
-            }
+            contents.problems.extend(problems);
+            contents.problems_in_shard.extend(problems_in_shard);
         });
         std::mem::take(&mut locked(&contents))
     }
@@ -92,7 +92,7 @@ impl Plan for SelectedSuite<'_> {
     fn load(&self, part: usize) -> LoadedPart {
         let file = &self.suite.files[part];
         let (candidates, loaded) = self.suite.read(file);
-        let mut part = LoadedPart::default();
+        let (mut part, is_empty) = (LoadedPart::default(), candidates.is_empty());
         for case in candidates.into_iter().filter(|case| self.selection.matches(case)) {
             if self.selection.is_in_shard(&case.result.name) {
                 part.cases.push(self.suite.select(case));
@@ -100,7 +100,7 @@ impl Plan for SelectedSuite<'_> {
                 self.has_other_shards.store(true, Relaxed);
             }
         }
-        if !part.cases.is_empty() && !loaded.warnings.is_empty() {
+        if (!part.cases.is_empty() || is_empty) && !loaded.warnings.is_empty() {
             part.warnings = loaded.warnings_in(&file.name());
         }
         part

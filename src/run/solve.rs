@@ -9,7 +9,7 @@ use super::answer::{
 };
 use super::command::{PreparedCommand, check_suits};
 use super::destination::{check_answer_file, check_new_scenario};
-use super::{Event, Label, Outcome, RunError, Runner, execute};
+use super::{Event, Label, Outcome, RunError, Runner};
 use crate::exec::{CommandLine, Worker, shell_word};
 use crate::files::{self, ReadError, name_of};
 use crate::judge::has_escape;
@@ -96,7 +96,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     }
 
     let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
-    let execution = command.around(invocation, |it| execute(&mut worker, &solution, it, None))?;
+    let execution = command.around(invocation, |it| solution.execute(&mut worker, it, None))?;
     runner.sink.event(&Event::Printed(&execution.stderr))?;
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));

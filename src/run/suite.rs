@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use super::player::Setups;
 use super::{CaseResult, SelectedCase};
 use crate::exec::{ExecError, Program};
+use crate::model::{BUILT_IN_COMMANDS, Case, Step};
 use crate::project::{Builder, Helper, ProblemConfig, Project, Setup, SetupFault, Solution};
 use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers};
 use crate::sys::locked;
@@ -15,8 +17,8 @@ pub(crate) struct Suite<'a> {
     pub files: Vec<ScenarioFile>,
     /// Cases that are marked `skip` are run all the same.
     pub runs_skipped: bool,
-    /// By folded name. A problem that has commands is here only once it has been set up.
-    setups: BTreeMap<String, Result<Arc<Setup>, SetupFault>>,
+    /// A problem that has commands is here only once it has been set up.
+    setups: Arc<Setups>,
     users: Mutex<SideFileUsers<'a>>,
 }
 
@@ -38,13 +40,23 @@ impl<'a> Suite<'a> {
         for problem in project.problems().filter(|problem| !problem.has_commands()) {
             setups.insert(folded(&problem.name), Ok(Arc::new(unbuilt_setup(problem))));
         }
-        Self { project, files, runs_skipped: false, setups, users: Mutex::new(users) }
+        Self {
+            project,
+            files,
+            runs_skipped: false,
+            setups: Arc::new(setups),
+            users: Mutex::new(users),
+        }
     }
 
     /// Loads a file, and takes its entries out of what that gives.
     pub fn read(&self, file: &ScenarioFile) -> (Vec<Candidate>, Loaded) {
         let check_problem = &|name: &str| self.project.check(name);
-        let loader = Loader { check_problem, shared_folders: &self.project.shared_folders };
+        let loader = Loader {
+            check_problem,
+            shared_folders: &self.project.shared_folders,
+            defaults: &self.project.file_defaults,
+        };
         let mut loaded = loader.load(file);
         // Asking this of every file would mean reading a whole suite before its first case.
         if loaded.entries.iter().all(|entry| entry.case.is_err())
@@ -66,10 +78,36 @@ impl<'a> Suite<'a> {
         (std::mem::take(&mut loaded.entries).into_iter().map(candidate).collect(), loaded)
     }
 
-    /// The folded name of the problem that must be set up for a candidate, if that will run.
-    pub fn problem_to_set_up(&self, Candidate { entry, .. }: &Candidate) -> Option<String> {
-        let will_run = entry.case.is_ok() && (entry.skip.is_none() || self.runs_skipped);
-        if will_run { entry.problem.as_deref().map(folded) } else { None }
+    /// The folded names of the problems that must be set up for those of a file's candidates that will run.
+    pub fn problems_to_set_up<'c>(
+        &self,
+        candidates: impl Iterator<Item = &'c Candidate>,
+    ) -> BTreeSet<String> {
+        let (mut problems, mut last_step) = (BTreeSet::new(), None::<&Step>);
+        for Candidate { entry, .. } in
+            candidates.filter(|it| it.entry.skip.is_none() || self.runs_skipped)
+        {
+            match entry.case.as_deref() {
+                Ok(Case { step: Some(step), .. }) => last_step = Some(step),
+                Ok(_) => problems.extend(entry.problem.as_deref().map(folded)),
+                Err(_) => {}
+            }
+        }
+        // A command needs those before it, whether they are selected or not.
+        let commands =
+            last_step.into_iter().flat_map(|step| &step.transcript.commands[..=step.index]);
+        let is_problem = |name: &&str| {
+            self.project.check(name).is_ok()
+                && (self.project.knows(name) || !BUILT_IN_COMMANDS.contains(name))
+        };
+        problems.extend(
+            commands
+                .flat_map(|it| &it.stages)
+                .map(|it| it.program.as_str())
+                .filter(is_problem)
+                .map(folded),
+        );
+        problems
     }
 
     /// Builds whatever these problems need. Without a builder their cases can only be listed.
@@ -90,14 +128,14 @@ impl<'a> Suite<'a> {
             None => new.iter().map(|problem| Ok(Ok(unbuilt_setup(problem)))).collect(),
         };
         for (problem, setup) in new.iter().zip(setups) {
-            self.setups.insert(folded(&problem.name), setup?.map(Arc::new));
+            Arc::make_mut(&mut self.setups).insert(folded(&problem.name), setup?.map(Arc::new));
         }
         Ok(())
     }
 
     /// Makes registered solvers run in this process, where a debugger can stop them.
     pub fn use_no_workers(&mut self) {
-        for setup in self.setups.values_mut().flatten().map(Arc::make_mut) {
+        for setup in Arc::make_mut(&mut self.setups).values_mut().flatten().map(Arc::make_mut) {
             if let Solution::Solver(name) = &setup.solution
                 && let Some(problem) = self.project.problem(name)
                 && let Some((_, solver)) = &problem.registered
@@ -109,9 +147,15 @@ impl<'a> Suite<'a> {
     }
 
     pub fn select(&self, Candidate { result, entry }: Candidate) -> SelectedCase {
-        let problem = result.problem.as_deref().unwrap_or_default();
+        let problem = entry.problem.as_deref().unwrap_or_default();
         let setup = self.setups.get(problem).or_else(|| self.setups.get(&folded(problem)));
         let skip = if self.runs_skipped { None } else { entry.skip.as_deref() };
+        if let (Ok(case), None) = (&entry.case, skip)
+            && case.step.is_some()
+        {
+            let plain = || unbuilt_setup(&self.project.problem_or_new(problem));
+            return SelectedCase::of_step(result, Arc::clone(case), &self.setups, plain);
+        }
         let changed = || Err(SetupFault::invalid("a scenario changed during the run"));
         match setup {
             Some(setup) => SelectedCase::new(result, skip, entry.case, setup),

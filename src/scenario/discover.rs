@@ -106,7 +106,7 @@ impl Discovery {
         {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() || is_config(entry.file_name()) => {}
-                Ok(entry) if has_extension(entry.path(), &["toml"]) => {
+                Ok(entry) if has_extension(entry.path(), &["toml", "trycmd"]) => {
                     let obstacle = not_a_file(entry.file_type());
                     self.files.push(ScenarioFile::new(named(entry.into_path()), obstacle));
                 }
@@ -154,15 +154,25 @@ pub(crate) fn is_misnamed(name: &OsStr) -> bool {
     [".toml", ".toml.txt", ".tml", ".tom", ".tmol"].iter().any(|end| name.ends_with(end.as_bytes()))
 }
 
-/// Reads `file::case`, unless something has that very name.
+pub(crate) fn is_transcript(path: &Path) -> bool {
+    has_extension(path, &["md", "trycmd"])
+}
+
+/// What stands between a file and a label in a case's name. A transcript's label is a line.
+pub(crate) fn label_separator(file: &Path) -> &'static str {
+    if is_transcript(file) { ":" } else { "::" }
+}
+
+/// Reads `file::case` or `transcript:line`, unless something has that very name.
 fn split_case_name(given: &Path) -> io::Result<(PathBuf, BTreeSet<String>)> {
     let Err(missing) = given.symlink_metadata() else { return Ok((given.into(), BTreeSet::new())) };
     let bytes = given.as_os_str().as_encoded_bytes();
-    let split = |at: usize| (sys::path_from_bytes(&bytes[..at]), &bytes[at + 2..]);
-    let (file, case) = memchr::memmem::find_iter(bytes, "::")
-        .map(split)
-        .find(|(file, _)| file.is_file())
-        .ok_or(missing)?;
+    let split = |at: usize| {
+        let file = sys::path_from_bytes(&bytes[..at]);
+        let label = bytes[at..].strip_prefix(label_separator(&file).as_bytes())?;
+        file.is_file().then_some((file, label))
+    };
+    let (file, case) = memchr::memchr_iter(b':', bytes).find_map(split).ok_or(missing)?;
     Ok((file, [String::from_utf8_lossy(case).into_owned()].into()))
 }
 

@@ -1,11 +1,12 @@
 //! What loading a scenario file takes, and what it gives.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::side_file::SideFileUse;
 use super::target::Targets;
-use crate::model::Case;
+use crate::files::Globs;
+use crate::model::{Case, FileSet};
 use crate::text::Diagnostic;
 
 /// A case, with what is needed to select it even if it is invalid.
@@ -50,10 +51,20 @@ pub(crate) struct Loader<'a> {
     pub check_problem: &'a (dyn Fn(&str) -> Result<(), String> + Sync),
     /// The folders in which any scenario's side files may lie, with links resolved.
     pub shared_folders: &'a [PathBuf],
+    pub defaults: &'a FileDefaults,
+}
+
+/// What `casebook.toml` says of the files of every case.
+#[derive(Default)]
+pub(crate) struct FileDefaults {
+    /// Each transcript's folder starts with these.
+    pub transcript_files: FileSet,
+    pub ignored: Globs,
 }
 
 impl<'a> Loader<'a> {
     pub fn for_any_problem(shared_folders: &'a [PathBuf]) -> Self {
-        Self { check_problem: &|_| Ok(()), shared_folders }
+        static NO_DEFAULTS: LazyLock<FileDefaults> = LazyLock::new(FileDefaults::default);
+        Self { check_problem: &|_| Ok(()), shared_folders, defaults: &NO_DEFAULTS }
     }
 }

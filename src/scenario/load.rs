@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::resolve::{Purpose, resolve};
-use super::{Entry, Loaded, Loader, ScenarioFile};
+use super::transcript::load_transcript;
+use super::{Entry, Loaded, Loader, ScenarioFile, is_transcript};
 use crate::files;
 use crate::text::{Diagnostic, did_you_mean, quoted};
 
@@ -15,6 +16,9 @@ impl Loader<'_> {
             None => files::read_raw(&file.path).map_err(|error| error.diagnostic()),
         };
         let mut loaded = match text {
+            Ok(text) if is_transcript(&file.path) => {
+                load_transcript(self, &file.path, &Arc::new(text))
+            }
             Ok(text) => resolve(self, &file.path, &Arc::new(text), Purpose::Running(&file.only)),
             Err(error) => {
                 Loaded { entries: vec![Entry::invalid_file(vec![error])], ..Loaded::default() }
@@ -24,6 +28,7 @@ impl Loader<'_> {
         if let Some(Err(errors)) = loaded.entries.first_mut().map(|entry| &mut entry.case)
             && is_broken
             && !files::has_extension(&file.path, &["toml"])
+            && !is_transcript(&file.path)
             && file.obstacle.is_none()
         {
             errors.truncate(1);

@@ -34,7 +34,7 @@ impl CaseMaker<'_, '_> {
             None => Err(self.missing("the input is missing; add `input` or `input_file`")),
         };
         let stderr = tables.value(|it| &it.stderr).map(|given| self.text(given)).transpose();
-        let case = match (problem, input, self.expectation(), stderr, self.command()) {
+        let case = match (problem, input, self.expectation(), stderr, self.command(loader)) {
             (Ok(()), Ok(input), Ok(expectation), Ok(expected_stderr), Ok(command))
                 if own.conflicts.is_empty() =>
             {
@@ -142,7 +142,7 @@ impl CaseMaker<'_, '_> {
         inner_path(&self.for_program(name)).map_err(|why| self.error(span, why))
     }
 
-    fn command(&self) -> Result<Option<CommandDetails>, Diagnostic> {
+    fn command(&self, loader: &Loader) -> Result<Option<CommandDetails>, Diagnostic> {
         let tables = self.tables;
         let mut details = CommandDetails {
             files: tables
@@ -168,6 +168,9 @@ impl CaseMaker<'_, '_> {
         if let Some(Placed { value: names, span }) = tables.placed(|it| &it.keys.expected_removed) {
             let paths = names.0.iter().map(|name| self.file_path(name, span));
             details.expected_removed = paths.collect::<Result<_, _>>()?;
+        }
+        if details.expected_files.is_some() {
+            details.ignored = details.ignored.and(&loader.defaults.ignored);
         }
         self.check_is_compared(&details)?;
         let has_any = details.files.is_some()

@@ -21,16 +21,17 @@ mod side_file;
 mod slips;
 mod table;
 mod target;
+mod transcript;
 mod users;
 mod values;
 #[cfg(feature = "cli")]
 mod write;
 
 pub(crate) use declaration::{Key, Keys, Slot, Value, keys};
-pub(crate) use discover::{NoSuchPath, ScenarioFile, discover};
+pub(crate) use discover::{NoSuchPath, ScenarioFile, discover, is_transcript, label_separator};
 pub(crate) use document::Item;
 pub(crate) use edit::{ScenarioEdit, inline_files};
-pub(crate) use entry::{Entry, Loaded, Loader};
+pub(crate) use entry::{Entry, FileDefaults, Loaded, Loader};
 pub(crate) use locked_file::{EditError, rewrite_side_file};
 pub(crate) use place::{ExpectationKey, InlineValue, Place};
 pub(crate) use quote::{side_file_bytes, stored_form};

@@ -29,7 +29,7 @@ impl<T> Placed<T> {
 
 pub(crate) struct Reader<'a> {
     pub(super) text: &'a str,
-    pub(super) lines: LineIndex<'a>,
+    pub lines: LineIndex<'a>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::side_file::Role;
-use super::{CONFIG_FILE, Loader, ScenarioFile, discover};
+use super::{CONFIG_FILE, Loader, ScenarioFile, discover, is_transcript};
 use crate::files::{self, folder_of, has_extension, name_from_here};
 use crate::sys;
 
@@ -147,7 +147,8 @@ impl<'a> SideFileUsers<'a> {
         let text =
             String::from_utf8_lossy(&files::read_bytes(path).unwrap_or_default()).into_owned();
         let in_lower_case = text.to_ascii_lowercase();
-        if !["file", "each"].iter().any(|word| in_lower_case.contains(word)) {
+        if !is_transcript(path) && !["file", "each"].iter().any(|word| in_lower_case.contains(word))
+        {
             return;
         }
         let Ok(path) = sys::resolve(path) else { return };

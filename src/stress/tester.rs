@@ -10,7 +10,7 @@ use crate::exec::Cancel;
 use crate::judge::Expected;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::Setup;
-use crate::run::{Evaluation, Executor, PreparedCase, execute};
+use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::{Recipe, Trace};
 use crate::text::SharedBytes;
 
@@ -111,7 +111,7 @@ impl<'a> Tester<'a> {
             }
             Reference::Solution(reference) if setup.judging.interactor.is_none() => {
                 // It runs away from the solution, whose worker nothing else may grow.
-                execute(&mut self.executor.helper, reference, invocation, None)?
+                reference.execute(&mut self.executor.helper, invocation, None)?
             }
             Reference::Solution(reference) => {
                 let mut setup = Setup { solution: reference.clone(), ..Setup::clone(setup) };

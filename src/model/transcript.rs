@@ -1,0 +1,63 @@
+//! The commands of a transcript, which share a folder and run in order.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use super::{FileSet, Variable};
+use crate::files::Tree;
+use crate::text::{Diagnostic, SharedBytes};
+
+/// The commands that casebook carries out itself, unless the project has a program of that name.
+pub(crate) const BUILT_IN_COMMANDS: [&str; 2] = ["cat", "cd"];
+
+#[derive(Debug, Default)]
+pub(crate) struct Transcript {
+    /// What its folder starts with.
+    pub files: FileSet,
+    pub commands: Vec<Command>,
+    tree: OnceLock<Result<Arc<Tree>, Diagnostic>>,
+}
+
+impl Transcript {
+    pub fn new(files: FileSet, commands: Vec<Command>) -> Self {
+        Self { files, commands, tree: OnceLock::new() }
+    }
+
+    /// Its files, which are read once for all its commands.
+    pub fn tree(&self) -> Result<Arc<Tree>, Diagnostic> {
+        self.tree.get_or_init(|| self.files.read().map(Arc::new)).clone()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Command {
+    /// As it is written.
+    pub text: String,
+    /// The files that are written before it runs.
+    pub writes: Vec<(PathBuf, SharedBytes)>,
+    /// Each one's output is the input of the next.
+    pub stages: Vec<Stage>,
+    pub is_skipped: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Stage {
+    pub variables: Vec<Variable>,
+    pub program: String,
+    pub args: Vec<String>,
+    /// The file after `<`.
+    pub input_file: Option<String>,
+}
+
+/// One command of a transcript, as a case.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub transcript: Arc<Transcript>,
+    pub index: usize,
+}
+
+impl Step {
+    pub fn command(&self) -> &Command {
+        &self.transcript.commands[self.index]
+    }
+}

@@ -1,0 +1,268 @@
+//! Carries out the commands of a transcript, in a folder that they share.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::case_folder::CaseFolder;
+use super::command::check_suits;
+use crate::exec::{ExecError, Worker};
+use crate::files::{self, Node, folder_of, name_of};
+use crate::judge::FileRequirements;
+use crate::model::{
+    BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, Invocation, NotRun, Stage, Step,
+    Surroundings, Transcript,
+};
+use crate::project::{Setup, SetupFault};
+use crate::sys;
+use crate::text::{SharedBytes, folded, quoted};
+
+/// By folded name.
+pub(super) type Setups = BTreeMap<String, Result<Arc<Setup>, SetupFault>>;
+
+/// The setup that runs a stage, or `None` for a command that is built in.
+pub(super) fn setup_of<'s>(
+    stage: &Stage,
+    setups: &'s Setups,
+) -> Result<Option<&'s Setup>, StageFault> {
+    let setup = match setups.get(&folded(&stage.program)) {
+        Some(setup) => setup.as_ref().map_err(|fault| StageFault::OfSetup(fault.clone()))?,
+        None if BUILT_IN_COMMANDS.contains(&&*stage.program) => return Ok(None),
+        None => {
+            return Err(StageFault::Unsuited(format!(
+                "unknown program {}",
+                quoted(&stage.program)
+            )));
+        }
+    };
+    let details = CommandDetails {
+        variables: stage.variables.as_slice().into(),
+        ..CommandDetails::default()
+    };
+    check_suits(&setup.solution, &stage.args, Some(&details)).map_err(StageFault::Unsuited)?;
+    Ok(Some(setup))
+}
+
+pub(super) enum StageFault {
+    OfSetup(SetupFault),
+    /// The program may not be given what the stage has for it, for this reason.
+    Unsuited(String),
+}
+
+/// Why a file or a folder cannot be used.
+enum PathFault {
+    Leaves,
+    Io(String),
+}
+
+pub(super) struct Player {
+    transcript: Arc<Transcript>,
+    folder: CaseFolder,
+    /// The place of the first command that has not been run.
+    next: usize,
+}
+
+impl Player {
+    pub fn new(transcript: &Arc<Transcript>) -> io::Result<Self> {
+        let files = transcript.tree().map_err(|error| io::Error::other(error.message))?;
+        Ok(Self {
+            transcript: Arc::clone(transcript),
+            folder: CaseFolder::new(&files, "".as_ref())?,
+            next: 0,
+        })
+    }
+
+    pub fn is_before(&self, step: &Step) -> bool {
+        Arc::ptr_eq(&self.transcript, &step.transcript) && self.next <= step.index
+    }
+
+    /// Runs a command. Any before it that were not selected are run first, as it may depend on them.
+    pub fn play(
+        &mut self,
+        worker: &mut Worker,
+        step: &Step,
+        setups: &Setups,
+        wanted: Option<&FileRequirements>,
+    ) -> Result<Execution, ExecError> {
+        for earlier in &step.transcript.commands[self.next..step.index] {
+            if self.write_files(earlier).is_none() && !earlier.is_skipped {
+                self.run(worker, earlier, setups)?;
+            }
+        }
+        self.next = step.index + 1;
+        let mut execution = match self.write_files(step.command()) {
+            Some(refusal) => refusal,
+            None => self.run(worker, step.command(), setups)?,
+        };
+        self.folder.record(&mut execution, wanted);
+        Ok(execution)
+    }
+
+    /// Gives the command's execution if one of its files cannot be written.
+    fn write_files(&mut self, command: &Command) -> Option<Execution> {
+        command.writes.iter().find_map(|(path, content)| {
+            let why = self.write_file(path, content).err()?;
+            Some(not_run(format!("cannot write {}: {why}", quoted(name_of(path)))))
+        })
+    }
+
+    fn write_file(&mut self, inner: &Path, content: &SharedBytes) -> io::Result<()> {
+        let (path, node) = (self.folder.cwd.join(inner), Node::file(content.clone()));
+        let existing =
+            folder_of(&path).ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&path);
+        if !sys::resolve(existing)?.starts_with(&self.folder.root) {
+            return Err(io::Error::other("a link leads out of the transcript's folder"));
+        }
+        fs::create_dir_all(folder_of(&path))?;
+        // A link that a program has left in its place must not be followed.
+        let _ = fs::remove_file(&path);
+        node.create(&path)?;
+        let from_root = path.strip_prefix(&self.folder.root).unwrap_or(inner);
+        Arc::make_mut(&mut self.folder.files).insert(from_root, node).map_err(io::Error::other)
+    }
+
+    /// The programs of a pipe run one after another. It ends as the last of them that has failed.
+    fn run(
+        &mut self,
+        worker: &mut Worker,
+        command: &Command,
+        setups: &Setups,
+    ) -> Result<Execution, ExecError> {
+        let (mut whole, mut errors) = (Execution::empty(Ending::Exited(0)), Vec::new());
+        for (number, stage) in (1..).zip(&command.stages) {
+            let is_last = number == command.stages.len();
+            let execution = self.run_stage(worker, stage, setups, &whole.stdout, is_last)?;
+            errors.extend_from_slice(&execution.stderr);
+            whole.usage.time += execution.usage.time;
+            whole.usage.memory = whole.usage.memory.max(execution.usage.memory);
+            whole.stdout = execution.stdout;
+            match execution.ending {
+                Ending::Exited(0) => {}
+                Ending::Rejected(error) => {
+                    errors.extend(format!("error: {error}\n").bytes());
+                    whole.ending = Ending::Exited(1);
+                }
+                ending @ Ending::Exited(_) => whole.ending = ending,
+                ending => {
+                    whole.ending = ending;
+                    break;
+                }
+            }
+        }
+        if !errors.is_empty() {
+            whole.stdout = [&errors, &*whole.stdout].concat().into();
+        }
+        Ok(whole)
+    }
+
+    fn run_stage(
+        &mut self,
+        worker: &mut Worker,
+        stage: &Stage,
+        setups: &Setups,
+        piped: &SharedBytes,
+        is_last: bool,
+    ) -> Result<Execution, ExecError> {
+        let input = match &stage.input_file {
+            Some(name) => match self.read(name) {
+                Ok(input) => input,
+                Err(PathFault::Io(why)) => {
+                    return Ok(not_run(format!("cannot read {}: {why}", quoted(name))));
+                }
+                Err(fault) => return Ok(failed(stage, name, fault)),
+            },
+            None => piped.clone(),
+        };
+        Ok(match setup_of(stage, setups) {
+            Err(
+                StageFault::OfSetup(SetupFault { message: why, .. }) | StageFault::Unsuited(why),
+            ) => not_run(why),
+            Ok(None) if stage.program == "cd" => self.change_folder(stage),
+            Ok(None) => self.concatenate(stage, input),
+            Ok(Some(setup)) => {
+                let surroundings = Surroundings {
+                    folder: Some(&self.folder.cwd),
+                    variables: &stage.variables,
+                    merges_stderr: is_last,
+                };
+                let limits = setup.resolve(Default::default()).1;
+                let invocation = Invocation {
+                    args: &stage.args,
+                    surroundings,
+                    ..Invocation::new(&input, limits)
+                };
+                setup.solution.execute(worker, invocation, None)?
+            }
+        })
+    }
+
+    fn change_folder(&mut self, stage: &Stage) -> Execution {
+        let [name] = &stage.args[..] else { return not_run("`cd` takes one folder".to_owned()) };
+        match self.resolve(name) {
+            Ok(folder) if folder.is_dir() => self.folder.cwd = folder,
+            Ok(_) => return failed(stage, name, PathFault::Io("it is not a folder".to_owned())),
+            Err(fault) => return failed(stage, name, fault),
+        }
+        Execution::empty(Ending::Exited(0))
+    }
+
+    fn concatenate(&self, stage: &Stage, input: SharedBytes) -> Execution {
+        let mut output = if stage.args.is_empty() { input.to_vec() } else { Vec::new() };
+        for name in &stage.args {
+            match self.read(name) {
+                Ok(content) if ((output.len() + content.len()) as u64) <= files::SIZE_LIMIT => {
+                    output.extend_from_slice(&content)
+                }
+                Ok(_) => return not_run("`cat` prints at most 256 MiB".to_owned()),
+                Err(fault) => return failed(stage, name, fault),
+            }
+        }
+        Execution { stdout: output.into(), ..Execution::empty(Ending::Exited(0)) }
+    }
+
+    fn read(&self, name: &str) -> Result<SharedBytes, PathFault> {
+        let path = self.resolve(name)?;
+        if !path.is_file() {
+            return Err(PathFault::Io("it is not a regular file".to_owned()));
+        }
+        files::read_bytes(&path)
+            .map(SharedBytes::from)
+            .map_err(|error| PathFault::Io(error.to_string()))
+    }
+
+    /// What a name stands for, if that exists within the transcript's folder.
+    fn resolve(&self, name: &str) -> Result<PathBuf, PathFault> {
+        let mut path = self.folder.cwd.clone();
+        for part in Path::new(name).components() {
+            match part {
+                Component::CurDir => {}
+                Component::Normal(part) => path.push(part),
+                Component::ParentDir if path != self.folder.root => _ = path.pop(),
+                _ => return Err(PathFault::Leaves),
+            }
+        }
+        match sys::resolve(&path) {
+            Ok(path) if path.starts_with(&self.folder.root) => Ok(path),
+            Ok(_) => Err(PathFault::Leaves),
+            // The system's own words for it would make a transcript differ between systems.
+            Err(_) => Err(PathFault::Io("there is no such file or folder".to_owned())),
+        }
+    }
+}
+
+fn not_run(why: String) -> Execution {
+    Execution::empty(Ending::NotRun(NotRun::Unsuited(why)))
+}
+
+fn failed(stage: &Stage, name: &str, fault: PathFault) -> Execution {
+    match fault {
+        PathFault::Leaves => {
+            not_run(format!("{} leads out of the transcript's folder", quoted(name)))
+        }
+        PathFault::Io(why) => Execution {
+            stderr: format!("{}: {name}: {why}\n", stage.program).into(),
+            ..Execution::empty(Ending::Exited(1))
+        },
+    }
+}

@@ -1,0 +1,169 @@
+//! Makes a case of each command of a transcript.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::blocks::{Piece, WrittenCommand, pieces};
+use super::words::stages;
+use crate::files::inner_path;
+use crate::model::{
+    BUILT_IN_COMMANDS, Case, Command, CommandDetails, Compare, Expectation, FileSet, Quoting,
+    Settings, Step, Text, Transcript, WantedExit,
+};
+use crate::scenario::quote::word_value;
+use crate::scenario::side_file::{Kind, Role, SideFiles};
+use crate::scenario::{CONFIG_FILE, Entry, Loaded, Loader};
+use crate::text::{Diagnostic, LineIndex, SharedBytes, folded, quoted};
+
+/// A command or a fault, and its line.
+struct Found {
+    line: usize,
+    /// The command's place in the transcript, and its case.
+    case: Result<(usize, Case), Diagnostic>,
+}
+
+pub(in crate::scenario) fn load_transcript(
+    loader: &Loader,
+    path: &Path,
+    text: &Arc<String>,
+) -> Loaded {
+    let lines = LineIndex::new(text);
+    let (mut found, mut commands, mut writes, mut warnings) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for piece in pieces(text) {
+        let (span, case) = match piece {
+            Piece::Warning(span, why) => {
+                warnings.push(lines.error(span, why));
+                continue;
+            }
+            Piece::File { name, content, span } => match file_path(&name) {
+                Ok(path) => {
+                    writes.push((path, SharedBytes::within(text, content).with_lf()));
+                    continue;
+                }
+                Err(why) => (span, Err(why)),
+            },
+            Piece::Error(span, why) => (span, Err(why.to_owned())),
+            Piece::Command(written) => {
+                // Even a command that is invalid keeps its place, which is how blessing finds the others.
+                let mut command = Command {
+                    text: written.text.clone(),
+                    writes: std::mem::take(&mut writes),
+                    ..Command::default()
+                };
+                let case = case_of(&written, text, &mut command, loader)
+                    .map(|case| (commands.len(), case));
+                commands.push(command);
+                (written.span, case)
+            }
+        };
+        found.push(Found {
+            line: lines.line_of(span.start),
+            case: case.map_err(|why| lines.error(span, why)),
+        });
+    }
+    let side_files = SideFiles::new(path, loader.shared_folders);
+    let entries = entries(loader, path, &side_files, found, commands)
+        .unwrap_or_else(|error| vec![Entry::invalid_file(vec![error])]);
+    Loaded { entries, warnings, side_files: side_files.uses.into_inner() }
+}
+
+fn file_path(name: &str) -> Result<PathBuf, String> {
+    let path = inner_path(name)?;
+    if path.as_os_str().is_empty() {
+        Err("`file=` needs a path after it".to_owned())
+    } else {
+        Ok(path)
+    }
+}
+
+/// Also fills in the command, but only if it may be run.
+fn case_of(
+    written: &WrittenCommand,
+    text: &Arc<String>,
+    command: &mut Command,
+    loader: &Loader,
+) -> Result<Case, String> {
+    let status = text[written.status.clone()].trim_start_matches('?').trim();
+    command.is_skipped = folded(status) == "skipped";
+    let exit_code = if written.status.is_empty() || command.is_skipped {
+        WantedExit::SUCCESS
+    } else {
+        status.parse()?
+    };
+    let stages = stages(&written.text)?;
+    let is_known = |name: &&String| {
+        BUILT_IN_COMMANDS.contains(&name.as_str()) || (loader.check_problem)(name).is_ok()
+    };
+    if let Some(name) = stages
+        .iter()
+        .map(|stage| &stage.program)
+        .find(|name| !is_known(name) && !command.is_skipped)
+    {
+        let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let (key, program) = (
+            if is_bare { name.clone() } else { word_value(name) },
+            word_value(&format!("{name} {{args}}")),
+        );
+        return Err(format!(
+            "unknown program {}; to allow it, add `[problem.{key}]` with `program = {program}` to {CONFIG_FILE}, or else label the block `console,ignore`",
+            quoted(name)
+        ));
+    }
+    command.stages = stages;
+    let output = SharedBytes::within(text, &text[written.output.clone()]);
+    // With no line, blessing takes the output to be missing.
+    let quoting =
+        Quoting { line: usize::from(!output.trim_ascii().is_empty()), ..Quoting::default() };
+    Ok(Case {
+        exit_code,
+        settings: Settings { compare: Some(Compare::Transcript), ..Settings::default() },
+        scenario: Some(Arc::clone(text)),
+        ..Case::new(Text::of(""), Expectation::Output(Text::Inline(output, quoting)))
+    })
+}
+
+fn entries(
+    loader: &Loader,
+    path: &Path,
+    side_files: &SideFiles,
+    found: Vec<Found>,
+    commands: Vec<Command>,
+) -> Result<Vec<Entry>, Diagnostic> {
+    let beside = |extension, role| {
+        let folder = path.with_extension(extension);
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let place = Diagnostic::new(format!("cannot read {}", quoted(&*name)));
+        let located = folder
+            .is_dir()
+            .then(|| side_files.locate(&name, role, Kind::Folder, place))
+            .transpose();
+        located.map(|folder| folder.map(|folder| (PathBuf::new(), Text::File(folder.into()))))
+    };
+    let mut files = loader.defaults.transcript_files.clone();
+    files.0.extend(beside("in", Role::Input)?);
+    let mut at_end = beside("out", Role::Answer)?.map(|folder| CommandDetails {
+        expected_files: Some(FileSet(vec![folder])),
+        // A transcript has no place to list what is removed, so anything may be.
+        expected_removed: vec![PathBuf::new()],
+        ignored: loader.defaults.ignored.clone(),
+        ..CommandDetails::default()
+    });
+    let transcript = Arc::new(Transcript::new(files, commands));
+    let mut entries = Vec::new();
+    for Found { line, case } in found.into_iter().rev() {
+        let mut entry = Entry { label: Some(line.to_string()), ..Entry::invalid_file(Vec::new()) };
+        entry.case = case.map_err(|error| vec![error]).map(|(index, case)| {
+            let step = Step { transcript: Arc::clone(&transcript), index };
+            let Command { stages, is_skipped, .. } = step.command();
+            let own = stages.iter().find(|stage| !BUILT_IN_COMMANDS.contains(&&*stage.program));
+            entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
+            entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
+            let command = at_end.take_if(|_| !is_skipped).map(Arc::new);
+            Arc::new(Case { line, step: Some(step), command, ..case })
+        });
+        entries.push(entry);
+    }
+    entries.reverse();
+    Ok(entries)
+}
