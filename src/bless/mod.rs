@@ -13,17 +13,23 @@ use std::path::Path;
 
 pub(crate) use proposal::BlessMode;
 use proposal::{Proposal, propose};
-use writes::{Planner, Refusal, Write, as_text};
+use writes::{Planner, Refusal, Write, allowed, as_text, file_writes};
 
 use crate::files::{self, name_from_here};
 use crate::model::{FileForm, Text, Verdict};
 use crate::project::Project;
 use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
 use crate::scenario::{
-    EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, SideFileUsers, side_file_bytes,
-    stored_form,
+    EditError, ExpectationKey, Loader, ScenarioEdit, ScenarioFile, SideFileUsers, TranscriptEdit,
+    side_file_bytes, stored_form,
 };
 use crate::sys::interruption;
+
+/// The file whose cases are being blessed.
+enum Edit<'a> {
+    Scenario(ScenarioEdit<'a>),
+    Transcript(TranscriptEdit),
+}
 
 struct Written {
     blessed: Blessed,
@@ -136,7 +142,12 @@ impl Reviser for Blesser<'_> {
             }
         }
         let committed = match edit {
-            Some(Ok(edit)) if !self.is_preview => edit.commit().map_err(Refusal::from),
+            Some(Ok(Edit::Scenario(edit))) if !self.is_preview => {
+                edit.commit().map_err(Refusal::from)
+            }
+            Some(Ok(Edit::Transcript(edit))) if !self.is_preview => {
+                edit.commit().map_err(Refusal::from)
+            }
             _ => Ok(()),
         };
         let mut results = Vec::new();
@@ -161,7 +172,7 @@ impl<'a> Blesser<'a> {
         &mut self,
         result: &CaseResult,
         proposal: &Proposal,
-        edit: &mut Option<Result<ScenarioEdit<'a>, Refusal>>,
+        edit: &mut Option<Result<Edit<'a>, Refusal>>,
     ) -> Result<Written, Refusal> {
         let case = &proposal.case;
         let (was_missing, is_preview) = (proposal.was_missing, self.is_preview);
@@ -170,24 +181,43 @@ impl<'a> Blesser<'a> {
             let name = self.write_answer_file(proposal)?;
             return Ok(Written { blessed: blessed(name), awaits_edit: false });
         };
-        let open = || {
-            ScenarioEdit::open(self.loader, Path::new(result.file()), loaded).map_err(Refusal::from)
+        let path = Path::new(result.file());
+        let open = || match case.step {
+            Some(_) => Ok(Edit::Transcript(TranscriptEdit::open(path, loaded)?)),
+            None => Ok(Edit::Scenario(ScenarioEdit::open(self.loader, path, loaded)?)),
         };
-        let edit = edit.get_or_insert_with(open).as_mut().map_err(|refusal| refusal.clone())?;
-        let label = result.label().map(String::from);
-        let writes = Planner { proposal, edit, label: &label }.plan(&mut self.users)?;
-        let names: Vec<String> = writes.iter().map(Write::name).collect();
-        let mut awaits_edit = false;
-        for write in writes {
-            match write {
-                Write::Inline(key, place, value) => {
-                    edit.set(&label, key, place, case, value)?;
-                    awaits_edit = true;
+        let mut names = Vec::new();
+        let (writes, newline) =
+            match edit.get_or_insert_with(open).as_mut().map_err(|it| it.clone())? {
+                Edit::Scenario(edit) => {
+                    let label = result.label().map(String::from);
+                    let writes = Planner { proposal, edit, label: &label }.plan(&mut self.users)?;
+                    for write in &writes {
+                        if let Write::Inline(key, place, value) = write {
+                            edit.set(&label, *key, place.clone(), case, value.clone())?;
+                        }
+                    }
+                    (writes, edit.newline())
                 }
-                _ if is_preview => {}
-                write => write.perform(proposal, edit.newline())?,
-            }
+                Edit::Transcript(edit) => {
+                    let writes = allowed(file_writes(proposal)?.side_files, &mut self.users)?;
+                    let output =
+                        proposal.texts.first().map(|(_, text)| as_text(text)).transpose()?;
+                    edit.set(
+                        case.step.as_ref().map_or(0, |step| step.index),
+                        proposal.exit_code,
+                        output,
+                    )?;
+                    names.extend(proposal.exit_code.map(|_| "the exit code".to_owned()));
+                    names.extend(output.map(|_| "the output".to_owned()));
+                    (writes, edit.newline())
+                }
+            };
+        let awaits_edit = !names.is_empty() || writes.iter().any(|it| it.side_file().is_none());
+        if !is_preview {
+            writes.iter().try_for_each(|write| write.perform(proposal, newline))?;
         }
+        names.extend(writes.iter().map(Write::name));
         Ok(Written { blessed: blessed(names.join(" and ")), awaits_edit })
     }
 

@@ -10,7 +10,7 @@ use crate::scenario::ExpectationKey;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlessMode {
-    /// `All` for a registered solver and `Missing` for a program, so that a student's output cannot
+    /// `All` for a registered solver or a transcript and `Missing` for a program, so that a student's output cannot
     /// replace the jury's by a slip.
     Cautious,
     Missing,
@@ -62,7 +62,7 @@ pub(super) fn propose(
     match mode {
         _ if proposal.was_missing => Ok(Some(proposal)),
         BlessMode::Missing => Ok(None),
-        BlessMode::Cautious if result.is_program => {
+        BlessMode::Cautious if result.is_program && case.step.is_none() => {
             Err("only `--bless=all` lets a program replace an answer")
         }
         _ => Ok(Some(proposal)),

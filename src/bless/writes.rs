@@ -7,7 +7,7 @@ use super::expected_files::{NewNodes, TextForm, rewrite_folder};
 use super::proposal::Proposal;
 use crate::files::{Node, name_from_here, name_of};
 use crate::judge::is_binary;
-use crate::model::{Expectation, FileSet, LineEnds, SideFile, Text, WantedExit};
+use crate::model::{Expectation, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
     EditError, ExpectationKey, InlineValue, Place, ScenarioEdit, SideFileUsers, Target,
     inline_files, rewrite_side_file, stored_form,
@@ -93,7 +93,7 @@ pub(super) struct Planner<'p, 'a> {
 
 impl Planner<'_, '_> {
     pub fn plan(&self, users: &mut SideFileUsers) -> Result<Vec<Write>, Refusal> {
-        let Proposal { case, exit_code, texts, files, .. } = self.proposal;
+        let Proposal { exit_code, texts, files, .. } = self.proposal;
         let mut writes = Vec::new();
         if let Some(paths) = &files.removed {
             let paths = InlineValue::Paths(paths.iter().map(|path| name_of(path)).collect());
@@ -107,12 +107,10 @@ impl Planner<'_, '_> {
         for (key, text) in texts {
             writes.push(self.of_text(*key, text)?);
         }
-        if let Some(set) = case.command.as_ref().and_then(|it| it.expected_files.as_ref()) {
-            writes.extend(self.of_files(set)?);
-        }
-        let objection =
-            writes.iter().filter_map(Write::side_file).find_map(|it| users.objection(&it.path));
-        objection.map_or(Ok(writes), |why| Err(Refusal::Rule(why)))
+        let FileWrites { side_files, table } = file_writes(self.proposal)?;
+        writes.extend(side_files);
+        writes.extend(table.map(|table| self.inline(ExpectationKey::Files, table)).transpose()?);
+        allowed(writes, users)
     }
 
     fn inline(&self, key: ExpectationKey, value: InlineValue) -> Result<Write, Refusal> {
@@ -143,58 +141,70 @@ impl Planner<'_, '_> {
         };
         Ok(Write::Stream(file, text.to_vec()))
     }
+}
 
-    /// Each change goes to the side file or the folder that its path comes from, or else into the table.
-    fn of_files(&self, set: &FileSet) -> Result<Vec<Write>, Refusal> {
-        let (mut writes, mut table) = (Vec::new(), inline_files(set));
-        let mut by_folder = vec![NewNodes::new(); set.0.len()];
-        let nodes = &self.proposal.files.nodes;
-        for (path, new) in nodes {
-            let is_folder = |mount: &Path, file: &SideFile| {
-                file.is_folder()
-                    || (file.metadata.is_none()
-                        && matches!(nodes.get(mount), Some(Some(Node::Folder))))
-            };
-            let source = set.0.iter().enumerate().rfind(|(_, (mount, text))| {
-                mount == path
-                    || (path.starts_with(mount)
-                        && text.side_file().is_some_and(|it| is_folder(mount, it)))
-            });
-            match (source.and_then(|(at, (mount, text))| Some((at, mount, text.side_file()?))), new)
+/// The writes, unless another case uses one of their side files.
+pub(super) fn allowed(
+    writes: Vec<Write>,
+    users: &mut SideFileUsers,
+) -> Result<Vec<Write>, Refusal> {
+    let objection =
+        writes.iter().filter_map(Write::side_file).find_map(|it| users.objection(&it.path));
+    objection.map_or(Ok(writes), |why| Err(Refusal::Rule(why)))
+}
+
+#[derive(Default)]
+pub(super) struct FileWrites {
+    pub side_files: Vec<Write>,
+    /// The new table of `expected_files`, if that changes.
+    pub table: Option<InlineValue>,
+}
+
+/// Each change goes to the side file or the folder that its path comes from, or else into the table.
+pub(super) fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
+    let Some(set) = proposal.case.command.as_ref().and_then(|it| it.expected_files.as_ref()) else {
+        return Ok(FileWrites::default());
+    };
+    let (mut writes, mut table) = (Vec::new(), inline_files(set));
+    let mut by_folder = vec![NewNodes::new(); set.0.len()];
+    let nodes = &proposal.files.nodes;
+    for (path, new) in nodes {
+        let is_folder = |mount: &Path, file: &SideFile| {
+            file.is_folder()
+                || (file.metadata.is_none() && matches!(nodes.get(mount), Some(Some(Node::Folder))))
+        };
+        let source = set.0.iter().enumerate().rfind(|(_, (mount, text))| {
+            mount == path
+                || (path.starts_with(mount)
+                    && text.side_file().is_some_and(|it| is_folder(mount, it)))
+        });
+        match (source.and_then(|(at, (mount, text))| Some((at, mount, text.side_file()?))), new) {
+            (Some((at, mount, file)), _)
+                if is_folder(mount, file) && (mount != path || new.is_some()) =>
             {
-                (Some((at, mount, file)), _)
-                    if is_folder(mount, file) && (mount != path || new.is_some()) =>
-                {
-                    by_folder[at].insert(path.clone(), new.clone());
-                }
-                (_, None) => _ = table.remove(&name_of(path)),
-                (Some((.., file)), Some(Node::File { content, .. })) => {
-                    writes.push(Write::File(Arc::clone(file), content.to_vec()))
-                }
-                (None, Some(Node::File { content, .. })) if !is_binary(content) => {
-                    table.insert(
-                        name_of(path),
-                        Some(stored_form(as_text(content)?, self.proposal.line_ends)),
-                    );
-                }
-                _ => {
-                    return Err(
-                        "a table holds only text files; give `expected_files` a folder".into()
-                    );
-                }
+                by_folder[at].insert(path.clone(), new.clone());
+            }
+            (_, None) => _ = table.remove(&name_of(path)),
+            (Some((.., file)), Some(Node::File { content, .. })) => {
+                writes.push(Write::File(Arc::clone(file), content.to_vec()))
+            }
+            (None, Some(Node::File { content, .. })) if !is_binary(content) => {
+                table.insert(
+                    name_of(path),
+                    Some(stored_form(as_text(content)?, proposal.line_ends)),
+                );
+            }
+            _ => {
+                return Err("a table holds only text files; give `expected_files` a folder".into());
             }
         }
-        for ((mount, text), nodes) in
-            set.0.iter().zip(by_folder).filter(|(_, nodes)| !nodes.is_empty())
-        {
-            writes.extend(
-                text.side_file()
-                    .map(|folder| Write::Folder(Arc::clone(folder), mount.clone(), nodes)),
-            );
-        }
-        if table != inline_files(set) {
-            writes.push(self.inline(ExpectationKey::Files, InlineValue::Files(table))?);
-        }
-        Ok(writes)
     }
+    for ((mount, text), nodes) in set.0.iter().zip(by_folder).filter(|(_, nodes)| !nodes.is_empty())
+    {
+        writes.extend(
+            text.side_file().map(|folder| Write::Folder(Arc::clone(folder), mount.clone(), nodes)),
+        );
+    }
+    let table = (table != inline_files(set)).then_some(InlineValue::Files(table));
+    Ok(FileWrites { side_files: writes, table })
 }

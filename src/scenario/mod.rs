@@ -37,6 +37,7 @@ pub(crate) use place::{ExpectationKey, InlineValue, Place};
 pub(crate) use quote::{side_file_bytes, stored_form};
 pub(crate) use reader::{Placed, Reader, in_order};
 pub(crate) use target::Target;
+pub(crate) use transcript::TranscriptEdit;
 pub(crate) use users::SideFileUsers;
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
 #[cfg(feature = "cli")]
