@@ -166,7 +166,7 @@ fn set_up(
     }
     let contents = plan.contents(runner.builder.jobs);
     check_programs(project, &contents)?;
-    watched.add(contents.side_files);
+    watched.add_side_files(contents.side_files);
     let names = &contents.problems_in_shard;
     let problems: Vec<_> = names.iter().map(|name| project.problem_or_new(name)).collect();
     if problems.iter().any(ProblemConfig::has_commands) {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::watched::{Versions, Watched, versions};
+use super::watched::{Versions, Watched, looked_at_again, versions};
 use super::{Event, Label, Outcome, RunError, Sink};
 use crate::files::name_from_here;
 use crate::project::{cargo_options, find_root, sources_of};
@@ -95,7 +95,7 @@ fn forgive_outputs(
     streaks: &mut BTreeMap<PathBuf, usize>,
     sink: &mut dyn Sink,
 ) {
-    for (path, now) in versions(seen.keys().cloned().collect::<Vec<_>>()) {
+    for (path, now) in looked_at_again(seen) {
         let streak = streaks.entry(path.clone()).or_insert(0);
         *streak = if seen[&path] == now { 0 } else { *streak + 1 };
         if *streak >= OUTPUT_STREAK {
@@ -114,7 +114,7 @@ fn wait_for_change(listed: &dyn Fn() -> Versions, seen: &(Versions, Versions)) -
     let mut previous = None;
     loop {
         let started = Instant::now();
-        let now = (listed(), versions(seen.1.keys().cloned()));
+        let now = (listed(), looked_at_again(&seen.1));
         let changed = differing(&seen.0, &now.0).or_else(|| differing(&seen.1, &now.1));
         if changed.is_some() && previous.as_ref() == Some(&now) && interruption().is_none() {
             return changed;

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use walkdir::WalkDir;
 
-use crate::files::{absolute, has_extension};
-use crate::project::{Builder, ProblemConfig, Project, find_root};
+use crate::files::{absolute, folder_of, has_extension};
+use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root};
 use crate::scenario::{SCENARIO_FOLDER, discover};
+use crate::solver::Registry;
 use crate::sys::{self, FileVersion, locked};
 
 /// `None` for what is not a file.
@@ -20,6 +21,15 @@ pub(super) fn versions(paths: impl IntoIterator<Item = PathBuf>) -> Versions {
         (absolute(&path), file.as_ref().map(sys::file_version))
     };
     paths.into_iter().map(with_version).collect()
+}
+
+/// The same paths, as they are now. A folder counts only where one has been noted.
+pub(super) fn looked_at_again(seen: &Versions) -> Versions {
+    let again = |(path, old): (&PathBuf, &Option<FileVersion>)| {
+        let entry = path.metadata().ok().filter(|metadata| metadata.is_file() || old.is_some());
+        (path.clone(), entry.as_ref().map(sys::file_version))
+    };
+    seen.iter().map(again).collect()
 }
 
 /// The files that one run depends on. Each is noted before it is read, so that no change is lost.
@@ -35,6 +45,20 @@ impl Watched {
     pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         if let Some(seen) = &mut self.0 {
             seen.extend(versions(paths));
+        }
+    }
+
+    /// Notes side files, all that lies in those that are folders, and the folders that hold them. A
+    /// folder changes when a file is dropped into it, which may add a case.
+    pub fn add_side_files(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        let Some(seen) = &mut self.0 else { return };
+        for path in paths {
+            let within =
+                WalkDir::new(&path).min_depth(1).into_iter().flatten().map(|it| it.into_path());
+            for path in within.chain([folder_of(&path).to_owned(), path.clone()]) {
+                let version = path.metadata().ok().as_ref().map(sys::file_version);
+                seen.insert(path, version);
+            }
         }
     }
 
@@ -98,7 +122,11 @@ pub(crate) fn test_files(path: &Path) -> Vec<PathBuf> {
 
 /// The scenarios at these paths, or else in the project's own folder.
 pub(crate) fn scenario_files(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let own = [find_root().0.join(SCENARIO_FOLDER)];
+    let project =
+        Project::load(&Registry::new(), Overrides::default()).ok().filter(|_| paths.is_empty());
+    let own = project
+        .and_then(|it| it.default_paths().ok())
+        .unwrap_or_else(|| vec![find_root().0.join(SCENARIO_FOLDER)]);
     let paths = if paths.is_empty() { &own } else { paths };
     let found = paths.iter().filter_map(|path| discover(std::slice::from_ref(path)).ok());
     found.flat_map(|found| found.files).map(|file| file.path).collect()
