@@ -32,7 +32,7 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
     let problem = project.problem_or_new(options.problem);
     // The name is refused now, and not after the user has typed an input.
     let path = free_path(&project.scenario_folder().join(file_stem(&problem.name)), options.name)?;
-    let input = read_stdin("the input", problem.settings.line_ends(), runner.sink)?;
+    let input = read_stdin("the input", problem.defaults().line_ends(), runner.sink)?;
     if input.is_empty() && args.is_empty() {
         return Err(RunError::Refused("the input is empty, so nothing was added".to_owned()));
     }
@@ -45,7 +45,7 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
             Err(RunError::NoAnswer(why)) => Execution::empty(Ending::Crashed(why)),
             solution => solution?.execute(&mut Worker::default(), invocation, None)?,
         };
-        choose(&input, &execution, problem.settings.line_ends(), runner.sink)?
+        choose(&input, &execution, problem.defaults().line_ends(), runner.sink)?
     };
     let expected = match &chosen {
         Chosen::Output(text) => DraftText::Inline(text),

@@ -50,7 +50,7 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
     let files = package.definition.iter().map(|path| fingerprint_of_tree(path));
     let key: Vec<String> = versions.chain(files).chain(lacking.iter().map(recipe)).collect();
     let mut setup = problem.setup(programs.remove(programs.len() - 1));
-    setup.judging.checkers.clear();
+    setup.judging.drop_checkers();
     setup.flag_settings.time_limit = Some(TRIAL_LIMIT);
     let maker = Maker {
         main: Arc::new(setup),

@@ -48,6 +48,11 @@ impl Worker {
         self.call_decoding(Method::PartialCredit, problem, &encode(&texts)?.into(), Limits::HELPER)
     }
 
+    /// The same texts, for a registered checker. Its error is why it does not accept the output.
+    pub fn check(&mut self, problem: &str, texts: [&str; 3]) -> Optional<Result<(), String>> {
+        self.call_decoding(Method::Check, problem, &encode(&texts)?.into(), Limits::HELPER)
+    }
+
     fn call_decoding<T: DeserializeOwned>(
         &mut self,
         method: Method,

@@ -50,6 +50,8 @@ pub(super) enum Method {
     Generate,
     Explain,
     PartialCredit,
+    /// This is the checker that is registered beside the solvers.
+    Check,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -101,7 +101,7 @@ impl Judgement {
         Self::new(Verdict::Pass, "")
     }
 
-    fn wrong(why: impl Display) -> Self {
+    pub fn wrong(why: impl Display) -> Self {
         Self::with_lead(Verdict::WrongAnswer, "wrong answer: ", why)
     }
 

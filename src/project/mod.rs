@@ -28,7 +28,7 @@ mod tools;
 #[cfg(feature = "cli")]
 mod validator;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -84,6 +84,8 @@ pub(crate) struct Project {
     pub languages: Languages,
     pub flags: Overrides,
     pub warnings: Vec<String>,
+    /// The folded names of the problems that have a checker in the registry.
+    checked: BTreeSet<String>,
     cargo: CargoConfig,
     /// That of the Cargo package in its root. Most runs never need it.
     manifest: OnceLock<Manifest>,
@@ -130,10 +132,11 @@ impl Project {
         for problem in registry.problems() {
             let config = problems.entry(folded(&problem.name)).or_default();
             config.name = problem.name.as_str().into();
-            config.registered =
-                registry.shared(&problem.name).map(|solver| (problem.clone(), solver));
+            config.registered = registry.entry(&problem.name).cloned();
         }
+        let checked = registry.checked_problems().cloned().collect();
         let project = Self {
+            checked,
             root,
             shared_folders,
             languages,
@@ -156,6 +159,7 @@ impl Project {
     fn complete(&self, problem: &mut ProblemConfig) {
         apply_flags(problem, &self.flags);
         problem.variables.splice(..0, self.variables.iter().cloned());
+        problem.has_registered_checker = self.checked.contains(&folded(&problem.name));
         problem.placeholders = Arc::clone(&self.placeholders);
         match &problem.commands.program {
             Some(command) if command.folder() == self.root && !command.first_path().exists() => {
@@ -277,8 +281,7 @@ fn apply_flags(problem: &mut ProblemConfig, flags: &Overrides) {
     problem.flag_settings = flags.settings;
     problem.wants_contest_files = flags.contest_io;
     if flags.contest_io && problem.contest_files.is_none() {
-        let own =
-            problem.registered.as_ref().and_then(|(problem, _)| problem.contest_files.clone());
+        let own = problem.registered.as_ref().and_then(|it| it.problem.contest_files.clone());
         problem.contest_files =
             own.map(|[input, output]| ContestFiles { input: Some(input), output: Some(output) });
     }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::manifest::CargoTarget;
 use crate::exec::{CommandLine, Program};
-use crate::model::{ContestFiles, Limits, Placeholders, Protocol, Settings, Variable};
+use crate::model::{Compare, ContestFiles, Limits, Placeholders, Protocol, Settings, Variable};
 use crate::scenario::CONFIG_FILE;
-use crate::solver::{Problem, Solver};
+use crate::solver::Registered;
 use crate::text::quoted;
 
 #[cfg(feature = "cli")]
@@ -51,7 +51,8 @@ impl Commands {
 #[derive(Clone, Default)]
 pub(crate) struct ProblemConfig {
     pub name: Arc<str>,
-    pub registered: Option<(Problem, Arc<dyn Solver>)>,
+    pub registered: Option<Registered>,
+    pub has_registered_checker: bool,
     /// Whether `casebook.toml` has a table for it.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "scenarios name their problem"))]
     pub has_table: bool,
@@ -75,10 +76,15 @@ pub(crate) struct ProblemConfig {
 impl ProblemConfig {
     /// The settings that apply where neither a flag nor a case gives one. Both limits are set.
     pub fn defaults(&self) -> Settings {
-        let Some((own, _)) = &self.registered else {
+        let Some(Registered { problem: own, .. }) = &self.registered else {
             return self.settings.or(Limits::HELPER.into());
         };
-        self.settings.or(Limits::new(own.time_limit, own.memory_limit).into())
+        let mut defaults = Settings::from(Limits::new(own.time_limit, own.memory_limit));
+        if own.takes_bytes {
+            defaults.compare = Some(Compare::Bytes);
+            defaults.raw_input = Some(true);
+        }
+        self.settings.or(defaults)
     }
 
     /// `--contest-io` needs to know the names of the files.

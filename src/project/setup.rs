@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{BuildError, Builder, ProblemConfig};
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker, solve_in_this_process};
 use crate::model::{Execution, Invocation, Limits, Placeholders, Protocol, Settings, Verdict};
-use crate::solver::Solver;
+use crate::solver::Registered;
 use crate::text::quoted;
 
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub(crate) enum Solution {
     /// The registered solver of this problem, in a worker.
     Solver(Arc<str>),
     /// A registered solver in the runner's own process, for a debugger.
-    InProcess(Arc<dyn Solver>),
+    InProcess(Box<Registered>),
     Program(Program),
 }
 
@@ -28,7 +28,7 @@ impl Solution {
     ) -> Result<Execution, ExecError> {
         match self {
             Self::Solver(problem) => worker.solve((problem, invocation)),
-            Self::InProcess(solver) => Ok(solve_in_this_process(&**solver, invocation)),
+            Self::InProcess(solver) => Ok(solve_in_this_process(solver, invocation)),
             Self::Program(program) => worker.run_program(program, invocation, files),
         }
     }
@@ -55,6 +55,8 @@ pub(crate) struct Judging {
     pub interactor: Option<Helper>,
     /// All of them must accept. After a testlib interactor, they judge the file that it wrote.
     pub checkers: Vec<Helper>,
+    /// The problem has a checker in the registry, and no command in its place.
+    pub has_registered_checker: bool,
     /// How many times the solution may be run on one case.
     pub passes: usize,
     /// The limits of each checker and of the interactor.
@@ -63,7 +65,13 @@ pub(crate) struct Judging {
 
 impl Default for Judging {
     fn default() -> Self {
-        Self { interactor: None, checkers: Vec::new(), passes: 1, limits: Limits::HELPER }
+        Self {
+            interactor: None,
+            checkers: Vec::new(),
+            has_registered_checker: false,
+            passes: 1,
+            limits: Limits::HELPER,
+        }
     }
 }
 
@@ -74,7 +82,13 @@ impl Judging {
     }
 
     pub fn is_comparison(&self) -> bool {
-        self.interactor.is_none() && self.checkers.is_empty()
+        self.interactor.is_none() && self.checkers.is_empty() && !self.has_registered_checker
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn drop_checkers(&mut self) {
+        self.checkers.clear();
+        self.has_registered_checker = false;
     }
 }
 
@@ -123,12 +137,15 @@ impl SetupFault {
 }
 
 impl Setup {
-    /// The problem's settings for this solution, which is judged by comparison.
+    /// The problem's settings for this solution, with none of its commands for judging.
     pub fn new(problem: &ProblemConfig, solution: Solution) -> Self {
         Self {
             problem: Arc::clone(&problem.name),
             solution,
-            judging: Judging::default(),
+            judging: Judging {
+                has_registered_checker: problem.has_registered_checker,
+                ..Judging::default()
+            },
             flag_settings: problem.flag_settings,
             defaults: problem.defaults(),
             output_limit: crate::model::OUTPUT_LIMIT,
@@ -233,6 +250,7 @@ impl Builder {
         match (checker, interactor) {
             (Ok(checker), Ok(interactor)) => Ok(Ok(Judging {
                 interactor,
+                has_registered_checker: problem.has_registered_checker && checker.is_none(),
                 checkers: Vec::from_iter(checker),
                 passes: problem.passes.unwrap_or(1),
                 limits: Limits::HELPER,

@@ -142,8 +142,35 @@ impl Executor {
             }
             judgement = Judgement { credit: next.credit.or(judgement.credit), ..next };
         }
+        if case.setup.judging.has_registered_checker {
+            let refusal = self.check_by_function(&case.setup.problem, input, answer, &output)?;
+            if let Some(refusal) = refusal {
+                return Ok(refusal);
+            }
+        }
         let of_rest = requirements.judge_rest(execution);
         Ok(if of_rest.verdict == Verdict::Pass { judgement } else { of_rest })
+    }
+
+    /// `None` if the problem's registered checker accepts the output.
+    fn check_by_function(
+        &mut self,
+        problem: &str,
+        input: &[u8],
+        answer: &[u8],
+        output: &[u8],
+    ) -> Result<Option<Judgement>, ExecError> {
+        let failed = |why| Ok(Some(Judgement::helper_failed("checker", why)));
+        let texts = match [input, answer, output].map(str::from_utf8) {
+            [Ok(input), Ok(answer), Ok(output)] => [input, answer, output],
+            [Ok(_), Ok(_), Err(_)] => return Ok(Some(Judgement::wrong("the output is not UTF-8"))),
+            _ => return failed("it takes only UTF-8".to_owned()),
+        };
+        match self.helper.check(problem, texts)? {
+            Ok(Some(outcome)) => Ok(outcome.err().map(Judgement::wrong)),
+            Ok(None) => failed("it gave no answer".to_owned()),
+            Err(execution) => failed(execution.ending.to_string()),
+        }
     }
 
     fn run_interactive(

@@ -62,7 +62,8 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     // The worker gets ready while the input is read.
     worker.start_early()?;
 
-    let settings = case.as_ref().map_or(problem.settings, |it| it.settings.or(problem.settings));
+    let defaults = problem.defaults();
+    let settings = case.as_ref().map_or(defaults, |it| it.settings.or(defaults));
     let line_ends = settings.line_ends();
     let name = match options.text {
         Some(_) => "--text".to_owned(),

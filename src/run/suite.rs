@@ -138,9 +138,9 @@ impl<'a> Suite<'a> {
         for setup in Arc::make_mut(&mut self.setups).values_mut().flatten().map(Arc::make_mut) {
             if let Solution::Solver(name) = &setup.solution
                 && let Some(problem) = self.project.problem(name)
-                && let Some((_, solver)) = &problem.registered
+                && let Some(registered) = &problem.registered
             {
-                setup.solution = Solution::InProcess(Arc::clone(solver));
+                setup.solution = Solution::InProcess(Box::new(registered.clone()));
                 setup.is_registered = false;
             }
         }

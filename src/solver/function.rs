@@ -2,8 +2,9 @@
 
 use std::convert::Infallible;
 use std::fmt::Display;
+use std::sync::Arc;
 
-use super::{InputError, Problem, Registry, Solver};
+use super::{InputError, Problem, Registered, Registry, Solver};
 
 struct Function<F> {
     name: String,
@@ -83,5 +84,42 @@ impl Registry {
         solve: impl Fn(&str, &[String]) -> Result<T, E> + Send + Sync + 'static,
     ) -> Self {
         self.with(Function { name: name.into(), takes_args: true, solve })
+    }
+
+    /// Adds a function from bytes to bytes, for an input or an output that need not be UTF-8.
+    ///
+    /// Its input is the side file exactly as that is saved. Its cases have `compare = "bytes"`, unless
+    /// they say otherwise.
+    ///
+    /// ```
+    /// let registry = casebook::Registry::new().with_bytes_fn("invert", |input: &[u8]| {
+    ///     if input.is_empty() { Err("it is empty") } else { Ok(Vec::from_iter(input.iter().map(|byte| !byte))) }
+    /// });
+    /// ```
+    #[must_use]
+    pub fn with_bytes_fn<T: Into<Vec<u8>>, E: Display>(
+        self,
+        name: impl Into<String>,
+        solve: impl Fn(&[u8]) -> Result<T, E> + Send + Sync + 'static,
+    ) -> Self {
+        let over_bytes = Arc::new(move |input: &[u8], args: &[String]| {
+            if !args.is_empty() {
+                return Err(InputError::args_not_taken());
+            }
+            solve(input).map(T::into).map_err(|error| InputError::displaying_as(error.to_string()))
+        });
+        // This is what `Registry::get` gives, as a solver deals only in texts.
+        let inner = Arc::clone(&over_bytes);
+        let solve = move |input: &str, _: &[String]| {
+            String::from_utf8(inner(input.as_bytes(), &[])?)
+                .map_err(|_| InputError::new("the output is not UTF-8"))
+        };
+        let solver = Function { name: name.into(), takes_args: false, solve };
+        let problem = Problem { takes_bytes: true, ..solver.problem() };
+        self.with_entry(Registered {
+            problem,
+            solver: Arc::new(solver),
+            over_bytes: Some(over_bytes),
+        })
     }
 }

@@ -14,6 +14,7 @@ pub(crate) use choices::Recipe;
 pub use error::InputError;
 pub use explanation::Explanation;
 pub use problem::Problem;
+pub(crate) use registry::Registered;
 pub use registry::Registry;
 pub use tokens::Tokens;
 #[cfg(feature = "cli")]

@@ -24,6 +24,8 @@ pub struct Problem {
     pub(crate) time_limit: Duration,
     pub(crate) memory_limit: u64,
     pub(crate) contest_files: Option<[String; 2]>,
+    /// Its solver is a function over bytes.
+    pub(crate) takes_bytes: bool,
 }
 
 impl Problem {
@@ -37,6 +39,7 @@ impl Problem {
             time_limit: Duration::from_secs(10),
             memory_limit: 2 << 30,
             contest_files: None,
+            takes_bytes: false,
         }
     }
 

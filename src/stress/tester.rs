@@ -115,7 +115,7 @@ impl<'a> Tester<'a> {
             }
             Reference::Solution(reference) => {
                 let mut setup = Setup { solution: reference.clone(), ..Setup::clone(setup) };
-                setup.judging.checkers.clear();
+                setup.judging.drop_checkers();
                 let mut case = self.case(&Arc::new(setup), input.clone(), Expected::Anything);
                 case.limits = limits;
                 let Evaluation { execution, judgement, .. } = self.executor.evaluate(&case)?;

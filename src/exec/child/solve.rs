@@ -13,7 +13,7 @@ use crate::exec::protocol::{
     Call, CallOutcome, CallResult, LONGEST_LOGGED_TEXT, Method, Record, TIME_SLICE, decode, encode,
 };
 use crate::model::{Execution, Invocation};
-use crate::solver::{Choices, Registry, Solver};
+use crate::solver::{Choices, Registered, Registry};
 use crate::sys::{self, locked};
 
 /// Gives the last call's text, if that is too long for the log.
@@ -35,8 +35,14 @@ pub(super) fn make_calls(
         *locked(&shared.watchdog) = Some(Watchdog::start(subject, call.limits, started));
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             let missing = || format!("`{}` was not registered when `main` ran again", call.problem);
-            let solver = registry.get(call.problem).ok_or_else(|| io::Error::other(missing()))?;
-            dispatch(solver, call.method, &inputs[call.input.clone()], &call.args)
+            let input = &inputs[call.input.clone()];
+            if let Method::Check = call.method {
+                let check =
+                    registry.checker(call.problem).ok_or_else(|| io::Error::other(missing()))?;
+                return Ok((CallOutcome::Answered, encode(&check(decode(input)?))?));
+            }
+            let entry = registry.entry(call.problem).ok_or_else(|| io::Error::other(missing()))?;
+            dispatch(entry, call.method, input, &call.args)
         }));
         let seen_memory =
             locked(&shared.watchdog).take().map_or(0, |watchdog| watchdog.peak_memory);
@@ -79,19 +85,22 @@ pub(super) fn make_calls(
 }
 
 fn dispatch(
-    solver: &dyn Solver,
+    Registered { solver, over_bytes, .. }: &Registered,
     method: Method,
     input: &[u8],
     args: &[String],
 ) -> io::Result<(CallOutcome, Vec<u8>)> {
     let not_text = |_| io::Error::other("a registered solver takes only UTF-8 input");
     let text = || str::from_utf8(input).map_err(not_text);
-    let solve = |text| {
-        if args.is_empty() { solver.solve(text) } else { solver.solve_with_args(text, args) }
+    let solve = || match over_bytes {
+        Some(solve) => io::Result::Ok(solve(input, args)),
+        None if args.is_empty() => Ok(solver.solve(text()?).map(String::into_bytes)),
+        None => Ok(solver.solve_with_args(text()?, args).map(String::into_bytes)),
     };
     let answer = match method {
-        Method::Solve => match solve(text()?) {
-            Ok(output) => Some(output.into_bytes()),
+        Method::Check => None,
+        Method::Solve => match solve()? {
+            Ok(output) => Some(output),
             Err(error) if error.is_about_args => return Err(io::Error::other(error)),
             Err(error) => {
                 return Ok((CallOutcome::Rejected(error.position()), error.message().into()));
@@ -113,7 +122,7 @@ fn dispatch(
 }
 
 /// Calls a solver with no worker and no limits, so that a debugger's breakpoints are hit.
-pub(crate) fn solve_in_this_process(solver: &dyn Solver, invocation: Invocation) -> Execution {
+pub(crate) fn solve_in_this_process(solver: &Registered, invocation: Invocation) -> Execution {
     let call =
         AssertUnwindSafe(|| dispatch(solver, Method::Solve, invocation.input, invocation.args));
     match panic::catch_unwind(call) {
