@@ -58,7 +58,7 @@ pub fn main(registry: Registry) -> ExitCode {
     cli::main(&registry)
 }
 
-/// Makes each case under `scenarios/` a test, for `cargo test` and `cargo nextest run`.
+/// Makes each case under `scenarios/`, and each command of the project's transcripts, a test, for `cargo test` and `cargo nextest run`.
 ///
 /// Return its result from the `main` of a test target that has `harness = false`.
 ///
@@ -75,7 +75,8 @@ pub fn test_main(registry: Registry) -> ExitCode {
 /// [`test_main`] for the scenarios in another folder. Cargo runs tests in the package's root.
 #[must_use = "a failed test shows only in the exit code"]
 pub fn test_main_in(registry: Registry, folder: impl AsRef<Path>) -> ExitCode {
-    exec::serve_if_worker(&registry);
+    // The installed command uses this executable as a worker, for its built-in problems too.
+    exec::serve_if_worker(&Registry::builtin().overridden_by(&registry));
     harness::main(&registry, folder.as_ref())
 }
 

@@ -1,9 +1,19 @@
 //! What every subcommand needs.
 
-use crate::project::{Overrides, Project};
+use std::io::{self, IsTerminal};
+
+use crate::project::{BuildNotice, Builder, Overrides, Project, TestTargetError};
 use crate::report::{Console, Notifier};
 use crate::run::{Label, RunError};
 use crate::solver::Registry;
+use crate::text::Excerpt;
+
+/// What becomes of the warnings of a build that succeeds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum BuildOutput {
+    Hidden,
+    Shown,
+}
 
 pub(super) struct Context<'a> {
     pub registry: &'a Registry,
@@ -20,5 +30,43 @@ impl Context<'_> {
         let project = Project::load(self.registry, flags)?;
         project.warnings.iter().for_each(|warning| self.notifier.notify(Label::Warning, warning));
         Ok(project)
+    }
+
+    /// The same, with the solvers of the package's test target if this command has none of its own.
+    pub fn project_with_solvers(&self, flags: Overrides) -> Result<Project, RunError> {
+        let project = self.project(flags.clone())?;
+        if !self.registry.is_only_built_in || flags.commands.program.is_some() {
+            return Ok(project);
+        }
+        match project.take_test_solvers(&self.builder(&project, 1, BuildOutput::Hidden)) {
+            Ok(None) => Ok(project),
+            Ok(Some(solvers)) => {
+                let mut project = Project::load(&solvers.registry, flags)?;
+                project.scenarios = solvers.folder;
+                Ok(project)
+            }
+            Err(TestTargetError::Build(error)) => Err(error.into()),
+            Err(unusable) => {
+                self.notifier.notify(Label::Warning, &unusable.to_string());
+                Ok(project)
+            }
+        }
+    }
+
+    /// Builds run on threads of their own, so they tell the user directly and not through a sink.
+    pub fn builder(&self, project: &Project, jobs: usize, shown: BuildOutput) -> Builder {
+        let notifier = self.notifier;
+        Builder::new(project, jobs, move |notice| match notice {
+            BuildNotice::Started(what) if io::stderr().is_terminal() => {
+                notifier.notify(Label::Status("building"), what);
+            }
+            BuildNotice::Output(what, output)
+                if shown == BuildOutput::Shown && !output.trim_ascii().is_empty() =>
+            {
+                let output = Excerpt::whole(output).on_new_lines();
+                notifier.notify(Label::Status("built"), &format!("{what}{output}"));
+            }
+            _ => {}
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use super::flags::{JudgingFlags, ReportFlags, flag, one_of};
-use super::session::{Blessing, Format};
+use super::session::{Blessing, Format, Needs};
 use crate::bless::BlessMode;
 use crate::contest::{JudgeOptions, find_solutions, judge};
 use crate::exec::shell_word;
@@ -65,6 +65,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
     let round = |watched: &mut Watched| {
         let overrides = args.judging.overrides(Commands::default());
         let mut session = args.report.session(context, overrides, args.judging.limits.jobs());
+        session.needs = Needs::Config;
         session.format = args.format;
         session.blessing = args.bless.then_some(Blessing::Write(BlessMode::Missing));
         session.style.subject = if has_several { Subject::Solutions } else { Subject::Cases };

@@ -12,7 +12,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
-    let project = context.project(Overrides { contest_io: true, ..Overrides::default() })?;
+    let project =
+        context.project_with_solvers(Overrides { contest_io: true, ..Overrides::default() })?;
     let palette = context.notifier.colour.for_stdout();
     if let Some(name) = &args.problem {
         let problem = project.problem(name).ok_or_else(|| RunError::Refused(project.unknown(name)));

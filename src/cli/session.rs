@@ -1,16 +1,14 @@
 //! Sets up the runner for a subcommand. This is the one place that chooses the sinks.
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use super::context::Context;
+use super::context::{BuildOutput, Context};
 use crate::bless::{BlessMode, Blesser};
-use crate::project::{BuildNotice, Builder, Overrides, Project, find_root};
+use crate::project::{Overrides, Project, find_root};
 use crate::report::{
     Colour, Console, Csv, Github, Human, Json, Junit, Report, Style, Verbosity, ask_to_bless,
 };
-use crate::run::{Event, Label, LastRun, Reviser, RunError, RunOptions, Runner, Sink};
-use crate::text::Excerpt;
+use crate::run::{Event, LastRun, Reviser, RunError, RunOptions, Runner, Sink};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Format {
@@ -28,6 +26,17 @@ pub(super) enum Blessing {
     Review,
 }
 
+/// How much of the project a subcommand's work needs.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Needs {
+    /// Only a solver of this executable, so a fault in `casebook.toml` should not stop it.
+    Nothing,
+    Config,
+    /// The solvers of the package's test target too.
+    #[default]
+    Solvers,
+}
+
 /// What a subcommand's flags ask of the runner and its sinks.
 #[derive(Default)]
 pub(super) struct Session<'a> {
@@ -40,8 +49,7 @@ pub(super) struct Session<'a> {
     pub blessing: Option<Blessing>,
     /// The failures are kept for `--failed`.
     pub keeps_failures: bool,
-    /// The work needs only a registered solver, so a fault in `casebook.toml` should not stop it.
-    pub ignores_config: bool,
+    pub needs: Needs,
 }
 
 impl Session<'_> {
@@ -51,13 +59,18 @@ impl Session<'_> {
         work: impl FnOnce(&mut Runner) -> Result<T, RunError>,
     ) -> Result<T, RunError> {
         let mut sinks = self.sinks(context)?;
-        let project = if self.ignores_config {
-            Ok(Project::without_config(context.registry))
-        } else {
-            context.project(self.overrides.clone())
+        let project = match self.needs {
+            Needs::Nothing => Ok(Project::without_config(context.registry)),
+            Needs::Config => context.project(self.overrides.clone()),
+            Needs::Solvers => context.project_with_solvers(self.overrides.clone()),
         };
         let outcome = project.and_then(|project| {
-            let builder = self.builder(context, &project);
+            let shown = if self.options.detail.show_output {
+                BuildOutput::Shown
+            } else {
+                BuildOutput::Hidden
+            };
+            let builder = context.builder(&project, self.jobs.max(1), shown);
             let mut runner = Runner::new(&project, &builder, &mut sinks);
             runner.options =
                 RunOptions { records_dialogue: self.style.shows_cases(), ..self.options };
@@ -89,23 +102,6 @@ impl Session<'_> {
             sinks.push(Box::new(LastRun::load(&find_root().0)));
         }
         Ok(sinks)
-    }
-
-    /// Builds run on threads of their own, so they tell the user directly and not through a sink.
-    fn builder(&self, context: &Context, project: &Project) -> Builder {
-        let (notifier, shows_output) = (context.notifier, self.options.detail.show_output);
-        Builder::new(project, self.jobs.max(1), move |notice| match notice {
-            BuildNotice::Started(what) if io::stderr().is_terminal() => {
-                notifier.notify(Label::Status("building"), what);
-            }
-            BuildNotice::Output(what, output)
-                if shows_output && !output.trim_ascii().is_empty() =>
-            {
-                let output = Excerpt::whole(output).on_new_lines();
-                notifier.notify(Label::Status("built"), &format!("{what}{output}"));
-            }
-            _ => {}
-        })
     }
 }
 

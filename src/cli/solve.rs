@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
-use super::session::Session;
+use super::session::{Needs, Session};
 use crate::exec::{CommandLine, shell_word};
-use crate::project::{Overrides, own_command};
+use crate::project::{Overrides, find_root, has_test_target, own_command};
 use crate::run::{Outcome, RunError, SolveOptions, solve};
 
 #[derive(clap::Args)]
@@ -69,8 +69,12 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
     };
     let overrides =
         Overrides { contest_io: args.contest_io, ..Overrides::of_program(&args.program) };
-    let ignores_config =
-        context.registry.get(problem).is_some() && args.program.is_none() && !args.contest_io;
-    let session = Session { overrides, ignores_config, ..Session::default() };
+    let may_be_replaced = || context.registry.is_only_built_in && has_test_target(&find_root().0);
+    let is_own = context.registry.get(problem).is_some()
+        && args.program.is_none()
+        && !args.contest_io
+        && !may_be_replaced();
+    let needs = if is_own { Needs::Nothing } else { Needs::Solvers };
+    let session = Session { overrides, needs, ..Session::default() };
     session.run(context, |runner| solve(runner, &options))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use super::flags::{LimitFlags, ReportFlags, one_of};
-use super::session::Format;
+use super::session::{Format, Needs};
 use crate::contest::verify;
 use crate::report::Subject;
 use crate::run::{Outcome, RunError};
@@ -27,6 +27,7 @@ pub(super) struct Args {
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let report = ReportFlags::default();
     let mut session = report.session(context, args.limits.overrides(), args.limits.jobs());
+    session.needs = Needs::Config;
     session.format = args.format;
     session.style.subject = Subject::Labels;
     session.run(context, |runner| verify(runner, &args.packages))

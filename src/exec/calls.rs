@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::batch::Batch;
+use super::host::Host;
 use super::protocol::{self, Call, Method, Request, encode};
 use super::worker::{ExecError, Worker, worker_fault};
 use crate::model::{Ending, Execution, Invocation, Limits};
@@ -78,9 +79,10 @@ impl Worker {
     }
 
     fn submit(&mut self, method: Method, calls: &[SolverCall]) -> Result<Batch<'_>, ExecError> {
-        let mut process = self.take()?;
-        // A solver is compiled into this executable, so a debug build slows it down.
-        let slowdown = if cfg!(debug_assertions) { 10 } else { 1 };
+        let mut process = self.take(Host::current())?;
+        // A solver is compiled into the worker's executable, so a debug build of that slows it down.
+        let is_debug = process.host.as_ref().map_or(cfg!(debug_assertions), |host| host.is_debug);
+        let slowdown = if is_debug { 10 } else { 1 };
         let in_file = if let [(_, only)] = calls { only.input.place_in_file() } else { None };
         let mut length = in_file.as_ref().map_or(0, |(_, part)| part.start);
         let request = calls.iter().map(|&(problem, Invocation { input, args, limits, .. })| {

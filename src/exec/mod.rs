@@ -10,6 +10,7 @@ mod capture;
 mod child;
 mod command;
 mod folder;
+mod host;
 mod interaction;
 mod jvm;
 mod log;
@@ -25,6 +26,8 @@ mod worker;
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::Isolation;
+#[cfg(feature = "cli")]
+pub(crate) use host::Host;
 pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;
 pub(crate) use program::Program;

@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::{Duration, Instant};
 
 use super::capture::{KEPT_END, joined};
+use super::host::Host;
 use super::log::Log;
 use super::protocol::{self, Record, TICK};
 use crate::model::OUTPUT_LIMIT;
@@ -15,6 +17,8 @@ use crate::text::SharedBytes;
 
 pub(super) struct Process {
     pub os: WorkerProcess,
+    /// The executable that it runs, unless that is this one.
+    pub host: Option<Arc<Host>>,
     pub log: Log,
     log_read: usize,
     /// The worker's standard output and error.
@@ -25,12 +29,12 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn() -> io::Result<Self> {
+    pub fn spawn(host: Option<Arc<Host>>) -> io::Result<Self> {
         let (log_file, printed) = (sys::scratch_file()?, sys::scratch_file()?);
         log_file.set_len(Log::FILE_SIZE)?;
         let log = Log::in_file(&log_file)?;
-        let os = WorkerProcess::spawn(&log_file, &printed)?;
-        Ok(Self { os, log, log_read: 0, printed, is_idle: false, exit: None })
+        let os = WorkerProcess::spawn(host.as_deref().map(Host::command), &log_file, &printed)?;
+        Ok(Self { os, host, log, log_read: 0, printed, is_idle: false, exit: None })
     }
 
     /// Forgets the last request, before another is sent.

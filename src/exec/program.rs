@@ -248,7 +248,7 @@ impl Worker {
         streams: Streams,
         overseer: Overseer,
     ) -> Result<Execution, ExecError> {
-        let mut process = self.take()?;
+        let mut process = self.take(None)?;
         self.launches = self.launches.wrapping_add(1);
         let request = Request::Launch(Launch { number: self.launches, ..launch });
         let message = protocol::message_start(&protocol::encode(&request)?, 0);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
+use super::host::Host;
 use super::process::Process;
 use crate::model::{Ending, NotRun};
 use crate::sys::{Exit, interruption};
@@ -57,20 +58,25 @@ impl Worker {
     /// Starts the process now, so that it gets ready while the caller reads its input.
     #[cfg(feature = "cli")]
     pub fn start_early(&mut self) -> Result<(), ExecError> {
-        self.starting = Some(Process::spawn()?);
+        self.starting = Some(Process::spawn(Host::current())?);
         Ok(())
     }
 
     /// A process that is ready for a request. Dropping it ends it, unless it is put back in `idle`.
-    pub(super) fn take(&mut self) -> Result<Process, ExecError> {
+    pub(super) fn take(&mut self, host: Option<Arc<Host>>) -> Result<Process, ExecError> {
         self.cancel.check()?;
         if let Some(mut process) = self.idle.take()
+            && process.host == host
             && !process.os.has_ended()
         {
             process.begin_request()?;
             return Ok(process);
         }
-        let mut process = self.starting.take().map_or_else(Process::spawn, Ok)?;
+        let mut process = self
+            .starting
+            .take()
+            .filter(|it| it.host == host)
+            .map_or_else(|| Process::spawn(host), Ok)?;
         let started = Instant::now();
         while !process.wait() {
             self.cancel.check()?;

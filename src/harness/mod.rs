@@ -22,7 +22,7 @@ use crate::report::{Notifier, print};
 use crate::run::{
     CaseResult, Event, FailureLimit, Label, Outcome, RunError, Runner, Sink, Summary,
 };
-use crate::solver::Registry;
+use crate::solver::{LISTING_FLAG, Listing, Registry};
 use crate::sys::{self, OnInterrupt};
 use crate::text::folded;
 
@@ -39,6 +39,11 @@ pub(crate) fn main(registry: &Registry, folder: &Path) -> ExitCode {
 }
 
 fn test(registry: &Registry, folder: &Path) -> Result<Outcome, RunError> {
+    if env::args_os().nth(1).is_some_and(|word| word == LISTING_FLAG) {
+        let listing = serde_json::to_string(&Listing::of(registry, folder.to_owned()));
+        print(format!("\n{}\n", listing.map_err(std::io::Error::from)?))?;
+        return Ok(Outcome::Success);
+    }
     let arguments = &Arguments::read().map_err(RunError::Refused)?;
     if arguments.help {
         print(arguments::help())?;

@@ -9,7 +9,10 @@ use crate::solver::Registry;
 impl Registry {
     /// A registry of `achess`, `othello` and `wormhole`.
     pub fn builtin() -> Self {
-        Self::new().with(achess::Achess).with(othello::Othello).with(wormhole::Wormhole)
+        let mut registry =
+            Self::new().with(achess::Achess).with(othello::Othello).with(wormhole::Wormhole);
+        registry.is_only_built_in = true;
+        registry
     }
 }
 

@@ -24,6 +24,8 @@ mod problem;
 mod python;
 mod setup;
 mod sources;
+#[cfg(feature = "cli")]
+mod test_target;
 mod tools;
 #[cfg(feature = "cli")]
 mod validator;
@@ -47,6 +49,7 @@ pub(crate) use {
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
     setup::Judging,
+    test_target::{TestTargetError, has_test_target},
     validator::Validator,
 };
 
@@ -79,6 +82,8 @@ impl Overrides {
 pub(crate) struct Project {
     /// The way to its root from the current folder. It is empty if that is the root.
     pub root: PathBuf,
+    /// The folder of its scenarios, from that root.
+    pub scenarios: PathBuf,
     /// With links resolved.
     pub shared_folders: Vec<PathBuf>,
     pub languages: Languages,
@@ -138,6 +143,7 @@ impl Project {
         let project = Self {
             checked,
             root,
+            scenarios: SCENARIO_FOLDER.into(),
             shared_folders,
             languages,
             flags,
@@ -217,7 +223,7 @@ impl Project {
     }
 
     pub fn scenario_folder(&self) -> PathBuf {
-        self.root.join(SCENARIO_FOLDER)
+        self.root.join(&self.scenarios)
     }
 
     /// The files that `transcripts` matches, and that are not excluded.

@@ -10,7 +10,7 @@ use super::{
 use crate::exec::shell_word;
 use crate::files::{absolute, name_of, relative_to};
 use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
-use crate::scenario::{Discovery, SCENARIO_FOLDER, discover};
+use crate::scenario::{Discovery, discover};
 use crate::text::{natural_order, quoted};
 
 #[derive(Default)]
@@ -111,7 +111,10 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
     let mut found = match discover(&with_transcripts(&options.paths, project)?) {
         Err(_) if options.paths.is_empty() && !project.scenario_folder().exists() => {
             let advice = if has_test_inputs() { about_test_files() } else { how_to_start() };
-            let why = format!("there is no {SCENARIO_FOLDER}/ folder here or above{advice}");
+            let why = format!(
+                "there is no {}/ folder here or above{advice}",
+                name_of(&project.scenarios)
+            );
             return Err(RunError::Refused(why));
         }
         found => found?,

@@ -7,7 +7,7 @@ use same_file::Handle;
 use walkdir::WalkDir;
 
 use crate::files::{absolute, folder_of, has_extension};
-use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root};
+use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root, has_test_target};
 use crate::scenario::{SCENARIO_FOLDER, discover};
 use crate::solver::Registry;
 use crate::sys::{self, FileVersion, locked};
@@ -120,14 +120,25 @@ pub(crate) fn test_files(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The scenarios at these paths, or else in the project's own folder.
+/// The scenarios at these paths, or else the project's own, and the sources of its test target.
 pub(crate) fn scenario_files(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let root = find_root().0;
     let project =
         Project::load(&Registry::new(), Overrides::default()).ok().filter(|_| paths.is_empty());
     let own = project
         .and_then(|it| it.default_paths().ok())
-        .unwrap_or_else(|| vec![find_root().0.join(SCENARIO_FOLDER)]);
+        .unwrap_or_else(|| vec![root.join(SCENARIO_FOLDER)]);
     let paths = if paths.is_empty() { &own } else { paths };
     let found = paths.iter().filter_map(|path| discover(std::slice::from_ref(path)).ok());
-    found.flat_map(|found| found.files).map(|file| file.path).collect()
+    let mut files: Vec<PathBuf> =
+        found.flat_map(|found| found.files).map(|file| file.path).collect();
+    // These must be watched even while they do not compile, and no run has got as far as noting them.
+    if has_test_target(&root) {
+        files.extend(
+            files_under(&root.join("."))
+                .into_iter()
+                .filter(|it| has_extension(it, &["rs", "toml"])),
+        );
+    }
+    files
 }

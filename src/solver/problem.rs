@@ -15,7 +15,6 @@ use std::time::Duration;
 /// assert_eq!(problem.name(), "sum");
 /// ```
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `list` shows some of this"))]
 pub struct Problem {
     pub(crate) name: String,
     pub(crate) title: String,

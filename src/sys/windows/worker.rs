@@ -27,9 +27,15 @@ impl WorkerProcess {
     ///
     /// Its handles are copied into it once it has started, and their numbers are all that it gets
     /// on its standard input. Unlike inheriting them, that lets no other child get hold of them.
-    pub fn spawn(log: &File, printed: &File) -> io::Result<Self> {
-        let mut child = Command::new(std::env::current_exe()?)
-            .args(std::env::args_os().skip(1))
+    /// The worker is this executable started again, unless a command for another is given.
+    pub fn spawn(other: Option<Command>, log: &File, printed: &File) -> io::Result<Self> {
+        let own = || {
+            let mut command = Command::new(std::env::current_exe()?);
+            command.args(std::env::args_os().skip(1));
+            io::Result::Ok(command)
+        };
+        let mut child = other
+            .map_or_else(own, Ok)?
             .env(WORKER_VARIABLE, "1")
             .stdin(Stdio::piped())
             .stdout(appending(printed)?)
