@@ -12,7 +12,8 @@ use std::str::FromStr;
 use getopts::{Matches, Options};
 
 use crate::report::Colour;
-use crate::text::{choose_by_name, quoted};
+use crate::scenario::Entry;
+use crate::text::{choose_by_name, folded, quoted};
 
 const ABOUT: &str = "\
 Usage: [OPTIONS] [FILTER]...
@@ -20,6 +21,7 @@ Usage: [OPTIONS] [FILTER]...
 Runs each scenario case as a test. A test is run if its name contains any filter.
 
 CASEBOOK_BLESS=missing|all writes outputs into the scenarios.
+CASEBOOK_TAG and CASEBOOK_SKIP_TAG stand for those flags, with commas between tags.
 CASEBOOK_IN_PROCESS=1 runs solvers without workers or limits, for a debugger.";
 
 /// These are libtest's, and mean nothing for scenarios.
@@ -31,6 +33,8 @@ fn options() -> Options {
     options
         .optflagmulti("", "exact", "A filter must be a whole name")
         .optmulti("", "skip", "Leave out the tests that match", "FILTER")
+        .optmulti("", "tag", "Run only the cases with this tag", "TAG")
+        .optmulti("", "skip-tag", "Leave out the cases with this tag", "TAG")
         .optflagmulti("", "ignored", "Run only the cases that have `skip`")
         .optflagmulti("", "include-ignored", "Run those too")
         .optflagmulti("", "list", "List the tests")
@@ -78,6 +82,8 @@ impl FromStr for TestFormat {
 pub(super) struct Arguments {
     pub filters: Vec<String>,
     skipped: Vec<String>,
+    pub tags: Vec<String>,
+    skipped_tags: Vec<String>,
     pub exact: bool,
     pub only_ignored: bool,
     pub include_ignored: bool,
@@ -104,6 +110,8 @@ impl Arguments {
         let usual_format = if has("quiet") { TestFormat::Terse } else { TestFormat::Pretty };
         Ok(Self {
             skipped: given.opt_strs("skip"),
+            tags: tags(&given, "tag", "CASEBOOK_TAG"),
+            skipped_tags: tags(&given, "skip-tag", "CASEBOOK_SKIP_TAG"),
             exact: has("exact"),
             only_ignored: has("ignored"),
             include_ignored: has("include-ignored"),
@@ -122,14 +130,26 @@ impl Arguments {
         })
     }
 
-    pub fn wants(&self, name: &str, is_ignored: bool) -> bool {
+    /// An entry that is too broken to tell its tags is wanted, so that it is not passed over in silence.
+    pub fn wants(&self, name: &str, entry: &Entry) -> bool {
+        let has = |tag: &String| entry.tags.as_ref().is_some_and(|tags| tags.contains(tag));
+        let has_wanted_tags = (self.tags.is_empty() || self.tags.iter().any(has))
+            && !self.skipped_tags.iter().any(has);
         let matches =
             |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
         (self.filters.is_empty() || self.filters.iter().any(matches))
             && !self.skipped.iter().any(matches)
-            && (is_ignored || !self.only_ignored)
+            && (has_wanted_tags || entry.problem.is_none())
+            && (entry.skip.is_some() || !self.only_ignored)
             && !self.only_benchmarks
     }
+}
+
+/// nextest hands a test no flags of its user's, so a variable can give these too.
+fn tags(given: &Matches, flag: &str, variable: &str) -> Vec<String> {
+    let listed = env::var(variable).unwrap_or_default();
+    let listed = listed.split(',').filter(|tag| !tag.trim().is_empty()).map(folded);
+    given.opt_strs(flag).iter().map(|tag| folded(tag)).chain(listed).collect()
 }
 
 /// The last value that a flag was given.

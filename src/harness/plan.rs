@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::run::{Candidate, LoadedPart, Plan, RunError, Suite};
 use crate::scenario::{SCENARIO_FOLDER, ScenarioFile, discover, is_transcript};
 use crate::sys::{self, locked};
-use crate::text::visible;
+use crate::text::{did_you_mean, quoted, visible};
 
 pub(super) struct Tests<'a> {
     pub suite: Suite<'a>,
@@ -34,15 +34,29 @@ impl<'a> Tests<'a> {
         suite.runs_skipped = arguments.only_ignored || arguments.include_ignored;
         let warnings = project.warnings.clone();
         let mut tests = Self { suite, parts: Vec::new(), filtered_out: 0, warnings };
+        let mut tags = BTreeSet::new();
         for file in &tests.suite.files {
             let (mut cases, loaded) = tests.suite.read(file);
             let total = cases.len();
-            cases.retain(|it| arguments.wants(&visible(&it.result.name), it.entry.skip.is_some()));
+            tags.extend(
+                cases.iter().flat_map(|it| &it.entry.tags).flat_map(|it| it.iter().cloned()),
+            );
+            cases.retain(|it| arguments.wants(&visible(&it.result.name), &it.entry));
             tests.filtered_out += total - cases.len();
             if !cases.is_empty() {
                 tests.warnings.extend(loaded.warnings_in(&file.name()));
                 tests.parts.push(Mutex::new(cases));
             }
+        }
+        // A mistyped tag would run nothing, and pass. Under `--exact` only a part of the suite is known.
+        if let Some(tag) =
+            arguments.tags.iter().find(|tag| !tags.contains(*tag) && !arguments.exact)
+        {
+            let advice = did_you_mean(tag, tags.iter().map(String::as_str));
+            return Err(RunError::Refused(format!(
+                "no case has the tag {}; {advice}",
+                quoted(tag)
+            )));
         }
         Ok(tests)
     }
