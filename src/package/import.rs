@@ -1,16 +1,17 @@
 //! Writes a package's tests as scenarios.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::ownership::{Origin, Record};
 use super::{Package, PackageError, Test};
-use crate::files::{self, check_text, numbered, portable_name};
+use crate::files::{self, check_text, folder_of, numbered, portable_name};
 use crate::model::{Expectation, Text};
 use crate::scenario::{
     CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover, is_plain_draft, side_file_bytes,
 };
+use crate::sys;
 use crate::text::{SharedBytes, count_lines};
 
 /// A longer text goes into a side file, which keeps the scenario readable.
@@ -38,12 +39,97 @@ pub(crate) enum Overwrite {
     Imported,
 }
 
-/// A file that is to be written, and its content.
-type NewFile = (PathBuf, Vec<u8>);
+/// A file that is to be written.
+pub(super) struct NewFile {
+    pub path: PathBuf,
+    /// For a link, this is its target.
+    pub content: Vec<u8>,
+    pub kind: FileKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FileKind {
+    Plain,
+    Executable,
+    Link,
+}
+
+impl NewFile {
+    pub fn plain(path: PathBuf, content: impl Into<Vec<u8>>) -> Self {
+        Self { path, content: content.into(), kind: FileKind::Plain }
+    }
+
+    /// Line ends do not count here, so that tests can be imported in place as their own side files.
+    fn is_there(&self) -> bool {
+        let Self { path, content, kind } = self;
+        if *kind == FileKind::Link {
+            return fs::read_link(path).is_ok_and(|target| target == sys::path_from_bytes(content));
+        }
+        let normal = |bytes: Vec<u8>| SharedBytes::from(bytes).without_bom().with_lf();
+        let is_same = |old: Vec<u8>| {
+            old == *content
+                || (!content.contains(&b'\r') && *normal(old) == *normal(content.clone()))
+        };
+        path.is_file() && files::read_bytes(path).is_ok_and(is_same)
+    }
+
+    fn write(&self, overwrite: Overwrite) -> io::Result<()> {
+        let Self { path, content, kind } = self;
+        if *kind == FileKind::Link {
+            fs::create_dir_all(folder_of(path))?;
+            return sys::symbolic_link(&sys::path_from_bytes(content), path);
+        } else if path.exists() && overwrite == Overwrite::Imported {
+            files::replace(path, content)?;
+        } else {
+            files::create(path, content)?;
+        }
+        if *kind == FileKind::Executable { sys::make_executable(path) } else { Ok(()) }
+    }
+}
+
+/// Another tool's test.
+pub(super) trait Importable {
+    /// Its file, as the user knows it.
+    fn source(&self) -> &str;
+    /// The path that its scenario should have, without an extension.
+    fn stem(&self) -> &str;
+    /// Its files. The scenario comes last, so that it never names a side file that is not there.
+    fn render(&self, stem: &Path) -> Result<Vec<NewFile>, String>;
+}
+
+struct PackageTest<'a> {
+    package: &'a Package,
+    test: &'a Test,
+    problem: &'a str,
+}
+
+impl Importable for PackageTest<'_> {
+    fn source(&self) -> &str {
+        &self.test.file
+    }
+
+    fn stem(&self) -> &str {
+        &self.test.stem
+    }
+
+    fn render(&self, stem: &Path) -> Result<Vec<NewFile>, String> {
+        render(self.package, self.test, self.problem, stem)
+    }
+}
 
 pub(crate) fn import(
     package: &Package,
     problem: &str,
+    into: &Path,
+    overwrite: Overwrite,
+) -> Result<Imported, PackageError> {
+    let tests =
+        Vec::from_iter(package.tests.iter().map(|test| PackageTest { package, test, problem }));
+    write_all(&tests, into, overwrite)
+}
+
+pub(super) fn write_all(
+    tests: &[impl Importable],
     into: &Path,
     overwrite: Overwrite,
 ) -> Result<Imported, PackageError> {
@@ -52,10 +138,10 @@ pub(crate) fn import(
     let (mut imported, mut taken, mut planned) = (Imported::default(), HashSet::new(), Vec::new());
     let mut record = Record::of(into);
     let mut in_the_way = Vec::new();
-    for test in &package.tests {
-        let stem = into.join(free_stem(&test.stem, &mut taken));
-        match render(package, test, problem, &stem) {
-            Err(why) => imported.left_out.push(format!("{}: {why}", test.file)),
+    for test in tests {
+        let stem = into.join(free_stem(test.stem(), &mut taken));
+        match test.render(&stem) {
+            Err(why) => imported.left_out.push(format!("{}: {why}", test.source())),
             Ok(files) => {
                 in_the_way.extend(check_targets(&files, &record, overwrite)?);
                 planned.push((test, stem));
@@ -76,22 +162,19 @@ pub(crate) fn import(
     let mut scenarios = HashSet::new();
     for (test, stem) in planned {
         let (mut is_new, mut is_changed) = (false, false);
-        let files = render(package, test, problem, &stem)
-            .map_err(|why| PackageError::malformed(test.file.as_ref(), "as it was", why))?;
-        for (path, content) in files.iter().filter(|(path, content)| !holds(path, content)) {
-            let exists = path.exists();
-            let written = if exists && overwrite == Overwrite::Imported {
-                files::replace(path, content)
-            } else {
-                files::create(path, content)
-            };
-            written.map_err(|source| PackageError::Write { path: path.clone(), source })?;
+        let files = test
+            .render(&stem)
+            .map_err(|why| PackageError::malformed(test.source().as_ref(), "as it was", why))?;
+        for file in files.iter().filter(|file| !file.is_there()) {
+            let exists = file.path.exists();
+            file.write(overwrite)
+                .map_err(|source| PackageError::Write { path: file.path.clone(), source })?;
             is_new |= !exists;
             is_changed |= exists;
         }
-        files.iter().for_each(|(path, content)| record.add(path, content));
+        files.iter().for_each(|file| record.add(&file.path, &file.content));
         let scenario = with_extension(&stem, "toml");
-        scenarios.insert(files::absolute(&scenario));
+        scenarios.extend(files.iter().map(|file| files::absolute(&file.path)));
         if is_changed {
             imported.updated.push(scenario);
         } else if is_new {
@@ -123,7 +206,7 @@ pub(super) fn free_stem(stem: &str, taken: &mut HashSet<String>) -> String {
 }
 
 /// Unlike `Path::with_extension`, this keeps a dot that the name has.
-fn with_extension(stem: &Path, extension: &str) -> PathBuf {
+pub(super) fn with_extension(stem: &Path, extension: &str) -> PathBuf {
     let mut name = stem.as_os_str().to_owned();
     name.push(format!(".{extension}"));
     name.into()
@@ -136,13 +219,15 @@ fn check_targets(
     record: &Record,
     overwrite: Overwrite,
 ) -> Result<Option<PathBuf>, PackageError> {
-    let Some((scenario, draft)) = files.last() else { return Ok(None) };
+    let Some(NewFile { path: scenario, content: draft, .. }) = files.last() else {
+        return Ok(None);
+    };
     let mut in_the_way = None;
-    for (path, content) in files {
+    for file @ NewFile { path, .. } in files {
         let is_plain = || files::read_raw(path).is_ok_and(|text| is_plain_draft(&text));
         let why = match path.symlink_metadata() {
             Err(_) => continue,
-            Ok(_) if holds(path, content) => continue,
+            Ok(_) if file.is_there() => continue,
             Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
             Ok(file) if !file.is_file() => "is not a regular file",
             Ok(_) => match record.origin(path, scenario, draft) {
@@ -170,16 +255,6 @@ pub(crate) fn holds_another_problem(folder: &Path, package: &Package) -> bool {
     old.is_some() && old != new
 }
 
-/// Line ends do not count here, so that tests can be imported in place as their own side files.
-fn holds(path: &Path, content: &[u8]) -> bool {
-    let normal = |bytes: Vec<u8>| SharedBytes::from(bytes).without_bom().with_lf();
-    let is_same = |old: Vec<u8>| {
-        old == content || (!content.contains(&b'\r') && *normal(old) == *normal(content.to_vec()))
-    };
-    path.is_file() && files::read_bytes(path).is_ok_and(is_same)
-}
-
-/// A test's files. The scenario comes last, so that it never names a side file that is not there.
 fn render(
     package: &Package,
     test: &Test,
@@ -213,12 +288,15 @@ fn render(
         if text.len() <= MOST_INLINE_BYTES && count_lines(text.as_bytes()) <= MOST_INLINE_LINES {
             return DraftText::Inline(text);
         }
-        files.push((paths[side].clone(), side_file_bytes(text, settings.line_ends(), "")));
+        files.push(NewFile::plain(
+            paths[side].clone(),
+            side_file_bytes(text, settings.line_ends(), ""),
+        ));
         DraftText::File(&names[side])
     });
     let description = case.description.as_deref();
     let args = case.args.as_deref().unwrap_or_default();
     let draft = Draft { problem, description, settings, args, input, expected };
-    files.push((with_extension(stem, "toml"), draft.to_toml().into()));
+    files.push(NewFile::plain(with_extension(stem, "toml"), draft.to_toml()));
     Ok(files)
 }
