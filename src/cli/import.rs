@@ -9,10 +9,10 @@ use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A folder of tests, a Kattis or Polygon package, a Companion or cph file, or a zip of any
+    /// A folder of tests, a Kattis or Polygon package, a Companion or cph file, or a zip of any. Or trycmd's TOML cases
     #[arg(required_unless_present = "listen")]
     source: Option<PathBuf>,
-    /// The problem that the scenarios name [default: the source's own name]
+    /// The problem that the scenarios name [default: the source's own name]. For trycmd, that of the cases with no `bin`
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     problem: Option<String>,
     /// The folder to write them in [default: scenarios/NAME]. Several problems each get a folder in it

@@ -18,7 +18,7 @@ use crate::run::{
 
 #[derive(clap::Args, Default)]
 pub(super) struct Args {
-    /// Scenario files, folders of them, or cases as FILE::NAME [default: the project's scenarios/]
+    /// Scenario files, transcripts, folders, or cases as FILE::NAME or FILE:LINE [default: the project's scenarios/ and transcripts]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Write outputs into the scenarios. Bare, it is `all` for a solver and `missing` for a program

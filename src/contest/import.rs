@@ -1,19 +1,21 @@
 //! Imports the problems that a path holds or a browser sends, and says what to do next.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use toml_writer::ToTomlKey;
+
 use crate::exec::shell_word;
-use crate::files::{file_stem, name_of, numbered};
+use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
 use crate::package::{
-    self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, config_lines,
+    self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, TrycmdSuite, config_lines,
     holds_another_problem,
 };
 use crate::project::{Overrides, Project, find_root, own_command};
 use crate::run::{Event, Label, Outcome, RunError, Sink};
-use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER};
+use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, word_value};
 use crate::solver::Registry;
-use crate::text::{counted, visible};
+use crate::text::{counted, visible, visible_lines};
 
 const NOT_IMPORTED: Label = Label::Status("not imported");
 
@@ -26,6 +28,9 @@ pub(crate) struct Importer<'a> {
 
 impl Importer<'_> {
     pub fn import(&mut self, source: &Path, problem: Option<&str>) -> Result<Outcome, RunError> {
+        if let Some(suite) = TrycmdSuite::find(source, problem, &find_root().0) {
+            return self.import_trycmd(source, &suite);
+        }
         let found = Search { scenarios: None }.find(source)?;
         for line in found.left_out.iter().chain(&found.warnings) {
             self.sink.tell(NOT_IMPORTED, &visible(line));
@@ -118,29 +123,9 @@ impl Importer<'_> {
         for line in of_package.chain(refusals).chain(&config.lost).chain(of_tests) {
             self.sink.tell(NOT_IMPORTED, &visible(line));
         }
-        let Imported { new, present, updated, renamed, stale, .. } = imported?;
-        for [old, new] in renamed.iter().map(|paths| paths.each_ref().map(|it| name_of(it))) {
-            let why = "as it was not imported, and a test of the source has its name";
-            self.sink.tell(Label::Status("kept"), &format!("{old} is now {new}, {why}"));
-        }
-        updated.iter().for_each(|path| self.sink.tell(Label::Status("updated"), &name_of(path)));
-        for path in stale {
-            let advice = "has no test in the source; delete it if that was removed";
-            self.sink.tell(Label::Warning, &format!("{} {advice}", name_of(&path)));
-        }
-        let total = new + present + updated.len();
-        if total == 0 {
-            return Ok(0);
-        }
-
+        let imported = imported?;
+        let Some(mut text) = self.describe(&imported, into) else { return Ok(0) };
         let folder = shell_word(name_of(into));
-        let mut text = format!("Imported {} into {folder}", counted(new, "case"));
-        for (count, what) in [(updated.len(), "were updated"), (present, "were there already")] {
-            if count > 0 {
-                text += &format!("; {count} {what}");
-            }
-        }
-        text += ". ";
         if !config.text.is_empty() {
             let lines = &config.text;
             text +=
@@ -150,7 +135,86 @@ impl Importer<'_> {
         let score = if config.has_groups { " --score" } else { "" };
         text += &format!("Next:\n\n  {} run {folder}{program}{score}\n", own_command());
         self.sink.event(&Event::Imported(&text))?;
-        Ok(total)
+        Ok(imported.total())
+    }
+
+    /// Tells of each file that needs a word, and gives the sentence that sums up an import of any tests.
+    fn describe(&mut self, imported: &Imported, into: &Path) -> Option<String> {
+        let Imported { new, present, updated, renamed, stale, .. } = imported;
+        for [old, new] in renamed.iter().map(|paths| paths.each_ref().map(|it| name_of(it))) {
+            let why = "as it was not imported, and a test of the source has its name";
+            self.sink.tell(Label::Status("kept"), &format!("{old} is now {new}, {why}"));
+        }
+        updated.iter().for_each(|path| self.sink.tell(Label::Status("updated"), &name_of(path)));
+        for path in stale {
+            let advice = "has no test in the source; delete it if that was removed";
+            self.sink.tell(Label::Warning, &format!("{} {advice}", name_of(path)));
+        }
+        if imported.total() == 0 {
+            return None;
+        }
+
+        let folder = shell_word(name_of(into));
+        let mut text = format!("Imported {} into {folder}", counted(*new, "case"));
+        for (count, what) in [(updated.len(), "were updated"), (*present, "were there already")] {
+            if count > 0 {
+                text += &format!("; {count} {what}");
+            }
+        }
+        Some(text + ". ")
+    }
+
+    fn import_trycmd(&mut self, source: &Path, suite: &TrycmdSuite) -> Result<Outcome, RunError> {
+        let source_folder = absolute(if source.is_dir() { source } else { folder_of(source) });
+        let name = file_stem(&source_folder.file_name().unwrap_or_default().to_string_lossy());
+        let into = self.into.map_or_else(|| self.folder_for(&name), PathBuf::from);
+        suite.left_out.iter().for_each(|line| self.sink.tell(NOT_IMPORTED, &visible(line)));
+        let imported = suite.import(&into, self.overwrite)?;
+        imported.left_out.iter().for_each(|line| self.sink.tell(NOT_IMPORTED, &visible(line)));
+        suite.notes().iter().for_each(|line| self.sink.tell(Label::Note, &visible(line)));
+        let mut text = match self.describe(&imported, &into) {
+            Some(text) => text,
+            None if !suite.transcripts.is_empty() => String::new(),
+            None => {
+                return Err(RunError::Refused(format!(
+                    "found no test to import in {}",
+                    name_of(source)
+                )));
+            }
+        };
+        let lines = self.lines_for_trycmd(suite)?;
+        if !lines.is_empty() {
+            text += &format!(
+                "Add to {CONFIG_FILE}:\n\n{}\n\n",
+                visible_lines(lines.join("\n\n").as_bytes())
+            );
+        }
+        self.sink.event(&Event::Imported(&format!("{text}Next:\n\n  {} run\n", own_command())))?;
+        Ok(Outcome::Success)
+    }
+
+    /// What `casebook.toml` lacks, to take the place of the suite's Rust driver.
+    fn lines_for_trycmd(&self, suite: &TrycmdSuite) -> Result<Vec<String>, RunError> {
+        let project = Project::load(self.registry, Overrides::default())?;
+        let (root, listed) = (absolute(&project.root), project.transcripts()?);
+        let listed: HashSet<PathBuf> = listed.iter().map(|path| absolute(path)).collect();
+        let unlisted =
+            suite.transcripts.iter().map(|path| absolute(path)).filter(|it| !listed.contains(it));
+        let glob = |path: PathBuf| {
+            let every = format!("*.{}", path.extension().unwrap_or_default().display());
+            word_value(&name_of(&relative_to(&path, &root).with_file_name(every)))
+        };
+        let globs = Vec::from_iter(BTreeSet::from_iter(unlisted.map(glob)));
+        let mut lines = Vec::from_iter(
+            (!globs.is_empty()).then(|| format!("transcripts = [{}]", globs.join(", "))),
+        );
+        for (problem, command) in
+            suite.programs().into_iter().filter(|(name, _)| project.check(name).is_err())
+        {
+            let command = word_value(&format!("{} {{args}}", shell_word(command)));
+            lines.push(format!("[problem.{}]\nprogram = {command}", problem.to_toml_key()));
+        }
+        Ok(lines)
     }
 
     fn program_flag(&self, package: &Package, problem: &str) -> String {

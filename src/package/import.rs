@@ -32,6 +32,13 @@ pub(crate) struct Imported {
     pub left_out: Vec<String>,
 }
 
+impl Imported {
+    /// The number of tests that are now scenarios.
+    pub fn total(&self) -> usize {
+        self.new + self.present + self.updated.len()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Overwrite {
     Nothing,

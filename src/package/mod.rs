@@ -17,6 +17,7 @@ mod ownership;
 mod pairs;
 mod polygon;
 mod scenarios;
+mod trycmd;
 
 use std::fmt::Display;
 use std::io;
@@ -30,6 +31,7 @@ pub(crate) use find::{Found, Search};
 pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
 pub(crate) use label::{Label, LabelledSolution, Rule, Side, TimeBound};
 pub(crate) use listen::{Listener, PORTS};
+pub(crate) use trycmd::TrycmdSuite;
 
 use crate::files::{ReadError, name_of};
 use crate::model::{

@@ -6,7 +6,7 @@ use crate::model::LineEnds;
 use crate::text::BOM;
 
 /// The text as a TOML 1.0 string, in a file whose lines end in `newline`.
-pub(super) fn text_value(text: &str, newline: &str) -> String {
+pub(crate) fn text_value(text: &str, newline: &str) -> String {
     if text.contains('\r') {
         return TomlStringBuilder::new(text).as_basic().to_toml_value();
     }

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use toml_writer::ToTomlKey;
+
 use super::blocks::{Piece, WrittenCommand, pieces};
 use super::words::stages;
 use crate::files::inner_path;
@@ -100,11 +102,7 @@ fn case_of(
         .map(|stage| &stage.program)
         .find(|name| !is_known(name) && !command.is_skipped)
     {
-        let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        let (key, program) = (
-            if is_bare { name.clone() } else { word_value(name) },
-            word_value(&format!("{name} {{args}}")),
-        );
+        let (key, program) = (name.to_toml_key(), word_value(&format!("{name} {{args}}")));
         return Err(format!(
             "unknown program {}; to allow it, add `[problem.{key}]` with `program = {program}` to {CONFIG_FILE}, or else label the block `console,ignore`",
             quoted(name)
