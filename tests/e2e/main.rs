@@ -27,7 +27,6 @@ mod comparisons;
 mod compatibility;
 mod culprits;
 mod discovery;
-mod docs;
 mod exact_bytes;
 mod format;
 mod import;
@@ -37,6 +36,7 @@ mod judge;
 mod layers;
 mod library;
 mod listen;
+mod manual;
 mod package_defects;
 mod package_rules;
 mod packages;
@@ -105,7 +105,6 @@ fn main() -> ExitCode {
         compatibility::trials(),
         culprits::trials(),
         discovery::trials(),
-        docs::trials(),
         exact_bytes::trials(),
         format::trials(),
         import::trials(),
@@ -115,6 +114,7 @@ fn main() -> ExitCode {
         layers::trials(),
         library::trials(),
         listen::trials(),
+        manual::trials(),
         package_defects::trials(),
         package_rules::trials(),
         packages::trials(),
