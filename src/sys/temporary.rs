@@ -1,6 +1,5 @@
 //! Temporary folders, which are removed even if a signal leaves no time to drop them.
 
-use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, fs, io};
 
@@ -11,11 +10,8 @@ use tempfile::TempDir;
 static PREFIX: LazyLock<String> =
     LazyLock::new(|| format!("casebook-{:016x}", fastrand::Rng::new().u64(..)));
 
-/// Its path has no links, so it is the one that a program which runs there finds for itself.
 pub(crate) fn temporary_folder() -> io::Result<TempDir> {
-    static PARENT: LazyLock<PathBuf> =
-        LazyLock::new(|| super::resolve(&env::temp_dir()).unwrap_or(env::temp_dir()));
-    tempfile::Builder::new().prefix(&*PREFIX).tempdir_in(&*PARENT)
+    tempfile::Builder::new().prefix(&*PREFIX).tempdir()
 }
 
 pub(super) fn remove_all() {
