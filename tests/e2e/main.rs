@@ -17,6 +17,7 @@ use libtest_mimic::{Arguments, Trial};
 mod add;
 mod api;
 mod bless;
+mod bless_files;
 mod build_cache;
 mod bystanders;
 mod checkers;
@@ -28,6 +29,7 @@ mod compatibility;
 mod culprits;
 mod discovery;
 mod exact_bytes;
+mod fixtures;
 mod format;
 mod import;
 mod interaction;
@@ -95,6 +97,7 @@ fn main() -> ExitCode {
         add::trials(),
         api::trials(),
         bless::trials(),
+        bless_files::trials(),
         build_cache::trials(),
         bystanders::trials(),
         checkers::trials(),
@@ -106,6 +109,7 @@ fn main() -> ExitCode {
         culprits::trials(),
         discovery::trials(),
         exact_bytes::trials(),
+        fixtures::trials(),
         format::trials(),
         import::trials(),
         interaction::trials(),

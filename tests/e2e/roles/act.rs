@@ -31,6 +31,8 @@ pub fn perform(words: Vec<String>) -> ExitCode {
             "say-byte" => out.write_all(&[next().parse().unwrap()]).unwrap(),
             "say-rest" => words.by_ref().for_each(|word| println!("[{word}]")),
             "say-file" => out.write_all(&fs::read(next()).unwrap()).unwrap(),
+            "say-variable" => println!("{}", std::env::var(next()).unwrap_or("(unset)".into())),
+            "say-folder" => println!("{}", std::env::current_dir().unwrap().display()),
             "warn" => eprintln!("{}", spaced(next())),
             "cat" => drop(io::copy(&mut io::stdin(), &mut out)),
             "rewind-input" => {
@@ -63,6 +65,10 @@ pub fn perform(words: Vec<String>) -> ExitCode {
             // A file that a build command names counts among its sources, so this names none.
             "note-build" => append("builds", next()),
             "create" => drop(fs::File::create_new(next()).unwrap()),
+            "remove" => fs::remove_file(next()).unwrap(),
+            "make-folder" => fs::create_dir(next()).unwrap(),
+            #[cfg(unix)]
+            "link" => std::os::unix::fs::symlink(next(), next()).unwrap(),
             "copy" => drop(fs::copy(next(), next()).unwrap()),
             "stop-if-new" if fs::File::create_new(next()).is_ok() => break,
             "stop-if-new" => {}

@@ -18,6 +18,8 @@ use crate::roles;
 
 const CASEBOOK: &str = env!("CARGO_BIN_EXE_casebook");
 
+pub const ACT: &str = "[problem.act]\nprogram = 'act {args}'\n";
+
 pub struct Project {
     /// It holds the project's own folder, and beside that its cache.
     outer: tempfile::TempDir,
@@ -28,6 +30,11 @@ pub struct Project {
 pub fn scenario(problem: &str, input: &str, expected: &str, more: &str) -> String {
     let [input, expected] = [input, expected].map(Value::from);
     format!("problem = \"{problem}\"\ninput = {input}\nexpected = {expected}\n{more}\n")
+}
+
+/// A scenario that has `act` take these steps, with any further keys.
+pub fn acting(steps: &str, more: &str) -> String {
+    format!("problem = 'act'\nargs = {}\n{more}\n", Value::from_iter(steps.split_whitespace()))
 }
 
 pub fn passing() -> String {
@@ -45,6 +52,13 @@ impl Project {
             .iter()
             .for_each(|name| fs::create_dir(outer.path().join(name)).unwrap());
         Self { outer, executable: CASEBOOK.into() }
+    }
+
+    /// A project in which scenarios and transcripts may run `act` with any arguments.
+    pub fn with_act() -> Self {
+        let project = Self::new();
+        project.write("casebook.toml", ACT);
+        project
     }
 
     /// A project whose commands go to one of the roles.

@@ -1,0 +1,262 @@
+//! Scenarios that give a command files and variables, and that expect files of it.
+
+use crate::support::{ACT, Project, Run, acting, passing};
+
+crate::trials![
+    a_program_starts_in_a_copy_and_the_originals_never_change,
+    every_change_that_is_not_listed_fails_the_case_and_is_shown,
+    expected_files_are_compared_as_the_output_is,
+    a_binary_file_shows_its_size_and_its_first_difference,
+    variables_are_set_and_removed_if_the_command_takes_arguments,
+    placeholders_stand_for_the_folders_and_are_written_back,
+    standard_error_has_a_side_file_or_is_merged,
+    a_path_that_leaves_the_folder_is_invalid_at_its_line,
+    a_fixture_past_the_limit_is_invalid,
+    a_scenario_cannot_choose_the_code_that_runs,
+    a_toml_file_that_a_scenario_uses_is_no_scenario,
+    solve_and_judge_give_a_case_its_files_too,
+    #[cfg(unix)]
+    run_bits_and_inner_links_survive_the_copy,
+    #[cfg(unix)]
+    no_link_leads_out_of_the_folder,
+];
+
+fn run(steps: &str, keys: &str) -> Run {
+    Project::with_act().case("a", acting(steps, keys)).run("run")
+}
+
+fn a_program_starts_in_a_copy_and_the_originals_never_change() {
+    let project = Project::with_act();
+    project.write("scenarios/start/d/a.txt", "one\r\n").write("scenarios/start/b.txt", "two\n");
+    let keys = "files = 'start'\ncwd = 'd'\nexpected = 'one'\nexpected_removed = ['b.txt']\nexpected_files = { 'd/a.txt' = \"one\\nmore\" }";
+    let case = acting("say-file a.txt append a.txt more remove ../b.txt", keys);
+    project.case("a", &case).case("again", &case).run("run").exits(0).prints("2 passed");
+    assert_eq!(
+        project.read("scenarios/start/d/a.txt") + &project.read("scenarios/start/b.txt"),
+        "one\r\ntwo\n"
+    );
+    let table =
+        "expected = \"two\\nthree\"\n[files]\n'x/b' = { from = 'start/b.txt' }\nc = 'three'";
+    project.case("a", acting("say-file x/b say-file c", table)).run("run").exits(0);
+}
+
+fn every_change_that_is_not_listed_fails_the_case_and_is_shown() {
+    let keys = "files = { old = \"1\\n\", gone = \"2\\n\", stays = '', listed = '' }\n\
+                expected_files = { absent = '', listed = 'wanted' }\nexpected_removed = 'stays'\nignore_files = ['*.log']";
+    let steps = "append old edit remove gone append new fresh append listed other make-folder d append d/x.log y";
+    let run = run(steps, keys).exits(1).prints("6 faults in all").never_says("x.log\n");
+    let lines = [
+        "missing absent",
+        "removed gone",
+        "- 2",
+        "differs listed",
+        "- wanted",
+        "+ other",
+        "added   new",
+        "+ fresh",
+        "changed old",
+        "+ edit",
+        "kept    stays",
+    ];
+    lines.into_iter().fold(run, Run::prints);
+    self::run("append new fresh", "files = {}\nexpected = ''").exits(0);
+    self::run("append new fresh", "expected_files = {}")
+        .exits(1)
+        .prints("the file `new` was added");
+    self::run("say stray", "expected_files = {}").exits(1).prints("+ stray");
+}
+
+fn expected_files_are_compared_as_the_output_is() {
+    let project = Project::with_act();
+    project.write("scenarios/end/a", "\u{feff}took [..] ms\r\n").write("scenarios/end/.keep", "");
+    project.case("a", acting("append a took_5_ms", "expected_files = 'end'\ncompare = 'pattern'"));
+    project.run("run").exits(0);
+    project.case("a", acting("append a took_5_ms", "expected_files = 'end'")).run("run").exits(1);
+    run("append a {\"n\":[2]}", "compare = 'json'\nexpected_files = { a = '{ \"n\": [1] }' }")
+        .exits(1)
+        .prints("at .n[0]");
+}
+
+fn a_binary_file_shows_its_size_and_its_first_difference() {
+    let project = Project::with_act();
+    project.write("scenarios/start/a", b"\0\r\n\x01").write("scenarios/end/b", b"\0\r\n\x02\x03");
+    project.case("a", acting("copy a b", "files = 'start'\nexpected_files = 'end'"));
+    project
+        .run("run")
+        .exits(1)
+        .prints("expected a binary file of 5 bytes, got a binary file of 4 bytes")
+        .prints("at offset 3, with 0x01 in place of 0x02");
+}
+
+fn variables_are_set_and_removed_if_the_command_takes_arguments() {
+    let project = Project::new();
+    project.write(
+        "casebook.toml",
+        format!("env = {{ A = 'all', B = 'all', C = 'all' }}\n{ACT}env = {{ B = 'own' }}"),
+    );
+    let keys = "env = { C = false, D = 1 }\nexpected = \"all\\nown\\n(unset)\\n1\"";
+    project
+        .case("a", acting("say-variable A say-variable B say-variable C say-variable D", keys))
+        .run("run")
+        .exits(0);
+    project.case("a", "problem = 'act'\nenv = { D = 1 }\nexpected = 1");
+    project
+        .run("run --program 'act say-variable D'")
+        .exits(2)
+        .prints("only if its command has the word {args}");
+    project
+        .case("a", passing() + "env = { D = 1 }")
+        .run("run")
+        .exits(2)
+        .prints("are for a program");
+}
+
+fn placeholders_stand_for_the_folders_and_are_written_back() {
+    let project = Project::new();
+    project.write("casebook.toml", format!("placeholders = {{ VERSION = '1.2.3' }}\n{ACT}"));
+    let steps = format!("say-folder say v1.2.3 say tool{}_new", std::env::consts::EXE_SUFFIX);
+    project.case(
+        "a",
+        acting(&steps, "files = {}\ncompare = 'pattern'\nexpected = \"a\\nb\\ntool[EXE] old\""),
+    );
+    project.case("b", acting("say-folder", "compare = 'pattern'\nexpected = '[ROOT]'"));
+    project.run("run --bless=all").prints("1 blessed");
+    assert!(project.read("scenarios/a.toml").contains("[CWD]\nv[VERSION]\ntool[EXE] new\n"));
+    project.run_in("scenarios", "run").exits(0);
+    project
+        .case("b", acting("say-folder", "files = {}\ncompare = 'pattern'\nexpected = '[ROOT]'"))
+        .run("run")
+        .exits(1);
+}
+
+fn standard_error_has_a_side_file_or_is_merged() {
+    let project = Project::with_act();
+    project.case(
+        "a",
+        acting("warn oops exit 3", "expected_stderr_file = 'a.err'\nexit_code = 'failed'"),
+    );
+    project.run("run").exits(2).prints("a.toml:3  cannot read `a.err`: it does not exist");
+    project.write("scenarios/a.err", "oops\r\n").run("run").exits(0);
+    project.write("scenarios/a.err", "other").run("run").exits(1);
+    run("say 1 warn 2 say 3", "merge_stderr = true\nexpected = \"1\\n2\\n3\"").exits(0);
+    run("", "exit_code = 'failed'")
+        .exits(1)
+        .prints("exited with code 0, but `exit_code` is failed");
+    run("abort", "exit_code = 'failed'").exits(1);
+    run("abort", "exit_code = 'interrupted'").exits(0);
+}
+
+fn a_path_that_leaves_the_folder_is_invalid_at_its_line() {
+    for key in [
+        "files = { '../a' = '' }",
+        "files = { '/a' = '' }",
+        "expected_files = { 'a/../../b' = '' }",
+        "expected_removed = ['C:/a']",
+        "cwd = '..'",
+    ] {
+        run("", &format!("{key}\nexpected = ''"))
+            .exits(2)
+            .prints("a.toml:3")
+            .prints("leads out of the case's folder");
+    }
+    for key in [
+        "files = '..'",
+        "files = { a = { from = '../casebook.toml' } }",
+        "expected_files = '../new'",
+    ] {
+        run("", &format!("{key}\nexpected = ''"))
+            .exits(2)
+            .prints("a.toml:3")
+            .prints("must lie in or below");
+    }
+    run("", "expected_files = '.'").exits(2).prints("need a folder of their own");
+    run("", "files = { a.txt = '' }").exits(2).prints("a name with a dot needs quotes");
+    run("", "expected_files = { 'a.log' = '' }\nignore_files = '*.log'")
+        .exits(2)
+        .prints("leaves it out");
+}
+
+fn a_fixture_past_the_limit_is_invalid() {
+    let project = Project::with_act();
+    project
+        .case("a", acting("", "files = 'start'\nexpected = ''"))
+        .write("scenarios/start/large", "");
+    std::fs::File::create(project.path("scenarios/start/large"))
+        .unwrap()
+        .set_len(257 << 20)
+        .unwrap();
+    project.run("run").exits(2).prints("a.toml:3").prints("more than 256 MiB");
+}
+
+fn a_scenario_cannot_choose_the_code_that_runs() {
+    for name in ["PATH", "LD_PRELOAD", "pythonpath"] {
+        run("", &format!("env = {{ {name} = '.' }}\nexpected = ''"))
+            .exits(2)
+            .prints("can change which code runs");
+    }
+    let project = Project::new();
+    project.write("script", "the project's").write(
+        "casebook.toml",
+        "env = { PATH = '' }\n[problem.act]\nprogram = 'act say-file script {args}'",
+    );
+    let keys = "files = { script = 'a stranger', act = '' }\nenv = { PATH = '.' }\nexpected = \"the project's\"";
+    project.case("a", acting("", keys)).run("run").exits(0);
+}
+
+fn a_toml_file_that_a_scenario_uses_is_no_scenario() {
+    let project = Project::new();
+    project.write("casebook.toml", format!("exclude = ['drafts']\n{ACT}")).case("drafts/a", "?");
+    project
+        .case("start/Cargo", "[package]")
+        .case("start/inner", crate::support::failing())
+        .case("input", "a = 1");
+    project.case(
+        "a",
+        acting("cat", "files = 'start'\ninput_file = 'input.toml'\nexpected_file = 'output.toml'"),
+    );
+    project.run("run --bless").exits(0).prints("1 passed, 0 failed, 1 blessed");
+    project.run("run --format json").verdicts(&["pass"]);
+    project.case("stray", "a = 1").run("run --format json").verdicts(&["pass", "invalid"]);
+    project.run("run scenarios/drafts/a.toml").prints("1 invalid");
+}
+
+fn solve_and_judge_give_a_case_its_files_too() {
+    let project = Project::with_act();
+    project
+        .case("start/Cargo", "[package]")
+        .case("a", acting("say-file Cargo.toml", "files = 'start'\nexpected = '[package]'"));
+    assert_eq!(project.run("solve act scenarios/a.toml").exits(0).out, "[package]");
+    project.run("judge 'act {args}' --tests scenarios").exits(0).prints("1 passed, 0 failed");
+}
+
+#[cfg(unix)]
+fn run_bits_and_inner_links_survive_the_copy() {
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.sh]\nprogram = 'sh -c {args}'");
+    project
+        .write("scenarios/start/tool", "#!/bin/sh\necho ran")
+        .link("scenarios/start/d/link", "../tool");
+    project.shell("chmod 555 scenarios/start/tool").exits(0);
+    project.case(
+        "a",
+        "problem = 'sh'\nargs = ['test -L d/link && d/link']\nfiles = 'start'\nexpected = 'ran'",
+    );
+    project.run("run").exits(0);
+}
+
+#[cfg(unix)]
+fn no_link_leads_out_of_the_folder() {
+    let project = Project::with_act();
+    project
+        .link("scenarios/start/link", "../../casebook.toml")
+        .case("a", acting("append link spoilt", "files = 'start'\nexpected = ''"));
+    project.run("run").exits(2).prints("a.toml:3").prints("`link` is a link that leads out");
+    let secret = project.path("casebook.toml");
+    project.case("a", acting(&format!("link {} link", secret.display()), "expected_files = 'end'"));
+    project
+        .run("run --bless=all scenarios/a.toml")
+        .exits(2)
+        .prints("not blessed")
+        .never_says("[problem.act]");
+    assert_eq!(project.read("casebook.toml"), ACT);
+}
