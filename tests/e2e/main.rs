@@ -30,6 +30,7 @@ mod culprits;
 mod discovery;
 mod exact_bytes;
 mod fixtures;
+mod for_each;
 mod format;
 mod import;
 mod interaction;
@@ -54,6 +55,8 @@ mod stress;
 mod surroundings;
 #[cfg(unix)]
 mod terminal;
+mod transcripts;
+mod trycmd;
 mod watch;
 #[cfg(windows)]
 mod windows;
@@ -110,6 +113,7 @@ fn main() -> ExitCode {
         discovery::trials(),
         exact_bytes::trials(),
         fixtures::trials(),
+        for_each::trials(),
         format::trials(),
         import::trials(),
         interaction::trials(),
@@ -134,6 +138,8 @@ fn main() -> ExitCode {
         stress::trials(),
         #[cfg(unix)]
         terminal::trials(),
+        transcripts::trials(),
+        trycmd::trials(),
         watch::trials(),
         #[cfg(windows)]
         windows::trials(),

@@ -1,0 +1,221 @@
+//! Markdown and `.trycmd` files, whose commands are cases.
+
+use crate::support::{ACT, Project, Run};
+
+crate::trials![
+    each_command_is_a_case_in_a_folder_that_they_share,
+    a_command_that_is_selected_alone_has_those_before_it_run,
+    input_and_pipes_need_no_shell,
+    what_cannot_be_run_is_invalid_at_its_line,
+    the_folders_beside_a_transcript_are_its_start_and_its_end,
+    blessing_changes_only_the_lines_that_differ,
+    an_output_that_would_not_read_back_is_not_blessed,
+    the_configured_transcripts_run_under_the_command_and_the_harness,
+    #[cfg(unix)]
+    no_link_takes_a_command_out_of_the_folder,
+];
+
+fn block(lines: &str) -> String {
+    format!("```console\n{lines}\n```\n")
+}
+
+fn run(text: &str) -> Run {
+    Project::with_act().write("a.md", text).run("run a.md --format json")
+}
+
+const STORY: &str = "\
+# Title
+
+```text file=d/note.txt
+hello
+```
+
+```rust
+$ not a command
+```
+
+```
+$ cd d
+$ A='1 2' act say-file note.txt \\
+>   say-variable A warn late append log x exit 3
+? 3
+hello
+[..] 2
+late
+
+$ cat log
+x
+```
+
+```console,ignore
+$ rm -rf everything
+```
+
+````trycmd
+$ act say ``` say-folder exit 1
+? failed
+```
+[CWD]
+$ gone
+? skipped
+````
+";
+
+fn each_command_is_a_case_in_a_folder_that_they_share() {
+    for text in [STORY.to_owned(), format!("\u{feff}{}", STORY.replace('\n', "\r\n"))] {
+        let run = run(&text).exits(0).verdicts(&["pass", "pass", "pass", "pass", "skipped"]);
+        assert_eq!(run.field("name"), [12, 13, 20, 29, 33].map(|line| format!("a.md:{line}")));
+    }
+    for (old, new) in
+        [("? 3\n", ""), ("? 3", "? 4"), ("\nlate", ""), ("\nx\n", "\ny\n"), ("exit 1", "exit 0")]
+    {
+        assert!(run(&STORY.replace(old, new)).exits(1).out.contains(r#""failed":1,"#), "{old}");
+    }
+}
+
+fn a_command_that_is_selected_alone_has_those_before_it_run() {
+    let project = Project::with_act();
+    project.write("a.md", STORY).run("run a.md:20").exits(0).prints("1 passed, 0 failed");
+    let shard = |number| {
+        project
+            .run(&format!("run a.md --format json --shard {number}/3"))
+            .exits(0)
+            .field("name")
+            .len()
+    };
+    assert_eq!((1..=3).map(shard).sum::<usize>(), 5);
+    project.write("a.md", STORY.replace("\nx\n", "\ny\n"));
+    project
+        .run("run a.md")
+        .exits(1)
+        .prints("FAIL  a.md:20  wrong answer")
+        .prints("command cat log")
+        .prints("run a.md:20");
+    project.run("run --failed").exits(1).prints("0 passed, 1 failed").prints("+ x");
+}
+
+fn input_and_pipes_need_no_shell() {
+    let commands = "$ othello < in\n8 8\n$ cat in | act warn note cat | othello\nnote\n8 8\n\
+                    $ act say '|' exit 2 | cat\n? 2\n|\n$ act say x | othello\n? 1\nerror: [..]\n$ cat none\n? 1\ncat: none: [..]";
+    run(&format!("```text file=in\nb 0\n```\n{}", block(commands))).exits(0).verdicts(&["pass"; 5]);
+}
+
+fn what_cannot_be_run_is_invalid_at_its_line() {
+    for (text, line, why) in [
+        (block("$ rm -rf x"), 2, "add `[problem.rm]` with `program = \"rm {args}\"`"),
+        (block("$ act say x | sh"), 2, "unknown program `sh`"),
+        (block("$ PATH=. act"), 2, "can change which code runs"),
+        (block("$ act say x > y"), 2, "no shell runs a transcript"),
+        (block("$ act say 'x"), 2, "not closed"),
+        (block("$ act\n? maybe"), 2, "found `maybe`"),
+        (block("act say x"), 2, "starts with `$ `"),
+        (block("$ cd .."), 2, "leads out"),
+        (block("$ cat ../casebook.toml"), 2, "leads out"),
+        (block("$ act cat < /etc/passwd"), 2, "leads out"),
+        ("\n```text file=../x\n```\n".to_owned(), 2, "leads out"),
+        ("\n\n```console\n$ act\n".to_owned(), 3, "never closed"),
+    ] {
+        let cases = run(&text).exits(2).verdicts(&["invalid"]).objects_of("case");
+        assert_eq!(cases[0]["line"], line, "{text}");
+        assert!(cases[0]["message"].as_str().unwrap().contains(why), "{}", cases[0]);
+    }
+    run("- item\n  ```console\n  $ act\n  ```\n")
+        .exits(2)
+        .warns("a.md:2: this block is not run")
+        .warns("no case was run");
+
+    // A command that is invalid is not run on behalf of a later one either.
+    let project = Project::new();
+    project
+        .write("casebook.toml", "[problem.act]\nprogram = 'act'")
+        .write("a.md", block("$ act append made x\n$ cat made\n? 1\n..."));
+    project.run("run a.md --format json").verdicts(&["invalid", "pass"]);
+}
+
+fn the_folders_beside_a_transcript_are_its_start_and_its_end() {
+    let project = Project::new();
+    project
+        .write("casebook.toml", format!("transcript_files = 'data'\nignore_files = '*.log'\n{ACT}"))
+        .write("data/d", "0\n");
+    project.write("t/a.trycmd", block("$ act append a 2 append b.log x\n$ cat data/d a\n0\n1\n2"));
+    project.write("t/a.in/a", "1\n").write("t/a.in/Cargo.toml", "").write("t/a.out/a", "1\n2\n");
+    project.run("run t").exits(0).prints("2 passed");
+    project
+        .write("t/a.out/a", "1\n3\n")
+        .run("run t")
+        .exits(1)
+        .prints("FAIL  t/a.trycmd:3")
+        .prints("differs a");
+    project.run("run t --bless").exits(0);
+    assert_eq!([project.read("t/a.in/a"), project.read("t/a.out/a")], ["1\n", "1\n2\n"]);
+}
+
+fn blessing_changes_only_the_lines_that_differ() {
+    let old = "\u{feff}Text  \r\n```console\r\n$ act say same say id_7 say new\r\nsame  \nid [..]\r\nold\r\n\r\n$ act say-folder\r\n$ act abort\r\n$ act warn no exit 2\r\n$ act say >_x\r\n? 1\r\n```\r\nend";
+    let project = Project::with_act();
+    project
+        .write("a.md", old)
+        .run("run a.md --bless")
+        .prints("2 blessed")
+        .prints("only `--bless=all`");
+    project.run("run a.md --bless=all").prints("2 blessed");
+    let new = old
+        .replace("old\r", "new\r")
+        .replace("folder\r\n", "folder\r\n[CWD]\r\n")
+        .replace("exit 2\r\n", "exit 2\r\n? 2\r\nno\r\n")
+        .replace("? 1\r\n", "? 0\r\n> x\r\n");
+    assert_eq!(project.read("a.md"), new);
+    project.run("run a.md --format json").verdicts(&["pass", "pass", "crash", "pass", "pass"]);
+}
+
+fn an_output_that_would_not_read_back_is_not_blessed() {
+    let (project, text) =
+        (Project::with_act(), block("$ act say '$ act'\n$ act say ```\n$ act say fine"));
+    project
+        .write("a.md", &text)
+        .run("run a.md --bless")
+        .exits(1)
+        .prints("1 passed, 2 failed")
+        .prints("would be read as a command");
+    assert_eq!(project.read("a.md"), text.replace("fine\n", "fine\nfine\n"));
+}
+
+fn the_configured_transcripts_run_under_the_command_and_the_harness() {
+    let config = format!("transcripts = ['README.md', 'docs/**/*.md']\nexclude = 'old.md'\n{ACT}");
+    let fill = |project: &Project| {
+        project
+            .write("casebook.toml", &config)
+            .write("README.md", STORY)
+            .write("docs/none.md", "Only text.");
+        project.write("docs/d/a.md", block("$ act say 1\n2")).write("docs/old.md", block("$ gone"));
+    };
+    let project = Project::new();
+    fill(&project);
+    project
+        .run_in("docs", "run")
+        .exits(1)
+        .prints("4 passed, 1 failed, 1 skipped")
+        .prints("FAIL  d/a.md:2");
+    project.run("run docs").exits(1).prints("0 passed, 1 failed");
+    project
+        .write("casebook.toml", "\ntranscripts = 'guide/*.md'")
+        .run("run")
+        .exits(2)
+        .warns("casebook.toml:2");
+    let project = Project::run_by("harness");
+    fill(&project);
+    project.run("--shuffle").exits(101).prints("4 passed; 1 failed; 1 ignored");
+    project.run("--exact README.md:20").exits(0).prints("1 passed; 0 failed");
+}
+
+#[cfg(unix)]
+fn no_link_takes_a_command_out_of_the_folder() {
+    let project = Project::with_act();
+    let commands = block(&format!(
+        "$ act link {} out\n$ cd out\n$ cat out/casebook.toml",
+        project.path("").display()
+    ));
+    project.write("a.md", format!("{commands}```text file=out/new\n```\n{}", block("$ act")));
+    project.run("run a.md --format json").verdicts(&["pass", "invalid", "invalid", "invalid"]);
+    assert!(!project.path("new").exists());
+}
