@@ -3,6 +3,9 @@
 use crate::support::{Project, Run, scenario};
 
 crate::trials![
+    a_closure_decides_whether_an_output_is_right,
+    a_function_over_bytes_gets_and_gives_any_bytes,
+    the_harness_selects_tags_and_ignores_a_case_whose_input_is_private,
     a_solver_replaces_its_namesake_in_an_empty_registry,
     a_generator_is_all_that_shrinking_needs,
     a_solver_with_no_generator_cannot_be_stressed,
@@ -217,4 +220,58 @@ fn a_build_runs_once_for_all_of_nextests_processes_and_for_ignored_cases() {
     assert_eq!(project.read("builds"), "once\n");
     project.run("--ignored").exits(0).prints("1 passed");
     assert_eq!(project.read("builds"), "once\nonce\n");
+}
+
+fn a_closure_decides_whether_an_output_is_right() {
+    let project = Project::run_by("rogue");
+    project
+        .case("a", scenario("anagram", "abc", "bac", ""))
+        .case("b", scenario("anagram", "abc", "abd", ""));
+    project.case("c", scenario("anagram", "panic", "", ""));
+    for flags in ["", "--program cat"] {
+        let run = project
+            .run(&format!("run --format json {flags}"))
+            .exits(2)
+            .prints("wrong answer: d is amiss");
+        run.verdicts(&["pass", "wrong-answer", "checker-error"]);
+    }
+    project.run("run --bless scenarios/b.toml").exits(1).prints("the checker did not accept it");
+}
+
+fn a_function_over_bytes_gets_and_gives_any_bytes() {
+    let project = Project::run_by("rogue");
+    project
+        .write("scenarios/a.bin", b"\xff\r\n")
+        .case("a", "problem = 'invert'\ninput_file = 'a.bin'\nexpected_file = 'a.out'");
+    project.run("run --bless").exits(0);
+    assert_eq!(std::fs::read(project.path("scenarios/a.out")).unwrap(), b"\x00\xf2\xf5");
+    project.run("run").exits(0);
+    project.run("solve invert scenarios/a.out --output back").exits(0);
+    assert_eq!(std::fs::read(project.path("back")).unwrap(), b"\xff\r\n");
+    project.write("scenarios/a.bin", b"\xff\n").run("run").exits(1);
+}
+
+fn the_harness_selects_tags_and_ignores_a_case_whose_input_is_private() {
+    let project = Project::run_by("harness");
+    project
+        .case("a", scenario("double", "1", "2", "tags = ['Fast']"))
+        .case("b", scenario("double", "1", "3", "tags = ['slow']"));
+    project.case(
+        "c",
+        "problem = 'double'\ninput_file = 'private/1'\nexpected = 1\nskip_if_missing = 'not ours'",
+    );
+    project.run("--tag fast").exits(0).prints("1 passed; 0 failed; 0 ignored");
+    project.run("--skip-tag slow").exits(0).prints("ignored, its input is not there: not ours");
+    assert_eq!(
+        tests_with(
+            &project,
+            "CASEBOOK_TAG",
+            "x, fast",
+            "--list --exact scenarios/a.toml scenarios/b.toml"
+        )
+        .out,
+        "scenarios/a.toml: test\n"
+    );
+    tests_with(&project, "CASEBOOK_SKIP_TAG", "slow,fast", "").exits(0).prints("0 passed");
+    project.run("--tag fsat").exits(101).prints("did you mean `fast`?");
 }

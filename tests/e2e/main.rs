@@ -20,6 +20,7 @@ mod bless;
 mod bless_files;
 mod build_cache;
 mod bystanders;
+mod cargo_package;
 mod checkers;
 mod choosing;
 mod ci;
@@ -103,6 +104,7 @@ fn main() -> ExitCode {
         bless_files::trials(),
         build_cache::trials(),
         bystanders::trials(),
+        cargo_package::trials(),
         checkers::trials(),
         choosing::trials(),
         ci::trials(),

@@ -23,7 +23,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let this = env::current_exe().unwrap();
     let folder = this.with_extension("roles");
     fs::create_dir_all(&folder).unwrap();
-    let names = ["act", "rogue", "harness", "faulty", "adder", "heavy"].into_iter();
+    let names = ["act", "rogue", "harness", "faulty", "adder", "heavy", "says-built"].into_iter();
     #[cfg(windows)]
     let names = names.chain(["cat"]).chain(["gcc", "g++"].into_iter().filter(|_| is_under_wine()));
     for link in names.map(|name| folder.join(name).with_extension(env::consts::EXE_EXTENSION)) {
@@ -46,6 +46,19 @@ fn solvers() -> Registry {
         .with_fn("length", |input: &str| input.len())
         .with_try_fn("double", |input: &str| input.trim().parse::<i64>().map(|number| 2 * number))
         .with_args_fn("repeat", repeat)
+        .with_bytes_fn("invert", |input| {
+            Ok::<_, String>(Vec::from_iter(input.iter().map(|byte| !byte)))
+        })
+        .with_fn("anagram", |input: &str| String::from_iter(input.chars().rev()))
+        .with_checker("anagram", |input, expected, actual| {
+            assert!(input != "panic");
+            let is_there =
+                |letter| actual.matches(letter).count() == expected.matches(letter).count();
+            expected
+                .chars()
+                .find(|&it| !is_there(it))
+                .map_or(Ok(()), |it| Err(format!("{it} is amiss")))
+        })
 }
 
 /// Plays the role that the executable's name stands for, if it stands for one.
@@ -61,6 +74,15 @@ pub fn play() -> Option<ExitCode> {
         "faulty" => casebook::main(faults::registry()),
         "adder" => {
             casebook::main(Registry::new().with(sum::Sum("SUM", 0)).with(sum::Sum("sum", 100)))
+        }
+        "says-built" => {
+            let name = env::args().skip_while(|word| word != "--test").nth(1);
+            let target = serde_json::json!({ "name": name, "kind": ["test"] });
+            println!(
+                "{}",
+                serde_json::json!({ "target": target, "executable": env::var("BUILT").ok() })
+            );
+            ExitCode::SUCCESS
         }
         "heavy" => {
             println!("noise before main");

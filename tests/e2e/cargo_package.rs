@@ -1,0 +1,114 @@
+//! The installed command in a Cargo package: its binaries, its examples and its tests' solvers.
+
+use crate::roles;
+use crate::support::{Project, Run, failing, scenario};
+
+crate::trials![
+    the_command_uses_the_solvers_of_a_test_target,
+    a_test_target_that_cannot_serve_is_named,
+    the_packages_own_programs_need_no_table => ["cargo"],
+    #[cfg(unix)]
+    a_change_to_a_solver_is_built_under_watch => ["cargo"],
+];
+
+const MANIFEST: &str = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n";
+const TEST_TARGET: &str = "[[test]]\nname = 'cases'\nharness = false\n";
+
+/// A stand-in for Cargo says that it has built a role, which spares building casebook a second time.
+fn run_with(role: &str, project: &Project, line: &str) -> Run {
+    let path = |name| roles::FOLDER.join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    Run::of(project.command(line).env("CARGO", path("says-built")).env("BUILT", path(role)))
+}
+
+fn package() -> Project {
+    let project = Project::new();
+    project
+        .write("Cargo.toml", [MANIFEST, TEST_TARGET].concat())
+        .write("tests/cases.rs", "// casebook::test_main");
+    project
+}
+
+fn the_command_uses_the_solvers_of_a_test_target() {
+    let project = package();
+    let run = |line: &str| run_with("harness", &project, line);
+    project
+        .case("a", scenario("double", "2", "5", ""))
+        .case("b", scenario("anagram", "ab", "ab", ""))
+        .case("c", failing());
+    run("run --format json --junit r.xml").exits(1).verdicts(&[
+        "wrong-answer",
+        "pass",
+        "wrong-answer",
+    ]);
+    assert!(project.read("r.xml").contains("expected `5`, got `4`"));
+    run("run --failed --bless").exits(0).prints("2 blessed");
+    assert_eq!(run("solve double --text 21").exits(0).out.trim(), "42");
+    run("add repeat --arg 2 --expected ''").exits(0);
+    run("list").prints("double").prints("othello");
+    project
+        .case("a", scenario("rogue", "panic", "", ""))
+        .write("casebook.toml", crate::support::ACT);
+    project.case("b", crate::support::acting("say 1", "expected = 1"));
+    run("run -j1 --format json").verdicts(&["crash", "pass", "pass", "pass"]);
+}
+
+fn a_test_target_that_cannot_serve_is_named() {
+    let project = package();
+    project.case("a", scenario("double", "2", "4", ""));
+    run_with("rogue", &project, "run")
+        .exits(2)
+        .warns("`cases` does not list them")
+        .prints("unknown problem `double`");
+    project
+        .write(
+            "Cargo.toml",
+            [MANIFEST, TEST_TARGET, &TEST_TARGET.replace("cases", "more")].concat(),
+        )
+        .write("tests/more.rs", "// test_main");
+    run_with("harness", &project, "run").exits(2).warns("several call `test_main`");
+    project.write("casebook.toml", "[cargo]\ntest = 'more'");
+    run_with("harness", &project, "run").exits(0);
+}
+
+fn the_packages_own_programs_need_no_table() {
+    let project = Project::new();
+    let main =
+        r#"fn main() { println!("{:?} {}", std::env::args().nth(1), cfg!(feature = "loud")) }"#;
+    project
+        .write("Cargo.toml", format!("{MANIFEST}[features]\nloud = []"))
+        .write("src/main.rs", main)
+        .write("examples/demo.rs", main);
+    project.case(
+        "a",
+        "problem = 'user'\nargs = ['x']\nenv = { A = 1 }\nexpected = 'Some(\"x\") true'",
+    );
+    project.write("a.md", "```console\n$ demo\nNone true\n```\n");
+    let run = || {
+        Run::of(
+            project
+                .command("run scenarios a.md --format json")
+                .env("CARGO_TARGET_DIR", project.path("target")),
+        )
+    };
+    run().verdicts(&["invalid", "wrong-answer"]);
+    project.write("casebook.toml", "[cargo]\nexamples = true\nfeatures = ['loud']");
+    run().verdicts(&["pass", "pass"]);
+    project.write("examples/demo.rs", "fn main() { broken }");
+    run().verdicts(&["compile-error", "pass"]);
+}
+
+#[cfg(unix)]
+fn a_change_to_a_solver_is_built_under_watch() {
+    let project = package();
+    let target = r#"// This becomes the harness, which calls test_main.
+        use std::os::unix::process::CommandExt;
+        fn main() { panic!("{}", std::process::Command::new("harness").args(std::env::args().skip(1)).exec()) }"#;
+    project
+        .write("tests/cases.rs", "// test_main\nbroken")
+        .case("a", scenario("double", "2", "4", ""));
+    project.write(".cargo/config.toml", "build.target-dir = 'target'");
+    let _watching = project.start("run --watch");
+    project.wait_for_log("watching", 1);
+    assert!(project.log().contains("could not compile"), "{}", project.log());
+    project.write("tests/cases.rs", target).wait_for_log("1 passed, 0 failed", 1);
+}
