@@ -9,6 +9,7 @@ import shutil
 import sys
 
 sys.dont_write_bytecode = True
+import commands
 import contest
 import data
 import growth
@@ -144,7 +145,7 @@ def light_build():
 
 
 WORKLOADS = [small_scenarios, many_scenarios, one_scenario, program, wormhole, achess, diff, large_input, light_build]
-WORKLOADS += contest.WORKLOADS + growth.WORKLOADS
+WORKLOADS += commands.WORKLOADS + contest.WORKLOADS + growth.WORKLOADS
 
 if __name__ == "__main__":
     by_name = {workload.__name__: workload for workload in WORKLOADS}

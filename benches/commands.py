@@ -1,0 +1,70 @@
+"""Measures the testing of commands beside trycmd, and how `for_each` grows."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import data
+from measure import Command, medians
+from workspace import CASEBOOK, PEERS, ROUNDS, prepared, show, show_memory
+
+
+def fixtures():
+    """Each case has ten files of its own. The program adds up the numbers in one, into a new file."""
+
+    def fill(folder):
+        for case in range(1000):
+            start = {f"{'inner/' * (file % 2)}{file}.txt": f"{case} {file}\n" * 20 for file in range(10)}
+            for name, text in start.items():
+                data.write(folder / f"trycmd/{case}.in/{name}", text)
+            data.write(folder / f"trycmd/{case}.out/total.txt", f"{20 * (case + 2)}\n")
+            keys = 'bin.name = "total"\nargs = ["2.txt", "total.txt"]\nstdout = "done\\n"\nstderr = ""\n'
+            data.write(folder / f"trycmd/{case}.toml", keys)
+        data.write(folder / "casebook.toml", '[problem.total]\nprogram = "./total {args}"\n')
+        Command([CASEBOOK, "import", "trycmd"], folder).seconds()
+
+    folder = prepared("fixtures", fill)
+    shutil.copy(PEERS / "total", folder)
+    ours, peer = Command([CASEBOOK, "run"], folder), Command([PEERS / "try-cmd"], folder)
+    # trycmd reports a case's command and its files apart.
+    assert "1000 passed" in ours.output() and peer.output().count(" ... ok") == 2000
+    show("1,000 cases with ten files each", "trycmd", *medians([ours, peer], ROUNDS))
+
+
+def transcripts():
+    """CLAP names a checkout of clap that has the `casebook.toml` of docs/trycmd.md."""
+    if "CLAP" not in os.environ:
+        return print("clap's transcripts are left out, as CLAP is not set")
+    clap = Path(os.environ["CLAP"])
+    ours = Command([CASEBOOK, "run", "examples"], clap)
+    # Each side has Cargo check that the examples are up to date, as its users would.
+    features = "derive cargo wrap_help env unicode string"
+    build = ["cargo", "test", "--no-run", "--features", features, "--test", "examples", "--message-format", "json"]
+    built = subprocess.run(build, cwd=clap, check=True, capture_output=True, text=True).stdout
+    driver = next(it for it in reversed(built.split('"executable":"')[1:]) if "/deps/examples-" in it.split('"')[0])
+    peer = Command([driver.split('"')[0]], clap)
+    steps = peer.output().count(" ... ok") - 1
+    assert f"{steps} passed, 0 failed" in ours.output()
+    show(f"clap's transcripts, {steps} commands", "trycmd", *medians([ours, peer], ROUNDS))
+
+
+def for_each():
+    def command(cases):
+        def fill(folder):
+            for case in range(cases):
+                data.write(folder / f"scenarios/inputs/{case}.in", "b 0\n")
+                data.write(folder / f"scenarios/inputs/{case}.out", "8 8\n")
+            keys = "for_each = 'inputs/*.in'\ninput_file = '{path}'\nexpected_file = '{base}.out'\n"
+            data.write(folder / "scenarios/all.toml", f"problem = 'othello'\n{keys}")
+
+        ours = Command([CASEBOOK, "run"], prepared(f"for-each-{cases}", fill))
+        assert ours.output() == f"{cases} passed, 0 failed\n"
+        return ours
+
+    large, small = command(100_000), command(10_000)
+    show("100,000 matches of for_each", "casebook on 10,000", *medians([large, small], 7))
+    show_memory(large, small)
+
+
+WORKLOADS = [fixtures, transcripts, for_each]
