@@ -181,11 +181,6 @@ impl Tree {
         file.take(metadata.len()).read_to_end(&mut content).map_err(failed)?;
         Ok(Node::File { content: content.into(), is_executable: sys::has_run_bit(&metadata) })
     }
-
-    /// Fills an empty folder.
-    pub fn write(&self, folder: &Path) -> io::Result<()> {
-        self.iter().try_for_each(|(path, node)| node.create(&folder.join(path)))
-    }
 }
 
 /// Whether a link stays within its tree, wherever that is copied to. `..` is allowed only at the start

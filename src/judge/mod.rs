@@ -121,6 +121,7 @@ impl Judgement {
 }
 
 impl Requirements {
+    #[cfg(any(test, feature = "cli"))]
     pub fn new(expected: Expected, settings: Settings) -> Self {
         Self {
             expected,

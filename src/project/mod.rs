@@ -234,6 +234,7 @@ impl Project {
     }
 
     /// The paths of a run that is given none. A project that has transcripts needs no scenarios.
+    #[cfg(feature = "cli")]
     pub fn default_paths(&self) -> Result<Vec<PathBuf>, ConfigError> {
         let (mut paths, folder) = (self.transcripts()?, self.scenario_folder());
         if paths.is_empty() || folder.symlink_metadata().is_ok() {

@@ -1,33 +1,126 @@
 //! The temporary folder that a case's files are copied into, and that is looked at afterwards.
+//!
+//! Making and deleting files is most of what a quick case costs. So the next case takes the folder over,
+//! and writes over the files whose names it shares.
 
-use std::io;
+use std::collections::HashMap;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use crate::files::Tree;
+use crate::files::{Node, Tree};
 use crate::judge::FileRequirements;
 use crate::model::{Ending, Execution, FolderState};
 use crate::sys::{self, temporary_folder};
 
 pub(super) struct CaseFolder {
-    _folder: TempDir,
+    _outer: TempDir,
     /// With links resolved, as a program that runs there finds it.
     pub root: PathBuf,
     /// All that casebook has put there.
     pub files: Arc<Tree>,
     /// Where programs start. It lies within the folder.
     pub cwd: PathBuf,
+    /// Those that each path had when it was made. The root's path is empty.
+    permissions: HashMap<PathBuf, Permissions>,
+    uses: u64,
 }
 
 impl CaseFolder {
-    pub fn new(files: &Arc<Tree>, cwd: &Path) -> io::Result<Self> {
-        let folder = temporary_folder()?;
-        let root = sys::resolve(folder.path())?;
-        files.write(&root)?;
-        let cwd = root.iter().chain(cwd).collect();
-        Ok(Self { _folder: folder, root, files: Arc::clone(files), cwd })
+    /// A folder that holds these files and nothing else. `used` is one whose case has ended.
+    pub fn new(files: &Arc<Tree>, cwd: &Path, used: Option<Self>) -> io::Result<Self> {
+        let mut folder = match used.map(|used| used.cleared_for(files)) {
+            Some(Ok(folder)) => folder,
+            _ => Self::empty()?,
+        };
+        for (inner, node) in files.iter() {
+            if !folder.permissions.contains_key(inner) {
+                let path = folder.root.join(inner);
+                node.create(&path)?;
+                folder.permissions.insert(inner.clone(), path.symlink_metadata()?.permissions());
+            }
+        }
+        Ok(Self {
+            cwd: folder.root.iter().chain(cwd).collect(),
+            files: Arc::clone(files),
+            ..folder
+        })
+    }
+
+    fn empty() -> io::Result<Self> {
+        let outer = temporary_folder()?;
+        let root = sys::resolve(outer.path())?.join("0");
+        fs::create_dir(&root)?;
+        let permissions = [(PathBuf::new(), root.metadata()?.permissions())].into();
+        Ok(Self {
+            _outer: outer,
+            cwd: root.clone(),
+            root,
+            files: Arc::default(),
+            permissions,
+            uses: 0,
+        })
+    }
+
+    /// Leaves only what is among the new files, with its new content. The folder gets a new name, so that
+    /// nothing which a program has cached by its paths can apply again.
+    fn cleared_for(mut self, files: &Tree) -> io::Result<Self> {
+        self.uses += 1;
+        let root = self.root.with_file_name(self.uses.to_string());
+        fs::rename(std::mem::replace(&mut self.root, root), &self.root)?;
+        let old = std::mem::take(&mut self.permissions);
+        if !self.keep("".as_ref(), &Node::Folder, files, &old)? {
+            return Err(io::Error::other("a program has changed the folder itself"));
+        }
+        Ok(self)
+    }
+
+    /// Makes what lies at a path into the new node, if that can then not be told from a fresh one.
+    fn keep(
+        &mut self,
+        inner: &Path,
+        new: &Node,
+        files: &Tree,
+        old: &HashMap<PathBuf, Permissions>,
+    ) -> io::Result<bool> {
+        let path = self.root.iter().chain(inner).collect::<PathBuf>();
+        let now = path.symlink_metadata()?;
+        if old.get(inner) != Some(&now.permissions()) {
+            return Ok(false);
+        }
+        match new {
+            Node::File { content, is_executable: false }
+                if now.is_file()
+                    && !sys::has_run_bit(&now)
+                    && !sys::has_other_hard_links(&path) =>
+            {
+                let mut file = File::options().write(true).open(&path)?;
+                file.write_all(content)?;
+                // Emptying it first would make some file systems write it to disk. An empty one must be dated.
+                if now.len() > content.len() as u64 || content.is_empty() {
+                    file.set_len(content.len() as u64)?;
+                }
+            }
+            Node::Folder if now.is_dir() => {
+                for entry in fs::read_dir(&path)? {
+                    let entry = entry?;
+                    let below = inner.join(entry.file_name());
+                    if !files
+                        .get(&below)
+                        .map_or(Ok(false), |new| self.keep(&below, new, files, old))?
+                    {
+                        fs::remove_file(entry.path())
+                            .or_else(|_| fs::remove_dir_all(entry.path()))?;
+                    }
+                }
+            }
+            _ => return Ok(false),
+        }
+        self.permissions.insert(inner.to_owned(), now.permissions());
+        Ok(true)
     }
 
     /// Adds to an execution what it has left here, as far as that is to be judged.

@@ -67,20 +67,26 @@ impl PreparedCommand {
         Ok(Some(command))
     }
 
-    /// Has `execute` make the invocation, in this command's surroundings.
-    pub fn around(
+    /// Has `execute` make the invocation, in this command's surroundings. Its folder is left in `spare`.
+    pub(super) fn around(
         &self,
+        spare: &mut Option<CaseFolder>,
         invocation: Invocation,
         execute: impl FnOnce(Invocation) -> Result<Execution, ExecError>,
     ) -> Result<Execution, ExecError> {
         let CommandDetails { cwd, variables, merges_stderr, .. } = &*self.details;
-        let folder = self.files.as_ref().map(|files| CaseFolder::new(files, cwd)).transpose()?;
+        let folder = self
+            .files
+            .as_ref()
+            .map(|files| CaseFolder::new(files, cwd, spare.take()))
+            .transpose()?;
         let cwd = folder.as_ref().map(|folder| &*folder.cwd);
         let surroundings = Surroundings { folder: cwd, variables, merges_stderr: *merges_stderr };
         let mut execution = execute(Invocation { surroundings, ..invocation })?;
-        folder
-            .iter()
-            .for_each(|folder| folder.record(&mut execution, self.requirements.as_deref()));
+        if let Some(folder) = folder {
+            folder.record(&mut execution, self.requirements.as_deref());
+            *spare = Some(folder);
+        }
         Ok(execution)
     }
 

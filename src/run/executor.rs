@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::PreparedCase;
+use super::case_folder::CaseFolder;
 use super::player::Player;
 use crate::exec::{Cancel, ExecError, Worker};
 use crate::judge::{Expected, Judgement};
@@ -19,6 +20,7 @@ pub(crate) struct Executor {
     pub records_dialogue: bool,
     /// The transcript whose commands are being run.
     player: Option<Player>,
+    spare_folder: Option<CaseFolder>,
 }
 
 pub(crate) struct Evaluation {
@@ -76,7 +78,7 @@ impl Executor {
             case.setup.solution.execute(&mut self.subject, invocation, files)
         };
         match &case.command {
-            Some(command) => command.around(invocation, run),
+            Some(command) => command.around(&mut self.spare_folder, invocation, run),
             None => run(invocation),
         }
     }

@@ -68,7 +68,7 @@ impl Player {
         let files = transcript.tree().map_err(|error| io::Error::other(error.message))?;
         Ok(Self {
             transcript: Arc::clone(transcript),
-            folder: CaseFolder::new(&files, "".as_ref())?,
+            folder: CaseFolder::new(&files, "".as_ref(), None)?,
             next: 0,
         })
     }

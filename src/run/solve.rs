@@ -97,7 +97,8 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     }
 
     let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
-    let execution = command.around(invocation, |it| solution.execute(&mut worker, it, None))?;
+    let execution =
+        command.around(&mut None, invocation, |it| solution.execute(&mut worker, it, None))?;
     runner.sink.event(&Event::Printed(&execution.stderr))?;
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));

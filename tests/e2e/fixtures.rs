@@ -16,6 +16,8 @@ crate::trials![
     a_toml_file_that_a_scenario_uses_is_no_scenario,
     solve_and_judge_give_a_case_its_files_too,
     #[cfg(unix)]
+    a_case_finds_nothing_of_the_one_before,
+    #[cfg(unix)]
     run_bits_and_inner_links_survive_the_copy,
     #[cfg(unix)]
     no_link_leads_out_of_the_folder,
@@ -259,4 +261,36 @@ fn no_link_leads_out_of_the_folder() {
         .prints("not blessed")
         .never_says("[problem.act]");
     assert_eq!(project.read("casebook.toml"), ACT);
+}
+
+/// One job's cases take over the same folder.
+#[cfg(unix)]
+fn a_case_finds_nothing_of_the_one_before() {
+    let project = Project::new();
+    project
+        .write("casebook.toml", "[problem.sh]\nprogram = 'sh -c {args}'")
+        .write("outside", "kept");
+    let outside = project.path("outside").display().to_string();
+    let look =
+        "ls -AlR | awk '{print $1, $2, $9}' | grep -v total; cat a b d/c; ls -ld . | cut -c1-10";
+    let start = "problem = 'sh'\nfiles = { a = '1', b = '', 'd/c' = '3' }";
+    let case = |script: &str| format!("{start}\nargs = [{}]", serde_json::Value::from(script));
+    let fresh = project.case("fresh", case(look)).run("solve sh scenarios/fresh.toml").exits(0).out;
+    std::fs::remove_file(project.path("scenarios/fresh.toml")).unwrap();
+    let scripts = [
+        "echo longer | tee a b .keep d/new >/dev/null",
+        "chmod 400 a; chmod +x b; chmod 700 d",
+        "chmod 711 .",
+        "rm -r a d; mkdir a; touch d",
+        &format!("rm a b; ln -s {outside} a; ln {outside} b"),
+    ];
+    for (number, script) in scripts.iter().enumerate() {
+        project.case(&format!("{number}-a"), case(script) + "\nexpected = ''");
+        project.case(
+            &format!("{number}-b"),
+            format!("{}\nexpected = {}", case(look), serde_json::Value::from(&*fresh)),
+        );
+    }
+    project.run("run -j1").exits(0).prints("10 passed");
+    assert_eq!(project.read("outside"), "kept");
 }
