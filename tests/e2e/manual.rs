@@ -1,8 +1,4 @@
-//! Runs the examples in the manual.
-//!
-//! A block whose info string ends in `file=PATH` is written to that path. In a `console` block,
-//! each `$ ` line is run, and must print the lines below it. `…` in those stands for any text.
-//! It must exit with 0, unless it ends in a comment such as `# exits with 1`.
+//! Holds the README and the manual to what the command does.
 
 use std::path::Path;
 
@@ -20,47 +16,22 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap()
 }
 
-#[cfg(unix)]
-fn matches(pattern: &str, text: &str) -> bool {
-    match pattern.split_once('…') {
-        None => pattern == text,
-        Some((literal, rest)) => text.strip_prefix(literal).is_some_and(|text| {
-            (0..=text.len()).filter_map(|at| text.get(at..)).any(|tail| matches(rest, tail))
-        }),
-    }
-}
-
-#[cfg(unix)]
-fn run_examples(name: &str) {
-    let (project, text) = (Project::new(), page(name));
-    let mut commands = 0;
-    for (info, body) in
-        text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
-    {
-        if let Some((_, path)) = info.split_once("file=") {
-            project.write(path, body);
-        }
-        for step in format!("\n{body}").split("\n$ ").skip(1).filter(|_| info == "console") {
-            let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-            let run = project.shell(&format!("exec 2>&1; {command}"));
-            let printed =
-                run.out.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-            assert!(matches(shown.trim_end(), &printed), "{name}: {command}\n{printed}");
-            run.exits(
-                command.split_once("# exits with ").map_or(0, |(_, code)| code.parse().unwrap()),
-            );
-            commands += 1;
-        }
-    }
-    assert!(commands > 0, "{name} has no example");
-}
-
-/// The examples are written for a POSIX shell.
+/// The pages are transcripts. Their examples need Python and a C++ compiler.
 #[cfg(unix)]
 fn the_examples_print_what_the_manual_shows() {
-    let pages = ["scenarios", "commands", "programs", "judge", "stress", "ci"]
-        .map(|name| format!("docs/{name}.md"));
-    pages.iter().map(String::as_str).chain(["README.md"]).for_each(run_examples);
+    let (project, root) = (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut command = project.command("run --verbose README.md");
+    command
+        .args(pages.filter(|path| path.extension().is_some_and(|it| it == "md")))
+        .current_dir(root);
+    let run = crate::support::Run::of(
+        command.env("CARGO_BIN_EXE_casebook", env!("CARGO_BIN_EXE_casebook")),
+    );
+    let run = run.exits(0).never_says("is not run").prints("PASS  README.md:");
+    let pages =
+        ["scenarios", "command-tests", "trycmd", "commands", "programs", "judge", "stress", "ci"];
+    pages.iter().fold(run, |run, page| run.prints(&format!("PASS  docs/{page}.md:")));
 }
 
 /// The script needs Python, which the tests on Windows do without.
