@@ -9,6 +9,7 @@ use super::side_file::Role;
 use super::{CONFIG_FILE, Loader, ScenarioFile, discover, is_transcript};
 use crate::files::{self, folder_of, has_extension, name_from_here};
 use crate::sys;
+use crate::text::folded;
 
 pub(crate) struct SideFileUsers<'a> {
     /// The folder that holds every scenario which could name a side file, until it has been read.
@@ -71,7 +72,7 @@ impl<'a> SideFileUsers<'a> {
                 self.read_project();
             }
             self.read_folders_above(&file);
-            self.is_known_to_be_used(&file)
+            self.users_that_hide(&file).next().is_some()
         })
     }
 
@@ -102,13 +103,25 @@ impl<'a> SideFileUsers<'a> {
             // Two scenarios of one folder could otherwise hide each other.
             let is_above = |path: &Path, scenario: &Path| scenario.parent() != path.parent();
             !path.is_some_and(|path| {
-                self.users_at_or_above(&path).any(|(scenario, _)| is_above(&path, scenario))
+                self.users_that_hide(&path).any(|scenario| is_above(&path, scenario))
             })
         });
     }
 
-    fn is_known_to_be_used(&self, file: &Path) -> bool {
-        self.users_at_or_above(file).any(|(scenario, _)| **scenario != *file)
+    /// The scenarios whose use of a file makes it no scenario. One that takes its own whole folder must
+    /// not hide the scenarios beside it, least of all a broken one.
+    fn users_that_hide<'s>(&'s self, file: &'s Path) -> impl Iterator<Item = &'s Path> {
+        let names_problem = move || {
+            let text = files::read_text(file).unwrap_or_default();
+            is_transcript(file) || text.lines().any(|line| folded(line).starts_with("problem"))
+        };
+        let uses = file.ancestors().filter_map(|used| Some((used, self.users.get(used)?)));
+        uses.flat_map(move |(used, users)| {
+            let hides = move |scenario: &&Path| {
+                *scenario != file && !(scenario.starts_with(used) && names_problem())
+            };
+            users.iter().map(|(scenario, _)| &**scenario).filter(hides)
+        })
     }
 
     fn users_at_or_above(&self, file: &Path) -> impl Iterator<Item = &(Arc<Path>, Role)> {

@@ -220,6 +220,11 @@ fn a_toml_file_that_a_scenario_uses_is_no_scenario() {
     project.run("run --format json").verdicts(&["pass"]);
     project.case("stray", "a = 1").run("run --format json").verdicts(&["pass", "invalid"]);
     project.run("run scenarios/drafts/a.toml").prints("1 invalid");
+
+    let project = Project::with_act();
+    project.case("a", acting("", "files = '.'\nexpected = ''")).case("Cargo", "[package]");
+    project.case("b", "problem = 'act'\n?").case("below/c", crate::support::failing());
+    project.run("run --format json").verdicts(&["pass", "invalid", "wrong-answer"]);
 }
 
 fn solve_and_judge_give_a_case_its_files_too() {
