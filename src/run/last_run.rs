@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{CaseResult, Event, RunError, Sink};
 use crate::files::{self, folder_of, name_from_here, name_of};
 use crate::project::cache_folder;
+use crate::scenario::is_transcript;
 use crate::sys::{self, Lock};
 use crate::text::fingerprint;
 
@@ -68,6 +69,18 @@ impl LastRun {
     /// The cases that failed, of the files that are still there.
     pub fn failed(&self) -> impl Iterator<Item = &CaseResult> {
         self.earlier.iter().map(|(_, case)| case).filter(|case| Path::new(case.file()).exists())
+    }
+
+    /// The names that select them. In a transcript that has been edited since, a line may now be another
+    /// command's, so all of that is selected.
+    pub fn names_to_run(&self) -> HashSet<String> {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let saved = self.path.as_deref().and_then(modified);
+        let has_moved = |file: &Path| is_transcript(file) && modified(file) > saved;
+        self.failed()
+            .map(|case| if has_moved(case.file().as_ref()) { case.file() } else { &case.name })
+            .map(String::from)
+            .collect()
     }
 
     fn record(&mut self, result: &CaseResult) {

@@ -101,7 +101,7 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
         if files.is_empty() {
             runner.sink.tell(Label::Note, "no case failed last time, so all are run");
         } else {
-            options.selection.names = Some(last_run.failed().map(|it| it.name.clone()).collect());
+            options.selection.names = Some(last_run.names_to_run());
             if options.paths.is_empty() {
                 return Ok(discover(&Vec::from_iter(files))?);
             }

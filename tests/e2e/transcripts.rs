@@ -92,6 +92,15 @@ fn a_command_that_is_selected_alone_has_those_before_it_run() {
         .prints("command cat log")
         .prints("run a.md:20");
     project.run("run --failed").exits(1).prints("0 passed, 1 failed").prints("+ x");
+    project.write("a.md", format!("\n{}", STORY.replace("\nx\n", "\ny\n")));
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
+    std::fs::File::options()
+        .write(true)
+        .open(project.path("a.md"))
+        .unwrap()
+        .set_modified(later)
+        .unwrap();
+    project.run("run --failed").exits(1).prints("FAIL  a.md:21");
 }
 
 fn input_and_pipes_need_no_shell() {
