@@ -19,6 +19,8 @@ pub(crate) struct PatternRules {
     /// Whitespace counts at the end of a line and of the text too.
     is_exact: bool,
     slash_matches_backslash: bool,
+    /// A carriage return of its own ends a line too, as in a progress report.
+    return_ends_line: bool,
     placeholders: Vec<Placeholder>,
 }
 
@@ -49,8 +51,16 @@ impl PatternRules {
             is_exact: settings.compare == Some(Compare::Trycmd),
             slash_matches_backslash: settings.compare != Some(Compare::Pattern)
                 || std::path::is_separator('\\'),
+            return_ends_line: settings.compare != Some(Compare::Pattern),
             placeholders,
         }
+    }
+
+    fn with_line_ends<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        if !self.return_ends_line || !text.contains(&b'\r') {
+            return text.into();
+        }
+        text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
     }
 
     fn lines<'a>(&self, text: &'a [u8]) -> Vec<&'a [u8]> {
@@ -104,7 +114,8 @@ impl PatternRules {
 
     /// It takes at most the product of the two lengths, as only the last `...` is ever retried.
     pub(super) fn matches(&self, pattern: &[u8], text: &[u8]) -> bool {
-        let (pattern, text) = self.parse(&self.lines(pattern), &self.lines(text));
+        let (pattern, text) = (self.with_line_ends(pattern), self.with_line_ends(text));
+        let (pattern, text) = self.parse(&self.lines(&pattern), &self.lines(&text));
         let (mut wanted, mut found, mut retry) = (0, 0, None);
         loop {
             match (pattern.get(wanted), text.get(found)) {
@@ -132,7 +143,8 @@ impl PatternRules {
 
     /// A pattern that matches the text, with every wildcard of the old one that still applies.
     pub fn updated(&self, pattern: &[u8], text: &[u8]) -> Vec<u8> {
-        let (old, new) = (self.lines(pattern), self.lines(text));
+        let (pattern, text) = (self.with_line_ends(pattern), self.with_line_ends(text));
+        let (old, new) = (self.lines(&pattern), self.lines(&text));
         let (parsed, text_lines) = self.parse(&old, &new);
         let is_match = |i: usize, j: usize| {
             parsed[i].as_ref().is_some_and(|it| self.accepts(it, &text_lines[j]))
@@ -276,6 +288,7 @@ mod tests {
         for (pattern, text, wanted) in [
             ("a/b\n", "a\\b\n", true),
             ("a\\b\n", "a/b\n", false),
+            ("a\nb", "a\rb", true),
             ("a\n", "a \n", false),
             ("a\n", "a", false),
             ("a\n", "a\n\n", false),
