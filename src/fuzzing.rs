@@ -82,6 +82,10 @@ fn scenarios(bytes: &[u8]) {
         let loader = Loader::for_any_problem(&[]);
         assert!(!loader.load(&ScenarioFile::new(path, None)).entries.is_empty());
     }
+    let path = folder.path().join("a.md");
+    if fs::write(&path, bytes).is_ok() {
+        Loader::for_any_problem(&[]).load(&ScenarioFile::new(path, None));
+    }
 }
 
 fn tokens(text: &str) {
