@@ -62,9 +62,9 @@ impl Executor {
         invocation: Invocation,
     ) -> Result<Execution, ExecError> {
         if let Some((step, setups)) = &case.step {
-            let player = match self.player.take().filter(|player| player.is_before(step)) {
-                Some(player) => player,
-                None => Player::new(&step.transcript)?,
+            let player = match self.player.take() {
+                Some(player) if player.is_before(step) => player,
+                finished => Player::new(&step.transcript, finished.map(|player| player.folder))?,
             };
             return self.player.insert(player).play(
                 &mut self.subject,

@@ -58,17 +58,17 @@ enum PathFault {
 
 pub(super) struct Player {
     transcript: Arc<Transcript>,
-    folder: CaseFolder,
+    pub folder: CaseFolder,
     /// The place of the first command that has not been run.
     next: usize,
 }
 
 impl Player {
-    pub fn new(transcript: &Arc<Transcript>) -> io::Result<Self> {
+    pub fn new(transcript: &Arc<Transcript>, used: Option<CaseFolder>) -> io::Result<Self> {
         let files = transcript.tree().map_err(|error| io::Error::other(error.message))?;
         Ok(Self {
             transcript: Arc::clone(transcript),
-            folder: CaseFolder::new(&files, "".as_ref(), None)?,
+            folder: CaseFolder::new(&files, "".as_ref(), used)?,
             next: 0,
         })
     }
