@@ -1,10 +1,10 @@
-//! Holds what a program has left in its folder against what its case expects.
+//! What a case expects of the files in its folder, and the ways in which they can be wrong.
 
 use std::path::{Path, PathBuf};
 
-use super::{Difference, Requirements, Stream};
+use super::{Difference, Stream};
 use crate::files::{Globs, Node, Tree, name_of};
-use crate::model::{Compare, Execution, LineEnds, Settings};
+use crate::model::{Compare, Settings};
 use crate::text::{SharedBytes, counted, quoted};
 
 #[derive(Clone, Debug)]
@@ -81,91 +81,7 @@ pub(crate) fn is_binary(content: &[u8]) -> bool {
     content.contains(&0) || str::from_utf8(content).is_err()
 }
 
-impl Requirements {
-    /// In the order of their paths.
-    pub fn file_faults(&self, execution: &Execution) -> Vec<FileFault> {
-        let (Some(wanted), Some(folder)) = (&self.files, &execution.folder) else {
-            return Vec::new();
-        };
-        let (before, after) = (&folder.before, &folder.after);
-        let mut faults = Vec::new();
-        let mut add = |path: &PathBuf, kind, contrast| {
-            faults.push(FileFault { path: path.clone(), kind, contrast })
-        };
-        for path in wanted.removed.iter().filter(|path| after.get(path).is_some()) {
-            add(path, FaultKind::Kept, None);
-        }
-        let Some(expected) = &wanted.expected else { return faults };
-        for (path, node) in expected.iter().filter(|(path, _)| !wanted.ignored.cover(path)) {
-            match after.get(path) {
-                None => add(path, FaultKind::Missing, exact_contrast(path, Some(node), None)),
-                Some(found) => {
-                    if let Some(contrast) = self.contrast(path, node, found, execution) {
-                        add(path, FaultKind::Differs, Some(contrast));
-                    }
-                }
-            }
-        }
-        let is_unlisted = |(path, node): &(&PathBuf, &Node)| {
-            !node.is_folder() && expected.get(path).is_none() && !wanted.ignored.cover(path)
-        };
-        for (path, found) in after.iter().filter(is_unlisted) {
-            match before.get(path) {
-                Some(old) if old.is_same(found) => {}
-                Some(old) => {
-                    add(path, FaultKind::Changed, exact_contrast(path, Some(old), Some(found)))
-                }
-                None => add(path, FaultKind::Added, exact_contrast(path, None, Some(found))),
-            }
-        }
-        for (path, old) in before.iter().filter(is_unlisted) {
-            let is_listed = wanted.removed.iter().any(|removed| path.starts_with(removed));
-            match after.get(path) {
-                None if !is_listed => {
-                    add(path, FaultKind::Removed, exact_contrast(path, Some(old), None))
-                }
-                Some(Node::Folder) => add(
-                    path,
-                    FaultKind::Changed,
-                    exact_contrast(path, Some(old), Some(&Node::Folder)),
-                ),
-                _ => {}
-            }
-        }
-        faults.sort_by(|a, b| a.path.cmp(&b.path));
-        faults
-    }
-
-    /// Texts are compared as the output is, and all else exactly.
-    fn contrast(
-        &self,
-        path: &Path,
-        expected: &Node,
-        found: &Node,
-        execution: &Execution,
-    ) -> Option<Contrast> {
-        if expected.is_same(found) {
-            return None;
-        }
-        let (Some(old), Some(new)) = (self.text_of(expected), self.text_of(found)) else {
-            return exact_contrast(path, Some(expected), Some(found));
-        };
-        let old = self.settings.line_ends().apply(&old);
-        self.difference(Stream::File(name_of(path)), &old, &new, execution).map(Contrast::Lines)
-    }
-
-    /// A text file's content, without a BOM that does not count.
-    pub fn text_of(&self, node: &Node) -> Option<SharedBytes> {
-        let text = text_in(node)?.clone();
-        Some(if self.settings.line_ends() == LineEnds::KeptWithBom {
-            text
-        } else {
-            text.without_bom()
-        })
-    }
-}
-
-fn text_in(node: &Node) -> Option<&SharedBytes> {
+pub(super) fn text_in(node: &Node) -> Option<&SharedBytes> {
     match node {
         Node::File { content, .. } if !is_binary(content) => Some(content),
         _ => None,
@@ -173,7 +89,11 @@ fn text_in(node: &Node) -> Option<&SharedBytes> {
 }
 
 /// How two nodes that are not the same differ. `None` stands for nothing at all.
-fn exact_contrast(path: &Path, old: Option<&Node>, new: Option<&Node>) -> Option<Contrast> {
+pub(super) fn exact_contrast(
+    path: &Path,
+    old: Option<&Node>,
+    new: Option<&Node>,
+) -> Option<Contrast> {
     let nothing = SharedBytes::default();
     if let [Some(old), Some(new)] = [old, new].map(|node| node.map_or(Some(&nothing), text_in)) {
         let bytes = Settings { compare: Some(Compare::Bytes), ..Settings::default() };

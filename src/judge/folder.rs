@@ -1,0 +1,93 @@
+//! Holds what a program has left in its folder against what its case expects.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{Contrast, exact_contrast, text_in};
+use super::{FaultKind, FileFault, Requirements, Stream};
+use crate::files::{Node, name_of};
+use crate::model::{Execution, LineEnds};
+use crate::text::SharedBytes;
+
+impl Requirements {
+    /// In the order of their paths.
+    pub fn file_faults(&self, execution: &Execution) -> Vec<FileFault> {
+        let (Some(wanted), Some(folder)) = (&self.files, &execution.folder) else {
+            return Vec::new();
+        };
+        let (before, after) = (&folder.before, &folder.after);
+        let mut faults = Vec::new();
+        let mut add = |path: &PathBuf, kind, contrast| {
+            faults.push(FileFault { path: path.clone(), kind, contrast })
+        };
+        for path in wanted.removed.iter().filter(|path| after.get(path).is_some()) {
+            add(path, FaultKind::Kept, None);
+        }
+        let Some(expected) = &wanted.expected else { return faults };
+        for (path, node) in expected.iter().filter(|(path, _)| !wanted.ignored.cover(path)) {
+            match after.get(path) {
+                None => add(path, FaultKind::Missing, exact_contrast(path, Some(node), None)),
+                Some(found) => {
+                    if let Some(contrast) = self.contrast(path, node, found, execution) {
+                        add(path, FaultKind::Differs, Some(contrast));
+                    }
+                }
+            }
+        }
+        let is_unlisted = |(path, node): &(&PathBuf, &Node)| {
+            !node.is_folder() && expected.get(path).is_none() && !wanted.ignored.cover(path)
+        };
+        for (path, found) in after.iter().filter(is_unlisted) {
+            match before.get(path) {
+                Some(old) if old.is_same(found) => {}
+                Some(old) => {
+                    add(path, FaultKind::Changed, exact_contrast(path, Some(old), Some(found)))
+                }
+                None => add(path, FaultKind::Added, exact_contrast(path, None, Some(found))),
+            }
+        }
+        for (path, old) in before.iter().filter(is_unlisted) {
+            let is_listed = wanted.removed.iter().any(|removed| path.starts_with(removed));
+            match after.get(path) {
+                None if !is_listed => {
+                    add(path, FaultKind::Removed, exact_contrast(path, Some(old), None))
+                }
+                Some(Node::Folder) => add(
+                    path,
+                    FaultKind::Changed,
+                    exact_contrast(path, Some(old), Some(&Node::Folder)),
+                ),
+                _ => {}
+            }
+        }
+        faults.sort_by(|a, b| a.path.cmp(&b.path));
+        faults
+    }
+
+    /// Texts are compared as the output is, and all else exactly.
+    fn contrast(
+        &self,
+        path: &Path,
+        expected: &Node,
+        found: &Node,
+        execution: &Execution,
+    ) -> Option<Contrast> {
+        if expected.is_same(found) {
+            return None;
+        }
+        let (Some(old), Some(new)) = (self.text_of(expected), self.text_of(found)) else {
+            return exact_contrast(path, Some(expected), Some(found));
+        };
+        let old = self.settings.line_ends().apply(&old);
+        self.difference(Stream::File(name_of(path)), &old, &new, execution).map(Contrast::Lines)
+    }
+
+    /// A text file's content, without a BOM that does not count.
+    pub fn text_of(&self, node: &Node) -> Option<SharedBytes> {
+        let text = text_in(node)?.clone();
+        Some(if self.settings.line_ends() == LineEnds::KeptWithBom {
+            text
+        } else {
+            text.without_bom()
+        })
+    }
+}

@@ -1,0 +1,241 @@
+//! All that an execution is held against, and the judging of one by comparison.
+
+use std::sync::Arc;
+
+use super::{Difference, FileRequirements, Judgement, PatternRules, Stream, compare};
+use crate::model::{
+    Compare, Ending, Execution, LetterCase, LimitExceeded, Placeholder, Placeholders, Settings,
+    Verdict, WantedExit,
+};
+use crate::text::{SharedBytes, quoted};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expected {
+    Output(SharedBytes),
+    /// Text that the solver's rejection must contain.
+    Rejection(Arc<str>),
+    /// Any output will do, unless a checker objects to it.
+    Anything,
+}
+
+/// Everything that an execution is held against.
+#[derive(Clone, Debug)]
+pub(crate) struct Requirements {
+    pub expected: Expected,
+    pub stderr: Option<SharedBytes>,
+    pub exit_code: WantedExit,
+    pub files: Option<Arc<FileRequirements>>,
+    pub settings: Settings,
+    pub placeholders: Option<Arc<Placeholders>>,
+}
+
+impl Requirements {
+    #[cfg(any(test, feature = "cli"))]
+    pub fn new(expected: Expected, settings: Settings) -> Self {
+        Self {
+            expected,
+            stderr: None,
+            exit_code: WantedExit::SUCCESS,
+            files: None,
+            settings,
+            placeholders: None,
+        }
+    }
+
+    /// Judges by comparing the texts.
+    pub fn judge(&self, execution: &Execution) -> Judgement {
+        self.judge_ending(execution)
+            .unwrap_or_else(|| self.judge_results(self.output_difference(execution), execution))
+    }
+
+    /// Judges standard error and the files, for a case whose output has been accepted.
+    pub fn judge_rest(&self, execution: &Execution) -> Judgement {
+        self.judge_results(None, execution)
+    }
+
+    fn judge_results(&self, of_output: Option<Difference>, execution: &Execution) -> Judgement {
+        let differences: Vec<_> =
+            of_output.into_iter().chain(self.stderr_difference(execution)).collect();
+        let file_faults = self.file_faults(execution);
+        let judgement = match (differences.first().map(Difference::headline), &file_faults[..]) {
+            (Some((lead, rest)), _) => Judgement::with_lead(Verdict::WrongAnswer, lead, rest),
+            (None, []) => Judgement::pass(),
+            (None, [only]) => Judgement::wrong(only.headline()),
+            (None, [first, rest @ ..]) => Judgement::wrong(format_args!(
+                "{}, and there are {} faults in all",
+                first.headline(),
+                rest.len() + 1
+            )),
+        };
+        Judgement { differences, file_faults, ..judgement }
+    }
+
+    /// The judgement that the ending alone calls for. `None` if it all depends on the output.
+    pub fn judge_ending(&self, execution: &Execution) -> Option<Judgement> {
+        let ending = &execution.ending;
+        Some(match (ending, &self.expected) {
+            (Ending::NotRun(why), _) => Judgement {
+                could_not_start: execution.could_not_start(),
+                ..Judgement::new(Verdict::Invalid, why.to_string())
+            },
+            (_, Expected::Output(_) | Expected::Anything) if self.exit_code.accepts(ending) => {
+                return None;
+            }
+            (Ending::Limit(exceeded), _) => {
+                Judgement::new(verdict_for(*exceeded), ending.to_string())
+            }
+            (Ending::NoAnswer(reason), _) => Judgement::wrong(reason),
+            (Ending::Rejected(error), Expected::Rejection(wanted)) => {
+                if self.contains(&error.to_string(), wanted.trim()) {
+                    self.judge_rest(execution)
+                } else {
+                    self.wrong_rejection(wanted.trim(), &error.to_string())
+                }
+            }
+            (Ending::Rejected(error), _) => {
+                Judgement::with_lead(Verdict::BadInput, "input rejected: ", error)
+            }
+            (Ending::Exited(_), Expected::Rejection(wanted)) if self.exit_code.accepts(ending) => {
+                let wanted = quoted(wanted.trim());
+                Judgement::wrong(format_args!("solved, but expected a rejection with {wanted}"))
+            }
+            (Ending::Exited(_), _) if self.exit_code != WantedExit::SUCCESS => {
+                Judgement::wrong(format_args!("{ending}, but `exit_code` is {}", self.exit_code))
+            }
+            (Ending::Exited(_) | Ending::Crashed(_), _) => {
+                Judgement::with_lead(Verdict::Crash, "crash: ", ending)
+            }
+        })
+    }
+
+    fn wrong_rejection(&self, wanted: &str, error: &str) -> Judgement {
+        if !wanted.contains('\n') {
+            return Judgement::wrong(format_args!(
+                "the rejection does not contain {}",
+                quoted(wanted)
+            ));
+        }
+        let Settings { letter_case, .. } = self.settings;
+        let exact = Settings { compare: Some(Compare::Exact), letter_case, ..Settings::default() };
+        let [wanted, error] = [wanted, error.trim()].map(|text| format!("{text}\n").into());
+        Judgement {
+            differences: Vec::from_iter(Difference::between(
+                Stream::Rejection,
+                &exact,
+                Vec::new,
+                &wanted,
+                &error,
+            )),
+            ..Judgement::wrong("the rejection does not contain the lines of `expected_error`")
+        }
+    }
+
+    pub fn output_difference(&self, execution: &Execution) -> Option<Difference> {
+        let Expected::Output(expected) = &self.expected else { return None };
+        self.difference(Stream::Output, expected, &execution.stdout, execution)
+    }
+
+    pub fn stderr_difference(&self, execution: &Execution) -> Option<Difference> {
+        self.difference(Stream::Errors, self.stderr.as_ref()?, &execution.stderr, execution)
+    }
+
+    pub(super) fn difference(
+        &self,
+        stream: Stream,
+        expected: &SharedBytes,
+        actual: &SharedBytes,
+        execution: &Execution,
+    ) -> Option<Difference> {
+        Difference::between(
+            stream,
+            &self.settings,
+            || self.placeholders(execution),
+            expected,
+            actual,
+        )
+    }
+
+    fn placeholders(&self, execution: &Execution) -> Vec<Placeholder> {
+        let cwd = execution.folder.as_ref().map(|folder| &*folder.cwd);
+        self.placeholders.as_ref().map(|it| it.in_folder(cwd)).unwrap_or_default()
+    }
+
+    /// The expectation that a text of this execution would meet. It keeps what it can of the old one.
+    pub fn expectation_for(
+        &self,
+        old: &[u8],
+        actual: &SharedBytes,
+        execution: &Execution,
+    ) -> Vec<u8> {
+        let actual = self.settings.line_ends().apply(actual);
+        if self.settings.compare.is_some_and(Compare::is_pattern) {
+            PatternRules::new(&self.settings, self.placeholders(execution)).updated(old, &actual)
+        } else {
+            actual.to_vec()
+        }
+    }
+
+    fn contains(&self, whole: &str, part: &str) -> bool {
+        let letter_case: LetterCase = self.settings.letter_case.unwrap_or_default();
+        let [whole, part] = [whole, part].map(|text| compare::fold(letter_case, text.as_bytes()));
+        memchr::memmem::find(&whole, &part).is_some()
+    }
+}
+
+fn verdict_for(exceeded: LimitExceeded) -> Verdict {
+    use LimitExceeded::{Allocation, CpuTime, Deadlock, Memory, Output, WallClock};
+    match exceeded {
+        CpuTime { .. } | WallClock { .. } | Deadlock => Verdict::TimeLimit,
+        Memory { .. } | Allocation => Verdict::MemoryLimit,
+        Output { .. } => Verdict::OutputLimit,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solver::InputError;
+
+    #[test]
+    fn the_ending_outranks_a_right_output() {
+        let rejected = || Ending::Rejected(InputError::new("too big").at(1, 2));
+        let output = || Expected::Output("5\n".into());
+        for (ending, expected, exit_code, verdict) in [
+            (Ending::Exited(0), output(), 0, Verdict::Pass),
+            (Ending::Exited(3), output(), 0, Verdict::Crash),
+            (Ending::Exited(3), output(), 3, Verdict::Pass),
+            (Ending::Exited(0), output(), 3, Verdict::WrongAnswer),
+            (Ending::Crashed("a signal".into()), output(), 3, Verdict::Crash),
+            (Ending::Limit(LimitExceeded::Allocation), output(), 0, Verdict::MemoryLimit),
+            (
+                Ending::NotRun(crate::model::NotRun::Unsuited("gone".into())),
+                output(),
+                0,
+                Verdict::Invalid,
+            ),
+            (rejected(), output(), 0, Verdict::BadInput),
+            (rejected(), Expected::Rejection("column 2: too".into()), 0, Verdict::Pass),
+            (rejected(), Expected::Rejection("small".into()), 0, Verdict::WrongAnswer),
+            (Ending::Exited(0), Expected::Rejection("big".into()), 0, Verdict::WrongAnswer),
+        ] {
+            let execution = Execution { stdout: "5\r\n".into(), ..Execution::empty(ending) };
+            let requirements = Requirements {
+                exit_code: WantedExit::Code(exit_code),
+                ..Requirements::new(expected, Settings::default())
+            };
+            assert_eq!(
+                requirements.judge(&execution).verdict,
+                verdict,
+                "{execution:?} {requirements:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn xfail_covers_only_the_solutions_own_failures() {
+        let marked = |verdict| Judgement::new(verdict, "").expecting_failure("known").verdict;
+        let verdicts = [Verdict::Pass, Verdict::Crash, Verdict::CheckerError, Verdict::Invalid];
+        let wanted = [Verdict::Xpass, Verdict::Xfail, Verdict::CheckerError, Verdict::Invalid];
+        assert_eq!(verdicts.map(marked), wanted);
+    }
+}
