@@ -2,21 +2,22 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, io};
 
+use super::config_error::ConfigError;
+use super::config_values::CargoConfig;
 use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
+use super::transcripts::TranscriptGlobs;
 use crate::exec::CommandLine;
-use crate::files::{self, Glob, Globs, ReadError, inner_path, name_of};
-use crate::model::{
-    ContestFiles, FileForm, Placeholder, Placeholders, Protocol, SideFile, Text, Variable,
-};
+use crate::files::{self, Globs, ReadError, inner_path, name_of};
+use crate::model::{ContestFiles, FileForm, Placeholder, Protocol, SideFile, Text, Variable};
 use crate::scenario::{
-    CONFIG_FILE, FileDefaults, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables, Value,
-    in_order, is_transcript, keys,
+    CONFIG_FILE, FileDefaults, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables,
+    in_order, keys,
 };
 use crate::sys;
 use crate::text::{Diagnostic, did_you_mean, folded, quoted};
@@ -29,7 +30,7 @@ keys! {
         shared_files: OneOrMore,
         exclude: Globs,
         #[mistakes("transcript")]
-        transcripts: OneOrMore,
+        transcripts: TranscriptGlobs,
         transcript_files: OneOrMore,
         ignore_files: Globs,
         env: Arc<[Variable]>,
@@ -76,27 +77,6 @@ keys! {
     }
 }
 
-keys! {
-    /// `[cargo]`.
-    struct CargoKeys<'a> {
-        examples: bool,
-        features: OneOrMore,
-        profile: Cow<'a, str>,
-        test: Cow<'a, str>,
-    }
-}
-
-#[derive(Default)]
-pub(super) struct CargoConfig {
-    /// The package's examples count as its programs too.
-    pub takes_examples: bool,
-    /// For each call of Cargo.
-    pub options: Vec<String>,
-    /// The test target whose solvers are used.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its solvers"))]
-    pub test: Option<String>,
-}
-
 #[derive(Default)]
 pub(super) struct Config {
     pub cargo: CargoConfig,
@@ -110,56 +90,6 @@ pub(super) struct Config {
     pub placeholders: Vec<Placeholder>,
     pub warnings: Vec<String>,
 }
-
-/// The key `transcripts`. Its globs are followed only by a run that wants their matches.
-#[derive(Default)]
-pub(super) struct TranscriptGlobs {
-    /// Each as it is written, too.
-    globs: Vec<(String, Glob)>,
-    /// An error at the key, which lacks only its reason.
-    place: Option<Diagnostic>,
-}
-
-impl TranscriptGlobs {
-    pub fn find(&self, root: &Path) -> Result<Vec<PathBuf>, ConfigError> {
-        let mut paths = Vec::new();
-        for (text, glob) in &self.globs {
-            let refusal = |why: String| ConfigError {
-                file: name_of(&root.join(CONFIG_FILE)),
-                errors: Vec::from_iter(
-                    self.place.iter().map(|it| it.because(format_args!("{} {why}", quoted(text)))),
-                ),
-            };
-            let found = glob
-                .find(&root.join(".").join(&glob.start))
-                .map_err(|error| refusal(format!("cannot be searched for: {error}")))?;
-            let before = paths.len();
-            paths.extend(
-                found.iter().map(|path| root.join(path)).filter(|path| is_transcript(path)),
-            );
-            if paths.len() == before {
-                return Err(refusal("matches no `.md` or `.trycmd` file".to_owned()));
-            }
-        }
-        Ok(paths)
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct ConfigError {
-    file: String,
-    errors: Vec<Diagnostic>,
-}
-
-impl fmt::Display for ConfigError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let errors: Vec<String> =
-            self.errors.iter().map(|error| format!("{}:{error}", self.file)).collect();
-        f.write_str(&errors.join("\n"))
-    }
-}
-
-impl std::error::Error for ConfigError {}
 
 pub(super) fn load(root: &Path) -> Result<Config, ConfigError> {
     let path = root.join(CONFIG_FILE);
@@ -196,21 +126,8 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     let excluded = keys.exclude.map(|it| it.value).unwrap_or_default();
     let cargo = keys.cargo.map(|it| it.value).unwrap_or_default();
     let mut config = Config { cargo, excluded, variables, placeholders, ..Config::default() };
+    config.transcripts = keys.transcripts.map(|it| it.value).unwrap_or_default();
     config.file_defaults.ignored = keys.ignore_files.map(|it| it.value).unwrap_or_default();
-    if let Some(Placed { value: texts, span }) = keys.transcripts {
-        let globs = reader.check(
-            &span,
-            texts
-                .0
-                .iter()
-                .map(|text| Ok((text.clone(), text.parse()?)))
-                .collect::<Result<_, String>>(),
-        );
-        config.transcripts = TranscriptGlobs {
-            globs: globs.unwrap_or_default(),
-            place: Some(reader.lines.error(span, "`transcripts`")),
-        };
-    }
     if let Some(Placed { value: names, span }) = keys.transcript_files {
         for name in names.0 {
             config
@@ -350,56 +267,4 @@ fn group<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> GroupConfig {
         keys.points.and_then(|it| reader.number(&it.value, "a number of points", is_points));
     let requires = keys.requires.map(|it| it.value.0).unwrap_or_default();
     GroupConfig { name, cases, points: points.unwrap_or(0.0), requires }
-}
-
-impl<'a> Value<'a> for Protocol {
-    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
-        reader.parsed(item, "a protocol in quotes", str::parse)
-    }
-}
-
-impl<'a> Value<'a> for ContestFiles {
-    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
-        let span = item.span();
-        let named = |name: &String| (name != "-").then(|| name.clone());
-        let files = match &*<Arc<[String]>>::read(reader, item)? {
-            [input, output] => Self::new(named(input), named(output)),
-            _ => Err("expected the names of two files: the input and the output".to_owned()),
-        };
-        reader.check(&span, files)
-    }
-}
-
-impl<'a> Value<'a> for Vec<Placeholder> {
-    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
-        let mut placeholders = Vec::new();
-        for (key, item) in in_order(reader.table(item, "a table from names to texts")?) {
-            let bare = key.get_ref().trim_matches(['[', ']', ' ']);
-            let (name, value) = (format!("[{bare}]"), Cow::read(reader, item)?.into_owned());
-            let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-            if bare.is_empty() || !bare.chars().all(is_in_name) {
-                reader.error(&key.span(), "a placeholder's name has only capitals, digits and `_`");
-            } else if Placeholders::BUILT_IN.contains(&name.as_str()) {
-                reader.error(&key.span(), format_args!("`{name}` is built in"));
-            } else if value.contains('\n') {
-                reader.error(&key.span(), "a placeholder stands for a text of one line");
-            }
-            placeholders.push(Placeholder { name, value, is_path: false });
-        }
-        Some(placeholders)
-    }
-}
-
-impl<'a> Value<'a> for CargoConfig {
-    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
-        let table = reader.table(item, "a table, under `[cargo]`")?;
-        let CargoKeys { examples, features, profile, test } = CargoKeys::read(reader, table);
-        let features = features.map(|it| format!("--features={}", it.value.0.join(",")));
-        let profile = profile.map(|it| format!("--profile={}", it.value.trim()));
-        Some(Self {
-            takes_examples: examples.is_some_and(|it| it.value),
-            options: features.into_iter().chain(profile).collect(),
-            test: test.map(|it| it.value.trim().to_owned()),
-        })
-    }
 }

@@ -11,6 +11,8 @@ mod cargo;
 mod compile;
 mod compiler;
 mod config;
+mod config_error;
+mod config_values;
 mod dependencies;
 mod entry_point;
 mod headers;
@@ -27,6 +29,7 @@ mod sources;
 #[cfg(feature = "cli")]
 mod test_target;
 mod tools;
+mod transcripts;
 #[cfg(feature = "cli")]
 mod validator;
 
@@ -36,12 +39,14 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use build_error::BuildError;
 pub(crate) use builder::Builder;
-pub(crate) use config::ConfigError;
-use config::{CargoConfig, Config, TranscriptGlobs};
+use config::Config;
+pub(crate) use config_error::ConfigError;
+use config_values::CargoConfig;
 pub(crate) use languages::Languages;
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{Commands, ProblemConfig};
 pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
+use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
 pub(crate) use {
     builder::BuildNotice,

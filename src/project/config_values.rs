@@ -1,0 +1,80 @@
+//! The types that only the keys of `casebook.toml` have.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol};
+use crate::scenario::{Item, Keys, OneOrMore, Reader, Value, in_order, keys};
+
+keys! {
+    /// `[cargo]`.
+    struct CargoKeys<'a> {
+        examples: bool,
+        features: OneOrMore,
+        profile: Cow<'a, str>,
+        test: Cow<'a, str>,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct CargoConfig {
+    /// The package's examples count as its programs too.
+    pub takes_examples: bool,
+    /// For each call of Cargo.
+    pub options: Vec<String>,
+    /// The test target whose solvers are used.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its solvers"))]
+    pub test: Option<String>,
+}
+
+impl<'a> Value<'a> for Protocol {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        reader.parsed(item, "a protocol in quotes", str::parse)
+    }
+}
+
+impl<'a> Value<'a> for ContestFiles {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let span = item.span();
+        let named = |name: &String| (name != "-").then(|| name.clone());
+        let files = match &*<Arc<[String]>>::read(reader, item)? {
+            [input, output] => Self::new(named(input), named(output)),
+            _ => Err("expected the names of two files: the input and the output".to_owned()),
+        };
+        reader.check(&span, files)
+    }
+}
+
+impl<'a> Value<'a> for Vec<Placeholder> {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let mut placeholders = Vec::new();
+        for (key, item) in in_order(reader.table(item, "a table from names to texts")?) {
+            let bare = key.get_ref().trim_matches(['[', ']', ' ']);
+            let (name, value) = (format!("[{bare}]"), Cow::read(reader, item)?.into_owned());
+            let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+            if bare.is_empty() || !bare.chars().all(is_in_name) {
+                reader.error(&key.span(), "a placeholder's name has only capitals, digits and `_`");
+            } else if Placeholders::BUILT_IN.contains(&name.as_str()) {
+                reader.error(&key.span(), format_args!("`{name}` is built in"));
+            } else if value.contains('\n') {
+                reader.error(&key.span(), "a placeholder stands for a text of one line");
+            }
+            placeholders.push(Placeholder { name, value, is_path: false });
+        }
+        Some(placeholders)
+    }
+}
+
+impl<'a> Value<'a> for CargoConfig {
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let table = reader.table(item, "a table, under `[cargo]`")?;
+        let CargoKeys { examples, features, profile, test } = CargoKeys::read(reader, table);
+        let features = features.map(|it| format!("--features={}", it.value.0.join(",")));
+        let profile = profile.map(|it| format!("--profile={}", it.value.trim()));
+        Some(Self {
+            takes_examples: examples.is_some_and(|it| it.value),
+            options: features.into_iter().chain(profile).collect(),
+            test: test.map(|it| it.value.trim().to_owned()),
+        })
+    }
+}
