@@ -1,8 +1,8 @@
 """Measures the testing of commands beside trycmd, and how `for_each` grows."""
 
 import os
+import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import data
@@ -38,15 +38,16 @@ def transcripts():
         return print("clap's transcripts are left out, as CLAP is not set")
     clap = Path(os.environ["CLAP"])
     ours = Command([CASEBOOK, "run", "examples"], clap)
-    # Each side has Cargo check that the examples are up to date, as its users would.
+    # The driver has Cargo check that the examples are up to date, as casebook does.
     features = "derive cargo wrap_help env unicode string"
-    build = ["cargo", "test", "--no-run", "--features", features, "--test", "examples", "--message-format", "json"]
-    built = subprocess.run(build, cwd=clap, check=True, capture_output=True, text=True).stdout
-    driver = next(it for it in reversed(built.split('"executable":"')[1:]) if "/deps/examples-" in it.split('"')[0])
-    peer = Command([driver.split('"')[0]], clap)
-    steps = peer.output().count(" ... ok") - 1
+    as_test = Command(["cargo", "test", "--features", features, "--test", "examples"], clap)
+    printed = as_test.output()
+    driver = Command([re.search(r"Running .* \((.*)\)", printed)[1]], clap)
+    steps = printed.count(" ... ok") - 1
     assert f"{steps} passed, 0 failed" in ours.output()
-    show(f"clap's transcripts, {steps} commands", "trycmd", *medians([ours, peer], ROUNDS))
+    time, alone, under_cargo = medians([ours, driver, as_test], ROUNDS)
+    show(f"clap's transcripts, {steps} commands", "trycmd's executable", time, alone)
+    show("", "it under cargo test", time, under_cargo)
 
 
 def for_each():
