@@ -116,7 +116,7 @@ impl Planner<'_, '_> {
     fn inline(&self, key: ExpectationKey, value: InlineValue) -> Result<Write, Refusal> {
         match self.edit.target(self.label, key) {
             Some(Target::Inline(place)) => Ok(Write::Inline(key, place, value)),
-            Some(Target::Fixed(why)) => Err(why.into()),
+            Some(Target::Fixed(why)) => Err(Refusal::Rule(format!("{why} (`{}`)", key.name()))),
             Some(Target::SideFile(_)) | None => Err(EditError::Changed.into()),
         }
     }

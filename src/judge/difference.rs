@@ -43,6 +43,8 @@ pub(super) enum Form {
     AsGiven,
     /// The parts of the output that match are replaced by their wildcards.
     Pattern,
+    /// The same, where the user thinks of the pattern as the output itself.
+    Transcript,
     /// Their lines are not the user's, so `why` says what differs and `note` what the diff shows.
     Rearranged {
         why: String,
@@ -84,7 +86,8 @@ impl Difference {
                     return None;
                 }
                 actual = rules.updated(&expected, &actual).into();
-                form = Form::Pattern;
+                form =
+                    if compare == Compare::Transcript { Form::Transcript } else { Form::Pattern };
             }
             Compare::UnorderedLines => {
                 let unmatched = unordered::unmatched(comparison, &expected, &actual)?;

@@ -91,7 +91,7 @@ impl Targets {
         Self(Vec::from_iter(all.into_iter().filter_map(|(key, target, is_default)| {
             let target = match target? {
                 Target::Inline(_) if matched.is_some() => Target::Fixed(
-                    "every match of `for_each` shares what the scenario itself says; only a side file such as \"{base}.out\" is a match's own",
+                    "every match of `for_each` shares this key, and only a side file such as \"{base}.out\" is a match's own",
                 ),
                 target => target,
             };
