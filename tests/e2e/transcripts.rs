@@ -123,6 +123,7 @@ fn what_cannot_be_run_is_invalid_at_its_line() {
         (block("$ act cat < /etc/passwd"), 2, "leads out"),
         ("\n```text file=../x\n```\n".to_owned(), 2, "leads out"),
         ("\n\n```console\n$ act\n".to_owned(), 3, "never closed"),
+        (block("$ act").replace('\n', "\r"), 1, "end in CR alone"),
     ] {
         let cases = run(&text).exits(2).verdicts(&["invalid"]).objects_of("case");
         assert_eq!(cases[0]["line"], line, "{text}");

@@ -47,6 +47,12 @@ impl Line<'_> {
 }
 
 pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
+    if let Some(at) = text.find('\r').filter(|_| !text.contains('\n')) {
+        return vec![Piece::Error(
+            at..at,
+            "the lines of this file end in CR alone; save it with LF or CRLF",
+        )];
+    }
     let unmarked = text.strip_prefix(BOM).unwrap_or(text);
     let mut lines =
         unmarked.split_inclusive('\n').scan(text.len() - unmarked.len(), |start, text| {
