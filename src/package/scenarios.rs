@@ -43,7 +43,7 @@ pub(super) fn read(
                 let package = problems.entry(folded(&name)).or_insert_with_key(new);
                 package.tests.push(test);
                 package.notes.append(&mut warnings);
-            } else if is_meant_as_scenario() && !users.is_used(path) {
+            } else if is_meant_as_scenario() && !users.is_used(path, &place.path) {
                 broken.push(test);
             }
         }

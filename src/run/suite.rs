@@ -60,7 +60,7 @@ impl<'a> Suite<'a> {
         let mut loaded = loader.load(file);
         // Asking this of every file would mean reading a whole suite before its first case.
         if loaded.entries.iter().all(|entry| entry.case.is_err())
-            && locked(&self.users).is_used(&file.path)
+            && locked(&self.users).is_used(&file.path, &self.project.root)
         {
             return Default::default();
         }

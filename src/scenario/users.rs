@@ -14,7 +14,7 @@ use crate::text::folded;
 pub(crate) struct SideFileUsers<'a> {
     /// The folder that holds every scenario which could name a side file, until it has been read.
     everywhere: Option<PathBuf>,
-    /// The run's own files, until they have been read.
+    /// The scenarios that have been found, until they have been read.
     unread: Vec<PathBuf>,
     loader: Loader<'a>,
     /// The scenarios and the folders that have been read, with links resolved.
@@ -44,8 +44,10 @@ impl<'a> SideFileUsers<'a> {
         {
             return Some("the side file is a scenario, or the project's settings".to_owned());
         }
-        self.read_project();
-        self.read_folders_above(file);
+        self.add_project();
+        // A side file that is not shared can be named only by a scenario in its own folder or in one above.
+        file.ancestors().skip(1).for_each(|folder| self.add_folder(folder));
+        std::mem::take(&mut self.unread).iter().for_each(|path| self.read_scenario(path));
         let below = self.users.range::<Path, _>((Bound::Excluded(file), Bound::Unbounded));
         let below =
             below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
@@ -63,15 +65,25 @@ impl<'a> SideFileUsers<'a> {
         }
     }
 
-    /// Whether another scenario uses the file, which is then no scenario itself.
-    pub fn is_used(&mut self, path: &Path) -> bool {
+    /// Whether another scenario uses the file, which is then no scenario itself. A file above the project's
+    /// `root` has no say in that, as it may be anyone's.
+    pub fn is_used(&mut self, path: &Path, root: &Path) -> bool {
+        let root = sys::resolve(&root.join(".")).unwrap_or_default();
+        let is_above_root = |folder: &Path| folder != root && root.starts_with(folder);
         let in_place =
             sys::resolve(folder_of(path)).map(|it| it.join(path.file_name().unwrap_or_default()));
         in_place.into_iter().chain(sys::resolve(path)).any(|file| {
             if self.loader.shared_folders.iter().any(|folder| file.starts_with(folder)) {
-                self.read_project();
+                self.add_project();
             }
-            self.read_folders_above(&file);
+            file.ancestors()
+                .skip(1)
+                .filter(|it| !is_above_root(it))
+                .for_each(|it| self.add_folder(it));
+            // The file itself may be huge, and has just been read. It waits until another file is asked about.
+            let (own, others) = self.unread.drain(..).partition(|other| *other == file);
+            self.unread = own;
+            others.iter().for_each(|other| self.read_scenario(other));
             self.users_that_hide(&file).next().is_some()
         })
     }
@@ -136,23 +148,17 @@ impl<'a> SideFileUsers<'a> {
             .any(|it| it.problem.is_some())
     }
 
-    fn read_project(&mut self) {
+    fn add_project(&mut self) {
         if let Some(everywhere) = self.everywhere.take() {
             self.add_scenarios(&discover(&[everywhere]).unwrap_or_default().files);
         }
-        std::mem::take(&mut self.unread).iter().for_each(|path| self.read_scenario(path));
     }
 
-    /// A side file that is not shared can be named only by a scenario in its own folder or in one above.
-    fn read_folders_above(&mut self, file: &Path) {
-        for folder in file.ancestors().skip(1) {
-            if self.read.insert(folder.to_owned()) {
-                for path in files::entries_of(folder) {
-                    if has_extension(&path, &["toml"]) && path.is_file() {
-                        self.read_scenario(&path);
-                    }
-                }
-            }
+    fn add_folder(&mut self, folder: &Path) {
+        if self.read.insert(folder.to_owned()) {
+            let paths = files::entries_of(folder).into_iter();
+            self.unread
+                .extend(paths.filter(|path| has_extension(path, &["toml"]) && path.is_file()));
         }
     }
 
