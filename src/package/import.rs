@@ -280,7 +280,7 @@ fn render(
             return Err("only running the package's generator would make it".to_owned());
         }
         _ if case.package.as_ref().is_some_and(|it| it.files.is_some()) => {
-            return Err("a scenario cannot bring the test's own files".to_owned());
+            return Err("the test has files of its own, which are not copied".to_owned());
         }
         Expectation::Output(text) => read(text)?,
         _ if package.interactor.is_some() => String::new(),

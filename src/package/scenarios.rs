@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use super::{Kind, Package, Test};
 use crate::files;
-use crate::scenario::{CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers};
+use crate::scenario::{
+    CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers, is_transcript,
+};
 use crate::text::folded;
 
 /// `place` is the folder or the file that they lie in. It also gives their side files.
@@ -21,7 +23,8 @@ pub(super) fn read(
     };
     let (mut problems, mut broken, mut side_files) = (BTreeMap::new(), Vec::new(), HashSet::new());
     let mut users = SideFileUsers::new(place.path.clone(), loader);
-    let scenarios = files.iter().filter(|path| !path.ends_with(CONFIG_FILE));
+    let scenarios =
+        files.iter().filter(|path| !path.ends_with(CONFIG_FILE) && !is_transcript(path));
     let mut files = scenarios.map(|path| ScenarioFile::new(path.clone(), None)).collect();
     users.leave_out_used(&mut files);
     for scenario @ ScenarioFile { path, .. } in &files {
