@@ -95,7 +95,9 @@ impl Program {
             // A script that the command names is the project's, even if the case has one of that name.
             let has_separator =
                 |word: &Path| word.to_string_lossy().contains(std::path::is_separator);
-            program.lead_back(|word, path| path.is_file() || has_separator(word));
+            program.lead_back(|word, path| {
+                path.is_file() || (has_separator(word) && word.file_name().is_some())
+            });
         }
         program.launch(args, limits, folder)
     }

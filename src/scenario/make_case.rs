@@ -166,6 +166,12 @@ impl CaseMaker<'_, '_> {
             details.cwd = self.inner_path(name, span)?;
         }
         if let Some(Placed { value: names, span }) = tables.placed(|it| &it.keys.expected_removed) {
+            if let Some(glob) = names.0.iter().find(|name| name.contains(['*', '?'])) {
+                return Err(self.error(
+                    span,
+                    format!("{} is a glob, and this key takes only paths", quoted(glob)),
+                ));
+            }
             let paths = names.0.iter().map(|name| self.file_path(name, span));
             details.expected_removed = paths.collect::<Result<_, _>>()?;
         }

@@ -172,6 +172,7 @@ fn a_path_that_leaves_the_folder_is_invalid_at_its_line() {
             .prints("must lie in or below");
     }
     run("", "expected_files = '.'").exits(2).prints("need a folder of their own");
+    run("", "expected_removed = '*.tmp'").exits(2).prints("takes only paths");
     run("", "files = { a.txt = '' }").exits(2).prints("a name with a dot needs quotes");
     run("", "expected_files = { 'a.log' = '' }\nignore_files = '*.log'")
         .exits(2)
