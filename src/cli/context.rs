@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use crate::project::{BuildNotice, Builder, Overrides, Project, TestTargetError};
+use crate::project::{BuildError, BuildNotice, Builder, Overrides, Project, TestTargetError};
 use crate::report::{Console, Notifier};
 use crate::run::{Label, RunError};
 use crate::solver::Registry;
@@ -34,7 +34,7 @@ impl Context<'_> {
 
     /// The same, with the solvers of the package's test target if this command has none of its own.
     pub fn project_with_solvers(&self, flags: Overrides) -> Result<Project, RunError> {
-        let project = self.project(flags.clone())?;
+        let mut project = self.project(flags.clone())?;
         if !self.registry.is_only_built_in || flags.commands.program.is_some() {
             return Ok(project);
         }
@@ -43,6 +43,11 @@ impl Context<'_> {
             Ok(Some(solvers)) => {
                 let mut project = Project::load(&solvers.registry, flags)?;
                 project.scenarios = solvers.folder;
+                Ok(project)
+            }
+            Err(TestTargetError::Build(BuildError::Failed(why))) => {
+                self.notifier.notify(Label::Warning, &why);
+                project.lose_solvers();
                 Ok(project)
             }
             Err(TestTargetError::Build(error)) => Err(error.into()),

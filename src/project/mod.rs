@@ -96,6 +96,8 @@ pub(crate) struct Project {
     pub warnings: Vec<String>,
     /// The folded names of the problems that have a checker in the registry.
     checked: BTreeSet<String>,
+    /// The package's test target has not built, so nothing tells which solvers there are.
+    lacks_solvers: bool,
     cargo: CargoConfig,
     /// That of the Cargo package in its root. Most runs never need it.
     manifest: OnceLock<Manifest>,
@@ -147,6 +149,7 @@ impl Project {
         let checked = registry.checked_problems().cloned().collect();
         let project = Self {
             checked,
+            lacks_solvers: false,
             root,
             scenarios: SCENARIO_FOLDER.into(),
             shared_folders,
@@ -171,6 +174,7 @@ impl Project {
         apply_flags(problem, &self.flags);
         problem.variables.splice(..0, self.variables.iter().cloned());
         problem.has_registered_checker = self.checked.contains(&folded(&problem.name));
+        problem.lacks_solver = self.lacks_solvers;
         problem.placeholders = Arc::clone(&self.placeholders);
         match &problem.commands.program {
             Some(command) if command.folder() == self.root && !command.first_path().exists() => {
@@ -264,6 +268,7 @@ impl Project {
     /// Says why nothing would solve this problem, if nothing would.
     pub fn check(&self, name: &str) -> Result<(), String> {
         match self.problem(name) {
+            _ if self.lacks_solvers => Ok(()),
             Some(problem) if problem.registered.is_some() || problem.commands.program.is_some() => {
                 Ok(())
             }

@@ -52,6 +52,8 @@ impl Commands {
 pub(crate) struct ProblemConfig {
     pub name: Arc<str>,
     pub registered: Option<Registered>,
+    /// Any solver that it has is in a test target that has not built.
+    pub lacks_solver: bool,
     pub has_registered_checker: bool,
     /// Whether `casebook.toml` has a table for it.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "scenarios name their problem"))]
@@ -106,7 +108,9 @@ impl ProblemConfig {
 
     /// Whether anything must be built or started before its cases can be judged.
     pub fn has_commands(&self) -> bool {
-        self.commands.build.is_some() || self.commands.for_judging().next().is_some()
+        self.lacks_solver
+            || self.commands.build.is_some()
+            || self.commands.for_judging().next().is_some()
     }
 }
 

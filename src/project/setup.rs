@@ -200,6 +200,11 @@ impl Builder {
         problem: &ProblemConfig,
     ) -> Result<Solution, BuildError> {
         let Some(command) = &problem.commands.program else {
+            if problem.lacks_solver {
+                return Err(BuildError::Failed(
+                    "the test target that has the solvers did not build".to_owned(),
+                ));
+            }
             return Ok(Solution::Solver(Arc::clone(&problem.name)));
         };
         let program = match &problem.cargo_target {

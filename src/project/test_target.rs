@@ -30,7 +30,9 @@ pub(crate) enum TestTargetError {
 /// casebook's own test target has only the built-in solvers.
 fn calling_test_main(manifest: &Manifest) -> Vec<&DeclaredTarget> {
     let calls = |it: &&DeclaredTarget| {
-        !it.has_harness && read_text(&it.source).is_ok_and(|text| text.contains("test_main"))
+        !it.has_harness
+            && read_text(&it.source)
+                .is_ok_and(|text| text.contains("test_main") && text.contains("casebook"))
     };
     if manifest.package == env!("CARGO_PKG_NAME") {
         Vec::new()
@@ -68,6 +70,12 @@ impl Project {
                 first.target.name
             ))),
         }
+    }
+
+    /// Notes that the test target has not built. The problems that have programs can still be run.
+    pub fn lose_solvers(&mut self) {
+        self.lacks_solvers = true;
+        self.problems.values_mut().for_each(|problem| problem.lacks_solver = true);
     }
 
     /// Builds the package's test target, if it has one, and has workers be that from now on.

@@ -4,6 +4,7 @@ use crate::roles;
 use crate::support::{Project, Run, failing, scenario};
 
 crate::trials![
+    programs_still_run_if_the_test_target_does_not_build,
     the_command_uses_the_solvers_of_a_test_target,
     a_test_target_that_cannot_serve_is_named,
     the_packages_own_programs_need_no_table => ["cargo"],
@@ -64,7 +65,7 @@ fn a_test_target_that_cannot_serve_is_named() {
             "Cargo.toml",
             [MANIFEST, TEST_TARGET, &TEST_TARGET.replace("cases", "more")].concat(),
         )
-        .write("tests/more.rs", "// test_main");
+        .write("tests/more.rs", "// casebook::test_main");
     run_with("harness", &project, "run").exits(2).warns("several call `test_main`");
     project.write("casebook.toml", "[cargo]\ntest = 'more'");
     run_with("harness", &project, "run").exits(0);
@@ -100,15 +101,27 @@ fn the_packages_own_programs_need_no_table() {
 #[cfg(unix)]
 fn a_change_to_a_solver_is_built_under_watch() {
     let project = package();
-    let target = r#"// This becomes the harness, which calls test_main.
+    let target = r#"// This becomes the harness, which calls casebook::test_main.
         use std::os::unix::process::CommandExt;
         fn main() { panic!("{}", std::process::Command::new("harness").args(std::env::args().skip(1)).exec()) }"#;
     project
-        .write("tests/cases.rs", "// test_main\nbroken")
+        .write("tests/cases.rs", "// casebook::test_main\nbroken")
         .case("a", scenario("double", "2", "4", ""));
     project.write(".cargo/config.toml", "build.target-dir = 'target'");
     let _watching = project.start("run --watch");
     project.wait_for_log("watching", 1);
     assert!(project.log().contains("could not compile"), "{}", project.log());
     project.write("tests/cases.rs", target).wait_for_log("1 passed, 0 failed", 1);
+}
+
+fn programs_still_run_if_the_test_target_does_not_build() {
+    let project = package();
+    project
+        .write("casebook.toml", crate::support::ACT)
+        .case("a", crate::support::acting("say 1", "expected = 1"));
+    let run = |line| Run::of(project.command(line).env("CARGO", "no-such-cargo"));
+    run("run").exits(0).warns("cargo test --no-run --test cases");
+    project.case("b", scenario("double", "2", "4", "")).case("c", crate::support::passing());
+    run("run --format json").exits(1).verdicts(&["pass", "compile-error", "compile-error"]);
+    run("solve othello --text b").exits(1).warns("did not build");
 }
