@@ -1,7 +1,7 @@
 //! An input or an expected output, written in a scenario or kept in a file.
 
 use std::fs::Metadata;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::LineEnds;
@@ -28,7 +28,7 @@ pub(crate) struct Quoting {
 
 #[derive(Debug)]
 pub(crate) struct SideFile {
-    pub path: PathBuf,
+    pub path: Arc<Path>,
     pub form: FileForm,
     /// As it was when the case was loaded. `None` if the file does not exist.
     pub metadata: Option<Metadata>,
@@ -109,7 +109,7 @@ impl SideFile {
     /// A file that no scenario names, such as a test of a contest package.
     pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
         let place = Diagnostic { line: 0, ..Diagnostic::new(format!("cannot read {shown_as}")) };
-        Arc::new(Self { metadata: path.metadata().ok(), path, form, place })
+        Arc::new(Self { metadata: path.metadata().ok(), path: path.into(), form, place })
     }
 
     pub fn is_folder(&self) -> bool {

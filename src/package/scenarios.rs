@@ -31,7 +31,8 @@ pub(super) fn read(
         let loaded = loader.load(scenario);
         let file = place.show(path);
         let mut warnings = loaded.warnings_in(&file);
-        side_files.extend(loaded.side_files.into_iter().map(|side_file| side_file.path));
+        side_files
+            .extend(loaded.side_files.into_iter().map(|side_file| side_file.path.to_path_buf()));
         // Other TOML files, such as Cargo.toml, are not broken scenarios.
         let is_meant_as_scenario = || {
             path.iter().any(|part| part == SCENARIO_FOLDER)

@@ -167,7 +167,7 @@ fn set_up(
     if !has_commands && !project.flags.contest_io && !watched.is_active() {
         return Ok(());
     }
-    let contents = plan.contents(runner.builder.jobs);
+    let contents = plan.contents(runner.builder.jobs, watched.is_active());
     check_programs(project, &contents)?;
     watched.add_side_files(contents.side_files);
     let names = &contents.problems_in_shard;

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::{
-    CaseOutcome, CaseResult, Label, LoadedPart, Plan, ProblemScore, RunError, Selection, Sink,
-    Suite, score_by_name,
+    Candidate, CaseOutcome, CaseResult, Label, LoadedPart, Plan, ProblemScore, RunError, Selection,
+    Sink, Suite, score_by_name,
 };
 use crate::exec::in_parallel;
 use crate::model::Verdict;
-use crate::scenario::ScenarioFile;
+use crate::scenario::{Loaded, ScenarioFile};
 use crate::sys::locked;
 use crate::text::quoted;
 
@@ -19,8 +19,17 @@ pub(super) struct SelectedSuite<'a> {
     pub suite: Suite<'a>,
     pub selection: Selection,
     pub keeps_scores: bool,
+    /// The file of the most cases, if the suite has been read ahead. Reading that twice would double
+    /// the time and the memory that a suite of one large file takes.
+    largest: Mutex<Option<ReadFile>>,
     has_other_shards: AtomicBool,
     scored: Mutex<BTreeMap<Arc<str>, ScoredCases>>,
+}
+
+struct ReadFile {
+    part: usize,
+    candidates: Vec<Candidate>,
+    loaded: Loaded,
 }
 
 #[derive(Default)]
@@ -41,8 +50,8 @@ pub(super) struct SuiteContents {
 
 impl<'a> SelectedSuite<'a> {
     pub fn new(suite: Suite<'a>, selection: Selection) -> Self {
-        let (has_other_shards, scored) = Default::default();
-        Self { suite, selection, keeps_scores: false, has_other_shards, scored }
+        let (largest, has_other_shards, scored) = Default::default();
+        Self { suite, selection, keeps_scores: false, largest, has_other_shards, scored }
     }
 
     /// The score of each problem that has run. It warns of each group that has had no case.
@@ -66,19 +75,26 @@ impl<'a> SelectedSuite<'a> {
         self.has_other_shards.load(Relaxed)
     }
 
-    pub fn contents(&self, jobs: usize) -> SuiteContents {
+    /// `side_files` stays empty unless they are to be watched.
+    pub fn contents(&self, jobs: usize, is_watched: bool) -> SuiteContents {
         let contents = Mutex::new(SuiteContents::default());
-        in_parallel(jobs, self.suite.files.iter().collect(), |(), file| {
-            let (cases, loaded) = self.suite.read(file);
+        in_parallel(jobs, self.suite.files.iter().enumerate().collect(), |(), (part, file)| {
+            let (cases, mut loaded) = self.suite.read(file);
             let selected = Vec::from_iter(cases.iter().filter(|case| self.selection.matches(case)));
             let in_shard =
                 selected.iter().copied().filter(|it| self.selection.is_in_shard(&it.result.name));
             let problems_in_shard = self.suite.problems_to_set_up(in_shard);
             let problems = self.suite.problems_to_set_up(selected.into_iter());
+            let side_files =
+                std::mem::take(&mut loaded.side_files).into_iter().filter(|_| is_watched);
             let mut contents = locked(&contents);
-            contents.side_files.extend(loaded.side_files.into_iter().map(|it| it.path));
+            contents.side_files.extend(side_files.map(|it| it.path.to_path_buf()));
             contents.problems.extend(problems);
             contents.problems_in_shard.extend(problems_in_shard);
+            let mut largest = locked(&self.largest);
+            if largest.as_ref().is_none_or(|it| it.candidates.len() < cases.len()) {
+                *largest = Some(ReadFile { part, candidates: cases, loaded });
+            }
         });
         std::mem::take(&mut locked(&contents))
     }
@@ -91,7 +107,10 @@ impl Plan for SelectedSuite<'_> {
 
     fn load(&self, part: usize) -> LoadedPart {
         let file = &self.suite.files[part];
-        let (candidates, loaded) = self.suite.read(file);
+        let read_ahead = locked(&self.largest).take_if(|it| it.part == part);
+        let (candidates, mut loaded) =
+            read_ahead.map_or_else(|| self.suite.read(file), |it| (it.candidates, it.loaded));
+        loaded.side_files = Vec::new();
         let (mut part, is_empty) = (LoadedPart::default(), candidates.is_empty());
         for case in candidates.into_iter().filter(|case| self.selection.matches(case)) {
             if self.selection.is_in_shard(&case.result.name) {

@@ -51,7 +51,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     if let Some(output) = output {
         let mut inputs: Vec<PathBuf> = source.into_iter().map(PathBuf::from).collect();
         if let Some(Case { input: Text::File(file), .. }) = case.as_deref() {
-            inputs.push(file.path.clone());
+            inputs.push(file.path.to_path_buf());
         }
         let program: Vec<_> =
             flags.commands.program.iter().flat_map(CommandLine::named_paths).collect();

@@ -216,7 +216,7 @@ impl CaseMaker<'_, '_> {
     }
 
     fn files(&self, given: &GivenFiles, role: Role) -> Result<FileSet, Diagnostic> {
-        let mut set = FileSet::default();
+        let mut set = FileSet(Vec::with_capacity(given.len()));
         match given {
             GivenFiles::Folder(named) => set.0.push((PathBuf::new(), self.side_file(named)?)),
             GivenFiles::Table(files) => {
@@ -253,7 +253,7 @@ impl CaseMaker<'_, '_> {
         if !args.iter().any(|word| word.contains("{path}")) {
             return Ok(None);
         }
-        let place = self.error(span, format!("cannot read {}", quoted(path)));
+        let place = self.source.side_files.place(path, span, &self.source.reader.lines);
         let file = self.source.side_files.locate(path, Role::Input, Kind::Either, place)?;
         Ok(Some(FileSet(vec![(
             self.file_path("{path}", span)?,

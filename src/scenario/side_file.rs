@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::text::{Diagnostic, LineIndex, quoted};
 #[derive(Debug)]
 pub(crate) struct SideFileUse {
     /// With links resolved.
-    pub path: PathBuf,
+    pub path: Arc<Path>,
     pub role: Role,
 }
 
@@ -54,20 +55,23 @@ pub(super) struct SideFiles<'a> {
     resolved: OnceCell<io::Result<PathBuf>>,
     /// By the place of its key, each file that is the same for every case, and how many have taken it.
     known: RefCell<HashMap<usize, (Located, usize)>>,
+    /// By the place of its key, an error that all the matches of `for_each` can share the snippet of.
+    places: RefCell<HashMap<usize, Diagnostic>>,
     pub uses: RefCell<Vec<SideFileUse>>,
 }
 
 impl<'a> SideFiles<'a> {
     pub fn new(scenario: &'a Path, shared: &'a [PathBuf]) -> Self {
-        let (resolved, known, uses) = Default::default();
-        Self { scenario, shared, resolved, known, uses }
+        let (resolved, known, places, uses) = Default::default();
+        Self { scenario, shared, resolved, known, places, uses }
     }
 
     /// Counts a file as being in use, even if no case turns out to take it.
     pub fn note(&self, named: &Named, lines: &LineIndex) {
         let Placed { value: name, span } = &named.name;
         if !name.contains('{') {
-            let file = self.locate_named(named, name, FileForm::Utf8, lines);
+            let place = lines.error(span.clone(), cannot_read(name));
+            let file = self.locate(name, named.role, named.kind, place).map(Arc::new);
             self.known.borrow_mut().insert(span.start, (file, 0));
         }
     }
@@ -85,19 +89,17 @@ impl<'a> SideFiles<'a> {
         // A folder of inputs may well hold some that are meant to be malformed.
         let is_match = matched.is_some() && named.role == Role::Input;
         let form = if is_match { FileForm::TextOrRaw } else { FileForm::Utf8 };
-        self.locate_named(named, &filled(&named.name.value, matched), form, lines)
+        let name = filled(&named.name.value, matched);
+        let file =
+            self.locate(&name, named.role, named.kind, self.place(&name, &named.name.span, lines))?;
+        Ok(Arc::new(SideFile { form, ..file }))
     }
 
-    fn locate_named(
-        &self,
-        named: &Named,
-        name: &str,
-        form: FileForm,
-        lines: &LineIndex,
-    ) -> Located {
-        let place = lines.error(named.name.span.clone(), format!("cannot read {}", quoted(name)));
-        self.locate(name, named.role, named.kind, place)
-            .map(|file| Arc::new(SideFile { form, ..file }))
+    /// An error at a key that names a file for each match. It lacks only the reason.
+    pub fn place(&self, name: &str, span: &Range<usize>, lines: &LineIndex) -> Diagnostic {
+        let mut places = self.places.borrow_mut();
+        let at_key = places.entry(span.start).or_insert_with(|| lines.error(span.clone(), ""));
+        Diagnostic { message: cannot_read(name), ..at_key.clone() }
     }
 
     /// The file need not exist yet. `place` is an error at its key that lacks only the reason.
@@ -108,7 +110,7 @@ impl<'a> SideFiles<'a> {
         kind: Kind,
         place: Diagnostic,
     ) -> Result<SideFile, Diagnostic> {
-        let path = self.find(name).map_err(|why| place.because(why))?;
+        let path: Arc<Path> = self.find(name).map_err(|why| place.because(why))?.into();
         let holds_scenario = || self.resolved().is_ok_and(|scenario| scenario.starts_with(&path));
         let metadata = path.metadata().ok();
         let why = match &metadata {
@@ -133,8 +135,8 @@ impl<'a> SideFiles<'a> {
         Err(place.because(why))
     }
 
-    fn record(&self, path: &Path, role: Role) {
-        self.uses.borrow_mut().push(SideFileUse { path: path.to_owned(), role });
+    fn record(&self, path: &Arc<Path>, role: Role) {
+        self.uses.borrow_mut().push(SideFileUse { path: Arc::clone(path), role });
     }
 
     /// The paths that a glob matches, other than the scenario's own.
@@ -148,7 +150,7 @@ impl<'a> SideFiles<'a> {
         let path_of = |found: &String| folder.join(&found[glob.start.len()..]);
         let scenario = self.resolved()?;
         found.retain(|it| path_of(it) != scenario);
-        found.iter().for_each(|it| self.record(&path_of(it), Role::Match));
+        found.iter().for_each(|it| self.record(&path_of(it).into(), Role::Match));
         Ok(found)
     }
 
@@ -195,6 +197,10 @@ impl<'a> SideFiles<'a> {
         }
         Ok(path)
     }
+}
+
+pub(super) fn cannot_read(name: &str) -> String {
+    ["cannot read ", &quoted(name)].concat()
 }
 
 /// Resolves as much of the path as exists.

@@ -41,6 +41,10 @@ impl<'a> Given<'a> {
 }
 
 impl<'a> GivenFiles<'a> {
+    pub fn len(&self) -> usize {
+        if let Self::Table(files) = self { files.len() } else { 1 }
+    }
+
     pub fn named(&self) -> Vec<&Named<'a>> {
         match self {
             Self::Folder(named) => vec![named],

@@ -20,7 +20,7 @@ pub(crate) struct SideFileUsers<'a> {
     /// The scenarios and the folders that have been read, with links resolved.
     read: HashSet<PathBuf>,
     /// For each side file or folder, the scenario of each key that names it, and in which role.
-    users: BTreeMap<PathBuf, Vec<(Arc<Path>, Role)>>,
+    users: BTreeMap<Arc<Path>, Vec<(Arc<Path>, Role)>>,
     /// The scenarios that are too broken to tell which files they name, with their texts.
     broken: Vec<(PathBuf, String)>,
 }

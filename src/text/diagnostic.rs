@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Snippet, count_newlines, visible};
 
@@ -9,7 +10,7 @@ use super::{Snippet, count_newlines, visible};
 pub(crate) struct Diagnostic {
     pub message: String,
     pub line: usize,
-    pub snippet: Option<Box<Snippet>>,
+    pub snippet: Option<Arc<Snippet>>,
     /// It follows from any misspelling of that key, and is then not worth showing.
     pub is_about_missing_key: bool,
 }
@@ -68,7 +69,7 @@ impl<'a> LineIndex<'a> {
         let offset = span.start.min(self.text.trim_end().len());
         let line = self.line_of(offset);
         let snippet = Snippet::at_offset(self.text.as_bytes(), line, offset, span.len(), 60);
-        Diagnostic { line, snippet: Some(Box::new(snippet)), ..Diagnostic::new(message) }
+        Diagnostic { line, snippet: Some(Arc::new(snippet)), ..Diagnostic::new(message) }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::model::{
     Settings, Step, Text, Transcript, WantedExit,
 };
 use crate::scenario::quote::word_value;
-use crate::scenario::side_file::{Kind, Role, SideFiles};
+use crate::scenario::side_file::{Kind, Role, SideFiles, cannot_read};
 use crate::scenario::{CONFIG_FILE, Entry, Loaded, Loader};
 use crate::text::{Diagnostic, LineIndex, SharedBytes, folded, quoted};
 
@@ -131,7 +131,7 @@ fn entries(
     let beside = |extension, role| {
         let folder = path.with_extension(extension);
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let place = Diagnostic::new(format!("cannot read {}", quoted(&*name)));
+        let place = Diagnostic::new(cannot_read(&name));
         let located = folder
             .is_dir()
             .then(|| side_files.locate(&name, role, Kind::Folder, place))
