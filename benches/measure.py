@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Optional
 
+# One of the flags that Linux keeps for a process, from its `sched.h`.
+PF_FORKNOEXEC = 0x40
+
 
 @dataclass
 class Command:
@@ -59,8 +62,16 @@ def family(pid):
         return
 
 
+def is_between_fork_and_exec(pid):
+    """Such a process has only its parent's pages, which must not be counted twice."""
+    flags = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[6])
+    return bool(flags & PF_FORKNOEXEC)
+
+
 def holdings(pid):
     try:
+        if is_between_fork_and_exec(pid):
+            return
         for line in Path(f"/proc/{pid}/status").read_text().splitlines():
             if line.startswith(("RssAnon:", "RssFile:")):
                 yield (pid, line[:7]), int(line.split()[1]) << 10
