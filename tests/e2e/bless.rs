@@ -105,7 +105,7 @@ fn what_must_not_be_blessed_is_left_as_it_was() {
             "--bless".to_owned(),
             "share this default",
         ),
-        (side("other.toml"), "--bless".to_owned(), "taken for a scenario"),
+        (side("other.toml"), "--bless".to_owned(), "the side file is a scenario"),
         (side("shared.txt"), "--bless".to_owned(), "other.toml uses the side file as an input"),
         (side("linked.out"), "--bless".to_owned(), "hard link"),
         (failing(), "--bless --program cat".to_owned(), "only `--bless=all`"),
