@@ -13,7 +13,7 @@ use crate::package::{
 };
 use crate::project::{Overrides, Project, find_root, own_command};
 use crate::run::{Event, Label, Outcome, RunError, Sink};
-use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, word_value};
+use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, list_value, word_value};
 use crate::solver::Registry;
 use crate::text::{counted, visible, visible_lines};
 
@@ -202,11 +202,11 @@ impl Importer<'_> {
             suite.transcripts.iter().map(|path| absolute(path)).filter(|it| !listed.contains(it));
         let glob = |path: PathBuf| {
             let every = format!("*.{}", path.extension().unwrap_or_default().display());
-            word_value(&name_of(&relative_to(&path, &root).with_file_name(every)))
+            name_of(&relative_to(&path, &root).with_file_name(every))
         };
-        let globs = Vec::from_iter(BTreeSet::from_iter(unlisted.map(glob)));
+        let globs = BTreeSet::from_iter(unlisted.map(glob));
         let mut lines = Vec::from_iter(
-            (!globs.is_empty()).then(|| format!("transcripts = [{}]", globs.join(", "))),
+            (!globs.is_empty()).then(|| format!("transcripts = {}", list_value(globs))),
         );
         for (problem, command) in
             suite.programs().into_iter().filter(|(name, _)| project.check(name).is_err())

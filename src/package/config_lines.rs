@@ -9,7 +9,7 @@ use super::import::free_stem;
 use super::{Kind, Package, Scoring, Test};
 use crate::files::{absolute, name_of, read_raw, relative_to};
 use crate::model::{Aggregate, Group, Member, ONLINE_JUDGE, Sources};
-use crate::scenario::word_value;
+use crate::scenario::{list_value, word_value};
 use crate::sys;
 use crate::text::rounded;
 
@@ -93,7 +93,6 @@ fn tells_judge_apart(source: &Path) -> bool {
 
 /// The keys of groups whose points add up to this group's. `None` if there are no such groups.
 fn flattened(group: &Group, stems: &[String], root: &Group) -> Option<Vec<String>> {
-    let list = |items: &[String]| Vec::from_iter(items.iter().map(|it| word_value(it))).join(", ");
     let table = |name: &str, cases: Vec<usize>, points: f64| {
         let folder =
             cases.first().and_then(|&it| Some(format!("{}/", stems[it].rsplit_once('/')?.0)));
@@ -104,10 +103,10 @@ fn flattened(group: &Group, stems: &[String], root: &Group) -> Option<Vec<String
             Some(folder) => vec![folder + "*"],
             None => cases.iter().map(|&index| stems[index].clone()).collect(),
         };
-        let (name, cases, points) = (word_value(name), list(&patterns), rounded(points, 9));
-        let mut table = format!("name = {name}\ncases = [{cases}]\npoints = {points}\n");
+        let (name, cases, points) = (word_value(name), list_value(patterns), rounded(points, 9));
+        let mut table = format!("name = {name}\ncases = {cases}\npoints = {points}\n");
         if !group.requires.is_empty() {
-            table += &format!("requires = [{}]\n", list(&group.requires));
+            table += &format!("requires = {}\n", list_value(&group.requires));
         }
         table
     };

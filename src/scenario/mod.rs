@@ -43,7 +43,7 @@ pub(crate) use values::{OneOrMore, SettingKeys, Tables};
 #[cfg(feature = "cli")]
 pub(crate) use {
     discover::{Discovery, is_misnamed},
-    quote::{text_value, word_value},
+    quote::{list_value, text_value, word_value},
     schema::schema,
     write::{Draft, DraftText, is_plain_draft},
 };

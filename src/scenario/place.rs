@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::quote::{newline_of, text_value, word_value};
+use super::quote::{list_value, newline_of, text_value, word_value};
 use crate::model::WantedExit;
 use crate::text::line_end;
 
@@ -50,9 +50,7 @@ impl InlineValue {
             (Self::Text(text), None) => word_value(text),
             (Self::Exit(WantedExit::Code(code)), _) => code.to_string(),
             (Self::Exit(other), _) => word_value(&other.to_string()),
-            (Self::Paths(paths), _) => {
-                format!("[{}]", Vec::from_iter(paths.iter().map(|it| word_value(it))).join(", "))
-            }
+            (Self::Paths(paths), _) => list_value(paths),
             (Self::Files(_), _) => "{}".to_owned(),
         }
     }

@@ -25,6 +25,12 @@ pub(crate) fn word_value(text: &str) -> String {
     string.unwrap_or_else(|| builder.as_basic()).to_toml_value()
 }
 
+/// An array of short texts, on one line.
+pub(crate) fn list_value(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let words = Vec::from_iter(texts.into_iter().map(|text| word_value(text.as_ref())));
+    format!("[{}]", words.join(", "))
+}
+
 /// The content of a side file that reads back as `text`. It takes its line ends and its BOM from
 /// `model`, where those do not count.
 pub(crate) fn side_file_bytes(text: &str, line_ends: LineEnds, model: &str) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! Writes a new scenario of one case.
 
-use super::quote::{stored_form, text_value, word_value};
+use super::quote::{list_value, stored_form, text_value, word_value};
 use super::{Keys, Reader, SettingKeys};
 use crate::model::{LetterCase, Settings};
 use crate::text::{write_size, write_time};
@@ -38,12 +38,11 @@ impl<'a> Draft<'a> {
             DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
             DraftText::Rejection(message) => format!("{key}_error = {}\n", word_value(message)),
         };
-        let args: Vec<String> = self.args.iter().map(|word| word_value(word)).collect();
         [
             line("problem", Some(word_value(self.problem))),
             line("description", self.description.map(word_value)),
             settings_lines(&self.settings),
-            line("args", (!args.is_empty()).then(|| format!("[{}]", args.join(", ")))),
+            line("args", (!self.args.is_empty()).then(|| list_value(self.args))),
             text("input", &self.input),
             text("expected", &self.expected),
         ]

@@ -9,7 +9,7 @@ use super::keys::{Args, Bin, Status, TrycmdKeys};
 use crate::files::{self, KEEP_FILE, Node, Tree, folder_of, name_of};
 use crate::judge::is_binary;
 use crate::package::import::{FileKind, Importable, NewFile, with_extension};
-use crate::scenario::{text_value, word_value};
+use crate::scenario::{list_value, text_value, word_value};
 use crate::sys;
 use crate::text::{BOM, parse_time, quoted};
 
@@ -112,13 +112,7 @@ impl TrycmdCase {
             Some(Args::Split(words)) => words.clone(),
             None => Vec::new(),
         };
-        out.line(
-            "args",
-            format_args!(
-                "[{}]",
-                Vec::from_iter(args.iter().map(|word| word_value(word))).join(", ")
-            ),
-        );
+        out.line("args", list_value(args));
         let removed = keys
             .env
             .remove
