@@ -9,7 +9,9 @@ mod tree;
 mod write;
 
 pub(crate) use globs::{Glob, Globs};
-pub(crate) use paths::{absolute, entries_of, folder_of, has_extension, name_from_here, name_of};
+pub(crate) use paths::{
+    absolute, entries_of, folder_of, has_extension, name_from_here, name_of, resolve_folder,
+};
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
 };

@@ -1,5 +1,6 @@
 //! Paths, and how reports write them.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::sys;
@@ -7,6 +8,12 @@ use crate::text::visible_bytes;
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The folder's path with links resolved. An empty path, such as a project's root can be, stands for
+/// the current folder.
+pub(crate) fn resolve_folder(folder: &Path) -> io::Result<PathBuf> {
+    sys::resolve(&folder.join("."))
 }
 
 /// The paths of what a folder holds, as far as it can be read.

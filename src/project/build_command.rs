@@ -9,8 +9,9 @@ use super::build_error::{BuildError, failure_of};
 use super::builder::{BuildNotice, Builder};
 use super::cache::{cache_folder, open_lock};
 use crate::exec::{CommandLine, ExecError, Program, Worker};
+use crate::files::resolve_folder;
 use crate::model::{Execution, Limits};
-use crate::sys::{self, Lock, locked};
+use crate::sys::{Lock, locked};
 use crate::text::fingerprint;
 
 const LIMITS: Limits = Limits::new(Duration::from_secs(600), u64::MAX);
@@ -91,7 +92,7 @@ fn once_across_processes(
 
 /// Waits for the lock of the file in which a command's outcome is kept.
 fn open_record(command: &CommandLine) -> Option<File> {
-    let home = sys::resolve(&command.folder().join(".")).ok()?;
+    let home = resolve_folder(command.folder()).ok()?;
     let key = fingerprint([home.as_os_str().as_encoded_bytes(), command.to_string().as_bytes()]);
     let in_cache = cache_folder().map(|cache| cache.join("commands"));
     in_cache.into_iter().chain([std::env::temp_dir()]).find_map(|folder| {

@@ -59,7 +59,7 @@ pub(crate) use {
 };
 
 use crate::exec::CommandLine;
-use crate::files::{Globs, absolute};
+use crate::files::{Globs, absolute, resolve_folder};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
 use crate::solver::Registry;
@@ -136,7 +136,7 @@ impl Project {
             placeholders,
             warnings,
         } = config;
-        let resolved = |folder: &Path| sys::resolve(&folder.join(".")).unwrap_or_default();
+        let resolved = |folder: &Path| resolve_folder(folder).unwrap_or_default();
         let usual_folder =
             resolved(flags.commands.program.as_ref().map_or(&root, |it| it.folder()));
         let placeholders =

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use super::manifest::{CargoTarget, DeclaredTarget, Manifest, TargetKind};
 use super::{BuildError, Builder, Project};
 use crate::exec::{Host, Program, Worker};
-use crate::files::read_text;
+use crate::files::{read_text, resolve_folder};
 use crate::model::Limits;
 use crate::scenario::CONFIG_FILE;
 use crate::solver::{LISTING_FLAG, Listing, Registry};
-use crate::sys;
 use crate::text::{did_you_mean, quoted};
 
 /// The solvers that a test target has added to the built-in ones, and the folder of its scenarios.
@@ -87,7 +86,7 @@ impl Project {
         let Some(target) = self.test_target()? else { return Ok(None) };
         let worker = &mut Worker::default();
         let executable = builder.cargo_executable(worker, target)?;
-        let folder = sys::resolve(&self.root.join(".")).map_err(BuildError::from)?;
+        let folder = resolve_folder(&self.root).map_err(BuildError::from)?;
         let mut program = Program::new(&target.name, vec![executable.clone().into()], &folder);
         program.variables.push(("CARGO_MANIFEST_DIR".into(), Some(folder.clone().into())));
         let execution = worker

@@ -33,7 +33,7 @@ fn read(path: &Path) -> BTreeSet<Failure> {
 }
 
 fn list_path(root: &Path) -> Option<PathBuf> {
-    let root = sys::resolve(&root.join(".")).ok()?;
+    let root = files::resolve_folder(root).ok()?;
     Some(cache_folder()?.join("failed").join(fingerprint([root.as_os_str().as_encoded_bytes()])))
 }
 

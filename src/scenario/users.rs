@@ -68,7 +68,7 @@ impl<'a> SideFileUsers<'a> {
     /// Whether another scenario uses the file, which is then no scenario itself. A file above the project's
     /// `root` has no say in that, as it may be anyone's.
     pub fn is_used(&mut self, path: &Path, root: &Path) -> bool {
-        let root = sys::resolve(&root.join(".")).unwrap_or_default();
+        let root = files::resolve_folder(root).unwrap_or_default();
         let is_above_root = |folder: &Path| folder != root && root.starts_with(folder);
         let in_place =
             sys::resolve(folder_of(path)).map(|it| it.join(path.file_name().unwrap_or_default()));

@@ -68,7 +68,7 @@ impl TrycmdSuite {
         };
         transcripts.retain(has_commands);
         let mut suite = Self { transcripts, ..Self::default() };
-        let root = sys::resolve(&root.join(".")).unwrap_or_default();
+        let root = files::resolve_folder(root).unwrap_or_default();
         for path in others {
             let name = name_of(&path);
             match read(&path, source, problem, &root) {
