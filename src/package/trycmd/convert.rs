@@ -29,6 +29,13 @@ struct Start {
     cwd: PathBuf,
 }
 
+/// Whether a text or a folder goes to the program, or is compared with what that leaves.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Given,
+    Expected,
+}
+
 /// A scenario that is being written.
 struct Rendered<'a> {
     stem: &'a Path,
@@ -143,7 +150,7 @@ impl TrycmdCase {
         match self.start()? {
             Some(Start { base, cwd }) => {
                 let is_below = !cwd.as_os_str().is_empty();
-                out.add_folder("files", "in", &base)?;
+                out.add_folder(Purpose::Given, &base)?;
                 out.root_word = Some(if is_below { "[..]" } else { "[CWD]" });
                 if is_below {
                     out.line("cwd", word_value(&name_of(&cwd)));
@@ -156,7 +163,7 @@ impl TrycmdCase {
             None => {}
         }
         if self.checks_files() {
-            out.add_folder("expected_files", "out", &self.path.with_extension("out"))?;
+            out.add_folder(Purpose::Expected, &self.path.with_extension("out"))?;
         }
         Ok(())
     }
@@ -168,25 +175,25 @@ impl TrycmdCase {
         if keys.stderr_to_stdout {
             out.line("merge_stderr", true);
         }
-        let input = self.add_stream(
-            out,
-            "input",
-            &keys
-                .stdin
-                .clone()
-                .filter(|it| !it.is_empty() || self.path.with_extension("stdin").exists()),
-            "stdin",
-        )?;
+        let has_input_file = self.path.with_extension("stdin").exists();
+        let stdin = keys.stdin.as_deref().filter(|it| !it.is_empty() || has_input_file);
+        let input = self.add_stream(out, Purpose::Given, "input", stdin, "stdin")?;
         if input.contains(&b'\r') || input.starts_with(BOM.as_bytes()) || is_binary(&input) {
             out.line("raw_input", true);
         }
         if self.checks_output() {
-            self.add_stream(out, "expected", &keys.stdout, "stdout")?;
+            self.add_stream(out, Purpose::Expected, "expected", keys.stdout.as_deref(), "stdout")?;
         } else {
             out.line("expected", "\"...\"  # any output");
         }
         if !keys.stderr_to_stdout {
-            self.add_stream(out, "expected_stderr", &keys.stderr, "stderr")?;
+            self.add_stream(
+                out,
+                Purpose::Expected,
+                "expected_stderr",
+                keys.stderr.as_deref(),
+                "stderr",
+            )?;
         }
         Ok(())
     }
@@ -195,18 +202,19 @@ impl TrycmdCase {
     fn add_stream(
         &self,
         out: &mut Rendered,
+        purpose: Purpose,
         key: &str,
-        text: &Option<String>,
+        text: Option<&str>,
         extension: &str,
     ) -> Result<Vec<u8>, String> {
         let sibling = self.path.with_extension(extension);
         let content = match text {
-            Some(text) => text.clone().into_bytes(),
+            Some(text) => text.into(),
             None if sibling.exists() => files::read_bytes(&sibling)
                 .map_err(|error| format!("cannot read {}: {error}", name_of(&sibling)))?,
             None => return Ok(Vec::new()),
         };
-        let content = if key == "input" { content } else { out.as_pattern(content) };
+        let content = out.adapted(purpose, content);
         if text.is_some() {
             out.line(key, text_value(&String::from_utf8_lossy(&content), "\n"));
         } else {
@@ -248,14 +256,19 @@ impl Rendered<'_> {
         path
     }
 
-    fn as_pattern(&self, content: Vec<u8>) -> Vec<u8> {
-        match (self.root_word, str::from_utf8(&content)) {
-            (Some(word), Ok(text)) => text.replace("[ROOT]", word).into(),
+    /// `[ROOT]` is a placeholder only in what is expected.
+    fn adapted(&self, purpose: Purpose, content: Vec<u8>) -> Vec<u8> {
+        match (purpose, self.root_word, str::from_utf8(&content)) {
+            (Purpose::Expected, Some(word), Ok(text)) => text.replace("[ROOT]", word).into(),
             _ => content,
         }
     }
 
-    fn add_folder(&mut self, key: &str, extension: &str, source: &Path) -> Result<(), String> {
+    fn add_folder(&mut self, purpose: Purpose, source: &Path) -> Result<(), String> {
+        let (key, extension) = match purpose {
+            Purpose::Given => ("files", "in"),
+            Purpose::Expected => ("expected_files", "out"),
+        };
         let (folder, mut tree) = (self.name_side_file(key, extension), Tree::default());
         let read = sys::resolve(source).map_err(|error| error.to_string()).and_then(|it| {
             tree.insert_from("".as_ref(), &it, true).map_err(|error| error.to_string())
@@ -267,18 +280,11 @@ impl Rendered<'_> {
         while let Some((inner, node)) = nodes.next() {
             let path = folder.join(inner);
             self.files.push(match node {
-                Node::File { content, is_executable } => {
-                    let content = if extension == "out" {
-                        self.as_pattern(content.to_vec())
-                    } else {
-                        content.to_vec()
-                    };
-                    NewFile {
-                        path,
-                        content,
-                        kind: if *is_executable { FileKind::Executable } else { FileKind::Plain },
-                    }
-                }
+                Node::File { content, is_executable } => NewFile {
+                    path,
+                    content: self.adapted(purpose, content.to_vec()),
+                    kind: if *is_executable { FileKind::Executable } else { FileKind::Plain },
+                },
                 Node::Link(target) => NewFile {
                     path,
                     content: sys::portable_bytes(target).into(),

@@ -16,7 +16,7 @@ use super::import::{Imported, Overwrite, write_all};
 use crate::files::{self, has_extension, name_of};
 use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile, is_transcript};
 use crate::sys;
-use crate::text::{counted, natural_order};
+use crate::text::{LineIndex, counted, natural_order};
 
 #[derive(Default)]
 pub(crate) struct TrycmdSuite {
@@ -27,9 +27,8 @@ pub(crate) struct TrycmdSuite {
 }
 
 /// Other TOML files have none of trycmd's keys, or have them in another shape, as `Cargo.toml` has `bin`.
-fn is_case(path: &Path) -> bool {
-    let text = files::read_text(path).unwrap_or_default();
-    let table = DeTable::parse_recoverable(&text).0.into_inner();
+fn is_case(path: &Path, text: &str) -> bool {
+    let table = DeTable::parse_recoverable(text).0.into_inner();
     let has_keys =
         ["args", "stdin", "stdout", "stderr", "status"].iter().any(|key| table.contains_key(*key));
     let has_program = table.get("bin").is_some_and(|it| !it.get_ref().is_array());
@@ -57,7 +56,8 @@ impl TrycmdSuite {
         paths.sort_by(|a, b| natural_order(&sys::portable_bytes(a), &sys::portable_bytes(b)));
         let (mut transcripts, others): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|it| is_transcript(it));
-        let first_case = others.iter().find(|path| is_case(path));
+        let first_case =
+            others.iter().find(|path| is_case(path, &files::read_text(path).unwrap_or_default()));
         first_case.or(transcripts.iter().find(|it| has_extension(it, &["trycmd"])))?;
 
         let has_commands = |path: &PathBuf| {
@@ -123,9 +123,9 @@ fn read(
 ) -> Result<TrycmdCase, String> {
     let text = files::read_text(path).map_err(|error| error.to_string())?;
     let keys = match toml::from_str::<TrycmdKeys>(&text) {
-        Ok(keys) if is_case(path) || keys.unknown().next().is_none() => keys,
-        Err(error) if is_case(path) => {
-            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        Ok(keys) if is_case(path, &text) || keys.unknown().next().is_none() => keys,
+        Err(error) if is_case(path, &text) => {
+            let line = error.span().map_or(1, |span| LineIndex::new(&text).line_of(span.start));
             return Err(format!("line {line}: {}", error.message()));
         }
         _ => return Err("it is not a trycmd case".to_owned()),
