@@ -17,7 +17,9 @@ use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, list_value, word_value};
 use crate::solver::Registry;
 use crate::text::{counted, visible, visible_lines};
 
-const NOT_IMPORTED: Label = Label::Status("not imported");
+fn nothing_to_import(source: &Path) -> RunError {
+    RunError::Refused(format!("found no test to import in {}", name_of(source)))
+}
 
 pub(crate) struct Importer<'a> {
     pub registry: &'a Registry,
@@ -32,9 +34,7 @@ impl Importer<'_> {
             return self.import_trycmd(source, &suite);
         }
         let found = Search { scenarios: None }.find(source)?;
-        for line in found.left_out.iter().chain(&found.warnings) {
-            self.sink.tell(NOT_IMPORTED, &visible(line));
-        }
+        self.tell_left_out(found.left_out.iter().chain(&found.warnings));
         if found.packages.len() > 1 && problem.is_some() {
             let why = "holds several problems, so each keeps its own name in place of `--problem`";
             self.sink.tell(Label::Warning, &format!("{} {why}", name_of(source)));
@@ -64,10 +64,7 @@ impl Importer<'_> {
             total += self.import_one(package, problem, &into)?;
         }
         if total == 0 {
-            return Err(RunError::Refused(format!(
-                "found no test to import in {}",
-                name_of(source)
-            )));
+            return Err(nothing_to_import(source));
         }
         Ok(Outcome::Success)
     }
@@ -99,6 +96,12 @@ impl Importer<'_> {
         }
     }
 
+    fn tell_left_out<'l>(&mut self, lines: impl IntoIterator<Item = &'l String>) {
+        for line in lines {
+            self.sink.tell(Label::Status("not imported"), &visible(line));
+        }
+    }
+
     fn folder_for(&self, name: &str) -> PathBuf {
         self.into.map_or_else(|| find_root().0.join(SCENARIO_FOLDER), PathBuf::from).join(name)
     }
@@ -120,9 +123,7 @@ impl Importer<'_> {
             .chain(&package.notes)
             .chain(&package.defects.0);
         let of_tests = imported.iter().flat_map(|imported| &imported.left_out);
-        for line in of_package.chain(refusals).chain(&config.lost).chain(of_tests) {
-            self.sink.tell(NOT_IMPORTED, &visible(line));
-        }
+        self.tell_left_out(of_package.chain(refusals).chain(&config.lost).chain(of_tests));
         let imported = imported?;
         let Some(mut text) = self.describe(&imported, into) else { return Ok(0) };
         let folder = shell_word(name_of(into));
@@ -168,19 +169,14 @@ impl Importer<'_> {
         let source_folder = absolute(if source.is_dir() { source } else { folder_of(source) });
         let name = file_stem(&source_folder.file_name().unwrap_or_default().to_string_lossy());
         let into = self.into.map_or_else(|| self.folder_for(&name), PathBuf::from);
-        suite.left_out.iter().for_each(|line| self.sink.tell(NOT_IMPORTED, &visible(line)));
+        self.tell_left_out(&suite.left_out);
         let imported = suite.import(&into, self.overwrite)?;
-        imported.left_out.iter().for_each(|line| self.sink.tell(NOT_IMPORTED, &visible(line)));
+        self.tell_left_out(&imported.left_out);
         suite.notes().iter().for_each(|line| self.sink.tell(Label::Note, &visible(line)));
         let mut text = match self.describe(&imported, &into) {
             Some(text) => text,
             None if !suite.transcripts.is_empty() => String::new(),
-            None => {
-                return Err(RunError::Refused(format!(
-                    "found no test to import in {}",
-                    name_of(source)
-                )));
-            }
+            None => return Err(nothing_to_import(source)),
         };
         let lines = self.lines_for_trycmd(suite)?;
         if !lines.is_empty() {
