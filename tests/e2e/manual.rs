@@ -17,11 +17,14 @@ fn page(name: &str) -> String {
 }
 
 /// The pages are transcripts. Their examples need Python and a C++ compiler.
+///
+/// An example is charged for every compiler and interpreter that it starts, and the one for `stress`
+/// starts more than a hundred. The default limit would make this a test of the machine's speed.
 #[cfg(unix)]
 fn the_examples_print_what_the_manual_shows() {
     let (project, root) = (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let mut command = project.command("run --verbose README.md");
+    let mut command = project.command("run --verbose --time-limit 5m README.md");
     command
         .args(pages.filter(|path| path.extension().is_some_and(|it| it == "md")))
         .current_dir(root);
