@@ -1,5 +1,8 @@
 //! Interruptions and stray processes. Windows has no signals; `windows.rs` has its Ctrl-C.
 
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::isolation::suite;
@@ -147,6 +150,18 @@ fn an_interruption_keeps_the_best_find_so_far() {
     project.leaves_nothing_running();
 }
 
+/// If these tests run under `nohup`, their commands would inherit its wish to ignore a hangup.
+#[allow(unsafe_code, reason = "no safe call restores a signal's default action")]
+fn without_nohup(command: &mut Command) -> &mut Command {
+    // SAFETY: `signal` may be called between `fork` and `exec`, and the closure does nothing else.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    }
+}
+
 fn no_signal_that_can_be_caught_leaves_a_temporary_folder() {
     let solve = "solve p --text x";
     for (line, signal) in
@@ -163,7 +178,8 @@ fn no_signal_that_can_be_caught_leaves_a_temporary_folder() {
             .case("a", scenario("p", "", "", "time_limit = '1h'"))
             .write("../temporary/other", "");
         let temporary = project.path("../temporary");
-        let running = Running::spawn(project.command(line).env("TMPDIR", &temporary));
+        let running =
+            Running::spawn(without_nohup(project.command(line).env("TMPDIR", &temporary)));
         project.wait_for_file("started");
         assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 2);
         assert_eq!(running.stop(signal), Some(128 + signal.as_raw()));
