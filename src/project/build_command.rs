@@ -38,7 +38,8 @@ impl Builder {
         let failure = if let Some((_, failure)) = done.iter().find(|(other, _)| other == command) {
             failure.clone()
         } else {
-            let build = || self.run(worker, &Program::of_command(command)).map(drop);
+            let program = Program::of_command(command);
+            let build = || self.report_build(&program, &self.run(worker, &program)?);
             let failure = once_across_processes(command, build)?;
             done.push((command.clone(), failure.clone()));
             failure
@@ -46,20 +47,28 @@ impl Builder {
         failure.map_or(Ok(()), |failure| Err(BuildError::Failed(failure)))
     }
 
-    /// Runs a command that builds something, and gives its execution if it succeeded.
+    /// Runs a command that builds something.
     pub(super) fn run(
         &self,
         worker: &mut Worker,
         program: &Program,
-    ) -> Result<Execution, BuildError> {
+    ) -> Result<Execution, ExecError> {
         self.announce(&program.name);
-        let execution = worker.run_helper(program, &[""; 0], &Default::default(), LIMITS)?;
+        worker.run_helper(program, &[""; 0], &Default::default(), LIMITS)
+    }
+
+    /// Passes on what a build printed, as an error if it failed and otherwise as a notice.
+    pub(super) fn report_build(
+        &self,
+        program: &Program,
+        execution: &Execution,
+    ) -> Result<(), BuildError> {
         if !execution.succeeded() {
-            return Err(BuildError::Failed(failure_of(&format!("`{}`", program.name), &execution)));
+            return Err(BuildError::Failed(failure_of(&format!("`{}`", program.name), execution)));
         }
         let output = [&*execution.stdout, &execution.stderr].concat();
         (self.notify)(BuildNotice::Output(&program.name, &output));
-        Ok(execution)
+        Ok(())
     }
 }
 

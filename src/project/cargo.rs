@@ -67,9 +67,13 @@ impl Builder {
         } else {
             format!("cargo {verb}")
         };
-        let execution = self.run(worker, &Program::new(shown, words, &targets[0].folder))?;
+        let program = Program::new(shown, words, &targets[0].folder);
+        let mut execution = self.run(worker, &program)?;
+        // What Cargo has to tell the user is on its standard error, and would be lost among the JSON.
+        let json = std::mem::take(&mut execution.stdout);
+        self.report_build(&program, &execution)?;
 
-        let lines = execution.stdout.split(|&byte| byte == b'\n');
+        let lines = json.split(|&byte| byte == b'\n');
         for message in lines.flat_map(serde_json::from_slice::<serde_json::Value>) {
             let (made, executable) = (&message["target"], message["executable"].as_str());
             let target = targets

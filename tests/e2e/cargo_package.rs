@@ -95,7 +95,8 @@ fn the_packages_own_programs_need_no_table() {
     project.write("casebook.toml", "[cargo]\nexamples = true\nfeatures = ['loud']");
     run().verdicts(&["pass", "pass"]);
     project.write("examples/demo.rs", "fn main() { broken }");
-    run().verdicts(&["compile-error", "pass"]);
+    let broken = run().verdicts(&["compile-error", "pass"]).prints("cannot find value `broken`");
+    assert!(!broken.out.contains("build-finished"), "Cargo's JSON is shown: {}", broken.out);
 }
 
 #[cfg(unix)]
