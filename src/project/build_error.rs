@@ -35,6 +35,6 @@ pub(super) fn failure_of(what: &str, execution: &Execution) -> String {
     let said = SharedBytes::from([&*execution.stdout, &execution.stderr].concat()).with_lf();
     match &execution.ending {
         Ending::NotRun(why) => why.to_string(),
-        ending => format!("{what} {ending}{}", Excerpt::ends_of(&said, 30, 5, 300).on_new_lines()),
+        ending => format!("{what} {ending}{}", Excerpt::of_failed_build(&said).on_new_lines()),
     }
 }

@@ -7,6 +7,9 @@ use super::{count_lines, counted, line_end, line_start, visible_bytes};
 /// The bytes of one line of a log that are shown.
 const LOG_WIDTH: usize = 200;
 
+/// The same for a build, whose lines often start with a long path.
+const BUILD_WIDTH: usize = 300;
+
 /// Words with which sanitizers and runtimes begin to report a fault.
 const SIGNS_OF_A_FAULT: [&str; 9] = [
     "==ERROR: ",
@@ -88,6 +91,21 @@ impl Excerpt {
         excerpt
     }
 
+    /// The start of a build's log, or its first error if progress and warnings would crowd that out.
+    pub fn of_failed_build(text: &[u8]) -> Self {
+        let lines = || text.split_inclusive(|&byte| byte == b'\n');
+        let Some(first_error) = lines().position(starts_an_error).filter(|&index| index > 20)
+        else {
+            return Self::ends_of(text, 30, 5, BUILD_WIDTH);
+        };
+        let (before, rest) = text.split_at(lines().take(first_error).map(<[u8]>::len).sum());
+        let mut excerpt = Self::ends_of(rest, 20, 5, BUILD_WIDTH);
+        // The lines just before an error in C++ say which template or header led to it.
+        let before = Self::ends_of(before, 5, 5, BUILD_WIDTH);
+        excerpt.head.splice(..0, before.lines().map(String::from));
+        excerpt
+    }
+
     pub fn ends_of(text: &[u8], head: usize, tail: usize, width: usize) -> Self {
         let total = count_lines(text);
         let text = text.strip_suffix(b"\n").unwrap_or(text);
@@ -113,6 +131,15 @@ impl Excerpt {
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.head.iter().chain(&self.omission).chain(&self.tail).map(String::as_str)
     }
+}
+
+/// Rust and Cargo start the line with the word. GCC, Clang and javac put it after the place.
+fn starts_an_error(line: &[u8]) -> bool {
+    let has = |sign: &str| memchr::memmem::find(line, sign.as_bytes()).is_some();
+    line.starts_with(b"error:")
+        || line.starts_with(b"error[")
+        || has(": error: ")
+        || has(": fatal error: ")
 }
 
 /// One line of a text, with the place of an error in it.
@@ -194,6 +221,19 @@ mod tests {
             shown.contains("ERROR: AddressSanitizer") && shown.ends_with("SUMMARY: a.c:3"),
             "{shown}"
         );
+    }
+
+    #[test]
+    fn a_builds_first_error_is_shown_wherever_it_lies_among_warnings() {
+        let warnings = |count| "warning: unused\n   Compiling thiserror\n".repeat(count);
+        for error in ["error[E0425]: no `x`", "error: expected `;`", "a.cpp:3:1: error: no `x`"] {
+            for count in 0..40 {
+                let log = format!("{}{error}\n --> here\n{}", warnings(count), warnings(40));
+                let shown = Excerpt::of_failed_build(log.as_bytes()).on_new_lines();
+                assert!(shown.contains(&format!("{error}\n   --> here")), "{shown}");
+                assert!(shown.lines().count() < 40, "{shown}");
+            }
+        }
     }
 
     #[test]
