@@ -84,6 +84,11 @@ impl Execution {
         [&*self.stderr, &self.stdout].concat()
     }
 
+    /// Standard output and then standard error, so that a build's last words are its errors.
+    pub fn build_log(&self) -> Vec<u8> {
+        [&*self.stdout, &self.stderr].concat()
+    }
+
     pub fn could_not_start(&self) -> bool {
         matches!(self.ending, Ending::NotRun(NotRun::CannotStart { .. }))
     }

@@ -66,8 +66,7 @@ impl Builder {
         if !execution.succeeded() {
             return Err(BuildError::Failed(failure_of(&format!("`{}`", program.name), execution)));
         }
-        let output = [&*execution.stdout, &execution.stderr].concat();
-        (self.notify)(BuildNotice::Output(&program.name, &output));
+        (self.notify)(BuildNotice::Output(&program.name, &execution.build_log()));
         Ok(())
     }
 }

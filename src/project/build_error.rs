@@ -32,7 +32,7 @@ impl From<io::Error> for BuildError {
 
 /// How a build ended, with the first of its errors, as those matter the most.
 pub(super) fn failure_of(what: &str, execution: &Execution) -> String {
-    let said = SharedBytes::from([&*execution.stdout, &execution.stderr].concat()).with_lf();
+    let said = SharedBytes::from(execution.build_log()).with_lf();
     match &execution.ending {
         Ending::NotRun(why) => why.to_string(),
         ending => format!("{what} {ending}{}", Excerpt::of_failed_build(&said).on_new_lines()),

@@ -76,7 +76,7 @@ pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
         if !compiled.execution.succeeded() {
             return Err(blame(compilation, worker, &compiled.execution));
         }
-        let messages = [&*compiled.execution.stdout, &compiled.execution.stderr].concat();
+        let messages = compiled.execution.build_log();
         let version = if dependencies.are_known() {
             fingerprint(dependencies.states().chain([&key]))
         } else {
