@@ -85,10 +85,8 @@ impl Excerpt {
         // A sanitizer ends with its summary, a dump of memory and a legend. Python ends with the error.
         let summary = memchr::memmem::find(&text[start..], b"\nSUMMARY: ");
         let end = summary.map_or(text.len(), |at| line_end(text, start + at + 1));
-        let mut excerpt = Self::ends_of(&text[start..end], 16, 3, LOG_WIDTH);
         let before = Self::ends_of(&text[..start], 2, 3, LOG_WIDTH);
-        excerpt.head.splice(..0, before.lines().map(String::from));
-        excerpt
+        before.followed_by(Self::ends_of(&text[start..end], 16, 3, LOG_WIDTH))
     }
 
     /// The start of a build's log, or its first error if progress and warnings would crowd that out.
@@ -99,11 +97,14 @@ impl Excerpt {
             return Self::ends_of(text, 30, 5, BUILD_WIDTH);
         };
         let (before, rest) = text.split_at(lines().take(first_error).map(<[u8]>::len).sum());
-        let mut excerpt = Self::ends_of(rest, 20, 5, BUILD_WIDTH);
         // The lines just before an error in C++ say which template or header led to it.
         let before = Self::ends_of(before, 5, 5, BUILD_WIDTH);
-        excerpt.head.splice(..0, before.lines().map(String::from));
-        excerpt
+        before.followed_by(Self::ends_of(rest, 20, 5, BUILD_WIDTH))
+    }
+
+    fn followed_by(&self, mut next: Self) -> Self {
+        next.head.splice(..0, self.lines().map(String::from));
+        next
     }
 
     pub fn ends_of(text: &[u8], head: usize, tail: usize, width: usize) -> Self {
