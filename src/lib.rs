@@ -39,6 +39,8 @@ mod run;
 mod scenario;
 mod solver;
 #[cfg(feature = "cli")]
+mod spec;
+#[cfg(feature = "cli")]
 mod stress;
 mod sys;
 mod text;

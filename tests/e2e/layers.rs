@@ -15,7 +15,7 @@ const ROWS: [&str; 13] = [
     "files",
     "solver",
     "problems model",
-    "judge",
+    "judge spec",
     "scenario",
     "package",
     "exec",

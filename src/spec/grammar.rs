@@ -1,0 +1,177 @@
+//! A spec once it has been parsed.
+//!
+//! The language's many items come down to a few nodes. A word is a sequence of letters, a letter is
+//! a number that is shown in another form, and a tree is a sequence of pairs with a shape.
+//!
+//! An input is held as a flat list of values, in the order of its text. A number gives its value, a
+//! choice gives the number of its alternative, and a sequence gives its count of rows before them.
+
+use std::ops::Range;
+
+use super::expression::{Expression, Interval, Name};
+use crate::model::SpecSource;
+
+pub(crate) struct Spec {
+    pub(super) source: SpecSource,
+    pub(super) body: Vec<Node>,
+    /// In the order of the spec's text, so a lower id is drawn or read earlier.
+    pub(super) variables: Vec<Variable>,
+    pub(super) sequences: Vec<Sequence>,
+    pub(super) sums: Vec<Sum>,
+    pub(super) requirements: Vec<Requirement>,
+}
+
+/// Each number is a place in the spec's table of that kind.
+pub(super) enum Node {
+    Literal(String),
+    Variable(usize),
+    Sequence(usize),
+    Choice(Vec<Vec<Node>>),
+    Require(usize),
+    LineEnd,
+}
+
+/// Any number or letter that varies, whether it has a name or not.
+pub(super) struct Variable {
+    pub span: Range<usize>,
+    pub low: Expression,
+    pub high: Expression,
+    pub form: Form,
+    /// These hold whatever the other variables are.
+    pub limits: Interval,
+    /// An input grows with it.
+    pub is_count: bool,
+    /// The count that bounds it from above, so that it is likely a position or a vertex.
+    pub indexes: Option<usize>,
+    /// The requirements that its value has a bearing on.
+    pub requirements: Vec<usize>,
+    /// The sums that gain a term whenever it gets a value.
+    pub sums: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(super) enum Form {
+    Integer,
+    /// The value is the number times ten to the power of `places`.
+    Decimal {
+        places: u32,
+    },
+    /// The value is a place in the alphabet. A grid's marks come last, and are not drawn freely.
+    Letter {
+        alphabet: Vec<char>,
+        marks: usize,
+    },
+}
+
+pub(super) struct Sequence {
+    pub span: Range<usize>,
+    pub count: Expression,
+    /// If the count is a range, this variable holds it. It is not printed.
+    pub open_count: Option<usize>,
+    pub body: Vec<Node>,
+    pub layout: Layout,
+    pub shape: Shape,
+    /// The ids of the variables in its body.
+    pub variables: Range<usize>,
+    /// What its count must meet for its shape to be possible.
+    pub preconditions: Vec<usize>,
+    /// The sums that start from zero whenever it starts.
+    pub sums: Vec<usize>,
+}
+
+/// What comes between two rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    Joined,
+    Spaced,
+    /// Each row ends its own lines.
+    Lines,
+}
+
+/// What the rows must be as a whole.
+pub(super) enum Shape {
+    List(Order),
+    Brackets,
+    /// The row of each vertex but the first holds an earlier vertex.
+    Parents(Vertices),
+    /// Each row starts with the two ends of an edge.
+    Graph(Vertices, GraphRules),
+    /// Each row is a word, and each of these letters occurs once in all.
+    Grid {
+        marks: Range<i128>,
+    },
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Order {
+    pub is_sorted: bool,
+    pub is_distinct: bool,
+}
+
+pub(super) struct Vertices {
+    pub count: Expression,
+    pub first: i128,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct GraphRules {
+    pub is_connected: bool,
+    /// `u v` and `v u` are different edges.
+    pub is_directed: bool,
+    /// The lower end comes first.
+    pub is_sorted: bool,
+    pub allows_loops: bool,
+    pub allows_repeats: bool,
+}
+
+pub(super) struct Sum {
+    pub term: Expression,
+    /// The term is added whenever this variable gets a value.
+    pub last_variable: usize,
+    /// The sequences that it runs over, the outermost first.
+    pub over: Vec<usize>,
+    /// The term is in an alternative, so a row may have none.
+    pub is_optional: bool,
+    pub limits: Interval,
+}
+
+pub(super) struct Requirement {
+    pub span: Range<usize>,
+    pub condition: Expression,
+    /// What is wrong if it fails. `None` for a `require`, which speaks for itself.
+    pub cause: Option<&'static str>,
+}
+
+impl Requirement {
+    pub fn why_unmet(&self) -> &'static str {
+        self.cause.unwrap_or("this `require` cannot be met")
+    }
+}
+
+impl Shape {
+    pub fn vertices(&self) -> Option<&Vertices> {
+        match self {
+            Self::Parents(vertices) | Self::Graph(vertices, _) => Some(vertices),
+            _ => None,
+        }
+    }
+}
+
+impl Spec {
+    /// What an expression can be in any input.
+    pub(super) fn limits(&self, expression: &Expression) -> Interval {
+        expression.interval(&|name| self.limits_of(name))
+    }
+
+    pub(super) fn limits_of(&self, name: Name) -> Interval {
+        match name {
+            Name::Variable(id) => self.variables[id].limits,
+            Name::Index(id) => Interval::new(1, self.limits(&self.sequences[id].count).high.max(1)),
+            Name::Sum(id) => self.sums[id].limits,
+        }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.source.text
+    }
+}
