@@ -3,7 +3,9 @@
 mod error;
 mod expression;
 mod grammar;
+mod load;
 mod number;
+mod parse;
 
 pub(crate) use error::SpecError;
 pub(crate) use grammar::Spec;

@@ -1,0 +1,243 @@
+//! Turns each of the language's lists, words, trees and the like into a sequence.
+
+use std::ops::Range;
+
+use super::call::{Call, Kind};
+use super::cursor::Cursor;
+use super::tables::{Count, Tables, UNPRINTED_COUNT};
+use crate::spec::error::{Fault, MOST_ITEMS};
+use crate::spec::expression::Operator::{Add, AtMost, Divide, Equal, Max, Min, Multiply};
+use crate::spec::expression::{Expression, Name, Operator};
+use crate::spec::grammar::{Form, GraphRules, Layout, Node, Order, Shape, Vertices};
+
+/// A sequence whose body is being parsed. Its call is ended with [`end`].
+pub(super) struct Started {
+    id: usize,
+    /// The start of each row, which the user's own items follow.
+    pub body: Vec<Node>,
+    shape: Shape,
+}
+
+/// `counts` are the call's leading arguments. `letters` are its alphabet, if it has one.
+pub(super) fn start(
+    tables: &mut Tables,
+    call: &Call,
+    counts: &[Count],
+    letters: Form,
+) -> Result<Started, Fault> {
+    let (span, first) = (&call.span, call.first);
+    let (n, last) = (counts[0].rows.clone(), counts[counts.len() - 1].clone());
+    let (count, layout) = match call.kind {
+        Kind::List | Kind::Permutation => (last.clone(), Layout::Spaced),
+        Kind::Word | Kind::Brackets => (last.clone(), Layout::Joined),
+        Kind::Parents => (Count::exactly(n.clone().plus(-1)), Layout::Spaced),
+        Kind::Tree => (Count::exactly(n.clone().plus(-1)), Layout::Lines),
+        Kind::Graph => (last.clone(), Layout::Lines),
+        Kind::Grid => (counts[0].clone(), Layout::Lines),
+    };
+    // Only the rows tell what a range has turned out to be, so no row can depend on it.
+    let needs_known = match call.kind {
+        Kind::Permutation | Kind::Parents | Kind::Tree | Kind::Graph => Some(&counts[0]),
+        Kind::Grid => Some(&last),
+        Kind::List | Kind::Word | Kind::Brackets => None,
+    };
+    if let Some(open) = needs_known.and_then(|it| it.open) {
+        let why = "this must be a number or a name, and not a range";
+        return Err(Fault::new(tables.spec.variables[open].span.clone(), why));
+    }
+    counts.iter().for_each(|count| tables.mark_as_count(&count.rows));
+    let id = tables.start_sequence(span.clone(), count, layout)?;
+    let mut up_to = |high: Expression| {
+        let bounds = [Expression::Constant(first), high.plus(first - 1)];
+        tables.declare(span.clone(), bounds, Form::Integer).map(Node::Variable)
+    };
+    let vertices = Vertices { count: n.clone(), first };
+    let order = Order { is_sorted: call.has("sorted"), is_distinct: call.has("distinct") };
+    let (body, shape) = match call.kind {
+        Kind::List => (Vec::new(), Shape::List(order)),
+        Kind::Permutation => (vec![up_to(n)?], Shape::List(Order { is_distinct: true, ..order })),
+        Kind::Parents => {
+            (vec![up_to(Expression::Name(Name::Index(id)))?], Shape::Parents(vertices))
+        }
+        Kind::Tree | Kind::Graph => {
+            (vec![up_to(n.clone())?, up_to(n)?], Shape::Graph(vertices, graph_rules(call)))
+        }
+        Kind::Word => (vec![letter(tables, span, letters)?], Shape::List(order)),
+        Kind::Brackets => (vec![letter(tables, span, letters)?], Shape::Brackets),
+        Kind::Grid => grid_row(tables, span, last, letters)?,
+    };
+    Ok(Started { id, body, shape })
+}
+
+pub(super) fn start_repeat(
+    tables: &mut Tables,
+    span: Range<usize>,
+    count: Count,
+    order: Order,
+) -> Result<Started, Fault> {
+    let id = tables.start_sequence(span, count, Layout::Lines)?;
+    Ok(Started { id, body: Vec::new(), shape: Shape::List(order) })
+}
+
+fn graph_rules(call: &Call) -> GraphRules {
+    GraphRules {
+        is_connected: call.has("connected") || call.kind == Kind::Tree,
+        is_directed: call.has("directed") && !call.has("sorted"),
+        is_sorted: call.has("sorted"),
+        allows_loops: call.has("loops"),
+        allows_repeats: call.has("repeats"),
+    }
+}
+
+fn letter(tables: &mut Tables, span: &Range<usize>, letters: Form) -> Result<Node, Fault> {
+    let size = if let Form::Letter { alphabet, .. } = &letters { alphabet.len() } else { 0 };
+    let bounds = [0, size as i128 - 1].map(Expression::Constant);
+    tables.declare(span.clone(), bounds, letters).map(Node::Variable)
+}
+
+fn grid_row(
+    tables: &mut Tables,
+    span: &Range<usize>,
+    columns: Count,
+    letters: Form,
+) -> Result<(Vec<Node>, Shape), Fault> {
+    let marks = match &letters {
+        Form::Letter { alphabet, marks } => {
+            (alphabet.len() - marks) as i128..alphabet.len() as i128
+        }
+        _ => 0..0,
+    };
+    let word = tables.start_sequence(span.clone(), columns, Layout::Joined)?;
+    let body = vec![letter(tables, span, letters)?];
+    tables.end_sequence(word).body = body;
+    Ok((vec![Node::Sequence(word)], Shape::Grid { marks }))
+}
+
+/// The letters of a word. `a-z` is a range, and a `-` at either end is itself.
+pub(super) fn alphabet(mut cursor: Cursor) -> Result<Vec<char>, Fault> {
+    const MOST_LETTERS: usize = 1000;
+    let span = cursor.at..cursor.text.len();
+    let written: Vec<char> = cursor.quoted_text()?.chars().collect();
+    if !cursor.rest().is_empty() {
+        return Err(cursor.expected("`,` or `)`"));
+    }
+    let (mut rest, mut letters) = (&written[..], Vec::new());
+    while let Some(&first) = rest.first() {
+        let (last, length) = if let [_, '-', last, ..] = rest { (*last, 3) } else { (first, 1) };
+        if first > last {
+            return Err(Fault::new(
+                span,
+                "a range of letters here is empty; for a `-`, put it last",
+            ));
+        }
+        letters.extend((first..=last).take(MOST_LETTERS + 1));
+        rest = &rest[length..];
+    }
+    letters.sort_unstable();
+    letters.dedup();
+    let is_unusable = |it: &char| it.is_control() || (it.is_whitespace() && *it != ' ');
+    if letters.is_empty() || letters.len() > MOST_LETTERS || letters.iter().any(is_unusable) {
+        return Err(Fault::new(span, "an alphabet must have from 1 to 1000 printable letters"));
+    }
+    Ok(letters)
+}
+
+/// Completes a sequence, with whatever must hold for its shape to be possible.
+pub(super) fn end(tables: &mut Tables, started: Started) -> Result<Node, Fault> {
+    let Started { id, body, shape } = started;
+    let sequence = tables.end_sequence(id);
+    (sequence.body, sequence.shape) = (body, shape);
+    check_body(tables, id)?;
+    let sequence = &tables.spec.sequences[id];
+    let (rows, constant) = (sequence.count.clone(), Expression::Constant);
+    let mut conditions = Vec::new();
+    match &sequence.shape {
+        Shape::List(Order { is_distinct: true, .. }) => {
+            let fits = different_rows(tables, id).map(|most| rows.with(AtMost, most));
+            conditions.extend(fits.map(|it| (it, "this needs more distinct values than exist")));
+        }
+        Shape::Brackets => {
+            let is_even = rows.with(Operator::Remainder, constant(2)).with(Equal, constant(0));
+            conditions.push((is_even, "a balanced sequence has an even length"));
+        }
+        Shape::Graph(vertices, rules) => {
+            let fits = rows.clone().with(AtMost, most_edges(&vertices.count, *rules));
+            conditions.push((fits, "this needs more edges than exist"));
+            if rules.is_connected {
+                let is_enough = vertices.count.clone().plus(-1).with(AtMost, rows);
+                conditions.push((is_enough, "there are too few edges to connect the vertices"));
+            }
+        }
+        Shape::Grid { marks } => {
+            let cells = rows.with(Multiply, tables.spec.sequences[id + 1].count.clone());
+            let has_room = constant(marks.end - marks.start).with(AtMost, cells);
+            conditions.push((has_room, "this grid is too small for its `once` letters"));
+        }
+        Shape::List(_) | Shape::Parents(_) => {}
+    }
+    for (condition, cause) in conditions {
+        tables.add_precondition(id, condition, cause)?;
+    }
+    Ok(Node::Sequence(id))
+}
+
+/// Refuses the bodies that could not be read back, or could not be put in order.
+fn check_body(tables: &Tables, id: usize) -> Result<(), Fault> {
+    let (spec, sequence) = (&tables.spec, &tables.spec.sequences[id]);
+    let variables = &spec.variables[sequence.variables.clone()];
+    let bounds = variables.iter().flat_map(|it| [&it.low, &it.high]);
+    let counts = spec.sequences[id + 1..].iter().map(|it| &it.count);
+    let requirements = spec.requirements.iter().filter(|it| it.span.start > sequence.span.start);
+    let expressions = bounds.chain(counts).chain(requirements.map(|it| &it.condition));
+    let used: Vec<Name> = expressions.flat_map(Expression::names).collect();
+    let is_plain = |node: &Node| !matches!(node, Node::Sequence(_) | Node::Choice(_));
+    let why = if sequence.open_count.is_some_and(|open| used.contains(&Name::Variable(open))) {
+        UNPRINTED_COUNT
+    } else if matches!(sequence.shape, Shape::List(Order { is_sorted: true, .. }))
+        && (used.contains(&Name::Index(id)) || !sequence.body.iter().all(is_plain))
+    {
+        "only plain numbers can be sorted, with no `index`, word, list or alternative"
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(sequence.span.clone(), why))
+}
+
+/// How many different rows there can be, if each is plain numbers with bounds of their own.
+fn different_rows(tables: &Tables, id: usize) -> Option<Expression> {
+    let sequence = &tables.spec.sequences[id];
+    let enough = Expression::Constant(MOST_ITEMS as i128 * 100);
+    let mut rows = Expression::Constant(1);
+    for node in &sequence.body {
+        let variable = match node {
+            Node::Variable(variable) => &tables.spec.variables[*variable],
+            Node::Sequence(_) | Node::Choice(_) => return None,
+            _ => continue,
+        };
+        let values = variable.high.clone().with(Operator::Subtract, variable.low.clone()).plus(1);
+        let varies = |name: &Name| match name {
+            Name::Variable(other) => sequence.variables.contains(other),
+            Name::Index(other) => *other == id,
+            Name::Sum(_) => false,
+        };
+        if values.names().iter().any(varies) || sequence.variables.len() > 10 {
+            return None;
+        }
+        let values = values.with(Max, Expression::Constant(0)).with(Min, enough.clone());
+        rows = rows.with(Multiply, values).with(Min, enough.clone());
+    }
+    Some(rows)
+}
+
+fn most_edges(vertices: &Expression, rules: GraphRules) -> Expression {
+    let constant = Expression::Constant;
+    let n = vertices.clone().with(Max, constant(0)).with(Min, constant(MOST_ITEMS as i128));
+    let mut pairs = n.clone().with(Multiply, n.clone().plus(-1));
+    if !rules.is_directed {
+        pairs = pairs.with(Divide, constant(2));
+    }
+    if rules.allows_loops {
+        pairs = pairs.with(Add, n);
+    }
+    if rules.allows_repeats { pairs.with(Multiply, constant(MOST_ITEMS as i128)) } else { pairs }
+}
