@@ -1,11 +1,16 @@
 //! Input specs. One model of a spec generates inputs, validates them and shrinks them.
 
+mod document;
 mod error;
 mod expression;
 mod grammar;
+mod input_cursor;
 mod load;
 mod number;
 mod parse;
+mod read;
+mod scope;
+mod shape;
 
 pub(crate) use error::SpecError;
 pub(crate) use grammar::Spec;
