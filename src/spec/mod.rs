@@ -3,6 +3,7 @@
 mod document;
 mod error;
 mod expression;
+mod generate;
 mod grammar;
 mod input_cursor;
 mod load;
@@ -11,6 +12,8 @@ mod parse;
 mod read;
 mod scope;
 mod shape;
+mod write;
 
 pub(crate) use error::SpecError;
+pub(crate) use generate::{Draw, GenerateError, LARGEST_SIZE, SMALL_SIZE};
 pub(crate) use grammar::Spec;

@@ -1,0 +1,120 @@
+//! Writes an input's values as its text.
+//!
+//! An edit may leave a number outside its new bounds, or a sequence longer than its new count. The
+//! number is then moved to the nearer bound, and the sequence loses its last rows.
+
+use super::grammar::{Form, Layout, Node, Spec};
+use super::number::Decimal;
+use super::scope::Scope;
+
+/// The most bytes that an input may have.
+const MOST_BYTES: usize = 128 << 20;
+
+struct Writer<'a> {
+    scope: Scope<'a>,
+    values: std::slice::Iter<'a, i128>,
+    text: String,
+    /// Something has been written on this line.
+    needs_space: bool,
+}
+
+impl Spec {
+    /// `None` if the text would be too long, or a range is empty.
+    pub(super) fn write(&self, values: &[i128]) -> Option<String> {
+        let (scope, text) = (Scope::new(self), String::new());
+        let mut writer = Writer { scope, values: values.iter(), text, needs_space: false };
+        writer.nodes(&self.body)?;
+        Some(writer.text)
+    }
+}
+
+impl Writer<'_> {
+    fn nodes(&mut self, nodes: &[Node]) -> Option<()> {
+        for node in nodes {
+            match node {
+                Node::Literal(text) if text.is_empty() => {}
+                Node::Literal(text) => {
+                    self.separate();
+                    self.text += text;
+                }
+                Node::Variable(id) => self.variable(*id)?,
+                Node::Sequence(id) => self.sequence(*id)?,
+                Node::Choice(alternatives) => {
+                    let chosen = *self.values.next()?;
+                    self.nodes(alternatives.get(chosen as usize)?)?;
+                }
+                Node::Require(_) => {}
+                Node::LineEnd => {
+                    self.text.push('\n');
+                    self.needs_space = false;
+                }
+            }
+        }
+        (self.text.len() <= MOST_BYTES).then_some(())
+    }
+
+    fn separate(&mut self) {
+        if std::mem::replace(&mut self.needs_space, true) {
+            self.text.push(' ');
+        }
+    }
+
+    fn take(&mut self, variable: usize, value: i128) -> Option<i128> {
+        let bounds = Some(self.scope.bounds(variable)).filter(|it| !it.is_empty())?;
+        self.scope.set(variable, bounds.nearest(value));
+        Some(bounds.nearest(value))
+    }
+
+    fn variable(&mut self, id: usize) -> Option<()> {
+        let value = *self.values.next()?;
+        let digits = self.take(id, value)?;
+        match &self.scope.spec.variables[id].form {
+            Form::Integer => {
+                self.separate();
+                self.text += itoa::Buffer::new().format(digits);
+            }
+            Form::Decimal { places } => {
+                self.separate();
+                self.text += &Decimal { digits, places: *places }.to_string();
+            }
+            Form::Letter { alphabet, .. } => self.text.push(alphabet[digits as usize]),
+        }
+        Some(())
+    }
+
+    fn sequence(&mut self, id: usize) -> Option<()> {
+        let sequence = &self.scope.spec.sequences[id];
+        let held = *self.values.next()?;
+        let wanted = match sequence.open_count {
+            Some(open) => self.take(open, held)?,
+            None => self.scope.value(&sequence.count),
+        };
+        self.scope.start_sequence(id);
+        if sequence.layout == Layout::Joined && wanted > 0 {
+            self.separate();
+        }
+        for row in 0..held.min(wanted) {
+            self.scope.rows[id] = row as usize;
+            self.nodes(&sequence.body)?;
+        }
+        (wanted.max(0)..held).try_for_each(|_| self.skip(&sequence.body))
+    }
+
+    fn skip(&mut self, nodes: &[Node]) -> Option<()> {
+        for node in nodes {
+            match node {
+                Node::Variable(_) => _ = self.values.next()?,
+                Node::Sequence(id) => {
+                    let body = &self.scope.spec.sequences[*id].body;
+                    (0..*self.values.next()?).try_for_each(|_| self.skip(body))?;
+                }
+                Node::Choice(alternatives) => {
+                    let chosen = *self.values.next()?;
+                    self.skip(alternatives.get(chosen as usize)?)?;
+                }
+                Node::Literal(_) | Node::Require(_) | Node::LineEnd => {}
+            }
+        }
+        Some(())
+    }
+}
