@@ -12,8 +12,13 @@ mod parse;
 mod read;
 mod scope;
 mod shape;
+mod shrink;
 mod write;
 
 pub(crate) use error::SpecError;
 pub(crate) use generate::{Draw, GenerateError, LARGEST_SIZE, SMALL_SIZE};
 pub(crate) use grammar::Spec;
+pub(crate) use shrink::Pass;
+
+#[cfg(test)]
+mod tests;
