@@ -5,6 +5,7 @@ mod error;
 mod expression;
 mod generate;
 mod grammar;
+mod infer;
 mod input_cursor;
 mod load;
 mod number;
@@ -18,6 +19,7 @@ mod write;
 pub(crate) use error::SpecError;
 pub(crate) use generate::{Draw, GenerateError, LARGEST_SIZE, SMALL_SIZE};
 pub(crate) use grammar::Spec;
+pub(crate) use infer::Fit;
 pub(crate) use shrink::Pass;
 
 #[cfg(test)]

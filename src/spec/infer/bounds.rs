@@ -1,0 +1,105 @@
+//! Guesses a column's bounds or its alphabet from the few values that have been seen.
+//!
+//! A guess that is too narrow only misses bugs, but one that is too wide gives false finds. So a
+//! bound is rounded outwards a little, and never crosses zero.
+
+use std::collections::BTreeSet;
+
+use super::column::{Column, MOST_WORDS};
+use crate::spec::expression::{Interval, LARGEST};
+use crate::spec::number::Decimal;
+
+/// How closely a guess keeps to the inputs that it is made from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// What they all obey is taken for a rule.
+    Close,
+    /// Only their structure is kept, as a validator will tell what else holds.
+    Loose,
+}
+
+/// 10, 100, or else the next number with one leading digit.
+pub(super) fn rounded_up(number: i128) -> i128 {
+    let unit = 10_i128.pow(number.max(1).ilog10());
+    match number {
+        ..=10 => 10,
+        11..=100 => 100,
+        _ => ((number + unit - 1) / unit * unit).min(LARGEST),
+    }
+}
+
+pub(super) fn number_bounds(column: &Column, fit: Fit) -> Interval {
+    let seen = column.numbers.unwrap_or(Interval::new(1, 10));
+    // A few values that each recur are all that there are, as with 0 and 1.
+    let is_complete = column.seen as i128 >= 3 * seen.width() + 5 && seen.width() < 5;
+    let high = if seen.high > 0 { rounded_up(seen.high.max(-seen.low)) } else { 0 };
+    if fit == Fit::Loose {
+        Interval::new(if seen.low < 0 { -rounded_up(-seen.low) } else { 0 }, high.max(1))
+    } else if is_complete || (seen == Interval::new(0, 1) && column.seen >= 4) {
+        seen
+    } else if seen.low < 0 {
+        Interval::new(-rounded_up(seen.high.max(-seen.low)), high)
+    } else if seen.low == 0 {
+        Interval::new(0, high.max(10))
+    } else {
+        Interval::new(if column.at_least >= 3 && column.seen >= 20 { seen.low } else { 1 }, high)
+    }
+}
+
+/// `usual_least` is the least that a count of its kind has in most problems.
+pub(super) fn count_bounds(column: &Column, usual_least: i128, fit: Fit) -> Interval {
+    let seen = column.numbers.unwrap_or(Interval::new(1, 10));
+    // Among many tests, one is of the least size.
+    let is_telling = column.seen >= 12 && column.at_least >= 2 && seen.low <= 4;
+    let low = match fit {
+        Fit::Loose => 0,
+        Fit::Close if is_telling => seen.low,
+        Fit::Close => usual_least,
+    };
+    Interval::new(low.min(seen.low), rounded_up(seen.high))
+}
+
+/// Such as `2e5`, where that is shorter.
+pub(super) fn shown(digits: i128, places: u32) -> String {
+    let text = Decimal { digits, places }.to_string();
+    let leading = text.trim_end_matches('0');
+    let zeros = text.len() - leading.len();
+    if places == 0 && zeros >= 4 { format!("{leading}e{zeros}") } else { text }
+}
+
+pub(super) fn shown_range(bounds: Interval, places: u32) -> String {
+    let [low, high] = [bounds.low, bounds.high].map(|digits| shown(digits, places));
+    if low == high { low } else { format!("{low}..{high}") }
+}
+
+/// `None` if it has both kinds of quotes.
+pub(super) fn in_quotes(text: &str) -> Option<String> {
+    let quote = ['"', '\''].into_iter().find(|&quote| !text.contains(quote))?;
+    Some(format!("{quote}{text}{quote}"))
+}
+
+/// The words that a column chooses among, if there are a few and they recur.
+pub(super) fn keywords(column: &Column) -> Option<Vec<String>> {
+    let words = &column.words;
+    let recur = words.len() < MOST_WORDS && 2 * column.seen >= 3 * words.len();
+    let are_words = words.iter().any(|word| word.len() > 1 && word.contains(char::is_alphabetic));
+    if recur && are_words { words.iter().map(|word| in_quotes(word)).collect() } else { None }
+}
+
+/// The letters in quotes. Where many of a class have been seen, the whole class is taken.
+pub(super) fn alphabet(seen: &BTreeSet<char>) -> String {
+    let (mut letters, mut text) = (seen.clone(), String::new());
+    let has_both_quotes = letters.contains(&'"') && letters.contains(&'\'');
+    for (class, is_wanted) in
+        [('!'..='~', has_both_quotes), ('a'..='z', false), ('A'..='Z', false), ('0'..='9', false)]
+    {
+        let of_class = letters.range(class.clone()).count();
+        if is_wanted || (of_class >= 7 && *class.start() != '!') {
+            letters.retain(|letter| !class.contains(letter));
+            text += &format!("{}-{}", class.start(), class.end());
+        }
+    }
+    let has_dash = letters.remove(&'-');
+    text.extend(letters.into_iter().chain(has_dash.then_some('-')));
+    in_quotes(&text).unwrap_or_default()
+}

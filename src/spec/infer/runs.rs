@@ -1,0 +1,131 @@
+//! What every occurrence of one list or one run of lines has been as a whole.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::column::widen;
+use super::layout::integer;
+use crate::spec::expression::Interval;
+use crate::spec::grammar::GraphRules;
+use crate::spec::shape::check_graph;
+
+#[derive(Clone, Default)]
+pub(super) struct Runs {
+    pub lengths: Option<Interval>,
+    has_text: bool,
+    has_descent: bool,
+    has_repeat: bool,
+    /// The sorted neighbours in runs that do not merely count up, as lazy samples do.
+    telling_ascents: usize,
+    /// The pairs of rows that could have been equal.
+    pairs: i128,
+    /// For 0 and for 1 as the first value, whether some run is no such list.
+    is_not_permutation: [bool; 2],
+    is_not_parents: [bool; 2],
+    pub edges: Edges,
+    /// The letters that each run of words has had exactly once.
+    pub once: Option<BTreeSet<char>>,
+}
+
+/// The first two numbers of each row, taken as an edge.
+#[derive(Clone, Default)]
+pub(super) struct Edges {
+    pub has_loop: bool,
+    pub has_descent: bool,
+    pub has_both_directions: bool,
+    pub has_repeat: bool,
+    /// For each field in reach, whether some run has not connected that many vertices.
+    is_not_spanning: Vec<bool>,
+}
+
+impl Runs {
+    pub fn add(&mut self, rows: &[&[&str]], fields: &[Option<i128>]) {
+        widen(&mut self.lengths, rows.len() as i128);
+        let numbers = |row: &&[&str]| row.iter().map_while(|token| integer(token)).collect();
+        let numbers: Vec<Vec<i128>> = rows.iter().map(numbers).collect();
+        self.has_text |= numbers.iter().zip(rows).any(|(own, row)| own.len() < row.len().max(1));
+        if !self.has_text {
+            self.add_order(&numbers);
+        }
+        let edges = numbers.iter().filter_map(|row| row.first_chunk().copied());
+        self.edges.add(&Vec::from_iter(edges), fields);
+        if rows.iter().all(|row| row.len() == 1)
+            && self.once.as_ref().is_none_or(|it| !it.is_empty())
+        {
+            let mut times = BTreeMap::<char, usize>::new();
+            rows.iter()
+                .flat_map(|row| row[0].chars())
+                .for_each(|it| *times.entry(it).or_default() += 1);
+            let once = self.once.get_or_insert_with(|| times.keys().copied().collect());
+            once.retain(|letter| times.get(letter) == Some(&1));
+        }
+    }
+
+    fn add_order(&mut self, rows: &[Vec<i128>]) {
+        let (firsts, length) = (Vec::from_iter(rows.iter().map(|row| row[0])), rows.len() as i128);
+        let has_repeat = rows.iter().collect::<HashSet<_>>().len() < rows.len();
+        self.has_descent |= !rows.is_sorted();
+        self.has_repeat |= has_repeat;
+        self.pairs += length * (length - 1) / 2;
+        let is_regular = |it: &[i128]| it[1] - it[0] == it[2] - it[1] || it[1] * 10 == it[2];
+        if !firsts.windows(3).all(is_regular) {
+            self.telling_ascents += firsts.windows(2).filter(|it| it[0] < it[1]).count();
+        }
+        for first in 0..2 {
+            let fits = |value: i128, count: i128| (0..count).contains(&(value - first as i128));
+            self.is_not_permutation[first] |=
+                has_repeat || !firsts.iter().all(|&it| fits(it, length));
+            self.is_not_parents[first] |= !firsts.iter().zip(1..).all(|(&it, row)| fits(it, row));
+        }
+    }
+
+    /// Four sorted steps are about one chance in a hundred.
+    pub fn seem_sorted(&self) -> bool {
+        !self.has_text && !self.has_descent && self.telling_ascents >= 4
+    }
+
+    /// Whether there would have been several repeats by chance, among numbers of this range.
+    pub fn seem_distinct(&self, numbers: Interval) -> bool {
+        let is_telling = self.seem_sorted() || self.pairs >= 4 * (numbers.width() + 1);
+        !self.has_text && !self.has_repeat && is_telling
+    }
+
+    /// The first value, if each has been a permutation, and not always the plainest one.
+    pub fn permutation_from(&self) -> Option<usize> {
+        (0..2).find(|&first| !self.has_text && self.has_descent && !self.is_not_permutation[first])
+    }
+
+    pub fn parents_from(&self) -> Option<usize> {
+        (0..2).find(|&first| !self.has_text && self.pairs > 0 && !self.is_not_parents[first])
+    }
+}
+
+impl Edges {
+    fn add(&mut self, edges: &[[i128; 2]], fields: &[Option<i128>]) {
+        let mut seen = HashSet::new();
+        for &[from, to] in edges {
+            self.has_loop |= from == to;
+            self.has_descent |= from > to;
+            self.has_both_directions |= from != to && seen.contains(&[to, from]);
+            self.has_repeat |= !seen.insert([from, to]);
+        }
+        let ends = edges.as_flattened().iter().copied();
+        let (first, last) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
+        let rules = GraphRules {
+            is_connected: true,
+            allows_loops: true,
+            allows_repeats: true,
+            ..GraphRules::default()
+        };
+        let edges = Vec::from_iter(edges.iter().map(|edge| edge.map(|end| end - first)));
+        let is_connected = check_graph(last - first + 1, &edges, rules).is_ok();
+        self.is_not_spanning.resize(fields.len(), false);
+        for (is_not_spanning, &field) in self.is_not_spanning.iter_mut().zip(fields) {
+            *is_not_spanning |= !is_connected || field != Some(last - first + 1);
+        }
+    }
+
+    /// Whether each run has connected as many vertices as this field says.
+    pub fn span(&self, field: usize) -> bool {
+        self.is_not_spanning.get(field) == Some(&false)
+    }
+}

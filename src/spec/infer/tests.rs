@@ -1,0 +1,84 @@
+use super::Fit;
+use crate::model::SpecSource;
+use crate::spec::{Draw, Spec};
+
+fn inferred(samples: &[&str]) -> String {
+    let samples = Vec::from_iter(samples.iter().map(|it| it.replace('/', "\n")));
+    let samples = Vec::from_iter(samples.iter().map(String::as_str));
+    let spec = Spec::infer(&samples, Fit::Close).next();
+    let lines = |it: Spec| Vec::from_iter(it.text().lines().map(str::trim)).join("; ");
+    spec.map(lines).unwrap_or_default()
+}
+
+/// Each spec is what a statement with those samples would most likely say, with its bounds rounded.
+#[test]
+fn usual_formats_are_inferred_from_a_sample_or_two() {
+    let mut wrong = Vec::new();
+    for (samples, spec) in [
+        (&["3/5 -2 7"][..], "n=1..10; list(n, -10..10)"),
+        (&["2/3/7 12 5/2/40 1"], "t=1..10; repeat t {; n=1..10; list(n, 1..100); }"),
+        (&["1/3/7 12 5"], "t=1..10; repeat t {; n=1..10; list(n, 1..100); }"),
+        (&["2 3/.#./#.."], "n=1..10 m=1..10; repeat n { word(m, \"#.\") }"),
+        (&["2 2/01/11"], "n=1..10 m=1..10; repeat n { word(m, \"01\") }"),
+        (&["2 3/S#./#.E"], "n=1..10 m=1..10; grid(n, m, \"#.\", once=\"ES\")"),
+        (&["2 3/7 8 9/4 15 6"], "n=1..10 m=1..10; repeat n { list(m, 1..100) }"),
+        (&["abracadabra", "xyz"], "word(1..100, \"a-z\")"),
+        (&["6/(())()"], "n=1..10; brackets(n)"),
+        (&["4/2 4 1 3"], "n=1..10; permutation(n)"),
+        (&["6/1 3 3 8 20 21"], "n=1..10; list(n, 1..100, sorted)"),
+        (&["5/1 2 3 4 5"], "n=1..10; list(n, 1..10)"),
+        (&["5/1 1 2 2"], "n=2..10; parents(n)"),
+        (&["4/1 2 30/3 2 5/2 4 9"], "n=2..10; tree(n, 1..100)"),
+        (&["4 2/1 2/4 3"], "n=2..10 m=1..10; graph(n, m)"),
+        (&["3 3/0 1/1 2/2 0"], "n=2..10 m=1..10; graph(n, m, connected, from=0)"),
+        (&["4 2/9 8 1 7/1 3/2 2"], "n=1..10 m=1..10; list(n, 1..10); repeat m { l=1..n l..n }"),
+        (
+            &["3 3/9 8 7/0 2/1 3/0 3"],
+            "n=1..10 m=1..10; list(n, 1..10); repeat m { l=0..n-1 l+1..n }",
+        ),
+        (
+            &["3/9 8 7/4/1 2 50/2 3/1 1 6/2 1"],
+            "n=1..10; list(n, 1..10); m=1..10; repeat m { 1 1..n 1..100 | 2 1..n }",
+        ),
+        (&["3/push 15/pop/push 2"], "n=1..10; repeat n { \"pop\" | \"push\" 1..100 }"),
+        (&["2/3 10 20 7/1 9"], "t=1..10; repeat t { n=1..10 list(n, 1..100) }"),
+        (&["0.5 12.25"], "0.1..1.0 0.01..20.00"),
+        (&["3/7 5 9/2/8 1/0"], "repeat 1..10 {; n=1..10; list(n, 1..10); }; 0"),
+        (&["the cat/sat on the mat/x", "hello there, world/a b/c d e f/i/j k/l m n/g/h"], ""),
+    ] {
+        if inferred(samples) != spec {
+            wrong.push(format!("{samples:?}: {}", inferred(samples)));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// The hidden spec stands in for a problem's validator.
+#[test]
+fn from_a_generators_inputs_a_spec_is_inferred_that_makes_only_valid_ones() {
+    for text in [
+        "t=1..10; repeat t { n=2..10 q=1..10; list(n, 1..100); tree(n, 1..100); repeat q { 1 l=1..n r=l..n | 'add' 1..n -10..10 } }",
+        "n=2..10 m=1..10; graph(n, m, 1..100, connected); permutation(n)",
+        "n=1..10 k=1..n; list(n, 1..100, sorted, distinct); word(n, 'ab')",
+    ] {
+        let hidden = Spec::parse(SpecSource::new("hidden", text)).unwrap();
+        let draws = |spec: &Spec| {
+            Vec::from_iter((0..40).map(|seed| spec.generate(Draw { seed, size: 40 }).unwrap()))
+        };
+        let samples = draws(&hidden);
+        let samples = Vec::from_iter(samples.iter().map(String::as_str));
+        let spec = Spec::infer(&samples, Fit::Close).next().unwrap();
+        for input in draws(&spec) {
+            hidden.check(&input).unwrap_or_else(|error| panic!("{}{error}", spec.text()));
+        }
+    }
+}
+
+#[test]
+fn any_text_has_a_spec_to_shrink_it_by_and_one_to_start_from() {
+    let input = "it's \"5\" - 007\n\n12 é\n";
+    assert!(Spec::of_any_text(input).unwrap().check(input).is_ok());
+    assert!(
+        Spec::parse(SpecSource::new("sketch", Spec::sketch(input))).unwrap().check(input).is_ok()
+    );
+}
