@@ -8,11 +8,12 @@ use std::path::{Component, Path};
 
 use crate::exec::{CommandLine, shell_word};
 use crate::judge::{Detail, Evidence, Expected, PatternRules, Requirements};
-use crate::model::{Compare, Ending, Execution, Settings, Verdict};
+use crate::model::{Compare, Ending, Execution, Settings, SpecSource, Verdict};
 use crate::package::{Search, config_lines};
 use crate::scenario::{Loader, ScenarioFile};
+use crate::spec::{Draw, Fit, Pass, Spec};
 use crate::text::{self, parse_size, parse_time, write_size, write_time};
-use crate::{Registry, Tokens, stress, sys};
+use crate::{Registry, Tokens, sys};
 
 /// Runs the target of this name on one input.
 pub fn run(target: &str, bytes: &[u8]) {
@@ -20,9 +21,10 @@ pub fn run(target: &str, bytes: &[u8]) {
     match target {
         "commands" => commands(text),
         "comparisons" => comparisons(text),
+        "inference" => inference(text),
         "packages" => packages(text),
         "scenarios" => scenarios(bytes),
-        "shapes" => stress::exercise(text),
+        "specs" => specs(text),
         "tokens" => tokens(text),
         "units" => units(text),
         _ => panic!("there is no target named {target}"),
@@ -85,6 +87,38 @@ fn scenarios(bytes: &[u8]) {
     let path = folder.path().join("a.md");
     if fs::write(&path, bytes).is_ok() {
         Loader::for_any_problem(&[]).load(&ScenarioFile::new(path, None));
+    }
+}
+
+/// The input is a spec, a line of `===`, and a text to check against it.
+fn specs(text: &str) {
+    let (text, input) = text.split_once("===\n").unwrap_or((text, ""));
+    let Ok(spec) = Spec::parse(SpecSource::new("spec", text)) else { return };
+    shrink(&spec, input);
+    for size in [1, 20] {
+        let Ok(input) = spec.generate(Draw { seed: input.len() as u64, size }) else { return };
+        shrink(&spec, &input);
+    }
+}
+
+/// The input is some tests, with a line of `===` between them.
+fn inference(text: &str) {
+    let tests = Vec::from_iter(text.split("===\n"));
+    let inferred = [Fit::Close, Fit::Loose].map(|fit| Spec::infer(&tests, fit).next());
+    for spec in inferred.iter().flatten() {
+        assert!(tests.iter().all(|test| spec.check(test).is_ok()));
+        shrink(spec, tests[0]);
+    }
+    Spec::sketch(text);
+    Spec::of_any_text(text).iter().for_each(|spec| shrink(spec, text));
+}
+
+fn shrink(spec: &Spec, input: &str) {
+    for pass in Pass::ALL.into_iter().filter(|_| input.len() < 3000) {
+        let edits = spec.edits(input, pass);
+        let edited =
+            (0..edits.len()).step_by(1 + edits.len() / 20).filter_map(|it| edits.apply(it));
+        edited.for_each(|input| assert!(spec.check(&input).is_ok()));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The flags that several subcommands share.
 
+use std::convert::Infallible;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,10 +11,11 @@ use super::context::Context;
 use super::session::Session;
 use crate::exec::{CommandLine, shell_word};
 use crate::judge::Detail;
-use crate::model::{Protocol, Settings};
+use crate::model::{Protocol, Settings, SpecSource};
 use crate::project::{Commands, Overrides};
 use crate::report::{Layout, Style, Verbosity};
 use crate::run::{FailureLimit, RunOptions};
+use crate::spec::LARGEST_SIZE;
 use crate::text::{parse_size, parse_time, write_size, write_time};
 
 /// A parser for one of these names. The flag should ignore letter case.
@@ -24,6 +26,15 @@ pub(super) fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
         let chosen = options.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
         chosen.map(|(_, value)| value.clone()).ok_or("unknown value")
     })
+}
+
+/// A parser for `--spec`. The spec is read only where it is used, which can say more of an error.
+pub(super) fn spec(text: &str) -> Result<SpecSource, Infallible> {
+    Ok(SpecSource::new("--spec", text))
+}
+
+pub(super) fn size() -> impl TypedValueParser<Value = usize> {
+    RangedU64ValueParser::<usize>::new().range(1..=LARGEST_SIZE as u64)
 }
 
 fn protocol() -> impl TypedValueParser<Value = Protocol> {

@@ -5,6 +5,7 @@ mod completions;
 mod context;
 mod exit_code;
 mod flags;
+mod generate;
 mod import;
 mod judge;
 mod list;
@@ -67,6 +68,8 @@ enum Command {
     List(list::Args),
     /// Search for the smallest input that breaks a solution
     Stress(stress::Args),
+    /// Print an input that follows a spec
+    Generate(generate::Args),
     /// Turn another tool's tests into scenarios
     Import(import::Args),
     /// Print the JSON Schema of a scenario file
@@ -124,6 +127,7 @@ fn dispatch(subcommand: &Command, context: &Context) -> Result<Outcome, RunError
         Command::Verify(args) => return verify::main(args, context),
         Command::Import(args) => return import::main(args, context),
         Command::Stress(args) => return stress::main(args, context),
+        Command::Generate(args) => return generate::main(args, context),
         Command::List(args) => return list::main(args, context),
         Command::Schema => format!("{:#}\n", crate::scenario::schema()).into(),
         Command::Completions(args) => completions::script(args, command(), context.registry),

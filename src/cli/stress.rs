@@ -5,18 +5,36 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::context::Context;
-use super::flags::{JudgingFlags, ReportFlags, flag};
+use super::flags::{JudgingFlags, ReportFlags, flag, size, spec};
 use crate::exec::{CommandLine, shell_word};
 use crate::files::name_of;
-use crate::project::{Commands, own_command};
+use crate::model::SpecSource;
+use crate::project::{Commands, Overrides, Project, own_command};
 use crate::report::Rerun;
 use crate::run::{Outcome, RunError};
-use crate::stress::{StressOptions, stress};
-use crate::text::{parse_time, write_time};
+use crate::spec::LARGEST_SIZE;
+use crate::stress::{StressOptions, name_after, named_solution, stress};
+use crate::text::{parse_time, quoted, write_time};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The problem's name. It may be left out if the flags name the programs
+    /// The source file or command to test, or a problem's name
+    #[arg(value_name = "SOLUTION")]
+    subject: Option<String>,
+    /// A source file or command whose answers are trusted [default: look for crashes and limits]
+    #[arg(value_name = "REFERENCE", conflicts_with = "reference")]
+    trusted: Option<CommandLine>,
+    /// What an input looks like, such as 'n=1..100; list(n, 1..1e9)' [default: inferred from the tests]
+    #[arg(long, value_name = "TEXT|FILE", value_parser = spec, allow_hyphen_values = true)]
+    spec: Option<SpecSource>,
+    /// Shrink this input, in place of searching for one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["generator", "size", "duration"])]
+    input: Option<PathBuf>,
+    /// The largest size to try, from 1 to 100 [default: 100]
+    #[arg(long, value_name = "N", value_parser = size())]
+    size: Option<usize>,
+    /// Of several problems, the one that the solution is for
+    #[arg(long, value_name = "NAME")]
     problem: Option<String>,
     /// Repeat an earlier search [default: random]
     #[arg(long, value_name = "N")]
@@ -33,8 +51,8 @@ pub(super) struct Args {
     /// Show the whole input and every difference, however long
     #[arg(long)]
     full_diff: bool,
-    /// Take the limits, the checker, the validators and the reference from this package, whose code is run
-    #[arg(long, value_name = "PACKAGE")]
+    /// Take the samples, and any limits, checker, validators and reference, from these tests or this package, whose code is run
+    #[arg(long, value_name = "PATH")]
     tests: Option<PathBuf>,
     /// The command or source file to test
     #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
@@ -52,34 +70,76 @@ pub(super) struct Args {
     judging: JudgingFlags,
 }
 
+/// What the first argument and the flags say is to be tested.
+struct Subject {
+    program: Option<CommandLine>,
+    problem: Option<String>,
+}
+
+impl Args {
+    fn subject(&self, context: &Context) -> Result<Subject, RunError> {
+        if let (Some(text), None) = (&self.subject, &self.program) {
+            let project = Project::load(context.registry, Overrides::default())?;
+            if let Some(program) = named_solution(&project, text)? {
+                let namesake =
+                    Some(name_after(&program)).filter(|it| project.problem(it).is_some());
+                let problem = self.problem.clone().or(namesake.filter(|_| self.tests.is_none()));
+                return Ok(Subject { program: Some(program), problem });
+            }
+        }
+        if let (Some(first), Some(second)) = (&self.subject, &self.problem) {
+            let why = format!("both {} and {} name the problem", quoted(first), quoted(second));
+            return Err(RunError::Refused(why));
+        }
+        Ok(Subject {
+            program: self.program.clone(),
+            problem: self.subject.clone().or(self.problem.clone()),
+        })
+    }
+
+    fn repeated(&self, seed: u64) -> String {
+        let words =
+            self.subject.iter().cloned().chain(self.trusted.iter().map(|it| it.to_string()));
+        let flags = [
+            words.map(|word| format!(" {}", shell_word(word))).collect(),
+            flag("problem", self.problem.as_ref()),
+            flag("tests", self.tests.as_deref().map(name_of)),
+            self.judging.repeated(self.program.as_ref()),
+            flag("spec", self.spec.as_ref().map(|it| &it.text)),
+            flag("input", self.input.as_deref().map(name_of)),
+            flag("generator", self.generator.as_ref()),
+            flag("reference", self.reference.as_ref()),
+            flag("validator", self.validator.as_ref()),
+            flag("seed", Some(seed)),
+            flag("size", self.size),
+            flag("runs", self.runs),
+            flag("duration", self.duration.map(write_time)),
+        ];
+        format!("{} stress{}", own_command(), flags.concat())
+    }
+}
+
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-    let judging = args.judging.repeated(args.program.as_ref());
-    let search_flags = [
-        args.problem.iter().map(|problem| format!(" {}", shell_word(problem))).collect(),
-        flag("tests", args.tests.as_deref().map(name_of)),
-        judging.clone(),
-        flag("generator", args.generator.as_ref()),
-        flag("reference", args.reference.as_ref()),
-        flag("validator", args.validator.as_ref()),
-        flag("seed", Some(seed)),
-        flag("runs", args.runs),
-        flag("duration", args.duration.map(write_time)),
-    ];
+    let Subject { program, problem } = args.subject(context)?;
+    let judging = args.judging.repeated(program.as_ref());
     let options = StressOptions {
-        problem: args.problem.as_deref(),
+        problem: problem.as_deref(),
         tests: args.tests.as_deref(),
+        input: args.input.as_deref(),
         seed,
+        largest_size: args.size.unwrap_or(LARGEST_SIZE),
         runs: args.runs.map(usize::from),
         duration: args.duration,
         save: args.save.as_deref(),
-        repeat_search: format!("{} stress{}", own_command(), search_flags.concat()),
+        repeat_search: args.repeated(seed),
     };
     let overrides = args.judging.overrides(Commands {
-        program: args.program.clone(),
+        program,
         generator: args.generator.clone(),
-        reference: args.reference.clone(),
+        reference: args.reference.clone().or(args.trusted.clone()),
         validator: args.validator.clone(),
+        spec: args.spec.clone(),
         ..Commands::default()
     });
     let report = ReportFlags::default();

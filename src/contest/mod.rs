@@ -19,7 +19,7 @@ pub(crate) use import::Importer;
 pub(crate) use judge::{JudgeOptions, find_solutions, judge};
 pub(crate) use prepare::prepare;
 pub(crate) use problem::ContestProblem;
-pub(crate) use selection::{WantedTests, assign_tests};
+pub(crate) use selection::{Assignments, WantedTests, assign_tests};
 pub(crate) use time_limit::settle_time_limit;
 pub(crate) use validation::Validators;
 pub(crate) use verify::verify;

@@ -14,13 +14,15 @@ use super::problem::{Commands, GroupConfig, ProblemConfig};
 use super::transcripts::TranscriptGlobs;
 use crate::exec::CommandLine;
 use crate::files::{self, Globs, ReadError, inner_path, name_of};
-use crate::model::{ContestFiles, FileForm, Placeholder, Protocol, SideFile, Text, Variable};
+use crate::model::{
+    ContestFiles, FileForm, Placeholder, Protocol, SideFile, SpecSource, Text, Variable,
+};
 use crate::scenario::{
     CONFIG_FILE, FileDefaults, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables,
     in_order, keys,
 };
 use crate::sys;
-use crate::text::{Diagnostic, did_you_mean, folded, quoted};
+use crate::text::{Diagnostic, count_newlines, did_you_mean, folded, quoted};
 
 keys! {
     struct FileKeys<'a> {
@@ -53,6 +55,7 @@ keys! {
         validator: Item<'a>,
         generator: Item<'a>,
         reference: Item<'a>,
+        spec: Cow<'a, str>,
         group: Tables<'a>,
         ..settings: SettingKeys
     }
@@ -202,6 +205,16 @@ fn command<'a>(
     reader.parsed(item?.value, "a command in quotes", |text| CommandLine::parse_in(text, folder))
 }
 
+fn spec_source(reader: &Reader, text: Placed<Cow<str>>, root: &Path) -> SpecSource {
+    // It is counted from its end, as TOML drops a line end that follows the opening quotes.
+    let last_line = reader.lines.line_of(text.span.end);
+    SpecSource {
+        lines_before: last_line.saturating_sub(count_newlines(text.value.as_bytes()) + 1),
+        folder: root.to_owned(),
+        ..SpecSource::new(&name_of(&root.join(CONFIG_FILE)), text.value)
+    }
+}
+
 fn problem<'a>(
     reader: &mut Reader<'a>,
     name: &str,
@@ -218,6 +231,7 @@ fn problem<'a>(
         validator: command(reader, keys.validator, root),
         generator: command(reader, keys.generator, root),
         reference: command(reader, keys.reference, root),
+        spec: keys.spec.map(|text| spec_source(reader, text, root)),
     };
     let is_count = |number: f64| number.fract() == 0.0 && (1.0..=100.0).contains(&number);
     let passes = keys

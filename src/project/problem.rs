@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::manifest::CargoTarget;
 use crate::exec::{CommandLine, Program};
-use crate::model::{Compare, ContestFiles, Limits, Placeholders, Protocol, Settings, Variable};
+use crate::model::{
+    Compare, ContestFiles, Limits, Placeholders, Protocol, Settings, SpecSource, Variable,
+};
 use crate::scenario::CONFIG_FILE;
 use crate::solver::Registered;
 use crate::text::quoted;
@@ -25,6 +27,8 @@ pub(crate) struct Commands {
     pub validator: Option<CommandLine>,
     pub generator: Option<CommandLine>,
     pub reference: Option<CommandLine>,
+    /// This is no command, but it does the jobs of a generator and of a validator.
+    pub spec: Option<SpecSource>,
 }
 
 impl Commands {
@@ -39,6 +43,7 @@ impl Commands {
             validator: self.validator.or(defaults.validator),
             generator: self.generator.or(defaults.generator),
             reference: self.reference.or(defaults.reference),
+            spec: self.spec.or(defaults.spec),
         }
     }
 

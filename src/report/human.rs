@@ -53,6 +53,7 @@ impl Report for Human {
                     out.add(&(failures + "\n"));
                 }
             }
+            Event::SpecInferred { text, tests } => out.add(&stress::spec(text, tests, &layout)),
             Event::NoFailureFound(totals) => out.add(&stress::no_failure(totals, &layout)),
             Event::FailureFound(found) => out.add(&stress::failure(found, &self.style)),
             Event::Finished(summary) => out.add(&match subject {

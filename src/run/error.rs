@@ -30,6 +30,9 @@ pub(crate) enum RunError {
     #[cfg(feature = "cli")]
     #[error(transparent)]
     Choice(#[from] crate::package::ChoiceError),
+    #[cfg(feature = "cli")]
+    #[error(transparent)]
+    Spec(#[from] crate::spec::SpecError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error(transparent)]

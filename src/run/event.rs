@@ -52,6 +52,9 @@ pub(crate) enum Event<'a> {
     /// The progress of work that is not counted in cases.
     #[cfg(feature = "cli")]
     Working { share_done: f64, activity: &'a str },
+    /// `stress` has guessed a spec from so many tests.
+    #[cfg(feature = "cli")]
+    SpecInferred { text: &'a str, tests: usize },
     #[cfg(feature = "cli")]
     NoFailureFound(&'a SearchTotals),
     #[cfg(feature = "cli")]

@@ -64,11 +64,33 @@ pub(crate) struct TimeLimitFinding {
 
 /// A stress test on which the solution has never failed.
 pub(crate) struct SearchTotals {
-    pub seed: u64,
-    pub compared: usize,
-    /// The inputs that the reference could not afford.
-    pub unanswered: usize,
+    /// `None` if the one input was given.
+    pub seed: Option<u64>,
+    pub tried: usize,
+    /// If not, only a crash or a limit would have been a failure.
+    pub checks_answers: bool,
+    /// What was left out and how far the search has reached, in sentences.
+    pub remarks: Vec<String>,
+    pub growth: Option<Growth>,
     pub elapsed: Duration,
+}
+
+/// How a solution's time has grown with the size of its input.
+#[derive(Clone)]
+pub(crate) struct Growth {
+    /// What the sizes count.
+    pub measure: &'static str,
+    /// From the smallest size to the largest.
+    pub runs: Vec<SlowestRun>,
+    /// The power of the size that the time follows, if the times are long enough to tell.
+    pub exponent: Option<f64>,
+}
+
+/// The slowest of the runs on inputs of about one size.
+#[derive(Clone, Copy)]
+pub(crate) struct SlowestRun {
+    pub size: u128,
+    pub time: Duration,
 }
 
 /// The smallest input on which a stress test has seen the solution fail.
@@ -76,7 +98,9 @@ pub(crate) struct FoundFailure {
     pub result: CaseResult,
     /// How it was found and how far it can be trusted, in sentences.
     pub remarks: Vec<String>,
-    pub unchecked_file: Option<String>,
+    pub growth: Option<Growth>,
+    /// Where the generator's own input is, if the shrunk one is unchecked.
+    pub original_file: Option<String>,
     pub kept: Kept,
     /// The command that repeats the search, if running the scenario cannot repeat the verdict.
     pub repeat_search: Option<String>,

@@ -62,8 +62,8 @@ pub(crate) use summary::{Counts, Outcome, Summary};
 pub(crate) use {
     answer::{as_expectation, describe_failure, read_stdin, save_scenario, solution_of},
     findings::{
-        FoundFailure, InvalidInput, Kept, SearchTotals, SolutionResult, TimeLimitFinding,
-        Validation,
+        FoundFailure, Growth, InvalidInput, Kept, SearchTotals, SlowestRun, SolutionResult,
+        TimeLimitFinding, Validation,
     },
     last_run::LastRun,
     marks::{ProblemScore, score_by_name},

@@ -1,12 +1,17 @@
 //! Why a stress test cannot go on: something other than the solution under test has failed.
 
 use crate::exec::ExecError;
+use crate::spec::GenerateError;
 use crate::text::Excerpt;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum StressError {
     #[error(transparent)]
     Exec(#[from] ExecError),
+    #[error(transparent)]
+    Spec(#[from] GenerateError),
+    #[error("the input is not valid, as {0}")]
+    InvalidInput(String),
     #[error("this problem has no generator; give one with `--generator`")]
     NoGenerator,
     #[error("the {role} failed: {cause}{context}")]

@@ -1,23 +1,42 @@
 //! An input on which the solution fails.
 
 use crate::model::{Ending, Verdict};
-use crate::run::{Evaluation, Executor, PreparedCase};
+use crate::run::{Evaluation, Executor, Growth, PreparedCase};
 use crate::solver::Trace;
 
+/// A longer run of digits is taken for a word.
+const LONGEST_NUMBER: usize = 30;
+
 pub(super) struct Find {
-    /// The number of the run that failed, from 1.
-    pub run: usize,
-    /// The tokens of that run's input.
-    pub first_tokens: usize,
-    /// The smallest input that the generator made or a validator accepted.
+    /// The number of the run that failed, from 1. `None` if the input was given.
+    pub run: Option<usize>,
+    /// The items of that run's input.
+    pub first_items: usize,
+    /// The smallest input that the source made, or that a validator or the user's spec accepted.
     pub valid: Counterexample,
-    /// A smaller input that casebook made itself, with no validator to check it.
+    /// A smaller input that casebook made itself, with nothing to check it.
     pub unchecked: Option<Counterexample>,
     /// The shrinking was stopped before it had tried everything.
     pub was_cut_short: bool,
+    /// What the search has left out on its way, in sentences.
+    pub remarks: Vec<String>,
+    pub growth: Option<Growth>,
 }
 
 impl Find {
+    pub fn new(valid: Counterexample, run: Option<usize>) -> Self {
+        let (unchecked, was_cut_short, remarks, growth) = Default::default();
+        Self {
+            run,
+            first_items: valid.input.items,
+            valid,
+            unchecked,
+            was_cut_short,
+            remarks,
+            growth,
+        }
+    }
+
     pub fn best(&self) -> &Counterexample {
         self.unchecked.as_ref().unwrap_or(&self.valid)
     }
@@ -30,7 +49,8 @@ impl Find {
 #[derive(Clone)]
 pub(super) struct Input {
     pub text: String,
-    pub tokens: usize,
+    /// Its numbers, and the letters of its other tokens.
+    pub items: usize,
     pub size: usize,
     /// Only a registered generator's choices are recorded. For any other input this is empty.
     pub trace: Trace,
@@ -38,18 +58,33 @@ pub(super) struct Input {
 
 impl Input {
     pub fn of_text(text: String) -> Self {
-        Self { tokens: text.split_whitespace().count(), text, size: 0, trace: Trace::default() }
+        let items_in = |token: &str| {
+            let is_number = token.len() <= LONGEST_NUMBER
+                && token.bytes().all(|it| it.is_ascii_digit() || b"-.".contains(&it));
+            if is_number && token.ends_with(|it: char| it.is_ascii_digit()) {
+                1
+            } else {
+                token.len()
+            }
+        };
+        Self {
+            items: text.split_ascii_whitespace().map(items_in).sum(),
+            text,
+            size: 0,
+            trace: Trace::default(),
+        }
     }
 
     /// The lower its rank, the simpler an input is.
     pub fn rank(&self) -> (usize, usize, usize, &[u64], &str) {
-        (self.tokens, self.text.len(), self.trace.values.len(), &self.trace.values, &self.text)
+        (self.items, self.text.len(), self.trace.values.len(), &self.trace.values, &self.text)
     }
 }
 
 pub(super) struct Counterexample {
     pub input: Input,
-    pub expected: String,
+    /// The reference's, if there is one.
+    pub answer: Option<String>,
     pub case: PreparedCase,
     pub evaluation: Evaluation,
 }

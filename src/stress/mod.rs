@@ -4,63 +4,134 @@ mod choice_edits;
 mod error;
 mod find;
 mod generator;
+mod growth;
+mod inference;
+mod one_input;
 mod pool;
 mod save;
+mod schedule;
 mod search;
 mod setup;
-mod shape;
 mod shrink;
+mod subject;
 mod tester;
 mod trial_draws;
 
-use std::time::Instant;
+use std::path::Path;
+use std::sync::Arc;
 
 use error::StressError;
+pub(crate) use one_input::{GenerateOptions, generate};
 use pool::Pool;
 use search::{Conclusion, search};
 pub(crate) use setup::StressOptions;
-use setup::StressTest;
-#[cfg(any(test, fuzzing))]
-pub(crate) use shape::exercise;
+use setup::{Source, StressTest};
+pub(crate) use subject::{name_after, named_solution};
 
-use crate::contest::{WantedTests, assign_tests, prepare, settle_time_limit};
-use crate::run::{Event, Label, Outcome, RunError, Runner, SearchTotals, Sink};
+use crate::contest::{Assignments, WantedTests, assign_tests, prepare, settle_time_limit};
+use crate::exec::{CommandLine, Worker};
+use crate::files::{name_of, read_text};
+use crate::project::ProblemConfig;
+use crate::run::{Event, Label, Outcome, RunError, Runner, Sink};
+use crate::solver::Recipe;
 use crate::sys::interruption;
 use crate::text::quoted;
 
 pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Outcome, RunError> {
-    let (project, seed) = (runner.project, options.seed);
-    let problem = setup::problem(project, options)?;
-    let wanted = WantedTests { place: options.tests, problem: options.problem };
-    let solution = problem.commands.program.as_slice();
-    let assignments =
-        if options.tests.is_some() { Some(assign_tests(runner, wanted, solution)?) } else { None };
+    let problem = subject::problem(runner.project, options)?;
+    let read = |path: &Path| {
+        read_text(path).map_err(|source| RunError::Read { name: name_of(path), source })
+    };
+    let given = options.input.map(read).transpose()?;
+    let lacks_inputs = given.is_none() && !has_inputs(&problem)?;
+    let solution = [problem
+        .commands
+        .program
+        .clone()
+        .unwrap_or(CommandLine::of_path((*problem.name).as_ref()))];
+    let tests = if lacks_inputs || options.tests.is_some() {
+        Some(find_tests(runner, options, &solution)?)
+    } else {
+        None
+    };
+    let package = tests.as_ref().and_then(|it| it.problems.first()).map(|(package, _)| package);
+
+    // A problem that the project knows has rules of its own, and takes only samples from its tests.
+    let has_own_rules =
+        options.tests.is_none() && runner.project.knows(options.problem.unwrap_or_default());
     let mut contest = None;
-    if let Some((package, _)) = assignments.as_ref().and_then(|it| it.problems.first()) {
+    if let Some(package) = package.filter(|_| !has_own_rules) {
         let prepared = contest.insert(prepare(runner, package.clone())?);
         settle_time_limit(runner, prepared)?;
     }
-    let mut test = StressTest::build(runner, &problem, options, contest.as_ref())?;
+    let config = contest.as_ref().map_or(&problem, |it| &it.config);
+    let mut test = StressTest::build(runner, config, options, contest.as_ref())?;
     if let Some(contest) = &contest {
-        test.use_package(runner, contest)?;
+        test.use_package(runner, contest, &problem.name)?;
     }
-    let started = Instant::now();
-    match search_and_shrink(&mut test, runner.sink) {
+    if !test.checks_answers() {
+        runner
+            .sink
+            .tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
+        Arc::make_mut(&mut test.setup).judging.drop_checkers();
+    }
+    if let Some(package) =
+        package.filter(|_| lacks_inputs && matches!(test.source, Source::Registered))
+    {
+        inference::infer_spec(&mut test, package, runner.sink)?;
+    }
+    conclude(runner, test, given, options)
+}
+
+/// Whether the problem has a generator or a spec.
+fn has_inputs(problem: &ProblemConfig) -> Result<bool, RunError> {
+    if problem.commands.generator.is_some() || problem.commands.spec.is_some() {
+        return Ok(true);
+    } else if problem.registered.is_none() {
+        return Ok(false);
+    }
+    let drawn = Worker::default().generate(&problem.name, &Recipe::Random { seed: 0, size: 1 })?;
+    Ok(!matches!(drawn, Ok(None)))
+}
+
+fn find_tests<'a>(
+    runner: &mut Runner,
+    options: &StressOptions,
+    solution: &'a [CommandLine],
+) -> Result<Assignments<'a>, RunError> {
+    let wanted = WantedTests { place: options.tests, problem: options.problem };
+    assign_tests(runner, wanted, solution).map_err(|error| match error {
+        RunError::Refused(_) | RunError::Choice(_) if options.tests.is_none() => RunError::Refused(format!(
+            "{error}\n`stress` needs tests to infer a spec from, or else a `--generator`, or a spec such as\n  --spec 'n=1..10; list(n, 1..100)'"
+        )),
+        error => error,
+    })
+}
+
+fn conclude(
+    runner: &mut Runner,
+    mut test: StressTest,
+    given: Option<String>,
+    options: &StressOptions,
+) -> Result<Outcome, RunError> {
+    match search_and_shrink(&mut test, given, runner.sink) {
         Ok(Conclusion::Found(find)) => save::save_and_show(runner, &find, &test, options),
-        Ok(Conclusion::NoFailure { compared: 0, .. }) if interruption().is_none() => {
-            let advice =
-                "has no reference that can afford these inputs; give `--reference` or `--program`";
-            Err(RunError::Refused(format!(
-                "nothing was compared: {} {advice}",
-                quoted(&*problem.name)
-            )))
+        Ok(Conclusion::NoFailure(totals)) if totals.tried == 0 && interruption().is_none() => {
+            let why = if matches!(test.reference, setup::Reference::SlowMethod) {
+                let advice = "has no reference that can afford these inputs; give `--reference` or `--program`";
+                format!("{} {advice}", quoted(&*test.setup.problem))
+            } else {
+                totals.remarks.join("\n")
+            };
+            Err(RunError::Refused(format!("nothing was compared: {why}")))
         }
-        Ok(Conclusion::NoFailure { compared, unanswered }) => {
-            let totals = SearchTotals { seed, compared, unanswered, elapsed: started.elapsed() };
+        Ok(Conclusion::NoFailure(totals)) => {
             runner.sink.event(&Event::NoFailureFound(&totals)).map(|()| Outcome::Success)
         }
         Err(error) => {
-            runner.sink.tell(Label::Note, &format!("the seed was {seed}"));
+            if !matches!(test.source, Source::Given) {
+                runner.sink.tell(Label::Note, &format!("the seed was {}", test.seed));
+            }
             Err(RunError::Unusable(error.to_string()))
         }
     }
@@ -68,12 +139,16 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
 
 fn search_and_shrink(
     test: &mut StressTest,
+    given: Option<String>,
     sink: &mut dyn Sink,
 ) -> Result<Conclusion, StressError> {
-    let constant_input_error = trial_draws::check(test, sink)?;
+    let constant_input_error = trial_draws::check(test, given.as_deref(), sink)?;
     let mut pool = Pool::new(test);
     let runs = if constant_input_error.is_some() { Some(1) } else { test.runs };
-    let mut conclusion = search(test, runs, &mut pool, sink)?;
+    let mut conclusion = match given {
+        Some(input) => search::try_given(test, input)?,
+        None => search(test, runs, &mut pool, sink)?,
+    };
     let Conclusion::Found(find) = &mut conclusion else {
         return constant_input_error.map_or(Ok(conclusion), Err);
     };

@@ -23,26 +23,26 @@ pub(super) fn save_and_show(
 ) -> Result<Outcome, RunError> {
     let problem = &test.setup.problem;
     let stem = format!("{}-stress-{}", file_stem(problem), test.seed);
-    let scenario = scenario(&find.valid, test, options);
+    let scenario = scenario(find, test);
     let saved = options.save.map(|folder| save(folder, &stem, "toml", &scenario));
     let kept = if let Some(Ok(path)) = &saved {
         Kept::WhereAsked(name_of(path))
     } else {
         save_in_cache(&stem, "toml", &scenario).map_or(Kept::Nowhere { scenario }, Kept::InCache)
     };
-    let name = match (&find.unchecked, &kept) {
-        (Some(_), _) => format!("{problem} (unchecked input)"),
-        (None, Kept::WhereAsked(file)) => file.clone(),
-        (None, _) => problem.to_string(),
+    let name = match (is_checked(find, test), &kept) {
+        (false, _) => format!("{problem} (unchecked input)"),
+        (true, Kept::WhereAsked(file)) => file.clone(),
+        (true, _) => problem.to_string(),
     };
-    let unchecked = find.unchecked.as_ref().map(|it| &it.input.text);
-    // A package's checker cannot be named in a `run` command.
-    let can_be_run = options.tests.is_none() && !matches!(kept, Kept::Nowhere { .. });
+    let has_original = find.unchecked.is_some() && find.run.is_some();
+    let original = has_original.then_some(&find.valid.input.text);
+    let can_be_run = test.can_be_run && !matches!(kept, Kept::Nowhere { .. });
     runner.sink.event(&Event::FailureFound(&FoundFailure {
         result: result(&name, find.best(), runner.options.detail),
-        remarks: remarks(find, test.seed),
-        unchecked_file: unchecked
-            .and_then(|it| save_in_cache(&format!("{stem}-unchecked"), "in", it)),
+        remarks: remarks(find, test),
+        growth: find.growth.clone(),
+        original_file: original.and_then(|it| save_in_cache(&format!("{stem}-original"), "in", it)),
         kept,
         repeat_search: (!can_be_run).then(|| options.repeat_search.clone()),
     }))?;
@@ -66,12 +66,17 @@ fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
     result
 }
 
-fn remarks(find: &Find, seed: u64) -> Vec<String> {
-    let (first, tokens) = (find.first_tokens, find.best().input.tokens);
-    let size = if tokens < first {
-        format!("shrunk from {first} tokens to {tokens}")
+/// Whether anything but a guess says that the input obeys the problem's rules.
+fn is_checked(find: &Find, test: &StressTest) -> bool {
+    find.unchecked.is_none() && !(test.is_spec_inferred && test.validators.is_empty())
+}
+
+fn remarks(find: &Find, test: &StressTest) -> Vec<String> {
+    let (first, items) = (find.first_items, find.best().input.items);
+    let size = if items < first {
+        format!("shrunk from {first} items to {items}")
     } else {
-        counted(tokens, "token")
+        counted(items, "item")
     };
     let caveat = if interruption().is_some() {
         "; interrupted, so there may be a smaller one"
@@ -80,27 +85,35 @@ fn remarks(find: &Find, seed: u64) -> Vec<String> {
     } else {
         ""
     };
-    let mut remarks = vec![format!("Found on run {} with seed {seed}, {size}{caveat}", find.run)];
+    let origin = match find.run {
+        Some(run) => format!("Found on run {run} with seed {}", test.seed),
+        None => "It fails on the input that was given".to_owned(),
+    };
+    let mut remarks = vec![format!("{origin}, {size}{caveat}")];
+    remarks.extend(find.remarks.iter().cloned());
     if find.unchecked.is_some() {
-        let own = counted(find.valid.input.tokens, "token");
-        remarks.push(format!("That input is unchecked, and may break the problem's rules; `--validator` would check it. The scenario holds the generator's own input of {own}."));
+        remarks.push("That input is unchecked, and may break the problem's rules; `--spec` or `--validator` would check it.".to_owned());
+    } else if !is_checked(find, test) {
+        remarks.push("The spec is a guess, so check that input against the statement.".to_owned());
     }
     remarks
 }
 
-fn scenario(found: &Counterexample, test: &StressTest, options: &StressOptions) -> String {
+fn scenario(find: &Find, test: &StressTest) -> String {
+    let found = find.best();
     let (verdict, used) = (found.evaluation.judgement.verdict, found.case.requirements.settings);
+    let caveat =
+        if is_checked(find, test) { "" } else { " The input may break the problem's rules." };
     let description =
-        format!("Found by `casebook stress` with seed {}: {}.", test.seed, verdict.name());
+        format!("Found by `casebook stress` with seed {}: {}.{caveat}", test.seed, verdict.name());
     // A limit that the find broke, and a package's comparison, must still hold when it is run alone.
     let settings = Settings {
         time_limit: if verdict == Verdict::TimeLimit { used.time_limit } else { None },
         memory_limit: if verdict == Verdict::MemoryLimit { used.memory_limit } else { None },
-        ..if options.tests.is_some() { used } else { Settings::default() }
+        ..test.own_settings
     };
-    let (input, expected) =
-        (DraftText::Inline(&found.input.text), DraftText::Inline(&found.expected));
-    let draft = Draft::new(&test.setup.problem, input, expected);
+    let expected = found.answer.as_deref().map_or(DraftText::Anything, DraftText::Inline);
+    let draft = Draft::new(&test.setup.problem, DraftText::Inline(&found.input.text), expected);
     Draft { description: Some(&description), settings, ..draft }.to_toml()
 }
 

@@ -1,27 +1,37 @@
 //! Looks for a first failing input, from small to large.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::time::Instant;
 
 use super::error::StressError;
-use super::find::Find;
+use super::find::{Find, Input};
+use super::growth::Timings;
 use super::pool::Pool;
-use super::setup::StressTest;
-use super::tester::{Tester, Trial};
-use crate::run::{Event, Sink};
+use super::schedule::Schedule;
+use super::setup::{Source, StressTest};
+use super::tester::{Dropped, Tester, Trial};
+use crate::exec::Cancel;
+use crate::model::Verdict;
+use crate::run::{Event, SearchTotals, Sink};
 use crate::solver::Recipe;
+use crate::spec::{Draw, GenerateError, SMALL_SIZE};
+use crate::sys::locked;
+use crate::text::counted;
 
 pub(super) enum Conclusion {
-    /// `unanswered` counts the inputs that the reference could not afford.
-    NoFailure {
-        compared: usize,
-        unanswered: usize,
-    },
+    NoFailure(SearchTotals),
     Found(Box<Find>),
 }
 
-/// The runs in which the size climbs from 1 to 100, before it starts again.
-const RAMP: usize = 200;
+/// What has become of the inputs so far.
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    most_items: usize,
+    dropped: BTreeMap<Dropped, usize>,
+    timings: Timings,
+}
 
 /// The seed of one input. It fits a 32-bit `int`, as generators are often written with one.
 pub(super) fn seed_for(seed: u64, number: usize) -> u64 {
@@ -35,35 +45,110 @@ pub(super) fn search(
     pool: &mut Pool,
     sink: &mut dyn Sink,
 ) -> Result<Conclusion, StressError> {
-    let started = Instant::now();
-    let ramp = runs.map_or(RAMP, |runs| runs.clamp(2, RAMP));
-    let (passed, unanswered) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let (started, schedule) = (Instant::now(), Schedule::new(test, runs));
+    let tally = Mutex::new(Tally::default());
     let is_due = |run| {
         runs.is_none_or(|runs| run < runs)
             && (run == 0 || test.duration.is_none_or(|limit| started.elapsed() < limit))
     };
     let run = |tester: &mut Tester, run: usize| {
-        let size = 1 + run % ramp * 99 / (ramp - 1);
-        let input = tester.generate(&Recipe::Random { seed: seed_for(test.seed, run), size })?;
-        match tester.try_input(&input)? {
-            Trial::Passed => passed.fetch_add(1, Relaxed),
-            Trial::Unanswered => unanswered.fetch_add(1, Relaxed),
-            Trial::Failed(counterexample) => return Ok(Some(*counterexample)),
-        };
-        Ok(None)
+        let draw = Draw { seed: seed_for(test.seed, run), size: schedule.size(run) };
+        if schedule.skips(draw) {
+            return Ok(None);
+        }
+        let run_started = Instant::now();
+        let (input, trial) =
+            match tester.generate(&Recipe::Random { seed: draw.seed, size: draw.size }) {
+                Err(StressError::Spec(GenerateError::TooLarge(_))) if draw.size > SMALL_SIZE => {
+                    (Input::of_text(String::new()), Trial::Dropped(Dropped::PastSizeLimit))
+                }
+                generated => {
+                    let input = generated?;
+                    let trial = tester.try_input(&input)?;
+                    (input, trial)
+                }
+            };
+        schedule.record_time(draw, run_started.elapsed());
+        if let Trial::Dropped(Dropped::PastSizeLimit | Dropped::TooLargeForReference) = trial {
+            schedule.record_too_large(draw);
+        }
+        locked(&tally).add(&input, &trial);
+        Ok(if let Trial::Failed(counterexample) = trial { Some(*counterexample) } else { None })
     };
     let show_progress = |done: usize| {
         let by_runs = runs.map_or(0.0, |most| done as f64 / most as f64);
         let by_time = test.duration.map_or(0.0, |most| started.elapsed().div_duration_f64(most));
-        let activity = &format!("searching: {done} inputs, seed {}", test.seed);
+        let tried = counted(locked(&tally).passed, "input");
+        let activity = &format!("searching: {tried}, seed {}", test.seed);
         let _ = sink.event(&Event::Working { share_done: by_runs.max(by_time), activity });
     };
-    let Some((run, found)) = pool.first(is_due, run, show_progress) else {
-        let (compared, unanswered) = (passed.into_inner(), unanswered.into_inner());
-        return Ok(Conclusion::NoFailure { compared, unanswered });
+    let found = pool.first(is_due, run, show_progress);
+    let tally = std::mem::take(&mut *locked(&tally));
+    let Some((run, found)) = found else {
+        return Ok(Conclusion::NoFailure(tally.totals(test, started)));
     };
-    let valid = found?;
-    let first_tokens = valid.input.tokens;
-    let find = Find { run: run + 1, first_tokens, valid, unchecked: None, was_cut_short: false };
+    let mut find = Find::new(found?, Some(run + 1));
+    find.remarks = tally.dropped_inputs();
+    if find.valid.failure().0 == Verdict::TimeLimit && !test.checks_answers() {
+        find.growth = tally.timings.growth();
+    }
     Ok(Conclusion::Found(Box::new(find)))
+}
+
+/// Judges the one input that the user has given.
+pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, StressError> {
+    let (started, input, mut tally) = (Instant::now(), Input::of_text(text), Tally::default());
+    match Tester::new(test, &Cancel::default()).try_input(&input)? {
+        Trial::Failed(found) => Ok(Conclusion::Found(Box::new(Find::new(*found, None)))),
+        trial => {
+            tally.add(&input, &trial);
+            Ok(Conclusion::NoFailure(tally.totals(test, started)))
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, input: &Input, trial: &Trial) {
+        match trial {
+            Trial::Passed { time } => {
+                self.passed += 1;
+                self.most_items = self.most_items.max(input.items);
+                self.timings.add(input, *time);
+            }
+            Trial::Dropped(reason) => *self.dropped.entry(*reason).or_default() += 1,
+            Trial::Failed(found) => self.timings.add(input, found.evaluation.execution.usage.time),
+        }
+    }
+
+    fn dropped_inputs(&self) -> Vec<String> {
+        let sentence = |(reason, &count): (&Dropped, &usize)| {
+            let why = match reason {
+                Dropped::PastSizeLimit => "past the size limit",
+                Dropped::Invalid => "that the validator refused",
+                Dropped::TooLargeForReference => "too large for the reference",
+                Dropped::ReferenceCrashed => "on which the reference crashed",
+            };
+            format!("Dropped {} {why}", counted(count, "input"))
+        };
+        self.dropped.iter().map(sentence).collect()
+    }
+
+    fn totals(&self, test: &StressTest, started: Instant) -> SearchTotals {
+        let mut remarks = self.dropped_inputs();
+        if matches!(test.source, Source::Spec) && self.passed > 0 {
+            remarks.push(format!("The largest input had {}", counted(self.most_items, "item")));
+        }
+        if test.is_spec_inferred {
+            let advice = "The spec is a guess, and its bounds are those of the tests. With `--spec`, give the statement's own.";
+            remarks.push(advice.to_owned());
+        }
+        SearchTotals {
+            seed: (!matches!(test.source, Source::Given)).then_some(test.seed),
+            tried: self.passed,
+            checks_answers: test.checks_answers(),
+            remarks,
+            growth: if test.checks_answers() { None } else { self.timings.growth() },
+            elapsed: started.elapsed(),
+        }
+    }
 }

@@ -6,19 +6,22 @@ use std::time::Duration;
 
 use crate::contest::{ContestProblem, Validators};
 use crate::exec::{CommandLine, Program, Worker};
-use crate::files::{file_stem, has_extension};
-use crate::model::PackageDetails;
-use crate::project::{
-    CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, Setup, Solution, Validator,
-};
+use crate::files::has_extension;
+use crate::model::{PackageDetails, Settings};
+use crate::package::Kind;
+use crate::project::{ProblemConfig, Setup, Solution, Validator};
 use crate::run::{RunError, Runner};
+use crate::spec::Spec;
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 
 pub(crate) struct StressOptions<'a> {
     pub problem: Option<&'a str>,
     pub tests: Option<&'a Path>,
+    /// An input to shrink, in place of a search.
+    pub input: Option<&'a Path>,
     pub seed: u64,
+    pub largest_size: usize,
     pub runs: Option<usize>,
     pub duration: Option<Duration>,
     pub save: Option<&'a Path>,
@@ -30,11 +33,20 @@ pub(super) struct StressTest {
     /// The solution under test, and how it is judged.
     pub setup: Arc<Setup>,
     pub package: Option<Arc<PackageDetails>>,
-    /// `None` stands for the registered solver's generator.
-    pub generator: Option<Program>,
+    /// The settings that a saved find must state, as `run` would not know them.
+    pub own_settings: Settings,
+    /// `run` can repeat a find's verdict, which a package's checker would rule out.
+    pub can_be_run: bool,
+    pub source: Source,
+    /// Unless it is the source, it validates and shrinks the source's inputs.
+    pub spec: Option<Spec>,
+    pub is_spec_inferred: bool,
     pub reference: Reference,
+    /// A spec knows nothing of what the reference can afford, so it gets only this long.
+    pub reference_time: Option<Duration>,
     pub validators: Vec<Validator>,
     pub seed: u64,
+    pub largest_size: usize,
     pub runs: Option<usize>,
     pub duration: Option<Duration>,
     /// Without this, only a count of runs ends the shrinking, which makes it repeatable.
@@ -42,57 +54,23 @@ pub(super) struct StressTest {
     pub jobs: usize,
 }
 
+/// Where the inputs come from.
+pub(super) enum Source {
+    /// The registered solver's generator.
+    Registered,
+    Generator(Program),
+    Spec,
+    /// The one input that the user has given.
+    Given,
+}
+
 /// Where the right answers come from.
 pub(super) enum Reference {
     Solution(Solution),
     /// The registered solver's slow method, on the inputs that it can afford.
     SlowMethod,
-    /// The interactor judges without an answer.
+    /// An interactor judges without an answer. Without one, only a crash or a limit is a failure.
     None,
-}
-
-/// The problem that is meant. If none is named, it is called after the program.
-pub(super) fn problem(
-    project: &Project,
-    options: &StressOptions,
-) -> Result<ProblemConfig, RunError> {
-    let name = if options.tests.is_none() { options.problem } else { None };
-    name.map_or(Ok(()), |name| project.check(name)).map_err(RunError::Refused)?;
-    let mut config = project.problem_or_new(name.unwrap_or_default());
-    check_commands(&config, options).map_err(RunError::Refused)?;
-    if let (None, Some(program)) = (name, &project.flags.commands.program) {
-        let file = program.named_paths().into_iter().find(|path| path.is_file());
-        let file = file.unwrap_or(program.first_path());
-        config.name = file_stem(&file.file_stem().unwrap_or_default().to_string_lossy()).into();
-    }
-    Ok(config)
-}
-
-/// Names just the flags that are missing.
-fn check_commands(config: &ProblemConfig, options: &StressOptions) -> Result<(), String> {
-    let commands = &config.commands;
-    let mut missing = Vec::new();
-    if config.registered.is_none() {
-        if commands.program.is_none() {
-            missing.push("`--program`, the solution to test");
-        }
-        if commands.reference.is_none() && commands.interactor.is_none() && options.tests.is_none()
-        {
-            missing.push("`--reference`, a solution whose answers are trusted");
-        }
-        if commands.generator.is_none() {
-            missing.push("`--generator`, a program that prints an input for a seed");
-        }
-    }
-    Err(match missing[..] {
-        [] if config.wants_contest_files && commands.program.is_none() => {
-            CONTEST_IO_NEEDS_PROGRAM.to_owned()
-        }
-        [] => return Ok(()),
-        [only] => format!("`stress` also needs {only}"),
-        [_, _] => format!("`stress` also needs\n  {}", missing.join("\n  ")),
-        _ => format!("`stress` needs a problem's name, or else\n  {}", missing.join("\n  ")),
-    })
 }
 
 impl StressTest {
@@ -104,6 +82,10 @@ impl StressTest {
     ) -> Result<Self, RunError> {
         let (builder, commands, worker) =
             (runner.builder, &config.commands, &mut Worker::default());
+        let spec = commands.spec.as_ref().map(Spec::load).transpose()?;
+        // A flag outranks `casebook.toml`, so `--spec` draws the inputs in place of its generator.
+        let flags = &runner.project.flags.commands;
+        let generator = if flags.spec.is_some() { &flags.generator } else { &commands.generator };
         builder.run_build_of(worker, config)??;
         let build =
             |worker: &mut Worker,
@@ -115,7 +97,7 @@ impl StressTest {
                 }
             };
         let solutions = [&commands.program, &commands.reference].map(|it| (it, contest));
-        let helpers = [&commands.generator, &commands.validator].map(|it| (it, None));
+        let helpers = [generator, &commands.validator].map(|it| (it, None));
         let built = builder.build_each([solutions, helpers].concat(), build);
         let built = built.into_iter().collect::<Result<Vec<_>, _>>()?;
         let [program, reference, generator, validator] = built.try_into().unwrap_or_default();
@@ -134,6 +116,12 @@ impl StressTest {
             }
             None => Reference::SlowMethod,
         };
+        let source = match generator {
+            _ if options.input.is_some() => Source::Given,
+            Some(program) => Source::Generator(program),
+            None if spec.is_some() => Source::Spec,
+            None => Source::Registered,
+        };
         let validator = validator.map(|program| Validator {
             name: program.name.clone(),
             program,
@@ -143,12 +131,18 @@ impl StressTest {
         });
         let by_clock = options.runs.is_none().then_some(DEFAULT_DURATION);
         Ok(Self {
+            own_settings: setup.flag_settings,
+            can_be_run: true,
             setup: Arc::new(setup),
             package: None,
-            generator,
+            source,
+            spec,
+            is_spec_inferred: false,
             reference,
+            reference_time: None,
             validators: Vec::from_iter(validator),
             seed: options.seed,
+            largest_size: options.largest_size,
             runs: options.runs,
             duration: options.duration.or(by_clock),
             shrink_time: by_clock,
@@ -156,24 +150,30 @@ impl StressTest {
         })
     }
 
-    /// Takes from a package whatever the flags have not given.
+    /// Takes from a package whatever the flags have not given. Loose tests belong to no problem, so
+    /// they get the name that is given here.
     pub fn use_package(
         &mut self,
         runner: &mut Runner,
         problem: &ContestProblem,
+        name: &Arc<str>,
     ) -> Result<(), RunError> {
-        let package = &problem.package;
+        let (package, setup) = (&problem.package, Arc::make_mut(&mut self.setup));
+        if package.kind == Kind::Pairs && !problem.config.has_table {
+            setup.problem = Arc::clone(name);
+        }
         // The last test is the likeliest to be in a group with no further constraints.
         let model = package.tests.last();
         if let Some(Ok(case)) = model.map(|test| &test.case) {
-            let setup = Arc::make_mut(&mut self.setup);
             setup.defaults = case.settings.or(setup.defaults);
             self.package = case.package.clone();
         }
+        self.own_settings = setup.resolve(Settings::default()).0;
+        self.can_be_run = !package.is_from_contest();
         if self.validators.is_empty() {
             self.validators = Validators::build(runner, problem)?.for_test(model);
         }
-        if !matches!(self.reference, Reference::None) {
+        if !matches!(self.reference, Reference::None) || !package.is_from_contest() {
             return Ok(());
         }
         // A compiled solution comes first, as the reference is run on every input.
@@ -184,10 +184,14 @@ impl StressTest {
             accepted.iter().find_map(|it| runner.builder.build(worker, &it.sources).ok())
         {
             self.reference = Reference::Solution(problem.setup(program).solution);
-        } else if self.setup.judging.interactor.is_none() {
-            let why = "has no accepted solution that can be built, so `stress` needs `--reference`";
+        } else if !accepted.is_empty() && self.setup.judging.interactor.is_none() {
+            let why = "has no accepted solution that can be built, so `stress` needs a reference";
             return Err(RunError::Refused(format!("{} {why}", package.shown_as)));
         }
         Ok(())
+    }
+
+    pub fn checks_answers(&self) -> bool {
+        !matches!(self.reference, Reference::None) || self.setup.judging.interactor.is_some()
     }
 }

@@ -1,9 +1,9 @@
 //! Makes a failing input smaller, while the reference still solves it and it fails in the same way.
 //!
-//! Candidates come first from the generator, by editing its recorded choices or by drawing afresh,
-//! and those are valid. Then they come from editing the input itself, and only a validator can
-//! tell whether those are. Candidates are tried in a fixed order, so a seed always ends in the same
-//! input unless time runs out.
+//! Candidates come from the generator, by editing its recorded choices or by drawing afresh, and
+//! from editing the input by its spec. Where there is no spec, one is inferred from the generator's
+//! inputs, and only a validator can tell whether those edits are valid. Candidates are tried in a
+//! fixed order, so a seed always ends in the same input unless time runs out.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -15,12 +15,12 @@ use super::choice_edits::PASSES;
 use super::find::{Find, Input};
 use super::pool::Pool;
 use super::search::seed_for;
-use super::setup::StressTest;
-use super::shape::{InputFormat, Pass};
+use super::setup::{Source, StressTest};
 use super::tester::{Tester, Trial};
 use crate::model::Verdict;
 use crate::run::{Event, Sink};
 use crate::solver::Recipe;
+use crate::spec::{Draw, Fit, Pass, SMALL_SIZE, Spec};
 use crate::sys::locked;
 use crate::text::counted;
 
@@ -33,6 +33,11 @@ const FRESH_CANDIDATES: usize = 500;
 const FRESH_DRAWS: usize = 4000;
 /// An outside generator costs a process for each draw.
 const FRESH_DRAWS_OUTSIDE: usize = 128;
+const FRESH_CANDIDATES_OF_SPEC: usize = 150;
+/// A spec whose small inputs have more items than this is too slow to draw from by the thousand.
+const MOST_ITEMS_DRAWN: usize = 20_000;
+/// Editing an input takes some thirty times its size in memory.
+const MOST_EDITED_BYTES: usize = 16 << 20;
 const FRESH_ROUNDS: u64 = 4;
 /// How many of the generator's inputs their format is learnt from.
 const SAMPLES: usize = 24;
@@ -72,35 +77,21 @@ pub(super) fn shrink(find: &mut Find, test: &StressTest, pool: &mut Pool, sink: 
         is_unchecked: false,
         tried: HashSet::new(),
     };
-    let is_registered = test.generator.is_none();
-    if is_registered {
+    let Input { size, text, .. } = &shrinker.find.best().input;
+    // A large input that is too slow would only be cut down to the edge of the limit.
+    let is_too_slow = *size > SMALL_SIZE && shrinker.find.best().failure().0 == Verdict::TimeLimit;
+    if is_too_slow && !test.checks_answers() {
+        return;
+    }
+    let can_be_edited = text.len() <= MOST_EDITED_BYTES;
+    if matches!(test.source, Source::Registered) {
         shrinker.use_generator();
     }
-    if !is_registered || !test.validators.is_empty() {
-        let draw = |number: usize| {
-            let size = 1 + (number + 1).pow(2) * 99 / SAMPLES.pow(2);
-            Some(Candidate::Generated(Recipe::Random {
-                seed: seed_for(test.seed ^ 1, number),
-                size,
-            }))
-        };
-        let samples = shrinker.make((0..SAMPLES).map(draw).collect());
-        let tokens = |range: std::ops::Range<usize>| -> usize {
-            let within = samples.iter().filter(|(number, _)| range.contains(number));
-            within.map(|(_, input)| input.tokens).sum()
-        };
-        if !is_registered && 2 * tokens(0..SAMPLES / 3) < tokens(SAMPLES * 2 / 3..SAMPLES) {
-            // The generator honours the size, so it may well make a smaller input that fails.
-            shrinker.use_generator();
-        }
-        let texts = samples.iter().map(|(_, input)| input.text.as_str());
-        let format = InputFormat::learn(
-            &shrinker.find.best().input.text,
-            texts,
-            !test.validators.is_empty(),
-        );
-        shrinker.is_unchecked = test.validators.is_empty();
-        format.iter().for_each(|format| shrinker.edit_input(format));
+    match (&test.spec, &test.source) {
+        _ if !can_be_edited => shrinker.effort = BUDGET,
+        (Some(spec), _) => shrinker.edit_input(spec),
+        (None, Source::Registered) if test.validators.is_empty() => {}
+        (None, _) => shrinker.edit_without_spec(),
     }
     shrinker.find.was_cut_short = !shrinker.can_go_on();
 }
@@ -113,7 +104,11 @@ impl Shrinker<'_, '_> {
     fn use_generator(&mut self) {
         self.edit_choices();
         // An outside generator gets a third of the time, so that some is left for editing the input.
-        let time = if self.test.generator.is_some() { self.test.shrink_time } else { None };
+        let time = if matches!(self.test.source, Source::Generator(_)) {
+            self.test.shrink_time
+        } else {
+            None
+        };
         for round in 0..FRESH_ROUNDS {
             if time.is_some_and(|time| self.started.elapsed() > time / 3)
                 || !self.draw_afresh((!self.test.seed).wrapping_add(round))
@@ -138,20 +133,77 @@ impl Shrinker<'_, '_> {
         while (0..PASSES.len()).any(|pass| self.run_pass(&edits_of(pass))) {}
     }
 
-    fn edit_input(&mut self, format: &InputFormat) {
+    fn edit_without_spec(&mut self) {
+        let samples =
+            if matches!(self.test.source, Source::Given) { Vec::new() } else { self.samples() };
+        self.is_unchecked = self.test.validators.is_empty();
+        let text = self.find.best().input.text.clone();
+        let texts = Vec::from_iter(samples.iter().map(|it| &*it.text).chain([&*text]));
+        let fits = if self.is_unchecked { &[Fit::Close][..] } else { &[Fit::Close, Fit::Loose] };
+        let mut specs =
+            Vec::from_iter(fits.iter().filter_map(|&fit| Spec::infer(&texts, fit).next()));
+        if specs.is_empty() {
+            specs.extend(Spec::of_any_text(&text));
+        }
+        specs.iter().for_each(|spec| self.edit_input(spec));
+    }
+
+    /// Some of the generator's inputs, of all sizes.
+    fn samples(&mut self) -> Vec<Input> {
+        let draw = |number: usize| {
+            let size = 1 + (number + 1).pow(2) * (self.test.largest_size - 1) / SAMPLES.pow(2);
+            let seed = seed_for(self.test.seed ^ 1, number);
+            Some(Candidate::Generated(Recipe::Random { seed, size }))
+        };
+        let samples = self.make((0..SAMPLES).map(draw).collect());
+        let items = |range: std::ops::Range<usize>| -> usize {
+            let within = samples.iter().filter(|(number, _)| range.contains(number));
+            within.map(|(_, input)| input.items).sum()
+        };
+        let honours_size = 2 * items(0..SAMPLES / 3) < items(SAMPLES * 2 / 3..SAMPLES);
+        if honours_size && matches!(self.test.source, Source::Generator(_)) {
+            // It may well make a smaller input that fails.
+            self.use_generator();
+        }
+        samples.into_iter().map(|(_, input)| input).collect()
+    }
+
+    fn edit_input(&mut self, spec: &Spec) {
         let edits_of = |pass: Pass| {
             move |input: &Input| -> Edits {
-                let edits = format.edits(&input.text, pass);
+                let edits = spec.edits(&input.text, pass);
                 (edits.len(), Box::new(move |at| edits.apply(at).map(Candidate::Edited)))
             }
         };
-        // Random inputs are costly to try, so they get one chance to beat each number of tokens.
-        let mut tokens_at_last_try = None;
-        while Pass::ALL.into_iter().any(|pass| {
-            let tokens = self.find.best().input.tokens;
-            (pass != Pass::SmallerAtRandom || tokens_at_last_try.replace(tokens) != Some(tokens))
-                && self.run_pass(&edits_of(pass))
-        }) {}
+        for round in 0..FRESH_ROUNDS {
+            while Pass::ALL.into_iter().any(|pass| self.run_pass(&edits_of(pass))) {}
+            if !self.draw_from_spec(spec, round) {
+                break;
+            }
+        }
+    }
+
+    /// Tries small inputs of the spec, as the smallest may be of quite another kind than the find.
+    fn draw_from_spec(&mut self, spec: &Spec, round: u64) -> bool {
+        let (best, mut seen) = (self.find.best().input.items, HashSet::new());
+        let mut candidates = Vec::new();
+        for number in 0..FRESH_DRAWS {
+            let size = 1 + number % (2 * best + 8).min(SMALL_SIZE);
+            let draw =
+                Draw { seed: seed_for(self.test.seed.wrapping_add(round + 2), number), size };
+            let Ok(input) = spec.generate(draw).map(Input::of_text) else { break };
+            let hash = xxh3_64(input.text.as_bytes());
+            if input.items < best && !self.tried.contains(&hash) && seen.insert(hash) {
+                candidates.push((number, input));
+            } else if input.items > MOST_ITEMS_DRAWN {
+                break;
+            }
+            if candidates.len() == FRESH_CANDIDATES_OF_SPEC {
+                break;
+            }
+        }
+        candidates.sort_by(|a, b| a.1.rank().cmp(&b.1.rank()));
+        self.can_go_on() && self.adopt_first_failure(&candidates).is_some()
     }
 
     /// Tells whether it gained anything. After a gain it carries on from about the same edit.
@@ -177,8 +229,8 @@ impl Shrinker<'_, '_> {
     /// Editing can be stuck where a quite different input would do, as when dropping a move makes
     /// the later ones illegal. This tells whether a fresh input was adopted.
     fn draw_afresh(&mut self, seed: u64) -> bool {
-        let Input { size, tokens, .. } = self.find.best().input;
-        let is_editable = self.test.generator.is_none();
+        let Input { size, items, .. } = self.find.best().input;
+        let is_editable = matches!(self.test.source, Source::Registered);
         let draws = if is_editable { FRESH_DRAWS } else { FRESH_DRAWS_OUTSIDE };
         let draw = |number: usize| {
             // The sizes go up to the find's, and are small more often than large.
@@ -190,7 +242,7 @@ impl Shrinker<'_, '_> {
             let drawn = self.make((first..first + CHUNK).map(draw).collect());
             // Editing is the better way to a simpler input of the same length.
             let drawn = self.worth_trying(drawn).into_iter();
-            candidates.extend(drawn.filter(|(_, input)| input.tokens < tokens || !is_editable));
+            candidates.extend(drawn.filter(|(_, input)| input.items < items || !is_editable));
             candidates.sort_by(|a, b| a.1.rank().cmp(&b.1.rank()));
             candidates.dedup_by(|a, b| a.1.text == b.1.text);
             if candidates.len() >= FRESH_CANDIDATES {
@@ -264,7 +316,7 @@ impl Shrinker<'_, '_> {
         task: impl Fn(&mut Tester, usize) -> Option<T> + Sync,
     ) -> Option<(usize, T)> {
         let (cancel, size) =
-            (self.pool.cancel.clone(), counted(self.find.best().input.tokens, "token"));
+            (self.pool.cancel.clone(), counted(self.find.best().input.items, "item"));
         let activity = &format!("shrinking: {size}; Ctrl-C keeps the best so far");
         let mut tick = |_| {
             let elapsed = self.started.elapsed();

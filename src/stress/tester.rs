@@ -1,25 +1,38 @@
 //! One thread's means of making an input and judging the solution on it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::error::{StressError, helper_failed};
 use super::find::{Counterexample, Input};
 use super::generator;
-use super::setup::{Reference, StressTest};
+use super::setup::{Reference, Source, StressTest};
 use crate::exec::Cancel;
 use crate::judge::Expected;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::Setup;
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::{Recipe, Trace};
-use crate::text::SharedBytes;
+use crate::spec::{Draw, SMALL_SIZE};
+use crate::text::{Excerpt, SharedBytes};
 
 pub(super) enum Trial {
-    Passed,
-    /// The reference cannot afford the input.
-    Unanswered,
+    Passed { time: Duration },
+    Dropped(Dropped),
     Failed(Box<Counterexample>),
 }
+
+/// Why the solution has not been run on an input.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Dropped {
+    PastSizeLimit,
+    Invalid,
+    TooLargeForReference,
+    ReferenceCrashed,
+}
+
+/// The right answer, if there is a reference to give one.
+pub(super) type Answer = Option<String>;
 
 pub(super) struct Tester<'a> {
     test: &'a StressTest,
@@ -32,42 +45,53 @@ impl<'a> Tester<'a> {
     }
 
     pub fn generate(&mut self, recipe: &Recipe) -> Result<Input, StressError> {
-        let (Recipe::Random { size, .. } | Recipe::Replay { size, .. }) = recipe;
+        let (Recipe::Random { size, .. } | Recipe::Replay { size, .. }) = *recipe;
         let worker = &mut self.executor.helper;
-        let (text, trace) = match (&self.test.generator, recipe) {
-            (Some(program), Recipe::Random { seed, .. }) => {
-                (generator::run(worker, program, *seed, *size)?, Trace::default())
+        let (text, trace) = match (&self.test.source, &self.test.spec, recipe) {
+            (Source::Generator(program), _, &Recipe::Random { seed, .. }) => {
+                (generator::run(worker, program, seed, size)?, Trace::default())
+            }
+            (Source::Spec, Some(spec), &Recipe::Random { seed, .. }) => {
+                (spec.generate(Draw { seed, size })?, Trace::default())
             }
             _ => match worker.generate(&self.test.setup.problem, recipe)? {
-                Ok(made) => made.ok_or(StressError::NoGenerator)?,
+                Ok(made) => {
+                    let (text, trace) = made.ok_or(StressError::NoGenerator)?;
+                    (text.replace("\r\n", "\n"), trace)
+                }
                 Err(failure) => {
                     return Err(helper_failed("generator", failure.ending, &failure.stderr, None));
                 }
             },
         };
-        Ok(Input { size: *size, trace, ..Input::of_text(text.replace("\r\n", "\n")) })
+        Ok(Input { size, trace, ..Input::of_text(text) })
     }
 
     pub fn try_input(&mut self, input: &Input) -> Result<Trial, StressError> {
-        let bytes = SharedBytes::from(input.text.clone());
-        self.validate(&bytes, &input.text)?;
-        let Some(expected) = self.answer(&bytes, &input.text)? else {
-            return Ok(Trial::Unanswered);
+        let answer = match self.prepare(input)? {
+            Ok(answer) => answer,
+            Err(reason) => return Ok(Trial::Dropped(reason)),
         };
-        let case = self.case(&self.test.setup, bytes, Expected::Output(expected.clone().into()));
+        let expected = answer.clone().map_or(Expected::Anything, |it| Expected::Output(it.into()));
+        let case = self.case(&self.test.setup, input.text.clone().into(), expected);
         let evaluation = self.executor.evaluate(&case)?;
         let judgement = &evaluation.judgement;
         if let Some((role, cause)) = &judgement.helper_fault {
             return Err(helper_failed(role, cause, &[], Some(&input.text)));
         }
         match judgement.verdict {
-            Verdict::Pass => Ok(Trial::Passed),
+            Verdict::Pass => Ok(Trial::Passed { time: evaluation.execution.usage.time }),
             Verdict::Invalid => Err(helper_failed("program", &judgement.message, &[], None)),
             _ => {
-                let found = Counterexample { input: input.clone(), expected, case, evaluation };
+                let found = Counterexample { input: input.clone(), answer, case, evaluation };
                 Ok(Trial::Failed(Box::new(found)))
             }
         }
+    }
+
+    /// Validates an input, and has the reference solve it.
+    pub fn prepare(&mut self, input: &Input) -> Result<Result<Answer, Dropped>, StressError> {
+        if self.is_valid(&input.text)? { self.answer(input) } else { Ok(Err(Dropped::Invalid)) }
     }
 
     fn case(&self, setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> PreparedCase {
@@ -75,37 +99,57 @@ impl<'a> Tester<'a> {
         PreparedCase { package, ..PreparedCase::new(setup, input, expected) }
     }
 
-    fn validate(&mut self, input: &SharedBytes, text: &str) -> Result<(), StressError> {
+    /// A validator may know rules that a spec cannot state, so it only sifts a spec's inputs. An
+    /// invalid input from anywhere else is an error.
+    pub fn is_valid(&mut self, text: &str) -> Result<bool, StressError> {
+        let is_of_spec = matches!(self.test.source, Source::Spec);
+        let invalid = |cause: String, printed: &[u8]| match self.test.source {
+            Source::Given => {
+                StressError::InvalidInput(cause + &Excerpt::of_log(printed).on_new_lines())
+            }
+            _ => helper_failed(
+                "generator",
+                format!("its input is not valid, as {cause}"),
+                printed,
+                Some(text),
+            ),
+        };
+        if let Some(Err(error)) =
+            self.test.spec.as_ref().filter(|_| !is_of_spec).map(|it| it.check(text))
+        {
+            return Err(invalid(format!("it breaks the spec at line {error}"), &[]));
+        }
         for validator in &self.test.validators {
-            let execution = validator.run(&mut self.executor.helper, input, Limits::HELPER)?;
+            let input = text.to_owned().into();
+            let execution = validator.run(&mut self.executor.helper, &input, Limits::HELPER)?;
             let (name, ending) = (&validator.name, &execution.ending);
             if let Ending::NotRun(why) = ending {
                 return Err(helper_failed("validator", why, &[], None));
             } else if !validator.accepts(&execution) {
-                let cause = format!("its input is not valid, as the validator `{name}` {ending}");
-                return Err(helper_failed(
-                    "generator",
-                    cause,
-                    &execution.both_streams(),
-                    Some(text),
-                ));
+                let cause = format!("the validator `{name}` {ending}");
+                return if is_of_spec {
+                    Ok(false)
+                } else {
+                    Err(invalid(cause, &execution.both_streams()))
+                };
             }
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// The right answer, unless the registered solver's slow method cannot afford the input.
-    fn answer(&mut self, input: &SharedBytes, text: &str) -> Result<Option<String>, StressError> {
-        let setup = &self.test.setup;
+    pub fn answer(&mut self, input: &Input) -> Result<Result<Answer, Dropped>, StressError> {
+        let (test, setup, bytes) = (self.test, &self.test.setup, input.text.clone().into());
         // A reference is slow by design, and its limits are not what is being tested.
         let (settings, own) = setup.resolve(Settings::default());
         let limits = Limits::new(
-            own.time.saturating_mul(10).max(Limits::HELPER.time),
+            test.reference_time.unwrap_or(own.time.saturating_mul(10).max(Limits::HELPER.time)),
             own.memory.max(Limits::HELPER.memory),
         );
-        let invocation = Invocation::new(input, limits);
-        let execution = match &self.test.reference {
-            Reference::None => return Ok(Some(String::new())),
+        let invocation = Invocation::new(&bytes, limits);
+        let mut objection = None;
+        let execution = match &test.reference {
+            // An interactor is given an empty answer.
+            Reference::None => return Ok(Ok(test.checks_answers().then(String::new))),
             Reference::SlowMethod => {
                 self.executor.helper.reference((&setup.problem, invocation))?
             }
@@ -116,25 +160,31 @@ impl<'a> Tester<'a> {
             Reference::Solution(reference) => {
                 let mut setup = Setup { solution: reference.clone(), ..Setup::clone(setup) };
                 setup.judging.drop_checkers();
-                let mut case = self.case(&Arc::new(setup), input.clone(), Expected::Anything);
+                let mut case = self.case(&Arc::new(setup), bytes.clone(), Expected::Anything);
                 case.limits = limits;
                 let Evaluation { execution, judgement, .. } = self.executor.evaluate(&case)?;
-                if judgement.verdict != Verdict::Pass {
-                    let (cause, printed) = (judgement.message, &execution.stderr);
-                    return Err(helper_failed("reference", cause, printed, Some(text)));
-                }
+                objection = (judgement.verdict != Verdict::Pass).then_some(judgement.message);
                 execution
             }
         };
         let answer = settings.line_ends().apply(&execution.stdout);
-        let cause = match (&execution.ending, str::from_utf8(&answer)) {
-            (Ending::NoAnswer(_), _) if matches!(self.test.reference, Reference::SlowMethod) => {
-                return Ok(None);
+        // An inferred spec may break the problem's rules, and a large input may overflow a stack.
+        let may_crash =
+            test.is_spec_inferred || (test.reference_time.is_some() && input.size > SMALL_SIZE);
+        let cause = match (&execution.ending, str::from_utf8(&answer), objection) {
+            (Ending::NoAnswer(_), ..) if matches!(test.reference, Reference::SlowMethod) => {
+                return Ok(Err(Dropped::TooLargeForReference));
             }
-            (Ending::Exited(0), Ok(answer)) => return Ok(Some(answer.to_owned())),
-            (Ending::Exited(0), Err(_)) => "its output is not UTF-8".to_owned(),
-            (ending, _) => ending.to_string(),
+            (Ending::Limit(_), ..) if test.reference_time.is_some() => {
+                return Ok(Err(Dropped::TooLargeForReference));
+            }
+            (Ending::Exited(0), Ok(answer), None) => return Ok(Ok(Some(answer.to_owned()))),
+            (ending @ Ending::NotRun(_), ..) => ending.to_string(),
+            _ if may_crash => return Ok(Err(Dropped::ReferenceCrashed)),
+            (.., Some(objection)) => objection,
+            (Ending::Exited(0), Err(_), _) => "its output is not UTF-8".to_owned(),
+            (ending, ..) => ending.to_string(),
         };
-        Err(helper_failed("reference", cause, &execution.stderr, Some(text)))
+        Err(helper_failed("reference", cause, &execution.stderr, Some(&input.text)))
     }
 }

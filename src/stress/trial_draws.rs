@@ -1,8 +1,11 @@
 //! Tries a generator and the validators on a few inputs, before the search relies on them.
 
+use std::time::{Duration, Instant};
+
 use super::error::{StressError, helper_failed};
+use super::find::Input;
 use super::search::seed_for;
-use super::setup::StressTest;
+use super::setup::{Source, StressTest};
 use super::tester::Tester;
 use crate::exec::{Cancel, Worker};
 use crate::model::{Ending, Limits};
@@ -12,17 +15,54 @@ use crate::text::SharedBytes;
 
 const SEEDS: usize = 12;
 const SIZE: usize = 20;
+/// How long a reference may take on a spec's input, beyond what it takes to get started.
+const REFERENCE_TIME: Duration = Duration::from_secs(1);
 
 /// Learns which exit code each validator accepts with, and whether the generator uses its seed.
 ///
 /// If the generator has only one input, this gives the error to report unless that input is a find.
 pub(super) fn check(
     test: &mut StressTest,
+    given: Option<&str>,
     sink: &mut dyn Sink,
 ) -> Result<Option<StressError>, StressError> {
-    if test.generator.is_none() && test.validators.is_empty() {
-        return Ok(None);
+    match test.source {
+        Source::Registered if test.validators.is_empty() => Ok(None),
+        Source::Registered | Source::Generator(_) => check_generator(test, sink),
+        Source::Given => learn_valid_codes(test, given.unwrap_or_default()).map(|()| None),
+        Source::Spec if test.is_spec_inferred => Ok(None),
+        Source::Spec => check_spec(test).map(|()| None),
     }
+}
+
+/// Times the reference on the first small input that is valid.
+fn check_spec(test: &mut StressTest) -> Result<(), StressError> {
+    for number in 0..SEEDS {
+        let recipe = Recipe::Random { seed: seed_for(test.seed, number), size: 1 + number };
+        let mut tester = Tester::new(test, &Cancel::default());
+        let input = tester.generate(&recipe)?;
+        if tester.is_valid(&input.text)? {
+            drop(tester);
+            return time_reference(test, &input);
+        }
+    }
+    test.reference_time = Some(REFERENCE_TIME);
+    Ok(())
+}
+
+/// Gives the reference its time for a spec's inputs, by how long it takes on one that is valid.
+pub(super) fn time_reference(test: &mut StressTest, input: &Input) -> Result<(), StressError> {
+    learn_valid_codes(test, &input.text)?;
+    let started = Instant::now();
+    let _ = Tester::new(test, &Cancel::default()).answer(input)?;
+    test.reference_time = Some(REFERENCE_TIME + 2 * started.elapsed());
+    Ok(())
+}
+
+fn check_generator(
+    test: &mut StressTest,
+    sink: &mut dyn Sink,
+) -> Result<Option<StressError>, StressError> {
     let mut tester = Tester::new(test, &Cancel::default());
     let mut draw = |number, size| {
         let recipe = Recipe::Random { seed: seed_for(test.seed, number), size };
@@ -55,8 +95,11 @@ pub(super) fn check(
         constant = Some(helper_failed("generator", cause, &[], Some(&first)));
     }
     drop(tester);
+    learn_valid_codes(test, &first).map(|()| constant)
+}
 
-    let (worker, input) = (&mut Worker::default(), SharedBytes::from(first));
+fn learn_valid_codes(test: &mut StressTest, valid_input: &str) -> Result<(), StressError> {
+    let (worker, input) = (&mut Worker::default(), SharedBytes::from(valid_input.to_owned()));
     for validator in test.validators.iter_mut().filter(|it| it.valid_code.is_none()) {
         if let Ending::Exited(code @ (0 | 42)) =
             validator.run(worker, &input, Limits::HELPER)?.ending
@@ -64,5 +107,5 @@ pub(super) fn check(
             validator.valid_code = Some(code);
         }
     }
-    Ok(constant)
+    Ok(())
 }

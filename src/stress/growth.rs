@@ -1,0 +1,75 @@
+//! Notes how a solution's time grows with the size of its input.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::find::Input;
+use crate::run::{Growth, SlowestRun};
+
+/// Less time than this above that of the smallest input is mostly noise.
+const MEASURABLE: Duration = Duration::from_millis(20);
+/// An input with no more items than this is as large as its numbers are.
+const FEW_ITEMS: u128 = 8;
+
+/// The slowest run for each number of digits that a size has.
+#[derive(Default)]
+pub(super) struct Timings {
+    by_items: BTreeMap<u32, SlowestRun>,
+    by_number: BTreeMap<u32, SlowestRun>,
+}
+
+impl Timings {
+    pub fn add(&mut self, input: &Input, time: Duration) {
+        let add = |runs: &mut BTreeMap<u32, SlowestRun>, size: u128| {
+            let run = SlowestRun { size, time };
+            let slowest = runs.entry(size.max(1).ilog10()).or_insert(run);
+            if time > slowest.time {
+                *slowest = run;
+            }
+        };
+        add(&mut self.by_items, input.items as u128);
+        if input.items as u128 <= FEW_ITEMS {
+            let numbers = input.text.split_whitespace().filter_map(|it| it.parse::<i128>().ok());
+            add(&mut self.by_number, numbers.map(i128::unsigned_abs).max().unwrap_or(0));
+        }
+    }
+
+    /// `None` unless inputs of several sizes have been run.
+    pub fn growth(&self) -> Option<Growth> {
+        let has_few_items = self.by_items.values().all(|it| it.size <= FEW_ITEMS);
+        let (measure, runs) = if has_few_items {
+            ("largest number", &self.by_number)
+        } else {
+            ("items", &self.by_items)
+        };
+        let runs = Vec::from_iter(runs.values().copied());
+        (runs.len() > 1).then(|| Growth { measure, exponent: exponent(&runs), runs })
+    }
+}
+
+/// The power of the size that the time follows, from the slowest run and one that is much smaller.
+fn exponent(runs: &[SlowestRun]) -> Option<f64> {
+    let start_up = runs.iter().map(|it| it.time).min()?;
+    let own_time = |run: &SlowestRun| run.time - start_up;
+    let slow = runs.iter().max_by_key(|it| it.time).filter(|it| own_time(it) >= 2 * MEASURABLE)?;
+    let is_comparable =
+        |it: &&SlowestRun| it.size <= slow.size / 3 && own_time(it) >= MEASURABLE / 4;
+    let quick = runs.iter().rfind(is_comparable).filter(|it| it.size > 0)?;
+    Some(own_time(slow).div_duration_f64(own_time(quick)).log(slow.size as f64 / quick.size as f64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_exponent_leaves_out_the_time_to_start_and_needs_measurable_times() {
+        let runs = |millis: [u64; 3]| {
+            let run = |(size, millis)| SlowestRun { size, time: Duration::from_millis(millis) };
+            Vec::from_iter([1, 1000, 10_000].into_iter().zip(millis).map(run))
+        };
+        assert_eq!(exponent(&runs([30, 40, 1030])).map(f64::round), Some(2.0));
+        assert_eq!(exponent(&runs([30, 40, 130])).map(f64::round), Some(1.0));
+        assert_eq!(exponent(&runs([30, 31, 39])), None);
+    }
+}
