@@ -106,6 +106,8 @@ pub(super) enum Shape {
 pub(super) struct Order {
     pub is_sorted: bool,
     pub is_distinct: bool,
+    /// The first number of each row is greater than that of the row before.
+    pub is_increasing: bool,
 }
 
 pub(super) struct Vertices {

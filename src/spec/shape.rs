@@ -69,6 +69,8 @@ fn check_order(order: Order, rows: Rows) -> Result<(), Misshapen> {
     for (at, row) in rows.iter().enumerate() {
         if order.is_sorted && at > 0 && row < rows.get(at - 1) {
             return in_row(at, "this is less than the one before, but they must be sorted");
+        } else if order.is_increasing && at > 0 && row[0] <= rows.get(at - 1)[0] {
+            return in_row(at, "this must be greater than the one before");
         } else if order.is_distinct && !seen.insert(row) {
             return in_row(at, "this has occurred before, but they must be distinct");
         }

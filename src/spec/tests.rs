@@ -15,7 +15,7 @@ const DESIGN: &str = r#"
     require sum(q) <= 2e5"#;
 
 /// Between them, these use every item and every option.
-const SPECS: [&str; 27] = [
+const SPECS: [&str; 28] = [
     DESIGN,
     "n=0..1e5; list(n, -1e18..1e18)",
     "n=1..300 k=1..n; list(n, 1..300, distinct); list(k, 0..5, sorted)",
@@ -30,6 +30,7 @@ const SPECS: [&str; 27] = [
     "n=1..1e6 m=1..1e6; require n*m <= 1e6; grid(n, m, '.#', once='SE')",
     "n=1..9; repeat n distinct { 1..3 1..3 }",
     "n=1..1e4; repeat n sorted distinct { -1e9..1e9 0..1 }",
+    "n=1..1e4; repeat n increasing { 1..1e4 word(2, 'ab') }; repeat n sorted { list(2, 1..9) }",
     "n=1..100; repeat n { list(index, 0..9) }; repeat n-1 { 1..index 1..5 }",
     "repeat 1..50 { k=1..9 list(k, word(1..5, 'a-c')) }; 0",
     "repeat 2..3 { repeat 2..3 { 1..9 } }; list(1..5, 1..9) 1..9",
@@ -168,6 +169,7 @@ fn an_invalid_input_is_refused_with_its_line_and_its_cause() {
         ("0..9", "07", "1: expected a number from 0 to 9, found `07`"),
         ("0.0..1.0", "0.55", "1: expected a number from 0.0 to 1.0, found `0.55`"),
         ("list(3, 1..9, sorted)", "1 3 2", "1: this is less than the one before"),
+        ("repeat 2 increasing { 1..9 1..9 }", "2 1\n2 5", "2: this must be greater"),
         ("permutation(3)", "1 3 1", "1: this has occurred before"),
         ("parents(3)", "1 3", "1: expected a number from 1 to 2, found `3`"),
         ("word(2, 'ab')", "ac", "1: `c` is not in this word's alphabet"),

@@ -90,7 +90,7 @@ impl Writer<'_> {
             None => self.scope.value(&sequence.count),
         };
         self.scope.start_sequence(id);
-        if sequence.layout == Layout::Joined && wanted > 0 {
+        if sequence.layout == Layout::Joined {
             self.separate();
         }
         for row in 0..held.min(wanted) {

@@ -119,11 +119,11 @@ fn conclude(
         Ok(Conclusion::NoFailure(totals)) if totals.tried == 0 && interruption().is_none() => {
             let why = if matches!(test.reference, setup::Reference::SlowMethod) {
                 let advice = "has no reference that can afford these inputs; give `--reference` or `--program`";
-                format!("{} {advice}", quoted(&*test.setup.problem))
+                format!(": {} {advice}", quoted(&*test.setup.problem))
             } else {
-                totals.remarks.join("\n")
+                totals.remarks.iter().map(|remark| format!("\n  {remark}")).collect()
             };
-            Err(RunError::Refused(format!("nothing was compared: {why}")))
+            Err(RunError::Refused(format!("nothing was compared{why}")))
         }
         Ok(Conclusion::NoFailure(totals)) => {
             runner.sink.event(&Event::NoFailureFound(&totals)).map(|()| Outcome::Success)

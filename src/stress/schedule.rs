@@ -15,6 +15,9 @@ const RAMP: usize = 200;
 /// The sizes that the large inputs of a spec go through, again and again.
 const LARGE_SIZES: [usize; 12] = [55, 60, 65, 70, 75, 80, 85, 90, 95, 100, 100, 100];
 
+/// A reference that cannot finish an input of this size is stuck, so smaller ones would not help.
+const LOWEST_CEILING: usize = 16;
+
 pub(super) struct Schedule<'a> {
     test: &'a StressTest,
     ramp: usize,
@@ -30,8 +33,8 @@ struct Learnt {
 }
 
 impl Learnt {
-    fn ceiling(&mut self, draw: Draw) -> &mut usize {
-        if draw.has_wide_numbers() { &mut self.wide_ceiling } else { &mut self.narrow_ceiling }
+    fn ceiling(&self, draw: Draw) -> usize {
+        if draw.has_wide_numbers() { self.wide_ceiling } else { self.narrow_ceiling }
     }
 }
 
@@ -64,11 +67,11 @@ impl<'a> Schedule<'a> {
 
     /// Where answers are checked, large inputs get a third of the time, as few bugs need them.
     pub fn skips(&self, draw: Draw) -> bool {
-        let (test, mut learnt) = (self.test, locked(&self.learnt));
+        let (test, learnt) = (self.test, locked(&self.learnt));
         let is_rationed = draw.size > SMALL_SIZE && test.runs.is_none() && test.checks_answers();
         let share = self.started.elapsed() * test.jobs as u32 / 3;
         matches!(test.source, Source::Spec)
-            && (draw.size > *learnt.ceiling(draw) || (is_rationed && learnt.spent_on_large > share))
+            && (draw.size > learnt.ceiling(draw) || (is_rationed && learnt.spent_on_large > share))
     }
 
     pub fn record_time(&self, draw: Draw, spent: Duration) {
@@ -77,13 +80,14 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// Keeps later inputs of this kind smaller than this one. The least size is always tried.
+    /// Keeps later inputs of this kind smaller than this one.
     pub fn record_too_large(&self, draw: Draw) {
-        let lower = (draw.size * 9 / 10).max(1);
+        let lower = draw.size * 9 / 10;
         let mut learnt = locked(&self.learnt);
         // What is too large with small numbers is too large with wide ones.
         learnt.wide_ceiling = learnt.wide_ceiling.min(lower);
-        let ceiling = learnt.ceiling(draw);
-        *ceiling = lower.min(*ceiling);
+        if !draw.has_wide_numbers() {
+            learnt.narrow_ceiling = learnt.narrow_ceiling.min(lower).max(LOWEST_CEILING);
+        }
     }
 }

@@ -125,7 +125,7 @@ impl Tally {
             let why = match reason {
                 Dropped::PastSizeLimit => "past the size limit",
                 Dropped::Invalid => "that the validator refused",
-                Dropped::TooLargeForReference => "too large for the reference",
+                Dropped::TooLargeForReference => "that the reference could not finish",
                 Dropped::ReferenceCrashed => "on which the reference crashed",
             };
             format!("Dropped {} {why}", counted(count, "input"))

@@ -42,8 +42,8 @@ pub(super) struct StressTest {
     pub spec: Option<Spec>,
     pub is_spec_inferred: bool,
     pub reference: Reference,
-    /// A spec knows nothing of what the reference can afford, so it gets only this long.
-    pub reference_time: Option<Duration>,
+    /// How long the reference takes on a small input, if the inputs are a spec's.
+    pub reference_start_up: Option<Duration>,
     pub validators: Vec<Validator>,
     pub seed: u64,
     pub largest_size: usize,
@@ -139,7 +139,7 @@ impl StressTest {
             spec,
             is_spec_inferred: false,
             reference,
-            reference_time: None,
+            reference_start_up: None,
             validators: Vec::from_iter(validator),
             seed: options.seed,
             largest_size: options.largest_size,

@@ -193,7 +193,10 @@ impl Shrinker<'_, '_> {
                 Draw { seed: seed_for(self.test.seed.wrapping_add(round + 2), number), size };
             let Ok(input) = spec.generate(draw).map(Input::of_text) else { break };
             let hash = xxh3_64(input.text.as_bytes());
-            if input.items < best && !self.tried.contains(&hash) && seen.insert(hash) {
+            // One or two numbers have no structure to follow, so a fresh one may do where no edit does.
+            let is_simpler =
+                input.items < best || (best <= 2 && input.rank() < self.find.best().input.rank());
+            if is_simpler && !self.tried.contains(&hash) && seen.insert(hash) {
                 candidates.push((number, input));
             } else if input.items > MOST_ITEMS_DRAWN {
                 break;

@@ -16,6 +16,10 @@ use crate::solver::{Recipe, Trace};
 use crate::spec::{Draw, SMALL_SIZE};
 use crate::text::{Excerpt, SharedBytes};
 
+/// How long a reference may work on a spec's input. On one of a few items it gets a quarter of that.
+const REFERENCE_TIME: Duration = Duration::from_secs(1);
+const FEW_ITEMS: usize = 100;
+
 pub(super) enum Trial {
     Passed { time: Duration },
     Dropped(Dropped),
@@ -137,14 +141,21 @@ impl<'a> Tester<'a> {
         Ok(true)
     }
 
+    /// A reference is slow by design, and its limits are not what is being tested. But a spec knows
+    /// nothing of what it can afford, and waiting for it would use up the search.
+    fn reference_limits(&self, own: Limits, input: &Input) -> Limits {
+        let time = match self.test.reference_start_up {
+            Some(start_up) if input.items <= FEW_ITEMS => 2 * start_up + REFERENCE_TIME / 4,
+            Some(start_up) => 2 * start_up + REFERENCE_TIME,
+            None => own.time.saturating_mul(10).max(Limits::HELPER.time),
+        };
+        Limits::new(time, own.memory.max(Limits::HELPER.memory))
+    }
+
     pub fn answer(&mut self, input: &Input) -> Result<Result<Answer, Dropped>, StressError> {
         let (test, setup, bytes) = (self.test, &self.test.setup, input.text.clone().into());
-        // A reference is slow by design, and its limits are not what is being tested.
         let (settings, own) = setup.resolve(Settings::default());
-        let limits = Limits::new(
-            test.reference_time.unwrap_or(own.time.saturating_mul(10).max(Limits::HELPER.time)),
-            own.memory.max(Limits::HELPER.memory),
-        );
+        let limits = self.reference_limits(own, input);
         let invocation = Invocation::new(&bytes, limits);
         let mut objection = None;
         let execution = match &test.reference {
@@ -170,12 +181,12 @@ impl<'a> Tester<'a> {
         let answer = settings.line_ends().apply(&execution.stdout);
         // An inferred spec may break the problem's rules, and a large input may overflow a stack.
         let may_crash =
-            test.is_spec_inferred || (test.reference_time.is_some() && input.size > SMALL_SIZE);
+            test.is_spec_inferred || (test.reference_start_up.is_some() && input.size > SMALL_SIZE);
         let cause = match (&execution.ending, str::from_utf8(&answer), objection) {
             (Ending::NoAnswer(_), ..) if matches!(test.reference, Reference::SlowMethod) => {
                 return Ok(Err(Dropped::TooLargeForReference));
             }
-            (Ending::Limit(_), ..) if test.reference_time.is_some() => {
+            (Ending::Limit(_), ..) if test.reference_start_up.is_some() => {
                 return Ok(Err(Dropped::TooLargeForReference));
             }
             (Ending::Exited(0), Ok(answer), None) => return Ok(Ok(Some(answer.to_owned()))),

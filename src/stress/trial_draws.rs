@@ -15,8 +15,6 @@ use crate::text::SharedBytes;
 
 const SEEDS: usize = 12;
 const SIZE: usize = 20;
-/// How long a reference may take on a spec's input, beyond what it takes to get started.
-const REFERENCE_TIME: Duration = Duration::from_secs(1);
 
 /// Learns which exit code each validator accepts with, and whether the generator uses its seed.
 ///
@@ -46,16 +44,16 @@ fn check_spec(test: &mut StressTest) -> Result<(), StressError> {
             return time_reference(test, &input);
         }
     }
-    test.reference_time = Some(REFERENCE_TIME);
+    test.reference_start_up = Some(Duration::ZERO);
     Ok(())
 }
 
-/// Gives the reference its time for a spec's inputs, by how long it takes on one that is valid.
+/// Notes how long the reference takes on a small input that is valid.
 pub(super) fn time_reference(test: &mut StressTest, input: &Input) -> Result<(), StressError> {
     learn_valid_codes(test, &input.text)?;
     let started = Instant::now();
     let _ = Tester::new(test, &Cancel::default()).answer(input)?;
-    test.reference_time = Some(REFERENCE_TIME + 2 * started.elapsed());
+    test.reference_start_up = Some(started.elapsed());
     Ok(())
 }
 

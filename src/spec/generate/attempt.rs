@@ -95,9 +95,16 @@ impl<'a> Attempt<'a> {
                 let edges = edges::edges(random, scope.value(&vertices.count), count, *rules);
                 edges.as_flattened().iter().map(|end| end + vertices.first).collect()
             }
+            Shape::List(Order { is_increasing: true, .. }) => {
+                let mut firsts = self.numbers.distinct_values(sequence.variables.start, count);
+                firsts.sort_unstable();
+                firsts
+            }
             Shape::List(Order { is_distinct: true, .. }) => match sequence.body[..] {
-                [Node::Variable(only)] | [Node::Variable(only), Node::LineEnd] => {
-                    self.numbers.distinct_values(only, count).unwrap_or_default()
+                [Node::Variable(only)] | [Node::Variable(only), Node::LineEnd]
+                    if self.numbers.is_unconstrained(only) =>
+                {
+                    self.numbers.distinct_values(only, count)
                 }
                 _ => Vec::new(),
             },

@@ -7,7 +7,7 @@ use super::random::Random;
 use super::size::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use super::style::{Meaning, Position, Style};
 use crate::spec::expression::{Interval, Name};
-use crate::spec::grammar::{Form, Spec};
+use crate::spec::grammar::{Form, Spec, Variable};
 use crate::spec::scope::Scope;
 
 /// A count inside a `repeat` shares this many rows with its other repetitions, or its own limit if
@@ -99,16 +99,17 @@ impl<'a> NumberSource<'a> {
         }
     }
 
-    /// `None` if they must be drawn one by one, as each has bounds or requirements of its own.
-    pub fn distinct_values(&mut self, id: usize, count: usize) -> Option<Vec<i128>> {
-        let variable = &self.scope.spec.variables[id];
-        let index = Name::Index(self.surrounding.innermost?);
-        let varies = [&variable.low, &variable.high].iter().any(|it| it.names().contains(&index));
-        if varies || !variable.sums.is_empty() {
-            return None;
-        }
+    /// Whether its bounds are the same in every row, and no sum limits it.
+    pub fn is_unconstrained(&self, id: usize) -> bool {
+        let Variable { low, high, sums, .. } = &self.scope.spec.variables[id];
+        let index = self.surrounding.innermost.map(Name::Index);
+        sums.is_empty() && [low, high].iter().flat_map(|it| it.names()).all(|it| Some(it) != index)
+    }
+
+    /// Its range must have that many.
+    pub fn distinct_values(&mut self, id: usize, count: usize) -> Vec<i128> {
         let range = self.scope.bounds(id);
-        Some(self.style(id, range).distinct_values(&mut self.random, range, count))
+        self.style(id, range).distinct_values(&mut self.random, range, count)
     }
 
     pub fn draw(&mut self, id: usize) -> Result<i128, Unmet> {

@@ -18,24 +18,36 @@ pub(crate) enum Fit {
     Loose,
 }
 
-/// 10, 100, or else the next number with one leading digit.
+/// A bound is not rounded past a usual modulus, or past the end of an integer type.
+const NATURAL_LIMITS: [i128; 6] =
+    [998_244_352, (1 << 31) - 1, (1 << 32) - 1, (1 << 63) - 1, (1 << 64) - 1, LARGEST];
+
+/// 10, 100, or else the next number with one leading digit. A power of two stays as it is.
 pub(super) fn rounded_up(number: i128) -> i128 {
     let unit = 10_i128.pow(number.max(1).ilog10());
-    match number {
+    let rounded = match number {
         ..=10 => 10,
+        64.. if number.count_ones() == 1 => number,
         11..=100 => 100,
-        _ => ((number + unit - 1) / unit * unit).min(LARGEST),
-    }
+        _ => (number + unit - 1) / unit * unit,
+    };
+    NATURAL_LIMITS.into_iter().filter(|&limit| number <= limit).fold(rounded, i128::min)
+}
+
+/// Whether a column has a few values, each of which has been seen, and most of them twice.
+pub(super) fn is_complete(column: &Column) -> bool {
+    column.integers().is_some_and(|seen| {
+        let values = seen.width() + 1;
+        values == column.words.len() as i128 && column.seen as i128 >= (2 * values + 2).max(6)
+    })
 }
 
 pub(super) fn number_bounds(column: &Column, fit: Fit) -> Interval {
     let seen = column.numbers.unwrap_or(Interval::new(1, 10));
-    // A few values that each recur are all that there are, as with 0 and 1.
-    let is_complete = column.seen as i128 >= 3 * seen.width() + 5 && seen.width() < 5;
     let high = if seen.high > 0 { rounded_up(seen.high.max(-seen.low)) } else { 0 };
     if fit == Fit::Loose {
         Interval::new(if seen.low < 0 { -rounded_up(-seen.low) } else { 0 }, high.max(1))
-    } else if is_complete || (seen == Interval::new(0, 1) && column.seen >= 4) {
+    } else if is_complete(column) || (seen == Interval::new(0, 1) && column.seen >= 4) {
         seen
     } else if seen.low < 0 {
         Interval::new(-rounded_up(seen.high.max(-seen.low)), high)

@@ -96,7 +96,13 @@ impl<'o, 'a> Describer<'o, 'a> {
         let is_of_tests =
             matches!(line.form, Line::List { fields: 1.., .. }) && self.in_reach.len() == 1;
         self.start_repeat(repetitions, runs, if is_of_tests { Role::Tests } else { Role::Items });
-        if matches!(line.form, Line::Fields(_)) && !has_kinds {
+        if matches!(line.form, Line::Fields(2..))
+            && !has_kinds
+            && runs.seem_increasing()
+            && self.draft.fit == Fit::Close
+        {
+            self.draft.text(" increasing");
+        } else if matches!(line.form, Line::Fields(_)) && !has_kinds {
             let only = if let [only] = &line.fields[..] { Some(only) } else { None };
             for option in self.order(runs, only) {
                 self.draft.text(format!(" {option}"));
@@ -138,6 +144,7 @@ impl<'o, 'a> Describer<'o, 'a> {
         (0..self.in_reach.len()).filter(|&it| it != count.field && is_within(it)).find(|&field| {
             let number = self.in_reach[field];
             match self.draft.numbers[number].role {
+                Role::Number if field > count.field => edges.span(field),
                 Role::Number => !(could_be_ranges && edges.has_loop) && !seems_to_have_kinds(line),
                 Role::Items => {
                     !could_be_ranges && !edges.has_loop && !edges.has_repeat && edges.span(field)

@@ -4,7 +4,9 @@
 
 use std::cmp::Reverse;
 
-use super::bounds::{Fit, count_bounds, number_bounds, rounded_up, shown, shown_range};
+use super::bounds::{
+    Fit, count_bounds, is_complete, number_bounds, rounded_up, shown, shown_range,
+};
 use super::column::Column;
 use super::layout::Count;
 use crate::spec::expression::Interval;
@@ -176,6 +178,7 @@ impl DraftSpec<'_, '_> {
                 Role::Vertices => Some(1),
                 Role::Items | Role::Several if is_finished || !own.is_in_row => Some(1),
                 Role::Number if own.is_in_row => Some(2),
+                _ if is_complete(own.column) => None,
                 _ => Some(6),
             }
         };
@@ -200,18 +203,25 @@ impl DraftSpec<'_, '_> {
         let left =
             neighbour.filter(|&it| *role == Role::Number && self.numbers[it].role == *role)?;
         let gap = column.relations.get(in_reach.len() - 1)?.differences()?.low;
-        let (is_index, field) = (self.is_second_index(number), self.bounding_field(number));
-        let is_half_open =
-            self.counts_from_zero && field.is_some_and(|it| column.excess_over(it) == Some(0));
-        let are_alike = field.is_none() && self.bounding_field(left).is_none();
-        let is_believed =
-            if is_index { column.seen >= 2 || is_half_open } else { are_alike && column.seen >= 4 };
-        let is_strict = is_half_open || column.seen >= 5;
+        let are_alike = [number, left].iter().all(|&it| self.bounding_field(it).is_none());
+        let is_believed = self.is_second_index(number) || (are_alike && column.seen >= 4);
+        let is_strict = self.has_half_open_ranges() || column.seen >= 5;
         (gap >= 0 && is_believed && self.fit == Fit::Close).then_some(if is_strict {
             gap.min(1)
         } else {
             0
         })
+    }
+
+    /// Whether indices start from 0, and some range has ended one past the last item.
+    fn has_half_open_ranges(&self) -> bool {
+        let reaches_end = |number: usize| {
+            let excess = self
+                .bounding_field(number)
+                .and_then(|it| self.numbers[number].column.excess_over(it));
+            self.is_second_index(number) && excess == Some(0)
+        };
+        self.counts_from_zero && (0..self.numbers.len()).any(reaches_end)
     }
 
     fn must_differ_from_neighbour(&self, number: usize) -> bool {
@@ -226,7 +236,11 @@ impl DraftSpec<'_, '_> {
     fn seems_prime(&self, number: usize) -> bool {
         let Number { column, role, .. } = self.numbers[number];
         let is_telling = column.seen >= 5 && column.integers().is_some_and(|it| it.high > 3);
-        role == Role::Number && !column.has_composite && is_telling && self.fit == Fit::Close
+        role == Role::Number
+            && self.bounding_field(number).is_none()
+            && !column.has_composite
+            && is_telling
+            && self.fit == Fit::Close
     }
 
     /// A count inside test cases has a limit on its sum, if the tests could not all be at its bound.

@@ -2,6 +2,8 @@
 
 use crate::spec::number::Decimal;
 
+const MOST_EMPTY_ROWS: usize = 1_000_000;
+
 /// The tokens of each line of one input.
 pub(super) type Lines<'a> = [Vec<&'a str>];
 
@@ -110,7 +112,11 @@ impl<'a> Place<'a> {
             if is_done {
                 return Some(rows);
             }
-            row(self).filter(|()| self.lines.len() < lines)?;
+            row(self)?;
+            // Only a matrix with no columns has rows that take no line, as the last lines are trimmed.
+            if self.lines.len() == lines && (lines > 0 || rows > MOST_EMPTY_ROWS) {
+                return None;
+            }
             self.fields.truncate(fields);
             rows += 1;
         }

@@ -49,7 +49,8 @@ impl<'a> Observed<'a> {
                 let row = |place: &mut _| body.iter_mut().try_for_each(|part| part.observe(place));
                 let rows = place.repeat(*repetitions, row)?;
                 let is_of_lines = matches!(body[..], [Self::Line(_)]);
-                let tokens = |row: usize| if is_of_lines { &lines[row][..] } else { &[] };
+                let tokens =
+                    |row: usize| lines.get(row).filter(|_| is_of_lines).map_or(&[][..], |it| it);
                 runs.add(&Vec::from_iter((0..rows).map(tokens)), &place.fields);
                 Some(())
             }
@@ -80,7 +81,11 @@ impl<'a> ObservedLine<'a> {
             Line::Fields(2..) | Line::Kinds => self.observe_kind(tokens, &place.fields[..in_reach]),
             Line::Fields(_) | Line::Zeros(_) => {}
         }
-        (self.form != Line::Kinds || self.kinds.is_some()).then_some(())
+        (self.form != Line::Kinds || self.has_one_length_for_each_kind()).then_some(())
+    }
+
+    fn has_one_length_for_each_kind(&self) -> bool {
+        self.kinds.as_ref().is_some_and(|kinds| kinds.keys().is_sorted_by(|a, b| a.0 < b.0))
     }
 
     fn observe_kind(&mut self, tokens: &'a [&'a str], in_reach: &[Option<i128>]) {

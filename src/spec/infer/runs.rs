@@ -14,6 +14,8 @@ pub(super) struct Runs {
     has_text: bool,
     has_descent: bool,
     has_repeat: bool,
+    /// Two rows in a row have started with the same number.
+    has_tie: bool,
     /// The sorted neighbours in runs that do not merely count up, as lazy samples do.
     telling_ascents: usize,
     /// The pairs of rows that could have been equal.
@@ -65,6 +67,7 @@ impl Runs {
         let has_repeat = rows.iter().collect::<HashSet<_>>().len() < rows.len();
         self.has_descent |= !rows.is_sorted();
         self.has_repeat |= has_repeat;
+        self.has_tie |= firsts.windows(2).any(|it| it[0] == it[1]);
         self.pairs += length * (length - 1) / 2;
         let is_regular = |it: &[i128]| it[1] - it[0] == it[2] - it[1] || it[1] * 10 == it[2];
         if !firsts.windows(3).all(is_regular) {
@@ -81,6 +84,10 @@ impl Runs {
     /// Four sorted steps are about one chance in a hundred.
     pub fn seem_sorted(&self) -> bool {
         !self.has_text && !self.has_descent && self.telling_ascents >= 4
+    }
+
+    pub fn seem_increasing(&self) -> bool {
+        self.seem_sorted() && !self.has_tie
     }
 
     /// Whether there would have been several repeats by chance, among numbers of this range.

@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::layout::{Count, Line, Lines, Part, Place, Repetitions, integer};
-use crate::spec::number::Decimal;
 
-/// The search ends after it has looked at this many lines. A search for blocks gets a share of them.
-const MOST_STEPS: usize = 6_000_000;
-const SHARE_FOR_BLOCKS: usize = 6;
+/// The search ends after it has looked at this many lines. A search for blocks gets a share of
+/// the first half.
+const MOST_STEPS: usize = 3_000_000;
+const SHARE_FOR_BLOCKS: usize = 4;
 const MOST_PARTS: usize = 24;
 const MOST_FIELDS_ON_A_LINE: usize = 26;
 const MOST_KINDS: usize = 8;
@@ -19,8 +19,7 @@ const DEEPEST_BLOCK: usize = 2;
 /// A line's form is guessed from this many of the rows that it is for.
 const ROWS_LOOKED_AT: usize = 100;
 /// The ways to count with a field: its factor, what is added, and the cost.
-const COUNTINGS: [(i128, i128, usize); 5] =
-    [(1, 0, 0), (1, -1, 7), (1, 1, 12), (2, 0, 14), (2, -1, 25)];
+const COUNTINGS: [(i128, i128, usize); 4] = [(1, 0, 0), (1, -1, 7), (1, 1, 12), (2, 0, 14)];
 
 /// The start of a layout, and where it leaves each input.
 #[derive(Clone)]
@@ -101,19 +100,12 @@ impl Search {
             let rows = rows_of(&partial.places, repetitions);
             self.steps += rows.len() * 10;
             // A count that is always 1 is far more often one of tests than one of rows.
-            let for_one_row = if rows.len() == partial.places.len() { 12 } else { 0 };
+            let for_one_row = if rows.len() <= partial.places.len() { 12 } else { 0 };
             for (line, line_cost) in line_forms(&rows, &partial.used, Some(repetitions)) {
                 let cost = cost + for_one_row;
                 parts.push((Part::Repeat(repetitions, vec![Part::Line(line)]), cost + line_cost));
             }
-            // Blocks are costly to look for, and their count hardly ever counts anything else.
-            let is_plain = match repetitions {
-                Repetitions::Counted(count) => {
-                    !partial.used.contains(&count.field) && count.times == 1
-                }
-                Repetitions::ToEnd { .. } => partial.parts.len() <= 1,
-            };
-            if !is_plain || depth >= DEEPEST_BLOCK {
+            if depth >= DEEPEST_BLOCK || !may_count_blocks(partial, repetitions) {
                 continue;
             }
             for block in blocks.get_or_insert_with(|| self.blocks(partial, depth)) {
@@ -144,12 +136,25 @@ impl Search {
         places.retain(|it| !it.lines.is_empty());
         let start = Partial { parts: Vec::new(), places, used: partial.used.clone(), cost: 5 };
         let is_block = |it: &Partial| !matches!(it.parts[..], [] | [Part::Line(_)]);
-        let most_steps = self.most_steps.saturating_sub(self.steps) / SHARE_FOR_BLOCKS;
+        let most_steps = (self.most_steps / 2).saturating_sub(self.steps) / SHARE_FOR_BLOCKS;
         let mut search = Self { steps: 0, most_steps };
         let blocks = search.cheapest(start, depth + 1, if depth == 0 { 300 } else { 6 }, is_block);
         self.steps += search.steps;
         blocks
     }
+}
+
+/// Blocks are costly to look for, so that is done only where statements have them.
+fn may_count_blocks(partial: &Partial, repetitions: Repetitions) -> bool {
+    let Repetitions::Counted(Count { field, times, plus }) = repetitions else {
+        return partial.parts.is_empty();
+    };
+    let is_on_first_line =
+        matches!(partial.parts.first(), Some(Part::Line(it)) if field < it.fields());
+    let is_alone_above = partial.parts.last() == Some(&Part::Line(Line::Fields(1)))
+        && field + 1 == partial.places[0].fields.len();
+    let is_placed_well = is_alone_above || (is_on_first_line && partial.parts.len() <= 2);
+    is_placed_well && (times, plus) == (1, 0) && !partial.used.contains(&field)
 }
 
 fn add_counts(part: &Part, used: &mut Vec<usize>) {
@@ -176,16 +181,27 @@ fn counts(fields: usize, used: &[usize]) -> impl Iterator<Item = (Count, usize)>
 fn repetitions(partial: &Partial, depth: usize) -> Vec<(Repetitions, usize)> {
     let mut all = Vec::new();
     for (count, cost) in counts(partial.places[0].fields.len(), &partial.used) {
-        let rows = |place: &Place| count.value(&place.fields).filter(|&it| it <= place.lines.len());
+        let rows = |place: &Place| {
+            count
+                .value(&place.fields)
+                .filter(|&it| it <= place.lines.len() || place.lines.is_empty())
+        };
         let rows: Option<Vec<usize>> = partial.places.iter().map(rows).collect();
         match rows.and_then(|it| it.into_iter().max()) {
             None | Some(0) => {}
-            Some(1) => all.push((Repetitions::Counted(count), 12 + 2 * cost)),
+            // With so few rows, some field or other is bound to fit.
+            Some(1) => all.push((Repetitions::Counted(count), 12 + 3 * cost)),
+            Some(rows) if count.plus > 0 || (rows == 2 && count.times > 1) => {
+                all.push((Repetitions::Counted(count), 8 + 3 * cost))
+            }
             Some(_) => all.push((Repetitions::Counted(count), 8 + cost)),
         }
     }
     if depth == 0 {
-        all.push((Repetitions::ToEnd { lines_left: 0 }, 65));
+        let lines = partial.places[0].lines.len();
+        let are_few_and_fixed =
+            lines <= 6 && partial.places.iter().all(|it| it.lines.len() == lines);
+        all.push((Repetitions::ToEnd { lines_left: 0 }, if are_few_and_fixed { 120 } else { 65 }));
         if partial.places.iter().all(|it| it.lines.last().is_some_and(|line| is_zeros(line))) {
             all.push((Repetitions::ToEnd { lines_left: 1 }, 35));
         }
@@ -206,7 +222,7 @@ fn rows_of<'a>(places: &[Place<'a>], repetitions: Repetitions) -> Vec<Place<'a>>
             Repetitions::ToEnd { lines_left } => place.lines.len().saturating_sub(lines_left),
         };
         let row = |row: usize| Place { lines: &place.lines[row..], ..place.clone() };
-        rows.extend((0..count.min(ROWS_LOOKED_AT)).map(row));
+        rows.extend((0..count.min(ROWS_LOOKED_AT).min(place.lines.len())).map(row));
     }
     rows
 }
@@ -225,14 +241,15 @@ fn line_forms(places: &[Place], used: &[usize], around: Option<Repetitions>) -> 
     let mut forms = Vec::new();
     if is_even && longest <= MOST_FIELDS_ON_A_LINE {
         let for_rows = 18 + 3 * longest + 6 * longest.saturating_sub(4);
-        let mut cost = if around.is_some() { for_rows } else { 10 + 10 * longest };
+        let for_header = 10 + 10 * longest - 6 * (longest.clamp(3, 6) - 3);
+        let mut cost = if around.is_some() { for_rows } else { for_header };
         // In `n m`, rows of a few numbers are mostly counted by m, and the rows of a grid by n.
         let is_text = lines.iter().any(|line| line.len() == 1 && integer(line[0]).is_none());
         if let Some(field) = counted_by {
             cost += usize::from(is_text == (field + 1 == places[0].fields.len()));
         }
         let is_mixed = |column: usize| {
-            let numbers = lines.iter().filter(|line| Decimal::parse(line[column]).is_some());
+            let numbers = lines.iter().filter(|line| !line[column].contains(char::is_alphabetic));
             (1..lines.len()).contains(&numbers.count())
         };
         cost += if (0..longest).any(is_mixed) { 15 } else { 0 };
@@ -256,12 +273,20 @@ fn line_forms(places: &[Place], used: &[usize], around: Option<Repetitions>) -> 
                 1 => 25,
                 // `1 x` and `2 l r` are two kinds of query far more often than two lists.
                 2 if is_counted_here => 35,
-                _ if is_counted_here && is_even => 12,
+                _ if is_counted_here && is_even => {
+                    if around.is_some() {
+                        12
+                    } else {
+                        22
+                    }
+                }
                 _ => 0,
             };
             cost += if around.is_some() && count.plus != 0 { 10 } else { 0 };
             cost += if fields > 0 && !is_counted_here { 25 } else { 0 };
-            cost += counted_by.map_or(0, |field| if count.field <= field { 13 } else { 0 });
+            // A matrix's width directly follows its height.
+            let is_apart = |height: usize| count.field != height + 1 && !is_counted_here;
+            cost += if counted_by.is_some_and(is_apart) { 13 } else { 0 };
             cost += usize::from(count.field > 0 && !used.contains(&(count.field - 1)));
             forms.push((line, 16 + 10 * fields + cost));
         }

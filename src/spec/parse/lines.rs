@@ -79,7 +79,8 @@ impl Parser<'_> {
         self.cursor.skip_spaces();
         let count = self.count()?;
         let mut order = Order::default();
-        for _ in 0..2 {
+        for _ in 0..3 {
+            order.is_increasing |= self.cursor.eat_keyword("increasing");
             order.is_sorted |= self.cursor.eat_keyword("sorted");
             order.is_distinct |= self.cursor.eat_keyword("distinct");
         }

@@ -8,7 +8,9 @@ use super::tables::{Count, Tables, UNPRINTED_COUNT};
 use crate::spec::error::{Fault, MOST_ITEMS};
 use crate::spec::expression::Operator::{Add, AtMost, Divide, Equal, Max, Min, Multiply};
 use crate::spec::expression::{Expression, Name, Operator};
-use crate::spec::grammar::{Form, GraphRules, Layout, Node, Order, Shape, Vertices};
+use crate::spec::grammar::{
+    Form, GraphRules, Layout, Node, Order, Sequence, Shape, Spec, Vertices,
+};
 
 /// A sequence whose body is being parsed. Its call is ended with [`end`].
 pub(super) struct Started {
@@ -52,7 +54,11 @@ pub(super) fn start(
         tables.declare(span.clone(), bounds, Form::Integer).map(Node::Variable)
     };
     let vertices = Vertices { count: n.clone(), first };
-    let order = Order { is_sorted: call.has("sorted"), is_distinct: call.has("distinct") };
+    let order = Order {
+        is_sorted: call.has("sorted"),
+        is_distinct: call.has("distinct"),
+        is_increasing: false,
+    };
     let (body, shape) = match call.kind {
         Kind::List => (Vec::new(), Shape::List(order)),
         Kind::Permutation => (vec![up_to(n)?], Shape::List(Order { is_distinct: true, ..order })),
@@ -152,8 +158,9 @@ pub(super) fn end(tables: &mut Tables, started: Started) -> Result<Node, Fault> 
     let (rows, constant) = (sequence.count.clone(), Expression::Constant);
     let mut conditions = Vec::new();
     match &sequence.shape {
-        Shape::List(Order { is_distinct: true, .. }) => {
-            let fits = different_rows(tables, id).map(|most| rows.with(AtMost, most));
+        Shape::List(order) if order.is_distinct || order.is_increasing => {
+            let deciding = if order.is_increasing { &sequence.body[..1] } else { &sequence.body };
+            let fits = different_rows(tables, id, deciding).map(|most| rows.with(AtMost, most));
             conditions.extend(fits.map(|it| (it, "this needs more distinct values than exist")));
         }
         Shape::Brackets => {
@@ -190,25 +197,41 @@ fn check_body(tables: &Tables, id: usize) -> Result<(), Fault> {
     let requirements = spec.requirements.iter().filter(|it| it.span.start > sequence.span.start);
     let expressions = bounds.chain(counts).chain(requirements.map(|it| &it.condition));
     let used: Vec<Name> = expressions.flat_map(Expression::names).collect();
-    let is_plain = |node: &Node| !matches!(node, Node::Sequence(_) | Node::Choice(_));
+    let order = if let Shape::List(order) = sequence.shape { order } else { Order::default() };
+    let starts_with_number = matches!(sequence.body.first(), Some(Node::Variable(_)));
     let why = if sequence.open_count.is_some_and(|open| used.contains(&Name::Variable(open))) {
         UNPRINTED_COUNT
-    } else if matches!(sequence.shape, Shape::List(Order { is_sorted: true, .. }))
-        && (used.contains(&Name::Index(id)) || !sequence.body.iter().all(is_plain))
-    {
-        "only plain numbers can be sorted, with no `index`, word, list or alternative"
+    } else if (order.is_sorted || order.is_increasing) && used.contains(&Name::Index(id)) {
+        "rows that are put in order cannot use `index`"
+    } else if order.is_sorted && !are_even(spec, &sequence.body, sequence.variables.start) {
+        "only rows of one length can be sorted, with no alternatives"
+    } else if order.is_increasing && !starts_with_number {
+        "`increasing` is for rows that start with a number"
     } else {
         return Ok(());
     };
     Err(Fault::new(sequence.span.clone(), why))
 }
 
+/// Whether every row has as many values, as no count in it depends on a variable from this id on.
+fn are_even(spec: &Spec, body: &[Node], first_variable: usize) -> bool {
+    body.iter().all(|node| match node {
+        Node::Choice(_) => false,
+        Node::Sequence(id) => {
+            let Sequence { count, body, .. } = &spec.sequences[*id];
+            let is_outer = |name: &Name| matches!(name, Name::Variable(id) if *id < first_variable);
+            count.names().iter().all(is_outer) && are_even(spec, body, first_variable)
+        }
+        _ => true,
+    })
+}
+
 /// How many different rows there can be, if each is plain numbers with bounds of their own.
-fn different_rows(tables: &Tables, id: usize) -> Option<Expression> {
+fn different_rows(tables: &Tables, id: usize, body: &[Node]) -> Option<Expression> {
     let sequence = &tables.spec.sequences[id];
     let enough = Expression::Constant(MOST_ITEMS as i128 * 100);
     let mut rows = Expression::Constant(1);
-    for node in &sequence.body {
+    for node in body {
         let variable = match node {
             Node::Variable(variable) => &tables.spec.variables[*variable],
             Node::Sequence(_) | Node::Choice(_) => return None,
@@ -220,7 +243,7 @@ fn different_rows(tables: &Tables, id: usize) -> Option<Expression> {
             Name::Index(other) => *other == id,
             Name::Sum(_) => false,
         };
-        if values.names().iter().any(varies) || sequence.variables.len() > 10 {
+        if values.names().iter().any(varies) || body.len() > 10 {
             return None;
         }
         let values = values.with(Max, Expression::Constant(0)).with(Min, enough.clone());

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::draft::{Draft, Pointers};
 use crate::spec::document::{Document, NumberAt};
 use crate::spec::error::MOST_ITEMS;
-use crate::spec::grammar::{Form, Spec};
+use crate::spec::grammar::{Form, Layout, Spec};
 use crate::spec::read::Outline;
 
 /// A count's items are split into at most this many runs. Finer cuts follow once it has fallen.
@@ -57,7 +57,7 @@ enum Change {
 
 struct Edit {
     change: Option<Change>,
-    cut: Option<Cut>,
+    cuts: Vec<Cut>,
 }
 
 /// The edits of one kind for one input.
@@ -72,12 +72,15 @@ impl Spec {
     pub(crate) fn edits(&self, input: &str, pass: Pass) -> Edits<'_> {
         let document = self.read(input, Outline::Kept).unwrap_or_default();
         let mut edits = Edits { spec: self, document, edits: Vec::new() };
-        let only_change = |change| Edit { change: Some(change), cut: None };
+        let only_change = |change| Edit { change: Some(change), cuts: Vec::new() };
         edits.edits = match pass {
             Pass::RemoveItems => {
-                edits.cuts().into_iter().map(|cut| Edit { change: None, cut: Some(cut) }).collect()
+                edits.cuts().into_iter().map(|cut| Edit { change: None, cuts: vec![cut] }).collect()
             }
-            Pass::LowerTogether => edits.joint_changes().into_iter().map(only_change).collect(),
+            Pass::LowerTogether => {
+                let changes = edits.joint_changes().into_iter().map(only_change);
+                edits.joint_cuts().into_iter().chain(changes).collect()
+            }
             Pass::LowerEach => edits.single_changes().into_iter().map(only_change).collect(),
             Pass::RemoveAndAdjust => edits.adjusted_cuts(),
         };
@@ -92,9 +95,9 @@ impl Edits<'_> {
 
     /// The input after one edit, if that is valid.
     pub fn apply(&self, number: usize) -> Option<String> {
-        let Edit { change, cut } = &self.edits[number];
+        let Edit { change, cuts } = &self.edits[number];
         let mut draft = Draft::new(self.spec, &self.document);
-        if let Some(Cut { count, items, pointers }) = cut {
+        for Cut { count, items, pointers } in cuts {
             draft.remove(*count, items.clone(), *pointers);
         }
         if let Some(change) = change {
@@ -177,6 +180,29 @@ impl Edits<'_> {
         cuts.into_iter().map(|(_, cut)| cut).collect()
     }
 
+    /// Shortens all the occurrences of a word alike, as a name may have to stay the same name.
+    fn joint_cuts(&self) -> Vec<Edit> {
+        let mut by_word: BTreeMap<&[i128], Vec<usize>> = BTreeMap::new();
+        for word in self.document.sequences.iter().take(MOST_FINELY_EDITED) {
+            let sequence = &self.spec.sequences[word.sequence];
+            if sequence.layout == Layout::Joined && sequence.open_count.is_some() {
+                let letters =
+                    &self.document.values[word.place + 1..word.starts[word.starts.len() - 1]];
+                by_word.entry(letters).or_default().push(word.place);
+            }
+        }
+        let mut edits = Vec::new();
+        for (word, places) in
+            by_word.iter().filter(|(word, places)| word.len() > 1 && places.len() > 1)
+        {
+            for items in runs(word.len()) {
+                let cut = |&count| Cut { count, items: items.clone(), pointers: Pointers::Kept };
+                edits.push(Edit { change: None, cuts: places.iter().map(cut).collect() });
+            }
+        }
+        edits
+    }
+
     fn joint_changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         for variable in self.plain_numbers().map(|it| it.variable).collect::<BTreeSet<_>>() {
@@ -242,7 +268,7 @@ impl Edits<'_> {
                 let values: BTreeSet<i128> = steps.map(|step| self.value(number) + step).collect();
                 for value in values.into_iter().map(|it| number.bounds.nearest(it)).take(5) {
                     let change = Some(Change::Set { place: number.place, value });
-                    edits.push(Edit { change, cut: Some(cut.clone()) });
+                    edits.push(Edit { change, cuts: vec![cut.clone()] });
                 }
             }
         }
