@@ -11,12 +11,15 @@ use super::context::Context;
 use super::session::Session;
 use crate::exec::{CommandLine, shell_word};
 use crate::judge::Detail;
-use crate::model::{Protocol, Settings, SpecSource};
+use crate::model::{LetterCase, Limits, Protocol, Settings, SpecSource, Tolerance};
 use crate::project::{Commands, Overrides};
 use crate::report::{Layout, Style, Verbosity};
 use crate::run::{FailureLimit, RunOptions};
 use crate::spec::LARGEST_SIZE;
 use crate::text::{parse_size, parse_time, write_size, write_time};
+
+/// Checks make a program several times slower and larger, so it could not keep to a contest's limits.
+const DEBUG_LIMITS: Limits = Limits::new(Duration::from_secs(20), 2 << 30);
 
 /// A parser for one of these names. The flag should ignore letter case.
 pub(super) fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
@@ -35,6 +38,13 @@ pub(super) fn spec(text: &str) -> Result<SpecSource, Infallible> {
 
 pub(super) fn size() -> impl TypedValueParser<Value = usize> {
     RangedU64ValueParser::<usize>::new().range(1..=LARGEST_SIZE as u64)
+}
+
+fn tolerance(text: &str) -> Result<Tolerance, &'static str> {
+    let bound = text.trim().parse().ok().filter(|&bound| bound < 1.0);
+    bound
+        .and_then(|it| Tolerance::new(it, it))
+        .ok_or("expected a number from 0 to below 1, such as 1e-6")
 }
 
 fn protocol() -> impl TypedValueParser<Value = Protocol> {
@@ -76,6 +86,20 @@ pub(super) struct JudgingFlags {
     /// How the interactor is called [default: testlib]
     #[arg(long, value_name = "PROTOCOL", value_parser = protocol(), ignore_case = true, help_heading = "Outside programs")]
     interactor_protocol: Option<Protocol>,
+}
+
+/// What a contestant sets for one problem, where no file states it.
+#[derive(clap::Args)]
+pub(super) struct ContestFlags {
+    /// Build with warnings, sanitizers and checked containers, and lift the problem's limits
+    #[arg(long)]
+    pub debug: bool,
+    /// Let numbers differ by this much, absolutely or relatively, such as 1e-6
+    #[arg(long, value_name = "NUMBER", value_parser = tolerance, allow_hyphen_values = true)]
+    tolerance: Option<Tolerance>,
+    /// Let letters differ in case
+    #[arg(long)]
+    ignore_case: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -148,6 +172,28 @@ impl JudgingFlags {
             self.limits.repeated(),
         ]
         .concat()
+    }
+}
+
+impl ContestFlags {
+    pub fn added_to(&self, overrides: Overrides) -> Overrides {
+        let letter_case = self.ignore_case.then_some(LetterCase::Ignored);
+        let mut settings =
+            Settings { tolerance: self.tolerance, letter_case, ..overrides.settings };
+        if self.debug {
+            settings.time_limit.get_or_insert(DEBUG_LIMITS.time);
+            settings.memory_limit.get_or_insert(DEBUG_LIMITS.memory);
+        }
+        Overrides { settings, is_debug: self.debug, ..overrides }
+    }
+
+    /// These flags, for a command that repeats a verdict.
+    pub fn repeated(&self) -> String {
+        let switch =
+            |name: &str, is_on: bool| if is_on { format!(" --{name}") } else { String::new() };
+        switch("debug", self.debug)
+            + &flag("tolerance", self.tolerance)
+            + &switch("ignore-case", self.ignore_case)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::flags::{JudgingFlags, ReportFlags, flag, one_of};
+use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, one_of};
 use super::session::{Blessing, Format, Needs};
 use crate::bless::BlessMode;
 use crate::contest::{JudgeOptions, find_solutions, judge};
@@ -40,6 +40,8 @@ pub(super) struct Args {
     #[arg(long, default_value = "human", ignore_case = true, help_heading = "Report", value_parser = one_of([("human", Format::Human), ("json", Format::Json), ("csv", Format::Csv), ("github", Format::Github)]))]
     pub format: Format,
     #[command(flatten)]
+    contest: ContestFlags,
+    #[command(flatten)]
     report: ReportFlags,
     #[command(flatten)]
     judging: JudgingFlags,
@@ -61,9 +63,10 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
     let repeated = shell_word(options.solutions[0].to_string())
         + &flag("tests", args.tests.as_deref().map(name_of))
         + &flag("problem", args.problem.as_ref())
+        + &args.contest.repeated()
         + &args.judging.repeated(None);
     let round = |watched: &mut Watched| {
-        let overrides = args.judging.overrides(Commands::default());
+        let overrides = args.contest.added_to(args.judging.overrides(Commands::default()));
         let mut session = args.report.session(context, overrides, args.judging.limits.jobs());
         session.needs = Needs::Config;
         session.format = args.format;

@@ -65,7 +65,7 @@ impl Session<'_> {
             Needs::Solvers => context.project_with_solvers(self.overrides.clone()),
         };
         let outcome = project.and_then(|project| {
-            let shown = if self.options.detail.show_output {
+            let shown = if self.options.detail.show_output || self.overrides.is_debug {
                 BuildOutput::Shown
             } else {
                 BuildOutput::Hidden

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::context::Context;
-use super::flags::{JudgingFlags, ReportFlags, flag, size, spec};
+use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, size, spec};
 use crate::exec::{CommandLine, shell_word};
 use crate::files::name_of;
 use crate::model::SpecSource;
@@ -67,6 +67,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
     validator: Option<CommandLine>,
     #[command(flatten)]
+    contest: ContestFlags,
+    #[command(flatten)]
     judging: JudgingFlags,
 }
 
@@ -104,6 +106,7 @@ impl Args {
             words.map(|word| format!(" {}", shell_word(word))).collect(),
             flag("problem", self.problem.as_ref()),
             flag("tests", self.tests.as_deref().map(name_of)),
+            self.contest.repeated(),
             self.judging.repeated(self.program.as_ref()),
             flag("spec", self.spec.as_ref().map(|it| &it.text)),
             flag("input", self.input.as_deref().map(name_of)),
@@ -143,7 +146,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         ..Commands::default()
     });
     let report = ReportFlags::default();
-    let mut session = report.session(context, overrides, args.judging.limits.jobs());
+    let mut session =
+        report.session(context, args.contest.added_to(overrides), args.judging.limits.jobs());
     session.options.detail.full_diff = args.full_diff;
     session.style.rerun = Rerun { before: format!("{} run", own_command()), after: judging };
     session.run(context, |runner| stress(runner, &options))

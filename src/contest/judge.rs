@@ -10,8 +10,9 @@ use super::selection::{WantedTests, assign_tests};
 use super::time_limit::settle_time_limit;
 use crate::exec::{CommandLine, find_on_path};
 use crate::files::{entries_of, folder_of, name_of};
-use crate::model::{Expectation, Verdict};
+use crate::model::{Expectation, Settings, Verdict};
 use crate::package::{Package, Scoring, Test};
+use crate::project::{ProblemConfig, Setup, Solution};
 use crate::run::{
     Event, Label, Outcome, ProblemScore, RunError, Runner, Sink, SolutionResult, Watched,
     scenario_files, test_files,
@@ -95,6 +96,9 @@ pub(crate) fn judge(
         let submissions = problem.submit(commands, builder);
         watched.add_built(project, configs, builder);
         let submissions = submissions?;
+        for setup in submissions.iter().flat_map(|it| &it.setup) {
+            warn_of_idle_flags(&problem.config, setup, runner.sink);
+        }
 
         let mut marking = Marking::new(&problem, &submissions);
         marking.tests = tests;
@@ -117,6 +121,24 @@ pub(crate) fn judge(
         return Err(RunError::Refused(why.to_owned()));
     }
     Ok(outcome)
+}
+
+/// Says which flags have been given, and have no effect on this solution.
+pub(crate) fn warn_of_idle_flags(config: &ProblemConfig, setup: &Setup, sink: &mut dyn Sink) {
+    let Settings { tolerance, letter_case, .. } = config.flag_settings;
+    if (tolerance.is_some() || letter_case.is_some()) && !setup.judging.is_comparison() {
+        let why =
+            "`--tolerance` and `--ignore-case` are not used, as a checker or an interactor judges";
+        sink.tell(Label::Warning, why);
+    }
+    let unchecked = match &setup.solution {
+        Solution::Program(program) => program.checked_sources.is_empty().then_some(&*program.name),
+        _ => Some(&*setup.problem),
+    };
+    if let Some(name) = unchecked.filter(|_| config.is_debug) {
+        let why = "gets no checks from `--debug`, which is for sources in C, C++ and Rust";
+        sink.tell(Label::Warning, &format!("{} {why}", quoted(name)));
+    }
 }
 
 /// A contestant's folder often has an input that is only for trying things by hand. It is run to

@@ -16,7 +16,7 @@ mod validation;
 mod verify;
 
 pub(crate) use import::Importer;
-pub(crate) use judge::{JudgeOptions, find_solutions, judge};
+pub(crate) use judge::{JudgeOptions, find_solutions, judge, warn_of_idle_flags};
 pub(crate) use prepare::prepare;
 pub(crate) use problem::ContestProblem;
 pub(crate) use selection::{Assignments, WantedTests, assign_tests};

@@ -121,6 +121,7 @@ impl ContestProblem {
         command: &CommandLine,
     ) -> Result<Program, BuildError> {
         let mut options = Sources { package: None, ..self.package.solution_options.clone() };
+        options.is_debug = self.config.is_debug;
         options.is_outsiders = !absolute(&command.first_path())
             .starts_with(absolute(&self.package.path.join("submissions")));
         // A file is a solution whatever else has its name, and is named if its language is not known.

@@ -42,6 +42,8 @@ pub(crate) struct Program {
     pub variables: Vec<(OsString, Option<OsString>)>,
     /// The files that it finds in each case's folder, by their names there.
     pub own_files: Arc<BTreeMap<PathBuf, PathBuf>>,
+    /// If it is a debug build, the sources that its reports may point into.
+    pub checked_sources: Vec<PathBuf>,
     files: ContestFiles,
     /// If each case has a folder of its own, this is what that starts with.
     template: Option<Arc<Template>>,

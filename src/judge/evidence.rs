@@ -18,6 +18,8 @@ pub(crate) struct Evidence {
     pub input: Option<Excerpt>,
     /// The place of an error in the input.
     pub rejected: Option<Snippet>,
+    /// The line of the solution at which a debug build has stopped.
+    pub source: Option<Snippet>,
     pub diffs: Vec<(Stream, Diff)>,
     pub files: Vec<FileEvidence>,
     /// Further texts, each under a label.

@@ -28,6 +28,8 @@ pub(crate) struct Sources {
     /// The option for the standard of C++ that it is written in, if that is stated.
     pub standard: Option<String>,
     pub role: Role,
+    /// It is built with warnings, sanitizers and checked containers.
+    pub is_debug: bool,
     /// The languages that a contest allows, by their names in a Kattis package. Empty means all.
     pub allowed_languages: Vec<String>,
     /// The most bytes that a contest allows its files to have.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compile::Compilation;
+use super::debug::{self, Sanitizers};
 use super::manifest::{Manifest, TargetKind};
 use super::tools::Tool;
-use super::{BuildError, Builder, cached_build, cargo};
+use super::{BuildError, Builder, ProblemConfig, cached_build, cargo};
 use crate::exec::{CommandLine, Program, Shebang, Worker, find_on_path};
 use crate::files::name_of;
 use crate::model::{Role, Sources};
@@ -21,6 +22,18 @@ impl Builder {
         command: &CommandLine,
     ) -> Result<Program, BuildError> {
         self.program_from(worker, command, Sources { allows_scripts: true, ..Sources::default() })
+    }
+
+    /// The same for one of a problem's solutions.
+    pub fn solution_program(
+        &self,
+        worker: &mut Worker,
+        command: &CommandLine,
+        problem: &ProblemConfig,
+    ) -> Result<Program, BuildError> {
+        let options =
+            Sources { allows_scripts: true, is_debug: problem.is_debug, ..Sources::default() };
+        self.program_from(worker, command, options)
     }
 
     /// `options` say how to build it, if it turns out to be source files.
@@ -75,6 +88,9 @@ impl Builder {
         let words = compilation.run_words(worker, &build.folder)?;
         let mut program = Program::new(name_of(path), words, "".as_ref());
         program.version = build.version;
+        if !compilation.debug_options(Sanitizers::Used).is_empty() {
+            debug::prepare(&mut program, compilation.files.files.values().cloned().collect());
+        }
         if sources.package.is_some() || sources.role == Role::ContestSubmission {
             program.own_files = Arc::new(compilation.own_files(&build.folder));
         }

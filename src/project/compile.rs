@@ -9,6 +9,7 @@ use memchr::memmem;
 use super::build_error::BuildError;
 use super::builder::{BUILD_LIMITS, Builder};
 use super::compiler::{Compiler, Listing, is_gcc, named_paths, with_option_files};
+use super::debug::{self, NO_SANITIZERS, Sanitizers, lacks_sanitizers};
 use super::entry_point::main_file;
 use super::java;
 use super::languages::Language;
@@ -92,6 +93,7 @@ impl<'a> Compilation<'a> {
     pub fn describe_command(&self) -> Vec<String> {
         let identity = self.build_tool.iter().map(|tool| tool.identity.clone());
         let options = self.judge_options().into_iter().chain(self.sources.standard.clone());
+        let options = options.chain(self.debug_options(Sanitizers::Used));
         self.template.iter().cloned().chain(options).chain(identity).collect()
     }
 
@@ -105,6 +107,11 @@ impl<'a> Compilation<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    pub fn debug_options(&self, sanitizers: Sanitizers) -> Vec<String> {
+        let tool = self.build_tool.as_ref().filter(|_| self.sources.is_debug);
+        tool.map(|it| debug::options_for(&it.path, sanitizers)).unwrap_or_default()
     }
 
     /// The files and the folders that the build command names, from the root of the file system.
@@ -122,6 +129,24 @@ impl<'a> Compilation<'a> {
 
     /// Builds into the folder. A compiler that refuses the program is no error here.
     pub fn compile(&self, worker: &mut Worker, folder: &Path) -> Result<Compiled, BuildError> {
+        let first = self.compile_with(worker, folder, Sanitizers::Used)?;
+        let has_failed = self.sources.is_debug && !first.execution.succeeded();
+        if !has_failed || !lacks_sanitizers(&first.execution.stderr) {
+            return Ok(first);
+        }
+        let mut second = self.compile_with(worker, folder, Sanitizers::Missing)?;
+        second.execution.stderr =
+            [NO_SANITIZERS.as_bytes(), &second.execution.stderr].concat().into();
+        Ok(second)
+    }
+
+    fn compile_with(
+        &self,
+        worker: &mut Worker,
+        folder: &Path,
+        sanitizers: Sanitizers,
+    ) -> Result<Compiled, BuildError> {
+        let checks = Vec::from_iter(self.debug_options(sanitizers).into_iter().map(OsString::from));
         let (name, copies) = (name_of(&self.sources.path), folder.join("sources"));
         if self.files.needs_copy {
             self.files.copy_to(&copies)?;
@@ -137,7 +162,8 @@ impl<'a> Compilation<'a> {
                 let template = self.template.iter().map(|it| it.replace("{standard}", standard));
                 let template: Vec<String> = template.collect();
                 let mut words = self.expand(&template, folder, Step::Building)?;
-                words.extend(self.header_options(worker, &template, &words)?);
+                words.extend(self.header_options(worker, &template, &words, &checks)?);
+                words.extend_from_slice(&checks);
                 words.extend(self.judge_options().into_iter().map(OsString::from));
                 words.extend(self.compiler.listing_options().iter().map(OsString::from));
                 execution = run(worker, words, &self.working_folder(folder))?;

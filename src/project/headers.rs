@@ -26,12 +26,13 @@ const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset ca
 
 impl Compilation<'_> {
     /// The options that lead a C or C++ compiler to its headers. `words` are the template once it
-    /// has been filled in.
+    /// has been filled in, and `checks` are the options of a debug build.
     pub(super) fn header_options(
         &self,
         worker: &mut Worker,
         template: &[String],
         words: &[OsString],
+        checks: &[OsString],
     ) -> Result<Vec<OsString>, ExecError> {
         let is_c = self.files.is("c") || self.files.is("cpp");
         if !is_c {
@@ -52,7 +53,12 @@ impl Compilation<'_> {
             && self.files.files.values().any(includes_all)
             && let Some(last) = template[1..].iter().position(|it| it.contains('{') || it == "-o")
         {
-            folders.extend(header_folder(self.builder, worker, &words[..=last], identity));
+            folders.extend(header_folder(
+                self.builder,
+                worker,
+                &[&words[..=last], checks].concat(),
+                identity,
+            ));
         }
         let mut options: Vec<OsString> =
             folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();

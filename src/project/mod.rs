@@ -13,6 +13,7 @@ mod compiler;
 mod config;
 mod config_error;
 mod config_values;
+mod debug;
 mod dependencies;
 mod entry_point;
 mod headers;
@@ -71,6 +72,7 @@ use crate::text::{did_you_mean, folded, nearest, quoted};
 pub(crate) struct Overrides {
     pub commands: Commands,
     pub contest_io: bool,
+    pub is_debug: bool,
     pub settings: Settings,
 }
 
@@ -296,6 +298,7 @@ impl Project {
 fn apply_flags(problem: &mut ProblemConfig, flags: &Overrides) {
     problem.commands = flags.commands.clone().or(std::mem::take(&mut problem.commands));
     problem.flag_settings = flags.settings;
+    problem.is_debug = flags.is_debug;
     problem.wants_contest_files = flags.contest_io;
     if flags.contest_io && problem.contest_files.is_none() {
         let own = problem.registered.as_ref().and_then(|it| it.problem.contest_files.clone());

@@ -69,6 +69,8 @@ pub(crate) struct ProblemConfig {
     pub contest_files: Option<ContestFiles>,
     /// `--contest-io` was given, so a program must have contest files.
     pub wants_contest_files: bool,
+    /// Its solutions are built with checks.
+    pub is_debug: bool,
     /// How many times a multi-pass problem may run its solution on one case.
     pub passes: Option<usize>,
     pub settings: Settings,

@@ -213,7 +213,7 @@ impl Builder {
                 program.words[0] = self.cargo_executable(worker, target)?.into();
                 program
             }
-            None => self.program(worker, command)?,
+            None => self.solution_program(worker, command, problem)?,
         };
         let program = problem.configured(program);
         Ok(Solution::Program(match problem.contest_files.clone() {

@@ -72,6 +72,7 @@ pub(super) fn draw_failure(
         }
         page.snippet("", diagnostic.snippet.as_deref());
     }
+    page.snippet("source", evidence.source.as_ref());
     page.inputs(evidence);
     page.snippet("at", evidence.rejected.as_ref());
     page.end_section();

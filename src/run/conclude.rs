@@ -1,9 +1,11 @@
 //! How an evaluation becomes the result of its case.
 
+use super::fault_report::FaultReport;
 use super::{CaseResult, Evaluation, PreparedCase, Produced, RunOptions, SelectedCase};
 use crate::files::name_from_here;
 use crate::judge::{Detail, Evidence, Expected, Judgement, Requirements, quoting_hints};
 use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
+use crate::project::Solution;
 use crate::text::{Excerpt, count_newlines};
 
 impl CaseResult {
@@ -12,6 +14,15 @@ impl CaseResult {
         let Evaluation { execution, judgement, dialogue, notes } = evaluation;
         // A program that cannot be started fails in the same way for every case.
         let is_setup_fault = judgement.could_not_start;
+        let fault = match &case.setup.solution {
+            Solution::Program(program)
+                if judgement.verdict == Verdict::Crash && !program.checked_sources.is_empty() =>
+            {
+                FaultReport::find(&execution.stderr, &program.checked_sources)
+            }
+            _ => None,
+        };
+        let message = fault.as_ref().map(|it| format!("{}{}", judgement.lead, it.summary));
         let evidence = if judgement.verdict.is_bad() && !is_setup_fault {
             let mut evidence =
                 Evidence::of_failure(&case.input, &case.requirements, execution, judgement, detail);
@@ -23,6 +34,7 @@ impl CaseResult {
                     .enumerate()
                     .map(|(at, line)| (if at == 0 { "command" } else { "" }, line.to_owned())),
             );
+            evidence.source = fault.and_then(|it| it.snippet);
             evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
             Some(evidence)
@@ -37,7 +49,7 @@ impl CaseResult {
             judge_message: judgement.judge_message.as_str().into(),
             is_setup_fault,
             evidence: evidence.map(Box::new),
-            ..self.with(judgement.verdict, &judgement.message)
+            ..self.with(judgement.verdict, message.as_ref().unwrap_or(&judgement.message))
         }
     }
 

@@ -9,6 +9,7 @@ mod conclude;
 mod error;
 mod event;
 mod executor;
+mod fault_report;
 mod job;
 mod options;
 mod plan;

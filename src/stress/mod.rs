@@ -28,7 +28,9 @@ pub(crate) use setup::StressOptions;
 use setup::{Source, StressTest};
 pub(crate) use subject::{name_after, named_solution};
 
-use crate::contest::{Assignments, WantedTests, assign_tests, prepare, settle_time_limit};
+use crate::contest::{
+    Assignments, WantedTests, assign_tests, prepare, settle_time_limit, warn_of_idle_flags,
+};
 use crate::exec::{CommandLine, Worker};
 use crate::files::{name_of, read_text};
 use crate::project::ProblemConfig;
@@ -69,6 +71,7 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
     if let Some(contest) = &contest {
         test.use_package(runner, contest, &problem.name)?;
     }
+    warn_of_idle_flags(config, &test.setup, runner.sink);
     if !test.checks_answers() {
         runner
             .sink

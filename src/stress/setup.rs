@@ -35,7 +35,7 @@ pub(super) struct StressTest {
     pub package: Option<Arc<PackageDetails>>,
     /// The settings that a saved find must state, as `run` would not know them.
     pub own_settings: Settings,
-    /// `run` can repeat a find's verdict, which a package's checker would rule out.
+    /// `run` can repeat a find's verdict, which a package's checker or a debug build would rule out.
     pub can_be_run: bool,
     pub source: Source,
     /// Unless it is the source, it validates and shrinks the source's inputs.
@@ -73,6 +73,12 @@ pub(super) enum Reference {
     None,
 }
 
+#[derive(Clone, Copy)]
+enum Role {
+    Solution,
+    Helper,
+}
+
 impl StressTest {
     pub fn build(
         runner: &Runner,
@@ -87,17 +93,17 @@ impl StressTest {
         let flags = &runner.project.flags.commands;
         let generator = if flags.spec.is_some() { &flags.generator } else { &commands.generator };
         builder.run_build_of(worker, config)??;
-        let build =
-            |worker: &mut Worker,
-             (command, contest): (&Option<CommandLine>, Option<&ContestProblem>)| {
-                let Some(command) = command else { return Ok(None) };
-                match contest {
-                    Some(contest) => contest.build_solution(builder, worker, command).map(Some),
-                    None => builder.program(worker, command).map(Some),
-                }
-            };
-        let solutions = [&commands.program, &commands.reference].map(|it| (it, contest));
-        let helpers = [generator, &commands.validator].map(|it| (it, None));
+        let build = |worker: &mut Worker, (command, role): (&Option<CommandLine>, Role)| {
+            let Some(command) = command else { return Ok(None) };
+            match (role, contest) {
+                (Role::Solution, Some(contest)) => contest.build_solution(builder, worker, command),
+                (Role::Solution, None) => builder.solution_program(worker, command, config),
+                (Role::Helper, _) => builder.program(worker, command),
+            }
+            .map(Some)
+        };
+        let solutions = [&commands.program, &commands.reference].map(|it| (it, Role::Solution));
+        let helpers = [generator, &commands.validator].map(|it| (it, Role::Helper));
         let built = builder.build_each([solutions, helpers].concat(), build);
         let built = built.into_iter().collect::<Result<Vec<_>, _>>()?;
         let [program, reference, generator, validator] = built.try_into().unwrap_or_default();
@@ -132,7 +138,7 @@ impl StressTest {
         let by_clock = options.runs.is_none().then_some(DEFAULT_DURATION);
         Ok(Self {
             own_settings: setup.flag_settings,
-            can_be_run: true,
+            can_be_run: !config.is_debug,
             setup: Arc::new(setup),
             package: None,
             source,
@@ -169,7 +175,7 @@ impl StressTest {
             self.package = case.package.clone();
         }
         self.own_settings = setup.resolve(Settings::default()).0;
-        self.can_be_run = !package.is_from_contest();
+        self.can_be_run &= !package.is_from_contest();
         if self.validators.is_empty() {
             self.validators = Validators::build(runner, problem)?.for_test(model);
         }
