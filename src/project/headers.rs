@@ -9,7 +9,7 @@ use memchr::memmem;
 use super::Builder;
 use super::compile::Compilation;
 use super::compiler::Compiler;
-use super::precompiled::{HEADER, header_folder};
+use super::precompiled::{HEADER, leading_pragmas, options_to_use};
 use crate::exec::{ExecError, Worker};
 use crate::files::folder_of;
 
@@ -39,7 +39,7 @@ impl Compilation<'_> {
             return Ok(Vec::new());
         }
         let identity = self.build_tool.as_ref().map_or("", |tool| &tool.identity);
-        let mut folders = self.header_folders();
+        let (folders, mut precompiled) = (self.header_folders(), None);
         let includes_all = |path| {
             fs::read(path).is_ok_and(|text| memmem::find(&text, HEADER.as_bytes()).is_some())
         };
@@ -53,15 +53,13 @@ impl Compilation<'_> {
             && self.files.files.values().any(includes_all)
             && let Some(last) = template[1..].iter().position(|it| it.contains('{') || it == "-o")
         {
-            folders.extend(header_folder(
-                self.builder,
-                worker,
-                &[&words[..=last], checks].concat(),
-                identity,
-            ));
+            let build = [&words[..=last], checks].concat();
+            let pragmas = self.leading_pragmas().unwrap_or_default();
+            precompiled = options_to_use(self.builder, worker, &build, identity, &pragmas);
         }
         let mut options: Vec<OsString> =
             folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
+        options.extend(precompiled.into_iter().flatten());
         // A copy must still find the headers that lie beside its original. `-I` would also let a
         // neighbour called `queue` take the place of `<queue>`.
         if self.files.needs_copy
@@ -74,6 +72,12 @@ impl Compilation<'_> {
             options.extend(["-idirafter".into(), folder_of_substitute(self.builder)?.into()]);
         }
         Ok(options)
+    }
+
+    /// An included header would reach every source, so this is only for a program of one file.
+    fn leading_pragmas(&self) -> Option<String> {
+        let [path] = Vec::from_iter(self.files.files.values())[..] else { return None };
+        leading_pragmas(&String::from_utf8_lossy(&fs::read(path).ok()?))
     }
 }
 

@@ -30,14 +30,18 @@ fn the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own(
         "casebook.toml",
         "[language.cpp]\nbuild = 'g++ -H -std=c++11 -isystem own -x c++ {sources} -o {binary}'",
     );
-    let is_precompiled = |edit: u32| {
-        let source = format!("#include <bits/stdc++.h>\nint main() {{ puts(\"1\"); }} // {edit}");
+    let is_precompiled_after = |start: &str, edit: u32| {
+        let source =
+            format!("{start}#include <bits/stdc++.h>\nint main() {{ puts(\"1\"); }} // {edit}");
         let run = project.write("a.cpp", source).run("run --program a.cpp --show-output").exits(0);
         (run.out + &run.err).lines().any(|it| it.contains("! ") && it.ends_with(".h.gch"))
     };
-    assert_eq!([1, 2, 3, 4, 5].map(is_precompiled), [false, false, false, true, true]);
+    for start in ["", "// Mine\n#pragma GCC optimize(\"O3\")\n"] {
+        let uses = [1, 2, 3, 4, 5].map(|edit| is_precompiled_after(start, edit));
+        assert_eq!(uses, [false, false, false, true, true]);
+    }
     project.write("own/bits/stdc++.h", "#include <stdio.h>\n");
-    assert!(!is_precompiled(6));
+    assert!(!is_precompiled_after("", 6));
 }
 
 fn a_folder_is_built_as_one_program() {
