@@ -6,9 +6,12 @@ use std::io::{self, IsTerminal};
 
 use super::explanation::draw_explanation;
 use super::notifier::{Notifier, eprint, print};
-use super::progress::Progress;
+use super::progress::{Progress, takes_escape_codes};
 use crate::run::{Event, Label, RunError, Sink};
 use crate::text::visible_lines;
+
+/// This leaves the lines that have scrolled away, as they are the user's own.
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// One of the forms that `--format` chooses among.
 pub(crate) trait Report {
@@ -102,6 +105,11 @@ impl Sink for Console {
             Event::Case(result) if result.blessed.is_none() => {}
             Event::Notice(label, message) => out.notify(label, message),
             Event::Printed(text) => eprint(visible_lines(&text.with_lf())),
+            // A report that goes to a file or a pipe is a log, and keeps every round.
+            Event::NextRound if io::stdout().is_terminal() && takes_escape_codes() => {
+                eprint(CLEAR_SCREEN)
+            }
+            Event::NextRound => eprint("\n"),
             Event::Answer(text) if io::stdout().is_terminal() => {
                 let line_end = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
                 print(visible_lines(&text.with_lf()) + line_end)?;

@@ -13,6 +13,12 @@ const DELAY: Duration = Duration::from_millis(400);
 const INTERVAL: Duration = Duration::from_millis(80);
 const ERASE_LINE: &str = "\r\x1b[K";
 
+/// Whether standard error is a terminal that can move its cursor.
+pub(super) fn takes_escape_codes() -> bool {
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    io::stderr().is_terminal() && !is_dumb && sys::enable_escape_codes()
+}
+
 /// The default is never drawn.
 #[derive(Default)]
 pub(crate) struct Progress {
@@ -23,9 +29,7 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub fn new() -> Self {
-        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        let is_shown = io::stderr().is_terminal() && !is_dumb && sys::enable_escape_codes();
-        Self { due: is_shown.then(|| Instant::now() + DELAY), is_drawn: false }
+        Self { due: takes_escape_codes().then(|| Instant::now() + DELAY), is_drawn: false }
     }
 
     pub fn show(&mut self, share_done: f64, message: &str) {

@@ -41,6 +41,9 @@ pub(crate) enum Event<'a> {
     /// Text for standard error that is no notice, such as what a solver has printed.
     #[cfg(feature = "cli")]
     Printed(&'a SharedBytes),
+    /// Under `--watch`, a file has changed, so the last report is out of date.
+    #[cfg(feature = "cli")]
+    NextRound,
     /// What `solve` has been asked for.
     #[cfg(feature = "cli")]
     Answer(&'a SharedBytes),

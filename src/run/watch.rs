@@ -49,7 +49,7 @@ pub(crate) fn watch(
         let Some(changed) = wait_for_change(&listed, &(tests, others)) else {
             return Ok(Outcome::Success);
         };
-        sink.event(&Event::Printed(&"\n".into()))?;
+        sink.event(&Event::NextRound)?;
         sink.tell(Label::Status("changed"), &name_from_here(&changed));
     }
 }

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use rustix::termios::{Winsize, tcsetwinsize};
 
-use crate::support::{Project, Running, eventually, failing, scenario};
+use crate::support::{Project, Running, eventually, failing, passing, scenario};
 
 crate::trials![
     a_review_takes_one_key_for_each_case_and_quitting_keeps_what_was_accepted,
     add_asks_for_the_input_and_offers_the_solvers_answer,
     an_interruption_takes_the_progress_bar_down,
+    each_round_of_a_watch_starts_on_a_clear_screen,
 ];
 
 struct Terminal {
@@ -111,4 +112,13 @@ fn an_interruption_takes_the_progress_bar_down() {
     terminal.answer("interrupted", "");
     let screen = String::from_utf8(terminal.screen.lock().unwrap().clone()).unwrap();
     assert!(!screen.rsplit_once("\r\x1b[K").unwrap().1.contains("[  "), "{screen:?}");
+}
+
+fn each_round_of_a_watch_starts_on_a_clear_screen() {
+    let project = Project::new();
+    project.case("a", failing());
+    let mut terminal = Terminal::start(&project, "run --watch --color never");
+    terminal.answer("0 passed, 1 failed", "").answer("watching", "");
+    project.case("a", passing());
+    terminal.answer("\x1b[2J", "").answer("changed", "").answer("1 passed, 0 failed", "");
 }
