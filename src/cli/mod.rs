@@ -67,7 +67,7 @@ enum Command {
     /// Show the problems, or one problem's input format
     List(list::Args),
     /// Search for the smallest input that breaks a solution
-    Stress(stress::Args),
+    Stress(Box<stress::Args>),
     /// Print an input that follows a spec
     Generate(generate::Args),
     /// Turn another tool's tests into scenarios

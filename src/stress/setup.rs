@@ -58,7 +58,7 @@ pub(super) struct StressTest {
 pub(super) enum Source {
     /// The registered solver's generator.
     Registered,
-    Generator(Program),
+    Generator(Box<Program>),
     Spec,
     /// The one input that the user has given.
     Given,
@@ -66,7 +66,7 @@ pub(super) enum Source {
 
 /// Where the right answers come from.
 pub(super) enum Reference {
-    Solution(Solution),
+    Solution(Box<Solution>),
     /// The registered solver's slow method, on the inputs that it can afford.
     SlowMethod,
     /// An interactor judges without an answer. Without one, only a crash or a limit is a failure.
@@ -113,18 +113,18 @@ impl StressTest {
         };
         let reference = match reference {
             Some(program) if contest.is_some_and(|it| it.package.is_from_contest()) => {
-                Reference::Solution(Solution::Program(program.on_judge()))
+                Reference::Solution(Solution::Program(program.on_judge()).into())
             }
-            Some(program) => Reference::Solution(Solution::Program(program)),
+            Some(program) => Reference::Solution(Solution::Program(program).into()),
             None if setup.judging.interactor.is_some() || !setup.is_registered => Reference::None,
             None if setup.is_program() => {
-                Reference::Solution(Solution::Solver(config.name.clone()))
+                Reference::Solution(Solution::Solver(config.name.clone()).into())
             }
             None => Reference::SlowMethod,
         };
         let source = match generator {
             _ if options.input.is_some() => Source::Given,
-            Some(program) => Source::Generator(program),
+            Some(program) => Source::Generator(program.into()),
             None if spec.is_some() => Source::Spec,
             None => Source::Registered,
         };
@@ -189,7 +189,7 @@ impl StressTest {
         if let Some(program) =
             accepted.iter().find_map(|it| runner.builder.build(worker, &it.sources).ok())
         {
-            self.reference = Reference::Solution(problem.setup(program).solution);
+            self.reference = Reference::Solution(problem.setup(program).solution.into());
         } else if !accepted.is_empty() && self.setup.judging.interactor.is_none() {
             let why = "has no accepted solution that can be built, so `stress` needs a reference";
             return Err(RunError::Refused(format!("{} {why}", package.shown_as)));

@@ -10,7 +10,7 @@ use super::setup::{Reference, Source, StressTest};
 use crate::exec::Cancel;
 use crate::judge::Expected;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
-use crate::project::Setup;
+use crate::project::{Setup, Solution};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::{Recipe, Trace};
 use crate::spec::{Draw, SMALL_SIZE};
@@ -121,7 +121,7 @@ impl<'a> Tester<'a> {
         if let Some(Err(error)) =
             self.test.spec.as_ref().filter(|_| !is_of_spec).map(|it| it.check(text))
         {
-            return Err(invalid(format!("it breaks the spec at line {error}"), &[]));
+            return Err(invalid(error.to_string(), &[]));
         }
         for validator in &self.test.validators {
             let input = text.to_owned().into();
@@ -169,7 +169,8 @@ impl<'a> Tester<'a> {
                 reference.execute(&mut self.executor.helper, invocation, None)?
             }
             Reference::Solution(reference) => {
-                let mut setup = Setup { solution: reference.clone(), ..Setup::clone(setup) };
+                let mut setup =
+                    Setup { solution: Solution::clone(reference), ..Setup::clone(setup) };
                 setup.judging.drop_checkers();
                 let mut case = self.case(&Arc::new(setup), bytes.clone(), Expected::Anything);
                 case.limits = limits;

@@ -145,7 +145,8 @@ impl<'o, 'a> Describer<'o, 'a> {
             let number = self.in_reach[field];
             match self.draft.numbers[number].role {
                 Role::Number if field > count.field => edges.span(field),
-                Role::Number => !(could_be_ranges && edges.has_loop) && !seems_to_have_kinds(line),
+                Role::Number if could_be_ranges && edges.has_loop => false,
+                Role::Number => !seems_to_have_kinds(line),
                 Role::Items => {
                     !could_be_ranges && !edges.has_loop && !edges.has_repeat && edges.span(field)
                 }

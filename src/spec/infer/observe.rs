@@ -9,7 +9,7 @@ use super::runs::Runs;
 /// A part of a layout, with what has been seen there.
 pub(super) enum Observed<'a> {
     Line(Box<ObservedLine<'a>>),
-    Repeat { repetitions: Repetitions, body: Vec<Observed<'a>>, runs: Runs },
+    Repeat { repetitions: Repetitions, body: Vec<Observed<'a>>, runs: Box<Runs> },
 }
 
 pub(super) struct ObservedLine<'a> {
@@ -35,7 +35,7 @@ impl<'a> Observed<'a> {
             Part::Repeat(repetitions, body) => Self::Repeat {
                 repetitions: *repetitions,
                 body: body.iter().map(Self::new).collect(),
-                runs: Runs::default(),
+                runs: Box::default(),
             },
         }
     }
