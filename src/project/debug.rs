@@ -26,7 +26,8 @@ pub(super) enum Sanitizers {
 pub(super) fn options_for(compiler: &Path, sanitizers: Sanitizers) -> Vec<String> {
     let options = if is_gcc(&compiler.to_string_lossy()) {
         let checks = if sanitizers == Sanitizers::Used { SANITIZERS } else { TRAPS };
-        format!("-g -O1 -fno-omit-frame-pointer {WARNINGS} {CHECKED_CONTAINERS} {checks}")
+        // GCC warns of uninitialised variables only when it optimises, and `-O1` builds far slower.
+        format!("-g -Og -fno-omit-frame-pointer {WARNINGS} {CHECKED_CONTAINERS} {checks}")
     } else if compiler.file_stem() == Some("rustc".as_ref()) {
         "-Cdebug-assertions=on -Coverflow-checks=on".to_owned()
     } else {

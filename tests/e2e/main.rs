@@ -28,6 +28,7 @@ mod command_lines;
 mod comparisons;
 mod compatibility;
 mod culprits;
+mod debug;
 mod discovery;
 mod exact_bytes;
 mod fixtures;
@@ -112,6 +113,7 @@ fn main() -> ExitCode {
         comparisons::trials(),
         compatibility::trials(),
         culprits::trials(),
+        debug::trials(),
         discovery::trials(),
         exact_bytes::trials(),
         fixtures::trials(),
