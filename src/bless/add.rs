@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use crate::exec::Worker;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
 use crate::model::{Ending, Execution, Invocation, LineEnds};
+use crate::project::ProblemConfig;
 use crate::run::{
     Event, Label, RunError, Runner, Sink, as_expectation, describe_failure, read_stdin,
     save_scenario, solution_of,
 };
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
-use crate::text::{Excerpt, quoted};
+use crate::spec::Spec;
+use crate::text::{Excerpt, SharedBytes, quoted};
 
 pub(crate) struct AddOptions<'a> {
     pub problem: &'a str,
@@ -32,30 +34,48 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
     let problem = project.problem_or_new(options.problem);
     // The name is refused now, and not after the user has typed an input.
     let path = free_path(&project.scenario_folder().join(file_stem(&problem.name)), options.name)?;
+    let spec = problem.commands.spec.as_ref().map(Spec::load).transpose()?;
     let input = read_stdin("the input", problem.defaults().line_ends(), runner.sink)?;
     if input.is_empty() && args.is_empty() {
         return Err(RunError::Refused("the input is empty, so nothing was added".to_owned()));
     }
-    let chosen = if let Some(text) = options.expected {
-        Chosen::Output(text.to_owned())
+    let text = String::from_utf8_lossy(&input);
+    let chosen = if let Some(Err(breach)) = spec.map(|it| it.check(&text)) {
+        runner.sink.tell(Label::Error, &format!("the input is not valid, as {breach}"));
+        // The one case that may have an invalid input is a test that the solver rejects it.
+        let mut rejection = None;
+        if options.expected.is_none() && io::stdin().is_terminal() {
+            let Execution { ending, .. } = solve(runner, &problem, &input, args)?;
+            rejection = agreed_rejection(&ending, runner.sink)?;
+        }
+        rejection.ok_or_else(|| RunError::Refused("nothing was added".to_owned()))?
+    } else if let Some(expected) = options.expected {
+        Chosen::Output(expected.to_owned())
     } else {
-        let invocation =
-            Invocation { args, ..Invocation::new(&input, problem.defaults().limits()) };
-        let execution = match solution_of(runner, &problem) {
-            Err(RunError::NoAnswer(why)) => Execution::empty(Ending::Crashed(why)),
-            solution => solution?.execute(&mut Worker::default(), invocation, None)?,
-        };
+        let execution = solve(runner, &problem, &input, args)?;
         choose(&input, &execution, problem.defaults().line_ends(), runner.sink)?
     };
     let expected = match &chosen {
         Chosen::Output(text) => DraftText::Inline(text),
         Chosen::Rejection(text) => DraftText::Rejection(text),
     };
-    let input = String::from_utf8_lossy(&input);
-    let draft = Draft::new(&problem.name, DraftText::Inline(&input), expected);
+    let draft = Draft::new(&problem.name, DraftText::Inline(&text), expected);
     save_scenario(&path, &Draft { args, ..draft })?;
     runner.sink.tell(Label::Status("added"), &name_of(&path));
     Ok(path)
+}
+
+fn solve(
+    runner: &mut Runner,
+    problem: &ProblemConfig,
+    input: &SharedBytes,
+    args: &[String],
+) -> Result<Execution, RunError> {
+    let invocation = Invocation { args, ..Invocation::new(input, problem.defaults().limits()) };
+    match solution_of(runner, problem) {
+        Err(RunError::NoAnswer(why)) => Ok(Execution::empty(Ending::Crashed(why))),
+        solution => Ok(solution?.execute(&mut Worker::default(), invocation, None)?),
+    }
 }
 
 /// Offers the solver's answer. Without a terminal to ask at, that answer is taken if there is one.
@@ -80,14 +100,21 @@ fn choose(
             let why = "nothing was added; give the expectation with `--expected`";
             return Err(RunError::NoAnswer(why.to_owned()));
         }
-        if let Ending::Rejected(error) = &execution.ending
-            && agrees("Should the case expect this rejection?", sink)?
-        {
-            return Ok(Chosen::Rejection(error.message().to_owned()));
+        if let Some(rejection) = agreed_rejection(&execution.ending, sink)? {
+            return Ok(rejection);
         }
     }
     let typed = read_stdin("the expected output", line_ends, sink)?;
     Ok(Chosen::Output(String::from_utf8_lossy(&typed).into_owned()))
+}
+
+fn agreed_rejection(ending: &Ending, sink: &mut dyn Sink) -> Result<Option<Chosen>, RunError> {
+    if let Ending::Rejected(error) = ending
+        && agrees("Should the case expect the solver to reject it?", sink)?
+    {
+        return Ok(Some(Chosen::Rejection(error.message().to_owned())));
+    }
+    Ok(None)
 }
 
 fn agrees(question: &str, sink: &mut dyn Sink) -> Result<bool, RunError> {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::flags::{LimitFlags, ReportFlags, one_of};
+use super::flags::{LimitFlags, ReportFlags, one_of, spec};
 use super::session::{Format, Needs};
 use crate::contest::verify;
+use crate::model::SpecSource;
 use crate::report::Subject;
 use crate::run::{Outcome, RunError};
 
@@ -14,9 +15,12 @@ use crate::run::{Outcome, RunError};
     after_help = "A package holds code: its validators, generators and solutions run with your rights."
 )]
 pub(super) struct Args {
-    /// Kattis or Polygon packages, zip files of them, or folders that hold them
+    /// Kattis or Polygon packages, zip files of them, or folders that hold them or tests with a spec
     #[arg(value_name = "PACKAGE", default_value = ".")]
     packages: Vec<PathBuf>,
+    /// Check the inputs against this spec, such as 'n=1..100; list(n, 1..1e9)'
+    #[arg(long, value_name = "TEXT|FILE", value_parser = spec, allow_hyphen_values = true)]
+    spec: Option<SpecSource>,
     /// The form of the report
     #[arg(long, default_value = "human", ignore_case = true, value_parser = one_of([("human", Format::Human), ("json", Format::Json)]))]
     pub format: Format,
@@ -26,7 +30,9 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let report = ReportFlags::default();
-    let mut session = report.session(context, args.limits.overrides(), args.limits.jobs());
+    let mut overrides = args.limits.overrides();
+    overrides.commands.spec.clone_from(&args.spec);
+    let mut session = report.session(context, overrides, args.limits.jobs());
     session.needs = Needs::Config;
     session.format = args.format;
     session.style.subject = Subject::Labels;

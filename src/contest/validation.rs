@@ -1,12 +1,13 @@
-//! Runs a package's input validators.
+//! Checks inputs with a package's validators and with the problem's spec.
 
 use super::problem::ContestProblem;
 use crate::exec::{ExecError, Worker, in_parallel};
 use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Protocol, Verdict};
-use crate::package::{Kind, SelfTest, Test};
+use crate::package::{Kind, Package, SelfTest, Test};
 use crate::project::{BuildError, Validator};
 use crate::run::{Executor, InvalidInput, Label, RunError, Runner, Validation};
+use crate::spec::Spec;
 use crate::text::Excerpt;
 
 pub(crate) struct Validators {
@@ -60,6 +61,7 @@ impl Validators {
     pub(super) fn check_all(
         &self,
         problem: &ContestProblem,
+        spec: Option<&Spec>,
         jobs: usize,
     ) -> Result<Validation, ExecError> {
         let package = &problem.package;
@@ -69,19 +71,17 @@ impl Validators {
             .iter()
             .filter(|it| it.output.is_some() && package.kind == Kind::Kattis);
         let tests = package.tests.iter().chain(of_outputs.map(|it| &it.test)).collect();
-        let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test));
+        let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test, spec));
         let self_tests =
             Vec::from_iter(package.self_tests.iter().filter(|it| self.can_run(problem, it)));
         let self_tested = in_parallel(jobs, self_tests.clone(), |executor, it| {
             self.self_test(problem, executor, it)
         });
-        let found = |all: Vec<Result<Option<_>, _>>| {
-            all.into_iter().filter_map(Result::transpose).collect::<Result<_, ExecError>>()
-        };
         Ok(Validation {
             problem: package.name.clone(),
             tests: package.tests.len(),
             validators: self.built.len(),
+            has_spec: spec.is_some(),
             invalid: found(checked)?,
             self_tests: self_tests.len(),
             self_tests_left_out: package.self_tests.len() - self_tests.len(),
@@ -116,7 +116,8 @@ impl Validators {
         {
             return misjudged(error.message);
         } else {
-            ("input", self.check(&mut executor.helper, test)?.map(|it| it.message))
+            // The spec has no say here, as it would hide what the package's validators miss.
+            ("input", self.check(&mut executor.helper, test, None)?.map(|it| it.message))
         };
         match refusal {
             None if !is_valid => misjudged(format!("the {what} is invalid, but it is accepted")),
@@ -127,13 +128,21 @@ impl Validators {
         }
     }
 
-    fn check(&self, worker: &mut Worker, test: &Test) -> Result<Option<InvalidInput>, ExecError> {
-        let invalid = |message| Ok(Some(InvalidInput { test: test.file.clone(), message }));
+    fn check(
+        &self,
+        worker: &mut Worker,
+        test: &Test,
+        spec: Option<&Spec>,
+    ) -> Result<Option<InvalidInput>, ExecError> {
+        let invalid = |message| Ok(Some(InvalidInput { test: test.name(), message }));
         let input = match test.case.as_ref().map(|case| case.input.read(LineEnds::Lf)) {
             Ok(Ok(input)) => input,
             Ok(Err(error)) => return invalid(error.message),
             Err(_) => return Ok(None),
         };
+        if let Some(Err(breach)) = spec.map(|it| it.check(&String::from_utf8_lossy(&input))) {
+            return invalid(breach.to_string());
+        }
         for validator in self.for_test(Some(test)) {
             let execution = validator.run(worker, &input, self.limits)?;
             if !validator.accepts(&execution) {
@@ -144,4 +153,28 @@ impl Validators {
         }
         Ok(None)
     }
+}
+
+/// For scenarios and loose tests, which have no validator but their spec.
+pub(super) fn check_by_spec(
+    package: &Package,
+    spec: &Spec,
+    jobs: usize,
+) -> Result<Validation, ExecError> {
+    let none = Validators { built: Vec::new(), scripts: Vec::new(), limits: Limits::HELPER };
+    let tests = Vec::from_iter(package.tests.iter().filter(|it| it.claims_valid_input()));
+    let checked = in_parallel(jobs, tests, |worker, test| none.check(worker, test, Some(spec)));
+    Ok(Validation {
+        problem: package.name.clone(),
+        tests: checked.len(),
+        has_spec: true,
+        invalid: found(checked)?,
+        ..Validation::default()
+    })
+}
+
+fn found(
+    results: Vec<Result<Option<InvalidInput>, ExecError>>,
+) -> Result<Vec<InvalidInput>, ExecError> {
+    results.into_iter().filter_map(Result::transpose).collect()
 }

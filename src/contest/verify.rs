@@ -1,6 +1,6 @@
 //! Checks that packages' inputs are valid and that their solutions meet their labels.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::margins::{close_calls, describe_margin, slowest_run};
@@ -8,25 +8,27 @@ use super::marking::Marking;
 use super::prepare::prepare;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
-use super::validation::Validators;
+use super::validation::{Validators, check_by_spec};
 use crate::exec::Cancel;
 use crate::files::name_of;
-use crate::model::Limits;
-use crate::package::{Kind, Package, Search, Side};
+use crate::model::{Limits, SpecSource};
+use crate::package::{Found, Kind, Package, Search, Side};
+use crate::project::Project;
 use crate::run::{Event, Label, Outcome, RunError, Runner, SolutionResult, TimeLimitFinding};
+use crate::spec::Spec;
 use crate::sys::interruption;
-use crate::text::{counted, show_time};
+use crate::text::{counted, quoted, show_time};
 
 pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, RunError> {
     for path in paths {
-        let mut found = Search { scenarios: None }.find(path)?;
-        found.packages.retain(Package::is_from_contest);
-        if found.packages.is_empty() {
-            let why = format!("found no Kattis or Polygon package in {}", name_of(path));
-            return Err(RunError::Refused(why));
-        }
+        let mut found = find_problems(runner, path)?;
         for package in found.packages.drain(..).take_while(|_| interruption().is_none()) {
-            match verify_package(runner, package) {
+            let spec = spec_of(runner.project, &package).as_ref().map(Spec::load).transpose()?;
+            let outcome = match &spec {
+                Some(spec) if !package.is_from_contest() => verify_inputs(runner, &package, spec),
+                spec => verify_package(runner, package, spec.as_ref()),
+            };
+            match outcome {
                 // One broken package should not hide what is wrong with the others.
                 Err(error @ (RunError::Unusable(_) | RunError::Exec(_)))
                     if interruption().is_none() =>
@@ -40,7 +42,8 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
     }
     let of_cases = runner.finish()?;
     let totals = &runner.summary.command;
-    let has_judged_nothing = totals.solutions.total() == totals.solutions.skipped;
+    let has_judged_nothing =
+        totals.solutions.total() == totals.solutions.skipped && !totals.has_only_checked_inputs();
     Ok(
         if of_cases == Outcome::Untrusted
             || totals.unusable_packages + totals.defects > 0
@@ -57,7 +60,68 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
     )
 }
 
-fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunError> {
+fn spec_of(project: &Project, package: &Package) -> Option<SpecSource> {
+    project.problem_or_new(&package.name).commands.spec
+}
+
+/// The contest packages, and the other tests whose problem has a spec.
+fn find_problems(runner: &mut Runner, path: &Path) -> Result<Found, RunError> {
+    let project = runner.project;
+    let has_flag = project.flags.commands.spec.is_some();
+    let has_specs = has_flag || project.problems().any(|it| it.commands.spec.is_some());
+    let scenarios = if has_specs { Some(&project.shared_folders[..]) } else { None };
+    let mut found = Search { scenarios }.find(path)?;
+    let lacks_spec = |it: &mut Package| !it.is_from_contest() && spec_of(project, it).is_none();
+    let left_out = Vec::from_iter(found.packages.extract_if(.., lacks_spec));
+    for package in left_out.iter().filter(|_| has_specs) {
+        let (name, count) = (quoted(&package.name), counted(package.tests.len(), "test"));
+        runner
+            .sink
+            .tell(Label::Note, &format!("{name} has no spec, so it is left out, with {count}"));
+    }
+    let place = name_of(path);
+    let why = if found.packages.is_empty() {
+        format!("found no Kattis or Polygon package in {place}, and no tests that have a spec")
+    } else if has_flag && found.packages.len() > 1 {
+        let count = found.packages.len();
+        format!("`--spec` is for one problem, but {place} has {count}; give the folder of one")
+    } else {
+        return Ok(found);
+    };
+    Err(RunError::Refused(why))
+}
+
+fn verify_inputs(runner: &mut Runner, package: &Package, spec: &Spec) -> Result<(), RunError> {
+    runner.sink.event(&Event::PackageStarted(&package.name))?;
+    let mut broken = 0;
+    for test in &package.tests {
+        if let Err(errors) = &test.case {
+            errors
+                .iter()
+                .for_each(|it| runner.sink.tell(Label::Error, &format!("{}:{it}", test.file)));
+            broken += 1;
+        }
+    }
+    let validation = check_by_spec(package, spec, runner.builder.jobs)?;
+    let left_out = package.tests.len() - broken - validation.tests;
+    if left_out > 0 {
+        let why = "a case that is skipped or expects a failure is not checked";
+        runner
+            .sink
+            .tell(Label::Note, &format!("{why}, which leaves out {}", counted(left_out, "test")));
+    }
+    let totals = &mut runner.summary.command;
+    totals.defects += broken;
+    totals.invalid_inputs += validation.invalid.len();
+    totals.valid_loose_inputs += validation.tests - validation.invalid.len();
+    runner.sink.event(&Event::InputsChecked(&validation))
+}
+
+fn verify_package(
+    runner: &mut Runner,
+    mut package: Package,
+    spec: Option<&Spec>,
+) -> Result<(), RunError> {
     runner.sink.event(&Event::PackageStarted(&package.shown_as))?;
     package.unlabelled.iter().for_each(|why| runner.sink.tell(Label::Warning, why));
     let defects = std::mem::take(&mut package.defects).0;
@@ -74,7 +138,7 @@ fn verify_package(runner: &mut Runner, mut package: Package) -> Result<(), RunEr
         return Err(RunError::Unusable(format!("{} {why}", package.shown_as)));
     }
     let validation =
-        Validators::build(runner, &problem)?.check_all(&problem, runner.builder.jobs)?;
+        Validators::build(runner, &problem)?.check_all(&problem, spec, runner.builder.jobs)?;
     runner.summary.command.invalid_inputs += validation.invalid.len();
     runner.summary.command.misjudged += validation.misjudged.len();
     if validation.self_tests_left_out > 0 {

@@ -36,7 +36,7 @@ pub(crate) use trycmd::TrycmdSuite;
 use crate::files::{ReadError, name_of};
 use crate::model::{
     Case, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol, Role, Settings,
-    SideFile, Sources, Text,
+    SideFile, Sources, Text, WantedExit,
 };
 use crate::text::Diagnostic;
 
@@ -230,6 +230,15 @@ impl Test {
 
     pub fn details(&self) -> Option<&PackageDetails> {
         self.case.as_ref().ok()?.package.as_deref()
+    }
+
+    /// A case that expects a failure may well have an input that is invalid on purpose.
+    pub fn claims_valid_input(&self) -> bool {
+        let expects_success = |case: &Case| {
+            case.exit_code == WantedExit::SUCCESS
+                && !matches!(case.expectation, Expectation::Rejection(_))
+        };
+        self.skip.is_none() && self.case.as_deref().is_ok_and(expects_success)
     }
 
     pub fn has_answer(&self) -> bool {

@@ -124,6 +124,10 @@ pub(super) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout
 
 pub(super) fn inputs(validation: &Validation, layout: &Layout) -> String {
     let state = match (validation.validators, validation.invalid.len()) {
+        (0, 0) if validation.has_spec => "all valid, by the spec".to_owned(),
+        (count, 0) if validation.has_spec => {
+            format!("all valid, by the spec and {}", counted(count, "validator"))
+        }
         (0, 0) => paint(layout.palette.notice, "not validated, as no validator can be run"),
         (count, 0) => format!("all valid, by {}", counted(count, "validator")),
         (_, count) => paint(layout.palette.bad, format_args!("{count} invalid")),

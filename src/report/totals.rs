@@ -107,7 +107,11 @@ pub(super) fn of_labels(summary: &Summary) -> String {
     let totals = &summary.command;
     let (skipped, missed) = (totals.solutions.skipped, totals.missed_labels);
     let met = counted(totals.solutions.total() - skipped - missed, "solution");
-    let mut line = format!("{met} as labelled, {missed} not");
+    let mut line = if totals.has_only_checked_inputs() {
+        format!("{} with a valid input", counted(totals.valid_loose_inputs, "test"))
+    } else {
+        format!("{met} as labelled, {missed} not")
+    };
     if skipped > 0 {
         line += &format!(", {skipped} skipped");
     }

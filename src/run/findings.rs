@@ -37,10 +37,12 @@ impl SolutionResult {
 }
 
 /// What a package's validators have said of its inputs.
+#[derive(Default)]
 pub(crate) struct Validation {
     pub problem: String,
     pub tests: usize,
     pub validators: usize,
+    pub has_spec: bool,
     pub invalid: Vec<InvalidInput>,
     /// How many tests of the validators and the checkers themselves have run, and how many have not.
     pub self_tests: usize,

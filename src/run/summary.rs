@@ -73,11 +73,21 @@ pub(crate) struct CommandTotals {
     /// Some package has no accepted solution.
     pub lacks_accepted: bool,
     pub invalid_inputs: usize,
+    /// The scenarios and loose tests whose inputs have met their spec.
+    pub valid_loose_inputs: usize,
     /// The tests of packages' own validators and checkers that those have failed.
     pub misjudged: usize,
     pub unusable_packages: usize,
     /// What is wrong with packages that could be judged all the same.
     pub defects: usize,
+}
+
+#[cfg(feature = "cli")]
+impl CommandTotals {
+    /// Whether `verify` has found inputs that have a spec, and no solution.
+    pub fn has_only_checked_inputs(&self) -> bool {
+        self.solutions.total() == 0 && self.valid_loose_inputs + self.invalid_inputs > 0
+    }
 }
 
 impl Summary {

@@ -34,6 +34,11 @@ impl Fault {
     }
 }
 
+/// Where and how an input differs from what its spec allows.
+#[derive(Debug, thiserror::Error)]
+#[error("it breaks the spec at line {0}")]
+pub(crate) struct Breach(pub(super) Diagnostic);
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SpecError {
     #[error("cannot read the spec {}: {error}", visible(file))]

@@ -6,14 +6,14 @@
 use std::collections::BTreeMap;
 
 use super::document::{Document, NumberAt, SequenceAt};
-use super::error::{Fault, MOST_ITEMS};
+use super::error::{Breach, Fault, MOST_ITEMS};
 use super::expression::{Expression, Interval};
 use super::grammar::{Form, Layout, Node, Spec};
 use super::input_cursor::InputCursor;
 use super::number::Decimal;
 use super::scope::Scope;
 use super::shape::{self, Rows};
-use crate::text::{BOM, Diagnostic, quoted};
+use crate::text::{BOM, quoted};
 
 /// How many steps may be spent on other ways to read an input, once the first has failed.
 const MOST_STEPS_AGAIN: usize = 1_000_000;
@@ -58,10 +58,9 @@ struct Checkpoint<'a> {
 }
 
 impl Spec {
-    /// Says where and how an input breaks the spec, if it does.
-    pub(crate) fn check(&self, input: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn check(&self, input: &str) -> Result<(), Breach> {
         let input = input.strip_prefix(BOM).unwrap_or(input);
-        self.read(input, Outline::Dropped).map(drop).map_err(|fault| fault.in_text(input))
+        self.read(input, Outline::Dropped).map(drop).map_err(|fault| Breach(fault.in_text(input)))
     }
 
     pub(super) fn read(&self, input: &str, outline: Outline) -> Result<Document, Fault> {

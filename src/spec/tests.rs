@@ -184,7 +184,7 @@ fn an_invalid_input_is_refused_with_its_line_and_its_cause() {
         ("repeat 1..9 { 1..5 }", "1\n6\n", "2: expected a number from 1 to 5"),
         ("repeat 2 { n=1..5; require sum(n) <= 6 }", "3\n4\n", "2: `sum(n) <= 6` does not hold"),
     ] {
-        let found = parse(text).check(input).unwrap_err().to_string();
+        let found = parse(text).check(input).unwrap_err().0.to_string();
         assert!(found.starts_with(error), "{text}: {found}");
     }
     let spec = parse("N = 1 .. 9 # count\r\n\r\n LIST( N , 1..9 , Sorted ) ;");

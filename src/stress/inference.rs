@@ -7,7 +7,7 @@ use super::setup::{Source, StressTest};
 use super::tester::Tester;
 use super::trial_draws::time_reference;
 use crate::exec::Cancel;
-use crate::model::{Expectation, LineEnds};
+use crate::model::LineEnds;
 use crate::package::Package;
 use crate::run::{Event, RunError, Sink};
 use crate::solver::Recipe;
@@ -54,13 +54,10 @@ pub(super) fn infer_spec(
     sink.event(&Event::SpecInferred { text: test.spec.insert(spec).text(), tests: texts.len() })
 }
 
-/// A case that expects a rejection has an input that is meant to be invalid.
 fn inputs_of(package: &Package) -> Result<Vec<SharedBytes>, RunError> {
     let mut inputs = Vec::new();
-    for test in package.tests.iter().filter(|it| it.skip.is_none()) {
-        if let Ok(case) = &test.case
-            && !matches!(case.expectation, Expectation::Rejection(_))
-        {
+    for test in package.tests.iter().filter(|it| it.claims_valid_input()) {
+        if let Ok(case) = &test.case {
             let unreadable = |error| RunError::Unusable(format!("{}:{error}", test.file));
             inputs.push(case.input.read(LineEnds::Lf).map_err(unreadable)?);
         }

@@ -53,6 +53,7 @@ mod rerun;
 mod signals;
 mod solve;
 mod sources;
+mod specs;
 mod stress;
 mod surroundings;
 #[cfg(unix)]
@@ -139,6 +140,7 @@ fn main() -> ExitCode {
         solve::trials(),
         sources::trials(),
         surroundings::trials(),
+        specs::trials(),
         stress::trials(),
         #[cfg(unix)]
         terminal::trials(),

@@ -12,6 +12,7 @@ use crate::support::{Project, Running, eventually, failing, passing, scenario};
 crate::trials![
     a_review_takes_one_key_for_each_case_and_quitting_keeps_what_was_accepted,
     add_asks_for_the_input_and_offers_the_solvers_answer,
+    add_takes_an_input_that_breaks_the_spec_only_as_a_rejection,
     an_interruption_takes_the_progress_bar_down,
     each_round_of_a_watch_starts_on_a_clear_screen,
 ];
@@ -102,6 +103,19 @@ fn add_asks_for_the_input_and_offers_the_solvers_answer() {
         project.read("scenarios/othello/1.toml").contains("8 8")
             && project.read("scenarios/othello/mine.toml").contains("9 9")
     );
+}
+
+fn add_takes_an_input_that_breaks_the_spec_only_as_a_rejection() {
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.othello]\nspec = \"word(1, 'abc') 0\"");
+    for (key, ending) in [("n\n", "nothing was added"), ("y\n", "1 passed")] {
+        Terminal::start(&project, "add othello")
+            .answer("the input", "z 0\n\x04")
+            .answer("breaks the spec", "")
+            .answer("reject it? [Y/n]", key)
+            .answer(ending, "");
+    }
+    assert!(project.read("scenarios/othello/1.toml").contains("expected_error"));
 }
 
 fn an_interruption_takes_the_progress_bar_down() {

@@ -1,0 +1,132 @@
+//! Specs under `generate`, `verify` and `add`.
+
+use crate::support::{Project, scenario};
+
+crate::trials![
+    a_spec_may_be_a_text_a_file_or_a_key,
+    a_seed_gives_the_same_input_on_every_system,
+    a_wrong_spec_is_shown_at_its_place,
+    what_cannot_be_generated_is_refused_and_nothing_is_printed,
+    verify_checks_the_inputs_of_scenarios_that_have_a_spec,
+    verify_checks_a_package_by_the_spec_too,
+    verify_says_which_tests_have_no_spec,
+    add_refuses_an_input_that_breaks_the_spec,
+];
+
+const CONFIG: &str = "[problem.p]\nprogram = 'act say 1'\nspec = 'n=1..9; list(n, 1..9)'\n";
+
+fn a_spec_may_be_a_text_a_file_or_a_key() {
+    let project = Project::new();
+    project
+        .write("in.spec", "\u{feff}# Only one input fits.\r\nn=3..3\r\n\r\nlist(n, 7..7)\r\n")
+        .write("casebook.toml", "[problem.file]\nspec = 'in.spec'\nprogram = 'act'")
+        .write("below/casebook.txt", "");
+    for line in ["--spec 'n=3..3; list(n, 7..7)'", "--spec ../in.spec", "file"] {
+        assert_eq!(project.run_in("below", &format!("generate {line}")).exits(0).out, "3\n7 7 7\n");
+    }
+    project.run("generate --spec in.spce").exits(2).warns("cannot read the spec in.spce");
+    project.run("generate othello").exits(2).warns("spec");
+}
+
+/// No reasoning gives this text. It is recorded so that each system that runs the test must agree.
+fn a_seed_gives_the_same_input_on_every_system() {
+    let spec =
+        "n=5..1e5; list(n, -1e18..1e18); word(n, 'a-z'); tree(n, 0.00..9.99); permutation(n)";
+    let generate = |flags: &str| {
+        Project::new().run(&format!("generate --spec \"{spec}\" {flags}")).exits(0).out
+    };
+    let tree = "2 1 0.01\n2 3 0.01\n3 4 0.00\n5 4 0.00\n6 5 0.01\n6 7 0.01\n";
+    assert_eq!(
+        generate("--seed 7 --size 8"),
+        format!("7\n-2 -5 -5 -5 -5 -5 -5\nimxcsfa\n{tree}1 2 3 4 7 6 5\n")
+    );
+    let large = generate("--seed 7 --size 75");
+    let checksum =
+        large.bytes().fold(0_u32, |sum, it| sum.wrapping_mul(31).wrapping_add(it.into()));
+    assert_eq!((large.len(), checksum), (17_268, 1_390_107_028));
+}
+
+fn a_wrong_spec_is_shown_at_its_place() {
+    let project = Project::new();
+    project
+        .run("generate --spec 'n=1..9; list(m, 1..9)'")
+        .exits(2)
+        .warns("--spec:1: unknown name `m`")
+        .warns("n=1..9; list(m, 1..9)\n");
+    project.write("casebook.toml", "[problem.p]\nprogram = 'act'\nspec = '''\nn=1..9\n9..1\n'''");
+    for line in ["generate p", "stress p", "add p"] {
+        project.run(line).exits(2).warns("casebook.toml:5: this range is empty");
+    }
+    // A spec has no say in running a case, so a wrong one does not stop that.
+    project.case("a", scenario("p", "", "", "")).run("run").exits(0);
+}
+
+fn what_cannot_be_generated_is_refused_and_nothing_is_printed() {
+    for (spec, cause) in
+        [("n=1..1e9; require n*n%4 == 3", "require"), ("n=1..1e12; list(n, 1..9)", "ten million")]
+    {
+        let run = Project::new().run(&format!("generate --spec '{spec}' --size 100 --seed 1"));
+        assert_eq!(run.exits(2).warns(cause).out, "");
+    }
+}
+
+fn verify_checks_the_inputs_of_scenarios_that_have_a_spec() {
+    let project = Project::new();
+    project
+        .write("casebook.toml", CONFIG)
+        .case("a", scenario("p", "2\r\n1 2", "1", ""))
+        .case("invalid-on-purpose", scenario("p", "0", "", "exit_code = 3"));
+    project
+        .run("verify")
+        .exits(0)
+        .prints("1 test, all valid, by the spec")
+        .warns("which leaves out 1 test");
+
+    let cases = "[[case]]\nname = 'short'\ninput = '1'\n[[case]]\ninput = \"1\\n1\"";
+    project.case("b", format!("problem = 'p'\nexpected = '1'\n{cases}"));
+    project
+        .run("verify")
+        .exits(1)
+        .prints("scenarios/b.toml::short: it breaks the spec at line 1")
+        .prints("2 tests with a valid input, 1 test with an invalid input");
+    let reported = project.run("verify --format json").exits(1).objects_of("invalid-input");
+    assert_eq!(Vec::from_iter(reported.iter().map(|it| &it["name"])), ["scenarios/b.toml::short"]);
+
+    project.case("b", "problem = 'p'\ninput = ").run("verify").exits(2).warns("scenarios/b.toml:2");
+}
+
+fn verify_checks_a_package_by_the_spec_too() {
+    let project = Project::kattis("");
+    project.run("verify p --spec 1..9").exits(0).prints("all valid, by the spec");
+    project.write("casebook.toml", "[problem.p]\nspec = '2..9'");
+    project.run("verify").exits(1).prints("p/data/secret/1.in: it breaks the spec at line 1");
+
+    // That the spec refuses an input must not hide that the package's own validator takes it.
+    project
+        .c_program("p/input_validators/any.c", "return 42;")
+        .write("p/data/invalid_input/1.in", "0\n");
+    project
+        .run("verify p --spec 1..9")
+        .exits(1)
+        .prints("by the spec and 1 validator")
+        .prints("1 misjudged");
+}
+
+fn verify_says_which_tests_have_no_spec() {
+    let project = Project::new();
+    project.case("a", scenario("p", "1\n1", "1", "")).case("b", crate::support::passing());
+    project.run("verify").exits(2).warns("no tests that have a spec");
+    project.run("verify --spec 1..9").exits(2).warns("`--spec` is for one problem");
+    project.write("casebook.toml", CONFIG).run("verify").exits(0).warns("`othello` has no spec");
+    project.pair("loose/1", "5", "").run("verify loose --spec 1..4").exits(1).prints("loose/1.in");
+}
+
+fn add_refuses_an_input_that_breaks_the_spec() {
+    let project = Project::new();
+    project.write("casebook.toml", CONFIG);
+    for line in ["add p", "add p --expected 1"] {
+        project.run_with_input(line, "2\n1\n").exits(2).warns("it breaks the spec at line 2");
+    }
+    assert!(!project.path("scenarios").exists());
+    project.run_with_input("add p", "2\n1 1\n").exits(0).prints("1 passed");
+}
