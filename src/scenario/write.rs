@@ -12,8 +12,6 @@ pub(crate) enum DraftText<'a> {
     File(&'a str),
     /// A rejection is expected in place of an output.
     Rejection(&'a str),
-    /// Any output will do, as long as the program ends well.
-    Anything,
 }
 
 pub(crate) struct Draft<'a> {
@@ -39,7 +37,6 @@ impl<'a> Draft<'a> {
             }
             DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
             DraftText::Rejection(message) => format!("{key}_error = {}\n", word_value(message)),
-            DraftText::Anything => "exit_code = 0\n".to_owned(),
         };
         [
             line("problem", Some(word_value(self.problem))),

@@ -76,6 +76,8 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
         runner
             .sink
             .tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
+        // `run` would give the checker a find that has no answer.
+        test.can_be_run &= test.setup.judging.is_comparison();
         Arc::make_mut(&mut test.setup).judging.drop_checkers();
     }
     if let Some(package) =
@@ -105,7 +107,7 @@ fn find_tests<'a>(
     let wanted = WantedTests { place: options.tests, problem: options.problem };
     assign_tests(runner, wanted, solution).map_err(|error| match error {
         RunError::Refused(_) | RunError::Choice(_) if options.tests.is_none() => RunError::Refused(format!(
-            "{error}\n`stress` needs tests to infer a spec from, or else a `--generator`, or a spec such as\n  --spec 'n=1..10; list(n, 1..100)'"
+            "{error}\nwith no generator, `stress` needs tests to infer a spec from, or a spec such as\n  --spec 'n=1..10; list(n, 1..100)'"
         )),
         error => error,
     })

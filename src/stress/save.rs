@@ -7,12 +7,15 @@ use super::find::{Counterexample, Find};
 use super::setup::{StressOptions, StressTest};
 use crate::files::{self, file_stem, name_of, numbered};
 use crate::judge::Detail;
-use crate::model::{Settings, Verdict};
+use crate::model::{Compare, Settings, Verdict};
 use crate::project::cache_folder;
 use crate::run::{CaseResult, Event, FoundFailure, Kept, Outcome, RunError, Runner};
 use crate::scenario::{Draft, DraftText};
 use crate::sys::interruption;
 use crate::text::{Excerpt, counted};
+
+/// With no reference, this pattern is all that a scenario can expect.
+const ANY_OUTPUT: &str = "...\n";
 
 /// The find is shown even if it cannot be saved where the user has asked.
 pub(super) fn save_and_show(
@@ -107,12 +110,15 @@ fn scenario(find: &Find, test: &StressTest) -> String {
     let description =
         format!("Found by `casebook stress` with seed {}: {}.{caveat}", test.seed, verdict.name());
     // A limit that the find broke, and a package's comparison, must still hold when it is run alone.
-    let settings = Settings {
+    let mut settings = Settings {
         time_limit: if verdict == Verdict::TimeLimit { used.time_limit } else { None },
         memory_limit: if verdict == Verdict::MemoryLimit { used.memory_limit } else { None },
         ..test.own_settings
     };
-    let expected = found.answer.as_deref().map_or(DraftText::Anything, DraftText::Inline);
+    if found.answer.is_none() {
+        (settings.compare, settings.tolerance) = (Some(Compare::Pattern), None);
+    }
+    let expected = DraftText::Inline(found.answer.as_deref().unwrap_or(ANY_OUTPUT));
     let draft = Draft::new(&test.setup.problem, DraftText::Inline(&found.input.text), expected);
     Draft { description: Some(&description), settings, ..draft }.to_toml()
 }

@@ -3,7 +3,7 @@ use crate::support::Project;
 crate::trials![
     the_built_in_solvers_survive_their_references,
     with_a_validator_the_input_itself_is_shrunk_and_saved,
-    without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_saved,
+    without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_kept,
     a_search_is_repeatable_and_its_find_is_never_lost,
     #[cfg(unix)]
     finds_of_other_shapes_are_valid_and_near_the_smallest,
@@ -29,7 +29,7 @@ const BEST_RUN: &str = r#"
     }
     printf("%d\n", best);"#;
 
-fn best_run() -> Project {
+pub fn best_run() -> Project {
     let project = Project::new();
     project
         .c_program("sol.c", &BEST_RUN.replace("CARELESS", "1"))
@@ -71,26 +71,25 @@ fn with_a_validator_the_input_itself_is_shrunk_and_saved() {
     project
         .run(&format!("{BEST_RUN_FLAGS} --validator valid.c"))
         .exits(1)
-        .prints("tokens to 5\n")
+        .prints("items to 5\n")
         .never_says("unchecked");
     assert!(project.read("found/sol-stress-1.toml").contains("input = '''\n4\n"));
     project.run("run found --program sol.c").exits(1);
     project.run("run found --program brute.c").exits(0);
 }
 
-fn without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_saved() {
+fn without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_kept() {
     let project = best_run();
-    project.run(BEST_RUN_FLAGS).exits(1).prints("input   4\n").prints("That input is unchecked");
-    assert!(
-        project
-            .read("found/sol-stress-1.toml")
-            .split("'''")
-            .nth(1)
-            .unwrap()
-            .split_whitespace()
-            .count()
-            > 50
-    );
+    let run = project
+        .run(BEST_RUN_FLAGS)
+        .exits(1)
+        .prints("input   4\n")
+        .prints("That input is unchecked");
+    let saved = project.read("found/sol-stress-1.toml");
+    assert!(saved.contains("input = '''\n4\n") && saved.contains("may break the problem's rules"));
+    let original =
+        run.out.lines().find_map(|line| line.split_once("shrunk from is in ")).unwrap().1;
+    assert!(project.read(original).split_whitespace().count() > 50);
 }
 
 fn a_search_is_repeatable_and_its_find_is_never_lost() {
@@ -146,7 +145,7 @@ fn a_package_supplies_the_validator_the_checker_and_the_reference() {
     let run = project
         .run("stress --tests p --program p/solutions/small.c --generator gen.c --runs 20 --seed 1")
         .exits(1);
-    run.prints("says the checker").prints("input   100 0\n").never_says("unchecked");
+    run.prints("says the checker").prints("input   1 99\n").never_says("unchecked");
 }
 
 fn a_fault_in_anything_but_the_solution_is_not_a_find() {
@@ -156,7 +155,11 @@ fn a_fault_in_anything_but_the_solution_is_not_a_find() {
         ("count-to", "exit 0", "it prints nothing"),
         ("count-to", "say 1 exit 0", "the same input for every seed"),
         ("--program", "--validator 'act exit 1' --program", "its input is not valid"),
-        ("--generator 'act count-to'", "", "`stress` also needs `--generator`, a program"),
+        (
+            "--generator 'act count-to'",
+            "",
+            "with no generator, `stress` needs tests to infer a spec from",
+        ),
     ] {
         Project::new()
             .run(&format!("stress {}", COUNTING.replace(from, to)))
