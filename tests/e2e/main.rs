@@ -55,6 +55,7 @@ mod solve;
 mod sources;
 mod specs;
 mod stress;
+mod stress_by_spec;
 mod surroundings;
 #[cfg(unix)]
 mod terminal;
@@ -142,6 +143,7 @@ fn main() -> ExitCode {
         surroundings::trials(),
         specs::trials(),
         stress::trials(),
+        stress_by_spec::trials(),
         #[cfg(unix)]
         terminal::trials(),
         transcripts::trials(),

@@ -109,6 +109,11 @@ impl Search {
                 continue;
             }
             for block in blocks.get_or_insert_with(|| self.blocks(partial, depth)) {
+                // Any number of lines of any length would fit every text, and so tell nothing.
+                let is_open = block.parts.iter().all(|it| *it == Part::Line(Line::OpenList));
+                if is_open && matches!(repetitions, Repetitions::ToEnd { .. }) {
+                    continue;
+                }
                 parts.push((Part::Repeat(repetitions, block.parts.clone()), cost + block.cost));
             }
         }
