@@ -28,6 +28,7 @@ pub(super) enum Conclusion {
 #[derive(Default)]
 struct Tally {
     passed: usize,
+    skipped: usize,
     most_items: usize,
     dropped: BTreeMap<Dropped, usize>,
     timings: Timings,
@@ -54,6 +55,7 @@ pub(super) fn search(
     let run = |tester: &mut Tester, run: usize| {
         let draw = Draw { seed: seed_for(test.seed, run), size: schedule.size(run) };
         if schedule.skips(draw) {
+            locked(&tally).skipped += 1;
             return Ok(None);
         }
         let run_started = Instant::now();
@@ -135,6 +137,11 @@ impl Tally {
 
     fn totals(&self, test: &StressTest, started: Instant) -> SearchTotals {
         let mut remarks = self.dropped_inputs();
+        // A search that ends by the clock has tried other inputs in their place.
+        if test.runs.is_some() && self.skipped > 0 {
+            let count = counted(self.skipped, "input");
+            remarks.push(format!("Skipped {count} of about the size of a dropped one, or larger"));
+        }
         if matches!(test.source, Source::Spec) && self.passed > 0 {
             remarks.push(format!("The largest input had {}", counted(self.most_items, "item")));
         }

@@ -9,6 +9,7 @@ crate::trials![
     a_given_input_is_shrunk_with_a_spec_or_without,
     a_generators_input_must_meet_the_spec,
     inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess,
+    every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs,
     a_validator_sifts_the_inputs_of_a_spec,
     tests_that_have_nothing_in_common_give_a_spec_to_start_from,
     without_a_reference_a_crash_is_found_at_its_smallest,
@@ -99,6 +100,18 @@ fn inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess() {
     let line = "stress sol.c brute.c --seed 1 --runs 60";
     project.run(line).exits(0).prints("on which the reference crashed").prints("is a guess");
     project.run(&format!("{line} --spec 1..40")).exits(2).warns("the reference failed");
+}
+
+fn every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs() {
+    let spec = "r=1..300 c=1..300 0; grid(r, c, 'BO')";
+    let run = Project::new().run(&format!("stress wormhole --spec \"{spec}\" --seed 1 --runs 100"));
+    let count_after = |words: &str| -> usize {
+        run.out.split_once(words).unwrap().1.split(' ').next().unwrap().parse().unwrap()
+    };
+    assert_eq!(
+        ["No failure on ", "Dropped ", "Skipped "].map(count_after).iter().sum::<usize>(),
+        100
+    );
 }
 
 fn a_validator_sifts_the_inputs_of_a_spec() {
