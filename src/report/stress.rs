@@ -28,10 +28,12 @@ fn growth(Growth { measure, runs, exponent }: &Growth, layout: &Layout) -> Strin
     let width = runs.iter().map(|run| run.size.to_string().len()).fold(measure.len(), usize::max);
     let mut text = paint(layout.palette.faint, format_args!("  {measure:>width$}  slowest")) + "\n";
     for run in runs {
-        text += &format!("  {:>width$}  {:>7}\n", run.size, show_time(run.time));
+        let remark = if run.was_stopped { ", and stopped" } else { "" };
+        text += &format!("  {:>width$}  {:>7}{remark}\n", run.size, show_time(run.time));
     }
     if let Some(exponent) = exponent {
-        text += &format!("\nThe time grows about as the {measure} to the power of {exponent:.1}\n");
+        let how = if runs.iter().any(|it| it.was_stopped) { "at least" } else { "about" };
+        text += &format!("\nThe time grows {how} as the {measure} to the power of {exponent:.1}\n");
     }
     text + "\n"
 }

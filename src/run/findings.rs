@@ -93,6 +93,8 @@ pub(crate) struct Growth {
 pub(crate) struct SlowestRun {
     pub size: u128,
     pub time: Duration,
+    /// It was stopped at the limit, so it would have taken longer.
+    pub was_stopped: bool,
 }
 
 /// The smallest input on which a stress test has seen the solution fail.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::find::Input;
+use crate::model::Verdict;
 use crate::run::{Growth, SlowestRun};
 
 /// Less time than this above that of the smallest input is mostly noise.
@@ -19,11 +20,17 @@ pub(super) struct Timings {
 }
 
 impl Timings {
-    pub fn add(&mut self, input: &Input, time: Duration) {
+    pub fn add(&mut self, input: &Input, time: Duration, verdict: Verdict) {
         let add = |runs: &mut BTreeMap<u32, SlowestRun>, size: u128| {
-            let run = SlowestRun { size, time };
+            let run = SlowestRun { size, time, was_stopped: verdict == Verdict::TimeLimit };
             let slowest = runs.entry(size.max(1).ilog10()).or_insert(run);
-            if time > slowest.time {
+            // Runs that were stopped all have the same time, so the smallest of them tells the most.
+            let tells_more = if slowest.was_stopped {
+                run.was_stopped && size < slowest.size
+            } else {
+                time > slowest.time
+            };
+            if tells_more {
                 *slowest = run;
             }
         };
@@ -42,7 +49,10 @@ impl Timings {
         } else {
             ("items", &self.by_items)
         };
-        let runs = Vec::from_iter(runs.values().copied());
+        let mut runs = Vec::from_iter(runs.values().copied());
+        if let Some(first_stopped) = runs.iter().position(|it| it.was_stopped) {
+            runs.truncate(first_stopped + 1);
+        }
         (runs.len() > 1).then(|| Growth { measure, exponent: exponent(&runs), runs })
     }
 }
@@ -65,11 +75,29 @@ mod tests {
     #[test]
     fn the_exponent_leaves_out_the_time_to_start_and_needs_measurable_times() {
         let runs = |millis: [u64; 3]| {
-            let run = |(size, millis)| SlowestRun { size, time: Duration::from_millis(millis) };
+            let run = |(size, millis)| SlowestRun {
+                size,
+                time: Duration::from_millis(millis),
+                was_stopped: false,
+            };
             Vec::from_iter([1, 1000, 10_000].into_iter().zip(millis).map(run))
         };
         assert_eq!(exponent(&runs([30, 40, 1030])).map(f64::round), Some(2.0));
         assert_eq!(exponent(&runs([30, 40, 130])).map(f64::round), Some(1.0));
         assert_eq!(exponent(&runs([30, 31, 39])), None);
+    }
+
+    #[test]
+    fn of_the_runs_that_were_stopped_only_the_smallest_counts() {
+        let mut timings = Timings::default();
+        for (items, millis) in [(10, 0), (100, 10), (9000, 1002), (1000, 1000), (50_000, 1003)] {
+            let verdict = if millis < 1000 { Verdict::Pass } else { Verdict::TimeLimit };
+            timings.add(
+                &Input::of_text("1 ".repeat(items)),
+                Duration::from_millis(millis),
+                verdict,
+            );
+        }
+        assert_eq!(timings.growth().unwrap().exponent.map(|it| (it * 10.0).round()), Some(20.0));
     }
 }

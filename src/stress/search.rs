@@ -115,10 +115,12 @@ impl Tally {
             Trial::Passed { time } => {
                 self.passed += 1;
                 self.most_items = self.most_items.max(input.items);
-                self.timings.add(input, *time);
+                self.timings.add(input, *time, Verdict::Pass);
             }
             Trial::Dropped(reason) => *self.dropped.entry(*reason).or_default() += 1,
-            Trial::Failed(found) => self.timings.add(input, found.evaluation.execution.usage.time),
+            Trial::Failed(found) => {
+                self.timings.add(input, found.evaluation.execution.usage.time, found.failure().0);
+            }
         }
     }
 
