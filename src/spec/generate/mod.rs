@@ -16,8 +16,8 @@ pub(crate) use size::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use super::error::{Fault, SpecError};
 use super::grammar::Spec;
 
-/// How many values may be drawn in vain for one input. This many take well under a second.
-const ALLOWANCE: usize = 3_000_000;
+/// How many values may be drawn in vain for one input. This many take about a second at most.
+const ALLOWANCE: usize = 2_000_000;
 /// After this many attempts at the size that was asked for, other sizes are tried.
 const ATTEMPTS_AT_ONE_SIZE: usize = 20;
 
@@ -51,8 +51,7 @@ impl Spec {
                     .write(&attempt.values)
                     .ok_or_else(|| GenerateError::TooLarge(too_long.in_spec(&self.source)));
             };
-            attempt.numbers.waste(attempt.values.len() + self.variables.len() + 10);
-            allowance = attempt.numbers.allowance;
+            allowance = attempt.numbers.allowance_after_failure(attempt.values.len());
             if allowance == 0 || matches!(unmet, Unmet::SizeLimit(_)) {
                 return Err(self.explain(unmet));
             }

@@ -15,6 +15,10 @@ use crate::spec::scope::Scope;
 const SHARED_ROWS: i128 = 1_000_000;
 /// How far from a value that fails its neighbours are tried. The gaps between primes are shorter.
 const SEARCH_DISTANCE: i128 = 200;
+/// Narrowing a range takes about as long as drawing this many values.
+const NARROWING_COST: usize = 30;
+/// After so many, rows no longer take a fair share of a sum, which is what needs narrowing in each.
+const MOST_NARROWINGS: usize = 30_000;
 
 /// Why an attempt has failed. Each holds a place in one of the spec's tables.
 #[derive(Clone, Copy)]
@@ -45,6 +49,7 @@ pub(super) struct NumberSource<'a> {
     styles: Vec<Option<Style>>,
     /// The range that each variable's requirements left it the last time that they mattered.
     last_narrowed: Vec<Option<Interval>>,
+    narrowings: usize,
     counts: Vec<usize>,
     surrounding: Surrounding,
 }
@@ -60,6 +65,7 @@ impl<'a> NumberSource<'a> {
             random,
             styles: vec![None; spec.variables.len()],
             last_narrowed: vec![None; spec.variables.len()],
+            narrowings: 0,
             counts: vec![0; spec.sequences.len()],
             surrounding: Surrounding { innermost: None, rows: 1 },
         }
@@ -82,6 +88,12 @@ impl<'a> NumberSource<'a> {
 
     pub fn waste(&mut self, values: usize) {
         self.allowance = self.allowance.saturating_sub(values + 1);
+    }
+
+    /// What is left of the allowance, once this attempt has failed with so many values.
+    pub fn allowance_after_failure(mut self, values: usize) -> usize {
+        self.waste(values + self.styles.len() + 10 + NARROWING_COST * self.narrowings);
+        self.allowance
     }
 
     /// Widens the choice for these variables, as a row has failed so many times.
@@ -147,6 +159,10 @@ impl<'a> NumberSource<'a> {
             if self.suits(id, value, self.later_rows) {
                 return Ok(value);
             }
+        }
+        self.narrowings += 1;
+        if self.narrowings > MOST_NARROWINGS {
+            self.later_rows = LaterRows::Free;
         }
         let narrowed = |later_rows| self.outlook(id, later_rows).narrowed(range);
         let narrowed = narrowed(self.later_rows).or_else(|| narrowed(LaterRows::Free));
