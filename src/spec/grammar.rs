@@ -160,6 +160,17 @@ impl Shape {
 }
 
 impl Spec {
+    /// The variable of a list of integers, if nothing ties it to its row or to a sum. Most of a large
+    /// input is such lists, so they are drawn and written without a look at the spec for each number.
+    pub(super) fn plain_number(&self, sequence: usize) -> Option<usize> {
+        let [Node::Variable(id)] = self.sequences[sequence].body[..] else { return None };
+        let variable = &self.variables[id];
+        let is_plain = matches!(variable.form, Form::Integer)
+            && variable.requirements.is_empty()
+            && variable.is_alike_in_each_row(sequence);
+        is_plain.then_some(id)
+    }
+
     /// What an expression can be in any input.
     pub(super) fn limits(&self, expression: &Expression) -> Interval {
         expression.interval(&|name| self.limits_of(name))
@@ -175,5 +186,13 @@ impl Spec {
 
     pub(crate) fn text(&self) -> &str {
         &self.source.text
+    }
+}
+
+impl Variable {
+    /// Whether its bounds are the same in every row of this sequence, and no sum limits it.
+    pub fn is_alike_in_each_row(&self, sequence: usize) -> bool {
+        let mut names = [&self.low, &self.high].into_iter().flat_map(Expression::names);
+        self.sums.is_empty() && names.all(|it| it != Name::Index(sequence))
     }
 }

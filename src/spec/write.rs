@@ -69,15 +69,34 @@ impl Writer<'_> {
         let value = *self.values.next()?;
         let digits = self.take(id, value)?;
         match &self.scope.spec.variables[id].form {
-            Form::Integer => {
-                self.separate();
-                self.text += itoa::Buffer::new().format(digits);
-            }
+            Form::Integer => self.integer(digits),
             Form::Decimal { places } => {
                 self.separate();
                 self.text += &Decimal { digits, places: *places }.to_string();
             }
             Form::Letter { alphabet, .. } => self.text.push(alphabet[digits as usize]),
+        }
+        Some(())
+    }
+
+    fn integer(&mut self, number: i128) {
+        self.separate();
+        // Most numbers fit 64 bits, which are quicker to write.
+        let mut buffer = itoa::Buffer::new();
+        self.text += match i64::try_from(number) {
+            Ok(narrow) => buffer.format(narrow),
+            Err(_) => buffer.format(number),
+        };
+    }
+
+    fn plain_numbers(&mut self, variable: usize, count: i128) -> Option<()> {
+        let bounds = self.scope.bounds(variable);
+        for _ in 0..count {
+            let value = *self.values.next()?;
+            if bounds.is_empty() || self.text.len() > MOST_BYTES {
+                return None;
+            }
+            self.integer(bounds.nearest(value));
         }
         Some(())
     }
@@ -93,9 +112,13 @@ impl Writer<'_> {
         if sequence.layout == Layout::Joined {
             self.separate();
         }
-        for row in 0..held.min(wanted) {
-            self.scope.rows[id] = row as usize;
-            self.nodes(&sequence.body)?;
+        if let Some(variable) = self.scope.spec.plain_number(id) {
+            self.plain_numbers(variable, held.min(wanted))?;
+        } else {
+            for row in 0..held.min(wanted) {
+                self.scope.rows[id] = row as usize;
+                self.nodes(&sequence.body)?;
+            }
         }
         (wanted.max(0)..held).try_for_each(|_| self.skip(&sequence.body))
     }

@@ -7,7 +7,7 @@ use super::edges;
 use super::numbers::{NumberSource, Unmet};
 use crate::spec::error::MOST_ITEMS;
 use crate::spec::expression::Interval;
-use crate::spec::grammar::{Node, Order, Sequence, Shape};
+use crate::spec::grammar::{Node, Order, Shape};
 
 /// How often a row is drawn again before the attempt is given up.
 const TRIES_PER_ROW: usize = 30;
@@ -72,7 +72,14 @@ impl<'a> Attempt<'a> {
 
     fn rows_of(&mut self, id: usize, count: usize) -> Result<(), Unmet> {
         let sequence = &self.numbers.scope.spec.sequences[id];
-        let planned = if count == 0 { Vec::new() } else { self.plan(sequence, count) };
+        if let Shape::List(Order { is_distinct: false, is_increasing: false, .. }) = sequence.shape
+            && let Some(only) = self.numbers.scope.spec.plain_number(id)
+            && let Some(values) = self.numbers.plain_values(only, count)
+        {
+            self.values.extend(values);
+            return Ok(());
+        }
+        let planned = if count == 0 { Vec::new() } else { self.plan(id, count) };
         let width = planned.len() / count.max(1);
         let is_distinct = matches!(sequence.shape, Shape::List(Order { is_distinct: true, .. }));
         let mut seen = (is_distinct && width == 0).then(HashSet::new);
@@ -84,8 +91,9 @@ impl<'a> Attempt<'a> {
     }
 
     /// The leading values of each row, if the rows cannot be drawn one by one.
-    fn plan(&mut self, sequence: &Sequence, count: usize) -> Vec<i128> {
+    fn plan(&mut self, id: usize, count: usize) -> Vec<i128> {
         let NumberSource { scope, random, .. } = &mut self.numbers;
+        let sequence = &scope.spec.sequences[id];
         match &sequence.shape {
             Shape::Brackets => edges::brackets(random, count),
             Shape::Parents(vertices) => {
@@ -102,7 +110,7 @@ impl<'a> Attempt<'a> {
             }
             Shape::List(Order { is_distinct: true, .. }) => match sequence.body[..] {
                 [Node::Variable(only)] | [Node::Variable(only), Node::LineEnd]
-                    if self.numbers.is_unconstrained(only) =>
+                    if scope.spec.variables[only].is_alike_in_each_row(id) =>
                 {
                     self.numbers.distinct_values(only, count)
                 }

@@ -6,8 +6,8 @@ use super::outlook::{LaterRows, Outlook};
 use super::random::Random;
 use super::size::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use super::style::{Meaning, Position, Style};
-use crate::spec::expression::{Interval, Name};
-use crate::spec::grammar::{Form, Spec, Variable};
+use crate::spec::expression::Interval;
+use crate::spec::grammar::{Form, Spec};
 use crate::spec::scope::Scope;
 
 /// A count inside a `repeat` shares this many rows with its other repetitions, or its own limit if
@@ -111,17 +111,20 @@ impl<'a> NumberSource<'a> {
         }
     }
 
-    /// Whether its bounds are the same in every row, and no sum limits it.
-    pub fn is_unconstrained(&self, id: usize) -> bool {
-        let Variable { low, high, sums, .. } = &self.scope.spec.variables[id];
-        let index = self.surrounding.innermost.map(Name::Index);
-        sums.is_empty() && [low, high].iter().flat_map(|it| it.names()).all(|it| Some(it) != index)
-    }
-
     /// Its range must have that many.
     pub fn distinct_values(&mut self, id: usize, count: usize) -> Vec<i128> {
         let range = self.scope.bounds(id);
         self.style(id, range).distinct_values(&mut self.random, range, count)
+    }
+
+    /// Draws a whole list of a plain number at once. `None` if its range leaves no choice.
+    pub fn plain_values(&mut self, id: usize, rows: usize) -> Option<impl Iterator<Item = i128>> {
+        let range = self.scope.bounds(id);
+        if rows == 0 || range.width() <= 0 {
+            return None;
+        }
+        let spread = self.style(id, range).within(range);
+        Some((0..rows).map(move |row| spread.value(&mut self.random, Position { row, rows })))
     }
 
     pub fn draw(&mut self, id: usize) -> Result<i128, Unmet> {
@@ -207,7 +210,7 @@ impl<'a> NumberSource<'a> {
             self.random.pick(&[range.high, range.high, range.high, any])
         } else {
             let position = self.position();
-            self.style(id, range).value(&mut self.random, range, position)
+            self.style(id, range).within(range).value(&mut self.random, position)
         }
     }
 

@@ -98,22 +98,10 @@ impl Style {
         Self { pool: Pool::NearZero(reach), order: Order::Random, seed: random.seed() }
     }
 
-    pub fn value(&self, random: &mut Random, range: Interval, position: Position) -> i128 {
-        let Position { row, rows } = position;
-        let recurring = |number: usize| {
-            self.any_value(&mut Random::new(self.seed.wrapping_add(number as u64)), range)
-        };
-        match self.order {
-            Order::Rising if rows > 1 => self.share(random, range, row, rows),
-            Order::Falling if rows > 1 => self.share(random, range, rows - 1 - row, rows),
-            Order::Peak if rows > 2 => {
-                self.share(random, range, row.min(rows - 1 - row), rows.div_ceil(2))
-            }
-            Order::Few(count) => recurring(random.below(count)),
-            Order::Periodic(count) => recurring(row % count),
-            Order::Mostly if !random.one_in(rows.clamp(4, 1000) / 2) => recurring(0),
-            _ => self.any_value(random, range),
-        }
+    /// This style within a range, which serves for any number of values.
+    pub fn within(self, range: Interval) -> Spread {
+        let (window, step) = self.window(range);
+        Spread { style: self, range, window, step }
     }
 
     /// So many different values, which the range must have.
@@ -156,17 +144,45 @@ impl Style {
             _ => (range, 1),
         }
     }
+}
+
+/// A style's values within one range.
+pub(super) struct Spread {
+    style: Style,
+    range: Interval,
+    /// The stretch that the pool lies in, in multiples of the step.
+    window: Interval,
+    step: i128,
+}
+
+impl Spread {
+    pub fn value(&self, random: &mut Random, Position { row, rows }: Position) -> i128 {
+        let recurring = |number: usize| {
+            self.any_value(&mut Random::new(self.style.seed.wrapping_add(number as u64)))
+        };
+        match self.style.order {
+            Order::Rising if rows > 1 => self.share(random, row, rows),
+            Order::Falling if rows > 1 => self.share(random, rows - 1 - row, rows),
+            Order::Peak if rows > 2 => {
+                self.share(random, row.min(rows - 1 - row), rows.div_ceil(2))
+            }
+            Order::Few(count) => recurring(random.below(count)),
+            Order::Periodic(count) => recurring(row % count),
+            Order::Mostly if !random.one_in(rows.clamp(4, 1000) / 2) => recurring(0),
+            _ => self.any_value(random),
+        }
+    }
 
     /// A value from one of so many equal parts of the window.
-    fn share(&self, random: &mut Random, range: Interval, part: usize, parts: usize) -> i128 {
-        let (window, step) = self.window(range);
+    fn share(&self, random: &mut Random, part: usize, parts: usize) -> i128 {
+        let Self { window, step, .. } = self;
         let start = |part: usize| window.low + (window.width() + 1) * part as i128 / parts as i128;
         random.within(Interval::new(start(part), (start(part + 1) - 1).max(start(part)))) * step
     }
 
-    fn any_value(&self, random: &mut Random, range: Interval) -> i128 {
-        let Interval { low, high } = range;
-        let magnitude = match self.pool {
+    fn any_value(&self, random: &mut Random) -> i128 {
+        let range @ Interval { low, high } = self.range;
+        let magnitude = match self.style.pool {
             Pool::Ends => {
                 return range.nearest(random.pick(&[low, low, low + 1, high - 1, high, high]));
             }
@@ -176,10 +192,7 @@ impl Style {
                 let rounds = [1 << near.ilog2(), 10_i128.pow(near.ilog10()), near.isqrt().pow(2)];
                 random.pick(&rounds) + random.pick(&[-1, 0, 0, 1])
             }
-            _ => {
-                let (window, step) = self.window(range);
-                return random.within(window) * step;
-            }
+            _ => return random.within(self.window) * self.step,
         };
         let is_negative = high <= 0 || (low < 0 && random.one_in(2));
         range.nearest(if is_negative { -magnitude } else { magnitude })
