@@ -37,16 +37,20 @@ def empty_cache():
     shutil.rmtree(CACHE, ignore_errors=True)
 
 
-def edit_to_verdict():
+def edit_to_verdict(first_line=""):
     folder, versions = prepared("edit", lambda folder: write_tests(folder, 5)), itertools.count()
-    edit = lambda: data.write(folder / "a.cpp", solution(next(versions)))
+    edit = lambda: data.write(folder / "a.cpp", first_line + solution(next(versions)))
     ours = Command([CASEBOOK, "judge", "a.cpp"], folder, before=edit)
     script = "g++ -O2 a.cpp -o a && for test in *.in; do ./a <$test | cmp - ${test%.in}.ans || exit; done"
     # By the end of these builds, the header has been precompiled.
     empty_cache()
     first = [f"{ours.seconds():.1f}" for _ in range(5)]
-    show("Edit to verdict", "g++ -O2, then the runs", *medians([ours, Command(["sh", "-c", script], folder)], 7))
+    show("The same after a #pragma" if first_line else "Edit to verdict", "g++ -O2, then the runs", *medians([ours, Command(["sh", "-c", script], folder)], 7))
     print(f"  the first five builds took {', '.join(first)} s")
+
+
+def edit_with_pragma():
+    edit_to_verdict('#pragma GCC optimize("O3")\n')
 
 
 def verify():
@@ -96,4 +100,4 @@ def marking():
     show_memory(many, few)
 
 
-WORKLOADS = [edit_to_verdict, verify, interaction, marking]
+WORKLOADS = [edit_to_verdict, edit_with_pragma, verify, interaction, marking]

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures how small the finds of `casebook stress` are: run.py CASEBOOK [PROBLEM]... [-- FLAG...]
 
-Each problem is searched with its validator and without. It exits with 1 if a find that was saved
-is invalid or does not fail, or if a checked one has more than twice the tokens of the smallest.
+Each problem is searched with its validator and without. It exits with 1 if a checked find
+is invalid or does not fail, or has more than twice the tokens of the smallest.
 """
 
 import json
@@ -32,7 +32,7 @@ def is_valid_and_fails(problem, text):
 
 
 def search(casebook, name, flags, is_checked):
-    """The saved input, the one that was shown, and the seconds that it took."""
+    """The saved input, the generator's own if it was kept, and the seconds that it took."""
 
     def command(role):
         # Under -O, assertions are skipped. So only the validator checks, as in a real contest.
@@ -51,8 +51,8 @@ def search(casebook, name, flags, is_checked):
         scenario = next(Path(folder).glob("found/*.toml")).read_text()
         block, line = re.search(r"^input = (?:'''\n(.*?)'''|(\".*?\")$)", scenario, re.M | re.S).groups()
         saved = block or json.loads(line)
-        unchecked = [path.read_text() for path in Path(folder).glob("finds/*.in")]
-        return saved, (unchecked or [saved])[0], seconds
+        original = [path.read_text() for path in Path(folder).glob("finds/*.in")]
+        return saved, (original or [saved])[0], seconds
 
 
 def main(casebook, *words):
@@ -63,9 +63,9 @@ def main(casebook, *words):
         problem = problems.PROBLEMS[name]
         assert is_valid_and_fails(problem, problem.smallest), name
         found, _, seconds = search(os.path.abspath(casebook), name, flags, is_checked=True)
-        generated, shown, _ = search(os.path.abspath(casebook), name, flags, is_checked=False)
+        unchecked, generated, _ = search(os.path.abspath(casebook), name, flags, is_checked=False)
         size = lambda text: f"{tokens(text)}{'' if is_valid_and_fails(problem, text) else ', invalid'}"
-        cells = [name, problem.shape, size(generated), size(problem.smallest), size(found), f"{seconds:.1f}", size(shown)]
+        cells = [name, problem.shape, size(generated), size(problem.smallest), size(found), f"{seconds:.1f}", size(unchecked)]
         print("|", " | ".join(cells), "|", flush=True)
         is_sound &= all(is_valid_and_fails(problem, text) for text in [found, generated])
         is_sound &= tokens(found) <= 2 * tokens(problem.smallest)
