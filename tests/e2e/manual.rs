@@ -32,8 +32,17 @@ fn the_examples_print_what_the_manual_shows() {
         command.env("CARGO_BIN_EXE_casebook", env!("CARGO_BIN_EXE_casebook")),
     );
     let run = run.exits(0).never_says("is not run").prints("PASS  README.md:");
-    let pages =
-        ["scenarios", "command-tests", "trycmd", "commands", "programs", "judge", "stress", "ci"];
+    let pages = [
+        "scenarios",
+        "command-tests",
+        "trycmd",
+        "commands",
+        "programs",
+        "judge",
+        "stress",
+        "specs",
+        "ci",
+    ];
     pages.iter().fold(run, |run, page| run.prints(&format!("PASS  docs/{page}.md:")));
 }
 
@@ -64,6 +73,7 @@ fn the_manual_and_the_help_name_the_same_flags() {
         "list",
         "import",
         "stress",
+        "generate",
         "schema",
         "completions",
     ];
