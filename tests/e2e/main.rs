@@ -67,12 +67,14 @@ mod windows;
 
 /// Lists a file's functions as its tests. `test => ["tool"]` names what a test needs beyond gcc, g++
 /// and python3. Without that it is reported as ignored, unless `CASEBOOK_TEST_ALL_TOOLS` is set.
+/// `test unless function` is ignored where that function gives true.
 macro_rules! trials {
-    ($($(#[$condition:meta])* $test:ident $(=> $tools:expr)?),* $(,)?) => {
+    ($($(#[$condition:meta])* $test:ident $(unless $obstacle:path)? $(=> $tools:expr)?),* $(,)?) => {
         pub fn trials() -> Vec<libtest_mimic::Trial> {
             vec![$(
                 $(#[$condition])*
                 crate::trial(module_path!(), stringify!($test), $test)
+                    $(.with_ignored_flag($obstacle()))?
                     $(.with_ignored_flag(crate::can_be_ignored(&$tools)))?
             ),*]
         }

@@ -1,16 +1,18 @@
 //! `stress` with a spec that is given or inferred, with a given input, and with no reference.
 
+use crate::roles::is_under_wine;
 use crate::stress::best_run;
 use crate::support::{Project, Run};
 
+// Wine does not tell the CPU time of another process, so a reference seems to pass its short limit.
 crate::trials![
-    two_sources_and_a_sample_are_enough,
-    a_find_by_a_given_spec_is_checked_and_repeatable,
+    two_sources_and_a_sample_are_enough unless is_under_wine,
+    a_find_by_a_given_spec_is_checked_and_repeatable unless is_under_wine,
     a_given_input_is_shrunk_with_a_spec_or_without,
     a_generators_input_must_meet_the_spec,
-    inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess,
+    inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess unless is_under_wine,
     every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs,
-    a_validator_sifts_the_inputs_of_a_spec,
+    a_validator_sifts_the_inputs_of_a_spec unless is_under_wine,
     tests_that_have_nothing_in_common_give_a_spec_to_start_from,
     without_a_reference_a_crash_is_found_at_its_smallest,
     without_a_reference_the_times_are_shown_by_size,
