@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::{name_of, read_text};
-use crate::text::Snippet;
+use crate::text::{SharedBytes, Snippet};
 
 pub(super) struct FaultReport {
     /// Such as `a.cpp:7: signed integer overflow`.
@@ -30,15 +30,13 @@ const WORDINGS: [Wording; 5] = [
 ];
 
 impl FaultReport {
-    pub fn find(stderr: &[u8], sources: &[PathBuf]) -> Option<Self> {
-        let log = format!("\n{}", String::from_utf8_lossy(stderr));
+    pub fn find(stderr: &SharedBytes, sources: &[PathBuf]) -> Option<Self> {
+        let log = format!("\n{}", String::from_utf8_lossy(&stderr.with_lf()));
         let reports = WORDINGS.iter().filter_map(|it| Some((log.find(it.before)?, *it)));
         let first = reports.min_by_key(|(at, _)| *at);
         // The solution's own prints may name its lines too, so what comes before the report is skipped.
         let start = first.map(|(at, ..)| at + 1).or_else(|| log.find(" panicked at "))?;
         let report = &log[log[..start].rfind('\n')?..];
-        let places = sources.iter().filter_map(|path| Some((place_in(report, path)?, path)));
-        let (Place { line, column, .. }, path) = places.min()?;
         let cause = match first {
             Some((at, Wording { before, after, lead })) => {
                 let text = log[at + before.len()..].split(after).next().unwrap_or_default();
@@ -46,6 +44,11 @@ impl FaultReport {
             }
             // A Rust panic has its message on the next line.
             None => report.lines().nth(2).unwrap_or_default().to_owned(),
+        };
+        let places = sources.iter().filter_map(|path| Some((place_in(report, path)?, path)));
+        // Without the sanitizers there is no trace, and so no place.
+        let Some((Place { line, column, .. }, path)) = places.min() else {
+            return Some(Self { summary: cause, snippet: None });
         };
         let snippet = read_text(path).ok().and_then(|source| {
             let text = source.lines().nth(line.checked_sub(1)?)?;

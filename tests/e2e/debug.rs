@@ -32,7 +32,7 @@ fn a_checked_container_fails_what_an_ordinary_build_passes() {
         "a.cpp",
         format!("#include <cstdio>\n#include <vector>\nint main() {{\n{body}\n}}\n"),
     );
-    project.run("judge a.cpp --debug").exits(1).prints("bounds");
+    project.run("judge a.cpp --debug").exits(1).prints("crash: ").prints("bounds");
 }
 
 fn a_debug_build_shows_the_compilers_warnings() {
