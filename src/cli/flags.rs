@@ -164,7 +164,7 @@ impl JudgingFlags {
         [
             flag("build", self.build.as_ref()),
             flag("program", program),
-            if self.contest_io { " --contest-io".to_owned() } else { String::new() },
+            switch("contest-io", self.contest_io),
             flag("checker", self.checker.as_ref()),
             flag("checker-protocol", self.checker_protocol.map(Protocol::name)),
             flag("interactor", self.interactor.as_ref()),
@@ -189,8 +189,6 @@ impl ContestFlags {
 
     /// These flags, for a command that repeats a verdict.
     pub fn repeated(&self) -> String {
-        let switch =
-            |name: &str, is_on: bool| if is_on { format!(" --{name}") } else { String::new() };
         switch("debug", self.debug)
             + &flag("tolerance", self.tolerance)
             + &switch("ignore-case", self.ignore_case)
@@ -224,6 +222,11 @@ impl ReportFlags {
             ..Session::default()
         }
     }
+}
+
+/// ` --name`, or nothing.
+fn switch(name: &str, is_on: bool) -> String {
+    if is_on { format!(" --{name}") } else { String::new() }
 }
 
 /// ` --name value`, or nothing.
