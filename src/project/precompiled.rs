@@ -13,6 +13,10 @@ pub(super) const HEADER: &str = "bits/stdc++.h";
 /// The file that is precompiled. It has any pragmas, and then includes the header.
 const WITH_PRAGMAS: &str = "all.h";
 
+/// The source still has its own pragmas, so each is read twice. These are written without spaces.
+const REPEATABLE_PRAGMAS: [&str; 4] =
+    ["#pragmaGCCoptimize", "#pragmaGCCtarget", "#pragmaGCCdiagnosticignored", "#pragmacomment"];
+
 /// Making it takes about as long as this many builds would save, so it is made for the next one.
 const BUILDS_BEFORE_IT_PAYS: u64 = 3;
 
@@ -27,7 +31,7 @@ pub(super) fn leading_pragmas(source: &str) -> Option<String> {
         }
         let (line, after) = rest.split_once('\n')?;
         let dense: String = line.split_whitespace().collect();
-        let is_pragma = ["#pragmaGCC", "#pragmacomment"].iter().any(|it| dense.starts_with(it));
+        let is_pragma = REPEATABLE_PRAGMAS.iter().any(|it| dense.starts_with(it));
         // Either of these could carry the line on into the next.
         if dense.ends_with('\\') || (is_pragma && dense.contains("/*")) {
             return None;
@@ -35,20 +39,13 @@ pub(super) fn leading_pragmas(source: &str) -> Option<String> {
             || dense.starts_with(&format!("#include\"{HEADER}\""))
         {
             return Some(pragmas);
-        } else if is_pragma && is_repeatable(&dense) {
+        } else if is_pragma {
             pragmas += &format!("{}\n", line.trim_end());
         } else if !dense.starts_with("//") {
             return None;
         }
         rest = after;
     }
-}
-
-/// The source still has its own pragmas, so each is read twice.
-fn is_repeatable(pragma: &str) -> bool {
-    ["GCCoptimize", "GCCtarget", "GCCdiagnosticignored", "comment"]
-        .iter()
-        .any(|it| pragma["#pragma".len()..].starts_with(it))
 }
 
 /// The options that make a build use the header, once it has been precompiled with `options`.
