@@ -105,11 +105,7 @@ impl GraphRules {
 }
 
 /// The vertices are numbered from 0.
-pub(super) fn check_graph(
-    vertices: i128,
-    edges: &[[i128; 2]],
-    rules: GraphRules,
-) -> Result<(), Misshapen> {
+fn check_graph(vertices: i128, edges: &[[i128; 2]], rules: GraphRules) -> Result<(), Misshapen> {
     let mut seen = HashSet::new();
     for (at, &[from, to]) in edges.iter().enumerate() {
         if from == to && !rules.allows_loops {
@@ -126,7 +122,8 @@ pub(super) fn check_graph(
     Ok(())
 }
 
-fn is_connected(vertices: i128, edges: &[[i128; 2]]) -> bool {
+/// The vertices are numbered from 0.
+pub(super) fn is_connected(vertices: i128, edges: &[[i128; 2]]) -> bool {
     if vertices > edges.len() as i128 + 1 {
         return false;
     }

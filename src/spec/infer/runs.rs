@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::column::widen;
 use super::layout::integer;
 use crate::spec::expression::Interval;
-use crate::spec::grammar::GraphRules;
-use crate::spec::shape::check_graph;
+use crate::spec::shape::is_connected;
 
 #[derive(Clone, Default)]
 pub(super) struct Runs {
@@ -117,14 +116,8 @@ impl Edges {
         }
         let ends = edges.as_flattened().iter().copied();
         let (first, last) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
-        let rules = GraphRules {
-            is_connected: true,
-            allows_loops: true,
-            allows_repeats: true,
-            ..GraphRules::default()
-        };
         let edges = Vec::from_iter(edges.iter().map(|edge| edge.map(|end| end - first)));
-        let is_connected = check_graph(last - first + 1, &edges, rules).is_ok();
+        let is_connected = is_connected(last - first + 1, &edges);
         self.is_not_spanning.resize(fields.len(), false);
         for (is_not_spanning, &field) in self.is_not_spanning.iter_mut().zip(fields) {
             *is_not_spanning |= !is_connected || field != Some(last - first + 1);
