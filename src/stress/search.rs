@@ -13,7 +13,7 @@ use super::setup::{Source, StressTest};
 use super::tester::{Dropped, Tester, Trial};
 use crate::exec::Cancel;
 use crate::model::Verdict;
-use crate::run::{Event, SearchTotals, Sink};
+use crate::run::{Event, Growth, SearchTotals, Sink};
 use crate::solver::Recipe;
 use crate::spec::{Draw, GenerateError, SMALL_SIZE};
 use crate::sys::locked;
@@ -31,7 +31,8 @@ struct Tally {
     skipped: usize,
     most_items: usize,
     dropped: BTreeMap<Dropped, usize>,
-    timings: Timings,
+    /// Only a search that checks no answers reports how the time grows.
+    timings: Option<Timings>,
 }
 
 /// The seed of one input. It fits a 32-bit `int`, as generators are often written with one.
@@ -47,7 +48,7 @@ pub(super) fn search(
     sink: &mut dyn Sink,
 ) -> Result<Conclusion, StressError> {
     let (started, schedule) = (Instant::now(), Schedule::new(test, runs));
-    let tally = Mutex::new(Tally::default());
+    let tally = Mutex::new(Tally::new(test));
     let is_due = |run| {
         runs.is_none_or(|runs| run < runs)
             && (run == 0 || test.duration.is_none_or(|limit| started.elapsed() < limit))
@@ -91,15 +92,15 @@ pub(super) fn search(
     };
     let mut find = Find::new(found?, Some(run + 1));
     find.remarks = tally.dropped_inputs();
-    if find.valid.failure().0 == Verdict::TimeLimit && !test.checks_answers() {
-        find.growth = tally.timings.growth();
+    if find.valid.failure().0 == Verdict::TimeLimit {
+        find.growth = tally.growth();
     }
     Ok(Conclusion::Found(Box::new(find)))
 }
 
 /// Judges the one input that the user has given.
 pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, StressError> {
-    let (started, input, mut tally) = (Instant::now(), Input::of_text(text), Tally::default());
+    let (started, input, mut tally) = (Instant::now(), Input::of_text(text), Tally::new(test));
     match Tester::new(test, &Cancel::default()).try_input(&input)? {
         Trial::Failed(found) => Ok(Conclusion::Found(Box::new(Find::new(*found, None)))),
         trial => {
@@ -110,18 +111,31 @@ pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, S
 }
 
 impl Tally {
+    fn new(test: &StressTest) -> Self {
+        let timings = if test.checks_answers() { None } else { Some(Timings::default()) };
+        Self { timings, ..Self::default() }
+    }
+
     fn add(&mut self, input: &Input, trial: &Trial) {
-        match trial {
+        let (time, verdict) = match trial {
             Trial::Passed { time } => {
                 self.passed += 1;
                 self.most_items = self.most_items.max(input.items);
-                self.timings.add(input, *time, Verdict::Pass);
+                (*time, Verdict::Pass)
             }
-            Trial::Dropped(reason) => *self.dropped.entry(*reason).or_default() += 1,
-            Trial::Failed(found) => {
-                self.timings.add(input, found.evaluation.execution.usage.time, found.failure().0);
+            Trial::Dropped(reason) => {
+                *self.dropped.entry(*reason).or_default() += 1;
+                return;
             }
+            Trial::Failed(found) => (found.evaluation.execution.usage.time, found.failure().0),
+        };
+        if let Some(timings) = &mut self.timings {
+            timings.add(input, time, verdict);
         }
+    }
+
+    fn growth(&self) -> Option<Growth> {
+        self.timings.as_ref()?.growth()
     }
 
     fn dropped_inputs(&self) -> Vec<String> {
@@ -156,7 +170,7 @@ impl Tally {
             tried: self.passed,
             checks_answers: test.checks_answers(),
             remarks,
-            growth: if test.checks_answers() { None } else { self.timings.growth() },
+            growth: self.growth(),
             elapsed: started.elapsed(),
         }
     }
