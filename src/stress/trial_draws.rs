@@ -35,15 +35,16 @@ pub(super) fn check(
 
 /// Times the reference on the first small input that is valid.
 fn check_spec(test: &mut StressTest) -> Result<(), StressError> {
+    let mut tester = Tester::new(test, &Cancel::default());
     for number in 0..SEEDS {
         let recipe = Recipe::Random { seed: seed_for(test.seed, number), size: 1 + number };
-        let mut tester = Tester::new(test, &Cancel::default());
         let input = tester.generate(&recipe)?;
         if tester.is_valid(&input.text)? {
             drop(tester);
             return time_reference(test, &input);
         }
     }
+    drop(tester);
     test.reference_start_up = Some(Duration::ZERO);
     Ok(())
 }
