@@ -35,18 +35,23 @@ pub(super) fn check(
 
 /// Times the reference on the first small input that is valid.
 fn check_spec(test: &mut StressTest) -> Result<(), StressError> {
+    match first_valid_input(test)? {
+        Some(input) => time_reference(test, &input)?,
+        None => test.reference_start_up = Some(Duration::ZERO),
+    }
+    Ok(())
+}
+
+fn first_valid_input(test: &StressTest) -> Result<Option<Input>, StressError> {
     let mut tester = Tester::new(test, &Cancel::default());
     for number in 0..SEEDS {
         let recipe = Recipe::Random { seed: seed_for(test.seed, number), size: 1 + number };
         let input = tester.generate(&recipe)?;
         if tester.is_valid(&input.text)? {
-            drop(tester);
-            return time_reference(test, &input);
+            return Ok(Some(input));
         }
     }
-    drop(tester);
-    test.reference_start_up = Some(Duration::ZERO);
-    Ok(())
+    Ok(None)
 }
 
 /// Notes how long the reference takes on a small input that is valid.
