@@ -115,7 +115,7 @@ pub(super) fn rewrite_folder(
     form: TextForm,
 ) -> Result<(), EditError> {
     let now = if folder.exists() {
-        Tree::read(folder, |_| true).map_err(|_| EditError::Changed)?
+        Tree::read(folder, |_, _| true).map_err(|_| EditError::Changed)?
     } else {
         Tree::default()
     };

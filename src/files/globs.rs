@@ -1,9 +1,8 @@
-//! The globs of scenarios and of `casebook.toml`, with `*`, `**`, `?`, `[a-z]` and `{a,b}`.
+//! Finds files by the globs of scenarios and of `casebook.toml`, with `*`, `**`, `?`, `[a-z]` and `{a,b}`.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
@@ -43,11 +42,6 @@ impl FromStr for Glob {
 }
 
 impl Glob {
-    fn rest_matches(&self, rest: &str, options: MatchOptions) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..options };
-        self.patterns.iter().any(|pattern| pattern.matches_with(rest, options))
-    }
-
     /// The matches in natural order, each with [`Self::start`]. `folder` is where that start leads.
     ///
     /// As in a shell, a wildcard does not match what is hidden. Letter case does not count, so that
@@ -57,7 +51,7 @@ impl Glob {
         let options = MatchOptions {
             case_sensitive: false,
             require_literal_leading_dot: true,
-            ..MatchOptions::new()
+            require_literal_separator: true,
         };
         let texts = || self.patterns.iter().map(Pattern::as_str);
         let is_deep = texts().any(|text| text.contains("**"));
@@ -86,66 +80,11 @@ impl Glob {
             };
             let is_right_kind =
                 if self.wants_folders { is_folder } else { !(is_folder && is_deep) };
-            if is_right_kind && self.rest_matches(&path, options) {
+            if is_right_kind && self.patterns.iter().any(|it| it.matches_with(&path, options)) {
                 found.push(self.start.clone() + &path);
             }
         }
         found.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
         Ok(found)
-    }
-}
-
-/// Globs for what is left out. As in `.gitignore`, one with no `/` within it matches a name in any
-/// folder, and a folder that matches takes all that it holds.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Globs(Arc<[Glob]>);
-
-impl Globs {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn and(&self, others: &Self) -> Self {
-        self.0.iter().chain(&*others.0).cloned().collect()
-    }
-
-    pub fn cover(&self, path: &Path) -> bool {
-        let matches = |glob: &Glob, path: &Path| {
-            let is_for_names =
-                glob.start.is_empty() && glob.patterns.iter().all(|it| !it.as_str().contains('/'));
-            let text = name_of(
-                &path.file_name().filter(|_| is_for_names).map_or(path.into(), PathBuf::from),
-            );
-            let rest = text.strip_prefix(glob.start.trim_start_matches('/'));
-            rest.is_some_and(|rest| {
-                !rest.is_empty() && glob.rest_matches(rest, MatchOptions::new())
-            })
-        };
-        self.0.iter().any(|glob| path.ancestors().any(|path| matches(glob, path)))
-    }
-}
-
-impl FromIterator<Glob> for Globs {
-    fn from_iter<I: IntoIterator<Item = Glob>>(globs: I) -> Self {
-        Self(globs.into_iter().collect())
-    }
-}
-
-#[cfg(test)]
-#[test]
-fn globs_cover_paths_as_gitignore_does() {
-    for (glob, path, wanted) in [
-        ("*.log", "a/b.log", true),
-        ("cache", "a/cache/b", true),
-        ("cache/", "cache/b", true),
-        ("/cache", "a/cache", false),
-        ("/cache", "cache/a", true),
-        ("a/*.log", "a/b/c.log", false),
-        ("a/**/*.{log,tmp}", "a/b/c.tmp", true),
-        ("**", ".hidden/a", true),
-        ("*.log", "a.logs", false),
-    ] {
-        let globs = Globs::from_iter(glob.parse::<Glob>());
-        assert_eq!(globs.cover(path.as_ref()), wanted, "{glob} {path}");
     }
 }

@@ -1,6 +1,7 @@
 //! Users' files: reading them within a limit, and writing them whole or not at all.
 
 mod globs;
+mod ignore_rules;
 #[cfg(feature = "cli")]
 mod names;
 mod paths;
@@ -8,7 +9,8 @@ mod read;
 mod tree;
 mod write;
 
-pub(crate) use globs::{Glob, Globs};
+pub(crate) use globs::Glob;
+pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
 pub(crate) use paths::{
     absolute, entries_of, folder_of, has_extension, name_from_here, name_of, resolve_folder,
 };

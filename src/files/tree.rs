@@ -117,11 +117,13 @@ impl Tree {
         }
     }
 
-    /// All that a folder holds, as far as it is wanted. A folder that is not wanted is not entered.
-    pub fn read(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Self, TreeError> {
+    /// All that a folder holds, as far as it is wanted. `is_wanted` is given a path, and whether that
+    /// is a folder. A folder that is not wanted is not entered.
+    pub fn read(folder: &Path, is_wanted: impl Fn(&Path, bool) -> bool) -> Result<Self, TreeError> {
         let inner = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
         let is_taken = |entry: &walkdir::DirEntry| {
-            entry.file_name() != KEEP_FILE && is_wanted(&inner(entry.path()))
+            entry.file_name() != KEEP_FILE
+                && is_wanted(&inner(entry.path()), entry.file_type().is_dir())
         };
         let mut tree = Self::default();
         for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_taken) {
@@ -158,7 +160,7 @@ impl Tree {
         if !path.as_os_str().is_empty() {
             self.insert(path, Node::Folder)?;
         }
-        for (inner, node) in Self::read(source, |_| true)?.nodes {
+        for (inner, node) in Self::read(source, |_, _| true)?.nodes {
             match &node {
                 Node::Link(target) if !stays_inside(&inner, target) => {
                     return Err(TreeError::LeavingLink(inner));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Difference, Stream};
-use crate::files::{Globs, Node, Tree, name_of};
+use crate::files::{IgnoreRules, Node, Tree, name_of};
 use crate::model::{Compare, Settings};
 use crate::text::{SharedBytes, counted, quoted};
 
@@ -12,14 +12,14 @@ pub(crate) struct FileRequirements {
     /// If there are any, every other change is a fault too.
     pub expected: Option<Tree>,
     pub removed: Vec<PathBuf>,
-    pub ignored: Globs,
+    pub ignored: IgnoreRules,
 }
 
 impl FileRequirements {
     /// Whether the verdict depends on what lies at this path.
-    pub fn concern(&self, path: &Path) -> bool {
+    pub fn concern(&self, path: &Path, is_folder: bool) -> bool {
         self.removed.iter().any(|removed| removed.starts_with(path))
-            || (self.expected.is_some() && !self.ignored.cover(path))
+            || (self.expected.is_some() && !self.ignored.cover(path, is_folder))
     }
 }
 

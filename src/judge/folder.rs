@@ -23,7 +23,9 @@ impl Requirements {
             add(path, FaultKind::Kept, None);
         }
         let Some(expected) = &wanted.expected else { return faults };
-        for (path, node) in expected.iter().filter(|(path, _)| !wanted.ignored.cover(path)) {
+        let is_compared =
+            |(path, node): &(&PathBuf, &Node)| !wanted.ignored.cover(path, node.is_folder());
+        for (path, node) in expected.iter().filter(is_compared) {
             match after.get(path) {
                 None => add(path, FaultKind::Missing, exact_contrast(path, Some(node), None)),
                 Some(found) => {
@@ -34,7 +36,7 @@ impl Requirements {
             }
         }
         let is_unlisted = |(path, node): &(&PathBuf, &Node)| {
-            !node.is_folder() && expected.get(path).is_none() && !wanted.ignored.cover(path)
+            !node.is_folder() && expected.get(path).is_none() && !wanted.ignored.cover(path, false)
         };
         for (path, found) in after.iter().filter(is_unlisted) {
             match before.get(path) {

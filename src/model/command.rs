@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{Ending, LimitExceeded, SideFile, Text, Variable};
-use crate::files::{Globs, Node, Tree};
+use crate::files::{IgnoreRules, Node, Tree};
 use crate::text::{Diagnostic, folded, quoted};
 
 #[derive(Clone, Debug, Default)]
@@ -21,7 +21,7 @@ pub(crate) struct CommandDetails {
     pub merges_stderr: bool,
     pub expected_files: Option<FileSet>,
     pub expected_removed: Vec<PathBuf>,
-    pub ignored: Globs,
+    pub ignored: IgnoreRules,
 }
 
 impl CommandDetails {

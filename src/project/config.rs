@@ -13,7 +13,7 @@ use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use super::transcripts::TranscriptGlobs;
 use crate::exec::CommandLine;
-use crate::files::{self, Globs, ReadError, inner_path, name_of};
+use crate::files::{self, IgnoreRules, ReadError, inner_path, name_of};
 use crate::model::{
     ContestFiles, FileForm, Placeholder, Protocol, SideFile, SpecSource, Text, Variable,
 };
@@ -30,11 +30,11 @@ keys! {
         language: Item<'a>,
         cargo: CargoConfig,
         shared_files: OneOrMore,
-        exclude: Globs,
+        exclude: IgnoreRules,
         #[mistakes("transcript")]
         transcripts: TranscriptGlobs,
         transcript_files: OneOrMore,
-        ignore_files: Globs,
+        ignore_files: IgnoreRules,
         env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
     }
@@ -85,7 +85,7 @@ pub(super) struct Config {
     pub cargo: CargoConfig,
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
-    pub excluded: Globs,
+    pub excluded: IgnoreRules,
     pub transcripts: TranscriptGlobs,
     pub file_defaults: FileDefaults,
     pub languages: Languages,

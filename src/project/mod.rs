@@ -61,7 +61,7 @@ pub(crate) use {
 };
 
 use crate::exec::CommandLine;
-use crate::files::{Globs, absolute, resolve_folder};
+use crate::files::{IgnoreRules, absolute, resolve_folder};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
 use crate::solver::Registry;
@@ -105,7 +105,7 @@ pub(crate) struct Project {
     cargo: CargoConfig,
     /// That of the Cargo package in its root. Most runs never need it.
     manifest: OnceLock<Manifest>,
-    excluded: Globs,
+    excluded: IgnoreRules,
     transcripts: TranscriptGlobs,
     pub file_defaults: FileDefaults,
     variables: Arc<[Variable]>,
@@ -258,7 +258,7 @@ impl Project {
 
     /// Whether `exclude` leaves out a file that was found by this path.
     pub fn excludes(&self, path: &Path) -> bool {
-        let is_covered = |inner: &Path| self.excluded.cover(inner);
+        let is_covered = |inner: &Path| self.excluded.cover(inner, path.is_dir());
         !self.excluded.is_empty()
             && absolute(path).strip_prefix(absolute(&self.root)).is_ok_and(is_covered)
     }

@@ -131,7 +131,7 @@ impl CaseFolder {
             after: Tree::default(),
         };
         if let Some(wanted) = wanted {
-            match Tree::read(&self.root, |path| wanted.concern(path)) {
+            match Tree::read(&self.root, |path, is_folder| wanted.concern(path, is_folder)) {
                 Ok(after) => state.after = after,
                 Err(why) if matches!(execution.ending, Ending::Exited(_)) => {
                     execution.ending =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::command_values::WrittenFiles;
 use super::declaration::keys;
 use super::values::{OneOrMore, Reason, SettingKeys, Tables};
-use crate::files::{Glob, Globs};
+use crate::files::{Glob, IgnoreRules};
 use crate::model::{Variable, WantedExit};
 
 keys! {
@@ -56,7 +56,7 @@ keys! {
         /// Paths that must be gone afterwards.
         expected_removed: OneOrMore,
         /// Globs for the files that are not compared.
-        ignore_files: Globs,
+        ignore_files: IgnoreRules,
         /// A glob. Each match is a case, in which {path}, {base} and {name} stand for it.
         #[mistakes("glob", "foreach")]
         for_each: Glob,

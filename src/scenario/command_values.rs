@@ -10,7 +10,7 @@ use super::declaration::{Keys, Shape, Value, keys};
 use super::document::Item;
 use super::reader::{Placed, Reader, in_order};
 use super::values::OneOrMore;
-use crate::files::{Glob, Globs};
+use crate::files::{Glob, IgnoreRule, IgnoreRules};
 use crate::model::{Variable, WantedExit};
 use crate::text::quoted;
 
@@ -34,13 +34,13 @@ impl<'a> Value<'a> for Glob {
     }
 }
 
-impl<'a> Value<'a> for Globs {
+impl<'a> Value<'a> for IgnoreRules {
     const SHAPE: Shape = Shape::OneOrMore;
 
     fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
         let span = item.span();
         let texts = OneOrMore::read(reader, item)?.0;
-        reader.check(&span, texts.iter().map(|text| text.parse::<Glob>()).collect())
+        reader.check(&span, texts.iter().map(|text| text.parse::<IgnoreRule>()).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::side_file::SideFileUse;
 use super::target::Targets;
-use crate::files::Globs;
+use crate::files::IgnoreRules;
 use crate::model::{Case, FileSet};
 use crate::text::Diagnostic;
 
@@ -59,7 +59,7 @@ pub(crate) struct Loader<'a> {
 pub(crate) struct FileDefaults {
     /// Each transcript's folder starts with these.
     pub transcript_files: FileSet,
-    pub ignored: Globs,
+    pub ignored: IgnoreRules,
 }
 
 impl<'a> Loader<'a> {

@@ -176,7 +176,7 @@ impl CaseMaker<'_, '_> {
             details.expected_removed = paths.collect::<Result<_, _>>()?;
         }
         if details.expected_files.is_some() {
-            details.ignored = details.ignored.and(&loader.defaults.ignored);
+            details.ignored = loader.defaults.ignored.followed_by(&details.ignored);
         }
         self.check_is_compared(&details)?;
         let has_any = details.files.is_some()
@@ -199,7 +199,10 @@ impl CaseMaker<'_, '_> {
             return Ok(());
         };
         let paths = details.expected_files.iter().flat_map(|it| &it.0);
-        match files.iter().zip(paths).find(|(_, (path, _))| details.ignored.cover(path)) {
+        let is_ignored = |(path, text): &(PathBuf, Text)| {
+            details.ignored.cover(path, text.side_file().is_some_and(|file| file.is_folder()))
+        };
+        match files.iter().zip(paths).find(|(_, source)| is_ignored(source)) {
             Some((file, _)) => Err(self
                 .error(&file.name.span, "this file is expected, but `ignore_files` leaves it out")),
             None => Ok(()),

@@ -5,6 +5,7 @@ use crate::support::{ACT, Project, Run, acting, passing};
 crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
     every_change_that_is_not_listed_fails_the_case_and_is_shown,
+    an_exception_in_ignore_files_is_compared,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
     variables_are_set_and_removed_if_the_command_takes_arguments,
@@ -66,6 +67,18 @@ fn every_change_that_is_not_listed_fails_the_case_and_is_shown() {
         .exits(1)
         .prints("the file `new` was added");
     self::run("say stray", "expected_files = {}").exits(1).prints("+ stray");
+}
+
+fn an_exception_in_ignore_files_is_compared() {
+    let project = Project::new();
+    project.write("scenarios/end/a.log", "right\n");
+    for (of_project, own) in [("[]", "['*.log', '!a.log']"), ("'*.log'", "'!a.log'")] {
+        project.write("casebook.toml", format!("ignore_files = {of_project}\n{ACT}"));
+        let keys = format!("expected_files = 'end'\nignore_files = {own}");
+        project.case("a", acting("append a.log right append b.log x", &keys)).run("run").exits(0);
+        project.case("a", acting("append a.log wrong", &keys)).run("run").prints("differs a.log");
+    }
+    run("append out x", "expected_files = {}\nignore_files = 'out/'").exits(1);
 }
 
 fn expected_files_are_compared_as_the_output_is() {
