@@ -206,7 +206,13 @@ impl Tolerance {
         (is_bound(absolute) && is_bound(relative)).then_some(Self { absolute, relative })
     }
 
-    /// A relative bound of 1 accepts zero for any answer, so it is nearly always a slip.
+    /// What one number stands for. A relative bound of 1 would accept zero for any answer, so from
+    /// there on the number is only an absolute bound.
+    pub fn of_number(bound: f64) -> Option<Self> {
+        Self::new(bound, if bound < 1.0 { bound } else { 0.0 })
+    }
+
+    /// A relative bound of 1 or more is nearly always a slip.
     pub fn warning(self) -> Option<String> {
         (self.relative >= 1.0).then(|| {
             format!(
@@ -222,7 +228,7 @@ impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { absolute, relative } = *self;
         match (absolute, relative) {
-            _ if absolute == relative => write!(f, "{absolute:?}"),
+            _ if Self::of_number(absolute) == Some(*self) => write!(f, "{absolute:?}"),
             (_, 0.0) => write!(f, "{{ absolute = {absolute:?} }}"),
             (0.0, _) => write!(f, "{{ relative = {relative:?} }}"),
             _ => write!(f, "{{ absolute = {absolute:?}, relative = {relative:?} }}"),

@@ -211,7 +211,16 @@ impl<'a> Value<'a> for Tolerance {
             DeValue::String(text) if text.contains(',') => {
                 Err("this has a decimal comma; write a number with a point, and no quotes")
             }
-            _ => Ok(reader.number(&item, wanted, |_| true).map(|it| Self::new(it, it))?),
+            value => {
+                let bound = reader.number(&item, wanted, |_| true)?;
+                let has_exponent =
+                    value.as_float().is_some_and(|it| it.as_str().contains(['e', 'E']));
+                if has_exponent && bound > 1.0 {
+                    let slip = "did you mean a negative exponent?";
+                    reader.warn(&span, format!("a number may be wrong by {bound}; {slip}"));
+                }
+                Ok(Self::of_number(bound))
+            }
         };
         let tolerance = reader.check(&span, tolerance)?;
         let tolerance =

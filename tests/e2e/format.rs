@@ -11,7 +11,7 @@ crate::trials![
     files_past_the_size_limit_are_refused,
     the_schema_has_the_keys_that_the_loader_knows,
     a_top_level_case_is_never_dropped_in_silence,
-    a_relative_tolerance_of_one_or_more_gets_a_warning,
+    a_bare_tolerance_of_one_or_more_is_absolute,
     a_file_is_read_as_people_type_it,
     all_of_a_files_errors_are_shown_at_once,
     a_failing_case_hints_at_slips_in_its_quoting,
@@ -241,13 +241,16 @@ fn a_top_level_case_is_never_dropped_in_silence() {
     project.run("run").exits(0).prints("1 passed").warns("warning: scenarios/a.toml:2");
 }
 
-fn a_relative_tolerance_of_one_or_more_gets_a_warning() {
+fn a_bare_tolerance_of_one_or_more_is_absolute() {
     let project = Project::new();
-    project
-        .case("a", passing() + "tolerance = 1e6")
-        .run("run")
-        .exits(0)
-        .warns("a.toml:5: a relative tolerance of 1000000");
+    let with = |expected, tolerance: &str| {
+        let keys = format!("tolerance = {tolerance}");
+        project.case("a", scenario("othello", "b 0", expected, &keys)).run("run")
+    };
+    with("8 1000", "1").exits(1).never_says("warning");
+    with("8 9", "1").exits(0).never_says("warning");
+    with("8 9", "1e6").exits(0).warns("a.toml:4: a number may be wrong by 1000000; did you");
+    with("8 1000", "{ relative = 1 }").exits(0).warns("a.toml:4: a relative tolerance of 1");
     assert_eq!(
         project.case("a", passing() + "tolerance = { absolute = 5 }").run("run").exits(0).err,
         ""
