@@ -196,11 +196,11 @@ pub(crate) fn stays_inside(link: &Path, target: &Path) -> bool {
 
 /// Reads a path within a case's folder, by the same rules on every system. `.` gives the empty path.
 pub(crate) fn inner_path(name: &str) -> Result<PathBuf, String> {
-    let parts = || name.trim().split(['/', '\\']).filter(|part| !["", "."].contains(part));
+    let parts = || name.split(['/', '\\']).filter(|part| !["", "."].contains(part));
     // Windows drops the spaces and dots at the end of a name, and takes `C:` for a root.
     let leaves =
         |part: &str| part.trim_matches(['.', ' ']).is_empty() || part.chars().nth(1) == Some(':');
-    if name.trim().starts_with(['/', '\\']) || parts().any(leaves) {
+    if name.starts_with(['/', '\\']) || parts().any(leaves) {
         Err(format!("{} leads out of the case's folder", quoted(name)))
     } else if name.contains(['\\', '\0']) {
         Err(format!("{} is not a path; write `/` between folders", quoted(name)))

@@ -173,7 +173,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
 
 /// A file or a folder of the project, to be copied to the same path in a case's folder.
 fn project_file(root: &Path, name: &str) -> Result<(PathBuf, Text), String> {
-    let (inner, shown) = (inner_path(name)?, quoted(name));
+    let (inner, shown) = (inner_path(name.trim())?, quoted(name));
     let path = sys::resolve(&root.join(".").join(&inner))
         .map_err(|error| format!("cannot open {shown}: {error}"))?;
     Ok((inner, Text::File(SideFile::at(path, FileForm::Raw, &shown))))

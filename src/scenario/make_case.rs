@@ -163,7 +163,7 @@ impl CaseMaker<'_, '_> {
             details.files_are_implied = details.files.is_some();
         }
         if let Some(Placed { value: name, span }) = tables.placed(|it| &it.keys.cwd) {
-            details.cwd = self.inner_path(name, span)?;
+            details.cwd = self.inner_path(name.trim(), span)?;
         }
         if let Some(Placed { value: names, span }) = tables.placed(|it| &it.keys.expected_removed) {
             if let Some(glob) = names.0.iter().find(|name| name.contains(['*', '?'])) {

@@ -6,6 +6,8 @@ crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
     every_change_that_is_not_listed_fails_the_case_and_is_shown,
     an_exception_in_ignore_files_is_compared,
+    #[cfg(unix)]
+    a_name_keeps_its_spaces,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
     variables_are_set_and_removed_if_the_command_takes_arguments,
@@ -79,6 +81,16 @@ fn an_exception_in_ignore_files_is_compared() {
         project.case("a", acting("append a.log wrong", &keys)).run("run").prints("differs a.log");
     }
     run("append out x", "expected_files = {}\nignore_files = 'out/'").exits(1);
+}
+
+/// Windows drops the spaces at the end of a name.
+#[cfg(unix)]
+fn a_name_keeps_its_spaces() {
+    let keys = "files = { ' a ' = '1' }\nexpected = '1'";
+    let project = Project::with_act();
+    project.case("a", format!("problem = 'act'\nargs = ['say-file', ' a ']\n{keys}"));
+    project.run("run").exits(0);
+    run("append a 1", "expected_files = { ' a ' = '1' }").exits(1).prints("added   a");
 }
 
 fn expected_files_are_compared_as_the_output_is() {
