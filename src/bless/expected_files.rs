@@ -1,13 +1,13 @@
 //! Works out how a case's expected files must change, and changes a folder of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::files::{self, KEEP_FILE, Node, Tree, entries_of, folder_of, stays_inside};
 use crate::judge::{FaultKind, FileRequirements, Requirements, is_binary};
-use crate::model::LineEnds;
+use crate::model::{LineEnds, Removals};
 use crate::run::Produced;
 use crate::scenario::{EditError, rewrite_side_file};
 
@@ -18,7 +18,7 @@ pub(super) type NewNodes = BTreeMap<PathBuf, Option<Node>>;
 pub(super) struct FileChanges {
     pub nodes: NewNodes,
     /// The new `expected_removed`, if that changes.
-    pub removed: Option<Vec<PathBuf>>,
+    pub removed: Option<BTreeSet<PathBuf>>,
     /// The expected files as they were when the case ran.
     pub old: Tree,
 }
@@ -34,10 +34,14 @@ impl FileChanges {
         let (Some(old), Some(folder)) = (&requirements.files, &execution.folder) else {
             return Ok(Self::default());
         };
-        let mut removed = old.removed.clone();
-        removed.retain(|path| folder.after.get(path).is_none());
+        let is_gone = |path: &&PathBuf| folder.after.get(path).is_none();
+        let mut removed = BTreeSet::from_iter(old.removed.listed().filter(is_gone).cloned());
+        let allowed = match old.removed {
+            Removals::Listed { .. } => Removals::of(removed.clone()),
+            Removals::Any => Removals::Any,
+        };
         let files =
-            Some(Arc::new(FileRequirements { removed: removed.clone(), ..(**old).clone() }));
+            Some(Arc::new(FileRequirements { removed: allowed.clone(), ..(**old).clone() }));
         let faults = Requirements { files, ..requirements.clone() }.file_faults(execution);
 
         let mut changes = Self { old: old.expected.clone().unwrap_or_default(), ..Self::default() };
@@ -76,11 +80,11 @@ impl FileChanges {
         for path in faults.iter().map(|fault| &fault.path) {
             let is_gone = folder.after.get(path).is_none()
                 && folder.before.get(path).is_some_and(|it| !it.is_folder());
-            if is_gone && !removed.iter().any(|listed| path.starts_with(listed)) {
-                removed.push(path.clone());
+            if is_gone && !allowed.allow(path) {
+                removed.insert(path.clone());
             }
         }
-        changes.removed = (removed != old.removed).then_some(removed);
+        changes.removed = (!removed.iter().eq(old.removed.listed())).then_some(removed);
         Ok(changes)
     }
 }

@@ -4,21 +4,21 @@ use std::path::{Path, PathBuf};
 
 use super::{Difference, Stream};
 use crate::files::{IgnoreRules, Node, Tree, name_of};
-use crate::model::{Compare, Settings};
+use crate::model::{Compare, Removals, Settings};
 use crate::text::{SharedBytes, counted, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) struct FileRequirements {
     /// If there are any, every other change is a fault too.
     pub expected: Option<Tree>,
-    pub removed: Vec<PathBuf>,
+    pub removed: Removals,
     pub ignored: IgnoreRules,
 }
 
 impl FileRequirements {
     /// Whether the verdict depends on what lies at this path.
     pub fn concern(&self, path: &Path, is_folder: bool) -> bool {
-        self.removed.iter().any(|removed| removed.starts_with(path))
+        self.removed.reach_into(path)
             || (self.expected.is_some() && !self.ignored.cover(path, is_folder))
     }
 }

@@ -19,7 +19,7 @@ impl Requirements {
         let mut add = |path: &PathBuf, kind, contrast| {
             faults.push(FileFault { path: path.clone(), kind, contrast })
         };
-        for path in wanted.removed.iter().filter(|path| after.get(path).is_some()) {
+        for path in wanted.removed.listed().filter(|path| after.get(path).is_some()) {
             add(path, FaultKind::Kept, None);
         }
         let Some(expected) = &wanted.expected else { return faults };
@@ -48,9 +48,8 @@ impl Requirements {
             }
         }
         for (path, old) in before.iter().filter(is_unlisted) {
-            let is_listed = wanted.removed.iter().any(|removed| path.starts_with(removed));
             match after.get(path) {
-                None if !is_listed => {
+                None if !wanted.removed.allow(path) => {
                     add(path, FaultKind::Removed, exact_contrast(path, Some(old), None))
                 }
                 Some(Node::Folder) => add(

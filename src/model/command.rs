@@ -1,7 +1,9 @@
 //! What a case says of a command beyond its arguments and its streams.
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::path::PathBuf;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -20,13 +22,53 @@ pub(crate) struct CommandDetails {
     pub variables: Arc<[Variable]>,
     pub merges_stderr: bool,
     pub expected_files: Option<FileSet>,
-    pub expected_removed: Vec<PathBuf>,
+    pub expected_removed: Removals,
     pub ignored: IgnoreRules,
 }
 
 impl CommandDetails {
     pub fn expects_files(&self) -> bool {
-        self.expected_files.is_some() || !self.expected_removed.is_empty()
+        self.expected_files.is_some() || self.expected_removed.listed().next().is_some()
+    }
+}
+
+/// What a program may remove from its folder.
+#[derive(Clone, Debug)]
+pub(crate) enum Removals {
+    /// These paths must go, and nothing else may. `line` is that of `expected_removed`.
+    Listed { paths: Arc<BTreeSet<PathBuf>>, line: usize },
+    /// A transcript has no place to list what is removed, so anything may be.
+    Any,
+}
+
+impl Default for Removals {
+    fn default() -> Self {
+        Self::of(BTreeSet::new())
+    }
+}
+
+impl Removals {
+    pub fn of(paths: BTreeSet<PathBuf>) -> Self {
+        Self::Listed { paths: paths.into(), line: 0 }
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &PathBuf> {
+        let paths = if let Self::Listed { paths, .. } = self { Some(&**paths) } else { None };
+        paths.into_iter().flatten()
+    }
+
+    pub fn allow(&self, path: &Path) -> bool {
+        match self {
+            Self::Listed { paths, .. } => path.ancestors().any(|part| paths.contains(part)),
+            Self::Any => true,
+        }
+    }
+
+    /// Whether a listed path lies at this one or below it.
+    pub fn reach_into(&self, path: &Path) -> bool {
+        let Self::Listed { paths, .. } = self else { return false };
+        let mut from_here = paths.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
+        from_here.next().is_some_and(|listed| listed.starts_with(path))
     }
 }
 

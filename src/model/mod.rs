@@ -16,7 +16,7 @@ mod transcript;
 mod verdict;
 
 pub(crate) use case::{Case, Expectation, PackageDetails, ScoreRule};
-pub(crate) use command::{CommandDetails, FileSet, WantedExit};
+pub(crate) use command::{CommandDetails, FileSet, Removals, WantedExit};
 pub(crate) use execution::{
     Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,
 };

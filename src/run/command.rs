@@ -6,7 +6,7 @@ use super::case_folder::CaseFolder;
 use crate::exec::{ExecError, shell_word};
 use crate::files::{Tree, name_of};
 use crate::judge::FileRequirements;
-use crate::model::{Case, CommandDetails, Execution, Invocation, Surroundings, Variable};
+use crate::model::{Case, CommandDetails, Execution, Invocation, Removals, Surroundings, Variable};
 use crate::project::Solution;
 use crate::text::{Diagnostic, quoted};
 
@@ -40,6 +40,20 @@ pub(super) fn check_suits(
     Ok(())
 }
 
+/// A path that was never there would count as removed whatever the program does.
+fn check_can_be_removed(removals: &Removals, files: &Tree) -> Result<(), Diagnostic> {
+    if let Removals::Listed { paths, line } = removals
+        && let Some(path) = paths.iter().find(|path| files.get(path).is_none())
+    {
+        let why = format!(
+            "{} cannot be removed, as it is not among the `files`; to check that a program leaves nothing behind, write `expected_files = {{}}`",
+            quoted(name_of(path))
+        );
+        return Err(Diagnostic { line: *line, ..Diagnostic::new(why) });
+    }
+    Ok(())
+}
+
 impl PreparedCommand {
     pub fn read(case: &Case, solution: &Solution) -> Result<Option<Self>, Diagnostic> {
         let Some(details) = &case.command else { return Ok(None) };
@@ -55,6 +69,9 @@ impl PreparedCommand {
         }
         if let Some(files) = &details.files {
             command.files = Some(Arc::new(files.read()?));
+        }
+        if let Some(files) = &command.files {
+            check_can_be_removed(&details.expected_removed, files)?;
         }
         let cwd = command.files.as_ref().and_then(|files| files.get(&details.cwd));
         if !details.cwd.as_os_str().is_empty() && !cwd.is_some_and(|node| node.is_folder()) {

@@ -112,7 +112,7 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, Inl
             (key, InlineValue::Files(inline_files(case.command.as_ref()?.expected_files.as_ref()?)))
         }
         (Removed, _) => {
-            let paths = case.command.iter().flat_map(|it| &it.expected_removed);
+            let paths = case.command.iter().flat_map(|it| it.expected_removed.listed());
             (key, InlineValue::Paths(paths.map(|path| name_of(path)).collect()))
         }
     })

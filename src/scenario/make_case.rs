@@ -10,7 +10,7 @@ use super::side_file::{Kind, Named, Role};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;
-use crate::model::{Case, CommandDetails, Expectation, FileSet, Text, WantedExit};
+use crate::model::{Case, CommandDetails, Expectation, FileSet, Removals, Text, WantedExit};
 use crate::text::{Diagnostic, quoted};
 
 pub(super) struct CaseMaker<'t, 'a> {
@@ -173,7 +173,10 @@ impl CaseMaker<'_, '_> {
                 ));
             }
             let paths = names.0.iter().map(|name| self.file_path(name, span));
-            details.expected_removed = paths.collect::<Result<_, _>>()?;
+            details.expected_removed = Removals::Listed {
+                paths: Arc::new(paths.collect::<Result<_, _>>()?),
+                line: self.source.reader.lines.line_of(span.start),
+            };
         }
         if details.expected_files.is_some() {
             details.ignored = loader.defaults.ignored.followed_by(&details.ignored);

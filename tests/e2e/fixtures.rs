@@ -6,6 +6,7 @@ crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
     every_change_that_is_not_listed_fails_the_case_and_is_shown,
     an_exception_in_ignore_files_is_compared,
+    only_what_was_there_can_be_expected_to_go,
     #[cfg(unix)]
     a_name_keeps_its_spaces,
     expected_files_are_compared_as_the_output_is,
@@ -91,6 +92,14 @@ fn a_name_keeps_its_spaces() {
     project.case("a", format!("problem = 'act'\nargs = ['say-file', ' a ']\n{keys}"));
     project.run("run").exits(0);
     run("append a 1", "expected_files = { ' a ' = '1' }").exits(1).prints("added   a");
+}
+
+fn only_what_was_there_can_be_expected_to_go() {
+    run("remove a", "files = { a = '' }\nexpected_removed = 'a'").exits(0);
+    run("remove a", "files = { a = '' }\nexpected_removed = ['a', 'b']")
+        .exits(2)
+        .prints("a.toml:4  `b` cannot be removed, as it is not among the `files`");
+    run("", "expected_removed = 'a'").exits(2).prints("write `expected_files = {}`");
 }
 
 fn expected_files_are_compared_as_the_output_is() {

@@ -10,7 +10,7 @@ use super::words::stages;
 use crate::files::inner_path;
 use crate::model::{
     BUILT_IN_COMMANDS, Case, Command, CommandDetails, Compare, Expectation, FileSet, Quoting,
-    Settings, Step, Text, Transcript, WantedExit,
+    Removals, Settings, Step, Text, Transcript, WantedExit,
 };
 use crate::scenario::quote::word_value;
 use crate::scenario::side_file::{Kind, Role, SideFiles, cannot_read};
@@ -142,8 +142,7 @@ fn entries(
     files.0.extend(beside("in", Role::Input)?);
     let mut at_end = beside("out", Role::Answer)?.map(|folder| CommandDetails {
         expected_files: Some(FileSet(vec![folder])),
-        // A transcript has no place to list what is removed, so anything may be.
-        expected_removed: vec![PathBuf::new()],
+        expected_removed: Removals::Any,
         ignored: loader.defaults.ignored.clone(),
         ..CommandDetails::default()
     });
