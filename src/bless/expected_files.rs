@@ -49,7 +49,8 @@ impl FileChanges {
             changes.nodes.insert(fault.path.clone(), None);
         }
         // A side file that is missing is made even if no fault shows that, as for a file that is unchanged.
-        let sources = case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.0);
+        let sources =
+            case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.sources);
         for (path, _) in
             sources.filter(|(_, text)| text.side_file().is_some_and(|it| it.metadata.is_none()))
         {
@@ -78,11 +79,19 @@ impl FileChanges {
             };
         }
         for path in faults.iter().map(|fault| &fault.path) {
-            let is_gone = folder.after.get(path).is_none()
-                && folder.before.get(path).is_some_and(|it| !it.is_folder());
-            if is_gone && !allowed.allow(path) {
-                removed.insert(path.clone());
+            // A folder that has gone is listed in place of all that it held.
+            let has_gone = |part: &&Path| {
+                folder.before.get(part).is_some() && folder.after.get(part).is_none()
+            };
+            if let Some(topmost) = path.ancestors().filter(has_gone).last()
+                && !allowed.allow(topmost)
+            {
+                removed.insert(topmost.to_owned());
             }
+        }
+        let all = removed.clone();
+        if !all.iter().eq(old.removed.listed()) {
+            removed.retain(|path| !path.ancestors().skip(1).any(|folder| all.contains(folder)));
         }
         changes.removed = (!removed.iter().eq(old.removed.listed())).then_some(removed);
         Ok(changes)

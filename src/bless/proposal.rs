@@ -147,7 +147,7 @@ impl Proposal {
         }
         self.files = FileChanges::of(produced)?;
         let mut file_sources =
-            case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.0);
+            case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.sources);
         let has_stated_files = !file_sources.clone().any(|(_, text)| is_missing(text))
             || !file_sources.all(|(_, text)| is_missing(text));
         let replaces =

@@ -9,7 +9,7 @@ use crate::files::{Node, name_from_here, name_of};
 use crate::judge::is_binary;
 use crate::model::{Expectation, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
-    EditError, ExpectationKey, InlineValue, Place, ScenarioEdit, SideFileUsers, Target,
+    EditError, ExpectationKey, InlineValue, Place, RowValue, ScenarioEdit, SideFileUsers, Target,
     inline_files, rewrite_side_file, stored_form,
 };
 
@@ -166,14 +166,14 @@ pub(super) fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
         return Ok(FileWrites::default());
     };
     let (mut writes, mut table) = (Vec::new(), inline_files(set));
-    let mut by_folder = vec![NewNodes::new(); set.0.len()];
+    let mut by_folder = vec![NewNodes::new(); set.sources.len()];
     let nodes = &proposal.files.nodes;
     for (path, new) in nodes {
         let is_folder = |mount: &Path, file: &SideFile| {
             file.is_folder()
                 || (file.metadata.is_none() && matches!(nodes.get(mount), Some(Some(Node::Folder))))
         };
-        let source = set.0.iter().enumerate().rfind(|(_, (mount, text))| {
+        let source = set.sources.iter().enumerate().rfind(|(_, (mount, text))| {
             mount == path
                 || (path.starts_with(mount)
                     && text.side_file().is_some_and(|it| is_folder(mount, it)))
@@ -191,15 +191,17 @@ pub(super) fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
             (None, Some(Node::File { content, .. })) if !is_binary(content) => {
                 table.insert(
                     name_of(path),
-                    Some(stored_form(as_text(content)?, proposal.line_ends)),
+                    RowValue::Text(stored_form(as_text(content)?, proposal.line_ends)),
                 );
             }
+            (None, Some(Node::Folder)) => _ = table.insert(name_of(path), RowValue::Folder),
             _ => {
                 return Err("a table holds only text files; give `expected_files` a folder".into());
             }
         }
     }
-    for ((mount, text), nodes) in set.0.iter().zip(by_folder).filter(|(_, nodes)| !nodes.is_empty())
+    for ((mount, text), nodes) in
+        set.sources.iter().zip(by_folder).filter(|(_, nodes)| !nodes.is_empty())
     {
         writes.extend(
             text.side_file().map(|folder| Write::Folder(Arc::clone(folder), mount.clone(), nodes)),

@@ -17,7 +17,7 @@ pub(crate) use paths::{
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
 };
-pub(crate) use tree::{KEEP_FILE, Node, Tree, inner_path, stays_inside};
+pub(crate) use tree::{KEEP_FILE, Node, Tree, TreeError, inner_path, stays_inside};
 pub(crate) use write::{Replacement, create};
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -1,8 +1,9 @@
 //! The contents of a folder, held in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -80,6 +81,8 @@ pub(crate) enum TreeError {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
     nodes: BTreeMap<PathBuf, Node>,
+    /// The folders that hold something which was not wanted when the tree was read.
+    partly_read: HashSet<PathBuf>,
     bytes: u64,
 }
 
@@ -88,8 +91,18 @@ impl Tree {
         self.nodes.get(path)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&PathBuf, &Node)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&PathBuf, &Node)> {
         self.nodes.iter()
+    }
+
+    pub fn has_nodes_below(&self, folder: &Path) -> bool {
+        let mut later = self.nodes.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        later.next().is_some_and(|(path, _)| path.starts_with(folder))
+    }
+
+    /// Whether a folder held nothing at all, not even what was left out of the tree.
+    pub fn is_empty_folder(&self, folder: &Path) -> bool {
+        !self.has_nodes_below(folder) && !self.partly_read.contains(folder)
     }
 
     /// A file takes the place of another of the same path.
@@ -121,9 +134,17 @@ impl Tree {
     /// is a folder. A folder that is not wanted is not entered.
     pub fn read(folder: &Path, is_wanted: impl Fn(&Path, bool) -> bool) -> Result<Self, TreeError> {
         let inner = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
+        let mut partly_read = HashSet::new();
         let is_taken = |entry: &walkdir::DirEntry| {
-            entry.file_name() != KEEP_FILE
-                && is_wanted(&inner(entry.path()), entry.file_type().is_dir())
+            if entry.file_name() == KEEP_FILE {
+                return false;
+            }
+            let path = inner(entry.path());
+            let is_taken = is_wanted(&path, entry.file_type().is_dir());
+            if !is_taken {
+                partly_read.extend(path.parent().map(Path::to_owned));
+            }
+            is_taken
         };
         let mut tree = Self::default();
         for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_taken) {
@@ -144,7 +165,7 @@ impl Tree {
             };
             tree.put(path, node)?;
         }
-        Ok(tree)
+        Ok(Self { partly_read, ..tree })
     }
 
     /// Adds a file, or all that a folder holds, under a path. It refuses what cannot be copied safely.

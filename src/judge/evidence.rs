@@ -106,7 +106,7 @@ impl Evidence {
     fn add_files(&mut self, faults: &[FileFault], detail: Detail) {
         let (most_diffs, most_names) =
             if detail.full_diff { (usize::MAX, usize::MAX) } else { (10, 50) };
-        for (number, FileFault { path, kind, contrast }) in
+        for (number, FileFault { path, kind, contrast, .. }) in
             faults.iter().take(most_names).enumerate()
         {
             let mut file =

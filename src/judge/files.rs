@@ -52,6 +52,8 @@ impl FaultKind {
 #[derive(Debug)]
 pub(crate) struct FileFault {
     pub path: PathBuf,
+    /// A folder lies at the path, or did so before the program ran.
+    pub(super) is_folder: bool,
     pub kind: FaultKind,
     pub(super) contrast: Option<Contrast>,
 }
@@ -73,7 +75,8 @@ impl FileFault {
             FaultKind::Changed => "was changed",
             FaultKind::Removed => "was removed",
         };
-        format!("the file {} {what}", quoted(name_of(&self.path)))
+        let noun = if self.is_folder { "folder" } else { "file" };
+        format!("the {noun} {} {what}", quoted(name_of(&self.path)))
     }
 }
 

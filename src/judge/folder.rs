@@ -17,7 +17,8 @@ impl Requirements {
         let (before, after) = (&folder.before, &folder.after);
         let mut faults = Vec::new();
         let mut add = |path: &PathBuf, kind, contrast| {
-            faults.push(FileFault { path: path.clone(), kind, contrast })
+            let is_folder = after.get(path).or(before.get(path)).is_some_and(Node::is_folder);
+            faults.push(FileFault { path: path.clone(), is_folder, kind, contrast })
         };
         for path in wanted.removed.listed().filter(|path| after.get(path).is_some()) {
             add(path, FaultKind::Kept, None);
@@ -35,29 +36,26 @@ impl Requirements {
                 }
             }
         }
-        let is_unlisted = |(path, node): &(&PathBuf, &Node)| {
-            !node.is_folder() && expected.get(path).is_none() && !wanted.ignored.cover(path, false)
-        };
+        let is_unlisted =
+            |entry: &(&PathBuf, &Node)| expected.get(entry.0).is_none() && is_compared(entry);
         for (path, found) in after.iter().filter(is_unlisted) {
             match before.get(path) {
                 Some(old) if old.is_same(found) => {}
                 Some(old) => {
                     add(path, FaultKind::Changed, exact_contrast(path, Some(old), Some(found)))
                 }
+                // A new folder is judged by what it holds, if it holds anything.
+                None if found.is_folder() && !after.is_empty_folder(path) => {}
                 None => add(path, FaultKind::Added, exact_contrast(path, None, Some(found))),
             }
         }
-        for (path, old) in before.iter().filter(is_unlisted) {
-            match after.get(path) {
-                None if !wanted.removed.allow(path) => {
-                    add(path, FaultKind::Removed, exact_contrast(path, Some(old), None))
-                }
-                Some(Node::Folder) => add(
-                    path,
-                    FaultKind::Changed,
-                    exact_contrast(path, Some(old), Some(&Node::Folder)),
-                ),
-                _ => {}
+        // In reverse, what a folder held comes before the folder. Naming one of those says enough.
+        let mut last_named: Option<&PathBuf> = None;
+        for (path, old) in before.iter().rev().filter(is_unlisted) {
+            let is_explained = last_named.is_some_and(|named| named.starts_with(path));
+            if after.get(path).is_none() && !wanted.removed.allow(path) && !is_explained {
+                add(path, FaultKind::Removed, exact_contrast(path, Some(old), None));
+                last_named = Some(path);
             }
         }
         faults.sort_by(|a, b| a.path.cmp(&b.path));

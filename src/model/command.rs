@@ -8,7 +8,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{Ending, LimitExceeded, SideFile, Text, Variable};
-use crate::files::{IgnoreRules, Node, Tree};
+use crate::files::{IgnoreRules, Node, Tree, TreeError};
 use crate::text::{Diagnostic, folded, quoted};
 
 #[derive(Clone, Debug, Default)]
@@ -72,24 +72,33 @@ impl Removals {
     }
 }
 
-/// Files by their paths in a case's folder. A side file may be a folder, and then all that it holds
-/// lies under its path, which is empty for the case's folder itself.
+/// Files and folders by their paths in a case's folder.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct FileSet(pub Vec<(PathBuf, Text)>);
+pub(crate) struct FileSet {
+    /// A side file may be a folder, and then all that it holds lies under its path, which is empty
+    /// for the case's folder itself.
+    pub sources: Vec<(PathBuf, Text)>,
+    /// The folders that a table lists with no content, each with the line on which it does.
+    pub folders: Vec<(PathBuf, usize)>,
+}
 
 impl FileSet {
+    pub fn of(path: PathBuf, source: Text) -> Self {
+        Self { sources: vec![(path, source)], folders: Vec::new() }
+    }
+
     /// Files are taken exactly as they are. One that has yet to be blessed is left out.
     pub fn read(&self) -> Result<Tree, Diagnostic> {
         let mut tree = Tree::default();
-        for (path, text) in &self.0 {
+        let at = |line, why: TreeError| Diagnostic { line, ..Diagnostic::new(why.to_string()) };
+        for (path, line) in &self.folders {
+            tree.insert(path, Node::Folder).map_err(|why| at(*line, why))?;
+        }
+        for (path, text) in &self.sources {
             match text {
-                Text::Inline(text, quoting) => {
-                    let failed = |why| Diagnostic {
-                        line: quoting.line,
-                        ..Diagnostic::new(format!("{why}"))
-                    };
-                    tree.insert(path, Node::file(text.clone())).map_err(failed)?
-                }
+                Text::Inline(text, quoting) => tree
+                    .insert(path, Node::file(text.clone()))
+                    .map_err(|why| at(quoting.line, why))?,
                 Text::File(file) if file.metadata.is_none() => {}
                 Text::File(file) => tree
                     .insert_from(path, &file.path, file.is_folder())
@@ -100,7 +109,7 @@ impl FileSet {
     }
 
     pub fn side_files(&self) -> impl Iterator<Item = &Arc<SideFile>> {
-        self.0.iter().filter_map(|(_, text)| text.side_file())
+        self.sources.iter().filter_map(|(_, text)| text.side_file())
     }
 }
 

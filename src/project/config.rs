@@ -136,7 +136,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
             config
                 .file_defaults
                 .transcript_files
-                .0
+                .sources
                 .extend(reader.check(&span, project_file(root, &name)));
         }
     }

@@ -83,6 +83,8 @@ pub(super) struct WrittenFile<'a> {
 pub(super) enum FileSource<'a> {
     Text(Cow<'a, str>),
     From(Placed<Cow<'a, str>>),
+    /// A folder, which may be empty.
+    Folder,
 }
 
 keys! {
@@ -110,12 +112,22 @@ impl<'a> Value<'a> for WrittenFiles<'a> {
                 {
                     FromKeys::read(reader, table.clone()).from.map(FileSource::From)
                 }
+                DeValue::Table(table) if table.is_empty() => Some(FileSource::Folder),
                 DeValue::Table(table) => {
                     let rest = table.keys().next().map_or("txt", |key| key.get_ref());
                     let example = quoted(format!("\"{}.{rest}\"", name.value));
-                    let why = "expected a text or `{ from = \"PATH\" }`; a name with a dot needs quotes, as in";
+                    let why = "expected a text, `{}` for a folder, or `{ from = \"PATH\" }`; a name with a dot needs quotes, as in";
                     reader.error(&name.span, format_args!("{why} {example}"));
                     None
+                }
+                value if name.value.ends_with('/') => {
+                    if value.as_str() != Some("") {
+                        reader.error(
+                            &name.span,
+                            "a name that ends in `/` is a folder, and has no text",
+                        );
+                    }
+                    Some(FileSource::Folder)
                 }
                 _ => reader.text(item).map(FileSource::Text),
             };

@@ -1,11 +1,11 @@
 //! Puts a new expectation into a scenario or its side file, and changes no other byte.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::locked_file::{EditError, LockedFile};
-use super::place::{ExpectationKey, InlineValue, Place};
+use super::place::{ExpectationKey, FileTable, InlineValue, Place, RowValue};
 use super::quote::newline_of;
 use super::resolve::{Purpose, resolve};
 use super::target::Target;
@@ -124,8 +124,11 @@ fn inline_text(text: &Text) -> Option<String> {
 }
 
 /// The table that a set of files is written as.
-pub(crate) fn inline_files(files: &FileSet) -> BTreeMap<String, Option<String>> {
-    files.0.iter().map(|(path, text)| (name_of(path), inline_text(text))).collect()
+pub(crate) fn inline_files(files: &FileSet) -> FileTable {
+    let folders = files.folders.iter().map(|(path, _)| (name_of(path), RowValue::Folder));
+    folders
+        .chain(files.sources.iter().map(|(path, text)| (name_of(path), RowValue::of(text))))
+        .collect()
 }
 
 /// The text with every expectation that could be blessed made empty.

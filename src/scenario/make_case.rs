@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::for_each::{Match, filled};
 use super::side_file::{Kind, Named, Role};
-use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
+use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;
 use crate::model::{Case, CommandDetails, Expectation, FileSet, Removals, Text, WantedExit};
@@ -201,15 +201,18 @@ impl CaseMaker<'_, '_> {
         let Some(GivenFiles::Table(files)) = self.tables.value(|it| &it.expected_files) else {
             return Ok(());
         };
-        let paths = details.expected_files.iter().flat_map(|it| &it.0);
-        let is_ignored = |(path, text): &(PathBuf, Text)| {
-            details.ignored.cover(path, text.side_file().is_some_and(|file| file.is_folder()))
-        };
-        match files.iter().zip(paths).find(|(_, source)| is_ignored(source)) {
-            Some((file, _)) => Err(self
-                .error(&file.name.span, "this file is expected, but `ignore_files` leaves it out")),
-            None => Ok(()),
+        for GivenFile { name, text, .. } in files {
+            let is_folder = match text {
+                Some(Given::File(named)) => self.source.side_files.is_folder(named, self.matched),
+                Some(Given::Inline(_)) => false,
+                None => true,
+            };
+            if details.ignored.cover(&self.inner_path(&name.value, &name.span)?, is_folder) {
+                let why = "this file is expected, but `ignore_files` leaves it out";
+                return Err(self.error(&name.span, why));
+            }
         }
+        Ok(())
     }
 
     /// A path that is not the case's folder itself.
@@ -222,13 +225,18 @@ impl CaseMaker<'_, '_> {
     }
 
     fn files(&self, given: &GivenFiles, role: Role) -> Result<FileSet, Diagnostic> {
-        let mut set = FileSet(Vec::with_capacity(given.len()));
+        let mut set = FileSet::default();
         match given {
-            GivenFiles::Folder(named) => set.0.push((PathBuf::new(), self.side_file(named)?)),
+            GivenFiles::Folder(named) => set.sources.push((PathBuf::new(), self.side_file(named)?)),
             GivenFiles::Table(files) => {
                 for file in files {
-                    let (Placed { value: name, span }, mut text) =
-                        (&file.name, self.text(&file.text)?);
+                    let Placed { value: name, span } = &file.name;
+                    let Some(text) = &file.text else {
+                        let line = self.source.reader.lines.line_of(span.start);
+                        set.folders.push((self.file_path(name, span)?, line));
+                        continue;
+                    };
+                    let mut text = self.text(text)?;
                     if let (Text::Inline(content, _), Role::Input, Some(_)) =
                         (&mut text, role, self.matched)
                     {
@@ -241,7 +249,7 @@ impl CaseMaker<'_, '_> {
                     } else {
                         self.file_path(name, span)?
                     };
-                    set.0.push((path, text));
+                    set.sources.push((path, text));
                 }
             }
         }
@@ -261,10 +269,7 @@ impl CaseMaker<'_, '_> {
         }
         let place = self.source.side_files.place(path, span, &self.source.reader.lines);
         let file = self.source.side_files.locate(path, Role::Input, Kind::Either, place)?;
-        Ok(Some(FileSet(vec![(
-            self.file_path("{path}", span)?,
-            present(Text::File(file.into()))?,
-        )])))
+        Ok(Some(FileSet::of(self.file_path("{path}", span)?, present(Text::File(file.into()))?)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::quote::{list_value, newline_of, text_value, word_value};
-use crate::model::WantedExit;
+use crate::model::{Text, WantedExit};
 use crate::text::line_end;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,8 +38,35 @@ pub(crate) enum InlineValue {
     Text(String),
     Exit(WantedExit),
     Paths(Vec<String>),
-    /// A file that comes `from` a side file has no text here.
-    Files(BTreeMap<String, Option<String>>),
+    Files(FileTable),
+}
+
+pub(crate) type FileTable = BTreeMap<String, RowValue>;
+
+/// What the table of `expected_files` holds for one path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum RowValue {
+    Text(String),
+    Folder,
+    /// `{ from = "PATH" }`, which blessing keeps or removes but never writes.
+    SideFile,
+}
+
+impl RowValue {
+    pub(super) fn of(text: &Text) -> Self {
+        match text {
+            Text::Inline(text, _) => Self::Text(String::from_utf8_lossy(text).into_owned()),
+            Text::File(_) => Self::SideFile,
+        }
+    }
+
+    /// As TOML, on one line unless a `newline` is given.
+    fn written(&self, newline: Option<&str>) -> String {
+        match self {
+            Self::Text(text) => newline.map_or_else(|| word_value(text), |it| text_value(text, it)),
+            Self::Folder | Self::SideFile => "{}".to_owned(),
+        }
+    }
 }
 
 impl InlineValue {
@@ -61,7 +88,7 @@ impl InlineValue {
 pub(crate) struct TableRow {
     pub path: String,
     pub value: Range<usize>,
-    pub text: Option<String>,
+    pub content: RowValue,
 }
 
 #[derive(Clone, Debug)]
@@ -142,19 +169,19 @@ fn rewritten_table(
     text: &str,
     span: &Range<usize>,
     rows: &[TableRow],
-    files: &BTreeMap<String, Option<String>>,
+    files: &FileTable,
 ) -> (Range<usize>, String) {
     let (newline, is_in_braces) = (newline_of(text), text[span.start..].starts_with('{'));
     let start = if is_in_braces { span.start + 1 } else { end_of_line(text, span.end) };
     let (mut pieces, mut end) = (Vec::new(), start);
-    for TableRow { path, value, text: old } in rows {
+    for TableRow { path, value, content: old } in rows {
         let mut before = &text[end..value.start];
         if is_in_braces && end > start {
             before = before.split_once(',').map_or(before, |(_, after_comma)| after_comma);
         }
         end = if is_in_braces { value.end } else { end_of_line(text, value.end) };
         let written = match files.get(path) {
-            Some(Some(new)) if Some(new) != old.as_ref() => text_value(new, newline),
+            Some(new) if new != old => new.written(Some(newline)),
             Some(_) => text[value.clone()].to_owned(),
             None => continue,
         };
@@ -162,9 +189,8 @@ fn rewritten_table(
     }
     let old_paths: HashSet<&String> = rows.iter().map(|row| &row.path).collect();
     for (path, new) in files.iter().filter(|(path, _)| !old_paths.contains(path)) {
-        let (before, new) =
-            (if is_in_braces { " " } else { newline }, new.as_deref().unwrap_or_default());
-        let value = if is_in_braces { word_value(new) } else { text_value(new, newline) };
+        let before = if is_in_braces { " " } else { newline };
+        let value = new.written((!is_in_braces).then_some(newline));
         pieces.push(format!("{before}{} = {value}", word_value(path)));
     }
     if !is_in_braces {

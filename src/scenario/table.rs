@@ -26,7 +26,8 @@ pub(super) struct GivenFile<'a> {
     /// Its path in the case's folder.
     pub name: Placed<Cow<'a, str>>,
     pub value_span: Range<usize>,
-    pub text: Given<'a>,
+    /// `None` for a folder that is listed with no content.
+    pub text: Option<Given<'a>>,
 }
 
 pub(super) enum GivenFiles<'a> {
@@ -41,14 +42,12 @@ impl<'a> Given<'a> {
 }
 
 impl<'a> GivenFiles<'a> {
-    pub fn len(&self) -> usize {
-        if let Self::Table(files) = self { files.len() } else { 1 }
-    }
-
     pub fn named(&self) -> Vec<&Named<'a>> {
         match self {
             Self::Folder(named) => vec![named],
-            Self::Table(files) => files.iter().filter_map(|file| file.text.named()).collect(),
+            Self::Table(files) => {
+                files.iter().filter_map(|file| file.text.as_ref()?.named()).collect()
+            }
         }
     }
 }
@@ -122,10 +121,13 @@ impl<'a> Source<'a> {
             WrittenFiles::Table(files) => {
                 GivenFiles::Table(Vec::from_iter(files.into_iter().map(|file| {
                     let text = match file.source {
-                        FileSource::From(name) => Given::File(self.named(name, role, Kind::Either)),
-                        FileSource::Text(value) => Given::Inline(
+                        FileSource::Folder => None,
+                        FileSource::From(name) => {
+                            Some(Given::File(self.named(name, role, Kind::Either)))
+                        }
+                        FileSource::Text(value) => Some(Given::Inline(
                             self.inline(Placed { value, span: file.value_span.clone() }).value,
-                        ),
+                        )),
                     };
                     GivenFile { name: file.name, value_span: file.value_span, text }
                 })))

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::Placed;
 use super::for_each::Match;
-use super::place::{ExpectationKey, Place, TableRow};
+use super::place::{ExpectationKey, Place, RowValue, TableRow};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
 use crate::files::{inner_path, name_of};
-use crate::model::{SideFile, Text};
+use crate::model::SideFile;
 
 /// Where an expectation is kept.
 #[derive(Clone, Debug)]
@@ -128,7 +128,8 @@ pub(super) fn mark_shared_defaults(all: Vec<&mut Targets>) {
 
 fn table_target(text: &str, span: &Range<usize>, files: &[GivenFile]) -> Target {
     let is_plain = |file: &GivenFile| {
-        file.text.named().is_none() || text[file.value_span.start..].starts_with('{')
+        matches!(file.text, Some(Given::Inline(_)))
+            || text[file.value_span.start..].starts_with(['{', '"', '\''])
     };
     if !text[span.start..].starts_with(['{', '[']) || !files.iter().all(is_plain) {
         return Target::Fixed(
@@ -138,11 +139,10 @@ fn table_target(text: &str, span: &Range<usize>, files: &[GivenFile]) -> Target 
     let row = |file: &GivenFile| TableRow {
         path: name_of(&inner_path(&file.name.value).unwrap_or_default()),
         value: file.value_span.clone(),
-        text: match &file.text {
-            Given::Inline(Text::Inline(text, _)) => {
-                Some(String::from_utf8_lossy(text).into_owned())
-            }
-            _ => None,
+        content: match &file.text {
+            Some(Given::Inline(text)) => RowValue::of(text),
+            Some(Given::File(_)) => RowValue::SideFile,
+            None => RowValue::Folder,
         },
     };
     Target::Inline(Place::Table(span.clone(), files.iter().map(row).collect()))

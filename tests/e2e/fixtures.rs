@@ -6,6 +6,7 @@ crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
     every_change_that_is_not_listed_fails_the_case_and_is_shown,
     an_exception_in_ignore_files_is_compared,
+    an_empty_folder_that_appears_or_goes_must_be_listed,
     only_what_was_there_can_be_expected_to_go,
     #[cfg(unix)]
     a_name_keeps_its_spaces,
@@ -100,6 +101,22 @@ fn only_what_was_there_can_be_expected_to_go() {
         .exits(2)
         .prints("a.toml:4  `b` cannot be removed, as it is not among the `files`");
     run("", "expected_removed = 'a'").exits(2).prints("write `expected_files = {}`");
+}
+
+fn an_empty_folder_that_appears_or_goes_must_be_listed() {
+    let nested = "make-folder d make-folder d/e";
+    run(nested, "expected_files = {}").exits(1).prints("the folder `d/e` was added");
+    run(nested, "expected_files = { 'd/e' = {} }").exits(0);
+    run(nested, "expected_files = { 'd/e/' = '' }").exits(0);
+    run("", "expected_files = { d = {} }").exits(1).prints("`d` is missing");
+    run("make-folder d append d/a.log x", "expected_files = {}\nignore_files = '*.log'").exits(0);
+
+    let keys = "files = { d = {}, 'e/a' = '' }\nexpected_files = {}";
+    run("remove-folder d", keys).exits(1).prints("the folder `d` was removed");
+    run("remove-folder d", &format!("{keys}\nexpected_removed = 'd'")).exits(0);
+    run("remove-folder e", keys).exits(1).prints("the file `e/a` was removed\n");
+    run("remove-folder e", &format!("{keys}\nexpected_removed = 'e/a'")).exits(1);
+    run("", "files = { 'd/' = 'text' }").exits(2).prints("is a folder, and has no text");
 }
 
 fn expected_files_are_compared_as_the_output_is() {

@@ -136,12 +136,12 @@ fn entries(
             .is_dir()
             .then(|| side_files.locate(&name, role, Kind::Folder, place))
             .transpose();
-        located.map(|folder| folder.map(|folder| (PathBuf::new(), Text::File(folder.into()))))
+        located.map(|folder| folder.map(|folder| Text::File(folder.into())))
     };
     let mut files = loader.defaults.transcript_files.clone();
-    files.0.extend(beside("in", Role::Input)?);
+    files.sources.extend(beside("in", Role::Input)?.map(|folder| (PathBuf::new(), folder)));
     let mut at_end = beside("out", Role::Answer)?.map(|folder| CommandDetails {
-        expected_files: Some(FileSet(vec![folder])),
+        expected_files: Some(FileSet::of(PathBuf::new(), folder)),
         expected_removed: Removals::Any,
         ignored: loader.defaults.ignored.clone(),
         ..CommandDetails::default()

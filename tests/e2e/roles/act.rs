@@ -66,6 +66,7 @@ pub fn perform(words: Vec<String>) -> ExitCode {
             "note-build" => append("builds", next()),
             "create" => drop(fs::File::create_new(next()).unwrap()),
             "remove" => fs::remove_file(next()).unwrap(),
+            "remove-folder" => fs::remove_dir_all(next()).unwrap(),
             "make-folder" => fs::create_dir(next()).unwrap(),
             #[cfg(unix)]
             "link" => std::os::unix::fs::symlink(next(), next()).unwrap(),
