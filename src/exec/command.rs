@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::sys;
-use crate::text::is_printable;
+use crate::text::{QuoteRules, is_printable, unquoted_operators};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CommandLine {
@@ -38,10 +38,7 @@ impl CommandLine {
             return Err("the command is empty".to_owned());
         }
         // Passed on as arguments, these would fail in ways that hide the cause.
-        let is_operator = |word: &&str| ["&&", "||", "|", "<", ">", ">>", ";"].contains(word);
-        let mut unquoted = text.split_whitespace().filter(is_operator);
-        if let Some(operator) = unquoted.find(|operator| words.iter().any(|word| word == operator))
-        {
+        if let [(_, operator), ..] = unquoted_operators(text, "|&;<>", QuoteRules::OF_SYSTEM)[..] {
             let shell = sys::SHELL_EXAMPLE;
             return Err(format!("no shell runs commands, so `{operator}` needs `{shell}`"));
         }
@@ -115,7 +112,9 @@ mod tests {
 
     #[test]
     fn shell_syntax_is_refused_unless_quoted() {
-        assert!("make && ./a".parse::<CommandLine>().unwrap_err().contains(sys::SHELL_EXAMPLE));
+        for command in ["make && ./a", "make;./a", "./a >out", "./a 2>/dev/null", "./a<in"] {
+            assert!(command.parse::<CommandLine>().unwrap_err().contains(sys::SHELL_EXAMPLE));
+        }
         assert_eq!("sh -c 'make && ./a'".parse::<CommandLine>().unwrap().words().len(), 3);
         assert_eq!("tr '|' x".parse::<CommandLine>().unwrap().words(), ["tr", "|", "x"]);
     }

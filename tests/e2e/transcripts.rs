@@ -52,7 +52,7 @@ $ rm -rf everything
 ```
 
 ````trycmd
-$ act say ``` say-folder exit 1
+$ act say '```' say-folder exit 1
 ? failed
 ```
 [CWD]
@@ -105,7 +105,7 @@ fn a_command_that_is_selected_alone_has_those_before_it_run() {
 
 fn input_and_pipes_need_no_shell() {
     let commands = "$ othello < in\n8 8\n$ cat in | act warn note cat | othello\nnote\n8 8\n\
-                    $ act say '|' exit 2 | cat\n? 2\n|\n$ act say x | othello\n? 1\nerror: [..]\n$ cat none\n? 1\ncat: none: [..]";
+                    $ act say '|' exit 2 | cat\n? 2\n|\n$ act say x|othello\n? 1\nerror: [..]\n$ cat none\n? 1\ncat: none: [..]";
     run(&format!("```text file=in\nb 0\n```\n{}", block(commands))).exits(0).verdicts(&["pass"; 5]);
 }
 
@@ -115,6 +115,9 @@ fn what_cannot_be_run_is_invalid_at_its_line() {
         (block("$ act say x | sh"), 2, "unknown program `sh`"),
         (block("$ PATH=. act"), 2, "can change which code runs"),
         (block("$ act say x > y"), 2, "no shell runs a transcript"),
+        (block("$ act say x >y"), 2, "no shell runs a transcript"),
+        (block("$ act say x 2>/dev/null"), 2, "no shell runs a transcript"),
+        (block("$ act say \\\n  x"), 2, "start the next line with `> `"),
         (block("$ act say 'x"), 2, "not closed"),
         (block("$ act\n? maybe"), 2, "found `maybe`"),
         (block("act say x"), 2, "starts with `$ `"),
@@ -161,7 +164,7 @@ fn the_folders_beside_a_transcript_are_its_start_and_its_end() {
 }
 
 fn blessing_changes_only_the_lines_that_differ() {
-    let old = "\u{feff}Text  \r\n```console\r\n$ act say same say id_7 say new\r\nsame  \nid [..]\r\nold\r\n\r\n$ act say-folder\r\n$ act abort\r\n$ act warn no exit 2\r\n$ act say >_x\r\n? 1\r\n```\r\nend";
+    let old = "\u{feff}Text  \r\n```console\r\n$ act say same say id_7 say new\r\nsame  \nid [..]\r\nold\r\n\r\n$ act say-folder\r\n$ act abort\r\n$ act warn no exit 2\r\n$ act say '>_x'\r\n? 1\r\n```\r\nend";
     let project = Project::with_act();
     project
         .write("a.md", old)
@@ -180,7 +183,7 @@ fn blessing_changes_only_the_lines_that_differ() {
 
 fn an_output_that_would_not_read_back_is_not_blessed() {
     let (project, text) =
-        (Project::with_act(), block("$ act say '$ act'\n$ act say ```\n$ act say fine"));
+        (Project::with_act(), block("$ act say '$ act'\n$ act say '```'\n$ act say fine"));
     project
         .write("a.md", &text)
         .run("run a.md --bless")

@@ -1,12 +1,19 @@
 //! Splits a transcript's command into the programs of its pipe, as a POSIX shell would.
 
 use crate::model::{Stage, Variable};
-use crate::text::quoted;
+use crate::text::{QuoteRules, quoted, unquoted_operators};
 
-/// What only a shell could do. Passed on as arguments, these would fail in ways that hide the cause.
-const SHELL_OPERATORS: [&str; 10] = ["&&", "||", ";", "&", ">", ">>", "<<", "2>", "2>&1", "&>"];
+/// The characters that a shell would act on. Passed on in arguments, they would hide the cause of a failure.
+const OPERATORS: &str = "|&;<>()`";
 
 pub(super) fn stages(command: &str) -> Result<Vec<Stage>, String> {
+    let backslashes = command.len() - command.trim_end_matches('\\').len();
+    if backslashes % 2 == 1 {
+        return Err(
+            "the line ends in `\\`; to continue the command, start the next line with `> `"
+                .to_owned(),
+        );
+    }
     let mut stages = vec![Stage::default()];
     let mut is_after_redirection = false;
     for (text, operator) in split_at_operators(command) {
@@ -48,23 +55,19 @@ pub(super) fn stages(command: &str) -> Result<Vec<Stage>, String> {
     Ok(stages)
 }
 
-/// Each stretch of words, with the operator that follows it. An operator stands between spaces.
+/// Each stretch of words, with the operator that follows it.
 fn split_at_operators(command: &str) -> Vec<(&str, &str)> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    for word in command
-        .split_ascii_whitespace()
-        .filter(|it| ["|", "<"].contains(it) || SHELL_OPERATORS.contains(it))
-    {
-        let at = word.as_ptr().addr() - command.as_ptr().addr();
-        // It is outside quotes and comments if a word in its place would stand alone.
-        let words = shlex::split(&format!("{}x", &command[start..at]));
-        if words.is_some_and(|words| {
-            words.last().is_some_and(|last| last == "x")
-                && Some(words.len()) > shlex::split(&command[start..at]).map(|it| it.len())
-        }) {
-            parts.push((&command[start..at], word));
-            start = at + word.len();
-        }
+    for (at, operator) in unquoted_operators(command, OPERATORS, QuoteRules::Posix) {
+        let words = &command[start..at];
+        // In `2>`, the number is part of the operator.
+        let before_number = words.trim_end_matches(|it: char| it.is_ascii_digit());
+        let has_number =
+            operator.starts_with(['<', '>']) && before_number.ends_with(char::is_whitespace);
+        let words = if has_number { before_number } else { words };
+        let end = at + operator.len();
+        parts.push((words, &command[start + words.len()..end]));
+        start = end;
     }
     parts.push((&command[start..], ""));
     parts
@@ -89,8 +92,16 @@ mod tests {
             r#"1 a ["b=c", "|", "x | y", "|", "x"] None"#
         );
         assert_eq!(shown("a < 'in put' -x |\nb"), r#"0 a ["-x"] Some("in put"); 0 b [] None"#);
+        assert_eq!(shown("a 2 <in|b x\\\\"), r#"0 a ["2"] Some("in"); 0 b ["x\\"] None"#);
         for (command, why) in [
             ("a > b", "no shell"),
+            ("a >b", "put `>` in quotes"),
+            ("a 2>/dev/null", "put `2>` in quotes"),
+            ("a 2<b", "put `2<` in quotes"),
+            ("a b;c", "put `;` in quotes"),
+            ("a||b", "put `||` in quotes"),
+            ("a $(b)", "put `(` in quotes"),
+            ("a b \\", "start the next line with `> `"),
             ("a |", "is missing"),
             ("a <", "needs the name"),
             ("a 'b", "not closed"),
