@@ -12,6 +12,7 @@ use super::target::Target;
 use super::{Entry, Loader};
 use crate::files::name_of;
 use crate::model::{Case, Expectation, FileSet, Text};
+use crate::text;
 
 type Label = Option<String>;
 type Entries = HashMap<Label, Entry>;
@@ -147,16 +148,7 @@ fn spliced<'p>(
     old: &str,
     changes: impl Iterator<Item = (&'p Place, ExpectationKey, &'p InlineValue)>,
 ) -> String {
-    let mut splices: Vec<_> =
-        changes.map(|(place, key, text)| place.splice(old, key, text)).collect();
-    splices.sort_by_key(|(span, _)| span.start);
-    let (mut text, mut copied) = (String::new(), 0);
-    for (span, replacement) in splices {
-        text += &old[copied..span.start];
-        text += &replacement;
-        copied = span.end;
-    }
-    text + &old[copied..]
+    text::spliced(old, changes.map(|(place, key, text)| place.splice(old, key, text)).collect())
 }
 
 #[cfg(test)]

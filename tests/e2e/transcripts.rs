@@ -5,6 +5,8 @@ use crate::support::{ACT, Project, Run};
 crate::trials![
     each_command_is_a_case_in_a_folder_that_they_share,
     a_command_that_is_selected_alone_has_those_before_it_run,
+    a_block_runs_wherever_a_reader_sees_it,
+    what_a_reader_does_not_see_as_a_block_does_not_run,
     input_and_pipes_need_no_shell,
     what_cannot_be_run_is_invalid_at_its_line,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
@@ -103,6 +105,54 @@ fn a_command_that_is_selected_alone_has_those_before_it_run() {
     project.run("run --failed").exits(1).prints("FAIL  a.md:21");
 }
 
+/// Each page is given as the text before the output, the margin of a line, and the text after it.
+fn a_block_runs_wherever_a_reader_sees_it() {
+    let command = "$ act say a say _ say __b";
+    for (start, margin, end) in [
+        (format!("```console\n{command}\n"), "", " ```\nKept.\n"),
+        (format!("~~~ console\n{command}\n"), "", "~~~~\n"),
+        (format!("  ```console\n  {command}\n"), "  ", "```\n"),
+        (format!("> ```console\n> {command}\n"), "> ", "> ```\n"),
+        (format!(">```console\n>{command}\n"), "> ", ">```\n"),
+        (format!("- ```console\n  {command}\n"), "  ", "  ```\n"),
+        (
+            format!("10. Item\n\n    > - ```console\n    >   {command}\n"),
+            "    >   ",
+            "    >   ```\n",
+        ),
+        (format!("<details>\n\n```console\n{command}\n"), "", "```\n</details>\n"),
+    ] {
+        let page = |output: &str| format!("{start}{output}{end}\n{}", block("$ act say 1\n1"));
+        let project = Project::with_act();
+        project.write("a.md", page(&format!("{margin}old\n")));
+        project.run("run a.md --format json").verdicts(&["wrong-answer", "pass"]);
+        project.run("run a.md --bless").exits(0);
+        assert_eq!(
+            project.read("a.md"),
+            page(&format!("{margin}a\n{}\n{margin}  b\n", margin.trim_end()))
+        );
+        project.run("run a.md").exits(0).prints("2 passed");
+    }
+}
+
+fn what_a_reader_does_not_see_as_a_block_does_not_run() {
+    let (failing, passing) = (block("$ act exit 1"), block("$ act"));
+    for hidden in [
+        format!("<!--\n{failing}-->\n"),
+        format!("~~~markdown\n{failing}~~~\n"),
+        format!("````markdown\n{failing}````\n"),
+        "```\nno command\n```\n".to_owned(),
+    ] {
+        run(&format!("{hidden}\n{passing}")).exits(0).verdicts(&["pass"]).never_says("warning");
+    }
+    let indented = format!("\n    {}", failing.replace('\n', "\n    "));
+    for near_miss in [format!("<details>\n{failing}</details>\n"), indented] {
+        run(&format!("{near_miss}\n{passing}"))
+            .verdicts(&["pass"])
+            .warns("a.md:2: this block is not run");
+    }
+}
+
 fn input_and_pipes_need_no_shell() {
     let commands = "$ othello < in\n8 8\n$ cat in | act warn note cat | othello\nnote\n8 8\n\
                     $ act say '|' exit 2 | cat\n? 2\n|\n$ act say x|othello\n? 1\nerror: [..]\n$ cat none\n? 1\ncat: none: [..]";
@@ -126,16 +176,14 @@ fn what_cannot_be_run_is_invalid_at_its_line() {
         (block("$ act cat < /etc/passwd"), 2, "leads out"),
         ("\n```text file=../x\n```\n".to_owned(), 2, "leads out"),
         ("\n\n```console\n$ act\n".to_owned(), 3, "never closed"),
+        ("> ```console\n> $ act\n\ntext\n".to_owned(), 1, "never closed"),
+        (format!("```sh\n\n# Next\n{}", block("$ act")), 1, "before the next one opens"),
         (block("$ act").replace('\n', "\r"), 1, "end in CR alone"),
     ] {
         let cases = run(&text).exits(2).verdicts(&["invalid"]).objects_of("case");
         assert_eq!(cases[0]["line"], line, "{text}");
         assert!(cases[0]["message"].as_str().unwrap().contains(why), "{}", cases[0]);
     }
-    run("- item\n  ```console\n  $ act\n  ```\n")
-        .exits(2)
-        .warns("a.md:2: this block is not run")
-        .warns("no case was run");
 
     // A command that is invalid is not run on behalf of a later one either.
     let project = Project::new();
@@ -188,9 +236,14 @@ fn an_output_that_would_not_read_back_is_not_blessed() {
         .write("a.md", &text)
         .run("run a.md --bless")
         .exits(1)
-        .prints("1 passed, 2 failed")
+        .prints("2 passed, 1 failed")
         .prints("would be read as a command");
-    assert_eq!(project.read("a.md"), text.replace("fine\n", "fine\nfine\n"));
+    assert_eq!(
+        project.read("a.md"),
+        text.replace("```c", "````c")
+            .replace("'```'\n", "'```'\n```\n")
+            .replace("fine\n", "fine\nfine\n`")
+    );
 }
 
 fn the_configured_transcripts_run_under_the_command_and_the_harness() {

@@ -1,16 +1,15 @@
-//! Finds the commands and the files among a transcript's fenced blocks, by trycmd's rules.
-//!
-//! A Markdown parser would also find the fences that are indented or quoted, which trycmd leaves alone.
+//! Finds the commands and the files among a transcript's fenced blocks.
 
 use std::ops::Range;
 
-use crate::text::{BOM, folded};
+use super::markdown::{self, Block, Fences, Found, trimmed};
+use crate::text::folded;
 
-pub(super) enum Piece<'a> {
+pub(super) enum Piece {
     /// A block with `file=`. The span is that of its opening fence.
     File {
         name: String,
-        content: &'a str,
+        content: String,
         span: Range<usize>,
     },
     Command(WrittenCommand),
@@ -23,125 +22,107 @@ pub(super) struct WrittenCommand {
     pub span: Range<usize>,
     /// All its lines, without their prompts.
     pub text: String,
-    /// Its `? ` line with the line end. It is empty if there is none.
-    pub status: Range<usize>,
-    pub output: Range<usize>,
-    pub fence_length: usize,
+    /// What follows `? `, if it has such a line.
+    pub status: Option<String>,
+    pub output: String,
+    /// The whole lines of the page that hold the status, and those that hold the output.
+    pub status_place: Range<usize>,
+    pub output_place: Range<usize>,
+    pub fences: Fences,
 }
 
-/// A line with its line end, and where it starts.
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    start: usize,
-    text: &'a str,
-}
-
-impl Line<'_> {
-    fn end(self) -> usize {
-        self.start + self.text.len()
+pub(super) fn pieces(page: &str) -> Vec<Piece> {
+    if let Some(at) = page.find('\r').filter(|_| !page.contains('\n')) {
+        let why = "the lines of this file end in CR alone; save it with LF or CRLF";
+        return vec![Piece::Error(at..at, why)];
     }
-
-    fn span(self) -> Range<usize> {
-        self.start..self.start + self.text.trim_end().len()
-    }
-}
-
-pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
-    if let Some(at) = text.find('\r').filter(|_| !text.contains('\n')) {
-        return vec![Piece::Error(
-            at..at,
-            "the lines of this file end in CR alone; save it with LF or CRLF",
-        )];
-    }
-    let unmarked = text.strip_prefix(BOM).unwrap_or(text);
-    let mut lines =
-        unmarked.split_inclusive('\n').scan(text.len() - unmarked.len(), |start, text| {
-            *start += text.len();
-            Some(Line { start: *start - text.len(), text })
-        });
     let mut pieces = Vec::new();
-    while let Some(opening) = lines.next() {
-        let info = opening.text.trim_start_matches('`');
-        let fence = &opening.text[..opening.text.len() - info.len()];
-        if fence.len() < 3 || info.contains('`') {
-            let why =
-                "this block is not run, as only a fence of backticks at the start of its line is";
-            pieces
-                .extend(is_other_fence(opening.text).then(|| Piece::Warning(opening.span(), why)));
-            continue;
-        }
-        let (mut body, mut closing) = (Vec::new(), None);
-        for line in lines.by_ref() {
-            if line.text.starts_with(fence) {
-                closing = Some(line);
-                break;
+    for found in markdown::blocks(page) {
+        match found {
+            Found::Block(block) => add_block(page, block, &mut pieces),
+            Found::Fault(span, why) => pieces.push(Piece::Error(span, why)),
+            Found::FalseFence(span, label) => {
+                let label = Label::parse(label);
+                if !label.language.is_empty() && label.is_run() {
+                    let why = "this block is not run, as Markdown takes its fence for part of some HTML or of indented code; put a blank line before it, and indent it no further than the text around it";
+                    pieces.push(Piece::Warning(span, why));
+                }
             }
-            body.push(line);
-        }
-        let Some(closing) = closing else {
-            pieces.push(Piece::Error(opening.span(), "this block is never closed"));
-            break;
-        };
-        let (language, attributes) = split_info(info);
-        let file = attributes
-            .iter()
-            .find_map(|it| it.split_once('=').filter(|(key, _)| folded(key) == "file"));
-        if let Some((_, name)) = file {
-            let content = &text[opening.end()..closing.start];
-            pieces.push(Piece::File { name: name.to_owned(), content, span: opening.span() });
-        } else if is_run(&language, &attributes) {
-            add_commands(&body, fence.len(), &mut pieces);
         }
     }
     pieces
 }
 
-/// The folded language of a fence, and the words after it.
-fn split_info(info: &str) -> (String, Vec<String>) {
-    let info = info.trim().replace(',', " ");
-    let mut words = shlex::split(&info.replace('\\', "\\\\"))
-        .unwrap_or_else(|| info.split_whitespace().map(String::from).collect());
-    let has_language = words.first().is_some_and(|word| !word.contains('='));
-    (if has_language { folded(&words.remove(0)) } else { String::new() }, words)
+/// What follows an opening fence.
+struct Label {
+    /// Folded.
+    language: String,
+    attributes: Vec<String>,
 }
 
-fn is_run(language: &str, attributes: &[String]) -> bool {
-    ["", "console", "trycmd"].contains(&language)
-        && !attributes.iter().any(|it| folded(it) == "ignore")
+impl Label {
+    fn parse(text: &str) -> Self {
+        let text = text.trim().replace(',', " ");
+        let mut words = shlex::split(&text.replace('\\', "\\\\"))
+            .unwrap_or_else(|| text.split_whitespace().map(String::from).collect());
+        let has_language = words.first().is_some_and(|word| !word.contains('='));
+        let language = if has_language { folded(&words.remove(0)) } else { String::new() };
+        Self { language, attributes: words }
+    }
+
+    fn is_run(&self) -> bool {
+        ["", "console", "trycmd"].contains(&&*self.language)
+            && !self.attributes.iter().any(|word| folded(word) == "ignore")
+    }
+
+    fn file(&self) -> Option<&str> {
+        let mut pairs = self.attributes.iter().filter_map(|word| word.split_once('='));
+        pairs.find(|(key, _)| folded(key) == "file").map(|(_, name)| name)
+    }
 }
 
-/// Whether the line opens what a reader would take for a block of commands.
-fn is_other_fence(line: &str) -> bool {
-    let line = line.trim_start();
-    let Some(info) = line.strip_prefix("```").or(line.strip_prefix("~~~")) else { return false };
-    let (language, attributes) = split_info(info.trim_start_matches(['`', '~']));
-    !language.is_empty() && is_run(&language, &attributes)
+fn add_block(page: &str, block: Block, pieces: &mut Vec<Piece>) {
+    let label = Label::parse(block.label);
+    let has_prompt = block.content.lines().any(|line| line.starts_with("$ "));
+    if let Some(name) = label.file() {
+        let (name, span) = (name.to_owned(), block.fences.opening);
+        pieces.push(Piece::File { name, content: block.content, span });
+    } else if label.is_run() && (has_prompt || !label.language.is_empty()) {
+        add_commands(page, &block, pieces);
+    }
 }
 
-fn add_commands(body: &[Line], fence_length: usize, pieces: &mut Vec<Piece>) {
-    let mut lines = body.iter().copied().skip_while(|line| line.text.trim().is_empty()).peekable();
+fn add_commands(page: &str, block: &Block, pieces: &mut Vec<Piece>) {
+    let mut lines = block.lines(page).skip_while(|line| line.text.trim().is_empty()).peekable();
     while let Some(first) = lines.next() {
+        let span = trimmed(page, first.place.clone());
         let Some(text) = first.text.strip_prefix("$ ") else {
             let why = "a block of commands starts with `$ `; if this block is no such thing, label it `text`";
-            return pieces.push(Piece::Error(first.span(), why));
+            return pieces.push(Piece::Error(span, why));
         };
-        let (mut text, mut end) = (text.trim().to_owned(), first.end());
+        let (mut text, mut end) = (text.trim().to_owned(), first.place.end);
         while let Some(line) = lines.next_if(|line| line.text.starts_with("> ")) {
-            text =
-                format!("{}\n{}", text.strip_suffix('\\').unwrap_or(&text), line.text[2..].trim());
-            end = line.end();
+            if text.ends_with('\\') {
+                text.pop();
+            }
+            text.extend(["\n", line.text[2..].trim()]);
+            end = line.place.end;
         }
-        let status = end..lines.next_if(|line| line.text.starts_with("? ")).map_or(end, Line::end);
-        let mut output = status.end..status.end;
+        let status = lines.next_if(|line| line.text.starts_with("? "));
+        let status_place = status.as_ref().map_or(end..end, |line| line.place.clone());
+        let (mut output, mut output_place) = (String::new(), status_place.end..status_place.end);
         while let Some(line) = lines.next_if(|line| !line.text.starts_with("$ ")) {
-            output.end = line.end();
+            output += line.text;
+            output_place.end = line.place.end;
         }
         pieces.push(Piece::Command(WrittenCommand {
-            span: first.span(),
+            span,
             text,
-            status,
+            status: status.map(|line| line.text[2..].trim().to_owned()),
             output,
-            fence_length,
+            status_place,
+            output_place,
+            fences: block.fences.clone(),
         }));
     }
 }

@@ -1,66 +1,70 @@
 //! Puts new outputs into a transcript, and changes no line that still holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::blocks::{Piece, WrittenCommand, pieces};
+use super::markdown::{Fences, fence_length_in};
 use crate::scenario::locked_file::{EditError, LockedFile};
 use crate::scenario::quote::newline_of;
+use crate::text::{Splice, spliced};
+
+/// What a transcript expects of one command.
+#[derive(Clone, PartialEq, Eq)]
+struct Outcome {
+    status: Option<String>,
+    output: String,
+}
+
+impl Outcome {
+    fn of(command: &WrittenCommand) -> Self {
+        Self { status: command.status.clone(), output: command.output.clone() }
+    }
+}
 
 pub(crate) struct TranscriptEdit {
     file: LockedFile,
-    /// The status line and the output of each command, as they are now and as they were when it ran.
-    results: Vec<[String; 2]>,
-    loaded: Vec<[String; 2]>,
-    /// The backticks that close the block of each command.
-    fences: Vec<String>,
-    changes: BTreeMap<usize, [String; 2]>,
+    /// The commands as they are now, and as they were when they ran.
+    commands: Vec<WrittenCommand>,
+    loaded: Vec<WrittenCommand>,
+    changes: BTreeMap<usize, Outcome>,
 }
 
-fn commands(text: &str) -> impl Iterator<Item = WrittenCommand> {
-    pieces(text)
-        .into_iter()
-        .filter_map(|piece| if let Piece::Command(it) = piece { Some(it) } else { None })
+fn commands(page: &str) -> Vec<WrittenCommand> {
+    let command = |piece| if let Piece::Command(command) = piece { Some(command) } else { None };
+    pieces(page).into_iter().filter_map(command).collect()
 }
 
-fn results(text: &str) -> Vec<[String; 2]> {
-    commands(text).map(|it| [it.status, it.output].map(|span| text[span].to_owned())).collect()
-}
-
-/// The text with a new status line and output for each command that is given one.
-fn with_results<'r>(text: &str, new: impl Fn(usize) -> Option<&'r [String; 2]>) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
-    for (index, command) in commands(text).enumerate() {
-        if let Some([status, output]) = new(index) {
-            result.extend([&text[copied..command.status.start], status, output]);
-            copied = command.output.end;
-        }
+/// The page without all that blessing these commands may change.
+fn without_outcomes<'c>(
+    page: &str,
+    commands: impl IntoIterator<Item = &'c WrittenCommand>,
+) -> String {
+    let mut places = BTreeSet::new();
+    for WrittenCommand { status_place, output_place, fences, .. } in commands {
+        let Fences { opening, closing } = fences;
+        places.extend([
+            (status_place.start, output_place.end),
+            (opening.start, opening.end),
+            (closing.start, closing.end),
+        ]);
     }
-    result + &text[copied..]
-}
-
-fn without_results(text: &str) -> String {
-    let nothing = &Default::default();
-    with_results(text, |_| Some(nothing))
+    spliced(page, places.into_iter().map(|(start, end)| (start..end, String::new())).collect())
 }
 
 impl TranscriptEdit {
     /// Since the cases were run from `loaded`, other commands may have been blessed, but nothing more.
     pub fn open(path: &Path, loaded: &str) -> Result<Self, EditError> {
         let file = LockedFile::open(path)?;
-        if without_results(&file.text) != without_results(loaded) {
+        let (now, then) = (commands(&file.text), commands(loaded));
+        if now.len() != then.len()
+            || without_outcomes(&file.text, &now) != without_outcomes(loaded, &then)
+        {
             return Err(EditError::Changed);
         }
-        let fences = commands(loaded).map(|it| "`".repeat(it.fence_length)).collect();
-        Ok(Self {
-            fences,
-            results: results(&file.text),
-            loaded: results(loaded),
-            file,
-            changes: BTreeMap::new(),
-        })
+        Ok(Self { file, commands: now, loaded: then, changes: BTreeMap::new() })
     }
 
     pub fn newline(&self) -> &'static str {
@@ -74,26 +78,25 @@ impl TranscriptEdit {
         exit_code: Option<i32>,
         output: Option<&str>,
     ) -> Result<(), EditError> {
-        let (newline, [old_status, old_output]) = (self.newline(), &self.loaded[index]);
-        let mut status = match exit_code {
-            Some(0) => String::new(),
-            Some(code) => format!("? {code}{newline}"),
-            None => old_status.clone(),
-        };
-        let output =
-            output.map_or(old_output.clone(), |new| with_new_lines(old_output, new, newline));
+        let old = Outcome::of(&self.loaded[index]);
+        let mut new = old.clone();
+        if let Some(code) = exit_code {
+            new.status = (code != 0).then(|| code.to_string());
+        }
+        if let Some(output) = output {
+            if output.lines().any(|line| line.starts_with("$ ")) {
+                return Err(EditError::NoOutputLine);
+            }
+            new.output = output.to_owned();
+        }
         // Right below the command, such a line would be read as more of it, or as its status.
-        if status.is_empty() && ["> ", "? "].iter().any(|start| output.starts_with(start)) {
-            status = format!("? 0{newline}");
+        if ["> ", "? "].iter().any(|start| new.output.starts_with(start)) {
+            new.status.get_or_insert_with(|| "0".to_owned());
         }
-        if output
-            .lines()
-            .any(|line| line.starts_with("$ ") || line.starts_with(&self.fences[index]))
-        {
-            return Err(EditError::NoOutputLine);
-        }
-        let new = [status, output];
-        if ![&self.loaded[index], &new].contains(&&self.results[index]) {
+        let now = Outcome::of(&self.commands[index]);
+        let is_blessed_already =
+            now.status == new.status && now.output.trim_end() == new.output.trim_end();
+        if now != old && !is_blessed_already {
             return Err(EditError::Changed);
         }
         self.changes.insert(index, new);
@@ -105,32 +108,74 @@ impl TranscriptEdit {
         if self.changes.is_empty() {
             return Ok(());
         }
-        let text = with_results(&self.file.text, |index| self.changes.get(&index));
-        if without_results(&text) != without_results(&self.file.text) {
+        let text = self.new_text();
+        if without_outcomes(&text, &commands(&text))
+            != without_outcomes(&self.file.text, &self.commands)
+        {
             return Err(EditError::Garbled);
         }
         self.file.replace(&text)
     }
+
+    fn new_text(&self) -> String {
+        let page = self.file.text.as_str();
+        let mut splices: Vec<Splice> = Vec::new();
+        // By the start of its block, each pair of fences and the length that it needs.
+        let mut lengths: BTreeMap<usize, (&Fences, usize)> = BTreeMap::new();
+        for (&index, new) in &self.changes {
+            let command @ WrittenCommand { fences, .. } = &self.commands[index];
+            let style = LineStyle { margin: fences.margin(page), newline: self.newline() };
+            if new.status != command.status {
+                let line = new.status.as_ref().map(|status| style.line(&format!("? {status}")));
+                splices.push((command.status_place.clone(), line.unwrap_or_default()));
+            }
+            if new.output != command.output {
+                let lines = output_lines(page, command, &new.output, &style);
+                splices.push((command.output_place.clone(), lines));
+            }
+            let held = new.output.lines().map(|line| fence_length_in(line, fences.character(page)));
+            if let Some(longest) = held.max().filter(|&length| length >= fences.opening.len()) {
+                let (_, length) = lengths.entry(fences.opening.start).or_insert((fences, 0));
+                *length = (*length).max(longest + 1);
+            }
+        }
+        for (fences, length) in lengths.into_values() {
+            let fence = fences.character(page).to_string().repeat(length);
+            splices.push((fences.opening.clone(), fence.clone()));
+            splices.push((fences.closing.clone(), fence));
+        }
+        spliced(page, splices)
+    }
 }
 
-/// The new lines, of which each that was there already keeps its bytes. So do the blank lines at the end.
-fn with_new_lines(old: &str, new: &str, newline: &str) -> String {
-    let old: Vec<&str> = old.split_inclusive('\n').collect();
-    let (old, blank) = old.split_at(
-        old.iter().rposition(|line| !line.trim_ascii().is_empty()).map_or(0, |last| last + 1),
-    );
-    let (trimmed, new) =
-        (Vec::from_iter(old.iter().map(|line| line.trim_ascii_end())), Vec::from_iter(new.lines()));
+/// How a new line of a block is written.
+struct LineStyle {
+    margin: String,
+    newline: &'static str,
+}
+
+impl LineStyle {
+    fn line(&self, text: &str) -> String {
+        let margin = if text.is_empty() { self.margin.trim_end() } else { &self.margin };
+        [margin, text, self.newline].concat()
+    }
+}
+
+/// The page's lines for a new output. Each that was there already keeps its bytes, and so do the
+/// blank lines at the end.
+fn output_lines(page: &str, command: &WrittenCommand, output: &str, style: &LineStyle) -> String {
+    let written = Vec::from_iter(page[command.output_place.clone()].split_inclusive('\n'));
+    let old = Vec::from_iter(command.output.trim_ascii_end().lines().map(str::trim_ascii_end));
+    let new = Vec::from_iter(output.lines());
     // Aligning lines that all differ takes quadratic time.
-    let is_small = trimmed.len().saturating_mul(new.len()) < 100_000_000;
+    let is_small = old.len().saturating_mul(new.len()) < 100_000_000;
     let mut text = String::new();
-    for change in capture_diff_slices(Algorithm::Myers, if is_small { &trimmed } else { &[] }, &new)
-    {
+    for change in capture_diff_slices(Algorithm::Myers, if is_small { &old } else { &[] }, &new) {
         if change.tag() == DiffTag::Equal {
-            text.extend(old[change.old_range()].iter().copied());
+            text.extend(written[change.old_range()].iter().copied());
         } else {
-            text.extend(new[change.new_range()].iter().flat_map(|line| [line, newline]));
+            text.extend(new[change.new_range()].iter().map(|line| style.line(line)));
         }
     }
-    text + &blank.concat()
+    text + &written[old.len()..].concat()
 }

@@ -40,7 +40,7 @@ pub(in crate::scenario) fn load_transcript(
             }
             Piece::File { name, content, span } => match file_path(&name) {
                 Ok(path) => {
-                    writes.push((path, SharedBytes::within(text, content).with_lf()));
+                    writes.push((path, SharedBytes::from(content)));
                     continue;
                 }
                 Err(why) => (span, Err(why)),
@@ -86,12 +86,10 @@ fn case_of(
     command: &mut Command,
     loader: &Loader,
 ) -> Result<Case, String> {
-    let status = text[written.status.clone()].trim_start_matches('?').trim();
-    command.is_skipped = folded(status) == "skipped";
-    let exit_code = if written.status.is_empty() || command.is_skipped {
-        WantedExit::SUCCESS
-    } else {
-        status.parse()?
+    command.is_skipped = written.status.as_ref().is_some_and(|it| folded(it) == "skipped");
+    let exit_code = match &written.status {
+        Some(status) if !command.is_skipped => status.parse()?,
+        _ => WantedExit::SUCCESS,
     };
     let stages = stages(&written.text)?;
     let is_known = |name: &&String| {
@@ -109,7 +107,7 @@ fn case_of(
         ));
     }
     command.stages = stages;
-    let output = SharedBytes::within(text, &text[written.output.clone()]);
+    let output = SharedBytes::from(written.output.clone());
     // With no line, blessing takes the output to be missing.
     let quoting =
         Quoting { line: usize::from(!output.trim_ascii().is_empty()), ..Quoting::default() };

@@ -3,6 +3,7 @@
 mod blocks;
 mod edit;
 mod load;
+mod markdown;
 mod words;
 
 pub(crate) use edit::TranscriptEdit;
