@@ -13,6 +13,7 @@ mod hints;
 mod json;
 mod judgement;
 mod pattern;
+mod pattern_update;
 mod placeholders;
 mod requirements;
 mod rows;

@@ -1,0 +1,108 @@
+//! Makes a pattern for a new output, and keeps what it can of the old pattern.
+
+use memchr::memmem;
+
+use super::pattern::{ANY_LINES, ANY_TEXT, PatternRules, literals};
+use super::placeholders::redacted;
+
+impl PatternRules {
+    /// A pattern that matches the text, with every wildcard of the old one that still applies.
+    pub fn updated(&self, pattern: &[u8], text: &[u8]) -> Vec<u8> {
+        let (pattern, text) = (self.with_line_ends(pattern), self.with_line_ends(text));
+        let (old, new) = (self.lines(&pattern), self.lines(&text));
+        let (parsed, text_lines) = self.parse(&old, &new);
+        let is_match = |i: usize, j: usize| {
+            parsed[i].as_ref().is_some_and(|it| self.accepts(it, &text_lines[j]))
+        };
+        let mut updated: Vec<u8> = Vec::new();
+        for pair in pair_lines(&old, &new, is_match) {
+            if updated.last().is_some_and(|&last| last != b'\n') {
+                updated.push(b'\n');
+            }
+            match pair {
+                (Some(i), Some(j)) if !is_match(i, j) => updated
+                    .extend(updated_line(old[i], &redacted(new[j], old[i], &self.placeholders))),
+                (Some(i), _) => updated.extend(old[i]),
+                (None, Some(j)) => updated.extend(redacted(new[j], b"", &self.placeholders)),
+                (None, None) => {}
+            }
+            if !self.is_exact {
+                updated.push(b'\n');
+            }
+        }
+        updated
+    }
+}
+
+/// For each line of the updated pattern, the old line and the new one that it is made from.
+fn pair_lines(
+    old: &[&[u8]],
+    new: &[&[u8]],
+    is_match: impl Fn(usize, usize) -> bool,
+) -> Vec<(Option<usize>, Option<usize>)> {
+    /// Beyond this, the table of costs would be too large, and lines are paired by position.
+    const MOST_PAIRS: usize = 4_000_000;
+    const DROP_OR_ADD: u32 = 100;
+    if (old.len() + 1) * (new.len() + 1) > MOST_PAIRS {
+        return (0..new.len()).map(|j| ((j < old.len()).then_some(j), Some(j))).collect();
+    }
+    let is_dots = |i: usize| old.get(i).is_some_and(|line| line.trim_ascii() == ANY_LINES);
+    // Changing a line costs less than dropping it, or else a `...` beside it would swallow the
+    // change and the new pattern would check less than the old.
+    let change = |i: usize, j: usize| {
+        let (a, b) = (old[i].iter(), new[j].iter());
+        let alike = |(a, b): &(&u8, &u8)| a == b;
+        let shared = a.clone().zip(b.clone()).take(25).take_while(alike).count()
+            + a.rev().zip(b.rev()).take(25).take_while(alike).count();
+        if is_match(i, j) { 0 } else { 60 - shared as u32 }
+    };
+    // Each entry is the least cost of turning the pattern from line i on into the text from j on.
+    let mut cost = vec![vec![0; new.len() + 1]; old.len() + 1];
+    let steps = |cost: &[Vec<u32>], i: usize, j: usize| {
+        let skip = if is_dots(i) { 0 } else { DROP_OR_ADD };
+        let add = (j < new.len()).then(|| (skip + cost[i][j + 1], 0, 1));
+        let pair = (i < old.len() && j < new.len() && !is_dots(i))
+            .then(|| (change(i, j) + cost[i + 1][j + 1], 1, 1));
+        let drop = (i < old.len()).then(|| (skip + cost[i + 1][j], 1, 0));
+        [pair, add, drop].into_iter().flatten().min_by_key(|step| step.0)
+    };
+    for i in (0..=old.len()).rev() {
+        for j in (0..=new.len()).rev() {
+            cost[i][j] = steps(&cost, i, j).map_or(0, |step| step.0);
+        }
+    }
+    let (mut i, mut j, mut pairs) = (0, 0, Vec::new());
+    while let Some((_, in_old, in_new)) = steps(&cost, i, j) {
+        match (in_old, in_new) {
+            (1, 1) => pairs.push((Some(i), Some(j))),
+            (1, _) if is_dots(i) => pairs.push((Some(i), None)),
+            (0, _) if !is_dots(i) => pairs.push((None, Some(j))),
+            _ => {}
+        }
+        (i, j) = (i + in_old, j + in_new);
+    }
+    pairs
+}
+
+/// The new line, with each wildcard of the old one whose neighbouring words are still there.
+fn updated_line(old: &[u8], mut new: &[u8]) -> Vec<u8> {
+    let parts = literals(old);
+    let mut updated = Vec::new();
+    for (at, pair) in parts.windows(2).enumerate() {
+        let word_start = pair[0].trim_ascii_end().iter().rposition(|&byte| byte == b' ');
+        let before = &pair[0][word_start.map_or(0, |space| space + 1)..];
+        let spaces = pair[1].len() - pair[1].trim_ascii_start().len();
+        let word = pair[1][spaces..].split(|&byte| byte == b' ').next().unwrap_or_default();
+        let after = &pair[1][..spaces + word.len()];
+        let Some(start) = memmem::find(new, before).map(|found| found + before.len()) else {
+            continue;
+        };
+        let is_last = after.is_empty() && at + 2 == parts.len();
+        let length =
+            if is_last { Some(new.len() - start) } else { memmem::find(&new[start..], after) };
+        let Some(length) = length else { continue };
+        updated.extend([&new[..start], ANY_TEXT].concat());
+        new = &new[start + length..];
+    }
+    [&updated, new].concat()
+}
