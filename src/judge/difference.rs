@@ -2,6 +2,7 @@
 
 use super::compare::{Comparison, Mismatch, Mode, words};
 use super::json::{self, Json, JsonMismatch};
+use super::line_search::TooCostly;
 use super::{PatternRules, unordered};
 use crate::model::{Compare, Placeholder, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
@@ -45,6 +46,8 @@ pub(super) enum Form {
     Pattern,
     /// The same, where the user thinks of the pattern as the output itself.
     Transcript,
+    /// The pattern was too costly to match, so the texts may not differ at all.
+    Undecided,
     /// Their lines are not the user's, so `why` says what differs and `note` what the diff shows.
     Rearranged {
         why: String,
@@ -88,12 +91,13 @@ impl Difference {
             }
             _ if compare.is_pattern() => {
                 let rules = PatternRules::new(settings, placeholders());
-                if rules.matches(&expected, &actual) {
-                    return None;
-                }
+                form = match rules.matches(&expected, &actual) {
+                    Ok(true) => return None,
+                    Ok(false) if compare == Compare::Transcript => Form::Transcript,
+                    Ok(false) => Form::Pattern,
+                    Err(TooCostly) => Form::Undecided,
+                };
                 actual = rules.updated(&expected, &actual).into();
-                form =
-                    if compare == Compare::Transcript { Form::Transcript } else { Form::Pattern };
             }
             Compare::UnorderedLines => {
                 let unmatched = unordered::unmatched(comparison, &expected, &actual)?;

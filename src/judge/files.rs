@@ -66,6 +66,10 @@ pub(super) enum Contrast {
 }
 
 impl FileFault {
+    pub(super) fn difference(&self) -> Option<&Difference> {
+        if let Some(Contrast::Lines(difference)) = &self.contrast { Some(difference) } else { None }
+    }
+
     pub(super) fn headline(&self) -> String {
         let what = match self.kind {
             FaultKind::Missing => "is missing",

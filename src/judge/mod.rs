@@ -12,6 +12,7 @@ mod folder;
 mod hints;
 mod json;
 mod judgement;
+mod line_search;
 mod pattern;
 mod pattern_update;
 mod placeholders;

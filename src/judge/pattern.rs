@@ -1,10 +1,12 @@
 //! Patterns, in which `[..]` matches any part of a line and a line of `...` any number of lines.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use memchr::memmem;
 
 use super::compare::{Comparison, Mode, fold};
+use super::line_search::{LineSearch, TooCostly};
 use super::placeholders::{expanded, with_slashes};
 use crate::model::{Compare, LetterCase, Placeholder, Settings};
 use crate::text::has_parts;
@@ -28,7 +30,10 @@ pub(crate) struct PatternRules {
 pub(super) fn literals(mut line: &[u8]) -> Vec<&[u8]> {
     let mut parts = Vec::new();
     while let Some(at) = memmem::find(line, ANY_TEXT) {
-        parts.push(&line[..at]);
+        // Wildcards that touch are as good as one, and would each cost time on every line.
+        if at > 0 || parts.is_empty() {
+            parts.push(&line[..at]);
+        }
         line = &line[at + ANY_TEXT.len()..];
     }
     parts.push(line);
@@ -112,33 +117,27 @@ impl PatternRules {
         })
     }
 
-    /// It takes at most the product of the two lengths, as only the last `...` is ever retried.
-    pub(super) fn matches(&self, pattern: &[u8], text: &[u8]) -> bool {
+    /// It gives up once it has read the texts many times over.
+    pub(super) fn matches(&self, pattern: &[u8], text: &[u8]) -> Result<bool, TooCostly> {
+        const COST_OF_LINE: usize = 16;
         let (pattern, text) = (self.with_line_ends(pattern), self.with_line_ends(text));
+        let size = pattern.len() + text.len();
         let (pattern, text) = self.parse(&self.lines(&pattern), &self.lines(&text));
-        let (mut wanted, mut found, mut retry) = (0, 0, None);
-        loop {
-            match (pattern.get(wanted), text.get(found)) {
-                (None, None) => return true,
-                (Some(None), _) => {
-                    wanted += 1;
-                    retry = Some((wanted, found));
-                }
-                (Some(Some(parts)), Some(line)) if self.accepts(parts, line) => {
-                    (wanted, found) = (wanted + 1, found + 1);
-                }
-                // Blank lines at the end do not count, so `[..]` may stand for one that is not there.
-                (Some(Some(parts)), None) if self.accepts(parts, &self.text_line(b"")) => {
-                    wanted += 1
-                }
-                (_, None) => return false,
-                _ => {
-                    let Some((after_dots, start)) = retry else { return false };
-                    retry = Some((after_dots, start + 1));
-                    (wanted, found) = (after_dots, start + 1);
-                }
-            }
+        let size = size + COST_OF_LINE * (pattern.len() + text.len());
+        // Blank lines at the end do not count, so `[..]` may stand for one that is not there.
+        let blank = self.text_line(b"");
+        let compare = |wanted: usize, found: usize| {
+            let line = text.get(found).unwrap_or(&blank);
+            let is_match = pattern[wanted].as_ref().is_some_and(|it| self.accepts(it, line));
+            (is_match, COST_OF_LINE + line.plain.len())
+        };
+        let mut runs = Vec::new();
+        for lines in pattern.split(Option::is_none) {
+            let start = runs.last().map_or(0, |before: &Range<usize>| before.end + 1);
+            runs.push(start..start + lines.len());
         }
+        LineSearch { compare, text_lines: text.len(), allowance: 16 * size + (64 << 20) }
+            .matches(&runs)
     }
 }
 
@@ -154,7 +153,7 @@ mod tests {
     use super::*;
 
     fn is_match(pattern: &str, text: &str) -> bool {
-        PatternRules::default().matches(pattern.as_bytes(), text.as_bytes())
+        PatternRules::default().matches(pattern.as_bytes(), text.as_bytes()).unwrap()
     }
 
     fn updated(pattern: &str, text: &str) -> String {
@@ -175,9 +174,9 @@ mod tests {
     #[test]
     fn placeholders_match_their_values_and_are_written_back() {
         let rules = rules(Compare::Pattern);
-        assert!(rules.matches(b"x[EXE] in [CWD]/b", b"x in /tmp/a/b"));
-        assert!(rules.matches(b"[CWD] [..]", b"[CWD] 1"));
-        assert!(!rules.matches(b"[CWD]", b"/tmp/b"));
+        assert!(rules.matches(b"x[EXE] in [CWD]/b", b"x in /tmp/a/b").unwrap());
+        assert!(rules.matches(b"[CWD] [..]", b"[CWD] 1").unwrap());
+        assert!(!rules.matches(b"[CWD]", b"/tmp/b").unwrap());
         let updated = rules.updated(b"use x[EXE] -a\n", b"use x -b\n/tmp/a/c /tmp/ab\n");
         assert_eq!(updated, b"use x[EXE] -b\n[CWD]/c /tmp/ab\n");
     }
@@ -198,8 +197,8 @@ mod tests {
             ("...\n", "a\nb", true),
         ] {
             let (old, text) = (pattern.as_bytes(), text.as_bytes());
-            assert_eq!(rules.matches(old, text), wanted, "{pattern:?}");
-            assert!(rules.matches(&rules.updated(old, text), text), "{pattern:?}");
+            assert_eq!(rules.matches(old, text), Ok(wanted), "{pattern:?}");
+            assert!(rules.matches(&rules.updated(old, text), text).unwrap(), "{pattern:?}");
         }
     }
 
@@ -230,7 +229,7 @@ mod tests {
             let mut lines = |options: &[&'static str]| -> Vec<&str> {
                 (0..rng.usize(..5)).map(|_| *rng.choice(options).unwrap()).collect()
             };
-            let pattern = lines(&["...", "a", "ab", "[..]", "a[..]", "[..]b[..]a", "a[..]a"]);
+            let pattern = lines(&["...", "a", "ab", "[..][..]", "a[..]", "[..]b[..]a", "a[..]a"]);
             let text = lines(&["a", "b", "ab", "aba", "ba"]);
             let [joined, output] = [&pattern, &text].map(|lines| lines.join("\n"));
             assert_eq!(
@@ -246,6 +245,10 @@ mod tests {
     fn many_wildcards_do_not_make_matching_explode() {
         assert!(!is_match(&("a[..]".repeat(200) + "b"), &"a".repeat(5000)));
         assert!(!is_match(&("...\na\n".repeat(200) + "b"), &"a\n".repeat(5000)));
+        // Comparing each line at each place would pass the allowance, and so fail this.
+        let pattern = format!("...\n{}b\n...", "a[..]\n".repeat(25_000));
+        assert!(!is_match(&pattern, &"ax\n".repeat(50_000)));
+        assert!(is_match(&pattern, &("ax\n".repeat(50_000) + "b\nc")));
     }
 
     #[test]

@@ -43,7 +43,10 @@ fn pair_lines(
     /// Beyond this, the table of costs would be too large, and lines are paired by position.
     const MOST_PAIRS: usize = 4_000_000;
     const DROP_OR_ADD: u32 = 100;
-    if (old.len() + 1) * (new.len() + 1) > MOST_PAIRS {
+    /// Each old line is matched against all the new text, so this bounds the time for long lines.
+    const MOST_BYTES: usize = 1 << 30;
+    let bytes = old.len().saturating_mul(new.iter().map(|line| line.len()).sum());
+    if (old.len() + 1).saturating_mul(new.len() + 1) > MOST_PAIRS || bytes > MOST_BYTES {
         return (0..new.len()).map(|j| ((j < old.len()).then_some(j), Some(j))).collect();
     }
     let is_dots = |i: usize| old.get(i).is_some_and(|line| line.trim_ascii() == ANY_LINES);

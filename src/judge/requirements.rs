@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::difference::Form;
 use super::dmoj_rules::share_of_lines;
-use super::{Difference, FileRequirements, Judgement, PatternRules, Stream, compare};
+use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, compare};
 use crate::model::{
     Compare, Credit, DmojRule, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
     Placeholders, Settings, Verdict, WantedExit,
@@ -67,6 +68,15 @@ impl Requirements {
         let differences: Vec<_> =
             of_output.into_iter().chain(self.stderr_difference(execution)).collect();
         let file_faults = self.file_faults(execution);
+        let of_files = file_faults.iter().filter_map(FileFault::difference);
+        if let Some(open) = differences.iter().chain(of_files).find(|it| it.form == Form::Undecided)
+        {
+            let why = format!(
+                "the pattern is too costly to match against the {}, as it nearly matches at too many places; start each part after `...` with a line that is rare",
+                open.stream.name()
+            );
+            return Judgement::new(Verdict::Invalid, why);
+        }
         let judgement = match (differences.first().map(Difference::headline), &file_faults[..]) {
             (Some((lead, rest)), _) => Judgement::with_lead(Verdict::WrongAnswer, lead, rest),
             (None, []) => Judgement::pass(),

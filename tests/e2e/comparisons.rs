@@ -6,6 +6,7 @@ crate::trials![
     json_is_compared_by_value_and_a_failure_names_the_path,
     unordered_lines_must_come_as_often_as_expected,
     an_expected_error_of_several_lines_gets_a_diff,
+    a_pattern_that_is_too_costly_is_invalid,
 ];
 
 fn compared(actual: &str, expected: &str, keys: &str) -> Run {
@@ -36,4 +37,11 @@ fn unordered_lines_must_come_as_often_as_expected() {
 fn an_expected_error_of_several_lines_gets_a_diff() {
     let keys = "problem = 'double'\ninput = 'x'\nexpected_error = \"invalid digit found in string\\nhelp: none\"";
     Project::run_by("rogue").case("a", keys).run("run").exits(1).prints("- help: none");
+}
+
+/// Wherever the pattern is laid, one of its lines meets a `b`, and at the next place another does.
+fn a_pattern_that_is_too_costly_is_invalid() {
+    let lines = "a\n".repeat(10_000);
+    let (output, pattern) = (format!("{lines}b\n").repeat(5), format!("...\n{lines}a\n...\n"));
+    compared(&output, &pattern, "compare = 'pattern'\nxfail = true").exits(2).prints("too costly");
 }
