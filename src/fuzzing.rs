@@ -52,7 +52,7 @@ fn comparisons(text: &str) {
     assert_eq!(passes(Compare::Bytes, expected.as_bytes()), expected == actual);
     let [by_lines, by_tokens, by_pattern] = [Compare::Lines, Compare::Tokens, Compare::Pattern]
         .map(|it| passes(it, expected.as_bytes()));
-    assert!(!by_lines || (by_tokens && by_pattern));
+    assert!(!by_lines || (by_tokens && (by_pattern || expected.contains("[literal:"))));
     let (pattern, output) = (expected.as_bytes(), execution.stdout.with_lf());
     assert!(passes(Compare::Pattern, &PatternRules::default().updated(pattern, &output)));
     for compare in [Compare::Json, Compare::UnorderedLines, Compare::Trycmd] {

@@ -3,6 +3,7 @@
 use super::compare::{Comparison, Mismatch, Mode, words};
 use super::json::{self, Json, JsonMismatch};
 use super::line_search::TooCostly;
+use super::spelling::has_literal;
 use super::{PatternRules, unordered};
 use crate::model::{Compare, Placeholder, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
@@ -65,7 +66,8 @@ impl Difference {
     ) -> Option<Self> {
         let letter_case = settings.letter_case.unwrap_or_default();
         let mut actual = settings.line_ends().apply(actual);
-        if **expected == *actual {
+        let is_pattern = settings.compare.is_some_and(Compare::is_pattern);
+        if **expected == *actual && !(is_pattern && has_literal(expected)) {
             return None;
         }
         let by_default =
@@ -89,7 +91,7 @@ impl Difference {
                 expected = singly_spaced(&expected, compare);
                 actual = singly_spaced(&actual, compare);
             }
-            _ if compare.is_pattern() => {
+            _ if is_pattern => {
                 let rules = PatternRules::new(settings, placeholders());
                 form = match rules.matches(&expected, &actual) {
                     Ok(true) => return None,

@@ -70,11 +70,9 @@ impl Requirements {
         found: &Node,
         execution: &Execution,
     ) -> Option<Contrast> {
-        if expected.is_same(found) {
-            return None;
-        }
         let (Some(old), Some(new)) = (self.text_of(expected), self.text_of(found)) else {
-            return exact_contrast(path, Some(expected), Some(found));
+            let differs = !expected.is_same(found);
+            return differs.then(|| exact_contrast(path, Some(expected), Some(found)))?;
         };
         let old = self.settings.line_ends().apply(&old);
         self.difference(Stream::File(name_of(path)), &old, &new, execution).map(Contrast::Lines)

@@ -8,11 +8,9 @@ use memchr::memmem;
 use super::compare::{Comparison, Mode, fold};
 use super::line_search::{LineSearch, TooCostly};
 use super::placeholders::{expanded, with_slashes};
+use super::spelling::{between_wildcards, is_any_lines};
 use crate::model::{Compare, LetterCase, Placeholder, Settings};
 use crate::text::has_parts;
-
-pub(super) const ANY_TEXT: &[u8] = b"[..]";
-pub(super) const ANY_LINES: &[u8] = b"...";
 
 /// How a pattern is read.
 #[derive(Default)]
@@ -24,20 +22,6 @@ pub(crate) struct PatternRules {
     /// A carriage return of its own ends a line too, as in a progress report.
     return_ends_line: bool,
     pub(super) placeholders: Vec<Placeholder>,
-}
-
-/// The literal parts of a line, between its wildcards.
-pub(super) fn literals(mut line: &[u8]) -> Vec<&[u8]> {
-    let mut parts = Vec::new();
-    while let Some(at) = memmem::find(line, ANY_TEXT) {
-        // Wildcards that touch are as good as one, and would each cost time on every line.
-        if at > 0 || parts.is_empty() {
-            parts.push(&line[..at]);
-        }
-        line = &line[at + ANY_TEXT.len()..];
-    }
-    parts.push(line);
-    parts
 }
 
 /// A line of a pattern, as the literal parts of each way to read it. `None` stands for `...`.
@@ -74,26 +58,30 @@ impl PatternRules {
     }
 
     /// A placeholder also matches its own name, which an output may well have.
-    fn pattern_line<'a>(&self, line: &'a [u8]) -> PatternLine<'a> {
-        if line.trim_ascii() == ANY_LINES {
+    pub(super) fn pattern_line<'a>(&self, line: &'a [u8]) -> PatternLine<'a> {
+        if is_any_lines(line) {
             return None;
         }
-        let parts = literals(line);
-        let mut readings = vec![parts.iter().map(|part| fold(self.letter_case, part)).collect()];
-        if self.placeholders.iter().any(|it| memmem::find(line, it.name.as_bytes()).is_some()) {
-            let expand = |part: &&[u8]| {
-                fold(self.letter_case, &expanded(part, &self.placeholders)).into_owned()
+        let parts = between_wildcards(line);
+        let read = |placeholders: &[Placeholder]| -> Vec<Cow<'a, [u8]>> {
+            let read_part = |part: &&'a [u8]| match expanded(part, placeholders) {
+                Cow::Borrowed(text) => fold(self.letter_case, text),
+                Cow::Owned(text) => fold(self.letter_case, &text).into_owned().into(),
             };
-            let parts: Vec<Vec<u8>> = parts.iter().map(expand).collect();
+            parts.iter().map(read_part).collect()
+        };
+        let mut readings = vec![read(&[])];
+        if self.placeholders.iter().any(|it| memmem::find(line, it.name.as_bytes()).is_some()) {
+            let parts = read(&self.placeholders);
             if std::path::is_separator('\\') {
                 readings.push(parts.iter().map(|part| with_slashes(part).into()).collect());
             }
-            readings.push(parts.into_iter().map(Cow::Owned).collect());
+            readings.push(parts);
         }
         Some(readings)
     }
 
-    fn text_line<'a>(&self, line: &'a [u8]) -> TextLine<'a> {
+    pub(super) fn text_line<'a>(&self, line: &'a [u8]) -> TextLine<'a> {
         let plain = fold(self.letter_case, line);
         let has_backslash = self.slash_matches_backslash && line.contains(&b'\\');
         TextLine { with_slashes: has_backslash.then(|| with_slashes(&plain)), plain }
@@ -167,7 +155,12 @@ mod tests {
             value: value.into(),
             is_path: false,
         };
-        let placeholders = vec![placeholder("[CWD]", "/tmp/a"), placeholder("[EXE]", "")];
+        let placeholders = vec![
+            placeholder("[CWD]", "/tmp/a"),
+            placeholder("[EXE]", ""),
+            placeholder("[USER]", "al"),
+            placeholder("[VERSION]", "1.2"),
+        ];
         PatternRules::new(&Settings { compare: Some(compare), ..Settings::default() }, placeholders)
     }
 
@@ -179,6 +172,35 @@ mod tests {
         assert!(!rules.matches(b"[CWD]", b"/tmp/b").unwrap());
         let updated = rules.updated(b"use x[EXE] -a\n", b"use x -b\n/tmp/a/c /tmp/ab\n");
         assert_eq!(updated, b"use x[EXE] -b\n[CWD]/c /tmp/ab\n");
+    }
+
+    #[test]
+    fn a_value_within_a_longer_word_or_number_is_not_written_as_a_placeholder() {
+        let output = "total al also éal al. 1.2 v1.2 dev1.2 11.2 0.1.2 1.2.3 x-1.2 max\n";
+        let wanted = "total [USER] also éal [USER]. [VERSION] v[VERSION] dev1.2 11.2 0.1.2 1.2.3 x-[VERSION] max\n";
+        let updated = rules(Compare::Pattern).updated(b"ax[EXE]", output.as_bytes());
+        assert_eq!(String::from_utf8(updated).unwrap(), wanted);
+    }
+
+    #[test]
+    fn a_pattern_that_is_made_for_an_output_matches_no_other() {
+        let (rules, mut rng) = (rules(Compare::Pattern), fastrand::Rng::with_seed(4));
+        let pieces =
+            ["...", "[..]", "[", "]", "..", "[literal:", "[CWD]", "[EXE]", "x", "\nx", "\n...\nx"];
+        for _ in 0..20_000 {
+            let [output, other] = [(); 2].map(|()| {
+                String::from_iter((0..rng.usize(..4)).map(|_| rng.choice(pieces).unwrap()))
+            });
+            let pattern = rules.updated(b"", output.as_bytes());
+            let shown = String::from_utf8_lossy(&pattern);
+            for text in [&output, &other, &*shown.trim_end(), &output.replace("[CWD]", "/tmp/a")] {
+                assert_eq!(
+                    rules.matches(&pattern, text.as_bytes()),
+                    Ok(text == output),
+                    "{shown:?} {text:?}"
+                );
+            }
+        }
     }
 
     #[test]
@@ -259,6 +281,8 @@ mod tests {
             updated("took [..] ms, 5 items\n", "took 9 ms, 6 items\n"),
             "took [..] ms, 6 items\n"
         );
+        assert_eq!(updated("in [..] a\n", "within 5 b\n"), "within 5 b\n");
+        assert_eq!(updated("id [..] a\n", "[..] id 7 a\n"), "[literal:[..]] id [..] a\n");
         assert!(is_match("name: [..]", "name: \n"));
     }
 }

@@ -1,9 +1,12 @@
 //! Makes a pattern for a new output, and keeps what it can of the old pattern.
 
+use std::ops::Range;
+
 use memchr::memmem;
 
-use super::pattern::{ANY_LINES, ANY_TEXT, PatternRules, literals};
-use super::placeholders::redacted;
+use super::PatternRules;
+use super::placeholders::{expanded, is_in_word, restore_empty, spelt};
+use super::spelling::{ANY_LINES, ANY_TEXT, between_wildcards, is_any_lines, literal};
 
 impl PatternRules {
     /// A pattern that matches the text, with every wildcard of the old one that still applies.
@@ -20,10 +23,11 @@ impl PatternRules {
                 updated.push(b'\n');
             }
             match pair {
-                (Some(i), Some(j)) if !is_match(i, j) => updated
-                    .extend(updated_line(old[i], &redacted(new[j], old[i], &self.placeholders))),
+                (Some(i), Some(j)) if !is_match(i, j) => {
+                    updated.extend(self.updated_line(old[i], new[j]))
+                }
                 (Some(i), _) => updated.extend(old[i]),
-                (None, Some(j)) => updated.extend(redacted(new[j], b"", &self.placeholders)),
+                (None, Some(j)) => updated.extend(self.line_for(new[j])),
                 (None, None) => {}
             }
             if !self.is_exact {
@@ -31,6 +35,31 @@ impl PatternRules {
             }
         }
         updated
+    }
+
+    /// A line of a pattern that has no wildcard.
+    fn line_for(&self, line: &[u8]) -> Vec<u8> {
+        if !is_any_lines(line) {
+            return spelt(line, 0..line.len(), &self.placeholders);
+        }
+        let start = line.len() - line.trim_ascii_start().len();
+        [&line[..start], literal("...").as_bytes(), &line[start + ANY_LINES.len()..]].concat()
+    }
+
+    /// A line of a pattern for `new`, which takes the place of the line `old`.
+    fn updated_line(&self, old: &[u8], new: &[u8]) -> Vec<u8> {
+        let old_parts = between_wildcards(old).into_iter();
+        let old_parts = Vec::from_iter(old_parts.map(|part| expanded(part, &self.placeholders)));
+        let parts = parts_between_kept_wildcards(&old_parts, new).into_iter();
+        let parts = Vec::from_iter(parts.map(|part| spelt(new, part, &self.placeholders)));
+        let mut line = parts.join(ANY_TEXT);
+        restore_empty(&mut line, old, &self.placeholders);
+        let readings = self.pattern_line(&line);
+        if readings.is_some_and(|readings| self.accepts(&readings, &self.text_line(new))) {
+            line
+        } else {
+            self.line_for(new)
+        }
     }
 }
 
@@ -49,7 +78,7 @@ fn pair_lines(
     if (old.len() + 1).saturating_mul(new.len() + 1) > MOST_PAIRS || bytes > MOST_BYTES {
         return (0..new.len()).map(|j| ((j < old.len()).then_some(j), Some(j))).collect();
     }
-    let is_dots = |i: usize| old.get(i).is_some_and(|line| line.trim_ascii() == ANY_LINES);
+    let is_dots = |i: usize| old.get(i).is_some_and(|line| is_any_lines(line));
     // Changing a line costs less than dropping it, or else a `...` beside it would swallow the
     // change and the new pattern would check less than the old.
     let change = |i: usize, j: usize| {
@@ -87,25 +116,30 @@ fn pair_lines(
     pairs
 }
 
-/// The new line, with each wildcard of the old one whose neighbouring words are still there.
-fn updated_line(old: &[u8], mut new: &[u8]) -> Vec<u8> {
-    let parts = literals(old);
-    let mut updated = Vec::new();
-    for (at, pair) in parts.windows(2).enumerate() {
-        let word_start = pair[0].trim_ascii_end().iter().rposition(|&byte| byte == b' ');
-        let before = &pair[0][word_start.map_or(0, |space| space + 1)..];
-        let spaces = pair[1].len() - pair[1].trim_ascii_start().len();
-        let word = pair[1][spaces..].split(|&byte| byte == b' ').next().unwrap_or_default();
-        let after = &pair[1][..spaces + word.len()];
-        let Some(start) = memmem::find(new, before).map(|found| found + before.len()) else {
-            continue;
+/// The parts of the new line that lie between those wildcards of the old one whose neighbouring words
+/// are still there.
+fn parts_between_kept_wildcards(old_parts: &[impl AsRef<[u8]>], new: &[u8]) -> Vec<Range<usize>> {
+    let (mut parts, mut from) = (Vec::new(), 0);
+    for (number, pair) in old_parts.windows(2).enumerate() {
+        let (left, right) = (pair[0].as_ref(), pair[1].as_ref());
+        let last_space = left.trim_ascii_end().iter().rposition(|&byte| byte == b' ');
+        let before = &left[last_space.map_or(0, |space| space + 1)..];
+        let spaces = right.len() - right.trim_ascii_start().len();
+        let word = right[spaces..].split(|&byte| byte == b' ').next().unwrap_or_default();
+        let after = &right[..spaces + word.len()];
+
+        let starts_word = |&at: &usize| {
+            at == from || !is_in_word(&new[at - 1]) || !before.first().is_some_and(is_in_word)
         };
-        let is_last = after.is_empty() && at + 2 == parts.len();
+        let mut places = memmem::find_iter(&new[from..], before).map(|at| from + at);
+        let Some(start) = places.find(starts_word).map(|at| at + before.len()) else { continue };
+        let is_last = after.is_empty() && number + 2 == old_parts.len();
         let length =
             if is_last { Some(new.len() - start) } else { memmem::find(&new[start..], after) };
         let Some(length) = length else { continue };
-        updated.extend([&new[..start], ANY_TEXT].concat());
-        new = &new[start + length..];
+        parts.push(from..start);
+        from = start + length;
     }
-    [&updated, new].concat()
+    parts.push(from..new.len());
+    parts
 }

@@ -1,7 +1,12 @@
-//! Puts values in place of a pattern's placeholders, and placeholders in place of an output's values.
+//! Turns a part of a pattern into the text that it stands for, and a part of an output into a pattern.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
 
 use memchr::memmem;
 
+use super::spelling::{ANY_TEXT, LITERAL_START, literal, literal_at_start};
 use crate::model::Placeholder;
 
 /// The text with every backslash read as a slash.
@@ -9,59 +14,100 @@ pub(super) fn with_slashes(text: &[u8]) -> Vec<u8> {
     text.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect()
 }
 
-/// Goes through the text once, so that what has been put in is never replaced in turn.
-fn replaced<'p>(mut text: &[u8], find: impl Fn(&[u8]) -> Option<(usize, &'p str)>) -> Vec<u8> {
-    let mut result = Vec::with_capacity(text.len());
-    while !text.is_empty() {
-        let (length, new) =
-            find(text).map_or((1, &text[..1]), |(length, new)| (length, new.as_bytes()));
-        result.extend(new);
-        text = &text[length..];
+/// The text that a part with no wildcard stands for. What has been put in is never replaced in turn.
+pub(super) fn expanded<'a>(mut part: &'a [u8], placeholders: &[Placeholder]) -> Cow<'a, [u8]> {
+    if !part.contains(&b'[') {
+        return part.into();
     }
-    result
+    let mut text = Vec::with_capacity(part.len());
+    while !part.is_empty() {
+        let named = placeholders.iter().find(|it| part.starts_with(it.name.as_bytes()));
+        let (length, meaning) = match (literal_at_start(part), named) {
+            (Some(literal), _) => (literal.length, literal.text),
+            (None, Some(placeholder)) => (placeholder.name.len(), placeholder.value.as_bytes()),
+            (None, None) => (1, &part[..1]),
+        };
+        text.extend(meaning);
+        part = &part[length..];
+    }
+    text.into()
 }
 
-pub(super) fn expanded(pattern: &[u8], placeholders: &[Placeholder]) -> Vec<u8> {
-    replaced(pattern, |rest| {
-        let found = placeholders.iter().find(|it| rest.starts_with(it.name.as_bytes()))?;
-        Some((found.name.len(), found.value.as_str()))
-    })
+/// A pattern for a part of a line of output. Placeholders take the place of their values, and what
+/// would read as a wildcard or a placeholder is spelt as a literal.
+pub(super) fn spelt(line: &[u8], part: Range<usize>, placeholders: &[Placeholder]) -> Vec<u8> {
+    let (mut pattern, mut at, mut has_path) = (Vec::with_capacity(part.len()), part.start, false);
+    while at < part.end {
+        let rest = &line[at..part.end];
+        let is_value =
+            |it: &&Placeholder| rest.starts_with(it.value.as_bytes()) && stands_alone(line, at, it);
+        let is_name = |it: &&Placeholder| rest.starts_with(it.name.as_bytes());
+        // A literal ends at the first `]`, so the closing bracket of the text comes after it.
+        let special = if rest.starts_with(ANY_TEXT) {
+            Some("[..")
+        } else if rest.starts_with(LITERAL_START) {
+            Some("[")
+        } else {
+            placeholders.iter().find(is_name).map(|it| it.name.trim_end_matches(']'))
+        };
+        if let Some(placeholder) = placeholders.iter().find(is_value) {
+            pattern.extend(placeholder.name.as_bytes());
+            has_path |= placeholder.is_path;
+            at += placeholder.value.len();
+        } else if let Some(text) = special {
+            pattern.extend(literal(text).as_bytes());
+            at += text.len();
+        } else {
+            pattern.push(rest[0]);
+            at += 1;
+        }
+    }
+    if has_path && std::path::is_separator('\\') { with_slashes(&pattern) } else { pattern }
 }
 
-/// A line of output as a line of a pattern, which takes the place of the line `old`.
-pub(super) fn redacted(line: &[u8], old: &[u8], placeholders: &[Placeholder]) -> Vec<u8> {
-    let mut new = replaced(line, |rest| {
-        let found = placeholders.iter().find(|it| starts_with_value(rest, it))?;
-        Some((found.value.len(), found.name.as_str()))
-    });
-    let has_path =
-        |it: &Placeholder| it.is_path && memmem::find(&new, it.name.as_bytes()).is_some();
-    if std::path::is_separator('\\') && placeholders.iter().any(has_path) {
-        new = with_slashes(&new);
-    }
-    // An empty value, as `[EXE]` has outside Windows, can only be found by the word before it.
+/// Carries over from the line `old` each placeholder whose value is empty, as that of `[EXE]` is
+/// outside Windows. Such a one can only be found by the word before it.
+pub(super) fn restore_empty(new: &mut Vec<u8>, old: &[u8], placeholders: &[Placeholder]) {
+    let is_in_name = |byte: &u8| is_in_word(byte) || *byte == b'-';
     for name in placeholders.iter().filter(|it| it.value.is_empty()).map(|it| it.name.as_bytes()) {
         let mut from = 0;
         for at in memmem::find_iter(old, name) {
-            let word = old[..at].rsplit(|&byte| !is_in_name(byte)).next().unwrap_or_default();
-            let ends = memmem::find_iter(&new[from..], word).map(|start| from + start + word.len());
-            let end = ends.into_iter().find(|&end| !new.get(end).copied().is_some_and(is_in_name));
-            if let Some(end) = end.filter(|_| !word.is_empty()) {
+            let word = old[..at].rsplit(|byte| !is_in_name(byte)).next().unwrap_or_default();
+            let is_whole = |&start: &usize| {
+                !new[..start].last().is_some_and(is_in_name)
+                    && !new.get(start + word.len()).is_some_and(is_in_name)
+            };
+            let start = memmem::find_iter(&new[from..], word).map(|at| from + at).find(is_whole);
+            if let Some(end) = start.filter(|_| !word.is_empty()).map(|start| start + word.len()) {
                 new.splice(end..end, name.iter().copied());
                 from = end + name.len();
             }
         }
     }
-    new
 }
 
-fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
+pub(super) fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii()
 }
 
-/// A value of one character, such as a root of `/`, would be found everywhere.
-fn starts_with_value(text: &[u8], placeholder: &Placeholder) -> bool {
-    let rest = text.strip_prefix(placeholder.value.as_bytes());
-    placeholder.value.len() > 1
-        && rest.is_some_and(|rest| !rest.first().copied().is_some_and(is_in_name))
+/// Whether the value that starts at this place is there in its own right, and not as a piece of a
+/// longer word or number.
+fn stands_alone(line: &[u8], at: usize, placeholder: &Placeholder) -> bool {
+    // A value of one character, such as a root of `/`, would be found everywhere.
+    let value @ [first, .., last] = placeholder.value.as_bytes() else { return false };
+    let (before, after) = (&line[..at], &line[at + value.len()..]);
+    let goes_on = match after {
+        [b'.', digit, ..] => last.is_ascii_digit() && digit.is_ascii_digit(),
+        [next, ..] => is_in_word(next) || *next == b'-',
+        [] => false,
+    };
+    // A path of several folders is no accident, even after an option as in `-I/src/app`.
+    let is_long_path = || placeholder.is_path && Path::new(&placeholder.value).iter().count() > 2;
+    let has_started = match before {
+        [.., digit, b'.'] => first.is_ascii_digit() && digit.is_ascii_digit(),
+        [earlier @ .., b'v'] if first.is_ascii_digit() => earlier.last().is_some_and(is_in_word),
+        [.., previous] => is_in_word(previous) && !is_long_path(),
+        [] => false,
+    };
+    !has_started && !goes_on
 }

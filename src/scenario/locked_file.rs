@@ -19,10 +19,6 @@ pub(crate) enum EditError {
     HardLinked,
     #[error("the new file would not read back as intended")]
     Garbled,
-    #[error(
-        "a line of the output would be read as a command or as the end of its block; write `[..]` for its start"
-    )]
-    NoOutputLine,
     #[error("the new file would be larger than the limit of 256 MiB")]
     TooLarge,
     #[error("cannot write the file: {0}")]

@@ -11,7 +11,7 @@ crate::trials![
     what_cannot_be_run_is_invalid_at_its_line,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
     blessing_changes_only_the_lines_that_differ,
-    an_output_that_would_not_read_back_is_not_blessed,
+    an_output_that_looks_like_syntax_is_blessed_as_text,
     the_configured_transcripts_run_under_the_command_and_the_harness,
     #[cfg(unix)]
     no_link_takes_a_command_out_of_the_folder,
@@ -229,21 +229,17 @@ fn blessing_changes_only_the_lines_that_differ() {
     project.run("run a.md --format json").verdicts(&["pass", "pass", "crash", "pass", "pass"]);
 }
 
-fn an_output_that_would_not_read_back_is_not_blessed() {
-    let (project, text) =
-        (Project::with_act(), block("$ act say '$ act'\n$ act say '```'\n$ act say fine"));
-    project
-        .write("a.md", &text)
-        .run("run a.md --bless")
-        .exits(1)
-        .prints("2 passed, 1 failed")
-        .prints("would be read as a command");
-    assert_eq!(
-        project.read("a.md"),
-        text.replace("```c", "````c")
-            .replace("'```'\n", "'```'\n```\n")
-            .replace("fine\n", "fine\nfine\n`")
-    );
+fn an_output_that_looks_like_syntax_is_blessed_as_text() {
+    let (project, output) = (Project::new(), "...\na [..] [CWD]\n$ act\n```\n");
+    project.write("casebook.toml", ACT).write("a.in/f", output).write("a.md", block("$ cat f"));
+    project.run("run a.md --bless").exits(0);
+    let spelt = "[literal:...]\na [literal:[..]] [literal:[CWD]]\n[literal:$] act\n```\n";
+    assert_eq!(project.read("a.md"), format!("````console\n$ cat f\n{spelt}````\n"));
+    project.run("run a.md").exits(0);
+    for other in [&output.replace("...", "ERROR disk on fire"), &output.replace("[..]", "x"), spelt]
+    {
+        project.write("a.in/f", other).run("run a.md").exits(1);
+    }
 }
 
 fn the_configured_transcripts_run_under_the_command_and_the_harness() {

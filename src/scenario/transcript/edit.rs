@@ -7,6 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::blocks::{Piece, WrittenCommand, pieces};
 use super::markdown::{Fences, fence_length_in};
+use crate::judge::literal;
 use crate::scenario::locked_file::{EditError, LockedFile};
 use crate::scenario::quote::newline_of;
 use crate::text::{Splice, spliced};
@@ -54,6 +55,14 @@ fn without_outcomes<'c>(
     spliced(page, places.into_iter().map(|(start, end)| (start..end, String::new())).collect())
 }
 
+/// A line of a pattern, spelt so that it is not read as the next command.
+fn without_prompt(line: &str) -> String {
+    match line.strip_prefix("$ ") {
+        Some(rest) => format!("{} {rest}", literal("$")),
+        None => line.to_owned(),
+    }
+}
+
 impl TranscriptEdit {
     /// Since the cases were run from `loaded`, other commands may have been blessed, but nothing more.
     pub fn open(path: &Path, loaded: &str) -> Result<Self, EditError> {
@@ -84,10 +93,7 @@ impl TranscriptEdit {
             new.status = (code != 0).then(|| code.to_string());
         }
         if let Some(output) = output {
-            if output.lines().any(|line| line.starts_with("$ ")) {
-                return Err(EditError::NoOutputLine);
-            }
-            new.output = output.to_owned();
+            new.output = output.split_inclusive('\n').map(without_prompt).collect();
         }
         // Right below the command, such a line would be read as more of it, or as its status.
         if ["> ", "? "].iter().any(|start| new.output.starts_with(start)) {
