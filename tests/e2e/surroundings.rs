@@ -1,8 +1,10 @@
 //! What a judged program finds around it: its macros, its modules and its working folder.
 
-use crate::support::{NEW_FORMAT, Project};
+use crate::support::{NEW_FORMAT, Project, acting};
 
 crate::trials![
+    #[cfg(unix)]
+    a_program_is_bound_by_the_users_permissions,
     constants_are_filled_in_only_in_the_packages_own_code,
     only_a_package_defines_online_judge,
     each_language_learns_of_the_judge_in_its_own_way => ["python3", "rustc", "javac", "java"],
@@ -98,4 +100,12 @@ fn constants_are_filled_in_only_in_the_packages_own_code() {
     project.c_program("a.c", r#"int n = 1, table[1][1] = {{n}}; printf("%d", **table);"#);
     project.c_program("p/submissions/accepted/b.c", r#"puts("{{n}}");"#);
     project.run("judge a.c p/submissions/accepted/b.c").exits(0);
+}
+
+#[cfg(unix)]
+fn a_program_is_bound_by_the_users_permissions() {
+    let project = Project::with_act().as_ordinary_user();
+    project.write("data", "text").case("a", acting("say-file data", "expected = 'text'"));
+    project.run("run").exits(0);
+    project.shell("chmod 0 data && casebook run").exits(1).prints("PermissionDenied");
 }

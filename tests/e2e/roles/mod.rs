@@ -18,12 +18,15 @@ pub fn is_under_wine() -> bool {
     cfg!(windows) && env::var_os("WINECONFIGDIR").is_some()
 }
 
+/// The roles that every system has.
+pub const NAMES: [&str; 7] = ["act", "rogue", "harness", "faulty", "adder", "heavy", "says-built"];
+
 /// The folder in which the executable has each role's name.
 pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let this = env::current_exe().unwrap();
     let folder = this.with_extension("roles");
     fs::create_dir_all(&folder).unwrap();
-    let names = ["act", "rogue", "harness", "faulty", "adder", "heavy", "says-built"].into_iter();
+    let names = NAMES.into_iter();
     #[cfg(windows)]
     let names = names.chain(["cat"]).chain(["gcc", "g++"].into_iter().filter(|_| is_under_wine()));
     for link in names.map(|name| folder.join(name).with_extension(env::consts::EXE_EXTENSION)) {

@@ -1,6 +1,8 @@
 //! A temporary project, and the means to run a casebook executable in it.
 
 pub mod homework;
+#[cfg(unix)]
+mod ordinary_user;
 mod packages;
 mod processes;
 mod run;
@@ -25,6 +27,11 @@ pub struct Project {
     /// It holds the project's own folder, and beside that its cache.
     outer: tempfile::TempDir,
     executable: PathBuf,
+    /// Where casebook and the roles are.
+    executable_folders: Vec<PathBuf>,
+    /// Whether the tests run as root and the project's commands must not.
+    #[cfg(unix)]
+    leaves_root: bool,
 }
 
 /// A scenario of one case, with any further keys.
@@ -52,7 +59,14 @@ impl Project {
         ["project", "marker"]
             .iter()
             .for_each(|name| fs::create_dir(outer.path().join(name)).unwrap());
-        Self { outer, executable: CASEBOOK.into() }
+        let casebook_folder = Path::new(CASEBOOK).parent().unwrap().to_owned();
+        Self {
+            outer,
+            executable: CASEBOOK.into(),
+            executable_folders: vec![casebook_folder, roles::FOLDER.clone()],
+            #[cfg(unix)]
+            leaves_root: false,
+        }
     }
 
     /// A project in which scenarios and transcripts may run `act` with any arguments.
@@ -130,13 +144,17 @@ impl Project {
         env::vars_os()
             .filter(|(name, _)| name.to_str().is_some_and(is_set_by_a_runner))
             .for_each(|(name, _)| _ = command.env_remove(name));
-        let own = [Path::new(CASEBOOK).parent().unwrap().to_owned(), roles::FOLDER.clone()];
+        let own = self.executable_folders.clone();
         let path =
             env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())))
                 .unwrap();
         command.env("PATH", path).env("CASEBOOK_CACHE_DIR", self.cache());
         command.env(MARKER, self.outer.path().join("marker")).current_dir(self.path(""));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        if self.leaves_root {
+            self.give_to_nobody(&mut command);
+        }
         command
     }
 
