@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
+use super::working_folder::start_in;
 use crate::solver::LISTING_FLAG;
 use crate::sys::locked;
 
@@ -32,7 +33,8 @@ impl Host {
     /// It runs where Cargo would run it.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.executable);
-        command.arg(LISTING_FLAG).current_dir(&self.folder).env("CARGO_MANIFEST_DIR", &self.folder);
+        command.arg(LISTING_FLAG).env("CARGO_MANIFEST_DIR", &self.folder);
+        start_in(&mut command, &self.folder);
         command
     }
 }

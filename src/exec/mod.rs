@@ -22,6 +22,7 @@ mod relay;
 mod script;
 mod surroundings;
 mod worker;
+mod working_folder;
 
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};

@@ -11,6 +11,7 @@ use super::capture::{KEPT_END, joined};
 use super::host::Host;
 use super::log::Log;
 use super::protocol::{self, Record, TICK};
+use super::working_folder::start_in;
 use crate::model::OUTPUT_LIMIT;
 use crate::sys::{self, Exit, WorkerProcess};
 use crate::text::SharedBytes;
@@ -33,7 +34,16 @@ impl Process {
         let (log_file, printed) = (sys::scratch_file()?, sys::scratch_file()?);
         log_file.set_len(Log::FILE_SIZE)?;
         let log = Log::in_file(&log_file)?;
-        let os = WorkerProcess::spawn(host.as_deref().map(Host::command), &log_file, &printed)?;
+        let command = match &host {
+            Some(host) => host.command(),
+            None => {
+                let mut command = WorkerProcess::this_executable()?;
+                // Cargo starts a test in its package's folder, and leaves `PWD` as it was.
+                start_in(&mut command, "".as_ref());
+                command
+            }
+        };
+        let os = WorkerProcess::spawn(command, &log_file, &printed)?;
         Ok(Self { os, host, log, log_read: 0, printed, is_idle: false, exit: None })
     }
 

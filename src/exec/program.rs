@@ -118,13 +118,11 @@ impl Program {
         if !self.takes_args() {
             arguments.extend(args());
         }
-        let folder =
-            Some(folder.unwrap_or(&self.folder)).filter(|folder| !folder.as_os_str().is_empty());
         let mut launch = Launch {
             number: 0,
             program: self.words[0].clone(),
             arguments,
-            folder: folder.map(OsString::from),
+            folder: folder.unwrap_or(&self.folder).into(),
             variables: self.variables.clone(),
             limits,
         };

@@ -60,7 +60,8 @@ pub(super) struct Launch {
     pub number: u8,
     pub program: OsString,
     pub arguments: Vec<OsString>,
-    pub folder: Option<OsString>,
+    /// Empty means the current folder.
+    pub folder: OsString,
     /// `None` removes one.
     pub variables: Vec<(OsString, Option<OsString>)>,
     pub limits: Limits,

@@ -44,6 +44,7 @@ fn the_command_uses_the_solvers_of_a_test_target() {
     assert!(project.read("r.xml").contains("expected `5`, got `4`"));
     run("run --failed --bless").exits(0).prints("2 blessed");
     assert_eq!(run("solve double --text 21").exits(0).out.trim(), "42");
+    assert!(run("solve variable --text PWD").exits(0).out.trim().ends_with("project"));
     run("add repeat --arg 2 --expected ''").exits(0);
     run("list").prints("double").prints("othello");
     project

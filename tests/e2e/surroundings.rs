@@ -1,8 +1,12 @@
-//! What a judged program finds around it: its macros, its modules and its working folder.
+//! What a judged program finds around it: its macros, its modules, its variables and its working folder.
 
-use crate::support::{NEW_FORMAT, Project, acting};
+use crate::support::{ACT, NEW_FORMAT, Project, Run, acting, scenario};
 
 crate::trials![
+    pwd_names_the_folder_that_a_program_starts_in,
+    #[cfg(unix)]
+    a_makefile_cleans_only_its_cases_folder => ["make"],
+    a_build_and_a_solver_get_a_true_pwd_too,
     #[cfg(unix)]
     a_program_is_bound_by_the_users_permissions,
     constants_are_filled_in_only_in_the_packages_own_code,
@@ -108,4 +112,48 @@ fn a_program_is_bound_by_the_users_permissions() {
     project.write("data", "text").case("a", acting("say-file data", "expected = 'text'"));
     project.run("run").exits(0);
     project.shell("chmod 0 data && casebook run").exits(1).prints("PermissionDenied");
+}
+
+/// Runs a command as a shell would that believes itself to be somewhere else.
+fn with_stale_pwd(project: &Project, folder: &str, line: &str) -> Run {
+    let mut command = project.command(line);
+    Run::of(command.current_dir(project.path(folder)).env("PWD", "stale").env("OLDPWD", "old"))
+}
+
+fn pwd_names_the_folder_that_a_program_starts_in() {
+    let project = Project::with_act();
+    let steps = "say-folder say-variable PWD say-variable OLDPWD";
+    for keys in ["", "files = { 'd/a' = '' }\ncwd = 'd'"] {
+        project.case("a", acting(steps, keys));
+        let run = with_stale_pwd(&project, "scenarios", "solve act a.toml").exits(0);
+        let lines = Vec::from_iter(run.out.lines());
+        assert_eq!(lines[1..], [lines[0], "(unset)"]);
+    }
+    project.case("a", acting(steps, "env = { PWD = 'mine', OLDPWD = 'too' }"));
+    project.run("solve act scenarios/a.toml").exits(0).prints("\nmine\ntoo\n");
+}
+
+#[cfg(unix)]
+fn a_makefile_cleans_only_its_cases_folder() {
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.make]\nprogram = 'make -s {args}'");
+    project.write("build/precious", "").case(
+        "a",
+        r#"problem = 'make'
+        args = ['clean']
+        files = { Makefile = "clean:\n\trm -rf $(PWD)/build", 'build/a' = '' }
+        expected_removed = ['build']"#,
+    );
+    Run::of(project.command("run").env("PWD", project.path(""))).exits(0);
+    assert!(project.path("build/precious").exists());
+}
+
+fn a_build_and_a_solver_get_a_true_pwd_too() {
+    let project = Project::run_by("rogue");
+    project.write("casebook.toml", format!("{ACT}build = 'act say-variable PWD exit 1'"));
+    project.case("a", acting("", "expected = ''"));
+    with_stale_pwd(&project, "scenarios", "run").exits(2).warns("project\n").never_says("stale");
+    project.case("a", scenario("variable", "OLDPWD", "(unset)", ""));
+    with_stale_pwd(&project, "", "run").exits(0);
+    with_stale_pwd(&project, "scenarios", "solve variable --text PWD").exits(0).prints("scenarios");
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::shared::Shared;
 use super::watchdog::{Subject, Watchdog};
 use crate::exec::protocol::{Launch, ProgramResult, Record};
+use crate::exec::working_folder::start_in;
 use crate::model::LimitExceeded;
 use crate::sys::{DEFAULT_VARIABLES, locked};
 
@@ -54,6 +55,7 @@ fn start(
 ) -> io::Result<Child> {
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments);
+    start_in(&mut command, launch.folder.as_ref());
     command.envs(DEFAULT_VARIABLES.iter().copied().filter(|it| std::env::var_os(it.0).is_none()));
     for (name, value) in &launch.variables {
         match value {
@@ -62,9 +64,6 @@ fn start(
         };
     }
     command.stdin(stdin).stdout(stdout).stderr(stderr);
-    if let Some(folder) = &launch.folder {
-        command.current_dir(folder);
-    }
     // A file that has just been written can be open for an instant in another process that is starting.
     for _ in 0..50 {
         match shared.descendants.start(&mut command) {
@@ -79,7 +78,7 @@ fn start(
 
 fn why_not_started(launch: &Launch, error: &io::Error) -> String {
     let program = Path::new(&launch.program);
-    let is_file = Path::new(launch.folder.as_deref().unwrap_or_default()).join(program).is_file();
+    let is_file = Path::new(&launch.folder).join(program).is_file();
     match error.kind() {
         ErrorKind::NotFound if program.components().count() == 1 && is_file => {
             format!("it is not on the PATH; did you mean `./{}`?", program.display())

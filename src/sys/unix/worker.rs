@@ -30,9 +30,16 @@ pub(crate) struct WorkerProcess {
 }
 
 impl WorkerProcess {
+    /// The command that starts this executable again, with the same arguments.
+    pub fn this_executable() -> io::Result<Command> {
+        let mut command = Command::new(back_end::own_executable()?);
+        let mut arguments = std::env::args_os();
+        command.arg0(arguments.next().unwrap_or_default()).args(arguments);
+        Ok(command)
+    }
+
     /// The worker shares `log`, and its standard output and error are appended to `printed`.
-    /// The worker is this executable started again, unless a command for another is given.
-    pub fn spawn(other: Option<Command>, log: &File, printed: &File) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, log: &File, printed: &File) -> io::Result<Self> {
         rustix::fs::fcntl_setfl(printed, OFlags::APPEND)?;
         let _no_new_pipes = NEW_DESCRIPTORS.write().unwrap_or_else(PoisonError::into_inner);
         let (requests, far_requests) = UnixStream::pair()?;
@@ -40,13 +47,6 @@ impl WorkerProcess {
         let inherited = [far_requests.as_raw_fd(), far_stops.as_raw_fd(), log.as_raw_fd()];
         let [first, second, third] = inherited;
         let mark = format!("{} {first} {second} {third}", socket_identity(first));
-        let own = || {
-            let (mut command, mut arguments) =
-                (Command::new(back_end::own_executable()?), std::env::args_os());
-            command.arg0(arguments.next().unwrap_or_default()).args(arguments);
-            io::Result::Ok(command)
-        };
-        let mut command = other.map_or_else(own, Ok)?;
         command
             .env(WORKER_VARIABLE, &mark)
             .stdin(Stdio::null())

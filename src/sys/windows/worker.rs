@@ -23,19 +23,19 @@ pub(crate) struct WorkerProcess {
 }
 
 impl WorkerProcess {
+    /// The command that starts this executable again, with the same arguments.
+    pub fn this_executable() -> io::Result<Command> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(std::env::args_os().skip(1));
+        Ok(command)
+    }
+
     /// The worker shares `log`, and its standard output and error are appended to `printed`.
     ///
     /// Its handles are copied into it once it has started, and their numbers are all that it gets
     /// on its standard input. Unlike inheriting them, that lets no other child get hold of them.
-    /// The worker is this executable started again, unless a command for another is given.
-    pub fn spawn(other: Option<Command>, log: &File, printed: &File) -> io::Result<Self> {
-        let own = || {
-            let mut command = Command::new(std::env::current_exe()?);
-            command.args(std::env::args_os().skip(1));
-            io::Result::Ok(command)
-        };
-        let mut child = other
-            .map_or_else(own, Ok)?
+    pub fn spawn(mut command: Command, log: &File, printed: &File) -> io::Result<Self> {
+        let mut child = command
             .env(WORKER_VARIABLE, "1")
             .stdin(Stdio::piped())
             .stdout(appending(printed)?)

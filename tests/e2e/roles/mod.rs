@@ -47,6 +47,7 @@ fn solvers() -> Registry {
     Registry::builtin()
         .with(rogue::Rogue)
         .with_fn("length", |input: &str| input.len())
+        .with_fn("variable", |name: &str| env::var(name.trim()).unwrap_or("(unset)".into()))
         .with_try_fn("double", |input: &str| input.trim().parse::<i64>().map(|number| 2 * number))
         .with_args_fn("repeat", repeat)
         .with_bytes_fn("invert", |input| {
