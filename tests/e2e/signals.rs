@@ -13,6 +13,8 @@ crate::trials![
     nohup_is_respected,
     #[cfg(all(target_os = "linux", not(casebook_posix)))]
     a_process_that_has_left_its_session_does_not_outlive_a_killed_worker,
+    #[cfg(all(target_os = "linux", not(casebook_posix)))]
+    a_killed_workers_orphans_are_told_from_the_runners_other_children,
     a_signal_or_a_kill_takes_the_programs_along,
     a_signal_to_a_worker_ends_its_program_and_blames_no_case,
     #[cfg(all(target_os = "linux", not(casebook_posix)))]
@@ -210,5 +212,24 @@ fn a_process_that_has_left_its_session_does_not_outlive_a_killed_worker() {
     let worker = project.processes().into_iter().find(is_worker).unwrap();
     kill_process(Pid::from_raw(worker).unwrap(), Signal::KILL).unwrap();
     running.finish().exits(2);
+    project.leaves_nothing_running();
+}
+
+#[cfg(all(target_os = "linux", not(casebook_posix)))]
+fn a_killed_workers_orphans_are_told_from_the_runners_other_children() {
+    let project = Project::new();
+    project.case("a", scenario("p", "", "", "time_limit = '1h'"));
+    // The orphan keeps only the variables by which this test finds it.
+    let cleared = format!("env -i PATH=\"$PATH\" {0}=\"${0}\"", crate::support::MARKER);
+    let orphan = format!("setsid {cleared} act call create started sleep 600000 end");
+    project.write("sol.sh", format!("echo $PPID > worker; {orphan} & wait"));
+    let script = "setsid act create waiting await go create survived > /dev/null 2>&1 &
+        act await waiting; exec casebook run --program 'sh sol.sh'";
+    let running = Running::spawn(project.tool("sh").args(["-c", script]));
+    project.wait_for_file("started");
+    let worker = project.read("worker").trim().parse().unwrap();
+    kill_process(Pid::from_raw(worker).unwrap(), Signal::KILL).unwrap();
+    running.finish().exits(2);
+    project.write("go", "").wait_for_file("survived");
     project.leaves_nothing_running();
 }

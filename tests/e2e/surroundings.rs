@@ -7,6 +7,7 @@ crate::trials![
     #[cfg(unix)]
     a_makefile_cleans_only_its_cases_folder => ["make"],
     a_build_and_a_solver_get_a_true_pwd_too,
+    a_program_gets_the_same_variables_at_each_run,
     #[cfg(unix)]
     a_program_is_bound_by_the_users_permissions,
     constants_are_filled_in_only_in_the_packages_own_code,
@@ -156,4 +157,14 @@ fn a_build_and_a_solver_get_a_true_pwd_too() {
     project.case("a", scenario("variable", "OLDPWD", "(unset)", ""));
     with_stale_pwd(&project, "", "run").exits(0);
     with_stale_pwd(&project, "scenarios", "solve variable --text PWD").exits(0).prints("scenarios");
+}
+
+fn a_program_gets_the_same_variables_at_each_run() {
+    let project = Project::with_act();
+    project.case("a", acting("say-variable CASEBOOK_WORKER", "expected = '(unset)'"));
+    project.run("run").exits(0);
+    if cfg!(unix) {
+        let variables = || project.run("solve --program env --text x").exits(0).out;
+        assert!(variables() == variables());
+    }
 }

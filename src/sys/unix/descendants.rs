@@ -16,7 +16,7 @@ use super::back_end::OrphanGuard;
 use super::{
     ENDING_A_WORKER, descendants_of, describe_exit, exit_at_once, process_table, read_rusage,
 };
-use crate::sys::{EndedProgram, STACK_SIZE, Sample, locked};
+use crate::sys::{EndedProgram, STACK_SIZE, Sample, WORKER_VARIABLE, locked};
 
 pub(crate) struct Descendants {
     guard: OrphanGuard,
@@ -41,7 +41,7 @@ impl Descendants {
     pub fn start(&self, command: &mut Command) -> io::Result<Child> {
         self.can_be_followed.map_err(io::Error::other)?;
         let mut group = locked(&self.group);
-        let child = command.process_group(0).spawn()?;
+        let child = command.env_remove(WORKER_VARIABLE).process_group(0).spawn()?;
         self.guard.cover(*group.insert(Pid::from_child(&child)));
         Ok(child)
     }

@@ -10,9 +10,12 @@ use std::time::Duration;
 
 use rustix::fs::{FallocateFlags, MemfdFlags, OFlags};
 use rustix::mm::{Advice, madvise};
-use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
+use rustix::process::{
+    Pid, Signal, WaitId, WaitIdOptions, getpgid, getpgrp, getpid, kill_process,
+    set_child_subreaper, waitid,
+};
 
-use super::{process_table as procfs, rusage_of};
+use super::{descendants_of, process_table as procfs, rusage_of};
 use crate::sys::{OwnUsage, Sample};
 
 /// Unlike the executable's path, this stays the same program when that file is rebuilt.
@@ -74,21 +77,46 @@ impl OrphanGuard {
     }
 }
 
-/// Kills every process that has this `NAME=value` in its environment. That is all that is left to
-/// find a killed worker's descendants by, once they have left their process group.
-pub(super) fn kill_marked(variable: &str) {
-    // One may start another before its signal arrives.
-    for _ in 0..100 {
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let all = entries.filter_map(|it| Pid::from_raw(it.file_name().to_str()?.parse().ok()?));
-        let is_marked =
-            |&pid: &Pid| procfs::read(pid, "environ").split('\0').any(|it| it == variable);
-        if all.filter(is_marked).filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0
-        {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(1));
+/// The runner's means to end what a killed worker has left, even outside its process group.
+///
+/// The runner adopts such orphans. Nothing tells whose they were, so this rules out the runner's
+/// other children, which a shell or the user's own `main` may have started.
+pub(super) struct OrphanReaper {
+    /// The processes that were below the runner, and below no worker, before this worker started.
+    bystanders: Vec<Pid>,
+}
+
+impl OrphanReaper {
+    /// This comes before the worker starts. The list of `workers` must be locked.
+    pub fn new(workers: &[Pid]) -> io::Result<Self> {
+        set_child_subreaper(Some(getpid()))?;
+        let with_descendants = |child| descendants_of(child).into_iter().chain([child]);
+        Ok(Self { bystanders: children_other_than(workers).flat_map(with_descendants).collect() })
     }
+
+    /// This comes after the worker has been reaped. The list of `workers` must be locked.
+    pub fn kill_orphans(&self, workers: &[Pid]) {
+        let is_orphan = |pid: &Pid| {
+            !self.bystanders.contains(pid) && getpgid(Some(*pid)).is_ok_and(|it| it != getpgrp())
+        };
+        // Each one that ends leaves its own children to the runner, for the next round.
+        loop {
+            let orphans = children_other_than(workers).filter(is_orphan);
+            let killed =
+                Vec::from_iter(orphans.filter(|&it| kill_process(it, Signal::KILL).is_ok()));
+            if killed.is_empty() {
+                return;
+            }
+            for pid in killed {
+                let _ =
+                    rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), WaitIdOptions::EXITED));
+            }
+        }
+    }
+}
+
+fn children_other_than(workers: &[Pid]) -> impl Iterator<Item = Pid> {
+    procfs::children(getpid()).into_iter().filter(|pid| !workers.contains(pid))
 }
 
 /// Reads a worker's own usage through files that stay open, which is several times quicker.

@@ -26,8 +26,16 @@ impl OrphanGuard {
     pub fn cover(&self, _group: Pid) {}
 }
 
-/// POSIX cannot read the environment of another process.
-pub(super) fn kill_marked(_variable: &str) {}
+/// POSIX gives the runner no way to adopt what a killed worker has left.
+pub(super) struct OrphanReaper;
+
+impl OrphanReaper {
+    pub fn new(_workers: &[Pid]) -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    pub fn kill_orphans(&self, _workers: &[Pid]) {}
+}
 
 pub(crate) struct OwnMeter;
 

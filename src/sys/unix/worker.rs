@@ -14,6 +14,7 @@ use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, getpgrp, getpid, kill_process, kill_process_group, waitid,
 };
 
+use super::back_end::OrphanReaper;
 use super::channel::NEW_DESCRIPTORS;
 use super::signals::WORKERS;
 use super::{Channel, back_end, descendants_of, describe_exit};
@@ -22,8 +23,7 @@ use crate::sys::{Exit, WORKER_VARIABLE, locked};
 /// The runner's side of a worker.
 pub(crate) struct WorkerProcess {
     child: Child,
-    /// The value of [`WORKER_VARIABLE`], which all that it starts inherits.
-    mark: String,
+    orphans: OrphanReaper,
     pub requests: Channel,
     /// The worker reads this even while it is busy.
     pub stops: Channel,
@@ -46,9 +46,9 @@ impl WorkerProcess {
         let (stops, far_stops) = UnixStream::pair()?;
         let inherited = [far_requests.as_raw_fd(), far_stops.as_raw_fd(), log.as_raw_fd()];
         let [first, second, third] = inherited;
-        let mark = format!("{} {first} {second} {third}", socket_identity(first));
+        let channels = format!("{} {first} {second} {third}", socket_identity(first));
         command
-            .env(WORKER_VARIABLE, &mark)
+            .env(WORKER_VARIABLE, channels)
             .stdin(Stdio::null())
             .stdout(printed.try_clone()?)
             .stderr(printed.try_clone()?)
@@ -62,9 +62,10 @@ impl WorkerProcess {
         // SAFETY: between fork and exec this only calls `fcntl`, which is async-signal-safe.
         unsafe { command.pre_exec(keep_open) };
         let mut workers = locked(&WORKERS);
+        let orphans = OrphanReaper::new(&workers)?;
         let child = command.spawn()?;
         workers.push(Pid::from_child(&child));
-        Ok(Self { child, mark, requests: Channel::new(requests), stops: Channel::new(stops) })
+        Ok(Self { child, orphans, requests: Channel::new(requests), stops: Channel::new(stops) })
     }
 
     /// The worker is left unreaped, so that its id cannot pass to another process yet.
@@ -82,12 +83,17 @@ impl WorkerProcess {
         for group in program.and_then(|id| Pid::from_raw(id as i32)).into_iter().chain([worker]) {
             let _ = kill_process_group(group, Signal::KILL);
         }
-        locked(&WORKERS).retain(|&pid| pid != worker);
+        // The wait comes before the lock, so that other workers can start meanwhile. The worker is
+        // reaped under the lock, as another thread would take an unlisted child for an orphan.
+        let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(worker), unreaped));
+        let mut workers = locked(&WORKERS);
+        workers.retain(|&pid| pid != worker);
         let exit =
             self.child.wait().map_or_else(|error| Exit::Killed(error.to_string()), describe_exit);
-        // A worker that exits by itself has ended its descendants, wherever they have gone.
-        if !matches!(exit, Exit::Code(_)) {
-            back_end::kill_marked(&format!("{WORKER_VARIABLE}={}", self.mark));
+        // A worker that exits normally has ended its descendants, wherever they have gone.
+        if exit != Exit::Code(0) {
+            self.orphans.kill_orphans(&workers);
         }
         exit
     }
@@ -104,7 +110,7 @@ impl WorkerChannels {
     /// `None` if this process was not started as a worker.
     ///
     /// The answer must not depend on the runner being alive, or an orphaned worker would run the
-    /// user's command line. Whatever a worker starts inherits the variable too, but it either
+    /// user's command line. Whatever a solver starts inherits the variable too, but it either
     /// lacks the socket or is not the leader of its process group.
     pub fn inherit() -> Option<io::Result<Self>> {
         let value = std::env::var(WORKER_VARIABLE).ok()?;
