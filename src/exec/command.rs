@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use super::Word;
 use crate::sys;
 use crate::text::{QuoteRules, is_printable, unquoted_operators};
 
@@ -47,6 +48,11 @@ impl CommandLine {
 
     pub fn words(&self) -> &[String] {
         &self.words
+    }
+
+    /// The words for a program, with the paths among them marked as they are at this moment.
+    pub fn program_words(&self) -> Vec<Word> {
+        self.words.iter().map(|word| Word::written(word, &self.folder)).collect()
     }
 
     pub fn folder(&self) -> &Path {

@@ -1,4 +1,4 @@
-//! Sizes the Java virtual machine for a memory limit.
+//! Reads a `java` command, and sizes the virtual machine for a memory limit.
 //!
 //! Left alone, it sizes itself by the machine. It then piles up garbage far past a contest's limit,
 //! and overflows its stack long before a judge's would.
@@ -6,6 +6,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use super::Word;
 use super::protocol::Launch;
 
 /// The JVM reads options from these as well as from its command.
@@ -13,6 +14,22 @@ const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_
 
 pub(super) fn is_java(program: &Path) -> bool {
     program.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("java"))
+}
+
+/// The first argument that is no option names a class or a file, even if a folder has that name.
+pub(super) fn make_main_class_plain(arguments: &mut [Word]) {
+    const FOLDER_OPTIONS: [&str; 5] = ["-cp", "-classpath", "--class-path", "-p", "--module-path"];
+    let mut words = arguments.iter_mut();
+    while let Some(word) = words.next() {
+        if FOLDER_OPTIONS.iter().any(|&option| word.text() == option) {
+            words.next();
+        } else if !word.text().as_encoded_bytes().starts_with(b"-") {
+            if matches!(word, Word::Path(path) if !path.is_file) {
+                *word = Word::from(word.text());
+            }
+            return;
+        }
+    }
 }
 
 /// Adds the options that the user has not chosen.

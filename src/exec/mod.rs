@@ -21,6 +21,7 @@ mod protocol;
 mod relay;
 mod script;
 mod surroundings;
+mod word;
 mod worker;
 mod working_folder;
 
@@ -34,4 +35,5 @@ pub(crate) use parallel::in_parallel;
 pub(crate) use program::Program;
 pub(crate) use relay::Dialogue;
 pub(crate) use script::Shebang;
+pub(crate) use word::Word;
 pub(crate) use worker::{Cancel, ExecError, Worker};

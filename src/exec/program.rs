@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use super::log::Header;
 use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
 use super::worker::{lost_worker, worker_fault};
-use super::{CommandLine, ExecError, Isolation, Worker, jvm, script};
+use super::{CommandLine, ExecError, Isolation, Word, Worker, jvm, script};
 use crate::files::folder_of;
 use crate::model::{
     ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, LineEnds, NotRun,
@@ -36,7 +36,7 @@ pub(crate) struct Program {
     /// If it was built from sources, this differs for other sources or another compiler.
     pub version: String,
     /// Never empty.
-    pub words: Vec<OsString>,
+    pub words: Vec<Word>,
     /// Empty means the current folder.
     pub folder: PathBuf,
     pub variables: Vec<(OsString, Option<OsString>)>,
@@ -50,17 +50,20 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(name: impl Into<String>, mut words: Vec<OsString>, folder: &Path) -> Self {
-        let local = sys::local_program(words[0].as_ref(), folder);
+    pub fn new(name: impl Into<String>, mut words: Vec<Word>, folder: &Path) -> Self {
+        let local = sys::local_program(words[0].text().as_ref(), folder);
         if let Some(path) = local.and_then(|path| std::path::absolute(path).ok()) {
-            words.splice(..1, script::words_to_start(&path).unwrap_or(vec![path.into()]));
+            let start = script::words_to_start(&path).unwrap_or(vec![path.into()]);
+            words.splice(..1, start.into_iter().map(Word::Plain));
+        }
+        if jvm::is_java(words[0].text().as_ref()) {
+            jvm::make_main_class_plain(&mut words[1..]);
         }
         Self { name: name.into(), words, folder: folder.to_owned(), ..Self::default() }
     }
 
     pub fn of_command(command: &CommandLine) -> Self {
-        let words = command.words().iter().map(OsString::from).collect();
-        Self::new(command.to_string(), words, command.folder())
+        Self::new(command.to_string(), command.program_words(), command.folder())
     }
 
     /// The same program, given any `args` at the end of its command.
@@ -75,8 +78,12 @@ impl Program {
         std::path::absolute(self.folder.join(".")).unwrap_or_default()
     }
 
+    pub(super) fn is_java(&self) -> bool {
+        jvm::is_java(self.words[0].text().as_ref())
+    }
+
     pub(super) fn takes_args(&self) -> bool {
-        self.words.iter().any(|word| word == ARGS_WORD)
+        self.words.iter().any(|word| word.text() == ARGS_WORD)
     }
 
     /// The same program, told that it runs on a contest's judge.
@@ -84,7 +91,7 @@ impl Program {
     pub fn on_judge(mut self) -> Self {
         use crate::model::ONLINE_JUDGE;
         self.variables.push((ONLINE_JUDGE.into(), Some("1".into())));
-        if jvm::is_java(self.words[0].as_ref()) {
+        if self.is_java() {
             self.words.insert(1, format!("-D{ONLINE_JUDGE}=true").into());
         }
         self
@@ -94,9 +101,9 @@ impl Program {
     pub fn isolated(mut self, isolation: Isolation, files: ContestFiles) -> Self {
         let starts_empty = isolation == Isolation::Empty;
         // A word that names a file which the new folder lacks must lead back to that file.
-        self.lead_back(|word, _| {
-            let climbs = word.components().any(|part| part == Component::ParentDir);
-            (starts_empty || climbs) && !files.names().any(|name| name == word.as_os_str())
+        self.lead_back(|path| {
+            (starts_empty || path.leads_upwards())
+                && !files.names().any(|name| name == path.written.as_os_str())
         });
         let template =
             if starts_empty { Template::default() } else { Template::of(&self.home(), &files) };
@@ -112,21 +119,25 @@ impl Program {
     ) -> Launch {
         let args = || args.iter().map(|word| word.as_ref().to_owned());
         let mut arguments = Vec::new();
-        for word in &self.words[1..] {
-            if word == ARGS_WORD { arguments.extend(args()) } else { arguments.push(word.clone()) }
+        for word in self.words[1..].iter().map(Word::text) {
+            if word == ARGS_WORD {
+                arguments.extend(args())
+            } else {
+                arguments.push(word.to_owned())
+            }
         }
         if !self.takes_args() {
             arguments.extend(args());
         }
         let mut launch = Launch {
             number: 0,
-            program: self.words[0].clone(),
+            program: self.words[0].text().to_owned(),
             arguments,
             folder: folder.unwrap_or(&self.folder).into(),
             variables: self.variables.clone(),
             limits,
         };
-        if jvm::is_java(self.words[0].as_ref()) {
+        if self.is_java() {
             jvm::size_for_limit(&mut launch);
         }
         launch

@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::protocol::Launch;
-use super::{Program, find_on_path, jvm};
+use super::word::{PathWord, Word};
+use super::{Program, find_on_path};
 use crate::model::{Invocation, Variable};
 use crate::text::quoted;
 
@@ -85,6 +86,7 @@ impl Program {
         let mut program = self.clone().with_variables(surroundings.variables);
         // The case's own PATH or folder must not decide what a bare name stands for.
         let found = self.words[0]
+            .text()
             .to_str()
             .filter(|it| !it.contains(std::path::is_separator))
             .and_then(find_on_path);
@@ -93,27 +95,22 @@ impl Program {
         }
         if surroundings.folder.is_some() {
             // A script that the command names is the project's, even if the case has one of that name.
-            let has_separator =
-                |word: &Path| word.to_string_lossy().contains(std::path::is_separator);
-            program.lead_back(|word, path| {
-                path.is_file() || (has_separator(word) && word.file_name().is_some())
-            });
+            program.lead_back(|path| path.is_file || path.has_folder_and_name());
         }
         program.launch(args, limits, folder)
     }
 
-    /// Makes words that name something in the program's own folder do so from any other folder too.
-    /// `is_wanted` is given a word and its whole path.
-    pub(super) fn lead_back(&mut self, is_wanted: impl Fn(&Path, &Path) -> bool) {
-        let home = self.home();
+    /// Makes these of the command's paths name the same things from any other folder too.
+    pub(super) fn lead_back(&mut self, is_wanted: impl Fn(&PathWord) -> bool) {
         for word in &mut self.words[1..] {
-            let path = home.join(&*word);
-            if !word.is_empty() && path.exists() && is_wanted(word.as_ref(), &path) {
-                *word = path.into();
+            if let Word::Path(path) = word
+                && is_wanted(path)
+            {
+                *word = Word::from(&path.whole);
             }
         }
-        if jvm::is_java(self.words[0].as_ref()) && std::env::var_os("CLASSPATH").is_none() {
-            self.variables.insert(0, ("CLASSPATH".into(), Some(home.into())));
+        if self.is_java() && std::env::var_os("CLASSPATH").is_none() {
+            self.variables.insert(0, ("CLASSPATH".into(), Some(self.home().into())));
         }
     }
 }

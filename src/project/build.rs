@@ -1,6 +1,5 @@
 //! Turns a command or some source files into a program that is ready to run.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use super::debug::{self, Sanitizers};
 use super::manifest::{Manifest, TargetKind};
 use super::tools::Tool;
 use super::{BuildError, Builder, ProblemConfig, cached_build, cargo};
-use crate::exec::{CommandLine, Program, Shebang, Worker, find_on_path};
+use crate::exec::{CommandLine, Program, Shebang, Word, Worker, find_on_path};
 use crate::files::name_of;
 use crate::model::{Role, Sources};
 use crate::sys;
@@ -47,7 +46,7 @@ impl Builder {
         let is_bare =
             Path::new(name).components().count() == 1 && !matches!(name.as_str(), "." | "..");
         let is_installed = || is_bare && find_on_path(name).is_some();
-        let mut words: Vec<OsString> = command.words().iter().map(OsString::from).collect();
+        let mut words = command.program_words();
         if (self.languages.is_source(&path) && path.is_file()) || (path.is_dir() && !is_installed())
         {
             let mut program = self.build(worker, &Sources { path, ..options })?;
@@ -76,7 +75,7 @@ impl Builder {
             if let Some((interpreter, command)) = script {
                 let options = self.python_options(worker, &Tool::at(interpreter, ""), sources)?;
                 if !options.is_empty() {
-                    words.splice(..0, command.into_iter().map(OsString::from).chain(options));
+                    words.splice(..0, command.into_iter().map(Word::from).chain(options));
                 }
             }
             let mut program = Program::new(name_of(path), words, "".as_ref());

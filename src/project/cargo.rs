@@ -1,12 +1,11 @@
 //! Has Cargo build the package's own targets, so that a command can name one without its path.
 
 use std::env;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::manifest::{CargoTarget, TargetKind};
 use super::{BuildError, Builder, ProblemConfig};
-use crate::exec::{ExecError, Program, Worker};
+use crate::exec::{ExecError, Program, Word, Worker};
 use crate::sys::{self, locked};
 
 /// The binary that Cargo has built for the tests that are running, if this is one of them.
@@ -57,7 +56,7 @@ impl Builder {
             targets.iter().flat_map(|it| [format!("--{}", it.kind.word()), it.name.clone()]),
         );
         let verb = if targets[0].kind == TargetKind::Test { "test --no-run" } else { "build" };
-        let mut words: Vec<OsString> = vec![env::var_os("CARGO").unwrap_or("cargo".into())];
+        let mut words = vec![Word::from(env::var_os("CARGO").unwrap_or("cargo".into()))];
         words.extend(
             verb.split(' ').chain(["--message-format", "json-render-diagnostics"]).map(Into::into),
         );

@@ -15,7 +15,7 @@ use super::java;
 use super::languages::Language;
 use super::sources::SourceFiles;
 use super::tools::Tool;
-use crate::exec::{Program, Worker};
+use crate::exec::{Program, Word, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution, ONLINE_JUDGE, Role, Sources};
 use crate::text::line_end;
@@ -156,8 +156,8 @@ impl<'a> Compilation<'a> {
             self.files.copy_to(&copies)?;
         }
         let mut execution = Execution::empty(Ending::Exited(0));
-        let run = |worker: &mut Worker, words, folder: &Path| {
-            let program = Program::new(&name, words, folder);
+        let run = |worker: &mut Worker, words: Vec<OsString>, folder: &Path| {
+            let program = Program::new(&name, words.into_iter().map(Word::Plain).collect(), folder);
             worker.run_helper(&program, &[""; 0], &Default::default(), BUILD_LIMITS)
         };
         if let Some(Language { build: Some(_), standards, .. }) = self.files.language {
@@ -165,7 +165,8 @@ impl<'a> Compilation<'a> {
             for standard in self.sources.standard.as_deref().iter().chain(usual) {
                 let template = self.template.iter().map(|it| it.replace("{standard}", standard));
                 let template: Vec<String> = template.collect();
-                let mut words = self.expand(&template, folder, Step::Building)?;
+                let command = self.expand(&template, folder, Step::Building)?;
+                let mut words = Vec::from_iter(command.iter().map(|word| word.text().to_owned()));
                 words.extend(self.header_options(worker, &template, &words, &checks)?);
                 words.extend_from_slice(&checks);
                 words.extend(self.judge_options().into_iter().map(OsString::from));
@@ -210,11 +211,7 @@ impl<'a> Compilation<'a> {
     }
 
     /// The words that run the program, once it has been built into the folder.
-    pub fn run_words(
-        &self,
-        worker: &mut Worker,
-        folder: &Path,
-    ) -> Result<Vec<OsString>, BuildError> {
+    pub fn run_words(&self, worker: &mut Worker, folder: &Path) -> Result<Vec<Word>, BuildError> {
         let Some(language) = self.files.language else {
             return Ok(vec![folder.join("sources").join("run").into()]);
         };
@@ -245,7 +242,7 @@ impl<'a> Compilation<'a> {
         template: &[String],
         folder: &Path,
         step: Step,
-    ) -> Result<Vec<OsString>, BuildError> {
+    ) -> Result<Vec<Word>, BuildError> {
         let compiled = self.files.compiled(&self.builder.languages);
         let runs_here =
             step == Step::Building && self.working_folder(folder).as_os_str().is_empty();
@@ -263,7 +260,7 @@ impl<'a> Compilation<'a> {
             }
         };
         let tool = if step == Step::Building { &self.build_tool } else { &self.interpreter };
-        let mut words: Vec<OsString> = tool.iter().map(|tool| tool.path.clone().into()).collect();
+        let mut words: Vec<Word> = tool.iter().map(|tool| tool.path.clone().into()).collect();
         for word in &template[words.len()..] {
             if word == "{sources}" {
                 for name in &compiled {
@@ -272,6 +269,8 @@ impl<'a> Compilation<'a> {
             } else if word == "{class}" {
                 let file = if let [only] = compiled[..] { only } else { &self.sources.path };
                 words.push(java::main_class(folder, self.sources, file)?.into());
+            } else if !word.contains('{') {
+                words.push(Word::written(word, &self.builder.root));
             } else {
                 let binary = folder.join(format!("program{}", std::env::consts::EXE_SUFFIX));
                 let word = word.replace("{binary}", &binary.to_string_lossy());

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::builder::{BUILD_LIMITS, Builder};
-use crate::exec::{Program, Worker};
+use crate::exec::{Program, Word, Worker};
 use crate::text::{BOM, fingerprint};
 
 pub(super) const HEADER: &str = "bits/stdc++.h";
@@ -104,7 +104,8 @@ fn header_folder(
     // Without `-c`, an earlier `-x c++` among the options would make GCC link as well, and fail.
     let mut args = ["-c", "-x", "c++-header"].map(OsString::from).to_vec();
     args.extend([source.into(), "-o".into(), header.with_extension("h.gch").into()]);
-    let compile = Program::new("the compiler", options.to_vec(), &builder.root);
+    let compile =
+        Program::new("the compiler", options.iter().map(Word::from).collect(), &builder.root);
     let is_made =
         worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();
     entry.complete(if is_made { b"made" } else { b"failed" }).ok()?;

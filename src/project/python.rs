@@ -3,11 +3,9 @@
 //! Python looks for modules in a script's folder first, so one student's `queue.py` would be
 //! imported by all the others.
 
-use std::ffi::OsString;
-
 use super::builder::Builder;
 use super::tools::Tool;
-use crate::exec::{ExecError, Program, Worker};
+use crate::exec::{ExecError, Program, Word, Worker};
 use crate::files::folder_of;
 use crate::model::{Limits, Role, Sources};
 
@@ -26,7 +24,7 @@ impl Builder {
         worker: &mut Worker,
         python: &Tool,
         sources: &Sources,
-    ) -> Result<Vec<OsString>, ExecError> {
+    ) -> Result<Vec<Word>, ExecError> {
         let is_python =
             python.path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"py"));
         if !is_python || sources.role == Role::Command || !sources.path.is_file() {

@@ -1,7 +1,7 @@
 //! Calls an outside generator.
 
 use super::error::{StressError, helper_failed};
-use crate::exec::{Program, Worker};
+use crate::exec::{Program, Word, Worker};
 use crate::model::{Ending, Limits};
 use crate::text::SharedBytes;
 
@@ -15,7 +15,9 @@ pub(super) fn run(
     let fill = |text: &str| text.replace("{seed}", &values[0]).replace("{size}", &values[1]);
     let mut program = generator.clone();
     for word in &mut program.words {
-        if let Some(text) = word.to_str() {
+        if let Word::Plain(text) = word
+            && let Some(text) = text.to_str()
+        {
             *word = fill(text).into();
         }
     }

@@ -1,12 +1,14 @@
 //! Source files in place of commands.
 
-use crate::support::{Project, Run, scenario};
+use crate::support::{Project, Run, acting, scenario};
 
 crate::trials![
     #[cfg(unix)]
     a_script_that_was_saved_on_windows_runs => ["python3"],
     a_folder_starts_from_the_file_that_no_other_imports => ["python3"],
     java_starts_from_the_class_that_declares_main => ["javac", "java"],
+    a_java_class_is_not_taken_for_a_folder_of_its_name => ["javac", "java"],
+    only_a_written_word_that_is_no_option_is_a_path,
     a_go_folder_is_built_without_its_tests_and_with_its_packages => ["go"],
     #[cfg(target_os = "linux")]
     the_all_in_one_header_is_precompiled_once_it_pays_unless_it_is_the_users_own,
@@ -156,4 +158,26 @@ fn a_script_that_was_saved_on_windows_runs() {
         project.run(&format!("run --program {program}")).exits(0);
     }
     project.run("judge crlf.py marked elsewhere.py shell").exits(0);
+}
+
+fn a_java_class_is_not_taken_for_a_folder_of_its_name() {
+    let project = Project::new();
+    let source = "class sum { public static void main(String[] a) { System.out.println(5); } }";
+    project.write("sum.java", source).pair("sum/1", "2 3", "5");
+    project.run("judge sum.java --tests sum").exits(0);
+    Run::of(project.tool("javac").args(["-d", "classes", "sum.java"])).exits(0);
+    project.run("judge 'java -cp classes sum' --tests sum").exits(0);
+}
+
+fn only_a_written_word_that_is_no_option_is_a_path() {
+    let project = Project::new();
+    project.write("casebook.toml", "[language.x]\nrun = 'act say-file table say -v'");
+    project.write("table", "1\n").write("-v", "").write("a.x", "").pair("t/1", "", "1\n-v");
+    project.run("judge a.x --tests t").exits(0);
+
+    // A file that an earlier case leaves in the project does not change the command.
+    project.write("casebook.toml", "[problem.act]\nprogram = 'act say left {args}'");
+    project.case("a", acting("create left", "expected = 'left'"));
+    project.case("b", acting("", "files = { a = '' }\nexpected = 'left'"));
+    project.run("run -j1").exits(0);
 }
