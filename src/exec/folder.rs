@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::files::has_extension;
 use crate::model::ContestFiles;
-use crate::sys::{self, FileVersion, locked, temporary_folder};
+use crate::sys::{self, FileVersion, TemporaryFolder, locked, temporary_folder};
 
 /// The project's small files are copied, up to these limits, so that a program which writes to one
 /// cannot spoil the original. All else is linked, which costs the same whatever its size.
@@ -40,7 +39,7 @@ pub(super) struct Template {
 
 #[derive(Debug)]
 struct Filled {
-    folder: TempDir,
+    folder: TemporaryFolder,
     /// The state of each of the template's entries when it was put there.
     states: HashMap<OsString, State>,
 }
@@ -101,7 +100,7 @@ impl Template {
 
     fn restore(&self, used: Filled) -> io::Result<Filled> {
         let mut states = HashMap::new();
-        for entry in fs::read_dir(&used.folder)? {
+        for entry in fs::read_dir(used.folder.path())? {
             let entry = entry?;
             let state = state_of(&entry.metadata()?);
             if used.states.get(&entry.file_name()) == Some(&state) {

@@ -5,10 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::PackageError;
 use crate::files::{folder_of, portable_name};
+use crate::sys::TemporaryFolder;
 use crate::text::quoted;
 
 const LONGEST_NAME: usize = 1024;
@@ -33,7 +32,7 @@ impl ArchiveLimit {
     }
 }
 
-pub(crate) fn unpack(path: &Path) -> Result<TempDir, PackageError> {
+pub(crate) fn unpack(path: &Path) -> Result<TemporaryFolder, PackageError> {
     let file = File::open(path).map_err(PackageError::reading(path))?;
     let folder = crate::sys::temporary_folder().map_err(PackageError::reading(path))?;
     unpack_into(file, folder.path(), ArchiveLimit::WHOLE)

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
@@ -11,7 +10,7 @@ use super::{
 };
 use crate::files::{folder_of, has_extension, name_of};
 use crate::scenario::{discover, is_misnamed};
-use crate::sys;
+use crate::sys::{self, TemporaryFolder};
 use crate::text::natural_order;
 
 const OTHER_ARCHIVES: &[&str] = &["7z", "rar", "tar", "tgz", "gz", "bz2", "xz", "zst"];
@@ -25,7 +24,7 @@ pub(crate) struct Found {
     /// The same, for those that look as if they were meant as tests.
     pub warnings: Vec<String>,
     /// The packages of zip files lie in these.
-    unpacked: Vec<TempDir>,
+    unpacked: Vec<TemporaryFolder>,
 }
 
 /// What to look for.
@@ -38,7 +37,7 @@ pub(crate) struct Search<'a> {
 impl Found {
     /// Whether the package lies in a zip file, and so will be gone when this is dropped.
     pub fn is_temporary(&self, package: &Package) -> bool {
-        self.unpacked.iter().any(|folder| package.path.starts_with(folder))
+        self.unpacked.iter().any(|folder| package.path.starts_with(folder.path()))
     }
 }
 

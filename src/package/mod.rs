@@ -31,8 +31,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tempfile::TempDir;
-
 pub(crate) use archive::{ArchiveLimit, archived_names, unpack, unpack_into};
 pub(crate) use choose::{Choice, ChoiceError, Chooser};
 pub(crate) use config_lines::config_lines;
@@ -49,6 +47,7 @@ use crate::model::{
     Case, CheckerFile, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol, Role,
     Settings, SideFile, Sources, Text, WantedExit,
 };
+use crate::sys::TemporaryFolder;
 use crate::text::{Diagnostic, quoted};
 
 /// No manifest may list more tests than this.
@@ -144,7 +143,7 @@ pub(crate) struct Package {
     /// What `judge` can honour, and scenarios cannot do without.
     pub import_refusals: Messages,
     /// The folders that some of its files have been unpacked into.
-    pub temporary_folders: Vec<Arc<TempDir>>,
+    pub temporary_folders: Vec<Arc<TemporaryFolder>>,
     /// What is wrong with it, or is not understood. It can be judged, but it does not pass `verify`.
     pub defects: Messages,
     /// What is not used, and leaves verdicts as they should be.

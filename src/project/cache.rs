@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::SystemTime;
 
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::sys::{self, Lock, temporary_folder};
+use crate::sys::{self, Lock, TemporaryFolder, temporary_folder};
 
 /// The builds that were used longest ago are removed until the rest fit in this.
 const SIZE_LIMIT: u64 = 1 << 30;
@@ -37,7 +36,7 @@ pub(super) struct Cache {
     lock: Option<File>,
     has_grown: AtomicBool,
     /// This stands in if the user's cache folder cannot be written to.
-    _temporary: Option<TempDir>,
+    _temporary: Option<TemporaryFolder>,
 }
 
 /// A folder in the cache. Until it is dropped, no other thread or process works on it.

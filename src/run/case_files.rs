@@ -5,19 +5,17 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use tempfile::TempDir;
-
 use super::PreparedCase;
 use crate::judge::{CheckerRun, Feedback};
 use crate::model::{CheckerFile, Ending, Execution, Protocol};
 use crate::project::Helper;
-use crate::sys::temporary_folder;
+use crate::sys::{TemporaryFolder, temporary_folder};
 
 const FEEDBACK: [&str; 5] =
     ["judgemessage", "teammessage", "judgeerror", "score", "score_multiplier"];
 
 pub(super) struct CaseFiles {
-    folder: TempDir,
+    folder: TemporaryFolder,
     /// The name of the helper that has run last, and its feedback. That stays for its next pass.
     last: Option<(String, [Option<String>; 5])>,
 }

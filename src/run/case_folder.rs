@@ -9,15 +9,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::TempDir;
-
 use crate::files::{Node, Tree};
 use crate::judge::FileRequirements;
 use crate::model::{Ending, Execution, FolderState};
-use crate::sys::{self, temporary_folder};
+use crate::sys::{self, TemporaryFolder, temporary_folder};
 
 pub(super) struct CaseFolder {
-    _outer: TempDir,
+    _outer: TemporaryFolder,
     /// With links resolved, as a program that runs there finds it.
     pub root: PathBuf,
     /// All that casebook has put there.

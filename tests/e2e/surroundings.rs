@@ -10,6 +10,8 @@ crate::trials![
     a_program_gets_the_same_variables_at_each_run,
     #[cfg(unix)]
     a_program_is_bound_by_the_users_permissions,
+    #[cfg(unix)]
+    no_permission_keeps_a_temporary_folder_from_being_removed,
     constants_are_filled_in_only_in_the_packages_own_code,
     only_a_package_defines_online_judge,
     each_language_learns_of_the_judge_in_its_own_way => ["python3", "rustc", "javac", "java"],
@@ -167,4 +169,34 @@ fn a_program_gets_the_same_variables_at_each_run() {
         let variables = || project.run("solve --program env --text x").exits(0).out;
         assert!(variables() == variables());
     }
+}
+
+#[cfg(unix)]
+fn no_permission_keeps_a_temporary_folder_from_being_removed() {
+    let project = Project::new().as_ordinary_user();
+    project.write("casebook.toml", "[problem.sh]\nprogram = 'sh -c {args}'");
+    project.write("kept/file", "").write("../temporary/other", "").pair("t/1", "", "");
+    project.shell("chmod 500 kept").exits(0);
+    let script = format!(
+        "mkdir -p a/b/c; touch a/b/c/d; ln -s {} a/link; chmod 0 a/b/c a/b; chmod 500 a .",
+        project.path("kept").display()
+    );
+    let case = format!("problem = 'sh'\nargs = ['{script}']\nfiles = {{ f = '' }}\nexpected = ''");
+    project.case("a", &case).case("b", &case).write("sol.sh", &script);
+    let temporary = project.path("../temporary");
+    let count_left = || std::fs::read_dir(&temporary).unwrap().count() - 1;
+    for line in ["run -j1", "judge 'sh sol.sh' --tests t"] {
+        Run::of(project.command(line).env("TMPDIR", &temporary)).exits(0);
+        assert_eq!(count_left(), 0, "{line}");
+    }
+
+    let started = project.path("started");
+    let waiting = format!("{script}; touch {}; sleep 600", started.display());
+    project.case("a", case.replace(&script, &waiting));
+    let mut solve = project.command("solve sh scenarios/a.toml");
+    let running = crate::support::Running::spawn(solve.env("TMPDIR", &temporary));
+    project.wait_for_file("started");
+    running.stop(rustix::process::Signal::TERM);
+    assert_eq!(count_left(), 0);
+    project.shell("ls -ld kept; chmod 700 kept; ls kept").prints("dr-x------").prints("file");
 }

@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use tempfile::TempDir;
-
 use super::layout::{Evidence, Layout};
 use super::problem_names::ProblemNames;
 use super::problems::Problems;
@@ -17,7 +15,7 @@ use crate::exec::{ExecError, in_parallel};
 use crate::files::absolute;
 use crate::package::{Found, Package, separate_problems};
 use crate::run::{Label, RunError, Runner};
-use crate::sys::temporary_folder;
+use crate::sys::{TemporaryFolder, temporary_folder};
 
 pub(in crate::contest) struct Class {
     pub(super) students: Vec<Student>,
@@ -26,7 +24,7 @@ pub(in crate::contest) struct Class {
     /// Those that are marked. They have the first indices among the `names`.
     pub(super) problems: Vec<Package>,
     pub(super) names: ProblemNames,
-    pub(super) _copies: TempDir,
+    pub(super) _copies: TemporaryFolder,
 }
 
 /// `None` if the arguments are solutions, to be judged as they are.

@@ -6,8 +6,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::download_names::{DownloadName, PlainName};
 use super::problem_names::ProblemNames;
 use super::programs::{Naming, Programs, is_accessory};
@@ -15,6 +13,7 @@ use super::work::{WorkFile, files_below, is_clutter};
 use crate::files::{absolute, entries_of, has_extension, name_of};
 use crate::package::{PackageError, archived_names, unpack};
 use crate::project::Languages;
+use crate::sys::TemporaryFolder;
 use crate::text::natural_order;
 
 /// So many of a folder's entries, and of each one's files, are enough to tell what it is.
@@ -32,7 +31,7 @@ pub(super) struct Entries {
     pub all: Vec<Entry>,
     /// The files beside the submissions that are nobody's, such as a list of grades.
     pub left_out: Vec<String>,
-    pub unpacked: Vec<TempDir>,
+    pub unpacked: Vec<TemporaryFolder>,
 }
 
 /// How much tells that a folder is a class's, before anyone has looked into it.
@@ -140,7 +139,7 @@ impl Layout<'_> {
         if unpacked.is_some() {
             evidence = evidence.max(Evidence::Archive);
         }
-        let folder = self.unwrapped(unpacked.as_ref().map_or(path, TempDir::path));
+        let folder = self.unwrapped(unpacked.as_ref().map_or(path, TemporaryFolder::path));
         if !folder.is_dir() || !self.holds_students(&folder, evidence) {
             return Ok(false);
         }
