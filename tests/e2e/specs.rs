@@ -5,6 +5,7 @@ use crate::support::{Project, scenario};
 crate::trials![
     a_spec_may_be_a_text_a_file_or_a_key,
     a_seed_gives_the_same_input_on_every_system,
+    a_lone_cr_ends_a_line,
     a_wrong_spec_is_shown_at_its_place,
     what_cannot_be_generated_is_refused_and_nothing_is_printed,
     verify_checks_the_inputs_of_scenarios_that_have_a_spec,
@@ -129,4 +130,12 @@ fn add_refuses_an_input_that_breaks_the_spec() {
     }
     assert!(!project.path("scenarios").exists());
     project.run_with_input("add p", "2\n1 1\n").exits(0).prints("1 passed");
+}
+
+fn a_lone_cr_ends_a_line() {
+    let project = Project::new();
+    project.write("in.spec", "n=2..2\rlist(n, 7..7) # a comment\r5..5\r");
+    assert_eq!(project.run("generate --spec in.spec").exits(0).out, "2\n7 7\n5\n");
+    project.write("in.spec", "1..1\r\n2..2\rlist(m, 7..7)");
+    project.run("generate --spec in.spec").exits(2).warns("in.spec:3");
 }

@@ -24,7 +24,9 @@ struct Parser<'a> {
 }
 
 impl Spec {
-    pub(crate) fn parse(source: SpecSource) -> Result<Self, SpecError> {
+    pub(crate) fn parse(mut source: SpecSource) -> Result<Self, SpecError> {
+        // Taken for a space, a lone CR would join two lines, or extend a comment over the second.
+        source.text = source.text.replace("\r\n", "\n").replace('\r', "\n");
         let cursor = Cursor { text: &source.text, at: 0 };
         let parser = Parser { cursor, tables: Tables::new(source.clone()), waiting: Vec::new() };
         parser.whole().map_err(|fault| fault.in_spec(&source))
