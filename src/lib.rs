@@ -77,8 +77,7 @@ pub fn test_main(registry: Registry) -> ExitCode {
 /// [`test_main`] for the scenarios in another folder. Cargo runs tests in the package's root.
 #[must_use = "a failed test shows only in the exit code"]
 pub fn test_main_in(registry: Registry, folder: impl AsRef<Path>) -> ExitCode {
-    // The installed command uses this executable as a worker, for its built-in problems too.
-    exec::serve_if_worker(&Registry::builtin().overridden_by(&registry));
+    exec::serve_if_worker(&registry);
     harness::main(&registry, folder.as_ref())
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use crate::exec::Host;
 use crate::project::{BuildError, BuildNotice, Builder, Overrides, Project, TestTargetError};
 use crate::report::{Console, Notifier};
 use crate::run::{Label, RunError};
@@ -53,9 +54,23 @@ impl Context<'_> {
             Err(TestTargetError::Build(error)) => Err(error.into()),
             Err(unusable) => {
                 self.notifier.notify(Label::Warning, &unusable.to_string());
-                Ok(project)
+                Ok(Project::load(&Registry::new(), flags)?)
             }
         }
+    }
+
+    /// The project with its test target's solvers, or with this command's if only that has the problem.
+    pub fn project_that_solves(
+        &self,
+        problem: &str,
+        flags: Overrides,
+    ) -> Result<Project, RunError> {
+        let project = self.project_with_solvers(flags.clone())?;
+        if project.check(problem).is_ok() || self.registry.get(problem).is_none() {
+            return Ok(project);
+        }
+        Host::make_current(None);
+        Ok(Project::load(self.registry, flags)?)
     }
 
     /// Builds run on threads of their own, so they tell the user directly and not through a sink.

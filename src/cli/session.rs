@@ -29,13 +29,15 @@ pub(super) enum Blessing {
 
 /// How much of the project a subcommand's work needs.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Needs {
+pub(super) enum Needs<'a> {
     /// Only a solver of this executable, so a fault in `casebook.toml` should not stop it.
     Nothing,
     Config,
     /// The solvers of the package's test target too.
     #[default]
     Solvers,
+    /// A solver for this problem, be it the test target's or this executable's.
+    AnySolverOf(&'a str),
 }
 
 /// What a subcommand's flags ask of the runner and its sinks.
@@ -53,7 +55,7 @@ pub(super) struct Session<'a> {
     pub blessing: Option<Blessing>,
     /// The failures are kept for `--failed`.
     pub keeps_failures: bool,
-    pub needs: Needs,
+    pub needs: Needs<'a>,
 }
 
 impl Session<'_> {
@@ -67,6 +69,9 @@ impl Session<'_> {
             Needs::Nothing => Ok(Project::without_config(context.registry)),
             Needs::Config => context.project(self.overrides.clone()),
             Needs::Solvers => context.project_with_solvers(self.overrides.clone()),
+            Needs::AnySolverOf(problem) => {
+                context.project_that_solves(problem, self.overrides.clone())
+            }
         };
         let outcome = project.and_then(|project| {
             let shown = if self.options.detail.show_output || self.overrides.is_debug {

@@ -74,7 +74,14 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         && args.program.is_none()
         && !args.contest_io
         && !may_be_replaced();
-    let needs = if is_own { Needs::Nothing } else { Needs::Solvers };
+    let needs = if is_own {
+        Needs::Nothing
+    } else if args.save.is_some() {
+        // The package's tests must be able to run the scenario that is saved.
+        Needs::Solvers
+    } else {
+        Needs::AnySolverOf(problem)
+    };
     let session = Session { overrides, needs, ..Session::default() };
     session.run(context, |runner| solve(runner, &options))
 }

@@ -288,6 +288,12 @@ impl Project {
     }
 
     pub fn unknown(&self, name: &str) -> String {
+        if Registry::builtin().get(name).is_some() {
+            return format!(
+                "unknown problem {}; the built-in problems need a registry that starts from `Registry::builtin()`",
+                quoted(name)
+            );
+        }
         let binaries = || self.manifest().of_kind(TargetKind::Binary).map(|it| &*it.target.name);
         let names = || self.problems().map(|problem| &*problem.name).chain(binaries());
         let suggestion = did_you_mean(name, names());

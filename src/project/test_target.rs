@@ -11,7 +11,7 @@ use crate::scenario::CONFIG_FILE;
 use crate::solver::{LISTING_FLAG, Listing, Registry};
 use crate::text::{did_you_mean, quoted};
 
-/// The solvers that a test target has added to the built-in ones, and the folder of its scenarios.
+/// The solvers that a test target has registered, and the folder of its scenarios.
 pub(crate) struct TestSolvers {
     pub registry: Registry,
     pub folder: PathBuf,
@@ -110,9 +110,6 @@ impl Project {
             return Err(TestTargetError::Unusable(why));
         };
         Host::make_current(Some(Host { executable, folder, is_debug: listing.is_debug }));
-        Ok(Some(TestSolvers {
-            folder: listing.folder.clone(),
-            registry: listing.added_to(Registry::builtin()),
-        }))
+        Ok(Some(TestSolvers { folder: listing.folder.clone(), registry: listing.into_registry() }))
     }
 }

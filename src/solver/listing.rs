@@ -51,10 +51,10 @@ impl Listing {
         }
     }
 
-    /// The registry with a stand-in for each solver and checker. Only workers call those, and the
+    /// A registry with a stand-in for each solver and checker. Only workers call those, and the
     /// workers are then the test executable, which has the real ones.
     #[cfg(feature = "cli")]
-    pub fn added_to(self, mut registry: Registry) -> Registry {
+    pub fn into_registry(self) -> Registry {
         struct StandIn(Problem);
         const WHY: &str = "this is registered only in the test executable";
         impl super::Solver for StandIn {
@@ -66,6 +66,7 @@ impl Listing {
                 Err(super::InputError::new(WHY))
             }
         }
+        let mut registry = Registry::new();
         for name in self.checked_problems {
             registry = registry.with_checker(name, |_, _, _| Err(WHY));
         }

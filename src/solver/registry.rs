@@ -82,13 +82,6 @@ impl Registry {
         self.entry(name).map(|entry| entry.solver.as_ref())
     }
 
-    /// This registry, with each solver and checker of the other in place of any of the same name.
-    pub(crate) fn overridden_by(mut self, other: &Self) -> Self {
-        self.by_folded_name.extend(other.by_folded_name.clone());
-        self.checkers.extend(other.checkers.clone());
-        self
-    }
-
     /// The problems, in the order of their names.
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
         self.by_folded_name.values().map(|entry| &entry.problem)

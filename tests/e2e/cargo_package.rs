@@ -1,12 +1,13 @@
 //! The installed command in a Cargo package: its binaries, its examples and its tests' solvers.
 
 use crate::roles;
-use crate::support::{Project, Run, failing, scenario};
+use crate::support::{Project, Run, failing, passing, scenario};
 
 crate::trials![
     programs_still_run_if_the_test_target_does_not_build,
     the_command_uses_the_solvers_of_a_test_target,
     a_test_target_that_cannot_serve_is_named,
+    the_command_and_the_tests_agree_on_the_built_in_problems,
     the_packages_own_programs_need_no_table => ["cargo"],
     #[cfg(unix)]
     a_change_to_a_solver_is_built_under_watch => ["cargo"],
@@ -123,7 +124,20 @@ fn programs_still_run_if_the_test_target_does_not_build() {
         .case("a", crate::support::acting("say 1", "expected = 1"));
     let run = |line| Run::of(project.command(line).env("CARGO", "no-such-cargo"));
     run("run").exits(0).warns("cargo test --no-run --test cases");
-    project.case("b", scenario("double", "2", "4", "")).case("c", crate::support::passing());
+    project.case("b", scenario("double", "2", "4", "")).case("c", passing());
     run("run --format json").exits(1).verdicts(&["pass", "compile-error", "compile-error"]);
     run("solve othello --text b").exits(1).warns("did not build");
+}
+
+fn the_command_and_the_tests_agree_on_the_built_in_problems() {
+    let project = package();
+    project.case("a", scenario("length", "ab", "2", "")).case("b", passing());
+    let run = |line| run_with("bare-harness", &project, line);
+    let hint = "need a registry that starts from `Registry::builtin()`";
+    Run::of(&mut project.tool("bare-harness")).exits(101).prints("1 passed; 1 failed").prints(hint);
+    run("run --format json").exits(2).verdicts(&["pass", "invalid"]).prints(hint);
+    run("solve othello --text 'b 0'").exits(0).prints("8 8");
+    run("solve othello --text 'b 0' --save scenarios/c.toml").exits(2).warns(hint);
+    // Nothing tells which problems a test target has that does not list them.
+    run_with("rogue", &project, "run --format json").verdicts(&["invalid", "invalid"]);
 }

@@ -19,7 +19,8 @@ pub fn is_under_wine() -> bool {
 }
 
 /// The roles that every system has.
-pub const NAMES: [&str; 7] = ["act", "rogue", "harness", "faulty", "adder", "heavy", "says-built"];
+pub const NAMES: [&str; 8] =
+    ["act", "rogue", "harness", "bare-harness", "faulty", "adder", "heavy", "says-built"];
 
 /// The folder in which the executable has each role's name.
 pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -75,6 +76,7 @@ pub fn play() -> Option<ExitCode> {
         "cat" => act::perform(vec!["cat".to_owned()]),
         "rogue" => casebook::main(solvers()),
         "harness" => casebook::test_main(solvers()),
+        "bare-harness" => casebook::test_main(Registry::new().with_fn("length", str::len)),
         "faulty" => casebook::main(faults::registry()),
         "adder" => {
             casebook::main(Registry::new().with(sum::Sum("SUM", 0)).with(sum::Sum("sum", 100)))
