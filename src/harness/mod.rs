@@ -20,7 +20,7 @@ use crate::model::Verdict;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::{Notifier, print};
 use crate::run::{
-    CaseResult, Event, FailureLimit, Label, Outcome, RunError, Runner, Sink, Summary,
+    CaseResult, Event, FailureLimit, Label, LastRun, Outcome, RunError, Runner, Sink, Summary,
 };
 use crate::solver::{LISTING_FLAG, Listing, Registry};
 use crate::sys::{self, OnInterrupt};
@@ -110,7 +110,10 @@ fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<
 
     printer.begin(count, tests.filtered_out);
     let width = printer.layout.width;
-    let mut runner = Runner::new(project, &builder, &mut printer);
+    // A failure is saved before it is shown, as the user may press Ctrl-C on seeing it.
+    let mut sinks: Vec<Box<dyn Sink>> =
+        vec![Box::new(LastRun::load(&project.root)), Box::new(printer)];
+    let mut runner = Runner::new(project, &builder, &mut sinks);
     runner.options.records_dialogue = true;
     runner.options.detail = Detail { width, show_output: arguments.show_output, full_diff: false };
     if arguments.fail_fast {
@@ -119,7 +122,16 @@ fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<
     if let Some(mode) = bless {
         runner.reviser = Some(Box::new(Blesser::new(project, mode)));
     }
-    runner.run(&tests)?;
+    let outcome = run_to_the_end(&mut runner, &tests);
+    runner.sink.event(&Event::Ended { error: outcome.as_ref().err() })?;
+    outcome
+}
+
+fn run_to_the_end(runner: &mut Runner, tests: &Tests) -> Result<Outcome, RunError> {
+    runner.run(tests)?;
+    if tests.filtered_out == 0 && runner.summary.is_complete() {
+        runner.sink.event(&Event::FilesFullyRun(&tests.suite.files))?;
+    }
     runner.finish()
 }
 

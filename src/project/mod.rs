@@ -40,6 +40,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use build_error::BuildError;
 pub(crate) use builder::Builder;
+pub(crate) use cache::cache_folder;
 use config::Config;
 pub(crate) use config_error::ConfigError;
 use config_values::CargoConfig;
@@ -51,7 +52,6 @@ use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
 pub(crate) use {
     builder::BuildNotice,
-    cache::cache_folder,
     entry_point::{imported_words, is_test_or_marker, module_name},
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},

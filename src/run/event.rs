@@ -1,6 +1,7 @@
 //! The one stream of events that every output is made from.
 
 use super::{CaseResult, RunError, Summary};
+use crate::scenario::ScenarioFile;
 #[cfg(feature = "cli")]
 use {
     super::{
@@ -12,6 +13,8 @@ use {
 pub(crate) enum Event<'a> {
     /// Something for the user to know that is no result.
     Notice(Label, &'a str),
+    /// These scenario files are about to run, and none has been blessed yet.
+    PlanStarted(&'a [ScenarioFile]),
     /// This comes several times a second. The total is an estimate until every part has been loaded.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no progress bar"))]
     Progress { done: usize, total: usize },
@@ -19,15 +22,15 @@ pub(crate) enum Event<'a> {
     Case(&'a CaseResult),
     /// The run has come to its end, or has been stopped.
     Finished(&'a Summary),
-    /// The last event of a subcommand. It comes even if an error has cut the run short.
-    #[cfg(feature = "cli")]
+    /// The last event of a subcommand or of the harness. It comes even if an error has cut the run short.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests write no JUnit file"))]
     Ended { error: Option<&'a RunError> },
     /// The user is about to be asked whether to bless this case.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests ask nothing"))]
     Review(&'a CaseResult),
-    /// No selection has left out a case of these files, other than by its name.
-    #[cfg(feature = "cli")]
-    RanWhole(&'a [crate::scenario::ScenarioFile]),
+    /// Lets `--failed` forget cases that were deleted or have moved. No selection has left out a
+    /// case of these files, other than by its name.
+    FilesFullyRun(&'a [ScenarioFile]),
     /// It follows the last of the solution's cases.
     #[cfg(feature = "cli")]
     Solution(&'a SolutionResult),
@@ -103,7 +106,7 @@ pub(crate) trait Sink {
 }
 
 /// Each of them gets every event, even if an earlier one fails on it.
-impl Sink for Vec<Box<dyn Sink>> {
+impl Sink for Vec<Box<dyn Sink + '_>> {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         self.iter_mut().map(|sink| sink.event(event)).fold(Ok(()), Result::and)
     }

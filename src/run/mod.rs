@@ -12,6 +12,7 @@ mod event;
 mod executor;
 mod fault_report;
 mod job;
+mod last_run;
 mod options;
 mod plan;
 mod player;
@@ -31,8 +32,6 @@ mod class_result;
 mod destination;
 #[cfg(feature = "cli")]
 mod findings;
-#[cfg(feature = "cli")]
-mod last_run;
 #[cfg(feature = "cli")]
 mod marks;
 #[cfg(feature = "cli")]
@@ -54,6 +53,7 @@ pub(crate) use case::{PreparedCase, SelectedCase};
 pub(crate) use error::RunError;
 pub(crate) use event::{Event, Label, Sink};
 pub(crate) use executor::{Evaluation, Executor};
+pub(crate) use last_run::LastRun;
 pub(crate) use options::{FailureLimit, RunOptions};
 pub(crate) use plan::{LoadedPart, Plan};
 use position::Position;
@@ -70,7 +70,6 @@ pub(crate) use {
         FoundFailure, Growth, InvalidInput, Kept, SearchTotals, SlowestRun, SolutionResult,
         TimeLimitFinding, Validation,
     },
-    last_run::LastRun,
     marks::{ProblemScore, score_by_name},
     scenarios::{ScenarioOptions, run_scenarios},
     score::{CaseOutcome, Grade, GroupScore, next_needed_case, score},

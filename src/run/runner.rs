@@ -46,6 +46,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&mut self, plan: &dyn Plan) -> Result<(), RunError> {
+        self.sink.event(&Event::PlanStarted(plan.scenario_files()))?;
         if let Some(reviser) = &mut self.reviser {
             reviser.begin(plan.scenario_files());
         }

@@ -1,6 +1,5 @@
 //! Finds, selects and runs a project's scenarios.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::selected::{SelectedSuite, SuiteContents};
@@ -42,9 +41,9 @@ pub(crate) fn run_scenarios(
     let summary = &mut runner.summary;
     summary.command.has_other_shards = plan.has_other_shards();
     summary.command.scores = plan.scores(runner.sink);
-    let is_complete = !summary.is_interrupted && summary.stopped_by.is_none();
+    let is_complete = summary.is_complete();
     if is_complete && plan.selection.is_unfiltered() {
-        runner.sink.event(&Event::RanWhole(&plan.suite.files))?;
+        runner.sink.event(&Event::FilesFullyRun(&plan.suite.files))?;
     }
     let has_listed = runner.options.dry_run && summary.counts.total() > 0;
     if !summary.has_checked_nothing() || has_listed || plan.has_other_shards() {
@@ -97,7 +96,7 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
     }
     if options.only_failed {
         let last_run = LastRun::load(&project.root);
-        let files: BTreeSet<PathBuf> = last_run.failed().map(|case| case.file().into()).collect();
+        let files = last_run.failed_files();
         if files.is_empty() {
             runner.sink.tell(Label::Note, "no case failed last time, so all are run");
         } else {

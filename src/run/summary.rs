@@ -108,6 +108,11 @@ impl Summary {
         }
     }
 
+    /// Whether nothing has stopped the run before its last case.
+    pub fn is_complete(&self) -> bool {
+        !self.is_interrupted && self.stopped_by.is_none()
+    }
+
     pub fn outcome(&self) -> Outcome {
         if self.counts.invalid + self.checker_errors > 0 {
             Outcome::Untrusted
