@@ -4,7 +4,7 @@ use super::difference::Form;
 use super::files::Contrast;
 use super::{Detail, Diff, Difference, Expected, FileFault, Judgement, Requirements, Stream, diff};
 use crate::files::name_of;
-use crate::model::{Ending, Execution};
+use crate::model::{Ending, Execution, Placeholders};
 use crate::text::{Diagnostic, Excerpt, Snippet};
 
 #[derive(Debug, Default)]
@@ -149,6 +149,19 @@ fn notes_on(difference: &Difference) -> Vec<String> {
         && let Some(keys) = comparison.looser_that_accepts(expected, actual)
     {
         notes.push(format!("this would pass with {keys}"));
+    }
+    // trycmd gives `[ROOT]` the other meaning.
+    let has = |text: &[u8], name: &str| memchr::memmem::find(text, name.as_bytes()).is_some();
+    let names_own_folder = has(actual, "[CWD]") || has(actual, Placeholders::CASE_ROOT);
+    if matches!(form, Form::Pattern | Form::Transcript)
+        && has(expected, "[ROOT]")
+        && !has(actual, "[ROOT]")
+        && names_own_folder
+    {
+        notes.push(
+            "`[ROOT]` is the project's root; for the case's own folder, write `[CASE_ROOT]`"
+                .to_owned(),
+        );
     }
     notes.extend(first.code_points(expected, actual));
     if str::from_utf8(actual).is_err() {

@@ -176,8 +176,8 @@ impl Requirements {
     }
 
     fn placeholders(&self, execution: &Execution) -> Vec<Placeholder> {
-        let cwd = execution.folder.as_ref().map(|folder| &*folder.cwd);
-        self.placeholders.as_ref().map(|it| it.in_folder(cwd)).unwrap_or_default()
+        let folder = execution.folder.as_deref();
+        self.placeholders.as_ref().map(|it| it.in_folder(folder)).unwrap_or_default()
     }
 
     /// The expectation that a text of this execution would meet. It keeps what it can of the old one.

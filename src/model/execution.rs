@@ -65,7 +65,9 @@ pub(crate) struct Execution {
 
 #[derive(Debug, Default)]
 pub(crate) struct FolderState {
-    /// Where the program ran. It is gone by now.
+    /// The top of the case's folder, which is gone by now.
+    pub root: PathBuf,
+    /// Where the program ran, within that folder.
     pub cwd: PathBuf,
     pub before: Arc<Tree>,
     /// This is empty unless the case expects files.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::FolderState;
+
 #[derive(Debug, Default)]
 pub(crate) struct Placeholders {
     /// The project's root, with links resolved.
@@ -22,9 +24,10 @@ pub(crate) struct Placeholder {
 
 impl Placeholders {
     pub const BUILT_IN: [&str; 3] = ["[CWD]", "[ROOT]", "[EXE]"];
+    pub const CASE_ROOT: &str = "[CASE_ROOT]";
 
     /// Each of them, for a case that has run in this folder. The longest value comes first.
-    pub fn in_folder(&self, folder: Option<&Path>) -> Vec<Placeholder> {
+    pub fn in_folder(&self, folder: Option<&FolderState>) -> Vec<Placeholder> {
         let [cwd, root, exe] = Self::BUILT_IN.map(String::from);
         let path = |name, path: &Path| Placeholder {
             name,
@@ -32,7 +35,7 @@ impl Placeholders {
             is_path: true,
         };
         let mut all = vec![
-            path(cwd, folder.unwrap_or(&self.usual_folder)),
+            path(cwd, folder.map_or(&self.usual_folder, |folder| &folder.cwd)),
             path(root, &self.root),
             Placeholder {
                 name: exe,
@@ -41,6 +44,11 @@ impl Placeholders {
             },
         ];
         all.extend(self.own.iter().cloned());
+        // A project may have given this name a value of its own.
+        if all.iter().all(|placeholder| placeholder.name != Self::CASE_ROOT) {
+            let case_root = folder.map_or(&self.usual_folder, |folder| &folder.root);
+            all.push(path(Self::CASE_ROOT.to_owned(), case_root));
+        }
         all.sort_by_key(|placeholder| std::cmp::Reverse(placeholder.value.len()));
         all
     }

@@ -124,6 +124,7 @@ impl CaseFolder {
     /// Adds to an execution what it has left here, as far as that is to be judged.
     pub fn record(&self, execution: &mut Execution, wanted: Option<&FileRequirements>) {
         let mut state = FolderState {
+            root: self.root.clone(),
             cwd: self.cwd.clone(),
             before: Arc::clone(&self.files),
             after: Tree::default(),

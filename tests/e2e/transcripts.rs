@@ -7,6 +7,7 @@ crate::trials![
     a_command_that_is_selected_alone_has_those_before_it_run,
     a_block_runs_wherever_a_reader_sees_it,
     what_a_reader_does_not_see_as_a_block_does_not_run,
+    trycmds_word_for_the_folder_is_met_with_ours,
     input_and_pipes_need_no_shell,
     what_cannot_be_run_is_invalid_at_its_line,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
@@ -151,6 +152,13 @@ fn what_a_reader_does_not_see_as_a_block_does_not_run() {
             .verdicts(&["pass"])
             .warns("a.md:2: this block is not run");
     }
+}
+
+fn trycmds_word_for_the_folder_is_met_with_ours() {
+    let (project, page) = (Project::with_act(), block("$ cd d\n$ act say-folder\n[ROOT]/d"));
+    project.write("a.in/d/f", "").write("a.md", &page);
+    project.run("run a.md").exits(1).prints("for the case's own folder, write `[CASE_ROOT]`");
+    project.write("a.md", page.replace("[ROOT]", "[CASE_ROOT]")).run("run a.md").exits(0);
 }
 
 fn input_and_pipes_need_no_shell() {

@@ -8,6 +8,7 @@ use toml_writer::ToTomlKey;
 use super::keys::{Args, Bin, Status, TrycmdKeys};
 use crate::files::{self, KEEP_FILE, Node, Tree, folder_of, name_of};
 use crate::judge::is_binary;
+use crate::model::Placeholders;
 use crate::package::import::{FileKind, Importable, NewFile, with_extension};
 use crate::scenario::{list_value, text_value, word_value};
 use crate::sys;
@@ -151,7 +152,7 @@ impl TrycmdCase {
             Some(Start { base, cwd }) => {
                 let is_below = !cwd.as_os_str().is_empty();
                 out.add_folder(Purpose::Given, &base)?;
-                out.root_word = Some(if is_below { "[..]" } else { "[CWD]" });
+                out.root_word = Some(if is_below { Placeholders::CASE_ROOT } else { "[CWD]" });
                 if is_below {
                     out.line("cwd", word_value(&name_of(&cwd)));
                 }
