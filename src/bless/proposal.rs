@@ -91,7 +91,7 @@ impl Proposal {
         match (&execution.ending, &requirements.expected) {
             (Ending::Rejected(error), Expected::Rejection(old)) => {
                 // An expectation that leaves out the position does so on purpose.
-                let has_position = old.trim_start().starts_with("line ");
+                let has_position = old.text().trim_start().starts_with("line ");
                 let text =
                     if has_position { error.to_string() } else { error.message().to_owned() };
                 if (Requirements { stderr: None, ..requirements.clone() }).judge(execution).verdict

@@ -7,15 +7,14 @@ use super::dmoj_rules::share_of_lines;
 use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, compare};
 use crate::model::{
     Compare, Credit, DmojRule, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
-    Placeholders, Settings, Verdict, WantedExit,
+    Placeholders, Rejection, Settings, Verdict, WantedExit,
 };
 use crate::text::{SharedBytes, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Expected {
     Output(SharedBytes),
-    /// Text that the solver's rejection must contain.
-    Rejection(Arc<str>),
+    Rejection(Rejection),
     /// Any output will do, unless a checker objects to it.
     Anything,
 }
@@ -105,7 +104,15 @@ impl Requirements {
                 Judgement::new(verdict_for(*exceeded), ending.to_string())
             }
             (Ending::NoAnswer(reason), _) => Judgement::wrong(reason),
-            (Ending::Rejected(error), Expected::Rejection(wanted)) => {
+            (Ending::Rejected(error), Expected::Rejection(Rejection::Whole(wanted))) => {
+                let [wanted, found] =
+                    [wanted.to_string(), error.to_string()].map(SharedBytes::from);
+                self.judge_results(
+                    self.difference(Stream::Rejection, &wanted, &found, execution),
+                    execution,
+                )
+            }
+            (Ending::Rejected(error), Expected::Rejection(Rejection::Containing(wanted))) => {
                 if self.contains(&error.to_string(), wanted.trim()) {
                     self.judge_rest(execution)
                 } else {
@@ -116,7 +123,7 @@ impl Requirements {
                 Judgement::with_lead(Verdict::BadInput, "input rejected: ", error)
             }
             (Ending::Exited(_), Expected::Rejection(wanted)) if self.exit_code.accepts(ending) => {
-                let wanted = quoted(wanted.trim());
+                let wanted = quoted(wanted.text().trim());
                 Judgement::wrong(format_args!("solved, but expected a rejection with {wanted}"))
             }
             (Ending::Exited(_), _) if self.exit_code != WantedExit::SUCCESS => {
@@ -220,6 +227,7 @@ mod tests {
     fn the_ending_outranks_a_right_output() {
         let rejected = || Ending::Rejected(InputError::new("too big").at(1, 2));
         let output = || Expected::Output("5\n".into());
+        let part = |text: &str| Expected::Rejection(Rejection::Containing(text.into()));
         for (ending, expected, exit_code, verdict) in [
             (Ending::Exited(0), output(), 0, Verdict::Pass),
             (Ending::Exited(3), output(), 0, Verdict::Crash),
@@ -234,9 +242,9 @@ mod tests {
                 Verdict::Invalid,
             ),
             (rejected(), output(), 0, Verdict::BadInput),
-            (rejected(), Expected::Rejection("column 2: too".into()), 0, Verdict::Pass),
-            (rejected(), Expected::Rejection("small".into()), 0, Verdict::WrongAnswer),
-            (Ending::Exited(0), Expected::Rejection("big".into()), 0, Verdict::WrongAnswer),
+            (rejected(), part("column 2: too"), 0, Verdict::Pass),
+            (rejected(), part("small"), 0, Verdict::WrongAnswer),
+            (Ending::Exited(0), part("big"), 0, Verdict::WrongAnswer),
         ] {
             let execution = Execution { stdout: "5\r\n".into(), ..Execution::empty(ending) };
             let requirements = Requirements {

@@ -75,13 +75,27 @@ impl Case {
 #[derive(Clone, Debug)]
 pub(crate) enum Expectation {
     Output(Text),
-    /// Text that the solver's rejection must contain.
-    Rejection(Arc<str>),
+    Rejection(Rejection),
     /// It has yet to be blessed. Until then the case is invalid, for this reason.
     Missing(Box<Diagnostic>),
     /// There is none, so the output is only shown.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only loose inputs have none"))]
     None,
+}
+
+/// What a solver must say when it rejects the input.
+#[derive(Clone, Debug)]
+pub(crate) enum Rejection {
+    Containing(Arc<str>),
+    /// All of it, which is compared as an output is.
+    Whole(Arc<str>),
+}
+
+impl Rejection {
+    pub fn text(&self) -> &str {
+        let (Self::Containing(text) | Self::Whole(text)) = self;
+        text
+    }
 }
 
 /// What a contest package says of a case beyond its texts.

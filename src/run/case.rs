@@ -160,7 +160,7 @@ impl PreparedCase {
         let input = case.read_input(&settings)?;
         let expected = match &case.expectation {
             Expectation::Output(text) => Expected::Output(text.read_as_answer(line_ends)?),
-            Expectation::Rejection(text) => Expected::Rejection(Arc::clone(text)),
+            Expectation::Rejection(wanted) => Expected::Rejection(wanted.clone()),
             Expectation::Missing(_) | Expectation::None => Expected::Anything,
         };
         if let Expected::Output(text) = &expected {

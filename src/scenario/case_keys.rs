@@ -26,7 +26,7 @@ keys! {
         /// A file that holds the expected output.
         #[mistakes("output_file", "answer_file")]
         expected_file: Cow<'a, str>,
-        /// Text that the solver's rejection of the input must contain.
+        /// Text that the solver's rejection must contain. With compare beside it, the whole rejection.
         #[mistakes("error")]
         expected_error: Cow<'a, str>,
         /// The expected standard error. Without it, that is not judged.
@@ -53,9 +53,9 @@ keys! {
         cwd: Cow<'a, str>,
         /// The files that must be there afterwards. Any other change fails the case.
         expected_files: WrittenFiles<'a>,
-        /// Paths that must be gone afterwards.
+        /// Paths among the files that must be gone afterwards.
         expected_removed: OneOrMore,
-        /// Globs for the files that are not compared.
+        /// Globs for the files that are not compared, as in .gitignore.
         ignore_files: IgnoreRules,
         /// A glob. Each match is a case, in which {path}, {base} and {name} stand for it.
         #[mistakes("glob", "foreach")]

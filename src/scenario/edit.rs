@@ -103,8 +103,8 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, Inl
         (Output | Rejection, Expectation::Output(text)) => {
             (Output, InlineValue::Text(inline_text(text)?))
         }
-        (Output | Rejection, Expectation::Rejection(text)) => {
-            (Rejection, InlineValue::Text(text.to_string()))
+        (Output | Rejection, Expectation::Rejection(wanted)) => {
+            (Rejection, InlineValue::Text(wanted.text().to_owned()))
         }
         (Output | Rejection, _) => return None,
         (Stderr, _) => (key, InlineValue::Text(inline_text(case.expected_stderr.as_ref()?)?)),

@@ -116,7 +116,7 @@ impl CaseMaker<'_, '_> {
 
     fn expectation(&self) -> Result<Expectation, Diagnostic> {
         Ok(match self.tables.value(|it| &it.expectation) {
-            Some(GivenExpectation::Rejection(text)) => Expectation::Rejection(Arc::clone(text)),
+            Some(GivenExpectation::Rejection(wanted)) => Expectation::Rejection(wanted.clone()),
             Some(GivenExpectation::Output(given)) => {
                 present(self.text(given)?).map_or_else(|why| Expectation::Missing(why.into()), Expectation::Output)
             }

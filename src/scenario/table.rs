@@ -8,7 +8,7 @@ use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::command_values::{FileSource, WrittenFiles};
 use super::side_file::{Kind, Named, Role, SideFiles};
 use super::{Keys, Placed, Reader};
-use crate::model::{Quoting, Text};
+use crate::model::{Quoting, Rejection, Text};
 use crate::text::{Diagnostic, SharedBytes, count_newlines, folded};
 
 /// A text as a table gives it. Which side file is meant may depend on a `for_each` match.
@@ -19,7 +19,7 @@ pub(super) enum Given<'a> {
 
 pub(super) enum GivenExpectation<'a> {
     Output(Given<'a>),
-    Rejection(Arc<str>),
+    Rejection(Rejection),
 }
 
 pub(super) struct GivenFile<'a> {
@@ -78,8 +78,15 @@ impl<'a> Source<'a> {
         let conflicts = self.conflicts(&mut keys);
         let input = self.given(keys.input.take(), keys.input_file.take(), Role::Input);
         let output = self.given(keys.expected.take(), keys.expected_file.take(), Role::Answer);
-        let as_rejection =
-            |text: Cow<str>| GivenExpectation::Rejection(text.replace("\r\n", "\n").into());
+        let has_comparison = keys.settings.compare.is_some();
+        let as_rejection = |text: Cow<str>| {
+            let text = text.replace("\r\n", "\n").into();
+            GivenExpectation::Rejection(if has_comparison {
+                Rejection::Whole(text)
+            } else {
+                Rejection::Containing(text)
+            })
+        };
         let rejection = keys.expected_error.take().map(|it| it.map(as_rejection));
         let expectation = output.map(|it| it.map(GivenExpectation::Output)).or(rejection);
         let stderr =

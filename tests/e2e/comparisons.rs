@@ -6,6 +6,7 @@ crate::trials![
     json_is_compared_by_value_and_a_failure_names_the_path,
     unordered_lines_must_come_as_often_as_expected,
     an_expected_error_of_several_lines_gets_a_diff,
+    compare_beside_expected_error_is_for_the_whole_rejection,
     a_pattern_that_is_too_costly_is_invalid,
 ];
 
@@ -44,4 +45,15 @@ fn a_pattern_that_is_too_costly_is_invalid() {
     let lines = "a\n".repeat(10_000);
     let (output, pattern) = (format!("{lines}b\n").repeat(5), format!("...\n{lines}a\n...\n"));
     compared(&output, &pattern, "compare = 'pattern'\nxfail = true").exits(2).prints("too costly");
+}
+
+fn compare_beside_expected_error_is_for_the_whole_rejection() {
+    let project = Project::new();
+    let run = |keys: &str| {
+        project.case("a", format!("problem = 'othello'\ninput = 'z'\n{keys}")).run("run")
+    };
+    run("expected_error = 'starting'").exits(0);
+    run("expected_error = 'starting'\ncompare = 'lines'").exits(1).prints("+ line 1, column 1");
+    run("expected_error = 'line 1, [..] starting [..]'\ncompare = 'pattern'").exits(0);
+    run("compare = 'lines'\n[[case]]\nexpected_error = 'starting'").exits(0);
 }
