@@ -1,5 +1,6 @@
 //! Users' files: reading them within a limit, and writing them whole or not at all.
 
+mod changes;
 mod globs;
 mod ignore_rules;
 #[cfg(feature = "cli")]
@@ -9,6 +10,7 @@ mod read;
 mod tree;
 mod write;
 
+pub(crate) use changes::{ChangeError, Changes, Staged};
 pub(crate) use globs::Glob;
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
 pub(crate) use paths::{
@@ -17,7 +19,9 @@ pub(crate) use paths::{
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
 };
-pub(crate) use tree::{KEEP_FILE, Node, Tree, TreeError, inner_path, stays_inside};
+pub(crate) use tree::{
+    KEEP_FILE, Node, Tree, TreeError, inner_path, is_left_out_of_stored, stays_inside,
+};
 pub(crate) use write::{Replacement, create};
 #[cfg(feature = "cli")]
 pub(crate) use {

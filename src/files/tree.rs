@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::write::is_draft;
 use super::{SIZE_LIMIT, folder_of, name_of};
 use crate::sys;
 use crate::text::{SharedBytes, quoted};
@@ -168,6 +169,22 @@ impl Tree {
         Ok(Self { partly_read, ..tree })
     }
 
+    /// A folder that the user keeps in the project.
+    pub fn read_stored(folder: &Path) -> Result<Self, TreeError> {
+        Self::read(folder, |path, _| !is_left_out_of_stored(path))
+    }
+
+    /// This tree with a new node, or with none, at each of these paths.
+    pub fn with(&self, changed: &BTreeMap<PathBuf, Option<Node>>) -> Result<Self, TreeError> {
+        let kept = self.iter().filter(|(path, _)| !changed.contains_key(*path));
+        let new = changed.iter().filter_map(|(path, node)| Some((path, node.as_ref()?)));
+        let mut tree = Self::default();
+        for (path, node) in kept.chain(new).filter(|(path, _)| !path.as_os_str().is_empty()) {
+            tree.insert(path, node.clone())?;
+        }
+        Ok(tree)
+    }
+
     /// Adds a file, or all that a folder holds, under a path. It refuses what cannot be copied safely.
     pub fn insert_from(
         &mut self,
@@ -181,7 +198,7 @@ impl Tree {
         if !path.as_os_str().is_empty() {
             self.insert(path, Node::Folder)?;
         }
-        for (inner, node) in Self::read(source, |_, _| true)?.nodes {
+        for (inner, node) in Self::read_stored(source)?.nodes {
             match &node {
                 Node::Link(target) if !stays_inside(&inner, target) => {
                     return Err(TreeError::LeavingLink(inner));
@@ -204,6 +221,11 @@ impl Tree {
         file.take(metadata.len()).read_to_end(&mut content).map_err(failed)?;
         Ok(Node::File { content: content.into(), is_executable: sys::has_run_bit(&metadata) })
     }
+}
+
+/// Whether a file in a folder of the project is there for Git's sake, or is a draft that a kill has left.
+pub(crate) fn is_left_out_of_stored(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name == KEEP_FILE || is_draft(name))
 }
 
 /// Whether a link stays within its tree, wherever that is copied to. `..` is allowed only at the start

@@ -108,10 +108,18 @@ pub(crate) fn interruption() -> Option<u8> {
     Some(INTERRUPTION.load(SeqCst)).filter(|&code| code != 0)
 }
 
+static EXIT_DELAY: Mutex<()> = Mutex::new(());
+
+/// Until the result is dropped, a signal waits before it ends the process.
+pub(crate) fn delay_exit() -> MutexGuard<'static, ()> {
+    locked(&EXIT_DELAY)
+}
+
 fn interrupt(code: u8, response: OnInterrupt, exit_at_once: fn(i32) -> !) {
     // This is long enough to finish, and it ends a report that is stuck on a pipe nobody reads.
     const GRACE: Duration = Duration::from_secs(5);
     let exit = move || {
+        let _delay = delay_exit();
         temporary::remove_all();
         exit_at_once(code.into())
     };

@@ -9,7 +9,7 @@ use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, FlockOperation};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use crate::sys::Lock;
 
@@ -89,8 +89,8 @@ pub(crate) fn inherit_permissions(draft: &File, path: &Path, old: &Metadata) -> 
     draft.set_permissions(old.permissions())
 }
 
-pub(crate) fn replace_with(draft: NamedTempFile, target: &Path) -> io::Result<()> {
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+pub(crate) fn replace_with(draft: TempPath, target: &Path) -> io::Result<()> {
+    draft.persist(target).map_err(|failure| failure.error)
 }
 
 /// The lock lasts until the file is closed.

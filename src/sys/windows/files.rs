@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, LocalFree};
 use windows_sys::Win32::Security::Authorization::{GetNamedSecurityInfoW, SE_FILE_OBJECT};
 use windows_sys::Win32::Security::{
@@ -141,19 +141,19 @@ pub(crate) fn inherit_permissions(_draft: &File, _: &Path, old: &Metadata) -> io
 
 /// A file cannot be renamed over while a program holds it open without sharing deletion. A virus
 /// scanner soon lets go. An editor does not, but most editors do share writing.
-pub(crate) fn replace_with(mut draft: NamedTempFile, target: &Path) -> io::Result<()> {
+pub(crate) fn replace_with(mut draft: TempPath, target: &Path) -> io::Result<()> {
     let is_held = |error: &io::Error| {
         [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION]
             .contains(&(error.raw_os_error().unwrap_or(0) as u32))
     };
     for _ in 0..10 {
         match draft.persist(target) {
-            Err(failure) if is_held(&failure.error) => draft = failure.file,
-            result => return result.map(drop).map_err(|failure| failure.error),
+            Err(failure) if is_held(&failure.error) => draft = failure.path,
+            result => return result.map_err(|failure| failure.error),
         }
         std::thread::sleep(Duration::from_millis(20));
     }
-    let content = fs::read(draft.path())?;
+    let content = fs::read(&draft)?;
     let mut file = match File::options().write(true).open(target) {
         Err(error) if is_held(&error) => {
             let advice = "another program holds it open; close it there and try again";
