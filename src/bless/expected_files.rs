@@ -1,15 +1,13 @@
-//! Works out how a case's expected files must change, and changes a folder of them.
+//! Works out how a case's expected files must change.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::files::{self, KEEP_FILE, Node, Tree, entries_of, folder_of, stays_inside};
-use crate::judge::{FaultKind, FileRequirements, Requirements, is_binary};
-use crate::model::{LineEnds, Removals};
+use crate::files::{Node, Tree, stays_inside};
+use crate::judge::{FaultKind, FileRequirements, Requirements};
+use crate::model::Removals;
 use crate::run::Produced;
-use crate::scenario::{EditError, rewrite_side_file};
 
 /// What is to be expected at each path. `None` is for a path that is no longer listed.
 pub(super) type NewNodes = BTreeMap<PathBuf, Option<Node>>;
@@ -47,6 +45,13 @@ impl FileChanges {
         let mut changes = Self { old: old.expected.clone().unwrap_or_default(), ..Self::default() };
         for fault in faults.iter().filter(|fault| fault.kind != FaultKind::Removed) {
             changes.nodes.insert(fault.path.clone(), None);
+            // A folder that was expected only through its files must be listed itself once it is empty.
+            if let Some(parent) = fault.path.parent()
+                && folder.after.get(parent).is_some_and(Node::is_folder)
+                && folder.after.is_empty_folder(parent)
+            {
+                changes.nodes.insert(parent.to_owned(), None);
+            }
         }
         // A side file that is missing is made even if no fault shows that, as for a file that is unchanged.
         let sources =
@@ -96,78 +101,4 @@ impl FileChanges {
         changes.removed = (!removed.iter().eq(old.removed.listed())).then_some(removed);
         Ok(changes)
     }
-}
-
-/// How texts are stored in side files.
-#[derive(Clone, Copy)]
-pub(super) struct TextForm {
-    pub line_ends: LineEnds,
-    pub newline: &'static str,
-}
-
-impl TextForm {
-    /// Writes an expected file in one step. `old` is the file as it must still be.
-    pub fn write(
-        self,
-        path: &Path,
-        old: Option<&fs::Metadata>,
-        content: &[u8],
-    ) -> Result<(), EditError> {
-        let line_ends = if is_binary(content) { LineEnds::KeptWithBom } else { self.line_ends };
-        rewrite_side_file(path, old, content, line_ends, self.newline)
-    }
-}
-
-/// Changes a folder of expected files, one whole file at a time. In the case's folder, those lie under
-/// `mount`. Nothing is touched if any of them is no longer as it was in `old`.
-pub(super) fn rewrite_folder(
-    folder: &Path,
-    mount: &Path,
-    nodes: &NewNodes,
-    old: &Tree,
-    form: TextForm,
-) -> Result<(), EditError> {
-    let now = if folder.exists() {
-        Tree::read(folder, |_, _| true).map_err(|_| EditError::Changed)?
-    } else {
-        Tree::default()
-    };
-    let changes = Vec::from_iter(
-        nodes.iter().filter_map(|(path, new)| Some((path.strip_prefix(mount).ok()?, path, new))),
-    );
-    let is_unchanged = |inner: &Path, path: &Path| match (now.get(inner), old.get(path)) {
-        (Some(now), Some(old)) => now.is_same(old),
-        (now, old) => inner.as_os_str().is_empty() || (now.is_none() && old.is_none()),
-    };
-    if !changes.iter().all(|(inner, path, _)| is_unchanged(inner, path)) {
-        return Err(EditError::Changed);
-    }
-    // What a folder holds goes before the folder does.
-    for (inner, _, new) in changes.iter().rev() {
-        let path = folder.join(inner);
-        match (now.get(inner), new) {
-            (None, _) | (Some(Node::File { .. }), Some(Node::File { .. })) => {}
-            (Some(Node::Folder), _) => {
-                let _ = fs::remove_file(path.join(KEEP_FILE));
-                fs::remove_dir(path)?;
-            }
-            _ => fs::remove_file(path)?,
-        }
-    }
-    for (inner, _, new) in changes {
-        let path = folder.join(inner);
-        match new {
-            Some(Node::File { content, .. }) => {
-                form.write(&path, path.metadata().ok().as_ref(), content)?
-            }
-            Some(other) => {
-                fs::create_dir_all(folder_of(&path)).and_then(|()| other.create(&path))?
-            }
-            None => {}
-        }
-    }
-    if entries_of(folder).is_empty() {
-        files::create(&folder.join(KEEP_FILE), b"")?;
-    }
-    Ok(())
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::expected_files::FileChanges;
 use crate::judge::{Expected, Requirements, check_expected_output, looks_like_a_crash};
-use crate::model::{Case, Ending, Execution, Expectation, LineEnds, Text, Verdict};
+use crate::model::{Case, Compare, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
+use crate::solver::InputError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlessMode {
@@ -20,6 +21,8 @@ pub(crate) enum BlessMode {
 pub(super) struct Proposal {
     pub case: Arc<Case>,
     pub exit_code: Option<i32>,
+    /// The comparison that must stand beside a new rejection, so that all of that is compared.
+    pub comparison: Option<Compare>,
     pub texts: Vec<(ExpectationKey, Vec<u8>)>,
     pub files: FileChanges,
     /// It only fills in, and replaces nothing that the case has stated.
@@ -38,6 +41,7 @@ pub(super) fn propose(
     let mut proposal = Proposal {
         case: Arc::clone(case),
         exit_code: None,
+        comparison: None,
         texts: Vec::new(),
         files: FileChanges::default(),
         was_missing: has_no_output,
@@ -60,13 +64,17 @@ pub(super) fn propose(
         !has_no_output && (proposal.exit_code.is_some() || (changes_output && states_output(case)));
     proposal.was_missing = !replaces_output && !replaces_rest;
     match mode {
-        _ if proposal.was_missing => Ok(Some(proposal)),
-        BlessMode::Missing => Ok(None),
+        _ if proposal.was_missing => {}
+        BlessMode::Missing => return Ok(None),
         BlessMode::Cautious if result.is_program && case.step.is_none() => {
-            Err("only `--bless=all` lets a program replace an answer")
+            return Err("only `--bless=all` lets a program replace an answer");
         }
-        _ => Ok(Some(proposal)),
+        BlessMode::Cautious if !proposal.files.is_empty() => {
+            return Err("only `--bless=all` or `--review` replaces the expected files");
+        }
+        BlessMode::Cautious | BlessMode::All => {}
     }
+    Ok(Some(proposal))
 }
 
 /// An empty output may only be implied, as by an exit code.
@@ -81,31 +89,39 @@ enum Effect {
 }
 
 impl Proposal {
+    fn add_rejection(&mut self, error: &InputError, produced: &Produced) {
+        let Produced { requirements, execution, .. } = produced;
+        let old = match &requirements.expected {
+            Expected::Rejection(Rejection::Whole(old)) => old,
+            _ => "",
+        };
+        let error = error.to_string();
+        let mut text =
+            requirements.expectation_for(old.as_bytes(), &error.clone().into(), execution);
+        // Updating a pattern ends its last line.
+        text.pop_if(|last| *last == b'\n' && !error.ends_with('\n'));
+        self.texts.push((ExpectationKey::Rejection, text));
+        self.comparison = Some(requirements.settings.compare.unwrap_or(Compare::Lines));
+    }
+
     /// Adds the way in which it ended and its output, and tells whether that can be blessed at all.
     fn add_ending(
         &mut self,
         produced: &Produced,
         may_change_ending: bool,
     ) -> Result<bool, &'static str> {
-        let Produced { case, requirements, execution, was_checked, was_refused } = produced;
+        let Produced { case, setup, requirements, execution, was_refused } = produced;
         match (&execution.ending, &requirements.expected) {
-            (Ending::Rejected(error), Expected::Rejection(old)) => {
-                // An expectation that leaves out the position does so on purpose.
-                let has_position = old.text().trim_start().starts_with("line ");
-                let text =
-                    if has_position { error.to_string() } else { error.message().to_owned() };
-                if (Requirements { stderr: None, ..requirements.clone() }).judge(execution).verdict
-                    != Verdict::Pass
-                {
-                    self.texts.push((ExpectationKey::Rejection, text.into()));
+            (Ending::Rejected(error), Expected::Rejection(_)) => {
+                let of_rejection = Requirements { stderr: None, ..requirements.clone() };
+                if of_rejection.judge(execution).verdict != Verdict::Pass {
+                    self.add_rejection(error, produced);
                 }
             }
             (Ending::Rejected(_), _) if !may_change_ending => {
                 return Err("only `--bless=all` lets a rejection replace an answer");
             }
-            (Ending::Rejected(error), _) => {
-                self.texts.push((ExpectationKey::Rejection, error.message().into()))
-            }
+            (Ending::Rejected(error), _) => self.add_rejection(error, produced),
             (Ending::Exited(_), Expected::Rejection(_)) if !may_change_ending => {
                 return Err("the case expects a rejection, which only `--bless=all` replaces");
             }
@@ -123,9 +139,16 @@ impl Proposal {
                 // An empty output may only be implied by the old exit code.
                 let is_stated = old.is_some() && (states_output(case) || !has_new_code);
                 if !is_stated
-                    || (!was_checked && requirements.output_difference(execution).is_some())
+                    || (setup.judging.is_comparison()
+                        && requirements.output_difference(execution).is_some())
                 {
-                    let text = new_output(requirements, old.unwrap_or_default(), execution)?;
+                    let text = requirements.expectation_for(
+                        old.unwrap_or_default(),
+                        &execution.stdout,
+                        execution,
+                    );
+                    check_expected_output(&text, &requirements.settings)
+                        .map_err(|_| "the output is not JSON")?;
                     self.texts.push((ExpectationKey::Output, text));
                 }
             }
@@ -153,22 +176,5 @@ impl Proposal {
         let replaces =
             (stderr_differs && !lacks_stderr) || (!self.files.is_empty() && has_stated_files);
         Ok(if replaces { Effect::Replaces } else { Effect::FillsIn })
-    }
-}
-
-fn new_output(
-    requirements: &Requirements,
-    old: &[u8],
-    execution: &Execution,
-) -> Result<Vec<u8>, &'static str> {
-    let text = requirements.expectation_for(old, &execution.stdout, execution);
-    let blessed =
-        Requirements { expected: Expected::Output(text.clone().into()), ..requirements.clone() };
-    if check_expected_output(&text, &requirements.settings).is_err() {
-        Err("the output is not JSON")
-    } else if blessed.output_difference(execution).is_some() {
-        Err("the output would not match itself under this comparison")
-    } else {
-        Ok(text)
     }
 }

@@ -126,7 +126,7 @@ impl Blessing {
                 Self::Review => BlessMode::All,
             },
         );
-        blesser.is_preview = matches!(self, Self::Preview(_));
+        blesser.set_preview(matches!(self, Self::Preview(_)));
         if let Self::Review = self {
             blesser.ask = Some(Box::new(move || ask_to_bless(colour)));
         }

@@ -22,7 +22,7 @@ pub(crate) use read::{
 pub(crate) use tree::{
     KEEP_FILE, Node, Tree, TreeError, inner_path, is_left_out_of_stored, stays_inside,
 };
-pub(crate) use write::{Replacement, create};
+pub(crate) use write::create;
 #[cfg(feature = "cli")]
 pub(crate) use {
     names::{file_stem, numbered, portable_name},

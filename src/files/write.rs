@@ -29,7 +29,7 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// New content that is safely on disk, ready to take a file's place in one step.
-pub(crate) struct Replacement {
+pub(super) struct Replacement {
     draft: TempPath,
     target: PathBuf,
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::difference::Form;
 use super::dmoj_rules::share_of_lines;
+use super::files::text_in;
+use super::spelling::count_wildcards;
 use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, compare};
 use crate::model::{
     Compare, Credit, DmojRule, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
@@ -200,6 +202,22 @@ impl Requirements {
         } else {
             actual.to_vec()
         }
+    }
+
+    /// How many wildcards all its patterns have.
+    pub fn wildcards(&self) -> usize {
+        if !self.settings.compare.is_some_and(Compare::is_pattern) {
+            return 0;
+        }
+        let output = match &self.expected {
+            Expected::Output(text) => &text[..],
+            Expected::Rejection(Rejection::Whole(text)) => text.as_bytes(),
+            Expected::Rejection(Rejection::Containing(_)) | Expected::Anything => &[],
+        };
+        let trees = self.files.iter().flat_map(|files| &files.expected);
+        let files = trees.flat_map(|tree| tree.iter()).filter_map(|(_, node)| text_in(node));
+        let others = self.stderr.iter().chain(files).map(|text| count_wildcards(text));
+        count_wildcards(output) + others.sum::<usize>()
     }
 
     fn contains(&self, whole: &str, part: &str) -> bool {

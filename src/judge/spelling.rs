@@ -50,3 +50,9 @@ pub(super) fn between_wildcards(line: &[u8]) -> Vec<&[u8]> {
     parts.push(&line[start..]);
     parts
 }
+
+/// How many wildcards of either kind a pattern has.
+pub(super) fn count_wildcards(pattern: &[u8]) -> usize {
+    let in_line = |line| if is_any_lines(line) { 1 } else { between_wildcards(line).len() - 1 };
+    pattern.split(|byte| b"\r\n".contains(byte)).map(in_line).sum()
+}

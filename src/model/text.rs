@@ -71,28 +71,10 @@ impl Text {
     }
 
     pub fn read(&self, line_ends: LineEnds) -> Result<SharedBytes, Diagnostic> {
-        let file = match self {
-            Self::Inline(text, _) => return Ok(line_ends.apply(text)),
-            Self::File(file) => file,
-        };
-        let bytes = self.read_raw()?;
-        if file.form == FileForm::Raw {
-            return Ok(bytes);
+        match self {
+            Self::Inline(text, _) => Ok(line_ends.apply(text)),
+            Self::File(file) => file.text_of(self.read_raw()?, line_ends),
         }
-        if line_ends == LineEnds::KeptWithBom {
-            // A file that starts with two BOMs was written for a reader that dropped one.
-            let has_two = bytes.starts_with(BOM.repeat(2).as_bytes());
-            return Ok(if has_two { bytes.without_bom() } else { bytes });
-        }
-        let takes_any_bytes = matches!(file.form, FileForm::AnyText | FileForm::WholeLines)
-            || line_ends == LineEnds::Kept;
-        match files::check_text(&bytes) {
-            Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
-            Err(_) if file.form == FileForm::TextOrRaw => return Ok(bytes),
-            checked => checked.map_err(|error| file.error(error))?,
-        }
-        let text = line_ends.apply_to_file(bytes);
-        Ok(if file.form == FileForm::WholeLines { with_whole_lines(&text) } else { text })
     }
 
     /// The same, to compare an output with. That has lost its CRLF, even if the file is used as it is.
@@ -123,6 +105,31 @@ impl SideFile {
     pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
         let place = Diagnostic { line: 0, ..Diagnostic::new(format!("cannot read {shown_as}")) };
         Arc::new(Self { metadata: path.metadata().ok(), path: path.into(), form, place })
+    }
+
+    /// The text that the file stands for if it holds these bytes.
+    pub fn text_of(
+        &self,
+        bytes: SharedBytes,
+        line_ends: LineEnds,
+    ) -> Result<SharedBytes, Diagnostic> {
+        if self.form == FileForm::Raw {
+            return Ok(bytes);
+        }
+        if line_ends == LineEnds::KeptWithBom {
+            // A file that starts with two BOMs was written for a reader that dropped one.
+            let has_two = bytes.starts_with(BOM.repeat(2).as_bytes());
+            return Ok(if has_two { bytes.without_bom() } else { bytes });
+        }
+        let takes_any_bytes = matches!(self.form, FileForm::AnyText | FileForm::WholeLines)
+            || line_ends == LineEnds::Kept;
+        match files::check_text(&bytes) {
+            Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
+            Err(_) if self.form == FileForm::TextOrRaw => return Ok(bytes),
+            checked => checked.map_err(|error| self.error(error))?,
+        }
+        let text = line_ends.apply_to_file(bytes);
+        Ok(if self.form == FileForm::WholeLines { with_whole_lines(&text) } else { text })
     }
 
     pub fn is_folder(&self) -> bool {

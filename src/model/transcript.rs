@@ -15,12 +15,14 @@ pub(crate) struct Transcript {
     /// What its folder starts with.
     pub files: FileSet,
     pub commands: Vec<Command>,
+    /// Some block or command of the page is invalid, whether or not the run selects it.
+    pub has_faults: bool,
     tree: OnceLock<Result<Arc<Tree>, Diagnostic>>,
 }
 
 impl Transcript {
-    pub fn new(files: FileSet, commands: Vec<Command>) -> Self {
-        Self { files, commands, tree: OnceLock::new() }
+    pub fn new(files: FileSet, commands: Vec<Command>, has_faults: bool) -> Self {
+        Self { files, commands, has_faults, tree: OnceLock::new() }
     }
 
     /// Its files, which are read once for all its commands.

@@ -1,5 +1,7 @@
 //! How an evaluation becomes the result of its case.
 
+use std::sync::Arc;
+
 use super::fault_report::FaultReport;
 use super::{CaseResult, Evaluation, PreparedCase, Produced, RunOptions, SelectedCase};
 use crate::files::name_from_here;
@@ -135,9 +137,9 @@ impl SelectedCase {
             matches!(result.verdict, Verdict::WrongAnswer | Verdict::BadInput | Verdict::Crash);
         if options.for_blessing && (missing.is_some() || has_other_outcome) {
             let (requirements, execution) = (prepared.requirements.clone(), evaluation.execution);
-            let was_checked = !prepared.setup.judging.is_comparison();
-            let was_refused = was_checked && !has_ended_well;
-            let produced = Produced { case, requirements, execution, was_checked, was_refused };
+            let was_refused = !prepared.setup.judging.is_comparison() && !has_ended_well;
+            let setup = Arc::clone(&prepared.setup);
+            let produced = Produced { case, setup, requirements, execution, was_refused };
             result.produced = Some(Box::new(produced));
         }
         result

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::Position;
 use crate::judge::{Evidence, Requirements};
 use crate::model::{Case, Credit, Execution, Usage, Verdict};
-use crate::project::SetupFault;
+use crate::project::{Setup, SetupFault};
 use crate::scenario::label_separator;
 use crate::text::Diagnostic;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show only some of this"))]
 pub(crate) struct CaseResult {
     pub name: String,
@@ -51,14 +51,12 @@ pub(crate) struct CaseResult {
 }
 
 /// All that blessing needs to know of a case that has run.
-#[derive(Debug)]
 pub(crate) struct Produced {
     pub case: Arc<Case>,
+    pub setup: Arc<Setup>,
     pub requirements: Requirements,
     pub execution: Execution,
-    /// A checker or an interactor judged it, and not a comparison.
-    pub was_checked: bool,
-    /// That checker or interactor did not accept it.
+    /// A checker or an interactor did not accept it.
     pub was_refused: bool,
 }
 

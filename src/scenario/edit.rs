@@ -1,28 +1,29 @@
-//! Puts a new expectation into a scenario or its side file, and changes no other byte.
+//! Puts new expectations into a scenario's text, and changes no other byte.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::locked_file::{EditError, LockedFile};
-use super::place::{ExpectationKey, FileTable, InlineValue, Place, RowValue};
+use toml_parser::lexer::TokenKind;
+
+use super::locked_file::{CaseLabel, EditError, LockedFile, Revision};
+use super::place::{ExpectationKey, FileTable, InlineValue, KeyChange, RowValue, with_changes};
 use super::quote::newline_of;
 use super::resolve::{Purpose, resolve};
 use super::target::Target;
 use super::{Entry, Loader};
 use crate::files::name_of;
 use crate::model::{Case, Expectation, FileSet, Text};
-use crate::text;
 
-type Label = Option<String>;
-type Entries = HashMap<Label, Entry>;
+type Entries = HashMap<CaseLabel, Entry>;
 
 /// A scenario that is being changed.
 pub(crate) struct ScenarioEdit<'a> {
     loader: Loader<'a>,
+    path: PathBuf,
     file: LockedFile,
     entries: Entries,
-    changes: Vec<(Label, ExpectationKey, Place, InlineValue)>,
+    changes: Vec<(CaseLabel, KeyChange)>,
 }
 
 impl<'a> ScenarioEdit<'a> {
@@ -32,15 +33,15 @@ impl<'a> ScenarioEdit<'a> {
         let file = LockedFile::open(path)?;
         let entries = entries_of(&loader, path, &file.text);
         if file.text != *loaded
-            && without_expectations(&file.text, &entries)
-                != without_expectations(loaded, &entries_of(&loader, path, loaded))
+            && tokens_outside(&file.text, entries.values())
+                != tokens_outside(loaded, entries_of(&loader, path, loaded).values())
         {
             return Err(EditError::Changed);
         }
-        Ok(Self { loader, file, entries, changes: Vec::new() })
+        Ok(Self { loader, path: path.to_owned(), file, entries, changes: Vec::new() })
     }
 
-    pub fn target(&self, label: &Label, key: ExpectationKey) -> Option<Target> {
+    pub fn target(&self, label: &CaseLabel, key: ExpectationKey) -> Option<Target> {
         self.entries.get(label)?.targets.as_ref()?.get(key).cloned()
     }
 
@@ -48,38 +49,58 @@ impl<'a> ScenarioEdit<'a> {
         newline_of(&self.file.text)
     }
 
-    /// Plans to write a value at `place`. `old` is the case as it was run.
+    /// Plans to write a value. `old` is the case as it was run.
     pub fn set(
         &mut self,
-        label: &Label,
-        key: ExpectationKey,
-        place: Place,
+        label: &CaseLabel,
         old: &Case,
-        value: InlineValue,
+        change: KeyChange,
     ) -> Result<(), EditError> {
-        let now = value_in(&self.entries, label, key);
-        if now != inline_value(old, key) && now != Some((key, value.clone())) {
+        let now = value_in(&self.entries, label, change.key);
+        if now != inline_value(old, change.key) && now != Some((change.key, change.value.clone())) {
             return Err(EditError::Changed);
         }
-        self.changes.push((label.clone(), key, place, value));
+        self.changes.push((label.clone(), change));
         Ok(())
     }
 
-    /// Writes all that has been planned, in one step.
-    pub fn commit(self) -> Result<(), EditError> {
-        if self.changes.is_empty() {
-            return Ok(());
+    /// The file with what has been planned for these cases.
+    pub fn revise(&self, labels: &HashSet<&CaseLabel>) -> Result<Revision, EditError> {
+        let changes =
+            Vec::from_iter(self.changes.iter().filter(|(label, _)| labels.contains(label)));
+        let old = &self.file.text;
+        let text = Arc::new(with_changes(old, changes.iter().map(|(_, change)| change)));
+        let reloaded = (text != *old).then(|| entries_of(&self.loader, &self.path, &text));
+        if let Some(entries) = &reloaded {
+            let reads_back = |(label, KeyChange { key, value, .. }): &&(CaseLabel, KeyChange)| {
+                value_in(entries, label, *key) == Some((*key, value.clone()))
+            };
+            // A key at the top of a file is a default, so it could change a case that it lies outside of.
+            let is_unchanged = |label: &CaseLabel| {
+                let is_same =
+                    |&key| value_in(entries, label, key) == value_in(&self.entries, label, key);
+                entries.contains_key(label) && ExpectationKey::ALL.iter().all(is_same)
+            };
+            let is_as_planned = entries.len() == self.entries.len()
+                && changes.iter().all(reads_back)
+                && self.entries.keys().filter(|label| !labels.contains(label)).all(is_unchanged)
+                && tokens_outside(&text, labels.iter().filter_map(|label| entries.get(*label)))
+                    == tokens_outside(
+                        old,
+                        labels.iter().filter_map(|label| self.entries.get(*label)),
+                    );
+            if !is_as_planned {
+                return Err(EditError::Garbled);
+            }
         }
-        let changes = self.changes.iter().map(|(_, key, place, value)| (place, *key, value));
-        let text = Arc::new(spliced(&self.file.text, changes));
-        let entries = entries_of(&self.loader, &self.file.path, &text);
-        let reads_back = |(label, key, _, written): &(Label, _, _, InlineValue)| {
-            value_in(&entries, label, *key) == Some((*key, written.clone()))
+        let entries = reloaded.as_ref().unwrap_or(&self.entries);
+        let case = |&label: &&CaseLabel| {
+            Some((label.clone(), Arc::clone(entries.get(label)?.case.as_ref().ok()?)))
         };
-        if !self.changes.iter().all(reads_back) {
-            return Err(EditError::Garbled);
-        }
-        self.file.replace(&text)
+        Ok(Revision {
+            changes: self.file.changes_for(&text)?,
+            cases: labels.iter().filter_map(case).collect(),
+        })
     }
 }
 
@@ -90,7 +111,7 @@ fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> Entries {
 
 fn value_in(
     entries: &Entries,
-    label: &Label,
+    label: &CaseLabel,
     key: ExpectationKey,
 ) -> Option<(ExpectationKey, InlineValue)> {
     inline_value(entries.get(label)?.case.as_ref().ok()?, key)
@@ -98,7 +119,7 @@ fn value_in(
 
 /// What a scenario itself holds in a key's place, and under which key.
 fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, InlineValue)> {
-    use ExpectationKey::{ExitCode, Files, Output, Rejection, Removed, Stderr};
+    use ExpectationKey::{Comparison, ExitCode, Files, Output, Rejection, Removed, Stderr};
     Some(match (key, &case.expectation) {
         (Output | Rejection, Expectation::Output(text)) => {
             (Output, InlineValue::Text(inline_text(text)?))
@@ -108,6 +129,7 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, Inl
         }
         (Output | Rejection, _) => return None,
         (Stderr, _) => (key, InlineValue::Text(inline_text(case.expected_stderr.as_ref()?)?)),
+        (Comparison, _) => (key, InlineValue::Text(case.settings.compare?.name().to_owned())),
         (ExitCode, _) => (key, InlineValue::Exit(case.exit_code)),
         (Files, _) => {
             (key, InlineValue::Files(inline_files(case.command.as_ref()?.expected_files.as_ref()?)))
@@ -132,23 +154,27 @@ pub(crate) fn inline_files(files: &FileSet) -> FileTable {
         .collect()
 }
 
-/// The text with every expectation that could be blessed made empty.
-fn without_expectations(text: &str, entries: &Entries) -> String {
-    let empty = &InlineValue::Text(String::new());
-    let targets = entries.values().flat_map(|entry| &entry.targets).flat_map(|it| it.iter());
-    let emptied = targets.filter_map(|(key, target)| match target {
-        Target::Inline(place) => Some((place, key, empty)),
+/// All that the text says, comments included, outside the expectations of these cases that could be
+/// blessed. The spaces and commas between tokens are left out, as a new key brings its own.
+fn tokens_outside<'t, 'e>(text: &'t str, entries: impl Iterator<Item = &'e Entry>) -> Vec<&'t str> {
+    let targets = entries.flat_map(|entry| &entry.targets).flat_map(|targets| targets.iter());
+    let mut extents = Vec::from_iter(targets.filter_map(|(_, target)| match target {
+        Target::Inline(place) => place.extent(text),
         _ => None,
-    });
-    spliced(text, emptied)
-}
-
-/// New keys that go in one place keep their order.
-fn spliced<'p>(
-    old: &str,
-    changes: impl Iterator<Item = (&'p Place, ExpectationKey, &'p InlineValue)>,
-) -> String {
-    text::spliced(old, changes.map(|(place, key, text)| place.splice(old, key, text)).collect())
+    }));
+    extents.sort_by_key(|extent| extent.start);
+    let (mut extents, mut tokens) = (extents.into_iter().peekable(), Vec::new());
+    for token in toml_parser::Source::new(text).lex() {
+        let span = token.span().start()..token.span().end();
+        while extents.next_if(|extent| extent.end <= span.start).is_some() {}
+        let is_inside = extents.peek().is_some_and(|extent| extent.start < span.end);
+        let is_spacing =
+            matches!(token.kind(), TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comma);
+        if !is_inside && !is_spacing {
+            tokens.push(&text[span]);
+        }
+    }
+    tokens
 }
 
 #[cfg(test)]
@@ -199,19 +225,19 @@ mod tests {
             let loader = Loader::for_any_problem(&[]);
             let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
             let (before, stored) = (entries(&old), InlineValue::Text(stored_form(&output, line_ends)));
-            let places = before.values().map(|entry| match entry.targets.as_ref().unwrap().get(ExpectationKey::Output).unwrap() {
-                Target::Inline(place) => (place, ExpectationKey::Output, &stored),
+            let changes = Vec::from_iter(before.values().map(|entry| match entry.targets.as_ref().unwrap().get(ExpectationKey::Output).unwrap() {
+                Target::Inline(place) => KeyChange { key: ExpectationKey::Output, place: place.clone(), value: stored.clone() },
                 _ => panic!("every case of these layouts can be blessed"),
-            });
+            }));
 
-            let new = spliced(&old, places);
+            let new = with_changes(&old, changes.iter());
             let after = entries(&new);
             prop_assert_eq!(after.len(), before.len());
             for entry in after.values() {
                 let Expectation::Output(text) = &entry.case.as_ref().unwrap().expectation else { panic!("{new}") };
                 prop_assert_eq!(&*text.read(line_ends).unwrap(), output.as_bytes());
             }
-            prop_assert_eq!(without_expectations(&new, &after), without_expectations(&old, &before));
+            prop_assert_eq!(tokens_outside(&new, after.values()), tokens_outside(&old, before.values()));
             prop_assert_eq!(new.matches("# kept").count(), old.matches("# kept").count());
             prop_assert!(new.starts_with(bom));
             prop_assert_eq!(new.matches(newline).count(), new.matches('\n').count());

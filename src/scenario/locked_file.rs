@@ -1,83 +1,67 @@
-//! Replaces a scenario, a transcript or a side file, unless it has changed since it was read.
+//! A scenario or a transcript that is being blessed, and what it is to become.
 
+use std::collections::HashMap;
 use std::fs::{File, Metadata};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::quote::side_file_bytes;
-use crate::files::{self, Replacement, SIZE_LIMIT, folder_of};
-use crate::judge::is_binary;
-use crate::model::LineEnds;
+use crate::files::{self, ChangeError, Changes, Node, SIZE_LIMIT, folder_of};
+use crate::model::Case;
 use crate::sys::{self, Lock};
+use crate::text::SharedBytes;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum EditError {
     #[error("the file changed after it was loaded")]
     Changed,
-    #[error("the file has another hard link, which replacing it would cut off")]
-    HardLinked,
     #[error("the new file would not read back as intended")]
     Garbled,
     #[error("the new file would be larger than the limit of 256 MiB")]
     TooLarge,
-    #[error("cannot write the file: {0}")]
-    Write(#[from] io::Error),
+    #[error(transparent)]
+    Write(#[from] ChangeError),
 }
 
-/// A file that is being changed. Until this is dropped, no other casebook edits it.
+/// A case's name or number within its file, as the run knows it.
+pub(crate) type CaseLabel = Option<String>;
+
+/// A file as it will be, which has been read back and found to differ only where it should.
+pub(crate) struct Revision {
+    /// This is empty if the file stays as it is.
+    pub changes: Changes,
+    pub cases: HashMap<CaseLabel, Arc<Case>>,
+}
+
+/// Until this is dropped, no other casebook edits the file.
 pub(super) struct LockedFile {
+    /// With links resolved.
     pub path: PathBuf,
     pub text: Arc<String>,
+    metadata: Metadata,
     _lock: File,
 }
 
 impl LockedFile {
     pub fn open(path: &Path) -> Result<Self, EditError> {
-        let lock = sys::open_folder_lock(folder_of(&sys::resolve(path)?))?;
+        let path = sys::resolve(path).map_err(|_| EditError::Changed)?;
+        let lock = sys::open_folder_lock(folder_of(&path))
+            .map_err(|error| ChangeError::Io(path.clone(), error))?;
         // Some network file systems have no locks. The check before writing still guards those.
         let _ = sys::lock(&lock, Lock::Exclusive);
-        let text = Arc::new(files::read_raw(path).map_err(|_| EditError::Changed)?);
-        Ok(Self { path: path.to_owned(), text, _lock: lock })
+        let metadata = path.metadata().map_err(|_| EditError::Changed)?;
+        let text = Arc::new(files::read_raw(&path).map_err(|_| EditError::Changed)?);
+        Ok(Self { path, text, metadata, _lock: lock })
     }
 
-    pub fn replace(self, text: &str) -> Result<(), EditError> {
+    /// The changes that give the file this text.
+    pub fn changes_for(&self, text: &Arc<String>) -> Result<Changes, EditError> {
+        let mut changes = Changes::default();
         if text.len() as u64 > SIZE_LIMIT {
             return Err(EditError::TooLarge);
+        } else if *text != self.text {
+            let new = Node::file(SharedBytes::within(text, text));
+            changes.set(&self.path, Some(self.metadata.clone()), Some(new))?;
         }
-        let replacement = prepare(&self.path, text.as_bytes())?;
-        match files::read_raw(&self.path) {
-            Ok(now) if now == *self.text => Ok(replacement.commit()?),
-            _ => Err(EditError::Changed),
-        }
+        Ok(changes)
     }
-}
-
-/// A text keeps the side file's line ends and BOM. A file that has no line end yet gets `newline`.
-pub(crate) fn rewrite_side_file(
-    path: &Path,
-    old: Option<&Metadata>,
-    content: &[u8],
-    line_ends: LineEnds,
-    newline: &str,
-) -> Result<(), EditError> {
-    let stored = match str::from_utf8(content) {
-        Ok(text) if !is_binary(content) || line_ends != LineEnds::KeptWithBom => {
-            side_file_bytes(text, line_ends, &(files::read_raw(path).unwrap_or_default() + newline))
-        }
-        _ => content.to_vec(),
-    };
-    std::fs::create_dir_all(folder_of(path))?;
-    let replacement = prepare(path, &stored)?;
-    if path.metadata().ok().as_ref().map(sys::file_version) != old.map(sys::file_version) {
-        return Err(EditError::Changed);
-    }
-    Ok(replacement.commit()?)
-}
-
-fn prepare(path: &Path, content: &[u8]) -> Result<Replacement, EditError> {
-    if sys::has_other_hard_links(path) {
-        return Err(EditError::HardLinked);
-    }
-    Ok(Replacement::prepare(path, content)?)
 }

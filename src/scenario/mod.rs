@@ -32,8 +32,8 @@ pub(crate) use discover::{NoSuchPath, ScenarioFile, discover, is_transcript, lab
 pub(crate) use document::Item;
 pub(crate) use edit::{ScenarioEdit, inline_files};
 pub(crate) use entry::{Entry, FileDefaults, Loaded, Loader};
-pub(crate) use locked_file::{EditError, rewrite_side_file};
-pub(crate) use place::{ExpectationKey, InlineValue, Place, RowValue};
+pub(crate) use locked_file::{CaseLabel, EditError, Revision};
+pub(crate) use place::{ExpectationKey, InlineValue, KeyChange, RowValue};
 pub(crate) use quote::{side_file_bytes, stored_form};
 pub(crate) use reader::{Placed, Reader, in_order};
 pub(crate) use target::Target;

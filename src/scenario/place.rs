@@ -1,11 +1,11 @@
 //! Writes a key's new value into a scenario's text.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::quote::{list_value, newline_of, text_value, word_value};
 use crate::model::{Text, WantedExit};
-use crate::text::line_end;
+use crate::text::{Splice, line_end, spliced};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ExpectationKey {
@@ -13,6 +13,8 @@ pub(crate) enum ExpectationKey {
     Output,
     /// `expected_error`. A case has either this or an output, and one takes the other's place.
     Rejection,
+    /// `compare`, which makes an `expected_error` beside it stand for the whole rejection.
+    Comparison,
     Stderr,
     ExitCode,
     Files,
@@ -20,10 +22,21 @@ pub(crate) enum ExpectationKey {
 }
 
 impl ExpectationKey {
+    pub(super) const ALL: [Self; 7] = [
+        Self::Output,
+        Self::Rejection,
+        Self::Comparison,
+        Self::Stderr,
+        Self::ExitCode,
+        Self::Files,
+        Self::Removed,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Output => "expected",
             Self::Rejection => "expected_error",
+            Self::Comparison => "compare",
             Self::Stderr => "expected_stderr",
             Self::ExitCode => "exit_code",
             Self::Files => "expected_files",
@@ -98,11 +111,53 @@ pub(crate) enum Place {
     BelowLine(usize),
     /// At this offset within `{ … }`, between these separators.
     InBraces(usize, [&'static str; 2]),
+    /// At this offset within `{}`.
+    InEmptyBraces(usize),
     /// The table of `expected_files`, by its braces or its header.
     Table(Range<usize>, Vec<TableRow>),
 }
 
+/// A new value for a key, and where it goes.
+#[derive(Clone)]
+pub(crate) struct KeyChange {
+    pub key: ExpectationKey,
+    pub place: Place,
+    pub value: InlineValue,
+}
+
+/// The text with these changes made. New keys that go in one place keep their order.
+pub(super) fn with_changes<'c>(text: &str, changes: impl Iterator<Item = &'c KeyChange>) -> String {
+    let (mut splices, mut filled_braces) = (Vec::new(), BTreeSet::new());
+    for KeyChange { key, place, value } in changes {
+        splices.push(match *place {
+            Place::InEmptyBraces(at) if !filled_braces.insert(at) => {
+                Place::InBraces(at, [", ", ""]).splice(text, *key, value)
+            }
+            _ => place.splice(text, *key, value),
+        });
+    }
+    splices.extend(filled_braces.into_iter().map(|at| (at..at, " ".to_owned())));
+    spliced(text, splices)
+}
+
 impl Place {
+    /// Whether the key has yet to be written.
+    pub fn is_new(&self) -> bool {
+        !matches!(self, Self::Value(_) | Self::Table(..))
+    }
+
+    /// The part of the text that a change here may touch, unless it only adds a key.
+    pub(super) fn extent(&self, text: &str) -> Option<Range<usize>> {
+        match self {
+            Self::Value(span) => Some(key_before(text, span.start).start..span.end),
+            Self::Table(span, _) if text[span.start..].starts_with('{') => Some(span.clone()),
+            Self::Table(header, rows) => {
+                Some(end_of_line(text, header.end)..end_of_line(text, rows.last()?.value.end))
+            }
+            Self::BelowLine(_) | Self::InBraces(..) | Self::InEmptyBraces(_) => None,
+        }
+    }
+
     /// Just after the table's own input, or else at its start.
     pub(super) fn for_new_key(
         text: &str,
@@ -113,7 +168,7 @@ impl Place {
             (Some(table), input) if text[table.start..].starts_with('{') => match input {
                 Some(input) => Self::InBraces(input.end, [", ", ""]),
                 None if text[table.start + 1..].trim_start().starts_with('}') => {
-                    Self::InBraces(table.start + 1, [" ", " "])
+                    Self::InEmptyBraces(table.start + 1)
                 }
                 None => Self::InBraces(table.start + 1, [" ", ","]),
             },
@@ -122,15 +177,10 @@ impl Place {
         }
     }
 
-    /// The bytes to replace, and what with.
-    pub(super) fn splice(
-        &self,
-        text: &str,
-        key: ExpectationKey,
-        new: &InlineValue,
-    ) -> (Range<usize>, String) {
+    fn splice(&self, text: &str, key: ExpectationKey, new: &InlineValue) -> Splice {
         let (newline, name) = (newline_of(text), key.name());
-        let value = new.written((!matches!(self, Self::InBraces(..))).then_some(newline));
+        let is_in_braces = matches!(self, Self::InBraces(..) | Self::InEmptyBraces(_));
+        let value = new.written((!is_in_braces).then_some(newline));
         match *self {
             Self::Table(ref span, ref rows) => match new {
                 InlineValue::Files(files) => rewritten_table(text, span, rows, files),
@@ -150,6 +200,7 @@ impl Place {
                 let end = end_of_line(text, offset);
                 (end..end, format!("{newline}{name} = {value}"))
             }
+            Self::InEmptyBraces(at) => (at..at, format!(" {name} = {value}")),
             Self::InBraces(at, [before, after]) => {
                 (at..at, format!("{before}{name} = {value}{after}"))
             }
@@ -170,7 +221,7 @@ fn rewritten_table(
     span: &Range<usize>,
     rows: &[TableRow],
     files: &FileTable,
-) -> (Range<usize>, String) {
+) -> Splice {
     let (newline, is_in_braces) = (newline_of(text), text[span.start..].starts_with('{'));
     let start = if is_in_braces { span.start + 1 } else { end_of_line(text, span.end) };
     let (mut pieces, mut end) = (Vec::new(), start);

@@ -30,13 +30,13 @@ struct KeyTarget {
     is_default: bool,
 }
 
-/// A case's targets. New keys that go in one place are written in this order.
+/// A case's targets.
 #[derive(Debug)]
 pub(super) struct Targets(Vec<KeyTarget>);
 
 impl Targets {
     pub fn of(source: &Source, tables: CaseTables, matched: Option<Match>) -> Self {
-        use ExpectationKey::{ExitCode, Files, Output, Removed, Stderr};
+        use ExpectationKey::{Comparison, ExitCode, Files, Output, Removed, Stderr};
         let (CaseTables { own, top }, text) = (tables, source.text);
         let of_value = |span: &Range<usize>| Target::Inline(Place::Value(span.clone()));
         let of_text = |given: &Given, span: &Range<usize>| match given {
@@ -50,22 +50,25 @@ impl Targets {
         let after = span_of(&own.input)
             .or(span_of(&own.keys.args))
             .or(span_of(&own.keys.problem).filter(|_| own.span.is_none()));
-        let new_key = Place::for_new_key(text, own.span.clone(), after);
+        let new_key = Place::for_new_key(text, own.span.clone(), after.clone());
         let expectation = tables.placed(|it| &it.expectation);
         let output = match expectation {
             Some(Placed { value: GivenExpectation::Output(given), span }) => of_text(given, span),
             Some(Placed { span, .. }) => Some(of_value(span)),
             None => Some(Target::Inline(new_key.clone())),
         };
-        let exit_code = match (span_of(&own.keys.exit_code), new_key) {
-            (Some(span), _) => Place::Value(span),
-            // A new expectation follows it in these empty braces.
-            (None, Place::InBraces(at, [" ", " "])) if expectation.is_none() => {
-                Place::InBraces(at, [" ", ","])
-            }
-            (None, place) => place,
+        let value_or_new = |span: Option<Range<usize>>| {
+            Target::Inline(span.map_or_else(|| new_key.clone(), Place::Value))
         };
-        let stderr = tables.placed(|it| &it.stderr).and_then(|it| of_text(&it.value, &it.span));
+        let comparison = if own.expectation.is_some() || top.expectation.is_none() {
+            value_or_new(span_of(&own.keys.settings.compare))
+        } else {
+            span_of(&top.keys.settings.compare).map_or(SHARED, |span| of_value(&span))
+        };
+        let stderr = match tables.placed(|it| &it.stderr) {
+            Some(given) => of_text(&given.value, &given.span),
+            None => Some(value_or_new(None)),
+        };
         let files = match tables.placed(|it| &it.expected_files) {
             Some(Placed { value: GivenFiles::Table(files), span }) => {
                 Some(table_target(text, span, files))
@@ -75,7 +78,7 @@ impl Targets {
         let is_value = |span: &Range<usize>| text[span.start..].starts_with(['"', '\'', '{']);
         let after_files =
             span_of(&own.expected_files).filter(is_value).or(span_of(&own.files).filter(is_value));
-        let new_removed = || Place::for_new_key(text, own.span.clone(), after_files);
+        let new_removed = || Place::for_new_key(text, own.span.clone(), after_files.or(after));
         let removed = span_of(&own.keys.expected_removed).map_or_else(new_removed, Place::Value);
         let has_files = tables.value(|it| &it.expected_files).is_some()
             || tables.value(|it| &it.keys.expected_removed).is_some();
@@ -83,7 +86,8 @@ impl Targets {
         let is_default = |has_own: bool, has_top: bool| has_top && (own.span.is_none() || !has_own);
         let all = [
             (Removed, has_files.then_some(Target::Inline(removed)), false),
-            (ExitCode, Some(Target::Inline(exit_code)), false),
+            (ExitCode, Some(value_or_new(span_of(&own.keys.exit_code))), false),
+            (Comparison, Some(comparison), false),
             (Output, output, is_default(own.expectation.is_some(), top.expectation.is_some())),
             (Stderr, stderr, is_default(own.stderr.is_some(), top.stderr.is_some())),
             (Files, files, is_default(own.expected_files.is_some(), top.expected_files.is_some())),
@@ -112,6 +116,7 @@ impl Targets {
     pub fn mark_as_inherited(&mut self) {
         let is_inherited = |it: &&mut KeyTarget| {
             matches!(it.key, ExpectationKey::ExitCode | ExpectationKey::Removed)
+                || matches!(&it.target, Target::Inline(place) if place.is_new())
         };
         self.0.iter_mut().filter(is_inherited).for_each(|it| it.target = SHARED);
     }

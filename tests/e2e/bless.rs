@@ -4,6 +4,7 @@ use crate::support::{Project, Running, eventually, failing, scenario};
 
 crate::trials![
     a_new_rejection_or_exit_code_is_blessed_and_then_passes,
+    a_blessed_rejection_is_compared_whole,
     blessing_in_ci_is_said,
     only_the_values_change,
     #[cfg(unix)]
@@ -164,7 +165,10 @@ fn a_write_that_fails_loses_nothing() {
     let old = format!("# {}\n{}", "x".repeat(600_000), failing());
     project.case("a", &old);
     // A limit on file size stands in for a full disk.
-    project.shell("ulimit -f 1000; casebook run --bless").exits(2).prints("cannot write the file");
+    project
+        .shell("ulimit -f 1000; casebook run --bless")
+        .exits(2)
+        .prints("cannot write scenarios/a.toml");
     assert_eq!(project.read("scenarios/a.toml"), old);
     assert_eq!(fs::read_dir(project.path("scenarios")).unwrap().count(), 1);
 }
@@ -267,6 +271,26 @@ fn a_new_rejection_or_exit_code_is_blessed_and_then_passes() {
             project.read("scenarios/a.toml")
         );
         project.run(&format!("run {program}")).exits(0);
+    }
+}
+
+fn a_blessed_rejection_is_compared_whole() {
+    for (keys, comparison) in [
+        ("", "compare = \"lines\""),
+        ("expected_error = 'old'\ncompare = 'pattern'", "compare = 'pattern'"),
+        ("compare = 'tokens'\n[[case]]\nexpected_error = 'old'", "compare = \"tokens\""),
+        ("case = [{}]", "compare = \"lines\" }]"),
+    ] {
+        let project = Project::new();
+        project.case("a", format!("problem = 'othello'\ninput = 'z'\n{keys}"));
+        project.run("run --bless").exits(0);
+        let blessed = project.read("scenarios/a.toml");
+        assert!(
+            blessed.contains(comparison) && blessed.contains("line 1, column 1: "),
+            "{blessed}"
+        );
+        project.run("run").exits(0);
+        project.case("a", blessed.replace("line 1, column 1: ", "")).run("run").exits(1);
     }
 }
 

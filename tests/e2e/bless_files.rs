@@ -4,6 +4,11 @@ use crate::support::{Project, acting};
 
 crate::trials![
     a_folder_is_filled_in_and_then_only_replaced_on_request,
+    empty_folders_are_recorded,
+    a_refusal_leaves_the_folder_as_it_was,
+    #[cfg(unix)]
+    a_file_that_cannot_be_written_stops_the_whole_change,
+    a_draft_that_was_left_behind_is_not_expected,
     a_table_keeps_its_form_and_its_comments,
     several_cases_of_a_file_are_blessed_one_after_another,
     a_folder_that_another_case_uses_is_left_alone,
@@ -38,6 +43,59 @@ fn a_folder_is_filled_in_and_then_only_replaced_on_request() {
     project.run("run").exits(0);
     assert_eq!(project.read("scenarios/end/old"), "2\r\n");
     assert_eq!(std::fs::read(project.path("scenarios/end/d")).unwrap(), b"\xff\r\n");
+}
+
+fn empty_folders_are_recorded() {
+    let steps = "make-folder new make-folder emptied remove-folder gone";
+    let project = Project::with_act();
+    let files = "files = { 'gone/a' = '', 'gone/b' = {} }";
+    project.case("a", acting(steps, &format!("{files}\nexpected_files = {{ 'emptied/a' = '' }}")));
+    project.case("b", acting(steps, &format!("{files}\nexpected_files = 'w'")));
+    project.write("scenarios/w/emptied/a", "").run("run --bless=all").prints("2 blessed");
+    let wanted =
+        "expected_files = { \"emptied\" = {}, \"new\" = {} }\nexpected_removed = [\"gone\"]";
+    assert_eq!(project.read("scenarios/a.toml"), acting(steps, &format!("{files}\n{wanted}")));
+    assert_eq!(
+        project.read("scenarios/w/new/.keep") + &project.read("scenarios/w/emptied/.keep"),
+        ""
+    );
+    project.run("run").exits(0);
+}
+
+fn a_refusal_leaves_the_folder_as_it_was() {
+    let project = Project::with_act();
+    project.write("scenarios/w/docs/page", "kept").write("scenarios/w/docs/.DS_Store", "");
+    project.case("a", acting("append new 1", "expected_files = 'w'\nignore_files = '.DS_Store'"));
+    project.run("run --bless=all").exits(1).prints("holds scenarios/w/docs/.DS_Store");
+    assert_eq!(project.read("scenarios/w/docs/page"), "kept");
+    assert!(!project.path("scenarios/w/new").exists());
+}
+
+#[cfg(unix)]
+fn a_file_that_cannot_be_written_stops_the_whole_change() {
+    for protected in ["a.toml", "w/docs", "w/docs/page", "w/same"] {
+        let project = Project::with_act().as_ordinary_user();
+        let scenario = acting("say new append same 2 append new 3", "expected_files = 'w'");
+        project
+            .write("scenarios/w/docs/page", "0")
+            .write("scenarios/w/same", "1")
+            .case("a", &scenario);
+        project.shell(&format!("chmod a-w scenarios/{protected}")).exits(0);
+        project.run("run --bless=all").exits(2).prints("not blessed: cannot write");
+        let files = project.shell(
+            "cd scenarios; cat a.toml w/docs/page w/same; find . -type f | wc -l | tr -d ' '",
+        );
+        assert_eq!(files.out, scenario + "013\n");
+        project.shell("chmod -R u+w .").exits(0);
+    }
+}
+
+fn a_draft_that_was_left_behind_is_not_expected() {
+    let project = Project::with_act();
+    project
+        .write("scenarios/w/.casebook-Ab12Cd", "half")
+        .case("a", acting("", "expected_files = 'w'"));
+    project.run("run").exits(0);
 }
 
 fn a_table_keeps_its_form_and_its_comments() {

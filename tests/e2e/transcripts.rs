@@ -11,6 +11,8 @@ crate::trials![
     input_and_pipes_need_no_shell,
     what_cannot_be_run_is_invalid_at_its_line,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
+    a_folder_is_not_blessed_after_a_failure,
+    an_invalid_page_is_never_written,
     blessing_changes_only_the_lines_that_differ,
     an_output_that_looks_like_syntax_is_blessed_as_text,
     the_configured_transcripts_run_under_the_command_and_the_harness,
@@ -215,8 +217,38 @@ fn the_folders_beside_a_transcript_are_its_start_and_its_end() {
         .exits(1)
         .prints("FAIL  t/a.trycmd:3")
         .prints("differs a");
-    project.run("run t --bless").exits(0);
+    project.run("run t --bless").exits(1).prints("only `--bless=all` or `--review`");
+    project.run("run t/a.trycmd:3 --bless=all").exits(1).prints("a run of the whole transcript");
+    assert_eq!(project.read("t/a.out/a"), "1\n3\n");
+    project.run("run t --bless=all").exits(0);
     assert_eq!([project.read("t/a.in/a"), project.read("t/a.out/a")], ["1\n", "1\n2\n"]);
+}
+
+/// The first command either crashes, or prints what cannot be written into a page.
+fn a_folder_is_not_blessed_after_a_failure() {
+    for first in ["abort", "say-byte 255"] {
+        let project = Project::with_act();
+        project.write("t.md", block(&format!("$ act {first}\n$ act"))).write("t.out/golden", "1");
+        project.run("run t.md --bless=all").exits(1).prints("an earlier command has failed");
+        assert_eq!(project.read("t.out/golden"), "1");
+    }
+}
+
+fn an_invalid_page_is_never_written() {
+    let wrong = block("$ act say new\nold");
+    for (page, selected) in [
+        (format!("```console\n$ act say new\nold\n\n# Heading\n\nProse.\n\n{wrong}"), "a.md"),
+        (format!("{wrong}```console\n$ act\n"), "a.md"),
+        (format!("{wrong}{}", block("$ act abort\n$ cd ..")), "a.md"),
+        (format!("{wrong}{}", block("$ unknown")), "a.md:2"),
+    ] {
+        let project = Project::with_act();
+        project
+            .write("a.md", &page)
+            .run(&format!("run {selected} --bless=all"))
+            .never_says("BLESS");
+        assert_eq!(project.read("a.md"), page);
+    }
 }
 
 fn blessing_changes_only_the_lines_that_differ() {

@@ -1,14 +1,17 @@
 //! Puts new outputs into a transcript, and changes no line that still holds.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::blocks::{Piece, WrittenCommand, pieces};
+use super::load::load_transcript;
 use super::markdown::{Fences, fence_length_in};
 use crate::judge::literal;
-use crate::scenario::locked_file::{EditError, LockedFile};
+use crate::scenario::Loader;
+use crate::scenario::locked_file::{CaseLabel, EditError, LockedFile, Revision};
 use crate::scenario::quote::newline_of;
 use crate::text::{Splice, spliced};
 
@@ -25,12 +28,21 @@ impl Outcome {
     }
 }
 
-pub(crate) struct TranscriptEdit {
+struct Change {
+    label: CaseLabel,
+    /// The command's place in the transcript.
+    index: usize,
+    new: Outcome,
+}
+
+pub(crate) struct TranscriptEdit<'a> {
+    loader: Loader<'a>,
+    path: PathBuf,
     file: LockedFile,
     /// The commands as they are now, and as they were when they ran.
     commands: Vec<WrittenCommand>,
     loaded: Vec<WrittenCommand>,
-    changes: BTreeMap<usize, Outcome>,
+    changes: Vec<Change>,
 }
 
 fn commands(page: &str) -> Vec<WrittenCommand> {
@@ -63,9 +75,9 @@ fn without_prompt(line: &str) -> String {
     }
 }
 
-impl TranscriptEdit {
+impl<'a> TranscriptEdit<'a> {
     /// Since the cases were run from `loaded`, other commands may have been blessed, but nothing more.
-    pub fn open(path: &Path, loaded: &str) -> Result<Self, EditError> {
+    pub fn open(loader: Loader<'a>, path: &Path, loaded: &str) -> Result<Self, EditError> {
         let file = LockedFile::open(path)?;
         let (now, then) = (commands(&file.text), commands(loaded));
         if now.len() != then.len()
@@ -73,16 +85,24 @@ impl TranscriptEdit {
         {
             return Err(EditError::Changed);
         }
-        Ok(Self { file, commands: now, loaded: then, changes: BTreeMap::new() })
+        Ok(Self {
+            loader,
+            path: path.to_owned(),
+            file,
+            commands: now,
+            loaded: then,
+            changes: Vec::new(),
+        })
     }
 
     pub fn newline(&self) -> &'static str {
         newline_of(&self.file.text)
     }
 
-    /// Plans a new exit code, a new output or both for the command at this place.
+    /// Plans any new exit code and any new output for the command at this place.
     pub fn set(
         &mut self,
+        label: &CaseLabel,
         index: usize,
         exit_code: Option<i32>,
         output: Option<&str>,
@@ -105,31 +125,42 @@ impl TranscriptEdit {
         if now != old && !is_blessed_already {
             return Err(EditError::Changed);
         }
-        self.changes.insert(index, new);
+        self.changes.push(Change { label: label.clone(), index, new });
         Ok(())
     }
 
-    /// Writes all that has been planned, in one step.
-    pub fn commit(self) -> Result<(), EditError> {
-        if self.changes.is_empty() {
-            return Ok(());
-        }
-        let text = self.new_text();
-        if without_outcomes(&text, &commands(&text))
-            != without_outcomes(&self.file.text, &self.commands)
+    /// The page with what has been planned for these commands.
+    pub fn revise(&self, labels: &HashSet<&CaseLabel>) -> Result<Revision, EditError> {
+        let changes =
+            Vec::from_iter(self.changes.iter().filter(|change| labels.contains(&change.label)));
+        let text = Arc::new(self.text_with(&changes));
+        let new_commands = commands(&text);
+        let outside = |page, all: &[WrittenCommand]| {
+            without_outcomes(page, changes.iter().map(|change| &all[change.index]))
+        };
+        if new_commands.len() != self.commands.len()
+            || outside(&text, &new_commands) != outside(&self.file.text, &self.commands)
         {
             return Err(EditError::Garbled);
         }
-        self.file.replace(&text)
+        let entries = load_transcript(&self.loader, &self.path, &text).entries;
+        let cases: Result<Vec<_>, _> = entries.into_iter().map(|entry| entry.case).collect();
+        let cases = cases.map_err(|_| EditError::Garbled)?;
+        let case =
+            |change: &&Change| Some((change.label.clone(), Arc::clone(cases.get(change.index)?)));
+        Ok(Revision {
+            changes: self.file.changes_for(&text)?,
+            cases: changes.iter().filter_map(case).collect(),
+        })
     }
 
-    fn new_text(&self) -> String {
+    fn text_with(&self, changes: &[&Change]) -> String {
         let page = self.file.text.as_str();
         let mut splices: Vec<Splice> = Vec::new();
         // By the start of its block, each pair of fences and the length that it needs.
         let mut lengths: BTreeMap<usize, (&Fences, usize)> = BTreeMap::new();
-        for (&index, new) in &self.changes {
-            let command @ WrittenCommand { fences, .. } = &self.commands[index];
+        for Change { index, new, .. } in changes {
+            let command @ WrittenCommand { fences, .. } = &self.commands[*index];
             let style = LineStyle { margin: fences.margin(page), newline: self.newline() };
             if new.status != command.status {
                 let line = new.status.as_ref().map(|status| style.line(&format!("? {status}")));

@@ -144,7 +144,8 @@ fn entries(
         ignored: loader.defaults.ignored.clone(),
         ..CommandDetails::default()
     });
-    let transcript = Arc::new(Transcript::new(files, commands));
+    let has_faults = found.iter().any(|found| found.case.is_err());
+    let transcript = Arc::new(Transcript::new(files, commands, has_faults));
     let mut entries = Vec::new();
     for Found { line, case } in found.into_iter().rev() {
         let mut entry = Entry { label: Some(line.to_string()), ..Entry::invalid_file(Vec::new()) };

@@ -1,99 +1,125 @@
-//! Turns a proposal into writes, and refuses it whole if any of them is not allowed.
+//! Works out in memory every edit that a proposal takes, and refuses it whole if one is not allowed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::expected_files::{NewNodes, TextForm, rewrite_folder};
+use super::expected_files::NewNodes;
 use super::proposal::Proposal;
-use crate::files::{Node, name_from_here, name_of};
+use super::refusal::{Refusal, as_text};
+use super::side_files::SideFilePlanner;
+use crate::files::{Changes, Node, name_from_here, name_of};
 use crate::judge::is_binary;
 use crate::model::{Expectation, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
-    EditError, ExpectationKey, InlineValue, Place, RowValue, ScenarioEdit, SideFileUsers, Target,
-    inline_files, rewrite_side_file, stored_form,
+    CaseLabel, EditError, ExpectationKey, InlineValue, KeyChange, RowValue, ScenarioEdit,
+    SideFileUsers, Target, TranscriptEdit, inline_files, stored_form,
 };
+use crate::text::SharedBytes;
 
-/// Why a proposal was not written.
-#[derive(Clone)]
-pub(super) enum Refusal {
-    /// Blessing does not do this. The case keeps its verdict.
-    Rule(String),
-    /// The file changed or cannot be written, so the run cannot be trusted.
-    Fault(String),
+/// What blessing one case takes. What goes into its own file is held by the edit of that file.
+pub(super) struct Plan {
+    /// The keys and the files that change, as a report names them.
+    pub names: Vec<String>,
+    pub edits_own_file: bool,
+    /// The changes to side files and folders.
+    pub changes: Changes,
+    /// The side files among them that hold the output or standard error.
+    pub streams: Vec<(ExpectationKey, Arc<SideFile>)>,
 }
 
-impl From<EditError> for Refusal {
-    fn from(error: EditError) -> Self {
-        match error {
-            EditError::Write(_) | EditError::Changed => Self::Fault(error.to_string()),
-            _ => Self::Rule(error.to_string()),
-        }
-    }
-}
-
-impl From<&str> for Refusal {
-    fn from(rule: &str) -> Self {
-        Self::Rule(rule.to_owned())
-    }
-}
-
-pub(super) fn as_text(content: &[u8]) -> Result<&str, Refusal> {
-    str::from_utf8(content).map_err(|_| "the output is not UTF-8".into())
-}
-
-pub(super) enum Write {
-    Inline(ExpectationKey, Place, InlineValue),
-    /// The side file of the output or of standard error.
-    Stream(Arc<SideFile>, Vec<u8>),
+enum Write {
+    Inline(KeyChange),
+    Stream(ExpectationKey, Arc<SideFile>, Vec<u8>),
     /// A side file that an expected file comes from.
-    File(Arc<SideFile>, Vec<u8>),
+    File(Arc<SideFile>, SharedBytes),
     /// A folder of expected files, and the path under which they lie in the case's folder.
     Folder(Arc<SideFile>, PathBuf, NewNodes),
 }
 
-impl Write {
-    pub fn side_file(&self) -> Option<&SideFile> {
-        match self {
-            Self::Inline(..) => None,
-            Self::Stream(file, _) | Self::File(file, _) | Self::Folder(file, ..) => Some(file),
+impl Plan {
+    pub fn for_scenario(
+        edit: &mut ScenarioEdit,
+        label: &CaseLabel,
+        proposal: &Proposal,
+        users: &mut SideFileUsers,
+    ) -> Result<Self, Refusal> {
+        let writes = ScenarioPlanner { proposal, edit, label }.writes()?;
+        let plan = Self::of(&writes, proposal, edit.newline(), users)?;
+        for write in writes {
+            if let Write::Inline(change) = write {
+                edit.set(label, &proposal.case, change)?;
+            }
         }
+        Ok(plan)
     }
 
-    /// The key or the file that it changes.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Inline(key, ..) => format!("`{}`", key.name()),
-            Self::Stream(file, _) | Self::File(file, _) | Self::Folder(file, ..) => {
-                name_from_here(&file.path)
-            }
-        }
+    /// `index` is the command's place in the transcript.
+    pub fn for_command(
+        edit: &mut TranscriptEdit,
+        label: &CaseLabel,
+        index: usize,
+        proposal: &Proposal,
+        users: &mut SideFileUsers,
+    ) -> Result<Self, Refusal> {
+        let mut plan =
+            Self::of(&file_writes(proposal)?.side_files, proposal, edit.newline(), users)?;
+        let output = proposal.texts.first().map(|(_, text)| as_text(text)).transpose()?;
+        edit.set(label, index, proposal.exit_code, output)?;
+        let own = [proposal.exit_code.map(|_| "the exit code"), output.map(|_| "the output")];
+        plan.edits_own_file = own.iter().any(Option::is_some);
+        plan.names.splice(..0, own.into_iter().flatten().map(String::from));
+        Ok(plan)
     }
 
-    /// Writes a side file. What is inline is left to the edit of the scenario.
-    pub fn perform(&self, proposal: &Proposal, newline: &'static str) -> Result<(), EditError> {
-        let form = TextForm { line_ends: proposal.line_ends, newline };
-        match self {
-            Self::Inline(..) => Ok(()),
-            Self::Stream(file, text) => {
-                rewrite_side_file(&file.path, file.metadata.as_ref(), text, form.line_ends, newline)
+    fn of(
+        writes: &[Write],
+        proposal: &Proposal,
+        newline: &'static str,
+        users: &mut SideFileUsers,
+    ) -> Result<Self, Refusal> {
+        let mut planner =
+            SideFilePlanner { changes: Changes::default(), line_ends: proposal.line_ends, newline };
+        let (mut names, mut streams, mut edits_own_file) = (Vec::new(), Vec::new(), false);
+        for write in writes {
+            if let Write::Stream(_, file, _) | Write::File(file, _) | Write::Folder(file, ..) =
+                write
+            {
+                if let Some(objection) = users.objection(&file.path) {
+                    return Err(Refusal::Rule(objection));
+                }
+                names.push(name_from_here(&file.path));
             }
-            Self::File(file, content) => form.write(&file.path, file.metadata.as_ref(), content),
-            Self::Folder(folder, mount, nodes) => {
-                rewrite_folder(&folder.path, mount, nodes, &proposal.files.old, form)
+            match write {
+                Write::Inline(change) => {
+                    names.push(format!("`{}`", change.key.name()));
+                    edits_own_file = true;
+                }
+                Write::Stream(key, file, text) => {
+                    planner.set_stream(file, text)?;
+                    streams.push((*key, Arc::clone(file)));
+                }
+                Write::File(file, content) => {
+                    planner.set_file(&file.path, file.metadata.clone(), content)?
+                }
+                Write::Folder(folder, mount, nodes) => {
+                    planner.set_folder(&folder.path, mount, nodes, &proposal.files.old)?
+                }
             }
         }
+        Ok(Self { names, edits_own_file, changes: planner.changes, streams })
     }
 }
 
-pub(super) struct Planner<'p, 'a> {
-    pub proposal: &'p Proposal,
-    pub edit: &'p ScenarioEdit<'a>,
-    pub label: &'p Option<String>,
+struct ScenarioPlanner<'p, 'a> {
+    proposal: &'p Proposal,
+    edit: &'p ScenarioEdit<'a>,
+    label: &'p CaseLabel,
 }
 
-impl Planner<'_, '_> {
-    pub fn plan(&self, users: &mut SideFileUsers) -> Result<Vec<Write>, Refusal> {
-        let Proposal { exit_code, texts, files, .. } = self.proposal;
+impl ScenarioPlanner<'_, '_> {
+    /// New keys that go in one place are written in this order.
+    fn writes(&self) -> Result<Vec<Write>, Refusal> {
+        let Proposal { exit_code, comparison, texts, files, .. } = self.proposal;
         let mut writes = Vec::new();
         if let Some(paths) = &files.removed {
             let paths = InlineValue::Paths(paths.iter().map(|path| name_of(path)).collect());
@@ -107,15 +133,22 @@ impl Planner<'_, '_> {
         for (key, text) in texts {
             writes.push(self.of_text(*key, text)?);
         }
+        if let Some(comparison) = comparison {
+            let name = InlineValue::Text(comparison.name().to_owned());
+            let write = self.inline(ExpectationKey::Comparison, name)?;
+            if matches!(&write, Write::Inline(change) if change.place.is_new()) {
+                writes.push(write);
+            }
+        }
         let FileWrites { side_files, table } = file_writes(self.proposal)?;
         writes.extend(side_files);
         writes.extend(table.map(|table| self.inline(ExpectationKey::Files, table)).transpose()?);
-        allowed(writes, users)
+        Ok(writes)
     }
 
     fn inline(&self, key: ExpectationKey, value: InlineValue) -> Result<Write, Refusal> {
         match self.edit.target(self.label, key) {
-            Some(Target::Inline(place)) => Ok(Write::Inline(key, place, value)),
+            Some(Target::Inline(place)) => Ok(Write::Inline(KeyChange { key, place, value })),
             Some(Target::Fixed(why)) => Err(Refusal::Rule(format!("{why} (`{}`)", key.name()))),
             Some(Target::SideFile(_)) | None => Err(EditError::Changed.into()),
         }
@@ -139,29 +172,19 @@ impl Planner<'_, '_> {
             _ if now.metadata.is_some() => return Err(EditError::Changed.into()),
             _ => now,
         };
-        Ok(Write::Stream(file, text.to_vec()))
+        Ok(Write::Stream(key, file, text.to_vec()))
     }
 }
 
-/// The writes, unless another case uses one of their side files.
-pub(super) fn allowed(
-    writes: Vec<Write>,
-    users: &mut SideFileUsers,
-) -> Result<Vec<Write>, Refusal> {
-    let objection =
-        writes.iter().filter_map(Write::side_file).find_map(|it| users.objection(&it.path));
-    objection.map_or(Ok(writes), |why| Err(Refusal::Rule(why)))
-}
-
 #[derive(Default)]
-pub(super) struct FileWrites {
-    pub side_files: Vec<Write>,
+struct FileWrites {
+    side_files: Vec<Write>,
     /// The new table of `expected_files`, if that changes.
-    pub table: Option<InlineValue>,
+    table: Option<InlineValue>,
 }
 
 /// Each change goes to the side file or the folder that its path comes from, or else into the table.
-pub(super) fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
+fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
     let Some(set) = proposal.case.command.as_ref().and_then(|it| it.expected_files.as_ref()) else {
         return Ok(FileWrites::default());
     };
@@ -186,7 +209,7 @@ pub(super) fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
             }
             (_, None) => _ = table.remove(&name_of(path)),
             (Some((.., file)), Some(Node::File { content, .. })) => {
-                writes.push(Write::File(Arc::clone(file), content.to_vec()))
+                writes.push(Write::File(Arc::clone(file), content.clone()))
             }
             (None, Some(Node::File { content, .. })) if !is_binary(content) => {
                 table.insert(
