@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::expected_files::FileChanges;
+use crate::files::Node;
 use crate::judge::{Expected, Requirements, check_expected_output, looks_like_a_crash};
 use crate::model::{Case, Compare, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;
 use crate::solver::InputError;
+use crate::sys::names_temporary_folder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlessMode {
@@ -74,6 +76,11 @@ pub(super) fn propose(
         }
         BlessMode::Cautious | BlessMode::All => {}
     }
+    if proposal.contents().any(names_temporary_folder) {
+        return Err(
+            "it names a temporary folder, which differs at each run; with `compare = \"pattern\"`, blessing writes `[CWD]` for the case's own",
+        );
+    }
     Ok(Some(proposal))
 }
 
@@ -89,6 +96,15 @@ enum Effect {
 }
 
 impl Proposal {
+    /// Every text and file that it would write.
+    fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        let files = self.files.nodes.values().filter_map(|node| match node {
+            Some(Node::File { content, .. }) => Some(&content[..]),
+            _ => None,
+        });
+        self.texts.iter().map(|(_, text)| &text[..]).chain(files)
+    }
+
     fn add_rejection(&mut self, error: &InputError, produced: &Produced) {
         let Produced { requirements, execution, .. } = produced;
         let old = match &requirements.expected {
@@ -163,7 +179,11 @@ impl Proposal {
         let is_missing = |text: &Text| text.side_file().is_some_and(|file| file.metadata.is_none());
         let lacks_stderr = case.expected_stderr.as_ref().is_some_and(is_missing);
         let stderr_differs = requirements.stderr_difference(execution).is_some();
-        if lacks_stderr || stderr_differs {
+        // Without its message, any other failure with the same code would pass.
+        let explains_failure = self.exit_code.is_some_and(|code| code != 0)
+            && requirements.stderr.is_none()
+            && !execution.stderr.trim_ascii().is_empty();
+        if lacks_stderr || stderr_differs || explains_failure {
             let old = requirements.stderr.as_deref().unwrap_or_default();
             let text = requirements.expectation_for(old, &execution.stderr, execution);
             self.texts.push((ExpectationKey::Stderr, text));

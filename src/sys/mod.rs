@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-pub(crate) use temporary::{TemporaryFolder, temporary_folder};
+pub(crate) use temporary::{TemporaryFolder, names_temporary_folder, temporary_folder};
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]

@@ -19,6 +19,11 @@ pub(crate) fn temporary_folder() -> io::Result<TemporaryFolder> {
     Ok(TemporaryFolder(tempfile::Builder::new().prefix(&*PREFIX).tempdir()?.keep()))
 }
 
+/// Whether the text holds the name of one of these folders, which no later run will have.
+pub(crate) fn names_temporary_folder(text: &[u8]) -> bool {
+    memchr::memmem::find(text, PREFIX.as_bytes()).is_some()
+}
+
 impl TemporaryFolder {
     pub fn path(&self) -> &Path {
         &self.0

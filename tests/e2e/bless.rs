@@ -1,10 +1,12 @@
 use std::fs;
 
-use crate::support::{Project, Running, eventually, failing, scenario};
+use crate::support::{Project, Running, acting, eventually, failing, scenario};
 
 crate::trials![
     a_new_rejection_or_exit_code_is_blessed_and_then_passes,
     a_blessed_rejection_is_compared_whole,
+    a_failing_program_is_blessed_with_its_message,
+    a_temporary_path_is_never_blessed,
     blessing_in_ci_is_said,
     only_the_values_change,
     #[cfg(unix)]
@@ -292,6 +294,26 @@ fn a_blessed_rejection_is_compared_whole() {
         project.run("run").exits(0);
         project.case("a", blessed.replace("line 1, column 1: ", "")).run("run").exits(1);
     }
+}
+
+fn a_failing_program_is_blessed_with_its_message() {
+    let project = Project::with_act();
+    project.case("a", acting("warn no_such_file exit 1", "")).case("b", acting("warn note", ""));
+    project.run("run --bless").exits(0);
+    let blessed = project.read("scenarios/a.toml");
+    let keys = "exit_code = 1\nexpected = \"\"\nexpected_stderr = '''\nno such file\n'''\n";
+    assert_eq!(blessed, acting("warn no_such_file exit 1", keys));
+    assert!(!project.read("scenarios/b.toml").contains("expected_stderr"));
+    project.run("run").exits(0);
+    project.case("a", blessed.replace("no_such_file", "disk_on_fire")).run("run").exits(1);
+}
+
+fn a_temporary_path_is_never_blessed() {
+    let (project, scenario) = (Project::with_act(), acting("say-folder", "files = {}"));
+    project.case("a", &scenario).run("run --bless").exits(2).prints("with `compare = \"pattern\"`");
+    assert_eq!(project.read("scenarios/a.toml"), scenario);
+    project.case("a", scenario + "compare = 'pattern'").run("run --bless").exits(0);
+    project.run("run").exits(0);
 }
 
 fn blessing_in_ci_is_said() {
