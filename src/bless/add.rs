@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::exec::Worker;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
-use crate::model::{Ending, Execution, Invocation, LineEnds};
+use crate::model::{Ending, Execution, Invocation};
 use crate::project::ProblemConfig;
 use crate::run::{
     Event, Label, RunError, Runner, Sink, as_expectation, describe_failure, read_stdin,
@@ -53,7 +53,7 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
         Chosen::Output(expected.to_owned())
     } else {
         let execution = solve(runner, &problem, &input, args)?;
-        choose(&input, &execution, problem.defaults().line_ends(), runner.sink)?
+        choose(&input, &execution, &problem, runner.sink)?
     };
     let expected = match &chosen {
         Chosen::Output(text) => DraftText::Inline(text),
@@ -82,7 +82,7 @@ fn solve(
 fn choose(
     input: &[u8],
     execution: &Execution,
-    line_ends: LineEnds,
+    problem: &ProblemConfig,
     sink: &mut dyn Sink,
 ) -> Result<Chosen, RunError> {
     let can_ask = io::stdin().is_terminal();
@@ -90,7 +90,7 @@ fn choose(
         let label = if can_ask { "the solver's answer" } else { "expecting the solver's answer" };
         let shown = Excerpt::ends_of(&execution.stdout.with_lf(), 30, 5, 200).on_new_lines();
         sink.tell(Label::Status(label), &shown);
-        let answer = as_expectation(&execution.stdout, line_ends)?;
+        let answer = as_expectation(&execution.stdout, problem)?;
         if !can_ask || agrees("Is that the expected output?", sink)? {
             return Ok(Chosen::Output(answer));
         }
@@ -104,7 +104,7 @@ fn choose(
             return Ok(rejection);
         }
     }
-    let typed = read_stdin("the expected output", line_ends, sink)?;
+    let typed = read_stdin("the expected output", problem.defaults().line_ends(), sink)?;
     Ok(Chosen::Output(String::from_utf8_lossy(&typed).into_owned()))
 }
 
@@ -112,7 +112,7 @@ fn agreed_rejection(ending: &Ending, sink: &mut dyn Sink) -> Result<Option<Chose
     if let Ending::Rejected(error) = ending
         && agrees("Should the case expect the solver to reject it?", sink)?
     {
-        return Ok(Some(Chosen::Rejection(error.message().to_owned())));
+        return Ok(Some(Chosen::Rejection(error.to_string())));
     }
     Ok(None)
 }

@@ -2,11 +2,13 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Label, RunError, Runner, Sink};
 use crate::exec::Worker;
 use crate::files::{self, ReadError};
-use crate::model::{Ending, LineEnds, OUTPUT_LIMIT};
+use crate::judge::{Expected, Requirements};
+use crate::model::{Ending, Execution, LineEnds, OUTPUT_LIMIT};
 use crate::project::{BuildError, ProblemConfig, Solution};
 use crate::scenario::Draft;
 use crate::sys::{self, END_OF_INPUT};
@@ -80,14 +82,22 @@ pub(crate) fn save_scenario(path: &Path, draft: &Draft) -> Result<(), RunError> 
 /// An answer as the text of an expectation.
 pub(crate) fn as_expectation(
     answer: &SharedBytes,
-    line_ends: LineEnds,
+    problem: &ProblemConfig,
 ) -> Result<String, RunError> {
     let refuse = |why: &str| RunError::Refused(format!("nothing was saved: {why}"));
     if answer.len() as u64 > OUTPUT_LIMIT {
         return Err(refuse("the answer is larger than the limit of 64 MiB for a case"));
     }
-    String::from_utf8(line_ends.apply(answer).to_vec())
-        .map_err(|_| refuse("the answer is not UTF-8"))
+    let requirements = Requirements {
+        placeholders: Some(Arc::clone(&problem.placeholders)),
+        ..Requirements::new(Expected::Anything, problem.defaults())
+    };
+    String::from_utf8(requirements.expectation_for(
+        b"",
+        answer,
+        &Execution::empty(Ending::Exited(0)),
+    ))
+    .map_err(|_| refuse("the answer is not UTF-8"))
 }
 
 /// A large file is mapped, so use this only for bytes that are needed briefly.

@@ -119,7 +119,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     }
     if let Some(path) = options.save {
         let input = String::from_utf8_lossy(&input);
-        let answer = as_expectation(&execution.stdout, line_ends)?;
+        let answer = as_expectation(&execution.stdout, &problem)?;
         let draft =
             Draft::new(&problem.name, DraftText::Inline(&input), DraftText::Inline(&answer));
         save_scenario(path, &Draft { args, ..draft })?;

@@ -10,7 +10,7 @@ pub(crate) enum DraftText<'a> {
     Inline(&'a str),
     /// The name of a side file.
     File(&'a str),
-    /// A rejection is expected in place of an output.
+    /// This whole rejection is expected in place of an output. The settings must have no comparison.
     Rejection(&'a str),
 }
 
@@ -36,7 +36,9 @@ impl<'a> Draft<'a> {
                 format!("{key} = {}\n", text_value(&stored, "\n"))
             }
             DraftText::File(name) => format!("{key}_file = {}\n", word_value(name)),
-            DraftText::Rejection(message) => format!("{key}_error = {}\n", word_value(message)),
+            DraftText::Rejection(message) => {
+                format!("{key}_error = {}\ncompare = \"lines\"\n", word_value(message))
+            }
         };
         [
             line("problem", Some(word_value(self.problem))),

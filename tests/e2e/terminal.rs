@@ -115,7 +115,7 @@ fn add_takes_an_input_that_breaks_the_spec_only_as_a_rejection() {
             .answer("reject it? [Y/n]", key)
             .answer(ending, "");
     }
-    assert!(project.read("scenarios/othello/1.toml").contains("expected_error"));
+    assert!(project.read("scenarios/othello/1.toml").contains("`z`\"\ncompare = \"lines\""));
 }
 
 fn an_interruption_takes_the_progress_bar_down() {
