@@ -18,6 +18,8 @@ mod add;
 mod api;
 mod bless;
 mod bless_files;
+#[cfg(unix)]
+mod bless_property;
 mod build_cache;
 mod bystanders;
 mod cargo_package;
@@ -113,6 +115,8 @@ fn main() -> ExitCode {
         api::trials(),
         bless::trials(),
         bless_files::trials(),
+        #[cfg(unix)]
+        bless_property::trials(),
         build_cache::trials(),
         bystanders::trials(),
         cargo_package::trials(),
