@@ -6,7 +6,7 @@ use super::schedule::{self, Flow, Step};
 use super::{CaseResult, Event, Label, Outcome, Plan, RunError, RunOptions, Sink, Summary};
 use crate::project::{Builder, Project};
 use crate::scenario::ScenarioFile;
-use crate::sys::interruption;
+use crate::sys::{exit_after_interruption, interruption};
 
 /// A step that may hold results back and change them before any sink sees them, as blessing does.
 pub(crate) trait Reviser {
@@ -58,12 +58,11 @@ impl<'a> Runner<'a> {
                 Step::Progress { done, total } => {
                     self.sink.event(&Event::Progress { done, total })?;
                 }
+                Step::Stuck => self.finish_and_exit(plan),
             }
             Ok(if self.summary.stopped_by.is_some() { Flow::Stop } else { Flow::Continue })
         });
-        for result in self.reviser.as_mut().map(|reviser| reviser.flush()).unwrap_or_default() {
-            self.report(plan, &result)?;
-        }
+        self.report_held_back(plan)?;
         self.summary.is_interrupted = interruption().is_some();
         outcome
     }
@@ -74,6 +73,22 @@ impl<'a> Runner<'a> {
         self.summary.is_interrupted = interruption().is_some();
         self.sink.event(&Event::Finished(&self.summary))?;
         Ok(self.summary.outcome())
+    }
+
+    /// A thread cannot be stopped from outside, so this reports what is known and ends the process.
+    fn finish_and_exit(&mut self, plan: &dyn Plan) -> ! {
+        let outcome = self.report_held_back(plan).and_then(|()| self.finish());
+        if let Err(error) = self.sink.event(&Event::Ended { error: outcome.as_ref().err() }) {
+            self.sink.tell(Label::Error, &error.to_string());
+        }
+        exit_after_interruption()
+    }
+
+    fn report_held_back(&mut self, plan: &dyn Plan) -> Result<(), RunError> {
+        for result in self.reviser.as_mut().map(|reviser| reviser.flush()).unwrap_or_default() {
+            self.report(plan, &result)?;
+        }
+        Ok(())
     }
 
     fn take(&mut self, plan: &dyn Plan, result: CaseResult) -> Result<(), RunError> {

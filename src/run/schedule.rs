@@ -3,19 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::close_calls::Machine;
 use super::job::Job;
 use super::queue::{Done, Queue};
 use super::{CaseResult, Plan, Position, RunError, RunOptions};
 use crate::exec::{Cancel, ExecError};
+use crate::sys::interruption;
+
+/// The longest time between two looks at the jobs.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// A job that is running a case notices an interruption well within this time.
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
 #[allow(clippy::large_enum_variant, reason = "nearly every step is a case")]
 pub(super) enum Step {
     Case(CaseResult),
     Warning(String),
-    Progress { done: usize, total: usize },
+    Progress {
+        done: usize,
+        total: usize,
+    },
+    /// The run has been interrupted, but a job is busy with something that cannot be cancelled, such
+    /// as a long comparison. Nothing follows this until that job has ended.
+    Stuck,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +54,7 @@ pub(super) fn run(
         done: 0,
         total: plan.parts(),
     };
+    let mut deadline = StopDeadline::default();
     thread::scope(|scope| {
         let collect = || {
             for _ in 0..jobs {
@@ -62,7 +76,7 @@ pub(super) fn run(
                 thread::Builder::new().spawn_scoped(scope, work).map_err(ExecError::Io)?;
             }
             drop(sender);
-            while order.flow == Flow::Continue {
+            while order.flow == Flow::Continue && !deadline.has_passed() {
                 match receive(&receiver) {
                     Ok(done) => order.accept(done?)?,
                     Err(RecvTimeoutError::Timeout) => order.accept(Vec::new())?,
@@ -74,13 +88,29 @@ pub(super) fn run(
         let collected: Result<(), RunError> = collect();
         cancel.set();
         queue.close();
-        collected
-    })?;
-    // After an interruption some results are missing. Those beyond the gaps are still known.
-    while let Some((_, done)) = order.waiting.pop_first() {
-        order.release(done)?;
+        let released = collected.and_then(|()| order.release_the_rest());
+        // The channel closes once every job has ended.
+        while !matches!(receiver.recv_timeout(INTERVAL), Err(RecvTimeoutError::Disconnected)) {
+            if deadline.has_passed() {
+                (order.emit)(Step::Stuck)?;
+                break;
+            }
+        }
+        released
+    })
+}
+
+/// Limits how long the jobs are waited for after an interruption.
+#[derive(Default)]
+struct StopDeadline {
+    interrupted_at: Option<Instant>,
+}
+
+impl StopDeadline {
+    fn has_passed(&mut self) -> bool {
+        interruption().is_some()
+            && self.interrupted_at.get_or_insert_with(Instant::now).elapsed() > TIME_TO_STOP
     }
-    Ok(())
 }
 
 /// Being woken for each result would slow quick cases by a twentieth, so results are left to
@@ -91,7 +121,7 @@ fn receive<T>(receiver: &Receiver<T>) -> Result<T, RecvTimeoutError> {
         Err(TryRecvError::Empty) => thread::park_timeout(Duration::from_millis(5)),
         Err(TryRecvError::Disconnected) => {}
     }
-    receiver.recv_timeout(Duration::from_millis(100))
+    receiver.recv_timeout(INTERVAL)
 }
 
 /// Puts results back in the order of the report.
@@ -122,6 +152,14 @@ impl InOrder<'_> {
             }
         }
         self.send(Step::Progress { done: self.done, total: self.total.max(self.done) })
+    }
+
+    /// After an interruption some results are missing. Those beyond the gaps are still known.
+    fn release_the_rest(&mut self) -> Result<(), RunError> {
+        while let Some((_, done)) = self.waiting.pop_first() {
+            self.release(done)?;
+        }
+        Ok(())
     }
 
     fn release(&mut self, Done { position, result, warnings }: Done) -> Result<(), RunError> {

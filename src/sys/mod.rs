@@ -115,21 +115,23 @@ pub(crate) fn delay_exit() -> MutexGuard<'static, ()> {
     locked(&EXIT_DELAY)
 }
 
-fn interrupt(code: u8, response: OnInterrupt, exit_at_once: fn(i32) -> !) {
+fn interrupt(code: u8, response: OnInterrupt) {
     // This is long enough to finish, and it ends a report that is stuck on a pipe nobody reads.
     const GRACE: Duration = Duration::from_secs(5);
-    let exit = move || {
-        let _delay = delay_exit();
-        temporary::remove_all();
-        exit_at_once(code.into())
-    };
     if INTERRUPTION.swap(code, SeqCst) != 0 || response == OnInterrupt::Exit {
-        exit();
+        exit_after_interruption();
     }
-    std::thread::spawn(move || {
+    std::thread::spawn(|| {
         std::thread::sleep(GRACE);
-        exit()
+        exit_after_interruption()
     });
+}
+
+/// Ends this process without waiting for its threads. Each worker then ends itself and its programs.
+pub(crate) fn exit_after_interruption() -> ! {
+    let _delay = delay_exit();
+    temporary::remove_all();
+    exit_at_once(INTERRUPTION.load(SeqCst).into())
 }
 
 /// A file's bytes, without reading them.

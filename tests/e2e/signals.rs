@@ -6,7 +6,7 @@ use std::process::Command;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::isolation::suite;
-use crate::support::{Project, Running, eventually, scenario};
+use crate::support::{Project, Running, eventually, failing, scenario};
 
 crate::trials![
     no_signal_that_can_be_caught_leaves_a_temporary_folder,
@@ -22,6 +22,7 @@ crate::trials![
     everything_pauses_and_resumes_together,
     an_orphaned_worker_never_runs_the_command_line,
     a_signal_prints_what_is_known_and_leaves_nothing,
+    a_signal_does_not_wait_for_work_that_cannot_be_cancelled,
     an_interrupted_bless_stops_and_lists_every_change,
     an_interruption_keeps_the_best_find_so_far,
 ];
@@ -231,5 +232,19 @@ fn a_killed_workers_orphans_are_told_from_the_runners_other_children() {
     kill_process(Pid::from_raw(worker).unwrap(), Signal::KILL).unwrap();
     running.finish().exits(2);
     project.write("go", "").wait_for_file("survived");
+    project.leaves_nothing_running();
+}
+
+/// In a debug build, reading this JSON outlasts the time that an interrupted run is given to report.
+fn a_signal_does_not_wait_for_work_that_cannot_be_cancelled() {
+    let project = Project::new();
+    project.write("scenarios/long.json", format!("[{}1]", "1,".repeat(16 << 20)));
+    let long = "problem = 'othello'\ninput = 'b 0'\ncompare = 'json'\nexpected_file = 'long.json'";
+    project.case("a", failing()).case("b", long);
+    let running = project.start("run -j2 --junit r.xml");
+    project.wait_for_log("FAIL", 1);
+    assert_eq!(running.stop(Signal::TERM), Some(143));
+    assert!(project.log().contains("0 passed, "), "{}", project.log());
+    assert!(project.read("r.xml").contains("the run was interrupted"));
     project.leaves_nothing_running();
 }

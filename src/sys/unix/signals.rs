@@ -23,7 +23,7 @@ pub(crate) fn handle_signals(response: OnInterrupt) -> io::Result<()> {
                 SIGTSTP => pause_together(),
                 // The write that passed `ulimit -f` fails too, and its error is the one to report.
                 SIGXFSZ => {}
-                _ => interrupt(128 + signal as u8, response, exit_at_once),
+                _ => interrupt(128 + signal as u8, response),
             }
         }
     };

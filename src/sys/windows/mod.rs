@@ -56,7 +56,7 @@ pub(crate) fn handle_signals(response: OnInterrupt) -> io::Result<()> {
     static RESPONSE: OnceLock<OnInterrupt> = OnceLock::new();
     extern "system" fn on_event(_event: u32) -> BOOL {
         // The exit code is the one that Ctrl-C gives on the other systems.
-        interrupt(130, *RESPONSE.get_or_init(|| OnInterrupt::Exit), exit_at_once);
+        interrupt(130, *RESPONSE.get_or_init(|| OnInterrupt::Exit));
         1
     }
     RESPONSE.get_or_init(|| response);
