@@ -13,6 +13,7 @@ const NOBODY: u32 = 65534;
 
 impl Project {
     /// The same project, whose commands are bound by permissions even if the tests run as root.
+    #[allow(clippy::wrong_self_convention, reason = "the name says who runs, and is no conversion")]
     pub fn as_ordinary_user(mut self) -> Self {
         if !rustix::process::geteuid().is_root() {
             return self;
