@@ -60,4 +60,32 @@ def large_differences():
     tenfold("bytes in one line", 3_000_000, texts(" ", "compare = 'tokens'"), lambda _: words, 1)
 
 
-WORKLOADS = [wrong_files, many_cases, large_differences]
+def costly_expectations():
+    def through_cat(folder, actual, expected, compare):
+        data.write(folder / "actual", actual)
+        data.write(folder / "expected", expected)
+        keys = f"input_file = 'actual'\nexpected_file = 'expected'\ncompare = '{compare}'"
+        data.write(folder / "a.toml", f"problem = 'p'\n{keys}")
+
+    def deep_json(folder, size):
+        start = "[" * 400 + "".join(f"{number % 10**5}," for number in range(size - 1))
+        through_cat(folder, start + "1" + "]" * 400, start + "2" + "]" * 400, "json")
+
+    def long_pattern(folder, size):
+        through_cat(folder, "ax\n" * size, "...\n" + "a[..]\n" * (size // 2) + "b\n...\n", "pattern")
+
+    def removed_paths(folder, size):
+        paths = [f"d/{number}" for number in range(size)]
+        files = "".join(f"'{path}' = ''\n" for path in paths)
+        keys = f"expected_files = {{}}\nexpected_removed = {paths}"
+        data.write(folder / "a.toml", f"problem = 'p'\n{keys}\n[files]\n{files}")
+
+    def words(program):
+        return lambda _: ["a.toml", "--program", program]
+
+    tenfold("numbers in deep JSON", 200_000, deep_json, words("cat"), 1)
+    tenfold("lines against a pattern", 50_000, long_pattern, words("cat"), 1)
+    tenfold("paths removed", 2_000, removed_paths, words("find d -type f -delete"), 0)
+
+
+WORKLOADS = [wrong_files, many_cases, large_differences, costly_expectations]
