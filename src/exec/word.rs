@@ -26,7 +26,8 @@ impl Word {
     pub fn written(text: &str, folder: &Path) -> Self {
         if !text.is_empty()
             && !text.starts_with('-')
-            && let Ok(whole) = std::path::absolute(folder.join(text))
+            // The word stays as it is written, as `cp` and `rsync` give `d/.` a meaning of its own.
+            && let Ok(whole) = std::path::absolute(folder.join(".")).map(|folder| folder.join(text))
             && let Ok(found) = whole.metadata()
         {
             return Self::Path(PathWord { written: text.into(), whole, is_file: found.is_file() });

@@ -193,7 +193,7 @@ mod tests {
             });
             let pattern = rules.updated(b"", output.as_bytes());
             let shown = String::from_utf8_lossy(&pattern);
-            for text in [&output, &other, &*shown.trim_end(), &output.replace("[CWD]", "/tmp/a")] {
+            for text in [&output, &other, shown.trim_end(), &output.replace("[CWD]", "/tmp/a")] {
                 assert_eq!(
                     rules.matches(&pattern, text.as_bytes()),
                     Ok(text == output),

@@ -10,6 +10,8 @@ crate::trials![
     only_what_was_there_can_be_expected_to_go,
     #[cfg(unix)]
     a_name_keeps_its_spaces,
+    #[cfg(unix)]
+    a_path_in_the_command_keeps_its_end,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
     variables_are_set_and_removed_if_the_command_takes_arguments,
@@ -93,6 +95,13 @@ fn a_name_keeps_its_spaces() {
     project.case("a", format!("problem = 'act'\nargs = ['say-file', ' a ']\n{keys}"));
     project.run("run").exits(0);
     run("append a 1", "expected_files = { ' a ' = '1' }").exits(1).prints("added   a");
+}
+
+#[cfg(unix)]
+fn a_path_in_the_command_keeps_its_end() {
+    let project = Project::new();
+    project.write("casebook.toml", "[problem.copy]\nprogram = 'cp -R d/. .'").write("d/a", "1");
+    project.case("a", "problem = 'copy'\nexpected_files = { a = '1' }").run("run").exits(0);
 }
 
 fn only_what_was_there_can_be_expected_to_go() {
