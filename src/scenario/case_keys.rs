@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::command_values::WrittenFiles;
+use super::command_values::{WrittenFiles, WrittenPaths};
 use super::declaration::keys;
-use super::values::{OneOrMore, Reason, SettingKeys, Tables};
+use super::values::{Reason, SettingKeys, Tables};
 use crate::files::{Glob, IgnoreRules};
 use crate::model::{Variable, WantedExit};
 
@@ -54,7 +54,7 @@ keys! {
         /// The files that must be there afterwards. Any other change fails the case.
         expected_files: WrittenFiles<'a>,
         /// Paths among the files that must be gone afterwards.
-        expected_removed: OneOrMore,
+        expected_removed: WrittenPaths<'a>,
         /// Globs for the files that are not compared, as in .gitignore.
         ignore_files: IgnoreRules,
         /// A glob. Each match is a case, in which {path}, {base} and {name} stand for it.

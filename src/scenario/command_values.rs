@@ -44,6 +44,20 @@ impl<'a> Value<'a> for IgnoreRules {
     }
 }
 
+/// A path, or an array of them.
+pub(super) struct WrittenPaths<'a>(pub Vec<Placed<Cow<'a, str>>>);
+
+impl<'a> Value<'a> for WrittenPaths<'a> {
+    const SHAPE: Shape = Shape::OneOrMore;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let items =
+            if item.get_ref().is_array() { reader.array(item, "an array")? } else { vec![item] };
+        let placed = |item: Item<'a>| Some(Placed { span: item.span(), value: reader.text(item)? });
+        Some(Self(items.into_iter().filter_map(placed).collect()))
+    }
+}
+
 impl<'a> Value<'a> for Arc<[Variable]> {
     const SHAPE: Shape = Shape::Variables;
 

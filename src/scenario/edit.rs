@@ -154,8 +154,8 @@ pub(crate) fn inline_files(files: &FileSet) -> FileTable {
         .collect()
 }
 
-/// All that the text says, comments included, outside the expectations of these cases that could be
-/// blessed. The spaces and commas between tokens are left out, as a new key brings its own.
+/// Every comment, and all else that the text says outside the expectations of these cases that could
+/// be blessed. The spaces and commas between tokens are left out, as a new key brings its own.
 fn tokens_outside<'t, 'e>(text: &'t str, entries: impl Iterator<Item = &'e Entry>) -> Vec<&'t str> {
     let targets = entries.flat_map(|entry| &entry.targets).flat_map(|targets| targets.iter());
     let mut extents = Vec::from_iter(targets.filter_map(|(_, target)| match target {
@@ -170,7 +170,7 @@ fn tokens_outside<'t, 'e>(text: &'t str, entries: impl Iterator<Item = &'e Entry
         let is_inside = extents.peek().is_some_and(|extent| extent.start < span.end);
         let is_spacing =
             matches!(token.kind(), TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comma);
-        if !is_inside && !is_spacing {
+        if token.kind() == TokenKind::Comment || (!is_inside && !is_spacing) {
             tokens.push(&text[span]);
         }
     }

@@ -166,13 +166,12 @@ impl CaseMaker<'_, '_> {
             details.cwd = self.inner_path(name.trim(), span)?;
         }
         if let Some(Placed { value: names, span }) = tables.placed(|it| &it.keys.expected_removed) {
-            if let Some(glob) = names.0.iter().find(|name| name.contains(['*', '?'])) {
-                return Err(self.error(
-                    span,
-                    format!("{} is a glob, and this key takes only paths", quoted(glob)),
-                ));
+            if let Some(glob) = names.0.iter().find(|name| name.value.contains(['*', '?'])) {
+                let why =
+                    format!("{} is a glob, and this key takes only paths", quoted(&*glob.value));
+                return Err(self.error(&glob.span, why));
             }
-            let paths = names.0.iter().map(|name| self.file_path(name, span));
+            let paths = names.0.iter().map(|name| self.file_path(&name.value, &name.span));
             details.expected_removed = Removals::Listed {
                 paths: Arc::new(paths.collect::<Result<_, _>>()?),
                 line: self.source.reader.lines.line_of(span.start),

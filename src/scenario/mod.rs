@@ -8,6 +8,7 @@ mod document;
 mod edit;
 mod entry;
 mod for_each;
+mod lists;
 mod load;
 mod locked_file;
 mod make_case;

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
+use super::Placed;
+use super::lists::{ItemChange, below_header, end_of_line, in_brackets};
 use super::quote::{list_value, newline_of, text_value, word_value};
 use crate::model::{Text, WantedExit};
-use crate::text::{Splice, line_end, spliced};
+use crate::text::{Splice, spliced};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ExpectationKey {
@@ -50,7 +52,7 @@ impl ExpectationKey {
 pub(crate) enum InlineValue {
     Text(String),
     Exit(WantedExit),
-    Paths(Vec<String>),
+    Paths(BTreeSet<String>),
     Files(FileTable),
 }
 
@@ -100,6 +102,8 @@ impl InlineValue {
 #[derive(Clone, Debug)]
 pub(crate) struct TableRow {
     pub path: String,
+    /// The offset of its key.
+    pub start: usize,
     pub value: Range<usize>,
     pub content: RowValue,
 }
@@ -115,6 +119,8 @@ pub(crate) enum Place {
     InEmptyBraces(usize),
     /// The table of `expected_files`, by its braces or its header.
     Table(Range<usize>, Vec<TableRow>),
+    /// The array of `expected_removed`, and the path that each of its items stands for.
+    Array(Range<usize>, Vec<Placed<String>>),
 }
 
 /// A new value for a key, and where it goes.
@@ -143,13 +149,15 @@ pub(super) fn with_changes<'c>(text: &str, changes: impl Iterator<Item = &'c Key
 impl Place {
     /// Whether the key has yet to be written.
     pub fn is_new(&self) -> bool {
-        !matches!(self, Self::Value(_) | Self::Table(..))
+        !matches!(self, Self::Value(_) | Self::Table(..) | Self::Array(..))
     }
 
     /// The part of the text that a change here may touch, unless it only adds a key.
     pub(super) fn extent(&self, text: &str) -> Option<Range<usize>> {
         match self {
-            Self::Value(span) => Some(key_before(text, span.start).start..span.end),
+            Self::Value(span) | Self::Array(span, _) => {
+                Some(key_before(text, span.start).start..span.end)
+            }
             Self::Table(span, _) if text[span.start..].starts_with('{') => Some(span.clone()),
             Self::Table(header, rows) => {
                 Some(end_of_line(text, header.end)..end_of_line(text, rows.last()?.value.end))
@@ -181,12 +189,14 @@ impl Place {
         let (newline, name) = (newline_of(text), key.name());
         let is_in_braces = matches!(self, Self::InBraces(..) | Self::InEmptyBraces(_));
         let value = new.written((!is_in_braces).then_some(newline));
-        match *self {
-            Self::Table(ref span, ref rows) => match new {
-                InlineValue::Files(files) => rewritten_table(text, span, rows, files),
-                _ => rewritten_table(text, span, rows, &BTreeMap::new()),
-            },
-            Self::Value(ref span) => {
+        match (self, new) {
+            (Self::Table(span, rows), InlineValue::Files(files)) => {
+                rewritten_table(text, span, rows, files)
+            }
+            (Self::Array(span, items), InlineValue::Paths(paths)) => {
+                rewritten_array(text, span, items, paths)
+            }
+            (Self::Value(span) | Self::Table(span, _) | Self::Array(span, _), _) => {
                 let written = key_before(text, span.start);
                 if text[written.clone()].eq_ignore_ascii_case(name) {
                     return (span.clone(), value);
@@ -196,12 +206,12 @@ impl Place {
                     format!("{name}{}{value}", &text[written.end..span.start]),
                 )
             }
-            Self::BelowLine(offset) => {
+            (&Self::BelowLine(offset), _) => {
                 let end = end_of_line(text, offset);
                 (end..end, format!("{newline}{name} = {value}"))
             }
-            Self::InEmptyBraces(at) => (at..at, format!(" {name} = {value}")),
-            Self::InBraces(at, [before, after]) => {
+            (&Self::InEmptyBraces(at), _) => (at..at, format!(" {name} = {value}")),
+            (&Self::InBraces(at, [before, after]), _) => {
                 (at..at, format!("{before}{name} = {value}{after}"))
             }
         }
@@ -215,7 +225,7 @@ fn key_before(text: &str, value: usize) -> Range<usize> {
     to_end.trim_end_matches(is_in_name).len()..to_end.len()
 }
 
-/// The table with these files. Each one that stays keeps its comments and its layout.
+/// The table with these files. Each one that stays keeps its layout.
 fn rewritten_table(
     text: &str,
     span: &Range<usize>,
@@ -223,38 +233,36 @@ fn rewritten_table(
     files: &FileTable,
 ) -> Splice {
     let (newline, is_in_braces) = (newline_of(text), text[span.start..].starts_with('{'));
-    let start = if is_in_braces { span.start + 1 } else { end_of_line(text, span.end) };
-    let (mut pieces, mut end) = (Vec::new(), start);
-    for TableRow { path, value, content: old } in rows {
-        let mut before = &text[end..value.start];
-        if is_in_braces && end > start {
-            before = before.split_once(',').map_or(before, |(_, after_comma)| after_comma);
-        }
-        end = if is_in_braces { value.end } else { end_of_line(text, value.end) };
-        let written = match files.get(path) {
-            Some(new) if new != old => new.written(Some(newline)),
-            Some(_) => text[value.clone()].to_owned(),
-            None => continue,
+    let change = |TableRow { path, start, value, content: old }: &TableRow| {
+        let written = |new: &RowValue| {
+            if new == old {
+                text[*start..value.end].to_owned()
+            } else {
+                text[*start..value.start].to_owned() + &new.written(Some(newline))
+            }
         };
-        pieces.push([before, &written, &text[value.end..end]].concat());
-    }
+        ItemChange { span: *start..value.end, new: files.get(path).map(written) }
+    };
     let old_paths: HashSet<&String> = rows.iter().map(|row| &row.path).collect();
-    for (path, new) in files.iter().filter(|(path, _)| !old_paths.contains(path)) {
-        let before = if is_in_braces { " " } else { newline };
-        let value = new.written((!is_in_braces).then_some(newline));
-        pieces.push(format!("{before}{} = {value}", word_value(path)));
-    }
-    if !is_in_braces {
-        (start..end, pieces.concat())
-    } else if pieces.is_empty() || rows.is_empty() {
-        (start..span.end - 1, pieces.join(",") + if pieces.is_empty() { "" } else { " " })
-    } else {
-        (start..end, pieces.join(","))
-    }
+    let added = files.iter().filter(|(path, _)| !old_paths.contains(path)).map(|(path, new)| {
+        format!("{} = {}", word_value(path), new.written((!is_in_braces).then_some(newline)))
+    });
+    let rewrite = if is_in_braces { in_brackets } else { below_header };
+    rewrite(text, span, rows.iter().map(change).collect(), added.collect())
 }
 
-/// The offset of the CRLF or the LF that follows.
-fn end_of_line(text: &str, offset: usize) -> usize {
-    let end = line_end(text.as_bytes(), offset);
-    end - usize::from(text[..end].ends_with('\r'))
+/// The array with these paths. Each one that stays keeps its place and its spelling.
+fn rewritten_array(
+    text: &str,
+    span: &Range<usize>,
+    items: &[Placed<String>],
+    paths: &BTreeSet<String>,
+) -> Splice {
+    let change = |item: &Placed<String>| ItemChange {
+        span: item.span.clone(),
+        new: paths.contains(&item.value).then(|| text[item.span.clone()].to_owned()),
+    };
+    let old_paths: HashSet<&String> = items.iter().map(|item| &item.value).collect();
+    let added = paths.iter().filter(|path| !old_paths.contains(path)).map(|path| word_value(path));
+    in_brackets(text, span, items.iter().map(change).collect(), added.collect())
 }

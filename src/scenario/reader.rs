@@ -15,7 +15,7 @@ use crate::text::{Diagnostic, LineIndex, clipped, line_start, quoted};
 pub(super) const MOST_ERRORS: usize = 20;
 
 /// A value, and its place in the file.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Placed<T> {
     pub value: T,
     pub span: Range<usize>,

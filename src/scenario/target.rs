@@ -1,10 +1,12 @@
 //! Where a case's expectations are written, for blessing.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Placed;
+use super::command_values::WrittenPaths;
 use super::for_each::Match;
 use super::place::{ExpectationKey, Place, RowValue, TableRow};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
@@ -79,7 +81,8 @@ impl Targets {
         let after_files =
             span_of(&own.expected_files).filter(is_value).or(span_of(&own.files).filter(is_value));
         let new_removed = || Place::for_new_key(text, own.span.clone(), after_files.or(after));
-        let removed = span_of(&own.keys.expected_removed).map_or_else(new_removed, Place::Value);
+        let removed =
+            own.keys.expected_removed.as_ref().map_or_else(new_removed, |it| paths_place(text, it));
         let has_files = tables.value(|it| &it.expected_files).is_some()
             || tables.value(|it| &it.keys.expected_removed).is_some();
 
@@ -131,6 +134,22 @@ pub(super) fn mark_shared_defaults(all: Vec<&mut Targets>) {
     defaults.into_iter().filter(|it| heirs[&it.key] > 1).for_each(|it| it.target = SHARED);
 }
 
+fn paths_place(text: &str, Placed { value: paths, span }: &Placed<WrittenPaths>) -> Place {
+    if !text[span.start..].starts_with('[') {
+        return Place::Value(span.clone());
+    }
+    let item = |path: &Placed<Cow<str>>| Placed {
+        value: plain_path(&path.value),
+        span: path.span.clone(),
+    };
+    Place::Array(span.clone(), paths.0.iter().map(item).collect())
+}
+
+/// A path as blessing spells it.
+fn plain_path(written: &str) -> String {
+    name_of(&inner_path(written).unwrap_or_default())
+}
+
 fn table_target(text: &str, span: &Range<usize>, files: &[GivenFile]) -> Target {
     let is_plain = |file: &GivenFile| {
         matches!(file.text, Some(Given::Inline(_)))
@@ -142,7 +161,8 @@ fn table_target(text: &str, span: &Range<usize>, files: &[GivenFile]) -> Target 
         );
     }
     let row = |file: &GivenFile| TableRow {
-        path: name_of(&inner_path(&file.name.value).unwrap_or_default()),
+        path: plain_path(&file.name.value),
+        start: file.name.span.start,
         value: file.value_span.clone(),
         content: match &file.text {
             Some(Given::Inline(text)) => RowValue::of(text),

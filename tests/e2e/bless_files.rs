@@ -10,6 +10,7 @@ crate::trials![
     a_file_that_cannot_be_written_stops_the_whole_change,
     a_draft_that_was_left_behind_is_not_expected,
     a_table_keeps_its_form_and_its_comments,
+    no_comment_among_the_paths_is_lost,
     several_cases_of_a_file_are_blessed_one_after_another,
     a_folder_that_another_case_uses_is_left_alone,
 ];
@@ -120,6 +121,27 @@ fn a_table_keeps_its_form_and_its_comments() {
         assert_eq!(project.read("scenarios/side"), "4\n");
         project.run("run").exits(0);
     }
+}
+
+fn no_comment_among_the_paths_is_lost() {
+    let (project, steps) = (Project::with_act(), "remove z remove b create new");
+    let scenario = |removed: &str, files: &str| {
+        let start = "files = { z = '', b = '', c = '' }";
+        acting(
+            steps,
+            &format!(
+                "{start}\nexpected_removed = [\n  # one\n  './z', # two\n{removed}]\n[expected_files]\n# four\n{files}"
+            ),
+        )
+    };
+    project
+        .case("a", scenario("  'c', # three\n", "gone = '' # five"))
+        .run("run --bless=all")
+        .exits(0);
+    assert_eq!(
+        project.read("scenarios/a.toml"),
+        scenario("  # three\n  \"b\",\n", "# five\n\"new\" = \"\"")
+    );
 }
 
 /// A failure between them makes blessing write the file twice, as `--review` and shards do.
