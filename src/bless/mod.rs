@@ -76,6 +76,7 @@ impl<'a> Blesser<'a> {
     fn propose(&self, result: &CaseResult) -> Result<Option<Proposal>, &'static str> {
         let Some(proposal) = propose(result, self.mode)? else { return Ok(None) };
         self.page.check_is_valid(&proposal)?;
+        self.page.check_output_is_earned(&proposal, self.mode)?;
         self.page.check_folder_is_earned(&proposal)?;
         Ok(Some(proposal))
     }

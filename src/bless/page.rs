@@ -1,6 +1,6 @@
 //! What a transcript's other commands allow to be blessed.
 
-use super::proposal::Proposal;
+use super::proposal::{BlessMode, Proposal};
 
 pub(super) const AFTER_FAILURE: &str =
     "an earlier command has failed, so the folder may not be as it should";
@@ -23,6 +23,20 @@ impl Page {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A command finds what those before it have left, so after a failure its output is in doubt.
+    pub fn check_output_is_earned(
+        &self,
+        proposal: &Proposal,
+        mode: BlessMode,
+    ) -> Result<(), &'static str> {
+        if self.has_failure && proposal.case.step.is_some() && mode != BlessMode::All {
+            return Err(
+                "an earlier command has failed; mend that, or use `--bless=all` or `--review`",
+            );
+        }
+        Ok(())
     }
 
     /// The folder at the end is the work of every command, so each must be known to have done right.

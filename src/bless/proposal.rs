@@ -1,5 +1,6 @@
 //! Decides whether what a case produced may become its expectation.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::expected_files::FileChanges;
@@ -74,6 +75,11 @@ pub(super) fn propose(
         BlessMode::Cautious if !proposal.files.is_empty() => {
             return Err("only `--bless=all` or `--review` replaces the expected files");
         }
+        BlessMode::Cautious if case.step.is_some() && proposal.drops_authors_line(requirements) => {
+            return Err(
+                "a line that would go looks like a command, a comment or a fence; mend the block, or use `--bless=all` if it is output",
+            );
+        }
         BlessMode::Cautious | BlessMode::All => {}
     }
     if proposal.contents().any(names_temporary_folder) {
@@ -103,6 +109,22 @@ impl Proposal {
             _ => None,
         });
         self.texts.iter().map(|(_, text)| &text[..]).chain(files)
+    }
+
+    /// After a slip in a transcript, what its author wrote stands where an output does.
+    fn drops_authors_line(&self, old: &Requirements) -> bool {
+        let (Expected::Output(old), [(_, new)]) = (&old.expected, &self.texts[..]) else {
+            return false;
+        };
+        let lines = |text| {
+            String::from_utf8_lossy(text)
+                .lines()
+                .map(|line| line.trim().to_owned())
+                .collect::<HashSet<_>>()
+        };
+        let is_authors =
+            |line: &String| ["$", "#", "```", "~~~"].iter().any(|start| line.starts_with(start));
+        lines(old).difference(&lines(new)).any(is_authors)
     }
 
     fn add_rejection(&mut self, error: &InputError, produced: &Produced) {

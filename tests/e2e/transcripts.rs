@@ -13,6 +13,7 @@ crate::trials![
     the_folders_beside_a_transcript_are_its_start_and_its_end,
     a_folder_is_not_blessed_after_a_failure,
     an_invalid_page_is_never_written,
+    a_bare_bless_replaces_nothing_that_is_in_doubt,
     blessing_changes_only_the_lines_that_differ,
     an_output_that_looks_like_syntax_is_blessed_as_text,
     the_configured_transcripts_run_under_the_command_and_the_harness,
@@ -231,6 +232,20 @@ fn a_folder_is_not_blessed_after_a_failure() {
         project.write("t.md", block(&format!("$ act {first}\n$ act"))).write("t.out/golden", "1");
         project.run("run t.md --bless=all").exits(1).prints("an earlier command has failed");
         assert_eq!(project.read("t.out/golden"), "1");
+    }
+}
+
+fn a_bare_bless_replaces_nothing_that_is_in_doubt() {
+    for (lines, why) in [
+        ("$ act say new\nold\n\n# Now the second step\n$ act", "looks like a command"),
+        ("$ act say new\n $ act say b\nb", "looks like a command"),
+        ("$ act say new\n~~~\n\nProse.\n\n~~~console\n$ act", "looks like a command"),
+        ("$ act abort append f better\n$ cat f\n? 1\nbetter", "an earlier command has failed"),
+    ] {
+        let project = Project::with_act();
+        project.write("a.md", block(lines)).run("run a.md --bless").exits(1).prints(why);
+        assert_eq!(project.read("a.md"), block(lines));
+        project.run("run a.md --bless=all").prints("1 blessed");
     }
 }
 
