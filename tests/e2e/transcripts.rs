@@ -150,7 +150,12 @@ fn what_a_reader_does_not_see_as_a_block_does_not_run() {
         run(&format!("{hidden}\n{passing}")).exits(0).verdicts(&["pass"]).never_says("warning");
     }
     let indented = format!("\n    {}", failing.replace('\n', "\n    "));
-    for near_miss in [format!("<details>\n{failing}</details>\n"), indented] {
+    for near_miss in [
+        format!("<details>\n{failing}</details>\n"),
+        format!("<details>\n{}", failing.replace("console", "")),
+        format!("!!! note{indented}"),
+        indented,
+    ] {
         run(&format!("{near_miss}\n{passing}"))
             .verdicts(&["pass"])
             .warns("a.md:2: this block is not run");
@@ -212,6 +217,11 @@ fn the_folders_beside_a_transcript_are_its_start_and_its_end() {
     project.write("t/a.trycmd", block("$ act append a 2 append b.log x\n$ cat data/d a\n0\n1\n2"));
     project.write("t/a.in/a", "1\n").write("t/a.in/Cargo.toml", "").write("t/a.out/a", "1\n2\n");
     project.run("run t").exits(0).prints("2 passed");
+    project
+        .write("b.md", "```sh\n$ act\n```")
+        .write("b.out/a", "")
+        .run("run b.md")
+        .prints("1 invalid");
     project
         .write("t/a.out/a", "1\n3\n")
         .run("run t")

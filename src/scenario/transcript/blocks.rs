@@ -41,11 +41,11 @@ pub(super) fn pieces(page: &str) -> Vec<Piece> {
         match found {
             Found::Block(block) => add_block(page, block, &mut pieces),
             Found::Fault(span, why) => pieces.push(Piece::Error(span, why)),
-            Found::FalseFence(span, label) => {
+            Found::FalseFence { place, label, next_line } => {
                 let label = Label::parse(label);
-                if !label.language.is_empty() && label.is_run() {
-                    let why = "this block is not run, as Markdown takes its fence for part of some HTML or of indented code; put a blank line before it, and indent it no further than the text around it";
-                    pieces.push(Piece::Warning(span, why));
+                if label.is_run() && (!label.language.is_empty() || next_line.starts_with("$ ")) {
+                    let why = "this block is not run, as Markdown takes its fence for part of the text, the HTML or the indented code around it; put a blank line before it, and indent it no further than that text";
+                    pieces.push(Piece::Warning(place, why));
                 }
             }
         }

@@ -161,7 +161,8 @@ impl<'a> TranscriptEdit<'a> {
         let mut lengths: BTreeMap<usize, (&Fences, usize)> = BTreeMap::new();
         for Change { index, new, .. } in changes {
             let command @ WrittenCommand { fences, .. } = &self.commands[*index];
-            let style = LineStyle { margin: fences.margin(page), newline: self.newline() };
+            let newline = newline_of(&page[command.span.start..]);
+            let style = LineStyle { margin: fences.margin(page), newline };
             if new.status != command.status {
                 let line = new.status.as_ref().map(|status| style.line(&format!("? {status}")));
                 splices.push((command.status_place.clone(), line.unwrap_or_default()));

@@ -88,7 +88,9 @@ fn case_of(
 ) -> Result<Case, String> {
     command.is_skipped = written.status.as_ref().is_some_and(|it| folded(it) == "skipped");
     let exit_code = match &written.status {
-        Some(status) if !command.is_skipped => status.parse()?,
+        Some(status) if !command.is_skipped => status.parse().map_err(|why| {
+            format!("after `? `, {why}; if that line is output, put a line of `? 0` above it")
+        })?,
         _ => WantedExit::SUCCESS,
     };
     let stages = stages(&written.text)?;
@@ -144,6 +146,10 @@ fn entries(
         ignored: loader.defaults.ignored.clone(),
         ..CommandDetails::default()
     });
+    if found.is_empty() && at_end.is_some() {
+        let why = "this page has an `.out` folder of expected files, but no command that could leave them";
+        return Err(Diagnostic::new(why));
+    }
     let has_faults = found.iter().any(|found| found.case.is_err());
     let transcript = Arc::new(Transcript::new(files, commands, has_faults));
     let mut entries = Vec::new();

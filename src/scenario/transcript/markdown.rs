@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use crate::text::{BOM, line_end, line_start};
 
@@ -10,8 +10,12 @@ pub(super) enum Found<'a> {
     Block(Block<'a>),
     /// The page's fences are not paired as its author meant them to be.
     Fault(Range<usize>, &'static str),
-    /// A line that looks like an opening fence but is none, with the label on it.
-    FalseFence(Range<usize>, &'a str),
+    /// A line that looks like an opening fence but is none.
+    FalseFence {
+        place: Range<usize>,
+        label: &'a str,
+        next_line: &'a str,
+    },
 }
 
 pub(super) struct Block<'a> {
@@ -103,38 +107,40 @@ pub(super) fn blocks(page: &str) -> Vec<Found<'_>> {
     let unmarked = page.strip_prefix(BOM).unwrap_or(page);
     let skipped = page.len() - unmarked.len();
     let mut events = Parser::new(unmarked).into_offset_iter();
-    let mut found = Vec::new();
+    let (mut found, mut searched) = (Vec::new(), skipped);
     while let Some((event, place)) = events.next() {
         let place = place.start + skipped..place.end + skipped;
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                let mut content = String::new();
-                for (event, _) in events.by_ref() {
-                    match event {
-                        Event::Text(text) => content += &text,
-                        Event::End(TagEnd::CodeBlock) => break,
-                        _ => {}
-                    }
-                }
-                found.push(fenced_block(page, place, content));
-            }
-            // A block that is commented out is meant not to run.
-            Event::Start(Tag::HtmlBlock)
-                if page[place.clone()].trim_start().starts_with("<!--") => {}
-            Event::Start(Tag::HtmlBlock | Tag::CodeBlock(CodeBlockKind::Indented)) => {
-                found.extend(line_places(page, place).filter_map(|line| false_fence(page, line)));
-            }
-            _ => {}
+        let is_fenced = matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
+        // A block that is commented out is meant not to run.
+        let is_comment = event == Event::Start(Tag::HtmlBlock)
+            && page[place.clone()].trim_start().starts_with("<!--")
+            && page[place.clone()].contains("-->");
+        if is_fenced || is_comment {
+            found.extend(false_fences(page, searched..place.start));
+            searched = place.end;
+        }
+        if is_fenced {
+            let texts = events.by_ref().map_while(|(event, _)| match event {
+                Event::Text(text) => Some(text.into_string()),
+                _ => None,
+            });
+            found.push(fenced_block(page, place, texts.collect()));
         }
     }
+    found.extend(false_fences(page, searched..page.len()));
     found
 }
 
-fn false_fence(page: &str, line: Range<usize>) -> Option<Found<'_>> {
-    let place = trimmed(page, line);
-    let text = &page[place.clone()];
-    let label = text.strip_prefix("```").or(text.strip_prefix("~~~"))?;
-    Some(Found::FalseFence(place, label.trim_start_matches(['`', '~'])))
+/// Those within a part of the page that has no fenced block.
+fn false_fences(page: &str, within: Range<usize>) -> impl Iterator<Item = Found<'_>> {
+    line_places(page, within).filter_map(|line| {
+        let next_line = &page[trimmed(page, line.end..line_end(page.as_bytes(), line.end))];
+        let place = trimmed(page, line);
+        let text = &page[place.clone()];
+        let label =
+            text.strip_prefix("```").or(text.strip_prefix("~~~"))?.trim_start_matches(['`', '~']);
+        (!label.contains('`')).then_some(Found::FalseFence { place, label, next_line })
+    })
 }
 
 /// CommonMark lets a block run on where its closing fence was forgotten. What follows would then be

@@ -8,15 +8,16 @@ const OPERATORS: &str = "|&;<>()`";
 
 pub(super) fn stages(command: &str) -> Result<Vec<Stage>, String> {
     let backslashes = command.len() - command.trim_end_matches('\\').len();
-    if backslashes % 2 == 1 {
-        return Err(
-            "the line ends in `\\`; to continue the command, start the next line with `> `"
-                .to_owned(),
-        );
+    let parts = split_at_operators(command);
+    if backslashes % 2 == 1 || matches!(parts[..], [.., (_, "|"), ("", _)]) {
+        let last = &command[command.len() - 1..];
+        return Err(format!(
+            "the line ends in `{last}`; to continue the command, start the next line with `> `"
+        ));
     }
     let mut stages = vec![Stage::default()];
     let mut is_after_redirection = false;
-    for (text, operator) in split_at_operators(command) {
+    for (text, operator) in parts {
         let mut words =
             shlex::split(text).ok_or("the command has a quote that is not closed")?.into_iter();
         let Some(stage) = stages.last_mut() else { break };
@@ -102,7 +103,8 @@ mod tests {
             ("a||b", "put `||` in quotes"),
             ("a $(b)", "put `(` in quotes"),
             ("a b \\", "start the next line with `> `"),
-            ("a |", "is missing"),
+            ("a |", "start the next line"),
+            ("| a", "is missing"),
             ("a <", "needs the name"),
             ("a 'b", "not closed"),
             ("a | b < c", "both"),
