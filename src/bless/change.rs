@@ -82,8 +82,8 @@ impl<'a> Writer<'a> {
         all.append(own_file);
         let committed = check_interruption().and_then(|()| Ok(all.commit()?));
         let outcome = |attempt: Attempt| {
-            let names = attempt.plan?.names;
-            committed.clone().map(|()| names.join(" and "))
+            let plan = attempt.plan?;
+            committed.clone().map(|()| plan.describe())
         };
         attempts.into_iter().map(outcome).collect()
     }

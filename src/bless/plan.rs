@@ -19,7 +19,7 @@ use crate::text::SharedBytes;
 /// What blessing one case takes. What goes into its own file is held by the edit of that file.
 pub(super) struct Plan {
     /// The keys and the files that change, as a report names them.
-    pub names: Vec<String>,
+    names: Vec<String>,
     pub edits_own_file: bool,
     /// The changes to side files and folders.
     pub changes: Changes,
@@ -69,6 +69,19 @@ impl Plan {
         plan.edits_own_file = own.iter().any(Option::is_some);
         plan.names.splice(..0, own.into_iter().flatten().map(String::from));
         Ok(plan)
+    }
+
+    /// What changes, in words. Deleted files are named, as one may be the user's own that Git does not hold.
+    pub fn describe(&self) -> String {
+        const MOST_NAMES: usize = 5;
+        let changed = self.names.join(" and ");
+        let mut deleted = self.changes.deleted_files().map(name_from_here);
+        let named = Vec::from_iter(deleted.by_ref().take(MOST_NAMES)).join(", ");
+        match deleted.count() {
+            _ if named.is_empty() => changed,
+            0 => format!("{changed}, deleting {named}"),
+            more => format!("{changed}, deleting {named} and {more} more"),
+        }
     }
 
     fn of(

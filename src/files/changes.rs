@@ -57,6 +57,13 @@ impl Changes {
         self.0.is_empty()
     }
 
+    pub fn deleted_files(&self) -> impl Iterator<Item = &Path> {
+        let is_deleted = |change: &Change| {
+            change.new.is_none() && change.old.as_ref().is_some_and(Metadata::is_file)
+        };
+        self.0.iter().filter(move |(_, change)| is_deleted(change)).map(|(path, _)| &**path)
+    }
+
     /// What is planned at the path and below it.
     pub fn within<'c>(
         &'c self,
@@ -105,12 +112,12 @@ impl Changes {
 
     fn removal(&self, path: &Path, old: &Metadata) -> io::Result<Action> {
         if old.is_dir() {
-            Ok(Action::RemoveFolder(old.permissions()))
-        } else if old.is_file() && old.permissions().readonly() {
-            Err(io::ErrorKind::PermissionDenied.into())
-        } else {
-            draft_in(self.lasting_folder_above(path), b"").map(Action::MoveAside)
+            return Ok(Action::RemoveFolder(old.permissions()));
         }
+        if old.is_file() {
+            sys::check_writable(path)?;
+        }
+        draft_in(self.lasting_folder_above(path), b"").map(Action::MoveAside)
     }
 
     /// The nearest folder above the path that is there both before and after the changes.

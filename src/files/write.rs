@@ -40,9 +40,10 @@ impl Replacement {
             let target = fs::read_link(path).map_or(path.into(), |to| folder_of(path).join(to));
             return Ok(Self { draft: draft_in(folder_of(&target), content)?, target });
         };
+        sys::check_writable(path)?;
         let target = sys::resolve(path)?;
         let draft = open_draft(folder_of(&target), content)?;
-        sys::inherit_permissions(draft.as_file(), path, &old)?;
+        sys::inherit_permissions(draft.as_file(), &old)?;
         Ok(Self { draft: draft.into_temp_path(), target })
     }
 

@@ -52,7 +52,7 @@ impl FaultKind {
 #[derive(Debug)]
 pub(crate) struct FileFault {
     pub path: PathBuf,
-    /// A folder lies at the path, or did so before the program ran.
+    /// A folder lies at the path, or else is missing from it.
     pub(super) is_folder: bool,
     pub kind: FaultKind,
     pub(super) contrast: Option<Contrast>,

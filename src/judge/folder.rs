@@ -17,7 +17,9 @@ impl Requirements {
         let (before, after) = (&folder.before, &folder.after);
         let mut faults = Vec::new();
         let mut add = |path: &PathBuf, kind, contrast| {
-            let is_folder = after.get(path).or(before.get(path)).is_some_and(Node::is_folder);
+            let expected = wanted.expected.as_ref().and_then(|tree| tree.get(path));
+            let node = after.get(path).or(expected).or(before.get(path));
+            let is_folder = node.is_some_and(Node::is_folder);
             faults.push(FileFault { path: path.clone(), is_folder, kind, contrast })
         };
         for path in wanted.removed.listed().filter(|path| after.get(path).is_some()) {

@@ -52,7 +52,11 @@ fn empty_folders_are_recorded() {
     let files = "files = { 'gone/a' = '', 'gone/b' = {} }";
     project.case("a", acting(steps, &format!("{files}\nexpected_files = {{ 'emptied/a' = '' }}")));
     project.case("b", acting(steps, &format!("{files}\nexpected_files = 'w'")));
-    project.write("scenarios/w/emptied/a", "").run("run --bless=all").prints("2 blessed");
+    project
+        .write("scenarios/w/emptied/a", "")
+        .run("run --bless=all")
+        .prints("2 blessed")
+        .prints("scenarios/w, deleting scenarios/w/emptied/a");
     let wanted =
         "expected_files = { \"emptied\" = {}, \"new\" = {} }\nexpected_removed = [\"gone\"]";
     assert_eq!(project.read("scenarios/a.toml"), acting(steps, &format!("{files}\n{wanted}")));

@@ -117,7 +117,7 @@ fn an_empty_folder_that_appears_or_goes_must_be_listed() {
     run(nested, "expected_files = {}").exits(1).prints("the folder `d/e` was added");
     run(nested, "expected_files = { 'd/e' = {} }").exits(0);
     run(nested, "expected_files = { 'd/e/' = '' }").exits(0);
-    run("", "expected_files = { d = {} }").exits(1).prints("`d` is missing");
+    run("", "expected_files = { d = {} }").exits(1).prints("the folder `d` is missing");
     run("make-folder d append d/a.log x", "expected_files = {}\nignore_files = '*.log'").exits(0);
 
     let keys = "files = { d = {}, 'e/a' = '' }\nexpected_files = {}";

@@ -80,10 +80,13 @@ pub(crate) fn use_ordinary_permissions(builder: &mut tempfile::Builder) {
     builder.permissions(Permissions::from_mode(0o666));
 }
 
-/// Makes a draft as like the file it will replace as can be. It fails if that is write-protected.
-pub(crate) fn inherit_permissions(draft: &File, path: &Path, old: &Metadata) -> io::Result<()> {
-    // A rename would ignore the file's own write protection.
-    rustix::fs::access(path, Access::WRITE_OK)?;
+/// Fails if the file is write-protected, which a rename would ignore.
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    Ok(rustix::fs::access(path, Access::WRITE_OK)?)
+}
+
+/// Makes a draft as like the file it will replace as can be.
+pub(crate) fn inherit_permissions(draft: &File, old: &Metadata) -> io::Result<()> {
     // Only root can give a file away. Anyone else becomes its owner, as with any editor.
     let _ = std::os::unix::fs::fchown(draft, Some(old.uid()), Some(old.gid()));
     draft.set_permissions(old.permissions())

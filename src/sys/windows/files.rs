@@ -134,9 +134,15 @@ pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result
 /// A new file takes its folder's permissions here, as any program's would.
 pub(crate) fn use_ordinary_permissions(_: &mut tempfile::Builder) {}
 
-/// Fails if the file that a draft will replace is write-protected.
-pub(crate) fn inherit_permissions(_draft: &File, _: &Path, old: &Metadata) -> io::Result<()> {
-    if old.permissions().readonly() { Err(io::ErrorKind::PermissionDenied.into()) } else { Ok(()) }
+/// Fails if the file is write-protected.
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    let is_protected = path.metadata()?.permissions().readonly();
+    if is_protected { Err(io::ErrorKind::PermissionDenied.into()) } else { Ok(()) }
+}
+
+/// A draft gets its permissions from its folder here.
+pub(crate) fn inherit_permissions(_draft: &File, _old: &Metadata) -> io::Result<()> {
+    Ok(())
 }
 
 /// A file cannot be renamed over while a program holds it open without sharing deletion. A virus
