@@ -54,7 +54,7 @@ fn only_the_values_change() {
 #[cfg(unix)]
 fn links_and_permissions_stay() {
     use std::os::unix::fs::PermissionsExt;
-    let project = Project::new();
+    let project = Project::new().as_ordinary_user();
     project.write("real/a.toml", failing()).link("scenarios/a.toml", "../real/a.toml");
     fs::set_permissions(project.path("real/a.toml"), fs::Permissions::from_mode(0o640)).unwrap();
     project.run("run --bless").exits(0);

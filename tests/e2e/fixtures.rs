@@ -299,7 +299,7 @@ fn solve_and_judge_give_a_case_its_files_too() {
 
 #[cfg(unix)]
 fn run_bits_and_inner_links_survive_the_copy() {
-    let project = Project::new();
+    let project = Project::new().as_ordinary_user();
     project.write("casebook.toml", "[problem.sh]\nprogram = 'sh -c {args}'");
     project
         .write("scenarios/start/tool", "#!/bin/sh\necho ran")
@@ -332,7 +332,7 @@ fn no_link_leads_out_of_the_folder() {
 /// One job's cases take over the same folder.
 #[cfg(unix)]
 fn a_case_finds_nothing_of_the_one_before() {
-    let project = Project::new();
+    let project = Project::new().as_ordinary_user();
     project
         .write("casebook.toml", "[problem.sh]\nprogram = 'sh -c {args}'")
         .write("outside", "kept");
