@@ -14,8 +14,8 @@ use crate::sys::names_temporary_folder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlessMode {
-    /// `All` for a registered solver or a transcript and `Missing` for a program, so that a student's output cannot
-    /// replace the jury's by a slip.
+    /// Replaces a registered solver's answer, and a transcript's output where nothing puts that in doubt.
+    /// For a program it only fills in, so that a student's output cannot replace the jury's by a slip.
     Cautious,
     Missing,
     All,

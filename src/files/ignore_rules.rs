@@ -1,4 +1,6 @@
 //! Lists of globs for what is left out, such as `ignore_files`, which follow the rules of `.gitignore`.
+//!
+//! The `ignore` crate has those rules too, but with a dialect of globs that differs from `for_each`'s.
 
 use std::path::Path;
 use std::str::FromStr;
