@@ -139,6 +139,7 @@ fn lacks_only_spaces(parts: &[Cow<[u8]>], line: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::PlaceholderKind;
 
     fn is_match(pattern: &str, text: &str) -> bool {
         PatternRules::default().matches(pattern.as_bytes(), text.as_bytes()).unwrap()
@@ -153,7 +154,7 @@ mod tests {
         let placeholder = |name: &str, value: &str| Placeholder {
             name: name.into(),
             value: value.into(),
-            is_path: false,
+            kind: PlaceholderKind::Text,
         };
         let placeholders = vec![
             placeholder("[CWD]", "/tmp/a"),
@@ -180,6 +181,15 @@ mod tests {
         let wanted = "total [USER] also éal [USER]. [VERSION] v[VERSION] dev1.2 11.2 0.1.2 1.2.3 x-[VERSION] max\n";
         let updated = rules(Compare::Pattern).updated(b"ax[EXE]", output.as_bytes());
         assert_eq!(String::from_utf8(updated).unwrap(), wanted);
+    }
+
+    #[test]
+    fn the_suffix_of_programs_is_written_as_a_placeholder_where_it_ends_a_name() {
+        let (name, value) = ("[EXE]".into(), ".exe".into());
+        let suffix = Placeholder { name, value, kind: PlaceholderKind::Suffix };
+        let rules = PatternRules::new(&Settings::default(), vec![suffix]);
+        let updated = rules.updated(b"", b"tool.exe, gcc12.exe and db.execute\n");
+        assert_eq!(updated, b"tool[EXE], gcc12[EXE] and db.execute\n");
     }
 
     #[test]

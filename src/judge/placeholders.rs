@@ -7,7 +7,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::spelling::{ANY_TEXT, LITERAL_START, literal, literal_at_start};
-use crate::model::Placeholder;
+use crate::model::{Placeholder, PlaceholderKind};
 
 /// The text with every backslash read as a slash.
 pub(super) fn with_slashes(text: &[u8]) -> Vec<u8> {
@@ -52,7 +52,7 @@ pub(super) fn spelt(line: &[u8], part: Range<usize>, placeholders: &[Placeholder
         };
         if let Some(placeholder) = placeholders.iter().find(is_value) {
             pattern.extend(placeholder.name.as_bytes());
-            has_path |= placeholder.is_path;
+            has_path |= placeholder.kind == PlaceholderKind::Path;
             at += placeholder.value.len();
         } else if let Some(text) = special {
             pattern.extend(literal(text).as_bytes());
@@ -101,12 +101,16 @@ fn stands_alone(line: &[u8], at: usize, placeholder: &Placeholder) -> bool {
         [next, ..] => is_in_word(next) || *next == b'-',
         [] => false,
     };
-    // A path of several folders is no accident, even after an option as in `-I/src/app`.
-    let is_long_path = || placeholder.is_path && Path::new(&placeholder.value).iter().count() > 2;
+    let may_follow_a_word = || match placeholder.kind {
+        PlaceholderKind::Text => false,
+        // A path of several folders is no accident, even after an option as in `-I/src/app`.
+        PlaceholderKind::Path => Path::new(&placeholder.value).iter().count() > 2,
+        PlaceholderKind::Suffix => true,
+    };
     let has_started = match before {
         [.., digit, b'.'] => first.is_ascii_digit() && digit.is_ascii_digit(),
         [earlier @ .., b'v'] if first.is_ascii_digit() => earlier.last().is_some_and(is_in_word),
-        [.., previous] => is_in_word(previous) && !is_long_path(),
+        [.., previous] => is_in_word(previous) && !may_follow_a_word(),
         [] => false,
     };
     !has_started && !goes_on

@@ -23,7 +23,7 @@ pub(crate) use execution::{
 #[cfg(feature = "cli")]
 pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
-pub(crate) use placeholders::{Placeholder, Placeholders};
+pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};
 pub(crate) use protocol::{CheckerFile, ContestFiles, Protocol};
 pub(crate) use settings::{Compare, DmojRule, LetterCase, LineEnds, Settings, Tolerance};
 #[cfg(feature = "cli")]

@@ -19,7 +19,16 @@ pub(crate) struct Placeholder {
     /// With its brackets.
     pub name: String,
     pub value: String,
-    pub is_path: bool,
+    pub kind: PlaceholderKind,
+}
+
+/// What a value is, which decides where blessing takes a piece of an output for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PlaceholderKind {
+    Text,
+    Path,
+    /// The end of a file's name, which follows a word with nothing between them.
+    Suffix,
 }
 
 impl Placeholders {
@@ -32,7 +41,7 @@ impl Placeholders {
         let path = |name, path: &Path| Placeholder {
             name,
             value: path.display().to_string(),
-            is_path: true,
+            kind: PlaceholderKind::Path,
         };
         let mut all = vec![
             path(cwd, folder.map_or(&self.usual_folder, |folder| &folder.cwd)),
@@ -40,7 +49,7 @@ impl Placeholders {
             Placeholder {
                 name: exe,
                 value: std::env::consts::EXE_SUFFIX.to_owned(),
-                is_path: false,
+                kind: PlaceholderKind::Suffix,
             },
         ];
         all.extend(self.own.iter().cloned());

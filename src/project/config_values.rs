@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::model::{ContestFiles, Placeholder, Placeholders, Protocol};
+use crate::model::{ContestFiles, Placeholder, PlaceholderKind, Placeholders, Protocol};
 use crate::scenario::{Item, Keys, OneOrMore, Reader, Value, in_order, keys};
 
 keys! {
@@ -59,7 +59,7 @@ impl<'a> Value<'a> for Vec<Placeholder> {
             } else if value.contains('\n') {
                 reader.error(&key.span(), "a placeholder stands for a text of one line");
             }
-            placeholders.push(Placeholder { name, value, is_path: false });
+            placeholders.push(Placeholder { name, value, kind: PlaceholderKind::Text });
         }
         Some(placeholders)
     }
