@@ -60,6 +60,11 @@ impl Text {
         if let Self::File(file) = self { Some(file) } else { None }
     }
 
+    /// Whether its side file is a folder, as one in a set of files may be.
+    pub fn is_folder(&self) -> bool {
+        self.side_file().is_some_and(|file| file.is_folder())
+    }
+
     /// The text exactly as it is saved.
     pub fn read_raw(&self) -> Result<SharedBytes, Diagnostic> {
         match self {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::for_each::{Match, filled};
 use super::side_file::{Kind, Named, Role};
-use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
+use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;
 use crate::model::{Case, CommandDetails, Expectation, FileSet, Removals, Text, WantedExit};
@@ -197,18 +197,24 @@ impl CaseMaker<'_, '_> {
                 "under `merge_stderr`, standard error is part of the output",
             ));
         }
-        let Some(GivenFiles::Table(files)) = self.tables.value(|it| &it.expected_files) else {
+        let (Some(GivenFiles::Table(files)), Some(set)) =
+            (self.tables.value(|it| &it.expected_files), &details.expected_files)
+        else {
             return Ok(());
         };
-        for GivenFile { name, text, .. } in files {
-            let is_folder = match text {
-                Some(Given::File(named)) => self.source.side_files.is_folder(named, self.matched),
-                Some(Given::Inline(_)) => false,
-                None => true,
+        // Each row of the table has become the next entry of one of these lists.
+        let (mut sources, mut folders) = (set.sources.iter(), set.folders.iter());
+        for file in files {
+            let is_ignored = if file.text.is_some() {
+                sources
+                    .next()
+                    .is_some_and(|(path, text)| details.ignored.cover(path, text.is_folder()))
+            } else {
+                folders.next().is_some_and(|(path, _)| details.ignored.cover(path, true))
             };
-            if details.ignored.cover(&self.inner_path(&name.value, &name.span)?, is_folder) {
+            if is_ignored {
                 let why = "this file is expected, but `ignore_files` leaves it out";
-                return Err(self.error(&name.span, why));
+                return Err(self.error(&file.name.span, why));
             }
         }
         Ok(())
@@ -242,8 +248,7 @@ impl CaseMaker<'_, '_> {
                         *content =
                             self.for_program(&String::from_utf8_lossy(content)).into_owned().into();
                     }
-                    let is_folder = text.side_file().is_some_and(|file| file.is_folder());
-                    let path = if is_folder {
+                    let path = if text.is_folder() {
                         self.inner_path(name, span)?
                     } else {
                         self.file_path(name, span)?

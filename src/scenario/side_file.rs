@@ -154,10 +154,6 @@ impl<'a> SideFiles<'a> {
         Ok(found)
     }
 
-    pub fn is_folder(&self, named: &Named, matched: Option<Match>) -> bool {
-        self.find(&filled(&named.name.value, matched)).is_ok_and(|path| path.is_dir())
-    }
-
     /// Whether there is nothing of this name, in any place where it could lie.
     pub fn is_absent(&self, name: &str) -> bool {
         let own = self.resolved().map(folder_of);

@@ -6,6 +6,7 @@ crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
     every_change_that_is_not_listed_fails_the_case_and_is_shown,
     an_exception_in_ignore_files_is_compared,
+    an_expected_row_that_is_ignored_is_invalid_at_its_line,
     an_empty_folder_that_appears_or_goes_must_be_listed,
     only_what_was_there_can_be_expected_to_go,
     #[cfg(unix)]
@@ -85,6 +86,20 @@ fn an_exception_in_ignore_files_is_compared() {
         project.case("a", acting("append a.log wrong", &keys)).run("run").prints("differs a.log");
     }
     run("append out x", "expected_files = {}\nignore_files = 'out/'").exits(1);
+}
+
+fn an_expected_row_that_is_ignored_is_invalid_at_its_line() {
+    let project = Project::with_act();
+    project.write("scenarios/end/f", "");
+    // The rows are on the lines from 5 on. Of all that they list, only `b` is no folder.
+    let rows = "[expected_files]\na = {}\nb = ''\nc = { from = 'end' }\nd = {}";
+    let run = |glob: &str| {
+        project.case("a", acting("", &format!("ignore_files = '{glob}'\n{rows}"))).run("run")
+    };
+    for (glob, line) in [("a/", 5), ("b", 6), ("c/", 7), ("d/", 8)] {
+        run(glob).exits(2).prints(&format!("a.toml:{line}  this file is expected"));
+    }
+    run("b/").exits(1);
 }
 
 /// Windows drops the spaces at the end of a name.
