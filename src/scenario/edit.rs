@@ -1,26 +1,27 @@
 //! Puts new expectations into a scenario's text, and changes no other byte.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use toml_parser::lexer::TokenKind;
 
 use super::locked_file::{CaseLabel, EditError, LockedFile, Revision};
-use super::place::{ExpectationKey, FileTable, InlineValue, KeyChange, RowValue, with_changes};
+use super::place::{
+    ExpectationKey, FileTable, InlineValue, KeyChange, RowValue, inline_text, with_changes,
+};
 use super::quote::newline_of;
 use super::resolve::{Purpose, resolve};
 use super::target::Target;
 use super::{Entry, Loader};
 use crate::files::name_of;
-use crate::model::{Case, Expectation, FileSet, Text};
+use crate::model::{Case, Expectation, FileSet};
 
 type Entries = HashMap<CaseLabel, Entry>;
 
 /// A scenario that is being changed.
 pub(crate) struct ScenarioEdit<'a> {
     loader: Loader<'a>,
-    path: PathBuf,
     file: LockedFile,
     entries: Entries,
     changes: Vec<(CaseLabel, KeyChange)>,
@@ -38,7 +39,7 @@ impl<'a> ScenarioEdit<'a> {
         {
             return Err(EditError::Changed);
         }
-        Ok(Self { loader, path: path.to_owned(), file, entries, changes: Vec::new() })
+        Ok(Self { loader, file, entries, changes: Vec::new() })
     }
 
     pub fn target(&self, label: &CaseLabel, key: ExpectationKey) -> Option<Target> {
@@ -70,7 +71,7 @@ impl<'a> ScenarioEdit<'a> {
             Vec::from_iter(self.changes.iter().filter(|(label, _)| labels.contains(label)));
         let old = &self.file.text;
         let text = Arc::new(with_changes(old, changes.iter().map(|(_, change)| change)));
-        let reloaded = (text != *old).then(|| entries_of(&self.loader, &self.path, &text));
+        let reloaded = (text != *old).then(|| entries_of(&self.loader, &self.file.path, &text));
         if let Some(entries) = &reloaded {
             let reads_back = |(label, KeyChange { key, value, .. }): &&(CaseLabel, KeyChange)| {
                 value_in(entries, label, *key) == Some((*key, value.clone()))
@@ -139,11 +140,6 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, Inl
             (key, InlineValue::Paths(paths.map(|path| name_of(path)).collect()))
         }
     })
-}
-
-fn inline_text(text: &Text) -> Option<String> {
-    let Text::Inline(text, _) = text else { return None };
-    Some(String::from_utf8_lossy(text).into_owned())
 }
 
 /// The table that a set of files is written as.

@@ -34,8 +34,10 @@ pub(crate) struct Revision {
 
 /// Until this is dropped, no other casebook edits the file.
 pub(super) struct LockedFile {
-    /// With links resolved.
+    /// As the run has found it.
     pub path: PathBuf,
+    /// With links resolved.
+    resolved: PathBuf,
     pub text: Arc<String>,
     metadata: Metadata,
     _lock: File,
@@ -43,14 +45,14 @@ pub(super) struct LockedFile {
 
 impl LockedFile {
     pub fn open(path: &Path) -> Result<Self, EditError> {
-        let path = sys::resolve(path).map_err(|_| EditError::Changed)?;
-        let lock = sys::open_folder_lock(folder_of(&path))
-            .map_err(|error| ChangeError::Io(path.clone(), error))?;
+        let resolved = sys::resolve(path).map_err(|_| EditError::Changed)?;
+        let lock = sys::open_folder_lock(folder_of(&resolved))
+            .map_err(|error| ChangeError::Io(resolved.clone(), error))?;
         // Some network file systems have no locks. The check before writing still guards those.
         let _ = sys::lock(&lock, Lock::Exclusive);
-        let metadata = path.metadata().map_err(|_| EditError::Changed)?;
-        let text = Arc::new(files::read_raw(&path).map_err(|_| EditError::Changed)?);
-        Ok(Self { path, text, metadata, _lock: lock })
+        let metadata = resolved.metadata().map_err(|_| EditError::Changed)?;
+        let text = Arc::new(files::read_raw(&resolved).map_err(|_| EditError::Changed)?);
+        Ok(Self { path: path.to_owned(), resolved, text, metadata, _lock: lock })
     }
 
     /// The changes that give the file this text.
@@ -60,7 +62,7 @@ impl LockedFile {
             return Err(EditError::TooLarge);
         } else if *text != self.text {
             let new = Node::file(SharedBytes::within(text, text));
-            changes.set(&self.path, Some(self.metadata.clone()), Some(new))?;
+            changes.set(&self.resolved, Some(self.metadata.clone()), Some(new))?;
         }
         Ok(changes)
     }

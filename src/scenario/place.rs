@@ -67,12 +67,15 @@ pub(crate) enum RowValue {
     SideFile,
 }
 
+/// `None` for a text that lies in a side file.
+pub(super) fn inline_text(text: &Text) -> Option<String> {
+    let Text::Inline(text, _) = text else { return None };
+    Some(String::from_utf8_lossy(text).into_owned())
+}
+
 impl RowValue {
     pub(super) fn of(text: &Text) -> Self {
-        match text {
-            Text::Inline(text, _) => Self::Text(String::from_utf8_lossy(text).into_owned()),
-            Text::File(_) => Self::SideFile,
-        }
+        inline_text(text).map_or(Self::SideFile, Self::Text)
     }
 
     /// As TOML, on one line unless a `newline` is given.

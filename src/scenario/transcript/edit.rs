@@ -1,7 +1,7 @@
 //! Puts new outputs into a transcript, and changes no line that still holds.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -37,7 +37,6 @@ struct Change {
 
 pub(crate) struct TranscriptEdit<'a> {
     loader: Loader<'a>,
-    path: PathBuf,
     file: LockedFile,
     /// The commands as they are now, and as they were when they ran.
     commands: Vec<WrittenCommand>,
@@ -85,14 +84,7 @@ impl<'a> TranscriptEdit<'a> {
         {
             return Err(EditError::Changed);
         }
-        Ok(Self {
-            loader,
-            path: path.to_owned(),
-            file,
-            commands: now,
-            loaded: then,
-            changes: Vec::new(),
-        })
+        Ok(Self { loader, file, commands: now, loaded: then, changes: Vec::new() })
     }
 
     pub fn newline(&self) -> &'static str {
@@ -143,7 +135,7 @@ impl<'a> TranscriptEdit<'a> {
         {
             return Err(EditError::Garbled);
         }
-        let entries = load_transcript(&self.loader, &self.path, &text).entries;
+        let entries = load_transcript(&self.loader, &self.file.path, &text).entries;
         let cases: Result<Vec<_>, _> = entries.into_iter().map(|entry| entry.case).collect();
         let cases = cases.map_err(|_| EditError::Garbled)?;
         let case =
