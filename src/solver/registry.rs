@@ -18,7 +18,7 @@ pub(crate) type CheckerFunction = dyn Fn([&str; 3]) -> Result<(), String> + Send
 #[derive(Default)]
 pub struct Registry {
     pub(super) by_folded_name: BTreeMap<String, Registered>,
-    pub(super) checkers: BTreeMap<String, Arc<CheckerFunction>>,
+    pub(super) checkers: BTreeMap<String, Box<CheckerFunction>>,
     /// It has the built-in problems and nothing else, as the installed command does.
     pub(crate) is_only_built_in: bool,
 }
@@ -73,7 +73,7 @@ impl Registry {
         let check = move |[input, expected, actual]: [&str; 3]| {
             check(input, expected, actual).map_err(|why| why.to_string())
         };
-        self.checkers.insert(folded(&problem.into()), Arc::new(check));
+        self.checkers.insert(folded(&problem.into()), Box::new(check));
         Self { is_only_built_in: false, ..self }
     }
 
@@ -92,7 +92,7 @@ impl Registry {
     }
 
     pub(crate) fn checker(&self, problem: &str) -> Option<&CheckerFunction> {
-        self.checkers.get(&folded(problem)).map(Arc::as_ref)
+        self.checkers.get(&folded(problem)).map(Box::as_ref)
     }
 
     /// The folded names of the problems that have a checker.
