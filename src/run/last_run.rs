@@ -189,6 +189,7 @@ fn read_list(path: &Path) -> BTreeSet<Failure> {
 }
 
 /// The list is replaced in one step, so that a process which is killed cannot spoil what others saved.
+/// `files::replace` would also wait for the disk, and failures could then be saved far less often.
 fn write_list(path: &Path, failures: &BTreeSet<Failure>) -> io::Result<()> {
     let draft = path.with_extension("draft");
     let bytes = postcard::to_stdvec(failures).map_err(io::Error::other)?;
