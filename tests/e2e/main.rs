@@ -28,6 +28,7 @@ mod choosing;
 mod ci;
 mod class;
 mod class_of_200;
+mod cmd;
 mod cms;
 mod command_lines;
 mod comparisons;
@@ -125,6 +126,7 @@ fn main() -> ExitCode {
         ci::trials(),
         class::trials(),
         class_of_200::trials(),
+        cmd::trials(),
         cms::trials(),
         command_lines::trials(),
         comparisons::trials(),
