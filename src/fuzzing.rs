@@ -6,8 +6,8 @@
 use std::fs;
 use std::path::{Component, Path};
 
+use crate::compare::{Detail, Evidence, Expected, PatternRules, Requirements};
 use crate::exec::{CommandLine, shell_word};
-use crate::judge::{Detail, Evidence, Expected, PatternRules, Requirements};
 use crate::model::{Compare, Ending, Execution, Settings, SpecSource, Verdict};
 use crate::package::{Search, config_lines};
 use crate::scenario::{Loader, ScenarioFile};

@@ -20,6 +20,7 @@
 mod bless;
 #[cfg(feature = "cli")]
 mod cli;
+mod compare;
 #[cfg(feature = "cli")]
 mod contest;
 mod exec;
@@ -28,7 +29,6 @@ mod files;
 #[doc(hidden)]
 pub mod fuzzing;
 mod harness;
-mod judge;
 mod model;
 #[cfg(feature = "cli")]
 mod package;

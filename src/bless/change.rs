@@ -8,8 +8,8 @@ use super::page::AFTER_FAILURE;
 use super::plan::Plan;
 use super::proposal::Proposal;
 use super::refusal::{Refusal, as_text};
+use crate::compare::{Expected, Requirements};
 use crate::files::{self, ChangeError, Staged, name_from_here};
-use crate::judge::{Expected, Requirements};
 use crate::model::{FileForm, Text};
 use crate::run::Produced;
 use crate::scenario::{

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::compare::{FaultKind, FileRequirements, Requirements};
 use crate::files::{Node, Tree, stays_inside};
-use crate::judge::{FaultKind, FileRequirements, Requirements};
 use crate::model::Removals;
 use crate::run::Produced;
 

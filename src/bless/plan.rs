@@ -7,8 +7,8 @@ use super::expected_files::NewNodes;
 use super::proposal::Proposal;
 use super::refusal::{Refusal, as_text};
 use super::side_files::SideFilePlanner;
+use crate::compare::is_binary;
 use crate::files::{Changes, Node, name_from_here, name_of};
-use crate::judge::is_binary;
 use crate::model::{Expectation, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
     CaseLabel, EditError, ExpectationKey, InlineValue, KeyChange, RowValue, ScenarioEdit,

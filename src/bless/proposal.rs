@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::expected_files::FileChanges;
+use crate::compare::{Expected, Requirements, check_expected_output, looks_like_a_crash};
 use crate::files::Node;
-use crate::judge::{Expected, Requirements, check_expected_output, looks_like_a_crash};
 use crate::model::{Case, Compare, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
 use crate::run::{CaseResult, Produced};
 use crate::scenario::ExpectationKey;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::expected_files::NewNodes;
 use super::refusal::Refusal;
+use crate::compare::is_binary;
 use crate::files::{
     self, ChangeError, Changes, KEEP_FILE, Node, Tree, entries_of, is_left_out_of_stored,
     name_from_here,
 };
-use crate::judge::is_binary;
 use crate::model::{LineEnds, SideFile};
 use crate::scenario::side_file_bytes;
 use crate::text::SharedBytes;

@@ -9,8 +9,8 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 
 use super::context::Context;
 use super::session::Session;
+use crate::compare::Detail;
 use crate::exec::{CommandLine, shell_word};
-use crate::judge::Detail;
 use crate::model::{ContestFiles, LetterCase, Limits, Protocol, Settings, SpecSource, Tolerance};
 use crate::project::{Commands, Overrides};
 use crate::report::{Layout, Style, Verbosity};

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::problem::{ContestProblem, TRIAL_LIMIT, build_all};
+use crate::compare::Expected;
 use crate::exec::{ExecError, Program, in_parallel};
 use crate::files::{SIZE_LIMIT, fingerprint_of_tree, folder_of};
-use crate::judge::Expected;
 use crate::model::{Case, Expectation, Limits, SideFile, Sources, Text, Verdict};
 use crate::package::{AnswerSource, GeneratorCall, Recipe, Test};
 use crate::project::Builder;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::selection::named_file;
+use crate::compare::{Expected, Judgement};
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
-use crate::judge::{Expected, Judgement};
 use crate::model::{ContestFiles, Expectation, LineEnds, Role, Sources, Text, Verdict};
 use crate::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
 use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};

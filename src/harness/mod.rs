@@ -14,8 +14,8 @@ use plan::Tests;
 use printer::Printer;
 
 use crate::bless::{BlessMode, Blesser};
+use crate::compare::Detail;
 use crate::files::name_of;
-use crate::judge::Detail;
 use crate::model::Verdict;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::{Notifier, print};

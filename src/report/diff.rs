@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::palette::paint;
 use super::{Layout, Palette};
-use crate::judge::{Diff, Line, Row, Stream};
+use crate::compare::{Diff, Line, Row, Stream};
 use crate::text::{counted, spelled_out, visible_bytes};
 
 /// In a line no wider than this, the eye finds the difference unaided.

@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 
 use super::palette::paint;
 use super::{Layout, diff};
+use crate::compare::{Diff, Evidence, Stream};
 use crate::exec::shell_word;
-use crate::judge::{Diff, Evidence, Stream};
 use crate::model::{Credit, Usage, Verdict};
 use crate::run::CaseResult;
 use crate::text::{Excerpt, Snippet, Window, rounded, show_size, show_time, visible};

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Label, RunError, Runner, Sink};
+use crate::compare::{Expected, Requirements};
 use crate::exec::Worker;
 use crate::files::{self, ReadError};
-use crate::judge::{Expected, Requirements};
 use crate::model::{Ending, Execution, LineEnds, OUTPUT_LIMIT};
 use crate::project::{BuildError, ProblemConfig, Solution};
 use crate::scenario::Draft;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::command::{PreparedCommand, check_suits};
 use super::player::{Setups, StageFault, setup_of};
 use super::{CaseResult, RunOptions};
-use crate::judge::{Expected, Requirements, check_expected_output};
+use crate::compare::{Expected, Requirements, check_expected_output};
 use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Step, Text, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
 use crate::text::{Diagnostic, SharedBytes};

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use super::PreparedCase;
-use crate::judge::{CheckerRun, Feedback};
+use crate::compare::{CheckerRun, Feedback};
 use crate::model::{CheckerFile, Ending, Execution, Protocol};
 use crate::project::Helper;
 use crate::sys::{TemporaryFolder, temporary_folder};

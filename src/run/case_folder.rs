@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::compare::FileRequirements;
 use crate::files::{Node, Tree};
-use crate::judge::FileRequirements;
 use crate::model::{Ending, Execution, FolderState};
 use crate::sys::{self, TemporaryFolder, temporary_folder};
 

@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use super::case_files::CaseFiles;
 use super::executor::with_partial_credit;
 use super::{Evaluation, Executor, PreparedCase};
-use crate::exec::{Dialogue, ExecError, Interaction, Patience, interact};
-use crate::judge::{
+use crate::compare::{
     CheckerRun, Expected, Judgement, judge_checker, judge_interaction, printed_score,
 };
+use crate::exec::{Dialogue, ExecError, Interaction, Patience, interact};
 use crate::model::{Execution, Invocation, OUTPUT_LIMIT, Protocol, Usage, Verdict};
 use crate::project::{Helper, Solution};
 use crate::sys::locked;

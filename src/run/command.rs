@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::case_folder::CaseFolder;
+use crate::compare::FileRequirements;
 use crate::exec::{ExecError, shell_word};
 use crate::files::{Tree, name_of};
-use crate::judge::FileRequirements;
 use crate::model::{Case, CommandDetails, Execution, Invocation, Removals, Surroundings, Variable};
 use crate::project::Solution;
 use crate::text::{Diagnostic, quoted};

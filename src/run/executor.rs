@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::PreparedCase;
 use super::case_folder::CaseFolder;
 use super::player::Player;
+use crate::compare::{Expected, Judgement};
 use crate::exec::{Cancel, ExecError, Worker};
-use crate::judge::{Expected, Judgement};
 use crate::model::{Credit, Execution, Invocation, Verdict};
 
 /// It runs one case at a time, so each thread has its own.

@@ -1,6 +1,6 @@
 //! How a run is to go.
 
-use crate::judge::Detail;
+use crate::compare::Detail;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RunOptions {

@@ -7,9 +7,9 @@ use std::{fs, io};
 
 use super::case_folder::CaseFolder;
 use super::command::check_suits;
+use crate::compare::FileRequirements;
 use crate::exec::{ExecError, Worker};
 use crate::files::{self, Node, folder_of, name_of};
-use crate::judge::FileRequirements;
 use crate::model::{
     BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, Invocation, NotRun, Stage, Step,
     Surroundings, Transcript,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Position;
-use crate::judge::{Evidence, Requirements};
+use crate::compare::{Evidence, Requirements};
 use crate::model::{Case, Credit, Execution, Usage, Verdict};
 use crate::project::{Setup, SetupFault};
 use crate::scenario::label_separator;

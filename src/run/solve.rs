@@ -10,9 +10,9 @@ use super::answer::{
 use super::command::{PreparedCommand, check_suits};
 use super::destination::{check_answer_file, check_new_scenario};
 use super::{Event, Label, Outcome, RunError, Runner};
+use crate::compare::has_escape;
 use crate::exec::{CommandLine, Worker, shell_word};
 use crate::files::{self, ReadError, name_of};
-use crate::judge::has_escape;
 use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
 use crate::project::{Overrides, Project, Solution};
 use crate::scenario::{Draft, DraftText, Loader, discover};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::find::{Counterexample, Find};
 use super::setup::{StressOptions, StressTest};
+use crate::compare::Detail;
 use crate::files::{self, file_stem, name_of, numbered};
-use crate::judge::Detail;
 use crate::model::{Compare, Settings, Verdict};
 use crate::project::cache_folder;
 use crate::run::{CaseResult, Event, FoundFailure, Kept, Outcome, RunError, Runner};

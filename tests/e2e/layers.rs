@@ -48,7 +48,7 @@ fn each_outside_concern_stays_in_its_folder() {
             "{path} depends on the system"
         );
         assert!(
-            folder != "judge"
+            folder != "compare"
                 || !["std::process", "std::fs"].iter().any(|sign| code.contains(sign)),
             "{path} is not pure"
         );

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use toml_writer::ToTomlKey;
 
 use super::keys::{Args, Bin, Status, TrycmdKeys};
+use crate::compare::is_binary;
 use crate::files::{self, KEEP_FILE, Node, Tree, folder_of, name_of};
-use crate::judge::is_binary;
 use crate::model::Placeholders;
 use crate::package::import::{FileKind, Importable, NewFile, with_extension};
 use crate::scenario::{list_value, text_value, word_value};

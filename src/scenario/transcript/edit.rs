@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::blocks::{Piece, WrittenCommand, pieces};
 use super::load::load_transcript;
 use super::markdown::{Fences, fence_length_in};
-use crate::judge::literal;
+use crate::compare::literal;
 use crate::scenario::Loader;
 use crate::scenario::locked_file::{CaseLabel, EditError, LockedFile, Revision};
 use crate::scenario::quote::newline_of;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::compare::Comparison;
+use super::texts::Comparison;
 use super::words::mark_words;
 use crate::text::Window;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::{Comparison, Mode, is_space, pieces};
+use super::texts::{Comparison, Mode, is_space, pieces};
 
 /// Aligning takes quadratic time, so longer lines are matched piece for piece by position.
 const MOST_ALIGNED_PIECES: usize = 400;

@@ -6,7 +6,7 @@ use super::difference::Form;
 use super::dmoj_rules::share_of_lines;
 use super::files::text_in;
 use super::spelling::count_wildcards;
-use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, compare};
+use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, texts};
 use crate::model::{
     Compare, Credit, DmojRule, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
     Placeholders, Rejection, Settings, Verdict, WantedExit,
@@ -222,7 +222,7 @@ impl Requirements {
 
     fn contains(&self, whole: &str, part: &str) -> bool {
         let letter_case: LetterCase = self.settings.letter_case.unwrap_or_default();
-        let [whole, part] = [whole, part].map(|text| compare::fold(letter_case, text.as_bytes()));
+        let [whole, part] = [whole, part].map(|text| texts::fold(letter_case, text.as_bytes()));
         memchr::memmem::find(&whole, &part).is_some()
     }
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::compare::{Comparison, Mode, fold};
 use super::line_search::{LineSearch, TooCostly};
 use super::placeholders::{expanded, with_slashes};
 use super::spelling::{between_wildcards, is_any_lines};
+use super::texts::{Comparison, Mode, fold};
 use crate::model::{Compare, LetterCase, Placeholder, Settings};
 use crate::text::has_parts;
 

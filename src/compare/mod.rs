@@ -2,7 +2,6 @@
 
 mod align;
 mod checker;
-mod compare;
 mod diff;
 mod difference;
 mod dmoj_rules;
@@ -20,6 +19,7 @@ mod requirements;
 mod rows;
 mod scores;
 mod spelling;
+mod texts;
 mod tolerance;
 mod unordered;
 mod words;

@@ -1,9 +1,9 @@
 //! Compares two texts under a case's settings, and keeps what a report needs if they differ.
 
-use super::compare::{Comparison, Mismatch, Mode, words};
 use super::json::{self, Json, JsonMismatch};
 use super::line_search::TooCostly;
 use super::spelling::has_literal;
+use super::texts::{Comparison, Mismatch, Mode, words};
 use super::{PatternRules, unordered};
 use crate::model::{Compare, Placeholder, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::compare::{Comparison, fold};
+use super::texts::{Comparison, fold};
 use crate::text::quoted;
 
 pub(super) struct Unmatched {

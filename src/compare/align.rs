@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::compare::{Comparison, Mismatch, Mode, words};
 use super::rows::{Builder, CONTEXT, Numbered, Pair, Start};
+use super::texts::{Comparison, Mismatch, Mode, words};
 use super::{Difference, Row};
 use crate::text::{count_lines, line_start};
 
@@ -135,7 +135,7 @@ fn pair_up<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::{Line, Stream};
+    use crate::compare::{Line, Stream};
     use crate::model::{Compare, Settings};
 
     fn rows_of(

@@ -7,7 +7,7 @@
 use serde::de::{Deserialize, Error};
 use serde_json::value::RawValue;
 
-use super::compare::fold;
+use super::texts::fold;
 use crate::model::{LetterCase, Settings, Tolerance};
 use crate::text::{clipped, counted, quoted};
 

@@ -1,6 +1,6 @@
 //! The rarer checkers that are built into DMOJ.
 
-use super::compare::{is_space, trim_end, words};
+use super::texts::{is_space, trim_end, words};
 use crate::model::DmojRule;
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
