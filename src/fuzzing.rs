@@ -7,9 +7,9 @@ use std::fs;
 use std::path::{Component, Path};
 
 use crate::compare::{Detail, Evidence, Expected, PatternRules, Requirements};
+use crate::contest::package::{Search, config_lines};
 use crate::exec::{CommandLine, shell_word};
 use crate::model::{Compare, Ending, Execution, Settings, SpecSource, Verdict};
-use crate::package::{Search, config_lines};
 use crate::scenario::{Loader, ScenarioFile};
 use crate::spec::{Draw, Fit, Pass, Spec};
 use crate::text::{self, parse_size, parse_time, write_size, write_time};

@@ -30,8 +30,6 @@ mod files;
 pub mod fuzzing;
 mod harness;
 mod model;
-#[cfg(feature = "cli")]
-mod package;
 mod problems;
 mod project;
 mod report;

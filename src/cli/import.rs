@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use crate::contest::Importer;
-use crate::package::Overwrite;
+use crate::contest::package::Overwrite;
 use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]

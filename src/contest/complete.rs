@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use super::problem::{ContestProblem, TRIAL_LIMIT, build_all};
 use crate::compare::Expected;
+use crate::contest::package::{AnswerSource, GeneratorCall, Recipe, Test};
 use crate::exec::{ExecError, Program, in_parallel};
 use crate::files::{SIZE_LIMIT, fingerprint_of_tree, folder_of};
 use crate::model::{Case, Expectation, Limits, SideFile, Sources, Text, Verdict};
-use crate::package::{AnswerSource, GeneratorCall, Recipe, Test};
 use crate::project::Builder;
 use crate::run::{Executor, PreparedCase, RunError};
 use crate::sys::temporary_folder;

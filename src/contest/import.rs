@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use toml_writer::ToTomlKey;
 
-use crate::exec::shell_word;
-use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
-use crate::package::{
+use crate::contest::package::{
     self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, TrycmdSuite, config_lines,
     holds_another_problem,
 };
+use crate::exec::shell_word;
+use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
 use crate::project::{Overrides, Project, find_root, own_command};
 use crate::run::{Event, Label, Outcome, RunError, Sink};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, list_value, word_value};

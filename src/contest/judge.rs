@@ -6,9 +6,9 @@ use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{Judged, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{WantedTests, assign_found, search_tests};
+use crate::contest::package::{Found, Scoring};
 use crate::exec::CommandLine;
 use crate::model::Verdict;
-use crate::package::{Found, Scoring};
 use crate::run::{Event, Label, Outcome, ProblemScore, RunError, Runner, SolutionResult, Watched};
 use crate::text::{counted, quoted};
 

@@ -1,9 +1,9 @@
 //! Learns what a Polygon test is worth when it states 0 points and leaves them to its checker.
 
 use super::problem::ContestProblem;
+use crate::contest::package::{Scoring, Test};
 use crate::exec::{ExecError, in_parallel};
 use crate::model::{Case, Credit, Expectation, Group, Member, ScoreRule};
-use crate::package::{Scoring, Test};
 use crate::run::Executor;
 
 pub(super) fn learn_jury_points(

@@ -1,7 +1,7 @@
 //! Checks a solution's results against what its package says they should be.
 
+use crate::contest::package::{Label, LabelledSolution, Package, Rule, Scoring};
 use crate::model::Verdict;
-use crate::package::{Label, LabelledSolution, Package, Rule, Scoring};
 use crate::run::{GroupScore, SolutionResult};
 use crate::text::{glob_matches, quoted, rounded};
 

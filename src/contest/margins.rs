@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::problem::ContestProblem;
+use crate::contest::package::{Kind, LabelledSolution, Package, Side, TimeBound};
 use crate::model::Verdict;
-use crate::package::{Kind, LabelledSolution, Package, Side, TimeBound};
 use crate::run::SolutionResult;
 use crate::text::{rounded, show_time};
 

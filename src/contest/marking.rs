@@ -9,8 +9,8 @@ use super::grader::grade;
 use super::labels::check_label;
 use super::margins::close_calls;
 use super::problem::{ContestProblem, Submission};
+use crate::contest::package::{Label, Scoring};
 use crate::model::{Group, LimitExceeded, Tally, Verdict};
-use crate::package::{Label, Scoring};
 use crate::run::{
     CaseOutcome, CaseResult, Event, GroupScore, LoadedPart, Plan, RunError, Runner, SelectedCase,
     Sink, SolutionResult, next_needed_case, score, score_by_name,

@@ -11,6 +11,7 @@ mod labels;
 mod margins;
 mod marking;
 mod options;
+pub(crate) mod package;
 mod prepare;
 mod problem;
 mod selection;

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use super::selection::named_file;
 use crate::compare::{Expected, Judgement};
+use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
 use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
 use crate::model::{ContestFiles, Expectation, LineEnds, Role, Sources, Text, Verdict};
-use crate::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
 use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
 use crate::run::{Executor, PreparedCase};
 

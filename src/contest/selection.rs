@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::contest::package::{Choice, Chooser, Found, Kind, Package, Search};
 use crate::exec::CommandLine;
 use crate::files::{absolute, name_of};
-use crate::package::{Choice, Chooser, Found, Kind, Package, Search};
 use crate::project::Project;
 use crate::run::{Label, RunError, Runner, Sink};
 use crate::scenario::CONFIG_FILE;

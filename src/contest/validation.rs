@@ -1,10 +1,10 @@
 //! Checks inputs with a package's validators and with the problem's spec.
 
 use super::problem::ContestProblem;
+use crate::contest::package::{Kind, Package, SelfTest, Test};
 use crate::exec::{ExecError, Worker, in_parallel};
 use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Protocol, Verdict};
-use crate::package::{Kind, Package, SelfTest, Test};
 use crate::project::{BuildError, Validator};
 use crate::run::{Executor, InvalidInput, Label, RunError, Runner, Validation};
 use crate::spec::Spec;

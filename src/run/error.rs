@@ -26,10 +26,10 @@ pub(crate) enum RunError {
     Write { path: std::path::PathBuf, source: io::Error },
     #[cfg(feature = "cli")]
     #[error(transparent)]
-    Package(#[from] crate::package::PackageError),
+    Package(#[from] crate::contest::package::PackageError),
     #[cfg(feature = "cli")]
     #[error(transparent)]
-    Choice(#[from] crate::package::ChoiceError),
+    Choice(#[from] crate::contest::package::ChoiceError),
     #[cfg(feature = "cli")]
     #[error(transparent)]
     Spec(#[from] crate::spec::SpecError),

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::contest::package::Kind;
 use crate::contest::{ContestProblem, Validators};
 use crate::exec::{CommandLine, Program, Worker};
 use crate::files::has_extension;
 use crate::model::{PackageDetails, Settings};
-use crate::package::Kind;
 use crate::project::{ProblemConfig, Setup, Solution, Validator};
 use crate::run::{RunError, Runner};
 use crate::spec::Spec;

@@ -10,10 +10,10 @@ use super::programs::{Naming, is_never_work};
 use super::roster::{Roster, Student};
 use super::work::Work;
 use crate::contest::options::JudgeOptions;
+use crate::contest::package::{Found, Package, separate_problems};
 use crate::contest::selection::tell_table;
 use crate::exec::{ExecError, in_parallel};
 use crate::files::absolute;
-use crate::package::{Found, Package, separate_problems};
 use crate::run::{Label, RunError, Runner};
 use crate::sys::{TemporaryFolder, temporary_folder};
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::matching::{Chosen, Marked, Match, Matcher};
 use super::problem_names::ProblemNames;
 use super::work::{WorkFile, files_below};
+use crate::contest::package::Package;
 use crate::contest::problem::FolderContents;
-use crate::package::Package;
 use crate::project::Languages;
 
 pub(in crate::contest) fn contents_of(

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::package::Package;
+use crate::contest::package::Package;
 
 /// The names of all the problems that are known, also those that are not being marked.
 #[derive(Default)]

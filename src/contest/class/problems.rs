@@ -7,9 +7,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use crate::contest::options::JudgeOptions;
+use crate::contest::package::{Kind, Package, SeparateProblems, Test};
 use crate::contest::selection::chooser_for;
 use crate::exec::shell_word;
-use crate::package::{Kind, Package, SeparateProblems, Test};
 use crate::run::{Label, RunError, Runner};
 use crate::text::{counted, folded, quoted};
 

@@ -3,10 +3,10 @@
 use fancy_regex::Regex;
 use yaml_rust2::Yaml;
 
+use crate::contest::package::yaml::{self, is_given, points};
+use crate::contest::package::{MOST_TESTS, Package};
 use crate::files::read_text;
 use crate::model::{Aggregate, Group, Member};
-use crate::package::yaml::{self, is_given, points};
-use crate::package::{MOST_TESTS, Package};
 use crate::text::quoted;
 
 /// How a whole task is scored.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fancy_regex::Regex;
 use yaml_rust2::Yaml;
 
-use crate::package::yaml::{is_given, scalar};
+use crate::contest::package::yaml::{is_given, scalar};
 use crate::text::quoted;
 
 /// A batch or a case. DMOJ puts those that are named by words before those that are numbered.

@@ -6,11 +6,13 @@ use yaml_rust2::Yaml;
 
 use super::format::{Format, child, listing};
 use super::keys;
+use crate::contest::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
+use crate::contest::package::yaml::{self, entries, is_given, keyword, keywords, number, scalar};
+use crate::contest::package::{
+    Label, LabelledSolution, Package, PackageError, Rule, Side, TimeBound,
+};
 use crate::files::{has_extension, name_of};
 use crate::model::{Sources, Verdict};
-use crate::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
-use crate::package::yaml::{self, entries, is_given, keyword, keywords, number, scalar};
-use crate::package::{Label, LabelledSolution, Package, PackageError, Rule, Side, TimeBound};
 use crate::text::{folded, glob_matches, quoted};
 
 /// What `submissions.yaml` says under one pattern.

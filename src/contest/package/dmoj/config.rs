@@ -2,8 +2,8 @@
 
 use yaml_rust2::Yaml;
 
-use crate::package::Package;
-use crate::package::yaml::{self, entries};
+use crate::contest::package::Package;
+use crate::contest::package::yaml::{self, entries};
 use crate::text::quoted;
 
 pub(super) const MANIFEST: &str = "init.yml";

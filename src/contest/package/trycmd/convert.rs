@@ -7,9 +7,9 @@ use toml_writer::ToTomlKey;
 
 use super::keys::{Args, Bin, Status, TrycmdKeys};
 use crate::compare::is_binary;
+use crate::contest::package::import::{FileKind, Importable, NewFile, with_extension};
 use crate::files::{self, KEEP_FILE, Node, Tree, folder_of, name_of};
 use crate::model::Placeholders;
-use crate::package::import::{FileKind, Importable, NewFile, with_extension};
 use crate::scenario::{list_value, text_value, word_value};
 use crate::sys;
 use crate::text::{BOM, parse_time, quoted};

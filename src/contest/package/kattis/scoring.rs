@@ -6,9 +6,9 @@ use super::data::{Folder, FolderMember, Inherited, nearest};
 use super::format::{Format, is_named};
 use super::generators::GENERATORS;
 use super::keys;
+use crate::contest::package::Package;
+use crate::contest::package::yaml::{is_given, keyword, number, scalar, words};
 use crate::model::{Aggregate, Group, Member, ScoreRule, VerdictRule};
-use crate::package::Package;
-use crate::package::yaml::{is_given, keyword, number, scalar, words};
 use crate::text::{folded, quoted};
 
 pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> Group {

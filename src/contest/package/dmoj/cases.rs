@@ -10,11 +10,11 @@ use super::checker::{self, Checker};
 use super::config::{self, Config, MANIFEST};
 use super::data::DataFiles;
 use super::{patterns, programs};
+use crate::contest::package::yaml::{is_given, is_true, items, scalar};
+use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Recipe, Test};
 use crate::model::{
     Aggregate, Case, Compare, Expectation, FileForm, Group, Member, PackageDetails, ScoreRule, Text,
 };
-use crate::package::yaml::{is_given, is_true, items, scalar};
-use crate::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Recipe, Test};
 
 pub(super) struct Tests {
     pub root: Group,

@@ -6,10 +6,10 @@ use std::time::Duration;
 use yaml_rust2::Yaml;
 
 use super::programs::in_language;
+use crate::contest::package::yaml::{self, is_given, is_true, items, number};
+use crate::contest::package::{Label, LabelledSolution, Package, Rule};
 use crate::files::entries_of;
 use crate::model::{Settings, Sources, Verdict};
-use crate::package::yaml::{self, is_given, is_true, items, number};
-use crate::package::{Label, LabelledSolution, Package, Rule};
 use crate::text::quoted;
 
 /// A later file's keys take the place of an earlier one's.

@@ -10,8 +10,8 @@ use walkdir::{DirEntry, WalkDir};
 use yaml_rust2::Yaml;
 
 use super::format::{Format, child, companion};
+use crate::contest::package::{Package, yaml};
 use crate::files::has_extension;
-use crate::package::{Package, yaml};
 pub(super) use rule::DescribedTest;
 
 pub(super) const GENERATORS: &str = "generators/generators.yaml";

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use yaml_rust2::Yaml;
 
+use crate::contest::package::Package;
+use crate::contest::package::yaml::{items, scalar};
 use crate::files::{folder_of, has_extension};
 use crate::model::Sources;
-use crate::package::Package;
-use crate::package::yaml::{items, scalar};
 use crate::text::quoted;
 
 /// The sources with the language of one of DMOJ's executors, such as `CPP17` or `PYPY3`.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use yaml_rust2::Yaml;
 
 use super::rule::{self, Defaults, DescribedTest, RuleReader};
-use crate::package::kattis::format::{Format, child};
-use crate::package::yaml::{entries, is_given, items, scalar};
-use crate::package::{MOST_TESTS, Package};
+use crate::contest::package::kattis::format::{Format, child};
+use crate::contest::package::yaml::{entries, is_given, items, scalar};
+use crate::contest::package::{MOST_TESTS, Package};
 use crate::text::quoted;
 
 const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];

@@ -9,10 +9,10 @@ use yaml_rust2::Yaml;
 
 use super::config::{Config, MANIFEST};
 use super::programs;
+use crate::contest::package::Package;
+use crate::contest::package::yaml::{self, entries, is_true, keyword, scalar};
 use crate::files::{absolute, name_of};
 use crate::model::{CheckerFile, Compare, DmojRule, Protocol, Settings, Sources, Tolerance};
-use crate::package::Package;
-use crate::package::yaml::{self, entries, is_true, keyword, scalar};
 use crate::sys::temporary_folder;
 use crate::text::quoted;
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use sha2::{Digest, Sha512};
 use yaml_rust2::Yaml;
 
+use crate::contest::package::kattis::format::{Format, child, listing};
+use crate::contest::package::yaml::{self, entries, is_given, items, number, scalar};
+use crate::contest::package::{AnswerSource, GeneratorCall, Package, Recipe};
 use crate::files::folder_of;
 use crate::model::{FileForm, Sources, Text};
-use crate::package::kattis::format::{Format, child, listing};
-use crate::package::yaml::{self, entries, is_given, items, number, scalar};
-use crate::package::{AnswerSource, GeneratorCall, Package, Recipe};
 use crate::text::quoted;
 
 /// A map that has one of these is a test, and any other map is a folder.
@@ -36,7 +36,7 @@ const TEST_KEYS: [&str; 15] = [
 const MOST_COUNTS: usize = 100;
 
 #[derive(Clone)]
-pub(in crate::package::kattis) struct DescribedTest {
+pub(in crate::contest::package::kattis) struct DescribedTest {
     /// Each of these is empty if the recipe makes it.
     pub input: Text,
     pub answer: Text,

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use yaml_rust2::Yaml;
 
-use crate::package::yaml;
-use crate::package::{Package, PackageError};
+use crate::contest::package::yaml;
+use crate::contest::package::{Package, PackageError};
 use crate::text::quoted;
 
 // Each list holds the keys that a map may have in any version of the format.

@@ -9,10 +9,10 @@ use yaml_rust2::Yaml;
 use super::format::{Format, child, companion, is_named, listing};
 use super::generators::{Described, DescribedTest, GENERATORS};
 use super::{flags, keys};
+use crate::contest::package::yaml::{is_given, scalar, words};
+use crate::contest::package::{Package, PackageError, SelfTest, Test, names_validator};
 use crate::files::{self, has_extension, name_of};
 use crate::model::{Expectation, FileForm, PackageDetails, Sources};
-use crate::package::yaml::{is_given, scalar, words};
-use crate::package::{Package, PackageError, SelfTest, Test, names_validator};
 use crate::text::quoted;
 
 /// A link that leads back up would otherwise be followed for ever.

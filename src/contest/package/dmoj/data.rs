@@ -6,9 +6,9 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 use yaml_rust2::Yaml;
 
+use crate::contest::package::{Package, archive, yaml};
 use crate::files::name_of;
 use crate::model::{FileForm, SideFile, Text};
-use crate::package::{Package, archive, yaml};
 use crate::text::quoted;
 
 pub(super) struct DataFiles {

@@ -2,8 +2,8 @@
 
 use yaml_rust2::Yaml;
 
+use crate::contest::package::yaml::{entries, is_given, scalar, words};
 use crate::model::{Compare, LetterCase, Settings, Tolerance};
-use crate::package::yaml::{entries, is_given, scalar, words};
 use crate::text::{folded, quoted};
 
 /// The arguments for the validator of each name, where an empty name stands for all of them.
