@@ -11,7 +11,7 @@ use crate::contest::package::{Search, config_lines};
 use crate::exec::{CommandLine, shell_word};
 use crate::model::{Compare, Ending, Execution, Settings, SpecSource, Verdict};
 use crate::scenario::{Loader, ScenarioFile};
-use crate::spec::{Draw, Fit, Pass, Spec};
+use crate::stress::spec::{Draw, Fit, Pass, Spec};
 use crate::text::{self, parse_size, parse_time, write_size, write_time};
 use crate::{Registry, Tokens, sys};
 

@@ -37,8 +37,6 @@ mod run;
 mod scenario;
 mod solver;
 #[cfg(feature = "cli")]
-mod spec;
-#[cfg(feature = "cli")]
 mod stress;
 mod sys;
 mod text;

@@ -12,7 +12,7 @@ use crate::run::{
     save_scenario, solution_of,
 };
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
-use crate::spec::Spec;
+use crate::stress::spec::Spec;
 use crate::text::{Excerpt, SharedBytes, quoted};
 
 pub(crate) struct AddOptions<'a> {

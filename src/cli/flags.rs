@@ -15,7 +15,7 @@ use crate::model::{ContestFiles, LetterCase, Limits, Protocol, Settings, SpecSou
 use crate::project::{Commands, Overrides};
 use crate::report::{Layout, Style, Verbosity};
 use crate::run::{FailureLimit, RunOptions};
-use crate::spec::LARGEST_SIZE;
+use crate::stress::spec::LARGEST_SIZE;
 use crate::text::{parse_size, parse_time, write_size, write_time};
 
 /// Checks make a program several times slower and larger, so it could not keep to a contest's limits.

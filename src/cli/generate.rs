@@ -6,7 +6,7 @@ use super::session::{Needs, Session};
 use crate::model::SpecSource;
 use crate::project::{Commands, Overrides};
 use crate::run::{Outcome, RunError};
-use crate::spec::Draw;
+use crate::stress::spec::Draw;
 use crate::stress::{GenerateOptions, generate};
 
 #[derive(clap::Args)]

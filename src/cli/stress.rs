@@ -12,7 +12,7 @@ use crate::model::SpecSource;
 use crate::project::{Commands, Overrides, Project, own_command};
 use crate::report::Rerun;
 use crate::run::{Outcome, RunError};
-use crate::spec::LARGEST_SIZE;
+use crate::stress::spec::LARGEST_SIZE;
 use crate::stress::{StressOptions, name_after, named_solution, stress};
 use crate::text::{parse_time, quoted, write_time};
 

@@ -7,7 +7,7 @@ use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Protocol, Verdict};
 use crate::project::{BuildError, Validator};
 use crate::run::{Executor, InvalidInput, Label, RunError, Runner, Validation};
-use crate::spec::Spec;
+use crate::stress::spec::Spec;
 use crate::text::Excerpt;
 
 pub(crate) struct Validators {

@@ -15,7 +15,7 @@ use crate::files::name_of;
 use crate::model::{Limits, SpecSource};
 use crate::project::Project;
 use crate::run::{Event, Label, Outcome, RunError, Runner, SolutionResult, TimeLimitFinding};
-use crate::spec::Spec;
+use crate::stress::spec::Spec;
 use crate::sys::interruption;
 use crate::text::{counted, quoted, show_time};
 

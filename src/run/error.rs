@@ -32,7 +32,7 @@ pub(crate) enum RunError {
     Choice(#[from] crate::contest::package::ChoiceError),
     #[cfg(feature = "cli")]
     #[error(transparent)]
-    Spec(#[from] crate::spec::SpecError),
+    Spec(#[from] crate::stress::spec::SpecError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error(transparent)]

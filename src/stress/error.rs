@@ -1,7 +1,7 @@
 //! Why a stress test cannot go on: something other than the solution under test has failed.
 
 use crate::exec::ExecError;
-use crate::spec::GenerateError;
+use crate::stress::spec::GenerateError;
 use crate::text::Excerpt;
 
 #[derive(Debug, thiserror::Error)]

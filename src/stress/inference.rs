@@ -11,7 +11,7 @@ use crate::exec::Cancel;
 use crate::model::LineEnds;
 use crate::run::{Event, RunError, Sink};
 use crate::solver::Recipe;
-use crate::spec::{Fit, Spec};
+use crate::stress::spec::{Fit, Spec};
 use crate::text::{Excerpt, SharedBytes, counted};
 
 /// A guess is tried on this many inputs, and is taken at once if the reference solves most of them.

@@ -13,6 +13,7 @@ mod schedule;
 mod search;
 mod setup;
 mod shrink;
+pub(crate) mod spec;
 mod subject;
 mod tester;
 mod trial_draws;

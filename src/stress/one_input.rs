@@ -2,7 +2,7 @@
 
 use crate::run::{Event, Outcome, RunError, Runner};
 use crate::scenario::CONFIG_FILE;
-use crate::spec::{Draw, Spec};
+use crate::stress::spec::{Draw, Spec};
 use crate::text::quoted;
 
 pub(crate) struct GenerateOptions<'a> {

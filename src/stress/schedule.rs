@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::setup::{Source, StressTest};
-use crate::spec::{Draw, LARGEST_SIZE, SMALL_SIZE};
+use crate::stress::spec::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use crate::sys::locked;
 
 /// The runs in which the size first climbs.

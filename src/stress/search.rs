@@ -15,7 +15,7 @@ use crate::exec::Cancel;
 use crate::model::Verdict;
 use crate::run::{Event, Growth, SearchTotals, Sink};
 use crate::solver::Recipe;
-use crate::spec::{Draw, GenerateError, SMALL_SIZE};
+use crate::stress::spec::{Draw, GenerateError, SMALL_SIZE};
 use crate::sys::locked;
 use crate::text::counted;
 

@@ -11,7 +11,7 @@ use crate::files::has_extension;
 use crate::model::{PackageDetails, Settings};
 use crate::project::{ProblemConfig, Setup, Solution, Validator};
 use crate::run::{RunError, Runner};
-use crate::spec::Spec;
+use crate::stress::spec::Spec;
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 

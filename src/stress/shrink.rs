@@ -20,7 +20,7 @@ use super::tester::{Tester, Trial};
 use crate::model::Verdict;
 use crate::run::{Event, Sink};
 use crate::solver::Recipe;
-use crate::spec::{Draw, Fit, Pass, SMALL_SIZE, Spec};
+use crate::stress::spec::{Draw, Fit, Pass, SMALL_SIZE, Spec};
 use crate::sys::locked;
 use crate::text::counted;
 

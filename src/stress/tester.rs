@@ -13,7 +13,7 @@ use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::{Recipe, Trace};
-use crate::spec::{Draw, SMALL_SIZE};
+use crate::stress::spec::{Draw, SMALL_SIZE};
 use crate::text::{Excerpt, SharedBytes};
 
 /// How long a reference may work on a spec's input. On one of a few items it gets a quarter of that.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::spec::error::Fault;
-use crate::spec::expression::LARGEST;
-use crate::spec::number::Decimal;
+use crate::stress::spec::error::Fault;
+use crate::stress::spec::expression::LARGEST;
+use crate::stress::spec::number::Decimal;
 use crate::text::quoted;
 
 #[derive(Clone)]

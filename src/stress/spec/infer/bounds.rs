@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::column::{Column, MOST_WORDS};
-use crate::spec::expression::{Interval, LARGEST};
-use crate::spec::number::Decimal;
+use crate::stress::spec::expression::{Interval, LARGEST};
+use crate::stress::spec::number::Decimal;
 
 /// How closely a guess keeps to the inputs that it is made from.
 #[derive(Clone, Copy, PartialEq, Eq)]

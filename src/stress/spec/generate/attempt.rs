@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::edges;
 use super::numbers::{NumberSource, Unmet};
-use crate::spec::error::MOST_ITEMS;
-use crate::spec::expression::Interval;
-use crate::spec::grammar::{Node, Order, Shape};
+use crate::stress::spec::error::MOST_ITEMS;
+use crate::stress::spec::expression::Interval;
+use crate::stress::spec::grammar::{Node, Order, Shape};
 
 /// How often a row is drawn again before the attempt is given up.
 const TRIES_PER_ROW: usize = 30;

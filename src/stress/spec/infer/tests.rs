@@ -1,6 +1,6 @@
 use super::Fit;
 use crate::model::SpecSource;
-use crate::spec::{Draw, Spec};
+use crate::stress::spec::{Draw, Spec};
 
 fn inferred(samples: &[&str]) -> String {
     let samples = Vec::from_iter(samples.iter().map(|it| it.replace('/', "\n")));

@@ -9,7 +9,7 @@ use super::bounds::{
 };
 use super::column::Column;
 use super::layout::Count;
-use crate::spec::expression::Interval;
+use crate::stress::spec::expression::Interval;
 
 const NAMES: [&str; 12] = ["n", "m", "k", "q", "p", "s", "a", "b", "c", "d", "x", "y"];
 

@@ -6,9 +6,9 @@ use super::outlook::{LaterRows, Outlook};
 use super::random::Random;
 use super::size::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use super::style::{Meaning, Position, Style};
-use crate::spec::expression::Interval;
-use crate::spec::grammar::{Form, Spec};
-use crate::spec::scope::Scope;
+use crate::stress::spec::expression::Interval;
+use crate::stress::spec::grammar::{Form, Spec};
+use crate::stress::spec::scope::Scope;
 
 /// A count inside a `repeat` shares this many rows with its other repetitions, or its own limit if
 /// that is more. Statements often give a limit for each test that all tests together could not have.

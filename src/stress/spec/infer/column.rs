@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::spec::expression::{Interval, is_prime};
-use crate::spec::number::Decimal;
-use crate::spec::shape::bracket_partners;
+use crate::stress::spec::expression::{Interval, is_prime};
+use crate::stress::spec::number::Decimal;
+use crate::stress::spec::shape::bracket_partners;
 
 /// Beyond this many, different tokens are not told apart.
 pub(super) const MOST_WORDS: usize = 9;

@@ -4,9 +4,9 @@
 //! condition is worked out over intervals: the values so far are known, and the later ones can be
 //! anything that their bounds allow.
 
-use crate::spec::expression::{Expression, Interval, Name, Operator};
-use crate::spec::grammar::Sum;
-use crate::spec::scope::Scope;
+use crate::stress::spec::expression::{Expression, Interval, Name, Operator};
+use crate::stress::spec::grammar::Sum;
+use crate::stress::spec::scope::Scope;
 
 /// What is assumed of a sum's terms that are still to come.
 #[derive(Clone, Copy, PartialEq, Eq)]

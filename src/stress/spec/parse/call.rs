@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::cursor::Cursor;
-use crate::spec::error::Fault;
+use crate::stress::spec::error::Fault;
 use crate::text::{did_you_mean, nearest, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

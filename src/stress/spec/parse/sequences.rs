@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::call::{Call, Kind};
 use super::cursor::Cursor;
 use super::tables::{Count, Tables, UNPRINTED_COUNT};
-use crate::spec::error::{Fault, MOST_ITEMS};
-use crate::spec::expression::Operator::{Add, AtMost, Divide, Equal, Max, Min, Multiply};
-use crate::spec::expression::{Expression, Name, Operator};
-use crate::spec::grammar::{
+use crate::stress::spec::error::{Fault, MOST_ITEMS};
+use crate::stress::spec::expression::Operator::{Add, AtMost, Divide, Equal, Max, Min, Multiply};
+use crate::stress::spec::expression::{Expression, Name, Operator};
+use crate::stress::spec::grammar::{
     Form, GraphRules, Layout, Node, Order, Sequence, Shape, Spec, Vertices,
 };
 

@@ -2,8 +2,8 @@
 
 use super::cursor::Cursor;
 use super::tables::{Reach, Tables, check_size};
-use crate::spec::error::Fault;
-use crate::spec::expression::{Expression, Operator};
+use crate::stress::spec::error::Fault;
+use crate::stress::spec::expression::{Expression, Operator};
 use crate::text::{did_you_mean, quoted};
 
 /// This keeps an expression shallow enough to be worked out by recursion.

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::draft::{Draft, Pointers};
-use crate::spec::document::{Document, NumberAt};
-use crate::spec::error::MOST_ITEMS;
-use crate::spec::grammar::{Form, Layout, Spec};
-use crate::spec::read::Outline;
+use crate::stress::spec::document::{Document, NumberAt};
+use crate::stress::spec::error::MOST_ITEMS;
+use crate::stress::spec::grammar::{Form, Layout, Spec};
+use crate::stress::spec::read::Outline;
 
 /// A count's items are split into at most this many runs. Finer cuts follow once it has fallen.
 const MOST_RUNS: usize = 128;

@@ -2,7 +2,7 @@
 //!
 //! fastrand draws a `usize`, and shuffles, in another way where that has 32 bits.
 
-use crate::spec::expression::Interval;
+use crate::stress::spec::expression::Interval;
 
 pub(super) struct Random(fastrand::Rng);
 

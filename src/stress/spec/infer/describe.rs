@@ -6,7 +6,7 @@ use super::draft_spec::{DraftSpec, Number, Piece, Role};
 use super::layout::{Count, Line, Repetitions, integer};
 use super::observe::{Observed, ObservedLine};
 use super::runs::Runs;
-use crate::spec::expression::Interval;
+use crate::stress::spec::expression::Interval;
 
 /// Where a column is.
 #[derive(Clone, Copy, PartialEq, Eq)]

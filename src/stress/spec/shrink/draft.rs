@@ -6,9 +6,9 @@
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
-use crate::spec::document::{Document, SequenceAt};
-use crate::spec::grammar::{GraphRules, Order, Shape, Spec, Vertices};
-use crate::spec::shape::bracket_partners;
+use crate::stress::spec::document::{Document, SequenceAt};
+use crate::stress::spec::grammar::{GraphRules, Order, Shape, Spec, Vertices};
+use crate::stress::spec::shape::bracket_partners;
 
 /// What becomes of the numbers that point at items.
 #[derive(Clone, Copy, PartialEq, Eq)]

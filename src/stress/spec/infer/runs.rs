@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::column::widen;
 use super::layout::integer;
-use crate::spec::expression::Interval;
-use crate::spec::shape::is_connected;
+use crate::stress::spec::expression::Interval;
+use crate::stress::spec::shape::is_connected;
 
 #[derive(Clone, Default)]
 pub(super) struct Runs {

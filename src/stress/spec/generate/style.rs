@@ -5,7 +5,7 @@
 
 use super::random::Random;
 use super::size::{Draw, LARGEST_SIZE};
-use crate::spec::expression::Interval;
+use crate::stress::spec::expression::Interval;
 
 /// GCC's `unordered_map` has this many buckets at some point, depending on its version, and
 /// multiples of the number then all collide.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::random::Random;
-use crate::spec::expression::Interval;
-use crate::spec::grammar::GraphRules;
+use crate::stress::spec::expression::Interval;
+use crate::stress::spec::grammar::GraphRules;
 
 #[derive(Clone, Copy)]
 enum TreeShape {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::model::SpecSource;
-use crate::spec::error::{Fault, MOST_ITEMS};
-use crate::spec::expression::{Expression, Interval, LARGEST, Name, Operator};
-use crate::spec::grammar::{
+use crate::stress::spec::error::{Fault, MOST_ITEMS};
+use crate::stress::spec::expression::{Expression, Interval, LARGEST, Name, Operator};
+use crate::stress::spec::grammar::{
     Form, Layout, Order, Requirement, Sequence, Shape, Spec, Sum, Variable,
 };
 use crate::text::{did_you_mean, quoted};
