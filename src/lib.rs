@@ -40,6 +40,7 @@ mod solver;
 mod stress;
 mod sys;
 mod text;
+mod toolchain;
 
 use std::path::Path;
 use std::process::ExitCode;

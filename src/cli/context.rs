@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
-use crate::exec::Host;
-use crate::project::{BuildError, BuildNotice, Builder, Overrides, Project, TestTargetError};
+use crate::exec::{BuildError, Host};
+use crate::project::{BuildNotice, Builder, Overrides, Project, TestTargetError};
 use crate::report::{Console, Notifier};
 use crate::run::{Label, RunError};
 use crate::solver::Registry;

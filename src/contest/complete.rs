@@ -11,11 +11,12 @@ use crate::compare::Expected;
 use crate::contest::package::{AnswerSource, GeneratorCall, Recipe, Test};
 use crate::exec::{ExecError, Program, in_parallel};
 use crate::files::{SIZE_LIMIT, fingerprint_of_tree, folder_of};
-use crate::model::{Case, Expectation, Limits, SideFile, Sources, Text, Verdict};
+use crate::model::{Case, Expectation, Limits, SideFile, Text, Verdict};
 use crate::project::Builder;
 use crate::run::{Executor, PreparedCase, RunError};
 use crate::sys::temporary_folder;
 use crate::text::{Excerpt, SharedBytes, fingerprint, quoted};
+use crate::toolchain::Sources;
 
 /// A test that has yet to be made.
 #[derive(Clone, Copy)]

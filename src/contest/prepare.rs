@@ -9,10 +9,11 @@ use super::time_limit::settle_time_limit;
 use crate::contest::package::{Kind, Package, Scoring, Test};
 use crate::exec::Worker;
 use crate::files::name_of;
-use crate::model::{Expectation, Limits, Settings, Sources};
+use crate::model::{Expectation, Limits, Settings};
 use crate::project::Helper;
 use crate::run::{Label, RunError, Runner, Sink};
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Judged {

@@ -7,11 +7,12 @@ use std::time::Duration;
 use super::selection::named_file;
 use crate::compare::{Expected, Judgement};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
-use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker};
+use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
-use crate::model::{ContestFiles, Expectation, LineEnds, Role, Sources, Text, Verdict};
-use crate::project::{BuildError, Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
+use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
+use crate::project::{Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
 use crate::run::{Executor, PreparedCase};
+use crate::toolchain::{Role, Sources};
 
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);

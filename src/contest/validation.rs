@@ -2,10 +2,10 @@
 
 use super::problem::ContestProblem;
 use crate::contest::package::{Kind, Package, SelfTest, Test};
-use crate::exec::{ExecError, Worker, in_parallel};
+use crate::exec::{BuildError, ExecError, Worker, in_parallel};
 use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Protocol, Verdict};
-use crate::project::{BuildError, Validator};
+use crate::project::Validator;
 use crate::run::{Executor, InvalidInput, Label, RunError, Runner, Validation};
 use crate::stress::spec::Spec;
 use crate::text::Excerpt;

@@ -5,6 +5,7 @@
 //! memory in its child's peak and a worker is small.
 
 mod batch;
+mod build;
 mod calls;
 mod capture;
 mod child;
@@ -25,6 +26,7 @@ mod word;
 mod worker;
 mod working_folder;
 
+pub(crate) use build::{BuildError, failure_of};
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::Isolation;

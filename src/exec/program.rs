@@ -89,7 +89,7 @@ impl Program {
     /// The same program, told that it runs on a contest's judge.
     #[cfg(feature = "cli")]
     pub fn on_judge(mut self) -> Self {
-        use crate::model::ONLINE_JUDGE;
+        use crate::toolchain::ONLINE_JUDGE;
         self.variables.push((ONLINE_JUDGE.into(), Some("1".into())));
         if self.is_java() {
             self.words.insert(1, format!("-D{ONLINE_JUDGE}=true").into());

@@ -9,7 +9,6 @@ mod limits;
 mod placeholders;
 mod protocol;
 mod settings;
-mod sources;
 mod spec_source;
 mod text;
 mod transcript;
@@ -26,9 +25,6 @@ pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};
 pub(crate) use protocol::{CheckerFile, ContestFiles, Protocol};
 pub(crate) use settings::{Compare, DmojRule, LetterCase, LineEnds, Settings, Tolerance};
-#[cfg(feature = "cli")]
-pub(crate) use sources::LinkedGrader;
-pub(crate) use sources::{ONLINE_JUDGE, Role, Sources};
 pub(crate) use spec_source::SpecSource;
 pub(crate) use text::{FileForm, Quoting, SideFile, Text};
 pub(crate) use transcript::{BUILT_IN_COMMANDS, Command, Stage, Step, Transcript};

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::compile::Compilation;
-use super::debug::{self, Sanitizers};
 use super::manifest::{Manifest, TargetKind};
-use super::tools::Tool;
-use super::{BuildError, Builder, ProblemConfig, cached_build, cargo};
-use crate::exec::{CommandLine, Program, Shebang, Word, Worker, find_on_path};
+use super::{Builder, ProblemConfig, cargo};
+use crate::exec::{BuildError, CommandLine, Program, Shebang, Word, Worker, find_on_path};
 use crate::files::name_of;
-use crate::model::{Role, Sources};
 use crate::sys;
+use crate::toolchain::compile::Compilation;
+use crate::toolchain::debug::{self, Sanitizers};
+use crate::toolchain::tools::Tool;
+use crate::toolchain::{Role, Sources, cached_build};
 
 impl Builder {
     /// The program for a command, whose first word may be a source file or a folder of them.

@@ -5,14 +5,13 @@ use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
 use super::ProblemConfig;
-use super::build_error::{BuildError, failure_of};
 use super::builder::{BuildNotice, Builder};
-use super::cache::{cache_folder, open_lock};
-use crate::exec::{CommandLine, ExecError, Program, Worker};
+use crate::exec::{BuildError, CommandLine, ExecError, Program, Worker, failure_of};
 use crate::files::resolve_folder;
 use crate::model::{Execution, Limits};
 use crate::sys::{Lock, locked};
 use crate::text::fingerprint;
+use crate::toolchain::cache::{cache_folder, open_lock};
 
 const LIMITS: Limits = Limits::new(Duration::from_secs(600), u64::MAX);
 

@@ -8,15 +8,15 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use super::Project;
-use super::cache::Cache;
-use super::dependencies::Fingerprints;
-use super::languages::Languages;
 use super::manifest::CargoTarget;
-use super::tools::Tools;
 use crate::exec::{CommandLine, ExecError, Worker, in_parallel};
 use crate::model::Limits;
+use crate::toolchain::cache::Cache;
+use crate::toolchain::dependencies::Fingerprints;
+use crate::toolchain::languages::Languages;
+use crate::toolchain::tools::Tools;
 
-pub(super) const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
+pub(crate) const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
 
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show no builds"))]
 pub(crate) enum BuildNotice<'a> {
@@ -27,21 +27,21 @@ pub(crate) enum BuildNotice<'a> {
 
 /// The programs that it builds stay in the cache at least until it is dropped.
 pub(crate) struct Builder {
-    pub(super) languages: Languages,
+    pub(crate) languages: Languages,
     /// The project's root, where a `[language]` table's commands run.
-    pub(super) root: PathBuf,
+    pub(crate) root: PathBuf,
     pub jobs: usize,
-    pub(super) notify: Box<dyn Fn(BuildNotice) + Send + Sync>,
-    pub(super) commands_run: Mutex<Vec<(CommandLine, Option<String>)>>,
-    pub(super) cargo_options: Vec<String>,
-    pub(super) cargo_built: Mutex<HashMap<CargoTarget, PathBuf>>,
+    pub(crate) notify: Box<dyn Fn(BuildNotice) + Send + Sync>,
+    pub(crate) commands_run: Mutex<Vec<(CommandLine, Option<String>)>>,
+    pub(crate) cargo_options: Vec<String>,
+    pub(crate) cargo_built: Mutex<HashMap<CargoTarget, PathBuf>>,
     /// Every source file and header that a build has read.
     pub files_read: Mutex<BTreeSet<PathBuf>>,
     /// A build whose dependencies are not known is used again only under the same id.
-    pub(super) run_id: String,
-    pub(super) fingerprints: Fingerprints,
+    pub(crate) run_id: String,
+    pub(crate) fingerprints: Fingerprints,
     cache: OnceLock<io::Result<Cache>>,
-    pub(super) tools: Tools,
+    pub(crate) tools: Tools,
     waiting: AtomicU64,
 }
 
@@ -109,11 +109,11 @@ impl Builder {
     }
 
     /// How many more builds each core has before it.
-    pub(super) fn builds_waiting(&self) -> u64 {
+    pub(crate) fn builds_waiting(&self) -> u64 {
         self.waiting.load(Relaxed) / self.jobs as u64
     }
 
-    pub(super) fn cache(&self) -> io::Result<&Cache> {
+    pub(crate) fn cache(&self) -> io::Result<&Cache> {
         let cache = self.cache.get_or_init(Cache::open).as_ref();
         cache.map_err(|error| io::Error::other(format!("cannot open the build cache: {error}")))
     }

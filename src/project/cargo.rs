@@ -4,8 +4,8 @@ use std::env;
 use std::path::PathBuf;
 
 use super::manifest::{CargoTarget, TargetKind};
-use super::{BuildError, Builder, ProblemConfig};
-use crate::exec::{ExecError, Program, Word, Worker};
+use super::{Builder, ProblemConfig};
+use crate::exec::{BuildError, ExecError, Program, Word, Worker};
 use crate::sys::{self, locked};
 
 /// The binary that Cargo has built for the tests that are running, if this is one of them.

@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use super::config_error::ConfigError;
 use super::config_values::CargoConfig;
-use super::languages::{LanguageConfig, Languages};
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use super::transcripts::TranscriptGlobs;
 use crate::exec::CommandLine;
@@ -23,6 +22,7 @@ use crate::scenario::{
 };
 use crate::sys;
 use crate::text::{Diagnostic, count_newlines, did_you_mean, folded, quoted};
+use crate::toolchain::languages::{LanguageConfig, Languages};
 
 keys! {
     struct FileKeys<'a> {

@@ -1,35 +1,19 @@
 //! The user's project: its `casebook.toml`, its languages, and the programs built from them.
 
-mod blame;
 mod build;
 mod build_command;
-mod build_error;
-mod builder;
-mod cache;
-mod cached_build;
+pub(crate) mod builder;
 mod cargo;
-mod compile;
-mod compiler;
 mod config;
 mod config_error;
 mod config_values;
-mod debug;
-mod dependencies;
-mod entry_point;
-mod headers;
-mod java;
-mod languages;
 mod manifest;
 #[cfg(feature = "cli")]
 mod own_executable;
-mod precompiled;
 mod problem;
-mod python;
 mod setup;
-mod sources;
 #[cfg(feature = "cli")]
 mod test_target;
-mod tools;
 mod transcripts;
 #[cfg(feature = "cli")]
 mod validator;
@@ -38,21 +22,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use build_error::BuildError;
+pub(crate) use crate::toolchain::cache::cache_folder;
+pub(crate) use crate::toolchain::languages::Languages;
 pub(crate) use builder::Builder;
-pub(crate) use cache::cache_folder;
 use config::Config;
 pub(crate) use config_error::ConfigError;
 use config_values::CargoConfig;
-pub(crate) use languages::Languages;
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{Commands, ProblemConfig};
 pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
 use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
 pub(crate) use {
+    crate::toolchain::entry_point::{imported_words, is_test_or_marker, module_name},
     builder::BuildNotice,
-    entry_point::{imported_words, is_test_or_marker, module_name},
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
     setup::Judging,

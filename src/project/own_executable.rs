@@ -4,9 +4,9 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::compiler::prerequisites;
 use crate::exec::{find_on_path, shell_word};
 use crate::files::{is_same_file, read_text};
+use crate::toolchain::compiler::prerequisites;
 
 /// The name that it was started by, without any folder.
 pub(crate) fn own_name() -> String {

@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{BuildError, Builder, ProblemConfig};
-use crate::exec::{CommandLine, ExecError, Isolation, Program, Worker, solve_in_this_process};
+use super::{Builder, ProblemConfig};
+use crate::exec::{
+    BuildError, CommandLine, ExecError, Isolation, Program, Worker, solve_in_this_process,
+};
 use crate::model::{
     CheckerFile, Execution, Invocation, Limits, Placeholders, Protocol, Settings, Verdict,
 };

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::manifest::{CargoTarget, DeclaredTarget, Manifest, TargetKind};
-use super::{BuildError, Builder, Project};
-use crate::exec::{Host, Program, Worker};
+use super::{Builder, Project};
+use crate::exec::{BuildError, Host, Program, Worker};
 use crate::files::{read_text, resolve_folder};
 use crate::model::Limits;
 use crate::scenario::CONFIG_FILE;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::fault_report::FaultReport;
 use super::{CaseResult, Evaluation, PreparedCase, Produced, RunOptions, SelectedCase};
 use crate::compare::{Detail, Evidence, Expected, Judgement, Requirements, quoting_hints};
 use crate::files::name_from_here;
 use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
 use crate::project::Solution;
 use crate::text::{Excerpt, count_newlines};
+use crate::toolchain::fault_report::FaultReport;
 
 impl CaseResult {
     /// This result, filled in from an evaluation.

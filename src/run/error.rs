@@ -2,8 +2,8 @@
 
 use std::io;
 
-use crate::exec::ExecError;
-use crate::project::{BuildError, ConfigError, SetupFault};
+use crate::exec::{BuildError, ExecError};
+use crate::project::{ConfigError, SetupFault};
 use crate::scenario::NoSuchPath;
 
 #[derive(Debug, thiserror::Error)]

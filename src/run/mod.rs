@@ -10,7 +10,6 @@ mod conclude;
 mod error;
 mod event;
 mod executor;
-mod fault_report;
 mod job;
 mod last_run;
 mod options;

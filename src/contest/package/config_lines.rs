@@ -8,10 +8,11 @@ use toml_writer::ToTomlKey;
 use super::import::free_stem;
 use super::{Kind, Package, Scoring, Test};
 use crate::files::{absolute, name_of, read_raw, relative_to};
-use crate::model::{Aggregate, Group, Member, ONLINE_JUDGE, Sources};
+use crate::model::{Aggregate, Group, Member};
 use crate::scenario::{list_value, word_value};
 use crate::sys;
 use crate::text::rounded;
+use crate::toolchain::{ONLINE_JUDGE, Sources};
 
 pub(crate) struct ConfigLines {
     /// It is empty if no line is needed.

@@ -1,7 +1,8 @@
 //! What a package says its own solutions should get.
 
-use crate::model::{Settings, Sources, Verdict};
+use crate::model::{Settings, Verdict};
 use crate::text::glob_matches;
+use crate::toolchain::Sources;
 
 #[derive(Clone, Debug)]
 pub(crate) struct LabelledSolution {

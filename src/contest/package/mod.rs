@@ -44,11 +44,12 @@ pub(crate) use trycmd::TrycmdSuite;
 
 use crate::files::{ReadError, name_of};
 use crate::model::{
-    Case, CheckerFile, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol, Role,
-    Settings, SideFile, Sources, Text, WantedExit,
+    Case, CheckerFile, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol,
+    Settings, SideFile, Text, WantedExit,
 };
 use crate::sys::TemporaryFolder;
 use crate::text::{Diagnostic, quoted};
+use crate::toolchain::{Role, Sources};
 
 /// No manifest may list more tests than this.
 const MOST_TESTS: usize = 100_000;

@@ -14,9 +14,10 @@ use super::{
 };
 use crate::files::{self, portable_name};
 use crate::model::{
-    Aggregate, ContestFiles, FileForm, Group, Member, PackageDetails, ScoreRule, Sources, Verdict,
+    Aggregate, ContestFiles, FileForm, Group, Member, PackageDetails, ScoreRule, Verdict,
 };
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 const MANIFEST: &str = "problem.xml";
 

@@ -1,6 +1,7 @@
 //! How a test is made, where its package only describes it.
 
-use crate::model::{FileForm, Sources, Text};
+use crate::model::{FileForm, Text};
+use crate::toolchain::Sources;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {

@@ -11,9 +11,8 @@ use super::label::ACCEPTED;
 use super::yaml::{self, is_given};
 use super::{Label, LabelledSolution, Package, PackageError, Scoring, Side, TimeBound};
 use crate::files::{absolute, entries_of, has_extension, read_text};
-use crate::model::{
-    Compare, ContestFiles, FileForm, LinkedGrader, PackageDetails, Protocol, Sources,
-};
+use crate::model::{Compare, ContestFiles, FileForm, PackageDetails, Protocol};
+use crate::toolchain::{LinkedGrader, Sources};
 
 /// The keys of `task.yaml`. Most are for the contest's web site, and change no mark.
 const KEYS: &str = "name nome_breve title nome version primary_language time_limit timeout \

@@ -12,9 +12,10 @@ use super::programs;
 use crate::contest::package::Package;
 use crate::contest::package::yaml::{self, entries, is_true, keyword, scalar};
 use crate::files::{absolute, name_of};
-use crate::model::{CheckerFile, Compare, DmojRule, Protocol, Settings, Sources, Tolerance};
+use crate::model::{CheckerFile, Compare, DmojRule, Protocol, Settings, Tolerance};
 use crate::sys::temporary_folder;
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 #[derive(Clone)]
 pub(super) enum Checker {

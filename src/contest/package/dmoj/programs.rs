@@ -7,8 +7,8 @@ use yaml_rust2::Yaml;
 use crate::contest::package::Package;
 use crate::contest::package::yaml::{items, scalar};
 use crate::files::{folder_of, has_extension};
-use crate::model::Sources;
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 /// The sources with the language of one of DMOJ's executors, such as `CPP17` or `PYPY3`.
 pub(super) fn in_language(sources: Sources, executor: &Yaml) -> Sources {

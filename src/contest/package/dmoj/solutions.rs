@@ -9,8 +9,9 @@ use super::programs::in_language;
 use crate::contest::package::yaml::{self, is_given, is_true, items, number};
 use crate::contest::package::{Label, LabelledSolution, Package, Rule};
 use crate::files::entries_of;
-use crate::model::{Settings, Sources, Verdict};
+use crate::model::{Settings, Verdict};
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 /// A later file's keys take the place of an earlier one's.
 const FILES: [&str; 3] = ["test.yml", "test.posix.yml", "test.linux.yml"];

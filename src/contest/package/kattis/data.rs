@@ -12,8 +12,9 @@ use super::{flags, keys};
 use crate::contest::package::yaml::{is_given, scalar, words};
 use crate::contest::package::{Package, PackageError, SelfTest, Test, names_validator};
 use crate::files::{self, has_extension, name_of};
-use crate::model::{Expectation, FileForm, PackageDetails, Sources};
+use crate::model::{Expectation, FileForm, PackageDetails};
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 /// A link that leads back up would otherwise be followed for ever.
 const DEEPEST: usize = 16;

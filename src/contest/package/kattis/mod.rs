@@ -17,8 +17,9 @@ use yaml_rust2::Yaml;
 use super::yaml::{self, entries, is_given, keyword, keywords, scalar, words};
 use super::{Package, PackageError, Scoring, TimeRule};
 use crate::files;
-use crate::model::{Protocol, Sources};
+use crate::model::Protocol;
 use crate::text::{folded, quoted};
+use crate::toolchain::Sources;
 use format::{Format, child, listing};
 
 /// What `problem.yaml` says of the output validator.

@@ -12,8 +12,9 @@ use crate::contest::package::{
     Label, LabelledSolution, Package, PackageError, Rule, Side, TimeBound,
 };
 use crate::files::{has_extension, name_of};
-use crate::model::{Sources, Verdict};
+use crate::model::Verdict;
 use crate::text::{folded, glob_matches, quoted};
+use crate::toolchain::Sources;
 
 /// What `submissions.yaml` says under one pattern.
 struct Description {

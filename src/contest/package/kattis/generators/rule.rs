@@ -10,8 +10,9 @@ use crate::contest::package::kattis::format::{Format, child, listing};
 use crate::contest::package::yaml::{self, entries, is_given, items, number, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, Package, Recipe};
 use crate::files::folder_of;
-use crate::model::{FileForm, Sources, Text};
+use crate::model::{FileForm, Text};
 use crate::text::quoted;
+use crate::toolchain::Sources;
 
 /// A map that has one of these is a test, and any other map is a folder.
 const TEST_KEYS: [&str; 15] = [

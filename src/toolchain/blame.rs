@@ -4,11 +4,11 @@ use std::fs;
 
 use memchr::memmem;
 
-use super::build_error::{BuildError, failure_of};
+use super::Sources;
 use super::compile::Compilation;
-use crate::exec::Worker;
+use crate::exec::{BuildError, Worker, failure_of};
 use crate::files::name_of;
-use crate::model::{Ending, Execution, Sources};
+use crate::model::{Ending, Execution};
 use crate::sys::temporary_folder;
 
 /// What compilers and linkers print when the machine has let them down.
@@ -21,7 +21,7 @@ const SIGNS_OF_MACHINE: [&str; 5] = [
 ];
 
 /// The error for a compiler that has not succeeded.
-pub(super) fn blame(
+pub(crate) fn blame(
     compilation: &Compilation,
     worker: &mut Worker,
     execution: &Execution,

@@ -26,12 +26,12 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     std::path::absolute(folder).ok()
 }
 
-pub(super) fn open_lock(path: &Path, kind: Lock) -> io::Result<File> {
+pub(crate) fn open_lock(path: &Path, kind: Lock) -> io::Result<File> {
     let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     sys::lock(&file, kind).map(|()| file)
 }
 
-pub(super) struct Cache {
+pub(crate) struct Cache {
     pub folder: PathBuf,
     lock: Option<File>,
     has_grown: AtomicBool,
@@ -40,7 +40,7 @@ pub(super) struct Cache {
 }
 
 /// A folder in the cache. Until it is dropped, no other thread or process works on it.
-pub(super) struct CacheEntry<'a> {
+pub(crate) struct CacheEntry<'a> {
     cache: &'a Cache,
     pub folder: PathBuf,
     _lock: File,

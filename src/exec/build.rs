@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::exec::ExecError;
+use super::ExecError;
 use crate::model::{Ending, Execution};
 use crate::text::{Excerpt, SharedBytes};
 
@@ -31,7 +31,7 @@ impl From<io::Error> for BuildError {
 }
 
 /// How a build ended, with the first of its errors, as those matter the most.
-pub(super) fn failure_of(what: &str, execution: &Execution) -> String {
+pub(crate) fn failure_of(what: &str, execution: &Execution) -> String {
     let said = SharedBytes::from(execution.build_log()).with_lf();
     match &execution.ending {
         Ending::NotRun(why) => why.to_string(),

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use memchr::memmem;
 
-use super::Builder;
 use super::compile::Compilation;
 use super::compiler::Compiler;
 use super::precompiled::{HEADER, leading_pragmas, options_to_use};
 use crate::exec::{ExecError, Worker};
 use crate::files::folder_of;
+use crate::project::Builder;
 
 /// The headers of the standard library, less those that only a warning or another library would need.
 const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset cassert cctype cerrno \
@@ -27,7 +27,7 @@ const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset ca
 impl Compilation<'_> {
     /// The options that lead a C or C++ compiler to its headers. `words` are the template once it
     /// has been filled in, and `checks` are the options of a debug build.
-    pub(super) fn header_options(
+    pub(crate) fn header_options(
         &self,
         worker: &mut Worker,
         template: &[String],

@@ -3,11 +3,12 @@
 //! Python looks for modules in a script's folder first, so one student's `queue.py` would be
 //! imported by all the others.
 
-use super::builder::Builder;
 use super::tools::Tool;
+use super::{Role, Sources};
 use crate::exec::{ExecError, Program, Word, Worker};
 use crate::files::folder_of;
-use crate::model::{Limits, Role, Sources};
+use crate::model::Limits;
+use crate::project::builder::Builder;
 
 /// This runs a script as Python itself would, but with the script's folder searched last.
 const START: &str = "import sys; sys.path = [it for it in sys.path if it]; import os; \
@@ -19,7 +20,7 @@ const LIST_MODULES: &str = "import pkgutil; print(*(it[1] for it in pkgutil.iter
 impl Builder {
     /// The options that go between an interpreter and its script. There are none unless it is Python
     /// and a name does clash, as they add a line to every traceback.
-    pub(super) fn python_options(
+    pub(crate) fn python_options(
         &self,
         worker: &mut Worker,
         python: &Tool,

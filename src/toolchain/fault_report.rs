@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::files::{name_of, read_text};
 use crate::text::{SharedBytes, Snippet};
 
-pub(super) struct FaultReport {
+pub(crate) struct FaultReport {
     /// Such as `a.cpp:7: signed integer overflow`.
     pub summary: String,
     pub snippet: Option<Snippet>,

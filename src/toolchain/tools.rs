@@ -4,16 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::build_error::{BuildError, failure_of};
 use super::languages::Language;
-use crate::exec::{Program, Worker, all_on_path};
+use crate::exec::{BuildError, Program, Worker, all_on_path, failure_of};
 use crate::files::name_of;
 use crate::model::Limits;
 use crate::sys::{self, locked};
 
 /// A compiler or an interpreter that is installed.
 #[derive(Clone)]
-pub(super) struct Tool {
+pub(crate) struct Tool {
     pub path: PathBuf,
     /// This differs for another version.
     pub identity: String,
@@ -21,7 +20,7 @@ pub(super) struct Tool {
 
 /// What has been found under each name.
 #[derive(Default)]
-pub(super) struct Tools(Mutex<HashMap<String, Lookup>>);
+pub(crate) struct Tools(Mutex<HashMap<String, Lookup>>);
 
 enum Lookup {
     Found(Tool),

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::languages::{Language, Languages};
-use super::{BuildError, java};
+use super::{Sources, java};
+use crate::exec::BuildError;
 use crate::files::{self, name_of};
-use crate::model::Sources;
 use crate::text::{BOM, quoted};
 
 /// A folder with more files than this is a project or a home folder, and not one program.
 const MOST_FILES: usize = 2000;
 
-pub(super) struct SourceFiles<'a> {
+pub(crate) struct SourceFiles<'a> {
     /// `None` if the folder's own `build` and `run` scripts are used.
     pub language: Option<&'a Language>,
     /// Every file, by its name within the program.

@@ -5,11 +5,11 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::builder::{BUILD_LIMITS, Builder};
 use crate::exec::{Program, Word, Worker};
+use crate::project::builder::{BUILD_LIMITS, Builder};
 use crate::text::{BOM, fingerprint};
 
-pub(super) const HEADER: &str = "bits/stdc++.h";
+pub(crate) const HEADER: &str = "bits/stdc++.h";
 /// The file that is precompiled. It has any pragmas, and then includes the header.
 const WITH_PRAGMAS: &str = "all.h";
 
@@ -21,7 +21,7 @@ const REPEATABLE_PRAGMAS: [&str; 4] =
 const BUILDS_BEFORE_IT_PAYS: u64 = 3;
 
 /// The `#pragma` lines that a source starts with, if nothing else comes before it includes the header.
-pub(super) fn leading_pragmas(source: &str) -> Option<String> {
+pub(crate) fn leading_pragmas(source: &str) -> Option<String> {
     let (mut rest, mut pragmas) = (source.trim_start_matches(BOM), String::new());
     loop {
         rest = rest.trim_start();
@@ -54,7 +54,7 @@ pub(super) fn leading_pragmas(source: &str) -> Option<String> {
 /// precompiled header suits a build, and otherwise reads the real one. It uses none that comes after
 /// a `#pragma GCC` line, and such a line changes the library's code. So `pragmas` are compiled
 /// into the header, and that is included ahead of the source.
-pub(super) fn options_to_use(
+pub(crate) fn options_to_use(
     builder: &Builder,
     worker: &mut Worker,
     options: &[OsString],

@@ -6,21 +6,20 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
-use super::build_error::BuildError;
-use super::builder::{BUILD_LIMITS, Builder};
 use super::compiler::{Compiler, Listing, is_gcc, named_paths, with_option_files};
 use super::debug::{self, NO_SANITIZERS, Sanitizers, lacks_sanitizers};
 use super::entry_point::main_file;
-use super::java;
 use super::languages::Language;
-use super::sources::SourceFiles;
+use super::source_files::SourceFiles;
 use super::tools::Tool;
-use crate::exec::{Program, Word, Worker};
+use super::{ONLINE_JUDGE, Role, Sources, java};
+use crate::exec::{BuildError, Program, Word, Worker};
 use crate::files::{folder_of, name_of};
-use crate::model::{Ending, Execution, ONLINE_JUDGE, Role, Sources};
+use crate::model::{Ending, Execution};
+use crate::project::builder::{BUILD_LIMITS, Builder};
 use crate::text::line_end;
 
-pub(super) struct Compilation<'a> {
+pub(crate) struct Compilation<'a> {
     pub builder: &'a Builder,
     pub sources: &'a Sources,
     pub files: SourceFiles<'a>,
@@ -33,7 +32,7 @@ pub(super) struct Compilation<'a> {
 }
 
 /// How a build has ended, and what it has read.
-pub(super) struct Compiled {
+pub(crate) struct Compiled {
     pub execution: Execution,
     pub listing: Option<Listing>,
 }

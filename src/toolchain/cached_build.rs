@@ -10,13 +10,12 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::blame::blame;
-use super::build_error::BuildError;
-use super::builder::BuildNotice;
 use super::compile::Compilation;
 use super::compiler::{Compiler, Listing};
 use super::dependencies::{Dependencies, Dependency, Surroundings, places_searched};
-use crate::exec::Worker;
+use crate::exec::{BuildError, Worker};
 use crate::files::{fingerprint_of_tree, folder_of, name_of};
+use crate::project::builder::BuildNotice;
 use crate::sys::locked;
 use crate::text::fingerprint;
 
@@ -30,13 +29,13 @@ struct Record {
     dependencies: Dependencies,
 }
 
-pub(super) struct Build {
+pub(crate) struct Build {
     pub folder: PathBuf,
     /// This differs for a program that may behave differently.
     pub version: String,
 }
 
-pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
+pub(crate) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
     let Compilation { builder, sources, .. } = compilation;
     let package = sources.package.as_ref().map(std::path::absolute).transpose()?;
     let (cache, now) = (

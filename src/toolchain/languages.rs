@@ -10,7 +10,7 @@ use crate::text::quoted;
 /// `{binary}` for the executable to make, `{folder}` for a folder to build in, and `{class}` for
 /// the Java class that has `main`.
 #[derive(Clone, Debug)]
-pub(super) struct Language {
+pub(crate) struct Language {
     pub name: String,
     /// Its name in a Kattis package.
     pub kattis_name: String,
@@ -38,7 +38,7 @@ impl Language {
 
 /// A `[language.NAME]` table.
 #[derive(Default)]
-pub(super) struct LanguageConfig {
+pub(crate) struct LanguageConfig {
     pub build: Option<Vec<String>>,
     pub run: Option<Vec<String>>,
     pub extensions: Option<Vec<String>>,
@@ -113,7 +113,7 @@ impl Default for Languages {
 
 impl Languages {
     /// Changes a language, or adds one.
-    pub(super) fn configure(&mut self, name: &str, config: LanguageConfig) -> Result<(), String> {
+    pub(crate) fn configure(&mut self, name: &str, config: LanguageConfig) -> Result<(), String> {
         let mut language = match self.named(name).cloned() {
             Some(language) => language,
             None if config.build.is_none() && config.run.is_none() => {
@@ -144,12 +144,12 @@ impl Languages {
     }
 
     /// A language's name in a Kattis package, or its usual extension, will do as well.
-    pub(super) fn named(&self, name: &str) -> Option<&Language> {
+    pub(crate) fn named(&self, name: &str) -> Option<&Language> {
         let by_name = self.0.iter().find(|it| it.name == name || it.has_kattis_name(name));
         by_name.or_else(|| self.0.iter().find(|it| it.extensions.iter().any(|own| own == name)))
     }
 
-    pub(super) fn of_file(&self, path: &Path) -> Option<&Language> {
+    pub(crate) fn of_file(&self, path: &Path) -> Option<&Language> {
         let extension = path.extension()?.to_str()?;
         let with = |is_same: fn(&str, &str) -> bool| {
             self.0.iter().find(|it| it.extensions.iter().any(|own| is_same(own, extension)))

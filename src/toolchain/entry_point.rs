@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::BuildError;
-use super::sources::SourceFiles;
+use super::Sources;
+use super::source_files::SourceFiles;
+use crate::exec::BuildError;
 use crate::files::{name_of, read_text};
-use crate::model::Sources;
 use crate::text::quoted;
 
 /// `compiled` are the names of the files in the program's language.
-pub(super) fn main_file<'n>(
+pub(crate) fn main_file<'n>(
     sources: &Sources,
     files: &SourceFiles,
     compiled: &[&'n PathBuf],
