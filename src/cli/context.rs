@@ -1,9 +1,10 @@
 //! What every subcommand needs.
 
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 
-use crate::exec::{BuildError, Host};
-use crate::project::{BuildNotice, Builder, Overrides, Project, TestTargetError};
+use crate::exec::{BuildError, BuildNotice, Host};
+use crate::project::{Builder, Overrides, Project, TestTargetError};
 use crate::report::{Console, Notifier};
 use crate::run::{Label, RunError};
 use crate::solver::Registry;
@@ -39,7 +40,8 @@ impl Context<'_> {
         if !self.registry.is_only_built_in || flags.commands.program.is_some() {
             return Ok(project);
         }
-        match project.take_test_solvers(&self.builder(&project, 1, BuildOutput::Hidden)) {
+        let solvers = project.take_test_solvers(&self.builder(&project, 1, BuildOutput::Hidden));
+        match solvers {
             Ok(None) => Ok(project),
             Ok(Some(solvers)) => {
                 let mut project = Project::load(&solvers.registry, flags)?;
@@ -73,10 +75,14 @@ impl Context<'_> {
         Ok(Project::load(self.registry, flags)?)
     }
 
-    /// Builds run on threads of their own, so they tell the user directly and not through a sink.
-    pub fn builder(&self, project: &Project, jobs: usize, shown: BuildOutput) -> Builder {
+    pub fn builder<'p>(
+        &self,
+        project: &'p Project,
+        jobs: usize,
+        shown: BuildOutput,
+    ) -> Builder<'p> {
         let notifier = self.notifier;
-        Builder::new(project, jobs, move |notice| match notice {
+        let notify = move |notice: BuildNotice| match notice {
             BuildNotice::Started(what) if io::stderr().is_terminal() => {
                 notifier.notify(Label::Status("building"), what);
             }
@@ -87,6 +93,7 @@ impl Context<'_> {
                 notifier.notify(Label::Status("built"), &format!("{what}{output}"));
             }
             _ => {}
-        })
+        };
+        Builder::new(project, jobs, Arc::new(notify))
     }
 }

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use super::context::Context;
 use super::session::Session;
 use crate::compare::Detail;
-use crate::exec::{CommandLine, shell_word};
+use crate::exec::{CommandLine, Profile, shell_word};
 use crate::model::{ContestFiles, LetterCase, Limits, Protocol, Settings, SpecSource, Tolerance};
 use crate::project::{Commands, Overrides};
 use crate::report::{Layout, Style, Verbosity};
@@ -192,11 +192,13 @@ impl ContestFlags {
         let letter_case = self.ignore_case.then_some(LetterCase::Ignored);
         let mut settings =
             Settings { tolerance: self.tolerance, letter_case, ..overrides.settings };
+        let mut profile = Profile::Optimised;
         if self.debug {
+            profile = Profile::Debug;
             settings.time_limit.get_or_insert(DEBUG_LIMITS.time);
             settings.memory_limit.get_or_insert(DEBUG_LIMITS.memory);
         }
-        Overrides { settings, is_debug: self.debug, ..overrides }
+        Overrides { settings, profile, ..overrides }
     }
 
     /// These flags, for a command that repeats a verdict.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::context::{BuildOutput, Context};
 use crate::bless::{BlessMode, Blesser};
+use crate::exec::Profile;
 use crate::project::{Overrides, Project, find_root};
 use crate::report::{
     Colour, Console, Csv, Feedback, Github, Human, Json, Junit, Report, Secrets, Style, Verbosity,
@@ -74,11 +75,12 @@ impl Session<'_> {
             }
         };
         let outcome = project.and_then(|project| {
-            let shown = if self.options.detail.show_output || self.overrides.is_debug {
-                BuildOutput::Shown
-            } else {
-                BuildOutput::Hidden
-            };
+            let shown =
+                if self.options.detail.show_output || self.overrides.profile == Profile::Debug {
+                    BuildOutput::Shown
+                } else {
+                    BuildOutput::Hidden
+                };
             let builder = context.builder(&project, self.jobs.max(1), shown);
             let mut runner = Runner::new(&project, &builder, &mut sinks);
             runner.options =

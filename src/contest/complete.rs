@@ -42,8 +42,8 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
     let sources = BTreeMap::from_iter(all_sources.map(|it| (files_of(it), it)));
     let programs = build_all(builder, sources.values().copied().collect())?;
     let maker = Maker { problem, programs: sources.into_keys().zip(programs).collect() };
-    let (folder, _) = builder.cached(maker.key(&lacking), |folder| {
-        builder.announce(&format!("the tests of {}", package.shown_as));
+    let (folder, _) = builder.toolchain.cached(maker.key(&lacking), |folder| {
+        builder.toolchain.announce(&format!("the tests of {}", package.shown_as));
         let made = in_parallel(builder.jobs, lacking.clone(), |executor, it| {
             maker.make(executor, it, folder).map_err(|error| match error {
                 MakeError::Exec(error) => error.into(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::exec::{CommandLine, find_on_path};
+use crate::exec::{CommandLine, Profile, find_on_path};
 use crate::files::{entries_of, folder_of};
 use crate::model::Settings;
 use crate::project::{ProblemConfig, Setup, Solution};
@@ -73,10 +73,10 @@ pub(crate) fn warn_of_idle_flags(config: &ProblemConfig, setup: &Setup, sink: &m
         sink.tell(Label::Warning, why);
     }
     let unchecked = match &setup.solution {
-        Solution::Program(program) => program.checked_sources.is_empty().then_some(&*program.name),
+        Solution::Program(program) => program.crash_reader.is_none().then_some(&*program.name),
         _ => Some(&*setup.problem),
     };
-    if let Some(name) = unchecked.filter(|_| config.is_debug) {
+    if let Some(name) = unchecked.filter(|_| config.profile == Profile::Debug) {
         let why = "gets no checks from `--debug`, which is for sources in C, C++ and Rust";
         sink.tell(Label::Warning, &format!("{} {why}", quoted(name)));
     }

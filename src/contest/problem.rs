@@ -19,7 +19,7 @@ pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
 
 /// Builds several of a package's programs, on all cores.
 pub(super) fn build_all(builder: &Builder, all: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
-    builder.build_each(all, |worker, it| builder.build(worker, it)).into_iter().collect()
+    builder.build_each(all, |worker, it| builder.toolchain.build(worker, it)).into_iter().collect()
 }
 
 pub(super) enum FolderContents {
@@ -169,8 +169,8 @@ impl ContestProblem {
 
     /// How a solution that is not the package's own is built. The path is left empty.
     pub(super) fn solution_options(&self) -> Sources {
-        let (is_debug, options) = (self.config.is_debug, self.package.solution_options.clone());
-        Sources { package: None, is_debug, is_outsiders: true, ..options }
+        let (profile, options) = (self.config.profile, self.package.solution_options.clone());
+        Sources { package: None, profile, is_outsiders: true, ..options }
     }
 
     /// Builds a solution of the user's as the package builds its own.
@@ -186,9 +186,12 @@ impl ContestProblem {
         // A file is a solution whatever else has its name, and is named if its language is not known.
         match command.words() {
             [_] if command.first_path().symlink_metadata().is_ok() => {
-                builder.build(worker, &Sources { path: command.first_path(), ..options })
+                builder.toolchain.build(worker, &Sources { path: command.first_path(), ..options })
             }
-            _ => builder.program_from(worker, command, options),
+            _ => match builder.toolchain.program_with(worker, command, options)? {
+                Some(built) => Ok(built),
+                None => builder.executable(worker, command),
+            },
         }
     }
 
@@ -203,9 +206,9 @@ impl ContestProblem {
         let build = |worker: &mut Worker, command: &CommandLine| {
             let is_folder = command.words().len() == 1 && command.first_path().is_dir();
             let built = match is_folder.then(|| contents_of(&command.first_path())) {
-                Some(FolderContents::Named { path, companions }) => {
-                    builder.build(worker, &Sources { path, companions, ..self.solution_options() })
-                }
+                Some(FolderContents::Named { path, companions }) => builder
+                    .toolchain
+                    .build(worker, &Sources { path, companions, ..self.solution_options() }),
                 contents => match (self.build_solution(builder, worker, command), contents) {
                     // Each of them may be right, so this must not cost a mark.
                     (Err(BuildError::Failed(_)), Some(FolderContents::SeveralPrograms))
@@ -234,7 +237,8 @@ impl ContestProblem {
     ) -> Result<Vec<Submission>, ExecError> {
         let build = |worker: &mut Worker, it: &LabelledSolution| {
             let name = self.package.show(&it.sources.path);
-            let mut submission = self.submission(name, builder.build(worker, &it.sources))?;
+            let mut submission =
+                self.submission(name, builder.toolchain.build(worker, &it.sources))?;
             if let Ok(setup) = submission.setup.as_mut().map(Arc::make_mut) {
                 setup.flag_settings = setup.flag_settings.or(it.own_limits);
             }

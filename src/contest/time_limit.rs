@@ -114,7 +114,7 @@ fn slowest_accepted(
     }
     key.extend(problem.judging.helpers().map(|helper| helper.program.version.clone()));
     key.extend(package.definition.iter().map(|path| fingerprint_of_tree(path)));
-    let (_, saved) = runner.builder.cached(key, |_| {
+    let (_, saved) = runner.builder.toolchain.cached(key, |_| {
         let slowest = try_lower_bounds(runner, problem, &mut bounding)?;
         Ok::<_, RunError>(
             slowest.map(|time| time.as_nanos().to_string()).unwrap_or_default().into(),

@@ -22,7 +22,7 @@ impl Validators {
     pub fn build(runner: &mut Runner, problem: &ContestProblem) -> Result<Self, RunError> {
         let (package, builder) = (&problem.package, runner.builder);
         let (mut built, mut scripts) = (Vec::new(), Vec::new());
-        let build = |worker: &mut Worker, sources| builder.build(worker, sources);
+        let build = |worker: &mut Worker, sources| builder.toolchain.build(worker, sources);
         let results = builder.build_each(package.validators.iter().collect(), build);
         for (sources, result) in package.validators.iter().zip(results) {
             if let Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) = result {

@@ -1,10 +1,36 @@
-//! Why a program could not be built.
+//! What every build has in common, whether it is by a compiler, by Cargo or by the user's own command.
 
 use std::io;
+use std::sync::Arc;
 
 use super::ExecError;
 use crate::model::{Ending, Execution};
 use crate::text::{Excerpt, SharedBytes};
+
+/// How a program is compiled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Profile {
+    #[default]
+    Optimised,
+    /// With warnings, sanitizers and checked containers.
+    Debug,
+}
+
+/// A `[language.NAME]` table of `casebook.toml`.
+pub(crate) struct LanguageTable {
+    pub build: Option<Vec<String>>,
+    pub run: Option<Vec<String>>,
+    pub extensions: Option<Vec<String>>,
+}
+
+pub(crate) enum BuildNotice<'a> {
+    Started(&'a str),
+    /// What a build that succeeded has printed, such as its warnings.
+    Output(&'a str, &'a [u8]),
+}
+
+/// Builds run on threads of their own, so they tell the user through this and not through a sink.
+pub(crate) type BuildListener = Arc<dyn Fn(BuildNotice) + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum BuildError {

@@ -64,6 +64,18 @@ impl CommandLine {
         self.folder.join(&self.words[0])
     }
 
+    /// The first word, if that has no folder in it.
+    pub fn bare_name(&self) -> Option<&str> {
+        let name = self.words[0].as_str();
+        let is_bare = Path::new(name).components().count() == 1 && !matches!(name, "." | "..");
+        is_bare.then_some(name)
+    }
+
+    /// Whether the first word is the name of an installed program.
+    pub fn is_on_path(&self) -> bool {
+        self.bare_name().and_then(find_on_path).is_some()
+    }
+
     /// Every path that the command may read, those within the script of `sh -c '…'` included.
     #[cfg(feature = "cli")]
     pub fn named_paths(&self) -> Vec<PathBuf> {

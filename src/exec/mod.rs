@@ -26,7 +26,9 @@ mod word;
 mod worker;
 mod working_folder;
 
-pub(crate) use build::{BuildError, failure_of};
+pub(crate) use build::{
+    BuildError, BuildListener, BuildNotice, LanguageTable, Profile, failure_of,
+};
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::Isolation;
@@ -34,7 +36,7 @@ pub(crate) use folder::Isolation;
 pub(crate) use host::Host;
 pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;
-pub(crate) use program::Program;
+pub(crate) use program::{CrashCause, CrashReader, Program};
 pub(crate) use relay::Dialogue;
 pub(crate) use script::Shebang;
 pub(crate) use word::Word;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::fmt::Debug;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ use crate::model::{
     OUTPUT_LIMIT, Usage,
 };
 use crate::sys::{self, Collector, Pump, locked};
-use crate::text::SharedBytes;
+use crate::text::{SharedBytes, Snippet};
 
 /// The word of a command that a case's `args` take the place of.
 const ARGS_WORD: &str = "{args}";
@@ -42,11 +43,22 @@ pub(crate) struct Program {
     pub variables: Vec<(OsString, Option<OsString>)>,
     /// The files that it finds in each case's folder, by their names there.
     pub own_files: Arc<BTreeMap<PathBuf, PathBuf>>,
-    /// If it is a debug build, the sources that its reports may point into.
-    pub checked_sources: Vec<PathBuf>,
+    /// A debug build has this, as it reports its own faults.
+    pub crash_reader: Option<Arc<dyn CrashReader>>,
     files: ContestFiles,
     /// If each case has a folder of its own, this is what that starts with.
     template: Option<Arc<Template>>,
+}
+
+/// Finds out from a program's standard error why it has crashed.
+pub(crate) trait CrashReader: Debug + Send + Sync {
+    fn cause(&self, stderr: &SharedBytes) -> Option<CrashCause>;
+}
+
+pub(crate) struct CrashCause {
+    /// Such as `a.cpp:7: signed integer overflow`.
+    pub summary: String,
+    pub snippet: Option<Snippet>,
 }
 
 impl Program {

@@ -1,5 +1,6 @@
 //! Users' files: reading them within a limit, and writing them whole or not at all.
 
+mod cache;
 mod changes;
 mod globs;
 mod ignore_rules;
@@ -10,6 +11,7 @@ mod read;
 mod tree;
 mod write;
 
+pub(crate) use cache::{cache_folder, open_lock};
 pub(crate) use changes::{ChangeError, Changes, Staged};
 pub(crate) use globs::Glob;
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};

@@ -8,6 +8,7 @@ use std::env;
 use std::num::NonZero;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use arguments::{Arguments, is_switched_on};
 use plan::Tests;
@@ -101,7 +102,7 @@ fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<
     let (count, problems) = (tests.count(), tests.problems_to_set_up());
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
     let jobs = threads.map_or(1, NonZero::get).min(count.max(1));
-    let mut builder = Builder::new(project, jobs, |_| {});
+    let mut builder = Builder::new(project, jobs, Arc::new(|_| {}));
     tests.suite.set_up(&problems, Some(&builder))?;
     if is_switched_on("CASEBOOK_IN_PROCESS") {
         tests.suite.use_no_workers();

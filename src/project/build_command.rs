@@ -5,17 +5,16 @@ use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
 use super::ProblemConfig;
-use super::builder::{BuildNotice, Builder};
-use crate::exec::{BuildError, CommandLine, ExecError, Program, Worker, failure_of};
-use crate::files::resolve_folder;
+use super::builder::Builder;
+use crate::exec::{BuildError, BuildNotice, CommandLine, ExecError, Program, Worker, failure_of};
+use crate::files::{cache_folder, open_lock, resolve_folder};
 use crate::model::{Execution, Limits};
 use crate::sys::{Lock, locked};
 use crate::text::fingerprint;
-use crate::toolchain::cache::{cache_folder, open_lock};
 
 const LIMITS: Limits = Limits::new(Duration::from_secs(600), u64::MAX);
 
-impl Builder {
+impl Builder<'_> {
     /// A command that fails is not an error here. Its problem learns of that when it is set up.
     pub fn run_build_commands(&self, problems: &[ProblemConfig]) -> Result<(), ExecError> {
         let mut worker = Worker::default();
@@ -52,7 +51,7 @@ impl Builder {
         worker: &mut Worker,
         program: &Program,
     ) -> Result<Execution, ExecError> {
-        self.announce(&program.name);
+        (self.notify)(BuildNotice::Started(&program.name));
         worker.run_helper(program, &[""; 0], &Default::default(), LIMITS)
     }
 

@@ -1,15 +1,15 @@
 //! Has Cargo build the package's own targets, so that a command can name one without its path.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::manifest::{CargoTarget, TargetKind};
+use super::manifest::{CargoTarget, Manifest, TargetKind};
 use super::{Builder, ProblemConfig};
 use crate::exec::{BuildError, ExecError, Program, Word, Worker};
 use crate::sys::{self, locked};
 
 /// The binary that Cargo has built for the tests that are running, if this is one of them.
-pub(super) fn built_for_tests(name: &str) -> Option<PathBuf> {
+fn built_for_tests(name: &str) -> Option<PathBuf> {
     let named = env::var_os(format!("CARGO_BIN_EXE_{name}")).map(PathBuf::from);
     named.or_else(|| {
         let executable = env::current_exe().ok()?;
@@ -18,7 +18,7 @@ pub(super) fn built_for_tests(name: &str) -> Option<PathBuf> {
     })
 }
 
-impl Builder {
+impl Builder<'_> {
     /// Builds the targets of all these problems at once, as each call of Cargo takes a while even if
     /// it has nothing to do. If that fails, each problem learns of its own fault when it is set up.
     pub fn build_cargo_targets(&self, problems: &[ProblemConfig]) -> Result<(), ExecError> {
@@ -30,6 +30,21 @@ impl Builder {
             return Err(error);
         }
         Ok(())
+    }
+
+    /// The binary of exactly this name, if the package in the folder has one.
+    pub(super) fn cargo_binary(
+        &self,
+        worker: &mut Worker,
+        name: &str,
+        folder: &Path,
+    ) -> Result<Option<PathBuf>, BuildError> {
+        if let Some(built) = built_for_tests(name) {
+            return Ok(Some(built));
+        }
+        let manifest = Manifest::read(folder);
+        let target = manifest.find(TargetKind::Binary, name).filter(|target| target.name == name);
+        target.map(|target| self.cargo_executable(worker, target)).transpose()
     }
 
     pub(super) fn cargo_executable(
@@ -60,7 +75,7 @@ impl Builder {
         words.extend(
             verb.split(' ').chain(["--message-format", "json-render-diagnostics"]).map(Into::into),
         );
-        words.extend(flags.iter().chain(&self.cargo_options).map(Into::into));
+        words.extend(flags.iter().chain(&self.project.cargo.options).map(Into::into));
         let shown = if targets.len() == 1 {
             format!("cargo {verb} {}", flags.join(" "))
         } else {

@@ -11,7 +11,7 @@ use super::config_error::ConfigError;
 use super::config_values::CargoConfig;
 use super::problem::{Commands, GroupConfig, ProblemConfig};
 use super::transcripts::TranscriptGlobs;
-use crate::exec::CommandLine;
+use crate::exec::{CommandLine, LanguageTable};
 use crate::files::{self, IgnoreRules, ReadError, inner_path, name_of};
 use crate::model::{
     ContestFiles, FileForm, Placeholder, Protocol, SideFile, SpecSource, Text, Variable,
@@ -22,7 +22,7 @@ use crate::scenario::{
 };
 use crate::sys;
 use crate::text::{Diagnostic, count_newlines, did_you_mean, folded, quoted};
-use crate::toolchain::languages::{LanguageConfig, Languages};
+use crate::toolchain::Languages;
 
 keys! {
     struct FileKeys<'a> {
@@ -154,7 +154,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     }
     for (name, keys) in named_tables::<LanguageKeys>(reader, keys.language, "language") {
         let mut words = |item| command(reader, item, "".as_ref()).map(|it| it.words().to_vec());
-        let language = LanguageConfig {
+        let language = LanguageTable {
             build: words(keys.build),
             run: words(keys.run),
             extensions: keys.extensions.map(|it| it.value.0),

@@ -1,8 +1,7 @@
 //! The user's project: its `casebook.toml`, its languages, and the programs built from them.
 
-mod build;
 mod build_command;
-pub(crate) mod builder;
+mod builder;
 mod cargo;
 mod config;
 mod config_error;
@@ -22,8 +21,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use crate::toolchain::cache::cache_folder;
-pub(crate) use crate::toolchain::languages::Languages;
 pub(crate) use builder::Builder;
 use config::Config;
 pub(crate) use config_error::ConfigError;
@@ -34,8 +31,6 @@ pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
 use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    crate::toolchain::entry_point::{imported_words, is_test_or_marker, module_name},
-    builder::BuildNotice,
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
     setup::Judging,
@@ -43,13 +38,14 @@ pub(crate) use {
     validator::Validator,
 };
 
-use crate::exec::CommandLine;
+use crate::exec::{CommandLine, Profile};
 use crate::files::{IgnoreRules, absolute, resolve_folder};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
 use crate::solver::Registry;
 use crate::sys;
 use crate::text::{did_you_mean, folded, nearest, quoted};
+use crate::toolchain::Languages;
 
 /// What the command line says, for every problem.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +53,7 @@ pub(crate) struct Overrides {
     pub commands: Commands,
     pub contest_io: bool,
     pub contest_files: Option<ContestFiles>,
-    pub is_debug: bool,
+    pub profile: Profile,
     pub settings: Settings,
 }
 
@@ -289,7 +285,7 @@ impl Project {
 fn apply_flags(problem: &mut ProblemConfig, flags: &Overrides) {
     problem.commands = flags.commands.clone().or(std::mem::take(&mut problem.commands));
     problem.flag_settings = flags.settings;
-    problem.is_debug = flags.is_debug;
+    problem.profile = flags.profile;
     problem.wants_contest_files = flags.contest_io;
     problem.contest_files = flags.contest_files.clone().or(problem.contest_files.take());
     if flags.contest_io && problem.contest_files.is_none() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::exec::{find_on_path, shell_word};
 use crate::files::{is_same_file, read_text};
-use crate::toolchain::compiler::prerequisites;
+use crate::toolchain::prerequisites;
 
 /// The name that it was started by, without any folder.
 pub(crate) fn own_name() -> String {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::manifest::CargoTarget;
-use crate::exec::{CommandLine, Program};
+use crate::exec::{CommandLine, Profile, Program};
 use crate::model::{
     Compare, ContestFiles, Limits, Placeholders, Protocol, Settings, SpecSource, Variable,
 };
@@ -69,8 +69,7 @@ pub(crate) struct ProblemConfig {
     pub contest_files: Option<ContestFiles>,
     /// `--contest-io` was given, so a program must have contest files.
     pub wants_contest_files: bool,
-    /// Its solutions are built with checks.
-    pub is_debug: bool,
+    pub profile: Profile,
     /// How many times a multi-pass problem may run its solution on one case.
     pub passes: Option<usize>,
     pub settings: Settings,

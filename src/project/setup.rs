@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Builder, ProblemConfig};
 use crate::exec::{
-    BuildError, CommandLine, ExecError, Isolation, Program, Worker, solve_in_this_process,
+    BuildError, CommandLine, ExecError, Isolation, Profile, Program, Worker, solve_in_this_process,
 };
 use crate::model::{
     CheckerFile, Execution, Invocation, Limits, Placeholders, Protocol, Settings, Verdict,
@@ -174,7 +174,7 @@ impl Setup {
     }
 }
 
-impl Builder {
+impl Builder<'_> {
     /// Runs the problem's build, and builds its program, checker and interactor.
     pub fn set_up(
         &self,
@@ -222,7 +222,7 @@ impl Builder {
                 program.words[0] = self.cargo_executable(worker, target)?.into();
                 program
             }
-            None => self.solution_program(worker, command, problem)?,
+            None => self.program(worker, command, problem.profile)?,
         };
         let program = problem.configured(program);
         Ok(Solution::Program(match problem.contest_files.clone() {
@@ -262,7 +262,8 @@ impl Builder {
         }
         let mut helper = |role, command: &Option<CommandLine>, protocol: Option<Protocol>| {
             let Some(command) = command else { return Ok(None) };
-            let program = self.program(worker, command).map_err(|error| (role, error))?;
+            let program =
+                self.program(worker, command, Profile::Optimised).map_err(|error| (role, error))?;
             let helper = Helper::new(program, protocol.unwrap_or_default());
             Ok(Some(Helper { has_assumed_protocol: protocol.is_none(), ..helper }))
         };

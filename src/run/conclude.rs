@@ -8,7 +8,6 @@ use crate::files::name_from_here;
 use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
 use crate::project::Solution;
 use crate::text::{Excerpt, count_newlines};
-use crate::toolchain::fault_report::FaultReport;
 
 impl CaseResult {
     /// This result, filled in from an evaluation.
@@ -17,10 +16,8 @@ impl CaseResult {
         // A program that cannot be started fails in the same way for every case.
         let is_setup_fault = judgement.could_not_start;
         let fault = match &case.setup.solution {
-            Solution::Program(program)
-                if judgement.verdict == Verdict::Crash && !program.checked_sources.is_empty() =>
-            {
-                FaultReport::find(&execution.stderr, &program.checked_sources)
+            Solution::Program(program) if judgement.verdict == Verdict::Crash => {
+                program.crash_reader.as_ref().and_then(|reader| reader.cause(&execution.stderr))
             }
             _ => None,
         };

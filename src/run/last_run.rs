@@ -15,8 +15,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Event, RunError, Sink};
-use crate::files::{self, folder_of, name_from_here, name_of};
-use crate::project::cache_folder;
+use crate::files::{self, cache_folder, folder_of, name_from_here, name_of};
 use crate::scenario::{ScenarioFile, is_transcript};
 use crate::sys::{self, Lock};
 use crate::text::fingerprint;

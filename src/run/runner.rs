@@ -31,7 +31,7 @@ pub(crate) trait Reviser {
 pub(crate) struct Runner<'a> {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its suite"))]
     pub project: &'a Project,
-    pub builder: &'a Builder,
+    pub builder: &'a Builder<'a>,
     pub options: RunOptions,
     pub sink: &'a mut dyn Sink,
     pub reviser: Option<Box<dyn Reviser + 'a>>,
@@ -40,7 +40,7 @@ pub(crate) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(project: &'a Project, builder: &'a Builder, sink: &'a mut dyn Sink) -> Self {
+    pub fn new(project: &'a Project, builder: &'a Builder<'a>, sink: &'a mut dyn Sink) -> Self {
         let (options, summary) = Default::default();
         Self { project, builder, options, sink, reviser: None, summary, started: Instant::now() }
     }

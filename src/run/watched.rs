@@ -10,7 +10,7 @@ use crate::files::{absolute, folder_of, has_extension};
 use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root, has_test_target};
 use crate::scenario::{SCENARIO_FOLDER, discover};
 use crate::solver::Registry;
-use crate::sys::{self, FileVersion, locked};
+use crate::sys::{self, FileVersion};
 
 /// `None` for what is not a file.
 pub(super) type Versions = BTreeMap<PathBuf, Option<FileVersion>>;
@@ -80,7 +80,7 @@ impl Watched {
             );
         }
         if let Some(seen) = &mut self.0 {
-            for (path, version) in versions(locked(&builder.files_read).iter().cloned()) {
+            for (path, version) in versions(builder.toolchain.files_read()) {
                 seen.entry(path).or_insert(version);
             }
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::contest::package::Kind;
 use crate::contest::{ContestProblem, Validators};
-use crate::exec::{CommandLine, Program, Worker};
+use crate::exec::{CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
 use crate::model::{PackageDetails, Settings};
 use crate::project::{ProblemConfig, Setup, Solution, Validator};
@@ -97,8 +97,8 @@ impl StressTest {
             let Some(command) = command else { return Ok(None) };
             match (role, contest) {
                 (Role::Solution, Some(contest)) => contest.build_solution(builder, worker, command),
-                (Role::Solution, None) => builder.solution_program(worker, command, config),
-                (Role::Helper, _) => builder.program(worker, command),
+                (Role::Solution, None) => builder.program(worker, command, config.profile),
+                (Role::Helper, _) => builder.program(worker, command, Profile::Optimised),
             }
             .map(Some)
         };
@@ -138,7 +138,7 @@ impl StressTest {
         let by_clock = options.runs.is_none().then_some(DEFAULT_DURATION);
         Ok(Self {
             own_settings: setup.flag_settings,
-            can_be_run: !config.is_debug,
+            can_be_run: config.profile == Profile::Optimised,
             setup: Arc::new(setup),
             package: None,
             source,
@@ -187,7 +187,7 @@ impl StressTest {
         accepted.sort_by_key(|it| !has_extension(&it.sources.path, &["c", "cc", "cpp", "rs"]));
         let worker = &mut Worker::default();
         if let Some(program) =
-            accepted.iter().find_map(|it| runner.builder.build(worker, &it.sources).ok())
+            accepted.iter().find_map(|it| runner.builder.toolchain.build(worker, &it.sources).ok())
         {
             self.reference = Reference::Solution(problem.setup(program).solution.into());
         } else if !accepted.is_empty() && self.setup.judging.interactor.is_none() {

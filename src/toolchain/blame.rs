@@ -21,7 +21,7 @@ const SIGNS_OF_MACHINE: [&str; 5] = [
 ];
 
 /// The error for a compiler that has not succeeded.
-pub(crate) fn blame(
+pub(super) fn blame(
     compilation: &Compilation,
     worker: &mut Worker,
     execution: &Execution,
@@ -82,6 +82,6 @@ fn build_empty_program(
         ..Sources::default()
     };
     fs::write(&sources.path, text)?;
-    let empty = Compilation::plan(compilation.builder, worker, &sources)?;
+    let empty = Compilation::plan(compilation.toolchain, worker, &sources)?;
     Ok(Some(empty.compile(worker, folder.path())?.execution))
 }

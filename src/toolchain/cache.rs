@@ -5,13 +5,14 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::sys::{self, Lock, TemporaryFolder, temporary_folder};
+use crate::files::{cache_folder, open_lock};
+use crate::sys::{Lock, TemporaryFolder, temporary_folder};
 
 /// The builds that were used longest ago are removed until the rest fit in this.
 const SIZE_LIMIT: u64 = 1 << 30;
@@ -19,19 +20,7 @@ const SIZE_LIMIT: u64 = 1 << 30;
 /// This file marks an entry as whole. It holds what was saved with it, and is touched on each use.
 const COMPLETE: &str = ".complete";
 
-pub(crate) fn cache_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("CASEBOOK_CACHE_DIR").filter(|folder| !folder.is_empty());
-    let folder =
-        chosen.map(PathBuf::from).or_else(|| Some(sys::user_cache_folder()?.join("casebook")))?;
-    std::path::absolute(folder).ok()
-}
-
-pub(crate) fn open_lock(path: &Path, kind: Lock) -> io::Result<File> {
-    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-    sys::lock(&file, kind).map(|()| file)
-}
-
-pub(crate) struct Cache {
+pub(super) struct Cache {
     pub folder: PathBuf,
     lock: Option<File>,
     has_grown: AtomicBool,
@@ -40,7 +29,7 @@ pub(crate) struct Cache {
 }
 
 /// A folder in the cache. Until it is dropped, no other thread or process works on it.
-pub(crate) struct CacheEntry<'a> {
+pub(super) struct CacheEntry<'a> {
     cache: &'a Cache,
     pub folder: PathBuf,
     _lock: File,

@@ -13,9 +13,8 @@ use super::blame::blame;
 use super::compile::Compilation;
 use super::compiler::{Compiler, Listing};
 use super::dependencies::{Dependencies, Dependency, Surroundings, places_searched};
-use crate::exec::{BuildError, Worker};
+use crate::exec::{BuildError, BuildNotice, Worker};
 use crate::files::{fingerprint_of_tree, folder_of, name_of};
-use crate::project::builder::BuildNotice;
 use crate::sys::locked;
 use crate::text::fingerprint;
 
@@ -29,23 +28,23 @@ struct Record {
     dependencies: Dependencies,
 }
 
-pub(crate) struct Build {
+pub(super) struct Build {
     pub folder: PathBuf,
     /// This differs for a program that may behave differently.
     pub version: String,
 }
 
-pub(crate) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
-    let Compilation { builder, sources, .. } = compilation;
+pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
+    let Compilation { toolchain, sources, .. } = compilation;
     let package = sources.package.as_ref().map(std::path::absolute).transpose()?;
     let (cache, now) = (
-        builder.cache()?,
-        &Surroundings { package, run: &builder.run_id, fingerprints: &builder.fingerprints },
+        toolchain.cache()?,
+        &Surroundings { package, run: &toolchain.run_id, fingerprints: &toolchain.fingerprints },
     );
-    let watch = |files: Vec<PathBuf>| locked(&builder.files_read).extend(files);
+    let watch = |files: Vec<PathBuf>| locked(&toolchain.files_read).extend(files);
     watch(compilation.files.files.values().cloned().chain(compilation.named_paths()).collect());
     let finish = |record: Record| {
-        (builder.notify)(BuildNotice::Output(&name_of(&sources.path), &record.messages));
+        (toolchain.notify)(BuildNotice::Output(&name_of(&sources.path), &record.messages));
         Build { folder: cache.folder.join(record.entry), version: record.version }
     };
     // A source that is saved during its build would be cached under the wrong key, so then it is
@@ -69,7 +68,7 @@ pub(crate) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
         if compilation.files.language.is_some_and(|it| it.build.is_some())
             && !sources.is_unannounced
         {
-            builder.announce(&name_of(&sources.path));
+            toolchain.announce(&name_of(&sources.path));
         }
         let compiled = compilation.compile(worker, &entry.folder)?;
         let dependencies = dependencies(compilation, compiled.listing.as_ref(), started, now)?;
@@ -97,11 +96,11 @@ pub(crate) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
 
 /// This stands for the sources, their place, the command and the compiler.
 fn key_of(compilation: &Compilation, now: &Surroundings) -> io::Result<String> {
-    let Compilation { builder, sources, files, .. } = compilation;
+    let Compilation { toolchain, sources, files, .. } = compilation;
     let mut parts = compilation.describe_command();
     parts.push(format!("{:?}", now.file(&std::path::absolute(&sources.path)?)));
     if files.language.is_some_and(|it| it.has_users_build) {
-        parts.push(name_of(&std::path::absolute(builder.root.join("."))?));
+        parts.push(name_of(&std::path::absolute(toolchain.root.join("."))?));
     }
     parts.push(format!("{:?} {:?} {}", files.changed, sources.entry_point, files.needs_copy));
     for (name, path) in &files.files {
@@ -116,8 +115,8 @@ fn dependencies(
     started: SystemTime,
     now: &Surroundings,
 ) -> io::Result<Dependencies> {
-    let Compilation { builder, compiler, .. } = compilation;
-    let whole = |path: &PathBuf| std::path::absolute(builder.root.join(path)).ok();
+    let Compilation { toolchain, compiler, .. } = compilation;
+    let whole = |path: &PathBuf| std::path::absolute(toolchain.root.join(path)).ok();
     let (folders, mut files): (Vec<_>, Vec<_>) =
         compilation.named_paths().into_iter().partition(|path| path.is_dir());
     let mut sources =
@@ -142,7 +141,7 @@ fn dependencies(
         }
     }
     // What lies in the cache is a copy of a source, or a header that casebook has made.
-    let cache = &builder.cache()?.folder;
+    let cache = &toolchain.cache()?.folder;
     let mut dependencies = Dependencies::default();
     for path in sources.iter().chain(&files).filter(|path| !path.starts_with(cache)) {
         dependencies.add(now.file(path), now);

@@ -12,15 +12,14 @@ use super::entry_point::main_file;
 use super::languages::Language;
 use super::source_files::SourceFiles;
 use super::tools::Tool;
-use super::{ONLINE_JUDGE, Role, Sources, java};
-use crate::exec::{BuildError, Program, Word, Worker};
+use super::{BUILD_LIMITS, ONLINE_JUDGE, Role, Sources, Toolchain, java};
+use crate::exec::{BuildError, Profile, Program, Word, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution};
-use crate::project::builder::{BUILD_LIMITS, Builder};
 use crate::text::line_end;
 
-pub(crate) struct Compilation<'a> {
-    pub builder: &'a Builder,
+pub(super) struct Compilation<'a> {
+    pub toolchain: &'a Toolchain,
     pub sources: &'a Sources,
     pub files: SourceFiles<'a>,
     pub compiler: Compiler,
@@ -32,7 +31,7 @@ pub(crate) struct Compilation<'a> {
 }
 
 /// How a build has ended, and what it has read.
-pub(crate) struct Compiled {
+pub(super) struct Compiled {
     pub execution: Execution,
     pub listing: Option<Listing>,
 }
@@ -45,11 +44,11 @@ enum Step {
 
 impl<'a> Compilation<'a> {
     pub fn plan(
-        builder: &'a Builder,
+        toolchain: &'a Toolchain,
         worker: &mut Worker,
         sources: &'a Sources,
     ) -> Result<Self, BuildError> {
-        let files = SourceFiles::find(sources, &builder.languages)?;
+        let files = SourceFiles::find(sources, &toolchain.languages)?;
         let mut tool = |words: Option<&Vec<String>>| {
             let (Some(language), Some([word, ..])) = (files.language, words.map(Vec::as_slice))
             else {
@@ -58,9 +57,9 @@ impl<'a> Compilation<'a> {
             if word.contains('{') && word != "{tool}" {
                 return Ok(None);
             }
-            builder
+            toolchain
                 .tools
-                .find(worker, language, word, sources.preferred_tool, &builder.root)
+                .find(worker, language, word, sources.preferred_tool, &toolchain.root)
                 .map(Some)
         };
         let build_tool = tool(files.language.and_then(|it| it.build.as_ref()))?;
@@ -79,13 +78,13 @@ impl<'a> Compilation<'a> {
         template.retain(|word| word != "-pipe");
         let compiler = match files.language {
             Some(it) if it.has_users_build => {
-                Compiler::of_command(&with_option_files(&template, &builder.root))
+                Compiler::of_command(&with_option_files(&template, &toolchain.root))
             }
             Some(language) => language.compiler,
             None if files.files.contains_key(Path::new("build")) => Compiler::Unknown,
             None => Compiler::SelfContained,
         };
-        Ok(Self { builder, sources, files, compiler, template, build_tool, interpreter })
+        Ok(Self { toolchain, sources, files, compiler, template, build_tool, interpreter })
     }
 
     /// Texts that differ for another command or another version of the compiler.
@@ -113,13 +112,13 @@ impl<'a> Compilation<'a> {
     }
 
     pub fn debug_options(&self, sanitizers: Sanitizers) -> Vec<String> {
-        let tool = self.build_tool.as_ref().filter(|_| self.sources.is_debug);
+        let tool = self.build_tool.as_ref().filter(|_| self.sources.profile == Profile::Debug);
         tool.map(|it| debug::options_for(&it.path, sanitizers)).unwrap_or_default()
     }
 
     /// The files and the folders that the build command names, from the root of the file system.
     pub fn named_paths(&self) -> Vec<PathBuf> {
-        let root = &self.builder.root;
+        let root = &self.toolchain.root;
         let is_users = self.files.language.is_some_and(|it| it.has_users_build);
         let options = if is_users { with_option_files(&self.template[1..], root) } else { vec![] };
         named_paths(&options, root).iter().flat_map(std::path::absolute).collect()
@@ -133,7 +132,7 @@ impl<'a> Compilation<'a> {
     /// Builds into the folder. A compiler that refuses the program is no error here.
     pub fn compile(&self, worker: &mut Worker, folder: &Path) -> Result<Compiled, BuildError> {
         let first = self.compile_with(worker, folder, Sanitizers::Used)?;
-        let has_failed = self.sources.is_debug && !first.execution.succeeded();
+        let has_failed = self.sources.profile == Profile::Debug && !first.execution.succeeded();
         if !has_failed || !lacks_sanitizers(&first.execution.stderr) {
             return Ok(first);
         }
@@ -201,7 +200,7 @@ impl<'a> Compilation<'a> {
     fn working_folder(&self, folder: &Path) -> PathBuf {
         let path = &self.sources.path;
         if !self.files.is("go") || self.files.language.is_some_and(|it| it.has_users_build) {
-            self.builder.root.clone()
+            self.toolchain.root.clone()
         } else if self.files.needs_copy {
             folder.join("sources")
         } else {
@@ -220,7 +219,7 @@ impl<'a> Compilation<'a> {
             && let Some(interpreter) = &self.interpreter
             && let Some(at) = language.run.iter().position(|word| word == "{main}")
         {
-            words.splice(at..at, self.builder.python_options(worker, interpreter, self.sources)?);
+            words.splice(at..at, self.toolchain.python_options(worker, interpreter, self.sources)?);
         }
         Ok(words)
     }
@@ -242,7 +241,7 @@ impl<'a> Compilation<'a> {
         folder: &Path,
         step: Step,
     ) -> Result<Vec<Word>, BuildError> {
-        let compiled = self.files.compiled(&self.builder.languages);
+        let compiled = self.files.compiled(&self.toolchain.languages);
         let runs_here =
             step == Step::Building && self.working_folder(folder).as_os_str().is_empty();
         let path_of = |name: &PathBuf| {
@@ -269,7 +268,7 @@ impl<'a> Compilation<'a> {
                 let file = if let [only] = compiled[..] { only } else { &self.sources.path };
                 words.push(java::main_class(folder, self.sources, file)?.into());
             } else if !word.contains('{') {
-                words.push(Word::written(word, &self.builder.root));
+                words.push(Word::written(word, &self.toolchain.root));
             } else {
                 let binary = folder.join(format!("program{}", std::env::consts::EXE_SUFFIX));
                 let word = word.replace("{binary}", &binary.to_string_lossy());

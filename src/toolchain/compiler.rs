@@ -10,7 +10,7 @@ const RULE_START: &str = "casebook:";
 
 /// What is known of a build command, and so of how to learn what it reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Compiler {
+pub(super) enum Compiler {
     /// It reads only the files that it is handed.
     SelfContained,
     /// GCC or Clang, whose linker is asked too.
@@ -22,7 +22,7 @@ pub(crate) enum Compiler {
 
 /// What a compiler says that it has read.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Listing {
+pub(super) struct Listing {
     /// The sources and whatever they pull in.
     pub sources: Vec<PathBuf>,
     /// What the linker has opened. Its temporary files are among these.
@@ -31,7 +31,7 @@ pub(crate) struct Listing {
 }
 
 /// Whether a word such as `g++-13` or `x86_64-w64-mingw32-gcc.exe` names GCC or Clang.
-pub(crate) fn is_gcc(word: &str) -> bool {
+pub(super) fn is_gcc(word: &str) -> bool {
     let name = Path::new(word).file_name().unwrap_or_default().to_string_lossy();
     let mut parts = name.trim_end_matches(".exe").split('-');
     parts.any(|part| ["gcc", "g++", "cc", "c++", "clang", "clang++"].contains(&part))
@@ -113,7 +113,7 @@ pub(crate) fn prerequisites(rule: &str) -> Vec<PathBuf> {
 }
 
 /// The words, each `@file` followed by the words that it holds.
-pub(crate) fn with_option_files(words: &[String], folder: &Path) -> Vec<String> {
+pub(super) fn with_option_files(words: &[String], folder: &Path) -> Vec<String> {
     let (mut all, mut seen) = (words.to_vec(), BTreeSet::new());
     let mut at = 0;
     while let Some(word) = all.get(at) {
@@ -129,7 +129,7 @@ pub(crate) fn with_option_files(words: &[String], folder: &Path) -> Vec<String> 
 }
 
 /// The files and the folders that some options name, and the folders of headers that variables add.
-pub(crate) fn named_paths(options: &[String], folder: &Path) -> Vec<PathBuf> {
+pub(super) fn named_paths(options: &[String], folder: &Path) -> Vec<PathBuf> {
     let starts = ["@", "-I", "-L", "-iquote", "-isystem", "-idirafter", "-include"];
     let mut paths = Vec::new();
     for part in options.iter().flat_map(|word| word.split(['=', ',']).chain([word.as_str()])) {

@@ -14,7 +14,7 @@ use crate::sys::{FileVersion, file_version, locked};
 use crate::text::fingerprint;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Dependency {
+pub(super) enum Dependency {
     /// It may be one whose absence mattered.
     File(OsString),
     /// A path from a package's root, so that a zip which is unpacked again is not built again.
@@ -25,7 +25,7 @@ pub(crate) enum Dependency {
 }
 
 /// What dependencies are looked up in.
-pub(crate) struct Surroundings<'a> {
+pub(super) struct Surroundings<'a> {
     /// It is absolute.
     pub package: Option<PathBuf>,
     pub run: &'a str,
@@ -34,7 +34,7 @@ pub(crate) struct Surroundings<'a> {
 
 /// Those of the files that a run has read. A class's builds all depend on the same system headers.
 #[derive(Default)]
-pub(crate) struct Fingerprints(Mutex<HashMap<(PathBuf, FileVersion), String>>);
+pub(super) struct Fingerprints(Mutex<HashMap<(PathBuf, FileVersion), String>>);
 
 impl Fingerprints {
     fn of(&self, path: Option<PathBuf>) -> String {
@@ -58,7 +58,7 @@ impl Fingerprints {
 
 /// Each dependency, with a text that stands for its state at the time of the build.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Dependencies(BTreeMap<Dependency, String>);
+pub(super) struct Dependencies(BTreeMap<Dependency, String>);
 
 impl Surroundings<'_> {
     /// The path must be absolute.
@@ -112,7 +112,7 @@ impl Dependencies {
 ///
 /// No compiler lists where it has looked in vain, yet a new `debug.h` changes a program that asks
 /// `__has_include`, and a new header hides one of its name that lies further along the search path.
-pub(crate) fn places_searched(file: &Path, header_folders: &[PathBuf]) -> Vec<PathBuf> {
+pub(super) fn places_searched(file: &Path, header_folders: &[PathBuf]) -> Vec<PathBuf> {
     let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
     let asks_for_file =
         |line: &&str| ["include", "embed", "incbin"].iter().any(|it| line.contains(it));

@@ -9,7 +9,7 @@ use crate::files::{name_of, read_text};
 use crate::text::quoted;
 
 /// `compiled` are the names of the files in the program's language.
-pub(crate) fn main_file<'n>(
+pub(super) fn main_file<'n>(
     sources: &Sources,
     files: &SourceFiles,
     compiled: &[&'n PathBuf],

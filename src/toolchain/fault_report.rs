@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::exec::{CrashCause, CrashReader};
 use crate::files::{name_of, read_text};
 use crate::text::{SharedBytes, Snippet};
 
-pub(crate) struct FaultReport {
-    /// Such as `a.cpp:7: signed integer overflow`.
-    pub summary: String,
-    pub snippet: Option<Snippet>,
+#[derive(Debug)]
+pub(super) struct FaultReportReader {
+    /// The files that a report may point into.
+    pub sources: Vec<PathBuf>,
 }
 
 /// How one kind of report gives its cause.
@@ -29,8 +30,8 @@ const WORDINGS: [Wording; 5] = [
     Wording { before: "ERROR: AddressSanitizer: ", after: " on ", lead: "" },
 ];
 
-impl FaultReport {
-    pub fn find(stderr: &SharedBytes, sources: &[PathBuf]) -> Option<Self> {
+impl CrashReader for FaultReportReader {
+    fn cause(&self, stderr: &SharedBytes) -> Option<CrashCause> {
         let log = format!("\n{}", String::from_utf8_lossy(&stderr.with_lf()));
         let reports = WORDINGS.iter().filter_map(|it| Some((log.find(it.before)?, *it)));
         let first = reports.min_by_key(|(at, _)| *at);
@@ -45,17 +46,17 @@ impl FaultReport {
             // A Rust panic has its message on the next line.
             None => report.lines().nth(2).unwrap_or_default().to_owned(),
         };
-        let places = sources.iter().filter_map(|path| Some((place_in(report, path)?, path)));
+        let places = self.sources.iter().filter_map(|path| Some((place_in(report, path)?, path)));
         // Without the sanitizers there is no trace, and so no place.
         let Some((Place { line, column, .. }, path)) = places.min() else {
-            return Some(Self { summary: cause, snippet: None });
+            return Some(CrashCause { summary: cause, snippet: None });
         };
         let snippet = read_text(path).ok().and_then(|source| {
             let text = source.lines().nth(line.checked_sub(1)?)?;
             let indent = text.chars().take_while(|it| it.is_whitespace()).count();
             Snippet::at_position(source.as_bytes(), line, column.unwrap_or(indent + 1), 100)
         });
-        Some(Self { summary: format!("{}:{line}: {cause}", name_of(path)), snippet })
+        Some(CrashCause { summary: format!("{}:{line}: {cause}", name_of(path)), snippet })
     }
 }
 

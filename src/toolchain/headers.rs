@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use memchr::memmem;
 
+use super::Toolchain;
 use super::compile::Compilation;
 use super::compiler::Compiler;
 use super::precompiled::{HEADER, leading_pragmas, options_to_use};
 use crate::exec::{ExecError, Worker};
 use crate::files::folder_of;
-use crate::project::Builder;
 
 /// The headers of the standard library, less those that only a warning or another library would need.
 const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset cassert cctype cerrno \
@@ -27,7 +27,7 @@ const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset ca
 impl Compilation<'_> {
     /// The options that lead a C or C++ compiler to its headers. `words` are the template once it
     /// has been filled in, and `checks` are the options of a debug build.
-    pub(crate) fn header_options(
+    pub(super) fn header_options(
         &self,
         worker: &mut Worker,
         template: &[String],
@@ -55,7 +55,7 @@ impl Compilation<'_> {
         {
             let build = [&words[..=last], checks].concat();
             let pragmas = self.leading_pragmas().unwrap_or_default();
-            precompiled = options_to_use(self.builder, worker, &build, identity, &pragmas);
+            precompiled = options_to_use(self.toolchain, worker, &build, identity, &pragmas);
         }
         let mut options: Vec<OsString> =
             folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
@@ -69,7 +69,7 @@ impl Compilation<'_> {
             options.extend([option.into(), beside.into()]);
         }
         if self.compiler == Compiler::Gcc && self.files.is("cpp") {
-            options.extend(["-idirafter".into(), folder_of_substitute(self.builder)?.into()]);
+            options.extend(["-idirafter".into(), folder_of_substitute(self.toolchain)?.into()]);
         }
         Ok(options)
     }
@@ -82,10 +82,10 @@ impl Compilation<'_> {
 }
 
 /// Only GCC's library has `<bits/stdc++.h>`, so Clang on macOS lacks it. This folder is searched last.
-fn folder_of_substitute(builder: &Builder) -> Result<PathBuf, ExecError> {
+fn folder_of_substitute(toolchain: &Toolchain) -> Result<PathBuf, ExecError> {
     let include = |name| format!("#if __has_include(<{name}>)\n#include <{name}>\n#endif\n");
     let text: String = STANDARD_HEADERS.split_whitespace().map(include).collect();
-    let (folder, _) = builder.cached([text.clone()], |folder| {
+    let (folder, _) = toolchain.cached([text.clone()], |folder| {
         let header = folder.join(HEADER);
         fs::create_dir_all(folder_of(&header))?;
         fs::write(header, &text)?;

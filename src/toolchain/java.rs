@@ -11,7 +11,7 @@ use crate::exec::BuildError;
 use crate::files::{has_extension, name_of};
 
 /// The name that `javac` requires of a file, which is that of its top-level public class.
-pub(crate) fn required_file_name(source: &str) -> Option<String> {
+pub(super) fn required_file_name(source: &str) -> Option<String> {
     let code = top_level_code(source);
     let words = code.split(|c: char| !c.is_alphanumeric() && !"_$;".contains(c));
     let words: Vec<&str> = words.filter(|it| !it.is_empty()).collect();
@@ -48,7 +48,7 @@ fn top_level_code(mut source: &str) -> String {
 
 /// The class in the folder that has a `main` method. Of several, it is the entry point, `Main`, or
 /// the one that `file` is named after.
-pub(crate) fn main_class(
+pub(super) fn main_class(
     folder: &Path,
     sources: &Sources,
     file: &Path,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::compiler::Compiler;
+use crate::exec::LanguageTable;
 use crate::sys;
 use crate::text::quoted;
 
@@ -10,7 +11,7 @@ use crate::text::quoted;
 /// `{binary}` for the executable to make, `{folder}` for a folder to build in, and `{class}` for
 /// the Java class that has `main`.
 #[derive(Clone, Debug)]
-pub(crate) struct Language {
+pub(super) struct Language {
     pub name: String,
     /// Its name in a Kattis package.
     pub kattis_name: String,
@@ -34,14 +35,6 @@ impl Language {
             name.trim_end_matches("gmp").trim_end_matches("numpy").trim_end_matches("algs4");
         self.kattis_name == plain
     }
-}
-
-/// A `[language.NAME]` table.
-#[derive(Default)]
-pub(crate) struct LanguageConfig {
-    pub build: Option<Vec<String>>,
-    pub run: Option<Vec<String>>,
-    pub extensions: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,7 +106,7 @@ impl Default for Languages {
 
 impl Languages {
     /// Changes a language, or adds one.
-    pub(crate) fn configure(&mut self, name: &str, config: LanguageConfig) -> Result<(), String> {
+    pub fn configure(&mut self, name: &str, config: LanguageTable) -> Result<(), String> {
         let mut language = match self.named(name).cloned() {
             Some(language) => language,
             None if config.build.is_none() && config.run.is_none() => {
@@ -144,12 +137,12 @@ impl Languages {
     }
 
     /// A language's name in a Kattis package, or its usual extension, will do as well.
-    pub(crate) fn named(&self, name: &str) -> Option<&Language> {
+    pub(super) fn named(&self, name: &str) -> Option<&Language> {
         let by_name = self.0.iter().find(|it| it.name == name || it.has_kattis_name(name));
         by_name.or_else(|| self.0.iter().find(|it| it.extensions.iter().any(|own| own == name)))
     }
 
-    pub(crate) fn of_file(&self, path: &Path) -> Option<&Language> {
+    pub(super) fn of_file(&self, path: &Path) -> Option<&Language> {
         let extension = path.extension()?.to_str()?;
         let with = |is_same: fn(&str, &str) -> bool| {
             self.0.iter().find(|it| it.extensions.iter().any(|own| is_same(own, extension)))

@@ -4,12 +4,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::{BUILD_LIMITS, Toolchain};
 use crate::exec::{Program, Word, Worker};
-use crate::project::builder::{BUILD_LIMITS, Builder};
 use crate::text::{BOM, fingerprint};
 
-pub(crate) const HEADER: &str = "bits/stdc++.h";
+pub(super) const HEADER: &str = "bits/stdc++.h";
 /// The file that is precompiled. It has any pragmas, and then includes the header.
 const WITH_PRAGMAS: &str = "all.h";
 
@@ -21,7 +22,7 @@ const REPEATABLE_PRAGMAS: [&str; 4] =
 const BUILDS_BEFORE_IT_PAYS: u64 = 3;
 
 /// The `#pragma` lines that a source starts with, if nothing else comes before it includes the header.
-pub(crate) fn leading_pragmas(source: &str) -> Option<String> {
+pub(super) fn leading_pragmas(source: &str) -> Option<String> {
     let (mut rest, mut pragmas) = (source.trim_start_matches(BOM), String::new());
     loop {
         rest = rest.trim_start();
@@ -54,14 +55,14 @@ pub(crate) fn leading_pragmas(source: &str) -> Option<String> {
 /// precompiled header suits a build, and otherwise reads the real one. It uses none that comes after
 /// a `#pragma GCC` line, and such a line changes the library's code. So `pragmas` are compiled
 /// into the header, and that is included ahead of the source.
-pub(crate) fn options_to_use(
-    builder: &Builder,
+pub(super) fn options_to_use(
+    toolchain: &Toolchain,
     worker: &mut Worker,
     options: &[OsString],
     compiler: &str,
     pragmas: &str,
 ) -> Option<[OsString; 2]> {
-    let folder = header_folder(builder, worker, options, compiler, pragmas)?;
+    let folder = header_folder(toolchain, worker, options, compiler, pragmas)?;
     Some(if pragmas.is_empty() {
         ["-I".into(), folder.into()]
     } else {
@@ -70,7 +71,7 @@ pub(crate) fn options_to_use(
 }
 
 fn header_folder(
-    builder: &Builder,
+    toolchain: &Toolchain,
     worker: &mut Worker,
     options: &[OsString],
     compiler: &str,
@@ -78,7 +79,7 @@ fn header_folder(
 ) -> Option<PathBuf> {
     let words = options.iter().map(|word| word.as_encoded_bytes());
     let key = fingerprint(words.chain([compiler.as_bytes(), pragmas.as_bytes()]));
-    let cache = builder.cache().ok()?;
+    let cache = toolchain.cache().ok()?;
     // While one core makes it, the others do better to go on building without it.
     let entry = cache.entry_if_free(&key).ok()?;
     if let Some(outcome) = entry.completed() {
@@ -86,11 +87,12 @@ fn header_folder(
     }
     let uses = cache.folder.join(format!("{key}.uses"));
     let mut uses = fs::File::options().create(true).append(true).open(uses).ok()?;
-    if uses.metadata().ok()?.len() + builder.builds_waiting() < BUILDS_BEFORE_IT_PAYS {
+    if uses.metadata().ok()?.len() + toolchain.builds_waiting.load(Relaxed) < BUILDS_BEFORE_IT_PAYS
+    {
         let _ = uses.write_all(b".");
         return None;
     }
-    builder.announce(&format!("<{HEADER}>, once, to make later builds quicker"));
+    toolchain.announce(&format!("<{HEADER}>, once, to make later builds quicker"));
     entry.begin().ok()?;
     let source = entry.folder.join(WITH_PRAGMAS);
     fs::write(&source, format!("{pragmas}#include <{HEADER}>\n")).ok()?;
@@ -105,7 +107,7 @@ fn header_folder(
     let mut args = ["-c", "-x", "c++-header"].map(OsString::from).to_vec();
     args.extend([source.into(), "-o".into(), header.with_extension("h.gch").into()]);
     let compile =
-        Program::new("the compiler", options.iter().map(Word::from).collect(), &builder.root);
+        Program::new("the compiler", options.iter().map(Word::from).collect(), &toolchain.root);
     let is_made =
         worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();
     entry.complete(if is_made { b"made" } else { b"failed" }).ok()?;

@@ -4,11 +4,10 @@
 //! imported by all the others.
 
 use super::tools::Tool;
-use super::{Role, Sources};
+use super::{Role, Sources, Toolchain};
 use crate::exec::{ExecError, Program, Word, Worker};
 use crate::files::folder_of;
 use crate::model::Limits;
-use crate::project::builder::Builder;
 
 /// This runs a script as Python itself would, but with the script's folder searched last.
 const START: &str = "import sys; sys.path = [it for it in sys.path if it]; import os; \
@@ -17,10 +16,10 @@ const START: &str = "import sys; sys.path = [it for it in sys.path if it]; impor
 
 const LIST_MODULES: &str = "import pkgutil; print(*(it[1] for it in pkgutil.iter_modules()))";
 
-impl Builder {
+impl Toolchain {
     /// The options that go between an interpreter and its script. There are none unless it is Python
     /// and a name does clash, as they add a line to every traceback.
-    pub(crate) fn python_options(
+    pub(super) fn python_options(
         &self,
         worker: &mut Worker,
         python: &Tool,

@@ -15,7 +15,7 @@ use crate::text::{BOM, quoted};
 /// A folder with more files than this is a project or a home folder, and not one program.
 const MOST_FILES: usize = 2000;
 
-pub(crate) struct SourceFiles<'a> {
+pub(super) struct SourceFiles<'a> {
     /// `None` if the folder's own `build` and `run` scripts are used.
     pub language: Option<&'a Language>,
     /// Every file, by its name within the program.

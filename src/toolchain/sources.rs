@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::exec::Profile;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sources {
     /// A file, or a folder whose files are built together.
@@ -35,8 +37,7 @@ pub(crate) struct Sources {
     pub role: Role,
     /// It is one of too many builds for the user to be told of each.
     pub is_unannounced: bool,
-    /// It is built with warnings, sanitizers and checked containers.
-    pub is_debug: bool,
+    pub profile: Profile,
     /// The languages that a contest allows, by their names in a Kattis package. Empty means all.
     pub allowed_languages: Vec<String>,
     /// The most bytes that a contest allows its files to have.

@@ -12,7 +12,7 @@ use crate::sys::{self, locked};
 
 /// A compiler or an interpreter that is installed.
 #[derive(Clone)]
-pub(crate) struct Tool {
+pub(super) struct Tool {
     pub path: PathBuf,
     /// This differs for another version.
     pub identity: String,
@@ -20,7 +20,7 @@ pub(crate) struct Tool {
 
 /// What has been found under each name.
 #[derive(Default)]
-pub(crate) struct Tools(Mutex<HashMap<String, Lookup>>);
+pub(super) struct Tools(Mutex<HashMap<String, Lookup>>);
 
 enum Lookup {
     Found(Tool),

@@ -1,6 +1,6 @@
 //! What Moodle, Canvas, browsers and editors add to the name of a student's file.
 
-use crate::project::Languages;
+use crate::toolchain::Languages;
 
 /// The name that a learning platform gives to a student's file or folder.
 #[derive(Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use super::problem_names::ProblemNames;
 use super::work::{WorkFile, files_below};
 use crate::contest::package::Package;
 use crate::contest::problem::FolderContents;
-use crate::project::Languages;
+use crate::toolchain::Languages;
 
 pub(in crate::contest) fn contents_of(
     folder: &Path,

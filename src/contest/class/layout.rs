@@ -12,9 +12,9 @@ use super::programs::{Naming, Programs, is_accessory};
 use super::work::{WorkFile, files_below, is_clutter};
 use crate::contest::package::{PackageError, archived_names, unpack};
 use crate::files::{absolute, entries_of, has_extension, name_of};
-use crate::project::Languages;
 use crate::sys::TemporaryFolder;
 use crate::text::natural_order;
+use crate::toolchain::Languages;
 
 /// So many of a folder's entries, and of each one's files, are enough to tell what it is.
 const SAMPLE: usize = 50;

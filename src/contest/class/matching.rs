@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::problem_names::ProblemNames;
 use super::programs::{Naming, Programs, Source, is_accessory, is_in_tests_folder, is_never_work};
 use super::work::{NO_LANGUAGE, WorkFile};
-use crate::project::Languages;
+use crate::toolchain::Languages;
 
 pub(super) enum Match {
     Found(Chosen),

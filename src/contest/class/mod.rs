@@ -18,9 +18,9 @@ use super::problem::{ContestProblem, Submission};
 use crate::exec::{BuildError, Cancel, ExecError, Worker, in_parallel};
 use crate::files::{ReadError, read_raw};
 use crate::model::Verdict;
-use crate::project::{Builder, Languages, SetupFault};
+use crate::project::{Builder, SetupFault};
 use crate::run::{ClassResult, Event, RunError, Runner, SolutionResult, StudentResult};
-use crate::toolchain::Sources;
+use crate::toolchain::{Languages, Sources};
 pub(super) use find::{Class, find_class};
 pub(super) use folder::contents_of;
 use matching::{Marked, Match, Matcher};
@@ -162,7 +162,7 @@ fn submit(
         is_unannounced: true,
         ..problem.solution_options()
     };
-    let mut submission = match builder.build(worker, &sources) {
+    let mut submission = match builder.toolchain.build(worker, &sources) {
         Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => {
             without_program(Verdict::Skipped, &format!("{}: {why}", chosen.shown_as))?
         }

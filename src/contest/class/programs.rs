@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::problem_names::ProblemNames;
 use super::work::WorkFile;
 use crate::files::{has_extension, read_bytes};
-use crate::project::{Languages, imported_words, is_test_or_marker, module_name};
+use crate::toolchain::{Languages, imported_words, is_test_or_marker, module_name};
 
 /// In these a program has a function `main`, and is built together with the sources that have none.
 const LINKED_LANGUAGES: [&str; 5] = ["c", "cpp", "java", "kotlin", "go"];

@@ -8,9 +8,9 @@ use super::layout::{Entry, own_name};
 use super::problem_names::ProblemNames;
 use super::work::Upload;
 use crate::files::{absolute, folder_of, has_extension, name_of, numbered};
-use crate::project::Languages;
 use crate::sys::is_executable;
 use crate::text::folded;
+use crate::toolchain::Languages;
 
 #[derive(Default)]
 pub(super) struct Student {

@@ -10,8 +10,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::download_names::{PlainName, without_copy_number};
 use crate::contest::package::{ArchiveLimit, unpack_into};
 use crate::files::{folder_of, has_extension, name_of, portable_name};
-use crate::project::Languages;
 use crate::sys::temporary_folder;
+use crate::toolchain::Languages;
 
 pub(super) const NO_LANGUAGE: &str = "it is in no language that is known";
 
