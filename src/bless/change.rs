@@ -10,7 +10,7 @@ use super::proposal::Proposal;
 use super::refusal::{Refusal, as_text};
 use crate::compare::{Expected, Requirements};
 use crate::files::{self, ChangeError, Staged, name_from_here};
-use crate::model::{FileForm, Text};
+use crate::model::{CaseKind, FileForm, Text};
 use crate::run::Produced;
 use crate::scenario::{
     CaseLabel, EditError, ExpectationKey, Loader, Revision, ScenarioEdit, SideFileUsers,
@@ -53,14 +53,16 @@ impl<'a> Writer<'a> {
         let Some(case) = requests.first().map(|request| &request.produced.case) else {
             return Vec::new();
         };
-        let edit = match &case.scenario {
-            None => {
+        let edit = match &case.kind {
+            CaseKind::Scenario { origin, .. } => {
+                ScenarioEdit::open(self.loader, path, &origin.file_text).map(Edit::Scenario)
+            }
+            CaseKind::Transcript { origin, .. } => {
+                TranscriptEdit::open(self.loader, path, &origin.file_text).map(Edit::Transcript)
+            }
+            CaseKind::Pair(_) => {
                 return requests.iter().map(|request| self.write_answer_file(request)).collect();
             }
-            Some(loaded) if case.step.is_some() => {
-                TranscriptEdit::open(self.loader, path, loaded).map(Edit::Transcript)
-            }
-            Some(loaded) => ScenarioEdit::open(self.loader, path, loaded).map(Edit::Scenario),
         };
         let mut edit = match edit {
             Ok(edit) => edit,
@@ -94,7 +96,7 @@ impl<'a> Writer<'a> {
         Request { label, proposal, .. }: &Request,
     ) -> Result<Plan, Refusal> {
         check_interruption()?;
-        match (edit, &proposal.case.step) {
+        match (edit, proposal.case.step()) {
             (Edit::Scenario(edit), _) => Plan::for_scenario(edit, label, proposal, &mut self.users),
             (Edit::Transcript(edit), Some(step)) => {
                 Plan::for_command(edit, label, step.index, proposal, &mut self.users)
@@ -161,7 +163,7 @@ impl<'a> Writer<'a> {
     fn write_answer_file(&self, Request { proposal, produced, .. }: &Request) -> Outcome {
         check_interruption()?;
         // A test has an `answer_file` only while that is missing.
-        let path = proposal.case.package.as_ref().and_then(|it| it.answer_file.as_ref());
+        let path = proposal.case.pair().and_then(|pair| pair.answer_file.as_ref());
         let (Some(path), [(ExpectationKey::Output, text)]) = (path, &proposal.texts[..]) else {
             return Err("only a missing answer file is written, and not within a zip".into());
         };

@@ -56,7 +56,7 @@ pub(super) fn planned_requirements(
             requirements.expected = Expected::Output(text);
         }
     }
-    let set = case.command.as_ref().and_then(|command| command.expected_files.as_ref());
+    let set = case.expected_files();
     if let (Some(set), Some(files)) = (set, &mut requirements.files)
         && let FileRequirements { expected: Some(tree), .. } = Arc::make_mut(files)
     {

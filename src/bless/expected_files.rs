@@ -54,8 +54,7 @@ impl FileChanges {
             }
         }
         // A side file that is missing is made even if no fault shows that, as for a file that is unchanged.
-        let sources =
-            case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.sources);
+        let sources = case.expected_files().into_iter().flat_map(|files| &files.sources);
         for (path, _) in
             sources.filter(|(_, text)| text.side_file().is_some_and(|it| it.metadata.is_none()))
         {

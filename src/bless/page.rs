@@ -17,7 +17,7 @@ pub(super) struct Page {
 impl Page {
     /// An invalid page may not be read as its author meant it, so nothing in it is safe to replace.
     pub fn check_is_valid(&self, proposal: &Proposal) -> Result<(), &'static str> {
-        match &proposal.case.step {
+        match proposal.case.step() {
             Some(step) if step.transcript.has_faults || self.has_invalid => {
                 Err("something else in the file is invalid; mend that first")
             }
@@ -31,7 +31,7 @@ impl Page {
         proposal: &Proposal,
         mode: BlessMode,
     ) -> Result<(), &'static str> {
-        if self.has_failure && proposal.case.step.is_some() && mode != BlessMode::All {
+        if self.has_failure && proposal.case.step().is_some() && mode != BlessMode::All {
             return Err(
                 "an earlier command has failed; mend that, or use `--bless=all` or `--review`",
             );
@@ -41,7 +41,7 @@ impl Page {
 
     /// The folder at the end is the work of every command, so each must be known to have done right.
     pub fn check_folder_is_earned(&self, proposal: &Proposal) -> Result<(), &'static str> {
-        let Some(step) = proposal.case.step.as_ref().filter(|_| !proposal.files.is_empty()) else {
+        let Some(step) = proposal.case.step().filter(|_| !proposal.files.is_empty()) else {
             return Ok(());
         };
         let earlier = step.transcript.commands[..step.index].iter();

@@ -198,7 +198,7 @@ struct FileWrites {
 
 /// Each change goes to the side file or the folder that its path comes from, or else into the table.
 fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
-    let Some(set) = proposal.case.command.as_ref().and_then(|it| it.expected_files.as_ref()) else {
+    let Some(set) = proposal.case.expected_files() else {
         return Ok(FileWrites::default());
     };
     let (mut writes, mut table) = (Vec::new(), inline_files(set));

@@ -69,13 +69,15 @@ pub(super) fn propose(
     match mode {
         _ if proposal.was_missing => {}
         BlessMode::Missing => return Ok(None),
-        BlessMode::Cautious if result.is_program && case.step.is_none() => {
+        BlessMode::Cautious if result.is_program && case.step().is_none() => {
             return Err("only `--bless=all` lets a program replace an answer");
         }
         BlessMode::Cautious if !proposal.files.is_empty() => {
             return Err("only `--bless=all` or `--review` replaces the expected files");
         }
-        BlessMode::Cautious if case.step.is_some() && proposal.drops_authors_line(requirements) => {
+        BlessMode::Cautious
+            if case.step().is_some() && proposal.drops_authors_line(requirements) =>
+        {
             return Err(
                 "a line that would go looks like a command, a comment or a fence; mend the block, or use `--bless=all` if it is output",
             );
@@ -92,7 +94,8 @@ pub(super) fn propose(
 
 /// An empty output may only be implied, as by an exit code.
 fn states_output(case: &Case) -> bool {
-    !matches!(&case.expectation, Expectation::Output(Text::Inline(_, quoting)) if quoting.line == 0 && case.scenario.is_some())
+    let is_unwritten = matches!(case.expectation, Expectation::Output(Text::Inline(_, None)));
+    !is_unwritten || case.pair().is_some()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -167,7 +170,7 @@ impl Proposal {
                 let has_new_code = !requirements.exit_code.accepts(ending);
                 if *was_refused {
                     return Err("the checker did not accept it");
-                } else if has_new_code && case.scenario.is_none() {
+                } else if has_new_code && case.pair().is_some() {
                     return Ok(false);
                 } else if has_new_code && !may_change_ending {
                     return Err("only `--bless=all` takes this exit code to be right");
@@ -211,8 +214,7 @@ impl Proposal {
             self.texts.push((ExpectationKey::Stderr, text));
         }
         self.files = FileChanges::of(produced)?;
-        let mut file_sources =
-            case.command.iter().flat_map(|it| &it.expected_files).flat_map(|it| &it.sources);
+        let mut file_sources = case.expected_files().into_iter().flat_map(|files| &files.sources);
         let has_stated_files = !file_sources.clone().any(|(_, text)| is_missing(text))
             || !file_sources.all(|(_, text)| is_missing(text));
         let replaces =

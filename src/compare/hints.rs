@@ -6,8 +6,8 @@ use crate::model::Text;
 pub(crate) fn quoting_hints(key: &str, text: &Text) -> Vec<String> {
     /// A longer text was not typed by hand.
     const LONGEST: usize = 64 << 10;
-    let Text::Inline(text, quoting) = text else { return Vec::new() };
-    if quoting.line == 0 || text.len() > LONGEST {
+    let Text::Inline(text, Some(quoting)) = text else { return Vec::new() };
+    if text.len() > LONGEST {
         return Vec::new();
     }
     let mut hints = Vec::new();

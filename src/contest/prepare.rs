@@ -23,7 +23,10 @@ pub(super) enum Judged {
 
 /// Builds the problem's own programs, makes any tests that the package only describes, and names
 /// whatever of it is not used.
-pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestProblem, RunError> {
+pub(crate) fn prepare(
+    runner: &mut Runner,
+    mut package: Package,
+) -> Result<ContestProblem, RunError> {
     let builder = runner.builder;
     runner.sink.tell_some(Label::Warning, &package.defects.0);
     runner.sink.tell_some(Label::Warning, &package.notes);
@@ -71,16 +74,18 @@ pub(crate) fn prepare(runner: &mut Runner, package: Package) -> Result<ContestPr
     if interactor.is_some() {
         judging.interactor = helpers.next();
     }
-    let takes_group_options = package.tells_checker_of_groups;
     for helper in helpers {
         let files = package.checker_files.clone().unwrap_or(helper.files);
-        judging.checkers.push(Helper { takes_group_options, files, ..helper });
+        judging.checkers.push(Helper { files, ..helper });
     }
     judging.passes = package.passes.unwrap_or(judging.passes);
     judging.limits = Limits::new(
         package.helper_time.unwrap_or(judging.limits.time),
         package.helper_memory.unwrap_or(judging.limits.memory),
     );
+    if checkers.is_empty() || !package.tells_checker_of_groups {
+        package.tests.iter_mut().for_each(|test| test.change_details(|it| it.checker_args.clear()));
+    }
     let mut problem = ContestProblem { package, config, judging, grader };
     complete(&mut problem, builder)?;
     if problem.package.kind == Kind::Polygon {
@@ -115,7 +120,7 @@ pub(super) fn prepare_for_judging(
 fn leave_unanswered_unjudged(package: &mut Package, judged: Judged, sink: &mut dyn Sink) {
     let is_loose = !package.is_from_contest();
     let is_unanswered = |test: &mut Test| {
-        is_loose && !test.has_answer() && test.case.as_ref().is_ok_and(|it| it.scenario.is_none())
+        is_loose && !test.has_answer() && test.case.as_ref().is_ok_and(|it| it.pair().is_some())
     };
     if judged == Judged::Several {
         let why = |test: Test| format!("{} has no answer file, so it is not judged", test.name());

@@ -1,4 +1,4 @@
-//! A case, whether it comes from a scenario or from a contest package.
+//! A case: an input, and what must come of it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,43 +9,89 @@ use crate::text::{Diagnostic, SharedBytes};
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
-    /// The line of its expectation, which is where a failure points. It is 0 outside a scenario.
-    pub line: usize,
+    pub kind: CaseKind,
     pub description: Option<Arc<str>>,
     pub input: Text,
     pub args: Option<Arc<[String]>>,
     pub expectation: Expectation,
     pub expected_stderr: Option<Text>,
     pub exit_code: WantedExit,
-    pub command: Option<Arc<CommandDetails>>,
-    pub step: Option<Step>,
     pub settings: Settings,
     pub xfail: Option<Arc<str>>,
-    /// Its scenario's text as it was loaded, so that blessing can tell whether that has changed.
-    pub scenario: Option<Arc<String>>,
-    pub package: Option<Arc<PackageDetails>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum CaseKind {
+    /// A table of a scenario file. `command` is for one that gives its program files or variables.
+    Scenario { origin: Origin, command: Option<Arc<CommandDetails>> },
+    /// A command of a transcript. The last one has `at_end`, if the transcript has an `.out` folder.
+    Transcript { origin: Origin, step: Step, at_end: Option<Arc<CommandDetails>> },
+    /// An input and its answer that no scenario names, such as `1.in` and `1.ans`.
+    Pair(Arc<PairDetails>),
+}
+
+/// Where a case is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    /// The line of the case's expectation, which is where a failure points.
+    pub line: usize,
+    /// The file's text as it was loaded, so that blessing can tell whether that has changed.
+    pub file_text: Arc<String>,
 }
 
 impl Case {
-    pub fn new(input: Text, expectation: Expectation) -> Self {
+    pub fn new(kind: CaseKind, input: Text, expectation: Expectation) -> Self {
         Self {
-            line: 0,
+            kind,
             description: None,
             input,
             args: None,
             expectation,
             expected_stderr: None,
             exit_code: WantedExit::SUCCESS,
-            command: None,
-            step: None,
             settings: Settings::default(),
             xfail: None,
-            scenario: None,
-            package: None,
         }
     }
 
-    /// Its input, under the settings that apply to it.
+    pub fn origin(&self) -> Option<&Origin> {
+        match &self.kind {
+            CaseKind::Scenario { origin, .. } | CaseKind::Transcript { origin, .. } => Some(origin),
+            CaseKind::Pair(_) => None,
+        }
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        self.origin().map(|origin| origin.line)
+    }
+
+    /// What the case says of its program's folder and variables.
+    pub fn command(&self) -> Option<&Arc<CommandDetails>> {
+        match &self.kind {
+            CaseKind::Scenario { command, .. } => command.as_ref(),
+            CaseKind::Transcript { at_end, .. } => at_end.as_ref(),
+            CaseKind::Pair(_) => None,
+        }
+    }
+
+    pub fn expected_files(&self) -> Option<&FileSet> {
+        self.command()?.expected_files.as_ref()
+    }
+
+    pub fn step(&self) -> Option<&Step> {
+        if let CaseKind::Transcript { step, .. } = &self.kind { Some(step) } else { None }
+    }
+
+    pub fn pair(&self) -> Option<&Arc<PairDetails>> {
+        if let CaseKind::Pair(details) = &self.kind { Some(details) } else { None }
+    }
+
+    /// An error that points at the case.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::at_line(self.line(), message)
+    }
+
+    /// The input, under the settings that apply to it.
     pub fn read_input(&self, settings: &Settings) -> Result<SharedBytes, Diagnostic> {
         if settings.raw_input == Some(true) {
             self.input.read_raw()
@@ -54,16 +100,15 @@ impl Case {
         }
     }
 
-    /// Why it is invalid, if a side file for its standard error or its files has yet to be blessed.
+    /// Why the case is invalid, if a side file for its standard error or its files has yet to be blessed.
     pub fn missing_side_file(&self) -> Option<Diagnostic> {
-        let files =
-            self.command.iter().flat_map(|it| &it.expected_files).flat_map(FileSet::side_files);
+        let files = self.expected_files().into_iter().flat_map(FileSet::side_files);
         let mut all = self.expected_stderr.iter().filter_map(Text::side_file).chain(files);
         let absent = all.find(|file| file.metadata.is_none())?;
         Some(absent.error("it does not exist; make it with `--bless` or `CASEBOOK_BLESS=missing`"))
     }
 
-    /// The size of the texts that running it holds in memory.
+    /// The size of the texts that running the case holds in memory.
     pub fn size(&self) -> usize {
         match &self.expectation {
             Expectation::Output(expected) => self.input.length() + expected.length(),
@@ -98,17 +143,17 @@ impl Rejection {
     }
 }
 
-/// What a contest package says of a case beyond its texts.
+/// What is known of a pair beyond its two texts.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct PackageDetails {
+pub(crate) struct PairDetails {
     /// More arguments for the checker or the interactor.
+    pub helper_args: Vec<String>,
+    /// Arguments that follow those for a checker, and that an interactor does not get.
     pub checker_args: Vec<String>,
     /// A folder whose contents the solution finds in its working folder.
     pub files: Option<PathBuf>,
     pub score: ScoreRule,
-    /// The options that name its testset and its group to a Polygon package's programs.
-    pub group_options: Vec<String>,
-    /// Where its answer belongs, if that is missing and can be written.
+    /// Where the answer belongs, if that is missing and can be written.
     pub answer_file: Option<PathBuf>,
 }
 

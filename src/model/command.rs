@@ -35,8 +35,8 @@ impl CommandDetails {
 /// What a program may remove from its folder.
 #[derive(Clone, Debug)]
 pub(crate) enum Removals {
-    /// These paths must go, and nothing else may. `line` is that of `expected_removed`.
-    Listed { paths: Arc<BTreeSet<PathBuf>>, line: usize },
+    /// These paths must go, and nothing else may. `line` is that of any `expected_removed`.
+    Listed { paths: Arc<BTreeSet<PathBuf>>, line: Option<usize> },
     /// A transcript has no place to list what is removed, so anything may be.
     Any,
 }
@@ -49,7 +49,7 @@ impl Default for Removals {
 
 impl Removals {
     pub fn of(paths: BTreeSet<PathBuf>) -> Self {
-        Self::Listed { paths: paths.into(), line: 0 }
+        Self::Listed { paths: paths.into(), line: None }
     }
 
     pub fn listed(&self) -> impl Iterator<Item = &PathBuf> {
@@ -90,15 +90,15 @@ impl FileSet {
     /// Files are taken exactly as they are. One that has yet to be blessed is left out.
     pub fn read(&self) -> Result<Tree, Diagnostic> {
         let mut tree = Tree::default();
-        let at = |line, why: TreeError| Diagnostic { line, ..Diagnostic::new(why.to_string()) };
+        let at = |line, why: TreeError| Diagnostic::at_line(line, why.to_string());
         for (path, line) in &self.folders {
-            tree.insert(path, Node::Folder).map_err(|why| at(*line, why))?;
+            tree.insert(path, Node::Folder).map_err(|why| at(Some(*line), why))?;
         }
         for (path, text) in &self.sources {
             match text {
                 Text::Inline(text, quoting) => tree
                     .insert(path, Node::file(text.clone()))
-                    .map_err(|why| at(quoting.line, why))?,
+                    .map_err(|why| at(quoting.map(|quoting| quoting.line), why))?,
                 Text::File(file) if file.metadata.is_none() => {}
                 Text::File(file) => tree
                     .insert_from(path, &file.path, file.is_folder())

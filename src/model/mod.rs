@@ -14,7 +14,7 @@ mod text;
 mod transcript;
 mod verdict;
 
-pub(crate) use case::{Case, Expectation, PackageDetails, Rejection, ScoreRule};
+pub(crate) use case::{Case, CaseKind, Expectation, Origin, PairDetails, Rejection, ScoreRule};
 pub(crate) use command::{CommandDetails, FileSet, Removals, WantedExit};
 pub(crate) use execution::{
     Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,

@@ -10,15 +10,16 @@ use crate::text::{BOM, Diagnostic, SharedBytes};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Text {
-    Inline(SharedBytes, Quoting),
+    /// A text has no quoting if no scenario states it, as when an exit code implies an empty output.
+    Inline(SharedBytes, Option<Quoting>),
     /// It is read only when its case runs.
     File(Arc<SideFile>),
 }
 
 /// How a text is written in its scenario.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Quoting {
-    /// The scenario's line on which the text starts, or 0 outside a scenario.
+    /// The scenario's line on which the text starts.
     pub line: usize,
     /// Each line of the text is one line of the scenario.
     pub keeps_lines: bool,
@@ -53,7 +54,7 @@ pub(crate) enum FileForm {
 
 impl Text {
     pub fn of(text: impl Into<SharedBytes>) -> Self {
-        Self::Inline(text.into(), Quoting::default())
+        Self::Inline(text.into(), None)
     }
 
     pub fn side_file(&self) -> Option<&Arc<SideFile>> {
@@ -106,9 +107,9 @@ fn with_whole_lines(text: &[u8]) -> SharedBytes {
 }
 
 impl SideFile {
-    /// A file that no scenario names, such as a test of a contest package.
+    /// A file that no scenario names, such as one of a pair.
     pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
-        let place = Diagnostic { line: 0, ..Diagnostic::new(format!("cannot read {shown_as}")) };
+        let place = Diagnostic::new(format!("cannot read {shown_as}"));
         Arc::new(Self { metadata: path.metadata().ok(), path: path.into(), form, place })
     }
 

@@ -27,7 +27,7 @@ pub(crate) use config_error::ConfigError;
 use config_values::CargoConfig;
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{Commands, ProblemConfig};
-pub(crate) use setup::{Helper, Setup, SetupFault, Solution};
+pub(crate) use setup::{Helper, Setup, SetupFault, Setups, Solution};
 use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -1,5 +1,6 @@
 //! How a problem's cases are run and judged, once everything for that has been built.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -43,8 +44,6 @@ impl Solution {
 pub(crate) struct Helper {
     pub program: Program,
     pub protocol: Protocol,
-    /// It is told the testset and the group of each case, as a Polygon package's checker is.
-    pub takes_group_options: bool,
     /// Nothing has said which protocol it follows, so it is taken to follow the usual one.
     pub has_assumed_protocol: bool,
     /// The files that it is given, in order.
@@ -54,7 +53,7 @@ pub(crate) struct Helper {
 impl Helper {
     pub fn new(program: Program, protocol: Protocol) -> Self {
         let files = protocol.files().into();
-        Self { program, protocol, takes_group_options: false, has_assumed_protocol: false, files }
+        Self { program, protocol, has_assumed_protocol: false, files }
     }
 }
 
@@ -113,7 +112,12 @@ pub(crate) struct Setup {
     pub placeholders: Arc<Placeholders>,
     /// The problem has a registered solver, which may give a wrong answer partial credit.
     pub is_registered: bool,
+    /// For a command of a transcript, all that it and those before it may run.
+    pub programs: Arc<Setups>,
 }
+
+/// The setups of some problems, by their folded names.
+pub(crate) type Setups = BTreeMap<String, Result<Arc<Setup>, SetupFault>>;
 
 /// Why none of a problem's cases can run. They all get this verdict.
 #[derive(Clone, Debug)]
@@ -160,6 +164,7 @@ impl Setup {
             output_limit: crate::model::OUTPUT_LIMIT,
             placeholders: Arc::clone(&problem.placeholders),
             is_registered: problem.registered.is_some(),
+            programs: Arc::default(),
         }
     }
 

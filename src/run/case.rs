@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::command::{PreparedCommand, check_suits};
-use super::player::{Setups, StageFault, setup_of};
+use super::player::{StageFault, setup_of};
 use super::{CaseResult, RunOptions};
 use crate::compare::{Expected, Requirements, check_expected_output};
-use crate::model::{Case, Expectation, Invocation, Limits, PackageDetails, Step, Text, Verdict};
-use crate::project::{Setup, SetupFault, Solution};
+use crate::model::{
+    Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Step, Text, Verdict,
+};
+use crate::project::{Setup, SetupFault, Setups, Solution};
 use crate::text::{Diagnostic, SharedBytes};
 
 /// A case that the run wants.
@@ -15,8 +17,6 @@ pub(crate) struct SelectedCase {
     /// Its name and place. If it is not to be run, this is its result too.
     pub result: CaseResult,
     pub to_run: Option<(Arc<Case>, Arc<Setup>)>,
-    /// For a command of a transcript, all that it and those before it may run.
-    setups: Option<Arc<Setups>>,
 }
 
 /// A case with its settings resolved and its texts read.
@@ -26,9 +26,17 @@ pub(crate) struct PreparedCase {
     pub args: Option<Arc<[String]>>,
     pub requirements: Requirements,
     pub limits: Limits,
-    pub package: Option<Arc<PackageDetails>>,
-    pub command: Option<Box<PreparedCommand>>,
-    pub step: Option<(Step, Arc<Setups>)>,
+    pub staging: Staging,
+}
+
+/// What is set up around a solution, beyond its input and its arguments.
+pub(crate) enum Staging {
+    None,
+    /// A folder or variables of the case's own.
+    Command(Box<PreparedCommand>),
+    /// The folder that the earlier commands of a transcript have left.
+    Transcript(Step),
+    Pair(Arc<PairDetails>),
 }
 
 impl SelectedCase {
@@ -50,7 +58,7 @@ impl SelectedCase {
                 return not_run(result);
             }
         };
-        result.line = case.line;
+        result.line = case.line().unwrap_or(0);
         let setup = match setup {
             Ok(setup) => Arc::clone(setup),
             Err(fault) => return not_run(result.with_fault(fault.clone())),
@@ -60,18 +68,20 @@ impl SelectedCase {
             return not_run(result.with(Verdict::Skipped, reason));
         }
         let args = case.args.as_deref().unwrap_or_default();
-        if let Err(why) = check_suits(&setup.solution, args, case.command.as_deref()) {
+        if let Err(why) =
+            check_suits(&setup.solution, args, case.command().map(|details| &**details))
+        {
             return not_run(result.with(Verdict::Invalid, why));
-        } else if case.command.is_some() && setup.judging.interactor.is_some() {
+        } else if case.command().is_some() && setup.judging.interactor.is_some() {
             let why =
                 "a case of an interactive problem cannot have files, variables or `merge_stderr`";
             return not_run(result.with(Verdict::Invalid, why));
         }
-        Self { result, to_run: Some((case, setup)), setups: None }
+        Self { result, to_run: Some((case, setup)) }
     }
 
     pub fn not_run(result: CaseResult) -> Self {
-        Self { result, to_run: None, setups: None }
+        Self { result, to_run: None }
     }
 
     /// The same for a command of a transcript. `plain` is its setup if it has no program of the project.
@@ -82,7 +92,7 @@ impl SelectedCase {
         plain: impl FnOnce() -> Setup,
     ) -> Self {
         let mut first = None;
-        for stage in case.step.iter().flat_map(|step| &step.command().stages) {
+        for stage in case.step().into_iter().flat_map(|step| &step.command().stages) {
             match setup_of(stage, setups) {
                 Ok(setup) => first = first.or(setup),
                 Err(StageFault::OfSetup(fault)) => return Self::not_run(result.with_fault(fault)),
@@ -95,13 +105,14 @@ impl SelectedCase {
         let setup = Setup {
             judging: Default::default(),
             is_registered: false,
+            programs: Arc::clone(setups),
             ..first.cloned().unwrap_or_else(plain)
         };
-        Self { result, to_run: Some((case, Arc::new(setup))), setups: Some(Arc::clone(setups)) }
+        Self { result, to_run: Some((case, Arc::new(setup))) }
     }
 
     pub(super) fn is_step(&self) -> bool {
-        self.setups.is_some()
+        self.to_run.as_ref().is_some_and(|(case, _)| case.step().is_some())
     }
 
     /// The size of the texts that running it holds in memory.
@@ -122,12 +133,7 @@ impl SelectedCase {
             _ => PreparedCase::read(case, setup),
         };
         match prepared {
-            Ok(prepared) if !options.dry_run => {
-                return Some(PreparedCase {
-                    step: case.step.clone().zip(self.setups.clone()),
-                    ..prepared
-                });
-            }
+            Ok(prepared) if !options.dry_run => return Some(prepared),
             Ok(_) => self.result.verdict = Verdict::Skipped,
             Err(error) => self.result.make_invalid(vec![error]),
         }
@@ -148,9 +154,7 @@ impl PreparedCase {
             args: None,
             requirements,
             limits,
-            package: None,
-            command: None,
-            step: None,
+            staging: Staging::None,
         }
     }
 
@@ -164,14 +168,15 @@ impl PreparedCase {
             Expectation::Missing(_) | Expectation::None => Expected::Anything,
         };
         if let Expected::Output(text) = &expected {
-            let at_case = |why| Diagnostic { line: case.line, ..Diagnostic::new(why) };
-            check_expected_output(text, &settings).map_err(at_case)?;
+            check_expected_output(text, &settings).map_err(|why| case.error(why))?;
         }
         let stderr = match &case.expected_stderr {
             Some(Text::File(file)) if file.metadata.is_none() => Some(SharedBytes::default()),
             text => text.as_ref().map(|text| text.read(line_ends)).transpose()?,
         };
-        case.step.iter().try_for_each(|step| step.transcript.tree().map(drop))?;
+        if let Some(step) = case.step() {
+            step.transcript.tree()?;
+        }
         let command = PreparedCommand::read(case, &setup.solution)?.map(Box::new);
         let requirements = Requirements {
             expected,
@@ -181,16 +186,18 @@ impl PreparedCase {
             settings,
             placeholders: Some(Arc::clone(&setup.placeholders)),
         };
-        let (args, package) = (case.args.clone(), case.package.clone());
+        let staging = match &case.kind {
+            CaseKind::Scenario { .. } => command.map_or(Staging::None, Staging::Command),
+            CaseKind::Transcript { step, .. } => Staging::Transcript(step.clone()),
+            CaseKind::Pair(details) => Staging::Pair(Arc::clone(details)),
+        };
         Ok(Self {
             setup: Arc::clone(setup),
             input,
-            args,
+            args: case.args.clone(),
             requirements,
             limits,
-            package,
-            command,
-            step: None,
+            staging,
         })
     }
 
@@ -200,10 +207,26 @@ impl PreparedCase {
         Invocation { args, line_ends, ..Invocation::new(&self.input, self.limits) }
     }
 
-    /// Whether it can share one request to a worker with other cases.
+    pub(super) fn pair(&self) -> Option<&PairDetails> {
+        if let Staging::Pair(details) = &self.staging { Some(details) } else { None }
+    }
+
+    /// What a report says of the staging, each line under a label.
+    pub(super) fn describe_staging(&self) -> Vec<(&'static str, String)> {
+        match &self.staging {
+            Staging::Command(command) => command.describe(),
+            Staging::Transcript(step) => {
+                let labels = std::iter::once("command").chain(std::iter::repeat(""));
+                labels.zip(step.command().text.lines().map(String::from)).collect()
+            }
+            Staging::None | Staging::Pair(_) => Vec::new(),
+        }
+    }
+
+    /// Whether the case can share one request to a worker with other cases.
     pub(super) fn can_be_batched(&self) -> bool {
         matches!(self.setup.solution, Solution::Solver(_))
             && self.setup.judging.is_comparison()
-            && self.step.is_none()
+            && !matches!(self.staging, Staging::Transcript(_))
     }
 }

@@ -75,9 +75,8 @@ impl CaseFiles {
                 }
             });
         }
-        if let Some(details) = &case.package {
-            let of_group = details.group_options.iter().filter(|_| helper.takes_group_options);
-            arguments.extend(details.checker_args.iter().chain(of_group).map(OsString::from));
+        if let Some(pair) = case.pair() {
+            arguments.extend(pair.helper_args.iter().map(OsString::from));
         }
         Ok(arguments)
     }
@@ -93,7 +92,7 @@ impl CaseFiles {
             Protocol::Kattis => self.read_feedback(helper, &execution)?,
             _ => Feedback::default(),
         };
-        let mut score_rule = case.package.as_ref().map(|package| package.score).unwrap_or_default();
+        let mut score_rule = case.pair().map(|pair| pair.score).unwrap_or_default();
         // Only the last pass of a case has to give its score.
         if self.path("feedback/nextpass.in").exists() {
             score_rule = Default::default();

@@ -165,7 +165,8 @@ impl Executor {
         output: &SharedBytes,
         files: &mut CaseFiles,
     ) -> Result<CheckerRun, ExecError> {
-        let arguments = files.arguments(checker, case, input, answer)?;
+        let mut arguments = files.arguments(checker, case, input, answer)?;
+        arguments.extend(case.pair().iter().flat_map(|pair| &pair.checker_args).map(Into::into));
         let mut piped = output.clone();
         if checker.protocol != Protocol::Kattis {
             files.write("output", &std::mem::take(&mut piped))?;
@@ -234,7 +235,7 @@ impl Executor {
         let interaction = Interaction {
             solution,
             invocation,
-            case_files: case.package.as_ref().and_then(|package| package.files.as_deref()),
+            case_files: case.pair().and_then(|pair| pair.files.as_deref()),
             interactor: &interactor.program,
             interactor_args: &arguments,
             interactor_limits: limits,

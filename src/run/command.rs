@@ -49,14 +49,14 @@ fn check_can_be_removed(removals: &Removals, files: &Tree) -> Result<(), Diagnos
             "{} cannot be removed, as it is not among the `files`; to check that a program leaves nothing behind, write `expected_files = {{}}`",
             quoted(name_of(path))
         );
-        return Err(Diagnostic { line: *line, ..Diagnostic::new(why) });
+        return Err(Diagnostic::at_line(*line, why));
     }
     Ok(())
 }
 
 impl PreparedCommand {
     pub fn read(case: &Case, solution: &Solution) -> Result<Option<Self>, Diagnostic> {
-        let Some(details) = &case.command else { return Ok(None) };
+        let Some(details) = case.command() else { return Ok(None) };
         let mut command = Self { details: Arc::clone(details), ..Self::default() };
         if details.files_are_implied && !matches!(solution, Solution::Program(_)) {
             return Ok(None);
@@ -79,7 +79,7 @@ impl PreparedCommand {
                 "`cwd` is {}, which is no folder among the `files`",
                 quoted(name_of(&details.cwd))
             );
-            return Err(Diagnostic { line: case.line, ..Diagnostic::new(why) });
+            return Err(case.error(why));
         }
         Ok(Some(command))
     }

@@ -26,13 +26,7 @@ impl CaseResult {
             let mut evidence =
                 Evidence::of_failure(&case.input, &case.requirements, execution, judgement, detail);
             evidence.args = case.invocation().args.to_vec();
-            evidence.setup = case.command.iter().flat_map(|command| command.describe()).collect();
-            let lines = case.step.iter().flat_map(|(step, _)| step.command().text.lines());
-            evidence.setup.extend(
-                lines
-                    .enumerate()
-                    .map(|(at, line)| (if at == 0 { "command" } else { "" }, line.to_owned())),
-            );
+            evidence.setup = case.describe_staging();
             evidence.source = fault.and_then(|it| it.snippet);
             evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
@@ -81,12 +75,12 @@ impl CaseResult {
         let (Ending::Rejected(error), Verdict::BadInput) = (ending, self.verdict) else { return };
         let line = error.position().map_or(1, |(line, _)| line.max(1));
         match &case.input {
-            Text::Inline(text, quoting) if quoting.line > 0 => {
+            Text::Inline(text, Some(quoting)) => {
                 let below =
                     if quoting.keeps_lines { (line - 1).min(count_newlines(text)) } else { 0 };
                 self.line = quoting.line + below;
             }
-            Text::File(file) if case.scenario.is_some() => {
+            Text::File(file) if case.origin().is_some() => {
                 self.line = file.place.line;
                 let name = name_from_here(&file.path);
                 evidence.notes.push(format!("the input is at {name}:{line}"));

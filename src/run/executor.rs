@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::PreparedCase;
 use super::case_folder::CaseFolder;
 use super::player::Player;
+use super::{PreparedCase, Staging};
 use crate::compare::{Expected, Judgement};
 use crate::exec::{Cancel, ExecError, Worker};
 use crate::model::{Credit, Execution, Invocation, Verdict};
@@ -62,25 +62,27 @@ impl Executor {
         case: &PreparedCase,
         invocation: Invocation,
     ) -> Result<Execution, ExecError> {
-        if let Some((step, setups)) = &case.step {
-            let player = match self.player.take() {
-                Some(player) if player.is_before(step) => player,
-                finished => Player::new(&step.transcript, finished.map(|player| player.folder))?,
-            };
-            return self.player.insert(player).play(
-                &mut self.subject,
-                step,
-                setups,
-                case.requirements.files.as_deref(),
-            );
-        }
-        let files = case.package.as_ref().and_then(|package| package.files.as_deref());
-        let mut run = |invocation: Invocation| {
-            case.setup.solution.execute(&mut self.subject, invocation, files)
-        };
-        match &case.command {
-            Some(command) => command.around(&mut self.spare_folder, invocation, run),
-            None => run(invocation),
+        let (setup, worker) = (&case.setup, &mut self.subject);
+        match &case.staging {
+            Staging::None => setup.solution.execute(worker, invocation, None),
+            Staging::Pair(pair) => {
+                setup.solution.execute(worker, invocation, pair.files.as_deref())
+            }
+            Staging::Command(command) => {
+                let execute =
+                    |invocation: Invocation| setup.solution.execute(worker, invocation, None);
+                command.around(&mut self.spare_folder, invocation, execute)
+            }
+            Staging::Transcript(step) => {
+                let player = match self.player.take() {
+                    Some(player) if player.is_before(step) => player,
+                    finished => {
+                        Player::new(&step.transcript, finished.map(|player| player.folder))?
+                    }
+                };
+                let wanted_files = case.requirements.files.as_deref();
+                self.player.insert(player).play(worker, step, &setup.programs, wanted_files)
+            }
         }
     }
 

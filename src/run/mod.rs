@@ -48,7 +48,7 @@ mod watch;
 #[cfg(feature = "cli")]
 mod watched;
 
-pub(crate) use case::{PreparedCase, SelectedCase};
+pub(crate) use case::{PreparedCase, SelectedCase, Staging};
 pub(crate) use error::RunError;
 pub(crate) use event::{Event, Label, Sink};
 pub(crate) use executor::{Evaluation, Executor};

@@ -1,6 +1,5 @@
 //! Carries out the commands of a transcript, in a folder that they share.
 
-use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -14,12 +13,9 @@ use crate::model::{
     BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, Invocation, NotRun, Stage, Step,
     Surroundings, Transcript,
 };
-use crate::project::{Setup, SetupFault};
+use crate::project::{Setup, SetupFault, Setups};
 use crate::sys;
 use crate::text::{SharedBytes, folded, quoted};
-
-/// By folded name.
-pub(super) type Setups = BTreeMap<String, Result<Arc<Setup>, SetupFault>>;
 
 /// The setup that runs a stage, or `None` for a command that is built in.
 pub(super) fn setup_of<'s>(

@@ -88,7 +88,8 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     let mut command = PreparedCommand::default();
     if let Some(case) = &case {
         let own_args = if args.is_empty() { case.args.as_deref().unwrap_or_default() } else { &[] };
-        check_suits(&solution, own_args, case.command.as_deref()).map_err(RunError::Refused)?;
+        check_suits(&solution, own_args, case.command().map(|details| &**details))
+            .map_err(RunError::Refused)?;
         let refusal = |error| RunError::Refused(format!("{name}:{error}"));
         command = PreparedCommand::read(case, &solution).map_err(refusal)?.unwrap_or_default();
         if args.is_empty() {

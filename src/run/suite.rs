@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use super::player::Setups;
 use super::{CaseResult, SelectedCase};
 use crate::exec::{ExecError, Program};
-use crate::model::{BUILT_IN_COMMANDS, Case, Step};
-use crate::project::{Builder, Helper, ProblemConfig, Project, Setup, SetupFault, Solution};
+use crate::model::{BUILT_IN_COMMANDS, Case, CaseKind, Step};
+use crate::project::{
+    Builder, Helper, ProblemConfig, Project, Setup, SetupFault, Setups, Solution,
+};
 use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers};
 use crate::sys::locked;
 use crate::text::folded;
@@ -72,7 +73,7 @@ impl<'a> Suite<'a> {
         let candidate = |entry: Entry| {
             let problem = entry.problem.as_ref().map(own_name);
             let mut result = CaseResult::new(&name, entry.label.as_deref(), problem);
-            result.line = entry.case.as_ref().map_or(1, |case| case.line);
+            result.line = entry.case.as_ref().ok().and_then(|case| case.line()).unwrap_or(1);
             Candidate { result, entry }
         };
         (std::mem::take(&mut loaded.entries).into_iter().map(candidate).collect(), loaded)
@@ -88,7 +89,7 @@ impl<'a> Suite<'a> {
             candidates.filter(|it| it.entry.skip.is_none() || self.runs_skipped)
         {
             match entry.case.as_deref() {
-                Ok(Case { step: Some(step), .. }) => last_step = Some(step),
+                Ok(Case { kind: CaseKind::Transcript { step, .. }, .. }) => last_step = Some(step),
                 Ok(_) => problems.extend(entry.problem.as_deref().map(folded)),
                 Err(_) => {}
             }
@@ -151,7 +152,7 @@ impl<'a> Suite<'a> {
         let setup = self.setups.get(problem).or_else(|| self.setups.get(&folded(problem)));
         let skip = if self.runs_skipped { None } else { entry.skip.as_deref() };
         if let (Ok(case), None) = (&entry.case, skip)
-            && case.step.is_some()
+            && case.step().is_some()
         {
             let plain = || unbuilt_setup(&self.project.problem_or_new(problem));
             return SelectedCase::of_step(result, Arc::clone(case), &self.setups, plain);

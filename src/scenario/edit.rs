@@ -132,11 +132,10 @@ fn inline_value(case: &Case, key: ExpectationKey) -> Option<(ExpectationKey, Inl
         (Stderr, _) => (key, InlineValue::Text(inline_text(case.expected_stderr.as_ref()?)?)),
         (Comparison, _) => (key, InlineValue::Text(case.settings.compare?.name().to_owned())),
         (ExitCode, _) => (key, InlineValue::Exit(case.exit_code)),
-        (Files, _) => {
-            (key, InlineValue::Files(inline_files(case.command.as_ref()?.expected_files.as_ref()?)))
-        }
+        (Files, _) => (key, InlineValue::Files(inline_files(case.expected_files()?))),
         (Removed, _) => {
-            let paths = case.command.iter().flat_map(|it| it.expected_removed.listed());
+            let paths =
+                case.command().into_iter().flat_map(|command| command.expected_removed.listed());
             (key, InlineValue::Paths(paths.map(|path| name_of(path)).collect()))
         }
     })

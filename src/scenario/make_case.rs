@@ -10,7 +10,9 @@ use super::side_file::{Kind, Named, Role};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;
-use crate::model::{Case, CommandDetails, Expectation, FileSet, Removals, Text, WantedExit};
+use crate::model::{
+    Case, CaseKind, CommandDetails, Expectation, FileSet, Origin, Removals, Text, WantedExit,
+};
 use crate::text::{Diagnostic, quoted};
 
 pub(super) struct CaseMaker<'t, 'a> {
@@ -38,11 +40,9 @@ impl CaseMaker<'_, '_> {
             (Ok(()), Ok(input), Ok(expectation), Ok(expected_stderr), Ok(command))
                 if own.conflicts.is_empty() =>
             {
-                Case {
-                    expected_stderr,
-                    command: command.map(Arc::new),
-                    ..Case::new(input, expectation)
-                }
+                let kind =
+                    CaseKind::Scenario { origin: self.origin(), command: command.map(Arc::new) };
+                Case { expected_stderr, ..Case::new(kind, input, expectation) }
             }
             (problem, input, expectation, stderr, command) => {
                 let expectation = match expectation {
@@ -58,18 +58,7 @@ impl CaseMaker<'_, '_> {
                     .collect());
             }
         };
-        let places = [
-            span_of(&own.expectation),
-            span_of(&own.stderr),
-            span_of(&own.expected_files),
-            own.span.clone(),
-        ];
         Ok(Case {
-            line: self
-                .source
-                .reader
-                .lines
-                .line_of(places.into_iter().flatten().next().map_or(0, |span| span.start)),
             description: tables.value(|it| &it.keys.description).cloned(),
             args: tables.value(|it| &it.keys.args).map(|args| self.args(args)),
             exit_code: tables
@@ -78,9 +67,18 @@ impl CaseMaker<'_, '_> {
                 .unwrap_or(WantedExit::SUCCESS),
             settings: own.keys.settings.settings().or(top.keys.settings.settings()),
             xfail: tables.value(|it| &it.keys.xfail).and_then(|reason| reason.0.clone()),
-            scenario: Some(Arc::clone(self.source.text)),
             ..case
         })
+    }
+
+    fn origin(&self) -> Origin {
+        let own = self.tables.own;
+        let span = span_of(&own.expectation)
+            .or_else(|| span_of(&own.stderr))
+            .or_else(|| span_of(&own.expected_files))
+            .or_else(|| own.span.clone());
+        let line = self.source.reader.lines.line_of(span.map_or(0, |span| span.start));
+        Origin { line, file_text: Arc::clone(self.source.text) }
     }
 
     /// Whether something that the case is to be given is not there at all.
@@ -174,7 +172,7 @@ impl CaseMaker<'_, '_> {
             let paths = names.0.iter().map(|name| self.file_path(&name.value, &name.span));
             details.expected_removed = Removals::Listed {
                 paths: Arc::new(paths.collect::<Result<_, _>>()?),
-                line: self.source.reader.lines.line_of(span.start),
+                line: Some(self.source.reader.lines.line_of(span.start)),
             };
         }
         if details.expected_files.is_some() {

@@ -174,7 +174,7 @@ impl<'a> Source<'a> {
             Cow::Borrowed(part) => SharedBytes::within(self.text, part),
             Cow::Owned(decoded) => decoded.into(),
         };
-        Placed { value: Text::Inline(text, quoting), span }
+        Placed { value: Text::Inline(text, Some(quoting)), span }
     }
 }
 

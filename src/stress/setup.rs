@@ -8,7 +8,7 @@ use crate::contest::package::Kind;
 use crate::contest::{ContestProblem, Validators};
 use crate::exec::{CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
-use crate::model::{PackageDetails, Settings};
+use crate::model::{PairDetails, Settings};
 use crate::project::{ProblemConfig, Setup, Solution, Validator};
 use crate::run::{RunError, Runner};
 use crate::stress::spec::Spec;
@@ -32,7 +32,7 @@ pub(crate) struct StressOptions<'a> {
 pub(super) struct StressTest {
     /// The solution under test, and how it is judged.
     pub setup: Arc<Setup>,
-    pub package: Option<Arc<PackageDetails>>,
+    pub pair: Option<Arc<PairDetails>>,
     /// The settings that a saved find must state, as `run` would not know them.
     pub own_settings: Settings,
     /// `run` can repeat a find's verdict, which a package's checker or a debug build would rule out.
@@ -140,7 +140,7 @@ impl StressTest {
             own_settings: setup.flag_settings,
             can_be_run: config.profile == Profile::Optimised,
             setup: Arc::new(setup),
-            package: None,
+            pair: None,
             source,
             spec,
             is_spec_inferred: false,
@@ -172,7 +172,7 @@ impl StressTest {
         let model = package.tests.last();
         if let Some(Ok(case)) = model.map(|test| &test.case) {
             setup.defaults = case.settings.or(setup.defaults);
-            self.package = case.package.clone();
+            self.pair = case.pair().cloned();
         }
         self.own_settings = setup.resolve(Settings::default()).0;
         self.can_be_run &= !package.is_from_contest();

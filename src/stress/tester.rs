@@ -11,7 +11,7 @@ use crate::compare::Expected;
 use crate::exec::Cancel;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
-use crate::run::{Evaluation, Executor, PreparedCase};
+use crate::run::{Evaluation, Executor, PreparedCase, Staging};
 use crate::solver::{Recipe, Trace};
 use crate::stress::spec::{Draw, SMALL_SIZE};
 use crate::text::{Excerpt, SharedBytes};
@@ -99,8 +99,8 @@ impl<'a> Tester<'a> {
     }
 
     fn case(&self, setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> PreparedCase {
-        let package = self.test.package.clone();
-        PreparedCase { package, ..PreparedCase::new(setup, input, expected) }
+        let staging = self.test.pair.clone().map_or(Staging::None, Staging::Pair);
+        PreparedCase { staging, ..PreparedCase::new(setup, input, expected) }
     }
 
     /// A validator may know rules that a spec cannot state, so it only sifts a spec's inputs. An

@@ -21,6 +21,11 @@ impl Diagnostic {
         Self { message: message.into(), line: 1, snippet: None, is_about_missing_key: false }
     }
 
+    /// About a line, or about the file as a whole if there is none.
+    pub fn at_line(line: Option<usize>, message: impl Into<String>) -> Self {
+        Self { line: line.unwrap_or(1), ..Self::new(message) }
+    }
+
     /// This error, with a reason added to its message.
     pub fn because(&self, reason: impl fmt::Display) -> Self {
         Self { message: format!("{}: {reason}", self.message), ..self.clone() }

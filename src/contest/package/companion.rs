@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Package, PackageError, Test};
 use crate::files::{self, file_stem, has_extension};
-use crate::model::{Case, Compare, ContestFiles, Expectation, Settings, Text};
+use crate::model::{Case, CaseKind, Compare, ContestFiles, Expectation, Settings, Text};
 use crate::text::quoted;
 
 #[derive(Deserialize)]
@@ -93,7 +93,8 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
     let description: Vec<String> = [problem.name, problem.url].into_iter().flatten().collect();
     let description = (!description.is_empty()).then(|| Arc::from(description.join(", ")));
     for (number, sample) in (1..).zip(problem.tests) {
-        let case = Case::new(Text::of(sample.input), Expectation::Output(Text::of(sample.output)));
+        let expectation = Expectation::Output(Text::of(sample.output));
+        let case = Case::new(CaseKind::Pair(Arc::default()), Text::of(sample.input), expectation);
         let case = Case { description: description.clone(), ..case };
         let test = package.test(path, number.to_string(), case);
         package.tests.push(Test { label: Some(number.to_string()), ..test });

@@ -29,8 +29,8 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     let mut has_groups = false;
     let mut lose = |what: &str| lost.push(format!("{}: {what}", package.shown_as));
     let details = || package.tests.iter().filter_map(Test::details);
-    let flags = details().next().map(|first| first.checker_args.clone()).unwrap_or_default();
-    if details().any(|other| other.checker_args != flags) {
+    let flags = details().next().map(|first| first.helper_args.clone()).unwrap_or_default();
+    if details().any(|other| other.helper_args != flags) {
         lose("its validator's flags differ between tests, which only `judge` can honour");
     }
     let command = |sources: &Sources| {

@@ -282,7 +282,7 @@ fn render(
         _ if test.recipe.is_some() && package.interactor.is_none() => {
             return Err("only running the package's solution would make its answer".to_owned());
         }
-        _ if case.package.as_ref().is_some_and(|it| it.files.is_some()) => {
+        _ if case.pair().is_some_and(|pair| pair.files.is_some()) => {
             return Err("the test has files of its own, which are not copied".to_owned());
         }
         Expectation::Output(text) => read(text)?,

@@ -44,7 +44,7 @@ pub(crate) use trycmd::TrycmdSuite;
 
 use crate::files::{ReadError, name_of};
 use crate::model::{
-    Case, CheckerFile, ContestFiles, Expectation, FileForm, Group, PackageDetails, Protocol,
+    Case, CaseKind, CheckerFile, ContestFiles, Expectation, FileForm, Group, PairDetails, Protocol,
     Settings, SideFile, Text, WantedExit,
 };
 use crate::sys::TemporaryFolder;
@@ -247,16 +247,16 @@ impl Test {
     }
 
     /// Changes what the package says of it.
-    pub fn change_details(&mut self, change: impl FnOnce(&mut PackageDetails)) {
+    pub fn change_details(&mut self, change: impl FnOnce(&mut PairDetails)) {
         if let Ok(case) = &mut self.case
-            && let Some(details) = &mut Arc::make_mut(case).package
+            && let CaseKind::Pair(details) = &mut Arc::make_mut(case).kind
         {
             change(Arc::make_mut(details));
         }
     }
 
-    pub fn details(&self) -> Option<&PackageDetails> {
-        self.case.as_ref().ok()?.package.as_deref()
+    pub fn details(&self) -> Option<&PairDetails> {
+        Some(self.case.as_ref().ok()?.pair()?)
     }
 
     /// A case that expects a failure may well have an input that is invalid on purpose.
@@ -345,7 +345,7 @@ impl Package {
         &self,
         [input, answer]: [&Path; 2],
         form: FileForm,
-        mut details: PackageDetails,
+        mut details: PairDetails,
     ) -> Case {
         let answer_file = SideFile::at(answer.to_owned(), form, &self.show(answer));
         let expectation = if answer_file.metadata.is_some() {
@@ -355,12 +355,9 @@ impl Package {
             details.answer_file = is_in_place.then(|| answer.to_owned());
             let advice = "`--bless` writes it from a solution that you trust";
             let why = format!("the answer file {} is missing; {advice}", self.show(answer));
-            Expectation::Missing(Box::new(Diagnostic { line: 0, ..Diagnostic::new(why) }))
+            Expectation::Missing(Box::new(Diagnostic::new(why)))
         };
-        Case {
-            package: Some(Arc::new(details)),
-            ..Case::new(self.text_of(input, form), expectation)
-        }
+        Case::new(CaseKind::Pair(Arc::new(details)), self.text_of(input, form), expectation)
     }
 
     fn test(&self, input: &Path, stem: String, case: Case) -> Test {

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::files::{self, portable_name};
 use crate::model::{
-    Aggregate, ContestFiles, FileForm, Group, Member, PackageDetails, ScoreRule, Verdict,
+    Aggregate, ContestFiles, FileForm, Group, Member, PairDetails, ScoreRule, Verdict,
 };
 use crate::text::quoted;
 use crate::toolchain::Sources;
@@ -215,7 +215,7 @@ fn read_self_tests(package: &mut Package, problem: Node) -> Result<(), String> {
                 (input.clone(), None)
             };
             let details =
-                PackageDetails { score: ScoreRule::Required { least: 0.0 }, ..Default::default() };
+                PairDetails { score: ScoreRule::Required { least: 0.0 }, ..Default::default() };
             let case = package.case_of_files([&input, &answer], FileForm::AnyText, details);
             let mut test = package.test(&input, String::new(), case);
             let options = group_options(node.attribute("testset"), node.attribute("group"));
@@ -251,8 +251,7 @@ fn read_tests(
         let (input, answer) = (path("input-path-pattern")?, path("answer-path-pattern")?);
         let points = listed.get(index).and_then(|test| points_of(*test)).unwrap_or(0.0);
         let args = group_options(Some("tests"), attribute("group"));
-        let mut details =
-            PackageDetails { group_options: args.clone(), ..PackageDetails::default() };
+        let mut details = PairDetails { checker_args: args.clone(), ..PairDetails::default() };
         if judging.attribute("treat-points-from-checker-as-percent") == Some("true") {
             details.score = ScoreRule::OutOf(100.0);
         } else if points > 0.0 {

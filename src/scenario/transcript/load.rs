@@ -9,8 +9,8 @@ use super::blocks::{Piece, WrittenCommand, pieces};
 use super::words::stages;
 use crate::files::inner_path;
 use crate::model::{
-    BUILT_IN_COMMANDS, Case, Command, CommandDetails, Compare, Expectation, FileSet, Quoting,
-    Removals, Settings, Step, Text, Transcript, WantedExit,
+    BUILT_IN_COMMANDS, Case, CaseKind, Command, CommandDetails, Compare, Expectation, FileSet,
+    Origin, Quoting, Removals, Settings, Step, Text, Transcript, WantedExit,
 };
 use crate::scenario::quote::word_value;
 use crate::scenario::side_file::{Kind, Role, SideFiles, cannot_read};
@@ -20,8 +20,15 @@ use crate::text::{Diagnostic, LineIndex, SharedBytes, folded, quoted};
 /// A command or a fault, and its line.
 struct Found {
     line: usize,
-    /// The command's place in the transcript, and its case.
-    case: Result<(usize, Case), Diagnostic>,
+    case: Result<Wanted, Diagnostic>,
+}
+
+/// What the page says that one of its commands must do.
+struct Wanted {
+    /// The command's place in the transcript.
+    index: usize,
+    exit_code: WantedExit,
+    output: SharedBytes,
 }
 
 pub(in crate::scenario) fn load_transcript(
@@ -53,8 +60,11 @@ pub(in crate::scenario) fn load_transcript(
                     writes: std::mem::take(&mut writes),
                     ..Command::default()
                 };
-                let case = case_of(&written, text, &mut command, loader)
-                    .map(|case| (commands.len(), case));
+                let case = read_command(&written, &mut command, loader).map(|exit_code| Wanted {
+                    index: commands.len(),
+                    exit_code,
+                    output: written.output.clone().into(),
+                });
                 commands.push(command);
                 (written.span, case)
             }
@@ -65,7 +75,7 @@ pub(in crate::scenario) fn load_transcript(
         });
     }
     let side_files = SideFiles::new(path, loader.shared_folders);
-    let entries = entries(loader, path, &side_files, found, commands)
+    let entries = entries(loader, path, text, &side_files, found, commands)
         .unwrap_or_else(|error| vec![Entry::invalid_file(vec![error])]);
     Loaded { entries, warnings, side_files: side_files.uses.into_inner() }
 }
@@ -79,13 +89,12 @@ fn file_path(name: &str) -> Result<PathBuf, String> {
     }
 }
 
-/// Also fills in the command, but only if it may be run.
-fn case_of(
+/// Gives the exit code that the command must have. Its stages are filled in only if it may be run.
+fn read_command(
     written: &WrittenCommand,
-    text: &Arc<String>,
     command: &mut Command,
     loader: &Loader,
-) -> Result<Case, String> {
+) -> Result<WantedExit, String> {
     command.is_skipped = written.status.as_ref().is_some_and(|it| folded(it) == "skipped");
     let exit_code = match &written.status {
         Some(status) if !command.is_skipped => status.parse().map_err(|why| {
@@ -109,21 +118,13 @@ fn case_of(
         ));
     }
     command.stages = stages;
-    let output = SharedBytes::from(written.output.clone());
-    // With no line, blessing takes the output to be missing.
-    let quoting =
-        Quoting { line: usize::from(!output.trim_ascii().is_empty()), ..Quoting::default() };
-    Ok(Case {
-        exit_code,
-        settings: Settings { compare: Some(Compare::Transcript), ..Settings::default() },
-        scenario: Some(Arc::clone(text)),
-        ..Case::new(Text::of(""), Expectation::Output(Text::Inline(output, quoting)))
-    })
+    Ok(exit_code)
 }
 
 fn entries(
     loader: &Loader,
     path: &Path,
+    text: &Arc<String>,
     side_files: &SideFiles,
     found: Vec<Found>,
     commands: Vec<Command>,
@@ -155,15 +156,29 @@ fn entries(
     let mut entries = Vec::new();
     for Found { line, case } in found.into_iter().rev() {
         let mut entry = Entry { label: Some(line.to_string()), ..Entry::invalid_file(Vec::new()) };
-        entry.case = case.map_err(|error| vec![error]).map(|(index, case)| {
-            let step = Step { transcript: Arc::clone(&transcript), index };
-            let Command { stages, is_skipped, .. } = step.command();
-            let own = stages.iter().find(|stage| !BUILT_IN_COMMANDS.contains(&&*stage.program));
-            entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
-            entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
-            let command = at_end.take_if(|_| !is_skipped).map(Arc::new);
-            Arc::new(Case { line, step: Some(step), command, ..case })
-        });
+        entry.case =
+            case.map_err(|error| vec![error]).map(|Wanted { index, exit_code, output }| {
+                let step = Step { transcript: Arc::clone(&transcript), index };
+                let Command { stages, is_skipped, .. } = step.command();
+                let own = stages.iter().find(|stage| !BUILT_IN_COMMANDS.contains(&&*stage.program));
+                entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
+                entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
+                let at_end = at_end.take_if(|_| !is_skipped).map(Arc::new);
+                let origin = Origin { line, file_text: Arc::clone(text) };
+                // Blessing takes an output that has no quoting to be missing.
+                let quoting = Quoting { line, keeps_lines: false, is_literal: false };
+                let quoting = (!output.trim_ascii().is_empty()).then_some(quoting);
+                let expectation = Expectation::Output(Text::Inline(output, quoting));
+                let kind = CaseKind::Transcript { origin, step, at_end };
+                Arc::new(Case {
+                    exit_code,
+                    settings: Settings {
+                        compare: Some(Compare::Transcript),
+                        ..Settings::default()
+                    },
+                    ..Case::new(kind, Text::of(""), expectation)
+                })
+            });
         entries.push(entry);
     }
     entries.reverse();

@@ -11,7 +11,7 @@ use super::label::ACCEPTED;
 use super::yaml::{self, is_given};
 use super::{Label, LabelledSolution, Package, PackageError, Scoring, Side, TimeBound};
 use crate::files::{absolute, entries_of, has_extension, read_text};
-use crate::model::{Compare, ContestFiles, FileForm, PackageDetails, Protocol};
+use crate::model::{Compare, ContestFiles, FileForm, PairDetails, Protocol};
 use crate::toolchain::{LinkedGrader, Sources};
 
 /// The keys of `task.yaml`. Most are for the contest's web site, and change no mark.
@@ -169,7 +169,7 @@ fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
     }
     for number in 0..count {
         let [input, answer] = files_of(number);
-        let details = PackageDetails::default();
+        let details = PairDetails::default();
         let case = package.case_of_files([&input, &answer], FileForm::AnyText, details);
         package.tests.push(package.test(&input, scoring::code_name(number), case));
     }

@@ -13,7 +13,8 @@ use super::{patterns, programs};
 use crate::contest::package::yaml::{is_given, is_true, items, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Recipe, Test};
 use crate::model::{
-    Aggregate, Case, Compare, Expectation, FileForm, Group, Member, PackageDetails, ScoreRule, Text,
+    Aggregate, Case, CaseKind, Compare, Expectation, FileForm, Group, Member, PairDetails,
+    ScoreRule, Settings, Text,
 };
 
 pub(super) struct Tests {
@@ -134,25 +135,27 @@ impl Reader<'_> {
         let name = input.as_ref().map_or(manifest, |file| file.shown_as.clone());
         let is_unique = input.is_some() && self.files_seen.insert(name.clone());
         let [input, answer] = [input, answer].map(|file| file.map_or(Text::of(""), |it| it.text));
-        let mut case = Case::new(input, Expectation::Output(answer));
+        let mut settings = Settings::default();
         let checker = Checker::of(self.package, config)?;
-        let mut checker_args = self.install(&checker)?;
+        let mut helper_args = self.install(&checker)?;
         match &checker {
-            Checker::BuiltIn(settings) => case.settings = *settings,
+            Checker::BuiltIn(own) => settings = *own,
             Checker::Bridged(_) => {}
             Checker::Python(file, args) => {
                 let facts = json!({
                     "point_value": points, "case_position": number - 1, "batch": batch.unwrap_or(0),
                     "binary_data": is_binary, "problem_id": self.package.name,
                 });
-                checker_args = checker::python_arguments(file, args, facts);
+                helper_args = checker::python_arguments(file, args, facts);
             }
         }
-        if matches!(case.settings.compare, Some(Compare::Dmoj(_))) {
+        if matches!(settings.compare, Some(Compare::Dmoj(_))) {
             checker::keep_from_import(self.package);
         }
         let score = ScoreRule::AcceptedUpTo(points);
-        case.package = Some(Arc::new(PackageDetails { checker_args, score, ..Default::default() }));
+        let kind =
+            CaseKind::Pair(Arc::new(PairDetails { helper_args, score, ..Default::default() }));
+        let case = Case { settings, ..Case::new(kind, input, Expectation::Output(answer)) };
         let stem = batch.map_or(number.to_string(), |batch| format!("batch{batch}/{number}"));
         let test = Test::new(name, stem, Ok(Arc::new(case)));
         let label = (!is_unique).then(|| number.to_string());

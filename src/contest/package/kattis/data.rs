@@ -12,7 +12,7 @@ use super::{flags, keys};
 use crate::contest::package::yaml::{is_given, scalar, words};
 use crate::contest::package::{Package, PackageError, SelfTest, Test, names_validator};
 use crate::files::{self, has_extension, name_of};
-use crate::model::{Expectation, FileForm, PackageDetails};
+use crate::model::{Expectation, FileForm, PairDetails};
 use crate::text::quoted;
 use crate::toolchain::Sources;
 
@@ -231,17 +231,17 @@ fn read_test(
         let why = "choosing among several output validators by name is not supported";
         package.refuse_without_checker(origin, why);
     }
-    let mut checker_args = format.validator_flags.clone();
-    checker_args.extend(given.into_iter().flat_map(|(_, flags)| flags));
+    let mut helper_args = format.validator_flags.clone();
+    helper_args.extend(given.into_iter().flat_map(|(_, flags)| flags));
     let mut settings = Default::default();
     if !format.has_custom_validator {
         let faults;
-        (settings, faults) = flags::comparison(&std::mem::take(&mut checker_args));
+        (settings, faults) = flags::comparison(&std::mem::take(&mut helper_args));
         faults.iter().for_each(|fault| package.refuse_without_checker(origin, fault));
     }
 
     let files = Some(companion(input, "files")).filter(|folder| folder.is_dir());
-    let details = PackageDetails { checker_args, files, ..PackageDetails::default() };
+    let details = PairDetails { helper_args, files, ..PairDetails::default() };
     let mut case = package.case_of_files([input, &companion(input, "ans")], FileForm::Raw, details);
     if let Some(test) = described {
         case.input = test.input.clone();
