@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::problem::{ContestProblem, TRIAL_LIMIT, build_all};
+use super::problem::{ContestProblem, TRIAL_LIMIT, build_all, without_checkers};
 use crate::compare::Expected;
 use crate::contest::package::{AnswerSource, GeneratorCall, Recipe, Test};
 use crate::exec::{ExecError, Program, in_parallel};
@@ -115,7 +115,7 @@ impl Maker<'_> {
         let version = |sources| self.programs[&files_of(sources)].version.clone();
         let content = |text: &Text| fingerprint(text.read_raw());
         let mut key = vec![format!("tests {:?}", self.problem.package.contest_files)];
-        key.extend(self.problem.judging.helpers().map(|helper| helper.program.version.clone()));
+        key.extend(self.problem.helper_versions());
         // A script may import whatever lies beside it.
         let folders = BTreeSet::from_iter(self.programs.keys().flatten().map(|it| folder_of(it)));
         key.extend(folders.into_iter().map(fingerprint_of_tree));
@@ -169,7 +169,7 @@ impl Maker<'_> {
         case: &Case,
     ) -> Result<SharedBytes, MakeError> {
         let mut setup = self.problem.setup(self.programs[&files_of(solution)].clone());
-        setup.judging.drop_checkers();
+        setup.judging = without_checkers(&setup.judging);
         setup.flag_settings.time_limit = Some(TRIAL_LIMIT);
         let input = case.read_input(&case.settings).map_err(|it| MakeError::Failed(it.message))?;
         let prepared = PreparedCase::new(&Arc::new(setup), input, Expected::Anything);

@@ -12,7 +12,7 @@ pub(super) fn learn_jury_points(
 ) -> Result<(), ExecError> {
     let is_unstated =
         |test: &Test| test.details().is_some_and(|it| it.score == ScoreRule::AsJury(None));
-    if problem.judging.checkers.is_empty() || !problem.package.tests.iter().any(is_unstated) {
+    if problem.judging.checkers().is_empty() || !problem.package.tests.iter().any(is_unstated) {
         return Ok(());
     }
     let learned = in_parallel(jobs, problem.package.tests.clone(), |executor, test| {

@@ -10,7 +10,7 @@ use crate::contest::package::{Kind, Package, Scoring, Test};
 use crate::exec::Worker;
 use crate::files::name_of;
 use crate::model::{Expectation, Limits, Settings};
-use crate::project::Helper;
+use crate::project::{Helper, HelperRules, Judging};
 use crate::run::{Label, RunError, Runner, Sink};
 use crate::text::quoted;
 use crate::toolchain::Sources;
@@ -45,15 +45,16 @@ pub(crate) fn prepare(
     if package.contest_files.names().next().is_none() {
         config.check_contest_files().map_err(RunError::Refused)?;
     }
-    let mut judging = builder.judging(&mut Worker::default(), &config)??;
+    let mut helpers = builder.helpers(&mut Worker::default(), &config)??;
     // Read as testlib's, a checker that is written for CMS would pass everything.
     if package.kind == Kind::Cms {
-        for checker in judging.checkers.iter_mut().filter(|it| it.has_assumed_protocol) {
+        for checker in helpers.checkers.iter_mut().filter(|it| it.has_assumed_protocol) {
             *checker = Helper::new(checker.program.clone(), package.protocol);
         }
     }
     let mut refusals = package.refusals.0.clone();
-    if judging.is_comparison() {
+    if helpers.checkers.is_empty() && helpers.interactor.is_none() && !config.has_registered_checker
+    {
         refusals.extend_from_slice(&package.refusals_without_checker.0);
     }
     if !refusals.is_empty() {
@@ -65,28 +66,30 @@ pub(crate) fn prepare(
         return Err(RunError::Unusable(why));
     }
     // A checker or an interactor that the user gives takes the place of the package's.
-    let checkers = if judging.checkers.is_empty() { &package.checkers[..] } else { &[] };
-    let interactor = if judging.interactor.is_none() { package.interactor.as_ref() } else { None };
+    let checkers = if helpers.checkers.is_empty() { &package.checkers[..] } else { &[] };
+    let interactor = if helpers.interactor.is_none() { package.interactor.as_ref() } else { None };
     let wanted: Vec<&Sources> = package.grader.iter().chain(interactor).chain(checkers).collect();
     let mut built = build_all(builder, wanted)?.into_iter();
     let grader = if package.grader.is_some() { built.next() } else { None };
-    let mut helpers = built.map(|program| Helper::new(program, package.protocol));
+    let mut own = built.map(|program| Helper::new(program, package.protocol));
     if interactor.is_some() {
-        judging.interactor = helpers.next();
+        helpers.interactor = own.next();
     }
-    for helper in helpers {
+    for helper in own {
         let files = package.checker_files.clone().unwrap_or(helper.files);
-        judging.checkers.push(Helper { files, ..helper });
+        helpers.checkers.push(Helper { files, ..helper });
     }
-    judging.passes = package.passes.unwrap_or(judging.passes);
-    judging.limits = Limits::new(
-        package.helper_time.unwrap_or(judging.limits.time),
-        package.helper_memory.unwrap_or(judging.limits.memory),
+    let helper_limits = Limits::new(
+        package.helper_time.unwrap_or(Limits::HELPER.time),
+        package.helper_memory.unwrap_or(Limits::HELPER.memory),
     );
+    let passes = package.passes.unwrap_or(helpers.rules.passes);
+    helpers.rules = HelperRules { passes, limits: helper_limits };
+    let judging = Judging::new(&config, helpers);
     if checkers.is_empty() || !package.tells_checker_of_groups {
         package.tests.iter_mut().for_each(|test| test.change_details(|it| it.checker_args.clear()));
     }
-    let mut problem = ContestProblem { package, config, judging, grader };
+    let mut problem = ContestProblem { package, config, judging, helper_limits, grader };
     complete(&mut problem, builder)?;
     if problem.package.kind == Kind::Polygon {
         learn_jury_points(&mut problem, builder.jobs)?;
@@ -107,7 +110,7 @@ pub(super) fn prepare_for_judging(
     judged: Judged,
 ) -> Result<(ContestProblem, Vec<usize>), RunError> {
     let mut problem = prepare(runner, package)?;
-    if runner.reviser.is_none() && problem.judging.interactor.is_none() {
+    if runner.reviser.is_none() && problem.judging.interactor().is_none() {
         leave_unanswered_unjudged(&mut problem.package, judged, runner.sink);
     }
     let tests = wanted_tests(runner, &problem, filters)?;

@@ -9,10 +9,10 @@ use crate::compare::{Expected, Judgement};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
 use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
-use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
-use crate::project::{Builder, Judging, ProblemConfig, Setup, SetupFault, Solution};
+use crate::model::{ContestFiles, Expectation, Limits, LineEnds, Text, Verdict};
+use crate::project::{Builder, HelperRules, Judging, ProblemConfig, Setup, SetupFault, Solution};
 use crate::run::{Executor, PreparedCase};
-use crate::toolchain::{Role, Sources};
+use crate::toolchain::{ONLINE_JUDGE, Role, Sources};
 
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
@@ -20,6 +20,27 @@ pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
 /// Builds several of a package's programs, on all cores.
 pub(super) fn build_all(builder: &Builder, all: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
     builder.build_each(all, |worker, it| builder.toolchain.build(worker, it)).into_iter().collect()
+}
+
+/// The judging for a run whose output has no answer to be checked against.
+pub(crate) fn without_checkers(judging: &Judging) -> Judging {
+    match judging {
+        Judging::Interactor { interactor, rules, .. } => Judging::Interactor {
+            interactor: interactor.clone(),
+            checkers: Vec::new(),
+            rules: *rules,
+        },
+        _ => Judging::Comparison,
+    }
+}
+
+/// The program, told that it runs on a contest's judge.
+pub(crate) fn on_judge(mut program: Program) -> Program {
+    program.variables.push((ONLINE_JUDGE.into(), Some("1".into())));
+    if program.is_java() {
+        program.words.insert(1, format!("-D{ONLINE_JUDGE}=true").into());
+    }
+    program
 }
 
 pub(super) enum FolderContents {
@@ -66,6 +87,8 @@ pub(crate) struct ContestProblem {
     /// The flags, and for scenarios and loose tests what `casebook.toml` says too.
     pub config: ProblemConfig,
     pub judging: Judging,
+    /// The limits of each of the package's checkers, interactors, validators and graders.
+    pub(super) helper_limits: Limits,
     pub(super) grader: Option<Program>,
 }
 
@@ -79,10 +102,16 @@ impl ContestProblem {
         self.config.contest_files.as_ref().unwrap_or(&self.package.contest_files)
     }
 
+    /// Texts that differ once the source of a checker or of the interactor has changed.
+    pub(super) fn helper_versions(&self) -> impl Iterator<Item = String> {
+        let helpers = self.judging.interactor().into_iter().chain(self.judging.checkers());
+        helpers.map(|helper| helper.program.version.clone())
+    }
+
     /// How this program is run and judged on the problem.
     pub fn setup(&self, program: Program) -> Setup {
         let program = if self.package.solution_options.role == Role::ContestSubmission {
-            program.on_judge()
+            on_judge(program)
         } else {
             program
         };
@@ -118,10 +147,10 @@ impl ContestProblem {
     /// Whether its checkers accept even an empty output and a garbled one, on its first test that
     /// has an answer.
     pub(super) fn accepts_anything(&self) -> Result<bool, ExecError> {
-        let Judging { checkers, interactor, passes, .. } = &self.judging;
-        if checkers.is_empty() || interactor.is_some() || *passes > 1 {
+        let Judging::Checkers { checkers, rules: HelperRules { passes: 1, .. } } = &self.judging
+        else {
             return Ok(false);
-        }
+        };
         let setup = Arc::new(self.setup_of(Solution::Solver(Arc::clone(&self.config.name))));
         let cases = self.package.tests.iter().flat_map(|test| &test.case);
         for case in cases.flat_map(|case| PreparedCase::read(case, &setup)) {

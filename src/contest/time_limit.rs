@@ -112,7 +112,7 @@ fn slowest_accepted(
             key.push(program.version.clone());
         }
     }
-    key.extend(problem.judging.helpers().map(|helper| helper.program.version.clone()));
+    key.extend(problem.helper_versions());
     key.extend(package.definition.iter().map(|path| fingerprint_of_tree(path)));
     let (_, saved) = runner.builder.toolchain.cached(key, |_| {
         let slowest = try_lower_bounds(runner, problem, &mut bounding)?;

@@ -45,7 +45,7 @@ impl Validators {
                 case_files: None,
             });
         }
-        Ok(Self { built, scripts, limits: problem.judging.limits })
+        Ok(Self { built, scripts, limits: problem.helper_limits })
     }
 
     /// The validators, each with the flags that this test gives it.
@@ -91,7 +91,9 @@ impl Validators {
 
     fn can_run(&self, problem: &ContestProblem, self_test: &SelfTest) -> bool {
         match self_test.output {
-            Some(_) => problem.judging.interactor.is_none() || !problem.judging.checkers.is_empty(),
+            Some(_) => {
+                problem.judging.interactor().is_none() || !problem.judging.checkers().is_empty()
+            }
             // It may be a validator that is not installed which would refuse it.
             None => self.built.len() == problem.package.validators.len(),
         }

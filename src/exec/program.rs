@@ -90,23 +90,12 @@ impl Program {
         std::path::absolute(self.folder.join(".")).unwrap_or_default()
     }
 
-    pub(super) fn is_java(&self) -> bool {
+    pub fn is_java(&self) -> bool {
         jvm::is_java(self.words[0].text().as_ref())
     }
 
     pub(super) fn takes_args(&self) -> bool {
         self.words.iter().any(|word| word.text() == ARGS_WORD)
-    }
-
-    /// The same program, told that it runs on a contest's judge.
-    #[cfg(feature = "cli")]
-    pub fn on_judge(mut self) -> Self {
-        use crate::toolchain::ONLINE_JUDGE;
-        self.variables.push((ONLINE_JUDGE.into(), Some("1".into())));
-        if self.is_java() {
-            self.words.insert(1, format!("-D{ONLINE_JUDGE}=true").into());
-        }
-        self
     }
 
     /// The same program, run in a fresh folder for each case and with these files as its streams.

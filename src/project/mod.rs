@@ -6,6 +6,7 @@ mod cargo;
 mod config;
 mod config_error;
 mod config_values;
+mod judging;
 mod manifest;
 #[cfg(feature = "cli")]
 mod own_executable;
@@ -25,15 +26,15 @@ pub(crate) use builder::Builder;
 use config::Config;
 pub(crate) use config_error::ConfigError;
 use config_values::CargoConfig;
+pub(crate) use judging::{Helper, HelperRules, Helpers, Judging};
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{Commands, ProblemConfig};
-pub(crate) use setup::{Helper, Setup, SetupFault, Setups, Solution};
+pub(crate) use setup::{Setup, SetupFault, Setups, Solution};
 use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
 pub(crate) use {
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
-    setup::Judging,
     test_target::{TestTargetError, has_test_target},
     validator::Validator,
 };

@@ -4,13 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Builder, ProblemConfig};
-use crate::exec::{
-    BuildError, CommandLine, ExecError, Isolation, Profile, Program, Worker, solve_in_this_process,
-};
-use crate::model::{
-    CheckerFile, Execution, Invocation, Limits, Placeholders, Protocol, Settings, Verdict,
-};
+use super::{Builder, Judging, ProblemConfig};
+use crate::exec::{BuildError, ExecError, Isolation, Program, Worker, solve_in_this_process};
+use crate::model::{Execution, Invocation, Limits, Placeholders, Settings, Verdict};
 use crate::solver::Registered;
 use crate::text::quoted;
 
@@ -36,67 +32,6 @@ impl Solution {
             Self::InProcess(solver) => Ok(solve_in_this_process(solver, invocation)),
             Self::Program(program) => worker.run_program(program, invocation, files),
         }
-    }
-}
-
-/// A checker or an interactor.
-#[derive(Clone, Debug)]
-pub(crate) struct Helper {
-    pub program: Program,
-    pub protocol: Protocol,
-    /// Nothing has said which protocol it follows, so it is taken to follow the usual one.
-    pub has_assumed_protocol: bool,
-    /// The files that it is given, in order.
-    pub files: Vec<CheckerFile>,
-}
-
-impl Helper {
-    pub fn new(program: Program, protocol: Protocol) -> Self {
-        let files = protocol.files().into();
-        Self { program, protocol, has_assumed_protocol: false, files }
-    }
-}
-
-/// With neither a checker nor an interactor, the output is compared with the expected one.
-#[derive(Clone, Debug)]
-pub(crate) struct Judging {
-    pub interactor: Option<Helper>,
-    /// All of them must accept. After a testlib interactor, they judge the file that it wrote.
-    pub checkers: Vec<Helper>,
-    /// The problem has a checker in the registry, and no command in its place.
-    pub has_registered_checker: bool,
-    /// How many times the solution may be run on one case.
-    pub passes: usize,
-    /// The limits of each checker and of the interactor.
-    pub limits: Limits,
-}
-
-impl Default for Judging {
-    fn default() -> Self {
-        Self {
-            interactor: None,
-            checkers: Vec::new(),
-            has_registered_checker: false,
-            passes: 1,
-            limits: Limits::HELPER,
-        }
-    }
-}
-
-impl Judging {
-    #[cfg(feature = "cli")]
-    pub fn helpers(&self) -> impl Iterator<Item = &Helper> {
-        self.interactor.iter().chain(&self.checkers)
-    }
-
-    pub fn is_comparison(&self) -> bool {
-        self.interactor.is_none() && self.checkers.is_empty() && !self.has_registered_checker
-    }
-
-    #[cfg(feature = "cli")]
-    pub fn drop_checkers(&mut self) {
-        self.checkers.clear();
-        self.has_registered_checker = false;
     }
 }
 
@@ -155,10 +90,7 @@ impl Setup {
         Self {
             problem: Arc::clone(&problem.name),
             solution,
-            judging: Judging {
-                has_registered_checker: problem.has_registered_checker,
-                ..Judging::default()
-            },
+            judging: Judging::without_helpers(problem),
             flag_settings: problem.flag_settings,
             defaults: problem.defaults(),
             output_limit: crate::model::OUTPUT_LIMIT,
@@ -197,8 +129,8 @@ impl Builder<'_> {
                 "an interactor needs a program to talk to; give one with `--program`",
             )));
         }
-        let judging = match self.judging(worker, problem)? {
-            Ok(judging) => judging,
+        let judging = match self.helpers(worker, problem)? {
+            Ok(helpers) => Judging::new(problem, helpers),
             Err(fault) => return Ok(Err(fault)),
         };
         match self.solution(worker, problem) {
@@ -246,46 +178,5 @@ impl Builder<'_> {
         let Err(error) = self.run_build_command(worker, command) else { return Ok(Ok(())) };
         let what = format!("the build of {}", quoted(&*problem.name));
         SetupFault::of_helper(Verdict::Invalid, &what, error).map(Err)
-    }
-
-    /// Runs the problem's build, and builds its checker and its interactor.
-    pub fn judging(
-        &self,
-        worker: &mut Worker,
-        problem: &ProblemConfig,
-    ) -> Result<Result<Judging, SetupFault>, ExecError> {
-        let commands = &problem.commands;
-        if let Err(fault) = self.run_build_of(worker, problem)? {
-            return Ok(Err(fault));
-        }
-        if let Some(protocol) = commands.interactor_protocol
-            && !Protocol::OF_INTERACTORS.contains(&protocol)
-        {
-            let why =
-                format!("`{}` is a protocol for checkers, not for interactors", protocol.name());
-            return Ok(Err(SetupFault::invalid(why)));
-        }
-        let mut helper = |role, command: &Option<CommandLine>, protocol: Option<Protocol>| {
-            let Some(command) = command else { return Ok(None) };
-            let program =
-                self.program(worker, command, Profile::Optimised).map_err(|error| (role, error))?;
-            let helper = Helper::new(program, protocol.unwrap_or_default());
-            Ok(Some(Helper { has_assumed_protocol: protocol.is_none(), ..helper }))
-        };
-        let checker = helper("the checker", &commands.checker, commands.checker_protocol);
-        let interactor =
-            helper("the interactor", &commands.interactor, commands.interactor_protocol);
-        match (checker, interactor) {
-            (Ok(checker), Ok(interactor)) => Ok(Ok(Judging {
-                interactor,
-                has_registered_checker: problem.has_registered_checker && checker.is_none(),
-                checkers: Vec::from_iter(checker),
-                passes: problem.passes.unwrap_or(1),
-                limits: Limits::HELPER,
-            })),
-            (Err((role, error)), _) | (_, Err((role, error))) => {
-                SetupFault::of_helper(Verdict::CheckerError, role, error).map(Err)
-            }
-        }
     }
 }

@@ -9,7 +9,7 @@ use crate::compare::{Expected, Requirements, check_expected_output};
 use crate::model::{
     Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Step, Text, Verdict,
 };
-use crate::project::{Setup, SetupFault, Setups, Solution};
+use crate::project::{Judging, Setup, SetupFault, Setups, Solution};
 use crate::text::{Diagnostic, SharedBytes};
 
 /// A case that the run wants.
@@ -72,7 +72,7 @@ impl SelectedCase {
             check_suits(&setup.solution, args, case.command().map(|details| &**details))
         {
             return not_run(result.with(Verdict::Invalid, why));
-        } else if case.command().is_some() && setup.judging.interactor.is_some() {
+        } else if case.command().is_some() && setup.judging.interactor().is_some() {
             let why =
                 "a case of an interactive problem cannot have files, variables or `merge_stderr`";
             return not_run(result.with(Verdict::Invalid, why));
@@ -103,7 +103,7 @@ impl SelectedCase {
         }
         // What a command shows is compared with the transcript, whatever judges its problem's scenarios.
         let setup = Setup {
-            judging: Default::default(),
+            judging: Judging::Comparison,
             is_registered: false,
             programs: Arc::clone(setups),
             ..first.cloned().unwrap_or_else(plain)
@@ -126,7 +126,7 @@ impl SelectedCase {
         let can_fill = options.for_blessing && case.xfail.is_none();
         let prepared = match (&case.expectation, case.missing_side_file()) {
             // An interactor knows the answer itself.
-            (Expectation::Missing(why), _) if !can_fill && setup.judging.interactor.is_none() => {
+            (Expectation::Missing(why), _) if !can_fill && setup.judging.interactor().is_none() => {
                 Err((**why).clone())
             }
             (_, Some(why)) if !can_fill => Err(why),

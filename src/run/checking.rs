@@ -11,7 +11,7 @@ use crate::compare::{
 };
 use crate::exec::{Dialogue, ExecError, Interaction, Patience, interact};
 use crate::model::{Execution, Invocation, OUTPUT_LIMIT, Protocol, Usage, Verdict};
-use crate::project::{Helper, Solution};
+use crate::project::{Helper, Judging, Solution};
 use crate::sys::locked;
 use crate::text::SharedBytes;
 
@@ -29,7 +29,7 @@ impl Executor {
     ) -> Result<Evaluation, ExecError> {
         let mut mode = TalkMode { dialogue: None, patience: Patience::Usual };
         let mut evaluation = self.run_passes(case, mode)?;
-        if case.setup.judging.interactor.is_none() {
+        if case.setup.judging.interactor().is_none() {
             return with_partial_credit(&mut self.helper, case, evaluation);
         }
         if evaluation.judgement.is_doubtful {
@@ -79,7 +79,7 @@ impl Executor {
         let (mut input, mut most, mut pass) = (case.input.clone(), Usage::default(), 1);
         loop {
             let invocation = Invocation { input: &input, ..case.invocation() };
-            let (mut execution, mut judgement) = match &judging.interactor {
+            let (mut execution, mut judgement) = match judging.interactor() {
                 Some(interactor) => {
                     self.run_interactive(case, invocation, interactor, &mut files, mode)?
                 }
@@ -97,7 +97,7 @@ impl Executor {
             execution.usage = most;
             let failed = |why: String| Judgement::helper_failed("checker", why);
             match (files.take("feedback/nextpass.in", OUTPUT_LIMIT)?, judgement.verdict) {
-                (Some(next), Verdict::Pass) if pass < judging.passes => {
+                (Some(next), Verdict::Pass) if pass < judging.rules().passes => {
                     input = next.into();
                     pass += 1;
                     continue;
@@ -112,7 +112,9 @@ impl Executor {
                 _ => {}
             }
             let mut evaluation = Evaluation::new(execution, judgement);
-            evaluation.notes.extend((judging.passes > 1).then(|| format!("this was pass {pass}")));
+            evaluation
+                .notes
+                .extend((judging.rules().passes > 1).then(|| format!("this was pass {pass}")));
             return Ok(evaluation);
         }
     }
@@ -131,7 +133,7 @@ impl Executor {
         let answer =
             if let Expected::Output(answer) = &requirements.expected { answer } else { &output };
         let mut judgement = Judgement::new(Verdict::Pass, "");
-        for checker in &case.setup.judging.checkers {
+        for checker in case.setup.judging.checkers() {
             let run = self.run_checker(checker, case, [input, answer], &output, files)?;
             let mut next = judge_checker(&run);
             let may_be_for_cms = checker.has_assumed_protocol
@@ -147,7 +149,7 @@ impl Executor {
             }
             judgement = Judgement { credit: next.credit.or(judgement.credit), ..next };
         }
-        if case.setup.judging.has_registered_checker {
+        if let Judging::Function = case.setup.judging {
             let refusal = self.check_by_function(&case.setup.problem, input, answer, &output)?;
             if let Some(refusal) = refusal {
                 return Ok(refusal);
@@ -171,7 +173,7 @@ impl Executor {
         if checker.protocol != Protocol::Kattis {
             files.write("output", &std::mem::take(&mut piped))?;
         }
-        let limits = case.setup.judging.limits;
+        let limits = case.setup.judging.rules().limits;
         let run = self.helper.run_helper(&checker.program, &arguments, &piped, limits)?;
         Ok(files.report("checker", checker, case, run)?)
     }
@@ -229,7 +231,7 @@ impl Executor {
         let answer: &[u8] =
             if let Expected::Output(answer) = &case.requirements.expected { answer } else { &[] };
         // It waits for as long as the solution may think, which must not count against it.
-        let mut limits = case.setup.judging.limits;
+        let mut limits = case.setup.judging.rules().limits;
         limits.time = limits.time.saturating_add(invocation.limits.time.saturating_mul(2));
         let arguments = files.arguments(interactor, case, invocation.input, answer)?;
         let interaction = Interaction {
@@ -251,7 +253,7 @@ impl Executor {
         if judgement.verdict == Verdict::Pass && interactor.protocol == Protocol::Testlib {
             let written = files.take("output", OUTPUT_LIMIT)?.unwrap_or_default();
             let result = Execution { stdout: written.into(), ..ended.solution.clone() };
-            if !case.setup.judging.checkers.is_empty() {
+            if !case.setup.judging.checkers().is_empty() {
                 judgement = self.check(case, invocation.input, &result, files)?;
             } else if !result.stdout.is_empty() && !answer.trim_ascii().is_empty() {
                 judgement = case.requirements.judge(&result);

@@ -110,7 +110,7 @@ impl SelectedCase {
         let mut missing = if has_ended_well { case.missing_side_file() } else { None };
         if let Expectation::Missing(why) = &case.expectation
             && has_ended_well
-            && prepared.setup.judging.interactor.is_none()
+            && prepared.setup.judging.interactor().is_none()
         {
             missing = Some((**why).clone());
             // Against an empty expectation, the diff shows just what blessing would add.

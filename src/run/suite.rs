@@ -7,7 +7,8 @@ use super::{CaseResult, SelectedCase};
 use crate::exec::{ExecError, Program};
 use crate::model::{BUILT_IN_COMMANDS, Case, CaseKind, Step};
 use crate::project::{
-    Builder, Helper, ProblemConfig, Project, Setup, SetupFault, Setups, Solution,
+    Builder, Helper, HelperRules, Helpers, Judging, ProblemConfig, Project, Setup, SetupFault,
+    Setups, Solution,
 };
 use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers};
 use crate::sys::locked;
@@ -171,8 +172,8 @@ fn unbuilt_setup(problem: &ProblemConfig) -> Setup {
         Some(command) => Solution::Program(problem.configured(Program::of_command(command))),
         None => Solution::Solver(Arc::clone(&problem.name)),
     };
-    let mut setup = Setup::new(problem, solution);
     let interactor = problem.commands.interactor.as_ref().map(Program::of_command);
-    setup.judging.interactor = interactor.map(|program| Helper::new(program, Default::default()));
-    setup
+    let interactor = interactor.map(|program| Helper::new(program, Default::default()));
+    let helpers = Helpers { interactor, checkers: Vec::new(), rules: HelperRules::USUAL };
+    Setup { judging: Judging::new(problem, helpers), ..Setup::new(problem, solution) }
 }

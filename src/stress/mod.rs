@@ -31,6 +31,7 @@ pub(crate) use subject::{name_after, named_solution};
 
 use crate::contest::{
     Assignments, WantedTests, assign_tests, prepare, settle_time_limit, warn_of_idle_flags,
+    without_checkers,
 };
 use crate::exec::{CommandLine, Worker};
 use crate::files::{name_of, read_text};
@@ -79,7 +80,7 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
             .tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
         // `run` would give the checker a find that has no answer.
         test.can_be_run &= test.setup.judging.is_comparison();
-        Arc::make_mut(&mut test.setup).judging.drop_checkers();
+        Arc::make_mut(&mut test.setup).judging = without_checkers(&test.setup.judging);
     }
     if let Some(package) =
         package.filter(|_| lacks_inputs && matches!(test.source, Source::Registered))
@@ -161,7 +162,7 @@ fn search_and_shrink(
     if interruption().is_none() {
         shrink::shrink(find, test, &mut pool, sink);
     }
-    if test.setup.judging.interactor.is_some() {
+    if test.setup.judging.interactor().is_some() {
         find.best_mut().record_dialogue();
     }
     Ok(conclusion)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::contest::package::Kind;
-use crate::contest::{ContestProblem, Validators};
+use crate::contest::{ContestProblem, Validators, on_judge};
 use crate::exec::{CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
 use crate::model::{PairDetails, Settings};
@@ -113,10 +113,10 @@ impl StressTest {
         };
         let reference = match reference {
             Some(program) if contest.is_some_and(|it| it.package.is_from_contest()) => {
-                Reference::Solution(Solution::Program(program.on_judge()).into())
+                Reference::Solution(Solution::Program(on_judge(program)).into())
             }
             Some(program) => Reference::Solution(Solution::Program(program).into()),
-            None if setup.judging.interactor.is_some() || !setup.is_registered => Reference::None,
+            None if setup.judging.interactor().is_some() || !setup.is_registered => Reference::None,
             None if setup.is_program() => {
                 Reference::Solution(Solution::Solver(config.name.clone()).into())
             }
@@ -190,7 +190,7 @@ impl StressTest {
             accepted.iter().find_map(|it| runner.builder.toolchain.build(worker, &it.sources).ok())
         {
             self.reference = Reference::Solution(problem.setup(program).solution.into());
-        } else if !accepted.is_empty() && self.setup.judging.interactor.is_none() {
+        } else if !accepted.is_empty() && self.setup.judging.interactor().is_none() {
             let why = "has no accepted solution that can be built, so `stress` needs a reference";
             return Err(RunError::Refused(format!("{} {why}", package.shown_as)));
         }
@@ -198,6 +198,6 @@ impl StressTest {
     }
 
     pub fn checks_answers(&self) -> bool {
-        !matches!(self.reference, Reference::None) || self.setup.judging.interactor.is_some()
+        !matches!(self.reference, Reference::None) || self.setup.judging.interactor().is_some()
     }
 }

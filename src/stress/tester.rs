@@ -8,6 +8,7 @@ use super::find::{Counterexample, Input};
 use super::generator;
 use super::setup::{Reference, Source, StressTest};
 use crate::compare::Expected;
+use crate::contest::without_checkers;
 use crate::exec::Cancel;
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
@@ -164,14 +165,14 @@ impl<'a> Tester<'a> {
             Reference::SlowMethod => {
                 self.executor.helper.reference((&setup.problem, invocation))?
             }
-            Reference::Solution(reference) if setup.judging.interactor.is_none() => {
+            Reference::Solution(reference) if setup.judging.interactor().is_none() => {
                 // It runs away from the solution, whose worker nothing else may grow.
                 reference.execute(&mut self.executor.helper, invocation, None)?
             }
             Reference::Solution(reference) => {
                 let mut setup =
                     Setup { solution: Solution::clone(reference), ..Setup::clone(setup) };
-                setup.judging.drop_checkers();
+                setup.judging = without_checkers(&setup.judging);
                 let mut case = self.case(&Arc::new(setup), bytes.clone(), Expected::Anything);
                 case.limits = limits;
                 let Evaluation { execution, judgement, .. } = self.executor.evaluate(&case)?;
