@@ -34,7 +34,7 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
     let problem = project.problem_or_new(options.problem);
     // The name is refused now, and not after the user has typed an input.
     let path = free_path(&project.scenario_folder().join(file_stem(&problem.name)), options.name)?;
-    let spec = problem.commands.spec.as_ref().map(Spec::load).transpose()?;
+    let spec = problem.inputs.spec.as_ref().map(Spec::load).transpose()?;
     let input = read_stdin("the input", problem.defaults().line_ends(), runner.sink)?;
     if input.is_empty() && args.is_empty() {
         return Err(RunError::Refused("the input is empty, so nothing was added".to_owned()));

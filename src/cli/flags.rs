@@ -149,15 +149,16 @@ impl LimitFlags {
 }
 
 impl JudgingFlags {
-    /// `commands` are those that the subcommand's own flags give.
-    pub fn overrides(&self, commands: Commands) -> Overrides {
+    /// `program` is the one that the subcommand's own flags give.
+    pub fn overrides(&self, program: Option<CommandLine>) -> Overrides {
         let commands = Commands {
             build: self.build.clone(),
             checker: self.checker.clone(),
             checker_protocol: self.checker_protocol,
             interactor: self.interactor.clone(),
             interactor_protocol: self.interactor_protocol,
-            ..commands
+            program,
+            passes: None,
         };
         Overrides {
             commands,

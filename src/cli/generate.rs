@@ -4,7 +4,7 @@ use super::context::Context;
 use super::flags::{size, spec};
 use super::session::{Needs, Session};
 use crate::model::SpecSource;
-use crate::project::{Commands, Overrides};
+use crate::project::{InputTools, Overrides};
 use crate::run::{Outcome, RunError};
 use crate::stress::spec::Draw;
 use crate::stress::{GenerateOptions, generate};
@@ -28,8 +28,8 @@ pub(super) struct Args {
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let draw = Draw { seed: args.seed.unwrap_or_else(|| fastrand::u64(..)), size: args.size };
     let options = GenerateOptions { problem: args.problem.as_deref(), draw };
-    let commands = Commands { spec: args.spec.clone(), ..Commands::default() };
-    let overrides = Overrides { commands, ..Overrides::default() };
+    let inputs = InputTools { spec: args.spec.clone(), ..InputTools::default() };
+    let overrides = Overrides { inputs, ..Overrides::default() };
     let session = Session { overrides, needs: Needs::Config, ..Session::default() };
     session.run(context, |runner| generate(runner, &options))
 }

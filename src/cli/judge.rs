@@ -9,7 +9,7 @@ use crate::bless::BlessMode;
 use crate::contest::{JudgeOptions, find_solutions, judge};
 use crate::exec::shell_word;
 use crate::files::name_of;
-use crate::project::{Commands, own_command};
+use crate::project::own_command;
 use crate::report::{Secrets, Subject};
 use crate::run::{Outcome, RunError, Watched, watch};
 
@@ -77,7 +77,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         + &args.contest.repeated()
         + &args.judging.repeated(None);
     let round = |watched: &mut Watched| {
-        let overrides = args.contest.added_to(args.judging.overrides(Commands::default()));
+        let overrides = args.contest.added_to(args.judging.overrides(None));
         let mut session = args.report.session(context, overrides, args.judging.limits.jobs());
         session.needs = Needs::Config;
         session.format = args.format;

@@ -9,7 +9,7 @@ use super::flags::{JudgingFlags, ReportFlags, one_of};
 use super::session::{Blessing, Format};
 use crate::bless::BlessMode;
 use crate::exec::CommandLine;
-use crate::project::{Commands, own_command};
+use crate::project::own_command;
 use crate::report::{Rerun, check_can_ask};
 use crate::run::{
     Criterion, Outcome, RunError, ScenarioOptions, Selection, Shard, Watched, run_scenarios,
@@ -109,8 +109,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         check_can_ask()?;
     }
     let round = |watched: &mut Watched| {
-        let commands = Commands { program: args.program.clone(), ..Commands::default() };
-        let overrides = args.judging.overrides(commands);
+        let overrides = args.judging.overrides(args.program.clone());
         let mut session = args.report.session(context, overrides, args.judging.limits.jobs());
         session.format = args.format;
         session.blessing = match args.bless {

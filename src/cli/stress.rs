@@ -9,7 +9,7 @@ use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, size, spec};
 use crate::exec::{CommandLine, shell_word};
 use crate::files::name_of;
 use crate::model::SpecSource;
-use crate::project::{Commands, Overrides, Project, own_command};
+use crate::project::{InputTools, Overrides, Project, own_command};
 use crate::report::Rerun;
 use crate::run::{Outcome, RunError};
 use crate::stress::spec::LARGEST_SIZE;
@@ -137,14 +137,13 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         save: args.save.as_deref(),
         repeat_search: args.repeated(seed),
     };
-    let overrides = args.judging.overrides(Commands {
-        program,
+    let inputs = InputTools {
         generator: args.generator.clone(),
         reference: args.reference.clone().or(args.trusted.clone()),
         validator: args.validator.clone(),
         spec: args.spec.clone(),
-        ..Commands::default()
-    });
+    };
+    let overrides = Overrides { inputs, ..args.judging.overrides(program) };
     let report = ReportFlags::default();
     let mut session =
         report.session(context, args.contest.added_to(overrides), args.judging.limits.jobs());

@@ -31,7 +31,7 @@ pub(super) struct Args {
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let report = ReportFlags::default();
     let mut overrides = args.limits.overrides();
-    overrides.commands.spec.clone_from(&args.spec);
+    overrides.inputs.spec.clone_from(&args.spec);
     let mut session = report.session(context, overrides, args.limits.jobs());
     session.needs = Needs::Config;
     session.format = args.format;

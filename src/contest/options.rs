@@ -76,7 +76,7 @@ pub(crate) fn warn_of_idle_flags(config: &ProblemConfig, setup: &Setup, sink: &m
         Solution::Program(program) => program.crash_reader.is_none().then_some(&*program.name),
         _ => Some(&*setup.problem),
     };
-    if let Some(name) = unchecked.filter(|_| config.profile == Profile::Debug) {
+    if let Some(name) = unchecked.filter(|_| config.program.profile == Profile::Debug) {
         let why = "gets no checks from `--debug`, which is for sources in C, C++ and Rust";
         sink.tell(Label::Warning, &format!("{} {why}", quoted(name)));
     }

@@ -34,8 +34,11 @@ pub(crate) fn prepare(
         runner.sink.tell(Label::Note, &format!("on {}, a lower score is better", package.shown_as));
     }
     // A contest package says all that there is to say, whatever `casebook.toml` has under its name.
-    let mut config =
-        runner.project.problem_or_new(if package.is_from_contest() { "" } else { &package.name });
+    let mut config = if package.is_from_contest() {
+        runner.project.unnamed_problem()
+    } else {
+        runner.project.problem_or_new(&package.name)
+    };
     // Only the limits of a DMOJ problem are not in its package, as they are kept on the judge's site.
     if package.kind == Kind::Dmoj {
         let Settings { time_limit, memory_limit, .. } =
@@ -53,7 +56,9 @@ pub(crate) fn prepare(
         }
     }
     let mut refusals = package.refusals.0.clone();
-    if helpers.checkers.is_empty() && helpers.interactor.is_none() && !config.has_registered_checker
+    if helpers.checkers.is_empty()
+        && helpers.interactor.is_none()
+        && !config.registration.has_checker
     {
         refusals.extend_from_slice(&package.refusals_without_checker.0);
     }

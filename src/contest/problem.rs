@@ -99,7 +99,7 @@ impl ContestProblem {
     }
 
     pub fn contest_files(&self) -> &ContestFiles {
-        self.config.contest_files.as_ref().unwrap_or(&self.package.contest_files)
+        self.config.program.contest_files.as_ref().unwrap_or(&self.package.contest_files)
     }
 
     /// Texts that differ once the source of a checker or of the interactor has changed.
@@ -198,7 +198,8 @@ impl ContestProblem {
 
     /// How a solution that is not the package's own is built. The path is left empty.
     pub(super) fn solution_options(&self) -> Sources {
-        let (profile, options) = (self.config.profile, self.package.solution_options.clone());
+        let (profile, options) =
+            (self.config.program.profile, self.package.solution_options.clone());
         Sources { package: None, profile, is_outsiders: true, ..options }
     }
 

@@ -61,14 +61,14 @@ pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, 
 }
 
 fn spec_of(project: &Project, package: &Package) -> Option<SpecSource> {
-    project.problem_or_new(&package.name).commands.spec
+    project.problem_or_new(&package.name).inputs.spec
 }
 
 /// The contest packages, and the other tests whose problem has a spec.
 fn find_problems(runner: &mut Runner, path: &Path) -> Result<Found, RunError> {
     let project = runner.project;
-    let has_flag = project.flags.commands.spec.is_some();
-    let has_specs = has_flag || project.problems().any(|it| it.commands.spec.is_some());
+    let has_flag = project.flags.inputs.spec.is_some();
+    let has_specs = has_flag || project.problems().any(|it| it.inputs.spec.is_some());
     let scenarios = if has_specs { Some(&project.shared_folders[..]) } else { None };
     let mut found = Search { scenarios }.find(path)?;
     let lacks_spec = |it: &mut Package| !it.is_from_contest() && spec_of(project, it).is_none();

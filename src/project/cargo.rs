@@ -22,7 +22,7 @@ impl Builder<'_> {
     /// Builds the targets of all these problems at once, as each call of Cargo takes a while even if
     /// it has nothing to do. If that fails, each problem learns of its own fault when it is set up.
     pub fn build_cargo_targets(&self, problems: &[ProblemConfig]) -> Result<(), ExecError> {
-        let targets = problems.iter().filter_map(|problem| problem.cargo_target.as_ref());
+        let targets = problems.iter().filter_map(|problem| problem.program.cargo_target.as_ref());
         let targets = Vec::from_iter(targets.filter(|it| self.already_built(it).is_none()));
         if targets.len() > 1
             && let Err(BuildError::Exec(error)) = self.call_cargo(&mut Worker::default(), &targets)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::config_error::ConfigError;
 use super::config_values::CargoConfig;
-use super::problem::{Commands, GroupConfig, ProblemConfig};
+use super::problem::{Commands, GroupConfig, InputTools, ProblemConfig, ProgramConfig};
 use super::transcripts::TranscriptGlobs;
 use crate::exec::{CommandLine, LanguageTable};
 use crate::files::{self, IgnoreRules, ReadError, inner_path, name_of};
@@ -221,31 +221,38 @@ fn problem<'a>(
     keys: ProblemKeys<'a>,
     root: &Path,
 ) -> ProblemConfig {
+    let is_count = |number: f64| number.fract() == 0.0 && (1.0..=100.0).contains(&number);
+    let passes = keys
+        .passes
+        .and_then(|key| reader.number(&key.value, "a whole number from 1 to 100", is_count));
     let commands = Commands {
         build: command(reader, keys.build, root),
         program: command(reader, keys.program, root),
         checker: command(reader, keys.checker, root),
-        checker_protocol: keys.checker_protocol.map(|it| it.value),
+        checker_protocol: keys.checker_protocol.map(|key| key.value),
         interactor: command(reader, keys.interactor, root),
-        interactor_protocol: keys.interactor_protocol.map(|it| it.value),
+        interactor_protocol: keys.interactor_protocol.map(|key| key.value),
+        passes: passes.map(|passes| passes as usize),
+    };
+    let inputs = InputTools {
         validator: command(reader, keys.validator, root),
         generator: command(reader, keys.generator, root),
         reference: command(reader, keys.reference, root),
         spec: keys.spec.map(|text| spec_source(reader, text, root)),
     };
-    let is_count = |number: f64| number.fract() == 0.0 && (1.0..=100.0).contains(&number);
-    let passes = keys
-        .passes
-        .and_then(|it| reader.number(&it.value, "a whole number from 1 to 100", is_count));
+    let program = ProgramConfig {
+        contest_files: keys.contest_files.map(|key| key.value),
+        variables: keys.env.map(|key| key.value.to_vec()).unwrap_or_default(),
+        ..ProgramConfig::default()
+    };
     reader.errors.extend(keys.settings.conflict(reader));
     ProblemConfig {
         name: name.into(),
         has_table: true,
         commands,
-        contest_files: keys.contest_files.map(|it| it.value),
-        variables: keys.env.map(|it| it.value.to_vec()).unwrap_or_default(),
-        passes: passes.map(|passes| passes as usize),
+        program,
         settings: keys.settings.settings(),
+        inputs,
         groups: keys.group.map(|tables| groups(reader, tables.value)).unwrap_or_default(),
         ..ProblemConfig::default()
     }

@@ -63,7 +63,7 @@ impl Judging {
     }
 
     pub(super) fn without_helpers(problem: &ProblemConfig) -> Self {
-        if problem.has_registered_checker { Self::Function } else { Self::Comparison }
+        if problem.registration.has_checker { Self::Function } else { Self::Comparison }
     }
 
     pub fn is_comparison(&self) -> bool {
@@ -120,7 +120,7 @@ impl Builder<'_> {
         match (checker, interactor) {
             (Ok(checker), Ok(interactor)) => {
                 let rules =
-                    HelperRules { passes: problem.passes.unwrap_or(1), ..HelperRules::USUAL };
+                    HelperRules { passes: commands.passes.unwrap_or(1), ..HelperRules::USUAL };
                 Ok(Ok(Helpers { interactor, checkers: Vec::from_iter(checker), rules }))
             }
             (Err((role, error)), _) | (_, Err((role, error))) => {

@@ -28,7 +28,7 @@ pub(crate) use config_error::ConfigError;
 use config_values::CargoConfig;
 pub(crate) use judging::{Helper, HelperRules, Helpers, Judging};
 use manifest::{CargoTarget, Manifest, TargetKind};
-pub(crate) use problem::{Commands, ProblemConfig};
+pub(crate) use problem::{Commands, InputTools, ProblemConfig};
 pub(crate) use setup::{Setup, SetupFault, Setups, Solution};
 use transcripts::TranscriptGlobs;
 #[cfg(feature = "cli")]
@@ -52,6 +52,7 @@ use crate::toolchain::Languages;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overrides {
     pub commands: Commands,
+    pub inputs: InputTools,
     pub contest_io: bool,
     pub contest_files: Option<ContestFiles>,
     pub profile: Profile,
@@ -128,7 +129,7 @@ impl Project {
         for problem in registry.problems() {
             let config = problems.entry(folded(&problem.name)).or_default();
             config.name = problem.name.as_str().into();
-            config.registered = registry.entry(&problem.name).cloned();
+            config.registration.solver = registry.entry(&problem.name).cloned();
         }
         let checked = registry.checked_problems().cloned().collect();
         let project = Self {
@@ -156,21 +157,21 @@ impl Project {
     /// Gives a problem what the flags and the project's own settings say.
     fn complete(&self, problem: &mut ProblemConfig) {
         apply_flags(problem, &self.flags);
-        problem.variables.splice(..0, self.variables.iter().cloned());
-        problem.has_registered_checker = self.checked.contains(&folded(&problem.name));
-        problem.lacks_solver = self.lacks_solvers;
+        problem.program.variables.splice(..0, self.variables.iter().cloned());
+        problem.registration.has_checker = self.checked.contains(&folded(&problem.name));
+        problem.registration.is_unbuilt = self.lacks_solvers;
         problem.placeholders = Arc::clone(&self.placeholders);
         match &problem.commands.program {
             Some(command) if command.folder() == self.root && !command.first_path().exists() => {
                 let name = &command.words()[0];
-                problem.cargo_target =
+                problem.program.cargo_target =
                     self.own_program(name).filter(|it| it.name == *name).cloned();
             }
-            None if problem.registered.is_none() => {
-                problem.cargo_target = self.own_program(&problem.name).cloned();
+            None if problem.registration.solver.is_none() => {
+                problem.program.cargo_target = self.own_program(&problem.name).cloned();
                 let command =
                     |it: &CargoTarget| CommandLine::of_path(it.name.as_ref()).in_folder(&self.root);
-                problem.commands.program = problem.cargo_target.as_ref().map(command);
+                problem.commands.program = problem.program.cargo_target.as_ref().map(command);
             }
             _ => {}
         }
@@ -203,12 +204,18 @@ impl Project {
 
     /// A problem's configuration, made from the flags alone if the project does not know it.
     pub fn problem_or_new(&self, name: &str) -> ProblemConfig {
-        self.problem(name).cloned().unwrap_or_else(|| {
-            let mut problem =
-                ProblemConfig { name: folded(name).into(), ..ProblemConfig::default() };
-            self.complete(&mut problem);
-            problem
-        })
+        self.problem(name).cloned().unwrap_or_else(|| self.new_problem(folded(name).into()))
+    }
+
+    /// A problem that has no name, so that only the flags and the project's own settings apply to it.
+    pub fn unnamed_problem(&self) -> ProblemConfig {
+        self.new_problem(Arc::default())
+    }
+
+    fn new_problem(&self, name: Arc<str>) -> ProblemConfig {
+        let mut problem = ProblemConfig { name, ..ProblemConfig::default() };
+        self.complete(&mut problem);
+        problem
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &ProblemConfig> {
@@ -253,7 +260,9 @@ impl Project {
     pub fn check(&self, name: &str) -> Result<(), String> {
         match self.problem(name) {
             _ if self.lacks_solvers => Ok(()),
-            Some(problem) if problem.registered.is_some() || problem.commands.program.is_some() => {
+            Some(problem)
+                if problem.registration.solver.is_some() || problem.commands.program.is_some() =>
+            {
                 Ok(())
             }
             _ if self.flags.commands.program.is_some() || self.own_program(name).is_some() => {
@@ -285,13 +294,16 @@ impl Project {
 
 fn apply_flags(problem: &mut ProblemConfig, flags: &Overrides) {
     problem.commands = flags.commands.clone().or(std::mem::take(&mut problem.commands));
+    problem.inputs = flags.inputs.clone().or(std::mem::take(&mut problem.inputs));
     problem.flag_settings = flags.settings;
-    problem.profile = flags.profile;
-    problem.wants_contest_files = flags.contest_io;
-    problem.contest_files = flags.contest_files.clone().or(problem.contest_files.take());
-    if flags.contest_io && problem.contest_files.is_none() {
-        let own = problem.registered.as_ref().and_then(|it| it.problem.contest_files.clone());
-        problem.contest_files = own.map(|[input, output]| ContestFiles {
+    problem.program.profile = flags.profile;
+    problem.program.wants_contest_files = flags.contest_io;
+    problem.program.contest_files =
+        flags.contest_files.clone().or(problem.program.contest_files.take());
+    if flags.contest_io && problem.program.contest_files.is_none() {
+        let own =
+            problem.registration.solver.as_ref().and_then(|it| it.problem.contest_files.clone());
+        problem.program.contest_files = own.map(|[input, output]| ContestFiles {
             input: Some(input),
             output: Some(output),
             are_optional: false,

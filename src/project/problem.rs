@@ -11,7 +11,6 @@ use crate::scenario::CONFIG_FILE;
 use crate::solver::Registered;
 use crate::text::quoted;
 
-#[cfg(feature = "cli")]
 pub(crate) const CONTEST_IO_NEEDS_PROGRAM: &str =
     "`--contest-io` is for an outside program; give one with `--program`";
 
@@ -24,11 +23,8 @@ pub(crate) struct Commands {
     pub checker_protocol: Option<Protocol>,
     pub interactor: Option<CommandLine>,
     pub interactor_protocol: Option<Protocol>,
-    pub validator: Option<CommandLine>,
-    pub generator: Option<CommandLine>,
-    pub reference: Option<CommandLine>,
-    /// This is no command, but it does the jobs of a generator and of a validator.
-    pub spec: Option<SpecSource>,
+    /// How many times the checker or the interactor may have the solution run on one case.
+    pub passes: Option<usize>,
 }
 
 impl Commands {
@@ -40,10 +36,7 @@ impl Commands {
             checker_protocol: self.checker_protocol.or(defaults.checker_protocol),
             interactor: self.interactor.or(defaults.interactor),
             interactor_protocol: self.interactor_protocol.or(defaults.interactor_protocol),
-            validator: self.validator.or(defaults.validator),
-            generator: self.generator.or(defaults.generator),
-            reference: self.reference.or(defaults.reference),
-            spec: self.spec.or(defaults.spec),
+            passes: self.passes.or(defaults.passes),
         }
     }
 
@@ -53,38 +46,77 @@ impl Commands {
     }
 }
 
+/// What makes, checks and answers new inputs of a problem. Running its cases needs none of this.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct InputTools {
+    pub spec: Option<SpecSource>,
+    pub generator: Option<CommandLine>,
+    pub validator: Option<CommandLine>,
+    pub reference: Option<CommandLine>,
+}
+
+impl InputTools {
+    pub(super) fn or(self, defaults: Self) -> Self {
+        Self {
+            spec: self.spec.or(defaults.spec),
+            generator: self.generator.or(defaults.generator),
+            validator: self.validator.or(defaults.validator),
+            reference: self.reference.or(defaults.reference),
+        }
+    }
+}
+
+/// What the registry has for a problem.
+#[derive(Clone, Default)]
+pub(crate) struct Registration {
+    pub solver: Option<Registered>,
+    pub has_checker: bool,
+    /// The package's test target did not build, so any solver that it has cannot be called.
+    pub is_unbuilt: bool,
+}
+
+/// How a problem's program is built and started, beyond its command.
+#[derive(Clone, Default)]
+pub(crate) struct ProgramConfig {
+    /// The program is this target of the project's own Cargo package.
+    pub cargo_target: Option<CargoTarget>,
+    pub profile: Profile,
+    /// Those of the whole project come first.
+    pub variables: Vec<Variable>,
+    pub contest_files: Option<ContestFiles>,
+    /// `--contest-io` was given, so the program must have contest files.
+    pub wants_contest_files: bool,
+}
+
+impl ProgramConfig {
+    /// Gives the program its variables. The package's own binary always takes arguments.
+    pub fn apply_to(&self, program: Program) -> Program {
+        let program = program.with_variables(&self.variables);
+        if self.cargo_target.is_some() { program.taking_args() } else { program }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct ProblemConfig {
     pub name: Arc<str>,
-    pub registered: Option<Registered>,
-    /// Any solver that it has is in a test target that has not built.
-    pub lacks_solver: bool,
-    pub has_registered_checker: bool,
-    /// Whether `casebook.toml` has a table for it.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "scenarios name their problem"))]
+    /// Whether `casebook.toml` has a table for the problem.
     pub has_table: bool,
+    pub registration: Registration,
     pub commands: Commands,
-    /// Its program is this target of the project's own Cargo package.
-    pub cargo_target: Option<CargoTarget>,
-    pub contest_files: Option<ContestFiles>,
-    /// `--contest-io` was given, so a program must have contest files.
-    pub wants_contest_files: bool,
-    pub profile: Profile,
-    /// How many times a multi-pass problem may run its solution on one case.
-    pub passes: Option<usize>,
+    pub program: ProgramConfig,
+    /// The settings of its table. A case's own outrank these.
     pub settings: Settings,
+    /// These outrank a case's own settings.
     pub flag_settings: Settings,
-    /// For its program. Those of the whole project come first.
-    pub variables: Vec<Variable>,
     pub placeholders: Arc<Placeholders>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no marks"))]
+    pub inputs: InputTools,
     pub groups: Vec<GroupConfig>,
 }
 
 impl ProblemConfig {
     /// The settings that apply where neither a flag nor a case gives one. Both limits are set.
     pub fn defaults(&self) -> Settings {
-        let Some(Registered { problem: own, .. }) = &self.registered else {
+        let Some(Registered { problem: own, .. }) = &self.registration.solver else {
             return self.settings.or(Limits::HELPER.into());
         };
         let mut defaults = Settings::from(Limits::new(own.time_limit, own.memory_limit));
@@ -97,7 +129,7 @@ impl ProblemConfig {
 
     /// `--contest-io` needs to know the names of the files.
     pub fn check_contest_files(&self) -> Result<(), String> {
-        if !self.wants_contest_files || self.contest_files.is_some() {
+        if !self.program.wants_contest_files || self.program.contest_files.is_some() {
             return Ok(());
         }
         let name = quoted(&*self.name);
@@ -106,22 +138,16 @@ impl ProblemConfig {
         ))
     }
 
-    /// The program with what the project gives it. The package's own binary always takes arguments.
-    pub fn configured(&self, program: Program) -> Program {
-        let program = program.with_variables(&self.variables);
-        if self.cargo_target.is_some() { program.taking_args() } else { program }
-    }
-
     /// Whether anything must be built or started before its cases can be judged.
     pub fn has_commands(&self) -> bool {
-        self.lacks_solver
+        self.registration.is_unbuilt
             || self.commands.build.is_some()
             || self.commands.for_judging().next().is_some()
     }
 }
 
+/// A `[[problem.NAME.group]]` table.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no marks"))]
 pub(crate) struct GroupConfig {
     pub name: String,
     /// Patterns for the ends of its cases' names.

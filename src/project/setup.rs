@@ -95,7 +95,7 @@ impl Setup {
             defaults: problem.defaults(),
             output_limit: crate::model::OUTPUT_LIMIT,
             placeholders: Arc::clone(&problem.placeholders),
-            is_registered: problem.registered.is_some(),
+            is_registered: problem.registration.solver.is_some(),
             programs: Arc::default(),
         }
     }
@@ -146,23 +146,23 @@ impl Builder<'_> {
         problem: &ProblemConfig,
     ) -> Result<Solution, BuildError> {
         let Some(command) = &problem.commands.program else {
-            if problem.lacks_solver {
+            if problem.registration.is_unbuilt {
                 return Err(BuildError::Failed(
                     "the test target that has the solvers did not build".to_owned(),
                 ));
             }
             return Ok(Solution::Solver(Arc::clone(&problem.name)));
         };
-        let program = match &problem.cargo_target {
+        let program = match &problem.program.cargo_target {
             Some(target) => {
                 let mut program = Program::of_command(command);
                 program.words[0] = self.cargo_executable(worker, target)?.into();
                 program
             }
-            None => self.program(worker, command, problem.profile)?,
+            None => self.program(worker, command, problem.program.profile)?,
         };
-        let program = problem.configured(program);
-        Ok(Solution::Program(match problem.contest_files.clone() {
+        let program = problem.program.apply_to(program);
+        Ok(Solution::Program(match problem.program.contest_files.clone() {
             Some(files) => program.isolated(Isolation::WithProjectFiles, files),
             None => program,
         }))

@@ -74,7 +74,7 @@ impl Project {
     /// Notes that the test target has not built. The problems that have programs can still be run.
     pub fn lose_solvers(&mut self) {
         self.lacks_solvers = true;
-        self.problems.values_mut().for_each(|problem| problem.lacks_solver = true);
+        self.problems.values_mut().for_each(|problem| problem.registration.is_unbuilt = true);
     }
 
     /// Builds the package's test target, if it has one, and has workers be that from now on.

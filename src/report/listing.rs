@@ -11,7 +11,7 @@ use crate::text::{show_size, show_time, visible, visible_lines};
 /// Its name, time limit, memory limit and title.
 fn row(problem: &ProblemConfig) -> [String; 4] {
     let defaults = problem.defaults();
-    let title = problem.registered.as_ref().map(|it| it.problem.title.clone());
+    let title = problem.registration.solver.as_ref().map(|it| it.problem.title.clone());
     let program = problem.commands.program.as_ref().map(|command| format!("[{command}]"));
     let title = title.into_iter().chain(program).collect::<Vec<_>>().join(" ");
     let (time, memory) = (defaults.time_limit.map(show_time), defaults.memory_limit.map(show_size));
@@ -36,11 +36,13 @@ pub(crate) fn problem_table(project: &Project, Palette { strong, .. }: &Palette)
 pub(crate) fn problem_page(config: &ProblemConfig, Palette { strong, .. }: &Palette) -> String {
     let [name, time, size, title] = row(config);
     let mut text = format!("{strong}{name}{strong:#}  {title}\nLimits: {time}, {size}\n");
-    if let Some(files) = &config.contest_files {
+    if let Some(files) = &config.program.contest_files {
         let names: Vec<_> = files.names().collect();
         let _ = writeln!(text, "Contest files: {}", visible(&names.join(", ")));
     }
-    let Some(problem) = config.registered.as_ref().map(|it| &it.problem) else { return text };
+    let Some(problem) = config.registration.solver.as_ref().map(|it| &it.problem) else {
+        return text;
+    };
     if !problem.input_format.is_empty() {
         let _ = writeln!(text, "\n{}", visible_lines(problem.input_format.trim_end().as_bytes()));
     }

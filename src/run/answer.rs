@@ -16,8 +16,8 @@ use crate::text::{SharedBytes, Snippet};
 
 /// The program of `--program`, or else the registered solver, or else the program in `casebook.toml`.
 pub(crate) fn solution_of(runner: &Runner, problem: &ProblemConfig) -> Result<Solution, RunError> {
-    if problem.registered.is_some()
-        && !problem.lacks_solver
+    if problem.registration.solver.is_some()
+        && !problem.registration.is_unbuilt
         && runner.project.flags.commands.program.is_none()
     {
         return Ok(Solution::Solver(problem.name.clone()));

@@ -38,7 +38,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     let solution = solution_of(runner, &problem)?;
     let (mut source, mut output) = (options.file, options.output);
     if flags.contest_io
-        && let Some(files) = &problem.contest_files
+        && let Some(files) = &problem.program.contest_files
     {
         source = files.input.as_deref().map(Path::new);
         output = files.output.as_deref().map(Path::new);

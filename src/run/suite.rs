@@ -140,7 +140,7 @@ impl<'a> Suite<'a> {
         for setup in Arc::make_mut(&mut self.setups).values_mut().flatten().map(Arc::make_mut) {
             if let Solution::Solver(name) = &setup.solution
                 && let Some(problem) = self.project.problem(name)
-                && let Some(registered) = &problem.registered
+                && let Some(registered) = &problem.registration.solver
             {
                 setup.solution = Solution::InProcess(Box::new(registered.clone()));
                 setup.is_registered = false;
@@ -169,7 +169,7 @@ impl<'a> Suite<'a> {
 /// The problem's setup with nothing built or started, which is enough to check cases against.
 fn unbuilt_setup(problem: &ProblemConfig) -> Setup {
     let solution = match &problem.commands.program {
-        Some(command) => Solution::Program(problem.configured(Program::of_command(command))),
+        Some(command) => Solution::Program(problem.program.apply_to(Program::of_command(command))),
         None => Solution::Solver(Arc::clone(&problem.name)),
     };
     let interactor = problem.commands.interactor.as_ref().map(Program::of_command);

@@ -92,9 +92,9 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
 
 /// Whether the problem has a generator or a spec.
 fn has_inputs(problem: &ProblemConfig) -> Result<bool, RunError> {
-    if problem.commands.generator.is_some() || problem.commands.spec.is_some() {
+    if problem.inputs.generator.is_some() || problem.inputs.spec.is_some() {
         return Ok(true);
-    } else if problem.registered.is_none() {
+    } else if problem.registration.solver.is_none() {
         return Ok(false);
     }
     let drawn = Worker::default().generate(&problem.name, &Recipe::Random { seed: 0, size: 1 })?;

@@ -16,7 +16,7 @@ pub(crate) fn generate(
     options: &GenerateOptions,
 ) -> Result<Outcome, RunError> {
     let (project, name) = (runner.project, options.problem.unwrap_or_default());
-    let Some(source) = project.problem_or_new(name).commands.spec else {
+    let Some(source) = project.problem_or_new(name).inputs.spec else {
         let lacks_spec = format!("problem {} has no `spec` in {CONFIG_FILE}", quoted(name));
         return Err(RunError::Refused(if project.knows(name) {
             lacks_spec

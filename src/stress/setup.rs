@@ -86,24 +86,24 @@ impl StressTest {
         options: &StressOptions,
         contest: Option<&ContestProblem>,
     ) -> Result<Self, RunError> {
-        let (builder, commands, worker) =
-            (runner.builder, &config.commands, &mut Worker::default());
-        let spec = commands.spec.as_ref().map(Spec::load).transpose()?;
+        let (builder, inputs, worker) = (runner.builder, &config.inputs, &mut Worker::default());
+        let spec = inputs.spec.as_ref().map(Spec::load).transpose()?;
         // A flag outranks `casebook.toml`, so `--spec` draws the inputs in place of its generator.
-        let flags = &runner.project.flags.commands;
-        let generator = if flags.spec.is_some() { &flags.generator } else { &commands.generator };
+        let flags = &runner.project.flags.inputs;
+        let generator = if flags.spec.is_some() { &flags.generator } else { &inputs.generator };
         builder.run_build_of(worker, config)??;
         let build = |worker: &mut Worker, (command, role): (&Option<CommandLine>, Role)| {
             let Some(command) = command else { return Ok(None) };
             match (role, contest) {
                 (Role::Solution, Some(contest)) => contest.build_solution(builder, worker, command),
-                (Role::Solution, None) => builder.program(worker, command, config.profile),
+                (Role::Solution, None) => builder.program(worker, command, config.program.profile),
                 (Role::Helper, _) => builder.program(worker, command, Profile::Optimised),
             }
             .map(Some)
         };
-        let solutions = [&commands.program, &commands.reference].map(|it| (it, Role::Solution));
-        let helpers = [generator, &commands.validator].map(|it| (it, Role::Helper));
+        let solutions =
+            [&config.commands.program, &inputs.reference].map(|it| (it, Role::Solution));
+        let helpers = [generator, &inputs.validator].map(|it| (it, Role::Helper));
         let built = builder.build_each([solutions, helpers].concat(), build);
         let built = built.into_iter().collect::<Result<Vec<_>, _>>()?;
         let [program, reference, generator, validator] = built.try_into().unwrap_or_default();
@@ -138,7 +138,7 @@ impl StressTest {
         let by_clock = options.runs.is_none().then_some(DEFAULT_DURATION);
         Ok(Self {
             own_settings: setup.flag_settings,
-            can_be_run: config.profile == Profile::Optimised,
+            can_be_run: config.program.profile == Profile::Optimised,
             setup: Arc::new(setup),
             pair: None,
             source,

@@ -42,12 +42,13 @@ pub(super) fn problem(
 ) -> Result<ProblemConfig, RunError> {
     let name = if options.tests.is_none() { options.problem } else { None };
     name.map_or(Ok(()), |name| project.check(name)).map_err(RunError::Refused)?;
-    let mut config = project.problem_or_new(name.unwrap_or_default());
-    if config.commands.program.is_none() && config.registered.is_none() {
+    let mut config =
+        name.map_or_else(|| project.unnamed_problem(), |name| project.problem_or_new(name));
+    if config.commands.program.is_none() && config.registration.solver.is_none() {
         let why =
             "`stress` needs a solution to test, as in `stress a.cpp brute.py`, or a problem's name";
         return Err(RunError::Refused(why.to_owned()));
-    } else if config.commands.program.is_none() && config.wants_contest_files {
+    } else if config.commands.program.is_none() && config.program.wants_contest_files {
         return Err(RunError::Refused(CONTEST_IO_NEEDS_PROGRAM.to_owned()));
     }
     if let (None, Some(program)) = (name, &project.flags.commands.program) {
