@@ -1,7 +1,5 @@
 //! Writes what solutions have produced into the scenarios, as their new expectations.
 
-#[cfg(feature = "cli")]
-mod add;
 mod change;
 mod check;
 mod expected_files;
@@ -10,8 +8,6 @@ mod plan;
 mod proposal;
 mod refusal;
 mod side_files;
-#[cfg(feature = "cli")]
-pub(crate) use add::{AddOptions, add};
 
 use std::io;
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! `casebook add`.
 
 use super::context::Context;
+use super::new_scenario::{AddOptions, add};
 use super::run;
 use super::session::Session;
-use crate::bless::{AddOptions, add};
 use crate::exec::CommandLine;
 use crate::project::Overrides;
 use crate::run::{Outcome, RunError};

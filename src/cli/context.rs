@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::exec::{BuildError, BuildNotice, Host};
 use crate::project::{Builder, Overrides, Project, TestTargetError};
-use crate::report::{Console, Notifier};
+use crate::report::Notifier;
+use crate::report::formats::Console;
 use crate::run::{Label, RunError};
 use crate::solver::Registry;
 use crate::text::Excerpt;

@@ -6,12 +6,14 @@ use super::context::Context;
 use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, one_of};
 use super::session::{Blessing, Format, Needs};
 use crate::bless::BlessMode;
+use crate::contest::report::Secrets;
 use crate::contest::{JudgeOptions, find_solutions, judge};
 use crate::exec::shell_word;
 use crate::files::name_of;
 use crate::project::own_command;
-use crate::report::{Secrets, Subject};
-use crate::run::{Outcome, RunError, Watched, watch};
+use crate::report::formats::Subject;
+use crate::run::watch::{Watched, watch};
+use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]
 #[command(

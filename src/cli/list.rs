@@ -1,8 +1,9 @@
 //! `casebook list`.
 
 use super::context::Context;
+use super::listing::{problem_page, problem_table};
 use crate::project::Overrides;
-use crate::report::{print, problem_page, problem_table};
+use crate::report::print;
 use crate::run::{Label, Outcome, RunError};
 
 #[derive(clap::Args)]

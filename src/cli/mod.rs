@@ -1,6 +1,7 @@
 //! The command line. Each subcommand's file turns its flags into options, and calls one function.
 
 mod add;
+mod answer;
 mod completions;
 mod context;
 mod exit_code;
@@ -9,9 +10,11 @@ mod generate;
 mod import;
 mod judge;
 mod list;
+mod listing;
+mod new_scenario;
 mod run;
 mod session;
-mod solve;
+pub(crate) mod solve;
 mod stress;
 mod verify;
 

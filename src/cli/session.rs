@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::context::{BuildOutput, Context};
+use super::run::review::ask_to_bless;
 use crate::bless::{BlessMode, Blesser};
+use crate::contest::report::{Csv, Feedback, Secrets};
 use crate::exec::Profile;
 use crate::project::{Overrides, Project, find_root};
-use crate::report::{
-    Colour, Console, Csv, Feedback, Github, Human, Json, Junit, Report, Secrets, Style, Verbosity,
-    ask_to_bless,
-};
+use crate::report::Colour;
+use crate::report::formats::{Console, Github, Human, Json, Junit, Report, Style, Verbosity};
 use crate::run::{Event, LastRun, Reviser, RunError, RunOptions, Runner, Sink};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

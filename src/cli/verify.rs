@@ -7,7 +7,7 @@ use super::flags::{LimitFlags, ReportFlags, one_of, spec};
 use super::session::{Format, Needs};
 use crate::contest::verify;
 use crate::model::SpecSource;
-use crate::report::Subject;
+use crate::report::formats::Subject;
 use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
 //! Asks a Kattis package's own grader what a group has earned.
 
 use super::problem::ContestProblem;
+use crate::contest::score::Grade;
 use crate::exec::Worker;
 use crate::model::Verdict;
-use crate::run::Grade;
 
 const CODES: [(Verdict, &str); 5] = [
     (Verdict::Pass, "AC"),

@@ -7,9 +7,12 @@ use super::prepare::{Judged, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{WantedTests, assign_found, search_tests};
 use crate::contest::package::{Found, Scoring};
+use crate::contest::results::SolutionResult;
+use crate::contest::score::ProblemScore;
 use crate::exec::CommandLine;
 use crate::model::Verdict;
-use crate::run::{Event, Label, Outcome, ProblemScore, RunError, Runner, SolutionResult, Watched};
+use crate::run::watch::Watched;
+use crate::run::{Event, Label, Outcome, RunError, Runner};
 use crate::text::{counted, quoted};
 
 pub(crate) fn judge(

@@ -2,8 +2,9 @@
 
 use super::problem::ContestProblem;
 use crate::contest::package::{Scoring, Test};
+use crate::contest::score::{Group, Member};
 use crate::exec::{ExecError, in_parallel};
-use crate::model::{Case, Credit, Expectation, Group, Member, ScoreRule};
+use crate::model::{Case, Credit, Expectation, ScoreRule};
 use crate::run::Executor;
 
 pub(super) fn learn_jury_points(

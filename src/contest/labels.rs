@@ -1,8 +1,9 @@
 //! Checks a solution's results against what its package says they should be.
 
 use crate::contest::package::{Label, LabelledSolution, Package, Rule, Scoring};
+use crate::contest::results::SolutionResult;
+use crate::contest::score::GroupScore;
 use crate::model::Verdict;
-use crate::run::{GroupScore, SolutionResult};
 use crate::text::{glob_matches, quoted, rounded};
 
 /// The error says how it missed its label.

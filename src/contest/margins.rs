@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::problem::ContestProblem;
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, TimeBound};
+use crate::contest::results::SolutionResult;
 use crate::model::Verdict;
-use crate::run::SolutionResult;
 use crate::text::{rounded, show_time};
 
 /// A solution whose verdict a slower or a faster judge could change.

@@ -10,11 +10,12 @@ use super::labels::check_label;
 use super::margins::close_calls;
 use super::problem::{ContestProblem, Submission};
 use crate::contest::package::{Label, Scoring};
-use crate::model::{Group, LimitExceeded, Tally, Verdict};
-use crate::run::{
-    CaseOutcome, CaseResult, Event, GroupScore, LoadedPart, Plan, RunError, Runner, SelectedCase,
-    Sink, SolutionResult, next_needed_case, score, score_by_name,
+use crate::contest::results::SolutionResult;
+use crate::contest::score::{
+    CaseOutcome, Group, GroupScore, next_needed_case, score, score_by_name,
 };
+use crate::model::{LimitExceeded, Tally, Verdict};
+use crate::run::{CaseResult, Event, LoadedPart, Plan, RunError, Runner, SelectedCase, Sink};
 use crate::sys::locked;
 use crate::text::rounded;
 

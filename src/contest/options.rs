@@ -6,7 +6,8 @@ use crate::exec::{CommandLine, Profile, find_on_path};
 use crate::files::{entries_of, folder_of};
 use crate::model::Settings;
 use crate::project::{ProblemConfig, Setup, Solution};
-use crate::run::{Label, RunError, Sink, scenario_files, test_files};
+use crate::run::watch::{scenario_files, test_files};
+use crate::run::{Label, RunError, Sink};
 use crate::sys;
 use crate::text::{glob_matches, quoted};
 

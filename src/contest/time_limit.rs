@@ -7,10 +7,11 @@ use super::margins::slowest_run;
 use super::marking::Marking;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use crate::contest::package::{Kind, Package, Side, TimeRule};
+use crate::contest::results::SolutionResult;
 use crate::exec::Cancel;
 use crate::files::fingerprint_of_tree;
 use crate::project::Solution;
-use crate::run::{Label, RunError, Runner, Sink, SolutionResult};
+use crate::run::{Label, RunError, Runner, Sink};
 use crate::text::{rounded, show_time};
 
 pub(super) struct DerivedLimit {

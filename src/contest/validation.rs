@@ -1,12 +1,13 @@
 //! Checks inputs with a package's validators and with the problem's spec.
 
 use super::problem::ContestProblem;
+use crate::contest::Validator;
 use crate::contest::package::{Kind, Package, SelfTest, Test};
+use crate::contest::results::{InvalidInput, Validation};
 use crate::exec::{BuildError, ExecError, Worker, in_parallel};
 use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Protocol, Verdict};
-use crate::project::Validator;
-use crate::run::{Executor, InvalidInput, Label, RunError, Runner, Validation};
+use crate::run::{Executor, Label, RunError, Runner};
 use crate::stress::spec::Spec;
 use crate::text::Excerpt;
 

@@ -3,8 +3,6 @@
 mod case;
 mod command;
 mod execution;
-#[cfg(feature = "cli")]
-mod groups;
 mod limits;
 mod placeholders;
 mod protocol;
@@ -19,8 +17,6 @@ pub(crate) use command::{CommandDetails, FileSet, Removals, WantedExit};
 pub(crate) use execution::{
     Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,
 };
-#[cfg(feature = "cli")]
-pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};
 pub(crate) use protocol::{CheckerFile, ContestFiles, Protocol};

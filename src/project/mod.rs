@@ -15,8 +15,6 @@ mod setup;
 #[cfg(feature = "cli")]
 mod test_target;
 mod transcripts;
-#[cfg(feature = "cli")]
-mod validator;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -36,7 +34,6 @@ pub(crate) use {
     own_executable::{cargo_options, own_command, own_name, sources_of},
     problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
     test_target::{TestTargetError, has_test_target},
-    validator::Validator,
 };
 
 use crate::exec::{CommandLine, Profile};

@@ -13,7 +13,7 @@ use crate::text::{counted, spelled_out, visible_bytes};
 /// In a line no wider than this, the eye finds the difference unaided.
 const GLANCE: usize = 16;
 
-pub(super) fn draw(out: &mut dyn Write, stream: &Stream, diff: &Diff, layout: &Layout) {
+pub(crate) fn draw(out: &mut dyn Write, stream: &Stream, diff: &Diff, layout: &Layout) {
     let palette = &layout.palette;
     let digits = diff.last_line.to_string().len();
     let gutter = |expected: Option<usize>, actual: Option<usize>| {

@@ -14,18 +14,18 @@ use crate::text::{Excerpt, Snippet, Window, rounded, show_size, show_time, visib
 const INDENT: usize = 10;
 
 /// The first line of a message, no longer than a few lines of a terminal.
-pub(super) fn short_message(message: &str) -> String {
+pub(crate) fn short_message(message: &str) -> String {
     let first = message.split('\n').next().unwrap_or_default().as_bytes();
     Window::around(first, 0, 400).show(first)
 }
 
-pub(super) fn show_usage(usage: Usage) -> String {
+pub(crate) fn show_usage(usage: Usage) -> String {
     let memory = usage.memory.map(|bytes| format!(", {}", show_size(bytes)));
     show_time(usage.time) + &memory.unwrap_or_default()
 }
 
 /// The case's name, with its line if that makes a place to click on.
-pub(super) fn place(result: &CaseResult) -> String {
+pub(crate) fn place(result: &CaseResult) -> String {
     if result.label().is_none() && result.line > 0 {
         format!("{}:{}", visible(&result.name), result.line)
     } else {
@@ -33,7 +33,7 @@ pub(super) fn place(result: &CaseResult) -> String {
     }
 }
 
-pub(super) fn headline(result: &CaseResult, layout: &Layout) -> String {
+pub(crate) fn headline(result: &CaseResult, layout: &Layout) -> String {
     let tag = if result.verdict == Verdict::Invalid { "INVALID" } else { "FAIL" };
     let (tag, place) =
         (paint(layout.palette.bad, tag), paint(layout.palette.strong, place(result)));
@@ -47,7 +47,7 @@ pub(crate) fn failure_text(result: &CaseResult, rerun: Option<&str>, layout: &La
 }
 
 /// Ends in a blank line.
-pub(super) fn draw_failure(
+pub(crate) fn draw_failure(
     out: &mut dyn Write,
     result: &CaseResult,
     rerun: Option<&str>,
@@ -95,7 +95,7 @@ pub(super) fn draw_failure(
 }
 
 /// The diffs and the streams of a case that is listed in one line, if it has any.
-pub(super) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &Layout) -> bool {
+pub(crate) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &Layout) -> bool {
     let has_any =
         !evidence.diffs.is_empty() || !evidence.files.is_empty() || !evidence.texts.is_empty();
     Page { out, layout, is_section_empty: true }.outputs(evidence);

@@ -29,7 +29,7 @@ impl Layout {
 #[cfg(feature = "cli")]
 impl Layout {
     /// The same layout for a file.
-    pub(super) fn plain(self) -> Self {
+    pub(crate) fn plain(self) -> Self {
         Self { shows_marks: self.shows_marks, ..Self::default() }
     }
 
@@ -40,7 +40,7 @@ impl Layout {
     }
 
     /// One line of `start`, and of as much of `rest` as fits, unless that would be too little to read.
-    pub(super) fn clip(&self, start: &str, rest: &str) -> String {
+    pub(crate) fn clip(&self, start: &str, rest: &str) -> String {
         use unicode_width::UnicodeWidthStr;
         let used = anstream::adapter::strip_str(start).to_string().width();
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(used + 1).max(16));

@@ -69,7 +69,7 @@ impl Palette {
     }
 
     /// The style of the words that differ, in a line of this style.
-    pub(super) fn highlight(line: Style) -> Style {
+    pub(crate) fn highlight(line: Style) -> Style {
         if line.is_plain() { line } else { line.bold().invert() }
     }
 }

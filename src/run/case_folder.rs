@@ -14,7 +14,7 @@ use crate::files::{Node, Tree};
 use crate::model::{Ending, Execution, FolderState};
 use crate::sys::{self, TemporaryFolder, temporary_folder};
 
-pub(super) struct CaseFolder {
+pub(crate) struct CaseFolder {
     _outer: TemporaryFolder,
     /// With links resolved, as a program that runs there finds it.
     pub root: PathBuf,

@@ -16,11 +16,11 @@ pub(crate) struct PreparedCommand {
     details: Arc<CommandDetails>,
     /// If there are none, it has no folder of its own.
     files: Option<Arc<Tree>>,
-    pub(super) requirements: Option<Arc<FileRequirements>>,
+    pub(crate) requirements: Option<Arc<FileRequirements>>,
 }
 
 /// Says why the solution cannot be given what a case has for it, if it cannot.
-pub(super) fn check_suits(
+pub(crate) fn check_suits(
     solution: &Solution,
     args: &[String],
     details: Option<&CommandDetails>,
@@ -85,7 +85,7 @@ impl PreparedCommand {
     }
 
     /// Has `execute` make the invocation, in this command's surroundings. Its folder is left in `spare`.
-    pub(super) fn around(
+    pub(crate) fn around(
         &self,
         spare: &mut Option<CaseFolder>,
         invocation: Invocation,
@@ -108,7 +108,7 @@ impl PreparedCommand {
     }
 
     /// What a report says of the surroundings, each under a label.
-    pub(super) fn describe(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn describe(&self) -> Vec<(&'static str, String)> {
         const MOST_NAMES: usize = 12;
         let variable = |Variable { name, value }: &Variable| match value {
             Some(value) => format!("{name}={}", shell_word(value)),

@@ -4,9 +4,7 @@ use super::{CaseResult, RunError, Summary};
 use crate::scenario::ScenarioFile;
 #[cfg(feature = "cli")]
 use {
-    super::{
-        ClassResult, FoundFailure, SearchTotals, SolutionResult, TimeLimitFinding, Validation,
-    },
+    crate::contest::{ClassResult, results::*},
     crate::text::SharedBytes,
 };
 

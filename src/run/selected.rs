@@ -5,17 +5,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::{
-    Candidate, CaseOutcome, CaseResult, Label, LoadedPart, Plan, ProblemScore, RunError, Selection,
-    Sink, Suite, score_by_name,
-};
+use super::{Candidate, CaseResult, Label, LoadedPart, Plan, RunError, Selection, Sink, Suite};
+use crate::contest::score::{CaseOutcome, ProblemScore, score_by_name};
 use crate::exec::in_parallel;
 use crate::model::Verdict;
 use crate::scenario::{Loaded, ScenarioFile};
 use crate::sys::locked;
 use crate::text::quoted;
 
-pub(super) struct SelectedSuite<'a> {
+pub(crate) struct SelectedSuite<'a> {
     pub suite: Suite<'a>,
     pub selection: Selection,
     pub keeps_scores: bool,
@@ -40,7 +38,7 @@ struct ScoredCases {
 
 /// What only reading a whole suite can tell. Most runs need none of it.
 #[derive(Default)]
-pub(super) struct SuiteContents {
+pub(crate) struct SuiteContents {
     /// The folded problems of the cases that will run, in any shard.
     pub problems: BTreeSet<String>,
     /// Those of them that this shard has.

@@ -69,7 +69,7 @@ pub(crate) struct Summary {
 pub(crate) struct CommandTotals {
     /// Some selected cases that are not skipped belong to other shards.
     pub has_other_shards: bool,
-    pub scores: Vec<super::ProblemScore>,
+    pub scores: Vec<crate::contest::score::ProblemScore>,
     pub solutions: Counts,
     pub missed_labels: usize,
     /// The students who have no total, as one of their marks is withheld.

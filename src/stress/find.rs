@@ -1,7 +1,8 @@
 //! An input on which the solution fails.
 
+use crate::contest::results::Growth;
 use crate::model::{Ending, Verdict};
-use crate::run::{Evaluation, Executor, Growth, PreparedCase};
+use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::Trace;
 
 /// A longer run of digits is taken for a word.

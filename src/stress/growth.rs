@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::find::Input;
+use crate::contest::results::{Growth, SlowestRun};
 use crate::model::Verdict;
-use crate::run::{Growth, SlowestRun};
 
 /// Less time than this above that of the smallest input is mostly noise.
 const MEASURABLE: Duration = Duration::from_millis(20);

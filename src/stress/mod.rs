@@ -8,6 +8,7 @@ mod growth;
 mod inference;
 mod one_input;
 mod pool;
+pub(crate) mod report;
 mod save;
 mod schedule;
 mod search;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::contest::package::Kind;
-use crate::contest::{ContestProblem, Validators, on_judge};
+use crate::contest::{ContestProblem, Validator, Validators, on_judge};
 use crate::exec::{CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
 use crate::model::{PairDetails, Settings};
-use crate::project::{ProblemConfig, Setup, Solution, Validator};
+use crate::project::{ProblemConfig, Setup, Solution};
 use crate::run::{RunError, Runner};
 use crate::stress::spec::Spec;
 

@@ -8,6 +8,7 @@ mod matching;
 mod problem_names;
 mod problems;
 mod programs;
+mod result;
 mod roster;
 mod work;
 
@@ -15,16 +16,18 @@ use super::marking::Marking;
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{Judged, prepare_for_judging};
 use super::problem::{ContestProblem, Submission};
+use crate::contest::results::SolutionResult;
 use crate::exec::{BuildError, Cancel, ExecError, Worker, in_parallel};
 use crate::files::{ReadError, read_raw};
 use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
-use crate::run::{ClassResult, Event, RunError, Runner, SolutionResult, StudentResult};
+use crate::run::{Event, RunError, Runner};
 use crate::toolchain::{Languages, Sources};
 pub(super) use find::{Class, find_class};
 pub(super) use folder::contents_of;
 use matching::{Marked, Match, Matcher};
 use problem_names::ProblemNames;
+pub(crate) use result::{ClassResult, StudentResult};
 use work::Work;
 
 /// A student's match for each problem, and what the coach should know of them.

@@ -7,8 +7,8 @@ use toml_writer::ToTomlKey;
 
 use super::import::free_stem;
 use super::{Kind, Package, Scoring, Test};
+use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::{absolute, name_of, read_raw, relative_to};
-use crate::model::{Aggregate, Group, Member};
 use crate::scenario::{list_value, word_value};
 use crate::sys;
 use crate::text::rounded;

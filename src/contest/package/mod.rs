@@ -42,9 +42,10 @@ pub(crate) use problems::{SeparateProblems, separate_problems};
 pub(crate) use recipe::{AnswerSource, GeneratorCall, Recipe};
 pub(crate) use trycmd::TrycmdSuite;
 
+use crate::contest::score::Group;
 use crate::files::{ReadError, name_of};
 use crate::model::{
-    Case, CaseKind, CheckerFile, ContestFiles, Expectation, FileForm, Group, PairDetails, Protocol,
+    Case, CaseKind, CheckerFile, ContestFiles, Expectation, FileForm, PairDetails, Protocol,
     Settings, SideFile, Text, WantedExit,
 };
 use crate::sys::TemporaryFolder;

@@ -12,10 +12,9 @@ use super::{
     AnswerSource, GeneratorCall, Label, LabelledSolution, MOST_TESTS, Package, PackageError,
     Recipe, Rule, Scoring, SelfTest, TimeBound,
 };
+use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::{self, portable_name};
-use crate::model::{
-    Aggregate, ContestFiles, FileForm, Group, Member, PairDetails, ScoreRule, Verdict,
-};
+use crate::model::{ContestFiles, FileForm, PairDetails, ScoreRule, Verdict};
 use crate::text::quoted;
 use crate::toolchain::Sources;
 

@@ -5,8 +5,8 @@ use yaml_rust2::Yaml;
 
 use crate::contest::package::yaml::{self, is_given, points};
 use crate::contest::package::{MOST_TESTS, Package};
+use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::read_text;
-use crate::model::{Aggregate, Group, Member};
 use crate::text::quoted;
 
 /// How a whole task is scored.

@@ -12,9 +12,9 @@ use super::data::DataFiles;
 use super::{patterns, programs};
 use crate::contest::package::yaml::{is_given, is_true, items, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Recipe, Test};
+use crate::contest::score::{Aggregate, Group, Member};
 use crate::model::{
-    Aggregate, Case, CaseKind, Compare, Expectation, FileForm, Group, Member, PairDetails,
-    ScoreRule, Settings, Text,
+    Case, CaseKind, Compare, Expectation, FileForm, PairDetails, ScoreRule, Settings, Text,
 };
 
 pub(super) struct Tests {

@@ -8,7 +8,8 @@ use super::generators::GENERATORS;
 use super::keys;
 use crate::contest::package::Package;
 use crate::contest::package::yaml::{is_given, keyword, number, scalar, words};
-use crate::model::{Aggregate, Group, Member, ScoreRule, VerdictRule};
+use crate::contest::score::{Aggregate, Group, Member, VerdictRule};
+use crate::model::ScoreRule;
 use crate::text::{folded, quoted};
 
 pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> Group {

@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 
 use console::{Key, Term};
 
-use super::{Colour, paint};
 use crate::bless::Decision;
+use crate::report::{Colour, paint};
 use crate::run::RunError;
 
 pub(crate) fn check_can_ask() -> Result<(), RunError> {

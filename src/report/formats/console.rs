@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, IsTerminal};
 
-use super::explanation::draw_explanation;
-use super::notifier::{Notifier, eprint, print};
 use super::progress::{Progress, takes_escape_codes};
+use crate::cli::solve::explanation::draw_explanation;
+use crate::report::notifier::{Notifier, eprint, print};
 use crate::run::{Event, Label, RunError, Sink};
 use crate::text::visible_lines;
 

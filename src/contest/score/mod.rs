@@ -1,9 +1,15 @@
 //! Adds up a solution's points, group by group. Every mark that casebook gives comes from here.
 
+mod by_name;
+mod groups;
+
 use std::time::Duration;
 
-use super::CaseResult;
-use crate::model::{Aggregate, Credit, Group, Member, Verdict, VerdictRule};
+pub(crate) use by_name::{ProblemScore, score_by_name};
+pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
+
+use crate::model::{Credit, Verdict};
+use crate::run::CaseResult;
 
 /// What one case means for a score.
 #[derive(Clone, Copy, Debug)]

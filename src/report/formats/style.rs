@@ -1,6 +1,6 @@
 //! How a subcommand's report is to look.
 
-use super::{Layout, Rerun, failure_text};
+use crate::report::{Layout, Rerun, failure_text};
 use crate::run::CaseResult;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Style {
     }
 
     /// A failure's readable report, for a file or another program.
-    pub(super) fn plain_failure(&self, result: &CaseResult) -> String {
+    pub(crate) fn plain_failure(&self, result: &CaseResult) -> String {
         failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout.plain())
     }
 }

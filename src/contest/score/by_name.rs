@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::score::{CaseOutcome, GroupScore, score};
-use crate::model::{Aggregate, Credit, Group, Member};
+use super::{Aggregate, CaseOutcome, Group, GroupScore, Member, score};
+use crate::model::Credit;
 use crate::project::GroupConfig;
 use crate::text::glob_matches;
 
@@ -75,7 +75,7 @@ fn matches_end(pattern: &str, name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::score::tests::outcomes;
+    use crate::contest::score::tests::outcomes;
 
     #[test]
     fn a_group_earns_as_much_as_its_worst_case_if_those_it_requires_pass() {

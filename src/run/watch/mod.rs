@@ -3,13 +3,17 @@
 //! It compares the files' metadata a few times a second. Unlike change notifications, that needs
 //! nothing special for an editor that saves through a rename, for links, or for mounted folders.
 
+mod files;
+
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::watched::{Versions, Watched, looked_at_again, versions};
+use files::{Versions, looked_at_again, versions};
+pub(crate) use files::{Watched, scenario_files, test_files};
+
 use super::{Event, Label, Outcome, RunError, Sink};
 use crate::files::name_from_here;
 use crate::project::{cargo_options, find_root, sources_of};

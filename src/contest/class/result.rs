@@ -2,7 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, PathBuf};
 
-use super::SolutionResult;
+use crate::contest::results::SolutionResult;
 use crate::files::name_of;
 use crate::model::Verdict;
 

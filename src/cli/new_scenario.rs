@@ -3,14 +3,12 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use super::answer::{as_expectation, describe_failure, read_stdin, save_scenario, solution_of};
 use crate::exec::Worker;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
 use crate::model::{Ending, Execution, Invocation};
 use crate::project::ProblemConfig;
-use crate::run::{
-    Event, Label, RunError, Runner, Sink, as_expectation, describe_failure, read_stdin,
-    save_scenario, solution_of,
-};
+use crate::run::{Event, Label, RunError, Runner, Sink};
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
 use crate::stress::spec::Spec;
 use crate::text::{Excerpt, SharedBytes, quoted};

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::Palette;
 use crate::project::{ProblemConfig, Project};
+use crate::report::Palette;
 use crate::text::{show_size, show_time, visible, visible_lines};
 
 /// Its name, time limit, memory limit and title.

@@ -4,9 +4,11 @@
 //! as a formula, or from being split where the separator is a semicolon.
 
 use super::class::groups_of;
-use super::console::{Output, Report};
 use super::solutions::{passed_cases, short_name};
-use crate::run::{ClassResult, Event, SolutionResult, StudentResult};
+use crate::contest::results::SolutionResult;
+use crate::contest::{ClassResult, StudentResult};
+use crate::report::formats::{Output, Report};
+use crate::run::Event;
 use crate::text::{BOM, rounded, visible};
 
 const COLUMNS: [&str; 8] =

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::RunError;
 use crate::files::{self, has_extension, is_same_file, name_of};
+use crate::run::RunError;
 use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile};
 use crate::sys;
 

@@ -2,16 +2,18 @@
 
 use anstyle::Style;
 
-use super::failure::short_message;
 use super::solutions::{aligned, short_name};
-use super::{Layout, Palette, Verbosity, paint};
+use crate::contest::results::SolutionResult;
+use crate::contest::score::GroupScore;
+use crate::contest::{ClassResult, StudentResult};
 use crate::model::Verdict;
-use crate::run::{ClassResult, GroupScore, SolutionResult, StudentResult};
+use crate::report::formats::Verbosity;
+use crate::report::{Layout, Palette, paint, short_message};
 use crate::text::{counted, rounded, visible};
 
 const WITHHELD: &str = "withheld";
 
-pub(super) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity) -> String {
+pub(crate) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity) -> String {
     let mut sections = vec![table(class, layout)];
     if verbosity != Verbosity::Quiet {
         sections.push(remarks(class, "notes", layout, |student| student.notes.clone()));
@@ -21,7 +23,7 @@ pub(super) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity)
     sections.join("\n") + "\n"
 }
 
-pub(super) fn last_line(class: &ClassResult) -> String {
+pub(crate) fn last_line(class: &ClassResult) -> String {
     let count = |is_counted: fn(&StudentResult) -> bool| {
         class.students.iter().filter(|it| is_counted(it)).count()
     };
@@ -38,7 +40,7 @@ pub(super) fn last_line(class: &ClassResult) -> String {
 }
 
 /// With one problem, its groups take the place of the problems.
-pub(super) fn groups_of(class: &ClassResult) -> Vec<&GroupScore> {
+pub(crate) fn groups_of(class: &ClassResult) -> Vec<&GroupScore> {
     match (&class.problems[..], class.students.first()) {
         ([_], Some(first)) => first.results[0].score.listed_groups(),
         _ => Vec::new(),

@@ -1,8 +1,14 @@
 //! `casebook run`.
 
+pub(super) mod review;
+mod scenarios;
+
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use review::check_can_ask;
+use scenarios::{ScenarioOptions, run_scenarios};
 
 use super::context::Context;
 use super::flags::{JudgingFlags, ReportFlags, one_of};
@@ -10,11 +16,9 @@ use super::session::{Blessing, Format};
 use crate::bless::BlessMode;
 use crate::exec::CommandLine;
 use crate::project::own_command;
-use crate::report::{Rerun, check_can_ask};
-use crate::run::{
-    Criterion, Outcome, RunError, ScenarioOptions, Selection, Shard, Watched, run_scenarios,
-    scenario_files, watch,
-};
+use crate::report::Rerun;
+use crate::run::watch::{Watched, scenario_files, watch};
+use crate::run::{Criterion, Outcome, RunError, Selection, Shard};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Args {

@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::answer::{
+use super::destination::{check_answer_file, check_new_scenario};
+use crate::cli::answer::{
     as_expectation, as_input, describe_failure, map_or_read, save_scenario, solution_of,
     stdin_bytes,
 };
-use super::command::{PreparedCommand, check_suits};
-use super::destination::{check_answer_file, check_new_scenario};
-use super::{Event, Label, Outcome, RunError, Runner};
 use crate::compare::has_escape;
 use crate::exec::{CommandLine, Worker, shell_word};
 use crate::files::{self, ReadError, name_of};
 use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
 use crate::project::{Overrides, Project, Solution};
+use crate::run::{Event, Label, Outcome, RunError, Runner};
+use crate::run::{PreparedCommand, check_suits};
 use crate::scenario::{Draft, DraftText, Loader, discover};
 use crate::solver::Registry;
 use crate::text::{SharedBytes, quoted};

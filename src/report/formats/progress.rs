@@ -6,7 +6,7 @@
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use super::notifier::eprint;
+use crate::report::notifier::eprint;
 use crate::sys;
 
 const DELAY: Duration = Duration::from_millis(400);
@@ -14,7 +14,7 @@ const INTERVAL: Duration = Duration::from_millis(80);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 /// Whether standard error is a terminal that can move its cursor.
-pub(super) fn takes_escape_codes() -> bool {
+pub(crate) fn takes_escape_codes() -> bool {
     let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
     io::stderr().is_terminal() && !is_dumb && sys::enable_escape_codes()
 }

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::selected::{SelectedSuite, SuiteContents};
-use super::{
-    Criterion, Event, Label, LastRun, Outcome, RunError, Runner, Selection, Suite, Watched,
-};
 use crate::exec::shell_word;
 use crate::files::{absolute, name_of, relative_to};
 use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
+use crate::run::watch::Watched;
+use crate::run::{Criterion, Event, Label, LastRun, Outcome, RunError, Runner, Selection, Suite};
+use crate::run::{SelectedSuite, SuiteContents};
 use crate::scenario::{Discovery, discover};
 use crate::text::{natural_order, quoted};
 

@@ -1,11 +1,12 @@
 //! The totals at the end of a readable report.
 
-use super::palette::paint;
-use super::{Layout, Palette};
-use crate::run::{Counts, GroupScore, Summary};
+use crate::contest::score::GroupScore;
+use crate::report::palette::paint;
+use crate::report::{Layout, Palette};
+use crate::run::{Counts, Summary};
 use crate::text::{counted, rounded, show_time, visible};
 
-pub(super) fn by_problem(summary: &Summary, layout: &Layout) -> String {
+pub(crate) fn by_problem(summary: &Summary, layout: &Layout) -> String {
     let mut text = String::new();
     for (name, of_problem) in &summary.by_problem {
         text += &layout.labelled(&visible(name), &counts(*of_problem, &layout.palette).join(", "));
@@ -14,12 +15,12 @@ pub(super) fn by_problem(summary: &Summary, layout: &Layout) -> String {
 }
 
 /// `30/100`, or just the points if there is no maximum.
-pub(super) fn show_points(score: &GroupScore) -> String {
+pub(crate) fn show_points(score: &GroupScore) -> String {
     let most = score.max_points.map(|most| format!("/{}", rounded(most, 3)));
     format!("{}{}", rounded(score.points, 3), most.unwrap_or_default())
 }
 
-pub(super) fn scores(summary: &Summary, layout: &Layout) -> String {
+pub(crate) fn scores(summary: &Summary, layout: &Layout) -> String {
     let mut text = String::new();
     for score in summary.command.scores.iter().filter(|score| score.marked_cases > 0) {
         let (earned, most) = match &score.points {
@@ -59,14 +60,14 @@ fn counts(counts: Counts, palette: &Palette) -> Vec<String> {
 }
 
 /// What the last line of a report of cases gives.
-pub(super) enum CaseTotals {
+pub(crate) enum CaseTotals {
     Counts,
     CountsAndTime,
     /// A dry run has listed this many.
     Listed(usize),
 }
 
-pub(super) fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -> String {
+pub(crate) fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -> String {
     let mut parts = counts(summary.counts, &layout.palette);
     if let CaseTotals::Listed(listed) = totals {
         let skipped = summary.counts.skipped - listed;
@@ -92,7 +93,7 @@ pub(super) fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -
     layout.fit(&line, 2)
 }
 
-pub(super) fn of_solutions(summary: &Summary) -> String {
+pub(crate) fn of_solutions(summary: &Summary) -> String {
     let solutions = summary.command.solutions;
     let mut parts = counts(Counts { invalid: 0, ..solutions }, &Palette::default());
     parts.extend(
@@ -103,7 +104,7 @@ pub(super) fn of_solutions(summary: &Summary) -> String {
     format!("{}: {}{remark}\n", counted(solutions.total(), "solution"), parts.join(", "))
 }
 
-pub(super) fn of_labels(summary: &Summary) -> String {
+pub(crate) fn of_labels(summary: &Summary) -> String {
     let totals = &summary.command;
     let (skipped, missed) = (totals.solutions.skipped, totals.missed_labels);
     let met = counted(totals.solutions.total() - skipped - missed, "solution");

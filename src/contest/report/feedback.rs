@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::totals::show_points;
-use super::{Layout, Notifier, failure_text};
+use crate::contest::results::SolutionResult;
+use crate::contest::{ClassResult, StudentResult};
 use crate::files::{self, name_of, numbered, portable_name};
 use crate::model::Verdict;
-use crate::run::{
-    CaseResult, ClassResult, Event, Label, RunError, Sink, SolutionResult, StudentResult,
-};
+use crate::report::formats::show_points;
+use crate::report::{Layout, Notifier, failure_text};
+use crate::run::{CaseResult, Event, Label, RunError, Sink};
 use crate::sys::interruption;
 use crate::text::{clipped, fingerprint, rounded, visible, visible_lines};
 

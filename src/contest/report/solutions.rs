@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::failure::short_message;
-use super::totals::show_points;
-use super::{Layout, Palette, paint};
+use crate::contest::results::{InvalidInput, SolutionResult, Validation};
+use crate::contest::score::GroupScore;
 use crate::model::Verdict;
-use crate::run::{GroupScore, InvalidInput, SolutionResult, Validation};
+use crate::report::formats::show_points;
+use crate::report::{Layout, Palette, paint, short_message};
 use crate::text::{counted, rounded, show_time, visible, visible_lines};
 
-pub(super) fn short_name(group: &GroupScore) -> &str {
+pub(crate) fn short_name(group: &GroupScore) -> &str {
     group.name.strip_prefix("secret/").unwrap_or(&group.name)
 }
 
 /// How many cases passed, and how many ran.
-pub(super) fn passed_cases(result: &SolutionResult) -> (usize, usize) {
+pub(crate) fn passed_cases(result: &SolutionResult) -> (usize, usize) {
     let run = result.outcomes.iter().filter(|outcome| outcome.has_run());
     (run.clone().filter(|outcome| outcome.verdict == Verdict::Pass).count(), run.count())
 }
@@ -27,7 +27,7 @@ fn name_within(folder: &str, result: &SolutionResult) -> String {
 }
 
 /// The solutions must all be of one problem.
-pub(super) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
+pub(crate) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
     let Some(first) = results.first() else { return String::new() };
     let mut titles = vec!["solution", "verdict", "points"];
     titles.extend(first.score.listed_groups().into_iter().map(short_name));
@@ -40,7 +40,7 @@ pub(super) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -
 }
 
 /// The first `word_columns` are aligned on the left, and the others, which hold numbers, on the right.
-pub(super) fn aligned(
+pub(crate) fn aligned(
     rows: Vec<Vec<(String, Style)>>,
     word_columns: usize,
     layout: &Layout,
@@ -98,7 +98,7 @@ fn row(result: &SolutionResult, folder: &str, palette: &Palette) -> Vec<(String,
 }
 
 /// A line for each solution that needs explaining: its first failure, or how it missed its label.
-pub(super) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
+pub(crate) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
     let mut text = String::new();
     let mut checker_errors = BTreeSet::new();
     for result in results {
@@ -130,7 +130,7 @@ pub(super) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout
     text
 }
 
-pub(super) fn inputs(validation: &Validation, layout: &Layout) -> String {
+pub(crate) fn inputs(validation: &Validation, layout: &Layout) -> String {
     let state = match (validation.validators, validation.invalid.len()) {
         (0, 0) if validation.has_spec => "all valid, by the spec".to_owned(),
         (count, 0) if validation.has_spec => {

@@ -8,9 +8,9 @@ use std::time::Instant;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::Style;
-use super::failure::short_message;
 use crate::files::{self, has_extension, name_of};
 use crate::model::Tally;
+use crate::report::failure::short_message;
 use crate::run::{CaseResult, Event, RunError, Sink};
 use crate::sys;
 use crate::text::{BOM, visible, visible_lines};

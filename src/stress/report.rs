@@ -1,17 +1,18 @@
 //! The report of a stress test.
 
-use super::{Layout, Style, failure_text, paint};
-use crate::run::{FoundFailure, Growth, Kept, SearchTotals};
+use crate::contest::results::{FoundFailure, Growth, Kept, SearchTotals};
+use crate::report::formats::Style;
+use crate::report::{Layout, failure_text, paint};
 use crate::text::{counted, show_time, visible, visible_lines};
 
-pub(super) fn spec(text: &str, tests: usize, layout: &Layout) -> String {
+pub(crate) fn spec(text: &str, tests: usize, layout: &Layout) -> String {
     let heading =
         format!("Inferred from {}, to correct and give to `--spec`:", counted(tests, "test"));
     let lines: String = text.lines().map(|line| format!("  {}\n", visible(line))).collect();
     format!("{}\n{lines}\n", layout.fit(&heading, 2))
 }
 
-pub(super) fn no_failure(totals: &SearchTotals, layout: &Layout) -> String {
+pub(crate) fn no_failure(totals: &SearchTotals, layout: &Layout) -> String {
     let verdict = if totals.checks_answers { "No failure" } else { "No crash and no limit" };
     let (tried, time) = (counted(totals.tried, "input"), show_time(totals.elapsed));
     let rest =
@@ -38,7 +39,7 @@ fn growth(Growth { measure, runs, exponent }: &Growth, layout: &Layout) -> Strin
     text + "\n"
 }
 
-pub(super) fn failure(found: &FoundFailure, Style { layout, rerun, .. }: &Style) -> String {
+pub(crate) fn failure(found: &FoundFailure, Style { layout, rerun, .. }: &Style) -> String {
     let command = match (&found.repeat_search, &found.kept) {
         (None, Kept::WhereAsked(file) | Kept::InCache(file)) => Some(rerun.of(file)),
         (command, _) => command.clone(),

@@ -4,12 +4,14 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
+use super::Style;
 use super::console::{Output, Report};
-use super::{Style, passing_output};
+use crate::contest::StudentResult;
+use crate::contest::results::SolutionResult;
+use crate::contest::score::{CaseOutcome, GroupScore};
 use crate::model::{Credit, Verdict};
-use crate::run::{
-    CaseOutcome, CaseResult, Event, GroupScore, Label, SolutionResult, StudentResult, Summary,
-};
+use crate::report::passing_output;
+use crate::run::{CaseResult, Event, Label, Summary};
 use crate::text::{clipped, rounded};
 
 pub(crate) struct Json(pub Style);

@@ -1,12 +1,18 @@
 //! `casebook solve`.
 
+mod destination;
+pub(crate) mod explanation;
+mod one_input;
+
 use std::path::{Path, PathBuf};
+
+use one_input::{SolveOptions, solve};
 
 use super::context::Context;
 use super::session::{Needs, Session};
 use crate::exec::{CommandLine, shell_word};
 use crate::project::{Overrides, find_root, has_test_target, own_command};
-use crate::run::{Outcome, RunError, SolveOptions, solve};
+use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]

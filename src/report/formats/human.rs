@@ -4,11 +4,16 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::console::{Output, Report};
-use super::failure::{draw_failure, draw_outputs, headline, place, short_message, show_usage};
 use super::totals::{self, CaseTotals};
-use super::{Style, Subject, Verbosity, class, paint, solutions, stress};
+use super::{Style, Subject, Verbosity};
+use crate::contest::report::{class, solutions};
 use crate::model::Verdict;
+use crate::report::failure::{
+    draw_failure, draw_outputs, headline, place, short_message, show_usage,
+};
+use crate::report::paint;
 use crate::run::{Blessed, CaseResult, Event, Summary};
+use crate::stress::report as stress;
 use crate::text::{counted, show_size, show_time, visible};
 
 /// Unless the report is verbose, later failures get one line each.
@@ -16,7 +21,7 @@ const SHOWN_IN_FULL: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct Human {
-    pub(super) style: Style,
+    pub(crate) style: Style,
     /// A line for each failure, for the end of the report.
     failures: Vec<String>,
     shown_in_full: usize,

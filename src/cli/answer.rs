@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Label, RunError, Runner, Sink};
 use crate::compare::{Expected, Requirements};
 use crate::exec::{BuildError, Worker};
 use crate::files::{self, ReadError};
 use crate::model::{Ending, Execution, LineEnds, OUTPUT_LIMIT};
 use crate::project::{ProblemConfig, Solution};
+use crate::run::{Label, RunError, Runner, Sink};
 use crate::scenario::Draft;
 use crate::sys::{self, END_OF_INPUT};
 use crate::text::{SharedBytes, Snippet};

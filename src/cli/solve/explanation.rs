@@ -2,8 +2,7 @@
 
 use anstyle::Style;
 
-use super::Palette;
-use super::palette::paint;
+use crate::report::{Palette, paint};
 use crate::solver::{Emphasis, Explanation};
 use crate::text::visible_lines;
 

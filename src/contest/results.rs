@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::{CaseOutcome, CaseResult, GroupScore};
+use crate::contest::score::{CaseOutcome, GroupScore};
 use crate::model::Verdict;
+use crate::run::CaseResult;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SolutionResult {
