@@ -25,7 +25,6 @@ use crate::scenario::{Loader, ScenarioFile, SideFileUsers, is_transcript};
 use crate::sys::interruption;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests ask nothing"))]
 pub(crate) enum Decision {
     Accept,
     /// The expectation stays as it is.

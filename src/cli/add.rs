@@ -1,9 +1,8 @@
 //! `casebook add`.
 
-use super::context::Context;
+use super::context::{BuildOutput, Context};
 use super::new_scenario::{AddOptions, add};
 use super::run;
-use super::session::Session;
 use crate::exec::CommandLine;
 use crate::project::Overrides;
 use crate::run::{Outcome, RunError};
@@ -32,7 +31,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         expected: args.expected.as_deref(),
         args: &args.args,
     };
-    let session = Session { overrides: Overrides::of_program(&args.program), ..Session::default() };
-    let path = session.run(context, |runner| add(runner, &options))?;
+    let project = context.project_with_solvers(Overrides::of_program(&args.program))?;
+    let builder = context.builder(&project, 1, BuildOutput::Hidden);
+    let path = add(&builder, &mut context.console(), &options)?;
     run::main(&run::Args::for_file(path, args.program.clone()), context)
 }

@@ -8,23 +8,26 @@ use crate::compare::{Expected, Requirements};
 use crate::exec::{BuildError, Worker};
 use crate::files::{self, ReadError};
 use crate::model::{Ending, Execution, LineEnds, OUTPUT_LIMIT};
-use crate::project::{ProblemConfig, Solution};
-use crate::run::{Label, RunError, Runner, Sink};
+use crate::project::{Builder, ProblemConfig, Solution};
+use crate::run::{Label, RunError, Sink};
 use crate::scenario::Draft;
 use crate::sys::{self, END_OF_INPUT};
 use crate::text::{SharedBytes, Snippet};
 
 /// The program of `--program`, or else the registered solver, or else the program in `casebook.toml`.
-pub(crate) fn solution_of(runner: &Runner, problem: &ProblemConfig) -> Result<Solution, RunError> {
+pub(crate) fn solution_of(
+    builder: &Builder,
+    problem: &ProblemConfig,
+) -> Result<Solution, RunError> {
     if problem.registration.solver.is_some()
         && !problem.registration.is_unbuilt
-        && runner.project.flags.commands.program.is_none()
+        && builder.project.flags.commands.program.is_none()
     {
         return Ok(Solution::Solver(problem.name.clone()));
     }
     let worker = &mut Worker::default();
-    runner.builder.run_build_of(worker, problem)??;
-    runner.builder.solution(worker, problem).map_err(|error| match error {
+    builder.run_build_of(worker, problem)??;
+    builder.solution(worker, problem).map_err(|error| match error {
         BuildError::Failed(message) => RunError::NoAnswer(message),
         error => error.into(),
     })

@@ -1,13 +1,15 @@
 //! What every subcommand needs.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::exec::{BuildError, BuildNotice, Host};
+use crate::exec::{BuildError, BuildNotice, Host, Profile};
 use crate::project::{Builder, Overrides, Project, TestTargetError};
 use crate::report::Notifier;
 use crate::report::formats::Console;
-use crate::run::{Label, RunError};
+use crate::run::watch::{Watched, watch};
+use crate::run::{Label, Outcome, RunError};
 use crate::solver::Registry;
 use crate::text::Excerpt;
 
@@ -24,9 +26,22 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// The sink for what happens outside any run of cases.
     pub fn console(&self) -> Console {
         Console::new(self.notifier)
+    }
+
+    /// Does a round of work, and under `--watch` does it again after each change.
+    pub fn repeat_if(
+        &self,
+        is_watched: bool,
+        tests: impl Fn() -> Vec<PathBuf>,
+        mut round: impl FnMut(&mut Watched) -> Result<Outcome, RunError>,
+    ) -> Result<Outcome, RunError> {
+        if is_watched {
+            watch(&mut self.console(), Console::clear_screen, tests, round)
+        } else {
+            round(&mut Watched::default())
+        }
     }
 
     pub fn project(&self, flags: Overrides) -> Result<Project, RunError> {
@@ -83,13 +98,12 @@ impl Context<'_> {
         shown: BuildOutput,
     ) -> Builder<'p> {
         let notifier = self.notifier;
+        let is_shown = shown == BuildOutput::Shown || project.flags.profile == Profile::Debug;
         let notify = move |notice: BuildNotice| match notice {
             BuildNotice::Started(what) if io::stderr().is_terminal() => {
                 notifier.notify(Label::Status("building"), what);
             }
-            BuildNotice::Output(what, output)
-                if shown == BuildOutput::Shown && !output.trim_ascii().is_empty() =>
-            {
+            BuildNotice::Output(what, output) if is_shown && !output.trim_ascii().is_empty() => {
                 let output = Excerpt::whole(output).on_new_lines();
                 notifier.notify(Label::Status("built"), &format!("{what}{output}"));
             }

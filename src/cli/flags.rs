@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
-use super::context::Context;
-use super::session::Session;
+use super::context::{BuildOutput, Context};
 use crate::compare::Detail;
 use crate::exec::{CommandLine, Profile, shell_word};
 use crate::model::{ContestFiles, LetterCase, Limits, Protocol, Settings, SpecSource, Tolerance};
 use crate::project::{Commands, Overrides};
-use crate::report::Layout;
 use crate::report::formats::{Style, Verbosity};
+use crate::report::{Layout, Rerun};
 use crate::run::{FailureLimit, RunOptions};
 use crate::stress::spec::LARGEST_SIZE;
 use crate::text::{parse_size, parse_time, write_size, write_time};
@@ -110,7 +109,7 @@ pub(super) struct ContestFlags {
 pub(super) struct ReportFlags {
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE", help_heading = "Report")]
-    junit: Option<PathBuf>,
+    pub junit: Option<PathBuf>,
     /// One line for each failure, and the totals
     #[arg(short, long, conflicts_with = "verbose", help_heading = "Report")]
     quiet: bool,
@@ -212,7 +211,7 @@ impl ContestFlags {
 }
 
 impl ReportFlags {
-    pub fn session(&self, context: &Context, overrides: Overrides, jobs: usize) -> Session<'_> {
+    pub fn style(&self, context: &Context, rerun: Rerun) -> Style {
         let verbosity = if self.quiet {
             Verbosity::Quiet
         } else if self.verbose {
@@ -222,21 +221,26 @@ impl ReportFlags {
         } else {
             Verbosity::Normal
         };
+        Style {
+            layout: Layout::for_stdout(context.notifier.colour),
+            verbosity,
+            dry_run: false,
+            rerun,
+        }
+    }
+
+    pub fn run_options(&self, style: &Style) -> RunOptions {
         let failure_limit = match self.max_fail {
             Some(most) => Some(FailureLimit { failures: most.get(), flag: "--max-fail" }),
             None => self.fail_fast.then_some(FailureLimit { failures: 1, flag: "--fail-fast" }),
         };
-        let layout = Layout::for_stdout(context.notifier.colour);
         let Self { full_diff, show_output, .. } = *self;
-        let detail = Detail { width: layout.width, full_diff, show_output };
-        Session {
-            overrides,
-            jobs,
-            options: RunOptions { failure_limit, detail, ..RunOptions::default() },
-            style: Style { layout, verbosity, ..Style::default() },
-            junit: self.junit.as_deref(),
-            ..Session::default()
-        }
+        let detail = Detail { width: style.layout.width, full_diff, show_output };
+        RunOptions { failure_limit, detail, records_dialogue: true, ..RunOptions::default() }
+    }
+
+    pub fn build_output(&self) -> BuildOutput {
+        if self.show_output { BuildOutput::Shown } else { BuildOutput::Hidden }
     }
 }
 

@@ -2,12 +2,13 @@
 
 use super::context::Context;
 use super::flags::{size, spec};
-use super::session::{Needs, Session};
 use crate::model::SpecSource;
 use crate::project::{InputTools, Overrides};
+use crate::report::formats::Console;
 use crate::run::{Outcome, RunError};
-use crate::stress::spec::Draw;
-use crate::stress::{GenerateOptions, generate};
+use crate::scenario::CONFIG_FILE;
+use crate::stress::spec::{Draw, Spec};
+use crate::text::quoted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,9 +28,16 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let draw = Draw { seed: args.seed.unwrap_or_else(|| fastrand::u64(..)), size: args.size };
-    let options = GenerateOptions { problem: args.problem.as_deref(), draw };
     let inputs = InputTools { spec: args.spec.clone(), ..InputTools::default() };
-    let overrides = Overrides { inputs, ..Overrides::default() };
-    let session = Session { overrides, needs: Needs::Config, ..Session::default() };
-    session.run(context, |runner| generate(runner, &options))
+    let project = context.project(Overrides { inputs, ..Overrides::default() })?;
+    let name = args.problem.as_deref().unwrap_or_default();
+    let Some(source) = project.problem_or_new(name).inputs.spec else {
+        let lacks_spec = format!("problem {} has no `spec` in {CONFIG_FILE}", quoted(name));
+        let why = if project.knows(name) { lacks_spec } else { project.unknown(name) };
+        return Err(RunError::Refused(why));
+    };
+    let input = Spec::load(&source)?.generate(draw);
+    let input = input.map_err(|error| RunError::Refused(error.to_string()))?;
+    Console::show_answer(&input.into())?;
+    Ok(Outcome::Success)
 }

@@ -32,7 +32,7 @@ pub(super) struct Args {
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let mut importer = Importer {
         registry: context.registry,
-        sink: &mut context.console(),
+        console: &mut context.console(),
         into: args.into.as_deref(),
         overwrite: if args.update { Overwrite::Imported } else { Overwrite::Nothing },
     };

@@ -4,16 +4,23 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, one_of};
-use super::session::{Blessing, Format, Needs};
-use crate::bless::BlessMode;
-use crate::contest::report::Secrets;
-use crate::contest::{JudgeOptions, find_solutions, judge};
+use crate::bless::{BlessMode, Blesser};
+use crate::contest::report::{ContestReport, Feedback, Listed, MarksFormat, Secrets};
+use crate::contest::{JudgeOptions, Session, find_solutions, judge};
 use crate::exec::shell_word;
 use crate::files::name_of;
 use crate::project::own_command;
-use crate::report::formats::Subject;
-use crate::run::watch::{Watched, watch};
-use crate::run::{Outcome, RunError};
+use crate::report::Rerun;
+use crate::report::formats::Format;
+use crate::run::watch::Watched;
+use crate::run::{Outcome, RunError, RunOptions, Runner, Sink};
+
+const FORMATS: [(&str, MarksFormat); 4] = [
+    ("human", MarksFormat::Usual(Format::Human)),
+    ("json", MarksFormat::Usual(Format::Json)),
+    ("csv", MarksFormat::Csv),
+    ("github", MarksFormat::Usual(Format::Github)),
+];
 
 #[derive(clap::Args)]
 #[command(
@@ -48,8 +55,8 @@ pub(super) struct Args {
     #[arg(long, requires = "feedback", help_heading = "A class")]
     show_secret: bool,
     /// The form of the report
-    #[arg(long, default_value = "human", ignore_case = true, help_heading = "Report", value_parser = one_of([("human", Format::Human), ("json", Format::Json), ("csv", Format::Csv), ("github", Format::Github)]))]
-    pub format: Format,
+    #[arg(long, default_value = "human", ignore_case = true, help_heading = "Report", value_parser = one_of(FORMATS))]
+    pub format: MarksFormat,
     #[command(flatten)]
     contest: ContestFlags,
     #[command(flatten)]
@@ -79,21 +86,26 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         + &args.contest.repeated()
         + &args.judging.repeated(None);
     let round = |watched: &mut Watched| {
+        let before = format!("{} judge {repeated} --filter", own_command());
+        let mut style = args.report.style(context, Rerun { before, after: String::new() });
+        style.layout.shows_marks = true;
+        let run_options = args.report.run_options(&style);
+        let listed = if has_several { Listed::Solutions } else { Listed::Cases };
+        let junit = args.report.junit.as_deref();
+        let mut report = ContestReport::new(context.notifier, args.format, style, junit, listed)?;
+        let secrets = if args.show_secret { Secrets::Shown } else { Secrets::Kept };
+        report.feedback = args.feedback.as_deref().map(|folder| Feedback::new(folder, secrets));
         let overrides = args.contest.added_to(args.judging.overrides(None));
-        let mut session = args.report.session(context, overrides, args.judging.limits.jobs());
-        session.needs = Needs::Config;
-        session.format = args.format;
-        session.feedback = args.feedback.as_deref();
-        session.secrets = if args.show_secret { Secrets::Shown } else { Secrets::Kept };
-        session.blessing = args.bless.then_some(Blessing::Write(BlessMode::Missing));
-        session.style.subject = if has_several { Subject::Solutions } else { Subject::Cases };
-        session.style.layout.shows_marks = true;
-        session.style.rerun.before = format!("{} judge {repeated} --filter", own_command());
-        session.run(context, |runner| judge(runner, &options, watched))
+        let outcome = context.project(overrides).and_then(|project| {
+            let jobs = args.judging.limits.jobs();
+            let builder = &context.builder(&project, jobs, args.report.build_output());
+            let blesser =
+                args.bless.then(|| Box::new(Blesser::new(&project, BlessMode::Missing)) as _);
+            let run_options = RunOptions { records_dialogue: report.shows_cases(), ..run_options };
+            let runner = Runner::new(jobs, run_options, blesser);
+            judge(&mut Session { builder, runner, report: &mut report }, &options, watched)
+        });
+        report.end(outcome)
     };
-    if args.watch {
-        watch(&mut context.console(), || options.test_files(), round)
-    } else {
-        round(&mut Watched::default())
-    }
+    context.repeat_if(args.watch, || options.test_files(), round)
 }

@@ -13,8 +13,7 @@ mod list;
 mod listing;
 mod new_scenario;
 mod run;
-mod session;
-pub(crate) mod solve;
+mod solve;
 mod stress;
 mod verify;
 
@@ -22,9 +21,10 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
-use session::Format;
 
+use crate::contest::report::MarksFormat;
 use crate::project::own_name;
+use crate::report::formats::Format;
 use crate::report::{Colour, Notifier, print};
 use crate::run::{Outcome, RunError};
 use crate::solver::Registry;
@@ -108,7 +108,10 @@ pub(crate) fn main(registry: &Registry) -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (format, on_interrupt) = match &cli.command {
         Command::Run(args) => (args.format, OnInterrupt::Finish),
-        Command::Judge(args) => (args.format, OnInterrupt::Finish),
+        Command::Judge(args) => match args.format {
+            MarksFormat::Usual(format) => (format, OnInterrupt::Finish),
+            MarksFormat::Csv => (Format::Human, OnInterrupt::Finish),
+        },
         Command::Verify(args) => (args.format, OnInterrupt::Finish),
         Command::Stress(_) => (Format::Human, OnInterrupt::Finish),
         _ => (Format::Human, OnInterrupt::Exit),

@@ -7,8 +7,9 @@ use super::answer::{as_expectation, describe_failure, read_stdin, save_scenario,
 use crate::exec::Worker;
 use crate::files::{file_stem, has_extension, name_of, portable_name};
 use crate::model::{Ending, Execution, Invocation};
-use crate::project::ProblemConfig;
-use crate::run::{Event, Label, RunError, Runner, Sink};
+use crate::project::{Builder, ProblemConfig};
+use crate::report::eprint;
+use crate::run::{Label, RunError, Sink};
 use crate::scenario::{CONFIG_FILE, Draft, DraftText};
 use crate::stress::spec::Spec;
 use crate::text::{Excerpt, SharedBytes, quoted};
@@ -26,32 +27,36 @@ enum Chosen {
 }
 
 /// Gives the path of the new scenario.
-pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, RunError> {
-    let (project, args) = (runner.project, options.args);
+pub(crate) fn add(
+    builder: &Builder,
+    sink: &mut dyn Sink,
+    options: &AddOptions,
+) -> Result<PathBuf, RunError> {
+    let (project, args) = (builder.project, options.args);
     project.check(options.problem).map_err(RunError::Refused)?;
     let problem = project.problem_or_new(options.problem);
     // The name is refused now, and not after the user has typed an input.
     let path = free_path(&project.scenario_folder().join(file_stem(&problem.name)), options.name)?;
     let spec = problem.inputs.spec.as_ref().map(Spec::load).transpose()?;
-    let input = read_stdin("the input", problem.defaults().line_ends(), runner.sink)?;
+    let input = read_stdin("the input", problem.defaults().line_ends(), sink)?;
     if input.is_empty() && args.is_empty() {
         return Err(RunError::Refused("the input is empty, so nothing was added".to_owned()));
     }
     let text = String::from_utf8_lossy(&input);
     let chosen = if let Some(Err(breach)) = spec.map(|it| it.check(&text)) {
-        runner.sink.tell(Label::Error, &format!("the input is not valid, as {breach}"));
+        sink.tell(Label::Error, &format!("the input is not valid, as {breach}"));
         // The one case that may have an invalid input is a test that the solver rejects it.
         let mut rejection = None;
         if options.expected.is_none() && io::stdin().is_terminal() {
-            let Execution { ending, .. } = solve(runner, &problem, &input, args)?;
-            rejection = agreed_rejection(&ending, runner.sink)?;
+            let Execution { ending, .. } = solve(builder, &problem, &input, args)?;
+            rejection = agreed_rejection(&ending)?;
         }
         rejection.ok_or_else(|| RunError::Refused("nothing was added".to_owned()))?
     } else if let Some(expected) = options.expected {
         Chosen::Output(expected.to_owned())
     } else {
-        let execution = solve(runner, &problem, &input, args)?;
-        choose(&input, &execution, &problem, runner.sink)?
+        let execution = solve(builder, &problem, &input, args)?;
+        choose(&input, &execution, &problem, sink)?
     };
     let expected = match &chosen {
         Chosen::Output(text) => DraftText::Inline(text),
@@ -59,18 +64,18 @@ pub(crate) fn add(runner: &mut Runner, options: &AddOptions) -> Result<PathBuf, 
     };
     let draft = Draft::new(&problem.name, DraftText::Inline(&text), expected);
     save_scenario(&path, &Draft { args, ..draft })?;
-    runner.sink.tell(Label::Status("added"), &name_of(&path));
+    sink.tell(Label::Status("added"), &name_of(&path));
     Ok(path)
 }
 
 fn solve(
-    runner: &mut Runner,
+    builder: &Builder,
     problem: &ProblemConfig,
     input: &SharedBytes,
     args: &[String],
 ) -> Result<Execution, RunError> {
     let invocation = Invocation { args, ..Invocation::new(input, problem.defaults().limits()) };
-    match solution_of(runner, problem) {
+    match solution_of(builder, problem) {
         Err(RunError::NoAnswer(why)) => Ok(Execution::empty(Ending::Crashed(why))),
         solution => Ok(solution?.execute(&mut Worker::default(), invocation, None)?),
     }
@@ -89,7 +94,7 @@ fn choose(
         let shown = Excerpt::ends_of(&execution.stdout.with_lf(), 30, 5, 200).on_new_lines();
         sink.tell(Label::Status(label), &shown);
         let answer = as_expectation(&execution.stdout, problem)?;
-        if !can_ask || agrees("Is that the expected output?", sink)? {
+        if !can_ask || agrees("Is that the expected output?")? {
             return Ok(Chosen::Output(answer));
         }
     } else {
@@ -98,7 +103,7 @@ fn choose(
             let why = "nothing was added; give the expectation with `--expected`";
             return Err(RunError::NoAnswer(why.to_owned()));
         }
-        if let Some(rejection) = agreed_rejection(&execution.ending, sink)? {
+        if let Some(rejection) = agreed_rejection(&execution.ending)? {
             return Ok(rejection);
         }
     }
@@ -106,18 +111,18 @@ fn choose(
     Ok(Chosen::Output(String::from_utf8_lossy(&typed).into_owned()))
 }
 
-fn agreed_rejection(ending: &Ending, sink: &mut dyn Sink) -> Result<Option<Chosen>, RunError> {
+fn agreed_rejection(ending: &Ending) -> Result<Option<Chosen>, RunError> {
     if let Ending::Rejected(error) = ending
-        && agrees("Should the case expect the solver to reject it?", sink)?
+        && agrees("Should the case expect the solver to reject it?")?
     {
         return Ok(Some(Chosen::Rejection(error.to_string())));
     }
     Ok(None)
 }
 
-fn agrees(question: &str, sink: &mut dyn Sink) -> Result<bool, RunError> {
+fn agrees(question: &str) -> Result<bool, RunError> {
     loop {
-        sink.event(&Event::Printed(&format!("{question} [Y/n] ").into()))?;
+        eprint(format!("{question} [Y/n] "));
         let mut answer = String::new();
         if io::stdin().read_line(&mut answer)? == 0 {
             return Err(RunError::Refused("there was no answer, so nothing was added".to_owned()));

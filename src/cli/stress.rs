@@ -4,14 +4,15 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::context::Context;
+use super::context::{BuildOutput, Context};
 use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, size, spec};
+use crate::compare::Detail;
 use crate::exec::{CommandLine, shell_word};
 use crate::files::name_of;
 use crate::model::SpecSource;
 use crate::project::{InputTools, Overrides, Project, own_command};
 use crate::report::Rerun;
-use crate::run::{Outcome, RunError};
+use crate::run::{Outcome, RunError, Sink};
 use crate::stress::spec::LARGEST_SIZE;
 use crate::stress::{StressOptions, name_after, named_solution, stress};
 use crate::text::{parse_time, quoted, write_time};
@@ -73,27 +74,27 @@ pub(super) struct Args {
 }
 
 /// What the first argument and the flags say is to be tested.
-struct Subject {
+struct Tested {
     program: Option<CommandLine>,
     problem: Option<String>,
 }
 
 impl Args {
-    fn subject(&self, context: &Context) -> Result<Subject, RunError> {
+    fn tested(&self, context: &Context) -> Result<Tested, RunError> {
         if let (Some(text), None) = (&self.subject, &self.program) {
             let project = Project::load(context.registry, Overrides::default())?;
             if let Some(program) = named_solution(&project, text)? {
                 let namesake =
                     Some(name_after(&program)).filter(|it| project.problem(it).is_some());
                 let problem = self.problem.clone().or(namesake.filter(|_| self.tests.is_none()));
-                return Ok(Subject { program: Some(program), problem });
+                return Ok(Tested { program: Some(program), problem });
             }
         }
         if let (Some(first), Some(second)) = (&self.subject, &self.problem) {
             let why = format!("both {} and {} name the problem", quoted(first), quoted(second));
             return Err(RunError::Refused(why));
         }
-        Ok(Subject {
+        Ok(Tested {
             program: self.program.clone(),
             problem: self.subject.clone().or(self.problem.clone()),
         })
@@ -124,8 +125,10 @@ impl Args {
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-    let Subject { program, problem } = args.subject(context)?;
-    let judging = args.judging.repeated(program.as_ref());
+    let Tested { program, problem } = args.tested(context)?;
+    let after = args.judging.repeated(program.as_ref());
+    let rerun = Rerun { before: format!("{} run", own_command()), after };
+    let style = ReportFlags::default().style(context, rerun);
     let options = StressOptions {
         problem: problem.as_deref(),
         tests: args.tests.as_deref(),
@@ -136,6 +139,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         duration: args.duration,
         save: args.save.as_deref(),
         repeat_search: args.repeated(seed),
+        detail: Detail { width: style.layout.width, full_diff: args.full_diff, show_output: false },
+        style,
     };
     let inputs = InputTools {
         generator: args.generator.clone(),
@@ -144,10 +149,9 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         spec: args.spec.clone(),
     };
     let overrides = Overrides { inputs, ..args.judging.overrides(program) };
-    let report = ReportFlags::default();
-    let mut session =
-        report.session(context, args.contest.added_to(overrides), args.judging.limits.jobs());
-    session.options.detail.full_diff = args.full_diff;
-    session.style.rerun = Rerun { before: format!("{} run", own_command()), after: judging };
-    session.run(context, |runner| stress(runner, &options))
+    let project = context.project_with_solvers(args.contest.added_to(overrides))?;
+    let builder = context.builder(&project, args.judging.limits.jobs(), BuildOutput::Hidden);
+    let mut console = context.console();
+    let outcome = stress(&builder, &mut console, &options);
+    console.end(outcome)
 }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::context::Context;
+use super::context::{BuildOutput, Context};
 use super::flags::{LimitFlags, ReportFlags, one_of, spec};
-use super::session::{Format, Needs};
-use crate::contest::verify;
+use crate::contest::report::{ContestReport, Listed, MarksFormat};
+use crate::contest::{Session, verify};
 use crate::model::SpecSource;
-use crate::report::formats::Subject;
-use crate::run::{Outcome, RunError};
+use crate::report::Rerun;
+use crate::report::formats::Format;
+use crate::run::{Outcome, RunError, RunOptions, Runner, Sink};
 
 #[derive(clap::Args)]
 #[command(
@@ -29,12 +30,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
-    let report = ReportFlags::default();
     let mut overrides = args.limits.overrides();
     overrides.inputs.spec.clone_from(&args.spec);
-    let mut session = report.session(context, overrides, args.limits.jobs());
-    session.needs = Needs::Config;
-    session.format = args.format;
-    session.style.subject = Subject::Labels;
-    session.run(context, |runner| verify(runner, &args.packages))
+    let project = context.project(overrides)?;
+    let builder = &context.builder(&project, args.limits.jobs(), BuildOutput::Hidden);
+    let flags = ReportFlags::default();
+    let style = flags.style(context, Rerun::default());
+    let options = RunOptions { records_dialogue: false, ..flags.run_options(&style) };
+    let format = MarksFormat::Usual(args.format);
+    let mut report = ContestReport::new(context.notifier, format, style, None, Listed::Labels)?;
+    let runner = Runner::new(builder.jobs, options, None);
+    let outcome = verify(&mut Session { builder, runner, report: &mut report }, &args.packages);
+    report.end(outcome)
 }

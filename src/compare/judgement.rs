@@ -17,7 +17,6 @@ pub(crate) struct Judgement {
     /// The solution was stopped for waiting, and the interactor may have been the cause.
     pub is_doubtful: bool,
     /// For a `CheckerError`: `checker` or `interactor`, and what went wrong with it.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only stress reads it"))]
     pub helper_fault: Option<(&'static str, String)>,
     /// What it earned, if a checker or a solver gave it a score.
     pub credit: Option<Credit>,

@@ -12,7 +12,8 @@ use crate::contest::package::{
 use crate::exec::shell_word;
 use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
 use crate::project::{Overrides, Project, find_root, own_command};
-use crate::run::{Event, Label, Outcome, RunError, Sink};
+use crate::report::formats::Console;
+use crate::run::{Label, Outcome, RunError, Sink};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, list_value, word_value};
 use crate::solver::Registry;
 use crate::text::{counted, visible, visible_lines};
@@ -23,7 +24,7 @@ fn nothing_to_import(source: &Path) -> RunError {
 
 pub(crate) struct Importer<'a> {
     pub registry: &'a Registry,
-    pub sink: &'a mut dyn Sink,
+    pub console: &'a mut Console,
     pub into: Option<&'a Path>,
     pub overwrite: Overwrite,
 }
@@ -37,12 +38,12 @@ impl Importer<'_> {
         self.tell_left_out(found.left_out.iter().chain(&found.warnings));
         if found.packages.len() > 1 && problem.is_some() {
             let why = "holds several problems, so each keeps its own name in place of `--problem`";
-            self.sink.tell(Label::Warning, &format!("{} {why}", name_of(source)));
+            self.console.tell(Label::Warning, &format!("{} {why}", name_of(source)));
         }
         let (mut taken, mut total, mut outcome) = (HashSet::new(), 0, Outcome::Success);
         for package in &found.packages {
             if let Some(why) = package.why_not_importable() {
-                self.sink.tell(Label::Error, why);
+                self.console.tell(Label::Error, why);
                 outcome = Outcome::Untrusted;
                 continue;
             }
@@ -80,12 +81,12 @@ impl Importer<'_> {
         let listener = Listener::bind(ports).map_err(cannot)?;
         let port = listener.port().map_err(cannot)?;
         let how = "click Competitive Companion's button on a problem's page. Ctrl-C stops";
-        self.sink.tell(Label::Status("listening"), &format!("on 127.0.0.1:{port}; {how}"));
+        self.console.tell(Label::Status("listening"), &format!("on 127.0.0.1:{port}; {how}"));
         loop {
             let package = match listener.receive().map_err(cannot)? {
                 Ok(package) => package,
                 Err(why) => {
-                    self.sink.tell(Label::Warning, &format!("a request was refused: {why}"));
+                    self.console.tell(Label::Warning, &format!("a request was refused: {why}"));
                     continue;
                 }
             };
@@ -94,8 +95,8 @@ impl Importer<'_> {
             let name = numbered(package.name.clone()).find(is_free).unwrap_or_default();
             match self.import_one(&package, &name, &self.folder_for(&name)) {
                 Err(error) if error.is_closed_pipe() => return Err(error),
-                Err(error) => self.sink.tell(Label::Error, &error.to_string()),
-                Ok(0) => self.sink.tell(Label::Warning, "the problem came with no tests"),
+                Err(error) => self.console.tell(Label::Error, &error.to_string()),
+                Ok(0) => self.console.tell(Label::Warning, "the problem came with no tests"),
                 Ok(_) => {}
             }
         }
@@ -103,7 +104,7 @@ impl Importer<'_> {
 
     fn tell_left_out<'l>(&mut self, lines: impl IntoIterator<Item = &'l String>) {
         for line in lines {
-            self.sink.tell(Label::Status("not imported"), &visible(line));
+            self.console.tell(Label::Status("not imported"), &visible(line));
         }
     }
 
@@ -140,7 +141,7 @@ impl Importer<'_> {
         let program = self.program_flag(package, problem);
         let score = if config.has_groups { " --score" } else { "" };
         text += &format!("Next:\n\n  {} run {folder}{program}{score}\n", own_command());
-        self.sink.event(&Event::Imported(&text))?;
+        self.console.show(&visible_lines(text.as_bytes()))?;
         Ok(imported.total())
     }
 
@@ -149,12 +150,12 @@ impl Importer<'_> {
         let Imported { new, present, updated, renamed, stale, .. } = imported;
         for [old, new] in renamed.iter().map(|paths| paths.each_ref().map(|it| name_of(it))) {
             let why = "as it was not imported, and a test of the source has its name";
-            self.sink.tell(Label::Status("kept"), &format!("{old} is now {new}, {why}"));
+            self.console.tell(Label::Status("kept"), &format!("{old} is now {new}, {why}"));
         }
-        updated.iter().for_each(|path| self.sink.tell(Label::Status("updated"), &name_of(path)));
+        updated.iter().for_each(|path| self.console.tell(Label::Status("updated"), &name_of(path)));
         for path in stale {
             let advice = "has no test in the source; delete it if that was removed";
-            self.sink.tell(Label::Warning, &format!("{} {advice}", name_of(path)));
+            self.console.tell(Label::Warning, &format!("{} {advice}", name_of(path)));
         }
         if imported.total() == 0 {
             return None;
@@ -177,7 +178,7 @@ impl Importer<'_> {
         self.tell_left_out(&suite.left_out);
         let imported = suite.import(&into, self.overwrite)?;
         self.tell_left_out(&imported.left_out);
-        suite.notes().iter().for_each(|line| self.sink.tell(Label::Note, &visible(line)));
+        suite.notes().iter().for_each(|line| self.console.tell(Label::Note, &visible(line)));
         let mut text = match self.describe(&imported, &into) {
             Some(text) => text,
             None if !suite.transcripts.is_empty() => String::new(),
@@ -190,7 +191,8 @@ impl Importer<'_> {
                 visible_lines(lines.join("\n\n").as_bytes())
             );
         }
-        self.sink.event(&Event::Imported(&format!("{text}Next:\n\n  {} run\n", own_command())))?;
+        let text = format!("{text}Next:\n\n  {} run\n", own_command());
+        self.console.show(&visible_lines(text.as_bytes()))?;
         Ok(Outcome::Success)
     }
 

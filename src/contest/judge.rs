@@ -1,47 +1,51 @@
 //! Judges the user's solutions on whatever tests belong to each.
 
+use super::Session;
 use super::class::{contents_of, find_class, mark_class};
-use super::marking::Marking;
+use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{Judged, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{WantedTests, assign_found, search_tests};
+use super::tally::{Doubt, mark};
 use crate::contest::package::{Found, Scoring};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::ProblemScore;
 use crate::exec::CommandLine;
 use crate::model::Verdict;
 use crate::run::watch::Watched;
-use crate::run::{Event, Label, Outcome, RunError, Runner};
+use crate::run::{Label, Outcome, RunError, Sink};
 use crate::text::{counted, quoted};
 
 pub(crate) fn judge(
-    runner: &mut Runner,
+    session: &mut Session,
     options: &JudgeOptions,
     watched: &mut Watched,
 ) -> Result<Outcome, RunError> {
     watched.add(options.solutions.iter().flat_map(CommandLine::named_paths));
-    let mut found = search_tests(runner.project, options.tests.as_deref())?;
-    if let Some(class) = find_class(runner, options, &mut found)? {
-        runner.sink.tell_some(Label::Warning, &found.warnings);
+    let mut found = search_tests(session.builder.project, options.tests.as_deref())?;
+    let mut withheld_marks = 0;
+    if let Some(class) = find_class(session.builder, session.report, options, &mut found)? {
+        session.report.tell_some(Label::Warning, &found.warnings);
         watched.add_side_files(
-            options.solutions.iter().map(CommandLine::first_path).filter(|it| it.is_dir()),
+            options.solutions.iter().map(CommandLine::first_path).filter(|path| path.is_dir()),
         );
-        mark_class(runner, options, class)?;
+        let class = mark_class(session, options, class)?;
+        withheld_marks = class.students.iter().filter(|student| student.total().is_none()).count();
+        session.report.class(&class)?;
     } else {
-        judge_solutions(runner, options, found, watched)?;
+        judge_solutions(session, options, found, watched)?;
     }
-    if runner.summary.run_alone > 0 {
-        let cases = counted(runner.summary.run_alone, "case");
-        runner
-            .sink
-            .tell(Label::Note, &format!("{cases} came near the time limit, and ran again alone"));
+    let Session { runner, report, .. } = session;
+    if report.totals.run_alone > 0 {
+        let cases = counted(report.totals.run_alone, "case");
+        report.tell(Label::Note, &format!("{cases} came near the time limit, and ran again alone"));
     }
-    let outcome = runner.finish()?;
-    if runner.summary.command.withheld_marks > 0 {
+    let outcome = runner.finish(*report)?;
+    if withheld_marks + report.totals.solutions.invalid > 0 {
         return Ok(Outcome::Untrusted);
     }
-    if runner.summary.has_checked_nothing() {
+    if runner.summary().has_checked_nothing() {
         let why = "nothing was judged: every solution is skipped, or every case is skipped or has no answer; `--bless` writes answers from a solution that you trust";
         return Err(RunError::Refused(why.to_owned()));
     }
@@ -49,25 +53,27 @@ pub(crate) fn judge(
 }
 
 fn judge_solutions(
-    runner: &mut Runner,
+    session: &mut Session,
     options: &JudgeOptions,
     found: Found,
     watched: &mut Watched,
 ) -> Result<(), RunError> {
-    let (project, builder) = (runner.project, runner.builder);
+    let (project, builder) = (session.builder.project, session.builder);
     let wanted =
         WantedTests { place: options.tests.as_deref(), problem: options.problem.as_deref() };
-    let mut assignments = assign_found(runner, wanted, found, &options.solutions)?;
+    let mut assignments = assign_found(builder, session.report, wanted, found, &options.solutions)?;
     let judged = if options.solutions.len() > 1 { Judged::Several } else { Judged::OneSolution };
-    runner.options.reruns_close_calls = judged == Judged::Several;
+    let timing = if judged == Judged::Several { Timing::RerunsCloseCalls } else { Timing::Plain };
     for (package, commands) in assignments.problems.drain(..) {
-        let (problem, tests) = prepare_for_judging(runner, package, &options.filters, judged)?;
+        let (problem, tests) = prepare_for_judging(session, package, &options.filters, judged)?;
         for command in &commands {
             let path = command.first_path();
             let is_source = path.is_dir() || project.languages.is_source(&path);
             if !is_source && !problem.package.solution_options.allowed_languages.is_empty() {
                 let why = "is no source file, so the package's `languages` cannot be checked";
-                runner.sink.tell(Label::Warning, &format!("{} {why}", quoted(command.to_string())));
+                session
+                    .report
+                    .tell(Label::Warning, &format!("{} {why}", quoted(command.to_string())));
             }
         }
         let configs = std::slice::from_ref(&problem.config);
@@ -78,23 +84,22 @@ fn judge_solutions(
         watched.add_built(project, configs, builder);
         let submissions = submissions?;
         for setup in submissions.iter().flat_map(|it| &it.setup) {
-            warn_of_idle_flags(&problem.config, setup, runner.sink);
+            warn_of_idle_flags(&problem.config, setup, session.report);
         }
 
-        let mut marking = Marking::new(&problem, &submissions);
-        marking.tests = tests;
-        let results = marking.run(runner)?;
+        let plan = Marking::new(&problem, &submissions, tests, timing);
+        let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::Warns)?;
         if let ([only], [_]) = (&results[..], &options.solutions[..]) {
             // No case shows a fault that lies in how they add up.
             if only.verdict == Verdict::CheckerError
                 && let Some((name, why)) = &only.first_failure
                 && *name == problem.package.shown_as
             {
-                runner.sink.tell(Label::Error, &format!("{name}: {why}"));
+                session.report.tell(Label::Error, &format!("{name}: {why}"));
             }
-            runner.summary.command.scores.extend(score_worth_showing(&problem, only));
+            session.report.scores.extend(score_worth_showing(&problem, only));
         }
-        runner.sink.event(&Event::ProblemJudged { results: &results, folder: "" })?;
+        session.report.problem(&results, "")?;
     }
     Ok(())
 }

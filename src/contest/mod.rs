@@ -1,6 +1,7 @@
 //! Judges whole solutions on a package's tests, as a contest's own judge would.
 
 mod class;
+mod close_calls;
 mod complete;
 mod file_io;
 mod grader;
@@ -15,15 +16,16 @@ pub(crate) mod package;
 mod prepare;
 mod problem;
 pub(crate) mod report;
-pub(crate) mod results;
-pub(crate) mod score;
+mod results;
+mod score;
 mod selection;
+mod tally;
 mod time_limit;
 mod validation;
 mod validator;
 mod verify;
 
-pub(crate) use class::{ClassResult, StudentResult};
+use class::{ClassResult, StudentResult};
 pub(crate) use import::Importer;
 pub(crate) use judge::judge;
 pub(crate) use options::{JudgeOptions, find_solutions, warn_of_idle_flags};
@@ -34,3 +36,13 @@ pub(crate) use time_limit::settle_time_limit;
 pub(crate) use validation::Validators;
 pub(crate) use validator::Validator;
 pub(crate) use verify::verify;
+
+use crate::project::Builder;
+use crate::run::Runner;
+
+/// What `judge` and `verify` work with.
+pub(crate) struct Session<'a> {
+    pub builder: &'a Builder<'a>,
+    pub runner: Runner<'a>,
+    pub report: &'a mut report::ContestReport,
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Session;
 use super::complete::complete;
 use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
@@ -10,8 +11,8 @@ use crate::contest::package::{Kind, Package, Scoring, Test};
 use crate::exec::Worker;
 use crate::files::name_of;
 use crate::model::{Expectation, Limits, Settings};
-use crate::project::{Helper, HelperRules, Judging};
-use crate::run::{Label, RunError, Runner, Sink};
+use crate::project::{Builder, Helper, HelperRules, Judging};
+use crate::run::{Label, RunError, Sink};
 use crate::text::quoted;
 use crate::toolchain::Sources;
 
@@ -24,25 +25,25 @@ pub(super) enum Judged {
 /// Builds the problem's own programs, makes any tests that the package only describes, and names
 /// whatever of it is not used.
 pub(crate) fn prepare(
-    runner: &mut Runner,
+    builder: &Builder,
+    sink: &mut dyn Sink,
     mut package: Package,
 ) -> Result<ContestProblem, RunError> {
-    let builder = runner.builder;
-    runner.sink.tell_some(Label::Warning, &package.defects.0);
-    runner.sink.tell_some(Label::Warning, &package.notes);
+    sink.tell_some(Label::Warning, &package.defects.0);
+    sink.tell_some(Label::Warning, &package.notes);
     if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
-        runner.sink.tell(Label::Note, &format!("on {}, a lower score is better", package.shown_as));
+        sink.tell(Label::Note, &format!("on {}, a lower score is better", package.shown_as));
     }
     // A contest package says all that there is to say, whatever `casebook.toml` has under its name.
     let mut config = if package.is_from_contest() {
-        runner.project.unnamed_problem()
+        builder.project.unnamed_problem()
     } else {
-        runner.project.problem_or_new(&package.name)
+        builder.project.problem_or_new(&package.name)
     };
     // Only the limits of a DMOJ problem are not in its package, as they are kept on the judge's site.
     if package.kind == Kind::Dmoj {
         let Settings { time_limit, memory_limit, .. } =
-            runner.project.problem_or_new(&package.name).settings;
+            builder.project.problem_or_new(&package.name).settings;
         config.settings = Settings { time_limit, memory_limit, ..config.settings };
     }
     if package.contest_files.names().next().is_none() {
@@ -102,24 +103,24 @@ pub(crate) fn prepare(
     if problem.accepts_anything()? {
         let why = "accepts an empty output and a garbled one, so it may pass any program; check it, and its protocol";
         let name = &problem.package.shown_as;
-        runner.sink.tell(Label::Warning, &format!("the checker of {name} {why}"));
+        sink.tell(Label::Warning, &format!("the checker of {name} {why}"));
     }
     Ok(problem)
 }
 
 /// The problem with its time limit settled, and the indices of the tests that the filters leave.
 pub(super) fn prepare_for_judging(
-    runner: &mut Runner,
+    Session { builder, runner, report: sink }: &mut Session,
     package: Package,
     filters: &[String],
     judged: Judged,
 ) -> Result<(ContestProblem, Vec<usize>), RunError> {
-    let mut problem = prepare(runner, package)?;
-    if runner.reviser.is_none() && problem.judging.interactor().is_none() {
-        leave_unanswered_unjudged(&mut problem.package, judged, runner.sink);
+    let mut problem = prepare(builder, *sink, package)?;
+    if !runner.options().for_blessing && problem.judging.interactor().is_none() {
+        leave_unanswered_unjudged(&mut problem.package, judged, *sink);
     }
-    let tests = wanted_tests(runner, &problem, filters)?;
-    settle_time_limit(runner, &mut problem)?;
+    let tests = wanted_tests(*sink, &problem, filters)?;
+    settle_time_limit(builder, *sink, &mut problem)?;
     Ok((problem, tests))
 }
 
@@ -145,7 +146,7 @@ fn leave_unanswered_unjudged(package: &mut Package, judged: Judged, sink: &mut d
 }
 
 fn wanted_tests(
-    runner: &mut Runner,
+    sink: &mut dyn Sink,
     problem: &ContestProblem,
     filters: &[String],
 ) -> Result<Vec<usize>, RunError> {
@@ -155,7 +156,7 @@ fn wanted_tests(
     for filter in filters {
         if !wanted.iter().any(|&at| matches(filter, at)) {
             let warning = format!("no test's name contains {}", quoted(filter));
-            runner.sink.tell(Label::Warning, &warning);
+            sink.tell(Label::Warning, &warning);
         }
     }
     wanted.retain(|&at| filters.is_empty() || filters.iter().any(|filter| matches(filter, at)));

@@ -1,13 +1,13 @@
-//! What `judge`, `verify` and `stress` find out about whole solutions and packages.
+//! What `judge` and `verify` find out about whole solutions and packages.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::contest::score::{CaseOutcome, GroupScore};
-use crate::model::Verdict;
-use crate::run::CaseResult;
+use crate::model::{Tally, Verdict};
+use crate::run::Counts;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct SolutionResult {
     pub name: String,
     pub problem: String,
@@ -36,13 +36,30 @@ pub(crate) struct SolutionResult {
 }
 
 impl SolutionResult {
-    pub fn not_run(name: &str, problem: &str) -> Self {
+    /// The result of a solution before any of its cases has run.
+    pub fn new(name: &str, problem: &str) -> Self {
         Self {
             name: name.to_owned(),
             problem: problem.to_owned(),
+            file: None,
             verdict: Verdict::Skipped,
+            score: GroupScore::NOT_RUN,
+            is_unranked: false,
+            first_failure: None,
+            withheld: None,
+            has_answered: false,
+            slowest: Duration::ZERO,
+            outcomes: Vec::new(),
+            messages_seen: BTreeSet::new(),
+            label: None,
+            miss: None,
+        }
+    }
+
+    pub fn not_run(name: &str, problem: &str) -> Self {
+        Self {
             withheld: Some("the run was stopped before it".to_owned()),
-            ..Self::default()
+            ..Self::new(name, problem)
         }
     }
 
@@ -81,55 +98,34 @@ pub(crate) struct TimeLimitFinding {
     pub margin: Option<String>,
 }
 
-/// A stress test on which the solution has never failed.
-pub(crate) struct SearchTotals {
-    /// `None` if the one input was given.
-    pub seed: Option<u64>,
-    pub tried: usize,
-    /// If not, only a crash or a limit would have been a failure.
-    pub checks_answers: bool,
-    /// What was left out and how far the search has reached, in sentences.
-    pub remarks: Vec<String>,
-    pub growth: Option<Growth>,
-    pub elapsed: Duration,
+/// What `judge` or `verify` has found over all its problems.
+#[derive(Default)]
+pub(crate) struct Totals {
+    pub solutions: Counts,
+    /// The cases that were run again alone, as they came near the time limit.
+    pub run_alone: usize,
+    pub missed_labels: usize,
+    /// Some package has no accepted solution.
+    pub lacks_accepted: bool,
+    pub invalid_inputs: usize,
+    /// The scenarios and loose tests whose inputs have met their spec.
+    pub valid_loose_inputs: usize,
+    /// The tests of packages' own validators and checkers that those have failed.
+    pub misjudged: usize,
+    pub unusable_packages: usize,
+    /// What is wrong with packages that could be judged all the same.
+    pub defects: usize,
 }
 
-/// How a solution's time has grown with the size of its input.
-#[derive(Clone)]
-pub(crate) struct Growth {
-    /// What the sizes count.
-    pub measure: &'static str,
-    /// From the smallest size to the largest.
-    pub runs: Vec<SlowestRun>,
-    /// The power of the size that the time follows, if the times are long enough to tell.
-    pub exponent: Option<f64>,
-}
+impl Totals {
+    pub fn add_solution(&mut self, result: &SolutionResult) {
+        let is_unjudged = result.verdict == Verdict::CheckerError;
+        self.solutions.add(if is_unjudged { Tally::Invalid } else { result.verdict.tally() });
+        self.missed_labels += usize::from(result.miss.is_some());
+    }
 
-/// The slowest of the runs on inputs of about one size.
-#[derive(Clone, Copy)]
-pub(crate) struct SlowestRun {
-    pub size: u128,
-    pub time: Duration,
-    /// It was stopped at the limit, so it would have taken longer.
-    pub was_stopped: bool,
-}
-
-/// The smallest input on which a stress test has seen the solution fail.
-pub(crate) struct FoundFailure {
-    pub result: CaseResult,
-    /// How it was found and how far it can be trusted, in sentences.
-    pub remarks: Vec<String>,
-    pub growth: Option<Growth>,
-    /// Where the generator's own input is, if the shrunk one is unchecked.
-    pub original_file: Option<String>,
-    pub kept: Kept,
-    /// The command that repeats the search, if running the scenario cannot repeat the verdict.
-    pub repeat_search: Option<String>,
-}
-
-/// What has become of a find's scenario.
-pub(crate) enum Kept {
-    WhereAsked(String),
-    InCache(String),
-    Nowhere { scenario: String },
+    /// Whether `verify` has found inputs that have a spec, and no solution.
+    pub fn has_only_checked_inputs(&self) -> bool {
+        self.solutions.total() == 0 && self.valid_loose_inputs + self.invalid_inputs > 0
+    }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::contest::package::{Choice, Chooser, Found, Kind, Package, Search};
 use crate::exec::CommandLine;
 use crate::files::{absolute, name_of};
-use crate::project::Project;
-use crate::run::{Label, RunError, Runner, Sink};
+use crate::project::{Builder, Project};
+use crate::run::{Label, RunError, Sink};
 use crate::scenario::CONFIG_FILE;
 use crate::text::counted;
 
@@ -27,28 +27,30 @@ pub(crate) struct Assignments<'a> {
 }
 
 pub(crate) fn assign_tests<'a>(
-    runner: &mut Runner,
+    builder: &Builder,
+    sink: &mut dyn Sink,
     wanted: WantedTests,
     solutions: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
-    let found = search_tests(runner.project, wanted.place)?;
-    assign_found(runner, wanted, found, solutions)
+    let found = search_tests(builder.project, wanted.place)?;
+    assign_found(builder, sink, wanted, found, solutions)
 }
 
 pub(super) fn assign_found<'a>(
-    runner: &mut Runner,
+    builder: &Builder,
+    sink: &mut dyn Sink,
     wanted: WantedTests,
     found: Found,
     solutions: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
-    runner.sink.tell_some(Label::Warning, &found.warnings);
+    sink.tell_some(Label::Warning, &found.warnings);
     if found.packages.is_empty() {
         return Err(RunError::Refused(format!(
             "found no tests in {}; they may be scenarios, pairs such as 1.in and 1.out, a contest package, or a Companion or cph file",
             name_of(wanted.place.unwrap_or(".".as_ref()))
         )));
     }
-    let project = runner.project;
+    let project = builder.project;
     let chooser = chooser_for(project, &found.packages, wanted.place, wanted.problem);
     let mut by_choice: BTreeMap<Choice, Vec<&CommandLine>> = BTreeMap::new();
     for solution in solutions {
@@ -59,9 +61,9 @@ pub(super) fn assign_found<'a>(
         let package = choice.package(&found.packages);
         let left_out = chooser.left_out(&choice);
         if left_out > 0 && wanted.problem.is_none() {
-            tell_choice(runner.sink, &solutions, &package, left_out);
+            tell_choice(sink, &solutions, &package, left_out);
         }
-        tell_table(runner.sink, project, &package);
+        tell_table(sink, project, &package);
         problems.push((package, solutions));
     }
     drop(chooser);

@@ -4,14 +4,15 @@ use std::fmt;
 use std::time::Duration;
 
 use super::margins::slowest_run;
-use super::marking::Marking;
+use super::marking::{Marking, Timing};
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
+use super::tally::{Doubt, mark};
 use crate::contest::package::{Kind, Package, Side, TimeRule};
 use crate::contest::results::SolutionResult;
 use crate::exec::Cancel;
 use crate::files::fingerprint_of_tree;
-use crate::project::Solution;
-use crate::run::{Label, RunError, Runner, Sink};
+use crate::project::{Builder, Solution};
+use crate::run::{Label, RunError, RunOptions, Runner, Sink};
 use crate::text::{rounded, show_time};
 
 pub(super) struct DerivedLimit {
@@ -55,21 +56,23 @@ pub(super) fn slowest_lower_bound(
 /// The same, from runs that are no part of the user's report. Each solution gets only the cases on
 /// which it must be quick.
 pub(super) fn try_lower_bounds(
-    runner: &Runner,
+    builder: &Builder,
     problem: &ContestProblem,
     submissions: &mut [Submission],
 ) -> Result<Option<Duration>, RunError> {
-    let (package, mut no_sinks) = (&problem.package, Vec::<Box<dyn Sink>>::new());
-    let mut trial = Runner::new(runner.project, runner.builder, &mut no_sinks);
+    let package = &problem.package;
+    let mut runner = Runner::new(builder.jobs, RunOptions::default(), None);
     let mut slowest = None;
     for submission in submissions.iter_mut().filter(|it| it.bounds(Side::Lower).next().is_some()) {
         submission.set_time_limit(TRIAL_LIMIT);
         let alone = std::slice::from_ref(&*submission);
-        let mut marking = Marking::new(problem, alone);
-        marking.tests.retain(|&at| {
-            submission.bounds(Side::Lower).any(|it| it.covers(&package.tests[at].stem))
-        });
-        slowest = slowest.max(slowest_lower_bound(package, alone, &marking.run(&mut trial)?));
+        let is_bounded = |&test: &usize| {
+            submission.bounds(Side::Lower).any(|bound| bound.covers(&package.tests[test].stem))
+        };
+        let tests = (0..package.tests.len()).filter(is_bounded).collect();
+        let plan = Marking::new(problem, alone, tests, Timing::Plain);
+        let results = mark(&plan, &mut runner, None, Doubt::Warns)?;
+        slowest = slowest.max(slowest_lower_bound(package, alone, &results));
         Cancel::default().check()?;
     }
     Ok(slowest)
@@ -77,7 +80,8 @@ pub(super) fn try_lower_bounds(
 
 /// Gives a Kattis package that states no time limit one from its accepted solutions.
 pub(crate) fn settle_time_limit(
-    runner: &mut Runner,
+    builder: &Builder,
+    sink: &mut dyn Sink,
     problem: &mut ContestProblem,
 ) -> Result<(), RunError> {
     if !problem.package.is_from_contest() || problem.time_limit().is_some() {
@@ -86,14 +90,14 @@ pub(crate) fn settle_time_limit(
     let start = format!("{} states no time limit", problem.package.shown_as);
     if problem.package.kind != Kind::Kattis {
         let rest = "it is 10 s, unless `--time-limit` gives another";
-        runner.sink.tell(Label::Warning, &format!("{start}, so {rest}"));
-    } else if let Some(slowest) = slowest_accepted(runner, problem)? {
+        sink.tell(Label::Warning, &format!("{start}, so {rest}"));
+    } else if let Some(slowest) = slowest_accepted(builder, problem)? {
         let derived = DerivedLimit::new(slowest, problem.package.time_rule);
-        runner.sink.tell(Label::Note, &format!("{start}, so it is {derived}"));
+        sink.tell(Label::Note, &format!("{start}, so it is {derived}"));
         problem.package.settings.time_limit = Some(derived.limit);
     } else {
         let rest = "has no accepted solution to derive one from; it is 10 s, unless you give `--time-limit`";
-        runner.sink.tell(Label::Warning, &format!("{start}, and {rest}"));
+        sink.tell(Label::Warning, &format!("{start}, and {rest}"));
     }
     Ok(())
 }
@@ -101,12 +105,12 @@ pub(crate) fn settle_time_limit(
 /// `None` if no accepted solution can be run. The time is kept in the cache, so that
 /// every solution that is marked on this machine gets the same limit.
 fn slowest_accepted(
-    runner: &Runner,
+    builder: &Builder,
     problem: &ContestProblem,
 ) -> Result<Option<Duration>, RunError> {
     let package = &problem.package;
     let bounding = package.solutions.iter().filter(|it| it.bounds(Side::Lower).next().is_some());
-    let mut bounding = problem.submit_labelled(bounding.collect(), runner.builder)?;
+    let mut bounding = problem.submit_labelled(bounding.collect(), builder)?;
     let mut key = vec![format!("slowest {:?}", problem.config.flag_settings)];
     for submission in &bounding {
         if let Ok(Solution::Program(program)) = submission.setup.as_ref().map(|it| &it.solution) {
@@ -115,8 +119,8 @@ fn slowest_accepted(
     }
     key.extend(problem.helper_versions());
     key.extend(package.definition.iter().map(|path| fingerprint_of_tree(path)));
-    let (_, saved) = runner.builder.toolchain.cached(key, |_| {
-        let slowest = try_lower_bounds(runner, problem, &mut bounding)?;
+    let (_, saved) = builder.toolchain.cached(key, |_| {
+        let slowest = try_lower_bounds(builder, problem, &mut bounding)?;
         Ok::<_, RunError>(
             slowest.map(|time| time.as_nanos().to_string()).unwrap_or_default().into(),
         )

@@ -7,7 +7,8 @@ use crate::contest::results::{InvalidInput, Validation};
 use crate::exec::{BuildError, ExecError, Worker, in_parallel};
 use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Protocol, Verdict};
-use crate::run::{Executor, Label, RunError, Runner};
+use crate::project::Builder;
+use crate::run::{Executor, Label, RunError, Sink};
 use crate::stress::spec::Spec;
 use crate::text::Excerpt;
 
@@ -20,15 +21,19 @@ pub(crate) struct Validators {
 
 impl Validators {
     /// Warns of those that cannot be run here.
-    pub fn build(runner: &mut Runner, problem: &ContestProblem) -> Result<Self, RunError> {
-        let (package, builder) = (&problem.package, runner.builder);
+    pub fn build(
+        builder: &Builder,
+        sink: &mut dyn Sink,
+        problem: &ContestProblem,
+    ) -> Result<Self, RunError> {
+        let package = &problem.package;
         let (mut built, mut scripts) = (Vec::new(), Vec::new());
         let build = |worker: &mut Worker, sources| builder.toolchain.build(worker, sources);
         let results = builder.build_each(package.validators.iter().collect(), build);
         for (sources, result) in package.validators.iter().zip(results) {
             if let Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) = result {
                 let name = package.show(&sources.path);
-                runner.sink.tell(Label::Warning, &format!("{name} is not run: {why}"));
+                sink.tell(Label::Warning, &format!("{name} is not run: {why}"));
                 continue;
             }
             let name = sources.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

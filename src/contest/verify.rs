@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Session;
 use super::margins::{close_calls, describe_margin, slowest_run};
-use super::marking::Marking;
+use super::marking::{Marking, Timing};
 use super::prepare::prepare;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
+use super::tally::{Doubt, mark};
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
 use super::validation::{Validators, check_by_spec};
 use crate::contest::package::{Found, Kind, Package, Search, Side};
@@ -15,39 +17,40 @@ use crate::exec::Cancel;
 use crate::files::name_of;
 use crate::model::{Limits, SpecSource};
 use crate::project::Project;
-use crate::run::{Event, Label, Outcome, RunError, Runner};
+use crate::run::{Label, Outcome, RunError, Sink};
 use crate::stress::spec::Spec;
 use crate::sys::interruption;
 use crate::text::{counted, quoted, show_time};
 
-pub(crate) fn verify(runner: &mut Runner, paths: &[PathBuf]) -> Result<Outcome, RunError> {
+pub(crate) fn verify(session: &mut Session, paths: &[PathBuf]) -> Result<Outcome, RunError> {
     for path in paths {
-        let mut found = find_problems(runner, path)?;
+        let mut found = find_problems(session, path)?;
         for package in found.packages.drain(..).take_while(|_| interruption().is_none()) {
-            let spec = spec_of(runner.project, &package).as_ref().map(Spec::load).transpose()?;
+            let spec =
+                spec_of(session.builder.project, &package).as_ref().map(Spec::load).transpose()?;
             let outcome = match &spec {
-                Some(spec) if !package.is_from_contest() => verify_inputs(runner, &package, spec),
-                spec => verify_package(runner, package, spec.as_ref()),
+                Some(spec) if !package.is_from_contest() => verify_inputs(session, &package, spec),
+                spec => verify_package(session, package, spec.as_ref()),
             };
             match outcome {
                 // One broken package should not hide what is wrong with the others.
                 Err(error @ (RunError::Unusable(_) | RunError::Exec(_)))
                     if interruption().is_none() =>
                 {
-                    runner.sink.tell(Label::Error, &error.to_string());
-                    runner.summary.command.unusable_packages += 1;
+                    session.report.tell(Label::Error, &error.to_string());
+                    session.report.totals.unusable_packages += 1;
                 }
                 outcome => outcome?,
             }
         }
     }
-    let of_cases = runner.finish()?;
-    let totals = &runner.summary.command;
+    let of_cases = session.runner.finish(session.report)?;
+    let totals = &session.report.totals;
     let has_judged_nothing =
         totals.solutions.total() == totals.solutions.skipped && !totals.has_only_checked_inputs();
     Ok(
         if of_cases == Outcome::Untrusted
-            || totals.unusable_packages + totals.defects > 0
+            || totals.solutions.invalid + totals.unusable_packages + totals.defects > 0
             || has_judged_nothing
         {
             Outcome::Untrusted
@@ -66,8 +69,8 @@ fn spec_of(project: &Project, package: &Package) -> Option<SpecSource> {
 }
 
 /// The contest packages, and the other tests whose problem has a spec.
-fn find_problems(runner: &mut Runner, path: &Path) -> Result<Found, RunError> {
-    let project = runner.project;
+fn find_problems(session: &mut Session, path: &Path) -> Result<Found, RunError> {
+    let project = session.builder.project;
     let has_flag = project.flags.inputs.spec.is_some();
     let has_specs = has_flag || project.problems().any(|it| it.inputs.spec.is_some());
     let scenarios = if has_specs { Some(&project.shared_folders[..]) } else { None };
@@ -76,8 +79,8 @@ fn find_problems(runner: &mut Runner, path: &Path) -> Result<Found, RunError> {
     let left_out = Vec::from_iter(found.packages.extract_if(.., lacks_spec));
     for package in left_out.iter().filter(|_| has_specs) {
         let (name, count) = (quoted(&package.name), counted(package.tests.len(), "test"));
-        runner
-            .sink
+        session
+            .report
             .tell(Label::Note, &format!("{name} has no spec, so it is left out, with {count}"));
     }
     let place = name_of(path);
@@ -92,78 +95,80 @@ fn find_problems(runner: &mut Runner, path: &Path) -> Result<Found, RunError> {
     Err(RunError::Refused(why))
 }
 
-fn verify_inputs(runner: &mut Runner, package: &Package, spec: &Spec) -> Result<(), RunError> {
-    runner.sink.event(&Event::PackageStarted(&package.name))?;
+fn verify_inputs(session: &mut Session, package: &Package, spec: &Spec) -> Result<(), RunError> {
+    session.report.begin_package(&package.name)?;
     let mut broken = 0;
     for test in &package.tests {
         if let Err(errors) = &test.case {
             errors
                 .iter()
-                .for_each(|it| runner.sink.tell(Label::Error, &format!("{}:{it}", test.file)));
+                .for_each(|it| session.report.tell(Label::Error, &format!("{}:{it}", test.file)));
             broken += 1;
         }
     }
-    let validation = check_by_spec(package, spec, runner.builder.jobs)?;
+    let validation = check_by_spec(package, spec, session.builder.jobs)?;
     let left_out = package.tests.len() - broken - validation.tests;
     if left_out > 0 {
         let why = "a case that is skipped or expects a failure is not checked";
-        runner
-            .sink
+        session
+            .report
             .tell(Label::Note, &format!("{why}, which leaves out {}", counted(left_out, "test")));
     }
-    let totals = &mut runner.summary.command;
+    let totals = &mut session.report.totals;
     totals.defects += broken;
-    totals.invalid_inputs += validation.invalid.len();
     totals.valid_loose_inputs += validation.tests - validation.invalid.len();
-    runner.sink.event(&Event::InputsChecked(&validation))
+    session.report.inputs(&validation)
 }
 
 fn verify_package(
-    runner: &mut Runner,
+    session: &mut Session,
     mut package: Package,
     spec: Option<&Spec>,
 ) -> Result<(), RunError> {
-    runner.sink.event(&Event::PackageStarted(&package.shown_as))?;
-    package.unlabelled.iter().for_each(|why| runner.sink.tell(Label::Warning, why));
+    session.report.begin_package(&package.shown_as)?;
+    package.unlabelled.iter().for_each(|why| session.report.tell(Label::Warning, why));
     let defects = std::mem::take(&mut package.defects).0;
     // DMOJ's solutions state a verdict for each test, and need not include a right one.
     let needs_accepted = !package.solutions.is_empty() && package.kind != Kind::Dmoj;
     if needs_accepted && !package.solutions.iter().any(|it| it.is_accepted) {
-        runner.sink.tell(Label::Error, &format!("{} has no accepted solution", package.shown_as));
-        runner.summary.command.lacks_accepted = true;
+        session
+            .report
+            .tell(Label::Error, &format!("{} has no accepted solution", package.shown_as));
+        session.report.totals.lacks_accepted = true;
     }
-    runner.sink.tell_some(Label::Error, &defects);
-    runner.summary.command.defects += defects.len();
-    let problem = prepare(runner, package)?;
+    session.report.tell_some(Label::Error, &defects);
+    session.report.totals.defects += defects.len();
+    let problem = prepare(session.builder, session.report, package)?;
     let package = &problem.package;
     if package.tests.is_empty() || package.solutions.is_empty() {
         let why = "has no tests or no labelled solutions, so nothing can be verified";
         return Err(RunError::Unusable(format!("{} {why}", package.shown_as)));
     }
-    let validation =
-        Validators::build(runner, &problem)?.check_all(&problem, spec, runner.builder.jobs)?;
-    runner.summary.command.invalid_inputs += validation.invalid.len();
-    runner.summary.command.misjudged += validation.misjudged.len();
+    let validation = Validators::build(session.builder, session.report, &problem)?.check_all(
+        &problem,
+        spec,
+        session.builder.jobs,
+    )?;
     if validation.self_tests_left_out > 0 {
         let count = counted(validation.self_tests_left_out, "test");
         let why =
             format!("{count} of its validators cannot be run, as those are missing or interactive");
-        runner.sink.tell(Label::Warning, &format!("{}: {why}", package.shown_as));
+        session.report.tell(Label::Warning, &format!("{}: {why}", package.shown_as));
     }
-    runner.sink.event(&Event::InputsChecked(&validation))?;
+    session.report.inputs(&validation)?;
 
     let submissions =
-        problem.submit_labelled(package.solutions.iter().collect(), runner.builder)?;
+        problem.submit_labelled(package.solutions.iter().collect(), session.builder)?;
     // Those that must never be too slow can be judged before the limit is known.
     let needs_no_limit =
         |it: &Submission| it.bounds(Side::Lower).any(|bound| bound.cases.is_none());
     let (mut quick, mut others): (Vec<_>, Vec<_>) =
         submissions.into_iter().partition(needs_no_limit);
     let stated = problem.time_limit();
-    let mut results = mark(runner, &problem, &mut quick, stated.unwrap_or(TRIAL_LIMIT))?;
+    let mut results = mark_within(session, &problem, &mut quick, stated.unwrap_or(TRIAL_LIMIT))?;
     let mut slowest = slowest_lower_bound(package, &quick, &results);
     if stated.is_none() {
-        slowest = slowest.max(try_lower_bounds(runner, &problem, &mut others)?);
+        slowest = slowest.max(try_lower_bounds(session.builder, &problem, &mut others)?);
     }
     let (limit, described) = match (stated, slowest) {
         (Some(limit), _) => (limit, show_time(limit)),
@@ -179,7 +184,7 @@ fn verify_package(
             (Limits::HELPER.time, described.to_owned())
         }
     };
-    let other_results = mark(runner, &problem, &mut others, limit)?;
+    let other_results = mark_within(session, &problem, &mut others, limit)?;
     let mut too_slow = Vec::new();
     for (result, submission) in other_results.iter().zip(&others) {
         let times =
@@ -187,12 +192,12 @@ fn verify_package(
         too_slow.extend(times.filter(|&time| time > limit));
     }
     let stopped_at = limit.mul_f64(package.time_rule.margin);
-    runner.sink.event(&Event::TimeLimit(&TimeLimitFinding {
+    session.report.time_limit(&TimeLimitFinding {
         package: package.shown_as.clone(),
         is_stated: stated.is_some(),
         limit: described,
         margin: describe_margin(slowest, too_slow.into_iter().min(), stopped_at),
-    }))?;
+    })?;
     results.extend(other_results);
     let folder = match package.kind {
         Kind::Kattis => "submissions",
@@ -201,11 +206,11 @@ fn verify_package(
         _ => "solutions",
     };
     let folder = package.show(&package.path.join(folder)) + "/";
-    runner.sink.event(&Event::ProblemJudged { results: &results, folder: &folder })
+    session.report.problem(&results, &folder)
 }
 
-fn mark(
-    runner: &mut Runner,
+fn mark_within(
+    session: &mut Session,
     problem: &ContestProblem,
     submissions: &mut [Submission],
     limit: Duration,
@@ -218,16 +223,16 @@ fn mark(
         let margin = if is_too_slow { problem.package.time_rule.margin } else { 1.0 };
         submission.set_time_limit(limit.mul_f64(margin));
     }
-    let mut marking = Marking::new(problem, submissions);
-    marking.real_time_limit = Some(limit);
-    let results = marking.run(runner)?;
+    let tests = (0..problem.package.tests.len()).collect();
+    let plan = Marking::new(problem, submissions, tests, Timing::HeldTo(limit));
+    let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::Warns)?;
     Cancel::default().check()?;
     for (submission, result) in submissions.iter().zip(&results).filter(|(_, it)| it.miss.is_none())
     {
         for call in
             submission.labelled.iter().flat_map(|it| close_calls(problem, it, result, limit))
         {
-            runner.sink.tell(Label::Warning, &format!("{}: {}", result.name, call.text));
+            session.report.tell(Label::Warning, &format!("{}: {}", result.name, call.text));
         }
     }
     Ok(results)

@@ -21,7 +21,8 @@ use crate::model::Verdict;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::{Notifier, print};
 use crate::run::{
-    CaseResult, Event, FailureLimit, Label, LastRun, Outcome, RunError, Runner, Sink, Summary,
+    CaseResult, Event, FailureLimit, Label, LastRun, Outcome, RunError, RunOptions, Runner, Sink,
+    Summary,
 };
 use crate::solver::{LISTING_FLAG, Listing, Registry};
 use crate::sys::{self, OnInterrupt};
@@ -86,7 +87,7 @@ fn fail_as_one_test(
     } else {
         summary.count(&result);
         printer.begin(1, 0);
-        printer.event(&Event::Case(&result))?;
+        printer.event(&Event::Case { part: 0, result: &result })?;
         printer.event(&Event::Finished(&summary))?;
     }
     Ok(summary.outcome())
@@ -112,28 +113,30 @@ fn run(mut tests: Tests, arguments: &Arguments, mut printer: Printer) -> Result<
     printer.begin(count, tests.filtered_out);
     let width = printer.layout.width;
     // A failure is saved before it is shown, as the user may press Ctrl-C on seeing it.
-    let mut sinks: Vec<Box<dyn Sink>> =
-        vec![Box::new(LastRun::load(&project.root)), Box::new(printer)];
-    let mut runner = Runner::new(project, &builder, &mut sinks);
-    runner.options.records_dialogue = true;
-    runner.options.detail = Detail { width, show_output: arguments.show_output, full_diff: false };
-    if arguments.fail_fast {
-        runner.options.failure_limit = Some(FailureLimit { failures: 1, flag: "--fail-fast" });
-    }
-    if let Some(mode) = bless {
-        runner.reviser = Some(Box::new(Blesser::new(project, mode)));
-    }
-    let outcome = run_to_the_end(&mut runner, &tests);
-    runner.sink.event(&Event::Ended { error: outcome.as_ref().err() })?;
-    outcome
+    let sinks = &mut [&mut LastRun::load(&project.root) as &mut dyn Sink, &mut printer];
+    let options = RunOptions {
+        records_dialogue: true,
+        detail: Detail { width, show_output: arguments.show_output, full_diff: false },
+        failure_limit: arguments
+            .fail_fast
+            .then_some(FailureLimit { failures: 1, flag: "--fail-fast" }),
+        ..RunOptions::default()
+    };
+    let blesser = bless.map(|mode| Box::new(Blesser::new(project, mode)) as _);
+    let outcome = run_to_the_end(&mut Runner::new(builder.jobs, options, blesser), &tests, sinks);
+    sinks.end(outcome)
 }
 
-fn run_to_the_end(runner: &mut Runner, tests: &Tests) -> Result<Outcome, RunError> {
-    runner.run(tests)?;
-    if tests.filtered_out == 0 && runner.summary.is_complete() {
-        runner.sink.event(&Event::FilesFullyRun(&tests.suite.files))?;
+fn run_to_the_end(
+    runner: &mut Runner,
+    tests: &Tests,
+    sink: &mut dyn Sink,
+) -> Result<Outcome, RunError> {
+    runner.run(tests, sink)?;
+    if tests.filtered_out == 0 && runner.summary().is_complete() {
+        sink.event(&Event::FilesFullyRun(&tests.suite.files))?;
     }
-    runner.finish()
+    runner.finish(sink)
 }
 
 fn bless_mode() -> Result<Option<BlessMode>, RunError> {

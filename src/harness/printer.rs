@@ -161,7 +161,7 @@ impl<'a> Printer<'a> {
 impl Sink for Printer<'_> {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         match event {
-            Event::Case(result) => self.test(result),
+            Event::Case { result, .. } => self.test(result),
             Event::Notice(label, message) => {
                 Notifier { colour: self.arguments.colour, is_for_github: false }
                     .notify(*label, message)

@@ -124,7 +124,6 @@ pub(crate) enum Expectation {
     /// It has yet to be blessed. Until then the case is invalid, for this reason.
     Missing(Box<Diagnostic>),
     /// There is none, so the output is only shown.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only loose inputs have none"))]
     None,
 }
 
@@ -159,10 +158,6 @@ pub(crate) struct PairDetails {
 
 /// What a number from the checker means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(
-    not(any(test, feature = "cli")),
-    expect(dead_code, reason = "only packages give points")
-)]
 pub(crate) enum ScoreRule {
     /// Nothing says what the case is worth, so a checker's points are a share from 0 to 1.
     #[default]
@@ -170,7 +165,6 @@ pub(crate) enum ScoreRule {
     /// The checker may give points up to this many.
     OutOf(f64),
     /// The same, and an output that gets fewer is still accepted, as on DMOJ.
-    #[cfg_attr(all(test, not(feature = "cli")), expect(dead_code, reason = "only DMOJ has this"))]
     AcceptedUpTo(f64),
     /// The checker must give points, at least these, and they have no upper bound.
     Required { least: f64 },

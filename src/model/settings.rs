@@ -108,10 +108,6 @@ pub(crate) enum Compare {
 
 /// The checkers that are built into DMOJ, and are like none of the comparisons that have a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    not(any(test, feature = "cli")),
-    expect(dead_code, reason = "only packages ask for these")
-)]
 pub(crate) enum DmojRule {
     /// Lines without the whitespace at their ends. Every line end counts.
     StrippedLines,

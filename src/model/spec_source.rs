@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests use no spec"))]
 pub(crate) struct SpecSource {
     /// The spec, or the name of a file that holds it.
     pub text: String,

@@ -42,7 +42,6 @@ pub(crate) enum FileForm {
     /// Unless every byte counts, it must be UTF-8, a BOM is dropped, and CRLF is read as LF.
     Utf8,
     /// The same, except that it may hold any bytes.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only packages have such files"))]
     AnyText,
     /// The same, except that a file which is not UTF-8 is used exactly as it is.
     TextOrRaw,

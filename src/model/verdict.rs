@@ -16,7 +16,6 @@ pub(crate) enum Verdict {
     CheckerError,
     CompileError,
     /// A student has handed in nothing for the problem.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests have no students"))]
     Missing,
     Invalid,
 }

@@ -23,7 +23,6 @@ pub(super) struct CargoConfig {
     /// For each call of Cargo.
     pub options: Vec<String>,
     /// The test target whose solvers are used.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its solvers"))]
     pub test: Option<String>,
 }
 

@@ -45,12 +45,10 @@ pub(crate) struct CargoTarget {
 
 #[derive(Default)]
 pub(super) struct Manifest {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its solvers"))]
     pub package: String,
     pub targets: Vec<DeclaredTarget>,
 }
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its solvers"))]
 pub(super) struct DeclaredTarget {
     pub target: CargoTarget,
     pub source: PathBuf,

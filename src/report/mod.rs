@@ -12,6 +12,6 @@ pub(crate) mod formats;
 
 pub(crate) use failure::{failure_text, passing_output, short_message};
 pub(crate) use layout::Layout;
-pub(crate) use notifier::{Notifier, print};
+pub(crate) use notifier::{Notifier, eprint, print};
 pub(crate) use palette::{Colour, Palette, paint};
 pub(crate) use rerun::Rerun;

@@ -1,8 +1,10 @@
 //! Why a command has no outcome. A case that fails is an outcome, and never one of these.
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 use crate::exec::{BuildError, ExecError};
+use crate::files::ReadError;
 use crate::project::{ConfigError, SetupFault};
 use crate::scenario::NoSuchPath;
 
@@ -11,28 +13,16 @@ pub(crate) enum RunError {
     /// What was asked for cannot be done, for this reason.
     #[error("{0}")]
     Refused(String),
-    /// A program or a package that the run needs cannot be used, for this reason.
+    /// A program or a file that the run needs cannot be used, for this reason.
     #[error("{0}")]
     Unusable(String),
     /// The solution has failed on the one input that it was given, in this way.
-    #[cfg(feature = "cli")]
     #[error("{0}")]
     NoAnswer(String),
-    #[cfg(feature = "cli")]
     #[error("cannot read {name}: {source}")]
-    Read { name: String, source: crate::files::ReadError },
-    #[cfg(feature = "cli")]
+    Read { name: String, source: ReadError },
     #[error("cannot write {path}: {source}")]
-    Write { path: std::path::PathBuf, source: io::Error },
-    #[cfg(feature = "cli")]
-    #[error(transparent)]
-    Package(#[from] crate::contest::package::PackageError),
-    #[cfg(feature = "cli")]
-    #[error(transparent)]
-    Choice(#[from] crate::contest::package::ChoiceError),
-    #[cfg(feature = "cli")]
-    #[error(transparent)]
-    Spec(#[from] crate::stress::spec::SpecError),
+    Write { path: PathBuf, source: io::Error },
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error(transparent)]
@@ -43,9 +33,8 @@ pub(crate) enum RunError {
     Exec(#[from] ExecError),
 }
 
-#[cfg(feature = "cli")]
 impl RunError {
-    pub fn writing(path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
+    pub fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Write { path: path.to_owned(), source }
     }
 

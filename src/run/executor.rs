@@ -86,20 +86,12 @@ impl Executor {
         }
     }
 
-    /// Evaluates cases in order. Either all of them can be batched, or they are run one by one.
+    /// Evaluates registered solvers' cases in order, in one request to the worker.
     pub(super) fn evaluate_batch<T>(
         &mut self,
         mut cases: VecDeque<(T, PreparedCase)>,
         mut update: impl FnMut(BatchUpdate<T>),
     ) -> Result<(), ExecError> {
-        if cases.len() <= 1 || !cases[0].1.can_be_batched() {
-            for (tag, case) in cases {
-                let evaluation = self.evaluate(&case)?;
-                let evaluated = vec![(tag, case, evaluation)];
-                update(BatchUpdate { evaluated, left_over: Vec::new() });
-            }
-            return Ok(());
-        }
         let calls: Vec<_> =
             cases.iter().map(|(_, case)| (&*case.setup.problem, case.invocation())).collect();
         let mut batch = self.subject.solve_many(&calls)?;

@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use super::close_calls::Machine;
 use super::executor::BatchUpdate;
 use super::queue::{Done, Loaded, Queue, Work};
 use super::{
@@ -27,7 +26,6 @@ pub(super) struct Job<'a> {
     pub options: &'a RunOptions,
     pub queue: &'a Queue,
     pub cancel: &'a Cancel,
-    pub machine: &'a Machine,
     pub results: Sender<Result<Vec<Done>, ExecError>>,
     pub unsent: Vec<Done>,
 }
@@ -63,11 +61,11 @@ impl Job<'_> {
         executor: &mut Executor,
         batch: VecDeque<(Waiting, PreparedCase)>,
     ) -> Result<(), ExecError> {
-        if !self.options.reruns_close_calls {
+        if batch.len() > 1 && batch[0].1.can_be_batched() {
             return executor.evaluate_batch(batch, |update| self.take_update(update));
         }
         for (waiting, mut case) in batch {
-            let evaluation = self.machine.evaluate(executor, &mut case)?;
+            let evaluation = self.plan.evaluate(executor, &mut case)?;
             let evaluated = vec![(waiting, case, evaluation)];
             self.take_update(BatchUpdate { evaluated, left_over: Vec::new() });
         }

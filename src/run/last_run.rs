@@ -55,7 +55,7 @@ impl Sink for LastRun {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         match event {
             Event::PlanStarted(files) => self.take_fingerprints(files),
-            Event::Case(result) => self.record(result),
+            Event::Case { result, .. } => self.record(result),
             Event::Progress { .. } => self.save_if_due(),
             // A failure in such a file is of a case that is gone, unless it has just failed again.
             Event::FilesFullyRun(files) if !self.earlier.is_empty() => {

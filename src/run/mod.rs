@@ -4,7 +4,6 @@ mod case;
 mod case_files;
 mod case_folder;
 mod checking;
-mod close_calls;
 mod command;
 mod conclude;
 mod error;

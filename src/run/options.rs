@@ -11,8 +11,6 @@ pub(crate) struct RunOptions {
     pub for_blessing: bool,
     /// An interactive case that fails is run again, to record its dialogue.
     pub records_dialogue: bool,
-    /// A case that is a little too slow is run again with no other beside it.
-    pub reruns_close_calls: bool,
     pub detail: Detail,
 }
 

@@ -1,6 +1,7 @@
 //! What a source of cases hands to the runner.
 
-use super::{CaseResult, RunError, SelectedCase, Sink};
+use super::{Evaluation, Executor, PreparedCase, SelectedCase};
+use crate::exec::ExecError;
 use crate::scenario::ScenarioFile;
 
 /// Cases that come in numbered parts, such as the files of a suite. Parts are loaded in parallel.
@@ -13,14 +14,23 @@ pub(crate) trait Plan: Sync {
         &[]
     }
 
-    /// Applies any rule of the plan's own to a result, before anything else sees it.
-    fn settle(&self, result: CaseResult) -> CaseResult {
-        result
+    /// Whether some selected cases that are not skipped belong to other shards.
+    fn has_other_shards(&self) -> bool {
+        false
     }
 
-    /// Takes each final result in order, for a plan that keeps scores.
-    fn record(&self, _result: &CaseResult, _sink: &mut dyn Sink) -> Result<(), RunError> {
-        Ok(())
+    /// Runs and judges a case that shares no request to a worker with others.
+    fn evaluate(
+        &self,
+        executor: &mut Executor,
+        case: &mut PreparedCase,
+    ) -> Result<Evaluation, ExecError> {
+        executor.evaluate(case)
+    }
+
+    /// Why a part counts as skipped, if earlier results have made it needless while it ran.
+    fn late_skip(&self, _part: usize) -> Option<&'static str> {
+        None
     }
 }
 

@@ -10,7 +10,6 @@ use crate::scenario::label_separator;
 use crate::text::Diagnostic;
 
 #[derive(Default)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show only some of this"))]
 pub(crate) struct CaseResult {
     pub name: String,
     /// The name is the file's path, this long, and then any `::label` or `:line`.
@@ -42,12 +41,8 @@ pub(crate) struct CaseResult {
     pub blessed: Option<Box<Blessed>>,
     /// The user has seen it in full already, to decide whether to bless it.
     pub was_reviewed: bool,
-    /// The solution that it belongs to, under `judge` and `verify`.
-    #[cfg(feature = "cli")]
+    /// The solution's name, where one run judges several on the same cases.
     pub solution: Option<Arc<str>>,
-    /// A student may be shown its data.
-    #[cfg(feature = "cli")]
-    pub is_sample: bool,
 }
 
 /// All that blessing needs to know of a case that has run.
@@ -61,7 +56,6 @@ pub(crate) struct Produced {
 }
 
 #[derive(Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests show only some of this"))]
 pub(crate) struct Blessed {
     pub was_missing: bool,
     /// The keys or the file that were written.
@@ -95,6 +89,21 @@ impl CaseResult {
 
     pub fn with(self, verdict: Verdict, message: impl Into<String>) -> Self {
         Self { verdict, message: message.into(), ..self }
+    }
+
+    pub fn skipped(self, reason: &str) -> Self {
+        let Self { name, file_length, position, problem, solution, .. } = self;
+        Self { name, file_length, position, problem, solution, ..Self::default() }
+            .with(Verdict::Skipped, reason)
+    }
+
+    /// The case's share of its marks, from 0 to 1. One that is skipped or is a known failure has none.
+    pub fn share(&self) -> Option<f64> {
+        match (self.verdict, self.credit) {
+            (Verdict::Skipped | Verdict::Xfail, _) => None,
+            (_, Some(Credit::Share(share))) => Some(share),
+            (verdict, _) => Some(f64::from(matches!(verdict, Verdict::Pass | Verdict::Xpass))),
+        }
     }
 
     pub fn with_fault(self, fault: SetupFault) -> Self {

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use super::schedule::{self, Flow, Step};
 use super::{CaseResult, Event, Label, Outcome, Plan, RunError, RunOptions, Sink, Summary};
-use crate::project::{Builder, Project};
 use crate::scenario::ScenarioFile;
 use crate::sys::{exit_after_interruption, interruption};
 
@@ -29,74 +28,81 @@ pub(crate) trait Reviser {
 
 /// Runs plans, sends their results to a sink, and keeps the totals of them all.
 pub(crate) struct Runner<'a> {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "a test has its suite"))]
-    pub project: &'a Project,
-    pub builder: &'a Builder<'a>,
-    pub options: RunOptions,
-    pub sink: &'a mut dyn Sink,
-    pub reviser: Option<Box<dyn Reviser + 'a>>,
-    pub summary: Summary,
+    jobs: usize,
+    options: RunOptions,
+    reviser: Option<Box<dyn Reviser + 'a>>,
+    summary: Summary,
     started: Instant,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(project: &'a Project, builder: &'a Builder<'a>, sink: &'a mut dyn Sink) -> Self {
-        let (options, summary) = Default::default();
-        Self { project, builder, options, sink, reviser: None, summary, started: Instant::now() }
+    pub fn new(jobs: usize, options: RunOptions, reviser: Option<Box<dyn Reviser + 'a>>) -> Self {
+        let options = RunOptions { for_blessing: reviser.is_some(), ..options };
+        Self { jobs, options, reviser, summary: Summary::default(), started: Instant::now() }
     }
 
-    pub fn run(&mut self, plan: &dyn Plan) -> Result<(), RunError> {
-        self.sink.event(&Event::PlanStarted(plan.scenario_files()))?;
+    pub fn options(&self) -> &RunOptions {
+        &self.options
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    pub fn run(&mut self, plan: &dyn Plan, sink: &mut dyn Sink) -> Result<(), RunError> {
+        sink.event(&Event::PlanStarted(plan.scenario_files()))?;
         if let Some(reviser) = &mut self.reviser {
             reviser.begin(plan.scenario_files());
         }
-        let options = RunOptions { for_blessing: self.reviser.is_some(), ..self.options };
-        let outcome = schedule::run(plan, &options, self.builder.jobs, &mut |step| {
+        let options = self.options;
+        let outcome = schedule::run(plan, &options, self.jobs, &mut |step| {
             match step {
-                Step::Case(result) => self.take(plan, plan.settle(result))?,
-                Step::Warning(warning) => self.sink.tell(Label::Warning, &warning),
-                Step::Progress { done, total } => {
-                    self.sink.event(&Event::Progress { done, total })?;
-                }
-                Step::Stuck => self.finish_and_exit(plan),
+                Step::Case(result) => match plan.late_skip(result.position.part) {
+                    Some(reason) => self.take(result.skipped(reason), sink)?,
+                    None => self.take(result, sink)?,
+                },
+                Step::Warning(warning) => sink.tell(Label::Warning, &warning),
+                Step::Progress { done, total } => sink.event(&Event::Progress { done, total })?,
+                Step::Stuck => self.finish_and_exit(sink),
             }
             Ok(if self.summary.stopped_by.is_some() { Flow::Stop } else { Flow::Continue })
         });
-        self.report_held_back(plan)?;
+        self.report_held_back(sink)?;
         self.summary.is_interrupted = interruption().is_some();
+        self.summary.has_other_shards |= plan.has_other_shards();
         outcome
     }
 
     /// Sends the totals, after the last plan.
-    pub fn finish(&mut self) -> Result<Outcome, RunError> {
+    pub fn finish(&mut self, sink: &mut dyn Sink) -> Result<Outcome, RunError> {
         self.summary.elapsed = self.started.elapsed();
         self.summary.is_interrupted = interruption().is_some();
-        self.sink.event(&Event::Finished(&self.summary))?;
+        sink.event(&Event::Finished(&self.summary))?;
         Ok(self.summary.outcome())
     }
 
     /// A thread cannot be stopped from outside, so this reports what is known and ends the process.
-    fn finish_and_exit(&mut self, plan: &dyn Plan) -> ! {
-        let outcome = self.report_held_back(plan).and_then(|()| self.finish());
-        if let Err(error) = self.sink.event(&Event::Ended { error: outcome.as_ref().err() }) {
-            self.sink.tell(Label::Error, &error.to_string());
+    fn finish_and_exit(&mut self, sink: &mut dyn Sink) -> ! {
+        let outcome = self.report_held_back(sink).and_then(|()| self.finish(sink));
+        if let Err(error) = sink.end(outcome) {
+            sink.tell(Label::Error, &error.to_string());
         }
         exit_after_interruption()
     }
 
-    fn report_held_back(&mut self, plan: &dyn Plan) -> Result<(), RunError> {
+    fn report_held_back(&mut self, sink: &mut dyn Sink) -> Result<(), RunError> {
         for result in self.reviser.as_mut().map(|reviser| reviser.flush()).unwrap_or_default() {
-            self.report(plan, &result)?;
+            self.report(&result, sink)?;
         }
         Ok(())
     }
 
-    fn take(&mut self, plan: &dyn Plan, result: CaseResult) -> Result<(), RunError> {
-        let Some(reviser) = &mut self.reviser else { return self.report(plan, &result) };
-        let final_results = reviser.accept(result, self.sink)?;
+    fn take(&mut self, result: CaseResult, sink: &mut dyn Sink) -> Result<(), RunError> {
+        let Some(reviser) = &mut self.reviser else { return self.report(&result, sink) };
+        let final_results = reviser.accept(result, sink)?;
         let has_quit = reviser.has_quit();
         for result in final_results {
-            self.report(plan, &result)?;
+            self.report(&result, sink)?;
         }
         if has_quit {
             self.summary.stopped_by.get_or_insert("quitting");
@@ -104,7 +110,7 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn report(&mut self, plan: &dyn Plan, result: &CaseResult) -> Result<(), RunError> {
+    fn report(&mut self, result: &CaseResult, sink: &mut dyn Sink) -> Result<(), RunError> {
         // What has been blessed is always listed, even after the run has been stopped.
         if self.summary.stopped_by.is_some() && result.blessed.is_none() {
             return Ok(());
@@ -115,7 +121,6 @@ impl<'a> Runner<'a> {
         {
             self.summary.stopped_by = Some(limit.flag);
         }
-        self.sink.event(&Event::Case(result))?;
-        plan.record(result, self.sink)
+        sink.event(&Event::Case { part: result.position.part, result })
     }
 }

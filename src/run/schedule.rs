@@ -5,7 +5,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::close_calls::Machine;
 use super::job::Job;
 use super::queue::{Done, Queue};
 use super::{CaseResult, Plan, Position, RunError, RunOptions};
@@ -44,7 +43,7 @@ pub(super) fn run(
     emit: &mut dyn FnMut(Step) -> Result<Flow, RunError>,
 ) -> Result<(), RunError> {
     let queue = Queue::new(plan.parts(), options.failure_limit.map(|limit| limit.failures));
-    let (cancel, machine) = (Cancel::default(), Machine::default());
+    let cancel = Cancel::default();
     let (sender, receiver) = mpsc::channel();
     let mut order = InOrder {
         emit,
@@ -59,15 +58,7 @@ pub(super) fn run(
         let collect = || {
             for _ in 0..jobs {
                 let (results, unsent) = (sender.clone(), Vec::new());
-                let job = Job {
-                    plan,
-                    options,
-                    queue: &queue,
-                    cancel: &cancel,
-                    machine: &machine,
-                    results,
-                    unsent,
-                };
+                let job = Job { plan, options, queue: &queue, cancel: &cancel, results, unsent };
                 let collector = thread::current();
                 let work = move || {
                     job.work();

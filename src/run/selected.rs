@@ -1,39 +1,28 @@
 //! The selected cases of a suite, as a plan. Each file is loaded when its turn comes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
-use super::{Candidate, CaseResult, Label, LoadedPart, Plan, RunError, Selection, Sink, Suite};
-use crate::contest::score::{CaseOutcome, ProblemScore, score_by_name};
+use super::{Candidate, LoadedPart, Plan, Selection, Suite};
 use crate::exec::in_parallel;
-use crate::model::Verdict;
 use crate::scenario::{Loaded, ScenarioFile};
 use crate::sys::locked;
-use crate::text::quoted;
 
 pub(crate) struct SelectedSuite<'a> {
     pub suite: Suite<'a>,
     pub selection: Selection,
-    pub keeps_scores: bool,
     /// The file of the most cases, if the suite has been read ahead. Reading that twice would double
     /// the time and the memory that a suite of one large file takes.
     largest: Mutex<Option<ReadFile>>,
     has_other_shards: AtomicBool,
-    scored: Mutex<BTreeMap<Arc<str>, ScoredCases>>,
 }
 
 struct ReadFile {
     part: usize,
     candidates: Vec<Candidate>,
     loaded: Loaded,
-}
-
-#[derive(Default)]
-struct ScoredCases {
-    names: Vec<String>,
-    outcomes: Vec<CaseOutcome>,
 }
 
 /// What only reading a whole suite can tell. Most runs need none of it.
@@ -48,29 +37,8 @@ pub(crate) struct SuiteContents {
 
 impl<'a> SelectedSuite<'a> {
     pub fn new(suite: Suite<'a>, selection: Selection) -> Self {
-        let (largest, has_other_shards, scored) = Default::default();
-        Self { suite, selection, keeps_scores: false, largest, has_other_shards, scored }
-    }
-
-    /// The score of each problem that has run. It warns of each group that has had no case.
-    pub fn scores(&self, sink: &mut dyn Sink) -> Vec<ProblemScore> {
-        let mut scores = Vec::new();
-        for (problem, ScoredCases { names, outcomes }) in &*locked(&self.scored) {
-            let groups = self.suite.project.problem_or_new(problem).groups;
-            let score = score_by_name(&groups, names, outcomes);
-            for group in score.groups.iter().filter(|group| group.verdict == Verdict::Skipped) {
-                let name = quoted(&group.name);
-                let warning = format!("no case of the group {name} was run, so it earns nothing");
-                sink.tell(Label::Warning, &warning);
-            }
-            scores.push(ProblemScore::new(Arc::clone(problem), outcomes, &score));
-        }
-        scores
-    }
-
-    /// Whether some selected cases that are not skipped belong to other shards.
-    pub fn has_other_shards(&self) -> bool {
-        self.has_other_shards.load(Relaxed)
+        let (largest, has_other_shards) = Default::default();
+        Self { suite, selection, largest, has_other_shards }
     }
 
     /// `side_files` stays empty unless they are to be watched.
@@ -127,15 +95,7 @@ impl Plan for SelectedSuite<'_> {
         &self.suite.files
     }
 
-    fn record(&self, result: &CaseResult, _: &mut dyn Sink) -> Result<(), RunError> {
-        if self.keeps_scores
-            && let Some(problem) = &result.problem
-        {
-            let mut scored = locked(&self.scored);
-            let cases = scored.entry(Arc::clone(problem)).or_default();
-            cases.names.push(result.name.clone());
-            cases.outcomes.push(CaseOutcome::of(result));
-        }
-        Ok(())
+    fn has_other_shards(&self) -> bool {
+        self.has_other_shards.load(Relaxed)
     }
 }

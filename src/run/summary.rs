@@ -48,10 +48,8 @@ pub(crate) struct Summary {
     pub counts: Counts,
     pub by_problem: BTreeMap<Arc<str>, Counts>,
     /// The skipped cases that did run, and failed as they were expected to.
-    pub xfailed: usize,
-    pub checker_errors: usize,
-    /// The cases that were run again alone, as they came near the time limit.
-    pub run_alone: usize,
+    xfailed: usize,
+    checker_errors: usize,
     pub blessed: usize,
     /// The cases that a dry run would bless.
     pub to_bless: usize,
@@ -59,45 +57,13 @@ pub(crate) struct Summary {
     /// What stopped the run before its end, in words.
     pub stopped_by: Option<&'static str>,
     pub is_interrupted: bool,
-    #[cfg(feature = "cli")]
-    pub command: CommandTotals,
-}
-
-/// The totals that only some subcommands have.
-#[cfg(feature = "cli")]
-#[derive(Debug, Default)]
-pub(crate) struct CommandTotals {
     /// Some selected cases that are not skipped belong to other shards.
     pub has_other_shards: bool,
-    pub scores: Vec<crate::contest::score::ProblemScore>,
-    pub solutions: Counts,
-    pub missed_labels: usize,
-    /// The students who have no total, as one of their marks is withheld.
-    pub withheld_marks: usize,
-    /// Some package has no accepted solution.
-    pub lacks_accepted: bool,
-    pub invalid_inputs: usize,
-    /// The scenarios and loose tests whose inputs have met their spec.
-    pub valid_loose_inputs: usize,
-    /// The tests of packages' own validators and checkers that those have failed.
-    pub misjudged: usize,
-    pub unusable_packages: usize,
-    /// What is wrong with packages that could be judged all the same.
-    pub defects: usize,
-}
-
-#[cfg(feature = "cli")]
-impl CommandTotals {
-    /// Whether `verify` has found inputs that have a spec, and no solution.
-    pub fn has_only_checked_inputs(&self) -> bool {
-        self.solutions.total() == 0 && self.valid_loose_inputs + self.invalid_inputs > 0
-    }
 }
 
 impl Summary {
     pub fn count(&mut self, result: &CaseResult) {
         self.counts.add(result.verdict.tally());
-        self.run_alone += usize::from(result.was_run_alone);
         self.xfailed += usize::from(result.verdict == Verdict::Xfail);
         self.checker_errors += usize::from(result.verdict == Verdict::CheckerError);
         if let Some(blessed) = &result.blessed {
@@ -124,7 +90,6 @@ impl Summary {
     }
 
     /// Whether a run that has come to its end has checked nothing, which must not look like a success.
-    #[cfg(feature = "cli")]
     pub fn has_checked_nothing(&self) -> bool {
         self.counts.passed + self.counts.bad() + self.xfailed == 0 && !self.is_interrupted
     }

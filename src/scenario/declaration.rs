@@ -46,9 +46,7 @@ pub(crate) struct Key {
     pub name: &'static str,
     /// What people write in its place.
     pub mistakes: &'static [&'static str],
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "it is for the schema"))]
     pub description: &'static str,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "it is for the schema"))]
     pub shape: Shape,
 }
 

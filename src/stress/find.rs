@@ -1,6 +1,6 @@
 //! An input on which the solution fails.
 
-use crate::contest::results::Growth;
+use super::report::Growth;
 use crate::model::{Ending, Verdict};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::Trace;

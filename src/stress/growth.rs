@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::find::Input;
-use crate::contest::results::{Growth, SlowestRun};
+use super::report::{Growth, SlowestRun};
 use crate::model::Verdict;
 
 /// Less time than this above that of the smallest input is mostly noise.

@@ -2,6 +2,7 @@
 
 use super::error::StressError;
 use super::find::Input;
+use super::report;
 use super::search::seed_for;
 use super::setup::{Source, StressTest};
 use super::tester::Tester;
@@ -9,7 +10,9 @@ use super::trial_draws::time_reference;
 use crate::contest::package::Package;
 use crate::exec::Cancel;
 use crate::model::LineEnds;
-use crate::run::{Event, RunError, Sink};
+use crate::report::Layout;
+use crate::report::formats::Console;
+use crate::run::RunError;
 use crate::solver::Recipe;
 use crate::stress::spec::{Fit, Spec};
 use crate::text::{Excerpt, SharedBytes, counted};
@@ -20,7 +23,8 @@ const TRIAL_INPUTS: usize = 8;
 pub(super) fn infer_spec(
     test: &mut StressTest,
     package: &Package,
-    sink: &mut dyn Sink,
+    console: &mut Console,
+    layout: &Layout,
 ) -> Result<(), RunError> {
     let inputs = inputs_of(package)?;
     let texts = Vec::from_iter(inputs.iter().map(|it| String::from_utf8_lossy(it)));
@@ -51,7 +55,7 @@ pub(super) fn infer_spec(
             counted(texts.len(), "test")
         )));
     };
-    sink.event(&Event::SpecInferred { text: test.spec.insert(spec).text(), tests: texts.len() })
+    Ok(console.show(&report::spec(test.spec.insert(spec).text(), texts.len(), layout))?)
 }
 
 fn inputs_of(package: &Package) -> Result<Vec<SharedBytes>, RunError> {

@@ -6,9 +6,8 @@ mod find;
 mod generator;
 mod growth;
 mod inference;
-mod one_input;
 mod pool;
-pub(crate) mod report;
+mod report;
 mod save;
 mod schedule;
 mod search;
@@ -23,7 +22,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use error::StressError;
-pub(crate) use one_input::{GenerateOptions, generate};
 use pool::Pool;
 use search::{Conclusion, search};
 pub(crate) use setup::StressOptions;
@@ -36,14 +34,19 @@ use crate::contest::{
 };
 use crate::exec::{CommandLine, Worker};
 use crate::files::{name_of, read_text};
-use crate::project::ProblemConfig;
-use crate::run::{Event, Label, Outcome, RunError, Runner, Sink};
+use crate::project::{Builder, ProblemConfig};
+use crate::report::formats::Console;
+use crate::run::{Label, Outcome, RunError, Sink};
 use crate::solver::Recipe;
 use crate::sys::interruption;
 use crate::text::quoted;
 
-pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Outcome, RunError> {
-    let problem = subject::problem(runner.project, options)?;
+pub(crate) fn stress(
+    builder: &Builder,
+    console: &mut Console,
+    options: &StressOptions,
+) -> Result<Outcome, RunError> {
+    let problem = subject::problem(builder.project, options)?;
     let read = |path: &Path| {
         read_text(path).map_err(|source| RunError::Read { name: name_of(path), source })
     };
@@ -55,7 +58,7 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
         .clone()
         .unwrap_or(CommandLine::of_path((*problem.name).as_ref()))];
     let tests = if lacks_inputs || options.tests.is_some() {
-        Some(find_tests(runner, options, &solution)?)
+        Some(find_tests(builder, console, options, &solution)?)
     } else {
         None
     };
@@ -63,22 +66,20 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
 
     // A problem that the project knows has rules of its own, and takes only samples from its tests.
     let has_own_rules =
-        options.tests.is_none() && runner.project.knows(options.problem.unwrap_or_default());
+        options.tests.is_none() && builder.project.knows(options.problem.unwrap_or_default());
     let mut contest = None;
     if let Some(package) = package.filter(|_| !has_own_rules) {
-        let prepared = contest.insert(prepare(runner, package.clone())?);
-        settle_time_limit(runner, prepared)?;
+        let prepared = contest.insert(prepare(builder, console, package.clone())?);
+        settle_time_limit(builder, console, prepared)?;
     }
     let config = contest.as_ref().map_or(&problem, |it| &it.config);
-    let mut test = StressTest::build(runner, config, options, contest.as_ref())?;
+    let mut test = StressTest::build(builder, config, options, contest.as_ref())?;
     if let Some(contest) = &contest {
-        test.use_package(runner, contest, &problem.name)?;
+        test.use_package(builder, console, contest, &problem.name)?;
     }
-    warn_of_idle_flags(config, &test.setup, runner.sink);
+    warn_of_idle_flags(config, &test.setup, console);
     if !test.checks_answers() {
-        runner
-            .sink
-            .tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
+        console.tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
         // `run` would give the checker a find that has no answer.
         test.can_be_run &= test.setup.judging.is_comparison();
         Arc::make_mut(&mut test.setup).judging = without_checkers(&test.setup.judging);
@@ -86,9 +87,9 @@ pub(crate) fn stress(runner: &mut Runner, options: &StressOptions) -> Result<Out
     if let Some(package) =
         package.filter(|_| lacks_inputs && matches!(test.source, Source::Registered))
     {
-        inference::infer_spec(&mut test, package, runner.sink)?;
+        inference::infer_spec(&mut test, package, console, &options.style.layout)?;
     }
-    conclude(runner, test, given, options)
+    conclude(console, test, given, options)
 }
 
 /// Whether the problem has a generator or a spec.
@@ -103,13 +104,14 @@ fn has_inputs(problem: &ProblemConfig) -> Result<bool, RunError> {
 }
 
 fn find_tests<'a>(
-    runner: &mut Runner,
+    builder: &Builder,
+    console: &mut Console,
     options: &StressOptions,
     solution: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
     let wanted = WantedTests { place: options.tests, problem: options.problem };
-    assign_tests(runner, wanted, solution).map_err(|error| match error {
-        RunError::Refused(_) | RunError::Choice(_) if options.tests.is_none() => RunError::Refused(format!(
+    assign_tests(builder, console, wanted, solution).map_err(|error| match error {
+        RunError::Refused(_) if options.tests.is_none() => RunError::Refused(format!(
             "{error}\nwith no generator, `stress` needs tests to infer a spec from, or a spec such as\n  --spec 'n=1..10; list(n, 1..100)'"
         )),
         error => error,
@@ -117,13 +119,13 @@ fn find_tests<'a>(
 }
 
 fn conclude(
-    runner: &mut Runner,
+    console: &mut Console,
     mut test: StressTest,
     given: Option<String>,
     options: &StressOptions,
 ) -> Result<Outcome, RunError> {
-    match search_and_shrink(&mut test, given, runner.sink) {
-        Ok(Conclusion::Found(find)) => save::save_and_show(runner, &find, &test, options),
+    match search_and_shrink(&mut test, given, console) {
+        Ok(Conclusion::Found(find)) => save::save_and_show(console, &find, &test, options),
         Ok(Conclusion::NoFailure(totals)) if totals.tried == 0 && interruption().is_none() => {
             let why = if matches!(test.reference, setup::Reference::SlowMethod) {
                 let advice = "has no reference that can afford these inputs; give `--reference` or `--program`";
@@ -134,11 +136,12 @@ fn conclude(
             Err(RunError::Refused(format!("nothing was compared{why}")))
         }
         Ok(Conclusion::NoFailure(totals)) => {
-            runner.sink.event(&Event::NoFailureFound(&totals)).map(|()| Outcome::Success)
+            console.show(&report::no_failure(&totals, &options.style.layout))?;
+            Ok(Outcome::Success)
         }
         Err(error) => {
             if !matches!(test.source, Source::Given) {
-                runner.sink.tell(Label::Note, &format!("the seed was {}", test.seed));
+                console.tell(Label::Note, &format!("the seed was {}", test.seed));
             }
             Err(RunError::Unusable(error.to_string()))
         }
@@ -148,20 +151,20 @@ fn conclude(
 fn search_and_shrink(
     test: &mut StressTest,
     given: Option<String>,
-    sink: &mut dyn Sink,
+    console: &mut Console,
 ) -> Result<Conclusion, StressError> {
-    let constant_input_error = trial_draws::check(test, given.as_deref(), sink)?;
+    let constant_input_error = trial_draws::check(test, given.as_deref(), console)?;
     let mut pool = Pool::new(test);
     let runs = if constant_input_error.is_some() { Some(1) } else { test.runs };
     let mut conclusion = match given {
         Some(input) => search::try_given(test, input)?,
-        None => search(test, runs, &mut pool, sink)?,
+        None => search(test, runs, &mut pool, console)?,
     };
     let Conclusion::Found(find) = &mut conclusion else {
         return constant_input_error.map_or(Ok(conclusion), Err);
     };
     if interruption().is_none() {
-        shrink::shrink(find, test, &mut pool, sink);
+        shrink::shrink(find, test, &mut pool, console);
     }
     if test.setup.judging.interactor().is_some() {
         find.best_mut().record_dialogue();

@@ -4,12 +4,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::find::{Counterexample, Find};
+use super::report::{self, FoundFailure, Kept};
 use super::setup::{StressOptions, StressTest};
 use crate::compare::Detail;
-use crate::contest::results::{FoundFailure, Kept};
 use crate::files::{self, cache_folder, file_stem, name_of, numbered};
 use crate::model::{Compare, Settings, Verdict};
-use crate::run::{CaseResult, Event, Outcome, RunError, Runner};
+use crate::report::formats::Console;
+use crate::run::{CaseResult, Outcome, RunError};
 use crate::scenario::{Draft, DraftText};
 use crate::sys::interruption;
 use crate::text::{Excerpt, counted};
@@ -19,7 +20,7 @@ const ANY_OUTPUT: &str = "...\n";
 
 /// The find is shown even if it cannot be saved where the user has asked.
 pub(super) fn save_and_show(
-    runner: &mut Runner,
+    console: &mut Console,
     find: &Find,
     test: &StressTest,
     options: &StressOptions,
@@ -41,14 +42,15 @@ pub(super) fn save_and_show(
     let has_original = find.unchecked.is_some() && find.run.is_some();
     let original = has_original.then_some(&find.valid.input.text);
     let can_be_run = test.can_be_run && !matches!(kept, Kept::Nowhere { .. });
-    runner.sink.event(&Event::FailureFound(&FoundFailure {
-        result: result(&name, find.best(), runner.options.detail),
+    let found = FoundFailure {
+        result: result(&name, find.best(), options.detail),
         remarks: remarks(find, test),
         growth: find.growth.clone(),
         original_file: original.and_then(|it| save_in_cache(&format!("{stem}-original"), "in", it)),
         kept,
         repeat_search: (!can_be_run).then(|| options.repeat_search.clone()),
-    }))?;
+    };
+    console.show(&report::failure(&found, &options.style))?;
     saved.transpose().map(|_| Outcome::Failed)
 }
 

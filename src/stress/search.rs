@@ -8,13 +8,13 @@ use super::error::StressError;
 use super::find::{Find, Input};
 use super::growth::Timings;
 use super::pool::Pool;
+use super::report::{Growth, SearchTotals};
 use super::schedule::Schedule;
 use super::setup::{Source, StressTest};
 use super::tester::{Dropped, Tester, Trial};
-use crate::contest::results::{Growth, SearchTotals};
 use crate::exec::Cancel;
 use crate::model::Verdict;
-use crate::run::{Event, Sink};
+use crate::report::formats::Console;
 use crate::solver::Recipe;
 use crate::stress::spec::{Draw, GenerateError, SMALL_SIZE};
 use crate::sys::locked;
@@ -46,7 +46,7 @@ pub(super) fn search(
     test: &StressTest,
     runs: Option<usize>,
     pool: &mut Pool,
-    sink: &mut dyn Sink,
+    console: &mut Console,
 ) -> Result<Conclusion, StressError> {
     let (started, schedule) = (Instant::now(), Schedule::new(test, runs));
     let tally = Mutex::new(Tally::new(test));
@@ -84,7 +84,7 @@ pub(super) fn search(
         let by_time = test.duration.map_or(0.0, |most| started.elapsed().div_duration_f64(most));
         let tried = counted(locked(&tally).passed, "input");
         let activity = &format!("searching: {tried}, seed {}", test.seed);
-        let _ = sink.event(&Event::Working { share_done: by_runs.max(by_time), activity });
+        console.show_progress(by_runs.max(by_time), activity);
     };
     let found = pool.first(is_due, run, show_progress);
     let tally = std::mem::take(&mut *locked(&tally));

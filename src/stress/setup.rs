@@ -4,13 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::compare::Detail;
 use crate::contest::package::Kind;
 use crate::contest::{ContestProblem, Validator, Validators, on_judge};
 use crate::exec::{CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
 use crate::model::{PairDetails, Settings};
-use crate::project::{ProblemConfig, Setup, Solution};
-use crate::run::{RunError, Runner};
+use crate::project::{Builder, ProblemConfig, Setup, Solution};
+use crate::report::formats::Style;
+use crate::run::{RunError, Sink};
 use crate::stress::spec::Spec;
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
@@ -27,6 +29,8 @@ pub(crate) struct StressOptions<'a> {
     pub save: Option<&'a Path>,
     /// The command that repeats this search.
     pub repeat_search: String,
+    pub style: Style,
+    pub detail: Detail,
 }
 
 pub(super) struct StressTest {
@@ -81,15 +85,15 @@ enum Role {
 
 impl StressTest {
     pub fn build(
-        runner: &Runner,
+        builder: &Builder,
         config: &ProblemConfig,
         options: &StressOptions,
         contest: Option<&ContestProblem>,
     ) -> Result<Self, RunError> {
-        let (builder, inputs, worker) = (runner.builder, &config.inputs, &mut Worker::default());
+        let (inputs, worker) = (&config.inputs, &mut Worker::default());
         let spec = inputs.spec.as_ref().map(Spec::load).transpose()?;
         // A flag outranks `casebook.toml`, so `--spec` draws the inputs in place of its generator.
-        let flags = &runner.project.flags.inputs;
+        let flags = &builder.project.flags.inputs;
         let generator = if flags.spec.is_some() { &flags.generator } else { &inputs.generator };
         builder.run_build_of(worker, config)??;
         let build = |worker: &mut Worker, (command, role): (&Option<CommandLine>, Role)| {
@@ -160,7 +164,8 @@ impl StressTest {
     /// they get the name that is given here.
     pub fn use_package(
         &mut self,
-        runner: &mut Runner,
+        builder: &Builder,
+        sink: &mut dyn Sink,
         problem: &ContestProblem,
         name: &Arc<str>,
     ) -> Result<(), RunError> {
@@ -177,7 +182,7 @@ impl StressTest {
         self.own_settings = setup.resolve(Settings::default()).0;
         self.can_be_run &= !package.is_from_contest();
         if self.validators.is_empty() {
-            self.validators = Validators::build(runner, problem)?.for_test(model);
+            self.validators = Validators::build(builder, sink, problem)?.for_test(model);
         }
         if !matches!(self.reference, Reference::None) || !package.is_from_contest() {
             return Ok(());
@@ -187,7 +192,7 @@ impl StressTest {
         accepted.sort_by_key(|it| !has_extension(&it.sources.path, &["c", "cc", "cpp", "rs"]));
         let worker = &mut Worker::default();
         if let Some(program) =
-            accepted.iter().find_map(|it| runner.builder.toolchain.build(worker, &it.sources).ok())
+            accepted.iter().find_map(|it| builder.toolchain.build(worker, &it.sources).ok())
         {
             self.reference = Reference::Solution(problem.setup(program).solution.into());
         } else if !accepted.is_empty() && self.setup.judging.interactor().is_none() {

@@ -18,7 +18,7 @@ use super::search::seed_for;
 use super::setup::{Source, StressTest};
 use super::tester::{Tester, Trial};
 use crate::model::Verdict;
-use crate::run::{Event, Sink};
+use crate::report::formats::Console;
 use crate::solver::Recipe;
 use crate::stress::spec::{Draw, Fit, Pass, SMALL_SIZE, Spec};
 use crate::sys::locked;
@@ -56,7 +56,7 @@ struct Shrinker<'s, 'a> {
     find: &'s mut Find,
     test: &'s StressTest,
     pool: &'s mut Pool<'a>,
-    sink: &'s mut dyn Sink,
+    console: &'s mut Console,
     started: Instant,
     effort: usize,
     /// The candidates are now edits of the input that no validator checks.
@@ -66,12 +66,12 @@ struct Shrinker<'s, 'a> {
 }
 
 /// Whatever goes wrong with a candidate only rules out that candidate, so the find is never lost.
-pub(super) fn shrink(find: &mut Find, test: &StressTest, pool: &mut Pool, sink: &mut dyn Sink) {
+pub(super) fn shrink(find: &mut Find, test: &StressTest, pool: &mut Pool, console: &mut Console) {
     let mut shrinker = Shrinker {
         find,
         test,
         pool,
-        sink,
+        console,
         started: Instant::now(),
         effort: 0,
         is_unchecked: false,
@@ -328,7 +328,7 @@ impl Shrinker<'_, '_> {
                 cancel.set();
             }
             let share_done = by_time.max(self.effort as f64 / BUDGET as f64);
-            let _ = self.sink.event(&Event::Working { share_done, activity });
+            self.console.show_progress(share_done, activity);
         };
         tick(0);
         let task = |tester: &mut Tester, number| Ok(task(tester, number));

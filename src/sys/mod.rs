@@ -94,7 +94,6 @@ pub(crate) enum Lock {
 
 /// What Ctrl-C does. A second Ctrl-C always ends the process at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "tests always exit"))]
 pub(crate) enum OnInterrupt {
     /// It only asks the work to stop, so that what is known can be reported.
     Finish,

@@ -55,7 +55,6 @@ pub(crate) struct LinkedGrader {
 
 /// What a program is built for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `judge` takes submissions"))]
 pub(crate) enum Role {
     /// It runs as it would from the user's shell.
     #[default]

@@ -1,24 +1,27 @@
 //! `casebook run`.
 
-pub(super) mod review;
+mod review;
 mod scenarios;
 
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use review::check_can_ask;
+use review::{ask_to_bless, check_can_ask};
 use scenarios::{ScenarioOptions, run_scenarios};
 
 use super::context::Context;
 use super::flags::{JudgingFlags, ReportFlags, one_of};
-use super::session::{Blessing, Format};
-use crate::bless::BlessMode;
+use crate::bless::{BlessMode, Blesser};
+use crate::contest::report::Scoreboard;
 use crate::exec::CommandLine;
-use crate::project::own_command;
-use crate::report::Rerun;
-use crate::run::watch::{Watched, scenario_files, watch};
-use crate::run::{Criterion, Outcome, RunError, Selection, Shard};
+use crate::project::{Project, own_command};
+use crate::report::formats::{Format, Reporter, Style};
+use crate::report::{Colour, Rerun};
+use crate::run::watch::{Watched, scenario_files};
+use crate::run::{
+    Criterion, LastRun, Outcome, Reviser, RunError, RunOptions, Runner, Selection, Shard, Sink,
+};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Args {
@@ -104,7 +107,17 @@ impl Args {
         selection.add(Criterion::Skip, &self.skip);
         selection.add(Criterion::SkipTag, &self.skip_tag);
         let paths = self.paths.clone();
-        ScenarioOptions { paths, selection, only_failed: self.failed, totals_marks: self.score }
+        ScenarioOptions { paths, selection, only_failed: self.failed }
+    }
+
+    fn blesser<'p>(&self, project: &'p Project, colour: Colour) -> Option<Box<dyn Reviser + 'p>> {
+        let mode = if self.review { BlessMode::All } else { self.bless? };
+        let mut blesser = Blesser::new(project, mode);
+        blesser.set_preview(self.dry_run);
+        if self.review {
+            blesser.ask = Some(Box::new(move || ask_to_bless(colour)));
+        }
+        Some(Box::new(blesser))
     }
 }
 
@@ -113,25 +126,38 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         check_can_ask()?;
     }
     let round = |watched: &mut Watched| {
-        let overrides = args.judging.overrides(args.program.clone());
-        let mut session = args.report.session(context, overrides, args.judging.limits.jobs());
-        session.format = args.format;
-        session.blessing = match args.bless {
-            Some(mode) if args.dry_run => Some(Blessing::Preview(mode)),
-            Some(mode) => Some(Blessing::Write(mode)),
-            None => args.review.then_some(Blessing::Review),
-        };
-        session.keeps_failures = !args.dry_run;
-        session.options.dry_run = args.dry_run && args.bless.is_none();
-        session.style.dry_run = session.options.dry_run;
-        session.style.layout.shows_marks = args.score;
         let after = args.judging.repeated(args.program.as_ref());
-        session.style.rerun = Rerun { before: format!("{} run", own_command()), after };
-        session.run(context, |runner| run_scenarios(runner, args.options(), watched))
+        let rerun = Rerun { before: format!("{} run", own_command()), after };
+        let mut style = args.report.style(context, rerun);
+        style.dry_run = args.dry_run && args.bless.is_none();
+        style.layout.shows_marks = args.score;
+        let junit = args.report.junit.as_deref();
+        let mut reporter = Reporter::new(context.notifier, args.format, &style, junit)?;
+        let outcome = run_once(args, context, &style, &mut reporter, watched);
+        reporter.end(outcome)
     };
-    if args.watch {
-        watch(&mut context.console(), || scenario_files(&args.paths), round)
-    } else {
-        round(&mut Watched::default())
+    context.repeat_if(args.watch, || scenario_files(&args.paths), round)
+}
+
+fn run_once(
+    args: &Args,
+    context: &Context,
+    style: &Style,
+    reporter: &mut Reporter,
+    watched: &mut Watched,
+) -> Result<Outcome, RunError> {
+    let project = &context.project_with_solvers(args.judging.overrides(args.program.clone()))?;
+    let builder = context.builder(project, args.judging.limits.jobs(), args.report.build_output());
+    let options = RunOptions { dry_run: style.dry_run, ..args.report.run_options(style) };
+    let mut runner =
+        Runner::new(builder.jobs, options, args.blesser(project, context.notifier.colour));
+    let sink: &mut dyn Sink =
+        if args.score { &mut Scoreboard::new(project, reporter, style.layout) } else { reporter };
+    if args.dry_run {
+        return run_scenarios(&builder, &mut runner, sink, args.options(), watched);
     }
+    let mut last_run = LastRun::load(&project.root);
+    let sinks = &mut [&mut last_run as &mut dyn Sink, sink];
+    let outcome = run_scenarios(&builder, &mut runner, sinks, args.options(), watched);
+    last_run.end(outcome)
 }

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use crate::exec::shell_word;
 use crate::files::{absolute, name_of, relative_to};
-use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
+use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
 use crate::run::watch::Watched;
-use crate::run::{Criterion, Event, Label, LastRun, Outcome, RunError, Runner, Selection, Suite};
+use crate::run::{
+    Criterion, Event, Label, LastRun, Outcome, RunError, RunOptions, Runner, Selection, Sink, Suite,
+};
 use crate::run::{SelectedSuite, SuiteContents};
 use crate::scenario::{Discovery, discover};
 use crate::text::{natural_order, quoted};
@@ -18,38 +20,36 @@ pub(crate) struct ScenarioOptions {
     pub selection: Selection,
     /// Only the cases that failed last time are wanted.
     pub only_failed: bool,
-    pub totals_marks: bool,
 }
 
 pub(crate) fn run_scenarios(
+    builder: &Builder,
     runner: &mut Runner,
+    sink: &mut dyn Sink,
     mut options: ScenarioOptions,
     watched: &mut Watched,
 ) -> Result<Outcome, RunError> {
-    let project = runner.project;
+    let project = builder.project;
     // A mistyped name among several would otherwise drop its cases in silence.
     for problem in options.selection.values(Criterion::Problem) {
         project.check(problem).map_err(RunError::Refused)?;
     }
-    let Discovery { files, has_test_inputs, .. } = find_files(runner, &mut options)?;
+    let Discovery { files, has_test_inputs, .. } = find_files(project, sink, &mut options)?;
     let mut plan = SelectedSuite::new(Suite::new(project, files), options.selection);
-    plan.keeps_scores = options.totals_marks;
-    set_up(runner, &mut plan, watched)?;
-    runner.run(&plan)?;
+    set_up(builder, runner.options(), &mut plan, watched)?;
+    runner.run(&plan, sink)?;
 
-    let summary = &mut runner.summary;
-    summary.command.has_other_shards = plan.has_other_shards();
-    summary.command.scores = plan.scores(runner.sink);
+    let summary = runner.summary();
     let is_complete = summary.is_complete();
     if is_complete && plan.selection.is_unfiltered() {
-        runner.sink.event(&Event::FilesFullyRun(&plan.suite.files))?;
+        sink.event(&Event::FilesFullyRun(&plan.suite.files))?;
     }
-    let has_listed = runner.options.dry_run && summary.counts.total() > 0;
-    if !summary.has_checked_nothing() || has_listed || plan.has_other_shards() {
+    let has_listed = runner.options().dry_run && summary.counts.total() > 0;
+    if !summary.has_checked_nothing() || has_listed || summary.has_other_shards {
         if is_complete {
-            plan.selection.unmatched().iter().for_each(|it| runner.sink.tell(Label::Warning, it));
+            plan.selection.unmatched().iter().for_each(|it| sink.tell(Label::Warning, it));
         }
-        return runner.finish();
+        return runner.finish(sink);
     }
     let why = if plan.suite.files.is_empty() {
         let paths: Vec<String> =
@@ -64,7 +64,7 @@ pub(crate) fn run_scenarios(
         let unmatched = plan.selection.unmatched().into_iter().map(|it| format!("; {it}"));
         format!("none matches the selection{}", unmatched.collect::<String>())
     };
-    runner.finish()?;
+    runner.finish(sink)?;
     Err(RunError::Refused(format!("no case was run: {why}")))
 }
 
@@ -84,8 +84,11 @@ fn with_transcripts(paths: &[PathBuf], project: &Project) -> Result<Vec<PathBuf>
     Ok([paths, &transcripts].concat())
 }
 
-fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Discovery, RunError> {
-    let project = runner.project;
+fn find_files(
+    project: &Project,
+    sink: &mut dyn Sink,
+    options: &mut ScenarioOptions,
+) -> Result<Discovery, RunError> {
     let is_program = |path: &&PathBuf| project.languages.is_source(path) && !path.is_dir();
     if let Some(source) = options.paths.iter().find(is_program) {
         let (command, source) = (own_command(), shell_word(name_of(source)));
@@ -97,7 +100,7 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
         let last_run = LastRun::load(&project.root);
         let files = last_run.failed_files();
         if files.is_empty() {
-            runner.sink.tell(Label::Note, "no case failed last time, so all are run");
+            sink.tell(Label::Note, "no case failed last time, so all are run");
         } else {
             options.selection.names = Some(last_run.names_to_run());
             if options.paths.is_empty() {
@@ -128,7 +131,7 @@ fn find_files(runner: &mut Runner, options: &mut ScenarioOptions) -> Result<Disc
     misnamed.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
     for name in misnamed {
         let warning = format!("{} is not run, as its name does not end in `.toml`", quoted(name));
-        runner.sink.tell(Label::Warning, &warning);
+        sink.tell(Label::Warning, &warning);
     }
     Ok(found)
 }
@@ -154,18 +157,19 @@ fn about_test_files() -> String {
 
 /// Builds what the selected cases need. Finding that out takes reading them all, so most runs do not.
 fn set_up(
-    runner: &Runner,
+    builder: &Builder,
+    options: &RunOptions,
     plan: &mut SelectedSuite,
     watched: &mut Watched,
 ) -> Result<(), RunError> {
-    let project = runner.project;
+    let project = builder.project;
     let has_commands = project.flags.commands.program.is_some()
         || project.problems().any(ProblemConfig::has_commands)
         || project.has_own_programs();
     if !has_commands && !project.flags.contest_io && !watched.is_active() {
         return Ok(());
     }
-    let contents = plan.contents(runner.builder.jobs, watched.is_active());
+    let contents = plan.contents(builder.jobs, watched.is_active());
     check_programs(project, &contents)?;
     watched.add_side_files(contents.side_files);
     let names = &contents.problems_in_shard;
@@ -173,8 +177,8 @@ fn set_up(
     if problems.iter().any(ProblemConfig::has_commands) {
         watched.add_sources(project, &problems);
     }
-    plan.suite.set_up(names, (!runner.options.dry_run).then_some(runner.builder))?;
-    watched.add_built(project, &problems, runner.builder);
+    plan.suite.set_up(names, (!options.dry_run).then_some(builder))?;
+    watched.add_built(project, &problems, builder);
     Ok(())
 }
 

@@ -1,17 +1,16 @@
 //! `casebook solve`.
 
 mod destination;
-pub(crate) mod explanation;
+mod explanation;
 mod one_input;
 
 use std::path::{Path, PathBuf};
 
 use one_input::{SolveOptions, solve};
 
-use super::context::Context;
-use super::session::{Needs, Session};
+use super::context::{BuildOutput, Context};
 use crate::exec::{CommandLine, shell_word};
-use crate::project::{Overrides, find_root, has_test_target, own_command};
+use crate::project::{Overrides, Project, find_root, has_test_target, own_command};
 use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]
@@ -80,14 +79,14 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         && args.program.is_none()
         && !args.contest_io
         && !may_be_replaced();
-    let needs = if is_own {
-        Needs::Nothing
+    let project = if is_own {
+        // A fault in `casebook.toml` should not stop a solver of this executable.
+        Project::without_config(context.registry)
     } else if args.save.is_some() {
         // The package's tests must be able to run the scenario that is saved.
-        Needs::Solvers
+        context.project_with_solvers(overrides)?
     } else {
-        Needs::AnySolverOf(problem)
+        context.project_that_solves(problem, overrides)?
     };
-    let session = Session { overrides, needs, ..Session::default() };
-    session.run(context, |runner| solve(runner, &options))
+    solve(&context.builder(&project, 1, BuildOutput::Hidden), context, &options)
 }

@@ -4,20 +4,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::destination::{check_answer_file, check_new_scenario};
+use super::explanation::draw_explanation;
 use crate::cli::answer::{
     as_expectation, as_input, describe_failure, map_or_read, save_scenario, solution_of,
     stdin_bytes,
 };
+use crate::cli::context::Context;
 use crate::compare::has_escape;
 use crate::exec::{CommandLine, Worker, shell_word};
 use crate::files::{self, ReadError, name_of};
 use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
-use crate::project::{Overrides, Project, Solution};
-use crate::run::{Event, Label, Outcome, RunError, Runner};
+use crate::project::{Builder, Overrides, Project, Solution};
+use crate::report::formats::Console;
+use crate::report::{Notifier, eprint};
+use crate::run::{Label, Outcome, RunError, Sink};
 use crate::run::{PreparedCommand, check_suits};
 use crate::scenario::{Draft, DraftText, Loader, discover};
 use crate::solver::Registry;
-use crate::text::{SharedBytes, quoted};
+use crate::text::{SharedBytes, quoted, visible_lines};
 
 pub(crate) struct SolveOptions<'a> {
     pub problem: &'a str,
@@ -30,12 +34,17 @@ pub(crate) struct SolveOptions<'a> {
     pub explain: bool,
 }
 
-pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outcome, RunError> {
-    let flags = &runner.project.flags;
-    runner.project.check(options.problem).map_err(RunError::Refused)?;
-    let problem = runner.project.problem_or_new(options.problem);
+pub(crate) fn solve(
+    builder: &Builder,
+    context: &Context,
+    options: &SolveOptions,
+) -> Result<Outcome, RunError> {
+    let console = &mut context.console();
+    let flags = &builder.project.flags;
+    builder.project.check(options.problem).map_err(RunError::Refused)?;
+    let problem = builder.project.problem_or_new(options.problem);
     problem.check_contest_files().map_err(RunError::Refused)?;
-    let solution = solution_of(runner, &problem)?;
+    let solution = solution_of(builder, &problem)?;
     let (mut source, mut output) = (options.file, options.output);
     if flags.contest_io
         && let Some(files) = &problem.program.contest_files
@@ -75,7 +84,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         let input = case.read_input(&settings);
         input.map_err(|error| RunError::Refused(format!("{name}:{error}")))?
     } else {
-        let bytes = source.map_or_else(|| stdin_bytes("the input", runner.sink), map_or_read);
+        let bytes = source.map_or_else(|| stdin_bytes("the input", console), map_or_read);
         // A scenario holds only text, and so does a registered solver's input.
         let takes_any_bytes = matches!(solution, Solution::Program(_)) && options.save.is_none();
         match bytes {
@@ -100,11 +109,11 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
     let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
     let execution =
         command.around(&mut None, invocation, |it| solution.execute(&mut worker, it, None))?;
-    runner.sink.event(&Event::Printed(&execution.stderr))?;
+    eprint(visible_lines(&execution.stderr.with_lf()));
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));
     } else if !execution.succeeded() {
-        runner.sink.event(&Event::Printed(&execution.stdout))?;
+        eprint(visible_lines(&execution.stdout.with_lf()));
         let mut why = describe_failure(&name, &input, &execution.ending);
         if options.text.is_some_and(|text| has_escape(text.as_bytes())) {
             why += "\n  in `--text`, \\n is a backslash and an n; use spaces or real line breaks";
@@ -112,11 +121,11 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         return Err(RunError::NoAnswer(why));
     }
     if options.explain {
-        explain(runner, &problem.name, &solution, &input)?;
+        explain(context.notifier, &problem.name, &solution, &input)?;
     }
     match output {
         Some(path) => files::replace(path, &execution.stdout).map_err(RunError::writing(path))?,
-        None => runner.sink.event(&Event::Answer(&execution.stdout))?,
+        None => Console::show_answer(&execution.stdout)?,
     }
     if let Some(path) = options.save {
         let input = String::from_utf8_lossy(&input);
@@ -124,7 +133,7 @@ pub(crate) fn solve(runner: &mut Runner, options: &SolveOptions) -> Result<Outco
         let draft =
             Draft::new(&problem.name, DraftText::Inline(&input), DraftText::Inline(&answer));
         save_scenario(path, &Draft { args, ..draft })?;
-        runner.sink.tell(Label::Status("saved"), &name_of(path));
+        console.tell(Label::Status("saved"), &name_of(path));
     }
     Ok(Outcome::Success)
 }
@@ -138,7 +147,7 @@ fn is_binary(bytes: &[u8], line_ends: LineEnds) -> bool {
 }
 
 fn explain(
-    runner: &mut Runner,
+    notifier: Notifier,
     problem: &str,
     solution: &Solution,
     input: &SharedBytes,
@@ -148,11 +157,14 @@ fn explain(
         _ => Worker::default().explain(problem, input)?,
     };
     let (label, message) = match explanation {
-        Ok(Some(explanation)) => return runner.sink.event(&Event::Explained(&explanation)),
+        Ok(Some(explanation)) => {
+            eprint(draw_explanation(&explanation, &notifier.colour.for_stderr()));
+            return Ok(());
+        }
         Ok(None) => (Label::Note, format!("{} has no explanation to give", quoted(problem))),
         Err(failure) => (Label::Warning, format!("the explanation failed: {}", failure.ending)),
     };
-    runner.sink.tell(label, &message);
+    notifier.notify(label, &message);
     Ok(())
 }
 

@@ -14,7 +14,8 @@ use crate::contest::package::{Found, Package, separate_problems};
 use crate::contest::selection::tell_table;
 use crate::exec::{ExecError, in_parallel};
 use crate::files::absolute;
-use crate::run::{Label, RunError, Runner};
+use crate::project::Builder;
+use crate::run::{Label, RunError, Sink};
 use crate::sys::{TemporaryFolder, temporary_folder};
 
 pub(in crate::contest) struct Class {
@@ -29,7 +30,8 @@ pub(in crate::contest) struct Class {
 
 /// `None` if the arguments are solutions, to be judged as they are.
 pub(in crate::contest) fn find_class(
-    runner: &mut Runner,
+    builder: &Builder,
+    sink: &mut dyn Sink,
     options: &JudgeOptions,
     found: &mut Found,
 ) -> Result<Option<Class>, RunError> {
@@ -49,7 +51,7 @@ pub(in crate::contest) fn find_class(
     // Tests that name no problem are of the one that their folder is named after.
     let names =
         ProblemNames::of(if separate.packages.is_empty() { &packages } else { &separate.packages });
-    let languages = &runner.project.languages;
+    let languages = &builder.project.languages;
     let not_submissions = options.tests.iter().chain(&options.feedback).map(|it| absolute(it));
     let layout = Layout { names: &names, languages, not_submissions: not_submissions.collect() };
     let has_several_problems = options.problem.is_none() && names.count() > 1;
@@ -69,22 +71,19 @@ pub(in crate::contest) fn find_class(
     }
     let nobodys =
         entries.left_out.iter().map(|name| format!("{name} is no submission, and is left out"));
-    runner.sink.tell_some(Label::Note, &Vec::from_iter(nobodys));
+    sink.tell_some(Label::Note, &Vec::from_iter(nobodys));
 
     let copies = temporary_folder().map_err(ExecError::Io)?;
-    let works = in_parallel(
-        runner.builder.jobs,
-        students.iter().enumerate().collect(),
-        |(), (at, student)| {
+    let works =
+        in_parallel(builder.jobs, students.iter().enumerate().collect(), |(), (at, student)| {
             Work::gather(&student.uploads, copies.path().join(at.to_string()), languages)
-        },
-    );
+        });
     let works = works.into_iter().collect::<Result<Vec<_>, _>>().map_err(ExecError::Io)?;
     let files = works.iter().flat_map(|work| &work.files).filter(|it| !is_never_work(&it.name));
     let named = files.filter_map(|file| Naming::of(&file.name, &names).problem()).collect();
     let Problems { marked: problems, others } =
-        Problems::choose(runner, options, &packages, separate, named)?;
-    problems.iter().for_each(|package| tell_table(runner.sink, runner.project, package));
+        Problems::choose(builder, sink, options, &packages, separate, named)?;
+    problems.iter().for_each(|package| tell_table(sink, builder.project, package));
     found.warnings.retain(|it| !paths.iter().any(|path| it.starts_with(&*path.to_string_lossy())));
     let names = ProblemNames::of(problems.iter().chain(&others));
     Ok(Some(Class { students, works, problems, names, _copies: copies }))

@@ -12,16 +12,18 @@ mod result;
 mod roster;
 mod work;
 
-use super::marking::Marking;
+use super::Session;
+use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{Judged, prepare_for_judging};
 use super::problem::{ContestProblem, Submission};
+use super::tally::{Doubt, mark};
 use crate::contest::results::SolutionResult;
 use crate::exec::{BuildError, Cancel, ExecError, Worker, in_parallel};
 use crate::files::{ReadError, read_raw};
 use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
-use crate::run::{Event, RunError, Runner};
+use crate::run::RunError;
 use crate::toolchain::{Languages, Sources};
 pub(super) use find::{Class, find_class};
 pub(super) use folder::contents_of;
@@ -37,24 +39,23 @@ struct Matched {
 }
 
 pub(super) fn mark_class(
-    runner: &mut Runner,
+    session: &mut Session,
     options: &JudgeOptions,
     mut class: Class,
-) -> Result<(), RunError> {
-    if runner.reviser.is_some() {
+) -> Result<ClassResult, RunError> {
+    if session.runner.options().for_blessing {
         let why = "`--bless` takes its answers from one solution, so give only that";
         return Err(RunError::Refused(why.to_owned()));
     }
-    runner.sink.event(&Event::ClassStarted)?;
-    runner.options.reruns_close_calls = true;
+    session.report.begin_class()?;
     // A problem that cannot be judged should be found before any time is spent on the others.
     let mut problems = Vec::new();
     for package in std::mem::take(&mut class.problems) {
-        problems.push(prepare_for_judging(runner, package, &options.filters, Judged::Several)?);
+        problems.push(prepare_for_judging(session, package, &options.filters, Judged::Several)?);
     }
     let names = Vec::from_iter(problems.iter().map(|(problem, _)| problem.package.name.clone()));
-    let languages = &runner.project.languages;
-    let matched = in_parallel(runner.builder.jobs, class.works.iter().collect(), |(), work| {
+    let languages = &session.builder.project.languages;
+    let matched = in_parallel(session.builder.jobs, class.works.iter().collect(), |(), work| {
         match_all(work, &names, &class.names, languages)
     });
     let mut students = Vec::new();
@@ -70,22 +71,19 @@ pub(super) fn mark_class(
     }
     for (index, (problem, tests)) in problems.into_iter().enumerate() {
         let submissions =
-            submit_all(runner, &problem, &students, |at| &matched[at].matches[index])?;
+            submit_all(session, &problem, &students, |at| &matched[at].matches[index])?;
         if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
-            warn_of_idle_flags(&problem.config, setup, runner.sink);
+            warn_of_idle_flags(&problem.config, setup, session.report);
         }
-        let mut marking = Marking::new(&problem, &submissions);
-        marking.tests = tests;
-        marking.withholds_doubtful = true;
-        let mut results = marking.run(runner)?.into_iter();
+        let plan = Marking::new(&problem, &submissions, tests, Timing::RerunsCloseCalls);
+        let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::WithholdsMark)?;
+        let mut results = results.into_iter();
         for student in &mut students {
             let stopped = || SolutionResult::not_run(&student.name, &names[index]);
             student.results.push(results.next().unwrap_or_else(stopped));
         }
     }
-    let withheld = students.iter().filter(|student| student.total().is_none());
-    runner.summary.command.withheld_marks = withheld.count();
-    runner.sink.event(&Event::ClassJudged(&ClassResult { problems: names, students }))
+    Ok(ClassResult { problems: names, students })
 }
 
 fn match_all(
@@ -122,17 +120,17 @@ fn match_all(
 
 /// Builds each student's solution, on all cores.
 fn submit_all<'a>(
-    runner: &mut Runner,
+    session: &mut Session,
     problem: &ContestProblem,
     students: &[StudentResult],
     match_of: impl Fn(usize) -> &'a Match + Sync,
 ) -> Result<Vec<Submission>, RunError> {
-    let (builder, mut submissions) = (runner.builder, Vec::new());
+    let (builder, mut submissions) = (session.builder, Vec::new());
     let activity = format!("building the solutions of {}", problem.package.name);
     // Only this thread can show progress, so the builds come in rounds.
     for round in Vec::from_iter(0..students.len()).chunks(16 * builder.jobs) {
         let share_done = submissions.len() as f64 / students.len() as f64;
-        runner.sink.event(&Event::Working { share_done, activity: &activity })?;
+        session.report.show_progress(share_done, &activity);
         let built = builder.build_each(round.to_vec(), |worker, at| {
             submit(problem, builder, worker, &students[at], match_of(at))
         });

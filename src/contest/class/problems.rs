@@ -10,7 +10,8 @@ use crate::contest::options::JudgeOptions;
 use crate::contest::package::{Kind, Package, SeparateProblems, Test};
 use crate::contest::selection::chooser_for;
 use crate::exec::shell_word;
-use crate::run::{Label, RunError, Runner};
+use crate::project::Builder;
+use crate::run::{Label, RunError, Sink};
 use crate::text::{counted, folded, quoted};
 
 pub(super) struct Problems {
@@ -26,7 +27,8 @@ fn listed<'a>(packages: impl IntoIterator<Item = &'a Package>) -> String {
 impl Problems {
     /// `named` are the indices of the `separate` problems that some student's file is named after.
     pub fn choose(
-        runner: &mut Runner,
+        builder: &Builder,
+        sink: &mut dyn Sink,
         options: &JudgeOptions,
         found: &[Package],
         mut separate: SeparateProblems,
@@ -42,15 +44,15 @@ impl Problems {
                 let loose = problems.extract_if(.., |it| !it.is_from_contest());
                 separate.nameless.extend(loose.flat_map(|it| it.tests).map(|test| test.name()));
             }
-            return Self::each_of(runner, separate);
+            return Self::each_of(sink, separate);
         }
         let place = options.tests.as_deref().unwrap_or(Path::new("."));
-        let chooser = chooser_for(runner.project, found, Some(place), options.problem.as_deref());
+        let chooser = chooser_for(builder.project, found, Some(place), options.problem.as_deref());
         let mut chosen = chooser.choose("the class".as_ref())?.package(found);
         let is_loose = chosen.kind == Kind::Pairs;
         match (&options.problem, &problems[..], named.first()) {
             (Some(name), ..) if is_loose => chosen.name.clone_from(name),
-            (None, [only], _) if is_loose && !runner.project.knows(&chosen.name) => {
+            (None, [only], _) if is_loose && !builder.project.knows(&chosen.name) => {
                 chosen.name.clone_from(&only.name);
             }
             (None, [_, _, ..], Some(&only)) if is_loose => {
@@ -65,7 +67,7 @@ impl Problems {
                 let note = format!(
                     "all {count} are taken for one problem, as no student's file is named after {names}"
                 );
-                runner.sink.tell(Label::Note, &note);
+                sink.tell(Label::Note, &note);
             }
             _ => {}
         }
@@ -74,7 +76,7 @@ impl Problems {
         Ok(Self { marked: vec![chosen], others: separate.packages })
     }
 
-    fn each_of(runner: &mut Runner, separate: SeparateProblems) -> Result<Self, RunError> {
+    fn each_of(sink: &mut dyn Sink, separate: SeparateProblems) -> Result<Self, RunError> {
         let mut names = HashSet::new();
         if let Some(second) = separate.packages.iter().find(|it| !names.insert(folded(&it.name))) {
             let (place, name) = (&second.shown_as, quoted(&second.name));
@@ -84,7 +86,7 @@ impl Problems {
             .nameless
             .iter()
             .map(|test| format!("{test} is of no problem, so it is left out"));
-        runner.sink.tell_some(Label::Warning, &Vec::from_iter(left_out));
+        sink.tell_some(Label::Warning, &Vec::from_iter(left_out));
         Ok(Self { marked: separate.packages, others: Vec::new() })
     }
 }

@@ -48,6 +48,7 @@ use crate::model::{
     Case, CaseKind, CheckerFile, ContestFiles, Expectation, FileForm, PairDetails, Protocol,
     Settings, SideFile, Text, WantedExit,
 };
+use crate::run::RunError;
 use crate::sys::TemporaryFolder;
 use crate::text::{Diagnostic, quoted};
 use crate::toolchain::{Role, Sources};
@@ -68,6 +69,18 @@ pub(crate) enum PackageError {
         name_of(path)
     )]
     Write { path: PathBuf, source: io::Error },
+}
+
+impl From<PackageError> for RunError {
+    fn from(error: PackageError) -> Self {
+        Self::Unusable(error.to_string())
+    }
+}
+
+impl From<ChoiceError> for RunError {
+    fn from(error: ChoiceError) -> Self {
+        Self::Refused(error.to_string())
+    }
 }
 
 impl PackageError {

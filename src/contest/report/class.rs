@@ -13,7 +13,7 @@ use crate::text::{counted, rounded, visible};
 
 const WITHHELD: &str = "withheld";
 
-pub(crate) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity) -> String {
+pub(super) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity) -> String {
     let mut sections = vec![table(class, layout)];
     if verbosity != Verbosity::Quiet {
         sections.push(remarks(class, "notes", layout, |student| student.notes.clone()));
@@ -23,7 +23,7 @@ pub(crate) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity)
     sections.join("\n") + "\n"
 }
 
-pub(crate) fn last_line(class: &ClassResult) -> String {
+pub(super) fn last_line(class: &ClassResult) -> String {
     let count = |is_counted: fn(&StudentResult) -> bool| {
         class.students.iter().filter(|it| is_counted(it)).count()
     };
@@ -40,7 +40,7 @@ pub(crate) fn last_line(class: &ClassResult) -> String {
 }
 
 /// With one problem, its groups take the place of the problems.
-pub(crate) fn groups_of(class: &ClassResult) -> Vec<&GroupScore> {
+pub(super) fn groups_of(class: &ClassResult) -> Vec<&GroupScore> {
     match (&class.problems[..], class.students.first()) {
         ([_], Some(first)) => first.results[0].score.listed_groups(),
         _ => Vec::new(),

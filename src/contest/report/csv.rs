@@ -7,34 +7,13 @@ use super::class::groups_of;
 use super::solutions::{passed_cases, short_name};
 use crate::contest::results::SolutionResult;
 use crate::contest::{ClassResult, StudentResult};
-use crate::report::formats::{Output, Report};
-use crate::run::Event;
 use crate::text::{BOM, rounded, visible};
 
 const COLUMNS: [&str; 8] =
     ["solution", "verdict", "points", "max_points", "problem", "passed", "cases", "seconds"];
 
-#[derive(Default)]
-pub(crate) struct Csv {
-    results: Vec<SolutionResult>,
-    is_class: bool,
-}
-
-impl Report for Csv {
-    fn write(&mut self, event: &Event, out: &mut Output) {
-        match event {
-            Event::ClassStarted => self.is_class = true,
-            Event::ClassJudged(class) => out.add(&class_table(class)),
-            _ if self.is_class => {}
-            Event::Solution(result) => self.results.push(SolutionResult::clone(result)),
-            Event::Finished(_) => out.add(&table(&self.results)),
-            _ => {}
-        }
-    }
-}
-
 /// The groups of all the problems get a column each.
-fn table(results: &[SolutionResult]) -> String {
+pub(super) fn table(results: &[SolutionResult]) -> String {
     let mut groups: Vec<&str> = Vec::new();
     for name in results.iter().flat_map(|result| result.score.listed_groups()).map(short_name) {
         if !groups.contains(&name) {
@@ -46,7 +25,7 @@ fn table(results: &[SolutionResult]) -> String {
 }
 
 /// A row is a student's. With several problems it has their totals, and then the points of each.
-fn class_table(class: &ClassResult) -> String {
+pub(super) fn class_table(class: &ClassResult) -> String {
     let groups = Vec::from_iter(groups_of(class).into_iter().map(short_name));
     let problems = class.problems.iter().map(String::as_str).filter(|_| class.problems.len() > 1);
     let header =

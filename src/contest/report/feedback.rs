@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::scores::show_points;
 use crate::contest::results::SolutionResult;
 use crate::contest::{ClassResult, StudentResult};
 use crate::files::{self, name_of, numbered, portable_name};
 use crate::model::Verdict;
-use crate::report::formats::show_points;
-use crate::report::{Layout, Notifier, failure_text};
-use crate::run::{CaseResult, Event, Label, RunError, Sink};
+use crate::report::{Layout, failure_text};
+use crate::run::{CaseResult, Label, RunError, Sink};
 use crate::sys::interruption;
 use crate::text::{clipped, fingerprint, rounded, visible, visible_lines};
 
@@ -31,7 +31,6 @@ pub(crate) enum Secrets {
 pub(crate) struct Feedback {
     folder: PathBuf,
     secrets: Secrets,
-    notifier: Notifier,
     /// By the names of the student and the problem.
     cases: HashMap<[Arc<str>; 2], Cases>,
 }
@@ -45,31 +44,21 @@ struct Cases {
     shown_failure: Option<(usize, String)>,
 }
 
-impl Sink for Feedback {
-    fn event(&mut self, event: &Event) -> Result<(), RunError> {
-        match event {
-            // A folder that cannot be made should be found before the marking, and not after it.
-            Event::ClassStarted => {
-                fs::create_dir_all(&self.folder).map_err(RunError::writing(&self.folder))?
-            }
-            Event::Case(result) => self.add(result),
-            // After Ctrl-C, half a result must not take the place of an earlier whole one.
-            Event::ClassJudged(class) if interruption().is_none() => self.write_all(class)?,
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
 impl Feedback {
-    pub fn new(folder: &Path, secrets: Secrets, notifier: Notifier) -> Self {
-        Self { folder: folder.to_owned(), secrets, notifier, cases: HashMap::new() }
+    pub fn new(folder: &Path, secrets: Secrets) -> Self {
+        Self { folder: folder.to_owned(), secrets, cases: HashMap::new() }
     }
 
-    fn add(&mut self, result: &CaseResult) {
+    /// A folder that cannot be made should be found before the marking, and not after it.
+    pub(super) fn make_folder(&self) -> Result<(), RunError> {
+        fs::create_dir_all(&self.folder).map_err(RunError::writing(&self.folder))
+    }
+
+    /// `is_sample` tells that a student may be shown the case's data.
+    pub(in crate::contest) fn add(&mut self, result: &CaseResult, is_sample: bool) {
         let key = [&result.solution, &result.problem].map(|name| name.clone().unwrap_or_default());
         let cases = self.cases.entry(key).or_default();
-        let may_be_shown = result.is_sample || self.secrets == Secrets::Shown;
+        let may_be_shown = is_sample || self.secrets == Secrets::Shown;
         if result.verdict == Verdict::CompileError {
             cases.compiler_errors.get_or_insert_with(|| visible_lines(result.message.as_bytes()));
         } else if result.verdict.is_solutions_failure()
@@ -82,7 +71,15 @@ impl Feedback {
         cases.verdicts.push(result.verdict);
     }
 
-    fn write_all(&self, class: &ClassResult) -> Result<(), RunError> {
+    pub(super) fn write_all(
+        &self,
+        class: &ClassResult,
+        sink: &mut dyn Sink,
+    ) -> Result<(), RunError> {
+        // After Ctrl-C, half a result must not take the place of an earlier whole one.
+        if interruption().is_some() {
+            return Ok(());
+        }
         let mut taken = HashSet::new();
         for student in &class.students {
             let body = student.without_folder(&self.text_for(student));
@@ -98,8 +95,7 @@ impl Feedback {
                         Some(_) => files::replace(&path, text.as_bytes()),
                         None => {
                             let why = "is kept, as casebook did not write it or it has been edited; the feedback gets the next free name";
-                            self.notifier
-                                .notify(Label::Warning, &format!("{} {why}", name_of(&path)));
+                            sink.tell(Label::Warning, &format!("{} {why}", name_of(&path)));
                             continue;
                         }
                     }

@@ -5,19 +5,21 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use crate::contest::results::{InvalidInput, SolutionResult, Validation};
+use super::scores::show_points;
+use crate::contest::results::{InvalidInput, SolutionResult, Totals, Validation};
 use crate::contest::score::GroupScore;
 use crate::model::Verdict;
-use crate::report::formats::show_points;
+use crate::report::formats::show_counts;
 use crate::report::{Layout, Palette, paint, short_message};
+use crate::run::{Counts, Summary};
 use crate::text::{counted, rounded, show_time, visible, visible_lines};
 
-pub(crate) fn short_name(group: &GroupScore) -> &str {
+pub(super) fn short_name(group: &GroupScore) -> &str {
     group.name.strip_prefix("secret/").unwrap_or(&group.name)
 }
 
 /// How many cases passed, and how many ran.
-pub(crate) fn passed_cases(result: &SolutionResult) -> (usize, usize) {
+pub(super) fn passed_cases(result: &SolutionResult) -> (usize, usize) {
     let run = result.outcomes.iter().filter(|outcome| outcome.has_run());
     (run.clone().filter(|outcome| outcome.verdict == Verdict::Pass).count(), run.count())
 }
@@ -27,7 +29,7 @@ fn name_within(folder: &str, result: &SolutionResult) -> String {
 }
 
 /// The solutions must all be of one problem.
-pub(crate) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
+pub(super) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
     let Some(first) = results.first() else { return String::new() };
     let mut titles = vec!["solution", "verdict", "points"];
     titles.extend(first.score.listed_groups().into_iter().map(short_name));
@@ -40,7 +42,7 @@ pub(crate) fn table(results: &[SolutionResult], folder: &str, layout: &Layout) -
 }
 
 /// The first `word_columns` are aligned on the left, and the others, which hold numbers, on the right.
-pub(crate) fn aligned(
+pub(super) fn aligned(
     rows: Vec<Vec<(String, Style)>>,
     word_columns: usize,
     layout: &Layout,
@@ -98,7 +100,7 @@ fn row(result: &SolutionResult, folder: &str, palette: &Palette) -> Vec<(String,
 }
 
 /// A line for each solution that needs explaining: its first failure, or how it missed its label.
-pub(crate) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
+pub(super) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout) -> String {
     let mut text = String::new();
     let mut checker_errors = BTreeSet::new();
     for result in results {
@@ -130,7 +132,7 @@ pub(crate) fn failures(results: &[SolutionResult], folder: &str, layout: &Layout
     text
 }
 
-pub(crate) fn inputs(validation: &Validation, layout: &Layout) -> String {
+pub(super) fn inputs(validation: &Validation, layout: &Layout) -> String {
     let state = match (validation.validators, validation.invalid.len()) {
         (0, 0) if validation.has_spec => "all valid, by the spec".to_owned(),
         (count, 0) if validation.has_spec => {
@@ -164,4 +166,45 @@ fn listed(inputs: &[InvalidInput], layout: &Layout) -> String {
         text.extend(message.lines().take(most_lines).map(|line| layout.labelled("", line)));
     }
     text
+}
+
+/// The last line of `judge` for several solutions.
+pub(super) fn totals_of_solutions(totals: &Totals, summary: &Summary) -> String {
+    let solutions = totals.solutions;
+    let mut parts = show_counts(Counts { invalid: 0, ..solutions }, &Palette::default());
+    parts.extend(
+        (solutions.invalid > 0).then(|| format!("{} could not be judged", solutions.invalid)),
+    );
+    let remark = if summary.is_complete() { "" } else { "; the run was stopped before the rest" };
+    format!("{}: {}{remark}\n", counted(solutions.total(), "solution"), parts.join(", "))
+}
+
+/// The last line of `verify`.
+pub(super) fn totals_of_labels(totals: &Totals) -> String {
+    let (skipped, missed) = (totals.solutions.skipped, totals.missed_labels);
+    let met = counted(totals.solutions.total() - skipped - missed, "solution");
+    let mut line = if totals.has_only_checked_inputs() {
+        format!("{} with a valid input", counted(totals.valid_loose_inputs, "test"))
+    } else {
+        format!("{met} as labelled, {missed} not")
+    };
+    if skipped > 0 {
+        line += &format!(", {skipped} skipped");
+    }
+    if totals.invalid_inputs > 0 {
+        line += &format!(", {} with an invalid input", counted(totals.invalid_inputs, "test"));
+    }
+    if totals.lacks_accepted {
+        line += ", no accepted solution";
+    }
+    if totals.misjudged > 0 {
+        line += &format!(", {} that a validator misjudges", counted(totals.misjudged, "test"));
+    }
+    if totals.defects > 0 {
+        line += &format!(", {} in the package", counted(totals.defects, "error"));
+    }
+    if totals.unusable_packages > 0 {
+        line += &format!(", {} not verified", counted(totals.unusable_packages, "package"));
+    }
+    line + "\n"
 }

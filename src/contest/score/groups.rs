@@ -18,7 +18,6 @@ pub(crate) struct Group {
     /// The most points that it can earn, if that is stated and not to be worked out.
     pub max_points: Option<f64>,
     /// The lowest and the highest score that its package allows it.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only packages have ranges"))]
     pub range: Option<[f64; 2]>,
 }
 

@@ -56,7 +56,7 @@ impl CaseOutcome {
 }
 
 /// The verdict and the points of a case or a group.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Grade {
     pub verdict: Verdict,
     pub points: f64,
@@ -68,7 +68,7 @@ impl Grade {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct GroupScore {
     pub name: String,
     pub verdict: Verdict,
@@ -188,8 +188,15 @@ impl<'a> Scorer<'a> {
 }
 
 impl GroupScore {
+    pub const NOT_RUN: Self = Self {
+        name: String::new(),
+        verdict: Verdict::Skipped,
+        points: 0.0,
+        max_points: None,
+        groups: Vec::new(),
+    };
+
     /// Where a lower score is better, the most points are nothing to measure a score against.
-    #[cfg(feature = "cli")]
     pub fn forget_maximum(&mut self) {
         self.max_points.take_if(|most| *most != 0.0);
         self.groups.iter_mut().for_each(Self::forget_maximum);

@@ -1,37 +1,31 @@
-//! The sink for the two standard streams: a report on one, and progress and notices on the other.
+//! The two standard streams: a report on one, and progress and notices on the other.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, IsTerminal};
 
 use super::progress::{Progress, takes_escape_codes};
-use crate::cli::solve::explanation::draw_explanation;
-use crate::report::notifier::{Notifier, eprint, print};
-use crate::run::{Event, Label, RunError, Sink};
-use crate::text::visible_lines;
+use crate::report::{Notifier, eprint, print};
+use crate::run::{Event, RunError, Sink};
+use crate::text::{SharedBytes, visible_lines};
 
-/// This leaves the lines that have scrolled away, as they are the user's own.
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
-
-/// One of the forms that `--format` chooses among.
-pub(crate) trait Report {
-    fn write(&mut self, event: &Event, out: &mut Output);
-
-    /// What to add to the progress bar's count of cases.
-    fn progress_remark(&self) -> String {
-        String::new()
-    }
-}
-
-/// Standard output, written in large pieces and around the progress bar.
-pub(crate) struct Output {
+/// Writes standard output in large pieces, and around the progress bar.
+pub(crate) struct Console {
     unwritten: String,
     progress: Progress,
     notifier: Notifier,
     error: Option<io::Error>,
 }
 
-impl Output {
+impl Console {
+    pub fn new(notifier: Notifier) -> Self {
+        Self { unwritten: String::new(), progress: Progress::new(), notifier, error: None }
+    }
+
+    pub fn without_progress(notifier: Notifier) -> Self {
+        Self { progress: Progress::default(), ..Self::new(notifier) }
+    }
+
+    /// Adds to standard output. The text may wait for the next flush.
     pub fn add(&mut self, text: &str) {
         self.unwritten += text;
         if self.unwritten.len() > 64 << 10 && text.ends_with('\n') {
@@ -39,8 +33,40 @@ impl Output {
         }
     }
 
+    /// Writes to standard output at once.
+    pub fn show(&mut self, text: &str) -> io::Result<()> {
+        self.add(text);
+        self.progress.hide();
+        self.flush()
+    }
+
+    /// Writes a solution's output as it is, or made safe if that is to a terminal.
+    pub fn show_answer(text: &SharedBytes) -> io::Result<()> {
+        if !io::stdout().is_terminal() {
+            return print(text);
+        }
+        let line_end = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
+        print(visible_lines(&text.with_lf()) + line_end)
+    }
+
+    pub fn show_progress(&mut self, share_done: f64, activity: &str) {
+        self.progress.show(share_done, activity);
+    }
+
+    /// Makes room for the next round of `--watch`. A report that goes to a file or a pipe is a log,
+    /// and keeps every round.
+    pub fn clear_screen() {
+        /// This leaves the lines that have scrolled away, as they are the user's own.
+        const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+        eprint(if io::stdout().is_terminal() && takes_escape_codes() {
+            CLEAR_SCREEN
+        } else {
+            "\n"
+        });
+    }
+
     /// Writes what has been added, and then a line that is meant as a command for GitHub.
-    pub fn write_out(&mut self, command: &str) {
+    pub(super) fn write_out(&mut self, command: &str) {
         let text = self.notifier.guarded(std::mem::take(&mut self.unwritten)) + command;
         if !text.is_empty() && self.error.is_none() {
             self.progress.hide();
@@ -48,91 +74,31 @@ impl Output {
         }
     }
 
-    pub fn notify(&mut self, label: Label, message: &str) {
-        self.write_out("");
-        self.progress.hide();
-        self.notifier.notify(label, message);
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
+    pub(super) fn flush(&mut self) -> io::Result<()> {
         self.write_out("");
         self.error.take().map_or(Ok(()), Err)
     }
 }
 
-impl fmt::Write for Output {
+impl fmt::Write for Console {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.add(text);
         Ok(())
     }
 }
 
-pub(crate) struct Console {
-    /// A subcommand that runs no cases has none.
-    pub report: Option<Box<dyn Report>>,
-    out: Output,
-    faults_told: HashSet<String>,
-    /// A class has too many faults to tell as they come, and its report has them all.
-    is_class: bool,
-}
-
-impl Console {
-    pub fn new(notifier: Notifier) -> Self {
-        let out =
-            Output { unwritten: String::new(), progress: Progress::new(), notifier, error: None };
-        Self { report: None, out, faults_told: HashSet::new(), is_class: false }
-    }
-
-    pub fn show_no_progress(&mut self) {
-        self.out.progress = Progress::default();
-    }
-}
-
+/// By itself the console shows only notices, which is all that work without cases needs.
 impl Sink for Console {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
-        let out = &mut self.out;
-        self.is_class |= matches!(event, Event::ClassStarted);
-        // Such a fault is the same for all of a problem's cases, so it is told only once.
-        if let Event::Case(result) = event
-            && result.is_setup_fault
-            && !self.is_class
-            && self.faults_told.insert(result.message.clone())
-        {
-            let label = if result.verdict.is_bad() { Label::Error } else { Label::Warning };
-            out.notify(label, &result.message);
-        }
-        if let Some(report) = &mut self.report {
-            report.write(event, out);
-        }
         match *event {
-            // A second Ctrl-C ends the process at once, so what has been blessed is listed now.
-            Event::Case(result) if result.blessed.is_none() => {}
-            Event::Notice(label, message) => out.notify(label, message),
-            Event::Printed(text) => eprint(visible_lines(&text.with_lf())),
-            // A report that goes to a file or a pipe is a log, and keeps every round.
-            Event::NextRound if io::stdout().is_terminal() && takes_escape_codes() => {
-                eprint(CLEAR_SCREEN)
+            Event::Notice(label, message) => {
+                self.write_out("");
+                self.progress.hide();
+                self.notifier.notify(label, message);
             }
-            Event::NextRound => eprint("\n"),
-            Event::Answer(text) if io::stdout().is_terminal() => {
-                let line_end = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
-                print(visible_lines(&text.with_lf()) + line_end)?;
-            }
-            Event::Answer(text) => print(text)?,
-            Event::Explained(it) => eprint(draw_explanation(it, &out.notifier.colour.for_stderr())),
-            Event::Imported(text) => print(visible_lines(text.as_bytes()))?,
-            Event::Working { share_done, activity } => out.progress.show(share_done, activity),
-            Event::Progress { done, total } => {
-                out.flush()?;
-                let remark =
-                    self.report.as_ref().map(|it| it.progress_remark()).unwrap_or_default();
-                let share = done as f64 / total.max(1) as f64;
-                out.progress.show(share, &format!("{done}/{total} cases{remark}"));
-            }
-            _ => {
-                out.progress.hide();
-                out.flush()?;
-            }
+            // An error must not be written onto the progress bar.
+            Event::Ended { .. } => self.progress.hide(),
+            _ => {}
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::env;
 use std::path::PathBuf;
 
-use super::console::{Output, Report};
+use super::{Console, ExtraTotals, Report};
 use super::{Human, Style};
 use crate::files::name_of;
 use crate::run::{CaseResult, Event};
@@ -23,15 +23,18 @@ impl Github {
 }
 
 impl Report for Github {
-    fn write(&mut self, event: &Event, out: &mut Output) {
+    fn write(&mut self, event: &Event, out: &mut Console) {
         self.human.write(event, out);
-        if let Event::Case(result) = event
+        if let Event::Case { result, .. } = event
             && result.verdict.is_bad()
-            && self.human.style.shows_cases()
             && (!result.is_setup_fault || self.faults_annotated.insert(result.message.clone()))
         {
             out.write_out(&annotation(result, &self.human.style));
         }
+    }
+
+    fn add_totals(&mut self, extra: ExtraTotals) {
+        self.human.add_totals(extra);
     }
 
     fn progress_remark(&self) -> String {

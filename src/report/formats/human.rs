@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::console::{Output, Report};
 use super::totals::{self, CaseTotals};
-use super::{Style, Subject, Verbosity};
-use crate::contest::report::{class, solutions};
+use super::{Console, ExtraTotals, Report};
+use super::{Style, Verbosity};
 use crate::model::Verdict;
 use crate::report::failure::{
     draw_failure, draw_outputs, headline, place, short_message, show_usage,
 };
 use crate::report::paint;
 use crate::run::{Blessed, CaseResult, Event, Summary};
-use crate::stress::report as stress;
 use crate::text::{counted, show_size, show_time, visible};
 
 /// Unless the report is verbose, later failures get one line each.
@@ -31,51 +29,22 @@ pub(crate) struct Human {
     slowest: Option<(Duration, String)>,
     largest: Option<(u64, String)>,
     listed: usize,
-    class_totals: Option<String>,
+    extra_totals: String,
     needs_blank_line: bool,
 }
 
 impl Report for Human {
-    fn write(&mut self, event: &Event, out: &mut Output) {
-        let Style { subject, layout, verbosity, .. } = self.style;
+    fn write(&mut self, event: &Event, out: &mut Console) {
         match *event {
-            Event::Case(result) if self.style.shows_cases() => self.case(out, result),
+            Event::Case { result, .. } => self.case(out, result),
             Event::Review(result) => self.show_in_full(out, result, None),
-            Event::PackageStarted(name) => {
-                out.add(&(paint(layout.palette.strong, visible(name)) + "\n"))
-            }
-            Event::InputsChecked(validation) => out.add(&solutions::inputs(validation, &layout)),
-            Event::TimeLimit(finding) => {
-                out.add(&layout.labelled("time limit", &finding.limit));
-                finding.margin.iter().for_each(|it| out.add(&layout.labelled("margin", it)));
-                out.add("\n");
-            }
-            Event::ProblemJudged { results, folder }
-                if subject != Subject::Cases && !results.is_empty() =>
-            {
-                out.add(&(solutions::table(results, folder, &layout) + "\n"));
-                let failures = solutions::failures(results, folder, &layout);
-                if verbosity != Verbosity::Quiet && !failures.is_empty() {
-                    out.add(&(failures + "\n"));
-                }
-            }
-            Event::ClassStarted => self.style.subject = Subject::Solutions,
-            Event::ClassJudged(results) => {
-                out.add(&class::report(results, &layout, verbosity));
-                self.class_totals = Some(class::last_line(results));
-            }
-            Event::SpecInferred { text, tests } => out.add(&stress::spec(text, tests, &layout)),
-            Event::NoFailureFound(totals) => out.add(&stress::no_failure(totals, &layout)),
-            Event::FailureFound(found) => out.add(&stress::failure(found, &self.style)),
-            Event::Finished(summary) => out.add(&match subject {
-                Subject::Cases => self.summary(summary),
-                Subject::Solutions => {
-                    self.class_totals.take().unwrap_or(totals::of_solutions(summary))
-                }
-                Subject::Labels => totals::of_labels(summary),
-            }),
+            Event::Finished(summary) => out.add(&self.summary(summary)),
             _ => {}
         }
+    }
+
+    fn add_totals(&mut self, extra: ExtraTotals) {
+        self.extra_totals = extra.text;
     }
 
     fn progress_remark(&self) -> String {
@@ -91,7 +60,7 @@ impl Human {
         Self { style, ..Self::default() }
     }
 
-    fn case(&mut self, out: &mut Output, result: &CaseResult) {
+    fn case(&mut self, out: &mut Console, result: &CaseResult) {
         if result.is_program {
             keep_greatest(&mut self.slowest, result.usage.time, &result.name);
             keep_greatest(&mut self.largest, result.usage.memory.unwrap_or(0), &result.name);
@@ -128,14 +97,14 @@ impl Human {
         }
     }
 
-    fn show_in_full(&mut self, out: &mut Output, result: &CaseResult, rerun: Option<&str>) {
+    fn show_in_full(&mut self, out: &mut Console, result: &CaseResult, rerun: Option<&str>) {
         if std::mem::take(&mut self.needs_blank_line) {
             out.add("\n");
         }
         draw_failure(out, result, rerun, &self.style.layout);
     }
 
-    fn list(&mut self, out: &mut Output, result: &CaseResult) {
+    fn list(&mut self, out: &mut Console, result: &CaseResult) {
         let Style { layout, verbosity, dry_run, .. } = self.style;
         let palette = &layout.palette;
         let (style, tag, remark) = match (result.verdict, result.blessed.as_deref()) {
@@ -190,7 +159,7 @@ impl Human {
             );
             sections.push(layout.labelled("note", &note) + &totals::by_problem(summary, layout));
         }
-        sections.push(totals::scores(summary, layout));
+        sections.push(self.extra_totals.clone());
         sections.retain(|section| !section.is_empty());
         let last_line = if self.style.dry_run {
             CaseTotals::Listed(self.listed)

@@ -1,40 +1,40 @@
 //! One JSON object a line. The fields are a public contract.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use super::Style;
-use super::console::{Output, Report};
-use crate::contest::StudentResult;
-use crate::contest::results::SolutionResult;
-use crate::contest::score::{CaseOutcome, GroupScore};
-use crate::model::{Credit, Verdict};
+use super::{Console, ExtraTotals, Report};
+use crate::model::Credit;
 use crate::report::passing_output;
-use crate::run::{CaseResult, Event, Label, Summary};
+use crate::run::{CaseResult, Event, Summary};
 use crate::text::{clipped, rounded};
 
-pub(crate) struct Json(pub Style);
+pub(super) struct Json {
+    style: Style,
+    extra_totals: ExtraTotals,
+}
+
+impl Json {
+    pub fn new(style: Style) -> Self {
+        Self { style, extra_totals: ExtraTotals::default() }
+    }
+}
 
 impl Report for Json {
-    fn write(&mut self, event: &Event, out: &mut Output) {
+    fn write(&mut self, event: &Event, out: &mut Console) {
         match event {
-            Event::Case(result) => out.add(&case(result, &self.0)),
-            Event::Solution(result) => out.add(&solution(result)),
-            Event::ClassJudged(class) => class.students.iter().for_each(|it| out.add(&student(it))),
-            Event::InputsChecked(validation) => {
-                for input in validation.invalid.iter().chain(&validation.misjudged) {
-                    let (name, message) = (&input.test, &input.message);
-                    out.add(&line(&InvalidInput { name, problem: &validation.problem, message }));
-                }
-            }
-            Event::TimeLimit(it) if !it.is_stated => {
-                let note = format!("the time limit of {} is {}", it.package, it.limit);
-                out.notify(Label::Note, &note);
-            }
-            Event::Finished(totals) => out.add(&summary(totals, &self.0)),
+            Event::Case { result, .. } => out.add(&case(result, &self.style)),
+            Event::Finished(totals) => out.add(&summary(totals, &self.extra_totals)),
             _ => {}
         }
+    }
+
+    fn add_totals(&mut self, extra: ExtraTotals) {
+        self.extra_totals = extra;
     }
 }
 
@@ -65,47 +65,6 @@ struct Case<'a> {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "solution")]
-struct Solution<'a> {
-    name: &'a str,
-    problem: &'a str,
-    verdict: &'static str,
-    #[serde(flatten)]
-    points: Points<'a>,
-    seconds: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    label: Option<&'a str>,
-    /// The inner `None` is for a solution that was skipped.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    as_labelled: Option<Option<bool>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    withheld: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "student")]
-struct Student<'a> {
-    name: &'a str,
-    id: Option<&'a str>,
-    late: bool,
-    points: Option<f64>,
-    max_points: Option<f64>,
-    notes: &'a [String],
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "invalid-input")]
-struct InvalidInput<'a> {
-    name: &'a str,
-    problem: &'a str,
-    message: &'a str,
-}
-
-#[derive(Serialize)]
 #[serde(tag = "type", rename = "summary")]
 struct Totals<'a> {
     passed: usize,
@@ -115,49 +74,8 @@ struct Totals<'a> {
     seconds: f64,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     interrupted: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    scores: Option<Vec<Score<'a>>>,
-}
-
-#[derive(Serialize)]
-struct Score<'a> {
-    problem: &'a str,
-    marks: f64,
-    cases: usize,
     #[serde(flatten)]
-    points: Option<Points<'a>>,
-}
-
-#[derive(Serialize)]
-struct Points<'a> {
-    points: f64,
-    max_points: Option<f64>,
-    groups: Vec<Group<'a>>,
-}
-
-#[derive(Serialize)]
-struct Group<'a> {
-    name: &'a str,
-    points: f64,
-    max_points: Option<f64>,
-    verdict: &'static str,
-}
-
-impl<'a> Points<'a> {
-    fn of(score: &'a GroupScore) -> Self {
-        let most = |score: &GroupScore| score.max_points.map(|points| rounded(points, 6));
-        let group = |it: &'a GroupScore| Group {
-            name: &it.name,
-            points: rounded(it.points, 6),
-            max_points: most(it),
-            verdict: it.verdict.name(),
-        };
-        Self {
-            points: rounded(score.points, 6),
-            max_points: most(score),
-            groups: score.listed_groups().into_iter().map(group).collect(),
-        }
-    }
+    extra: BTreeMap<&'a str, &'a RawValue>,
 }
 
 fn case(result: &CaseResult, style: &Style) -> String {
@@ -171,7 +89,7 @@ fn case(result: &CaseResult, style: &Style) -> String {
         style.plain_failure(result)
     };
     let has_score = style.layout.shows_marks || matches!(result.credit, Some(Credit::Share(_)));
-    line(&Case {
+    json_line(&Case {
         name: &result.name,
         file: result.file(),
         line: result.line,
@@ -181,7 +99,7 @@ fn case(result: &CaseResult, style: &Style) -> String {
         message: if style.dry_run && message.is_empty() { "dry run" } else { message },
         solution: result.solution.as_deref(),
         memory_bytes: result.usage.memory,
-        score: if has_score { CaseOutcome::of(result).share() } else { None },
+        score: if has_score { result.share() } else { None },
         points: if let Some(Credit::Points(points)) = result.credit { Some(points) } else { None },
         blessed: result.blessed.as_ref().is_some_and(|blessed| !blessed.is_preview),
         run_alone: result.was_run_alone,
@@ -189,53 +107,20 @@ fn case(result: &CaseResult, style: &Style) -> String {
     })
 }
 
-fn solution(result: &SolutionResult) -> String {
-    let is_as_labelled = (result.verdict != Verdict::Skipped).then_some(result.miss.is_none());
-    line(&Solution {
-        name: &result.name,
-        problem: &result.problem,
-        verdict: result.verdict.name(),
-        points: Points::of(&result.score),
-        seconds: rounded(result.slowest.as_secs_f64(), 6),
-        label: result.label.as_deref(),
-        as_labelled: result.label.as_ref().map(|_| is_as_labelled),
-        message: result.miss.as_deref(),
-        withheld: result.withheld.as_deref(),
-        file: result.file.as_deref(),
-    })
-}
-
-fn student(student: &StudentResult) -> String {
-    line(&Student {
-        name: &student.name,
-        id: Some(student.id.as_str()).filter(|id| !id.is_empty()),
-        late: student.is_late,
-        points: student.total().map(|points| rounded(points, 6)),
-        max_points: student.max_total().map(|points| rounded(points, 6)),
-        notes: &student.notes,
-    })
-}
-
-fn summary(summary: &Summary, style: &Style) -> String {
-    let marked = summary.command.scores.iter().filter(|score| score.marked_cases > 0);
-    let scores = marked.map(|it| Score {
-        problem: &it.problem,
-        marks: it.marks,
-        cases: it.marked_cases,
-        points: it.points.as_ref().map(Points::of),
-    });
-    line(&Totals {
+fn summary(summary: &Summary, extra: &ExtraTotals) -> String {
+    json_line(&Totals {
         passed: summary.counts.passed,
         failed: summary.counts.failed,
         skipped: summary.counts.skipped,
         invalid: summary.counts.invalid,
         seconds: rounded(summary.elapsed.as_secs_f64(), 6),
         interrupted: summary.is_interrupted,
-        scores: style.layout.shows_marks.then(|| scores.collect()),
+        extra: extra.fields.iter().map(|(name, value)| (*name, &**value)).collect(),
     })
 }
 
-fn line(object: &impl Serialize) -> String {
+/// An object as a line of the report.
+pub(crate) fn json_line(object: &impl Serialize) -> String {
     let mut out = String::new();
     // These types have no map keys or custom code that could fail.
     for c in serde_json::to_string(object).unwrap_or_default().chars() {

@@ -74,7 +74,7 @@ impl Junit {
 impl Sink for Junit {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         match event {
-            Event::Case(result) => self.add_case(result),
+            Event::Case { result, .. } => self.add_case(result),
             Event::Ended { error } => self.write(*error)?,
             _ => {}
         }

@@ -9,10 +9,133 @@ mod progress;
 mod style;
 mod totals;
 
-pub(crate) use self::console::{Console, Output, Report};
-pub(crate) use github::Github;
-pub(crate) use human::Human;
-pub(crate) use json::Json;
-pub(crate) use junit::Junit;
-pub(crate) use style::{Style, Subject, Verbosity};
-pub(crate) use totals::show_points;
+use std::collections::HashSet;
+use std::path::Path;
+
+pub(crate) use self::console::Console;
+use github::Github;
+use human::Human;
+use json::Json;
+pub(crate) use json::json_line;
+use junit::Junit;
+use serde_json::value::RawValue;
+pub(crate) use style::{Style, Verbosity};
+pub(crate) use totals::show_counts;
+
+use super::Notifier;
+use crate::run::{Event, Label, RunError, Sink};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Format {
+    #[default]
+    Human,
+    Json,
+    Github,
+}
+
+/// What a subcommand adds to the totals of a report.
+#[derive(Default)]
+pub(crate) struct ExtraTotals {
+    /// The readable report shows this above its last line.
+    pub text: String,
+    /// The JSON summary gets these fields.
+    pub fields: Vec<(&'static str, Box<RawValue>)>,
+}
+
+/// One of the forms that `--format` chooses among.
+trait Report {
+    fn write(&mut self, event: &Event, out: &mut Console);
+
+    fn add_totals(&mut self, extra: ExtraTotals);
+
+    /// What to add to the progress bar's count of cases.
+    fn progress_remark(&self) -> String {
+        String::new()
+    }
+}
+
+/// The sink for a subcommand that runs cases: a report on the console, and any JUnit file.
+pub(crate) struct Reporter {
+    pub console: Console,
+    report: Option<Box<dyn Report>>,
+    junit: Option<Junit>,
+    /// Whether a fault that keeps all the cases of a problem from running is told as a notice.
+    pub tells_setup_faults: bool,
+    faults_told: HashSet<String>,
+}
+
+impl Reporter {
+    pub fn new(
+        notifier: Notifier,
+        format: Format,
+        style: &Style,
+        junit: Option<&Path>,
+    ) -> Result<Self, RunError> {
+        let report: Box<dyn Report> = match format {
+            Format::Human => Box::new(Human::new(style.clone())),
+            Format::Json => Box::new(Json::new(style.clone())),
+            Format::Github => Box::new(Github::new(style.clone())),
+        };
+        let console = if style.verbosity == Verbosity::Quiet {
+            Console::without_progress(notifier)
+        } else {
+            Console::new(notifier)
+        };
+        Ok(Self {
+            console,
+            report: Some(report),
+            junit: junit.map(|path| Junit::new(path, style.clone())).transpose()?,
+            tells_setup_faults: true,
+            faults_told: HashSet::new(),
+        })
+    }
+
+    /// Leaves standard output to the caller from now on. Notices, progress and the JUnit file go on.
+    pub fn stop_report(&mut self) {
+        self.report = None;
+    }
+
+    pub fn add_totals(&mut self, extra: ExtraTotals) {
+        if let Some(report) = &mut self.report {
+            report.add_totals(extra);
+        }
+    }
+
+    fn show(&mut self, event: &Event) -> Result<(), RunError> {
+        let console = &mut self.console;
+        // Such a fault is the same for all of a problem's cases, so it is told only once.
+        if let Event::Case { result, .. } = event
+            && result.is_setup_fault
+            && self.tells_setup_faults
+            && self.faults_told.insert(result.message.clone())
+        {
+            let label = if result.verdict.is_bad() { Label::Error } else { Label::Warning };
+            console.tell(label, &result.message);
+        }
+        if let Some(report) = &mut self.report {
+            report.write(event, console);
+        }
+        match *event {
+            Event::Notice(..) => console.event(event)?,
+            Event::Progress { done, total } => {
+                console.flush()?;
+                let remark = self.report.as_ref().map(|report| report.progress_remark());
+                let activity = format!("{done}/{total} cases{}", remark.unwrap_or_default());
+                console.show_progress(done as f64 / total.max(1) as f64, &activity);
+            }
+            // A second Ctrl-C ends the process at once, so only what has been blessed is listed now.
+            Event::Case { result, .. } if result.blessed.is_none() => {}
+            _ => console.show("")?,
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Reporter {
+    /// The JUnit file is written even if standard output has been closed.
+    fn event(&mut self, event: &Event) -> Result<(), RunError> {
+        let shown = self.show(event);
+        let recorded = self.junit.as_mut().map_or(Ok(()), |junit| junit.event(event));
+        shown.and(recorded)
+    }
+}

@@ -16,18 +16,8 @@ pub(crate) enum Verbosity {
     Verbose,
 }
 
-/// What the readable report lists and counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Subject {
-    #[default]
-    Cases,
-    Solutions,
-    Labels,
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Style {
-    pub subject: Subject,
     pub layout: Layout,
     pub verbosity: Verbosity,
     /// The cases are only listed.
@@ -36,10 +26,6 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    pub fn shows_cases(&self) -> bool {
-        self.subject == Subject::Cases || self.verbosity == Verbosity::Verbose
-    }
-
     /// A failure's readable report, for a file or another program.
     pub(crate) fn plain_failure(&self, result: &CaseResult) -> String {
         failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout.plain())

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use files::{Versions, looked_at_again, versions};
 pub(crate) use files::{Watched, scenario_files, test_files};
 
-use super::{Event, Label, Outcome, RunError, Sink};
+use super::{Label, Outcome, RunError, Sink};
 use crate::files::name_from_here;
 use crate::project::{cargo_options, find_root, sources_of};
 use crate::scenario::CONFIG_FILE;
@@ -27,6 +27,7 @@ const OUTPUT_STREAK: usize = 3;
 /// Does a round of work, and again after each change. `tests` lists the files that hold the cases.
 pub(crate) fn watch(
     sink: &mut dyn Sink,
+    clear_screen: impl Fn(),
     tests: impl Fn() -> Vec<PathBuf>,
     mut round: impl FnMut(&mut Watched) -> Result<Outcome, RunError>,
 ) -> Result<Outcome, RunError> {
@@ -53,7 +54,7 @@ pub(crate) fn watch(
         let Some(changed) = wait_for_change(&listed, &(tests, others)) else {
             return Ok(Outcome::Success);
         };
-        sink.event(&Event::NextRound)?;
+        clear_screen();
         sink.tell(Label::Status("changed"), &name_from_here(&changed));
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::files::ReadError;
 use crate::model::SpecSource;
+use crate::run::RunError;
 use crate::text::{Diagnostic, LineIndex, visible};
 
 /// The most rows, and the most numbers and letters, that an input may have.
@@ -45,4 +46,10 @@ pub(crate) enum SpecError {
     Unreadable { file: String, error: ReadError },
     #[error("{}:{diagnostic}", visible(origin))]
     Wrong { origin: String, diagnostic: Diagnostic },
+}
+
+impl From<SpecError> for RunError {
+    fn from(error: SpecError) -> Self {
+        Self::Unusable(error.to_string())
+    }
 }

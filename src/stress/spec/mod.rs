@@ -16,7 +16,6 @@ mod shape;
 mod shrink;
 mod write;
 
-pub(crate) use error::SpecError;
 pub(crate) use generate::{Draw, GenerateError, LARGEST_SIZE, SMALL_SIZE};
 pub(crate) use grammar::Spec;
 pub(crate) use infer::Fit;

@@ -7,9 +7,9 @@
 use std::sync::{PoisonError, RwLock};
 use std::time::Instant;
 
-use super::{Evaluation, Executor, PreparedCase};
 use crate::exec::ExecError;
 use crate::model::{Ending, LimitExceeded, Verdict};
+use crate::run::{Evaluation, Executor, PreparedCase};
 
 /// Two threads of one core can each run at about half speed.
 const SLACK: u32 = 2;

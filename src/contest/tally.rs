@@ -1,0 +1,229 @@
+//! Adds up the results of a marking's cases to what each solution earns.
+
+use super::file_io::advice_on_files;
+use super::grader::grade;
+use super::labels::check_label;
+use super::margins::close_calls;
+use super::marking::{Marking, Place, Timing};
+use super::package::{Label, Scoring};
+use super::problem::Submission;
+use super::report::ContestReport;
+use super::results::SolutionResult;
+use super::score::{CaseOutcome, Group, GroupScore, next_needed_case, score, score_by_name};
+use crate::model::Verdict;
+use crate::run::{self, CaseResult, Event, RunError, Runner, Sink};
+use crate::text::rounded;
+
+/// What becomes of a failure that may be due to the way in which the solution was run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Doubt {
+    Warns,
+    WithholdsMark,
+}
+
+/// Runs the cases, and gives the result of each solution that has run to its end. A trial run has no report.
+pub(super) fn mark(
+    plan: &Marking,
+    runner: &mut Runner,
+    report: Option<&mut ContestReport>,
+    doubt: Doubt,
+) -> Result<Vec<SolutionResult>, RunError> {
+    let mut tally = SolutionTally { plan, report, doubt, current: None, marked: Vec::new() };
+    runner.run(plan, &mut tally)?;
+    Ok(tally.marked)
+}
+
+struct SolutionTally<'a> {
+    plan: &'a Marking<'a>,
+    report: Option<&'a mut ContestReport>,
+    doubt: Doubt,
+    /// The index of the solution whose results are coming in, and what is known of it so far.
+    current: Option<(usize, SolutionResult)>,
+    marked: Vec<SolutionResult>,
+}
+
+impl Sink for SolutionTally<'_> {
+    fn event(&mut self, event: &Event) -> Result<(), RunError> {
+        if let Some(report) = &mut self.report {
+            report.event(event)?;
+        }
+        match *event {
+            Event::Case { part, result } => self.record(self.plan.place(part), result),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl SolutionTally<'_> {
+    fn record(&mut self, place: Place, result: &CaseResult) -> Result<(), RunError> {
+        let (submission, package) =
+            (&self.plan.submissions[place.solution], &self.plan.problem.package);
+        if let Some(feedback) = self.report.as_mut().and_then(|report| report.feedback.as_mut()) {
+            feedback.add(result, package.is_sample(&package.tests[place.test]));
+        }
+        let mut so_far = match self.current.take() {
+            Some((index, so_far)) if index == place.solution => so_far,
+            _ => SolutionResult {
+                file: submission.file.clone(),
+                outcomes: vec![CaseOutcome::NOT_RUN; package.tests.len()],
+                ..SolutionResult::new(&submission.name, &package.name)
+            },
+        };
+        self.add(&mut so_far, place, result);
+        if self.plan.tests.last() != Some(&place.test) {
+            self.current = Some((place.solution, so_far));
+            return Ok(());
+        }
+        self.conclude(submission, &mut so_far);
+        self.look_for_doubt(submission, &mut so_far);
+        if let Some(report) = &mut self.report {
+            report.solution(&so_far)?;
+        }
+        self.marked.push(so_far);
+        Ok(())
+    }
+
+    fn add(
+        &self,
+        so_far: &mut SolutionResult,
+        Place { solution, test }: Place,
+        result: &CaseResult,
+    ) {
+        let outcome = CaseOutcome::of(result);
+        so_far.outcomes[test] = outcome;
+        so_far.slowest = so_far.slowest.max(result.usage.time);
+        if !outcome.has_run() {
+            return;
+        }
+        so_far.has_answered |= result.has_output || result.verdict == Verdict::Pass;
+        // A case that could not be judged puts the whole result in doubt, whatever came before it.
+        let is_first_fault = result.verdict.is_fault() && !so_far.verdict.is_fault();
+        if is_first_fault || (so_far.first_failure.is_none() && result.verdict.is_bad()) {
+            so_far.verdict = result.verdict;
+            so_far.first_failure = Some((result.name.clone(), result.message.clone()));
+        } else if so_far.first_failure.is_none() {
+            so_far.verdict = Verdict::Pass;
+        }
+        let label = self.plan.submissions[solution].labelled.as_ref().map(|it| &it.label);
+        for (place, rule) in label.iter().flat_map(|it| it.rules()).enumerate() {
+            if rule.message.as_ref().is_some_and(|it| result.judge_message.contains(it))
+                && rule.covers(&self.plan.problem.package.tests[test].stem)
+            {
+                so_far.messages_seen.insert(place);
+            }
+        }
+        // A label that is about the overall verdict needs no case that cannot change the score.
+        if let Some(groups) = &self.plan.problem.package.groups
+            && matches!(label, Some(Label::Overall(_) | Label::Partial))
+            && so_far.first_failure.is_some()
+        {
+            let next = next_needed_case(groups, &so_far.outcomes, test);
+            self.plan.skip_until(Place { solution, test: next });
+        }
+    }
+
+    fn conclude(&self, submission: &Submission, result: &mut SolutionResult) {
+        let package = &self.plan.problem.package;
+        result.score = self.score(&result.outcomes);
+        if let Err(fault) = &submission.setup {
+            result.verdict = fault.verdict;
+            result.score.verdict = fault.verdict;
+        } else if !result.verdict.is_fault()
+            && let Some(why) = self.scoring_fault(result)
+        {
+            result.verdict = Verdict::CheckerError;
+            result.score.verdict = Verdict::CheckerError;
+            result.first_failure = Some((package.shown_as.clone(), why));
+        }
+        if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
+            result.score.forget_maximum();
+            // Its few points would otherwise look like the best result.
+            result.is_unranked = result.score.verdict != Verdict::Pass;
+        }
+        if let Some(labelled) = &submission.labelled {
+            result.label = Some(labelled.label_name.clone());
+            if result.verdict != Verdict::Skipped {
+                result.miss = check_label(labelled, result, package).err();
+            }
+            if let (None, Timing::HeldTo(limit)) = (&result.miss, self.plan.timing) {
+                let close_calls = close_calls(self.plan.problem, labelled, result, limit);
+                result.miss = close_calls.into_iter().find(|it| it.is_forbidden).map(|it| it.text);
+            }
+        }
+    }
+
+    /// Says why a result has no mark, and takes the mark from one that may be unfair.
+    fn look_for_doubt(&mut self, submission: &Submission, result: &mut SolutionResult) {
+        let files = self.plan.problem.contest_files();
+        let is_silent = result.verdict.is_solutions_failure() && !result.has_answered;
+        let could_use_files = files.are_optional || files.names().next().is_none();
+        if let Some(source) = submission.source.as_ref().filter(|_| is_silent && could_use_files)
+            && let Some(advice) = advice_on_files(source, files)
+        {
+            if self.doubt == Doubt::WithholdsMark {
+                result.verdict = Verdict::Skipped;
+                result.first_failure = None;
+                result.withheld = Some(advice);
+            } else {
+                self.tell(run::Label::Warning, &format!("{}: {advice}", result.name));
+            }
+        } else if !result.has_mark() && !result.is_unranked {
+            let of_setup = submission.setup.as_ref().err().map(|fault| fault.message.clone());
+            let of_case = result.first_failure.as_ref().map(|(case, why)| format!("{case}: {why}"));
+            result.withheld = of_setup.or(of_case).or(Some("none of its tests was run".to_owned()));
+        }
+    }
+
+    fn scoring_fault(&self, result: &SolutionResult) -> Option<String> {
+        if result.score.verdict == Verdict::CheckerError {
+            return Some("the package's grader failed".to_owned());
+        }
+        out_of_range(self.plan.problem.package.groups.as_ref()?, &result.score, &result.outcomes)
+    }
+
+    fn score(&self, outcomes: &[CaseOutcome]) -> GroupScore {
+        let package = &self.plan.problem.package;
+        let mut score = match &package.groups {
+            Some(root) => {
+                score(root, outcomes, Some(&|args, it| grade(self.plan.problem, args, it)))
+            }
+            None => {
+                let wanted =
+                    self.plan.tests.iter().map(|&at| (package.tests[at].name(), outcomes[at]));
+                let (names, outcomes): (Vec<_>, Vec<_>) = wanted.unzip();
+                score_by_name(&self.plan.problem.config.groups, &names, &outcomes)
+            }
+        };
+        if let Some(decimals) = package.score_decimals {
+            // CMS rounds as Python does, so a tie goes to the even digit.
+            let scale = 10_f64.powi(decimals);
+            for points in std::iter::once(&mut score.points).chain(&mut score.max_points) {
+                *points = rounded(*points * scale, 6).round_ties_even() / scale;
+            }
+        }
+        if package.scoring == Scoring::AllOrNothing {
+            score.points = f64::from(score.verdict == Verdict::Pass);
+            score.max_points = Some(1.0);
+            score.groups.clear();
+        }
+        score
+    }
+}
+
+/// Names a group whose score is one that its package does not allow.
+fn out_of_range(group: &Group, score: &GroupScore, outcomes: &[CaseOutcome]) -> Option<String> {
+    let mut inner = group.inner_groups().zip(&score.groups);
+    inner.find_map(|(group, score)| out_of_range(group, score, outcomes)).or_else(|| {
+        let ([least, most], points) = (group.range?, score.points);
+        // A part of the cases may rightly earn less than the whole can.
+        let is_whole = points < 0.0 || group.cases().iter().all(|&index| outcomes[index].has_run());
+        let is_too_low = points < least - 1e-6 && is_whole && score.verdict == Verdict::Pass;
+        let name = if group.name.is_empty() { "the whole problem" } else { &group.name };
+        (is_too_low || points > most + 1e-6).then(|| {
+            format!(
+                "the score of {name} is {}, outside its range of {least} to {most}",
+                rounded(points, 6)
+            )
+        })
+    })
+}
