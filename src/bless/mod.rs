@@ -20,7 +20,9 @@ use refusal::Refusal;
 
 use crate::model::Verdict;
 use crate::project::Project;
-use crate::run::{Blessed, CaseResult, Event, Label, Reviser, RunError, Sink};
+use crate::run::{
+    Blessing, CaseOutcome, CaseResult, Event, Finished, Label, Produced, Reviser, RunError, Sink,
+};
 use crate::scenario::{Loader, ScenarioFile, SideFileUsers, is_transcript};
 use crate::sys::interruption;
 
@@ -42,7 +44,13 @@ pub(crate) struct Blesser<'a> {
     owes_warning: bool,
     writer: Writer<'a>,
     page: Page,
-    held: Vec<(CaseResult, Option<Proposal>)>,
+    held: Vec<Held>,
+}
+
+struct Held {
+    result: CaseResult,
+    /// What is to be written for the case, if anything, and the run that this comes from.
+    change: Option<(Proposal, Box<Produced>)>,
 }
 
 impl<'a> Blesser<'a> {
@@ -68,8 +76,8 @@ impl<'a> Blesser<'a> {
         self.writer.is_preview = is_preview;
     }
 
-    fn propose(&self, result: &CaseResult) -> Result<Option<Proposal>, &'static str> {
-        let Some(proposal) = propose(result, self.mode)? else { return Ok(None) };
+    fn propose(&self, produced: &Produced) -> Result<Option<Proposal>, &'static str> {
+        let Some(proposal) = propose(produced, self.mode)? else { return Ok(None) };
         self.page.check_is_valid(&proposal)?;
         self.page.check_output_is_earned(&proposal, self.mode)?;
         self.page.check_folder_is_earned(&proposal)?;
@@ -78,18 +86,55 @@ impl<'a> Blesser<'a> {
 
     /// An outcome for each result that is held with a proposal.
     fn write_held(&mut self) -> Vec<Outcome> {
-        let requests = Vec::from_iter(self.held.iter().filter_map(|(result, proposal)| {
-            let (produced, proposal) = (result.produced.as_deref()?, proposal.as_ref()?);
-            Some(Request { label: result.label().map(String::from), produced, proposal })
+        let requests = Vec::from_iter(self.held.iter().filter_map(|Held { result, change }| {
+            let (proposal, produced) = change.as_ref()?;
+            Some(Request { label: result.id.label().map(String::from), produced, proposal })
         }));
-        let (Some((result, _)), Some(request)) = (self.held.first(), requests.first()) else {
+        let (Some(Held { result, .. }), Some(request)) = (self.held.first(), requests.first())
+        else {
             return Vec::new();
         };
         // A later command may have turned out to be invalid since these were proposed.
         match self.page.check_is_valid(request.proposal) {
-            Ok(()) => self.writer.bless(Path::new(result.file()), &requests),
+            Ok(()) => self.writer.bless(Path::new(result.id.file()), &requests),
             Err(why) => vec![Err(why.into()); requests.len()],
         }
+    }
+
+    /// Writes what is being held. After Ctrl-C nothing more is written, and the cases that were
+    /// waiting for that count as not run.
+    fn flush(&mut self) -> Vec<CaseResult> {
+        let mut outcomes = self.write_held().into_iter();
+        let mut results = Vec::new();
+        for Held { result, change } in std::mem::take(&mut self.held) {
+            let Some((Proposal { was_missing, .. }, _)) = change else {
+                results.push(result);
+                continue;
+            };
+            match outcomes.next() {
+                Some(Ok(targets)) => {
+                    let is_preview = self.writer.is_preview;
+                    results.push(blessed(result, Blessing { was_missing, targets, is_preview }));
+                }
+                Some(Err(Refusal::Interrupted)) | None => {}
+                Some(Err(refusal)) => {
+                    self.page.has_failure = true;
+                    results.push(refused(result, &refusal));
+                }
+            }
+        }
+        results
+    }
+
+    /// Under `--review`, shows the case and asks. Otherwise every proposal is wanted.
+    fn is_wanted(&mut self, result: &CaseResult, sink: &mut dyn Sink) -> Result<bool, RunError> {
+        let Some(ask) = self.ask.as_ref().filter(|_| interruption().is_none()) else {
+            return Ok(true);
+        };
+        sink.event(&Event::Review(result))?;
+        let decision = ask()?;
+        self.has_quit = decision == Decision::Quit;
+        Ok(decision == Decision::Accept)
     }
 }
 
@@ -100,103 +145,64 @@ impl Reviser for Blesser<'_> {
 
     fn accept(
         &mut self,
-        mut result: CaseResult,
+        finished: Finished,
         sink: &mut dyn Sink,
     ) -> Result<Vec<CaseResult>, RunError> {
-        let is_same_file =
-            self.held.last().is_none_or(|(last, _)| last.position.part == result.position.part);
-        let mut done = if is_same_file { Vec::new() } else { self.flush() };
-        if result.position.index == 0 {
-            self.page = Page::default();
-        }
-        self.page.has_invalid |= result.verdict == Verdict::Invalid;
-        let mut proposal = self.propose(&result).unwrap_or_else(|why| {
-            refuse(&mut result, &why.into());
-            None
-        });
-        if let Some(ask) = &self.ask
-            && proposal.is_some()
-            && interruption().is_none()
-        {
-            sink.event(&Event::Review(&result))?;
-            result.was_reviewed = true;
-            let decision = ask()?;
-            self.has_quit = decision == Decision::Quit;
-            if decision != Decision::Accept {
-                proposal = None;
+        let Finished { mut result, produced } = finished;
+        self.page.has_invalid |= result.verdict() == Verdict::Invalid;
+        let mut change = None;
+        if let Some(produced) = produced {
+            match self.propose(&produced) {
+                Ok(Some(proposal)) if self.is_wanted(&result, sink)? => {
+                    change = Some((proposal, produced))
+                }
+                Ok(_) => {}
+                Err(why) => result = refused(result, &why.into()),
             }
         }
-        if proposal.is_some() && !self.writer.is_preview && std::mem::take(&mut self.owes_warning) {
+        if change.is_some() && !self.writer.is_preview && std::mem::take(&mut self.owes_warning) {
             let warning =
                 "`CI` is set, and blessing is rewriting expectations in place of checking them";
             sink.tell(Label::Warning, warning);
         }
-        let stays_failed = proposal.is_none() && result.verdict.is_bad();
+        let stays_failed = change.is_none() && result.verdict().is_bad();
         self.page.has_failure |= stays_failed;
-        self.page.accepted += usize::from(proposal.is_some() || result.verdict == Verdict::Pass);
+        self.page.accepted += usize::from(change.is_some() || result.verdict() == Verdict::Pass);
         // What the user has accepted is written at once, so that nothing later can lose it. A failure
         // that stays one may be about to stop the run, so it is not kept waiting either, except in a
         // transcript, which has to be seen whole.
         let is_due = self.ask.is_some()
-            || result.position.is_last_of_part()
-            || (proposal.is_none() && self.held.is_empty())
-            || (stays_failed && !is_transcript(result.file().as_ref()));
-        self.held.push((result, proposal));
-        if is_due {
-            done.extend(self.flush());
-        }
-        Ok(done)
+            || (change.is_none() && self.held.is_empty())
+            || (stays_failed && !is_transcript(result.id.file().as_ref()));
+        self.held.push(Held { result, change });
+        Ok(if is_due { self.flush() } else { Vec::new() })
+    }
+
+    fn end_part(&mut self) -> Vec<CaseResult> {
+        let results = self.flush();
+        self.page = Page::default();
+        results
     }
 
     fn has_quit(&self) -> bool {
         self.has_quit
     }
-
-    /// Writes what is being held. After Ctrl-C nothing more is written, and the cases that were
-    /// waiting for that count as not run.
-    fn flush(&mut self) -> Vec<CaseResult> {
-        let mut outcomes = self.write_held().into_iter();
-        let mut results = Vec::new();
-        for (mut result, proposal) in std::mem::take(&mut self.held) {
-            if let Some(Proposal { was_missing, .. }) = proposal {
-                match outcomes.next() {
-                    Some(Ok(targets)) => {
-                        let is_preview = self.writer.is_preview;
-                        mark(&mut result, Blessed { was_missing, targets, is_preview });
-                    }
-                    Some(Err(Refusal::Interrupted)) | None => continue,
-                    Some(Err(refusal)) => {
-                        self.page.has_failure = true;
-                        refuse(&mut result, &refusal);
-                    }
-                }
-            }
-            results.push(CaseResult { produced: None, ..result });
-        }
-        results
-    }
 }
 
-fn mark(result: &mut CaseResult, blessed: Blessed) {
-    if blessed.is_preview {
-        result.verdict = Verdict::WrongAnswer;
+fn blessed(result: CaseResult, blessing: Blessing) -> CaseResult {
+    let CaseOutcome::Judged(judged) = result.outcome else { return result };
+    CaseResult { outcome: CaseOutcome::Blessed(judged, Box::new(blessing)), ..result }
+}
+
+fn refused(result: CaseResult, refusal: &Refusal) -> CaseResult {
+    let (Refusal::Rule(reason) | Refusal::Fault(reason)) = refusal else { return result };
+    let CaseOutcome::Judged(judged) = result.outcome else { return result };
+    let cause = if judged.verdict == Verdict::Invalid {
+        "the expectation is missing"
     } else {
-        result.verdict = Verdict::Pass;
-        result.credit = None;
-        result.message.clear();
-    }
-    result.blessed = Some(Box::new(blessed));
-}
-
-fn refuse(result: &mut CaseResult, refusal: &Refusal) {
-    let (Refusal::Rule(reason) | Refusal::Fault(reason)) = refusal else { return };
-    // A case that was accepted in a review is shown again, with the reason.
-    result.was_reviewed = false;
-    result.message = match result.verdict {
-        Verdict::Invalid => format!("the expectation is missing; not blessed: {reason}"),
-        _ => format!("{}; not blessed: {reason}", result.message),
+        &judged.message
     };
-    if let Refusal::Fault(_) = refusal {
-        result.verdict = Verdict::Invalid;
-    }
+    let message = format!("{cause}; not blessed: {reason}");
+    let verdict = if let Refusal::Fault(_) = refusal { Verdict::Invalid } else { judged.verdict };
+    CaseResult { outcome: CaseOutcome::NotBlessed { judged, verdict, message }, ..result }
 }

@@ -7,7 +7,7 @@ use super::expected_files::FileChanges;
 use crate::compare::{Expected, Requirements, check_expected_output, looks_like_a_crash};
 use crate::files::Node;
 use crate::model::{Case, Compare, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
-use crate::run::{CaseResult, Produced};
+use crate::run::Produced;
 use crate::scenario::ExpectationKey;
 use crate::solver::InputError;
 use crate::sys::names_temporary_folder;
@@ -35,10 +35,9 @@ pub(super) struct Proposal {
 
 /// `Ok(None)` if there is nothing to bless. The error is why something is not to be blessed.
 pub(super) fn propose(
-    result: &CaseResult,
+    produced: &Produced,
     mode: BlessMode,
 ) -> Result<Option<Proposal>, &'static str> {
-    let Some(produced) = result.produced.as_deref() else { return Ok(None) };
     let Produced { case, requirements, execution, .. } = produced;
     let has_no_output = matches!(requirements.expected, Expected::Anything);
     let mut proposal = Proposal {
@@ -69,7 +68,7 @@ pub(super) fn propose(
     match mode {
         _ if proposal.was_missing => {}
         BlessMode::Missing => return Ok(None),
-        BlessMode::Cautious if result.is_program && case.step().is_none() => {
+        BlessMode::Cautious if produced.setup.is_program() && case.step().is_none() => {
             return Err("only `--bless=all` lets a program replace an answer");
         }
         BlessMode::Cautious if !proposal.files.is_empty() => {

@@ -10,8 +10,8 @@ use crate::text::{Diagnostic, Excerpt, Snippet};
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
     pub description: Option<Excerpt>,
-    /// What is wrong with the scenario file. The first one is also the case's message.
-    pub diagnostics: Vec<Diagnostic>,
+    /// Where the expectation is missing, if the case has been run in order to bless it.
+    pub missing_expectation: Option<Diagnostic>,
     pub args: Vec<String>,
     /// What else the case has set up, such as its variables, each under a label.
     pub setup: Vec<(&'static str, String)>,

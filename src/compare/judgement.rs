@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::{Difference, FileFault};
 use crate::model::{Credit, Verdict};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Judgement {
     pub verdict: Verdict,
     /// The cause. It is empty for a pass.
@@ -30,7 +30,19 @@ pub(crate) struct Judgement {
 
 impl Judgement {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), ..Self::default() }
+        Self {
+            verdict,
+            message: message.into(),
+            lead: "",
+            could_not_start: false,
+            is_doubtful: false,
+            helper_fault: None,
+            credit: None,
+            remarks: Vec::new(),
+            judge_message: String::new(),
+            differences: Vec::new(),
+            file_faults: Vec::new(),
+        }
     }
 
     pub(super) fn with_lead(verdict: Verdict, lead: &'static str, rest: impl Display) -> Self {

@@ -8,7 +8,9 @@ use super::problem::{ContestProblem, Submission};
 use crate::compare::Judgement;
 use crate::exec::ExecError;
 use crate::model::{LimitExceeded, Verdict};
-use crate::run::{CaseResult, Evaluation, Executor, LoadedPart, Plan, PreparedCase, SelectedCase};
+use crate::run::{
+    CaseId, Evaluation, Executor, LoadedPart, Plan, PlannedCase, PreparedCase, setup_for_case,
+};
 
 /// How a case is held to its time limit.
 #[derive(Clone, Copy)]
@@ -69,12 +71,12 @@ impl Plan for Marking<'_> {
     fn load(&self, part: usize) -> LoadedPart {
         let (place, package) = (self.place(part), &self.problem.package);
         let (submission, test) = (&self.submissions[place.solution], &package.tests[place.test]);
-        let id = CaseResult {
-            solution: Some(submission.name.as_str().into()),
-            ..CaseResult::new(&test.file, test.label.as_deref(), Some(package.name.as_str().into()))
-        };
+        let id = CaseId::new(&test.file, test.label.as_deref(), Some(package.name.as_str().into()))
+            .with_solution(&submission.name);
         let skip = test.skip.as_deref().or(self.late_skip(part));
-        let case = SelectedCase::new(id, skip, test.case.clone(), &submission.setup);
+        let case = PlannedCase::new(id, skip, test.case.clone(), |case| {
+            setup_for_case(case, &submission.setup)
+        });
         LoadedPart { cases: vec![case], warnings: Vec::new() }
     }
 

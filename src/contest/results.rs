@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::contest::score::{CaseOutcome, GroupScore};
+use crate::contest::score::{CaseMark, GroupScore};
 use crate::model::{Tally, Verdict};
 use crate::run::Counts;
 
@@ -27,7 +27,7 @@ pub(crate) struct SolutionResult {
     pub has_answered: bool,
     pub slowest: Duration,
     /// For each of the package's tests.
-    pub outcomes: Vec<CaseOutcome>,
+    pub outcomes: Vec<CaseMark>,
     /// The places, among its label's rules, of those whose `message` a case has been given.
     pub messages_seen: BTreeSet<usize>,
     /// The label that its package gives it, and how it has missed that if it has.

@@ -9,7 +9,7 @@ use super::package::{Label, Scoring};
 use super::problem::Submission;
 use super::report::ContestReport;
 use super::results::SolutionResult;
-use super::score::{CaseOutcome, Group, GroupScore, next_needed_case, score, score_by_name};
+use super::score::{CaseMark, Group, GroupScore, next_needed_case, score, score_by_name};
 use crate::model::Verdict;
 use crate::run::{self, CaseResult, Event, RunError, Runner, Sink};
 use crate::text::rounded;
@@ -65,7 +65,7 @@ impl SolutionTally<'_> {
             Some((index, so_far)) if index == place.solution => so_far,
             _ => SolutionResult {
                 file: submission.file.clone(),
-                outcomes: vec![CaseOutcome::NOT_RUN; package.tests.len()],
+                outcomes: vec![CaseMark::NOT_RUN; package.tests.len()],
                 ..SolutionResult::new(&submission.name, &package.name)
             },
         };
@@ -89,24 +89,30 @@ impl SolutionTally<'_> {
         Place { solution, test }: Place,
         result: &CaseResult,
     ) {
-        let outcome = CaseOutcome::of(result);
+        let outcome = CaseMark::of(result);
         so_far.outcomes[test] = outcome;
-        so_far.slowest = so_far.slowest.max(result.usage.time);
+        so_far.slowest = so_far.slowest.max(result.usage().time);
         if !outcome.has_run() {
             return;
         }
-        so_far.has_answered |= result.has_output || result.verdict == Verdict::Pass;
+        let judged = result.judged();
+        so_far.has_answered |=
+            judged.is_some_and(|judged| judged.has_output) || result.verdict() == Verdict::Pass;
         // A case that could not be judged puts the whole result in doubt, whatever came before it.
-        let is_first_fault = result.verdict.is_fault() && !so_far.verdict.is_fault();
-        if is_first_fault || (so_far.first_failure.is_none() && result.verdict.is_bad()) {
-            so_far.verdict = result.verdict;
-            so_far.first_failure = Some((result.name.clone(), result.message.clone()));
+        let is_first_fault = result.verdict().is_fault() && !so_far.verdict.is_fault();
+        if is_first_fault || (so_far.first_failure.is_none() && result.verdict().is_bad()) {
+            so_far.verdict = result.verdict();
+            so_far.first_failure = Some((result.id.name.clone(), result.message().to_owned()));
         } else if so_far.first_failure.is_none() {
             so_far.verdict = Verdict::Pass;
         }
         let label = self.plan.submissions[solution].labelled.as_ref().map(|it| &it.label);
         for (place, rule) in label.iter().flat_map(|it| it.rules()).enumerate() {
-            if rule.message.as_ref().is_some_and(|it| result.judge_message.contains(it))
+            if rule
+                .message
+                .as_ref()
+                .zip(judged)
+                .is_some_and(|(wanted, judged)| judged.judge_message.contains(wanted))
                 && rule.covers(&self.plan.problem.package.tests[test].stem)
             {
                 so_far.messages_seen.insert(place);
@@ -181,7 +187,7 @@ impl SolutionTally<'_> {
         out_of_range(self.plan.problem.package.groups.as_ref()?, &result.score, &result.outcomes)
     }
 
-    fn score(&self, outcomes: &[CaseOutcome]) -> GroupScore {
+    fn score(&self, outcomes: &[CaseMark]) -> GroupScore {
         let package = &self.plan.problem.package;
         let mut score = match &package.groups {
             Some(root) => {
@@ -211,7 +217,7 @@ impl SolutionTally<'_> {
 }
 
 /// Names a group whose score is one that its package does not allow.
-fn out_of_range(group: &Group, score: &GroupScore, outcomes: &[CaseOutcome]) -> Option<String> {
+fn out_of_range(group: &Group, score: &GroupScore, outcomes: &[CaseMark]) -> Option<String> {
     let mut inner = group.inner_groups().zip(&score.groups);
     inner.find_map(|(group, score)| out_of_range(group, score, outcomes)).or_else(|| {
         let ([least, most], points) = (group.range?, score.points);

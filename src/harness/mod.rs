@@ -17,12 +17,11 @@ use printer::Printer;
 use crate::bless::{BlessMode, Blesser};
 use crate::compare::Detail;
 use crate::files::name_of;
-use crate::model::Verdict;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::{Notifier, print};
 use crate::run::{
-    CaseResult, Event, FailureLimit, Label, LastRun, Outcome, RunError, RunOptions, Runner, Sink,
-    Summary,
+    CaseId, CaseOutcome, CaseResult, Event, FailureLimit, Label, LastRun, Outcome, RunError,
+    RunOptions, Runner, Sink, Summary,
 };
 use crate::solver::{LISTING_FLAG, Listing, Registry};
 use crate::sys::{self, OnInterrupt};
@@ -62,7 +61,8 @@ fn test(registry: &Registry, folder: &Path) -> Result<Outcome, RunError> {
         Err(error) => return fail_as_one_test(folder, &error, arguments, printer),
     };
     if arguments.list {
-        tests.for_each(|case| printer.list(&case.result, case.entry.skip.as_deref()));
+        tests
+            .for_each(|case| printer.list(&case.id, case.entry.line(), case.entry.skip.as_deref()));
         printer.finish_list()?;
         return Ok(Outcome::Success);
     }
@@ -76,12 +76,13 @@ fn fail_as_one_test(
     arguments: &Arguments,
     mut printer: Printer,
 ) -> Result<Outcome, RunError> {
-    let result = CaseResult::new(&name_of(folder), None, None);
-    let result = result.with(Verdict::Invalid, error.to_string());
+    let (id, outcome) =
+        (CaseId::new(&name_of(folder), None, None), CaseOutcome::invalid(error.to_string()));
+    let result = CaseResult { id, line: None, outcome };
     let mut summary = Summary::default();
     if arguments.list {
         if !arguments.only_ignored {
-            printer.list(&result, None);
+            printer.list(&result.id, 1, None);
         }
         printer.finish_list()?;
     } else {

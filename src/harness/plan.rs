@@ -41,7 +41,7 @@ impl<'a> Tests<'a> {
             tags.extend(
                 cases.iter().flat_map(|it| &it.entry.tags).flat_map(|it| it.iter().cloned()),
             );
-            cases.retain(|it| arguments.wants(&visible(&it.result.name), &it.entry));
+            cases.retain(|it| arguments.wants(&visible(&it.id.name), &it.entry));
             tests.filtered_out += total - cases.len();
             if !cases.is_empty() {
                 tests.warnings.extend(loaded.warnings_in(&file.name()));
@@ -67,7 +67,7 @@ impl<'a> Tests<'a> {
         let mut random = fastrand::Rng::with_seed(seed);
         random.shuffle(&mut self.parts);
         for mut cases in self.parts.iter().map(locked) {
-            if !cases.iter().any(|it| is_transcript(it.result.file().as_ref())) {
+            if !cases.iter().any(|it| is_transcript(it.id.file().as_ref())) {
                 random.shuffle(&mut cases);
             }
         }

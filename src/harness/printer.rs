@@ -12,7 +12,7 @@ use super::arguments::{Arguments, TestFormat, variable};
 use crate::exec::shell_word;
 use crate::model::Tally;
 use crate::report::{Colour, Layout, Notifier, Rerun, failure_text, paint, passing_output, print};
-use crate::run::{CaseResult, Counts, Event, RunError, Sink, Summary};
+use crate::run::{CaseId, CaseResult, Counts, Event, RunError, Sink, Summary};
 use crate::text::{counted, visible};
 
 pub(super) struct Printer<'a> {
@@ -39,7 +39,7 @@ impl<'a> Printer<'a> {
     }
 
     /// `skip` is the reason why the test is ignored, if it is.
-    pub fn list(&mut self, case: &CaseResult, skip: Option<&str>) {
+    pub fn list(&mut self, case: &CaseId, line: usize, skip: Option<&str>) {
         if self.arguments.format != TestFormat::Json {
             self.unwritten += &format!("{}: test\n", visible(&case.name));
             return;
@@ -50,7 +50,7 @@ impl<'a> Printer<'a> {
         self.listed.add(if skip.is_some() { Tally::Skipped } else { Tally::Passed });
         let [name, reason, file] =
             [&case.name, skip.unwrap_or_default(), case.file()].map(|it| json_string(&visible(it)));
-        let (is_ignored, line) = (skip.is_some(), case.line);
+        let is_ignored = skip.is_some();
         let fields = format!(
             r#", "name": {name}, "ignore": {is_ignored}, "ignore_message": {reason}, "source_path": {file}, "start_line": {line}, "start_col": 1, "end_line": {line}, "end_col": 1"#
         );
@@ -84,21 +84,21 @@ impl<'a> Printer<'a> {
     }
 
     fn test(&mut self, result: &CaseResult) {
-        let name = visible(&result.name).into_owned();
+        let name = visible(&result.id.name).into_owned();
         let palette = self.layout.palette;
-        let (event, shown, letter, style) = match result.verdict.tally() {
-            Tally::Passed if result.blessed.is_some() => {
+        let (event, shown, letter, style) = match result.verdict().tally() {
+            Tally::Passed if result.blessing().is_some() => {
                 ("ok", "ok, blessed".into(), '.', palette.good)
             }
             Tally::Passed => ("ok", "ok".into(), '.', palette.good),
             Tally::Skipped => {
-                ("ignored", format!("ignored, {}", visible(&result.message)), 'i', palette.notice)
+                ("ignored", format!("ignored, {}", visible(result.message())), 'i', palette.notice)
             }
             Tally::Failed | Tally::Invalid => ("failed", "FAILED".into(), 'F', palette.bad),
         };
-        let has_failed = result.verdict.is_bad();
+        let has_failed = result.verdict().is_bad();
         let output = if has_failed {
-            failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout)
+            failure_text(result, Some(&self.rerun.of(&result.id.name)), &self.layout)
         } else {
             passing_output(result, &self.layout)
         };

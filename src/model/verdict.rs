@@ -1,8 +1,7 @@
 //! The verdicts, and how each counts.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
-    #[default]
     Pass,
     WrongAnswer,
     BadInput,
@@ -38,7 +37,6 @@ pub(crate) enum Tally {
 }
 
 impl Verdict {
-    #[cfg(feature = "cli")]
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",

@@ -26,18 +26,17 @@ pub(crate) fn show_usage(usage: Usage) -> String {
 
 /// The case's name, with its line if that makes a place to click on.
 pub(crate) fn place(result: &CaseResult) -> String {
-    if result.label().is_none() && result.line > 0 {
-        format!("{}:{}", visible(&result.name), result.line)
-    } else {
-        visible(&result.name).into_owned()
+    match (result.id.label(), result.line) {
+        (None, Some(line)) => format!("{}:{line}", visible(&result.id.name)),
+        _ => visible(&result.id.name).into_owned(),
     }
 }
 
 pub(crate) fn headline(result: &CaseResult, layout: &Layout) -> String {
-    let tag = if result.verdict == Verdict::Invalid { "INVALID" } else { "FAIL" };
+    let tag = if result.verdict() == Verdict::Invalid { "INVALID" } else { "FAIL" };
     let (tag, place) =
         (paint(layout.palette.bad, tag), paint(layout.palette.strong, place(result)));
-    layout.fit(&format!("{tag}  {place}  {}", short_message(&result.message)), 6)
+    layout.fit(&format!("{tag}  {place}  {}", short_message(result.message())), 6)
 }
 
 pub(crate) fn failure_text(result: &CaseResult, rerun: Option<&str>, layout: &Layout) -> String {
@@ -56,18 +55,18 @@ pub(crate) fn draw_failure(
     let _ = writeln!(out, "{}", headline(result, layout));
     let mut page = Page { out, layout, is_section_empty: true };
     let nothing = Evidence::default();
-    let evidence = result.evidence.as_deref().unwrap_or(&nothing);
+    let evidence = result.evidence().unwrap_or(&nothing);
 
-    if result.name[result.file_length..].starts_with("::") && result.line > 0 {
-        page.field("file", [format!("{}:{}", visible(result.file()), result.line)]);
+    if let Some(line) = result.line.filter(|_| result.id.has_named_label()) {
+        page.field("file", [format!("{}:{line}", visible(result.id.file()))]);
     }
-    if let Some((_, rest)) = result.message.split_once('\n') {
+    if let Some((_, rest)) = result.message().split_once('\n') {
         page.field("", Excerpt::ends_of(rest.as_bytes(), 30, 6, 300).lines());
     }
     page.field("about", evidence.description.iter().flat_map(Excerpt::lines));
-    for (number, diagnostic) in evidence.diagnostics.iter().enumerate() {
+    for (number, diagnostic) in result.errors().iter().enumerate() {
         if number > 0 {
-            let (file, message) = (visible(result.file()), short_message(&diagnostic.message));
+            let (file, message) = (visible(result.id.file()), short_message(&diagnostic.message));
             page.field("also", [format!("{file}:{}  {message}", diagnostic.line)]);
         }
         page.snippet("", diagnostic.snippet.as_deref());
@@ -80,14 +79,14 @@ pub(crate) fn draw_failure(
 
     page.field("note", evidence.notes.iter().map(|note| short_message(note)));
     if layout.shows_marks {
-        page.field("marks", marks(result.credit));
+        page.field("marks", marks(result.credit()));
     }
-    if result.is_program || result.usage.memory.is_some() {
-        page.field("used", [show_usage(result.usage)]);
+    if result.judged().is_some_and(|judged| judged.is_program) || result.usage().memory.is_some() {
+        page.field("used", [show_usage(result.usage())]);
     }
     // A command that is broken across lines could not be pasted, so the terminal wraps this one.
     if let Some(command) = rerun
-        && result.verdict != Verdict::Invalid
+        && result.verdict() != Verdict::Invalid
     {
         page.put(format!("  {}   {command}\n", paint(layout.palette.faint, "rerun")));
     }
@@ -105,7 +104,9 @@ pub(crate) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &La
 /// What a case that did not fail has printed or changed, if that was asked for.
 pub(crate) fn passing_output(result: &CaseResult, layout: &Layout) -> String {
     let mut text = String::new();
-    result.evidence.iter().for_each(|evidence| _ = draw_outputs(&mut text, evidence, layout));
+    if let Some(evidence) = result.evidence() {
+        draw_outputs(&mut text, evidence, layout);
+    }
     text
 }
 

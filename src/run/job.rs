@@ -8,10 +8,8 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::executor::BatchUpdate;
-use super::queue::{Done, Loaded, Queue, Work};
-use super::{
-    CaseResult, Executor, LoadedPart, Plan, Position, PreparedCase, RunOptions, SelectedCase,
-};
+use super::queue::{Position, Queue, Work};
+use super::{Executor, Finished, LoadedPart, Plan, PlannedCase, PreparedCase, RunOptions};
 use crate::exec::{Cancel, ExecError};
 
 const MOST_CASES: usize = 512;
@@ -19,15 +17,26 @@ const MOST_BYTES: usize = 256 << 10;
 /// A batch that takes longer than this gains nothing by growing.
 const TARGET_TIME: Duration = Duration::from_millis(4);
 
-type Waiting = (Position, Box<Loaded>);
+type Waiting = (Position, PlannedCase);
+
+/// What a job has to tell the runner.
+#[allow(clippy::large_enum_variant, reason = "there is a case for nearly every part")]
+pub(super) enum Done {
+    /// A part has been loaded, and has this many selected cases.
+    Part {
+        cases: usize,
+        warnings: Vec<String>,
+    },
+    Case(Finished),
+}
 
 pub(super) struct Job<'a> {
     pub plan: &'a dyn Plan,
     pub options: &'a RunOptions,
     pub queue: &'a Queue,
     pub cancel: &'a Cancel,
-    pub results: Sender<Result<Vec<Done>, ExecError>>,
-    pub unsent: Vec<Done>,
+    pub results: Sender<Result<Vec<(Position, Done)>, ExecError>>,
+    pub unsent: Vec<(Position, Done)>,
 }
 
 impl Job<'_> {
@@ -122,52 +131,50 @@ impl Job<'_> {
     }
 
     /// A case that cannot run after all is finished at once.
-    fn prepare(&mut self, (position, mut waiting): Waiting) -> Option<(Waiting, PreparedCase)> {
-        let Some(case) = waiting.case.prepare(self.options) else {
-            self.finish(position, waiting.case.result, waiting.warnings);
-            return None;
-        };
-        Some(((position, waiting), case))
+    fn prepare(&mut self, (position, planned): Waiting) -> Option<(Waiting, PreparedCase)> {
+        match planned.prepare(self.options) {
+            Ok(prepared) => Some(((position, planned), prepared)),
+            Err(outcome) => {
+                self.finish(position, planned.end_with(outcome));
+                None
+            }
+        }
     }
 
+    /// Puts the part's cases at the front of the work.
     fn load(&mut self, part: usize, work: &mut VecDeque<(Position, Work)>) {
-        let LoadedPart { cases, mut warnings } = self.plan.load(part);
-        let count = cases.len();
-        if count == 0 {
-            let position = Position::start_of(part);
-            return self.unsent.push(Done { position, result: None, warnings });
+        let LoadedPart { cases, warnings } = self.plan.load(part);
+        self.unsent.push((Position::start_of(part), Done::Part { cases: cases.len(), warnings }));
+        let mut steps = Vec::new();
+        for (at, case) in cases.into_iter().enumerate().rev() {
+            let position = Position { part, index: at + 1 };
+            match case {
+                Ok(planned) if planned.case.step().is_some() => steps.push((position, planned)),
+                Ok(planned) => work.push_front((position, Work::Run(planned))),
+                Err(result) => self.finish(position, (*result).into()),
+            }
         }
-        let is_transcript = cases.iter().any(SelectedCase::is_step);
-        let cases = cases.into_iter().enumerate().map(|(index, case)| {
-            let warnings = if index == 0 { std::mem::take(&mut warnings) } else { Vec::new() };
-            (Position { part, index, count }, Box::new(Loaded { case, warnings }))
-        });
-        if is_transcript {
-            work.push_front((Position::start_of(part), Work::RunInOrder(cases.collect())));
-        } else {
-            cases
-                .rev()
-                .for_each(|(position, loaded)| work.push_front((position, Work::Run(loaded))));
+        steps.reverse();
+        if let Some((first, _)) = steps.first() {
+            work.push_front((*first, Work::RunInOrder(steps)));
         }
     }
 
     fn take_update(&mut self, update: BatchUpdate<Waiting>) {
-        self.queue.give_back(
-            update.left_over.into_iter().map(|(position, waiting)| (position, Work::Run(waiting))),
-        );
-        for ((position, waiting), case, evaluation) in update.evaluated {
-            let Loaded { case: selected, warnings } = *waiting;
-            self.finish(position, selected.conclude(&case, evaluation, self.options), warnings);
+        let left_over = update.left_over.into_iter();
+        self.queue.give_back(left_over.map(|(position, planned)| (position, Work::Run(planned))));
+        for ((position, planned), prepared, evaluation) in update.evaluated {
+            self.finish(position, planned.conclude(&prepared, evaluation, self.options));
         }
         self.send();
     }
 
-    fn finish(&mut self, position: Position, result: CaseResult, warnings: Vec<String>) {
+    fn finish(&mut self, position: Position, finished: Finished) {
         // A failure that may yet be blessed stops nothing.
-        if result.verdict.is_bad() && result.produced.is_none() {
+        if finished.result.verdict().is_bad() && finished.produced.is_none() {
             self.queue.note_failure(position);
         }
-        self.unsent.push(Done { position, result: Some(result), warnings });
+        self.unsent.push((position, Done::Case(finished)));
     }
 
     fn send(&mut self) {

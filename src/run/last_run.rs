@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Event, RunError, Sink};
+use super::{CaseId, CaseResult, Event, RunError, Sink};
 use crate::files::{self, cache_folder, folder_of, name_from_here, name_of};
 use crate::scenario::{ScenarioFile, is_transcript};
 use crate::sys::{self, Lock};
@@ -75,7 +75,7 @@ impl LastRun {
         let mut earlier = Vec::new();
         for saved in path.as_deref().map(read_list).unwrap_or_default() {
             let file = name_from_here(saved.file.as_ref());
-            let name = CaseResult::new(&file, saved.label.as_deref(), None).name;
+            let name = CaseId::new(&file, saved.label.as_deref(), None).name;
             earlier.push(EarlierFailure { saved, file, name });
         }
         let earlier_names = earlier.iter().map(|failure| failure.name.clone()).collect();
@@ -111,15 +111,15 @@ impl LastRun {
     }
 
     fn record(&mut self, result: &CaseResult) {
-        if self.earlier_names.contains(&result.name) {
-            self.run_again.insert(result.name.clone());
+        if self.earlier_names.contains(&result.id.name) {
+            self.run_again.insert(result.id.name.clone());
         }
-        if result.verdict.is_bad() {
+        if result.verdict().is_bad() {
             self.has_unsaved_failure = true;
             self.failures.insert(Failure {
-                file: name_of(&files::absolute(result.file().as_ref())),
-                label: result.label().map(String::from),
-                transcript: self.transcripts.get(result.file()).cloned(),
+                file: name_of(&files::absolute(result.id.file().as_ref())),
+                label: result.id.label().map(String::from),
+                transcript: self.transcripts.get(result.id.file()).cloned(),
             });
         }
     }

@@ -1,6 +1,5 @@
 //! A plan in, events out: the runner, which runs and judges cases and adds up their results.
 
-mod case;
 mod case_files;
 mod case_folder;
 mod checking;
@@ -11,10 +10,9 @@ mod event;
 mod executor;
 mod job;
 mod last_run;
-mod options;
 mod plan;
 mod player;
-mod position;
+mod prepared;
 mod queue;
 mod result;
 mod runner;
@@ -27,16 +25,15 @@ mod selected;
 #[cfg(feature = "cli")]
 pub(crate) mod watch;
 
-pub(crate) use case::{PreparedCase, SelectedCase, Staging};
+pub(crate) use conclude::{Finished, Produced};
 pub(crate) use error::RunError;
 pub(crate) use event::{Event, Label, Sink};
 pub(crate) use executor::{Evaluation, Executor};
 pub(crate) use last_run::LastRun;
-pub(crate) use options::{FailureLimit, RunOptions};
-pub(crate) use plan::{LoadedPart, Plan};
-use position::Position;
-pub(crate) use result::{Blessed, CaseResult, Produced};
-pub(crate) use runner::{Reviser, Runner};
+pub(crate) use plan::{LoadedPart, Plan, PlannedCase, setup_for_case};
+pub(crate) use prepared::{PreparedCase, Staging};
+pub(crate) use result::{Blessing, CaseId, CaseOutcome, CaseResult, Judged};
+pub(crate) use runner::{FailureLimit, Reviser, RunOptions, Runner};
 pub(crate) use suite::{Candidate, Suite};
 pub(crate) use summary::{Counts, Outcome, Summary};
 

@@ -4,27 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::{CaseResult, Position, SelectedCase};
+use super::PlannedCase;
 use crate::sys::locked;
+
+/// A place in the report. A part starts at index 0, and its selected cases follow from 1 on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Position {
+    pub part: usize,
+    pub index: usize,
+}
+
+impl Position {
+    pub fn start_of(part: usize) -> Self {
+        Self { part, index: 0 }
+    }
+}
 
 pub(super) enum Work {
     Load,
-    Run(Box<Loaded>),
+    Run(PlannedCase),
     /// The commands of a transcript. One job runs them all, as they share a folder.
-    RunInOrder(Vec<(Position, Box<Loaded>)>),
-}
-
-pub(super) struct Loaded {
-    pub case: SelectedCase,
-    /// The first case of a part carries that part's warnings.
-    pub warnings: Vec<String>,
-}
-
-/// A result, or word that a part has no selected case.
-pub(super) struct Done {
-    pub position: Position,
-    pub result: Option<CaseResult>,
-    pub warnings: Vec<String>,
+    RunInOrder(Vec<(Position, PlannedCase)>),
 }
 
 pub(super) struct Queue {

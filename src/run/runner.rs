@@ -2,25 +2,50 @@
 
 use std::time::Instant;
 
-use super::schedule::{self, Flow, Step};
-use super::{CaseResult, Event, Label, Outcome, Plan, RunError, RunOptions, Sink, Summary};
+use super::job::Done;
+use super::queue::Position;
+use super::schedule::{Jobs, with_jobs};
+use super::{
+    CaseOutcome, CaseResult, Event, Finished, Label, Outcome, Plan, RunError, Sink, Summary,
+};
+use crate::compare::Detail;
 use crate::scenario::ScenarioFile;
 use crate::sys::{exit_after_interruption, interruption};
 
-/// A step that may hold results back and change them before any sink sees them, as blessing does.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RunOptions {
+    pub failure_limit: Option<FailureLimit>,
+    /// Cases are checked, but not run.
+    pub dry_run: bool,
+    /// A case with no expectation is run, and one that fails keeps what it produced.
+    pub for_blessing: bool,
+    /// An interactive case that fails is run again, to record its dialogue.
+    pub records_dialogue: bool,
+    pub detail: Detail,
+}
+
+/// No case is started that comes after this many failures.
+#[derive(Clone, Copy)]
+pub(crate) struct FailureLimit {
+    pub failures: usize,
+    /// The flag that has asked for this.
+    pub flag: &'static str,
+}
+
+/// May hold the results of one part back and replace them before any sink sees them, as blessing does.
 pub(crate) trait Reviser {
     /// `files` are the scenarios of the plan that is about to run.
     fn begin(&mut self, files: &[ScenarioFile]);
 
-    /// Takes the next result, and gives those that are now final.
+    /// Takes the next result of a part, and gives those that are now final.
     fn accept(
         &mut self,
-        result: CaseResult,
+        finished: Finished,
         sink: &mut dyn Sink,
     ) -> Result<Vec<CaseResult>, RunError>;
 
-    /// Gives all that is still held back.
-    fn flush(&mut self) -> Vec<CaseResult>;
+    /// Gives all that is still held back, as no more of the part will come.
+    fn end_part(&mut self) -> Vec<CaseResult>;
 
     /// Whether the user has asked to stop.
     fn has_quit(&self) -> bool;
@@ -31,6 +56,8 @@ pub(crate) struct Runner<'a> {
     jobs: usize,
     options: RunOptions,
     reviser: Option<Box<dyn Reviser + 'a>>,
+    /// The part whose results are being reported.
+    part: usize,
     summary: Summary,
     started: Instant,
 }
@@ -38,7 +65,14 @@ pub(crate) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(jobs: usize, options: RunOptions, reviser: Option<Box<dyn Reviser + 'a>>) -> Self {
         let options = RunOptions { for_blessing: reviser.is_some(), ..options };
-        Self { jobs, options, reviser, summary: Summary::default(), started: Instant::now() }
+        Self {
+            jobs,
+            options,
+            reviser,
+            part: 0,
+            summary: Summary::default(),
+            started: Instant::now(),
+        }
     }
 
     pub fn options(&self) -> &RunOptions {
@@ -55,19 +89,15 @@ impl<'a> Runner<'a> {
             reviser.begin(plan.scenario_files());
         }
         let options = self.options;
-        let outcome = schedule::run(plan, &options, self.jobs, &mut |step| {
-            match step {
-                Step::Case(result) => match plan.late_skip(result.position.part) {
-                    Some(reason) => self.take(result.skipped(reason), sink)?,
-                    None => self.take(result, sink)?,
-                },
-                Step::Warning(warning) => sink.tell(Label::Warning, &warning),
-                Step::Progress { done, total } => sink.event(&Event::Progress { done, total })?,
-                Step::Stuck => self.finish_and_exit(sink),
+        let outcome = with_jobs(plan, &options, self.jobs, |jobs| {
+            let outcome = self.follow(plan, jobs, sink);
+            jobs.stop();
+            let outcome = outcome.and(self.end_part(sink));
+            if !jobs.wait_for_end() {
+                self.finish_and_exit(sink);
             }
-            Ok(if self.summary.stopped_by.is_some() { Flow::Stop } else { Flow::Continue })
+            outcome
         });
-        self.report_held_back(sink)?;
         self.summary.is_interrupted = interruption().is_some();
         self.summary.has_other_shards |= plan.has_other_shards();
         outcome
@@ -81,38 +111,81 @@ impl<'a> Runner<'a> {
         Ok(self.summary.outcome())
     }
 
+    fn follow(
+        &mut self,
+        plan: &dyn Plan,
+        jobs: &mut Jobs,
+        sink: &mut dyn Sink,
+    ) -> Result<(), RunError> {
+        while !self.is_stopped() && jobs.wait()? {
+            while let Some((position, done)) = jobs.next_in_order().filter(|_| !self.is_stopped()) {
+                self.take(plan, position, done, sink)?;
+                if jobs.is_between_parts() {
+                    self.end_part(sink)?;
+                }
+            }
+            sink.event(&Event::Progress { done: jobs.done, total: jobs.total.max(jobs.done) })?;
+        }
+        while let Some((position, done)) = jobs.next_known().filter(|_| !self.is_stopped()) {
+            self.take(plan, position, done, sink)?;
+        }
+        Ok(())
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.summary.stopped_by.is_some()
+    }
+
     /// A thread cannot be stopped from outside, so this reports what is known and ends the process.
     fn finish_and_exit(&mut self, sink: &mut dyn Sink) -> ! {
-        let outcome = self.report_held_back(sink).and_then(|()| self.finish(sink));
+        let outcome = self.finish(sink);
         if let Err(error) = sink.end(outcome) {
             sink.tell(Label::Error, &error.to_string());
         }
         exit_after_interruption()
     }
 
-    fn report_held_back(&mut self, sink: &mut dyn Sink) -> Result<(), RunError> {
-        for result in self.reviser.as_mut().map(|reviser| reviser.flush()).unwrap_or_default() {
-            self.report(&result, sink)?;
+    fn take(
+        &mut self,
+        plan: &dyn Plan,
+        Position { part, .. }: Position,
+        done: Done,
+        sink: &mut dyn Sink,
+    ) -> Result<(), RunError> {
+        // After an interruption, the last results of the part before may never have come.
+        if part != self.part {
+            self.end_part(sink)?;
+            self.part = part;
         }
-        Ok(())
-    }
-
-    fn take(&mut self, result: CaseResult, sink: &mut dyn Sink) -> Result<(), RunError> {
-        let Some(reviser) = &mut self.reviser else { return self.report(&result, sink) };
-        let final_results = reviser.accept(result, sink)?;
+        let mut finished = match done {
+            Done::Case(finished) => finished,
+            Done::Part { warnings, .. } => {
+                warnings.iter().for_each(|warning| sink.tell(Label::Warning, warning));
+                return Ok(());
+            }
+        };
+        if let Some(reason) = plan.late_skip(part) {
+            finished =
+                CaseResult { outcome: CaseOutcome::skipped(reason), ..finished.result }.into();
+        }
+        let Some(reviser) = &mut self.reviser else { return self.report(&finished.result, sink) };
+        let final_results = reviser.accept(finished, sink)?;
         let has_quit = reviser.has_quit();
-        for result in final_results {
-            self.report(&result, sink)?;
-        }
+        final_results.iter().try_for_each(|result| self.report(result, sink))?;
         if has_quit {
             self.summary.stopped_by.get_or_insert("quitting");
         }
         Ok(())
     }
 
+    fn end_part(&mut self, sink: &mut dyn Sink) -> Result<(), RunError> {
+        let Some(reviser) = &mut self.reviser else { return Ok(()) };
+        reviser.end_part().iter().try_for_each(|result| self.report(result, sink))
+    }
+
     fn report(&mut self, result: &CaseResult, sink: &mut dyn Sink) -> Result<(), RunError> {
         // What has been blessed is always listed, even after the run has been stopped.
-        if self.summary.stopped_by.is_some() && result.blessed.is_none() {
+        if self.is_stopped() && result.blessing().is_none() {
             return Ok(());
         }
         self.summary.count(result);
@@ -121,6 +194,6 @@ impl<'a> Runner<'a> {
         {
             self.summary.stopped_by = Some(limit.flag);
         }
-        sink.event(&Event::Case { part: result.position.part, result })
+        sink.event(&Event::Case { part: self.part, result })
     }
 }

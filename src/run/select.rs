@@ -56,7 +56,7 @@ impl Selection {
     }
 
     /// An entry that is too broken to tell is wanted, so that it is not passed over in silence.
-    pub(super) fn matches(&self, Candidate { result: case, entry }: &Candidate) -> bool {
+    pub(super) fn matches(&self, Candidate { id: case, entry }: &Candidate) -> bool {
         let Some(problem) = &entry.problem else { return true };
         let tags = entry.tags.as_deref().unwrap_or_default();
         let mut matched = Vec::new();

@@ -48,7 +48,7 @@ impl<'a> SelectedSuite<'a> {
             let (cases, mut loaded) = self.suite.read(file);
             let selected = Vec::from_iter(cases.iter().filter(|case| self.selection.matches(case)));
             let in_shard =
-                selected.iter().copied().filter(|it| self.selection.is_in_shard(&it.result.name));
+                selected.iter().copied().filter(|it| self.selection.is_in_shard(&it.id.name));
             let problems_in_shard = self.suite.problems_to_set_up(in_shard);
             let problems = self.suite.problems_to_set_up(selected.into_iter());
             let side_files =
@@ -79,7 +79,7 @@ impl Plan for SelectedSuite<'_> {
         loaded.side_files = Vec::new();
         let (mut part, is_empty) = (LoadedPart::default(), candidates.is_empty());
         for case in candidates.into_iter().filter(|case| self.selection.matches(case)) {
-            if self.selection.is_in_shard(&case.result.name) {
+            if self.selection.is_in_shard(&case.id.name) {
                 part.cases.push(self.suite.select(case));
             } else if case.entry.skip.is_none() {
                 self.has_other_shards.store(true, Relaxed);

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use super::{CaseResult, SelectedCase};
+use super::plan::setup_for_step;
+use super::{CaseId, CaseOutcome, CaseResult, PlannedCase, setup_for_case};
 use crate::exec::{ExecError, Program};
 use crate::model::{BUILT_IN_COMMANDS, Case, CaseKind, Step};
 use crate::project::{
-    Builder, Helper, HelperRules, Helpers, Judging, ProblemConfig, Project, Setup, SetupFault,
-    Setups, Solution,
+    Builder, Helper, HelperRules, Helpers, Judging, ProblemConfig, Project, Setup, Setups, Solution,
 };
 use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers};
 use crate::sys::locked;
@@ -26,7 +26,7 @@ pub(crate) struct Suite<'a> {
 
 /// An entry of a file, with its name and its problem but no verdict yet.
 pub(crate) struct Candidate {
-    pub result: CaseResult,
+    pub id: CaseId,
     pub entry: Entry,
 }
 
@@ -73,9 +73,8 @@ impl<'a> Suite<'a> {
         };
         let candidate = |entry: Entry| {
             let problem = entry.problem.as_ref().map(own_name);
-            let mut result = CaseResult::new(&name, entry.label.as_deref(), problem);
-            result.line = entry.case.as_ref().ok().and_then(|case| case.line()).unwrap_or(1);
-            Candidate { result, entry }
+            let id = CaseId::new(&name, entry.label.as_deref(), problem);
+            Candidate { id, entry }
         };
         (std::mem::take(&mut loaded.entries).into_iter().map(candidate).collect(), loaded)
     }
@@ -148,21 +147,22 @@ impl<'a> Suite<'a> {
         }
     }
 
-    pub fn select(&self, Candidate { result, entry }: Candidate) -> SelectedCase {
+    pub fn select(
+        &self,
+        Candidate { id, entry }: Candidate,
+    ) -> Result<PlannedCase, Box<CaseResult>> {
         let problem = entry.problem.as_deref().unwrap_or_default();
-        let setup = self.setups.get(problem).or_else(|| self.setups.get(&folded(problem)));
         let skip = if self.runs_skipped { None } else { entry.skip.as_deref() };
-        if let (Ok(case), None) = (&entry.case, skip)
-            && case.step().is_some()
-        {
-            let plain = || unbuilt_setup(&self.project.problem_or_new(problem));
-            return SelectedCase::of_step(result, Arc::clone(case), &self.setups, plain);
-        }
-        let changed = || Err(SetupFault::invalid("a scenario changed during the run"));
-        match setup {
-            Some(setup) => SelectedCase::new(result, skip, entry.case, setup),
-            None => SelectedCase::new(result, skip, entry.case, &changed()),
-        }
+        PlannedCase::new(id, skip, entry.case, |case| {
+            if let Some(step) = case.step() {
+                let plain = || unbuilt_setup(&self.project.problem_or_new(problem));
+                return setup_for_step(step, &self.setups, plain);
+            }
+            match self.setups.get(problem).or_else(|| self.setups.get(&folded(problem))) {
+                Some(setup) => setup_for_case(case, setup),
+                None => Err(CaseOutcome::invalid("a scenario changed during the run")),
+            }
+        })
     }
 }
 

@@ -63,14 +63,14 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub fn count(&mut self, result: &CaseResult) {
-        self.counts.add(result.verdict.tally());
-        self.xfailed += usize::from(result.verdict == Verdict::Xfail);
-        self.checker_errors += usize::from(result.verdict == Verdict::CheckerError);
-        if let Some(blessed) = &result.blessed {
+        self.counts.add(result.verdict().tally());
+        self.xfailed += usize::from(result.verdict() == Verdict::Xfail);
+        self.checker_errors += usize::from(result.verdict() == Verdict::CheckerError);
+        if let Some(blessed) = result.blessing() {
             if blessed.is_preview { self.to_bless += 1 } else { self.blessed += 1 }
         }
-        if let Some(problem) = &result.problem {
-            self.by_problem.entry(Arc::clone(problem)).or_default().add(result.verdict.tally());
+        if let Some(problem) = &result.id.problem {
+            self.by_problem.entry(Arc::clone(problem)).or_default().add(result.verdict().tally());
         }
     }
 

@@ -24,6 +24,11 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// The line of the case, or the first of its file if it is invalid.
+    pub fn line(&self) -> usize {
+        self.case.as_ref().ok().and_then(|case| case.line()).unwrap_or(1)
+    }
+
     pub(super) fn invalid_file(errors: Vec<Diagnostic>) -> Self {
         let (label, problem, tags, skip, targets) = Default::default();
         Self { label, problem, tags, skip, case: Err(errors), targets }

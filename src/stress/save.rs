@@ -10,7 +10,7 @@ use crate::compare::Detail;
 use crate::files::{self, cache_folder, file_stem, name_of, numbered};
 use crate::model::{Compare, Settings, Verdict};
 use crate::report::formats::Console;
-use crate::run::{CaseResult, Outcome, RunError};
+use crate::run::{CaseId, CaseOutcome, CaseResult, Judged, Outcome, RunError};
 use crate::scenario::{Draft, DraftText};
 use crate::sys::interruption;
 use crate::text::{Excerpt, counted};
@@ -55,20 +55,23 @@ pub(super) fn save_and_show(
 }
 
 fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
-    let mut result =
-        CaseResult::new(name, None, None).evaluated(&found.case, &found.evaluation, detail);
+    let mut judged = Judged::new(&found.case, &found.evaluation, detail);
     let input = &found.input.text;
-    if let Some(evidence) = &mut result.evidence
+    if let Some(evidence) = &mut judged.evidence
         && (detail.full_diff || (input.len() <= 4096 && input.lines().count() <= 60))
     {
         evidence.input = Some(Excerpt::whole(input.as_bytes()));
     }
     // The time and the memory of so small an input tell nothing, unless they are the failure.
-    if matches!(result.verdict, Verdict::WrongAnswer | Verdict::Crash) {
-        result.is_program = false;
-        result.usage.memory = None;
+    if matches!(judged.verdict, Verdict::WrongAnswer | Verdict::Crash) {
+        judged.is_program = false;
+        judged.usage.memory = None;
     }
-    result
+    CaseResult {
+        id: CaseId::new(name, None, None),
+        line: None,
+        outcome: CaseOutcome::Judged(judged),
+    }
 }
 
 /// Whether anything but a guess says that the input obeys the problem's rules.

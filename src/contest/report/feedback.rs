@@ -56,19 +56,20 @@ impl Feedback {
 
     /// `is_sample` tells that a student may be shown the case's data.
     pub(in crate::contest) fn add(&mut self, result: &CaseResult, is_sample: bool) {
-        let key = [&result.solution, &result.problem].map(|name| name.clone().unwrap_or_default());
+        let key =
+            [&result.id.solution, &result.id.problem].map(|name| name.clone().unwrap_or_default());
         let cases = self.cases.entry(key).or_default();
         let may_be_shown = is_sample || self.secrets == Secrets::Shown;
-        if result.verdict == Verdict::CompileError {
-            cases.compiler_errors.get_or_insert_with(|| visible_lines(result.message.as_bytes()));
-        } else if result.verdict.is_solutions_failure()
+        if result.verdict() == Verdict::CompileError {
+            cases.compiler_errors.get_or_insert_with(|| visible_lines(result.message().as_bytes()));
+        } else if result.verdict().is_solutions_failure()
             && may_be_shown
             && cases.shown_failure.is_none()
         {
             cases.shown_failure =
                 Some((cases.verdicts.len(), failure_text(result, None, &Layout::default())));
         }
-        cases.verdicts.push(result.verdict);
+        cases.verdicts.push(result.verdict());
     }
 
     pub(super) fn write_all(

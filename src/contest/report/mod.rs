@@ -202,7 +202,8 @@ impl Sink for ContestReport {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         match event {
             Event::Case { result, .. } => {
-                self.totals.run_alone += usize::from(result.was_run_alone)
+                self.totals.run_alone +=
+                    usize::from(result.judged().is_some_and(|judged| judged.was_run_alone))
             }
             Event::Finished(summary) => self.show_totals(summary)?,
             _ => {}

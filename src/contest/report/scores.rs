@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::json;
-use crate::contest::score::{CaseOutcome, GroupScore, ProblemScore, score_by_name};
+use crate::contest::score::{CaseMark, GroupScore, ProblemScore, score_by_name};
 use crate::model::Verdict;
 use crate::project::Project;
 use crate::report::Layout;
@@ -23,7 +23,7 @@ pub(crate) struct Scoreboard<'a> {
 #[derive(Default)]
 struct ScoredCases {
     names: Vec<String>,
-    outcomes: Vec<CaseOutcome>,
+    outcomes: Vec<CaseMark>,
 }
 
 impl<'a> Scoreboard<'a> {
@@ -51,11 +51,11 @@ impl<'a> Scoreboard<'a> {
 impl Sink for Scoreboard<'_> {
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         if let Event::Case { result, .. } = event
-            && let Some(problem) = &result.problem
+            && let Some(problem) = &result.id.problem
         {
             let cases = self.problems.entry(Arc::clone(problem)).or_default();
-            cases.names.push(result.name.clone());
-            cases.outcomes.push(CaseOutcome::of(result));
+            cases.names.push(result.id.name.clone());
+            cases.outcomes.push(CaseMark::of(result));
         } else if let Event::Finished(_) = event {
             self.add_scores();
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Aggregate, CaseOutcome, Group, GroupScore, Member, score};
+use super::{Aggregate, CaseMark, Group, GroupScore, Member, score};
 use crate::model::Credit;
 use crate::project::GroupConfig;
 use crate::text::glob_matches;
@@ -19,8 +19,8 @@ pub(crate) struct ProblemScore {
 }
 
 impl ProblemScore {
-    pub fn new(problem: Arc<str>, outcomes: &[CaseOutcome], score: &GroupScore) -> Self {
-        let shares = outcomes.iter().filter_map(CaseOutcome::share);
+    pub fn new(problem: Arc<str>, outcomes: &[CaseMark], score: &GroupScore) -> Self {
+        let shares = outcomes.iter().filter_map(CaseMark::share);
         let was_given_points =
             outcomes.iter().any(|it| matches!(it.credit, Some(Credit::Points(_))));
         Self {
@@ -36,7 +36,7 @@ impl ProblemScore {
 pub(crate) fn score_by_name(
     groups: &[GroupConfig],
     names: &[String],
-    outcomes: &[CaseOutcome],
+    outcomes: &[CaseMark],
 ) -> GroupScore {
     let members = if groups.is_empty() {
         let counted = (0..outcomes.len()).filter(|&index| !outcomes[index].is_left_out);

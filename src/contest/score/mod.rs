@@ -13,7 +13,7 @@ use crate::run::CaseResult;
 
 /// What one case means for a score.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct CaseOutcome {
+pub(crate) struct CaseMark {
     pub verdict: Verdict,
     pub credit: Option<Credit>,
     pub time: Duration,
@@ -21,20 +21,20 @@ pub(crate) struct CaseOutcome {
     pub is_left_out: bool,
 }
 
-impl CaseOutcome {
+impl CaseMark {
     pub const NOT_RUN: Self =
         Self { verdict: Verdict::Skipped, credit: None, time: Duration::ZERO, is_left_out: false };
 
     /// A known failure earns nothing, and a case that passes against its `xfail` earns its points.
     pub fn of(result: &CaseResult) -> Self {
-        let (verdict, is_left_out) = match result.verdict {
+        let (verdict, is_left_out) = match result.verdict() {
             Verdict::Xfail => (Verdict::WrongAnswer, true),
             Verdict::Xpass => (Verdict::Pass, false),
             // If it is the solution that is skipped, the case is still there to be earned.
-            Verdict::Skipped => (Verdict::Skipped, !result.is_setup_fault),
+            Verdict::Skipped => (Verdict::Skipped, !result.is_setup_fault()),
             other => (other, false),
         };
-        Self { verdict, credit: result.credit, time: result.usage.time, is_left_out }
+        Self { verdict, credit: result.credit(), time: result.usage().time, is_left_out }
     }
 
     pub fn has_run(&self) -> bool {
@@ -82,13 +82,13 @@ pub(crate) struct GroupScore {
 pub(crate) type Grader<'a> = &'a dyn Fn(&[String], &[Grade]) -> Grade;
 
 /// `outcomes` has an entry for each case. Without a grader, a group that needs one is accepted.
-pub(crate) fn score(root: &Group, outcomes: &[CaseOutcome], grader: Option<Grader>) -> GroupScore {
+pub(crate) fn score(root: &Group, outcomes: &[CaseMark], grader: Option<Grader>) -> GroupScore {
     Scorer { root, outcomes, grader }.group(root)
 }
 
 struct Scorer<'a> {
     root: &'a Group,
-    outcomes: &'a [CaseOutcome],
+    outcomes: &'a [CaseMark],
     grader: Option<Grader<'a>>,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Scorer<'a> {
         for member in &group.members {
             let grade = match *member {
                 Member::Case { index, points, points_if_failed } => {
-                    let CaseOutcome { verdict, credit, .. } = self.outcomes[index];
+                    let CaseMark { verdict, credit, .. } = self.outcomes[index];
                     let points = match credit {
                         Some(Credit::Points(given)) => given,
                         Some(Credit::Share(share)) => share * points,
@@ -177,7 +177,7 @@ impl<'a> Scorer<'a> {
             {
                 seen.push(name);
                 let mut outcomes = required.cases().into_iter().map(|index| self.outcomes[index]);
-                let own = outcomes.find(CaseOutcome::has_failed).map(|it| it.verdict);
+                let own = outcomes.find(CaseMark::has_failed).map(|it| it.verdict);
                 if let Some(failure) = own.or_else(|| self.failed_requirement(required, seen)) {
                     return Some(failure);
                 }
@@ -252,7 +252,7 @@ fn max_points(group: &Group) -> Option<f64> {
 }
 
 /// The first case after `index` that can still change the score, now that the cases up to it are known.
-pub(crate) fn next_needed_case(group: &Group, outcomes: &[CaseOutcome], index: usize) -> usize {
+pub(crate) fn next_needed_case(group: &Group, outcomes: &[CaseMark], index: usize) -> usize {
     let last_case = |group: &Group| group.cases().into_iter().max().unwrap_or(index);
     let holder = group.inner_groups().find(|inner| inner.cases().contains(&index));
     let next = holder.map_or(index + 1, |inner| next_needed_case(inner, outcomes, index));
@@ -268,7 +268,7 @@ pub(super) mod tests {
     use super::*;
 
     /// Each letter is a case: accepted, half right, too slow, or wrong.
-    pub fn outcomes(text: &str) -> Vec<CaseOutcome> {
+    pub fn outcomes(text: &str) -> Vec<CaseMark> {
         let outcome = |letter| {
             let verdict = match letter {
                 'A' => Verdict::Pass,
@@ -276,7 +276,7 @@ pub(super) mod tests {
                 _ => Verdict::WrongAnswer,
             };
             let credit = (letter == 'H').then_some(Credit::Share(0.5));
-            CaseOutcome { verdict, credit, ..CaseOutcome::NOT_RUN }
+            CaseMark { verdict, credit, ..CaseMark::NOT_RUN }
         };
         text.chars().map(outcome).collect()
     }

@@ -26,8 +26,9 @@ impl Report for Github {
     fn write(&mut self, event: &Event, out: &mut Console) {
         self.human.write(event, out);
         if let Event::Case { result, .. } = event
-            && result.verdict.is_bad()
-            && (!result.is_setup_fault || self.faults_annotated.insert(result.message.clone()))
+            && result.verdict().is_bad()
+            && (!result.is_setup_fault()
+                || self.faults_annotated.insert(result.message().to_owned()))
         {
             out.write_out(&annotation(result, &self.human.style));
         }
@@ -52,9 +53,9 @@ fn annotation(result: &CaseResult, style: &Style) -> String {
         |text: &str| data(clipped(&visible(text), 400)).replace(':', "%3A").replace(',', "%2C");
     let mut annotation = format!(
         "::error file={},line={},title={}::",
-        property(&name_of(&folder_in_workspace().join(result.file()))),
-        result.line.max(1),
-        property(&format!("{} in {}", result.verdict.name(), result.name)),
+        property(&name_of(&folder_in_workspace().join(result.id.file()))),
+        result.line.unwrap_or(1),
+        property(&format!("{} in {}", result.verdict().name(), result.id.name)),
     );
     let report = style.plain_failure(result);
     for line in report.trim_end().split_inclusive('\n').map(|line| data(clipped(line, 500))) {

@@ -11,7 +11,7 @@ use crate::report::failure::{
     draw_failure, draw_outputs, headline, place, short_message, show_usage,
 };
 use crate::report::paint;
-use crate::run::{Blessed, CaseResult, Event, Summary};
+use crate::run::{Blessing, CaseOutcome, CaseResult, Event, Summary};
 use crate::text::{counted, show_size, show_time, visible};
 
 /// Unless the report is verbose, later failures get one line each.
@@ -29,6 +29,8 @@ pub(crate) struct Human {
     slowest: Option<(Duration, String)>,
     largest: Option<(u64, String)>,
     listed: usize,
+    /// The next case has been shown in full already, for the user to decide whether to bless it.
+    is_reviewing: bool,
     extra_totals: String,
     needs_blank_line: bool,
 }
@@ -37,7 +39,10 @@ impl Report for Human {
     fn write(&mut self, event: &Event, out: &mut Console) {
         match *event {
             Event::Case { result, .. } => self.case(out, result),
-            Event::Review(result) => self.show_in_full(out, result, None),
+            Event::Review(result) => {
+                self.is_reviewing = true;
+                self.show_in_full(out, result, None);
+            }
             Event::Finished(summary) => out.add(&self.summary(summary)),
             _ => {}
         }
@@ -61,39 +66,43 @@ impl Human {
     }
 
     fn case(&mut self, out: &mut Console, result: &CaseResult) {
-        if result.is_program {
-            keep_greatest(&mut self.slowest, result.usage.time, &result.name);
-            keep_greatest(&mut self.largest, result.usage.memory.unwrap_or(0), &result.name);
+        // A case that was accepted in a review and then refused is shown again, with the reason.
+        let was_reviewed = std::mem::take(&mut self.is_reviewing)
+            && !matches!(result.outcome, CaseOutcome::NotBlessed { .. });
+        if result.judged().is_some_and(|judged| judged.is_program) {
+            keep_greatest(&mut self.slowest, result.usage().time, &result.id.name);
+            keep_greatest(&mut self.largest, result.usage().memory.unwrap_or(0), &result.id.name);
         }
-        if result.is_setup_fault {
+        if result.is_setup_fault() {
             return;
         }
-        if !result.verdict.is_bad() || result.blessed.is_some() {
-            return self.list(out, result);
+        if !result.verdict().is_bad() || result.blessing().is_some() {
+            return self.list(out, result, was_reviewed);
         }
         let Style { layout, verbosity, .. } = self.style;
-        if result.verdict == Verdict::CheckerError && verbosity != Verbosity::Verbose {
-            if let Some((_, repeats)) = self.checker_errors.get_mut(&result.message) {
+        if result.verdict() == Verdict::CheckerError && verbosity != Verbosity::Verbose {
+            if let Some((_, repeats)) = self.checker_errors.get_mut(result.message()) {
                 *repeats += 1;
                 return;
             }
-            self.checker_errors.insert(result.message.clone(), (result.name.clone(), 0));
+            self.checker_errors.insert(result.message().to_owned(), (result.id.name.clone(), 0));
         }
-        let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict.name()));
+        let verdict = paint(layout.palette.bad, format_args!("{:<13}", result.verdict().name()));
         let has_shown_enough =
             verbosity == Verbosity::Normal && self.shown_in_full >= SHOWN_IN_FULL;
-        if has_shown_enough && !result.was_reviewed {
+        if has_shown_enough && !was_reviewed {
             // The verdict stands beside the message, which need not repeat it.
-            let reason = result.message.strip_prefix(result.lead).unwrap_or(&result.message);
+            let lead = result.judged().map_or("", |judged| judged.lead);
+            let reason = result.message().strip_prefix(lead).unwrap_or(result.message());
             let start = format!("  {verdict}  {}  ", place(result));
             return self.failures.push(layout.clip(&start, &short_message(reason)));
         }
-        self.failures.push(layout.fit(&format!("  {verdict}  {}", visible(&result.name)), 17));
+        self.failures.push(layout.fit(&format!("  {verdict}  {}", visible(&result.id.name)), 17));
         self.shown_in_full += 1;
         if verbosity == Verbosity::Quiet {
             out.add(&headline(result, &layout));
-        } else if !result.was_reviewed {
-            self.show_in_full(out, result, Some(&self.style.rerun.of(&result.name)));
+        } else if !was_reviewed {
+            self.show_in_full(out, result, Some(&self.style.rerun.of(&result.id.name)));
         }
     }
 
@@ -104,26 +113,28 @@ impl Human {
         draw_failure(out, result, rerun, &self.style.layout);
     }
 
-    fn list(&mut self, out: &mut Console, result: &CaseResult) {
+    fn list(&mut self, out: &mut Console, result: &CaseResult, was_reviewed: bool) {
         let Style { layout, verbosity, dry_run, .. } = self.style;
         let palette = &layout.palette;
-        let (style, tag, remark) = match (result.verdict, result.blessed.as_deref()) {
+        let (style, tag, remark) = match (result.verdict(), result.blessing()) {
             (_, Some(blessed)) => (palette.notice, "BLESS", describe(blessed)),
-            _ if dry_run && result.message.is_empty() => {
+            _ if matches!(result.outcome, CaseOutcome::Listed) => {
                 self.listed += 1;
-                return out.add(&format!("{}\n", visible(&result.name)));
+                return out.add(&format!("{}\n", visible(&result.id.name)));
             }
-            _ if verbosity != Verbosity::Verbose && !dry_run && result.evidence.is_none() => return,
-            (Verdict::Pass, _) => (palette.good, "PASS", show_usage(result.usage)),
-            (Verdict::Xfail, _) => (palette.notice, "XFAIL", short_message(&result.message)),
-            _ => (palette.notice, "SKIP", short_message(&result.message)),
+            _ if verbosity != Verbosity::Verbose && !dry_run && result.evidence().is_none() => {
+                return;
+            }
+            (Verdict::Pass, _) => (palette.good, "PASS", show_usage(result.usage())),
+            (Verdict::Xfail, _) => (palette.notice, "XFAIL", short_message(result.message())),
+            _ => (palette.notice, "SKIP", short_message(result.message())),
         };
         let (tag, remark) = (paint(style, tag), paint(palette.faint, remark));
-        out.add(&layout.fit(&format!("{tag}  {}  {remark}", visible(&result.name)), 6));
+        out.add(&layout.fit(&format!("{tag}  {}  {remark}", visible(&result.id.name)), 6));
         self.needs_blank_line = true;
-        if let Some(evidence) = &result.evidence
+        if let Some(evidence) = result.evidence()
             && verbosity != Verbosity::Quiet
-            && !result.was_reviewed
+            && !was_reviewed
         {
             self.needs_blank_line = !draw_outputs(out, evidence, &layout);
         }
@@ -174,12 +185,12 @@ impl Human {
     }
 }
 
-fn describe(blessed: &Blessed) -> String {
+fn describe(blessed: &Blessing) -> String {
     let action = match blessed {
-        Blessed { is_preview: true, was_missing: true, .. } => "would fill in",
-        Blessed { is_preview: true, .. } => "would replace",
-        Blessed { was_missing: true, .. } => "filled in",
-        Blessed { .. } => "replaced",
+        Blessing { is_preview: true, was_missing: true, .. } => "would fill in",
+        Blessing { is_preview: true, .. } => "would replace",
+        Blessing { was_missing: true, .. } => "filled in",
+        Blessing { .. } => "replaced",
     };
     format!("{action} {}", visible(&blessed.targets))
 }

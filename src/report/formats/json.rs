@@ -10,7 +10,7 @@ use super::Style;
 use super::{Console, ExtraTotals, Report};
 use crate::model::Credit;
 use crate::report::passing_output;
-use crate::run::{CaseResult, Event, Summary};
+use crate::run::{CaseOutcome, CaseResult, Event, Summary};
 use crate::text::{clipped, rounded};
 
 pub(super) struct Json {
@@ -43,6 +43,7 @@ impl Report for Json {
 struct Case<'a> {
     name: &'a str,
     file: &'a str,
+    /// This is 0 for a case that is in no scenario.
     line: usize,
     problem: Option<&'a str>,
     verdict: &'static str,
@@ -80,29 +81,33 @@ struct Totals<'a> {
 
 fn case(result: &CaseResult, style: &Style) -> String {
     const LONGEST_MESSAGE: usize = 4000;
-    let message = clipped(&result.message, LONGEST_MESSAGE);
-    let report = if !result.verdict.is_bad() {
+    let message = clipped(result.message(), LONGEST_MESSAGE);
+    let report = if !result.verdict().is_bad() {
         passing_output(result, &style.layout.plain())
-    } else if result.is_setup_fault {
+    } else if result.is_setup_fault() {
         String::new()
     } else {
         style.plain_failure(result)
     };
-    let has_score = style.layout.shows_marks || matches!(result.credit, Some(Credit::Share(_)));
+    let has_score = style.layout.shows_marks || matches!(result.credit(), Some(Credit::Share(_)));
     json_line(&Case {
-        name: &result.name,
-        file: result.file(),
-        line: result.line,
-        problem: result.problem.as_deref(),
-        verdict: result.verdict.name(),
-        seconds: rounded(result.usage.time.as_secs_f64(), 6),
-        message: if style.dry_run && message.is_empty() { "dry run" } else { message },
-        solution: result.solution.as_deref(),
-        memory_bytes: result.usage.memory,
+        name: &result.id.name,
+        file: result.id.file(),
+        line: result.line.unwrap_or(0),
+        problem: result.id.problem.as_deref(),
+        verdict: result.verdict().name(),
+        seconds: rounded(result.usage().time.as_secs_f64(), 6),
+        message: if matches!(result.outcome, CaseOutcome::Listed) { "dry run" } else { message },
+        solution: result.id.solution.as_deref(),
+        memory_bytes: result.usage().memory,
         score: if has_score { result.share() } else { None },
-        points: if let Some(Credit::Points(points)) = result.credit { Some(points) } else { None },
-        blessed: result.blessed.as_ref().is_some_and(|blessed| !blessed.is_preview),
-        run_alone: result.was_run_alone,
+        points: if let Some(Credit::Points(points)) = result.credit() {
+            Some(points)
+        } else {
+            None
+        },
+        blessed: result.blessing().is_some_and(|blessed| !blessed.is_preview),
+        run_alone: result.judged().is_some_and(|judged| judged.was_run_alone),
         report: (!report.is_empty()).then_some(report),
     })
 }

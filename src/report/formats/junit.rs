@@ -33,19 +33,20 @@ impl Junit {
     }
 
     fn add_case(&mut self, result: &CaseResult) {
-        let (kind, message) = (result.verdict.name(), &result.message);
+        let (kind, message) = (result.verdict().name(), result.message());
         let report = || self.style.plain_failure(result);
-        let status = match result.verdict.tally() {
+        let status = match result.verdict().tally() {
             Tally::Passed => TestCaseStatus::success(),
             Tally::Skipped => TestCaseStatus::skipped().set_message(short_message(message)).clone(),
             Tally::Failed => non_success(NonSuccessKind::Failure, kind, message, &report()),
             Tally::Invalid => non_success(NonSuccessKind::Error, kind, message, &report()),
         };
-        let class = result.solution.as_deref().or(result.problem.as_deref()).unwrap_or("casebook");
-        let mut case = TestCase::new(&*visible(&result.name), status);
-        case.set_classname(&*visible(class)).set_time(result.usage.time);
-        case.extra.insert("file".into(), (&*visible(result.file())).into());
-        case.extra.insert("line".into(), result.line.to_string().into());
+        let class =
+            result.id.solution.as_deref().or(result.id.problem.as_deref()).unwrap_or("casebook");
+        let mut case = TestCase::new(&*visible(&result.id.name), status);
+        case.set_classname(&*visible(class)).set_time(result.usage().time);
+        case.extra.insert("file".into(), (&*visible(result.id.file())).into());
+        case.extra.insert("line".into(), result.line.unwrap_or(0).to_string().into());
         self.suite.add_test_case(case);
     }
 

@@ -105,12 +105,12 @@ impl Reporter {
         let console = &mut self.console;
         // Such a fault is the same for all of a problem's cases, so it is told only once.
         if let Event::Case { result, .. } = event
-            && result.is_setup_fault
+            && result.is_setup_fault()
             && self.tells_setup_faults
-            && self.faults_told.insert(result.message.clone())
+            && self.faults_told.insert(result.message().to_owned())
         {
-            let label = if result.verdict.is_bad() { Label::Error } else { Label::Warning };
-            console.tell(label, &result.message);
+            let label = if result.verdict().is_bad() { Label::Error } else { Label::Warning };
+            console.tell(label, result.message());
         }
         if let Some(report) = &mut self.report {
             report.write(event, console);
@@ -124,7 +124,7 @@ impl Reporter {
                 console.show_progress(done as f64 / total.max(1) as f64, &activity);
             }
             // A second Ctrl-C ends the process at once, so only what has been blessed is listed now.
-            Event::Case { result, .. } if result.blessed.is_none() => {}
+            Event::Case { result, .. } if result.blessing().is_none() => {}
             _ => console.show("")?,
         }
         Ok(())

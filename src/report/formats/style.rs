@@ -28,6 +28,6 @@ pub(crate) struct Style {
 impl Style {
     /// A failure's readable report, for a file or another program.
     pub(crate) fn plain_failure(&self, result: &CaseResult) -> String {
-        failure_text(result, Some(&self.rerun.of(&result.name)), &self.layout.plain())
+        failure_text(result, Some(&self.rerun.of(&result.id.name)), &self.layout.plain())
     }
 }

@@ -1,23 +1,13 @@
-//! A case on its way from its file to the executor.
+//! A case that is ready for the executor.
 
 use std::sync::Arc;
 
-use super::command::{PreparedCommand, check_suits};
-use super::player::{StageFault, setup_of};
-use super::{CaseResult, RunOptions};
+use super::command::PreparedCommand;
+use super::{CaseOutcome, PlannedCase, RunOptions};
 use crate::compare::{Expected, Requirements, check_expected_output};
-use crate::model::{
-    Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Step, Text, Verdict,
-};
-use crate::project::{Judging, Setup, SetupFault, Setups, Solution};
+use crate::model::{Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Step, Text};
+use crate::project::{Setup, Solution};
 use crate::text::{Diagnostic, SharedBytes};
-
-/// A case that the run wants.
-pub(crate) struct SelectedCase {
-    /// Its name and place. If it is not to be run, this is its result too.
-    pub result: CaseResult,
-    pub to_run: Option<(Arc<Case>, Arc<Setup>)>,
-}
 
 /// A case with its settings resolved and its texts read.
 pub(crate) struct PreparedCase {
@@ -39,90 +29,10 @@ pub(crate) enum Staging {
     Pair(Arc<PairDetails>),
 }
 
-impl SelectedCase {
-    /// Decides whether a case can run with this setup. `skip` is the reason for skipping it.
-    pub fn new(
-        mut result: CaseResult,
-        skip: Option<&str>,
-        case: Result<Arc<Case>, Vec<Diagnostic>>,
-        setup: &Result<Arc<Setup>, SetupFault>,
-    ) -> Self {
-        let not_run = Self::not_run;
-        if let Some(reason) = skip {
-            return not_run(result.with(Verdict::Skipped, reason.trim()));
-        }
-        let case = match case {
-            Ok(case) => case,
-            Err(errors) => {
-                result.make_invalid(errors);
-                return not_run(result);
-            }
-        };
-        result.line = case.line().unwrap_or(0);
-        let setup = match setup {
-            Ok(setup) => Arc::clone(setup),
-            Err(fault) => return not_run(result.with_fault(fault.clone())),
-        };
-        if setup.is_program() && matches!(case.expectation, Expectation::Rejection(_)) {
-            let reason = "`expected_error` does not apply to an outside program";
-            return not_run(result.with(Verdict::Skipped, reason));
-        }
-        let args = case.args.as_deref().unwrap_or_default();
-        if let Err(why) =
-            check_suits(&setup.solution, args, case.command().map(|details| &**details))
-        {
-            return not_run(result.with(Verdict::Invalid, why));
-        } else if case.command().is_some() && setup.judging.interactor().is_some() {
-            let why =
-                "a case of an interactive problem cannot have files, variables or `merge_stderr`";
-            return not_run(result.with(Verdict::Invalid, why));
-        }
-        Self { result, to_run: Some((case, setup)) }
-    }
-
-    pub fn not_run(result: CaseResult) -> Self {
-        Self { result, to_run: None }
-    }
-
-    /// The same for a command of a transcript. `plain` is its setup if it has no program of the project.
-    pub(super) fn of_step(
-        result: CaseResult,
-        case: Arc<Case>,
-        setups: &Arc<Setups>,
-        plain: impl FnOnce() -> Setup,
-    ) -> Self {
-        let mut first = None;
-        for stage in case.step().into_iter().flat_map(|step| &step.command().stages) {
-            match setup_of(stage, setups) {
-                Ok(setup) => first = first.or(setup),
-                Err(StageFault::OfSetup(fault)) => return Self::not_run(result.with_fault(fault)),
-                Err(StageFault::Unsuited(why)) => {
-                    return Self::not_run(result.with(Verdict::Invalid, why));
-                }
-            }
-        }
-        // What a command shows is compared with the transcript, whatever judges its problem's scenarios.
-        let setup = Setup {
-            judging: Judging::Comparison,
-            is_registered: false,
-            programs: Arc::clone(setups),
-            ..first.cloned().unwrap_or_else(plain)
-        };
-        Self { result, to_run: Some((case, Arc::new(setup))) }
-    }
-
-    pub(super) fn is_step(&self) -> bool {
-        self.to_run.as_ref().is_some_and(|(case, _)| case.step().is_some())
-    }
-
-    /// The size of the texts that running it holds in memory.
-    pub(super) fn size(&self) -> usize {
-        self.to_run.as_ref().map_or(0, |(case, _)| case.size())
-    }
-
-    /// Reads its texts. If it cannot run after all, `None` is given and its result is final.
-    pub fn prepare(&mut self, options: &RunOptions) -> Option<PreparedCase> {
-        let (case, setup) = self.to_run.as_ref()?;
+impl PlannedCase {
+    /// Reads the case's texts. An error is the outcome of a case that is not to be run after all.
+    pub(super) fn prepare(&self, options: &RunOptions) -> Result<PreparedCase, CaseOutcome> {
+        let Self { case, setup, .. } = self;
         let can_fill = options.for_blessing && case.xfail.is_none();
         let prepared = match (&case.expectation, case.missing_side_file()) {
             // An interactor knows the answer itself.
@@ -132,19 +42,13 @@ impl SelectedCase {
             (_, Some(why)) if !can_fill => Err(why),
             _ => PreparedCase::read(case, setup),
         };
-        match prepared {
-            Ok(prepared) if !options.dry_run => return Some(prepared),
-            Ok(_) => self.result.verdict = Verdict::Skipped,
-            Err(error) => self.result.make_invalid(vec![error]),
-        }
-        self.to_run = None;
-        None
+        let prepared = prepared.map_err(|error| CaseOutcome::Invalid(vec![error]))?;
+        if options.dry_run { Err(CaseOutcome::Listed) } else { Ok(prepared) }
     }
 }
 
 impl PreparedCase {
     /// A case that comes from no file, and so has no settings of its own.
-    #[cfg(feature = "cli")]
     pub fn new(setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> Self {
         let (settings, limits) = setup.resolve(Default::default());
         let requirements = Requirements::new(expected, settings);
