@@ -3,17 +3,18 @@
 //! getopts is what libtest itself reads them with. libtest-mimic would refuse `--shuffle`,
 //! `--fail-fast` and a second filter, and would bring clap into every crate that only runs tests.
 
-use std::env;
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::{env, thread};
 
 use getopts::{Matches, Options};
 
 use crate::report::Colour;
-use crate::scenario::Entry;
-use crate::text::{choose_by_name, folded, quoted};
+use crate::run::{Criterion, NameMatch, Selection, SkippedCases};
+use crate::text::{choose_by_name, quoted};
 
 const ABOUT: &str = "\
 Usage: [OPTIONS] [FILTER]...
@@ -82,18 +83,17 @@ impl FromStr for TestFormat {
 pub(super) struct Arguments {
     pub filters: Vec<String>,
     skipped: Vec<String>,
-    pub tags: Vec<String>,
+    tags: Vec<String>,
     skipped_tags: Vec<String>,
     pub exact: bool,
-    pub only_ignored: bool,
-    pub include_ignored: bool,
+    pub skipped_cases: SkippedCases,
     pub list: bool,
     pub help: bool,
     only_benchmarks: bool,
     pub fail_fast: bool,
     pub shuffle_seed: Option<u64>,
     pub show_output: bool,
-    pub threads: Option<NonZero<usize>>,
+    pub threads: usize,
     pub format: TestFormat,
     pub colour: Colour,
     pub log_file: Option<PathBuf>,
@@ -107,14 +107,21 @@ impl Arguments {
         let has = |flag| given.opt_present(flag);
         let shuffles = has("shuffle") || is_switched_on("RUST_TEST_SHUFFLE");
         let seed = value(&given, "shuffle-seed")?.or_else(|| variable("RUST_TEST_SHUFFLE_SEED"));
+        let threads = value(&given, "test-threads")?.or_else(|| variable("RUST_TEST_THREADS"));
         let usual_format = if has("quiet") { TestFormat::Terse } else { TestFormat::Pretty };
+        let skipped_cases = if has("ignored") {
+            SkippedCases::RunAlone
+        } else if has("include-ignored") {
+            SkippedCases::Run
+        } else {
+            SkippedCases::Skipped
+        };
         Ok(Self {
             skipped: given.opt_strs("skip"),
             tags: tags(&given, "tag", "CASEBOOK_TAG"),
             skipped_tags: tags(&given, "skip-tag", "CASEBOOK_SKIP_TAG"),
             exact: has("exact"),
-            only_ignored: has("ignored"),
-            include_ignored: has("include-ignored"),
+            skipped_cases,
             list: has("list"),
             help: has("help"),
             only_benchmarks: has("bench") && !has("test"),
@@ -122,7 +129,9 @@ impl Arguments {
             shuffle_seed: seed.or_else(|| shuffles.then(|| fastrand::u64(..1_000_000))),
             show_output: ["no-capture", "nocapture", "show-output"].into_iter().any(has)
                 || is_switched_on("RUST_TEST_NOCAPTURE"),
-            threads: value(&given, "test-threads")?.or_else(|| variable("RUST_TEST_THREADS")),
+            threads: threads
+                .or_else(|| thread::available_parallelism().ok())
+                .map_or(1, NonZero::get),
             format: value(&given, "format")?.unwrap_or(usual_format),
             colour: value(&given, "color")?.unwrap_or_default(),
             log_file: value(&given, "logfile")?,
@@ -130,26 +139,26 @@ impl Arguments {
         })
     }
 
-    /// An entry that is too broken to tell its tags is wanted, so that it is not passed over in silence.
-    pub fn wants(&self, name: &str, entry: &Entry) -> bool {
-        let has = |tag: &String| entry.tags.as_ref().is_some_and(|tags| tags.contains(tag));
-        let has_wanted_tags = (self.tags.is_empty() || self.tags.iter().any(has))
-            && !self.skipped_tags.iter().any(has);
-        let matches =
-            |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
-        (self.filters.is_empty() || self.filters.iter().any(matches))
-            && !self.skipped.iter().any(matches)
-            && (has_wanted_tags || entry.problem.is_none())
-            && (entry.skip.is_some() || !self.only_ignored)
-            && !self.only_benchmarks
+    pub fn selection(&self) -> Selection {
+        let mut selection =
+            Selection::new(if self.exact { NameMatch::WholeTest } else { NameMatch::PartOfTest });
+        selection.add(Criterion::Filter, &self.filters);
+        selection.add(Criterion::Skip, &self.skipped);
+        selection.add(Criterion::Tag, &self.tags);
+        selection.add(Criterion::SkipTag, &self.skipped_tags);
+        selection.skipped_cases = self.skipped_cases;
+        if self.only_benchmarks {
+            selection.names = Some(HashSet::new());
+        }
+        selection
     }
 }
 
 /// nextest hands a test no flags of its user's, so a variable can give these too.
 fn tags(given: &Matches, flag: &str, variable: &str) -> Vec<String> {
     let listed = env::var(variable).unwrap_or_default();
-    let listed = listed.split(',').filter(|tag| !tag.trim().is_empty()).map(folded);
-    given.opt_strs(flag).iter().map(|tag| folded(tag)).chain(listed).collect()
+    let listed = listed.split(',').filter(|tag| !tag.trim().is_empty()).map(String::from);
+    given.opt_strs(flag).into_iter().chain(listed).collect()
 }
 
 /// The last value that a flag was given.

@@ -1,13 +1,10 @@
 //! The one stream of events that every output is made from.
 
 use super::{CaseResult, Outcome, RunError, Summary};
-use crate::scenario::ScenarioFile;
 
 pub(crate) enum Event<'a> {
     /// Something for the user to know that is no result.
     Notice(Label, &'a str),
-    /// These scenario files are about to run, and none has been blessed yet.
-    PlanStarted(&'a [ScenarioFile]),
     /// This comes several times a second. The total is an estimate until every part has been loaded.
     Progress { done: usize, total: usize },
     /// Cases come in the order of their plan, however many run at once.
@@ -18,9 +15,6 @@ pub(crate) enum Event<'a> {
     Ended { error: Option<&'a RunError> },
     /// The user is about to be asked whether to bless this case.
     Review(&'a CaseResult),
-    /// Lets `--failed` forget cases that were deleted or have moved. No selection has left out a
-    /// case of these files, other than by its name.
-    FilesFullyRun(&'a [ScenarioFile]),
 }
 
 /// The word that a notice starts with.
@@ -55,12 +49,5 @@ pub(crate) trait Sink {
         if messages.len() > MOST {
             self.tell(label, &format!("there are {} more like these", messages.len() - MOST));
         }
-    }
-}
-
-/// Both get every event, even if the first fails on it.
-impl Sink for [&mut dyn Sink; 2] {
-    fn event(&mut self, event: &Event) -> Result<(), RunError> {
-        self.iter_mut().map(|sink| sink.event(event)).fold(Ok(()), Result::and)
     }
 }

@@ -51,21 +51,22 @@ pub(crate) struct LastRun {
     next_save: Option<Instant>,
 }
 
-impl Sink for LastRun {
+/// Notes a run's failures, and passes its events on.
+struct Recorder<'a> {
+    last_run: &'a mut LastRun,
+    next: &'a mut dyn Sink,
+}
+
+impl Sink for Recorder<'_> {
+    /// A failure is saved before it is shown, as the user may press Ctrl-C on seeing it.
     fn event(&mut self, event: &Event) -> Result<(), RunError> {
         match event {
-            Event::PlanStarted(files) => self.take_fingerprints(files),
-            Event::Case { result, .. } => self.record(result),
-            Event::Progress { .. } => self.save_if_due(),
-            // A failure in such a file is of a case that is gone, unless it has just failed again.
-            Event::FilesFullyRun(files) if !self.earlier.is_empty() => {
-                let whole = files.iter().filter(|file| file.only.is_empty());
-                self.whole_files = whole.map(|file| file.name()).collect();
-            }
-            Event::Ended { .. } => self.save(),
+            Event::Case { result, .. } => self.last_run.record(result),
+            Event::Progress { .. } => self.last_run.save_if_due(),
+            Event::Ended { .. } => self.last_run.save(),
             _ => {}
         }
-        Ok(())
+        self.next.event(event)
     }
 }
 
@@ -83,7 +84,6 @@ impl LastRun {
     }
 
     /// The files that have failed, and are still there.
-    #[cfg(feature = "cli")]
     pub fn failed_files(&self) -> BTreeSet<PathBuf> {
         let files = self.earlier.iter().map(|failure| PathBuf::from(&failure.file));
         files.filter(|file| file.exists()).collect()
@@ -91,7 +91,6 @@ impl LastRun {
 
     /// The names that select the failures. In a transcript that has changed since, a line may now be
     /// another command's, so all of that transcript is selected.
-    #[cfg(feature = "cli")]
     pub fn names_to_run(&self) -> HashSet<String> {
         let (mut names, mut fingerprints) = (HashSet::new(), HashMap::new());
         for EarlierFailure { saved, file, name } in &self.earlier {
@@ -102,11 +101,26 @@ impl LastRun {
         names
     }
 
-    fn take_fingerprints(&mut self, files: &[ScenarioFile]) {
+    /// The sink for a run of these files. It must be made before blessing can change them.
+    pub(super) fn recording<'a>(
+        &'a mut self,
+        files: &[ScenarioFile],
+        next: &'a mut dyn Sink,
+    ) -> impl Sink {
         for file in files {
             if let Some(fingerprint) = transcript_fingerprint(&file.path) {
                 self.transcripts.insert(file.name(), fingerprint);
             }
+        }
+        Recorder { last_run: self, next }
+    }
+
+    /// These files have been run whole. So an earlier failure in one is of a case that has been deleted
+    /// or moved, unless it has just failed again.
+    pub(super) fn forget_deleted_cases(&mut self, files: &[ScenarioFile]) {
+        if !self.earlier.is_empty() {
+            let whole = files.iter().filter(|file| file.only.is_empty());
+            self.whole_files = whole.map(|file| file.name()).collect();
         }
     }
 
@@ -142,7 +156,7 @@ impl LastRun {
         }
     }
 
-    fn save(&mut self) {
+    pub(super) fn save(&mut self) {
         self.has_unsaved_failure = false;
         let Some(path) = &self.path else { return };
         if self.earlier.is_empty() && self.failures.is_empty() {

@@ -21,7 +21,6 @@ mod suite;
 mod summary;
 
 mod select;
-mod selected;
 #[cfg(feature = "cli")]
 pub(crate) mod watch;
 
@@ -34,9 +33,8 @@ pub(crate) use plan::{LoadedPart, Plan, PlannedCase, setup_for_case};
 pub(crate) use prepared::{PreparedCase, Staging};
 pub(crate) use result::{Blessing, CaseId, CaseOutcome, CaseResult, Judged};
 pub(crate) use runner::{FailureLimit, Reviser, RunOptions, Runner};
-pub(crate) use suite::{Candidate, Suite};
+pub(crate) use suite::Suite;
 pub(crate) use summary::{Counts, Outcome, Summary};
 
 pub(crate) use command::{PreparedCommand, check_suits};
-pub(crate) use select::{Criterion, Selection, Shard};
-pub(crate) use selected::{SelectedSuite, SuiteContents};
+pub(crate) use select::{Criterion, NameMatch, Selection, Shard, SkippedCases};

@@ -84,7 +84,6 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&mut self, plan: &dyn Plan, sink: &mut dyn Sink) -> Result<(), RunError> {
-        sink.event(&Event::PlanStarted(plan.scenario_files()))?;
         if let Some(reviser) = &mut self.reviser {
             reviser.begin(plan.scenario_files());
         }

@@ -1,13 +1,14 @@
-//! Which cases a run wants.
+//! Which cases a run wants, under the command's flags or the test harness's.
 
 use std::collections::{BTreeSet, HashSet};
 use std::str::FromStr;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
-use super::Candidate;
+use super::CaseId;
+use crate::scenario::Entry;
 use crate::sys::locked;
-use crate::text::{did_you_mean, folded, quoted};
+use crate::text::{did_you_mean, folded, quoted, visible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Criterion {
@@ -18,10 +19,34 @@ pub(crate) enum Criterion {
     SkipTag,
 }
 
+/// How a filter is held against a case's name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum NameMatch {
+    /// The filter is a part of the name, typed as a path. A broken file passes any filter, as the names
+    /// of its cases are not known.
+    #[default]
+    PartOfPath,
+    /// The filter is a part of the name as a test's list shows it.
+    PartOfTest,
+    WholeTest,
+}
+
+/// What becomes of the cases that are marked `skip`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum SkippedCases {
+    #[default]
+    Skipped,
+    Run,
+    /// They are run, and no others are.
+    RunAlone,
+}
+
 /// A case is wanted if it matches one value of each kind that is given, and none that skips it.
 #[derive(Debug, Default)]
 pub(crate) struct Selection {
     terms: Vec<Term>,
+    name_match: NameMatch,
+    pub skipped_cases: SkippedCases,
     pub shard: Option<Shard>,
     /// If this is set, only the cases and the files of these names are wanted.
     pub names: Option<HashSet<String>>,
@@ -36,10 +61,17 @@ struct Term {
 }
 
 impl Selection {
+    pub fn new(name_match: NameMatch) -> Self {
+        Self { name_match, ..Self::default() }
+    }
+
     pub fn add(&mut self, criterion: Criterion, values: &[String]) {
         for value in values {
-            let value = match criterion {
-                Criterion::Filter | Criterion::Skip => crate::files::name_of(value.as_ref()),
+            let value = match (criterion, self.name_match) {
+                (Criterion::Filter | Criterion::Skip, NameMatch::PartOfPath) => {
+                    crate::files::name_of(value.as_ref())
+                }
+                (Criterion::Filter | Criterion::Skip, _) => value.clone(),
                 _ => folded(value),
             };
             self.terms.push(Term { criterion, value, has_matched: AtomicBool::new(false) });
@@ -47,61 +79,83 @@ impl Selection {
     }
 
     pub fn values(&self, criterion: Criterion) -> impl Iterator<Item = &str> {
-        self.terms.iter().filter(move |it| it.criterion == criterion).map(|it| it.value.as_str())
+        let terms = self.terms.iter().filter(move |term| term.criterion == criterion);
+        terms.map(|term| term.value.as_str())
     }
 
-    /// Whether it leaves out no case of the files that it is given, other than by name.
-    pub fn is_unfiltered(&self) -> bool {
-        self.terms.is_empty() && self.shard.is_none()
+    /// Whether every case is wanted, in some shard.
+    pub fn is_everything(&self) -> bool {
+        self.terms.is_empty()
+            && self.names.is_none()
+            && self.skipped_cases != SkippedCases::RunAlone
+    }
+
+    /// Whether only the earlier failures are wanted, and all of them are.
+    pub(super) fn is_all_failures(&self) -> bool {
+        self.terms.is_empty() && self.names.as_ref().is_some_and(|names| !names.is_empty())
     }
 
     /// An entry that is too broken to tell is wanted, so that it is not passed over in silence.
-    pub(super) fn matches(&self, Candidate { id: case, entry }: &Candidate) -> bool {
-        let Some(problem) = &entry.problem else { return true };
-        let tags = entry.tags.as_deref().unwrap_or_default();
+    pub(super) fn wants(&self, id: &CaseId, entry: &Entry) -> bool {
+        if entry.problem.is_none() && self.name_match == NameMatch::PartOfPath {
+            return true;
+        }
         let mut matched = Vec::new();
-        for Term { criterion, value, has_matched } in &self.terms {
-            let is_match = match criterion {
-                Criterion::Filter | Criterion::Skip => case.name.contains(value),
-                Criterion::Problem => folded(problem) == *value,
-                Criterion::Tag | Criterion::SkipTag => {
-                    locked(&self.tags_seen).extend(tags.iter().cloned());
-                    tags.contains(value)
-                }
-            };
-            if is_match {
-                has_matched.store(true, Relaxed);
-                matched.push(*criterion);
-            }
+        for term in self.terms.iter().filter(|term| self.is_match(term, id, entry)) {
+            term.has_matched.store(true, Relaxed);
+            matched.push(term.criterion);
         }
         let is_met = |term: &Term| match term.criterion {
             Criterion::Skip | Criterion::SkipTag => !matched.contains(&term.criterion),
+            Criterion::Problem | Criterion::Tag if entry.problem.is_none() => true,
             _ => matched.contains(&term.criterion),
         };
-        let is_named =
-            |names: &HashSet<_>| names.contains(&case.name) || names.contains(case.file());
-        self.terms.iter().all(is_met) && self.names.as_ref().is_none_or(is_named)
+        let is_named = |names: &HashSet<_>| names.contains(&id.name) || names.contains(id.file());
+        self.terms.iter().all(is_met)
+            && self.names.as_ref().is_none_or(is_named)
+            && (entry.skip.is_some() || self.skipped_cases != SkippedCases::RunAlone)
     }
 
-    pub(super) fn is_in_shard(&self, name: &str) -> bool {
-        self.shard.is_none_or(|shard| shard.holds(name))
+    fn is_match(&self, Term { criterion, value, .. }: &Term, id: &CaseId, entry: &Entry) -> bool {
+        match criterion {
+            Criterion::Filter | Criterion::Skip => match self.name_match {
+                NameMatch::PartOfPath => id.name.contains(value),
+                NameMatch::PartOfTest => visible(&id.name).contains(value),
+                NameMatch::WholeTest => visible(&id.name) == *value,
+            },
+            Criterion::Problem => entry.problem.as_deref().map(folded).as_ref() == Some(value),
+            Criterion::Tag | Criterion::SkipTag => {
+                let tags = entry.tags.as_deref().unwrap_or_default();
+                locked(&self.tags_seen).extend(tags.iter().cloned());
+                tags.contains(value)
+            }
+        }
     }
 
-    /// A message for each value that no case has matched.
-    pub fn unmatched(&self) -> Vec<String> {
-        let describe = |Term { criterion, value, .. }: &Term| {
+    pub fn is_in_shard(&self, id: &CaseId) -> bool {
+        self.shard.is_none_or(|shard| shard.holds(&id.name))
+    }
+
+    pub(super) fn reason_to_skip(&self, entry: &Entry) -> Option<Arc<str>> {
+        entry.skip.clone().filter(|_| self.skipped_cases == SkippedCases::Skipped)
+    }
+
+    /// Each value that no case has matched, by its kind and in words.
+    pub fn unmatched(&self) -> Vec<(Criterion, String)> {
+        let describe = |&Term { criterion, ref value, .. }: &Term| {
             let tags = || did_you_mean(value, locked(&self.tags_seen).iter().map(String::as_str));
             let value = quoted(value);
             let unnamed =
                 |flag| format!("no case's name contains {value}, which `{flag}` asks for");
-            match criterion {
+            let message = match criterion {
                 Criterion::Filter => unnamed("--filter"),
                 Criterion::Skip => unnamed("--skip"),
                 Criterion::Problem => format!("no case has the problem {value}"),
                 Criterion::Tag | Criterion::SkipTag => {
                     format!("no case has the tag {value}; {}", tags())
                 }
-            }
+            };
+            (criterion, message)
         };
         self.terms.iter().filter(|term| !term.has_matched.load(Relaxed)).map(describe).collect()
     }

@@ -1,61 +1,63 @@
-//! A suite of scenario files, and the setups that its cases run with.
+//! A suite of scenario files as a plan, for the command and for the test harness alike.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::plan::setup_for_step;
-use super::{CaseId, CaseOutcome, CaseResult, PlannedCase, setup_for_case};
-use crate::exec::{ExecError, Program};
-use crate::model::{BUILT_IN_COMMANDS, Case, CaseKind, Step};
+use super::{
+    CaseId, CaseOutcome, CaseResult, LastRun, LoadedPart, Plan, PlannedCase, RunError, Runner,
+    Selection, Sink, setup_for_case,
+};
+use crate::exec::{ExecError, Program, in_parallel};
+use crate::model::BUILT_IN_COMMANDS;
 use crate::project::{
     Builder, Helper, HelperRules, Helpers, Judging, ProblemConfig, Project, Setup, Setups, Solution,
 };
-use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers};
+use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers, is_transcript};
 use crate::sys::locked;
 use crate::text::folded;
 
+/// Each file is a part, and is parsed when its turn comes unless [`Self::read_ahead`] has done that.
 pub(crate) struct Suite<'a> {
     pub project: &'a Project,
-    pub files: Vec<ScenarioFile>,
-    /// Cases that are marked `skip` are run all the same.
-    pub runs_skipped: bool,
+    files: Vec<ScenarioFile>,
+    pub selection: Selection,
+    /// What has been read ahead of each file, until its part is loaded.
+    read: Vec<Mutex<Loaded>>,
     /// A problem that has commands is here only once it has been set up.
     setups: Arc<Setups>,
     users: Mutex<SideFileUsers<'a>>,
-}
-
-/// An entry of a file, with its name and its problem but no verdict yet.
-pub(crate) struct Candidate {
-    pub id: CaseId,
-    pub entry: Entry,
+    filtered_out: AtomicUsize,
+    has_other_shards: AtomicBool,
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(project: &'a Project, mut files: Vec<ScenarioFile>) -> Self {
+    pub fn new(project: &'a Project, mut files: Vec<ScenarioFile>, selection: Selection) -> Self {
         files.retain(|file| file.is_named || !project.excludes(&file.path));
-        let mut users = SideFileUsers::new(
-            project.users_folder(),
-            Loader::for_any_problem(&project.shared_folders),
-        );
+        let loader = Loader::for_any_problem(&project.shared_folders);
+        let mut users = SideFileUsers::new(project.users_folder(), loader);
         users.leave_out_used(&mut files);
-        let mut setups = BTreeMap::new();
-        for problem in project.problems().filter(|problem| !problem.has_commands()) {
-            setups.insert(folded(&problem.name), Ok(Arc::new(unbuilt_setup(problem))));
-        }
+        let ready = project.problems().filter(|problem| !problem.has_commands());
+        let setups =
+            ready.map(|problem| (folded(&problem.name), Ok(Arc::new(unbuilt_setup(problem)))));
         Self {
             project,
             files,
-            runs_skipped: false,
-            setups: Arc::new(setups),
+            selection,
+            read: Vec::new(),
+            setups: Arc::new(setups.collect()),
             users: Mutex::new(users),
+            filtered_out: AtomicUsize::new(0),
+            has_other_shards: AtomicBool::new(false),
         }
     }
 
-    /// Loads a file, and takes its entries out of what that gives.
-    pub fn read(&self, file: &ScenarioFile) -> (Vec<Candidate>, Loaded) {
-        let check_problem = &|name: &str| self.project.check(name);
+    /// Parses a file, and keeps the entries that the selection wants in any shard.
+    fn read(&self, file: &ScenarioFile) -> Loaded {
         let loader = Loader {
-            check_problem,
+            check_problem: &|name| self.project.check(name),
             shared_folders: &self.project.shared_folders,
             defaults: &self.project.file_defaults,
         };
@@ -64,51 +66,92 @@ impl<'a> Suite<'a> {
         if loaded.entries.iter().all(|entry| entry.case.is_err())
             && locked(&self.users).is_used(&file.path, &self.project.root)
         {
-            return Default::default();
+            return Loaded::default();
         }
-        let name = file.name();
-        let own_name = |written: &Arc<str>| match self.project.problem(written) {
-            Some(problem) => Arc::clone(&problem.name),
-            None => folded(written).into(),
-        };
-        let candidate = |entry: Entry| {
-            let problem = entry.problem.as_ref().map(own_name);
-            let id = CaseId::new(&name, entry.label.as_deref(), problem);
-            Candidate { id, entry }
-        };
-        (std::mem::take(&mut loaded.entries).into_iter().map(candidate).collect(), loaded)
+        let total = loaded.entries.len();
+        if !self.selection.is_everything() {
+            let name = file.name();
+            loaded.entries.retain(|entry| self.selection.wants(&self.id_of(&name, entry), entry));
+            self.filtered_out.fetch_add(total - loaded.entries.len(), Relaxed);
+        }
+        if loaded.entries.is_empty() && total > 0 {
+            loaded.warnings.clear();
+        }
+        loaded
     }
 
-    /// The folded names of the problems that must be set up for those of a file's candidates that will run.
-    pub fn problems_to_set_up<'c>(
-        &self,
-        candidates: impl Iterator<Item = &'c Candidate>,
-    ) -> BTreeSet<String> {
-        let (mut problems, mut last_step) = (BTreeSet::new(), None::<&Step>);
-        for Candidate { entry, .. } in
-            candidates.filter(|it| it.entry.skip.is_none() || self.runs_skipped)
-        {
-            match entry.case.as_deref() {
-                Ok(Case { kind: CaseKind::Transcript { step, .. }, .. }) => last_step = Some(step),
-                Ok(_) => problems.extend(entry.problem.as_deref().map(folded)),
-                Err(_) => {}
-            }
+    fn id_of(&self, file: &str, entry: &Entry) -> CaseId {
+        let problem = entry.problem.as_ref().map(|written| match self.project.problem(written) {
+            Some(problem) => Arc::clone(&problem.name),
+            None => folded(written).into(),
+        });
+        CaseId::new(file, entry.label.as_deref(), problem)
+    }
+
+    /// Parses every file now, for a run that must know all its cases before the first. Gives the side
+    /// files that they name.
+    pub fn read_ahead(&mut self, jobs: usize) -> Vec<Arc<Path>> {
+        let mut read = in_parallel(jobs, self.files.iter().collect(), |(), file| self.read(file));
+        let side_files = read.iter_mut().flat_map(|loaded| std::mem::take(&mut loaded.side_files));
+        let side_files = side_files.map(|file| file.path).collect();
+        self.read = read.into_iter().map(Mutex::new).collect();
+        side_files
+    }
+
+    /// Visits the selected cases that have been read ahead.
+    pub fn for_each_case(&self, mut visit: impl FnMut(CaseId, &Entry)) {
+        for (file, loaded) in self.files.iter().zip(&self.read) {
+            let name = file.name();
+            locked(loaded).entries.iter().for_each(|entry| visit(self.id_of(&name, entry), entry));
         }
-        // A command needs those before it, whether they are selected or not.
-        let commands =
-            last_step.into_iter().flat_map(|step| &step.transcript.commands[..=step.index]);
-        let is_problem = |name: &&str| {
-            self.project.check(name).is_ok()
-                && (self.project.knows(name) || !BUILT_IN_COMMANDS.contains(name))
-        };
-        problems.extend(
-            commands
-                .flat_map(|it| &it.stages)
-                .map(|it| it.program.as_str())
-                .filter(is_problem)
-                .map(folded),
-        );
+    }
+
+    /// The number of cases that have been read, and that the selection has left out.
+    pub fn filtered_out(&self) -> usize {
+        self.filtered_out.load(Relaxed)
+    }
+
+    /// Shuffles what has been read ahead. The cases of one file stay together, so that blessing
+    /// still rewrites it only once, and the commands of a transcript also keep their order.
+    pub fn shuffle(&mut self, seed: u64) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut parts = Vec::from_iter(self.files.drain(..).zip(self.read.drain(..)));
+        random.shuffle(&mut parts);
+        for (_, loaded) in parts.iter().filter(|(file, _)| !is_transcript(&file.path)) {
+            random.shuffle(&mut locked(loaded).entries);
+        }
+        (self.files, self.read) = parts.into_iter().unzip();
+    }
+
+    /// The folded names of the problems that some of the cases which have been read ahead need.
+    pub fn problems_of(&self, is_counted: impl Fn(&CaseId) -> bool) -> BTreeSet<String> {
+        let mut problems = BTreeSet::new();
+        for (file, loaded) in self.files.iter().zip(&self.read) {
+            let (name, loaded, mut last_step) = (file.name(), locked(loaded), None);
+            for entry in &loaded.entries {
+                if let (Ok(case), None) = (&entry.case, self.selection.reason_to_skip(entry))
+                    && is_counted(&self.id_of(&name, entry))
+                {
+                    match case.step() {
+                        Some(step) => last_step = Some(step),
+                        None => problems.extend(entry.problem.as_deref().map(folded)),
+                    }
+                }
+            }
+            // A command needs those before it, whether they are selected or not.
+            let commands =
+                last_step.iter().flat_map(|step| &step.transcript.commands[..=step.index]);
+            let programs =
+                commands.flat_map(|command| &command.stages).map(|stage| &*stage.program);
+            problems.extend(programs.filter(|name| self.is_problem(name)).map(folded));
+        }
         problems
+    }
+
+    /// Whether a transcript's program is one of the project's, and not built in or unknown.
+    fn is_problem(&self, name: &str) -> bool {
+        self.project.check(name).is_ok()
+            && (self.project.knows(name) || !BUILT_IN_COMMANDS.contains(&name))
     }
 
     /// Builds whatever these problems need. Without a builder their cases can only be listed.
@@ -124,7 +167,9 @@ impl<'a> Suite<'a> {
                 // One problem's `build` may make the program of another, so those all come first.
                 builder.run_build_commands(&new)?;
                 builder.build_cargo_targets(&new)?;
-                builder.build_each(new.iter().collect(), |worker, it| builder.set_up(worker, it))
+                builder.build_each(new.iter().collect(), |worker, problem| {
+                    builder.set_up(worker, problem)
+                })
             }
             None => new.iter().map(|problem| Ok(Ok(unbuilt_setup(problem)))).collect(),
         };
@@ -139,30 +184,80 @@ impl<'a> Suite<'a> {
         for setup in Arc::make_mut(&mut self.setups).values_mut().flatten().map(Arc::make_mut) {
             if let Solution::Solver(name) = &setup.solution
                 && let Some(problem) = self.project.problem(name)
-                && let Some(registered) = &problem.registration.solver
+                && let Some(solver) = &problem.registration.solver
             {
-                setup.solution = Solution::InProcess(Box::new(registered.clone()));
+                setup.solution = Solution::InProcess(Box::new(solver.clone()));
                 setup.is_registered = false;
             }
         }
     }
 
-    pub fn select(
-        &self,
-        Candidate { id, entry }: Candidate,
-    ) -> Result<PlannedCase, Box<CaseResult>> {
+    fn plan_case(&self, id: CaseId, entry: Entry) -> Result<PlannedCase, Box<CaseResult>> {
         let problem = entry.problem.as_deref().unwrap_or_default();
-        let skip = if self.runs_skipped { None } else { entry.skip.as_deref() };
-        PlannedCase::new(id, skip, entry.case, |case| {
+        let skip = self.selection.reason_to_skip(&entry);
+        PlannedCase::new(id, skip.as_deref(), entry.case, |case| {
             if let Some(step) = case.step() {
                 let plain = || unbuilt_setup(&self.project.problem_or_new(problem));
                 return setup_for_step(step, &self.setups, plain);
             }
             match self.setups.get(problem).or_else(|| self.setups.get(&folded(problem))) {
                 Some(setup) => setup_for_case(case, setup),
-                None => Err(CaseOutcome::invalid("a scenario changed during the run")),
+                None => Err(CaseOutcome::invalid("the project changed during the run")),
             }
         })
+    }
+
+    /// Runs the suite, and keeps its failures for `--failed`.
+    pub fn run_and_remember(
+        &self,
+        runner: &mut Runner,
+        sink: &mut dyn Sink,
+    ) -> Result<(), RunError> {
+        let mut last_run = LastRun::load(&self.project.root);
+        let outcome = runner.run(self, &mut last_run.recording(&self.files, sink));
+        let has_run_all = self.selection.shard.is_none()
+            && (self.filtered_out() == 0 || self.selection.is_all_failures());
+        if has_run_all && outcome.is_ok() && runner.summary().is_complete() {
+            last_run.forget_deleted_cases(&self.files);
+        }
+        last_run.save();
+        outcome
+    }
+}
+
+impl Plan for Suite<'_> {
+    fn parts(&self) -> usize {
+        self.files.len()
+    }
+
+    fn load(&self, part: usize) -> LoadedPart {
+        let file = &self.files[part];
+        let mut loaded = match self.read.get(part) {
+            Some(loaded) => std::mem::take(&mut *locked(loaded)),
+            None => self.read(file),
+        };
+        let (name, mut cases) = (file.name(), Vec::with_capacity(loaded.entries.len()));
+        let has_entries = !loaded.entries.is_empty();
+        for entry in std::mem::take(&mut loaded.entries) {
+            let id = self.id_of(&name, &entry);
+            if self.selection.is_in_shard(&id) {
+                cases.push(self.plan_case(id, entry));
+            } else if entry.skip.is_none() {
+                self.has_other_shards.store(true, Relaxed);
+            }
+        }
+        // Only a shard that has some of a file's cases gives that file's warnings.
+        let warnings =
+            if has_entries && cases.is_empty() { Vec::new() } else { loaded.warnings_in(&name) };
+        LoadedPart { cases, warnings }
+    }
+
+    fn scenario_files(&self) -> &[ScenarioFile] {
+        &self.files
+    }
+
+    fn has_other_shards(&self) -> bool {
+        self.has_other_shards.load(Relaxed)
     }
 }
 

@@ -20,7 +20,7 @@ use crate::report::formats::{Format, Reporter, Style};
 use crate::report::{Colour, Rerun};
 use crate::run::watch::{Watched, scenario_files};
 use crate::run::{
-    Criterion, LastRun, Outcome, Reviser, RunError, RunOptions, Runner, Selection, Shard, Sink,
+    Criterion, Outcome, Reviser, RunError, RunOptions, Runner, Selection, Shard, Sink,
 };
 
 #[derive(clap::Args, Default)]
@@ -107,7 +107,12 @@ impl Args {
         selection.add(Criterion::Skip, &self.skip);
         selection.add(Criterion::SkipTag, &self.skip_tag);
         let paths = self.paths.clone();
-        ScenarioOptions { paths, selection, only_failed: self.failed }
+        ScenarioOptions {
+            paths,
+            selection,
+            only_failed: self.failed,
+            keeps_failures: !self.dry_run,
+        }
     }
 
     fn blesser<'p>(&self, project: &'p Project, colour: Colour) -> Option<Box<dyn Reviser + 'p>> {
@@ -153,11 +158,5 @@ fn run_once(
         Runner::new(builder.jobs, options, args.blesser(project, context.notifier.colour));
     let sink: &mut dyn Sink =
         if args.score { &mut Scoreboard::new(project, reporter, style.layout) } else { reporter };
-    if args.dry_run {
-        return run_scenarios(&builder, &mut runner, sink, args.options(), watched);
-    }
-    let mut last_run = LastRun::load(&project.root);
-    let sinks = &mut [&mut last_run as &mut dyn Sink, sink];
-    let outcome = run_scenarios(&builder, &mut runner, sinks, args.options(), watched);
-    last_run.end(outcome)
+    run_scenarios(&builder, &mut runner, sink, args.options(), watched)
 }

@@ -1,5 +1,6 @@
 //! Finds, selects and runs a project's scenarios.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::exec::shell_word;
@@ -7,9 +8,8 @@ use crate::files::{absolute, name_of, relative_to};
 use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
 use crate::run::watch::Watched;
 use crate::run::{
-    Criterion, Event, Label, LastRun, Outcome, RunError, RunOptions, Runner, Selection, Sink, Suite,
+    Criterion, Label, LastRun, Outcome, Plan, RunError, RunOptions, Runner, Selection, Sink, Suite,
 };
-use crate::run::{SelectedSuite, SuiteContents};
 use crate::scenario::{Discovery, discover};
 use crate::text::{natural_order, quoted};
 
@@ -20,6 +20,8 @@ pub(crate) struct ScenarioOptions {
     pub selection: Selection,
     /// Only the cases that failed last time are wanted.
     pub only_failed: bool,
+    /// The failures are kept for `--failed`.
+    pub keeps_failures: bool,
 }
 
 pub(crate) fn run_scenarios(
@@ -35,33 +37,34 @@ pub(crate) fn run_scenarios(
         project.check(problem).map_err(RunError::Refused)?;
     }
     let Discovery { files, has_test_inputs, .. } = find_files(project, sink, &mut options)?;
-    let mut plan = SelectedSuite::new(Suite::new(project, files), options.selection);
-    set_up(builder, runner.options(), &mut plan, watched)?;
-    runner.run(&plan, sink)?;
-
-    let summary = runner.summary();
-    let is_complete = summary.is_complete();
-    if is_complete && plan.selection.is_unfiltered() {
-        sink.event(&Event::FilesFullyRun(&plan.suite.files))?;
+    let mut suite = Suite::new(project, files, options.selection);
+    set_up(builder, runner.options(), &mut suite, watched)?;
+    if options.keeps_failures {
+        suite.run_and_remember(runner, sink)?;
+    } else {
+        runner.run(&suite, sink)?;
     }
+
+    let (summary, selection) = (runner.summary(), &suite.selection);
+    let unmatched = selection.unmatched().into_iter().map(|(_, message)| message);
     let has_listed = runner.options().dry_run && summary.counts.total() > 0;
     if !summary.has_checked_nothing() || has_listed || summary.has_other_shards {
-        if is_complete {
-            plan.selection.unmatched().iter().for_each(|it| sink.tell(Label::Warning, it));
+        if summary.is_complete() {
+            unmatched.for_each(|warning| sink.tell(Label::Warning, &warning));
         }
         return runner.finish(sink);
     }
-    let why = if plan.suite.files.is_empty() {
+    let why = if suite.parts() == 0 {
         let paths: Vec<String> =
             paths_or_default(&options.paths, project).iter().map(|it| name_of(it)).collect();
         let advice = if has_test_inputs { about_test_files() } else { how_to_start() };
         format!("found no scenario file (*.toml) in {}{advice}", paths.join(", "))
     } else if summary.counts.skipped > 0 {
         "every selected case is skipped".to_owned()
-    } else if plan.selection.is_unfiltered() && plan.selection.names.is_none() {
+    } else if selection.is_everything() && selection.shard.is_none() {
         "each file is a transcript with no `$ ` command in a `console` block, or a scenario's side file".to_owned()
     } else {
-        let unmatched = plan.selection.unmatched().into_iter().map(|it| format!("; {it}"));
+        let unmatched = unmatched.map(|message| format!("; {message}"));
         format!("none matches the selection{}", unmatched.collect::<String>())
     };
     runner.finish(sink)?;
@@ -155,11 +158,11 @@ fn about_test_files() -> String {
     )
 }
 
-/// Builds what the selected cases need. Finding that out takes reading them all, so most runs do not.
+/// Builds what the selected cases need. Finding that out takes reading them all first, so most runs do not.
 fn set_up(
     builder: &Builder,
     options: &RunOptions,
-    plan: &mut SelectedSuite,
+    suite: &mut Suite,
     watched: &mut Watched,
 ) -> Result<(), RunError> {
     let project = builder.project;
@@ -169,23 +172,19 @@ fn set_up(
     if !has_commands && !project.flags.contest_io && !watched.is_active() {
         return Ok(());
     }
-    let contents = plan.contents(builder.jobs, watched.is_active());
-    check_programs(project, &contents)?;
-    watched.add_side_files(contents.side_files);
-    let names = &contents.problems_in_shard;
+    watched.add_side_files(suite.read_ahead(builder.jobs));
+    check_programs(project, &suite.problems_of(|_| true))?;
+    let names = &suite.problems_of(|id| suite.selection.is_in_shard(id));
     let problems: Vec<_> = names.iter().map(|name| project.problem_or_new(name)).collect();
     if problems.iter().any(ProblemConfig::has_commands) {
         watched.add_sources(project, &problems);
     }
-    plan.suite.set_up(names, (!options.dry_run).then_some(builder))?;
+    suite.set_up(names, (!options.dry_run).then_some(builder))?;
     watched.add_built(project, &problems, builder);
     Ok(())
 }
 
-fn check_programs(
-    project: &Project,
-    SuiteContents { problems, .. }: &SuiteContents,
-) -> Result<(), RunError> {
+fn check_programs(project: &Project, problems: &BTreeSet<String>) -> Result<(), RunError> {
     if problems.len() > 1 && project.flags.commands.program.is_some() {
         let names = problems.iter().take(10).map(quoted).collect::<Vec<_>>().join(", ");
         return Err(RunError::Refused(format!(

@@ -1,6 +1,6 @@
 //! The files whose change starts a run again, under `--watch`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
@@ -50,9 +50,9 @@ impl Watched {
 
     /// Notes side files, all that lies in those that are folders, and the folders that hold them. A
     /// folder changes when a file is dropped into it, which may add a case.
-    pub fn add_side_files(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+    pub fn add_side_files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
         let Some(seen) = &mut self.0 else { return };
-        for path in paths {
+        for path in BTreeSet::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned())) {
             let within =
                 WalkDir::new(&path).min_depth(1).into_iter().flatten().map(|it| it.into_path());
             for path in within.chain([folder_of(&path).to_owned(), path.clone()]) {
