@@ -16,6 +16,16 @@
 //!
 //! Solvers run in worker processes, each of which is your executable started again. So whatever
 //! precedes that call runs again in each worker, and must build the same registry.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` | `casebook::main` and the command. It is on by default, and implies the other two |
+//! | `problems` | The three built-in problems, as `Registry::builtin()` |
+//! | `sources` | Building a program that is given as a source file or a folder of them |
+
+// The core has some functions and variants that only the command uses. A build with `cli` finds
+// whatever is really unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod bless;
 #[cfg(feature = "cli")]
@@ -30,6 +40,7 @@ mod files;
 pub mod fuzzing;
 mod harness;
 mod model;
+#[cfg(feature = "problems")]
 mod problems;
 mod project;
 mod report;
@@ -40,22 +51,15 @@ mod solver;
 mod stress;
 mod sys;
 mod text;
+#[cfg_attr(not(feature = "sources"), path = "toolchain/absent.rs")]
 mod toolchain;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-pub use solver::{Choices, Explanation, InputError, Problem, Registry, Solver, Tokens};
-
-/// Runs the `casebook` command line with these solvers. Return its result from your `main`.
-///
-/// It needs the `cli` feature, which is on by default.
 #[cfg(feature = "cli")]
-#[must_use = "a failed run shows only in the exit code"]
-pub fn main(registry: Registry) -> ExitCode {
-    exec::serve_if_worker(&registry);
-    cli::main(&registry)
-}
+pub use cli::main;
+pub use solver::{Choices, Explanation, InputError, Problem, Registry, Solver, Tokens};
 
 /// Makes each case under `scenarios/`, and each command of the project's transcripts, a test, for `cargo test` and `cargo nextest run`.
 ///
@@ -63,7 +67,7 @@ pub fn main(registry: Registry) -> ExitCode {
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
-///     casebook::test_main(casebook::Registry::builtin())
+///     casebook::test_main(casebook::Registry::new().with_fn("length", str::len))
 /// }
 /// ```
 #[must_use = "a failed test shows only in the exit code"]

@@ -71,7 +71,6 @@ impl<'a> Blesser<'a> {
     }
 
     /// In a preview, nothing is written.
-    #[cfg(feature = "cli")]
     pub fn set_preview(&mut self, is_preview: bool) {
         self.writer.is_preview = is_preview;
     }

@@ -3,7 +3,7 @@
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use crate::project::own_name;
+use crate::project::own_executable::own_name;
 use crate::solver::Registry;
 
 #[derive(clap::Args)]

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::exec::{BuildError, BuildNotice, Host, Profile};
-use crate::project::{Builder, Overrides, Project, TestTargetError};
+use crate::project::test_target::TestTargetError;
+use crate::project::{Builder, Overrides, Project};
 use crate::report::Notifier;
 use crate::report::formats::Console;
 use crate::run::watch::{Watched, watch};

@@ -9,7 +9,7 @@ use crate::contest::report::{ContestReport, Feedback, Listed, MarksFormat, Secre
 use crate::contest::{JudgeOptions, Session, find_solutions, judge};
 use crate::exec::shell_word;
 use crate::files::name_of;
-use crate::project::own_command;
+use crate::project::own_executable::own_command;
 use crate::report::Rerun;
 use crate::report::formats::Format;
 use crate::run::watch::Watched;

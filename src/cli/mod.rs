@@ -23,7 +23,8 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 
 use crate::contest::report::MarksFormat;
-use crate::project::own_name;
+use crate::exec::serve_if_worker;
+use crate::project::own_executable::own_name;
 use crate::report::formats::Format;
 use crate::report::{Colour, Notifier, print};
 use crate::run::{Outcome, RunError};
@@ -103,7 +104,13 @@ fn colour_for_help() -> ColorChoice {
     }
 }
 
-pub(crate) fn main(registry: &Registry) -> ExitCode {
+/// Runs the `casebook` command line with these solvers. Return its result from your `main`.
+///
+/// It needs the `cli` feature, which is on by default.
+#[must_use = "a failed run shows only in the exit code"]
+pub fn main(registry: Registry) -> ExitCode {
+    let registry = &registry;
+    serve_if_worker(registry);
     let matches = command().color(colour_for_help()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (format, on_interrupt) = match &cli.command {

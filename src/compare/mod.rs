@@ -31,9 +31,7 @@ pub(crate) use diff::{Detail, Diff};
 pub(crate) use difference::{Difference, Stream, check_expected_output};
 pub(crate) use evidence::Evidence;
 pub(crate) use files::{FaultKind, FileFault, FileRequirements, is_binary};
-#[cfg(feature = "cli")]
-pub(crate) use hints::has_escape;
-pub(crate) use hints::quoting_hints;
+pub(crate) use hints::{has_escape, quoting_hints};
 pub(crate) use judgement::Judgement;
 pub(crate) use pattern::PatternRules;
 pub(crate) use requirements::{Expected, Requirements};

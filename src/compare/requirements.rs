@@ -33,7 +33,6 @@ pub(crate) struct Requirements {
 }
 
 impl Requirements {
-    #[cfg(any(test, feature = "cli"))]
     pub fn new(expected: Expected, settings: Settings) -> Self {
         Self {
             expected,

@@ -11,7 +11,8 @@ use crate::contest::package::{
 };
 use crate::exec::shell_word;
 use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
-use crate::project::{Overrides, Project, find_root, own_command};
+use crate::project::own_executable::own_command;
+use crate::project::{Overrides, Project, find_root};
 use crate::report::formats::Console;
 use crate::run::{Label, Outcome, RunError, Sink};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, list_value, word_value};

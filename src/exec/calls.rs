@@ -7,7 +7,6 @@ use super::host::Host;
 use super::protocol::{self, Call, Method, Request, encode};
 use super::worker::{ExecError, Worker, worker_fault};
 use crate::model::{Ending, Execution, Invocation, Limits};
-#[cfg(feature = "cli")]
 use crate::solver::{Explanation, Recipe, Trace};
 use crate::text::SharedBytes;
 
@@ -28,18 +27,15 @@ impl Worker {
     }
 
     /// The ending is `NoAnswer` if the reference is missing or cannot afford the input.
-    #[cfg(feature = "cli")]
     pub fn reference(&mut self, call: SolverCall) -> Result<Execution, ExecError> {
         self.call(Method::Reference, call)
     }
 
-    #[cfg(feature = "cli")]
     pub fn explain(&mut self, problem: &str, input: &SharedBytes) -> Optional<Explanation> {
         let spans = self.call_decoding(Method::Explain, problem, input, Limits::NONE)?;
         Ok(spans.map(|spans| spans.map(|spans| Explanation { spans })))
     }
 
-    #[cfg(feature = "cli")]
     pub fn generate(&mut self, problem: &str, recipe: &Recipe) -> Optional<(String, Trace)> {
         self.call_decoding(Method::Generate, problem, &encode(recipe)?.into(), Limits::HELPER)
     }

@@ -77,7 +77,6 @@ impl CommandLine {
     }
 
     /// Every path that the command may read, those within the script of `sh -c '…'` included.
-    #[cfg(feature = "cli")]
     pub fn named_paths(&self) -> Vec<PathBuf> {
         let split = |word: &String| {
             if self.folder.join(word).exists() {

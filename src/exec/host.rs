@@ -25,7 +25,6 @@ impl Host {
         locked(&HOST).clone()
     }
 
-    #[cfg(feature = "cli")]
     pub fn make_current(host: Option<Self>) {
         *locked(&HOST) = host.map(Arc::new);
     }

@@ -32,7 +32,6 @@ pub(crate) use build::{
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::Isolation;
-#[cfg(feature = "cli")]
 pub(crate) use host::Host;
 pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;

@@ -56,7 +56,6 @@ impl Worker {
     }
 
     /// Starts the process now, so that it gets ready while the caller reads its input.
-    #[cfg(feature = "cli")]
     pub fn start_early(&mut self) -> Result<(), ExecError> {
         self.starting = Some(Process::spawn(Host::current())?);
         Ok(())

@@ -4,7 +4,6 @@ mod cache;
 mod changes;
 mod globs;
 mod ignore_rules;
-#[cfg(feature = "cli")]
 mod names;
 mod paths;
 mod read;
@@ -15,20 +14,16 @@ pub(crate) use cache::{cache_folder, open_lock};
 pub(crate) use changes::{ChangeError, Changes, Staged};
 pub(crate) use globs::Glob;
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
+pub(crate) use names::{file_stem, numbered, portable_name};
 pub(crate) use paths::{
-    absolute, entries_of, folder_of, has_extension, name_from_here, name_of, resolve_folder,
+    absolute, entries_of, folder_of, has_extension, is_same_file, name_from_here, name_of,
+    relative_to, resolve_folder,
 };
 pub(crate) use read::{
-    ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_raw, read_text,
+    ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_bytes_from, read_raw,
+    read_text,
 };
 pub(crate) use tree::{
     KEEP_FILE, Node, Tree, TreeError, inner_path, is_left_out_of_stored, stays_inside,
 };
-pub(crate) use write::create;
-#[cfg(feature = "cli")]
-pub(crate) use {
-    names::{file_stem, numbered, portable_name},
-    paths::{is_same_file, relative_to},
-    read::read_bytes_from,
-    write::replace,
-};
+pub(crate) use write::{create, replace};

@@ -27,7 +27,6 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// Whether both paths lead to one regular file, through any kind of link.
-#[cfg(feature = "cli")]
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }

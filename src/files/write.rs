@@ -20,7 +20,6 @@ pub(crate) fn create(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// Writes or replaces a file, through any symbolic link. A stream or a device is appended to.
-#[cfg(feature = "cli")]
 pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     if sys::is_open_stream(path) || path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return fs::File::options().append(true).open(path)?.write_all(content);

@@ -19,7 +19,6 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    #[cfg(feature = "cli")]
     pub const NONE: Self = Self { time: Duration::MAX, memory: u64::MAX, output: u64::MAX };
 
     /// For a program that serves a case but is not judged, such as a checker or a generator.

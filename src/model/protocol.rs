@@ -87,7 +87,6 @@ impl ContestFiles {
     }
 
     /// `NAME` stands for `NAME.in` and `NAME.out`, and `INPUT,OUTPUT` for any two names.
-    #[cfg(feature = "cli")]
     pub fn of_flag(text: &str) -> Result<Self, String> {
         let text = text.trim();
         let [input, output] = match text.split_once(',') {

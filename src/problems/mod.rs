@@ -8,6 +8,8 @@ use crate::solver::Registry;
 
 impl Registry {
     /// A registry of `achess`, `othello` and `wormhole`.
+    ///
+    /// It needs the `problems` feature, which is on by default.
     pub fn builtin() -> Self {
         let mut registry =
             Self::new().with(achess::Achess).with(othello::Othello).with(wormhole::Wormhole);
@@ -19,11 +21,17 @@ impl Registry {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solver::{Choices, Recipe, Solver};
+    use crate::solver::{BUILT_IN_PROBLEMS, Choices, Recipe, Solver};
 
     fn for_each_solver(check: impl Fn(&dyn Solver)) {
         let registry = Registry::builtin();
         registry.problems().for_each(|problem| check(registry.get(problem.name()).unwrap()));
+    }
+
+    #[test]
+    fn the_core_knows_the_name_of_each_problem() {
+        let registry = Registry::builtin();
+        assert!(registry.problems().map(|problem| problem.name()).eq(BUILT_IN_PROBLEMS));
     }
 
     #[test]

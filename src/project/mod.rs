@@ -9,11 +9,11 @@ mod config_values;
 mod judging;
 mod manifest;
 #[cfg(feature = "cli")]
-mod own_executable;
+pub(crate) mod own_executable;
 mod problem;
 mod setup;
 #[cfg(feature = "cli")]
-mod test_target;
+pub(crate) mod test_target;
 mod transcripts;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,21 +26,17 @@ pub(crate) use config_error::ConfigError;
 use config_values::CargoConfig;
 pub(crate) use judging::{Helper, HelperRules, Helpers, Judging};
 use manifest::{CargoTarget, Manifest, TargetKind};
-pub(crate) use problem::{Commands, InputTools, ProblemConfig};
+pub(crate) use problem::{
+    CONTEST_IO_NEEDS_PROGRAM, Commands, GroupConfig, InputTools, ProblemConfig,
+};
 pub(crate) use setup::{Setup, SetupFault, Setups, Solution};
 use transcripts::TranscriptGlobs;
-#[cfg(feature = "cli")]
-pub(crate) use {
-    own_executable::{cargo_options, own_command, own_name, sources_of},
-    problem::{CONTEST_IO_NEEDS_PROGRAM, GroupConfig},
-    test_target::{TestTargetError, has_test_target},
-};
 
 use crate::exec::{CommandLine, Profile};
 use crate::files::{IgnoreRules, absolute, resolve_folder};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
-use crate::solver::Registry;
+use crate::solver::{BUILT_IN_PROBLEMS, Registry};
 use crate::sys;
 use crate::text::{did_you_mean, folded, nearest, quoted};
 use crate::toolchain::Languages;
@@ -56,7 +52,6 @@ pub(crate) struct Overrides {
     pub settings: Settings,
 }
 
-#[cfg(feature = "cli")]
 impl Overrides {
     pub fn of_program(program: &Option<crate::exec::CommandLine>) -> Self {
         Self {
@@ -100,7 +95,6 @@ impl Project {
         Ok(Self { warnings, ..Self::new(root, registry, config, flags) })
     }
 
-    #[cfg(feature = "cli")]
     pub fn without_config(registry: &Registry) -> Self {
         Self::new(PathBuf::new(), registry, Config::default(), Overrides::default())
     }
@@ -185,7 +179,6 @@ impl Project {
             .or_else(|| find(TargetKind::Example).filter(|_| self.cargo.takes_examples))
     }
 
-    #[cfg(feature = "cli")]
     pub fn has_own_programs(&self) -> bool {
         self.cargo.takes_examples || self.manifest().of_kind(TargetKind::Binary).next().is_some()
     }
@@ -231,7 +224,6 @@ impl Project {
     }
 
     /// The paths of a run that is given none. A project that has transcripts needs no scenarios.
-    #[cfg(feature = "cli")]
     pub fn default_paths(&self) -> Result<Vec<PathBuf>, ConfigError> {
         let (mut paths, folder) = (self.transcripts()?, self.scenario_folder());
         if paths.is_empty() || folder.symlink_metadata().is_ok() {
@@ -274,9 +266,9 @@ impl Project {
     }
 
     pub fn unknown(&self, name: &str) -> String {
-        if Registry::builtin().get(name).is_some() {
+        if BUILT_IN_PROBLEMS.contains(&&*folded(name)) {
             return format!(
-                "unknown problem {}; the built-in problems need a registry that starts from `Registry::builtin()`",
+                "unknown problem {}; the built-in problems need a registry that starts from `Registry::builtin()`, and casebook's `problems` feature",
                 quoted(name)
             );
         }

@@ -26,7 +26,6 @@ impl Layout {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Layout {
     /// The same layout for a file.
     pub(crate) fn plain(self) -> Self {

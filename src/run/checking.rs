@@ -60,7 +60,6 @@ impl Executor {
     }
 
     /// Judges an output as if a solution had printed it. The problem must not be interactive.
-    #[cfg(feature = "cli")]
     pub fn judge_output(
         &mut self,
         case: &PreparedCase,

@@ -16,7 +16,6 @@ mod place;
 mod quote;
 mod reader;
 mod resolve;
-#[cfg(feature = "cli")]
 mod schema;
 mod side_file;
 mod slips;
@@ -25,29 +24,25 @@ mod target;
 mod transcript;
 mod users;
 mod values;
-#[cfg(feature = "cli")]
 mod write;
 
 pub(crate) use declaration::{Key, Keys, Slot, Value, keys};
-pub(crate) use discover::{NoSuchPath, ScenarioFile, discover, is_transcript, label_separator};
+pub(crate) use discover::{
+    Discovery, NoSuchPath, ScenarioFile, discover, is_misnamed, is_transcript, label_separator,
+};
 pub(crate) use document::Item;
 pub(crate) use edit::{ScenarioEdit, inline_files};
 pub(crate) use entry::{Entry, FileDefaults, Loaded, Loader};
 pub(crate) use locked_file::{CaseLabel, EditError, Revision};
 pub(crate) use place::{ExpectationKey, InlineValue, KeyChange, RowValue};
-pub(crate) use quote::{side_file_bytes, stored_form};
+pub(crate) use quote::{list_value, side_file_bytes, stored_form, text_value, word_value};
 pub(crate) use reader::{Placed, Reader, in_order};
+pub(crate) use schema::schema;
 pub(crate) use target::Target;
 pub(crate) use transcript::TranscriptEdit;
 pub(crate) use users::SideFileUsers;
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
-#[cfg(feature = "cli")]
-pub(crate) use {
-    discover::{Discovery, is_misnamed},
-    quote::{list_value, text_value, word_value},
-    schema::schema,
-    write::{Draft, DraftText, is_plain_draft},
-};
+pub(crate) use write::{Draft, DraftText, is_plain_draft};
 
 /// The project's settings. A file of this name is never a scenario.
 pub(crate) const CONFIG_FILE: &str = "casebook.toml";

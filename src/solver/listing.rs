@@ -53,7 +53,6 @@ impl Listing {
 
     /// A registry with a stand-in for each solver and checker. Only workers call those, and the
     /// workers are then the test executable, which has the real ones.
-    #[cfg(feature = "cli")]
     pub fn into_registry(self) -> Registry {
         struct StandIn(Problem);
         const WHY: &str = "this is registered only in the test executable";

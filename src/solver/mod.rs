@@ -10,17 +10,16 @@ mod registry;
 mod tokens;
 
 pub use choices::Choices;
-#[cfg(any(test, feature = "cli"))]
-pub(crate) use choices::Recipe;
+pub(crate) use choices::{Recipe, Trace};
 pub use error::InputError;
+pub(crate) use explanation::Emphasis;
 pub use explanation::Explanation;
 pub(crate) use listing::{LISTING_FLAG, Listing};
 pub use problem::Problem;
+pub(crate) use registry::BUILT_IN_PROBLEMS;
 pub(crate) use registry::Registered;
 pub use registry::Registry;
 pub use tokens::Tokens;
-#[cfg(feature = "cli")]
-pub(crate) use {choices::Trace, explanation::Emphasis};
 
 /// Turns a problem's input into its output.
 ///

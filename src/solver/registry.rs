@@ -7,6 +7,9 @@ use std::sync::Arc;
 use super::{InputError, Problem, Solver};
 use crate::text::folded;
 
+/// The names of the problems that the `problems` feature adds. A message about one needs them without it too.
+pub(crate) const BUILT_IN_PROBLEMS: [&str; 3] = ["achess", "othello", "wormhole"];
+
 /// It is given an input and a case's `args`.
 pub(crate) type BytesFunction =
     dyn Fn(&[u8], &[String]) -> Result<Vec<u8>, InputError> + Send + Sync;

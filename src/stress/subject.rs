@@ -6,7 +6,8 @@ use super::setup::StressOptions;
 use crate::contest::find_solutions;
 use crate::exec::CommandLine;
 use crate::files::file_stem;
-use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, has_test_target};
+use crate::project::test_target::has_test_target;
+use crate::project::{CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project};
 use crate::run::RunError;
 use crate::text::quoted;
 

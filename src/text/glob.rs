@@ -3,7 +3,6 @@
 //! The glob crates also give a meaning to `?` and `[`, which are plain characters in these.
 
 /// Whether the pattern matches the path, or a folder that holds it. Both use `/`.
-#[cfg(feature = "cli")]
 pub(crate) fn glob_matches(pattern: &str, path: &str) -> bool {
     let mut names = path.split('/');
     let mut parts = pattern.trim_end_matches('/').split('/');
@@ -31,13 +30,12 @@ pub(crate) fn alternatives(pattern: &str) -> Vec<String> {
     done.into_iter().map(|start| start + rest).filter(|it| !it.contains('{')).collect()
 }
 
-#[cfg(feature = "cli")]
 fn name_matches(pattern: &str, name: &str) -> bool {
     let parts: Vec<&[u8]> = pattern.split('*').map(str::as_bytes).collect();
     super::has_parts(&parts, name.as_bytes())
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -18,20 +18,17 @@ pub(crate) use diagnostic::{Diagnostic, LineIndex};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
 pub(crate) use fingerprint::fingerprint;
-pub(crate) use glob::alternatives;
+pub(crate) use glob::{alternatives, glob_matches};
 pub(crate) use natural::natural_order;
 pub(crate) use operators::{QuoteRules, unquoted_operators};
 pub(crate) use parts::has_parts;
 pub(crate) use shared::SharedBytes;
 pub(crate) use splice::{Splice, spliced};
 pub(crate) use suggest::{choose_by_name, did_you_mean, nearest};
-pub(crate) use units::{parse_size, parse_time, rounded, show_size, show_time};
-pub(crate) use wrap::wrapped;
-#[cfg(feature = "cli")]
-pub(crate) use {
-    glob::glob_matches,
-    units::{write_size, write_time},
+pub(crate) use units::{
+    parse_size, parse_time, rounded, show_size, show_time, write_size, write_time,
 };
+pub(crate) use wrap::wrapped;
 
 pub(crate) const BOM: &str = "\u{feff}";
 

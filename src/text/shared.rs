@@ -28,7 +28,6 @@ impl SharedBytes {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn mapped(file: File, mapping: memmap2::Mmap) -> Self {
         Self { part: 0..mapping.len(), whole: Some(Arc::new(mapping)), file: Some(Arc::new(file)) }
     }

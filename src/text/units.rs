@@ -38,7 +38,6 @@ fn refuse_decimal_comma(text: &str) -> Result<(), String> {
 }
 
 /// In a form that [`parse_time`] reads back.
-#[cfg(feature = "cli")]
 pub(crate) fn write_time(time: Duration) -> String {
     match time.subsec_nanos() {
         0 => format!("{}s", time.as_secs()),
@@ -48,7 +47,6 @@ pub(crate) fn write_time(time: Duration) -> String {
 }
 
 /// In a form that [`parse_size`] reads back.
-#[cfg(feature = "cli")]
 pub(crate) fn write_size(bytes: u64) -> String {
     if bytes.is_multiple_of(1 << 20) { format!("{}MiB", bytes >> 20) } else { format!("{bytes}B") }
 }

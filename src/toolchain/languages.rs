@@ -150,7 +150,6 @@ impl Languages {
         with(|a, b| a == b).or_else(|| with(str::eq_ignore_ascii_case))
     }
 
-    #[cfg(feature = "cli")]
     pub fn name_for(&self, path: &Path) -> Option<&str> {
         self.of_file(path).map(|language| &*language.name)
     }

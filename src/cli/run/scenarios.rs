@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use crate::exec::shell_word;
 use crate::files::{absolute, name_of, relative_to};
-use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project, own_command};
+use crate::project::own_executable::own_command;
+use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project};
 use crate::run::watch::Watched;
 use crate::run::{
     Criterion, Label, LastRun, Outcome, Plan, RunError, RunOptions, Runner, Selection, Sink, Suite,

@@ -10,7 +10,9 @@ use one_input::{SolveOptions, solve};
 
 use super::context::{BuildOutput, Context};
 use crate::exec::{CommandLine, shell_word};
-use crate::project::{Overrides, Project, find_root, has_test_target, own_command};
+use crate::project::own_executable::own_command;
+use crate::project::test_target::has_test_target;
+use crate::project::{Overrides, Project, find_root};
 use crate::run::{Outcome, RunError};
 
 #[derive(clap::Args)]

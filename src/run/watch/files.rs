@@ -7,7 +7,8 @@ use same_file::Handle;
 use walkdir::WalkDir;
 
 use crate::files::{absolute, folder_of, has_extension};
-use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root, has_test_target};
+use crate::project::test_target::has_test_target;
+use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root};
 use crate::scenario::{SCENARIO_FOLDER, discover};
 use crate::solver::Registry;
 use crate::sys::{self, FileVersion};

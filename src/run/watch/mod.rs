@@ -16,7 +16,8 @@ pub(crate) use files::{Watched, scenario_files, test_files};
 
 use super::{Label, Outcome, RunError, Sink};
 use crate::files::name_from_here;
-use crate::project::{cargo_options, find_root, sources_of};
+use crate::project::find_root;
+use crate::project::own_executable::{cargo_options, sources_of};
 use crate::scenario::CONFIG_FILE;
 use crate::sys::{self, interruption};
 

@@ -50,7 +50,6 @@ pub(crate) fn is_owned_by_user(path: &Path) -> bool {
 }
 
 /// Whether the path names a stream that this process already has, even if that leads to a file.
-#[cfg(feature = "cli")]
 pub(crate) fn is_open_stream(path: &Path) -> bool {
     let streams = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
     streams.iter().any(|stream| path.starts_with(stream))

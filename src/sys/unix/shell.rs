@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::is_executable;
 
 /// The keys that end what is typed at a terminal.
-#[cfg(feature = "cli")]
 pub(crate) const END_OF_INPUT: &str = "Ctrl-D on a new line";
 
 /// How a command asks for a shell.
@@ -53,11 +52,9 @@ pub(crate) fn enable_escape_codes() -> bool {
 }
 
 /// Carries on as another program. It returns only if that cannot start.
-#[cfg(feature = "cli")]
 pub(crate) fn continue_as(command: &mut std::process::Command) -> std::io::Error {
     std::os::unix::process::CommandExt::exec(command)
 }
 
 /// Renames an executable that is running, where a build could not replace it otherwise.
-#[cfg(feature = "cli")]
 pub(crate) fn make_replaceable(_executable: &Path) {}

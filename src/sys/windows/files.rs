@@ -108,7 +108,6 @@ unsafe fn is_user(identifier: PSID) -> io::Result<bool> {
 }
 
 /// Whether the path names a device that is written to like a stream.
-#[cfg(feature = "cli")]
 pub(crate) fn is_open_stream(path: &Path) -> bool {
     ["NUL", "CON"].iter().any(|device| path.as_os_str().eq_ignore_ascii_case(device))
 }

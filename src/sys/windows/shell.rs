@@ -10,7 +10,6 @@ use windows_sys::Win32::System::Console::{
 use super::files::{EXECUTABLE_EXTENSIONS, is_executable};
 
 /// The keys that end what is typed at a terminal.
-#[cfg(feature = "cli")]
 pub(crate) const END_OF_INPUT: &str = "Ctrl-Z and Enter on a new line";
 
 /// How a command asks for a shell.
@@ -109,7 +108,6 @@ pub(crate) fn enable_escape_codes() -> bool {
 }
 
 /// Carries on as another program. It returns only if that cannot start.
-#[cfg(feature = "cli")]
 pub(crate) fn continue_as(command: &mut std::process::Command) -> std::io::Error {
     match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),
@@ -118,7 +116,6 @@ pub(crate) fn continue_as(command: &mut std::process::Command) -> std::io::Error
 }
 
 /// Windows lets a running executable be renamed but not replaced, so a copy takes its place.
-#[cfg(feature = "cli")]
 pub(crate) fn make_replaceable(executable: &Path) {
     let aside = executable.with_extension(format!("{}.old", std::process::id()));
     if std::fs::rename(executable, &aside).is_ok() && std::fs::copy(&aside, executable).is_err() {
