@@ -1,17 +1,36 @@
-//! Every public item of each release, used as a program that was written against it would.
+//! The public items that the last release's manual and rustdoc show, used as a program would use them.
 
+use std::error::Error;
+use std::fmt::Debug;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use casebook::{Choices, Explanation, InputError, Problem, Registry, Solver, Tokens};
 
-crate::trials![a_program_for_0_1_0_still_works, a_program_for_0_2_0_still_works];
+crate::trials![
+    a_solver_for_the_last_release_still_works,
+    functions_for_the_last_release_still_work,
+    the_types_keep_their_traits
+];
 
 const _: [fn(Registry) -> ExitCode; 2] = [casebook::main, casebook::test_main];
 const _: fn(Registry, PathBuf) -> ExitCode = casebook::test_main_in;
 
-/// It has every method of the first release, and none that came later.
+/// A solver with only the required methods, which stops compiling if another becomes required.
+struct Echo;
+
+impl Solver for Echo {
+    fn problem(&self) -> Problem {
+        Problem::new("echo")
+    }
+
+    fn solve(&self, input: &str) -> Result<String, InputError> {
+        Ok(input.to_owned())
+    }
+}
+
+/// A solver with every method.
 struct Sum;
 
 impl Solver for Sum {
@@ -36,6 +55,10 @@ impl Solver for Sum {
         tokens.finish().map(|()| sum.to_string())
     }
 
+    fn solve_with_args(&self, input: &str, args: &[String]) -> Result<String, InputError> {
+        self.solve(&format!("{} {input}", args.join(" ")))
+    }
+
     fn generate(&self, choices: &mut Choices) -> Option<String> {
         let sign = if choices.one_in(2) { choices.pick(&["plus", "minus"]) } else { "plus" };
         let first = choices.number(0..=choices.size().min(9));
@@ -56,11 +79,12 @@ impl Solver for Sum {
     }
 }
 
-fn a_program_for_0_1_0_still_works() {
-    let registry = Registry::builtin().with(Sum);
+fn a_solver_for_the_last_release_still_works() {
+    let registry = Registry::builtin().with(Sum).with(Echo);
     let solver: &dyn Solver = registry.get("SUM").unwrap();
     assert_eq!(solver.problem().name(), "sum");
     assert_eq!(solver.solve("minus 1 2").unwrap(), "-1");
+    assert_eq!(solver.solve_with_args("1 2", &["plus".to_owned()]).unwrap(), "3");
     let error = solver.solve("plus 1 2 x").unwrap_err();
     assert_eq!((error.message(), error.position()), ("x is left over", Some((1, 10))));
     assert_eq!(error, InputError::new("x is left over").at(1, 10));
@@ -70,11 +94,15 @@ fn a_program_for_0_1_0_still_works() {
     assert!(Registry::new().get("sum").is_none() && Registry::default().get("othello").is_none());
 }
 
-fn a_program_for_0_2_0_still_works() {
+fn functions_for_the_last_release_still_work() {
     let registry = Registry::new()
         .with_fn("length", |input: &str| input.len())
         .with_try_fn("number", |input: &str| input.parse::<i32>())
-        .with_args_fn("join", |input, args| Ok::<_, String>(args.join(input)));
+        .with_args_fn("join", |input, args| Ok::<_, String>(args.join(input)))
+        .with_bytes_fn("upper", |input: &[u8]| Ok::<_, String>(input.to_ascii_uppercase()))
+        .with_checker("upper", |_input: &str, expected: &str, actual: &str| {
+            if expected.len() == actual.len() { Ok(()) } else { Err("the lengths differ") }
+        });
     let solve = |name, input, args: &[&str]| {
         let args: Vec<String> = args.iter().map(|&word| word.into()).collect();
         registry.get(name).unwrap().solve_with_args(input, &args).ok()
@@ -82,4 +110,16 @@ fn a_program_for_0_2_0_still_works() {
     assert_eq!(solve("length", "four", &[]).unwrap(), "4");
     assert_eq!(solve("number", "four", &[]), None);
     assert_eq!(solve("join", "+", &["a", "b"]).unwrap(), "a+b");
+    assert_eq!(solve("upper", "abc", &[]).unwrap(), "ABC");
+}
+
+fn the_types_keep_their_traits() {
+    fn is_error<T: Error + Clone + Eq + Send + Sync>() {}
+    fn is_clone<T: Clone + Debug>() {}
+    fn is_default<T: Default + Debug>() {}
+    fn is_debug<T: Debug>() {}
+    is_error::<InputError>();
+    is_clone::<(Explanation, Problem, Tokens)>();
+    is_default::<(Explanation, Registry)>();
+    is_debug::<Choices>();
 }
