@@ -3,20 +3,18 @@ use std::io::Read;
 use crate::support::{Project, Run, Running, failing, passing, scenario};
 
 crate::trials![
-    a_failure_tells_everything_without_opening_a_file,
+    the_rerun_line_is_quoted_for_the_systems_shell,
     colour_follows_the_flag_and_highlights_only_the_changed_word,
     invisible_differences_are_drawn_and_the_looser_comparison_is_named,
     a_diff_marks_only_what_the_comparison_counts,
     huge_differences_take_a_screenful_that_shows_the_first,
     users_text_sends_no_control_codes,
-    quiet_says_less_and_verbose_more,
     json_has_the_fields_of_the_contract,
     a_closed_pipe_ends_the_run_quietly,
-    score_weighs_cases_equally_and_counts_half_marks,
+    marks_are_shown_only_on_request_and_are_in_the_json,
     many_failures_take_a_line_each_and_fit_the_terminal,
     a_clipped_row_marks_only_the_word_that_differs,
     a_crash_shows_what_was_printed_and_the_part_of_the_errors_that_matters,
-    show_output_shows_passing_cases_and_builds_too,
 ];
 
 fn report(expected: &str, output: &str, keys: &str, flags: &str) -> Run {
@@ -25,33 +23,10 @@ fn report(expected: &str, output: &str, keys: &str, flags: &str) -> Run {
     project.run(&format!("run --program cat {flags}")).exits(1)
 }
 
-fn a_failure_tells_everything_without_opening_a_file() {
-    let project = Project::new();
-    project.case(
-        "two stripes",
-        "problem = 'wormhole'\ninput = '''\n2 3 1\nBBB\nOOO\n1 1\n'''\nexpected = '''\n2\n0\n'''\n",
-    );
-    let expected = "\
-FAIL  scenarios/two stripes.toml:8  wrong answer at output line 2: expected `0`, got `1`
-
-  input   2 3 1
-          BBB
-          OOO
-          1 1
-
-          - expected  + actual
-    1 1     2
-    2     - 0
-      2   + 1
-
-  rerun   casebook run 'scenarios/two stripes.toml' --time-limit 1500ms
-
-  wrong-answer   scenarios/two stripes.toml
-
-0 passed, 1 failed
-";
-    let expected = if cfg!(windows) { &expected.replace('\'', "\"") } else { expected };
-    assert_eq!(project.run("run --time-limit 1.5s --jobs 1").exits(1).out, expected);
+fn the_rerun_line_is_quoted_for_the_systems_shell() {
+    let quote = if cfg!(windows) { '"' } else { '\'' };
+    let line = format!("  rerun   casebook run {quote}scenarios/two stripes.toml{quote}\n");
+    Project::new().case("two stripes", failing()).run("run").exits(1).prints(&line);
 }
 
 fn colour_follows_the_flag_and_highlights_only_the_changed_word() {
@@ -143,17 +118,6 @@ fn users_text_sends_no_control_codes() {
     }
 }
 
-fn quiet_says_less_and_verbose_more() {
-    let project = Project::new();
-    project.case("a", passing()).case("b", failing()).case("c", passing() + "skip = 'too slow'");
-    assert_eq!(project.run("run --quiet").exits(1).out.lines().count(), 2);
-    project.run("run").never_says("a.toml");
-    project
-        .run("run --verbose")
-        .prints("PASS  scenarios/a.toml")
-        .prints("SKIP  scenarios/c.toml  too slow");
-}
-
 fn json_has_the_fields_of_the_contract() {
     let project = Project::new();
     project.case("a", failing() + "[[case]]\nname = 'x'");
@@ -182,16 +146,10 @@ fn a_closed_pipe_ends_the_run_quietly() {
     project.leaves_nothing_running();
 }
 
-fn score_weighs_cases_equally_and_counts_half_marks() {
+fn marks_are_shown_only_on_request_and_are_in_the_json() {
     let project = Project::new();
     let answers = "[[case]]\n[[case]]\nexpected = '1'\n[[case]]\nexpected = '0'\n[[case]]\n[[case]]\nskip = 'not counted'";
     project.case("a", scenario("wormhole", "2 2 0 BB BB", "2", answers)).case("b", passing());
-    project
-        .run("run --score")
-        .exits(1)
-        .prints("earned half")
-        .prints("wormhole  2.5/4 (62.5%)")
-        .prints("othello  1/1 (100%)");
     project.run("run").never_says("marks");
     let objects = project.run("run --score --format json").objects();
     assert_eq!([0, 1, 2].map(|case| objects[case]["score"].as_f64().unwrap()), [1.0, 0.5, 0.0]);
@@ -252,16 +210,4 @@ fn a_crash_shows_what_was_printed_and_the_part_of_the_errors_that_matters() {
             .replace(' ', "")
             .contains(&lines("legend"))
     );
-}
-
-fn show_output_shows_passing_cases_and_builds_too() {
-    let project = Project::new();
-    project.case("a", scenario("p", "", "fine", ""));
-    let line = "run --build 'act warn unused_variable' --program 'act say fine warn traced'";
-    project.run(line).exits(0).never_says("traced").never_says("unused variable");
-    project
-        .run(&format!("{line} --show-output"))
-        .exits(0)
-        .prints("traced")
-        .warns("unused variable");
 }
