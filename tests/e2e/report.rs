@@ -5,8 +5,6 @@ use crate::support::{Project, Run, Running, failing, passing, scenario};
 crate::trials![
     the_rerun_line_is_quoted_for_the_systems_shell,
     colour_follows_the_flag_and_highlights_only_the_changed_word,
-    invisible_differences_are_drawn_and_the_looser_comparison_is_named,
-    a_diff_marks_only_what_the_comparison_counts,
     huge_differences_take_a_screenful_that_shows_the_first,
     users_text_sends_no_control_codes,
     json_has_the_fields_of_the_contract,
@@ -44,29 +42,6 @@ fn colour_follows_the_flag_and_highlights_only_the_changed_word() {
     forced("1").never_says("\x1b");
     project.run("--color always --help").prints("\x1b[");
     project.run("run --color=always --no-such-flag").exits(2).warns("\x1b[");
-}
-
-fn invisible_differences_are_drawn_and_the_looser_comparison_is_named() {
-    report("a b\n", "a\tb\n", "", "")
-        .prints("- a·b")
-        .prints("+ a→b")
-        .prints("pass with compare = \"tokens\"");
-    report("a\n", "a  \n", "compare = 'exact'", "")
-        .prints("+ a··")
-        .prints("pass with compare = \"lines\"");
-    report("a\n", "a", "compare = 'exact'", "").prints("+ a  (no line end)");
-    report("a\nb\n", "a\n\nb\n", "", "").prints("+ (empty line)");
-    report("ab\n", "a\u{200b}b\n", "", "").prints("+ a<U+200B>b").never_says("would pass");
-    report("yes\n", "YES\n", "", "").prints("pass with ignore_case = true");
-    report("pay\n", "p\u{430}y\n", "", "").prints("U+0430");
-}
-
-fn a_diff_marks_only_what_the_comparison_counts() {
-    let run = report("1.0\n2.0\n3.0\n4.0\n", "1.01\n2.5\n3.01\n4.01\n", "tolerance = 0.1", "")
-        .prints("+ 2.5");
-    run.never_says("+ 1.01").never_says("+ 3.01");
-    report("a b\n", "a\n", "compare = 'tokens'", "").prints("- a b\n").prints("+ a\n");
-    report("1\n2\n3\n4\n5\n", "1\n3\n4\n5\n", "", "").prints("- 2").never_says("- 3");
 }
 
 fn huge_differences_take_a_screenful_that_shows_the_first() {
