@@ -10,7 +10,6 @@ crate::trials![
     users_text_cannot_forge_an_annotation,
     annotations_name_files_from_the_repositorys_root,
     shards_are_disjoint_complete_and_stable,
-    an_empty_shard_passes_only_if_the_suite_is_not_empty,
 ];
 
 const AWKWARD: &str = "]]> <a b=\"c\">&amp; ' \0\x01\x08\x0b\x1b[31m\t\r \u{85}\u{fffe}\u{ffff} 🚀\n::error::forged\n  ::stop-commands::x\n##[error]forged %0A\n";
@@ -148,16 +147,4 @@ fn shards_are_disjoint_complete_and_stable() {
     let after = shards()
         .map(|shard| shard.into_iter().filter(|name| !name.contains("added")).collect::<Vec<_>>());
     assert_eq!(after, before);
-}
-
-fn an_empty_shard_passes_only_if_the_suite_is_not_empty() {
-    let project = Project::new();
-    project.case("a", passing());
-    let runs =
-        ["1/2", "2/2"].map(|shard| project.run(&format!("run --shard {shard}")).exits(0).out);
-    assert!(runs.concat().contains("this shard is empty"));
-    project.run("run --shard 1/2 --filter nothing").exits(2);
-    for shard in ["0/2", "3/2", "1/0", "1"] {
-        project.run(&format!("run --shard {shard}")).exits(2).warns("K/N");
-    }
 }

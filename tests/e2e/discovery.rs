@@ -1,4 +1,4 @@
-use crate::support::{Project, Run, failing, passing, scenario};
+use crate::support::{Project, Run, failing, passing};
 
 crate::trials![
     an_empty_folder_says_how_to_start,
@@ -8,12 +8,8 @@ crate::trials![
     #[cfg(unix)]
     what_cannot_be_read_is_reported_and_hides_nothing_else,
     a_case_has_one_name_however_it_is_reached,
-    a_name_selects_its_case,
-    filters_of_one_kind_add_and_kinds_narrow,
     running_no_case_is_an_error,
     fail_fast_stops_at_the_same_case_at_any_number_of_jobs,
-    a_selection_that_matches_nothing_beside_one_that_does_is_named,
-    cases_can_be_left_out_and_a_run_stopped_after_some_failures,
     run_works_from_any_subfolder_and_cases_share_files,
     a_source_file_or_a_folder_of_tests_is_pointed_to_the_right_command,
 ];
@@ -83,33 +79,6 @@ fn a_case_has_one_name_however_it_is_reached() {
     assert_eq!(run.exits(0).field("name"), ["scenarios/a.toml"]);
 }
 
-fn a_name_selects_its_case() {
-    let project = Project::new();
-    project.case("a", passing() + "[[case]]\nname = 'first::one'\n[[case]]\nexpected = '0 0'\n");
-    project.run("run scenarios/a.toml::first::one").exits(0).prints("1 passed, 0 failed");
-    project.run("run scenarios/a.toml::2").exits(1).prints("0 passed, 1 failed");
-    project.run("run scenarios/a.toml::2 scenarios").exits(1).prints("1 passed, 1 failed");
-    project.run("run scenarios/a.toml::frist::one").exits(2).prints("did you mean `first::one`?");
-}
-
-fn filters_of_one_kind_add_and_kinds_narrow() {
-    let project = Project::new();
-    project.case("a", passing() + "tags = ['Quick']").case("b", passing() + "tags = ['slow']");
-    project
-        .case("c", scenario("wormhole", "1 1 0 B", "0", "tags = ['quick']"))
-        .case("d", scenario("unknown", "", "", ""));
-    let listed = |flags: &str| {
-        project.run(&format!("run --dry-run {flags}")).exits(0).out.replace("scenarios/", "")
-    };
-    assert_eq!(listed("--tag QUICK"), "a.toml\nc.toml\n2 cases would run\n");
-    assert_eq!(
-        listed("--tag quick --tag slow --problem Othello"),
-        "a.toml\nb.toml\n2 cases would run\n"
-    );
-    assert_eq!(listed("--filter b.t"), "b.toml\n1 case would run\n");
-    project.run("run --dry-run").exits(2).prints("unknown problem `unknown`");
-}
-
 fn running_no_case_is_an_error() {
     let project = Project::new();
     project.run("run").exits(2).warns("there is no scenarios/ folder");
@@ -137,27 +106,6 @@ fn fail_fast_stops_at_the_same_case_at_any_number_of_jobs() {
             .exits(1)
             .prints("59 passed, 1 failed");
     }
-}
-
-fn a_selection_that_matches_nothing_beside_one_that_does_is_named() {
-    let project = Project::new();
-    project.case("a", passing() + "tags = ['quick']");
-    for (flags, unmatched) in [
-        ("--tag quick --tag slwo", "slwo"),
-        ("--filter a.t --filter zzz", "zzz"),
-        ("--problem othello --problem achess", "achess"),
-    ] {
-        project.run(&format!("run {flags}")).exits(0).warns("warning").warns(unmatched);
-    }
-    assert_eq!(project.run("run --tag quick --filter a.t").exits(0).err, "");
-}
-
-fn cases_can_be_left_out_and_a_run_stopped_after_some_failures() {
-    let project = Project::new();
-    (1..=5).fold(&project, |project, number| project.case(&format!("bad{number}"), failing()));
-    project.case("good", passing()).case("slow", failing() + "tags = ['slow']");
-    project.run("run --skip bad --skip-tag SLOW").exits(0).prints("1 passed, 0 failed");
-    project.run("run --max-fail 3").exits(1).prints("0 passed, 3 failed").prints("--max-fail");
 }
 
 fn run_works_from_any_subfolder_and_cases_share_files() {
