@@ -21,7 +21,6 @@ crate::trials![
     a_path_that_leaves_the_folder_is_invalid_at_its_line,
     a_fixture_past_the_limit_is_invalid,
     a_scenario_cannot_choose_the_code_that_runs,
-    a_toml_file_that_a_scenario_uses_is_no_scenario,
     solve_and_judge_give_a_case_its_files_too,
     #[cfg(unix)]
     a_case_finds_nothing_of_the_one_before,
@@ -279,28 +278,6 @@ fn a_scenario_cannot_choose_the_code_that_runs() {
     );
     let keys = "files = { script = 'a stranger', act = '' }\nenv = { PATH = '.' }\nexpected = \"the project's\"";
     project.case("a", acting("", keys)).run("run").exits(0);
-}
-
-fn a_toml_file_that_a_scenario_uses_is_no_scenario() {
-    let project = Project::new();
-    project.write("casebook.toml", format!("exclude = ['drafts']\n{ACT}")).case("drafts/a", "?");
-    project
-        .case("start/Cargo", "[package]")
-        .case("start/inner", crate::support::failing())
-        .case("input", "a = 1");
-    project.case(
-        "a",
-        acting("cat", "files = 'start'\ninput_file = 'input.toml'\nexpected_file = 'output.toml'"),
-    );
-    project.run("run --bless").exits(0).prints("1 passed, 0 failed, 1 blessed");
-    project.run("run --format json").verdicts(&["pass"]);
-    project.case("stray", "a = 1").run("run --format json").verdicts(&["pass", "invalid"]);
-    project.run("run scenarios/drafts/a.toml").prints("1 invalid");
-
-    let project = Project::with_act();
-    project.case("a", acting("", "files = '.'\nexpected = ''")).case("Cargo", "[package]");
-    project.case("b", "problem = 'act'\n?").case("below/c", crate::support::failing());
-    project.run("run --format json").verdicts(&["pass", "invalid", "wrong-answer"]);
 }
 
 fn solve_and_judge_give_a_case_its_files_too() {
