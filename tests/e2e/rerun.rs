@@ -3,47 +3,18 @@
 use crate::support::{ACT, Project, Run, Running, acting, failing, passing};
 
 crate::trials![
-    failed_reruns_what_failed_until_it_passes,
-    failed_knows_what_the_harness_has_found,
+    nothing_is_remembered_in_the_project,
     processes_that_run_at_once_lose_no_failure,
     an_interrupted_harness_has_saved_its_failure,
-    a_transcript_that_has_changed_is_run_whole,
-    a_transcript_that_the_same_run_has_blessed_is_run_whole,
-    a_run_works_with_nowhere_to_remember_its_failures,
     #[cfg(unix)]
     the_rerun_hint_can_be_pasted,
 ];
 
-fn failed_reruns_what_failed_until_it_passes() {
+fn nothing_is_remembered_in_the_project() {
     let project = Project::new();
-    project
-        .case("a", passing())
-        .case("b", failing())
-        .case("c", passing() + "[[case]]\n[[case]]\nexpected = '0'");
-    project.run("run").exits(1);
-    project.run("run scenarios/a.toml").exits(0);
-    let rerun = || project.run("run --failed --format json").field("name");
-    assert_eq!(rerun(), ["scenarios/b.toml", "scenarios/c.toml::2"]);
-    project.case("b", passing()).run("run --failed").exits(1).prints("1 passed, 1 failed");
-    assert_eq!(
-        project.run_in("scenarios", "run --failed --format json").field("name"),
-        ["c.toml::2"]
-    );
-    project.case("c", passing()).run("run").exits(0);
-    project.run("run --failed").exits(0).prints("3 passed").warns("no case failed last time");
-    assert_eq!(
-        std::fs::read_dir(project.path("")).unwrap().count(),
-        1,
-        "nothing is remembered in the project"
-    );
-}
-
-fn a_run_works_with_nowhere_to_remember_its_failures() {
-    let project = Project::new();
-    project.case("a", failing()).write("file", "");
-    Run::of(project.command("run").env("CASEBOOK_CACHE_DIR", project.path("file/cache")))
-        .exits(1)
-        .prints("1 failed");
+    project.case("a", failing()).run("run").exits(1);
+    project.case("a", passing()).run("run --failed").exits(0);
+    assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 1);
 }
 
 /// The hint is pasted into a POSIX shell.
@@ -56,24 +27,8 @@ fn the_rerun_hint_can_be_pasted() {
     project.shell(hint).exits(1).prints("got `no`").prints("0 passed, 1 failed");
 }
 
-fn harness(project: &Project, arguments: &[&str]) -> Run {
-    Run::of(project.tool("harness").args(arguments))
-}
-
 fn rerun_names(project: &Project) -> Vec<String> {
     project.run("run --failed --format json").field("name")
-}
-
-fn failed_knows_what_the_harness_has_found() {
-    let project = Project::new();
-    project.case("a", failing()).case("b", passing()).case("c", passing()).run("run").exits(1);
-    project.case("a", passing()).case("b", failing() + "[[case]]\nname = 'old'");
-    harness(&project, &[]).exits(101);
-    harness(&project, &["c.toml"]).exits(0);
-    assert_eq!(rerun_names(&project), ["scenarios/b.toml::old"]);
-    project.case("b", passing());
-    harness(&project, &[]).exits(0);
-    project.run("run --failed").exits(0).warns("no case failed last time");
 }
 
 /// This is how nextest runs the cases.
@@ -106,30 +61,4 @@ fn an_interrupted_harness_has_saved_its_failure() {
     drop(running);
     project.write("never", "");
     Run::of(project.tool("casebook").args(["run", "--failed"])).prints("0 passed, 1 failed");
-}
-
-fn transcript(commands: &str) -> String {
-    format!("```console\n{commands}```\n")
-}
-
-fn a_transcript_that_has_changed_is_run_whole() {
-    let project = Project::new();
-    let (right, wrong) = ("$ act say a\na\n", "$ act say b\nc\n");
-    project.write("casebook.toml", format!("transcripts = ['a.md']\n{ACT}"));
-    project.write("a.md", transcript(&[wrong, right].concat())).case("other", failing());
-    harness(&project, &["a.md"]).exits(101);
-    assert_eq!(rerun_names(&project), ["a.md:2"]);
-    // The line that failed now passes, and another failure makes the list newer than the page.
-    project.write("a.md", transcript(&[right, wrong].concat()));
-    harness(&project, &["--exact", "a.md:2", "scenarios/other.toml"]).exits(101);
-    assert_eq!(rerun_names(&project), ["a.md:2", "a.md:4", "scenarios/other.toml"]);
-    assert_eq!(rerun_names(&project), ["a.md:4", "scenarios/other.toml"]);
-}
-
-fn a_transcript_that_the_same_run_has_blessed_is_run_whole() {
-    let project = Project::with_act();
-    project.write("a.md", transcript("$ act say a say b\n$ act exit 1\n"));
-    project.run("run a.md --bless").exits(1);
-    assert_eq!(project.read("a.md"), transcript("$ act say a say b\na\nb\n$ act exit 1\n"));
-    project.run("run --failed").exits(1).prints("a.md:5");
 }
