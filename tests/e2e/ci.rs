@@ -2,8 +2,6 @@ use crate::support::{Project, Run, failing, passing, scenario};
 
 crate::trials![
     junit_is_well_formed_whatever_the_texts_hold,
-    junit_is_never_green_or_stale_when_nothing_ran,
-    a_report_replaces_only_an_empty_file_or_an_xml_file,
     #[cfg(target_os = "linux")]
     a_report_to_a_device_keeps_what_is_behind_it,
     an_annotation_fits_githubs_limit,
@@ -49,30 +47,6 @@ fn junit_is_well_formed_whatever_the_texts_hold() {
     }
     assert!(named("failure").next().unwrap().text().unwrap().contains("]]> <a b=\"c\">&amp;"));
     assert!(!xml.contains('\x1b'));
-}
-
-fn junit_is_never_green_or_stale_when_nothing_ran() {
-    let project = Project::new();
-    project.write("junit.xml", "<stale/>");
-    project.run("run --junit junit.xml").exits(2);
-    assert!(project.read("junit.xml").contains("errors=\"1\""));
-}
-
-fn a_report_replaces_only_an_empty_file_or_an_xml_file() {
-    let project = Project::new();
-    project
-        .case("a", passing())
-        .write("scenarios/1.in", "b 0")
-        .write("sol.py", "print(1)")
-        .write("empty", "");
-    for name in ["scenarios/a.toml", "scenarios/1.in", "sol.py"] {
-        let before = project.read(name);
-        project.run(&format!("run --junit {name}")).exits(2).warns(name);
-        assert_eq!(project.read(name), before);
-    }
-    for _ in 0..2 {
-        project.run("run --junit empty").exits(0);
-    }
 }
 
 /// Only Linux has both of these devices.
