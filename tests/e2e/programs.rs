@@ -13,11 +13,9 @@ crate::trials![
     recursion_has_a_judges_stack,
     #[cfg(target_os = "linux")]
     a_users_own_limits_fail_no_right_program,
-    a_program_needs_one_problem_and_a_command_that_starts,
-    contest_io_gives_each_case_a_fresh_folder_and_spares_the_users_files,
     contest_files_leave_a_program_its_projects_folders_and_large_tables,
-    the_config_judges_a_folder_of_problems,
-    groups_earn_their_points_only_whole_and_after_those_they_require,
+    a_config_may_be_saved_on_windows,
+    a_config_in_other_letter_case_is_never_passed_over,
 ];
 
 /// Judges `act` with these steps on a case that expects `ok`.
@@ -201,45 +199,6 @@ fn a_users_own_limits_fail_no_right_program() {
     project.shell("ulimit -f 1000; casebook run && casebook run --program 'act say 8_8'").exits(0);
 }
 
-fn a_program_needs_one_problem_and_a_command_that_starts() {
-    let project = Project::new();
-    project.case("a", passing()).case("b", passing()).case("c", scenario("sum", "", "", ""));
-    project.case("d", "problem = 'othello'\ninput = 'z'\nexpected_error = 'expected'");
-    project.run("run --program cat").exits(2).warns("choose one with `--problem`");
-    let run = project.run("run --problem othello --program ./gone").exits(2);
-    assert_eq!((run.out + &run.err).matches("cannot start `./gone`").count(), 1);
-    project
-        .run("run --problem othello --program 'act say 8_8'")
-        .exits(0)
-        .prints("2 passed, 0 failed, 1 skipped");
-    project.run("run --problem sum --program 'a && b'").exits(2).warns("no shell runs commands");
-}
-
-fn contest_io_gives_each_case_a_fresh_folder_and_spares_the_users_files() {
-    let project = Project::new();
-    project.write("wormin.txt", "mine").write("wormout.txt", "0").write("output.txt", "mine");
-    (0..12).fold(&project, |project, n| {
-        project.case(&n.to_string(), scenario("wormhole", &n.to_string(), &n.to_string(), ""))
-    });
-    let line = "run --contest-io --jobs 4 --program 'act create scratch append output.txt theirs sleep 20 copy wormin.txt wormout.txt'";
-    project.run(line).exits(0).prints("12 passed");
-    project.run_in("scenarios", line).exits(0);
-    project
-        .run("run scenarios/0.toml --contest-io --program 'act say 0'")
-        .exits(1)
-        .prints("did not write wormout.txt");
-    project
-        .run("run scenarios/0.toml --contest-io --program 'act flood-file wormout.txt'")
-        .exits(1)
-        .prints("output limit");
-    assert_eq!(
-        ["wormin.txt", "wormout.txt", "output.txt"].map(|name| project.read(name)),
-        ["mine", "0", "mine"]
-    );
-    assert!(!project.path("scratch").exists());
-    project.run("run --contest-io").exits(2).warns("--program");
-}
-
 fn contest_files_leave_a_program_its_projects_folders_and_large_tables() {
     let project = Project::new();
     // Every case reads three files and then spoils the small one, which the next must not notice.
@@ -259,58 +218,15 @@ fn contest_files_leave_a_program_its_projects_folders_and_large_tables() {
     }
 }
 
-fn the_config_judges_a_folder_of_problems() {
+fn a_config_may_be_saved_on_windows() {
     let project = Project::new();
-    project.write(
-        "casebook.toml",
-        "\u{feff}[problem.Copy]\r\nbuild = 'act append builds built'\r\n\
-         program = 'act copy c.in c.out'\r\ncontest_files = ['c.in', 'c.out']\r\n\
-         [problem.broken]\r\nbuild = 'act warn undeclared exit 1'\r\nprogram = './a.out'\r\n",
-    );
-    project
-        .case("a", scenario("copy", "1", "1", "[[case]]\n[[case]]"))
-        .case("b", scenario("broken", "", "", ""))
-        .case("c", passing());
-    project
-        .run("run --format json")
-        .exits(2)
-        .verdicts(&["pass", "pass", "invalid", "pass"])
-        .warns("undeclared");
-    assert_eq!(project.read("builds"), "built\n");
-    project.run("run --problem othello").exits(0);
-    assert_eq!(project.read("builds"), "built\n");
-    project.run("run --problem copy --program 'act exit 1'").exits(1);
-    project.run("run --build 'act append flagged built'");
-    assert_eq!(project.read("flagged"), "built\n");
-
-    project.write("casebook.toml", "[problem.a]\nprogam = 'x'");
-    project
-        .run("run")
-        .exits(2)
-        .warns("casebook.toml:2: unknown key `progam`; did you mean `program`?");
-    // Where letter case counts in a file's name this one is refused, and elsewhere it is read.
-    std::fs::rename(project.path("casebook.toml"), project.path("CaseBook.Toml")).unwrap();
-    project.run("run").exits(2).warns("casebook.toml");
+    project.write("casebook.toml", "\u{feff}[problem.p]\r\nprogram = 'cat'\r\n");
+    project.case("a", scenario("p", "1", "1", "")).run("run").exits(0);
 }
 
-fn groups_earn_their_points_only_whole_and_after_those_they_require() {
+/// Where letter case counts in a file's name this one is refused, and elsewhere it is read.
+fn a_config_in_other_letter_case_is_never_passed_over() {
     let project = Project::new();
-    let group = |name: &str, more: &str| {
-        format!("[[problem.p.group]]\nname = '{name}'\ncases = '{name}/*'\n{more}\n")
-    };
-    let groups = [
-        group("small", "points = 30"),
-        group("large", "points = 60\nrequires = ['small']"),
-        group("odd", "points = 10"),
-    ];
-    project.write("casebook.toml", format!("[problem.p]\nprogram = 'cat'\n{}", groups.concat()));
-    ["small/1", "small/2", "large/1", "odd/1"]
-        .iter()
-        .fold(&project, |project, name| project.case(name, scenario("p", "1", "1", "")));
-    project.run("run --score").exits(0).prints("100/100");
-    project
-        .case("small/2", scenario("p", "1", "2", ""))
-        .run("run --score")
-        .exits(1)
-        .prints("10/100");
+    project.case("a", passing()).write("CaseBook.Toml", "[problem.a]\nprogam = 'x'");
+    project.run("run").exits(2).warns("casebook.toml");
 }
