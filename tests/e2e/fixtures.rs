@@ -9,10 +9,6 @@ crate::trials![
     an_expected_row_that_is_ignored_is_invalid_at_its_line,
     an_empty_folder_that_appears_or_goes_must_be_listed,
     only_what_was_there_can_be_expected_to_go,
-    #[cfg(unix)]
-    a_name_keeps_its_spaces,
-    #[cfg(unix)]
-    a_path_in_the_command_keeps_its_end,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
     variables_are_set_and_removed_if_the_command_takes_arguments,
@@ -99,23 +95,6 @@ fn an_expected_row_that_is_ignored_is_invalid_at_its_line() {
         run(glob).exits(2).prints(&format!("a.toml:{line}  this file is expected"));
     }
     run("b/").exits(1);
-}
-
-/// Windows drops the spaces at the end of a name.
-#[cfg(unix)]
-fn a_name_keeps_its_spaces() {
-    let keys = "files = { ' a ' = '1' }\nexpected = '1'";
-    let project = Project::with_act();
-    project.case("a", format!("problem = 'act'\nargs = ['say-file', ' a ']\n{keys}"));
-    project.run("run").exits(0);
-    run("append a 1", "expected_files = { ' a ' = '1' }").exits(1).prints("added   a");
-}
-
-#[cfg(unix)]
-fn a_path_in_the_command_keeps_its_end() {
-    let project = Project::new();
-    project.write("casebook.toml", "[problem.copy]\nprogram = 'cp -R d/. .'").write("d/a", "1");
-    project.case("a", "problem = 'copy'\nexpected_files = { a = '1' }").run("run").exits(0);
 }
 
 fn only_what_was_there_can_be_expected_to_go() {

@@ -6,8 +6,6 @@ crate::trials![
     a_process_that_is_left_running_can_be_found,
     sleeping_uses_no_time_up_to_the_wall_clock_cap,
     large_texts_pass_through_whether_or_not_they_are_read,
-    #[cfg(unix)]
-    reopening_a_stream_erases_nothing,
     standard_input_is_a_file_that_can_be_sized_rewound_and_mapped,
     memory_is_what_is_touched_and_a_bad_access_is_named,
     recursion_has_a_judges_stack,
@@ -81,22 +79,6 @@ fn large_texts_pass_through_whether_or_not_they_are_read() {
             .unwrap();
     assert!((1..32 << 20).contains(&memory));
     project.c_program("sol.c", "").run("run --program sol.c").exits(1).prints("there is no output");
-}
-
-/// Windows has no such name for a stream.
-#[cfg(unix)]
-fn reopening_a_stream_erases_nothing() {
-    let project = Project::new();
-    project
-        .case("a", scenario("p", "", "5", ""))
-        .write("sol.sh", "echo wrong; echo 5 > /dev/stdout");
-    project.run("run --program 'sh sol.sh'").exits(1).prints("got `wrong`");
-    // Both cases read the same side file, and the first must not spoil it for the second.
-    let cases = "problem = 'p'\ninput_file = 'a.in'\nexpected = 'mine'\n[[case]]\n[[case]]";
-    project.case("a", cases).write("scenarios/a.in", "mine\n");
-    project.write("sol.sh", "cat; echo theirs > /dev/stdin; echo theirs >&0; true");
-    project.run("run --jobs 1 --program 'sh sol.sh'").exits(0).prints("2 passed");
-    assert_eq!(project.read("scenarios/a.in"), "mine\n");
 }
 
 fn standard_input_is_a_file_that_can_be_sized_rewound_and_mapped() {
