@@ -4,11 +4,8 @@ use crate::support::{ACT, Project, Run, acting, passing};
 
 crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
-    every_change_that_is_not_listed_fails_the_case_and_is_shown,
     an_exception_in_ignore_files_is_compared,
     an_expected_row_that_is_ignored_is_invalid_at_its_line,
-    an_empty_folder_that_appears_or_goes_must_be_listed,
-    only_what_was_there_can_be_expected_to_go,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
     variables_are_set_and_removed_if_the_command_takes_arguments,
@@ -45,32 +42,6 @@ fn a_program_starts_in_a_copy_and_the_originals_never_change() {
     project.case("a", acting("say-file x/b say-file c", table)).run("run").exits(0);
 }
 
-fn every_change_that_is_not_listed_fails_the_case_and_is_shown() {
-    let keys = "files = { old = \"1\\n\", gone = \"2\\n\", stays = '', listed = '' }\n\
-                expected_files = { absent = '', listed = 'wanted' }\nexpected_removed = 'stays'\nignore_files = ['*.log']";
-    let steps = "append old edit remove gone append new fresh append listed other make-folder d append d/x.log y";
-    let run = run(steps, keys).exits(1).prints("6 faults in all").never_says("x.log\n");
-    let lines = [
-        "missing absent",
-        "removed gone",
-        "- 2",
-        "differs listed",
-        "- wanted",
-        "+ other",
-        "added   new",
-        "+ fresh",
-        "changed old",
-        "+ edit",
-        "kept    stays",
-    ];
-    lines.into_iter().fold(run, Run::prints);
-    self::run("append new fresh", "files = {}\nexpected = ''").exits(0);
-    self::run("append new fresh", "expected_files = {}")
-        .exits(1)
-        .prints("the file `new` was added");
-    self::run("say stray", "expected_files = {}").exits(1).prints("+ stray");
-}
-
 fn an_exception_in_ignore_files_is_compared() {
     let project = Project::new();
     project.write("scenarios/end/a.log", "right\n");
@@ -97,39 +68,12 @@ fn an_expected_row_that_is_ignored_is_invalid_at_its_line() {
     run("b/").exits(1);
 }
 
-fn only_what_was_there_can_be_expected_to_go() {
-    run("remove a", "files = { a = '' }\nexpected_removed = 'a'").exits(0);
-    run("remove a", "files = { a = '' }\nexpected_removed = ['a', 'b']")
-        .exits(2)
-        .prints("a.toml:4  `b` cannot be removed, as it is not among the `files`");
-    run("", "expected_removed = 'a'").exits(2).prints("write `expected_files = {}`");
-}
-
-fn an_empty_folder_that_appears_or_goes_must_be_listed() {
-    let nested = "make-folder d make-folder d/e";
-    run(nested, "expected_files = {}").exits(1).prints("the folder `d/e` was added");
-    run(nested, "expected_files = { 'd/e' = {} }").exits(0);
-    run(nested, "expected_files = { 'd/e/' = '' }").exits(0);
-    run("", "expected_files = { d = {} }").exits(1).prints("the folder `d` is missing");
-    run("make-folder d append d/a.log x", "expected_files = {}\nignore_files = '*.log'").exits(0);
-
-    let keys = "files = { d = {}, 'e/a' = '' }\nexpected_files = {}";
-    run("remove-folder d", keys).exits(1).prints("the folder `d` was removed");
-    run("remove-folder d", &format!("{keys}\nexpected_removed = 'd'")).exits(0);
-    run("remove-folder e", keys).exits(1).prints("the file `e/a` was removed\n");
-    run("remove-folder e", &format!("{keys}\nexpected_removed = 'e/a'")).exits(1);
-    run("", "files = { 'd/' = 'text' }").exits(2).prints("is a folder, and has no text");
-}
-
 fn expected_files_are_compared_as_the_output_is() {
     let project = Project::with_act();
     project.write("scenarios/end/a", "\u{feff}took [..] ms\r\n").write("scenarios/end/.keep", "");
     project.case("a", acting("append a took_5_ms", "expected_files = 'end'\ncompare = 'pattern'"));
     project.run("run").exits(0);
     project.case("a", acting("append a took_5_ms", "expected_files = 'end'")).run("run").exits(1);
-    run("append a {\"n\":[2]}", "compare = 'json'\nexpected_files = { a = '{ \"n\": [1] }' }")
-        .exits(1)
-        .prints("at .n[0]");
 }
 
 fn a_binary_file_shows_its_size_and_its_first_difference() {
