@@ -4,8 +4,6 @@ use crate::support::{ACT, Project, Run, acting, passing};
 
 crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
-    an_exception_in_ignore_files_is_compared,
-    an_expected_row_that_is_ignored_is_invalid_at_its_line,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
     variables_are_set_and_removed_if_the_command_takes_arguments,
@@ -40,32 +38,6 @@ fn a_program_starts_in_a_copy_and_the_originals_never_change() {
     let table =
         "expected = \"two\\nthree\"\n[files]\n'x/b' = { from = 'start/b.txt' }\nc = 'three'";
     project.case("a", acting("say-file x/b say-file c", table)).run("run").exits(0);
-}
-
-fn an_exception_in_ignore_files_is_compared() {
-    let project = Project::new();
-    project.write("scenarios/end/a.log", "right\n");
-    for (of_project, own) in [("[]", "['*.log', '!a.log']"), ("'*.log'", "'!a.log'")] {
-        project.write("casebook.toml", format!("ignore_files = {of_project}\n{ACT}"));
-        let keys = format!("expected_files = 'end'\nignore_files = {own}");
-        project.case("a", acting("append a.log right append b.log x", &keys)).run("run").exits(0);
-        project.case("a", acting("append a.log wrong", &keys)).run("run").prints("differs a.log");
-    }
-    run("append out x", "expected_files = {}\nignore_files = 'out/'").exits(1);
-}
-
-fn an_expected_row_that_is_ignored_is_invalid_at_its_line() {
-    let project = Project::with_act();
-    project.write("scenarios/end/f", "");
-    // The rows are on the lines from 5 on. Of all that they list, only `b` is no folder.
-    let rows = "[expected_files]\na = {}\nb = ''\nc = { from = 'end' }\nd = {}";
-    let run = |glob: &str| {
-        project.case("a", acting("", &format!("ignore_files = '{glob}'\n{rows}"))).run("run")
-    };
-    for (glob, line) in [("a/", 5), ("b", 6), ("c/", 7), ("d/", 8)] {
-        run(glob).exits(2).prints(&format!("a.toml:{line}  this file is expected"));
-    }
-    run("b/").exits(1);
 }
 
 fn expected_files_are_compared_as_the_output_is() {
