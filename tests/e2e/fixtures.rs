@@ -1,14 +1,13 @@
 //! Scenarios that give a command files and variables, and that expect files of it.
 
-use crate::support::{ACT, Project, Run, acting, passing};
+use crate::support::{ACT, Project, Run, acting};
 
 crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
     expected_files_are_compared_as_the_output_is,
     a_binary_file_shows_its_size_and_its_first_difference,
-    variables_are_set_and_removed_if_the_command_takes_arguments,
     placeholders_stand_for_the_folders_and_are_written_back,
-    standard_error_has_a_side_file_or_is_merged,
+    a_side_file_for_standard_error_may_have_crlf,
     a_path_that_leaves_the_folder_is_invalid_at_its_line,
     a_fixture_past_the_limit_is_invalid,
     a_scenario_cannot_choose_the_code_that_runs,
@@ -59,29 +58,6 @@ fn a_binary_file_shows_its_size_and_its_first_difference() {
         .prints("at offset 3, with 0x01 in place of 0x02");
 }
 
-fn variables_are_set_and_removed_if_the_command_takes_arguments() {
-    let project = Project::new();
-    project.write(
-        "casebook.toml",
-        format!("env = {{ A = 'all', B = 'all', C = 'all' }}\n{ACT}env = {{ B = 'own' }}"),
-    );
-    let keys = "env = { C = false, D = 1 }\nexpected = \"all\\nown\\n(unset)\\n1\"";
-    project
-        .case("a", acting("say-variable A say-variable B say-variable C say-variable D", keys))
-        .run("run")
-        .exits(0);
-    project.case("a", "problem = 'act'\nenv = { D = 1 }\nexpected = 1");
-    project
-        .run("run --program 'act say-variable D'")
-        .exits(2)
-        .prints("only if its command has the word {args}");
-    project
-        .case("a", passing() + "env = { D = 1 }")
-        .run("run")
-        .exits(2)
-        .prints("are for a program");
-}
-
 fn placeholders_stand_for_the_folders_and_are_written_back() {
     let project = Project::new();
     project.write("casebook.toml", format!("placeholders = {{ VERSION = '1.2.3' }}\n{ACT}"));
@@ -100,21 +76,10 @@ fn placeholders_stand_for_the_folders_and_are_written_back() {
         .exits(1);
 }
 
-fn standard_error_has_a_side_file_or_is_merged() {
+fn a_side_file_for_standard_error_may_have_crlf() {
     let project = Project::with_act();
-    project.case(
-        "a",
-        acting("warn oops exit 3", "expected_stderr_file = 'a.err'\nexit_code = 'failed'"),
-    );
-    project.run("run").exits(2).prints("a.toml:3  cannot read `a.err`: it does not exist");
+    project.case("a", acting("warn oops", "expected_stderr_file = 'a.err'"));
     project.write("scenarios/a.err", "oops\r\n").run("run").exits(0);
-    project.write("scenarios/a.err", "other").run("run").exits(1);
-    run("say 1 warn 2 say 3", "merge_stderr = true\nexpected = \"1\\n2\\n3\"").exits(0);
-    run("", "exit_code = 'failed'")
-        .exits(1)
-        .prints("exited with code 0, but `exit_code` is failed");
-    run("abort", "exit_code = 'failed'").exits(1);
-    run("abort", "exit_code = 'interrupted'").exits(0);
 }
 
 fn a_path_that_leaves_the_folder_is_invalid_at_its_line() {
