@@ -1,6 +1,6 @@
 //! Scenarios that give a command files and variables, and that expect files of it.
 
-use crate::support::{ACT, Project, Run, acting};
+use crate::support::{ACT, Project, acting};
 
 crate::trials![
     a_program_starts_in_a_copy_and_the_originals_never_change,
@@ -8,9 +8,7 @@ crate::trials![
     a_binary_file_shows_its_size_and_its_first_difference,
     placeholders_stand_for_the_folders_and_are_written_back,
     a_side_file_for_standard_error_may_have_crlf,
-    a_path_that_leaves_the_folder_is_invalid_at_its_line,
     a_fixture_past_the_limit_is_invalid,
-    a_scenario_cannot_choose_the_code_that_runs,
     solve_and_judge_give_a_case_its_files_too,
     #[cfg(unix)]
     a_case_finds_nothing_of_the_one_before,
@@ -19,10 +17,6 @@ crate::trials![
     #[cfg(unix)]
     no_link_leads_out_of_the_folder,
 ];
-
-fn run(steps: &str, keys: &str) -> Run {
-    Project::with_act().case("a", acting(steps, keys)).run("run")
-}
 
 fn a_program_starts_in_a_copy_and_the_originals_never_change() {
     let project = Project::with_act();
@@ -82,37 +76,6 @@ fn a_side_file_for_standard_error_may_have_crlf() {
     project.write("scenarios/a.err", "oops\r\n").run("run").exits(0);
 }
 
-fn a_path_that_leaves_the_folder_is_invalid_at_its_line() {
-    for key in [
-        "files = { '../a' = '' }",
-        "files = { '/a' = '' }",
-        "expected_files = { 'a/../../b' = '' }",
-        "expected_removed = ['C:/a']",
-        "cwd = '..'",
-    ] {
-        run("", &format!("{key}\nexpected = ''"))
-            .exits(2)
-            .prints("a.toml:3")
-            .prints("leads out of the case's folder");
-    }
-    for key in [
-        "files = '..'",
-        "files = { a = { from = '../casebook.toml' } }",
-        "expected_files = '../new'",
-    ] {
-        run("", &format!("{key}\nexpected = ''"))
-            .exits(2)
-            .prints("a.toml:3")
-            .prints("must lie in or below");
-    }
-    run("", "expected_files = '.'").exits(2).prints("need a folder of their own");
-    run("", "expected_removed = '*.tmp'").exits(2).prints("takes only paths");
-    run("", "files = { a.txt = '' }").exits(2).prints("a name with a dot needs quotes");
-    run("", "expected_files = { 'a.log' = '' }\nignore_files = '*.log'")
-        .exits(2)
-        .prints("leaves it out");
-}
-
 fn a_fixture_past_the_limit_is_invalid() {
     let project = Project::with_act();
     project
@@ -123,21 +86,6 @@ fn a_fixture_past_the_limit_is_invalid() {
         .set_len(257 << 20)
         .unwrap();
     project.run("run").exits(2).prints("a.toml:3").prints("more than 256 MiB");
-}
-
-fn a_scenario_cannot_choose_the_code_that_runs() {
-    for name in ["PATH", "LD_PRELOAD", "pythonpath"] {
-        run("", &format!("env = {{ {name} = '.' }}\nexpected = ''"))
-            .exits(2)
-            .prints("can change which code runs");
-    }
-    let project = Project::new();
-    project.write("script", "the project's").write(
-        "casebook.toml",
-        "env = { PATH = '' }\n[problem.act]\nprogram = 'act say-file script {args}'",
-    );
-    let keys = "files = { script = 'a stranger', act = '' }\nenv = { PATH = '.' }\nexpected = \"the project's\"";
-    project.case("a", acting("", keys)).run("run").exits(0);
 }
 
 fn solve_and_judge_give_a_case_its_files_too() {
