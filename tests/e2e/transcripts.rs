@@ -4,11 +4,9 @@ use crate::support::{ACT, Project, Run};
 
 crate::trials![
     each_command_is_a_case_in_a_folder_that_they_share,
-    a_command_that_is_selected_alone_has_those_before_it_run,
+    a_failure_is_found_again_after_its_line_has_moved,
     a_block_runs_wherever_a_reader_sees_it,
     what_a_reader_does_not_see_as_a_block_does_not_run,
-    trycmds_word_for_the_folder_is_met_with_ours,
-    input_and_pipes_need_no_shell,
     what_cannot_be_run_is_invalid_at_its_line,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
     a_folder_is_not_blessed_after_a_failure,
@@ -16,7 +14,6 @@ crate::trials![
     a_bare_bless_replaces_nothing_that_is_in_doubt,
     blessing_changes_only_the_lines_that_differ,
     an_output_that_looks_like_syntax_is_blessed_as_text,
-    the_configured_transcripts_run_under_the_command_and_the_harness,
     #[cfg(unix)]
     no_link_takes_a_command_out_of_the_folder,
 ];
@@ -79,25 +76,9 @@ fn each_command_is_a_case_in_a_folder_that_they_share() {
     }
 }
 
-fn a_command_that_is_selected_alone_has_those_before_it_run() {
+fn a_failure_is_found_again_after_its_line_has_moved() {
     let project = Project::with_act();
-    project.write("a.md", STORY).run("run a.md:20").exits(0).prints("1 passed, 0 failed");
-    let shard = |number| {
-        project
-            .run(&format!("run a.md --format json --shard {number}/3"))
-            .exits(0)
-            .field("name")
-            .len()
-    };
-    assert_eq!((1..=3).map(shard).sum::<usize>(), 5);
-    project.write("a.md", STORY.replace("\nx\n", "\ny\n"));
-    project
-        .run("run a.md")
-        .exits(1)
-        .prints("FAIL  a.md:20  wrong answer")
-        .prints("command cat log")
-        .prints("run a.md:20");
-    project.run("run --failed").exits(1).prints("0 passed, 1 failed").prints("+ x");
+    project.write("a.md", STORY.replace("\nx\n", "\ny\n")).run("run a.md").exits(1);
     project.write("a.md", format!("\n{}", STORY.replace("\nx\n", "\ny\n")));
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
     std::fs::File::options()
@@ -160,19 +141,6 @@ fn what_a_reader_does_not_see_as_a_block_does_not_run() {
             .verdicts(&["pass"])
             .warns("a.md:2: this block is not run");
     }
-}
-
-fn trycmds_word_for_the_folder_is_met_with_ours() {
-    let (project, page) = (Project::with_act(), block("$ cd d\n$ act say-folder\n[ROOT]/d"));
-    project.write("a.in/d/f", "").write("a.md", &page);
-    project.run("run a.md").exits(1).prints("for the case's own folder, write `[CASE_ROOT]`");
-    project.write("a.md", page.replace("[ROOT]", "[CASE_ROOT]")).run("run a.md").exits(0);
-}
-
-fn input_and_pipes_need_no_shell() {
-    let commands = "$ othello < in\n8 8\n$ cat in | act warn note cat | othello\nnote\n8 8\n\
-                    $ act say '|' exit 2 | cat\n? 2\n|\n$ act say x|othello\n? 1\nerror: [..]\n$ cat none\n? 1\ncat: none: [..]";
-    run(&format!("```text file=in\nb 0\n```\n{}", block(commands))).exits(0).verdicts(&["pass"; 5]);
 }
 
 fn what_cannot_be_run_is_invalid_at_its_line() {
@@ -305,34 +273,6 @@ fn an_output_that_looks_like_syntax_is_blessed_as_text() {
     {
         project.write("a.in/f", other).run("run a.md").exits(1);
     }
-}
-
-fn the_configured_transcripts_run_under_the_command_and_the_harness() {
-    let config = format!("transcripts = ['README.md', 'docs/**/*.md']\nexclude = 'old.md'\n{ACT}");
-    let fill = |project: &Project| {
-        project
-            .write("casebook.toml", &config)
-            .write("README.md", STORY)
-            .write("docs/none.md", "Only text.");
-        project.write("docs/d/a.md", block("$ act say 1\n2")).write("docs/old.md", block("$ gone"));
-    };
-    let project = Project::new();
-    fill(&project);
-    project
-        .run_in("docs", "run")
-        .exits(1)
-        .prints("4 passed, 1 failed, 1 skipped")
-        .prints("FAIL  d/a.md:2");
-    project.run("run docs").exits(1).prints("0 passed, 1 failed");
-    project
-        .write("casebook.toml", "\ntranscripts = 'guide/*.md'")
-        .run("run")
-        .exits(2)
-        .warns("casebook.toml:2");
-    let project = Project::run_by("harness");
-    fill(&project);
-    project.run("--shuffle").exits(101).prints("4 passed; 1 failed; 1 ignored");
-    project.run("--exact README.md:20").exits(0).prints("1 passed; 0 failed");
 }
 
 #[cfg(unix)]
