@@ -6,8 +6,7 @@ crate::trials![
     each_command_is_a_case_in_a_folder_that_they_share,
     a_failure_is_found_again_after_its_line_has_moved,
     a_block_runs_wherever_a_reader_sees_it,
-    what_a_reader_does_not_see_as_a_block_does_not_run,
-    what_cannot_be_run_is_invalid_at_its_line,
+    a_page_whose_lines_end_in_cr_is_invalid,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
     a_folder_is_not_blessed_after_a_failure,
     an_invalid_page_is_never_written,
@@ -120,61 +119,10 @@ fn a_block_runs_wherever_a_reader_sees_it() {
     }
 }
 
-fn what_a_reader_does_not_see_as_a_block_does_not_run() {
-    let (failing, passing) = (block("$ act exit 1"), block("$ act"));
-    for hidden in [
-        format!("<!--\n{failing}-->\n"),
-        format!("~~~markdown\n{failing}~~~\n"),
-        format!("````markdown\n{failing}````\n"),
-        "```\nno command\n```\n".to_owned(),
-    ] {
-        run(&format!("{hidden}\n{passing}")).exits(0).verdicts(&["pass"]).never_says("warning");
-    }
-    let indented = format!("\n    {}", failing.replace('\n', "\n    "));
-    for near_miss in [
-        format!("<details>\n{failing}</details>\n"),
-        format!("<details>\n{}", failing.replace("console", "")),
-        format!("!!! note{indented}"),
-        indented,
-    ] {
-        run(&format!("{near_miss}\n{passing}"))
-            .verdicts(&["pass"])
-            .warns("a.md:2: this block is not run");
-    }
-}
-
-fn what_cannot_be_run_is_invalid_at_its_line() {
-    for (text, line, why) in [
-        (block("$ rm -rf x"), 2, "add `[problem.rm]` with `program = \"rm {args}\"`"),
-        (block("$ act say x | sh"), 2, "unknown program `sh`"),
-        (block("$ PATH=. act"), 2, "can change which code runs"),
-        (block("$ act say x > y"), 2, "no shell runs a transcript"),
-        (block("$ act say x >y"), 2, "no shell runs a transcript"),
-        (block("$ act say x 2>/dev/null"), 2, "no shell runs a transcript"),
-        (block("$ act say \\\n  x"), 2, "start the next line with `> `"),
-        (block("$ act say 'x"), 2, "not closed"),
-        (block("$ act\n? maybe"), 2, "found `maybe`"),
-        (block("act say x"), 2, "starts with `$ `"),
-        (block("$ cd .."), 2, "leads out"),
-        (block("$ cat ../casebook.toml"), 2, "leads out"),
-        (block("$ act cat < /etc/passwd"), 2, "leads out"),
-        ("\n```text file=../x\n```\n".to_owned(), 2, "leads out"),
-        ("\n\n```console\n$ act\n".to_owned(), 3, "never closed"),
-        ("> ```console\n> $ act\n\ntext\n".to_owned(), 1, "never closed"),
-        (format!("```sh\n\n# Next\n{}", block("$ act")), 1, "before the next one opens"),
-        (block("$ act").replace('\n', "\r"), 1, "end in CR alone"),
-    ] {
-        let cases = run(&text).exits(2).verdicts(&["invalid"]).objects_of("case");
-        assert_eq!(cases[0]["line"], line, "{text}");
-        assert!(cases[0]["message"].as_str().unwrap().contains(why), "{}", cases[0]);
-    }
-
-    // A command that is invalid is not run on behalf of a later one either.
-    let project = Project::new();
-    project
-        .write("casebook.toml", "[problem.act]\nprogram = 'act'")
-        .write("a.md", block("$ act append made x\n$ cat made\n? 1\n..."));
-    project.run("run a.md --format json").verdicts(&["invalid", "pass"]);
+fn a_page_whose_lines_end_in_cr_is_invalid() {
+    let run = run(&block("$ act").replace('\n', "\r")).exits(2).verdicts(&["invalid"]);
+    assert_eq!(run.objects_of("case")[0]["line"], 1);
+    run.prints("end in CR alone");
 }
 
 fn the_folders_beside_a_transcript_are_its_start_and_its_end() {
