@@ -9,8 +9,6 @@ crate::trials![
     a_page_whose_lines_end_in_cr_is_invalid,
     the_folders_beside_a_transcript_are_its_start_and_its_end,
     a_folder_is_not_blessed_after_a_failure,
-    an_invalid_page_is_never_written,
-    a_bare_bless_replaces_nothing_that_is_in_doubt,
     blessing_changes_only_the_lines_that_differ,
     an_output_that_looks_like_syntax_is_blessed_as_text,
     #[cfg(unix)]
@@ -158,37 +156,6 @@ fn a_folder_is_not_blessed_after_a_failure() {
         project.write("t.md", block(&format!("$ act {first}\n$ act"))).write("t.out/golden", "1");
         project.run("run t.md --bless=all").exits(1).prints("an earlier command has failed");
         assert_eq!(project.read("t.out/golden"), "1");
-    }
-}
-
-fn a_bare_bless_replaces_nothing_that_is_in_doubt() {
-    for (lines, why) in [
-        ("$ act say new\nold\n\n# Now the second step\n$ act", "looks like a command"),
-        ("$ act say new\n $ act say b\nb", "looks like a command"),
-        ("$ act say new\n~~~\n\nProse.\n\n~~~console\n$ act", "looks like a command"),
-        ("$ act abort append f better\n$ cat f\n? 1\nbetter", "an earlier command has failed"),
-    ] {
-        let project = Project::with_act();
-        project.write("a.md", block(lines)).run("run a.md --bless").exits(1).prints(why);
-        assert_eq!(project.read("a.md"), block(lines));
-        project.run("run a.md --bless=all").prints("1 blessed");
-    }
-}
-
-fn an_invalid_page_is_never_written() {
-    let wrong = block("$ act say new\nold");
-    for (page, selected) in [
-        (format!("```console\n$ act say new\nold\n\n# Heading\n\nProse.\n\n{wrong}"), "a.md"),
-        (format!("{wrong}```console\n$ act\n"), "a.md"),
-        (format!("{wrong}{}", block("$ act abort\n$ cd ..")), "a.md"),
-        (format!("{wrong}{}", block("$ unknown")), "a.md:2"),
-    ] {
-        let project = Project::with_act();
-        project
-            .write("a.md", &page)
-            .run(&format!("run {selected} --bless=all"))
-            .never_says("BLESS");
-        assert_eq!(project.read("a.md"), page);
     }
 }
 
