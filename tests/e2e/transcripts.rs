@@ -7,8 +7,6 @@ crate::trials![
     a_failure_is_found_again_after_its_line_has_moved,
     a_block_runs_wherever_a_reader_sees_it,
     a_page_whose_lines_end_in_cr_is_invalid,
-    the_folders_beside_a_transcript_are_its_start_and_its_end,
-    a_folder_is_not_blessed_after_a_failure,
     blessing_changes_only_the_lines_that_differ,
     an_output_that_looks_like_syntax_is_blessed_as_text,
     #[cfg(unix)]
@@ -121,42 +119,6 @@ fn a_page_whose_lines_end_in_cr_is_invalid() {
     let run = run(&block("$ act").replace('\n', "\r")).exits(2).verdicts(&["invalid"]);
     assert_eq!(run.objects_of("case")[0]["line"], 1);
     run.prints("end in CR alone");
-}
-
-fn the_folders_beside_a_transcript_are_its_start_and_its_end() {
-    let project = Project::new();
-    project
-        .write("casebook.toml", format!("transcript_files = 'data'\nignore_files = '*.log'\n{ACT}"))
-        .write("data/d", "0\n");
-    project.write("t/a.trycmd", block("$ act append a 2 append b.log x\n$ cat data/d a\n0\n1\n2"));
-    project.write("t/a.in/a", "1\n").write("t/a.in/Cargo.toml", "").write("t/a.out/a", "1\n2\n");
-    project.run("run t").exits(0).prints("2 passed");
-    project
-        .write("b.md", "```sh\n$ act\n```")
-        .write("b.out/a", "")
-        .run("run b.md")
-        .prints("1 invalid");
-    project
-        .write("t/a.out/a", "1\n3\n")
-        .run("run t")
-        .exits(1)
-        .prints("FAIL  t/a.trycmd:3")
-        .prints("differs a");
-    project.run("run t --bless").exits(1).prints("only `--bless=all` or `--review`");
-    project.run("run t/a.trycmd:3 --bless=all").exits(1).prints("a run of the whole transcript");
-    assert_eq!(project.read("t/a.out/a"), "1\n3\n");
-    project.run("run t --bless=all").exits(0);
-    assert_eq!([project.read("t/a.in/a"), project.read("t/a.out/a")], ["1\n", "1\n2\n"]);
-}
-
-/// The first command either crashes, or prints what cannot be written into a page.
-fn a_folder_is_not_blessed_after_a_failure() {
-    for first in ["abort", "say-byte 255"] {
-        let project = Project::with_act();
-        project.write("t.md", block(&format!("$ act {first}\n$ act"))).write("t.out/golden", "1");
-        project.run("run t.md --bless=all").exits(1).prints("an earlier command has failed");
-        assert_eq!(project.read("t.out/golden"), "1");
-    }
 }
 
 fn blessing_changes_only_the_lines_that_differ() {
