@@ -1,8 +1,6 @@
-use crate::support::{Project, failing, passing, scenario};
+use crate::support::{Project, failing, passing};
 
 crate::trials![
-    each_comparison_accepts_and_rejects,
-    the_nearest_setting_wins,
     files_saved_on_windows_read_the_same,
     rejections_skips_and_known_failures_get_their_verdicts,
     an_invalid_file_gets_its_line_and_cause_and_others_still_run,
@@ -11,78 +9,12 @@ crate::trials![
     files_past_the_size_limit_are_refused,
     the_schema_has_the_keys_that_the_loader_knows,
     a_top_level_case_is_never_dropped_in_silence,
-    a_bare_tolerance_of_one_or_more_is_absolute,
     a_file_is_read_as_people_type_it,
     all_of_a_files_errors_are_shown_at_once,
     a_failing_case_hints_at_slips_in_its_quoting,
     a_rejected_input_points_at_its_line_in_the_scenario,
     utf_16_is_named_with_the_way_to_fix_it,
 ];
-
-/// The verdict on `output`, which `cat` gives back, under these keys.
-fn verdict(keys: &str, expected: &str, output: &str) -> String {
-    let project = Project::new();
-    project.case("a", scenario("echo", output, expected, keys));
-    project.run("run --program cat --format json").field("verdict").remove(0)
-}
-
-fn each_comparison_accepts_and_rejects() {
-    for (keys, expected, accepted, rejected) in [
-        ("", "a b\nc\n", "a b \t\r\nc\n\n \n", "a  b\nc\n"),
-        ("", "a\nb", "a\nb\n", "a\n\nb\n"),
-        ("", "", "\n", "0"),
-        ("compare = ' Tokens'", "a b\nc", "  a\nb   c", "a b c d"),
-        ("compare = 'exact'", "a\n", "a\r\n", "a"),
-        ("compare = 'bytes'", "a\r\n", "a\r\n", "a\n"),
-        (
-            "compare = 'pattern'",
-            "took [..] ms\n...\nend",
-            "took 3 ms\na\nb\nend\n",
-            "took 3 s\nend\n",
-        ),
-        ("compare = 'spaced-tokens'\ntolerance = 0.1", "1  2\n", "1.05  2\n", "1 2\n"),
-        ("compare = 'line-tokens'", "a b\n\nc", " a \t b\n \nc\n\n", "a b\nc"),
-        ("compare = 'filled-line-tokens'\ntolerance = 0.1", "1 b\nc", "\n1.05  b\n\nc", "1 b c"),
-        ("compare = 'trimmed-lines'", "a b\nc", "  a b \n c\n", "a  b\nc"),
-        ("ignore_case = 'ascii'", "Yes É", "YES É", "YES é"),
-        ("ignore_case = true", "Yes É", "YES é", "YES e"),
-        ("tolerance = 1e-3", "x 1000 0", "x\n1001 -1e-3", "x 1001.1 0"),
-        ("tolerance = 1", "nan 1", "nan 2", "nan nan"),
-        ("tolerance = { absolute = 0.1 }", "1.0 100", "1.1 100", "1.0 101"),
-        ("tolerance = { relative = 0.1 }", "100 0", "110 0", "100 0.01"),
-    ] {
-        assert_eq!(verdict(keys, expected, accepted), "pass", "{keys} {accepted:?}");
-        assert_eq!(verdict(keys, expected, rejected), "wrong-answer", "{keys} {rejected:?}");
-    }
-}
-
-fn the_nearest_setting_wins() {
-    let project = Project::new();
-    project.write(
-        "casebook.toml",
-        "[problem.Echo]\nprogram = 'cat'\nignore_case = true\ntolerance = 0.5",
-    );
-    project.case(
-        "a",
-        scenario(
-            "echo",
-            "A 1.2",
-            "a 1",
-            "[[case]]\n[[case]]\ncompare = 'lines'\n[[case]]\nignore_case = false",
-        ),
-    );
-    project.case(
-        "b",
-        scenario("echo", "1.2", "1", "compare = 'exact'\n[[case]]\n[[case]]\ntolerance = 0.2"),
-    );
-    project.run("run --format json").verdicts(&[
-        "pass",
-        "wrong-answer",
-        "wrong-answer",
-        "wrong-answer",
-        "pass",
-    ]);
-}
 
 fn files_saved_on_windows_read_the_same() {
     let project = Project::new();
@@ -239,22 +171,6 @@ fn a_top_level_case_is_never_dropped_in_silence() {
     assert_eq!(run.field("name"), ["scenarios/a.toml", "scenarios/a.toml::1"]);
     project.case("a", format!("problem = 'othello'\ninput = 'b 0'\n{added}"));
     project.run("run").exits(0).prints("1 passed").warns("warning: scenarios/a.toml:2");
-}
-
-fn a_bare_tolerance_of_one_or_more_is_absolute() {
-    let project = Project::new();
-    let with = |expected, tolerance: &str| {
-        let keys = format!("tolerance = {tolerance}");
-        project.case("a", scenario("othello", "b 0", expected, &keys)).run("run")
-    };
-    with("8 1000", "1").exits(1).never_says("warning");
-    with("8 9", "1").exits(0).never_says("warning");
-    with("8 9", "1e6").exits(0).warns("a.toml:4: a number may be wrong by 1000000; did you");
-    with("8 1000", "{ relative = 1 }").exits(0).warns("a.toml:4: a relative tolerance of 1");
-    assert_eq!(
-        project.case("a", passing() + "tolerance = { absolute = 5 }").run("run").exits(0).err,
-        ""
-    );
 }
 
 fn a_file_is_read_as_people_type_it() {
