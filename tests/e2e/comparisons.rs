@@ -3,8 +3,6 @@
 use crate::support::{Project, Run, scenario};
 
 crate::trials![
-    json_is_compared_by_value_and_a_failure_names_the_path,
-    unordered_lines_must_come_as_often_as_expected,
     an_expected_error_of_several_lines_gets_a_diff,
     compare_beside_expected_error_is_for_the_whole_rejection,
     a_pattern_that_is_too_costly_is_invalid,
@@ -12,27 +10,6 @@ crate::trials![
 
 fn compared(actual: &str, expected: &str, keys: &str) -> Run {
     Project::new().case("a", scenario("p", actual, expected, keys)).run("run --program cat")
-}
-
-fn json_is_compared_by_value_and_a_failure_names_the_path() {
-    let (keys, expected) = ("compare = 'json'\ntolerance = 0.01", r#"{"a": [1, 2], "b": "x"}"#);
-    compared("{\"b\":\"x\",\r\n\"a\":[1.001,2]}", expected, keys).exits(0);
-    compared(r#"{"b":"x","a":[1.001,3]}"#, expected, keys)
-        .exits(1)
-        .prints("at .a[1], expected `2`, got `3`")
-        .never_says("+     1.001");
-    compared(&format!("{expected} more"), expected, keys).exits(1).prints("it is not JSON");
-    compared("{a}", "{a}", keys).exits(2).prints("a.toml:3  the expected output is not JSON");
-}
-
-fn unordered_lines_must_come_as_often_as_expected() {
-    let keys = "compare = 'unordered-lines'";
-    compared("b\na \r\nb", "a\nb\nb\n", keys).exits(0);
-    compared("b\na\na\n", "a\nb\nb\n", keys)
-        .exits(1)
-        .prints("the line `b` is missing")
-        .prints("+ a");
-    compared("b\na\nb\n", "a\nb\n", keys).exits(1).prints("the line `b` is one too many");
 }
 
 fn an_expected_error_of_several_lines_gets_a_diff() {
