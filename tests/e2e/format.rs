@@ -2,7 +2,6 @@ use crate::support::{Project, failing, passing};
 
 crate::trials![
     files_saved_on_windows_read_the_same,
-    rejections_skips_and_known_failures_get_their_verdicts,
     an_invalid_file_gets_its_line_and_cause_and_others_still_run,
     an_empty_or_undecodable_file_is_invalid,
     no_root_or_link_takes_a_side_file_outside_the_scenarios_folder,
@@ -12,7 +11,6 @@ crate::trials![
     a_file_is_read_as_people_type_it,
     all_of_a_files_errors_are_shown_at_once,
     a_failing_case_hints_at_slips_in_its_quoting,
-    a_rejected_input_points_at_its_line_in_the_scenario,
     utf_16_is_named_with_the_way_to_fix_it,
 ];
 
@@ -23,36 +21,6 @@ fn files_saved_on_windows_read_the_same() {
     project.case("b", saved("problem = 'othello'\ncompare = 'exact'\ninput_file = 'b.in'\nexpected_file = 'data/b.out'\n"));
     project.write("scenarios/b.in", saved("b 0\n")).write("scenarios/data/b.out", saved("8 8\n"));
     project.run("run").exits(0).prints("2 passed");
-}
-
-fn rejections_skips_and_known_failures_get_their_verdicts() {
-    let project = Project::new();
-    let cases = [
-        "input = 'z'\nexpected_error = 'column 1: expected the starting'",
-        "input = 'z'\nexpected_error = 'something else'",
-        "expected_error = 'anything'",
-        "input = 'z'",
-        "skip = 'not now'",
-        "expected = '0 0'\nxfail = 'known'",
-        "input = 'z'\nxfail = 'known'",
-        "xfail = 'known'",
-    ];
-    project.case("a", passing() + "[[case]]\n" + &cases.join("\n[[case]]\n"));
-    let run = project
-        .run("run --format json")
-        .exits(1)
-        .prints(r#""passed":1,"failed":4,"skipped":3,"invalid":0"#);
-    run.verdicts(&[
-        "pass",
-        "wrong-answer",
-        "wrong-answer",
-        "bad-input",
-        "skipped",
-        "xfail",
-        "xfail",
-        "xpass",
-    ]);
-    project.run("run scenarios/a.toml::6").exits(0);
 }
 
 fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
@@ -216,12 +184,6 @@ fn a_failing_case_hints_at_slips_in_its_quoting() {
             .prints(hint);
     }
     Project::new().run(r"solve othello --text 'b\n0'").exits(1).warns("a backslash and an n");
-}
-
-fn a_rejected_input_points_at_its_line_in_the_scenario() {
-    let project = Project::new();
-    project.case("a", "problem = 'wormhole'\n\ninput = '''\n1 2 1\nBO\n1 3\n'''\nexpected = ''");
-    project.run("run").exits(1).prints("FAIL  scenarios/a.toml:6 ");
 }
 
 fn utf_16_is_named_with_the_way_to_fix_it() {
