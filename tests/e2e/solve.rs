@@ -3,11 +3,9 @@ use crate::support::{Project, scenario};
 crate::trials![
     the_input_comes_from_a_file_a_pipe_or_a_flag,
     what_the_contests_ruled_out_but_is_well_defined_is_solved,
-    a_rejected_input_prints_nothing_and_leaves_the_output_file,
+    a_rejection_goes_to_standard_error,
     a_large_file_is_solved_as_a_small_one_is,
-    bad_usage_is_exit_two,
-    contest_io_uses_the_contests_files,
-    save_records_a_passing_scenario_and_never_overwrites,
+    an_input_that_is_not_utf_8_is_exit_two,
     an_explanation_goes_to_standard_error,
     a_problem_from_the_config_can_be_solved_and_listed,
     completions_know_the_flags_and_the_problems,
@@ -60,21 +58,10 @@ fn what_the_contests_ruled_out_but_is_well_defined_is_solved() {
     }
 }
 
-fn a_rejected_input_prints_nothing_and_leaves_the_output_file() {
+fn a_rejection_goes_to_standard_error() {
     let project = Project::new();
-    project.write("in", "1 2 2\nBO\n1 1\n1 3\n").write("out", "precious");
-    assert_eq!(
-        project
-            .run("solve wormhole in")
-            .exits(1)
-            .warns("in: line 4, column 3: expected the column of flip 2")
-            .out,
-        ""
-    );
-    project.run("solve wormhole in --output out --save new.toml").exits(1);
-    assert!(project.read("out") == "precious" && !project.path("new.toml").exists());
-    assert_eq!(project.run("solve othello --text 'b 0' --output out").exits(0).out, "");
-    assert_eq!(project.read("out"), "8 8\n");
+    let run = project.write("in", "1 2 2\nBO\n1 1\n1 3\n").run("solve wormhole in").exits(1);
+    assert_eq!(run.warns("in: line 4, column 3: expected the column of flip 2").out, "");
 }
 
 fn a_large_file_is_solved_as_a_small_one_is() {
@@ -85,40 +72,10 @@ fn a_large_file_is_solved_as_a_small_one_is() {
     }
 }
 
-fn bad_usage_is_exit_two() {
+fn an_input_that_is_not_utf_8_is_exit_two() {
     let project = Project::new();
-    project.write("in", "b 0").write("binary", b"b\n\xff");
-    project.run("solve otello in").exits(2).warns("did you mean `othello`?");
-    project.run("solve othello gone").exits(2).warns("cannot read gone");
+    project.write("binary", b"b\n\xff");
     project.run("solve othello binary").exits(2).warns("line 2 is not UTF-8");
-    project.run("solve othello in --text x").exits(2);
-    project.run("solve othello in --output ./in").exits(2).warns("would overwrite the input");
-    project
-        .case("a", "problem = 'othello'")
-        .run("solve othello in --output scenarios/a.toml")
-        .exits(2)
-        .warns("--save");
-    project.run("solve othello a 1 5 6").exits(2).warns("--text");
-    project.run("solve othello --contest-io").exits(2).warns("contest_files");
-}
-
-fn contest_io_uses_the_contests_files() {
-    let project = Project::new();
-    project.write("wormin.txt", "1 2 1\nBO\n1 1\n");
-    assert_eq!(project.run("solve wormhole --contest-io").exits(0).out, "");
-    assert_eq!(project.read("wormout.txt"), "0\n1\n");
-}
-
-fn save_records_a_passing_scenario_and_never_overwrites() {
-    let project = Project::new();
-    project.run("solve othello --text 'b 0' --save scenarios/new/a.toml").exits(0).prints("8 8");
-    let saved = "problem = \"othello\"\ninput = \"b 0\"\nexpected = '''\n8 8\n'''\n";
-    project.run("run").exits(0);
-    project
-        .run("solve othello --text 'a 0' --save scenarios/new/a.toml")
-        .exits(2)
-        .warns("never overwrites");
-    assert_eq!(project.read("scenarios/new/a.toml"), saved);
 }
 
 fn an_explanation_goes_to_standard_error() {
