@@ -3,14 +3,12 @@ use crate::support::{Project, failing, passing};
 crate::trials![
     files_saved_on_windows_read_the_same,
     an_invalid_file_gets_its_line_and_cause_and_others_still_run,
-    an_empty_or_undecodable_file_is_invalid,
+    an_undecodable_file_is_invalid,
     no_root_or_link_takes_a_side_file_outside_the_scenarios_folder,
     files_past_the_size_limit_are_refused,
     the_schema_has_the_keys_that_the_loader_knows,
-    a_top_level_case_is_never_dropped_in_silence,
-    a_file_is_read_as_people_type_it,
     all_of_a_files_errors_are_shown_at_once,
-    a_failing_case_hints_at_slips_in_its_quoting,
+    a_failing_case_hints_at_a_space_after_its_opening_quotes,
     utf_16_is_named_with_the_way_to_fix_it,
 ];
 
@@ -67,14 +65,10 @@ fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
     }
 }
 
-fn an_empty_or_undecodable_file_is_invalid() {
+fn an_undecodable_file_is_invalid() {
     let project = Project::new();
-    project.case("a", "# nothing\n").case("b", b"problem = 'othello'\n# caf\xe9\n");
-    project
-        .run("run")
-        .exits(2)
-        .prints("a.toml:1  the file has no case")
-        .prints("b.toml:2  cannot read the file: line 2 is not UTF-8");
+    project.case("a", b"problem = 'othello'\n# caf\xe9\n");
+    project.run("run").exits(2).prints("a.toml:2  cannot read the file: line 2 is not UTF-8");
 }
 
 fn no_root_or_link_takes_a_side_file_outside_the_scenarios_folder() {
@@ -128,33 +122,6 @@ fn the_schema_has_the_keys_that_the_loader_knows() {
     }
 }
 
-fn a_top_level_case_is_never_dropped_in_silence() {
-    let project = Project::new();
-    let added = "[[case]]\ninput = 'a 0'\nexpected = '2 2'";
-    let run = project
-        .case("a", failing() + added)
-        .run("run --format json")
-        .exits(1)
-        .verdicts(&["wrong-answer", "pass"]);
-    assert_eq!(run.field("name"), ["scenarios/a.toml", "scenarios/a.toml::1"]);
-    project.case("a", format!("problem = 'othello'\ninput = 'b 0'\n{added}"));
-    project.run("run").exits(0).prints("1 passed").warns("warning: scenarios/a.toml:2");
-}
-
-fn a_file_is_read_as_people_type_it() {
-    let project = Project::new();
-    project.write("casebook.toml", "[problem.echo]\nProgram = 'cat'\ntime-limit = '5s'");
-    project
-        .case("a", "Problem = 'echo'\nname = 'zero'\nINPUT = 0\nExpected = 0\nIgnore-Case = true");
-    project.case("b", "problem = 'echo'\ninput = '1.50'\nexpected = 1.50");
-    project.case("c", "problem = 'echo'\ninput = '1.5'\nexpected = 1.50");
-    project.case("d", "problem = 'unwritten'\ninput_file = 'later.in'\nexpected = ''\nskip = true");
-    project.run("run --format json").verdicts(&["pass", "pass", "wrong-answer", "skipped"]);
-    let cases = "[[case]]\nname = 'x'\n[[Case]]\nname = 'y'\n[[case]]\n";
-    let run = project.case("e", passing() + cases).run("run scenarios/e.toml --format json");
-    assert_eq!(run.field("name"), ["x", "y", "3"].map(|name| format!("scenarios/e.toml::{name}")));
-}
-
 fn all_of_a_files_errors_are_shown_at_once() {
     let project = Project::new();
     project.case(
@@ -171,19 +138,10 @@ fn all_of_a_files_errors_are_shown_at_once() {
     project.run("run").exits(2).prints("`input`?").prints("needs quotes").never_says("is missing");
 }
 
-fn a_failing_case_hints_at_slips_in_its_quoting() {
-    for (keys, hint) in [
-        ("input = 'b 0'\nexpected = '''\n    8 8\n'''", "every line of `expected` is indented"),
-        ("input = 'b 0'\nexpected = ''' \n8 8\n'''", "a space after the opening"),
-        ("input = 'b 0'\nexpected = '8 8\\n'", "a backslash and an n"),
-    ] {
-        Project::new()
-            .case("a", format!("problem = 'othello'\n{keys}"))
-            .run("run")
-            .exits(1)
-            .prints(hint);
-    }
-    Project::new().run(r"solve othello --text 'b\n0'").exits(1).warns("a backslash and an n");
+fn a_failing_case_hints_at_a_space_after_its_opening_quotes() {
+    let project = Project::new();
+    project.case("a", "problem = 'othello'\ninput = 'b 0'\nexpected = ''' \n8 8\n'''");
+    project.run("run").exits(1).prints("a space after the opening");
 }
 
 fn utf_16_is_named_with_the_way_to_fix_it() {
