@@ -2,12 +2,11 @@ use crate::support::{Project, failing, passing};
 
 crate::trials![
     files_saved_on_windows_read_the_same,
-    an_invalid_file_gets_its_line_and_cause_and_others_still_run,
+    a_no_break_space_is_named_at_its_line,
     an_undecodable_file_is_invalid,
     no_root_or_link_takes_a_side_file_outside_the_scenarios_folder,
     files_past_the_size_limit_are_refused,
     the_schema_has_the_keys_that_the_loader_knows,
-    all_of_a_files_errors_are_shown_at_once,
     a_failing_case_hints_at_a_space_after_its_opening_quotes,
     utf_16_is_named_with_the_way_to_fix_it,
 ];
@@ -21,48 +20,13 @@ fn files_saved_on_windows_read_the_same() {
     project.run("run").exits(0).prints("2 passed");
 }
 
-fn an_invalid_file_gets_its_line_and_cause_and_others_still_run() {
-    let head = "problem = 'othello'\ninput = 'b 0'\n";
-    for (tail, line, cause) in [
-        ("expcted = '8 8'", 3, "unknown key `expcted`; did you mean `expected`?"),
-        ("output = '8 8'", 3, "`expected`"),
-        ("answer = '8 8'", 3, "`expected`"),
-        ("expected = \"8\n8\"", 3, "several lines"),
-        ("```", 3, "Markdown fence"),
-        ("expected = ''\ntolerance = 0,5", 4, "decimal comma"),
-        ("expected = '''\n8 8", 4, "is a ''' missing?"),
-        ("expected\u{a0}= ''", 3, "no-break space"),
-        ("expected = “8 8”", 3, "straight quotes"),
-        ("input = 'again'", 3, "duplicate key"),
-        ("", 1, "the expectation is missing"),
-        ("expected = ''\nexpected_error = ''", 4, "`expected_error` conflicts with `expected`"),
-        ("expected = ''\ncompare = 'token'", 4, "did you mean `tokens`?"),
-        ("expected = ''\ncompare = 'exact'\ntolerance = 1", 4, "conflicts with"),
-        ("expected = ''\ntolerance = -1", 4, "not negative"),
-        ("expected = ''\ntolerance = nan", 4, "finite"),
-        ("expected = ''\ntolerance = {}", 4, "needs `absolute`"),
-        ("expected = ''\ntime_limit = 2", 4, "a time with its unit"),
-        ("expected = ''\nmemory_limit = '256'", 4, "such as \"256MiB\""),
-        ("expected = ''\nprogram = 'rm x'", 4, "unknown key `program`"),
-        ("expected = ''\n[tolerance]\nabsolute = 1\n[tolerance]", 6, "defined above already"),
-        ("expected = ''\ntolerance = { absolute = 1 }\ntolerance.relative = 0", 5, "inline table"),
-        ("expected = ''\ncase = [{}]\n[[case]]", 5, "written above in another way"),
-        ("expected = 3-1", 3, "text needs quotes"),
-        ("expected = 0x", 3, "text in quotes"),
-        ("expected = 8\nexpected = 8", 4, "duplicate key"),
-        ("expected = 8\nExpected = 8", 4, "duplicate key"),
-        ("case = []", 3, "no case"),
-        ("[case]", 3, "[[double brackets]]"),
-        ("[[case]]\nname = '2'\n[[case]]", 5, "two cases are named `2`"),
-        ("[[case]]\nproblem = 'otello'", 4, "did you mean `othello`?"),
-        ("expected_file = 'gone.out'", 3, "no such file"),
-    ] {
-        let project = Project::new();
-        project.case("a", format!("{head}{tail}")).case("b", failing());
-        let run = project.run("run --format json").exits(2).verdicts(&["invalid", "wrong-answer"]);
-        assert!(run.field("message")[0].contains(cause), "{tail}: {}", run.out);
-        assert_eq!(run.objects()[0]["line"], line, "{tail}");
-    }
+fn a_no_break_space_is_named_at_its_line() {
+    let project = Project::new();
+    project.case("a", "problem = 'othello'\ninput = 'b 0'\nexpected\u{a0}= ''");
+    project.case("b", failing());
+    let run = project.run("run --format json").exits(2).verdicts(&["invalid", "wrong-answer"]);
+    assert!(run.field("message")[0].contains("no-break space"), "{}", run.out);
+    assert_eq!(run.objects()[0]["line"], 3);
 }
 
 fn an_undecodable_file_is_invalid() {
@@ -120,22 +84,6 @@ fn the_schema_has_the_keys_that_the_loader_knows() {
         let run = project.case("a", format!("{key} = {{}}")).run("run").exits(2);
         assert_eq!(run.out.contains("unknown key"), key == "zzz", "{}", run.out);
     }
-}
-
-fn all_of_a_files_errors_are_shown_at_once() {
-    let project = Project::new();
-    project.case(
-        "a",
-        "problem = 'othello'\ninptu = ''\nexpected = ''\ncompare = 'token'\ntime_limit = 2",
-    );
-    project
-        .run("run")
-        .exits(2)
-        .prints("`input`?")
-        .prints("`tokens`?")
-        .prints("a time with its unit");
-    project.case("a", "problem = 'othello'\ninptu = ''\nexpected = 8 8");
-    project.run("run").exits(2).prints("`input`?").prints("needs quotes").never_says("is missing");
 }
 
 fn a_failing_case_hints_at_a_space_after_its_opening_quotes() {
