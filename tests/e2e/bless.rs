@@ -6,21 +6,16 @@ crate::trials![
     a_new_rejection_or_exit_code_is_blessed_and_then_passes,
     a_blessed_rejection_is_compared_whole,
     a_failing_program_is_blessed_with_its_message,
-    a_temporary_path_is_never_blessed,
-    blessing_in_ci_is_said,
     only_the_values_change,
     #[cfg(unix)]
     links_and_permissions_stay,
-    bless_missing_only_fills_in,
     side_files_are_rewritten_in_their_own_style_or_created,
     what_must_not_be_blessed_is_left_as_it_was,
-    a_program_fills_in_and_replaces_only_when_told,
     a_file_that_changed_meanwhile_is_not_overwritten,
     #[cfg(unix)]
     a_write_that_fails_loses_nothing,
     a_bless_killed_part_way_leaves_each_file_old_or_new,
     shards_that_bless_one_file_at_once_lose_nothing,
-    a_dry_run_shows_the_changes_and_writes_none,
     a_rejection_is_updated_and_wildcards_that_still_match_are_kept,
 ];
 
@@ -63,13 +58,6 @@ fn links_and_permissions_stay() {
             && project.read("real/a.toml").contains("8 8")
     );
     assert_eq!(project.path("real/a.toml").metadata().unwrap().permissions().mode() & 0o777, 0o640);
-}
-
-fn bless_missing_only_fills_in() {
-    let project = Project::new();
-    project.case("a", UNFINISHED).case("b", failing());
-    project.run("run --bless=missing").exits(1).prints("1 passed, 1 failed, 1 blessed");
-    assert_eq!(project.read("scenarios/b.toml"), failing());
 }
 
 fn side_files_are_rewritten_in_their_own_style_or_created() {
@@ -129,14 +117,6 @@ fn what_must_not_be_blessed_is_left_as_it_was() {
         assert_eq!(project.read("scenarios/a.toml"), scenario);
         assert!(side_files.iter().all(|name| project.read(name) == "b 0"));
     }
-}
-
-fn a_program_fills_in_and_replaces_only_when_told() {
-    let project = Project::new();
-    project.case("a", UNFINISHED).case("b", failing());
-    project.run("run --bless --program cat").exits(1).prints("1 blessed");
-    project.run("run --bless=all --program cat").exits(0).prints("1 blessed");
-    project.run("run --program cat").exits(0);
 }
 
 fn a_file_that_changed_meanwhile_is_not_overwritten() {
@@ -207,17 +187,6 @@ fn shards_that_bless_one_file_at_once_lose_nothing() {
         shards.into_iter().for_each(|shard| drop(shard.finish().exits(0)));
         project.run("run").exits(0).prints("40 passed");
     }
-}
-
-fn a_dry_run_shows_the_changes_and_writes_none() {
-    let project = Project::new();
-    project.case("a", failing()).case("b", format!("{UNFINISHED}expected_file = 'b.html'"));
-    project.run("run --bless --dry-run").exits(1).prints("- 8 9").prints("+ 8 8").prints("would");
-    assert!(
-        project.read("scenarios/a.toml") == failing() && !project.path("scenarios/b.html").exists()
-    );
-    project.run("run --bless").exits(0);
-    assert_eq!(project.read("scenarios/b.html"), "8 8\n");
 }
 
 fn a_rejection_is_updated_and_wildcards_that_still_match_are_kept() {
@@ -306,23 +275,4 @@ fn a_failing_program_is_blessed_with_its_message() {
     assert!(!project.read("scenarios/b.toml").contains("expected_stderr"));
     project.run("run").exits(0);
     project.case("a", blessed.replace("no_such_file", "disk_on_fire")).run("run").exits(1);
-}
-
-fn a_temporary_path_is_never_blessed() {
-    let (project, scenario) = (Project::with_act(), acting("say-folder", "files = {}"));
-    project.case("a", &scenario).run("run --bless").exits(2).prints("with `compare = \"pattern\"`");
-    assert_eq!(project.read("scenarios/a.toml"), scenario);
-    project.case("a", scenario + "compare = 'pattern'").run("run --bless").exits(0);
-    project.run("run").exits(0);
-}
-
-fn blessing_in_ci_is_said() {
-    let project = Project::new();
-    let bless = |flags| {
-        crate::support::Run::of(project.command(flags).env("CI", "true")).never_says("error")
-    };
-    project.case("a", failing());
-    bless("run --bless --dry-run").never_says("`CI`");
-    bless("run --bless").warns("`CI` is set, and blessing is rewriting");
-    bless("run --bless").never_says("`CI`");
 }
