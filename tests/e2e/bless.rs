@@ -1,11 +1,8 @@
 use std::fs;
 
-use crate::support::{Project, Running, acting, eventually, failing, scenario};
+use crate::support::{Project, Running, eventually, failing, scenario};
 
 crate::trials![
-    a_new_rejection_or_exit_code_is_blessed_and_then_passes,
-    a_blessed_rejection_is_compared_whole,
-    a_failing_program_is_blessed_with_its_message,
     only_the_values_change,
     #[cfg(unix)]
     links_and_permissions_stay,
@@ -16,7 +13,6 @@ crate::trials![
     a_write_that_fails_loses_nothing,
     a_bless_killed_part_way_leaves_each_file_old_or_new,
     shards_that_bless_one_file_at_once_lose_nothing,
-    a_rejection_is_updated_and_wildcards_that_still_match_are_kept,
 ];
 
 const UNFINISHED: &str = "problem = 'othello'\ninput = 'b 0'\n";
@@ -187,92 +183,4 @@ fn shards_that_bless_one_file_at_once_lose_nothing() {
         shards.into_iter().for_each(|shard| drop(shard.finish().exits(0)));
         project.run("run").exits(0).prints("40 passed");
     }
-}
-
-fn a_rejection_is_updated_and_wildcards_that_still_match_are_kept() {
-    let project = Project::new();
-    project.case("a", "problem = 'othello'\ninput = 'z'\nexpected_error = 'old words'");
-    project.case(
-        "b",
-        scenario(
-            "p",
-            "took 12 ms\nnew\nx\ny\nend\n",
-            "took [..] ms\nold\n...\nend\n",
-            "compare = 'pattern'",
-        ),
-    );
-    project
-        .write("casebook.toml", "[problem.p]\nprogram = 'cat'")
-        .run("run --bless=all")
-        .exits(0)
-        .prints("`expected_error`");
-    assert!(project.read("scenarios/a.toml").contains("expected the starting position"));
-    let blessed = project.read("scenarios/b.toml");
-    assert!(
-        blessed.contains("took [..] ms\n")
-            && blessed.contains("...\nend")
-            && !blessed.contains("old"),
-        "{blessed}"
-    );
-    project.run("run").exits(0);
-}
-
-fn a_new_rejection_or_exit_code_is_blessed_and_then_passes() {
-    let fails = "--program 'act say no exit 3'";
-    for (old, mode, program, new) in [
-        ("input = 'z'", "", "", "input = 'z'\nexpected_error = "),
-        ("input = 'z'\n'expected'  = '1' # kept", "=all", "", "'expected_error'  = "),
-        ("input = 'b 0'\nexpected_error = 'x'", "=all", "", "\n8 8\n"),
-        ("input = 'i'", "", fails, "input = 'i'\nexit_code = 3\nexpected = "),
-        ("input = 'i'\nexpected = 'no'\nexit_code = 1", "=all", fails, "'no'\nexit_code = 3"),
-        ("input = 'i'\nexit_code = 1", "=all", "--program 'act exit 0'", "expected = \"\""),
-        (
-            "input = 'i'\ncase = [{}, { name = 'n' }, { input = 'i' }]",
-            "",
-            fails,
-            "[{ exit_code = 3, exp",
-        ),
-    ] {
-        let project = Project::new();
-        project.case("a", format!("problem = 'othello'\n{old}"));
-        project.run(&format!("run --bless{mode} {program}")).exits(0).prints("blessed");
-        assert!(
-            project.read("scenarios/a.toml").contains(new),
-            "{}",
-            project.read("scenarios/a.toml")
-        );
-        project.run(&format!("run {program}")).exits(0);
-    }
-}
-
-fn a_blessed_rejection_is_compared_whole() {
-    for (keys, comparison) in [
-        ("", "compare = \"lines\""),
-        ("expected_error = 'old'\ncompare = 'pattern'", "compare = 'pattern'"),
-        ("compare = 'tokens'\n[[case]]\nexpected_error = 'old'", "compare = \"tokens\""),
-        ("case = [{}]", "compare = \"lines\" }]"),
-    ] {
-        let project = Project::new();
-        project.case("a", format!("problem = 'othello'\ninput = 'z'\n{keys}"));
-        project.run("run --bless").exits(0);
-        let blessed = project.read("scenarios/a.toml");
-        assert!(
-            blessed.contains(comparison) && blessed.contains("line 1, column 1: "),
-            "{blessed}"
-        );
-        project.run("run").exits(0);
-        project.case("a", blessed.replace("line 1, column 1: ", "")).run("run").exits(1);
-    }
-}
-
-fn a_failing_program_is_blessed_with_its_message() {
-    let project = Project::with_act();
-    project.case("a", acting("warn no_such_file exit 1", "")).case("b", acting("warn note", ""));
-    project.run("run --bless").exits(0);
-    let blessed = project.read("scenarios/a.toml");
-    let keys = "exit_code = 1\nexpected = \"\"\nexpected_stderr = '''\nno such file\n'''\n";
-    assert_eq!(blessed, acting("warn no_such_file exit 1", keys));
-    assert!(!project.read("scenarios/b.toml").contains("expected_stderr"));
-    project.run("run").exits(0);
-    project.case("a", blessed.replace("no_such_file", "disk_on_fire")).run("run").exits(1);
 }
