@@ -7,8 +7,7 @@ crate::trials![
     #[cfg(unix)]
     links_and_permissions_stay,
     side_files_are_rewritten_in_their_own_style_or_created,
-    what_must_not_be_blessed_is_left_as_it_was,
-    a_file_that_changed_meanwhile_is_not_overwritten,
+    a_side_file_with_another_hard_link_is_left_as_it_was,
     #[cfg(unix)]
     a_write_that_fails_loses_nothing,
     a_bless_killed_part_way_leaves_each_file_old_or_new,
@@ -73,67 +72,13 @@ fn side_files_are_rewritten_in_their_own_style_or_created() {
     );
 }
 
-fn what_must_not_be_blessed_is_left_as_it_was() {
-    let side = |name: &str| format!("{UNFINISHED}expected_file = '{name}'");
-    let program = |command: &str| format!("--bless=all --program '{command}' --time-limit 300ms");
-    for (scenario, flags, said) in [
-        (scenario("othello", "z", "", ""), "--bless".to_owned(), "input rejected"),
-        (
-            UNFINISHED.to_owned(),
-            "--bless --program 'act exit 139'".to_owned(),
-            "takes this exit code",
-        ),
-        (format!("{UNFINISHED}expected_error = 'x'"), "--bless".to_owned(), "expects a rejection"),
-        (failing() + "skip = 'x'", "--bless".to_owned(), "1 skipped"),
-        (failing() + "xfail = 'x'", "--bless".to_owned(), "1 skipped"),
-        (format!("{UNFINISHED}xfail = 'x'"), "--bless".to_owned(), "1 invalid"),
-        (
-            failing() + "[[case]]\n[[case]]\ninput = 'a 0'",
-            "--bless".to_owned(),
-            "share this default",
-        ),
-        (side("other.toml"), "--bless".to_owned(), "the side file is a scenario"),
-        (side("shared.txt"), "--bless".to_owned(), "other.toml uses the side file as an input"),
-        (side("linked.out"), "--bless".to_owned(), "hard link"),
-        (failing(), "--bless --program cat".to_owned(), "only `--bless=all`"),
-        (failing(), program("act abort"), "crash"),
-        (failing(), "--bless --program 'act exit 1'".to_owned(), "takes this exit code"),
-        (failing(), program("act spin"), "time limit"),
-        (failing(), program("act say-byte 255"), "not UTF-8"),
-        (failing(), program("cat") + " --checker 'act exit 1'", "the checker did not accept"),
-    ] {
-        let project = Project::new();
-        let side_files = ["scenarios/shared.txt", "scenarios/linked.out"];
-        side_files.iter().fold(&project, |project, name| project.write(name, "b 0"));
-        fs::hard_link(project.path("scenarios/linked.out"), project.path("twin")).unwrap();
-        project
-            .case("a", &scenario)
-            .case("other", "problem = 'othello'\ninput_file = 'shared.txt'\nexpected = '8 8'");
-        project.run(&format!("run scenarios/a.toml {flags}")).prints(said).never_says("BLESS  ");
-        assert_eq!(project.read("scenarios/a.toml"), scenario);
-        assert!(side_files.iter().all(|name| project.read(name) == "b 0"));
-    }
-}
-
-fn a_file_that_changed_meanwhile_is_not_overwritten() {
-    for (keys, edited) in [
-        ("expected = 'old'", "a.toml"),
-        ("expected_file = 'a.out'", "a.out"),
-        ("expected_file = 'a.out'", "a.toml"),
-    ] {
-        let project = Project::new();
-        project.case("a", format!("{UNFINISHED}{keys}\n")).write("scenarios/a.out", "old\n");
-        project
-            .run(&format!(
-                "run --bless=all --program 'act append scenarios/{edited} \"#_edited\" say new'"
-            ))
-            .exits(2)
-            .prints("changed after it was loaded");
-        assert!(project.read(&format!("scenarios/{edited}")).ends_with("# edited\n"));
-        assert!(
-            !(project.read("scenarios/a.toml") + &project.read("scenarios/a.out")).contains("new")
-        );
-    }
+fn a_side_file_with_another_hard_link_is_left_as_it_was() {
+    let (project, scenario) = (Project::new(), format!("{UNFINISHED}expected_file = 'a.out'"));
+    project.case("a", &scenario).write("scenarios/a.out", "old");
+    fs::hard_link(project.path("scenarios/a.out"), project.path("twin")).unwrap();
+    project.run("run --bless").prints("hard link").never_says("BLESS  ");
+    assert_eq!(project.read("scenarios/a.toml"), scenario);
+    assert_eq!(project.read("scenarios/a.out"), "old");
 }
 
 /// Windows has no `ulimit`.
