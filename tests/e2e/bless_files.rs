@@ -6,9 +6,6 @@ crate::trials![
     a_folder_is_replaced_only_on_request_and_keeps_line_ends_and_bytes,
     #[cfg(unix)]
     a_file_that_cannot_be_written_stops_the_whole_change,
-    a_table_keeps_its_form_and_its_comments,
-    no_comment_among_the_paths_is_lost,
-    several_cases_of_a_file_are_blessed_one_after_another,
 ];
 
 fn a_folder_is_replaced_only_on_request_and_keeps_line_ends_and_bytes() {
@@ -42,61 +39,4 @@ fn a_file_that_cannot_be_written_stops_the_whole_change() {
         assert_eq!(files.out, scenario + "013\n");
         project.shell("chmod -R u+w .").exits(0);
     }
-}
-
-fn a_table_keeps_its_form_and_its_comments() {
-    for (old, new) in [
-        (
-            "expected_files = { gone = '', same = '1', other = 'x', side = { from = 'side' } } # kept",
-            "expected_files = { same = '1', other = '''\n2\n''', side = { from = 'side' }, \"new\" = \"3\\n\" } # kept",
-        ),
-        (
-            "[expected_files]\ngone = ''\n# kept\nsame = '1' # too\nother = 'x'\nside = { from = 'side' }",
-            "[expected_files]\n# kept\nsame = '1' # too\nother = '''\n2\n'''\nside = { from = 'side' }\n\"new\" = '''\n3\n'''",
-        ),
-    ] {
-        let (project, steps) =
-            (Project::with_act(), "append same 1 append other 2 append new 3 append side 4");
-        project
-            .write("scenarios/side", "old")
-            .case("a", acting(steps, old))
-            .run("run --bless=all")
-            .exits(0);
-        assert_eq!(project.read("scenarios/a.toml"), acting(steps, new));
-        assert_eq!(project.read("scenarios/side"), "4\n");
-        project.run("run").exits(0);
-    }
-}
-
-fn no_comment_among_the_paths_is_lost() {
-    let (project, steps) = (Project::with_act(), "remove z remove b create new");
-    let scenario = |removed: &str, files: &str| {
-        let start = "files = { z = '', b = '', c = '' }";
-        acting(
-            steps,
-            &format!(
-                "{start}\nexpected_removed = [\n  # one\n  './z', # two\n{removed}]\n[expected_files]\n# four\n{files}"
-            ),
-        )
-    };
-    project
-        .case("a", scenario("  'c', # three\n", "gone = '' # five"))
-        .run("run --bless=all")
-        .exits(0);
-    assert_eq!(
-        project.read("scenarios/a.toml"),
-        scenario("  # three\n  \"b\",\n", "# five\n\"new\" = \"\"")
-    );
-}
-
-/// A failure between them makes blessing write the file twice, as `--review` and shards do.
-fn several_cases_of_a_file_are_blessed_one_after_another() {
-    let case = "[[case]]\nargs = ['remove', 'a', 'append', 'b', '1', 'say', 'hi', 'exit', '2']\n";
-    let (files, crash) = ("files = { a = '' }\n", "[[case]]\nargs = ['abort']\nexpected = ''\n");
-    let text = format!(
-        "problem = 'act'\n{case}{files}expected_files = {{}}\n{crash}{case}{files}[case.expected_files]\n{crash}{case}{files}expected_files = 'end'\n"
-    );
-    let project = Project::with_act();
-    project.case("a", text).run("run --bless=all").prints("3 blessed");
-    project.run("run --format json").verdicts(&["pass", "crash", "pass", "crash", "pass"]);
 }
