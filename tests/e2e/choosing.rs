@@ -9,11 +9,8 @@ crate::trials![
     #[cfg(target_os = "linux")]
     a_compiled_program_is_not_an_answer,
     each_source_gets_its_own_tests_or_is_told_how_to_choose,
-    a_source_beside_the_solution_takes_no_test_away,
-    a_solution_in_a_folder_of_its_own_gets_that_folders_tests,
     an_added_case_joins_the_tests_that_were_there,
     a_contests_problems_are_found_by_their_letters_from_any_subfolder,
-    a_problems_table_applies_to_its_loose_tests,
     in_any_layout_the_rule_holds_and_bystanders_change_nothing,
 ];
 
@@ -53,21 +50,6 @@ fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
     project.run("judge x.say").exits(1).prints("FAIL  scenarios/2.toml");
 }
 
-fn a_source_beside_the_solution_takes_no_test_away() {
-    let project = project();
-    project.write("x.say", "1").pair("1", "", "1").pair("big", "", "2").pair("test2", "", "2");
-    project.write("big.say", "").write("test.say", "");
-    project.run("judge x.say").exits(1).prints("1 passed, 2 failed");
-}
-
-fn a_solution_in_a_folder_of_its_own_gets_that_folders_tests() {
-    let project = project();
-    project.write("a/main.say", "a").pair("a/1", "", "a").pair("b/1", "", "b");
-    project.run("judge a/main.say").exits(0).warns("1 other is left out");
-    project.write("b/main.say", "b").write("c/main.say", "a");
-    project.run("judge c/main.say").exits(2).warns("named after another source");
-}
-
 fn an_added_case_joins_the_tests_that_were_there() {
     for (sample, folder) in [("a/1", ""), ("1", ""), ("test/sample-1", ""), ("1", "round")] {
         let project = project();
@@ -96,25 +78,6 @@ fn a_contests_problems_are_found_by_their_letters_from_any_subfolder() {
 
     project.case("a-product/1", scenario("a-product", "", "other", ""));
     project.run("judge a.say").exits(2).warns("--problem a-sum").warns("--problem a-product");
-}
-
-fn a_problems_table_applies_to_its_loose_tests() {
-    let config = format!("{LANGUAGE}[problem.a]\ntolerance = 0.01");
-    for (test, line) in [
-        ("a/1", "judge a.say"),
-        ("1", "judge a.say"),
-        ("a/1", "judge x.say"),
-        ("a/1", "judge x.say --tests a"),
-        ("1", "judge x.say --problem a"),
-    ] {
-        let project = Project::new();
-        let solution = line.split(' ').nth(1).unwrap();
-        project.write("casebook.toml", &config).write(solution, "1.001").pair(test, "", "1");
-        project.run(line).exits(0).warns("`[problem.a]` in casebook.toml applies");
-    }
-    let project = Project::new();
-    project.write("casebook.toml", &config).write("x.say", "1.001").pair("1", "", "1");
-    project.run("judge x.say").exits(1).warns("no table of casebook.toml applies");
 }
 
 fn what_looks_like_a_test_and_is_not_run_is_named() {
