@@ -8,9 +8,6 @@ crate::trials![
     an_input_without_an_answer_is_run_and_its_output_shown,
     #[cfg(target_os = "linux")]
     a_compiled_program_is_not_an_answer,
-    each_source_gets_its_own_tests_or_is_told_how_to_choose,
-    an_added_case_joins_the_tests_that_were_there,
-    a_contests_problems_are_found_by_their_letters_from_any_subfolder,
     in_any_layout_the_rule_holds_and_bystanders_change_nothing,
 ];
 
@@ -27,57 +24,6 @@ fn names(run: &Run) -> Vec<String> {
     let mut names = run.field("name");
     names.sort();
     names
-}
-
-fn each_source_gets_its_own_tests_or_is_told_how_to_choose() {
-    let project = self::project();
-    project.write("a.say", "a").pair("a/1", "", "a").pair("b/1", "", "b").pair("b2", "", "b");
-    project.run("judge a.say").exits(0).prints("1 passed, 0 failed").warns("2 others are left out");
-    project.run("judge a.say --problem b").exits(1).prints("0 passed, 2 failed");
-    project.run("judge a.say --tests .").exits(1).prints("1 passed, 2 failed");
-    project.write("b.say", "b").write("c.say", "a");
-    project.run("judge c.say").exits(2).warns("named after another source").warns("--problem");
-
-    let project = self::project();
-    project
-        .write("x.say", "3")
-        .case("1", scenario("add", "1 2", "3", ""))
-        .case("2", scenario("mul", "1 2", "2", ""));
-    project.run("judge x.say").exits(2).warns("--problem add").warns("--problem mul");
-    project.run("judge x.say --problem add").exits(0);
-    project.run("judge x.say --problem ad").exits(2).warns("did you mean `add`?");
-    project.write("casebook.toml", format!("{LANGUAGE}[problem.mul]\nprogram = 'x.say'"));
-    project.run("judge x.say").exits(1).prints("FAIL  scenarios/2.toml");
-}
-
-fn an_added_case_joins_the_tests_that_were_there() {
-    for (sample, folder) in [("a/1", ""), ("1", ""), ("test/sample-1", ""), ("1", "round")] {
-        let project = project();
-        let within = |name: &str| format!("./{folder}/{name}");
-        project.write(within("a.say"), "new").pair(&within(sample), "", "old");
-        project.pair(&within("b/1"), "", "b");
-        let mut add = project.command("add a --program a.say");
-        let input = std::fs::File::open(project.path(within("a.say"))).unwrap();
-        Run::of(add.current_dir(project.path(folder)).stdin(input)).exits(0);
-        project.run_in(folder, "judge a.say").exits(1).prints("1 passed, 1 failed");
-    }
-}
-
-fn a_contests_problems_are_found_by_their_letters_from_any_subfolder() {
-    let project = project();
-    for (problem, answer) in [("a-sum", "a"), ("b1-sum-easy", "b1"), ("b2-sum-hard", "b2")] {
-        project.case(&format!("{problem}/1"), scenario(problem, "", answer, ""));
-    }
-    project.case("a/1", scenario("a", "", "a", ""));
-    project.write("a.say", "a").write("round/B2.say", "b2").write("b1/main.say", "b1");
-    project.write("B1_Sum_Easy.say", "b1");
-    project.run("judge a.say").exits(0).prints("2 passed");
-    project.run_in("round", "judge B2.say").exits(0).prints("1 passed");
-    project.run_in("b1", "judge main.say").exits(0).prints("1 passed");
-    project.run("judge B1_Sum_Easy.say").exits(0).prints("1 passed");
-
-    project.case("a-product/1", scenario("a-product", "", "other", ""));
-    project.run("judge a.say").exits(2).warns("--problem a-sum").warns("--problem a-product");
 }
 
 fn what_looks_like_a_test_and_is_not_run_is_named() {

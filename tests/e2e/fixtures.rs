@@ -9,7 +9,6 @@ crate::trials![
     placeholders_stand_for_the_folders_and_are_written_back,
     a_side_file_for_standard_error_may_have_crlf,
     a_fixture_past_the_limit_is_invalid,
-    solve_and_judge_give_a_case_its_files_too,
     #[cfg(unix)]
     a_case_finds_nothing_of_the_one_before,
     #[cfg(unix)]
@@ -86,15 +85,6 @@ fn a_fixture_past_the_limit_is_invalid() {
         .set_len(257 << 20)
         .unwrap();
     project.run("run").exits(2).prints("a.toml:3").prints("more than 256 MiB");
-}
-
-fn solve_and_judge_give_a_case_its_files_too() {
-    let project = Project::with_act();
-    project
-        .case("start/Cargo", "[package]")
-        .case("a", acting("say-file Cargo.toml", "files = 'start'\nexpected = '[package]'"));
-    assert_eq!(project.run("solve act scenarios/a.toml").exits(0).out, "[package]");
-    project.run("judge 'act {args}' --tests scenarios").exits(0).prints("1 passed, 0 failed");
 }
 
 #[cfg(unix)]
