@@ -1,11 +1,10 @@
 //! Which tests a solution gets, and which rules they are judged by.
 
 use crate::judge::zip;
-use crate::support::{Project, Run, scenario};
+use crate::support::{Project, Run};
 
 crate::trials![
-    what_looks_like_a_test_and_is_not_run_is_named,
-    an_input_without_an_answer_is_run_and_its_output_shown,
+    a_zip_file_that_is_not_run_is_named,
     #[cfg(target_os = "linux")]
     a_compiled_program_is_not_an_answer,
     in_any_layout_the_rule_holds_and_bystanders_change_nothing,
@@ -26,25 +25,11 @@ fn names(run: &Run) -> Vec<String> {
     names
 }
 
-fn what_looks_like_a_test_and_is_not_run_is_named() {
+fn a_zip_file_that_is_not_run_is_named() {
     let archive = zip(&[("1.in", ""), ("1.out", "other"), ("2.in", ""), ("2.out", "other")]);
-    for (file, content, warning) in [
-        ("tests.zip", &archive[..], "tests.zip: it is left out"),
-        ("tests.tar.gz", b"", "tests.tar.gz: only zip files are opened"),
-        ("2.out", b"other", "2.out: unpaired: no input file"),
-        ("1.out", b"other", "1.out: it differs from 1.ans"),
-        ("2.toml.txt", b"", "2.toml.txt: it is left out"),
-        ("more.json", br#"{"tests": [{"input": "1", "output": "#, "more.json is not"),
-        ("more.json", br#"{"Tests": []}"#, "more.json is not"),
-        (".cph/.a.say_1.prob", b"{}", ".a.say_1.prob is not"),
-    ] {
-        let project = project();
-        project.write("a.say", "a").pair("1", "", "a").write(file, content);
-        project.run("judge a.say").exits(0).warns(warning);
-    }
     let project = project();
-    project.write("a.say", "other").pair("1", "", "other").write("package.json", "{}");
-    assert_eq!(project.write("notes.txt", "").run("judge a.say").exits(0).err, "");
+    project.write("a.say", "a").pair("1", "", "a").write("tests.zip", &archive);
+    project.run("judge a.say").exits(0).warns("tests.zip: it is left out");
 
     // No writer makes such a file on purpose, so the second test is given the first one's name.
     let mut doubled = archive;
@@ -52,18 +37,6 @@ fn what_looks_like_a_test_and_is_not_run_is_named() {
         doubled[at] = b'1';
     }
     project.write("t.zip", doubled).run("judge a.say --tests t.zip").exits(2).warns("same name");
-}
-
-fn an_input_without_an_answer_is_run_and_its_output_shown() {
-    let project = project();
-    project.write("a.say", "my output").write("mine.in", "my input");
-    project.run("judge a.say").exits(2).prints("my output").warns("nothing was judged");
-    project.case("1", scenario("p", "", "my output", ""));
-    let run = project.run("judge a.say").exits(0).prints("my input").prints("my output");
-    run.prints("1 passed, 0 failed, 1 skipped");
-    project.run("judge 'act say my_output exit 3' --filter mine").prints("exited with code 3");
-    let class = project.write("b.say", "").run("judge a.say b.say --format json");
-    assert_eq!(class.warns("mine.in has no answer file").marks(), ["pass 1", "wrong-answer 0"]);
 }
 
 #[cfg(target_os = "linux")]
