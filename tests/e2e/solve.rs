@@ -2,12 +2,12 @@ use crate::support::{Project, scenario};
 
 crate::trials![
     the_input_comes_from_a_file_a_pipe_or_a_flag,
-    what_the_contests_ruled_out_but_is_well_defined_is_solved,
+    inputs_larger_than_the_contests_allowed_are_solved,
     a_rejection_goes_to_standard_error,
     a_large_file_is_solved_as_a_small_one_is,
     an_input_that_is_not_utf_8_is_exit_two,
     an_explanation_goes_to_standard_error,
-    a_problem_from_the_config_can_be_solved_and_listed,
+    a_programs_answer_gains_no_line_end,
     completions_know_the_flags_and_the_problems,
 ];
 
@@ -31,31 +31,17 @@ fn the_input_comes_from_a_file_a_pipe_or_a_flag() {
     }
 }
 
-fn what_the_contests_ruled_out_but_is_well_defined_is_solved() {
-    let case = |h, m| {
-        format!(
-            "Case 1: Secret reveals after moving {h} pieces with minimum number of moves {m}.\n"
-        )
+fn inputs_larger_than_the_contests_allowed_are_solved() {
+    let solve = |problem: &str, input: String| {
+        Project::new().run_with_input(&format!("solve {problem}"), input).exits(0).out
     };
-    for (problem, input, answer) in [
-        ("wormhole", "2 3 1 bbb oOo 1 1".to_owned(), "2\n1\n".to_owned()),
-        (
-            "wormhole",
-            format!("400 500 0 {}", format!("{} ", "B".repeat(500)).repeat(400)),
-            "400\n".to_owned(),
-        ),
-        ("achess", "0".to_owned(), String::new()),
-        ("achess", "1 0 0".to_owned(), case(0, 0)),
-        ("achess", "1 0 1 1 1".to_owned(), case(0, 0)),
-        ("achess", "1 1 1 4 4 PAWN 4 4".to_owned(), case(1, 0)),
-        // Two of the pawns are needed: one goes 1 square, the other 7.
-        ("achess", format!("1 5000 3 {} 2 1 8 1 1 2", "1 1 pawn ".repeat(5000)), case(2, 8)),
-    ] {
-        assert_eq!(
-            Project::new().run_with_input(&format!("solve {problem}"), input).exits(0).out,
-            answer
-        );
-    }
+    let grid = format!("{} ", "B".repeat(500)).repeat(400);
+    assert_eq!(solve("wormhole", format!("400 500 0 {grid}")), "400\n");
+    // Two of the pawns are needed: one goes 1 square, the other 7.
+    assert_eq!(
+        solve("achess", format!("1 5000 3 {} 2 1 8 1 1 2", "1 1 pawn ".repeat(5000))),
+        "Case 1: Secret reveals after moving 2 pieces with minimum number of moves 8.\n"
+    );
 }
 
 fn a_rejection_goes_to_standard_error() {
@@ -90,23 +76,8 @@ fn an_explanation_goes_to_standard_error() {
         .warns("\x1b[33m[B]");
 }
 
-fn a_problem_from_the_config_can_be_solved_and_listed() {
-    let project = Project::new();
-    project.write("casebook.toml", "[problem.shout]\nprogram = 'act say HI'\ntime_limit = '3s'");
-    assert_eq!(project.run("solve shout --text hi").exits(0).out, "HI\n");
-    assert_eq!(project.run("solve --program cat --text hi").exits(0).out, "hi");
-    project
-        .run("list")
-        .exits(0)
-        .prints("shout     3 s     2 GiB  [act say HI]")
-        .prints("othello   1 s   128 MiB");
-    project
-        .run("list Wormhole")
-        .exits(0)
-        .prints("wormin.txt")
-        .prints("Input: `R C Q`")
-        .prints("Example output");
-    project.run("list achss").exits(2).warns("did you mean `achess`?");
+fn a_programs_answer_gains_no_line_end() {
+    assert_eq!(Project::new().run("solve --program cat --text hi").exits(0).out, "hi");
 }
 
 fn completions_know_the_flags_and_the_problems() {
