@@ -2,7 +2,7 @@
 
 use crate::support::Project;
 
-crate::trials![a_pattern_that_would_take_exponential_time_by_backtracking_is_decided,];
+crate::trials![a_pattern_that_would_take_exponential_time_by_backtracking_is_decided];
 
 fn verdict(keys: &str, program: &str) -> String {
     let project = Project::new();

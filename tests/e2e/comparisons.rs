@@ -2,7 +2,7 @@
 
 use crate::support::{Project, Run, scenario};
 
-crate::trials![a_pattern_that_is_too_costly_is_invalid,];
+crate::trials![a_pattern_that_is_too_costly_is_invalid];
 
 fn compared(actual: &str, expected: &str, keys: &str) -> Run {
     Project::new().case("a", scenario("p", actual, expected, keys)).run("run --program cat")

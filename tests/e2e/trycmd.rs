@@ -2,7 +2,7 @@
 
 use crate::support::Project;
 
-crate::trials![a_case_with_crlf_is_imported,];
+crate::trials![a_case_with_crlf_is_imported];
 
 fn a_case_with_crlf_is_imported() {
     let project = Project::with_act();
