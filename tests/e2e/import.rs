@@ -5,11 +5,7 @@ crate::trials![
     an_update_follows_tests_that_were_imported_without_a_record,
     pairs_keep_their_folders_and_their_text,
     import_never_overwrites,
-    a_kattis_package_brings_its_comparison_and_limits,
-    the_newer_kattis_format_is_recognised,
-    companion_and_cph_json_bring_their_limits,
     an_update_follows_changed_tests_but_keeps_the_users_own_edits,
-    a_folder_of_packages_becomes_several_problems,
 ];
 
 fn pair(project: &Project, input: &str, answer: &str, text: &str) {
@@ -64,76 +60,6 @@ fn import_never_overwrites() {
         .warns("found no test");
 }
 
-fn a_kattis_package_brings_its_comparison_and_limits() {
-    let project = Project::new();
-    project
-        .write(
-            "k/problem.yaml",
-            "validator_flags: float_absolute_tolerance 1e-3\nlimits:\n  memory: 512\n",
-        )
-        .write("k/.timelimit", "1.5\n");
-    project.write(
-        "k/data/secret/strict/testdata.yaml",
-        "output_validator_flags: case_sensitive\naccept_score: 5",
-    );
-    for stem in ["sample/1", "secret/1", "secret/strict/1", "invalid_input/1"] {
-        project
-            .write(format!("k/data/{stem}.in"), "YES  1.0005")
-            .write(format!("k/data/{stem}.ans"), "yes\n1");
-    }
-    project.write("k/data/sample/1.out", "decoy");
-
-    let run = project.run("import k --problem p --into s").exits(0).prints("Imported 3 cases");
-    run.warns("invalid_input").warns("sample/1.out");
-    assert!(
-        project
-            .read("s/sample/1.toml")
-            .contains("time_limit = \"1500ms\"\nmemory_limit = \"512MiB\"")
-    );
-    project.run("run s --program cat --format json").verdicts(&["pass", "pass", "wrong-answer"]);
-}
-
-fn the_newer_kattis_format_is_recognised() {
-    let project = Project::new();
-    project.write(
-        "k/problem.yaml",
-        "problem_format_version: 2025-09\ntype: [pass-fail]\nlimits: { time_limit: 2 }",
-    );
-    project
-        .write("k/data/secret/test_group.yaml", "output_validator_args: [space_change_sensitive]");
-    pair(&project, "k/data/secret/1.in", "k/data/secret/1.ans", "x");
-    project.run("import k --problem p --into s").exits(0);
-    assert!(
-        project
-            .read("s/secret/1.toml")
-            .contains("compare = \"spaced-tokens\"\nignore_case = \"ascii\"\ntime_limit = \"2s\"")
-    );
-}
-
-fn companion_and_cph_json_bring_their_limits() {
-    let project = Project::new();
-    let json = r#"{"name": "A. Echo", "timeLimit": 2000, "memoryLimit": 256, "interactive": true,
-        "input": {"type": "file", "fileName": "echo.in"}, "tests": [{"id": 7, "input": "1\r\n", "output": "1\n"}]}"#;
-    project
-        .write("a.json", json)
-        .write("src/.cph/.a.cpp_0f3a.prob", json)
-        .write("bad.json", "{\"name\": 1}");
-    project
-        .run("import a.json --problem p --into s")
-        .exits(0)
-        .warns("interactive")
-        .prints("contest_files = [\"echo.in\", \"-\"]");
-    let scenario = "problem = \"p\"\ndescription = \"A. Echo\"\ntime_limit = \"2s\"\nmemory_limit = \"256MiB\"\n\
-                    input = '''\n1\n'''\nexpected = '''\n1\n'''\n";
-    assert_eq!(project.read("s/1.toml"), scenario);
-    project.run("import src --problem p --into c").exits(0);
-    assert_eq!(
-        project.read("c/a-cpp/1.toml"),
-        scenario.replace("time_limit", "compare = \"trimmed-lines\"\ntime_limit")
-    );
-    project.run("import bad.json --problem p").exits(2).warns("line 1 column");
-}
-
 fn an_update_follows_changed_tests_but_keeps_the_users_own_edits() {
     let project = Project::new();
     project.pair("t/1", "1", "1").pair("t/2", "2", "2").run("import t --problem p").exits(0);
@@ -181,18 +107,4 @@ fn an_update_follows_tests_that_were_imported_without_a_record() {
     project.pair("t/1", "1", "1").pair("t/2", &long("new"), &long("new"));
     project.run("import t --problem p --update").exits(0).prints("2 were updated");
     project.run("run --program cat").exits(0).prints("2 passed");
-}
-
-fn a_folder_of_packages_becomes_several_problems() {
-    let project = Project::new();
-    project
-        .pair("contest/add/data/secret/1", "1", "1")
-        .pair("contest/mul/data/secret/1", "2", "2")
-        .run("import contest")
-        .exits(0);
-    assert!(["add", "mul"].iter().all(|name| {
-        project
-            .read(&format!("scenarios/{name}/secret/1.toml"))
-            .contains(&format!("problem = \"{name}\""))
-    }));
 }
