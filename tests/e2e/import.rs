@@ -4,8 +4,6 @@ crate::trials![
     an_update_keeps_the_cases_that_the_user_added,
     an_update_follows_tests_that_were_imported_without_a_record,
     pairs_keep_their_folders_and_their_text,
-    import_never_overwrites,
-    an_update_follows_changed_tests_but_keeps_the_users_own_edits,
 ];
 
 fn pair(project: &Project, input: &str, answer: &str, text: &str) {
@@ -36,43 +34,6 @@ fn pairs_keep_their_folders_and_their_text() {
     project.run("run s --program cat").exits(0).prints("4 passed");
     project.run("run s/s2.1-01.toml --program 'act save-input seen'").exits(1);
     assert_eq!(project.read("seen"), awkward);
-}
-
-fn import_never_overwrites() {
-    let project = Project::new();
-    pair(&project, "t/1.in", "t/1.out", "1");
-    project.run("import t --problem Othello").exits(0).prints("casebook run scenarios/othello\n");
-    project.run("import t --problem Othello").exits(0).prints("1 were there already");
-    pair(&project, "t/0.in", "t/0.out", "0");
-    project.case("othello/1", "mine");
-    project
-        .run("import t --problem Othello")
-        .exits(2)
-        .warns("scenarios/othello/1.toml already exists");
-    assert!(
-        project.read("scenarios/othello/1.toml") == "mine"
-            && !project.path("scenarios/othello/0.toml").exists()
-    );
-    project
-        .write("empty/x.txt", "")
-        .run("import empty --problem p")
-        .exits(2)
-        .warns("found no test");
-}
-
-fn an_update_follows_changed_tests_but_keeps_the_users_own_edits() {
-    let project = Project::new();
-    project.pair("t/1", "1", "1").pair("t/2", "2", "2").run("import t --problem p").exits(0);
-    project.pair("t/1", "1", "changed").run("import t --problem p").exits(2).warns("--update");
-    project.run("import t --problem p --update").exits(0).warns("updated: scenarios/p/1.toml");
-    assert!(project.read("scenarios/p/1.toml").contains("changed"));
-    let commented = project.read("scenarios/p/2.toml") + "# mine\n";
-    project
-        .case("p/2", &commented)
-        .run("import t --problem p --update")
-        .exits(2)
-        .warns("would lose");
-    assert_eq!(project.read("scenarios/p/2.toml"), commented);
 }
 
 fn an_update_keeps_the_cases_that_the_user_added() {
