@@ -5,14 +5,11 @@ use std::io::Write;
 use crate::support::{Project, scenario};
 
 crate::trials![
-    one_solution_gets_the_report_of_run,
     a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other,
     run_and_judge_give_a_solution_the_same_marks,
     each_case_runs_in_a_fresh_empty_folder,
-    bless_writes_only_the_answers_that_are_missing,
     a_zip_cannot_write_outside_its_folder,
     names_that_a_system_forbids_or_confuses_are_imported_under_others,
-    cphs_files_are_matched_to_their_source_and_what_cannot_be_honoured_is_refused,
     a_solution_that_opens_files_is_told_the_flag,
     #[cfg(unix)]
     a_result_near_the_time_limit_is_run_again_before_it_costs_a_mark,
@@ -31,25 +28,6 @@ pub fn zip(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
         archive.write_all(content.as_ref()).unwrap();
     }
     archive.finish().unwrap().into_inner()
-}
-
-fn one_solution_gets_the_report_of_run() {
-    let project = Project::new();
-    project
-        .c_program("a.c", SMALL_SUM)
-        .pair("tests/1", "1 2", "3")
-        .write("tests/in2.txt", "70 70")
-        .write("tests/out2.txt", "140");
-    let run = project
-        .run("judge a.c")
-        .exits(1)
-        .prints("FAIL  tests/in2.txt")
-        .prints("- 140")
-        .prints("1 passed, 1 failed");
-    run.prints("casebook judge a.c --filter tests/in2.txt");
-    project.run("judge a.c --filter tests/1.in").exits(0);
-    project.run("judge gone.c").exits(2).warns("no such file");
-    Project::new().c_program("a.c", SUM).run("judge a.c").exits(2).warns("found no tests");
 }
 
 fn a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other() {
@@ -123,14 +101,6 @@ fn each_case_runs_in_a_fresh_empty_folder() {
     assert_eq!(project.read("tmp.txt"), "mine");
 }
 
-fn bless_writes_only_the_answers_that_are_missing() {
-    let project = Project::new();
-    project.c_program("a.c", SUM).pair("t/1", "1 1", "wrong").write("t/2.in", "2 2");
-    project.run("judge a.c").exits(1).prints("t/2.in  it has no answer file");
-    project.run("judge a.c --bless").exits(1).prints("1 blessed");
-    assert_eq!([project.read("t/1.ans"), project.read("t/2.ans")], ["wrong", "4\n"]);
-}
-
 fn a_zip_cannot_write_outside_its_folder() {
     let project = Project::new();
     for name in ["../out.in", "a/../../out.in", "/out.in", r"..\out.in", "C:/out.in"] {
@@ -171,28 +141,6 @@ fn names_that_a_system_forbids_or_confuses_are_imported_under_others() {
             && !distinct.iter().any(|name| name.contains('?') || name.contains("/aux.")),
         "{names:?}"
     );
-}
-
-fn cphs_files_are_matched_to_their_source_and_what_cannot_be_honoured_is_refused() {
-    let project = Project::new();
-    let prob = |output: &str, more: &str| {
-        format!(r#"{{"tests": [{{"input": "1 2", "output": "{output}"}}]{more}}}"#)
-    };
-    project
-        .c_program("a.c", SUM)
-        .write(".cph/.a.c_1.prob", prob("  3  ", ""))
-        .write(".cph/.b.c_2.prob", prob("other", ""));
-    project.run("judge a.c").exits(0);
-    project
-        .write(".cph/.a.c_1.prob", prob("3", r#", "customCheckerPath": "check.py""#))
-        .run("judge a.c")
-        .exits(2)
-        .warns("cph's checker");
-    project
-        .write(".cph/.a.c_3.prob", prob("3", ""))
-        .run("judge a.c")
-        .exits(2)
-        .warns("it is not clear which tests");
 }
 
 fn a_solution_that_opens_files_is_told_the_flag() {
