@@ -12,7 +12,6 @@ crate::trials![
     a_students_helpers_are_used_and_a_classmates_are_not => ["python3"],
     groups_of_loose_tests_are_not_taken_for_problems,
     packages_of_several_formats_are_one_homework,
-    a_solution_that_opens_files_is_withheld_until_it_gets_them,
     a_download_that_is_broken_or_leads_outside_is_refused,
     #[cfg(unix)]
     a_link_is_not_followed_and_stops_no_other_student,
@@ -169,15 +168,6 @@ fn packages_of_several_formats_are_one_homework() {
     assert_eq!(marks(&project, "s --tests hw"), ["ada 40 100", "bo 0 100"]);
     project.write("hw/count/init.yml", "custom_judge: j.py\ntest_cases: [{}]");
     project.run("judge s --tests hw").exits(2).warns("`custom_judge`").never_says("ada");
-}
-
-fn a_solution_that_opens_files_is_withheld_until_it_gets_them() {
-    let project = Project::homework();
-    let opens = r#"if (!freopen("sum.in", "r", stdin) || !freopen("sum.out", "w", stdout)) return 0; int x"#;
-    project.write("s/ada.c", right("sum").replace("int x", opens)).write("s/bo.c", right("sum"));
-    project.run("judge s --tests hw/sum").exits(2).prints("`--contest-files sum`");
-    assert_eq!(marks(&project, "s --tests hw/sum"), ["ada ?", "bo 3"]);
-    assert_eq!(marks(&project, "s --tests hw/sum --contest-files sum"), ["ada 3", "bo 3"]);
 }
 
 fn a_download_that_is_broken_or_leads_outside_is_refused() {

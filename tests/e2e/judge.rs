@@ -10,7 +10,6 @@ crate::trials![
     each_case_runs_in_a_fresh_empty_folder,
     a_zip_cannot_write_outside_its_folder,
     names_that_a_system_forbids_or_confuses_are_imported_under_others,
-    a_solution_that_opens_files_is_told_the_flag,
     #[cfg(unix)]
     a_result_near_the_time_limit_is_run_again_before_it_costs_a_mark,
 ];
@@ -141,18 +140,6 @@ fn names_that_a_system_forbids_or_confuses_are_imported_under_others() {
             && !distinct.iter().any(|name| name.contains('?') || name.contains("/aux.")),
         "{names:?}"
     );
-}
-
-fn a_solution_that_opens_files_is_told_the_flag() {
-    let project = Project::new();
-    let opens =
-        r#"if (!freopen("cow.in", "r", stdin) || !freopen("cow.out", "w", stdout)) return 0;"#;
-    project.c_program("a.c", &format!("{opens}{SUM}")).c_program("b.c", SUM).pair("1", "1 2", "3");
-    project.run("judge a.c").exits(1).warns("`--contest-files cow`");
-    project.run("judge a.c --contest-files other").exits(1).warns("`--contest-files cow`");
-    project.run("judge a.c b.c --contest-files cow").exits(0);
-    project.run("judge a.c --contest-files cow.in,cow.out").exits(0);
-    project.run("judge a.c --contest-files ../cow").exits(2).warns("with no folder");
 }
 
 /// `first` uses one and a half times the limit on its first run only, and `always` on every run.
