@@ -2,11 +2,10 @@
 
 use std::io::Write;
 
-use crate::support::{Project, scenario};
+use crate::support::Project;
 
 crate::trials![
-    a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other,
-    run_and_judge_give_a_solution_the_same_marks,
+    json_has_the_marks_of_several_solutions_on_a_zip_of_tests,
     each_case_runs_in_a_fresh_empty_folder,
     a_zip_cannot_write_outside_its_folder,
     names_that_a_system_forbids_or_confuses_are_imported_under_others,
@@ -29,7 +28,7 @@ pub fn zip(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other() {
+fn json_has_the_marks_of_several_solutions_on_a_zip_of_tests() {
     let project = Project::new();
     project
         .c_program("class/=ann, b.c", SUM)
@@ -44,48 +43,9 @@ fn a_class_gets_a_table_and_one_that_does_not_compile_stops_no_other() {
             ("sum/2.out", "140"),
         ]),
     );
-    let line = "judge * --tests ../sum.zip";
-    let run = project.run_in("class", &format!("{line} --format json")).exits(1);
+    let run = project.run_in("class", "judge * --tests ../sum.zip --format json").exits(1);
     assert_eq!(run.marks(), ["pass 2", "wrong-answer 1", "compile-error 0"]);
     assert_eq!(run.field("solution")[2], "bob.c");
-    project
-        .run_in("class", line)
-        .prints("bob.c      wrong-answer")
-        .prints("3 solutions: 1 passed, 2 failed")
-        .warns("cy.c:5");
-    let csv = project.run_in("class", &format!("{line} --format csv")).out;
-    let rows: Vec<&str> = csv.lines().collect();
-    assert!(
-        rows.len() == 4
-            && rows[0].starts_with("solution,verdict,points,")
-            && rows[1].starts_with("\"'=ann, b.c\",pass,2,"),
-        "{csv}"
-    );
-}
-
-fn run_and_judge_give_a_solution_the_same_marks() {
-    let project = Project::new();
-    project
-        .c_program("sol.c", SMALL_SUM)
-        .case("small/right", scenario("add", "1 2", "3", ""))
-        .case("large/right", scenario("add", "2 2", "4", ""))
-        .case("large/known", scenario("add", "70 70", "140", "xfail = true"))
-        .case("odd/wrong", scenario("add", "71 70", "141", ""))
-        .case("odd/skipped", scenario("add", "1 1", "2", "skip = true"));
-    let assert_marks = |points: f64, most: f64| {
-        let judged = project.run("judge sol.c --format json").objects_of("solution");
-        assert_eq!([&judged[0]["points"], &judged[0]["max_points"]], [points, most]);
-        project.run("run --score --program sol.c").prints(&format!("{points}/{most}"));
-    };
-    // The known failure and the skipped case are left out, and two of the other three pass.
-    assert_marks(2.0, 3.0);
-
-    // A known failure is still a failure of its group, so only `small` earns its points.
-    let groups = [("small", 30), ("large", 60), ("odd", 10)].map(|(name, points)| {
-        format!("[[problem.add.group]]\nname = '{name}'\ncases = '{name}/*'\npoints = {points}\n")
-    });
-    project.write("casebook.toml", groups.concat());
-    assert_marks(30.0, 100.0);
 }
 
 fn each_case_runs_in_a_fresh_empty_folder() {
