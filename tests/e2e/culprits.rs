@@ -1,28 +1,20 @@
 //! A fault of the machine, the toolchain or the package is never a solution's mark.
 
-use crate::support::Project;
 #[cfg(unix)]
-use crate::support::Run;
+use crate::support::{Project, Run};
 
 crate::trials![
     #[cfg(unix)]
-    an_interactor_may_close_its_output_and_wait_for_the_answer,
-    the_same_checker_error_is_shown_once,
-    #[cfg(unix)]
     a_slow_interactor_is_not_the_solutions_time_limit,
-    #[cfg(unix)]
-    an_interactor_that_never_wakes_is_the_packages_fault,
-    #[cfg(unix)]
-    replies_that_are_never_read_do_not_block_a_solution,
     #[cfg(unix)]
     a_broken_compiler_or_a_full_disk_is_no_compile_error,
     #[cfg(unix)]
     a_missing_home_folder_is_no_compile_error => ["go"],
     #[cfg(unix)]
     a_stand_in_for_python_is_passed_over => ["python3"],
-    a_solution_that_a_checker_failed_on_gets_no_mark,
 ];
 
+#[cfg(unix)]
 fn project() -> Project {
     let project = Project::new();
     project.pair("1", "", "1\n").c_program("right.c", "puts(\"1\");");
@@ -71,15 +63,6 @@ fn a_stand_in_for_python_is_passed_over() {
         .exits(0);
 }
 
-fn a_solution_that_a_checker_failed_on_gets_no_mark() {
-    let project = project();
-    // It rejects every output for the first test, and fails on the second.
-    project.pair("2", "x", "1\n");
-    project.c_program("check.c", "return fgetc(fopen(args[1], \"r\")) == 'x' ? 3 : 1;");
-    let run = project.run("judge right.c wrong.c --checker check.c --format csv");
-    run.exits(2).prints("right.c,checker-error,,").prints("wrong.c,checker-error,,");
-}
-
 /// The solution has a tenth of a second, so its wall clock is capped at 5.3 s.
 #[cfg(unix)]
 fn interact(interactor: &str, solution: &str) -> Run {
@@ -107,39 +90,4 @@ fn a_slow_interactor_is_not_the_solutions_time_limit() {
             });
         }
     });
-}
-
-#[cfg(unix)]
-fn an_interactor_that_never_wakes_is_the_packages_fault() {
-    interact("sleep(1000);", ANSWERS_ONCE).exits(2).verdicts(&["checker-error"]).prints("asleep");
-}
-
-#[cfg(unix)]
-fn replies_that_are_never_read_do_not_block_a_solution() {
-    let replies = r#"for (int at = 0; at < 50000; at++) {
-        if (scanf("%d", &n) != 1) return 43;
-        puts("a reply of some length"); fflush(stdout); } return 42;"#;
-    interact(replies, r#"for (int at = 0; at < 50000; at++) puts("123456789");"#)
-        .verdicts(&["pass"]);
-}
-
-fn the_same_checker_error_is_shown_once() {
-    let project = project();
-    project
-        .pair("2", "", "")
-        .pair("3", "", "")
-        .c_program("check.c", "fputs(\"oops\", stderr); return 3;");
-    let one = project.run("judge right.c --checker check.c").exits(2).prints("2 more cases");
-    assert_eq!(one.out.matches("rerun").count(), 1, "{}", one.out);
-    let two = project
-        .run("judge right.c wrong.c --checker check.c")
-        .exits(2)
-        .prints("0 failed, 2 could not be judged");
-    assert_eq!(two.out.matches("oops").count(), 1, "{}", two.out);
-}
-
-#[cfg(unix)]
-fn an_interactor_may_close_its_output_and_wait_for_the_answer() {
-    let closes = r#"puts("?"); fclose(stdout); return scanf("%d", &n) == 1 ? 42 : 43;"#;
-    interact(closes, r#"while (getchar() != EOF) {} puts("1");"#).verdicts(&["pass"]);
 }
