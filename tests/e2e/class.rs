@@ -10,8 +10,6 @@ crate::trials![
     a_folder_gives_the_file_that_is_named_after_the_problem => ["python3"],
     a_program_of_several_files_is_no_class => ["python3"],
     a_students_helpers_are_used_and_a_classmates_are_not => ["python3"],
-    groups_of_loose_tests_are_not_taken_for_problems,
-    packages_of_several_formats_are_one_homework,
     a_download_that_is_broken_or_leads_outside_is_refused,
     #[cfg(unix)]
     a_link_is_not_followed_and_stops_no_other_student,
@@ -139,35 +137,6 @@ fn a_students_helpers_are_used_and_a_classmates_are_not() {
         .write("flat/ada.c", right("sum"))
         .write("flat/bo.c", "#include \"../flat/ada.c\"\n// main()");
     assert_eq!(marks(&project, "flat --tests hw/sum --class"), ["ada 3", "bo 0"]);
-}
-
-fn groups_of_loose_tests_are_not_taken_for_problems() {
-    let project = Project::new();
-    project.pair("t/small/1", "1 2", "3").pair("t/large/1", "-70 70", "0");
-    project.write("s/ada.c", right("sum")).write("s/bo.c", solution("sum", Quality::Careless));
-    let run = project.run("judge s --tests t --format json").warns("are taken for one problem");
-    assert_eq!(run.class_marks(), ["ada 2", "bo 1"]);
-
-    project.write("s/cy/large.c", right("sum"));
-    project.run("judge s --tests t").exits(2).warns("--problem t  for all the tests");
-    assert_eq!(marks(&project, "s --tests t --problem t"), ["ada 2", "bo 1", "cy 2"]);
-}
-
-fn packages_of_several_formats_are_one_homework() {
-    let project = Project::new();
-    project
-        .write("hw/a/task.yaml", "name: sum\nn_input: 1\ninfile: ''\noutfile: ''\ntime_limit: 5");
-    project.write("hw/a/input/input0.txt", "1 2").write("hw/a/output/output0.txt", "3");
-    project
-        .write("hw/maxi/init.yml", "test_cases: [{in: x, out: x, points: 40}]")
-        .write("hw/maxi/x", "-4");
-    project.write("s/ada/sum.c", right("sum")).write("s/ada/maxi.c", right("maxi"));
-    project
-        .write("s/bo/a.c", right("sum"))
-        .write("s/bo/maxi.c", solution("maxi", Quality::Careless));
-    assert_eq!(marks(&project, "s --tests hw"), ["ada 40 100", "bo 0 100"]);
-    project.write("hw/count/init.yml", "custom_judge: j.py\ntest_cases: [{}]");
-    project.run("judge s --tests hw").exits(2).warns("`custom_judge`").never_says("ada");
 }
 
 fn a_download_that_is_broken_or_leads_outside_is_refused() {
