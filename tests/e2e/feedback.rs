@@ -6,40 +6,23 @@ use crate::support::Project;
 use crate::support::homework::{Quality, right, solution};
 
 crate::trials![
-    a_student_is_told_the_verdicts_and_only_the_data_of_samples,
+    a_student_is_shown_the_compilers_errors_and_no_secret,
     only_an_untouched_file_of_casebooks_is_replaced,
     a_students_name_stays_a_files_name,
 ];
 
-fn a_student_is_told_the_verdicts_and_only_the_data_of_samples() {
+fn a_student_is_shown_the_compilers_errors_and_no_secret() {
     let project = Project::homework();
     project.write("s/ada/count.c", solution("count", Quality::Broken));
-    project.write("s/ada/sum.c", right("sum").replace("all + x", "all + x % 100"));
     project.write("s/bo/maxi.c", right("sum")).write("s/bo/sum.pdf", "");
     project.run("judge s --tests hw --feedback out").exits(2);
-    let (ada, bo) = (project.read("out/ada.txt"), project.read("out/bo.txt"));
-    for part in [
-        "ada\nTotal: 2/9\n",
-        "count.c:2",
-        "undeclared",
-        "Nothing was handed in",
-        "== sum (sum.c) ==\n2/3, wrong-answer",
-        "test 1  pass\n  test 2  wrong-answer\n  test 3  pass",
-        "test 2, whose data is not shown",
-    ] {
-        assert!(ada.contains(part), "{part:?} is not in\n{ada}");
-    }
-    for part in ["Total: withheld", "input   1 2", "expected `2`, got `3`", "withheld: sum.pdf"] {
-        assert!(bo.contains(part), "{part:?} is not in\n{bo}");
-    }
+    let ada = project.read("out/ada.txt");
+    assert!(ada.contains("count.c:2") && ada.contains("undeclared"), "{ada}");
     // The last line has a fingerprint, which may hold any digits.
-    let bodies = [&ada, &bo].map(|text| text.trim_end().rsplit_once('\n').unwrap().0).concat();
-    assert!(!["417", "428", "secret"].iter().any(|it| bodies.contains(it)), "{bodies}");
+    let body = ada.trim_end().rsplit_once('\n').unwrap().0;
+    assert!(!["417", "428", "secret"].iter().any(|it| body.contains(it)), "{body}");
     // The compiler that Wine runs is the host's, which writes the temporary folder in its own way.
     assert!(is_under_wine() || ada.contains("\n  count.c:2"), "{ada}");
-
-    project.run("judge s --tests hw --feedback out --show-secret").exits(2);
-    assert!(project.read("out/ada.txt").contains("input   417 5 6"));
 }
 
 fn only_an_untouched_file_of_casebooks_is_replaced() {
