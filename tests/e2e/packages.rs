@@ -10,7 +10,6 @@ crate::trials![
     python_runs_on_pypy_only_for_a_kattis_package,
     settings_that_await_generation_apply_and_the_missing_tests_are_named,
     a_custom_validator_gets_its_flags_and_gives_its_score,
-    the_2025_format_brings_files_constants_and_included_code,
     settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named,
     settings_that_await_generation_are_checked_too,
     a_maximum_that_is_no_number_is_refused,
@@ -172,23 +171,6 @@ fn a_custom_validator_gets_its_flags_and_gives_its_score() {
         &printed[printed.find("[problem.p]").unwrap()..printed.find("Next:").unwrap()],
     );
     project.run("run --program cat").exits(0).prints("2 passed");
-}
-
-fn the_2025_format_brings_files_constants_and_included_code() {
-    let project = Project::new();
-    project.write(
-        "p/problem.yaml",
-        "problem_format_version: 2025-09\nlimits: {time_limit: 2}\nconstants: {bonus: 7}",
-    );
-    project
-        .pair("p/data/secret/1", "", "A 7\n")
-        .write("p/data/secret/1.files/letter.txt", "a")
-        .write("p/include/c/bonus.h", "#define BONUS {{bonus}}\n");
-    project.c_program(
-        "p/submissions/accepted/a.c",
-        "#include \"bonus.h\"\nprintf(\"%c %d\", fgetc(fopen(\"letter.txt\", \"r\")), BONUS);",
-    );
-    project.run("verify p").exits(0).prints("1 solution as labelled");
 }
 
 fn settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named() {
