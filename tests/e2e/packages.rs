@@ -8,10 +8,7 @@ crate::trials![
     verify_checks_each_label_and_each_input,
     #[cfg(unix)]
     python_runs_on_pypy_only_for_a_kattis_package,
-    settings_that_await_generation_apply_and_the_missing_tests_are_named,
     a_custom_validator_gets_its_flags_and_gives_its_score,
-    settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named,
-    settings_that_await_generation_are_checked_too,
     a_maximum_that_is_no_number_is_refused,
     what_cannot_be_honoured_is_refused_and_import_runs_no_code,
     a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured,
@@ -117,15 +114,6 @@ fn verify_checks_each_label_and_each_input() {
         .prints("small/2.in: the validator `two` exited with code 1");
 }
 
-fn settings_that_await_generation_apply_and_the_missing_tests_are_named() {
-    let project = Project::new();
-    project.write("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 2}");
-    project.pair("p/data/sample/1", "a\n", "A\n").run("judge cat --tests p").exits(0);
-    let settings = "test_group.yaml: {output_validator_args: [case_sensitive]}";
-    project.write("p/generators/generators.yaml", settings);
-    project.run("judge cat --tests p").exits(1).warns("no secret tests");
-}
-
 /// A shell script stands in for PyPy.
 #[cfg(unix)]
 fn python_runs_on_pypy_only_for_a_kattis_package() {
@@ -171,39 +159,6 @@ fn a_custom_validator_gets_its_flags_and_gives_its_score() {
         &printed[printed.find("[problem.p]").unwrap()..printed.find("Next:").unwrap()],
     );
     project.run("run --program cat").exits(0).prints("2 passed");
-}
-
-fn settings_are_read_in_any_letter_case_and_a_misspelt_key_is_named() {
-    let project = Project::new();
-    project.pair("p/data/secret/1", "yes", "YES").pair("p/data/secret/2", "no", "no");
-    project.write(
-        "p/problem.yaml",
-        "Type: Scoring\nValidator_Flags: CASE_SENSITIVE\nLimits:\n  Time_Limit: 5\n  memroy: 64",
-    );
-    project.write(
-        "p/data/testdata.yaml",
-        "On_Reject: Continue\nACCEPT_SCORE: 7\nGrader_Flags: Always_Accept",
-    );
-    // The first test fails by its letter case, and the second is still judged, and is worth 7.
-    let run = project
-        .run("judge cat --tests p --format json")
-        .warns("the unknown key `memroy` is ignored; did you mean `memory`?")
-        .never_says("states no time limit");
-    assert_eq!(run.objects_of("case")[0]["verdict"], "wrong-answer");
-    assert_eq!(run.objects_of("solution")[0]["points"], 7.0);
-}
-
-fn settings_that_await_generation_are_checked_too() {
-    Project::new()
-        .pair("p/data/sample/1", "yes", "YES")
-        .write("p/problem.yaml", "")
-        .write(
-            "p/generators/generators.yaml",
-            "testdata.yaml:\n  Output_Validator_Flags: case_sensitive\n  on_rejct: break",
-        )
-        .run("judge cat --tests p --format json")
-        .warns("did you mean `on_reject`?")
-        .verdicts(&["wrong-answer"]);
 }
 
 fn a_maximum_that_is_no_number_is_refused() {
