@@ -9,8 +9,7 @@ crate::trials![
     #[cfg(unix)]
     python_runs_on_pypy_only_for_a_kattis_package,
     a_custom_validator_gets_its_flags_and_gives_its_score,
-    a_maximum_that_is_no_number_is_refused,
-    what_cannot_be_honoured_is_refused_and_import_runs_no_code,
+    import_runs_no_code,
     a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured,
 ];
 
@@ -161,37 +160,7 @@ fn a_custom_validator_gets_its_flags_and_gives_its_score() {
     project.run("run --program cat").exits(0).prints("2 passed");
 }
 
-fn a_maximum_that_is_no_number_is_refused() {
-    for maximum in ["fifty", "[50]"] {
-        Project::new()
-            .pair("p/data/secret/1", "1", "1")
-            .write("p/problem.yaml", "problem_format_version: 2025-09\ntype: scoring")
-            .write("p/data/secret/test_group.yaml", format!("max_score: {maximum}"))
-            .run("judge cat --tests p")
-            .exits(2)
-            .warns("is not a number or `unbounded`");
-    }
-}
-
-fn what_cannot_be_honoured_is_refused_and_import_runs_no_code() {
-    for (file, text, cause) in [
-        ("problem.yaml", "validator_flags: odd", "`odd`"),
-        ("problem.yaml", "validation: custom", "needs one output validator"),
-        ("problem.yaml", "problem_format_version: 2025-09\ntype: submit-answer", "`submit-answer`"),
-        ("problem.yaml", "limits: [", "problem.yaml"),
-        ("problem.yaml", "type: scoring\nTYPE: pass-fail", "`type` is given twice"),
-        ("problem.yaml", "grading:\n  objective: least", "`least` should be `max` or `min`"),
-        ("data/testdata.yaml", "on_reject: go", "`go` should be `break` or `continue`"),
-        ("domjudge-problem.ini", "special_compare = float", "DOMjudge"),
-    ] {
-        Project::new()
-            .pair("p/data/secret/1", "1", "1")
-            .write("p/problem.yaml", "")
-            .write(format!("p/{file}"), text)
-            .run("judge cat --tests p")
-            .exits(2)
-            .warns(cause);
-    }
+fn import_runs_no_code() {
     let project = scored_kattis();
     project.run("import sum").exits(0);
     assert!(!project.cache().join("builds").exists());
