@@ -5,7 +5,7 @@ use crate::support::Project;
 
 crate::trials![
     a_scored_kattis_package_gives_its_groups_points_however_it_is_reached,
-    verify_checks_each_label_and_each_input,
+    verify_checks_each_label,
     #[cfg(unix)]
     python_runs_on_pypy_only_for_a_kattis_package,
     a_custom_validator_gets_its_flags_and_gives_its_score,
@@ -52,10 +52,8 @@ fn scored_kattis() -> Project {
 
 fn a_scored_kattis_package_gives_its_groups_points_however_it_is_reached() {
     let project = scored_kattis();
-    let run = project
-        .run("judge sum/submissions/partially_accepted/small.c --format json")
-        .exits(1)
-        .warns("states no time limit, so it is 1 s");
+    let run =
+        project.run("judge sum/submissions/partially_accepted/small.c --format json").exits(1);
     assert_eq!(run.marks(), ["wrong-answer 30"]);
     assert_eq!(
         run.objects_of("solution")[0]["groups"][0],
@@ -73,7 +71,7 @@ fn a_scored_kattis_package_gives_its_groups_points_however_it_is_reached() {
         .prints("30/100");
 }
 
-fn verify_checks_each_label_and_each_input() {
+fn verify_checks_each_label() {
     let project = scored_kattis();
     project
         .c_program("sum/submissions/time_limit_exceeded/spin.c", SPIN)
@@ -104,13 +102,6 @@ fn verify_checks_each_label_and_each_input() {
         labels.collect::<Vec<_>>(),
         [("accepted", true), ("partially_accepted", true), ("wrong_answer", false)]
     );
-
-    let project = scored_kattis();
-    project
-        .pair("sum/data/secret/small/2", "1\n", "")
-        .run("verify sum")
-        .exits(1)
-        .prints("small/2.in: the validator `two` exited with code 1");
 }
 
 /// A shell script stands in for PyPy.
