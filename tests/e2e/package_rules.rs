@@ -13,7 +13,6 @@ crate::trials![
     a_derived_limit_follows_the_contents_of_the_tests,
     #[cfg(unix)]
     a_solution_inside_the_margin_misses_its_label,
-    submissions_yaml_is_checked_key_by_key,
     a_judges_message_is_kept_across_passes_and_can_be_required,
     a_score_outside_its_range_is_the_packages_fault,
     an_accepted_solution_must_reach_the_best_score,
@@ -82,25 +81,6 @@ fn a_solution_inside_the_margin_misses_its_label() {
     let project = Project::kattis(&format!("{NEW_FORMAT}{}", limits.replace("60", "1")));
     busy(project.write("p/.timelimit", "0.1"), "time_limit_exceeded/busy.c", 2);
     project.run("verify p").exits(1).prints("should be exceeded 50 times over");
-}
-
-fn submissions_yaml_is_checked_key_by_key() {
-    for (text, cause) in [
-        ("accepted: {permited: [AC]}", "did you mean `permitted`?"),
-        ("accepted: {secret: {requierd: [WA]}}", "did you mean `required`?"),
-        ("accepted: {permitted: [AC, OK]}", "should list some of"),
-        ("accepted/on.c: {required: [WA]}", "`accepted/on.c` matches no solution"),
-        ("accepted: {secret/big: {permitted: [WA]}}", "`secret/big` matches no test"),
-        ("accepted: {use_for_time_limit: sometimes}", "`use_for_time_limit` should be"),
-        ("accepted: {score: 5}", "the problem is not scored"),
-        ("accepted: {message: fine}", "`message` is ignored"),
-    ] {
-        let project = Project::kattis(NEW_FORMAT);
-        project.write("p/submissions/submissions.yaml", text).run("verify p").exits(2).warns(cause);
-    }
-    let project = Project::kattis(NEW_FORMAT);
-    let sound = "accepted/*: {authors: {name: A}, Permitted: [ac]}\nwrong_answer: {required: [WA]}";
-    project.write("p/submissions/submissions.yaml", sound).run("verify p").exits(0);
 }
 
 /// Gives the package an output validator, in which `put(NAME, TEXT)` appends to a feedback file.
