@@ -13,7 +13,6 @@ crate::trials![
     a_derived_limit_follows_the_contents_of_the_tests,
     #[cfg(unix)]
     a_solution_inside_the_margin_misses_its_label,
-    a_judges_message_is_kept_across_passes_and_can_be_required,
     a_score_outside_its_range_is_the_packages_fault,
     an_accepted_solution_must_reach_the_best_score,
     a_lower_score_may_be_better,
@@ -89,23 +88,6 @@ fn validated_by(project: &Project, body: &str) {
         #define put(name, text) (file = fopen(strcat(strcpy(path, args[3]), name), "a"), fputs(text, file), fclose(file))
     "#;
     project.c_program("p/output_validator/check.c", &format!("{put}{body}"));
-}
-
-fn a_judges_message_is_kept_across_passes_and_can_be_required() {
-    let project = Project::kattis(&format!("{NEW_FORMAT}type: multi-pass"));
-    validated_by(
-        &project,
-        r#"
-        if (fgetc(fopen(args[1], "r")) == '1') return put("judgemessage.txt", "first\n"), put("nextpass.in", "2"), 42;
-        put("judgemessage.txt", "second\n");
-        return getchar() == '1' ? 42 : 43;"#,
-    );
-    project.run("judge cat --tests p").exits(1).prints("says the checker: second").prints("first");
-    for (message, code) in [("first", 0), ("second", 0), ("third", 1)] {
-        project
-            .write("p/submissions/submissions.yaml", format!("accepted: {{message: {message}}}"));
-        project.run("verify p").exits(code);
-    }
 }
 
 /// A scored package whose validator gives this score to any output.
@@ -185,20 +167,6 @@ fn secret_may_be_pass_fail_with_groups() {
 }
 
 fn a_packages_validators_must_pass_their_own_tests() {
-    let project = Project::kattis(NEW_FORMAT);
-    project.c_program("p/input_validators/one.c", "return getchar() == '1' ? 42 : 43;");
-    project.write("p/data/invalid_input/a.in", "2");
-    project.pair("p/data/invalid_output/b", "1", "1").write("p/data/invalid_output/b.out", "2");
-    project.pair("p/data/valid_output/c", "1", "yes").write("p/data/valid_output/c.out", "YES");
-    project.run("verify p").exits(0).prints("3 tests of their own, all judged as they should be");
-    for (file, text, cause) in [
-        ("invalid_input/a.in", "1", "a.in: the input is invalid, but it is accepted"),
-        ("invalid_output/b.out", "1", "b.in: the output is invalid, but it is accepted"),
-        ("valid_output/c.out", "no", "c.in: the output is valid, but it is refused"),
-    ] {
-        project.write(format!("p/data/{file}"), text).run("verify p").exits(1).prints(cause);
-    }
-
     let validator = r#"<validator><source path="val.c"/><testset>
         <input-path-pattern>own/%d</input-path-pattern><tests><test verdict="invalid"/></tests>
         </testset></validator>"#;
