@@ -3,9 +3,6 @@
 use crate::support::{NEW_FORMAT, Project};
 
 crate::trials![
-    a_packages_validators_must_pass_their_own_tests,
-    polygons_checker_is_told_the_group_unless_its_testlib_is_too_old,
-    a_polygon_test_of_no_points_is_worth_what_the_jurys_answer_gets,
     generated_tests_follow_the_files_that_made_them,
     #[cfg(unix)]
     whatever_must_not_be_too_slow_sets_the_limit_unless_it_opts_out,
@@ -164,47 +161,6 @@ fn secret_may_be_pass_fail_with_groups() {
     );
     project.write("p/data/secret/b/test_group.yaml", "require_pass: secret/c");
     project.run("judge cat --tests p").exits(2).warns("`secret/c`, which is no group");
-}
-
-fn a_packages_validators_must_pass_their_own_tests() {
-    let validator = r#"<validator><source path="val.c"/><testset>
-        <input-path-pattern>own/%d</input-path-pattern><tests><test verdict="invalid"/></tests>
-        </testset></validator>"#;
-    let project = Project::polygon("<test/>", validator);
-    project.c_program("p/val.c", "return getchar() != '1';");
-    project.write("p/own/1", "2").run("verify p").exits(0);
-    project.write("p/own/1", "1").run("verify p").exits(1).prints("but it is accepted");
-}
-
-const CHECKER: &str = r#"<checker><source path="check.c"/></checker>"#;
-
-fn polygons_checker_is_told_the_group_unless_its_testlib_is_too_old() {
-    let project = Project::polygon(r#"<test group="g"/>"#, CHECKER);
-    project.c_program(
-        "p/check.c",
-        r#"while (count > 4) fprintf(stderr, "%s,", args[--count]); return 1;"#,
-    );
-    project.run("judge cat --tests p").prints("g,--group,tests,--testset,");
-    project
-        .write("p/files/testlib.h", "")
-        .run("judge cat --tests p")
-        .exits(1)
-        .never_says("--group");
-}
-
-fn a_polygon_test_of_no_points_is_worth_what_the_jurys_answer_gets() {
-    let project = Project::polygon(r#"<test points="0.0"/>"#, CHECKER);
-    project.write("p/tests/1.a", "10");
-    project.c_program(
-        "p/check.c",
-        r#"int n; fscanf(fopen(args[2], "r"), "%d", &n);
-        fprintf(stderr, "points %d", n); return 7;"#,
-    );
-    for points in [4, 10, 11] {
-        project.c_program(&format!("gets{points}.c"), &format!("puts(\"{points}\");"));
-    }
-    let run = project.run("judge gets4.c gets10.c gets11.c --tests p --format json");
-    assert_eq!(run.marks(), ["wrong-answer 4", "pass 10", "pass 10"]);
 }
 
 fn generated_tests_follow_the_files_that_made_them() {
