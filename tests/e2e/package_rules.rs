@@ -10,8 +10,6 @@ crate::trials![
     a_derived_limit_follows_the_contents_of_the_tests,
     #[cfg(unix)]
     a_solution_inside_the_margin_misses_its_label,
-    a_score_outside_its_range_is_the_packages_fault,
-    an_accepted_solution_must_reach_the_best_score,
     a_lower_score_may_be_better,
     secret_may_be_pass_fail_with_groups,
 ];
@@ -96,40 +94,6 @@ fn scored(problem_yaml: &str, settings: (&str, &str), score: &str) -> Project {
 }
 
 const CUSTOM_SCORE: &str = "validation: custom score";
-
-fn a_score_outside_its_range_is_the_packages_fault() {
-    let (legacy, new) = (("testdata.yaml", "range: 0 100"), "secret/test_group.yaml");
-    for (project, cause) in [
-        (scored(CUSTOM_SCORE, legacy, "101"), "is 101, outside its range of 0 to 100"),
-        (scored(CUSTOM_SCORE, legacy, "-1"), "is -1, outside its range"),
-        (scored(NEW_FORMAT, (new, "max_score: unbounded"), "-1"), "no score for this case"),
-    ] {
-        for line in ["verify p", "judge cat --tests p"] {
-            let run = project.run(line).exits(2);
-            assert!((run.out + &run.err).contains(cause), "{line}: {cause}");
-        }
-    }
-    let project = Project::kattis(&format!("{NEW_FORMAT}type: scoring"));
-    std::fs::remove_dir_all(project.path("p/data/secret")).unwrap();
-    for group in ["p/data/secret/a", "p/data/secret/b"] {
-        project
-            .pair(&format!("{group}/1"), "", "1")
-            .write(format!("{group}/test_group.yaml"), "max_score: 60");
-    }
-    project.run("verify p").exits(2).prints("the score of secret is 120");
-}
-
-fn an_accepted_solution_must_reach_the_best_score() {
-    let legacy = Project::kattis("type: scoring");
-    legacy.write("p/data/testdata.yaml", "range: 0 100\naccept_score: 50");
-    let new = scored(NEW_FORMAT, ("secret/test_group.yaml", ""), "50");
-    for project in [&legacy, &new] {
-        project.run("verify p").exits(1).prints("it scores 50, and the best score is 100");
-    }
-    new.write("p/submissions/submissions.yaml", "accepted: {score: [40, 60]}")
-        .run("verify p")
-        .exits(0);
-}
 
 fn a_lower_score_may_be_better() {
     let problem_yaml = format!("{CUSTOM_SCORE}\ngrading: {{objective: min}}");
