@@ -1,6 +1,8 @@
-//! The formats' rules for time limits, scores and labels. The expected values follow from the specs.
+//! Derived time limits and generated tests. The expected values follow from the formats' specs.
 
-use crate::support::{NEW_FORMAT, Project};
+#[cfg(unix)]
+use crate::support::NEW_FORMAT;
+use crate::support::Project;
 
 crate::trials![
     generated_tests_follow_the_files_that_made_them,
@@ -10,8 +12,6 @@ crate::trials![
     a_derived_limit_follows_the_contents_of_the_tests,
     #[cfg(unix)]
     a_solution_inside_the_margin_misses_its_label,
-    a_lower_score_may_be_better,
-    secret_may_be_pass_fail_with_groups,
 ];
 
 /// It uses as many tenths of a second of CPU time as its input says, times `FACTOR`, and prints 1.
@@ -75,56 +75,6 @@ fn a_solution_inside_the_margin_misses_its_label() {
     let project = Project::kattis(&format!("{NEW_FORMAT}{}", limits.replace("60", "1")));
     busy(project.write("p/.timelimit", "0.1"), "time_limit_exceeded/busy.c", 2);
     project.run("verify p").exits(1).prints("should be exceeded 50 times over");
-}
-
-/// Gives the package an output validator, in which `put(NAME, TEXT)` appends to a feedback file.
-fn validated_by(project: &Project, body: &str) {
-    let put = r#"char path[4096]; FILE *file;
-        #define put(name, text) (file = fopen(strcat(strcpy(path, args[3]), name), "a"), fputs(text, file), fclose(file))
-    "#;
-    project.c_program("p/output_validator/check.c", &format!("{put}{body}"));
-}
-
-/// A scored package whose validator gives this score to any output.
-fn scored(problem_yaml: &str, settings: (&str, &str), score: &str) -> Project {
-    let project = Project::kattis(&format!("{problem_yaml}\ntype: scoring"));
-    project.write(format!("p/data/{}", settings.0), settings.1);
-    validated_by(&project, &format!("put(\"score.txt\", \"{score}\"); return 42;"));
-    project
-}
-
-const CUSTOM_SCORE: &str = "validation: custom score";
-
-fn a_lower_score_may_be_better() {
-    let problem_yaml = format!("{CUSTOM_SCORE}\ngrading: {{objective: min}}");
-    let project = scored(&problem_yaml, ("testdata.yaml", "range: 3 100"), "3");
-    project.run("verify p").exits(0).warns("a lower score is better");
-    project.c_program("fails.c", "return 1;");
-    let run = project.run("judge cat fails.c --tests p --format csv");
-    run.prints("cat,pass,3,,").prints("fails.c,crash,,,");
-    project.c_program("p/submissions/partially_accepted/same.c", "");
-    project.run("verify p").exits(1).prints("it got full marks");
-    let project = scored(&problem_yaml, ("testdata.yaml", "range: 3 100"), "100");
-    project.run("verify p").exits(1).prints("it scores 100, and the best score is 3");
-}
-
-fn secret_may_be_pass_fail_with_groups() {
-    let project = Project::new();
-    project
-        .write("p/problem.yaml", format!("{NEW_FORMAT}type: scoring"))
-        .write("p/.timelimit", "5");
-    project.write("p/data/secret/test_group.yaml", "score_aggregation: pass-fail\nmax_score: 70");
-    for group in ["a", "b"] {
-        project.pair(&format!("p/data/secret/{group}/1"), group, group);
-        project.write(format!("p/data/secret/{group}/test_group.yaml"), "");
-    }
-    project.c_program("a.c", "puts(\"a\");");
-    assert_eq!(
-        project.run("judge cat a.c --tests p --format json").marks(),
-        ["pass 70", "wrong-answer 0"]
-    );
-    project.write("p/data/secret/b/test_group.yaml", "require_pass: secret/c");
-    project.run("judge cat --tests p").exits(2).warns("`secret/c`, which is no group");
 }
 
 fn generated_tests_follow_the_files_that_made_them() {

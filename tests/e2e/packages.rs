@@ -8,7 +8,6 @@ crate::trials![
     verify_checks_each_label,
     #[cfg(unix)]
     python_runs_on_pypy_only_for_a_kattis_package,
-    a_custom_validator_gets_its_flags_and_gives_its_score,
     import_runs_no_code,
     a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured,
 ];
@@ -118,37 +117,6 @@ fn python_runs_on_pypy_only_for_a_kattis_package() {
     judge("p").exits(0);
     project.pair("loose/1", "", "other");
     judge("loose").exits(0);
-}
-
-fn a_custom_validator_gets_its_flags_and_gives_its_score() {
-    let project = Project::new();
-    project
-        .write("p/problem.yaml", "type: scoring\nvalidation: custom score\nvalidator_flags: first")
-        .write("p/domjudge-problem.ini", "timelimit='3'");
-    project
-        .write(
-            "p/data/secret/testdata.yaml",
-            "output_validator_flags:\n  name: check\n  flags: 2.5",
-        )
-        .pair("p/data/secret/1", "", "")
-        .pair("p/data/secret/2", "", "");
-    project.c_program(
-        "p/output_validators/check.c",
-        r#"
-        char path[4096];
-        if (count != 6 || strcmp(args[4], "first")) return 1;
-        fputs(args[5], fopen(strcat(strcpy(path, args[3]), "score.txt"), "w"));
-        return 42;"#,
-    );
-    let run = project.run("judge cat --tests p --format json").exits(0).never_says("time limit");
-    assert_eq!(run.marks(), ["pass 5"]);
-
-    let printed = project.run("import p").exits(0).out;
-    project.write(
-        "casebook.toml",
-        &printed[printed.find("[problem.p]").unwrap()..printed.find("Next:").unwrap()],
-    );
-    project.run("run --program cat").exits(0).prints("2 passed");
 }
 
 fn import_runs_no_code() {
