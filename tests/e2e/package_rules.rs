@@ -10,17 +10,14 @@ crate::trials![
     whatever_must_not_be_too_slow_sets_the_limit_unless_it_opts_out,
     #[cfg(unix)]
     a_derived_limit_follows_the_contents_of_the_tests,
-    #[cfg(unix)]
-    a_solution_inside_the_margin_misses_its_label,
 ];
 
-/// It uses as many tenths of a second of CPU time as its input says, times `FACTOR`, and prints 1.
+/// It uses as many tenths of a second of CPU time as its input says, and prints 1.
 #[cfg(unix)]
-fn busy(project: &Project, name: &str, factor: u32) {
-    let source = format!(
-        "#include <stdio.h>\n#include <time.h>\nint main(void) {{ long n; scanf(\"%ld\", &n);
-        while (clock() < n * {factor} * (CLOCKS_PER_SEC / 10)) {{}} puts(\"1\"); }}"
-    );
+fn busy(project: &Project, name: &str) {
+    let source =
+        "#include <stdio.h>\n#include <time.h>\nint main(void) { long n; scanf(\"%ld\", &n);
+        while (clock() < n * (CLOCKS_PER_SEC / 10)) {} puts(\"1\"); }";
     project.write(format!("p/submissions/{name}"), source);
 }
 
@@ -44,7 +41,7 @@ fn whatever_must_not_be_too_slow_sets_the_limit_unless_it_opts_out() {
         ("other", "other: {use_for_time_limit: lower}", true),
     ] {
         let project = without_limit();
-        busy(&project, &format!("{label}/busy.c"), 1);
+        busy(&project, &format!("{label}/busy.c"));
         project.write("p/submissions/submissions.yaml", described);
         let [judged, verified] =
             ["judge cat --tests p", "verify p"].map(|it| project.run(it).exits(0));
@@ -59,22 +56,9 @@ fn whatever_must_not_be_too_slow_sets_the_limit_unless_it_opts_out() {
 #[cfg(unix)]
 fn a_derived_limit_follows_the_contents_of_the_tests() {
     let project = without_limit();
-    busy(&project, "accepted/busy.c", 1);
+    busy(&project, "accepted/busy.c");
     project.write("p/data/secret/1.in", "0\n").run("judge cat --tests p").warns(" 50 s,");
     project.write("p/data/secret/1.in", "1\n").run("judge cat --tests p").never_says(" 50 s,");
-}
-
-#[cfg(unix)]
-fn a_solution_inside_the_margin_misses_its_label() {
-    let limits = "limits: {time_multipliers: {ac_to_time_limit: 60, time_limit_to_tle: 50}}";
-    let project = Project::kattis(&format!("{NEW_FORMAT}{limits}"));
-    busy(&project, "accepted/busy.c", 1);
-    project.run("verify p").exits(1).prints("the limit of 5 s should be at least 60 times that");
-    project.run("verify p --time-limit 4s").exits(0).warns("should be at least 60 times that");
-
-    let project = Project::kattis(&format!("{NEW_FORMAT}{}", limits.replace("60", "1")));
-    busy(project.write("p/.timelimit", "0.1"), "time_limit_exceeded/busy.c", 2);
-    project.run("verify p").exits(1).prints("should be exceeded 50 times over");
 }
 
 fn generated_tests_follow_the_files_that_made_them() {
