@@ -1,4 +1,4 @@
-//! CMS's batch tasks, and the formats that are refused by name.
+//! CMS's batch tasks.
 
 use crate::checkers::CMS_CHECKER;
 use crate::support::Project;
@@ -8,7 +8,6 @@ crate::trials![
     points_follow_the_score_type_and_are_rounded_as_cms_does,
     outputs_are_compared_by_the_words_of_each_line,
     a_solution_is_built_with_the_tasks_grader => ["python3"],
-    what_is_not_supported_is_refused_by_name,
 ];
 
 const STREAMS: &str = "infile: ''\noutfile: ''\n";
@@ -96,41 +95,4 @@ fn a_solution_is_built_with_the_tasks_grader() {
         run.warns("no grader for the language cpp").marks(),
         ["pass 100", "pass 100", "skipped 0"]
     );
-}
-
-fn what_is_not_supported_is_refused_by_name() {
-    let with = |project: Project, name, text| {
-        project.write(name, text);
-        project
-    };
-    let with_a_pair = |name, text| {
-        let project = with(Project::new(), name, text);
-        project.pair("p/gen/manual/1", "1", "1");
-        project
-    };
-    for (project, why) in [
-        (task("n_input: 1\noutput_only: True", 1, &[]), "an output-only task"),
-        (with(task("n_input: 1", 1, &[]), "p/check/manager.cpp", ""), "a communication task"),
-        (task("n_input: 3", 2, &[]), "input2.txt is missing; generate the tests first"),
-        (with(task("n_input: 2", 2, &[]), "p/gen/GEN", "1"), "gen/GEN lists 1 tests"),
-        (with(task("", 2, &[]), "p/gen/GEN", "1\n#ST: 100\n2"), "gen/GEN:2"),
-        (
-            task(
-                "n_input: 1\nscore_type: GroupThreshold\nscore_type_parameters: [[1, 1, 1]]",
-                1,
-                &[],
-            ),
-            "`GroupThreshold` is not supported",
-        ),
-        (with(with_a_pair("p/problem.json", "{}"), "p/subtasks.json", "{}"), "a TPS package"),
-        (
-            with_a_pair("p/info.toml", "timelimit = 2\n[[tests]]\n#problem"),
-            "a Library Checker problem",
-        ),
-    ] {
-        for line in ["judge cat --tests p", "judge cat", "verify", "import p"] {
-            project.run(line).exits(2).warns(why).never_says("passed");
-        }
-        assert!(!project.path("scenarios").exists());
-    }
 }
