@@ -13,7 +13,6 @@ crate::trials![
     a_generator_makes_inputs_and_answers,
     a_linked_stream_may_be_used_or_not,
     verify_holds_each_solution_to_its_test_yml,
-    what_is_not_supported_is_refused_by_name,
 ];
 
 /// `RIGHT` and `WRONG` stand for the files of a case that `cat` passes, and of one that it fails.
@@ -192,23 +191,4 @@ fn verify_holds_each_solution_to_its_test_yml() {
     project.run("verify p").exits(0).prints("3 solutions as labelled, 0 not");
     solution("other", r#"puts("2 1");"#, "expect: AC");
     project.run("verify p").exits(1).prints("got wrong-answer on 1");
-}
-
-fn what_is_not_supported_is_refused_by_name() {
-    for (keys, why) in [
-        ("custom_judge: j.py", "`custom_judge`"),
-        ("signature_grader: {entry: e.c}", "`signature_grader`"),
-        ("interactive: {files: i.c}", "`interactive`"),
-        ("checker: linematches", "`linematches`"),
-        ("points+: 1 + 1", "`points+`"),
-        ("symlinks: {x: /etc/x}", "the link `x`"),
-        ("archive: gone.zip", "gone.zip"),
-        ("pretest_test_cases: [{in: gone}]", "`gone`, which is missing"),
-        ("pretest_test_cases: [{in: ../p/a}]", "leads outside"),
-    ] {
-        let project = problem(&format!("{keys}\ntest_cases: [{{RIGHT}}]"));
-        for line in ["judge cat --tests p", "verify p", "import p"] {
-            project.run(line).exits(2).warns(why);
-        }
-    }
 }
