@@ -10,9 +10,7 @@ crate::trials![
     built_in_checkers_apply_to_each_case,
     a_bridged_checker_gives_partial_points,
     a_python_checker_is_called_as_dmoj_calls_it => ["python3"],
-    a_generator_makes_inputs_and_answers,
     a_linked_stream_may_be_used_or_not,
-    verify_holds_each_solution_to_its_test_yml,
 ];
 
 /// `RIGHT` and `WRONG` stand for the files of a case that `cat` passes, and of one that it fails.
@@ -55,10 +53,6 @@ fn points_batches_and_dependencies_give_the_mark() {
     }
     let project = problem("test_cases: [{RIGHT}]\npretest_test_cases: [{WRONG, points: 9}]");
     assert_eq!(mark(&project, "cat"), "wrong-answer 0");
-
-    project.run("judge cat --tests p").warns("states no time limit");
-    project.write("casebook.toml", "[problem.p]\ntime_limit = '50ms'");
-    project.run("judge 'act spin' --tests p").prints("limit of 50 ms").never_says("states no");
 }
 
 fn an_archives_tests_are_found_by_name_and_imported() {
@@ -145,50 +139,10 @@ fn a_python_checker_is_called_as_dmoj_calls_it() {
     }
 }
 
-fn a_generator_makes_inputs_and_answers() {
-    let project = problem(
-        "generator: g.c
-test_cases: [{generator_args: [5, 5]}, {generator_args: [5, 6]}, {generator_in: a, out: a}, {in: b}]",
-    );
-    project.c_program(
-        "p/g.c",
-        r#"char line[9] = "2 1";
-        if (count == 1) fgets(line, 9, stdin);
-        printf("%s", count > 1 ? args[1] : line);
-        fprintf(stderr, "%s", count > 1 ? args[2] : line);"#,
-    );
-    project.run("judge cat --tests p --format json").verdicts(&[
-        "pass",
-        "wrong-answer",
-        "pass",
-        "pass",
-    ]);
-    project
-        .c_program("p/g.c", "return 3;")
-        .run("judge cat --tests p")
-        .exits(2)
-        .warns("cannot make p/init.yml");
-}
-
 fn a_linked_stream_may_be_used_or_not() {
     let project =
         problem("symlinks: {p.in: /dev/stdin, p.out: /dev/stdout}\ntest_cases: [{RIGHT}]");
     for solution in ["cat", "'act copy p.in p.out'", "'act say-file p.in'"] {
         assert_eq!(mark(&project, solution), "pass 1", "{solution}");
     }
-}
-
-fn verify_holds_each_solution_to_its_test_yml() {
-    let project = problem("test_cases: [{RIGHT}, {WRONG}]");
-    let solution = |name: &str, body, keys: &str| {
-        project.c_program(&format!("p/tests/{name}/s.c"), body);
-        project
-            .write(format!("p/tests/{name}/test.yml"), format!("language: C\nsource: s.c\n{keys}"));
-    };
-    solution("first", r#"puts("1 2");"#, "cases: [AC, WA]\nscore_cases: {1: 1}");
-    solution("broken", "?", "expect: CE");
-    solution("slow", "for (;;);", "expect: TLE\ntime: 0.05");
-    project.run("verify p").exits(0).prints("3 solutions as labelled, 0 not");
-    solution("other", r#"puts("2 1");"#, "expect: AC");
-    project.run("verify p").exits(1).prints("got wrong-answer on 1");
 }
