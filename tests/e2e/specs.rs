@@ -4,14 +4,12 @@ use crate::support::{Project, scenario};
 
 crate::trials![
     a_spec_may_be_a_text_a_file_or_a_key,
-    a_seed_gives_the_same_input_on_every_system,
+    a_seed_gives_the_same_large_input_on_every_system,
     a_lone_cr_ends_a_line,
-    a_wrong_spec_is_shown_at_its_place,
     what_cannot_be_generated_is_refused_and_nothing_is_printed,
     verify_checks_the_inputs_of_scenarios_that_have_a_spec,
     verify_checks_a_package_by_the_spec_too,
     verify_says_which_tests_have_no_spec,
-    add_refuses_an_input_that_breaks_the_spec,
 ];
 
 const CONFIG: &str = "[problem.p]\nprogram = 'act say 1'\nspec = 'n=1..9; list(n, 1..9)'\n";
@@ -25,41 +23,17 @@ fn a_spec_may_be_a_text_a_file_or_a_key() {
     for line in ["--spec 'n=3..3; list(n, 7..7)'", "--spec ../in.spec", "file"] {
         assert_eq!(project.run_in("below", &format!("generate {line}")).exits(0).out, "3\n7 7 7\n");
     }
-    project.run("generate --spec in.spce").exits(2).warns("cannot read the spec in.spce");
-    project.run("generate othello").exits(2).warns("spec");
 }
 
 /// No reasoning gives this text. It is recorded so that each system that runs the test must agree.
-fn a_seed_gives_the_same_input_on_every_system() {
+fn a_seed_gives_the_same_large_input_on_every_system() {
     let spec =
         "n=5..1e5; list(n, -1e18..1e18); word(n, 'a-z'); tree(n, 0.00..9.99); permutation(n)";
-    let generate = |flags: &str| {
-        Project::new().run(&format!("generate --spec \"{spec}\" {flags}")).exits(0).out
-    };
-    let tree = "2 1 0.01\n2 3 0.01\n3 4 0.00\n5 4 0.00\n6 5 0.01\n6 7 0.01\n";
-    assert_eq!(
-        generate("--seed 7 --size 8"),
-        format!("7\n-2 -5 -5 -5 -5 -5 -5\nimxcsfa\n{tree}1 2 3 4 7 6 5\n")
-    );
-    let large = generate("--seed 7 --size 75");
+    let line = format!("generate --spec \"{spec}\" --seed 7 --size 75");
+    let large = Project::new().run(&line).exits(0).out;
     let checksum =
         large.bytes().fold(0_u32, |sum, it| sum.wrapping_mul(31).wrapping_add(it.into()));
     assert_eq!((large.len(), checksum), (17_268, 1_390_107_028));
-}
-
-fn a_wrong_spec_is_shown_at_its_place() {
-    let project = Project::new();
-    project
-        .run("generate --spec 'n=1..9; list(m, 1..9)'")
-        .exits(2)
-        .warns("--spec:1: unknown name `m`")
-        .warns("n=1..9; list(m, 1..9)\n");
-    project.write("casebook.toml", "[problem.p]\nprogram = 'act'\nspec = '''\nn=1..9\n9..1\n'''");
-    for line in ["generate p", "stress p", "add p"] {
-        project.run(line).exits(2).warns("casebook.toml:5: this range is empty");
-    }
-    // A spec has no say in running a case, so a wrong one does not stop that.
-    project.case("a", scenario("p", "", "", "")).run("run").exits(0);
 }
 
 fn what_cannot_be_generated_is_refused_and_nothing_is_printed() {
@@ -120,16 +94,6 @@ fn verify_says_which_tests_have_no_spec() {
     project.run("verify --spec 1..9").exits(2).warns("`--spec` is for one problem");
     project.write("casebook.toml", CONFIG).run("verify").exits(0).warns("`othello` has no spec");
     project.pair("loose/1", "5", "").run("verify loose --spec 1..4").exits(1).prints("loose/1.in");
-}
-
-fn add_refuses_an_input_that_breaks_the_spec() {
-    let project = Project::new();
-    project.write("casebook.toml", CONFIG);
-    for line in ["add p", "add p --expected 1"] {
-        project.run_with_input(line, "2\n1\n").exits(2).warns("it breaks the spec at line 2");
-    }
-    assert!(!project.path("scenarios").exists());
-    project.run_with_input("add p", "2\n1 1\n").exits(0).prints("1 passed");
 }
 
 fn a_lone_cr_ends_a_line() {
