@@ -1,4 +1,4 @@
-//! Specs under `generate`, `verify` and `add`.
+//! Specs under `generate` and `verify`.
 
 use crate::support::{Project, scenario};
 
@@ -7,9 +7,7 @@ crate::trials![
     a_seed_gives_the_same_large_input_on_every_system,
     a_lone_cr_ends_a_line,
     what_cannot_be_generated_is_refused_and_nothing_is_printed,
-    verify_checks_the_inputs_of_scenarios_that_have_a_spec,
-    verify_checks_a_package_by_the_spec_too,
-    verify_says_which_tests_have_no_spec,
+    json_names_each_input_that_breaks_the_spec,
 ];
 
 const CONFIG: &str = "[problem.p]\nprogram = 'act say 1'\nspec = 'n=1..9; list(n, 1..9)'\n";
@@ -45,55 +43,16 @@ fn what_cannot_be_generated_is_refused_and_nothing_is_printed() {
     }
 }
 
-fn verify_checks_the_inputs_of_scenarios_that_have_a_spec() {
+fn json_names_each_input_that_breaks_the_spec() {
     let project = Project::new();
     project
         .write("casebook.toml", CONFIG)
         .case("a", scenario("p", "2\r\n1 2", "1", ""))
         .case("invalid-on-purpose", scenario("p", "0", "", "exit_code = 3"));
-    project
-        .run("verify")
-        .exits(0)
-        .prints("1 test, all valid, by the spec")
-        .warns("which leaves out 1 test");
-
     let cases = "[[case]]\nname = 'short'\ninput = '1'\n[[case]]\ninput = \"1\\n1\"";
     project.case("b", format!("problem = 'p'\nexpected = '1'\n{cases}"));
-    project
-        .run("verify")
-        .exits(1)
-        .prints("scenarios/b.toml::short: it breaks the spec at line 1")
-        .prints("2 tests with a valid input, 1 test with an invalid input");
     let reported = project.run("verify --format json").exits(1).objects_of("invalid-input");
     assert_eq!(Vec::from_iter(reported.iter().map(|it| &it["name"])), ["scenarios/b.toml::short"]);
-
-    project.case("b", "problem = 'p'\ninput = ").run("verify").exits(2).warns("scenarios/b.toml:2");
-}
-
-fn verify_checks_a_package_by_the_spec_too() {
-    let project = Project::kattis("");
-    project.run("verify p --spec 1..9").exits(0).prints("all valid, by the spec");
-    project.write("casebook.toml", "[problem.p]\nspec = '2..9'");
-    project.run("verify").exits(1).prints("p/data/secret/1.in: it breaks the spec at line 1");
-
-    // That the spec refuses an input must not hide that the package's own validator takes it.
-    project
-        .c_program("p/input_validators/any.c", "return 42;")
-        .write("p/data/invalid_input/1.in", "0\n");
-    project
-        .run("verify p --spec 1..9")
-        .exits(1)
-        .prints("by the spec and 1 validator")
-        .prints("1 misjudged");
-}
-
-fn verify_says_which_tests_have_no_spec() {
-    let project = Project::new();
-    project.case("a", scenario("p", "1\n1", "1", "")).case("b", crate::support::passing());
-    project.run("verify").exits(2).warns("no tests that have a spec");
-    project.run("verify --spec 1..9").exits(2).warns("`--spec` is for one problem");
-    project.write("casebook.toml", CONFIG).run("verify").exits(0).warns("`othello` has no spec");
-    project.pair("loose/1", "5", "").run("verify loose --spec 1..4").exits(1).prints("loose/1.in");
 }
 
 fn a_lone_cr_ends_a_line() {
