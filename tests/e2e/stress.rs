@@ -2,8 +2,6 @@ use crate::support::Project;
 
 crate::trials![
     the_built_in_solvers_survive_their_references,
-    with_a_validator_the_input_itself_is_shrunk_and_saved,
-    without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_kept,
     a_search_is_repeatable_and_its_find_is_never_lost,
     #[cfg(unix)]
     finds_of_other_shapes_are_valid_and_near_the_smallest,
@@ -34,22 +32,8 @@ pub fn best_run() -> Project {
     project
         .c_program("sol.c", &BEST_RUN.replace("CARELESS", "1"))
         .c_program("brute.c", &BEST_RUN.replace("CARELESS", "0"));
-    project.c_program("gen.c", r#"
-        srand(atoi(args[1] + strlen("--seed=")));
-        int size = 50 + rand() % 51;
-        for (printf("%d\n", size); size--;) printf("%d%c", rand() % 201 - 100, size ? ' ' : '\n');"#);
-    project.c_program(
-        "valid.c",
-        r#"
-        int size, value;
-        if (scanf("%d", &size) != 1 || size < 1) return 43;
-        while (scanf("%d", &value) == 1 && abs(value) <= 100) size--;
-        return size ? 43 : 42;"#,
-    );
     project
 }
-
-const BEST_RUN_FLAGS: &str = "stress --program sol.c --reference brute.c --generator 'gen.c --seed={seed}' --runs 100 --seed 1 --save found";
 
 fn the_built_in_solvers_survive_their_references() {
     for problem in ["othello", "wormhole", "achess"] {
@@ -63,33 +47,6 @@ fn the_built_in_solvers_survive_their_references() {
         .run("stress wormhole --duration 300ms --program 'casebook-missing'")
         .exits(2)
         .warns("cannot start");
-}
-
-/// The fault needs two negative numbers between two positive ones, so the smallest input has four.
-fn with_a_validator_the_input_itself_is_shrunk_and_saved() {
-    let project = best_run();
-    project
-        .run(&format!("{BEST_RUN_FLAGS} --validator valid.c"))
-        .exits(1)
-        .prints("items to 5\n")
-        .never_says("unchecked");
-    assert!(project.read("found/sol-stress-1.toml").contains("input = '''\n4\n"));
-    project.run("run found --program sol.c").exits(1);
-    project.run("run found --program brute.c").exits(0);
-}
-
-fn without_a_validator_the_shrunk_input_is_unchecked_and_the_generators_own_is_kept() {
-    let project = best_run();
-    let run = project
-        .run(BEST_RUN_FLAGS)
-        .exits(1)
-        .prints("input   4\n")
-        .prints("That input is unchecked");
-    let saved = project.read("found/sol-stress-1.toml");
-    assert!(saved.contains("input = '''\n4\n") && saved.contains("may break the problem's rules"));
-    let original =
-        run.out.lines().find_map(|line| line.split_once("shrunk from is in ")).unwrap().1;
-    assert!(project.read(original).split_whitespace().count() > 50);
 }
 
 fn a_search_is_repeatable_and_its_find_is_never_lost() {

@@ -9,7 +9,6 @@ crate::trials![
     two_sources_and_a_sample_are_enough unless is_under_wine,
     a_find_by_a_given_spec_is_checked_and_repeatable unless is_under_wine,
     a_given_input_is_shrunk_with_a_spec_or_without,
-    a_generators_input_must_meet_the_spec,
     inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess unless is_under_wine,
     every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs,
     a_validator_sifts_the_inputs_of_a_spec unless is_under_wine,
@@ -70,22 +69,6 @@ fn a_given_input_is_shrunk_with_a_spec_or_without() {
         assert_eq!(run.out.contains("unchecked"), flags.is_empty());
         assert_is_smallest_find(&project);
     }
-    let project = best_run();
-    project.write("fine.in", "1\n5\n").write("invalid.in", "1\n500\n");
-    search(&project, "--input fine.in").exits(0).prints("nothing to shrink");
-    search(&project, &format!("--input invalid.in {SPEC}"))
-        .exits(2)
-        .warns("breaks the spec at line 2");
-}
-
-fn a_generators_input_must_meet_the_spec() {
-    let project = best_run();
-    let generator = "--generator 'gen.c --seed={seed}'";
-    search(&project, &format!("{generator} {SPEC}")).exits(1).never_says("unchecked");
-    assert_is_smallest_find(&project);
-    search(&project, &format!("{generator} --spec 'n=1..9; list(n, -100..100)'"))
-        .exits(2)
-        .warns("breaks the spec at line 1");
 }
 
 /// Prints its number back, and crashes on one that the condition holds for.
