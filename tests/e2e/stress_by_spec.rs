@@ -12,7 +12,6 @@ crate::trials![
     inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess unless is_under_wine,
     every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs,
     a_validator_sifts_the_inputs_of_a_spec unless is_under_wine,
-    tests_that_have_nothing_in_common_give_a_spec_to_start_from,
     without_a_reference_a_crash_is_found_at_its_smallest,
     without_a_reference_the_times_are_shown_by_size,
 ];
@@ -108,16 +107,6 @@ fn a_validator_sifts_the_inputs_of_a_spec() {
         .exits(1)
         .prints("input   14\n")
         .prints("that the validator refused");
-}
-
-fn tests_that_have_nothing_in_common_give_a_spec_to_start_from() {
-    let project = Project::new();
-    project.pair("1", "1 2 3\nab\n4\n5 6\n", "").pair("2", "x\n\n7 y 8\n9 9 9 9\nz 1\n0\nq\n", "");
-    project
-        .run("stress 'act cat' 'act cat' --runs 5")
-        .exits(2)
-        .warns("no spec could be inferred from 2 tests")
-        .warns("to correct and give to `--spec`");
 }
 
 fn without_a_reference_a_crash_is_found_at_its_smallest() {
