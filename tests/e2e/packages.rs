@@ -150,7 +150,7 @@ const POLYGON: &str = r#"<problem short-name="sum">
   </assets>
 </problem>"#;
 
-pub fn standard_polygon() -> Project {
+fn standard_polygon() -> Project {
     let project = Project::new();
     project
         .write("p/problem.xml", POLYGON)

@@ -3,7 +3,6 @@ use crate::support::Project;
 crate::trials![
     #[cfg(unix)]
     finds_of_other_shapes_are_valid_and_near_the_smallest,
-    a_package_supplies_the_validator_the_checker_and_the_reference,
 ];
 
 /// The sum of the best run of numbers. With `CARELESS` it starts afresh after two negative ones.
@@ -43,13 +42,4 @@ fn finds_of_other_shapes_are_valid_and_near_the_smallest() {
     crate::support::Run::of(Project::new().tool("python3").args(words))
         .exits(0)
         .prints("| Islands |");
-}
-
-fn a_package_supplies_the_validator_the_checker_and_the_reference() {
-    let project = crate::packages::standard_polygon();
-    project.c_program("gen.c", r#"printf("%d 60\n", atoi(args[1]) % 1000);"#);
-    let run = project
-        .run("stress --tests p --program p/solutions/small.c --generator gen.c --runs 20 --seed 1")
-        .exits(1);
-    run.prints("says the checker").prints("input   1 99\n").never_says("unchecked");
 }

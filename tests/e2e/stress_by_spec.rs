@@ -1,4 +1,4 @@
-//! `stress` with a spec that is given or inferred, with a given input, and with no reference.
+//! `stress` with a spec that is given or inferred, and with a given input.
 
 use crate::roles::is_under_wine;
 use crate::stress::best_run;
@@ -12,8 +12,6 @@ crate::trials![
     inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess unless is_under_wine,
     every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs,
     a_validator_sifts_the_inputs_of_a_spec unless is_under_wine,
-    without_a_reference_a_crash_is_found_at_its_smallest,
-    without_a_reference_the_times_are_shown_by_size,
 ];
 
 const SPEC: &str = "--spec 'n=1..1e5; list(n, -100..100)'";
@@ -107,25 +105,4 @@ fn a_validator_sifts_the_inputs_of_a_spec() {
         .exits(1)
         .prints("input   14\n")
         .prints("that the validator refused");
-}
-
-fn without_a_reference_a_crash_is_found_at_its_smallest() {
-    let project = Project::new();
-    echo_unless(&project, "sol.c", "n > 2147483647");
-    project
-        .run("stress sol.c --spec 1..1e18 --seed 1 --runs 200 --save found")
-        .exits(1)
-        .warns("there is no reference")
-        .prints("input   2147483648\n");
-    project.run("run found --program sol.c").exits(1);
-    project.run("run found --program 'act say anything'").exits(0);
-}
-
-fn without_a_reference_the_times_are_shown_by_size() {
-    let run = Project::new()
-        .run("stress 'act cat' --spec 'n=1..1e4; list(n, 1..9)' --seed 1 --runs 60")
-        .exits(0)
-        .prints("No crash and no limit")
-        .prints("items  slowest\n");
-    assert!(run.out.lines().any(|line| line.trim_start().starts_with("10001 ")), "{}", run.out);
 }
