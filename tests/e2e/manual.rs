@@ -80,5 +80,6 @@ fn the_manual_and_the_help_name_the_same_flags() {
         "completions",
     ];
     let help = subcommands.map(|name| Project::new().run(&format!("{name} --help")).exits(0).out);
-    assert_eq!(flags(&help.concat()), flags(&page("docs/commands.md")));
+    let manual = ["docs/commands.md", "docs/contest-commands.md"].map(page);
+    assert_eq!(flags(&help.concat()), flags(&manual.concat()));
 }
