@@ -40,7 +40,7 @@ fn the_examples_print_what_the_manual_shows() {
         "programs",
         "judge",
         "class",
-        "packages",
+        "contest-rules",
         "stress",
         "specs",
         "ci",
