@@ -15,7 +15,7 @@ use crate::sys::names_temporary_folder;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlessMode {
     /// Replaces a registered solver's answer, and a transcript's output where nothing puts that in doubt.
-    /// For a program it only fills in, so that a student's output cannot replace the jury's by a slip.
+    /// For a program it only fills in, so that a program under test cannot replace a trusted answer by a slip.
     Cautious,
     Missing,
     All,

@@ -107,9 +107,9 @@ impl Difference {
                 form = Form::Rearranged { why: unmatched.why, note };
                 actual = unmatched.reordered.into();
             }
-            Compare::Dmoj(rule) => {
-                let why = rule.fault(&expected, &actual)?.to_owned();
-                form = Form::Rearranged { why, note: None };
+            Compare::Custom(custom) if (custom.accepts)(&expected, &actual) => return None,
+            Compare::Custom(custom) => {
+                form = Form::Rearranged { why: custom.fault.to_owned(), note: None };
             }
             Compare::Json => (expected, actual, form) = as_json(expected, actual, settings)?,
             _ => {}

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::difference::Form;
-use super::dmoj_rules::share_of_lines;
 use super::files::text_in;
 use super::spelling::count_wildcards;
 use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, texts};
 use crate::model::{
-    Compare, Credit, DmojRule, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
+    Compare, Credit, CustomComparison, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
     Placeholders, Rejection, Settings, Verdict, WantedExit,
 };
 use crate::text::{SharedBytes, quoted};
@@ -49,12 +48,12 @@ impl Requirements {
         let mut judgement = self
             .judge_ending(execution)
             .unwrap_or_else(|| self.judge_results(self.output_difference(execution), execution));
-        // DMOJ pays for the right lines even of a solution that has crashed or run out of time.
-        if self.settings.compare == Some(Compare::Dmoj(DmojRule::PointsPerLine))
+        if let Some(Compare::Custom(CustomComparison { share: Some(share), .. })) =
+            self.settings.compare
             && judgement.verdict.is_solutions_failure()
             && let Expected::Output(expected) = &self.expected
         {
-            judgement.credit = Some(Credit::Share(share_of_lines(expected, &execution.stdout)));
+            judgement.credit = Some(Credit::Share(share(expected, &execution.stdout)));
         }
         judgement
     }

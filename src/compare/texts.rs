@@ -28,15 +28,15 @@ pub(super) struct Mismatch {
 }
 
 /// The whitespace of C's `isspace`, as on judges. A no-break space is part of a word.
-pub(super) fn is_space(byte: &u8) -> bool {
+pub(crate) fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-pub(super) fn trim_end(text: &[u8]) -> &[u8] {
+pub(crate) fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(is_space).filter(|word| !word.is_empty())
 }
 

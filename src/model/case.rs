@@ -164,7 +164,7 @@ pub(crate) enum ScoreRule {
     Unstated,
     /// The checker may give points up to this many.
     OutOf(f64),
-    /// The same, and an output that gets fewer is still accepted, as on DMOJ.
+    /// The same, and an output that gets fewer is still accepted.
     AcceptedUpTo(f64),
     /// The checker must give points, at least these, and they have no upper bound.
     Required { least: f64 },

@@ -20,7 +20,7 @@ pub(crate) use execution::{
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};
 pub(crate) use protocol::{CheckerFile, ContestFiles, Protocol};
-pub(crate) use settings::{Compare, DmojRule, LetterCase, LineEnds, Settings, Tolerance};
+pub(crate) use settings::{Compare, CustomComparison, LetterCase, LineEnds, Settings, Tolerance};
 pub(crate) use spec_source::SpecSource;
 pub(crate) use text::{FileForm, Quoting, SideFile, Text};
 pub(crate) use transcript::{BUILT_IN_COMMANDS, Command, Stage, Step, Transcript};

@@ -81,7 +81,7 @@ impl LineEnds {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Compare {
     Lines,
     Tokens,
@@ -102,24 +102,33 @@ pub(crate) enum Compare {
     Trycmd,
     /// A pattern in which `/` also matches a backslash. No key asks for this.
     Transcript,
-    /// No key asks for these either.
-    Dmoj(DmojRule),
+    /// No key asks for this either.
+    Custom(&'static CustomComparison),
 }
 
-/// The checkers that are built into DMOJ, and are like none of the comparisons that have a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DmojRule {
-    /// Lines without the whitespace at their ends. Every line end counts.
-    StrippedLines,
-    /// The same, without empty lines.
-    FilledStrippedLines,
-    /// The words of each line that is not empty, with the lines in any order.
-    SortedLines,
-    SortedWords,
-    /// The characters other than whitespace, in any order and letter case.
-    Characters,
-    /// Each line that is not empty earns its share of the points.
-    PointsPerLine,
+/// A comparison that is given as functions of the expected text and the actual one.
+#[derive(Debug)]
+pub(crate) struct CustomComparison {
+    /// What differs, if an output is not accepted.
+    pub fault: &'static str,
+    pub accepts: fn(&[u8], &[u8]) -> bool,
+    /// The share of the marks that a solution which fails has earned, even if it has crashed.
+    pub share: Option<ShareOfMarks>,
+}
+
+type ShareOfMarks = fn(&[u8], &[u8]) -> f64;
+
+impl CustomComparison {
+    pub const fn new(fault: &'static str, accepts: fn(&[u8], &[u8]) -> bool) -> Self {
+        Self { fault, accepts, share: None }
+    }
+}
+
+/// Functions cannot be compared, and no two comparisons have the same fault.
+impl PartialEq for CustomComparison {
+    fn eq(&self, other: &Self) -> bool {
+        self.fault == other.fault
+    }
 }
 
 impl Compare {
@@ -140,7 +149,7 @@ impl Compare {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Lines | Self::Dmoj(_) => "lines",
+            Self::Lines | Self::Custom(_) => "lines",
             Self::Tokens => "tokens",
             Self::Exact => "exact",
             Self::Bytes => "bytes",

@@ -45,7 +45,7 @@ pub(crate) enum FileForm {
     AnyText,
     /// The same, except that a file which is not UTF-8 is used exactly as it is.
     TextOrRaw,
-    /// As `AnyText`, but a lone CR ends a line too, and the last line always ends, as on DMOJ.
+    /// As `AnyText`, but a lone CR ends a line too, and the last line always ends.
     WholeLines,
     /// It is used exactly as it is.
     Raw,

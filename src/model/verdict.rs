@@ -14,7 +14,7 @@ pub(crate) enum Verdict {
     Xpass,
     CheckerError,
     CompileError,
-    /// A student has handed in nothing for the problem.
+    /// There is no solution to judge.
     Missing,
     Invalid,
 }

@@ -149,7 +149,7 @@ impl Reader<'_> {
                 helper_args = checker::python_arguments(file, args, facts);
             }
         }
-        if matches!(settings.compare, Some(Compare::Dmoj(_))) {
+        if matches!(settings.compare, Some(Compare::Custom(_))) {
             checker::keep_from_import(self.package);
         }
         let score = ScoreRule::AcceptedUpTo(points);

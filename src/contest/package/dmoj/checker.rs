@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 use yaml_rust2::Yaml;
 
 use super::config::{Config, MANIFEST};
-use super::programs;
+use super::{comparisons, programs};
 use crate::contest::package::Package;
 use crate::contest::package::yaml::{self, entries, is_true, keyword, scalar};
 use crate::files::{absolute, name_of};
-use crate::model::{CheckerFile, Compare, DmojRule, Protocol, Settings, Tolerance};
+use crate::model::{CheckerFile, Compare, Protocol, Settings, Tolerance};
 use crate::sys::temporary_folder;
 use crate::text::quoted;
 use crate::toolchain::Sources;
@@ -38,15 +38,15 @@ impl Checker {
             "identical" if is_true(config.get("binary_data")) => Compare::Bytes,
             "identical" => Compare::Exact,
             "rstripped" if is_true(&args["filter_new_line"]) => {
-                Compare::Dmoj(DmojRule::FilledStrippedLines)
+                Compare::Custom(&comparisons::FILLED_STRIPPED_LINES)
             }
-            "rstripped" => Compare::Dmoj(DmojRule::StrippedLines),
+            "rstripped" => Compare::Custom(&comparisons::STRIPPED_LINES),
             "sorted" if keyword(&args["split_on"]).is_none_or(|it| it == "lines") => {
-                Compare::Dmoj(DmojRule::SortedLines)
+                Compare::Custom(&comparisons::SORTED_LINES)
             }
-            "sorted" | "unordered" => Compare::Dmoj(DmojRule::SortedWords),
-            "easy" => Compare::Dmoj(DmojRule::Characters),
-            "linecount" => Compare::Dmoj(DmojRule::PointsPerLine),
+            "sorted" | "unordered" => Compare::Custom(&comparisons::SORTED_WORDS),
+            "easy" => Compare::Custom(&comparisons::CHARACTERS),
+            "linecount" => Compare::Custom(&comparisons::POINTS_PER_LINE),
             _ if package.inside(&name)?.is_file() => {
                 return Ok(Self::Python(package.inside(&name)?, args.clone()));
             }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod checker;
+mod comparisons;
 mod config;
 mod data;
 mod patterns;
