@@ -32,7 +32,9 @@ fn run(page: &Path) {
     let mut command = project.command("run --time-limit 5m --full-diff");
     command.arg(page).current_dir(FOLDER);
     if let Ok(mode) = env::var("CASEBOOK_BLESS") {
-        command.arg(format!("--bless={mode}"));
+        Run::of(command.arg(format!("--bless={mode}"))).exits(0);
+    } else {
+        // A block that is passed over, or a command that is skipped, would check nothing.
+        Run::of(&mut command).exits(0).never_says("warning:").never_says(" skipped");
     }
-    Run::of(&mut command).exits(0).never_says("is not run").never_says(" skipped");
 }
