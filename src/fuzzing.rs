@@ -58,7 +58,7 @@ fn comparisons(text: &str) {
     for compare in [Compare::Json, Compare::UnorderedLines, Compare::Trycmd] {
         passes(compare, pattern);
     }
-    text::glob_matches(expected, actual);
+    crate::files::glob_matches(expected, actual);
 }
 
 /// The input is some files, each after a line of `=== PATH`.

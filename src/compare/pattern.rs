@@ -10,7 +10,6 @@ use super::placeholders::{expanded, with_slashes};
 use super::spelling::{between_wildcards, is_any_lines};
 use super::texts::{Comparison, Mode, fold};
 use crate::model::{Compare, LetterCase, Placeholder, Settings};
-use crate::text::has_parts;
 
 /// How a pattern is read.
 #[derive(Default)]
@@ -134,6 +133,21 @@ fn lacks_only_spaces(parts: &[Cow<[u8]>], line: &[u8]) -> bool {
     let [.., before, last] = parts else { return false };
     let spaces = &before[before.trim_ascii_end().len()..];
     last.is_empty() && before.ends_with(b" ") && has_parts(parts, &[line, spaces].concat())
+}
+
+/// Whether the text is these parts in order, with anything between them.
+///
+/// Taking the first occurrence of each part is never worse than a later one, so nothing is retried.
+fn has_parts(parts: &[impl AsRef<[u8]>], text: &[u8]) -> bool {
+    let [first, middle @ .., last] = parts else {
+        return parts.first().is_some_and(|only| only.as_ref() == text);
+    };
+    let Some(mut rest) = text.strip_prefix(first.as_ref()) else { return false };
+    for part in middle.iter().map(AsRef::as_ref) {
+        let Some(at) = memchr::memmem::find(rest, part) else { return false };
+        rest = &rest[at + part.len()..];
+    }
+    rest.ends_with(last.as_ref())
 }
 
 #[cfg(test)]

@@ -3,8 +3,9 @@
 use crate::contest::package::{Label, LabelledSolution, Package, Rule, Scoring};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::GroupScore;
+use crate::files::glob_matches;
 use crate::model::Verdict;
-use crate::text::{glob_matches, quoted, rounded};
+use crate::text::{quoted, rounded};
 
 /// The error says how it missed its label.
 pub(super) fn check_label(

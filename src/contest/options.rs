@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::exec::{CommandLine, Profile, find_on_path};
-use crate::files::{entries_of, folder_of};
+use crate::files::{entries_of, folder_of, glob_matches};
 use crate::model::Settings;
 use crate::project::{ProblemConfig, Setup, Solution};
 use crate::run::watch::{scenario_files, test_files};
 use crate::run::{Label, RunError, Sink};
 use crate::sys;
-use crate::text::{glob_matches, quoted};
+use crate::text::quoted;
 
 pub(crate) struct JudgeOptions {
     pub solutions: Vec<CommandLine>,

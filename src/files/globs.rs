@@ -1,4 +1,4 @@
-//! Finds files by the globs of scenarios and of `casebook.toml`, with `*`, `**`, `?`, `[a-z]` and `{a,b}`.
+//! The one dialect of globs, with `*`, `**`, `?`, `[a-z]` and `{a,b}`.
 
 use std::io;
 use std::path::Path;
@@ -8,7 +8,7 @@ use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
 use super::name_of;
-use crate::text::{alternatives, natural_order, quoted};
+use crate::text::{natural_order, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Glob {
@@ -24,21 +24,67 @@ impl FromStr for Glob {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let refusal = |why: &str| format!("{} is not a glob: {why}", quoted(text));
         let whole = text.trim().trim_start_matches("./").trim_end_matches('/');
-        if whole.contains('\\') {
-            return Err(refusal("write `/` between folders"));
-        }
-        let plain = whole.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let plain = whole.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
         let (start, rest) = whole.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
-        let patterns =
-            alternatives(rest).iter().map(|it| Pattern::new(it)).collect::<Result<Vec<_>, _>>();
-        let patterns = patterns.map_err(|error| refusal(error.msg))?;
-        if rest.is_empty() || patterns.is_empty() {
-            return Err(refusal("it is empty, or has a `{` that is not closed"));
-        }
+        let patterns = patterns_of(rest, str::to_owned).map_err(|why| refusal(text, why))?;
         Ok(Self { start: start.to_owned(), patterns, wants_folders: text.trim().ends_with('/') })
     }
+}
+
+pub(super) fn refusal(text: &str, why: &str) -> String {
+    format!("{} is not a glob: {why}", quoted(text))
+}
+
+/// A pattern for each choice between the glob's braces. `adapt` may change each choice first.
+pub(super) fn patterns_of(
+    glob: &str,
+    adapt: impl Fn(&str) -> String,
+) -> Result<Vec<Pattern>, &'static str> {
+    if glob.contains('\\') {
+        return Err("write `/` between folders");
+    } else if glob.contains("[[:") {
+        return Err("write a range such as `[0-9]` in place of a named class");
+    }
+    let choices = choices_of(&glob.replace("[^", "[!"));
+    if choices.iter().all(String::is_empty) {
+        return Err("it is empty, or has a `{` that is not closed");
+    }
+    choices.iter().map(|choice| Pattern::new(&adapt(choice)).map_err(|error| error.msg)).collect()
+}
+
+/// The glob without braces, once for each choice. Choices multiply, so there is a limit.
+fn choices_of(glob: &str) -> Vec<String> {
+    const MOST: usize = 1000;
+    let (mut done, mut rest) = (vec![String::new()], glob);
+    while let Some((before, after)) = rest.split_once('{') {
+        let Some((choices, after)) = after.split_once('}') else { return Vec::new() };
+        let extend = |start: &String| {
+            Vec::from_iter(
+                choices.split(',').map(|choice| format!("{start}{before}{}", choice.trim())),
+            )
+        };
+        done = done.iter().flat_map(extend).take(MOST).collect();
+        rest = after;
+    }
+    done.into_iter().map(|start| start + rest).filter(|choice| !choice.contains('{')).collect()
+}
+
+/// Letter case counts, and a wildcard stays within one name.
+pub(super) fn matches_path(pattern: &Pattern, path: &str) -> bool {
+    pattern
+        .matches_with(path, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
+}
+
+/// Whether a glob matches a name that has `/` between its parts, or a folder that holds it.
+pub(crate) fn glob_matches(glob: &str, path: &str) -> bool {
+    let glob = glob.trim_end_matches('/');
+    // A name may have brackets of its own, so a glob also matches the name that it spells.
+    let spelled = glob.replace('[', "[[]").replace("**", "*");
+    let globs = std::iter::once(glob).chain((spelled != glob).then_some(&*spelled));
+    let mut patterns = globs.flat_map(|glob| patterns_of(glob, str::to_owned)).flatten();
+    let ends = || path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+    patterns.any(|pattern| ends().any(|end| matches_path(&pattern, &path[..end])))
 }
 
 impl Glob {
@@ -86,5 +132,27 @@ impl Glob {
         }
         found.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
         Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stays_within_a_name_and_a_folder_covers_its_contents() {
+        for (glob, path, wanted) in [
+            ("large/*", "large/1.toml", true),
+            ("large", "large/deep/1.toml", true),
+            ("large/*", "larger/1.toml", false),
+            ("*.py", "accepted/a.py", false),
+            ("*/{a,b*}.py", "accepted/bc.py", true),
+            ("{a", "a", false),
+            ("**/[1-3].in", "a/b/2.in", true),
+            ("a[1]", "a[1]", true),
+            ("a**", "ab", true),
+        ] {
+            assert_eq!(glob_matches(glob, path), wanted, "{glob} {path}");
+        }
     }
 }

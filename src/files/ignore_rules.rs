@@ -6,10 +6,10 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 
+use super::globs::{matches_path, patterns_of, refusal};
 use super::name_of;
-use crate::text::{alternatives, quoted};
 
 /// One entry of a list.
 #[derive(Clone, Debug)]
@@ -26,27 +26,16 @@ impl FromStr for IgnoreRule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let refusal = |why: &str| format!("{} is not a glob: {why}", quoted(text));
         let entry = text.trim();
         let glob = entry.strip_prefix('!').unwrap_or(entry).trim_end_matches('/');
-        if glob.contains('\\') {
-            return Err(refusal("write `/` between folders"));
-        } else if glob.contains("[[:") {
-            return Err(refusal("write a range such as `[0-9]` in place of a named class"));
-        }
-        let choices = alternatives(&glob.replace("[^", "[!"));
-        if choices.is_empty() || choices.iter().any(String::is_empty) {
-            return Err(refusal("it is empty, or has a `{` that is not closed"));
-        }
-        let mut patterns = Vec::new();
-        for choice in choices {
-            let whole_path = if choice.contains('/') {
+        let as_whole_path = |choice: &str| {
+            if choice.contains('/') || choice.is_empty() {
                 choice.trim_start_matches("./").trim_start_matches('/').to_owned()
             } else {
                 format!("**/{choice}")
-            };
-            patterns.push(Pattern::new(&whole_path).map_err(|error| refusal(error.msg))?);
-        }
+            }
+        };
+        let patterns = patterns_of(glob, as_whole_path).map_err(|why| refusal(text, why))?;
         let (is_exception, is_for_folders) = (entry.starts_with('!'), entry.ends_with('/'));
         Ok(Self { patterns, is_exception, is_for_folders })
     }
@@ -54,9 +43,8 @@ impl FromStr for IgnoreRule {
 
 impl IgnoreRule {
     fn matches(&self, path: &str, is_folder: bool) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         (is_folder || !self.is_for_folders)
-            && self.patterns.iter().any(|pattern| pattern.matches_with(path, options))
+            && self.patterns.iter().any(|pattern| matches_path(pattern, path))
     }
 }
 

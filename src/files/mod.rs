@@ -12,7 +12,7 @@ mod write;
 
 pub(crate) use cache::{cache_folder, open_lock};
 pub(crate) use changes::{ChangeError, Changes, Staged};
-pub(crate) use globs::Glob;
+pub(crate) use globs::{Glob, glob_matches};
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
 pub(crate) use names::{file_stem, numbered, portable_name};
 pub(crate) use paths::{

@@ -1,7 +1,7 @@
 //! What a package says its own solutions should get.
 
+use crate::files::glob_matches;
 use crate::model::{Settings, Verdict};
-use crate::text::glob_matches;
 use crate::toolchain::Sources;
 
 #[derive(Clone, Debug)]

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Aggregate, CaseMark, Group, GroupScore, Member, score};
+use crate::files::glob_matches;
 use crate::model::Credit;
 use crate::project::GroupConfig;
-use crate::text::glob_matches;
 
 /// What one solution has earned on one problem.
 #[derive(Debug)]

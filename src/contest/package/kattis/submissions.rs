@@ -11,9 +11,9 @@ use crate::contest::package::yaml::{self, entries, is_given, keyword, keywords, 
 use crate::contest::package::{
     Label, LabelledSolution, Package, PackageError, Rule, Side, TimeBound,
 };
-use crate::files::{has_extension, name_of};
+use crate::files::{glob_matches, has_extension, name_of};
 use crate::model::Verdict;
-use crate::text::{folded, glob_matches, quoted};
+use crate::text::{folded, quoted};
 use crate::toolchain::Sources;
 
 /// What `submissions.yaml` says under one pattern.
