@@ -1,156 +1,133 @@
-//! The folder that a program runs in, when each case has one of its own.
+//! The temporary folder that a case's files are copied into, and that is looked at afterwards.
+//!
+//! Making and deleting files is most of what a quick case costs. So the next case takes the folder over,
+//! and writes over the files whose names it shares.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
-use std::io;
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use crate::files::has_extension;
+use crate::files::{Node, Tree, entries_of, has_extension};
 use crate::model::ContestFiles;
-use crate::sys::{self, FileVersion, TemporaryFolder, locked, temporary_folder};
+use crate::sys::{self, TemporaryFolder, temporary_folder};
 
-/// The project's small files are copied, up to these limits, so that a program which writes to one
-/// cannot spoil the original. All else is linked, which costs the same whatever its size.
-const MOST_COPIED_FILES: usize = 200;
-const MOST_COPIED_BYTES: u64 = 16 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Isolation {
-    /// Each case's folder starts empty, as on a judge.
-    Empty,
-    /// It starts with all that the program's own folder holds.
-    WithProjectFiles,
+pub(crate) struct CaseFolder {
+    _outer: TemporaryFolder,
+    /// With links resolved, as a program that runs there finds it.
+    pub root: PathBuf,
+    /// All that casebook has put there.
+    pub files: Arc<Tree>,
+    /// Where programs start. It lies within the folder.
+    pub cwd: PathBuf,
+    /// Those that each path had when it was made. The root's path is empty.
+    permissions: HashMap<PathBuf, Permissions>,
+    uses: u64,
 }
 
-/// What each case of a program finds in its folder.
-#[derive(Debug, Default)]
-pub(super) struct Template {
-    home: PathBuf,
-    copied: Vec<OsString>,
-    linked: Vec<OsString>,
-    /// Folders whose case has ended. Restoring one costs far less than copying the files again.
-    spare: Mutex<Vec<Filled>>,
-}
-
-#[derive(Debug)]
-struct Filled {
-    folder: TemporaryFolder,
-    /// The state of each of the template's entries when it was put there.
-    states: HashMap<OsString, State>,
-}
-
-type State = (FileVersion, Option<SystemTime>);
-
-fn state_of(entry: &Metadata) -> State {
-    (sys::file_version(entry), entry.modified().ok())
-}
-
-/// The folder of the case that is running.
-pub(super) struct CaseFolder {
-    pub path: PathBuf,
-    filled: Option<Filled>,
-    template: Arc<Template>,
-}
-
-impl Template {
-    /// Everything in `home`, except for files of the names that a case reads and writes.
-    pub fn of(home: &Path, contest_files: &ContestFiles) -> Self {
-        let mut template = Self { home: home.to_owned(), ..Self::default() };
-        let mut files = Vec::new();
-        for entry in WalkDir::new(home).min_depth(1).max_depth(1).into_iter().flatten() {
-            let name = entry.file_name().to_owned();
-            if contest_files.names().any(|own| name.eq_ignore_ascii_case(own)) {
-                continue;
-            }
-            match entry.path().metadata() {
-                Ok(file) if file.is_file() => files.push((is_test(entry.path()), file.len(), name)),
-                _ => template.linked.push(name),
-            }
-        }
-        // There may be thousands of tests, and they must not use up the copies.
-        files.sort();
-        let mut copied_bytes = 0;
-        for (_, size, name) in files {
-            if template.copied.len() < MOST_COPIED_FILES && copied_bytes + size <= MOST_COPIED_BYTES
-            {
-                copied_bytes += size;
-                template.copied.push(name);
-            } else {
-                template.linked.push(name);
-            }
-        }
-        template
-    }
-
-    /// A folder that holds the template's entries as they first were, and nothing else.
-    pub fn fresh_folder(self: &Arc<Self>) -> io::Result<CaseFolder> {
-        let spare = locked(&self.spare).pop();
-        let filled = match spare.map(|used| self.restore(used)) {
-            Some(Ok(restored)) => restored,
-            _ => self.restore(Filled { folder: temporary_folder()?, states: HashMap::new() })?,
+impl CaseFolder {
+    /// A folder that holds these files and nothing else. `used` is one whose case has ended.
+    pub fn new(files: &Arc<Tree>, cwd: &Path, used: Option<Self>) -> io::Result<Self> {
+        let mut folder = match used.map(|used| used.cleared_for(files)) {
+            Some(Ok(folder)) => folder,
+            _ => Self::empty()?,
         };
-        let path = filled.folder.path().to_owned();
-        Ok(CaseFolder { path, filled: Some(filled), template: Arc::clone(self) })
-    }
-
-    fn restore(&self, used: Filled) -> io::Result<Filled> {
-        let mut states = HashMap::new();
-        for entry in fs::read_dir(used.folder.path())? {
-            let entry = entry?;
-            let state = state_of(&entry.metadata()?);
-            if used.states.get(&entry.file_name()) == Some(&state) {
-                states.insert(entry.file_name(), state);
-            } else {
-                fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()))?;
+        for (inner, node) in files.iter() {
+            if !folder.permissions.contains_key(inner) {
+                let path = folder.root.join(inner);
+                match node {
+                    // Only the files of a project are linked from outside the folder.
+                    Node::Link(original) if original.is_absolute() => {
+                        sys::link(original, &path).or_else(|_| copy_tree(original, &path))?;
+                    }
+                    node => node.create(&path)?,
+                }
+                folder.permissions.insert(inner.clone(), path.symlink_metadata()?.permissions());
             }
         }
-        for (number, name) in self.copied.iter().chain(&self.linked).enumerate() {
-            if states.contains_key(name) {
-                continue;
-            }
-            let original = self.home.join(name);
-            let target = used.folder.path().join(name);
-            let placed = if number < self.copied.len() {
-                copy_with_date(&original, &target)
-            } else {
-                sys::link(&original, &target).or_else(|_| copy_tree(&original, &target))
-            };
-            match placed {
-                Ok(()) => _ = states.insert(name.clone(), state_of(&target.symlink_metadata()?)),
-                // The program could not have used a file that has gone or is forbidden, either.
-                Err(_) if File::open(&original).is_err() => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(Filled { states, ..used })
+        Ok(Self {
+            cwd: folder.root.iter().chain(cwd).collect(),
+            files: Arc::clone(files),
+            ..folder
+        })
     }
-}
 
-impl Drop for CaseFolder {
-    fn drop(&mut self) {
-        if !self.template.copied.is_empty() || !self.template.linked.is_empty() {
-            locked(&self.template.spare).extend(self.filled.take());
-        }
+    fn empty() -> io::Result<Self> {
+        let outer = temporary_folder()?;
+        let root = sys::resolve(outer.path())?.join("0");
+        fs::create_dir(&root)?;
+        let permissions = [(PathBuf::new(), root.metadata()?.permissions())].into();
+        Ok(Self {
+            _outer: outer,
+            cwd: root.clone(),
+            root,
+            files: Arc::default(),
+            permissions,
+            uses: 0,
+        })
     }
-}
 
-fn is_test(path: &Path) -> bool {
-    has_extension(path, &["toml", "in", "out", "ans"]) && !sys::is_executable(path)
-}
+    /// Leaves only what is among the new files, with its new content. The folder gets a new name, so that
+    /// nothing which a program has cached by its paths can apply again.
+    fn cleared_for(mut self, files: &Tree) -> io::Result<Self> {
+        self.uses += 1;
+        let root = self.root.with_file_name(self.uses.to_string());
+        fs::rename(std::mem::replace(&mut self.root, root), &self.root)?;
+        let old = std::mem::take(&mut self.permissions);
+        if !self.keep("".as_ref(), &Node::Folder, files, &old)? {
+            return Err(io::Error::other("a program has changed the folder itself"));
+        }
+        Ok(self)
+    }
 
-/// With the old date, a write shows even if it comes within the same tick of the clock as the copy.
-fn copy_with_date(original: &Path, target: &Path) -> io::Result<()> {
-    let mut source = File::open(original)?;
-    let metadata = source.metadata()?;
-    let mut copy = File::create(target)?;
-    io::copy(&mut source, &mut copy)?;
-    copy.set_modified(metadata.modified()?)?;
-    copy.set_permissions(metadata.permissions())
+    /// Makes what lies at a path into the new node, if that can then not be told from a fresh one.
+    fn keep(
+        &mut self,
+        inner: &Path,
+        new: &Node,
+        files: &Tree,
+        old: &HashMap<PathBuf, Permissions>,
+    ) -> io::Result<bool> {
+        let path = self.root.iter().chain(inner).collect::<PathBuf>();
+        let now = path.symlink_metadata()?;
+        if old.get(inner) != Some(&now.permissions()) {
+            return Ok(false);
+        }
+        match new {
+            Node::File { content, is_executable: false }
+                if now.is_file()
+                    && !sys::has_run_bit(&now)
+                    && !sys::has_other_hard_links(&path) =>
+            {
+                let mut file = File::options().write(true).open(&path)?;
+                file.write_all(content)?;
+                // Emptying it first would make some file systems write it to disk. An empty one must be dated.
+                if now.len() > content.len() as u64 || content.is_empty() {
+                    file.set_len(content.len() as u64)?;
+                }
+            }
+            Node::Link(target) if fs::read_link(&path).is_ok_and(|found| found == *target) => {}
+            Node::Folder if now.is_dir() => {
+                for entry in fs::read_dir(&path)? {
+                    let entry = entry?;
+                    let below = inner.join(entry.file_name());
+                    if !files
+                        .get(&below)
+                        .map_or(Ok(false), |new| self.keep(&below, new, files, old))?
+                    {
+                        fs::remove_file(entry.path())
+                            .or_else(|_| fs::remove_dir_all(entry.path()))?;
+                    }
+                }
+            }
+            _ => return Ok(false),
+        }
+        self.permissions.insert(inner.to_owned(), now.permissions());
+        Ok(true)
+    }
 }
 
 /// Copies a file, or everything in a folder, over any files of the same names.
@@ -168,4 +145,43 @@ pub(super) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// What a program finds in its folder if that stands in for `home`. Files of the names that a case
+/// reads and writes are left out.
+///
+/// Small files are copied, so that a program which writes to one cannot spoil the original. All else
+/// is linked, which costs the same whatever its size.
+pub(super) fn stand_in_for(home: &Path, streams: &ContestFiles) -> Tree {
+    const MOST_COPIED_FILES: usize = 200;
+    const MOST_COPIED_BYTES: u64 = 16 << 20;
+    let size_of =
+        |path: &Path| path.metadata().ok().filter(Metadata::is_file).map(|file| file.len());
+    let is_test = |path: &Path| {
+        has_extension(path, &["toml", "in", "out", "ans"]) && !sys::is_executable(path)
+    };
+    let mut paths = entries_of(home);
+    // There may be thousands of tests, and they must not use up the copies.
+    paths.sort_by_cached_key(|path| (is_test(path), size_of(path), path.clone()));
+    let (mut tree, mut files_left, mut bytes_left) =
+        (Tree::default(), MOST_COPIED_FILES, MOST_COPIED_BYTES);
+    for path in paths {
+        let name = PathBuf::from(path.file_name().unwrap_or_default());
+        if streams.names().any(|stream| name.as_os_str().eq_ignore_ascii_case(stream)) {
+            continue;
+        }
+        let node = match size_of(&path) {
+            Some(size) if files_left > 0 && size <= bytes_left => {
+                // The program could not have used a file that has gone or is forbidden, either.
+                let Ok(content) = fs::read(&path) else { continue };
+                files_left -= 1;
+                bytes_left -= size;
+                Node::File { content: content.into(), is_executable: sys::is_executable(&path) }
+            }
+            _ => Node::Link(path),
+        };
+        // A tree keeps what is past its limits, and those are for the files of scenarios.
+        let _ = tree.insert(&name, node);
+    }
+    tree
 }

@@ -100,7 +100,7 @@ pub(crate) fn interact(
 ) -> Result<InteractionResult, ExecError> {
     let Invocation { args, limits, .. } = interaction.invocation;
     let state = &State::default();
-    let folder = interaction.solution.case_folder(interaction.case_files)?;
+    let folder = interaction.solution.case_folder(interaction.case_files, &mut None)?;
     let is_patient = interaction.patience == Patience::Full;
     thread::scope(|scope| {
         let dialogue = interaction.dialogue;
@@ -117,7 +117,7 @@ pub(crate) fn interact(
             run_interactor(interactor_worker, interaction, state, [interactor_in, interactor_out])
         });
 
-        let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.path));
+        let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.root));
         let streams = Streams::Attached { stdin: &solution_in, stdout: own_output };
         let overseer = &mut |header: &Header| oversee_solution(header, interaction, state);
         let solution =

@@ -31,11 +31,11 @@ pub(crate) use build::{
 };
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
-pub(crate) use folder::Isolation;
+pub(crate) use folder::CaseFolder;
 pub(crate) use host::Host;
 pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;
-pub(crate) use program::{CrashCause, CrashReader, Program};
+pub(crate) use program::{CrashCause, CrashReader, Isolation, Program};
 pub(crate) use relay::Dialogue;
 pub(crate) use script::Shebang;
 pub(crate) use word::Word;

@@ -10,13 +10,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::capture::Capture;
-use super::folder::{CaseFolder, Template, copy_tree};
+use super::folder::{CaseFolder, copy_tree, stand_in_for};
 use super::log::Header;
 use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
 use super::worker::{lost_worker, worker_fault};
-use super::{CommandLine, ExecError, Isolation, Word, Worker, jvm, script};
-use crate::files::folder_of;
+use super::{CommandLine, ExecError, Word, Worker, jvm, script};
+use crate::files::{Tree, folder_of};
 use crate::model::{
     ContestFiles, Ending, Execution, Invocation, LimitExceeded, Limits, LineEnds, NotRun,
     OUTPUT_LIMIT, Usage,
@@ -28,6 +28,14 @@ use crate::text::{SharedBytes, Snippet};
 const ARGS_WORD: &str = "{args}";
 
 const QUICK_RUN: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Isolation {
+    /// Each case's folder starts empty, as on a judge.
+    Empty,
+    /// It starts with all that the program's own folder holds.
+    WithProjectFiles,
+}
 
 /// A command that is ready to run: anything that it needed has been built.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +55,7 @@ pub(crate) struct Program {
     pub crash_reader: Option<Arc<dyn CrashReader>>,
     files: ContestFiles,
     /// If each case has a folder of its own, this is what that starts with.
-    template: Option<Arc<Template>>,
+    template: Option<Arc<Tree>>,
 }
 
 /// Finds out from a program's standard error why it has crashed.
@@ -107,7 +115,7 @@ impl Program {
                 && !files.names().any(|name| name == path.written.as_os_str())
         });
         let template =
-            if starts_empty { Template::default() } else { Template::of(&self.home(), &files) };
+            if starts_empty { Tree::default() } else { stand_in_for(&self.home(), &files) };
         Self { files, template: Some(Arc::new(template)), ..self }
     }
 
@@ -145,20 +153,25 @@ impl Program {
     }
 
     /// Makes the folder for one case, if the program has one for each or the case brings files.
-    pub(super) fn case_folder(&self, case_files: Option<&Path>) -> io::Result<Option<CaseFolder>> {
+    pub(super) fn case_folder(
+        &self,
+        case_files: Option<&Path>,
+        spare: &mut Option<CaseFolder>,
+    ) -> io::Result<Option<CaseFolder>> {
         if self.template.is_none() && case_files.is_none() && self.own_files.is_empty() {
             return Ok(None);
         }
-        let folder = self.template.clone().unwrap_or_default().fresh_folder()?;
+        let folder =
+            CaseFolder::new(&self.template.clone().unwrap_or_default(), "".as_ref(), spare.take())?;
         for (name, path) in self.own_files.iter() {
             // An answer that was left among its files must not count as this run's.
             if !self.files.names().any(|it| name.as_os_str().eq_ignore_ascii_case(it)) {
-                fs::create_dir_all(folder_of(&folder.path.join(name)))?;
-                fs::copy(path, folder.path.join(name))?;
+                fs::create_dir_all(folder_of(&folder.root.join(name)))?;
+                fs::copy(path, folder.root.join(name))?;
             }
         }
         if let Some(files) = case_files {
-            copy_tree(files, &folder.path)?;
+            copy_tree(files, &folder.root)?;
         }
         Ok(Some(folder))
     }
@@ -187,10 +200,27 @@ impl Worker {
         invocation: Invocation,
         case_files: Option<&Path>,
     ) -> Result<Execution, ExecError> {
+        if let Some(folder) = invocation.surroundings.folder {
+            return self.run_in(program, invocation, Some(folder));
+        }
+        let folder = program.case_folder(case_files, &mut self.spare_folder)?;
+        let execution =
+            self.run_in(program, invocation, folder.as_ref().map(|folder| &*folder.root));
+        // A folder that starts empty has nothing to offer, and the next program may be someone else's.
+        if let Some(folder) = folder.filter(|folder| folder.files.iter().next().is_some()) {
+            self.spare_folder = Some(folder);
+        }
+        execution
+    }
+
+    /// Without a folder, the program runs in its own.
+    fn run_in(
+        &mut self,
+        program: &Program,
+        invocation: Invocation,
+        folder: Option<&Path>,
+    ) -> Result<Execution, ExecError> {
         let Invocation { input, limits, line_ends, surroundings, .. } = invocation;
-        let own_folder =
-            if surroundings.folder.is_none() { program.case_folder(case_files)? } else { None };
-        let folder = surroundings.folder.or(own_folder.as_ref().map(|folder| &*folder.path));
         let [input_file, output_file] = [&program.files.input, &program.files.output]
             .map(|name| Some(folder?.join(name.as_ref()?)));
         let mut stdin = input.clone();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
+use super::CaseFolder;
 use super::host::Host;
 use super::process::Process;
 use crate::model::{Ending, NotRun};
@@ -48,6 +49,8 @@ pub(crate) struct Worker {
     starting: Option<Process>,
     pub(super) cancel: Cancel,
     pub(super) launches: u8,
+    /// The folder of the last case that had files, for the next to take over.
+    pub spare_folder: Option<CaseFolder>,
 }
 
 impl Worker {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::case_folder::CaseFolder;
 use crate::compare::FileRequirements;
-use crate::exec::{ExecError, shell_word};
+use crate::exec::{CaseFolder, ExecError, Worker, shell_word};
 use crate::files::{Tree, name_of};
-use crate::model::{Case, CommandDetails, Execution, Invocation, Removals, Surroundings, Variable};
+use crate::model::{
+    Case, CommandDetails, Ending, Execution, FolderState, Invocation, Removals, Surroundings,
+    Variable,
+};
 use crate::project::Solution;
 use crate::text::{Diagnostic, quoted};
 
@@ -84,14 +86,15 @@ impl PreparedCommand {
         Ok(Some(command))
     }
 
-    /// Has `execute` make the invocation, in this command's surroundings. Its folder is left in `spare`.
-    pub(crate) fn around(
+    /// Runs a solution in this command's surroundings.
+    pub fn execute(
         &self,
-        spare: &mut Option<CaseFolder>,
+        solution: &Solution,
+        worker: &mut Worker,
         invocation: Invocation,
-        execute: impl FnOnce(Invocation) -> Result<Execution, ExecError>,
     ) -> Result<Execution, ExecError> {
         let CommandDetails { cwd, variables, merges_stderr, .. } = &*self.details;
+        let spare = &mut worker.spare_folder;
         let folder = self
             .files
             .as_ref()
@@ -99,10 +102,11 @@ impl PreparedCommand {
             .transpose()?;
         let cwd = folder.as_ref().map(|folder| &*folder.cwd);
         let surroundings = Surroundings { folder: cwd, variables, merges_stderr: *merges_stderr };
-        let mut execution = execute(Invocation { surroundings, ..invocation })?;
+        let mut execution =
+            solution.execute(worker, Invocation { surroundings, ..invocation }, None)?;
         if let Some(folder) = folder {
-            folder.record(&mut execution, self.requirements.as_deref());
-            *spare = Some(folder);
+            record(&folder, &mut execution, self.requirements.as_deref());
+            worker.spare_folder = Some(folder);
         }
         Ok(execution)
     }
@@ -127,4 +131,29 @@ impl PreparedCommand {
         ];
         lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
     }
+}
+
+/// Adds to an execution what it has left in its folder, as far as that is to be judged.
+pub(super) fn record(
+    folder: &CaseFolder,
+    execution: &mut Execution,
+    wanted: Option<&FileRequirements>,
+) {
+    let mut state = FolderState {
+        root: folder.root.clone(),
+        cwd: folder.cwd.clone(),
+        before: Arc::clone(&folder.files),
+        after: Tree::default(),
+    };
+    if let Some(wanted) = wanted {
+        match Tree::read(&folder.root, |path, is_folder| wanted.concern(path, is_folder)) {
+            Ok(after) => state.after = after,
+            Err(why) if matches!(execution.ending, Ending::Exited(_)) => {
+                execution.ending =
+                    Ending::NoAnswer(format!("cannot read what the program has left: {why}"));
+            }
+            Err(_) => {}
+        }
+    }
+    execution.folder = Some(Arc::new(state));
 }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use super::case_folder::CaseFolder;
 use super::player::Player;
 use super::{PreparedCase, Staging};
 use crate::compare::{Expected, Judgement};
@@ -20,7 +19,6 @@ pub(crate) struct Executor {
     pub records_dialogue: bool,
     /// The transcript whose commands are being run.
     player: Option<Player>,
-    spare_folder: Option<CaseFolder>,
 }
 
 pub(crate) struct Evaluation {
@@ -68,11 +66,7 @@ impl Executor {
             Staging::Pair(pair) => {
                 setup.solution.execute(worker, invocation, pair.files.as_deref())
             }
-            Staging::Command(command) => {
-                let execute =
-                    |invocation: Invocation| setup.solution.execute(worker, invocation, None);
-                command.around(&mut self.spare_folder, invocation, execute)
-            }
+            Staging::Command(command) => command.execute(&setup.solution, worker, invocation),
             Staging::Transcript(step) => {
                 let player = match self.player.take() {
                     Some(player) if player.is_before(step) => player,

@@ -1,7 +1,6 @@
 //! A plan in, events out: the runner, which runs and judges cases and adds up their results.
 
 mod case_files;
-mod case_folder;
 mod checking;
 mod command;
 mod conclude;

@@ -4,10 +4,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::case_folder::CaseFolder;
-use super::command::check_suits;
+use super::command::{check_suits, record};
 use crate::compare::FileRequirements;
-use crate::exec::{ExecError, Worker};
+use crate::exec::{CaseFolder, ExecError, Worker};
 use crate::files::{self, Node, folder_of, name_of};
 use crate::model::{
     BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, Invocation, NotRun, Stage, Step,
@@ -91,7 +90,7 @@ impl Player {
             Some(refusal) => refusal,
             None => self.run(worker, step.command(), setups)?,
         };
-        self.folder.record(&mut execution, wanted);
+        record(&self.folder, &mut execution, wanted);
         Ok(execution)
     }
 

@@ -107,8 +107,7 @@ pub(crate) fn solve(
     }
 
     let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
-    let execution =
-        command.around(&mut None, invocation, |it| solution.execute(&mut worker, it, None))?;
+    let execution = command.execute(&solution, &mut worker, invocation)?;
     eprint(visible_lines(&execution.stderr.with_lf()));
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));
