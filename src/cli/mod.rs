@@ -4,14 +4,11 @@ mod add;
 mod answer;
 mod completions;
 mod context;
-mod exit_code;
 mod flags;
 mod generate;
 mod import;
 mod judge;
 mod list;
-mod listing;
-mod new_scenario;
 mod run;
 mod solve;
 mod stress;
@@ -27,9 +24,9 @@ use crate::exec::serve_if_worker;
 use crate::project::own_executable::own_name;
 use crate::report::formats::Format;
 use crate::report::{Colour, Notifier, print};
-use crate::run::{Outcome, RunError};
+use crate::run::{Label, Outcome, RunError};
 use crate::solver::Registry;
-use crate::sys::{self, OnInterrupt};
+use crate::sys::{self, OnInterrupt, interruption};
 
 /// Runs scenario files against solvers and programs, and shows what differs
 #[derive(Parser)]
@@ -128,7 +125,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Ok(()) => dispatch(&cli.command, &Context { registry, notifier }),
         Err(error) => Err(RunError::Exec(error.into())),
     };
-    exit_code::exit_code(outcome, notifier)
+    exit_code(outcome, notifier)
 }
 
 fn dispatch(subcommand: &Command, context: &Context) -> Result<Outcome, RunError> {
@@ -147,4 +144,22 @@ fn dispatch(subcommand: &Command, context: &Context) -> Result<Outcome, RunError
     };
     print(text)?;
     Ok(Outcome::Success)
+}
+
+/// The one place where outcomes and errors become exit codes.
+fn exit_code(result: Result<Outcome, RunError>, notifier: Notifier) -> ExitCode {
+    let code = match result {
+        Ok(Outcome::Success) => 0,
+        Ok(Outcome::Failed) => 1,
+        Ok(Outcome::Untrusted) => 2,
+        // This is what a shell reports for a program that SIGPIPE has ended.
+        Err(error) if error.is_closed_pipe() => 141,
+        Err(error) => {
+            if interruption().is_none() {
+                notifier.notify(Label::Error, &error.to_string());
+            }
+            if matches!(error, RunError::NoAnswer(_)) { 1 } else { 2 }
+        }
+    };
+    ExitCode::from(interruption().unwrap_or(code))
 }

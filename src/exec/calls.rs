@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::batch::Batch;
-use super::host::Host;
+use super::process::Host;
 use super::protocol::{self, Call, Method, Request, encode};
 use super::worker::{ExecError, Worker, worker_fault};
 use crate::model::{Ending, Execution, Invocation, Limits};

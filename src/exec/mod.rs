@@ -11,7 +11,6 @@ mod capture;
 mod child;
 mod command;
 mod folder;
-mod host;
 mod interaction;
 mod jvm;
 mod log;
@@ -24,7 +23,6 @@ mod script;
 mod surroundings;
 mod word;
 mod worker;
-mod working_folder;
 
 pub(crate) use build::{
     BuildError, BuildListener, BuildNotice, LanguageTable, Profile, failure_of,
@@ -32,9 +30,9 @@ pub(crate) use build::{
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::CaseFolder;
-pub(crate) use host::Host;
 pub(crate) use interaction::{Interaction, Patience, interact};
 pub(crate) use parallel::in_parallel;
+pub(crate) use process::Host;
 pub(crate) use program::{CrashCause, CrashReader, Isolation, Program};
 pub(crate) use relay::Dialogue;
 pub(crate) use script::Shebang;

@@ -3,17 +3,19 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::process::Command;
 use std::sync::atomic::Ordering::Acquire;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::capture::{KEPT_END, joined};
-use super::host::Host;
 use super::log::Log;
 use super::protocol::{self, Record, TICK};
-use super::working_folder::start_in;
+use super::surroundings::start_in;
 use crate::model::OUTPUT_LIMIT;
-use crate::sys::{self, Exit, WorkerProcess};
+use crate::solver::LISTING_FLAG;
+use crate::sys::{self, Exit, WorkerProcess, locked};
 use crate::text::SharedBytes;
 
 pub(super) struct Process {
@@ -153,5 +155,35 @@ pub(super) fn records(mut bytes: &[u8]) -> impl Iterator<Item = io::Result<Recor
 impl Drop for Process {
     fn drop(&mut self) {
         self.end();
+    }
+}
+
+/// A process has one registry, so like the executable itself, this is the same for all its workers.
+static HOST: Mutex<Option<Arc<Host>>> = Mutex::new(None);
+
+/// A Cargo package's test executable, whose workers call the registered solvers in place of this one's.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Host {
+    pub executable: PathBuf,
+    /// The package's root, from the root of the file system.
+    pub folder: PathBuf,
+    pub is_debug: bool,
+}
+
+impl Host {
+    pub(super) fn current() -> Option<Arc<Self>> {
+        locked(&HOST).clone()
+    }
+
+    pub fn make_current(host: Option<Self>) {
+        *locked(&HOST) = host.map(Arc::new);
+    }
+
+    /// The executable runs where Cargo would run it.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.executable);
+        command.arg(LISTING_FLAG).env("CARGO_MANIFEST_DIR", &self.folder);
+        start_in(&mut command, &self.folder);
+        command
     }
 }

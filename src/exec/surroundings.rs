@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::process::Command;
 
 use super::protocol::Launch;
 use super::word::{PathWord, Word};
 use super::{Program, find_on_path};
+use crate::files::resolve_folder;
 use crate::model::{Invocation, Variable};
 use crate::text::quoted;
 
@@ -113,4 +115,19 @@ impl Program {
             self.variables.insert(0, ("CLASSPATH".into(), Some(self.home().into())));
         }
     }
+}
+
+/// Chooses the folder that a command starts in. An empty path stands for the current one.
+///
+/// `make` and others trust `PWD`, so the caller's would send `rm -rf $(PWD)/build` to the caller's
+/// own files. `OLDPWD` would do the same for `cd -`.
+pub(super) fn start_in(command: &mut Command, folder: &Path) {
+    if !folder.as_os_str().is_empty() {
+        command.current_dir(folder);
+    }
+    match resolve_folder(folder) {
+        Ok(resolved) => command.env("PWD", resolved),
+        Err(_) => command.env_remove("PWD"),
+    };
+    command.env_remove("OLDPWD");
 }

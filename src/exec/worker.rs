@@ -2,12 +2,12 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use super::CaseFolder;
-use super::host::Host;
-use super::process::Process;
+use super::process::{Host, Process};
 use crate::model::{Ending, NotRun};
 use crate::sys::{Exit, interruption};
 use crate::text::Excerpt;

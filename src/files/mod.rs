@@ -4,7 +4,6 @@ mod cache;
 mod changes;
 mod globs;
 mod ignore_rules;
-mod names;
 mod paths;
 mod read;
 mod tree;
@@ -14,10 +13,9 @@ pub(crate) use cache::{cache_folder, open_lock};
 pub(crate) use changes::{ChangeError, Changes, Staged};
 pub(crate) use globs::{Glob, glob_matches};
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
-pub(crate) use names::{file_stem, numbered, portable_name};
 pub(crate) use paths::{
-    absolute, entries_of, folder_of, has_extension, is_same_file, name_from_here, name_of,
-    relative_to, resolve_folder,
+    absolute, entries_of, file_stem, folder_of, has_extension, is_same_file, name_from_here,
+    name_of, numbered, portable_name, relative_to, resolve_folder,
 };
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_bytes_from, read_raw,

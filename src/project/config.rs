@@ -2,15 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
-use super::config_error::ConfigError;
-use super::config_values::CargoConfig;
+use super::config_values::{CargoConfig, TranscriptGlobs};
 use super::problem::{Commands, GroupConfig, InputTools, ProblemConfig, ProgramConfig};
-use super::transcripts::TranscriptGlobs;
 use crate::exec::{CommandLine, LanguageTable};
 use crate::files::{self, IgnoreRules, ReadError, inner_path, name_of};
 use crate::model::{
@@ -289,3 +287,19 @@ fn group<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> GroupConfig {
     let requires = keys.requires.map(|it| it.value.0).unwrap_or_default();
     GroupConfig { name, cases, points: points.unwrap_or(0.0), requires }
 }
+
+#[derive(Debug)]
+pub(crate) struct ConfigError {
+    pub(super) file: String,
+    pub(super) errors: Vec<Diagnostic>,
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors: Vec<String> =
+            self.errors.iter().map(|error| format!("{}:{error}", self.file)).collect();
+        f.write_str(&errors.join("\n"))
+    }
+}
+
+impl std::error::Error for ConfigError {}

@@ -4,7 +4,6 @@ mod build_command;
 mod builder;
 mod cargo;
 mod config;
-mod config_error;
 mod config_values;
 mod judging;
 mod manifest;
@@ -14,7 +13,6 @@ mod problem;
 mod setup;
 #[cfg(feature = "cli")]
 pub(crate) mod test_target;
-mod transcripts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,15 +20,14 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use builder::Builder;
 use config::Config;
-pub(crate) use config_error::ConfigError;
-use config_values::CargoConfig;
+pub(crate) use config::ConfigError;
+use config_values::{CargoConfig, TranscriptGlobs};
 pub(crate) use judging::{Helper, HelperRules, Helpers, Judging};
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{
     CONTEST_IO_NEEDS_PROGRAM, Commands, GroupConfig, InputTools, ProblemConfig,
 };
 pub(crate) use setup::{Setup, SetupFault, Setups, Solution};
-use transcripts::TranscriptGlobs;
 
 use crate::exec::{CommandLine, Profile};
 use crate::files::{IgnoreRules, absolute, resolve_folder};

@@ -23,6 +23,7 @@ mod select;
 #[cfg(feature = "cli")]
 pub(crate) mod watch;
 
+pub(crate) use command::{PreparedCommand, check_suits};
 pub(crate) use conclude::{Finished, Produced};
 pub(crate) use error::RunError;
 pub(crate) use event::{Event, Label, Sink};
@@ -32,8 +33,6 @@ pub(crate) use plan::{LoadedPart, Plan, PlannedCase, setup_for_case};
 pub(crate) use prepared::{PreparedCase, Staging};
 pub(crate) use result::{Blessing, CaseId, CaseOutcome, CaseResult, Judged};
 pub(crate) use runner::{FailureLimit, Reviser, RunOptions, Runner};
+pub(crate) use select::{Criterion, NameMatch, Selection, Shard, SkippedCases};
 pub(crate) use suite::Suite;
 pub(crate) use summary::{Counts, Outcome, Summary};
-
-pub(crate) use command::{PreparedCommand, check_suits};
-pub(crate) use select::{Criterion, NameMatch, Selection, Shard, SkippedCases};

@@ -3,28 +3,25 @@
 mod diagnostic;
 mod escape;
 mod excerpt;
-mod fingerprint;
-mod natural;
+mod names;
 mod operators;
 mod shared;
-mod splice;
-mod suggest;
 mod units;
 mod wrap;
+
+use std::ops::Range;
 
 pub(crate) use diagnostic::{Diagnostic, LineIndex};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
-pub(crate) use fingerprint::fingerprint;
-pub(crate) use natural::natural_order;
+pub(crate) use names::{choose_by_name, did_you_mean, natural_order, nearest};
 pub(crate) use operators::{QuoteRules, unquoted_operators};
 pub(crate) use shared::SharedBytes;
-pub(crate) use splice::{Splice, spliced};
-pub(crate) use suggest::{choose_by_name, did_you_mean, nearest};
 pub(crate) use units::{
     parse_size, parse_time, rounded, show_size, show_time, write_size, write_time,
 };
 pub(crate) use wrap::wrapped;
+use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) const BOM: &str = "\u{feff}";
 
@@ -55,4 +52,29 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// The form in which names that ignore letter case and stray spaces are compared.
 pub(crate) fn folded(name: &str) -> String {
     name.trim().to_lowercase()
+}
+
+/// A place in a text, and what it is to hold.
+pub(crate) type Splice = (Range<usize>, String);
+
+/// The places must not overlap. What is inserted at one place keeps its order.
+pub(crate) fn spliced(old: &str, mut splices: Vec<Splice>) -> String {
+    splices.sort_by_key(|(place, _)| place.start);
+    let (mut text, mut copied) = (String::new(), 0);
+    for (place, replacement) in splices {
+        text += &old[copied..place.start];
+        text += &replacement;
+        copied = place.end;
+    }
+    text + &old[copied..]
+}
+
+/// A file name that stands for these parts.
+pub(crate) fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hasher = Xxh3::new();
+    for part in parts {
+        hasher.update(&part.as_ref().len().to_le_bytes());
+        hasher.update(part.as_ref());
+    }
+    format!("{:032x}", hasher.digest128())
 }

@@ -1,24 +1,23 @@
 //! `casebook run`.
 
-mod review;
 mod scenarios;
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-
-use review::{ask_to_bless, check_can_ask};
+use console::{Key, Term};
 use scenarios::{ScenarioOptions, run_scenarios};
 
 use super::context::Context;
 use super::flags::{JudgingFlags, ReportFlags, one_of};
-use crate::bless::{BlessMode, Blesser};
+use crate::bless::{BlessMode, Blesser, Decision};
 use crate::contest::report::Scoreboard;
 use crate::exec::CommandLine;
 use crate::project::Project;
 use crate::project::own_executable::own_command;
 use crate::report::formats::{Format, Reporter, Style};
-use crate::report::{Colour, Rerun};
+use crate::report::{Colour, Rerun, paint};
 use crate::run::watch::{Watched, scenario_files};
 use crate::run::{
     Criterion, Outcome, Reviser, RunError, RunOptions, Runner, Selection, Shard, Sink,
@@ -160,4 +159,32 @@ fn run_once(
     let sink: &mut dyn Sink =
         if args.score { &mut Scoreboard::new(project, reporter, style.layout) } else { reporter };
     run_scenarios(&builder, &mut runner, sink, args.options(), watched)
+}
+
+fn check_can_ask() -> Result<(), RunError> {
+    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+        return Ok(());
+    }
+    let why = "`--review` needs a terminal; without one, use `--bless --dry-run` and `--bless`";
+    Err(RunError::Refused(why.to_owned()))
+}
+
+fn ask_to_bless(colour: Colour) -> io::Result<Decision> {
+    let (terminal, palette) = (Term::stdout(), colour.for_stdout());
+    let choices = [("a", "ccept"), ("r", "eject"), ("s", "kip"), ("q", "uit")];
+    let choices = choices.map(|(key, rest)| format!("[{}]{rest}", paint(palette.notice, key)));
+    terminal.write_str(&format!("  {}? ", choices.join("  ")))?;
+    let (decision, word) = loop {
+        match terminal.read_key_raw()? {
+            Key::Char('a' | 'A' | 'y' | 'Y') => break (Decision::Accept, "accepted"),
+            Key::Char('r' | 'R' | 'n' | 'N') => break (Decision::Decline, "rejected"),
+            Key::Char('s' | 'S') => break (Decision::Decline, "skipped"),
+            Key::Char('q' | 'Q' | '\x04') | Key::CtrlC | Key::Escape => {
+                break (Decision::Quit, "quit");
+            }
+            _ => {}
+        }
+    };
+    terminal.write_str(&format!("{word}\n\n"))?;
+    Ok(decision)
 }

@@ -1,7 +1,6 @@
 //! `casebook solve`.
 
 mod destination;
-mod explanation;
 mod one_input;
 
 use std::path::{Path, PathBuf};

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anstyle::Style;
+
 use super::destination::{check_answer_file, check_new_scenario};
-use super::explanation::draw_explanation;
 use crate::cli::answer::{
     as_expectation, as_input, describe_failure, map_or_read, save_scenario, solution_of,
     stdin_bytes,
@@ -16,11 +17,10 @@ use crate::files::{self, ReadError, name_of};
 use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
 use crate::project::{Builder, Overrides, Project, Solution};
 use crate::report::formats::Console;
-use crate::report::{Notifier, eprint};
-use crate::run::{Label, Outcome, RunError, Sink};
-use crate::run::{PreparedCommand, check_suits};
+use crate::report::{Notifier, Palette, eprint, paint};
+use crate::run::{Label, Outcome, PreparedCommand, RunError, Sink, check_suits};
 use crate::scenario::{Draft, DraftText, Loader, discover};
-use crate::solver::Registry;
+use crate::solver::{Emphasis, Explanation, Registry};
 use crate::text::{SharedBytes, quoted, visible_lines};
 
 pub(crate) struct SolveOptions<'a> {
@@ -191,4 +191,18 @@ fn case_in(path: &Path) -> Result<Option<Arc<Case>>, RunError> {
         }
         case => Ok(case.ok()),
     }
+}
+
+fn draw_explanation(explanation: &Explanation, palette: &Palette) -> String {
+    let draw = |(emphasis, text): &(Emphasis, String)| {
+        let style = match emphasis {
+            Emphasis::Plain => Style::new(),
+            Emphasis::Heading => palette.strong,
+            Emphasis::Marked => palette.notice,
+            Emphasis::Faint => palette.faint,
+        };
+        paint(style, visible_lines(text.as_bytes()))
+    };
+    let is_open = explanation.spans.last().is_some_and(|(_, text)| !text.ends_with('\n'));
+    explanation.spans.iter().map(draw).collect::<String>() + if is_open { "\n" } else { "" }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::shared::Shared;
 use super::watchdog::{Subject, Watchdog};
 use crate::exec::protocol::{Launch, ProgramResult, Record};
-use crate::exec::working_folder::start_in;
+use crate::exec::surroundings::start_in;
 use crate::model::LimitExceeded;
 use crate::sys::{DEFAULT_VARIABLES, locked};
 

@@ -14,13 +14,13 @@ use std::io::{self, Read, Write};
 use std::sync::Mutex;
 use std::thread;
 
+use shared::Shared;
 pub(crate) use solve::solve_in_this_process;
 
 use super::log::Log;
 use super::protocol::{self, Request, TICK};
 use crate::solver::Registry;
 use crate::sys::{self, Channel, Descendants, OwnMeter, WorkerChannels, locked};
-use shared::Shared;
 
 /// Returns only if this process was not started as a worker.
 pub(crate) fn serve_if_worker(registry: &Registry) {
