@@ -54,7 +54,7 @@ fn protocol<const N: usize>(among: [Protocol; N]) -> impl TypedValueParser<Value
 #[derive(clap::Args, Default)]
 pub(super) struct LimitFlags {
     /// How many cases run at once [default: the number of cores]
-    #[arg(short, long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    #[arg(short, long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024), help_heading = "Limits")]
     jobs: Option<usize>,
     /// CPU time for each case, such as 2s
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Limits")]
@@ -72,22 +72,22 @@ pub(super) struct JudgingFlags {
     #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
     build: Option<CommandLine>,
     /// The program uses the problem's files, not standard input and output
-    #[arg(long, help_heading = "Outside programs")]
+    #[arg(long, help_heading = "Contests")]
     contest_io: bool,
     /// Let the program use NAME.in and NAME.out, as on USACO, or the two files INPUT,OUTPUT
-    #[arg(long, value_name = "NAME", value_parser = ContestFiles::of_flag, help_heading = "Outside programs")]
+    #[arg(long, value_name = "NAME", value_parser = ContestFiles::of_flag, help_heading = "Contests")]
     contest_files: Option<ContestFiles>,
     /// Let this command decide whether an output is right
-    #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
+    #[arg(long, value_name = "CMD", help_heading = "Contests")]
     checker: Option<CommandLine>,
     /// How the checker is called [default: testlib]
-    #[arg(long, value_name = "PROTOCOL", value_parser = protocol(Protocol::ALL), ignore_case = true, help_heading = "Outside programs")]
+    #[arg(long, value_name = "PROTOCOL", value_parser = protocol(Protocol::ALL), ignore_case = true, help_heading = "Contests")]
     checker_protocol: Option<Protocol>,
     /// Let this command talk to the program, and judge it
-    #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
+    #[arg(long, value_name = "CMD", help_heading = "Contests")]
     interactor: Option<CommandLine>,
     /// How the interactor is called [default: testlib]
-    #[arg(long, value_name = "PROTOCOL", value_parser = protocol(Protocol::OF_INTERACTORS), ignore_case = true, help_heading = "Outside programs")]
+    #[arg(long, value_name = "PROTOCOL", value_parser = protocol(Protocol::OF_INTERACTORS), ignore_case = true, help_heading = "Contests")]
     interactor_protocol: Option<Protocol>,
 }
 
@@ -123,10 +123,10 @@ pub(super) struct ReportFlags {
     #[arg(long, help_heading = "Report")]
     show_output: bool,
     /// Stop at the first failure
-    #[arg(long, conflicts_with = "max_fail")]
+    #[arg(long, conflicts_with = "max_fail", help_heading = "Report")]
     fail_fast: bool,
     /// Stop at this many failures
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = "Report")]
     max_fail: Option<NonZero<usize>>,
 }
 

@@ -48,6 +48,7 @@ struct Cli {
         default_value = "auto",
         ignore_case = true,
         value_parser = flags::one_of(Colour::NAMED),
+        hide_short_help = true,
         display_order = 900
     )]
     color: Colour,
@@ -79,8 +80,26 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// The flags that `-h` shows, for each subcommand that has more than fit one screen.
+const EVERYDAY_FLAGS: [(&str, &[&str]); 3] = [
+    ("run", &["bless", "review", "watch", "failed", "filter", "junit", "quiet", "program"]),
+    ("judge", &["tests", "watch", "debug", "feedback"]),
+    ("stress", &["spec", "seed", "duration", "save", "tests", "generator"]),
+];
+
 fn command() -> clap::Command {
-    Cli::command().name(own_name())
+    let shorten_help = |subcommand: clap::Command| {
+        let Some((_, shown)) =
+            EVERYDAY_FLAGS.iter().find(|(name, _)| *name == subcommand.get_name())
+        else {
+            return subcommand;
+        };
+        subcommand.mut_args(|arg| {
+            let is_shown = arg.is_positional() || shown.contains(&arg.get_id().as_str());
+            arg.hide_short_help(!is_shown)
+        })
+    };
+    Cli::command().name(own_name()).mut_subcommands(shorten_help)
 }
 
 /// Help and usage errors are printed before the arguments have been read, so `--color` is looked for first.

@@ -25,19 +25,23 @@ use crate::run::{
 
 #[derive(clap::Args, Default)]
 pub(super) struct Args {
-    /// Scenario files, transcripts, folders, or cases as FILE::NAME or FILE:LINE [default: the project's scenarios/ and transcripts]
+    /// Scenarios, transcripts, folders or cases [default: all]
+    ///
+    /// A case is named as FILE::NAME, or in a transcript as FILE:LINE. The default is the project's scenarios/ and its transcripts
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Write outputs into the scenarios. Bare, it is `all` for a solver and `missing` for a program
-    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "bare", ignore_case = true, value_parser = bless_mode())]
+    /// Write outputs into the scenarios
+    ///
+    /// WHICH is `missing` or `all`. Without it, a solver's answers are replaced and a program's are only filled in
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "bare", ignore_case = true, value_parser = bless_mode(), hide_possible_values = true)]
     bless: Option<BlessMode>,
-    /// Show each wrong or missing expectation, and ask whether to replace it
+    /// Ask before replacing each wrong expectation
     #[arg(long, conflicts_with_all = ["bless", "dry_run", "format"])]
     review: bool,
     /// Check and list the cases, but run nothing. With --bless, run them but write nothing
     #[arg(long, conflicts_with_all = ["junit", "score"])]
     dry_run: bool,
-    /// Run again whenever a scenario or a source file changes
+    /// Run again whenever a scenario or a source changes
     #[arg(short, long)]
     watch: bool,
 
@@ -66,17 +70,17 @@ pub(super) struct Args {
     /// The form of the report
     #[arg(long, default_value = "human", ignore_case = true, help_heading = "Report", value_parser = one_of([("human", Format::Human), ("json", Format::Json), ("github", Format::Github)]))]
     pub format: Format,
-    /// Total the marks for each problem
-    #[arg(long, help_heading = "Report")]
-    score: bool,
     #[command(flatten)]
     report: ReportFlags,
 
-    /// Judge this command or source file in place of the registered solver. It runs with your rights
+    /// Test this command or source file, with your rights
     #[arg(long, value_name = "CMD", help_heading = "Outside programs")]
     program: Option<CommandLine>,
     #[command(flatten)]
     judging: JudgingFlags,
+    /// Total the marks for each problem
+    #[arg(long, help_heading = "Contests")]
+    score: bool,
 }
 
 fn bless_mode() -> impl TypedValueParser<Value = BlessMode> {
