@@ -190,7 +190,7 @@ impl Reviser for Blesser<'_> {
 
 fn blessed(result: CaseResult, blessing: Blessing) -> CaseResult {
     let CaseOutcome::Judged(judged) = result.outcome else { return result };
-    CaseResult { outcome: CaseOutcome::Blessed(judged, Box::new(blessing)), ..result }
+    CaseResult { outcome: CaseOutcome::Blessed(judged, blessing), ..result }
 }
 
 fn refused(result: CaseResult, refusal: &Refusal) -> CaseResult {

@@ -149,7 +149,10 @@ impl PlannedCase {
                 execution: evaluation.execution,
             })
         });
-        Finished { result: CaseResult { id, line, outcome: CaseOutcome::Judged(judged) }, produced }
+        Finished {
+            result: CaseResult { id, line, outcome: CaseOutcome::Judged(judged.into()) },
+            produced,
+        }
     }
 }
 

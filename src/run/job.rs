@@ -20,7 +20,6 @@ const TARGET_TIME: Duration = Duration::from_millis(4);
 type Waiting = (Position, PlannedCase);
 
 /// What a job has to tell the runner.
-#[allow(clippy::large_enum_variant, reason = "there is a case for nearly every part")]
 pub(super) enum Done {
     /// A part has been loaded, and has this many selected cases.
     Part {

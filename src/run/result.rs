@@ -39,12 +39,12 @@ pub(crate) enum CaseOutcome {
         message: String,
         evidence: Box<Evidence>,
     },
-    Judged(Judged),
+    Judged(Box<Judged>),
     /// The case failed, and what it did has become its expectation.
-    Blessed(Judged, Box<Blessing>),
+    Blessed(Box<Judged>, Blessing),
     /// The case failed, and blessing has refused it. The message says both.
     NotBlessed {
-        judged: Judged,
+        judged: Box<Judged>,
         verdict: Verdict,
         message: String,
     },

@@ -70,7 +70,7 @@ fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
     CaseResult {
         id: CaseId::new(name, None, None),
         line: None,
-        outcome: CaseOutcome::Judged(judged),
+        outcome: CaseOutcome::Judged(judged.into()),
     }
 }
 

@@ -1,6 +1,8 @@
 use std::fs;
 
-use crate::support::{Project, Running, eventually, failing, scenario};
+#[cfg(unix)]
+use crate::support::failing;
+use crate::support::{Project, Running, eventually, scenario};
 
 crate::trials![
     only_the_values_change,

@@ -7,6 +7,7 @@ use std::panic;
 pub(super) const SOLVER_THREAD: &str = "solver";
 
 thread_local! {
+    #[allow(clippy::missing_const_for_thread_local, reason = "it is const, which clippy misses for Windows")]
     static LAST_PANIC: Cell<Option<(String, Backtrace)>> = const { Cell::new(None) };
 }
 
