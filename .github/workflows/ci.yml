@@ -17,7 +17,10 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - run: .ci/lint
+        shell: bash
       - run: cargo test
+      - run: cargo test --no-default-features --test light
       - run: cargo run --release --locked -- run
       - if: startsWith(github.ref, 'refs/tags/')
         shell: bash
