@@ -5,8 +5,7 @@ use std::fmt::Write;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::palette::paint;
-use super::{Layout, Palette};
+use super::{Layout, Palette, paint};
 use crate::compare::{Diff, Line, Row, Stream};
 use crate::text::{counted, spelled_out, visible_bytes};
 

@@ -2,8 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use super::palette::paint;
-use super::{Layout, diff};
+use super::{Layout, diff, paint};
 use crate::compare::{Diff, Evidence, Stream};
 use crate::exec::shell_word;
 use crate::model::{Credit, Usage, Verdict};
@@ -187,5 +186,20 @@ impl Page<'_> {
         if !std::mem::replace(&mut self.is_section_empty, true) {
             let _ = self.out.write_char('\n');
         }
+    }
+}
+
+/// The command that runs one case again, around the case's name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rerun {
+    pub before: String,
+    /// Empty, or starting with a space.
+    pub after: String,
+}
+
+impl Rerun {
+    pub fn of(&self, case: &str) -> String {
+        let guard = if case.starts_with('-') { "./" } else { "" };
+        format!("{} {}{}", self.before, shell_word(format!("{guard}{case}")), self.after)
     }
 }

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::totals::{self, CaseTotals};
-use super::{Console, ExtraTotals, Report};
-use super::{Style, Verbosity};
+use super::{Console, ExtraTotals, Report, Style, Verbosity};
 use crate::model::Verdict;
 use crate::report::failure::{
     draw_failure, draw_outputs, headline, place, short_message, show_usage,
 };
-use crate::report::paint;
-use crate::run::{Blessing, CaseOutcome, CaseResult, Event, Summary};
+use crate::report::{Layout, Palette, paint};
+use crate::run::{Blessing, CaseOutcome, CaseResult, Counts, Event, Summary};
 use crate::text::{counted, show_size, show_time, visible};
 
 /// Unless the report is verbose, later failures get one line each.
@@ -168,7 +166,7 @@ impl Human {
             let note = format!(
                 "the first {SHOWN_IN_FULL} failures are shown in full; `--verbose` shows them all"
             );
-            sections.push(layout.labelled("note", &note) + &totals::by_problem(summary, layout));
+            sections.push(layout.labelled("note", &note) + &by_problem(summary, layout));
         }
         sections.push(self.extra_totals.clone());
         sections.retain(|section| !section.is_empty());
@@ -179,7 +177,7 @@ impl Human {
         } else {
             CaseTotals::Counts
         };
-        sections.push(totals::of_cases(summary, layout, last_line));
+        sections.push(of_cases(summary, layout, last_line));
         let blank = if self.needs_blank_line && !self.style.dry_run { "\n" } else { "" };
         format!("{blank}{}", sections.join("\n"))
     }
@@ -199,4 +197,64 @@ fn keep_greatest<T: Ord>(record: &mut Option<(T, String)>, amount: T, name: &str
     if record.as_ref().is_none_or(|(greatest, _)| amount > *greatest) {
         *record = Some((amount, name.to_owned()));
     }
+}
+
+fn by_problem(summary: &Summary, layout: &Layout) -> String {
+    let mut text = String::new();
+    for (name, of_problem) in &summary.by_problem {
+        text +=
+            &layout.labelled(&visible(name), &show_counts(*of_problem, &layout.palette).join(", "));
+    }
+    text
+}
+
+pub(crate) fn show_counts(counts: Counts, palette: &Palette) -> Vec<String> {
+    let mut shown = Vec::new();
+    let mut add = |count: usize, what: &str, style| {
+        let style = if count > 0 { style } else { anstyle::Style::new() };
+        shown.push(paint(style, format_args!("{count} {what}")));
+    };
+    add(counts.passed, "passed", palette.good);
+    add(counts.failed, "failed", palette.bad);
+    if counts.skipped > 0 {
+        add(counts.skipped, "skipped", palette.notice);
+    }
+    if counts.invalid > 0 {
+        add(counts.invalid, "invalid", palette.bad);
+    }
+    shown
+}
+
+/// What the last line of a report of cases gives.
+enum CaseTotals {
+    Counts,
+    CountsAndTime,
+    /// A dry run has listed this many.
+    Listed(usize),
+}
+
+fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -> String {
+    let mut parts = show_counts(summary.counts, &layout.palette);
+    if let CaseTotals::Listed(listed) = totals {
+        let skipped = summary.counts.skipped - listed;
+        parts = show_counts(Counts { skipped, ..summary.counts }, &layout.palette);
+        parts.splice(..2, [format!("{} would run", counted(listed, "case"))]);
+    }
+    for (count, what) in [(summary.blessed, "blessed"), (summary.to_bless, "would be blessed")] {
+        if count > 0 {
+            parts.push(paint(layout.palette.notice, format_args!("{count} {what}")));
+        }
+    }
+    let mut line = parts.join(", ");
+    if let CaseTotals::CountsAndTime = totals {
+        line += &format!(" in {}", show_time(summary.elapsed));
+    }
+    if summary.is_interrupted {
+        line += "; interrupted before the rest were run";
+    } else if let Some(cause) = summary.stopped_by {
+        line += &format!("; {cause} stopped the run");
+    } else if summary.has_other_shards && summary.counts.total() == 0 {
+        line += "; this shard is empty";
+    }
+    layout.fit(&line, 2)
 }

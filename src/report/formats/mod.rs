@@ -5,9 +5,6 @@ mod github;
 mod human;
 mod json;
 mod junit;
-mod progress;
-mod style;
-mod totals;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -15,15 +12,14 @@ use std::path::Path;
 pub(crate) use self::console::Console;
 use github::Github;
 use human::Human;
+pub(crate) use human::show_counts;
 use json::Json;
 pub(crate) use json::json_line;
 use junit::Junit;
 use serde_json::value::RawValue;
-pub(crate) use style::{Style, Verbosity};
-pub(crate) use totals::show_counts;
 
-use super::Notifier;
-use crate::run::{Event, Label, RunError, Sink};
+use super::{Layout, Notifier, Rerun, failure_text};
+use crate::run::{CaseResult, Event, Label, RunError, Sink};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -31,6 +27,36 @@ pub(crate) enum Format {
     Human,
     Json,
     Github,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Verbosity {
+    /// A line for each failure.
+    Quiet,
+    /// The first few failures in full, and a line for each of the rest.
+    #[default]
+    Normal,
+    /// Every failure in full.
+    Thorough,
+    /// Every failure in full, and a line for every other case.
+    Verbose,
+}
+
+/// How a subcommand's report is to look.
+#[derive(Clone, Default)]
+pub(crate) struct Style {
+    pub layout: Layout,
+    pub verbosity: Verbosity,
+    /// The cases are only listed.
+    pub dry_run: bool,
+    pub rerun: Rerun,
+}
+
+impl Style {
+    /// A failure's readable report, for a file or another program.
+    pub(crate) fn plain_failure(&self, result: &CaseResult) -> String {
+        failure_text(result, Some(&self.rerun.of(&result.id.name)), &self.layout.plain())
+    }
 }
 
 /// What a subcommand adds to the totals of a report.
