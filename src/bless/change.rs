@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::Refusal;
 use super::check::{check, planned_requirements};
-use super::page::AFTER_FAILURE;
-use super::plan::Plan;
-use super::proposal::Proposal;
-use super::refusal::{Refusal, as_text};
+use super::plan::{Plan, as_text};
+use super::proposal::{AFTER_FAILURE, Proposal};
 use crate::compare::{Expected, Requirements};
 use crate::files::{self, ChangeError, Staged, name_from_here};
 use crate::model::{CaseKind, FileForm, Text};

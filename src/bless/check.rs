@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Refusal;
 use super::expected_files::NewNodes;
 use super::plan::Plan;
-use super::refusal::Refusal;
 use crate::compare::{Expected, FileRequirements, Requirements};
 use crate::files::{Changes, Node, Tree, is_left_out_of_stored};
 use crate::model::{Case, FileSet, Verdict};

@@ -3,27 +3,24 @@
 mod change;
 mod check;
 mod expected_files;
-mod page;
 mod plan;
 mod proposal;
-mod refusal;
 mod side_files;
 
 use std::io;
 use std::path::Path;
 
 use change::{Outcome, Request, Writer};
-use page::Page;
 pub(crate) use proposal::BlessMode;
-use proposal::{Proposal, propose};
-use refusal::Refusal;
+use proposal::{Page, Proposal, propose};
 
+use crate::files::ChangeError;
 use crate::model::Verdict;
 use crate::project::Project;
 use crate::run::{
     Blessing, CaseOutcome, CaseResult, Event, Finished, Label, Produced, Reviser, RunError, Sink,
 };
-use crate::scenario::{Loader, ScenarioFile, SideFileUsers, is_transcript};
+use crate::scenario::{EditError, Loader, ScenarioFile, SideFileUsers, is_transcript};
 use crate::sys::interruption;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -204,4 +201,40 @@ fn refused(result: CaseResult, refusal: &Refusal) -> CaseResult {
     let message = format!("{cause}; not blessed: {reason}");
     let verdict = if let Refusal::Fault(_) = refusal { Verdict::Invalid } else { judged.verdict };
     CaseResult { outcome: CaseOutcome::NotBlessed { judged, verdict, message }, ..result }
+}
+
+/// Why a case is not blessed.
+#[derive(Clone)]
+enum Refusal {
+    /// Blessing does not do this. The case keeps its verdict.
+    Rule(String),
+    /// A file changed or cannot be written, so the run cannot be trusted.
+    Fault(String),
+    /// Nothing is written after Ctrl-C, and the case counts as not run.
+    Interrupted,
+}
+
+impl From<EditError> for Refusal {
+    fn from(error: EditError) -> Self {
+        match error {
+            EditError::Write(error) => error.into(),
+            EditError::Changed => Self::Fault(error.to_string()),
+            EditError::Garbled | EditError::TooLarge => Self::Rule(error.to_string()),
+        }
+    }
+}
+
+impl From<ChangeError> for Refusal {
+    fn from(error: ChangeError) -> Self {
+        match error {
+            ChangeError::HardLinked(_) => Self::Rule(error.to_string()),
+            _ => Self::Fault(error.to_string()),
+        }
+    }
+}
+
+impl From<&str> for Refusal {
+    fn from(rule: &str) -> Self {
+        Self::Rule(rule.to_owned())
+    }
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Refusal;
 use super::expected_files::NewNodes;
 use super::proposal::Proposal;
-use super::refusal::{Refusal, as_text};
 use super::side_files::SideFilePlanner;
 use crate::compare::is_binary;
 use crate::files::{Changes, Node, name_from_here, name_of};
@@ -245,4 +245,8 @@ fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
     }
     let table = (table != inline_files(set)).then_some(InlineValue::Files(table));
     Ok(FileWrites { side_files: writes, table })
+}
+
+pub(super) fn as_text(content: &[u8]) -> Result<&str, Refusal> {
+    str::from_utf8(content).map_err(|_| "the output is not UTF-8".into())
 }

@@ -3,8 +3,8 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
+use super::Refusal;
 use super::expected_files::NewNodes;
-use super::refusal::Refusal;
 use crate::compare::is_binary;
 use crate::files::{
     self, ChangeError, Changes, KEEP_FILE, Node, Tree, entries_of, is_left_out_of_stored,
