@@ -1,6 +1,5 @@
 //! Reads what a checker or an interactor has said, by the convention that it follows.
 
-use super::scores::{self, Decision};
 use super::{Judgement, Requirements};
 use crate::model::{Credit, Ending, Execution, Protocol, ScoreRule, Verdict};
 use crate::text::{Window, quoted};
@@ -23,6 +22,14 @@ pub(crate) struct CheckerRun {
     pub score_rule: ScoreRule,
     pub execution: Execution,
     pub feedback: Feedback,
+}
+
+/// What a checker has decided.
+enum Decision {
+    Accepted(Option<Credit>),
+    Rejected,
+    /// It is not accepted, unless this share is the whole.
+    Partial(f64),
 }
 
 /// An interpreter that cannot run its script exits with 1 or 2, which are also testlib's codes for
@@ -66,11 +73,11 @@ pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
     let decision = match (&run.execution.ending, run.protocol) {
         (Ending::Exited(code), Protocol::Testlib) => testlib(*code, run),
         (Ending::Exited(code), Protocol::Kattis) => kattis(*code, run),
-        (Ending::Exited(code), Protocol::Cms) => scores::cms(*code, &run.execution),
-        (Ending::Exited(7), Protocol::Coci) => scores::coci_fraction(&run.execution),
+        (Ending::Exited(code), Protocol::Cms) => cms(*code, &run.execution),
+        (Ending::Exited(7), Protocol::Coci) => coci_fraction(&run.execution),
         (Ending::Exited(code), Protocol::Coci) => testlib(*code, run),
         (Ending::Exited(code), Protocol::Peg) if !looks_like_a_crash(&run.execution) => {
-            scores::peg(*code, &run.execution)
+            peg(*code, &run.execution)
         }
         (ending, _) => Err(ending.to_string()),
     };
@@ -121,7 +128,7 @@ fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
             number.and_then(|it| it.parse::<f64>().ok()).filter(|it| (0.0..f64::MAX).contains(it));
         match (run.score_rule, given) {
             (ScoreRule::OutOf(most), _) => share(number, most),
-            (ScoreRule::AcceptedUpTo(most), Some(given)) => scores::accepted_with(given, most),
+            (ScoreRule::AcceptedUpTo(most), Some(given)) => accepted_with(given, most),
             (ScoreRule::Required { .. }, Some(given)) => {
                 Ok(Decision::Accepted(Some(Credit::Points(given))))
             }
@@ -188,6 +195,55 @@ fn kattis(code: i32, run: &CheckerRun) -> Result<Decision, String> {
         }
     };
     Ok(Decision::Accepted(credit))
+}
+
+/// The number on the first line of a checker's output, where CMS looks for the score.
+pub(crate) fn printed_score(execution: &Execution) -> Option<f64> {
+    String::from_utf8_lossy(&execution.stdout).lines().next()?.trim().parse().ok()
+}
+
+fn cms(code: i32, execution: &Execution) -> Result<Decision, String> {
+    match printed_score(execution) {
+        _ if code != 0 => {
+            Err(format!("exited with code {code}; a CMS checker always exits with 0"))
+        }
+        Some(0.0) => Ok(Decision::Rejected),
+        Some(share @ 0.0..=1.0) => Ok(Decision::Partial(share)),
+        _ => Err("it printed no score from 0 to 1".to_owned()),
+    }
+}
+
+/// This reads the `partial 1/3` that goes with exit code 7.
+fn coci_fraction(execution: &Execution) -> Result<Decision, String> {
+    let said = String::from_utf8_lossy(&execution.stderr);
+    let mut fractions = said.lines().filter_map(|line| {
+        let (earned, most) = line.strip_prefix("partial ")?.split_once('/')?;
+        Some([earned.parse::<u64>().ok()?, most.parse().ok()?])
+    });
+    match fractions.find(|[_, most]| *most > 0) {
+        Some([earned, most]) => accepted_with(earned as f64, most as f64),
+        None => Err("it exited with code 7, and gave no fraction such as `partial 1/3`".to_owned()),
+    }
+}
+
+fn peg(code: i32, execution: &Execution) -> Result<Decision, String> {
+    let said = String::from_utf8_lossy(&execution.stdout);
+    let numbers = Vec::from_iter(said.lines().map(|line| line.trim().parse::<f64>().ok()));
+    let mut pairs = numbers.windows(2).filter_map(|pair| Some([pair[0]?, pair[1]?]));
+    match (code, pairs.find(|&[earned, most]| earned > 0.0 && most > 0.0)) {
+        (0 | 1, Some([earned, most])) => accepted_with(earned, most),
+        (0, None) => Ok(Decision::Accepted(None)),
+        (1, None) => Ok(Decision::Rejected),
+        _ => Err(format!("exited with code {code}")),
+    }
+}
+
+/// DMOJ accepts an output that has earned only some of its points.
+fn accepted_with(earned: f64, most: f64) -> Result<Decision, String> {
+    if !(0.0..=most).contains(&earned) {
+        return Err(format!("it gave {} as a score, out of {most}", quoted(earned.to_string())));
+    }
+    Ok(Decision::Accepted((earned < most).then(|| Credit::Share(earned / most))))
 }
 
 /// Blames the side that failed first. `solution_ended_first` is whether the solution had ended

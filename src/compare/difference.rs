@@ -1,10 +1,12 @@
 //! Compares two texts under a case's settings, and keeps what a report needs if they differ.
 
+use std::collections::HashMap;
+
+use super::PatternRules;
 use super::json::{self, Json, JsonMismatch};
 use super::line_search::TooCostly;
 use super::spelling::has_literal;
-use super::texts::{Comparison, Mismatch, Mode, words};
-use super::{PatternRules, unordered};
+use super::texts::{Comparison, Mismatch, Mode, fold, words};
 use crate::model::{Compare, Placeholder, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
@@ -102,7 +104,7 @@ impl Difference {
                 actual = rules.updated(&expected, &actual).into();
             }
             Compare::UnorderedLines => {
-                let unmatched = unordered::unmatched(comparison, &expected, &actual)?;
+                let unmatched = unmatched_lines(comparison, &expected, &actual)?;
                 let note = Some("the diff has the actual lines in the expected order");
                 form = Form::Rearranged { why: unmatched.why, note };
                 actual = unmatched.reordered.into();
@@ -224,4 +226,33 @@ fn singly_spaced(text: &[u8], compare: Compare) -> SharedBytes {
         spaced.push(b'\n');
     }
     spaced.into()
+}
+
+struct Unmatched {
+    why: String,
+    /// The lines that were expected come first, in the expected order, so that a diff shows the rest.
+    reordered: Vec<u8>,
+}
+
+/// Compares lines whose order does not count. `None` if both have the same lines, as often.
+fn unmatched_lines(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Option<Unmatched> {
+    let key = |line| fold(comparison.letter_case, line);
+    let mut unused: HashMap<_, usize> = HashMap::new();
+    comparison.lines(actual).for_each(|line| *unused.entry(key(line)).or_default() += 1);
+    let mut take = |line| {
+        unused.get_mut(&key(line)).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    };
+    let (mut lines, missing): (Vec<_>, Vec<_>) =
+        comparison.lines(expected).partition(|line| take(line));
+    let extra: Vec<_> = comparison.lines(actual).filter(|line| take(line)).collect();
+    let why = match (missing.first(), extra.first()) {
+        (Some(line), _) => format!("the line {} is missing", quoted(line)),
+        (None, Some(line)) => format!("the line {} is one too many", quoted(line)),
+        (None, None) => return None,
+    };
+    // A blank line would not count at the end.
+    let (blank, filled): (Vec<_>, Vec<_>) = extra.into_iter().partition(|line| line.is_empty());
+    lines.splice(..0, blank);
+    lines.extend(filled);
+    Some(Unmatched { why, reordered: lines.join(&b'\n') })
 }

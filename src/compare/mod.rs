@@ -7,34 +7,28 @@ mod difference;
 mod evidence;
 mod files;
 mod folder;
-mod hints;
 mod json;
 mod judgement;
 mod line_search;
 mod pattern;
 mod pattern_update;
-mod placeholders;
 mod requirements;
 mod rows;
-mod scores;
 mod spelling;
 mod texts;
 mod tolerance;
-mod unordered;
 mod words;
 
 pub(crate) use checker::{
-    CheckerRun, Feedback, judge_checker, judge_interaction, looks_like_a_crash,
+    CheckerRun, Feedback, judge_checker, judge_interaction, looks_like_a_crash, printed_score,
 };
 pub(crate) use diff::{Detail, Diff};
 pub(crate) use difference::{Difference, Stream, check_expected_output};
-pub(crate) use evidence::Evidence;
+pub(crate) use evidence::{Evidence, has_escape, quoting_hints};
 pub(crate) use files::{FaultKind, FileFault, FileRequirements, is_binary};
-pub(crate) use hints::{has_escape, quoting_hints};
 pub(crate) use judgement::Judgement;
 pub(crate) use pattern::PatternRules;
 pub(crate) use requirements::{Expected, Requirements};
 pub(crate) use rows::{Line, Row};
-pub(crate) use scores::printed_score;
 pub(crate) use spelling::literal;
 pub(crate) use texts::{is_space, trim_end, words};

@@ -6,8 +6,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::line_search::{LineSearch, TooCostly};
-use super::placeholders::{expanded, with_slashes};
-use super::spelling::{between_wildcards, is_any_lines};
+use super::spelling::{between_wildcards, expanded, is_any_lines, with_slashes};
 use super::texts::{Comparison, Mode, fold};
 use crate::model::{Compare, LetterCase, Placeholder, Settings};
 

@@ -5,8 +5,10 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::PatternRules;
-use super::placeholders::{expanded, is_in_word, restore_empty, spelt};
-use super::spelling::{ANY_LINES, ANY_TEXT, between_wildcards, is_any_lines, literal};
+use super::spelling::{
+    ANY_LINES, ANY_TEXT, between_wildcards, expanded, is_any_lines, is_in_word, literal,
+    restore_empty, spelt,
+};
 
 impl PatternRules {
     /// A pattern that matches the text, with every wildcard of the old one that still applies.
