@@ -1,49 +1,14 @@
 //! Workflow commands for GitHub Actions, which its runner reads out of the log.
 
-use std::collections::HashSet;
 use std::env;
 use std::path::PathBuf;
 
-use super::{Console, ExtraTotals, Report};
-use super::{Human, Style};
+use super::Style;
 use crate::files::name_of;
-use crate::run::{CaseResult, Event};
+use crate::run::CaseResult;
 use crate::text::{clipped, visible};
 
-/// The readable report, with an annotation for each failure that it shows.
-pub(crate) struct Github {
-    human: Human,
-    faults_annotated: HashSet<String>,
-}
-
-impl Github {
-    pub fn new(style: Style) -> Self {
-        Self { human: Human::new(style), faults_annotated: HashSet::new() }
-    }
-}
-
-impl Report for Github {
-    fn write(&mut self, event: &Event, out: &mut Console) {
-        self.human.write(event, out);
-        if let Event::Case { result, .. } = event
-            && result.verdict().is_bad()
-            && (!result.is_setup_fault()
-                || self.faults_annotated.insert(result.message().to_owned()))
-        {
-            out.write_out(&annotation(result, &self.human.style));
-        }
-    }
-
-    fn add_totals(&mut self, extra: ExtraTotals) {
-        self.human.add_totals(extra);
-    }
-
-    fn progress_remark(&self) -> String {
-        self.human.progress_remark()
-    }
-}
-
-fn annotation(result: &CaseResult, style: &Style) -> String {
+pub(super) fn annotation(result: &CaseResult, style: &Style) -> String {
     /// GitHub drops whatever lies beyond this many characters.
     const LONGEST: usize = 4096;
     let data = |text: &str| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Console, ExtraTotals, Report, Style, Verbosity};
+use super::{Console, ExtraTotals, Style, Verbosity};
 use crate::model::Verdict;
 use crate::report::failure::{
     draw_failure, draw_outputs, headline, place, short_message, show_usage,
@@ -16,10 +16,10 @@ use crate::text::{counted, show_size, show_time, visible};
 const SHOWN_IN_FULL: usize = 5;
 
 #[derive(Default)]
-pub(crate) struct Human {
-    pub(crate) style: Style,
+pub(super) struct Human {
+    style: Style,
     /// A line for each failure, for the end of the report.
-    failures: Vec<String>,
+    pub failures: Vec<String>,
     shown_in_full: usize,
     /// Each error of a checker that has been shown, with its first case and the number of others.
     checker_errors: BTreeMap<String, (String, usize)>,
@@ -29,38 +29,24 @@ pub(crate) struct Human {
     listed: usize,
     /// The next case has been shown in full already, for the user to decide whether to bless it.
     is_reviewing: bool,
-    extra_totals: String,
     needs_blank_line: bool,
 }
 
-impl Report for Human {
-    fn write(&mut self, event: &Event, out: &mut Console) {
+impl Human {
+    pub fn new(style: Style) -> Self {
+        Self { style, ..Self::default() }
+    }
+
+    pub fn write(&mut self, event: &Event, extra: &ExtraTotals, out: &mut Console) {
         match *event {
             Event::Case { result, .. } => self.case(out, result),
             Event::Review(result) => {
                 self.is_reviewing = true;
                 self.show_in_full(out, result, None);
             }
-            Event::Finished(summary) => out.add(&self.summary(summary)),
+            Event::Finished(summary) => out.add(&self.summary(summary, extra)),
             _ => {}
         }
-    }
-
-    fn add_totals(&mut self, extra: ExtraTotals) {
-        self.extra_totals = extra.text;
-    }
-
-    fn progress_remark(&self) -> String {
-        match self.failures.len() {
-            0 => String::new(),
-            count => format!(", {count} failed"),
-        }
-    }
-}
-
-impl Human {
-    pub fn new(style: Style) -> Self {
-        Self { style, ..Self::default() }
     }
 
     fn case(&mut self, out: &mut Console, result: &CaseResult) {
@@ -138,7 +124,7 @@ impl Human {
         }
     }
 
-    fn summary(&self, summary: &Summary) -> String {
+    fn summary(&self, summary: &Summary, extra: &ExtraTotals) -> String {
         let layout = &self.style.layout;
         let is_shortened = self.shown_in_full < self.failures.len();
         let mut sections = Vec::new();
@@ -168,7 +154,7 @@ impl Human {
             );
             sections.push(layout.labelled("note", &note) + &by_problem(summary, layout));
         }
-        sections.push(self.extra_totals.clone());
+        sections.push(extra.text.clone());
         sections.retain(|section| !section.is_empty());
         let last_line = if self.style.dry_run {
             CaseTotals::Listed(self.listed)

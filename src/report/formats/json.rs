@@ -6,35 +6,17 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Style;
-use super::{Console, ExtraTotals, Report};
+use super::{Console, ExtraTotals, Style};
 use crate::model::Credit;
 use crate::report::passing_output;
 use crate::run::{CaseOutcome, CaseResult, Event, Summary};
 use crate::text::{clipped, rounded};
 
-pub(super) struct Json {
-    style: Style,
-    extra_totals: ExtraTotals,
-}
-
-impl Json {
-    pub fn new(style: Style) -> Self {
-        Self { style, extra_totals: ExtraTotals::default() }
-    }
-}
-
-impl Report for Json {
-    fn write(&mut self, event: &Event, out: &mut Console) {
-        match event {
-            Event::Case { result, .. } => out.add(&case(result, &self.style)),
-            Event::Finished(totals) => out.add(&summary(totals, &self.extra_totals)),
-            _ => {}
-        }
-    }
-
-    fn add_totals(&mut self, extra: ExtraTotals) {
-        self.extra_totals = extra;
+pub(super) fn write(event: &Event, style: &Style, extra: &ExtraTotals, out: &mut Console) {
+    match event {
+        Event::Case { result, .. } => out.add(&case(result, style)),
+        Event::Finished(totals) => out.add(&summary(totals, extra)),
+        _ => {}
     }
 }
 

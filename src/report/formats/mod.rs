@@ -9,11 +9,9 @@ mod junit;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub(crate) use self::console::Console;
-use github::Github;
+pub(crate) use console::Console;
 use human::Human;
 pub(crate) use human::show_counts;
-use json::Json;
 pub(crate) use json::json_line;
 use junit::Junit;
 use serde_json::value::RawValue;
@@ -54,7 +52,7 @@ pub(crate) struct Style {
 
 impl Style {
     /// A failure's readable report, for a file or another program.
-    pub(crate) fn plain_failure(&self, result: &CaseResult) -> String {
+    fn plain_failure(&self, result: &CaseResult) -> String {
         failure_text(result, Some(&self.rerun.of(&result.id.name)), &self.layout.plain())
     }
 }
@@ -68,26 +66,24 @@ pub(crate) struct ExtraTotals {
     pub fields: Vec<(&'static str, Box<RawValue>)>,
 }
 
-/// One of the forms that `--format` chooses among.
-trait Report {
-    fn write(&mut self, event: &Event, out: &mut Console);
-
-    fn add_totals(&mut self, extra: ExtraTotals);
-
-    /// What to add to the progress bar's count of cases.
-    fn progress_remark(&self) -> String {
-        String::new()
-    }
+/// What standard output gets. GitHub's is the readable report, with an annotation for each failure.
+enum Report {
+    Human(Human),
+    Github(Human),
+    Json,
+    None,
 }
 
 /// The sink for a subcommand that runs cases: a report on the console, and any JUnit file.
 pub(crate) struct Reporter {
     pub console: Console,
-    report: Option<Box<dyn Report>>,
+    report: Report,
+    style: Style,
+    extra_totals: ExtraTotals,
     junit: Option<Junit>,
     /// Whether a fault that keeps all the cases of a problem from running is told as a notice.
     pub tells_setup_faults: bool,
-    faults_told: HashSet<String>,
+    setup_faults: HashSet<String>,
 }
 
 impl Reporter {
@@ -97,10 +93,10 @@ impl Reporter {
         style: &Style,
         junit: Option<&Path>,
     ) -> Result<Self, RunError> {
-        let report: Box<dyn Report> = match format {
-            Format::Human => Box::new(Human::new(style.clone())),
-            Format::Json => Box::new(Json::new(style.clone())),
-            Format::Github => Box::new(Github::new(style.clone())),
+        let report = match format {
+            Format::Human => Report::Human(Human::new(style.clone())),
+            Format::Github => Report::Github(Human::new(style.clone())),
+            Format::Json => Report::Json,
         };
         let console = if style.verbosity == Verbosity::Quiet {
             Console::without_progress(notifier)
@@ -109,44 +105,60 @@ impl Reporter {
         };
         Ok(Self {
             console,
-            report: Some(report),
+            report,
+            style: style.clone(),
+            extra_totals: ExtraTotals::default(),
             junit: junit.map(|path| Junit::new(path, style.clone())).transpose()?,
             tells_setup_faults: true,
-            faults_told: HashSet::new(),
+            setup_faults: HashSet::new(),
         })
     }
 
     /// Leaves standard output to the caller from now on. Notices, progress and the JUnit file go on.
     pub fn stop_report(&mut self) {
-        self.report = None;
+        self.report = Report::None;
     }
 
     pub fn add_totals(&mut self, extra: ExtraTotals) {
-        if let Some(report) = &mut self.report {
-            report.add_totals(extra);
-        }
+        self.extra_totals = extra;
     }
 
     fn show(&mut self, event: &Event) -> Result<(), RunError> {
-        let console = &mut self.console;
-        // Such a fault is the same for all of a problem's cases, so it is told only once.
+        let Self { console, report, style, extra_totals, .. } = self;
+        // A setup fault is the same for all of a problem's cases, so it is told only once.
+        let mut is_repeat = false;
         if let Event::Case { result, .. } = event
             && result.is_setup_fault()
-            && self.tells_setup_faults
-            && self.faults_told.insert(result.message().to_owned())
         {
-            let label = if result.verdict().is_bad() { Label::Error } else { Label::Warning };
-            console.tell(label, result.message());
+            is_repeat = !self.setup_faults.insert(result.message().to_owned());
+            if self.tells_setup_faults && !is_repeat {
+                let label = if result.verdict().is_bad() { Label::Error } else { Label::Warning };
+                console.tell(label, result.message());
+            }
         }
-        if let Some(report) = &mut self.report {
-            report.write(event, console);
+        match report {
+            Report::Human(human) | Report::Github(human) => {
+                human.write(event, extra_totals, console)
+            }
+            Report::Json => json::write(event, style, extra_totals, console),
+            Report::None => {}
+        }
+        if let (Report::Github(_), Event::Case { result, .. }) = (&report, event)
+            && result.verdict().is_bad()
+            && !is_repeat
+        {
+            console.write_out(&github::annotation(result, style));
         }
         match *event {
             Event::Notice(..) => console.event(event)?,
             Event::Progress { done, total } => {
                 console.flush()?;
-                let remark = self.report.as_ref().map(|report| report.progress_remark());
-                let activity = format!("{done}/{total} cases{}", remark.unwrap_or_default());
+                let mut activity = format!("{done}/{total} cases");
+                if let Report::Human(human) | Report::Github(human) = report
+                    && !human.failures.is_empty()
+                {
+                    activity += &format!(", {} failed", human.failures.len());
+                }
                 console.show_progress(done as f64 / total.max(1) as f64, &activity);
             }
             // A second Ctrl-C ends the process at once, so only what has been blessed is listed now.
