@@ -12,7 +12,7 @@ use crate::text::{counted, spelled_out, visible_bytes};
 /// In a line no wider than this, the eye finds the difference unaided.
 const GLANCE: usize = 16;
 
-pub(crate) fn draw(out: &mut dyn Write, stream: &Stream, diff: &Diff, layout: &Layout) {
+pub(super) fn draw(out: &mut dyn Write, stream: &Stream, diff: &Diff, layout: &Layout) {
     let palette = &layout.palette;
     let digits = diff.last_line.to_string().len();
     let gutter = |expected: Option<usize>, actual: Option<usize>| {
@@ -105,7 +105,8 @@ fn draw_line(line: &Line, style: Style, is_changed: bool, palette: &Palette) -> 
             shown = format!("{}{}", &shown[..kept], "·".repeat(shown.len() - kept));
         }
         carets += &(if is_marked { "^" } else { " " }).repeat(shown.width());
-        text += &paint(if is_marked { Palette::highlight(style) } else { style }, shown);
+        let is_highlighted = is_marked && !style.is_plain();
+        text += &paint(if is_highlighted { style.bold().invert() } else { style }, shown);
     }
     if line.cut_after {
         text += &paint(palette.faint, '…');

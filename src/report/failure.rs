@@ -18,20 +18,20 @@ pub(crate) fn short_message(message: &str) -> String {
     Window::around(first, 0, 400).show(first)
 }
 
-pub(crate) fn show_usage(usage: Usage) -> String {
+pub(super) fn show_usage(usage: Usage) -> String {
     let memory = usage.memory.map(|bytes| format!(", {}", show_size(bytes)));
     show_time(usage.time) + &memory.unwrap_or_default()
 }
 
 /// The case's name, with its line if that makes a place to click on.
-pub(crate) fn place(result: &CaseResult) -> String {
+pub(super) fn place(result: &CaseResult) -> String {
     match (result.id.label(), result.line) {
         (None, Some(line)) => format!("{}:{line}", visible(&result.id.name)),
         _ => visible(&result.id.name).into_owned(),
     }
 }
 
-pub(crate) fn headline(result: &CaseResult, layout: &Layout) -> String {
+pub(super) fn headline(result: &CaseResult, layout: &Layout) -> String {
     let tag = if result.verdict() == Verdict::Invalid { "INVALID" } else { "FAIL" };
     let (tag, place) =
         (paint(layout.palette.bad, tag), paint(layout.palette.strong, place(result)));
@@ -45,7 +45,7 @@ pub(crate) fn failure_text(result: &CaseResult, rerun: Option<&str>, layout: &La
 }
 
 /// Ends in a blank line.
-pub(crate) fn draw_failure(
+pub(super) fn draw_failure(
     out: &mut dyn Write,
     result: &CaseResult,
     rerun: Option<&str>,
@@ -93,7 +93,7 @@ pub(crate) fn draw_failure(
 }
 
 /// The diffs and the streams of a case that is listed in one line, if it has any.
-pub(crate) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &Layout) -> bool {
+pub(super) fn draw_outputs(out: &mut dyn Write, evidence: &Evidence, layout: &Layout) -> bool {
     let has_any =
         !evidence.diffs.is_empty() || !evidence.files.is_empty() || !evidence.texts.is_empty();
     Page { out, layout, is_section_empty: true }.outputs(evidence);

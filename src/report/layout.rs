@@ -17,7 +17,8 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn for_stdout(colour: Colour) -> Self {
-        let measured = terminal_size::terminal_size_of(std::io::stdout()).map(|it| it.0.0.into());
+        let measured =
+            terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into());
         let width = measured.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
         let width = width.filter(|&width| width >= 20);
         Self { palette: colour.for_stdout(), width, shows_marks: false }
@@ -29,7 +30,7 @@ impl Layout {
     }
 
     /// This layout without its colours and its width, for a file.
-    pub(crate) fn plain(self) -> Self {
+    pub fn plain(self) -> Self {
         Self { shows_marks: self.shows_marks, ..Self::default() }
     }
 
@@ -40,7 +41,7 @@ impl Layout {
     }
 
     /// One line of `start`, and of as much of `rest` as fits, unless that would be too little to read.
-    pub(crate) fn clip(&self, start: &str, rest: &str) -> String {
+    pub fn clip(&self, start: &str, rest: &str) -> String {
         let used = anstream::adapter::strip_str(start).to_string().width();
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(used + 1).max(16));
         let rest = rest.as_bytes();
@@ -111,11 +112,6 @@ impl Palette {
 
     pub fn is_plain(&self) -> bool {
         self.bad.is_plain()
-    }
-
-    /// The style of the words that differ, in a line of this style.
-    pub(crate) fn highlight(line: Style) -> Style {
-        if line.is_plain() { line } else { line.bold().invert() }
     }
 }
 

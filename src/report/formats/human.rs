@@ -8,7 +8,7 @@ use crate::model::Verdict;
 use crate::report::failure::{
     draw_failure, draw_outputs, headline, place, short_message, show_usage,
 };
-use crate::report::{Layout, Palette, paint};
+use crate::report::{Palette, paint};
 use crate::run::{Blessing, CaseOutcome, CaseResult, Counts, Event, Summary};
 use crate::text::{counted, show_size, show_time, visible};
 
@@ -126,7 +126,6 @@ impl Human {
 
     fn summary(&self, summary: &Summary, extra: &ExtraTotals) -> String {
         let layout = &self.style.layout;
-        let is_shortened = self.shown_in_full < self.failures.len();
         let mut sections = Vec::new();
         if self.style.verbosity != Verbosity::Quiet {
             sections.push(self.failures.concat());
@@ -148,24 +147,55 @@ impl Human {
                 );
             }
         }
-        if is_shortened {
+        if self.is_shortened() {
             let note = format!(
                 "the first {SHOWN_IN_FULL} failures are shown in full; `--verbose` shows them all"
             );
-            sections.push(layout.labelled("note", &note) + &by_problem(summary, layout));
+            let mut section = layout.labelled("note", &note);
+            for (problem, counts) in &summary.by_problem {
+                let counts = show_counts(*counts, &layout.palette).join(", ");
+                section += &layout.labelled(&visible(problem), &counts);
+            }
+            sections.push(section);
         }
         sections.push(extra.text.clone());
         sections.retain(|section| !section.is_empty());
-        let last_line = if self.style.dry_run {
-            CaseTotals::Listed(self.listed)
-        } else if is_shortened || layout.width.is_some() {
-            CaseTotals::CountsAndTime
-        } else {
-            CaseTotals::Counts
-        };
-        sections.push(of_cases(summary, layout, last_line));
+        sections.push(self.last_line(summary));
         let blank = if self.needs_blank_line && !self.style.dry_run { "\n" } else { "" };
         format!("{blank}{}", sections.join("\n"))
+    }
+
+    /// Whether some failures have had only a line each.
+    fn is_shortened(&self) -> bool {
+        self.shown_in_full < self.failures.len()
+    }
+
+    fn last_line(&self, summary: &Summary) -> String {
+        let Style { layout, dry_run, .. } = self.style;
+        // The summary counts the cases that a dry run has listed as skipped.
+        let skipped = summary.counts.skipped - if dry_run { self.listed } else { 0 };
+        let mut parts = show_counts(Counts { skipped, ..summary.counts }, &layout.palette);
+        if dry_run {
+            parts.splice(..2, [format!("{} would run", counted(self.listed, "case"))]);
+        }
+        for (count, what) in [(summary.blessed, "blessed"), (summary.to_bless, "would be blessed")]
+        {
+            if count > 0 {
+                parts.push(paint(layout.palette.notice, format_args!("{count} {what}")));
+            }
+        }
+        let mut line = parts.join(", ");
+        if !dry_run && (self.is_shortened() || layout.width.is_some()) {
+            line += &format!(" in {}", show_time(summary.elapsed));
+        }
+        if summary.is_interrupted {
+            line += "; interrupted before the rest were run";
+        } else if let Some(cause) = summary.stopped_by {
+            line += &format!("; {cause} stopped the run");
+        } else if summary.has_other_shards && summary.counts.total() == 0 {
+            line += "; this shard is empty";
+        }
+        layout.fit(&line, 2)
     }
 }
 
@@ -185,15 +215,6 @@ fn keep_greatest<T: Ord>(record: &mut Option<(T, String)>, amount: T, name: &str
     }
 }
 
-fn by_problem(summary: &Summary, layout: &Layout) -> String {
-    let mut text = String::new();
-    for (name, of_problem) in &summary.by_problem {
-        text +=
-            &layout.labelled(&visible(name), &show_counts(*of_problem, &layout.palette).join(", "));
-    }
-    text
-}
-
 pub(crate) fn show_counts(counts: Counts, palette: &Palette) -> Vec<String> {
     let mut shown = Vec::new();
     let mut add = |count: usize, what: &str, style| {
@@ -209,38 +230,4 @@ pub(crate) fn show_counts(counts: Counts, palette: &Palette) -> Vec<String> {
         add(counts.invalid, "invalid", palette.bad);
     }
     shown
-}
-
-/// What the last line of a report of cases gives.
-enum CaseTotals {
-    Counts,
-    CountsAndTime,
-    /// A dry run has listed this many.
-    Listed(usize),
-}
-
-fn of_cases(summary: &Summary, layout: &Layout, totals: CaseTotals) -> String {
-    let mut parts = show_counts(summary.counts, &layout.palette);
-    if let CaseTotals::Listed(listed) = totals {
-        let skipped = summary.counts.skipped - listed;
-        parts = show_counts(Counts { skipped, ..summary.counts }, &layout.palette);
-        parts.splice(..2, [format!("{} would run", counted(listed, "case"))]);
-    }
-    for (count, what) in [(summary.blessed, "blessed"), (summary.to_bless, "would be blessed")] {
-        if count > 0 {
-            parts.push(paint(layout.palette.notice, format_args!("{count} {what}")));
-        }
-    }
-    let mut line = parts.join(", ");
-    if let CaseTotals::CountsAndTime = totals {
-        line += &format!(" in {}", show_time(summary.elapsed));
-    }
-    if summary.is_interrupted {
-        line += "; interrupted before the rest were run";
-    } else if let Some(cause) = summary.stopped_by {
-        line += &format!("; {cause} stopped the run");
-    } else if summary.has_other_shards && summary.counts.total() == 0 {
-        line += "; this shard is empty";
-    }
-    layout.fit(&line, 2)
 }

@@ -17,7 +17,7 @@ use crate::text::{BOM, visible, visible_lines};
 
 /// quick-junit lets through some characters that XML forbids, so every text has its hidden
 /// characters drawn first.
-pub(crate) struct Junit {
+pub(super) struct Junit {
     path: PathBuf,
     style: Style,
     suite: TestSuite,
