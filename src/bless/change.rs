@@ -10,19 +10,11 @@ use super::proposal::{AFTER_FAILURE, Proposal};
 use crate::compare::{Expected, Requirements};
 use crate::files::{self, ChangeError, Staged, name_from_here};
 use crate::model::{CaseKind, FileForm, Text};
-use crate::run::Produced;
 use crate::scenario::{
     CaseLabel, EditError, ExpectationKey, Loader, Revision, ScenarioEdit, SideFileUsers,
     TranscriptEdit, side_file_bytes, stored_form,
 };
 use crate::sys::interruption;
-
-/// A case that is to be blessed.
-pub(super) struct Request<'r> {
-    pub label: CaseLabel,
-    pub produced: &'r Produced,
-    pub proposal: &'r Proposal,
-}
 
 /// What has been written for a case, in words.
 pub(super) type Outcome = Result<String, Refusal>;
@@ -41,18 +33,15 @@ enum Edit<'a> {
 
 /// A case on its way. A refusal takes the place of its plan.
 struct Attempt<'r> {
-    request: &'r Request<'r>,
+    proposal: &'r Proposal,
     plan: Result<Plan, Refusal>,
     staged: Option<Staged>,
 }
 
 impl<'a> Writer<'a> {
-    /// Gives an outcome for each request. They are all for the file at `path`.
-    pub fn bless(&mut self, path: &Path, requests: &[Request]) -> Vec<Outcome> {
-        let Some(case) = requests.first().map(|request| &request.produced.case) else {
-            return Vec::new();
-        };
-        let edit = match &case.kind {
+    /// Gives an outcome for each proposal. There is at least one, and all are for the file at `path`.
+    pub fn bless(&mut self, path: &Path, proposals: &[&Proposal]) -> Vec<Outcome> {
+        let edit = match &proposals[0].case().kind {
             CaseKind::Scenario { origin, .. } => {
                 ScenarioEdit::open(self.loader, path, &origin.file_text).map(Edit::Scenario)
             }
@@ -60,16 +49,16 @@ impl<'a> Writer<'a> {
                 TranscriptEdit::open(self.loader, path, &origin.file_text).map(Edit::Transcript)
             }
             CaseKind::Pair(_) => {
-                return requests.iter().map(|request| self.write_answer_file(request)).collect();
+                return proposals.iter().map(|proposal| self.write_answer_file(proposal)).collect();
             }
         };
         let mut edit = match edit {
             Ok(edit) => edit,
-            Err(error) => return vec![Err(error.into()); requests.len()],
+            Err(error) => return vec![Err(error.into()); proposals.len()],
         };
         let attempt =
-            |request| Attempt { request, plan: self.plan(&mut edit, request), staged: None };
-        let mut attempts = Vec::from_iter(requests.iter().map(attempt));
+            |proposal| Attempt { proposal, plan: self.plan(&mut edit, proposal), staged: None };
+        let mut attempts = Vec::from_iter(proposals.iter().copied().map(attempt));
         // Leaving a case out changes the file's new text, so the others are checked again.
         let own_file = loop {
             if let Some(staged) = self.check_and_stage(&edit, &mut attempts) {
@@ -89,25 +78,18 @@ impl<'a> Writer<'a> {
         attempts.into_iter().map(outcome).collect()
     }
 
-    fn plan(
-        &mut self,
-        edit: &mut Edit,
-        Request { label, proposal, .. }: &Request,
-    ) -> Result<Plan, Refusal> {
+    fn plan(&mut self, edit: &mut Edit, proposal: &Proposal) -> Result<Plan, Refusal> {
         check_interruption()?;
-        match (edit, proposal.case.step()) {
-            (Edit::Scenario(edit), _) => Plan::for_scenario(edit, label, proposal, &mut self.users),
-            (Edit::Transcript(edit), Some(step)) => {
-                Plan::for_command(edit, label, step.index, proposal, &mut self.users)
-            }
-            (Edit::Transcript(_), None) => Err(EditError::Changed.into()),
+        match edit {
+            Edit::Scenario(edit) => Plan::for_scenario(edit, proposal, &mut self.users),
+            Edit::Transcript(edit) => Plan::for_command(edit, proposal, &mut self.users),
         }
     }
 
     /// Gives the draft of the file itself, unless another of the attempts has been refused.
     fn check_and_stage(&self, edit: &Edit, attempts: &mut [Attempt]) -> Option<Staged> {
-        let labels: HashSet<&CaseLabel> =
-            attempts.iter().filter(|it| it.plan.is_ok()).map(|it| &it.request.label).collect();
+        let planned = attempts.iter().filter(|attempt| attempt.plan.is_ok());
+        let labels: HashSet<&CaseLabel> = planned.map(|attempt| &attempt.proposal.label).collect();
         let revision = match edit {
             Edit::Scenario(edit) => edit.revise(&labels),
             Edit::Transcript(edit) => edit.revise(&labels),
@@ -146,9 +128,8 @@ impl<'a> Writer<'a> {
         attempt: &mut Attempt,
         revision: &Revision,
     ) -> Result<(), Refusal> {
-        let (Ok(plan), Request { label, produced, .. }) = (&attempt.plan, attempt.request) else {
-            return Ok(());
-        };
+        let Ok(plan) = &attempt.plan else { return Ok(()) };
+        let Proposal { label, produced, .. } = attempt.proposal;
         check_interruption()?;
         let case = revision.cases.get(label).ok_or(EditError::Garbled)?;
         check(&planned_requirements(case, plan, produced)?, produced)?;
@@ -159,10 +140,11 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the answer of a test that is in no scenario. An answer that is there is never replaced.
-    fn write_answer_file(&self, Request { proposal, produced, .. }: &Request) -> Outcome {
+    fn write_answer_file(&self, proposal: &Proposal) -> Outcome {
+        let (produced, line_ends) = (&proposal.produced, proposal.line_ends());
         check_interruption()?;
         // A test has an `answer_file` only while that is missing.
-        let path = proposal.case.pair().and_then(|pair| pair.answer_file.as_ref());
+        let path = produced.case.pair().and_then(|pair| pair.answer_file.as_ref());
         let (Some(path), [(ExpectationKey::Output, text)]) = (path, &proposal.texts[..]) else {
             return Err("only a missing answer file is written, and not within a zip".into());
         };
@@ -170,12 +152,12 @@ impl<'a> Writer<'a> {
         let text = as_text(text)?;
         check(&Requirements { expected, ..produced.requirements.clone() }, produced)?;
         if !self.is_preview {
-            let stored = match &proposal.case.input {
+            let stored = match &produced.case.input {
                 // A test that is used as it is loses no BOM, so its answer needs no second one.
                 Text::File(file) if file.form == FileForm::Raw => {
-                    stored_form(text, proposal.line_ends).into()
+                    stored_form(text, line_ends).into()
                 }
-                _ => side_file_bytes(text, proposal.line_ends, ""),
+                _ => side_file_bytes(text, line_ends, ""),
             };
             files::create(path, &stored).map_err(|error| ChangeError::Io(path.clone(), error))?;
         }

@@ -54,11 +54,10 @@ impl FileChanges {
             }
         }
         // A side file that is missing is made even if no fault shows that, as for a file that is unchanged.
-        let sources = case.expected_files().into_iter().flat_map(|files| &files.sources);
-        for (path, _) in
-            sources.filter(|(_, text)| text.side_file().is_some_and(|it| it.metadata.is_none()))
-        {
-            changes.nodes.insert(path.clone(), None);
+        for (path, text) in case.expected_files().into_iter().flat_map(|files| &files.sources) {
+            if text.side_file().is_some_and(|file| file.metadata.is_none()) {
+                changes.nodes.insert(path.clone(), None);
+            }
         }
         for (path, new) in &mut changes.nodes {
             *new = match folder.after.get(path) {

@@ -10,7 +10,7 @@ mod side_files;
 use std::io;
 use std::path::Path;
 
-use change::{Outcome, Request, Writer};
+use change::{Outcome, Writer};
 pub(crate) use proposal::BlessMode;
 use proposal::{Page, Proposal, propose};
 
@@ -46,8 +46,8 @@ pub(crate) struct Blesser<'a> {
 
 struct Held {
     result: CaseResult,
-    /// What is to be written for the case, if anything, and the run that this comes from.
-    change: Option<(Proposal, Box<Produced>)>,
+    /// What is to be written for the case, if anything.
+    change: Option<Proposal>,
 }
 
 impl<'a> Blesser<'a> {
@@ -60,7 +60,7 @@ impl<'a> Blesser<'a> {
             ask: None,
             has_quit: false,
             owes_warning: std::env::var("CI")
-                .is_ok_and(|it| !["", "0", "false"].contains(&&*it.to_lowercase())),
+                .is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_lowercase())),
             writer: Writer { loader, users, is_preview: false },
             page: Page::default(),
             held: Vec::new(),
@@ -72,28 +72,25 @@ impl<'a> Blesser<'a> {
         self.writer.is_preview = is_preview;
     }
 
-    fn propose(&self, produced: &Produced) -> Result<Option<Proposal>, &'static str> {
-        let Some(proposal) = propose(produced, self.mode)? else { return Ok(None) };
-        self.page.check_is_valid(&proposal)?;
-        self.page.check_output_is_earned(&proposal, self.mode)?;
-        self.page.check_folder_is_earned(&proposal)?;
+    fn propose(
+        &self,
+        result: &CaseResult,
+        produced: Box<Produced>,
+    ) -> Result<Option<Proposal>, Refusal> {
+        let label = result.id.label().map(String::from);
+        let Some(proposal) = propose(label, produced, self.mode)? else { return Ok(None) };
+        self.page.check_allows(&proposal, self.mode)?;
         Ok(Some(proposal))
     }
 
     /// An outcome for each result that is held with a proposal.
     fn write_held(&mut self) -> Vec<Outcome> {
-        let requests = Vec::from_iter(self.held.iter().filter_map(|Held { result, change }| {
-            let (proposal, produced) = change.as_ref()?;
-            Some(Request { label: result.id.label().map(String::from), produced, proposal })
-        }));
-        let (Some(Held { result, .. }), Some(request)) = (self.held.first(), requests.first())
-        else {
-            return Vec::new();
-        };
+        let proposals = Vec::from_iter(self.held.iter().flat_map(|held| &held.change));
+        let Some(first) = proposals.first() else { return Vec::new() };
         // A later command may have turned out to be invalid since these were proposed.
-        match self.page.check_is_valid(request.proposal) {
-            Ok(()) => self.writer.bless(Path::new(result.id.file()), &requests),
-            Err(why) => vec![Err(why.into()); requests.len()],
+        match self.page.check_is_valid(first) {
+            Ok(()) => self.writer.bless(Path::new(self.held[0].result.id.file()), &proposals),
+            Err(why) => vec![Err(why.into()); proposals.len()],
         }
     }
 
@@ -103,7 +100,7 @@ impl<'a> Blesser<'a> {
         let mut outcomes = self.write_held().into_iter();
         let mut results = Vec::new();
         for Held { result, change } in std::mem::take(&mut self.held) {
-            let Some((Proposal { was_missing, .. }, _)) = change else {
+            let Some(Proposal { was_missing, .. }) = change else {
                 results.push(result);
                 continue;
             };
@@ -148,12 +145,10 @@ impl Reviser for Blesser<'_> {
         self.page.has_invalid |= result.verdict() == Verdict::Invalid;
         let mut change = None;
         if let Some(produced) = produced {
-            match self.propose(&produced) {
-                Ok(Some(proposal)) if self.is_wanted(&result, sink)? => {
-                    change = Some((proposal, produced))
-                }
+            match self.propose(&result, produced) {
+                Ok(Some(proposal)) if self.is_wanted(&result, sink)? => change = Some(proposal),
                 Ok(_) => {}
-                Err(why) => result = refused(result, &why.into()),
+                Err(refusal) => result = refused(result, &refusal),
             }
         }
         if change.is_some() && !self.writer.is_preview && std::mem::take(&mut self.owes_warning) {

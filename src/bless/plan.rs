@@ -9,10 +9,10 @@ use super::proposal::Proposal;
 use super::side_files::SideFilePlanner;
 use crate::compare::is_binary;
 use crate::files::{Changes, Node, name_from_here, name_of};
-use crate::model::{Expectation, LineEnds, SideFile, Text, WantedExit};
+use crate::model::{Compare, Expectation, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
-    CaseLabel, EditError, ExpectationKey, InlineValue, KeyChange, RowValue, ScenarioEdit,
-    SideFileUsers, Target, TranscriptEdit, inline_files, stored_form,
+    EditError, ExpectationKey, InlineValue, KeyChange, RowValue, ScenarioEdit, SideFileUsers,
+    Target, TranscriptEdit, inline_files, stored_form,
 };
 use crate::text::SharedBytes;
 
@@ -39,32 +39,29 @@ enum Write {
 impl Plan {
     pub fn for_scenario(
         edit: &mut ScenarioEdit,
-        label: &CaseLabel,
         proposal: &Proposal,
         users: &mut SideFileUsers,
     ) -> Result<Self, Refusal> {
-        let writes = ScenarioPlanner { proposal, edit, label }.writes()?;
+        let writes = ScenarioPlanner { proposal, edit }.writes()?;
         let plan = Self::of(&writes, proposal, edit.newline(), users)?;
         for write in writes {
             if let Write::Inline(change) = write {
-                edit.set(label, &proposal.case, change)?;
+                edit.set(&proposal.label, proposal.case(), change)?;
             }
         }
         Ok(plan)
     }
 
-    /// `index` is the command's place in the transcript.
     pub fn for_command(
         edit: &mut TranscriptEdit,
-        label: &CaseLabel,
-        index: usize,
         proposal: &Proposal,
         users: &mut SideFileUsers,
     ) -> Result<Self, Refusal> {
+        let step = proposal.case().step().ok_or(EditError::Changed)?;
         let mut plan =
             Self::of(&file_writes(proposal)?.side_files, proposal, edit.newline(), users)?;
         let output = proposal.texts.first().map(|(_, text)| as_text(text)).transpose()?;
-        edit.set(label, index, proposal.exit_code, output)?;
+        edit.set(&proposal.label, step.index, proposal.exit_code, output)?;
         let own = [proposal.exit_code.map(|_| "the exit code"), output.map(|_| "the output")];
         plan.edits_own_file = own.iter().any(Option::is_some);
         plan.names.splice(..0, own.into_iter().flatten().map(String::from));
@@ -90,8 +87,11 @@ impl Plan {
         newline: &'static str,
         users: &mut SideFileUsers,
     ) -> Result<Self, Refusal> {
-        let mut planner =
-            SideFilePlanner { changes: Changes::default(), line_ends: proposal.line_ends, newline };
+        let mut planner = SideFilePlanner {
+            changes: Changes::default(),
+            line_ends: proposal.line_ends(),
+            newline,
+        };
         let (mut names, mut streams, mut edits_own_file) = (Vec::new(), Vec::new(), false);
         for write in writes {
             if let Write::Stream(_, file, _) | Write::File(file, _) | Write::Folder(file, ..) =
@@ -126,13 +126,12 @@ impl Plan {
 struct ScenarioPlanner<'p, 'a> {
     proposal: &'p Proposal,
     edit: &'p ScenarioEdit<'a>,
-    label: &'p CaseLabel,
 }
 
 impl ScenarioPlanner<'_, '_> {
     /// New keys that go in one place are written in this order.
     fn writes(&self) -> Result<Vec<Write>, Refusal> {
-        let Proposal { exit_code, comparison, texts, files, .. } = self.proposal;
+        let Proposal { exit_code, texts, files, produced, .. } = self.proposal;
         let mut writes = Vec::new();
         if let Some(paths) = &files.removed {
             let paths = InlineValue::Paths(paths.iter().map(|path| name_of(path)).collect());
@@ -146,7 +145,9 @@ impl ScenarioPlanner<'_, '_> {
         for (key, text) in texts {
             writes.push(self.of_text(*key, text)?);
         }
-        if let Some(comparison) = comparison {
+        // A comparison must stand beside a new rejection, so that all of that is compared.
+        if texts.iter().any(|(key, _)| *key == ExpectationKey::Rejection) {
+            let comparison = produced.requirements.settings.compare.unwrap_or(Compare::Lines);
             let name = InlineValue::Text(comparison.name().to_owned());
             let write = self.inline(ExpectationKey::Comparison, name)?;
             if matches!(&write, Write::Inline(change) if change.place.is_new()) {
@@ -160,7 +161,7 @@ impl ScenarioPlanner<'_, '_> {
     }
 
     fn inline(&self, key: ExpectationKey, value: InlineValue) -> Result<Write, Refusal> {
-        match self.edit.target(self.label, key) {
+        match self.edit.target(&self.proposal.label, key) {
             Some(Target::Inline(place)) => Ok(Write::Inline(KeyChange { key, place, value })),
             Some(Target::Fixed(why)) => Err(Refusal::Rule(format!("{why} (`{}`)", key.name()))),
             Some(Target::SideFile(_)) | None => Err(EditError::Changed.into()),
@@ -168,11 +169,11 @@ impl ScenarioPlanner<'_, '_> {
     }
 
     fn of_text(&self, key: ExpectationKey, text: &[u8]) -> Result<Write, Refusal> {
-        let Proposal { case, line_ends, .. } = self.proposal;
-        let Some(Target::SideFile(now)) = self.edit.target(self.label, key) else {
-            return self.inline(key, InlineValue::Text(stored_form(as_text(text)?, *line_ends)));
+        let (case, line_ends) = (self.proposal.case(), self.proposal.line_ends());
+        let Some(Target::SideFile(now)) = self.edit.target(&self.proposal.label, key) else {
+            return self.inline(key, InlineValue::Text(stored_form(as_text(text)?, line_ends)));
         };
-        if *line_ends != LineEnds::KeptWithBom {
+        if line_ends != LineEnds::KeptWithBom {
             as_text(text)?;
         }
         // The file must still be as it was when the case was run, which may be absent.
@@ -198,7 +199,7 @@ struct FileWrites {
 
 /// Each change goes to the side file or the folder that its path comes from, or else into the table.
 fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
-    let Some(set) = proposal.case.expected_files() else {
+    let Some(set) = proposal.case().expected_files() else {
         return Ok(FileWrites::default());
     };
     let (mut writes, mut table) = (Vec::new(), inline_files(set));
@@ -212,7 +213,7 @@ fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
         let source = set.sources.iter().enumerate().rfind(|(_, (mount, text))| {
             mount == path
                 || (path.starts_with(mount)
-                    && text.side_file().is_some_and(|it| is_folder(mount, it)))
+                    && text.side_file().is_some_and(|file| is_folder(mount, file)))
         });
         match (source.and_then(|(at, (mount, text))| Some((at, mount, text.side_file()?))), new) {
             (Some((at, mount, file)), _)
@@ -227,7 +228,7 @@ fn file_writes(proposal: &Proposal) -> Result<FileWrites, Refusal> {
             (None, Some(Node::File { content, .. })) if !is_binary(content) => {
                 table.insert(
                     name_of(path),
-                    RowValue::Text(stored_form(as_text(content)?, proposal.line_ends)),
+                    RowValue::Text(stored_form(as_text(content)?, proposal.line_ends())),
                 );
             }
             (None, Some(Node::Folder)) => _ = table.insert(name_of(path), RowValue::Folder),

@@ -1,14 +1,13 @@
 //! Decides whether what a case produced may become its expectation.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::expected_files::FileChanges;
 use crate::compare::{Expected, Requirements, check_expected_output, looks_like_a_crash};
 use crate::files::Node;
-use crate::model::{Case, Compare, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
+use crate::model::{Case, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
 use crate::run::Produced;
-use crate::scenario::ExpectationKey;
+use crate::scenario::{CaseLabel, ExpectationKey};
 use crate::solver::InputError;
 use crate::sys::names_temporary_folder;
 
@@ -21,46 +20,41 @@ pub(crate) enum BlessMode {
     All,
 }
 
+/// The new expectations of one case, and the run that they come from.
 pub(super) struct Proposal {
-    pub case: Arc<Case>,
+    pub label: CaseLabel,
+    pub produced: Box<Produced>,
     pub exit_code: Option<i32>,
-    /// The comparison that must stand beside a new rejection, so that all of that is compared.
-    pub comparison: Option<Compare>,
     pub texts: Vec<(ExpectationKey, Vec<u8>)>,
     pub files: FileChanges,
-    /// It only fills in, and replaces nothing that the case has stated.
+    /// The proposal only fills in, and replaces nothing that the case has stated.
     pub was_missing: bool,
-    pub line_ends: LineEnds,
 }
 
 /// `Ok(None)` if there is nothing to bless. The error is why something is not to be blessed.
 pub(super) fn propose(
-    produced: &Produced,
+    label: CaseLabel,
+    produced: Box<Produced>,
     mode: BlessMode,
 ) -> Result<Option<Proposal>, &'static str> {
-    let Produced { case, requirements, execution, .. } = produced;
-    let has_no_output = matches!(requirements.expected, Expected::Anything);
-    let mut proposal = Proposal {
-        case: Arc::clone(case),
-        exit_code: None,
-        comparison: None,
-        texts: Vec::new(),
-        files: FileChanges::default(),
-        was_missing: has_no_output,
-        line_ends: requirements.settings.line_ends(),
-    };
+    let has_no_output = matches!(produced.requirements.expected, Expected::Anything);
+    let may_fill = has_no_output || produced.case.missing_side_file().is_some();
     // Only the user can tell a new way of ending from a fault, so that takes an explicit wish.
     let may_change_ending =
-        mode == BlessMode::All || (has_no_output && !looks_like_a_crash(execution));
-    let outcome = proposal.add_ending(produced, may_change_ending).and_then(|can_be_blessed| {
-        if can_be_blessed { proposal.add_rest(produced).map(Some) } else { Ok(None) }
-    });
-    let may_fill = has_no_output || case.missing_side_file().is_some();
-    let replaces_rest = match outcome {
-        Err(_) if mode == BlessMode::Missing && !may_fill => return Ok(None),
-        Ok(None) => return Ok(None),
-        outcome => outcome? == Some(Effect::Replaces),
+        mode == BlessMode::All || (has_no_output && !looks_like_a_crash(&produced.execution));
+    let (texts, files) = (Vec::new(), FileChanges::default());
+    let mut proposal =
+        Proposal { label, produced, exit_code: None, texts, files, was_missing: false };
+    let effect = match proposal.add_ending(may_change_ending) {
+        Ok(true) => proposal.add_rest(),
+        Ok(false) => return Ok(None),
+        Err(why) => Err(why),
     };
+    if effect.is_err() && mode == BlessMode::Missing && !may_fill {
+        return Ok(None);
+    }
+    let replaces_rest = effect? == Effect::Replaces;
+    let Produced { case, setup, .. } = &*proposal.produced;
     let changes_output = proposal.texts.iter().any(|(key, _)| *key != ExpectationKey::Stderr);
     let replaces_output =
         !has_no_output && (proposal.exit_code.is_some() || (changes_output && states_output(case)));
@@ -68,15 +62,13 @@ pub(super) fn propose(
     match mode {
         _ if proposal.was_missing => {}
         BlessMode::Missing => return Ok(None),
-        BlessMode::Cautious if produced.setup.is_program() && case.step().is_none() => {
+        BlessMode::Cautious if setup.is_program() && case.step().is_none() => {
             return Err("only `--bless=all` lets a program replace an answer");
         }
         BlessMode::Cautious if !proposal.files.is_empty() => {
             return Err("only `--bless=all` or `--review` replaces the expected files");
         }
-        BlessMode::Cautious
-            if case.step().is_some() && proposal.drops_authors_line(requirements) =>
-        {
+        BlessMode::Cautious if case.step().is_some() && proposal.drops_authors_line() => {
             return Err(
                 "a line that would go looks like a command, a comment or a fence; mend the block, or use `--bless=all` if it is output",
             );
@@ -104,7 +96,15 @@ enum Effect {
 }
 
 impl Proposal {
-    /// Every text and file that it would write.
+    pub fn case(&self) -> &Case {
+        &self.produced.case
+    }
+
+    pub fn line_ends(&self) -> LineEnds {
+        self.produced.requirements.settings.line_ends()
+    }
+
+    /// Every text and file that would be written.
     fn contents(&self) -> impl Iterator<Item = &[u8]> {
         let files = self.files.nodes.values().filter_map(|node| match node {
             Some(Node::File { content, .. }) => Some(&content[..]),
@@ -114,8 +114,9 @@ impl Proposal {
     }
 
     /// After a slip in a transcript, what its author wrote stands where an output does.
-    fn drops_authors_line(&self, old: &Requirements) -> bool {
-        let (Expected::Output(old), [(_, new)]) = (&old.expected, &self.texts[..]) else {
+    fn drops_authors_line(&self) -> bool {
+        let old = &self.produced.requirements.expected;
+        let (Expected::Output(old), [(_, new)]) = (old, &self.texts[..]) else {
             return false;
         };
         let lines = |text| {
@@ -129,8 +130,8 @@ impl Proposal {
         lines(old).difference(&lines(new)).any(is_authors)
     }
 
-    fn add_rejection(&mut self, error: &InputError, produced: &Produced) {
-        let Produced { requirements, execution, .. } = produced;
+    fn rejection_for(&self, error: &InputError) -> Vec<u8> {
+        let Produced { requirements, execution, .. } = &*self.produced;
         let old = match &requirements.expected {
             Expected::Rejection(Rejection::Whole(old)) => old,
             _ => "",
@@ -140,28 +141,25 @@ impl Proposal {
             requirements.expectation_for(old.as_bytes(), &error.clone().into(), execution);
         // Updating a pattern ends its last line.
         text.pop_if(|last| *last == b'\n' && !error.ends_with('\n'));
-        self.texts.push((ExpectationKey::Rejection, text));
-        self.comparison = Some(requirements.settings.compare.unwrap_or(Compare::Lines));
+        text
     }
 
-    /// Adds the way in which it ended and its output, and tells whether that can be blessed at all.
-    fn add_ending(
-        &mut self,
-        produced: &Produced,
-        may_change_ending: bool,
-    ) -> Result<bool, &'static str> {
-        let Produced { case, setup, requirements, execution, was_refused } = produced;
+    /// Adds the run's ending and its output, and tells whether that can be blessed at all.
+    fn add_ending(&mut self, may_change_ending: bool) -> Result<bool, &'static str> {
+        let Produced { case, setup, requirements, execution, was_refused } = &*self.produced;
         match (&execution.ending, &requirements.expected) {
             (Ending::Rejected(error), Expected::Rejection(_)) => {
                 let of_rejection = Requirements { stderr: None, ..requirements.clone() };
                 if of_rejection.judge(execution).verdict != Verdict::Pass {
-                    self.add_rejection(error, produced);
+                    self.texts.push((ExpectationKey::Rejection, self.rejection_for(error)));
                 }
             }
             (Ending::Rejected(_), _) if !may_change_ending => {
                 return Err("only `--bless=all` lets a rejection replace an answer");
             }
-            (Ending::Rejected(error), _) => self.add_rejection(error, produced),
+            (Ending::Rejected(error), _) => {
+                self.texts.push((ExpectationKey::Rejection, self.rejection_for(error)))
+            }
             (Ending::Exited(_), Expected::Rejection(_)) if !may_change_ending => {
                 return Err("the case expects a rejection, which only `--bless=all` replaces");
             }
@@ -198,8 +196,8 @@ impl Proposal {
     }
 
     /// Adds standard error and the files.
-    fn add_rest(&mut self, produced: &Produced) -> Result<Effect, &'static str> {
-        let Produced { case, requirements, execution, .. } = produced;
+    fn add_rest(&mut self) -> Result<Effect, &'static str> {
+        let Produced { case, requirements, execution, .. } = &*self.produced;
         let is_missing = |text: &Text| text.side_file().is_some_and(|file| file.metadata.is_none());
         let lacks_stderr = case.expected_stderr.as_ref().is_some_and(is_missing);
         let stderr_differs = requirements.stderr_difference(execution).is_some();
@@ -212,7 +210,7 @@ impl Proposal {
             let text = requirements.expectation_for(old, &execution.stderr, execution);
             self.texts.push((ExpectationKey::Stderr, text));
         }
-        self.files = FileChanges::of(produced)?;
+        self.files = FileChanges::of(&self.produced)?;
         let mut file_sources = case.expected_files().into_iter().flat_map(|files| &files.sources);
         let has_stated_files = !file_sources.clone().any(|(_, text)| is_missing(text))
             || !file_sources.all(|(_, text)| is_missing(text));
@@ -237,7 +235,7 @@ pub(super) struct Page {
 impl Page {
     /// An invalid page may not be read as its author meant it, so nothing in it is safe to replace.
     pub fn check_is_valid(&self, proposal: &Proposal) -> Result<(), &'static str> {
-        match proposal.case.step() {
+        match proposal.case().step() {
             Some(step) if step.transcript.has_faults || self.has_invalid => {
                 Err("something else in the file is invalid; mend that first")
             }
@@ -245,25 +243,19 @@ impl Page {
         }
     }
 
-    /// A command finds what those before it have left, so after a failure its output is in doubt.
-    pub fn check_output_is_earned(
-        &self,
-        proposal: &Proposal,
-        mode: BlessMode,
-    ) -> Result<(), &'static str> {
-        if self.has_failure && proposal.case.step().is_some() && mode != BlessMode::All {
+    pub fn check_allows(&self, proposal: &Proposal, mode: BlessMode) -> Result<(), &'static str> {
+        self.check_is_valid(proposal)?;
+        let Some(step) = proposal.case().step() else { return Ok(()) };
+        // A command finds what those before it have left, so after a failure its output is in doubt.
+        if self.has_failure && mode != BlessMode::All {
             return Err(
                 "an earlier command has failed; mend that, or use `--bless=all` or `--review`",
             );
         }
-        Ok(())
-    }
-
-    /// The folder at the end is the work of every command, so each must be known to have done right.
-    pub fn check_folder_is_earned(&self, proposal: &Proposal) -> Result<(), &'static str> {
-        let Some(step) = proposal.case.step().filter(|_| !proposal.files.is_empty()) else {
+        if proposal.files.is_empty() {
             return Ok(());
-        };
+        }
+        // The folder at the end is the work of every command, so each must be known to have done right.
         let earlier = step.transcript.commands[..step.index].iter();
         if self.has_failure {
             Err(AFTER_FAILURE)
