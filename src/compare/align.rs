@@ -36,19 +36,23 @@ pub(super) fn make_rows(
     let mut builder = Builder::new(comparison, width, emit, [old, new], before);
 
     let same_length = totals[0] + new.number == totals[1] + old.number;
-    let mut is_clipped = false;
-    'windows: loop {
+    loop {
         let old: Vec<Numbered> = left.clone().take(WINDOW).collect();
         let new: Vec<Numbered> = right.clone().take(WINDOW).collect();
         if old.is_empty() && new.is_empty() {
             break;
         }
         for (old, new) in pair_up(comparison, &old, &new, same_length) {
-            let _ = (old.and_then(|_| left.next()), new.and_then(|_| right.next()));
+            if old.is_some() {
+                left.next();
+            }
+            if new.is_some() {
+                right.next();
+            }
             let is_same = matches!((old, new), (Some(old), Some(new)) if comparison.lines_match(old.1, new.1));
             if !is_same && width.is_some() && builder.row_count() >= SHOWN_ROWS {
-                is_clipped = true;
-                break 'windows;
+                builder.finish();
+                return false;
             }
             builder.push((old, new), is_same);
         }
@@ -60,7 +64,7 @@ pub(super) fn make_rows(
         }
     }
     builder.finish();
-    !is_clipped
+    true
 }
 
 /// Usually the lines of the first difference. By tokens, a text can run out within a line, or the
@@ -113,7 +117,7 @@ fn pair_up<'a>(
     let operations = capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new));
     let is_change = |operation: &&similar::DiffOp| operation.tag() != DiffTag::Equal;
     let changes = operations.iter().filter(is_change);
-    let edits: usize = changes.map(|it| it.old_range().len().max(it.new_range().len())).sum();
+    let edits: usize = changes.map(|edit| edit.old_range().len().max(edit.new_range().len())).sum();
 
     // An answer usually has a line for each query. Among a few recurring values the shortest
     // diff finds shifts that mean nothing, so it is believed only if it explains far more.
@@ -129,7 +133,7 @@ fn pair_up<'a>(
         Some(last) if old.len().max(new.len()) == WINDOW => &operations[..=last],
         _ => &operations[..],
     };
-    trusted.iter().flat_map(|it| opposite(it.old_range(), it.new_range())).collect()
+    trusted.iter().flat_map(|step| opposite(step.old_range(), step.new_range())).collect()
 }
 
 #[cfg(test)]

@@ -104,10 +104,7 @@ impl Difference {
                 actual = rules.updated(&expected, &actual).into();
             }
             Compare::UnorderedLines => {
-                let unmatched = unmatched_lines(comparison, &expected, &actual)?;
-                let note = Some("the diff has the actual lines in the expected order");
-                form = Form::Rearranged { why: unmatched.why, note };
-                actual = unmatched.reordered.into();
+                (actual, form) = as_unordered(comparison, &expected, &actual)?
             }
             Compare::Custom(custom) if (custom.accepts)(&expected, &actual) => return None,
             Compare::Custom(custom) => {
@@ -228,14 +225,13 @@ fn singly_spaced(text: &[u8], compare: Compare) -> SharedBytes {
     spaced.into()
 }
 
-struct Unmatched {
-    why: String,
-    /// The lines that were expected come first, in the expected order, so that a diff shows the rest.
-    reordered: Vec<u8>,
-}
-
-/// Compares lines whose order does not count. `None` if both have the same lines, as often.
-fn unmatched_lines(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Option<Unmatched> {
+/// `None` if both have the same lines, as often. Otherwise the actual lines, of which those that were
+/// expected come first, in the expected order, so that a diff shows the rest.
+fn as_unordered(
+    comparison: Comparison,
+    expected: &[u8],
+    actual: &[u8],
+) -> Option<(SharedBytes, Form)> {
     let key = |line| fold(comparison.letter_case, line);
     let mut unused: HashMap<_, usize> = HashMap::new();
     comparison.lines(actual).for_each(|line| *unused.entry(key(line)).or_default() += 1);
@@ -254,5 +250,6 @@ fn unmatched_lines(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Op
     let (blank, filled): (Vec<_>, Vec<_>) = extra.into_iter().partition(|line| line.is_empty());
     lines.splice(..0, blank);
     lines.extend(filled);
-    Some(Unmatched { why, reordered: lines.join(&b'\n') })
+    let note = Some("the diff has the actual lines in the expected order");
+    Some((lines.join(&b'\n').into(), Form::Rearranged { why, note }))
 }

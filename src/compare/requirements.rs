@@ -7,8 +7,8 @@ use super::files::text_in;
 use super::spelling::count_wildcards;
 use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, texts};
 use crate::model::{
-    Compare, Credit, CustomComparison, Ending, Execution, LetterCase, LimitExceeded, Placeholder,
-    Placeholders, Rejection, Settings, Verdict, WantedExit,
+    Compare, Credit, CustomComparison, Ending, Execution, LimitExceeded, Placeholder, Placeholders,
+    Rejection, Settings, Verdict, WantedExit,
 };
 use crate::text::{SharedBytes, quoted};
 
@@ -219,7 +219,7 @@ impl Requirements {
     }
 
     fn contains(&self, whole: &str, part: &str) -> bool {
-        let letter_case: LetterCase = self.settings.letter_case.unwrap_or_default();
+        let letter_case = self.settings.letter_case.unwrap_or_default();
         let [whole, part] = [whole, part].map(|text| texts::fold(letter_case, text.as_bytes()));
         memchr::memmem::find(&whole, &part).is_some()
     }

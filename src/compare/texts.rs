@@ -53,9 +53,6 @@ pub(super) fn fold(letter_case: LetterCase, text: &[u8]) -> Cow<'_, [u8]> {
 
 impl Comparison {
     pub(super) fn first_mismatch(self, expected: &[u8], actual: &[u8]) -> Option<Mismatch> {
-        if expected == actual {
-            return None;
-        }
         // Lines that are the same to the byte match under any comparison.
         let same = line_start(expected, shared_prefix(expected, actual));
         let (rest_expected, rest_actual) = (&expected[same..], &actual[same..]);
@@ -121,15 +118,9 @@ impl Comparison {
 
     /// Compares two words, or two lines if the mode is not by tokens.
     pub(super) fn pieces_match(self, expected: &[u8], actual: &[u8]) -> bool {
-        let same_letters = || {
-            if expected.is_ascii() && actual.is_ascii() {
-                expected.eq_ignore_ascii_case(actual)
-            } else {
-                fold(self.letter_case, expected) == fold(self.letter_case, actual)
-            }
-        };
         expected == actual
-            || (self.ignores_case() && same_letters())
+            || (self.ignores_case()
+                && fold(self.letter_case, expected) == fold(self.letter_case, actual))
             || matches!(self.mode, Mode::Tokens(Some(tolerance)) | Mode::SpacedTokens(Some(tolerance)) if tolerance.accepts(expected, actual))
     }
 
@@ -164,7 +155,7 @@ impl Comparison {
         let tolerances =
             [1e-9, 1e-6, 1e-4].into_iter().filter_map(|bound| Tolerance::new(bound, bound));
         let tolerances = tolerances.filter(|&wider| is_fractional && Some(wider) != own_tolerance);
-        let modes = modes.iter().copied().chain(tolerances.map(|it| Mode::Tokens(Some(it))));
+        let modes = modes.iter().copied().chain(tolerances.map(|wider| Mode::Tokens(Some(wider))));
 
         let mode = std::iter::once(self.mode)
             .chain(modes)
@@ -246,7 +237,9 @@ mod tests {
             let shared = text();
             let (a, b) = (shared.clone() + &text(), shared + &text());
             let modes = [Mode::Exact, Mode::Lines, Mode::Tokens(None), Mode::SpacedTokens(None)];
-            for (mode, ignore_case) in modes.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+            for (mode, ignore_case) in
+                modes.into_iter().flat_map(|mode| [(mode, false), (mode, true)])
+            {
                 let mismatch =
                     comparison(mode, ignore_case).first_mismatch(a.as_bytes(), b.as_bytes());
                 let should_match =
