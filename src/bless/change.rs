@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Refusal;
 use super::check::{check, planned_requirements};
-use super::plan::{Plan, as_text};
+use super::plan::{EditPlan, as_text};
 use super::proposal::{AFTER_FAILURE, Proposal};
 use crate::compare::{Expected, Requirements};
 use crate::files::{self, ChangeError, Staged, name_from_here};
@@ -17,7 +17,7 @@ use crate::scenario::{
 use crate::sys::interruption;
 
 /// What has been written for a case, in words.
-pub(super) type Outcome = Result<String, Refusal>;
+pub(super) type WriteResult = Result<String, Refusal>;
 
 pub(super) struct Writer<'a> {
     pub loader: Loader<'a>,
@@ -34,13 +34,13 @@ enum Edit<'a> {
 /// A case on its way. A refusal takes the place of its plan.
 struct Attempt<'r> {
     proposal: &'r Proposal,
-    plan: Result<Plan, Refusal>,
+    plan: Result<EditPlan, Refusal>,
     staged: Option<Staged>,
 }
 
 impl<'a> Writer<'a> {
     /// Gives an outcome for each proposal. There is at least one, and all are for the file at `path`.
-    pub fn bless(&mut self, path: &Path, proposals: &[&Proposal]) -> Vec<Outcome> {
+    pub fn bless(&mut self, path: &Path, proposals: &[&Proposal]) -> Vec<WriteResult> {
         let edit = match &proposals[0].case().kind {
             CaseKind::Scenario { origin, .. } => {
                 ScenarioEdit::open(self.loader, path, &origin.file_text).map(Edit::Scenario)
@@ -78,11 +78,11 @@ impl<'a> Writer<'a> {
         attempts.into_iter().map(outcome).collect()
     }
 
-    fn plan(&mut self, edit: &mut Edit, proposal: &Proposal) -> Result<Plan, Refusal> {
+    fn plan(&mut self, edit: &mut Edit, proposal: &Proposal) -> Result<EditPlan, Refusal> {
         check_interruption()?;
         match edit {
-            Edit::Scenario(edit) => Plan::for_scenario(edit, proposal, &mut self.users),
-            Edit::Transcript(edit) => Plan::for_command(edit, proposal, &mut self.users),
+            Edit::Scenario(edit) => EditPlan::for_scenario(edit, proposal, &mut self.users),
+            Edit::Transcript(edit) => EditPlan::for_command(edit, proposal, &mut self.users),
         }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the answer of a test that is in no scenario. An answer that is there is never replaced.
-    fn write_answer_file(&self, proposal: &Proposal) -> Outcome {
+    fn write_answer_file(&self, proposal: &Proposal) -> WriteResult {
         let (produced, line_ends) = (&proposal.produced, proposal.line_ends());
         check_interruption()?;
         // A test has an `answer_file` only while that is missing.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Refusal;
 use super::expected_files::NewNodes;
-use super::plan::Plan;
+use super::plan::EditPlan;
 use crate::compare::{Expected, FileRequirements, Requirements};
 use crate::files::{Changes, Node, Tree, is_left_out_of_stored};
 use crate::model::{Case, FileSet, Verdict};
@@ -37,7 +37,7 @@ pub(super) fn check(new: &Requirements, produced: &Produced) -> Result<(), Refus
 /// files are taken as the plan will leave them.
 pub(super) fn planned_requirements(
     case: &Case,
-    plan: &Plan,
+    plan: &EditPlan,
     produced: &Produced,
 ) -> Result<Requirements, Refusal> {
     let invalid =

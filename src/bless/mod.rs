@@ -10,7 +10,7 @@ mod side_files;
 use std::io;
 use std::path::Path;
 
-use change::{Outcome, Writer};
+use change::{WriteResult, Writer};
 pub(crate) use proposal::BlessMode;
 use proposal::{Page, Proposal, propose};
 
@@ -84,7 +84,7 @@ impl<'a> Blesser<'a> {
     }
 
     /// An outcome for each result that is held with a proposal.
-    fn write_held(&mut self) -> Vec<Outcome> {
+    fn write_held(&mut self) -> Vec<WriteResult> {
         let proposals = Vec::from_iter(self.held.iter().flat_map(|held| &held.change));
         let Some(first) = proposals.first() else { return Vec::new() };
         // A later command may have turned out to be invalid since these were proposed.

@@ -17,7 +17,7 @@ use crate::scenario::{
 use crate::text::SharedBytes;
 
 /// What blessing one case takes. What goes into its own file is held by the edit of that file.
-pub(super) struct Plan {
+pub(super) struct EditPlan {
     /// The keys and the files that change, as a report names them.
     names: Vec<String>,
     pub edits_own_file: bool,
@@ -36,7 +36,7 @@ enum Write {
     Folder(Arc<SideFile>, PathBuf, NewNodes),
 }
 
-impl Plan {
+impl EditPlan {
     pub fn for_scenario(
         edit: &mut ScenarioEdit,
         proposal: &Proposal,
