@@ -28,7 +28,7 @@ pub(crate) struct CheckerRun {
 enum Decision {
     Accepted(Option<Credit>),
     Rejected,
-    /// It is not accepted, unless this share is the whole.
+    /// The output is not accepted, unless this share is the whole.
     Partial(f64),
 }
 
@@ -120,12 +120,13 @@ fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
         return share(rest.split(')').next(), 100.0);
     }
     let is_testlib_message =
-        ["wrong answer", "wrong output format"].iter().any(|it| stderr.starts_with(it));
+        ["wrong answer", "wrong output format"].iter().any(|start| stderr.starts_with(start));
     let has_died = !is_testlib_message && SIGNS_OF_FAILURE.iter().any(|sign| stderr.contains(sign));
     let points = after("points ").map(|rest| rest.split_whitespace().next());
     let credit = |number: Option<&str>| {
-        let given =
-            number.and_then(|it| it.parse::<f64>().ok()).filter(|it| (0.0..f64::MAX).contains(it));
+        let given = number
+            .and_then(|given| given.parse::<f64>().ok())
+            .filter(|given| (0.0..f64::MAX).contains(given));
         match (run.score_rule, given) {
             (ScoreRule::OutOf(most), _) => share(number, most),
             (ScoreRule::AcceptedUpTo(most), Some(given)) => accepted_with(given, most),
@@ -160,7 +161,7 @@ fn testlib(code: i32, run: &CheckerRun) -> Result<Decision, String> {
 fn kattis(code: i32, run: &CheckerRun) -> Result<Decision, String> {
     let Feedback { score, score_multiplier, .. } = &run.feedback;
     let number = |text: &str, file: &str, least: f64, most: f64| {
-        let number = text.trim().parse::<f64>().ok().filter(|it| (least..=most).contains(it));
+        let number = text.trim().parse::<f64>().ok().filter(|score| (least..=most).contains(score));
         number.ok_or_else(|| {
             format!("{file} holds {}, which is no score for this case", quoted(text.trim()))
         })

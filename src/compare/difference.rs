@@ -47,7 +47,7 @@ pub(super) enum Form {
     AsGiven,
     /// The parts of the output that match are replaced by their wildcards.
     Pattern,
-    /// The same, where the user thinks of the pattern as the output itself.
+    /// A pattern that the user thinks of as the output itself.
     Transcript,
     /// The pattern was too costly to match, so the texts may not differ at all.
     Undecided,

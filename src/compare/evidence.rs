@@ -54,7 +54,7 @@ impl Evidence {
             evidence.notes.extend(notes_on(difference));
         }
         evidence.add_files(&judgement.file_faults, detail);
-        let has_diff = |stream| judgement.differences.iter().any(|it| it.stream == stream);
+        let has_diff = |stream| judgement.differences.iter().any(|found| found.stream == stream);
         let (stdout, ending) = (execution.stdout.with_lf(), &execution.ending);
         if let Ending::Rejected(error) = ending {
             let width = detail.room(MARGIN + 8, 100);

@@ -25,11 +25,11 @@ impl FileRequirements {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultKind {
-    /// It is expected, and is not there.
+    /// The file is expected, and is not there.
     Missing,
-    /// It is expected, with other content.
+    /// The file is expected, with other content.
     Differs,
-    /// It is expected to be gone.
+    /// The file is expected to be gone.
     Kept,
     Added,
     Changed,
@@ -113,8 +113,9 @@ pub(super) fn exact_contrast(
     let mut words = format!("expected {}, got {}", describe(old), describe(new));
     if let (Node::File { content: old, .. }, Node::File { content: new, .. }) = (old, new) {
         let at = old.iter().zip(new.iter()).take_while(|(a, b)| a == b).count();
-        let [old, new] = [old, new]
-            .map(|it| it.get(at).map_or("the end".to_owned(), |byte| format!("0x{byte:02x}")));
+        let [old, new] = [old, new].map(|bytes| {
+            bytes.get(at).map_or("the end".to_owned(), |byte| format!("0x{byte:02x}"))
+        });
         words += &format!("; the first difference is at offset {at}, with {new} in place of {old}");
     }
     Some(Contrast::Words(words))

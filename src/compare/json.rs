@@ -262,10 +262,10 @@ mod tests {
 
     fn path_of_mismatch(expected: &str, actual: &str, tolerance: f64) -> Option<String> {
         let [expected, mut actual] =
-            [expected, actual].map(|it| Json::parse(it.as_bytes()).unwrap());
+            [expected, actual].map(|text| Json::parse(text.as_bytes()).unwrap());
         let settings =
             Settings { tolerance: Tolerance::new(tolerance, 0.0), ..Settings::default() };
-        first_mismatch(&expected, &mut actual, &settings).map(|it| it.path)
+        first_mismatch(&expected, &mut actual, &settings).map(|found| found.path)
     }
 
     #[test]

@@ -69,7 +69,8 @@ impl PatternRules {
             parts.iter().map(read_part).collect()
         };
         let mut readings = vec![read(&[])];
-        if self.placeholders.iter().any(|it| memmem::find(line, it.name.as_bytes()).is_some()) {
+        if self.placeholders.iter().any(|known| memmem::find(line, known.name.as_bytes()).is_some())
+        {
             let parts = read(&self.placeholders);
             if std::path::is_separator('\\') {
                 readings.push(parts.iter().map(|part| with_slashes(part).into()).collect());
@@ -103,7 +104,7 @@ impl PatternRules {
         })
     }
 
-    /// It gives up once it has read the texts many times over.
+    /// Matching gives up once it has read the texts many times over.
     pub(super) fn matches(&self, pattern: &[u8], text: &[u8]) -> Result<bool, TooCostly> {
         const COST_OF_LINE: usize = 16;
         let (pattern, text) = (self.with_line_ends(pattern), self.with_line_ends(text));
@@ -114,7 +115,7 @@ impl PatternRules {
         let blank = self.text_line(b"");
         let compare = |wanted: usize, found: usize| {
             let line = text.get(found).unwrap_or(&blank);
-            let is_match = pattern[wanted].as_ref().is_some_and(|it| self.accepts(it, line));
+            let is_match = pattern[wanted].as_ref().is_some_and(|ways| self.accepts(ways, line));
             (is_match, COST_OF_LINE + line.plain.len())
         };
         let mut runs = Vec::new();

@@ -17,7 +17,7 @@ impl PatternRules {
         let (old, new) = (self.lines(&pattern), self.lines(&text));
         let (parsed, text_lines) = self.parse(&old, &new);
         let is_match = |i: usize, j: usize| {
-            parsed[i].as_ref().is_some_and(|it| self.accepts(it, &text_lines[j]))
+            parsed[i].as_ref().is_some_and(|readings| self.accepts(readings, &text_lines[j]))
         };
         let mut updated: Vec<u8> = Vec::new();
         for pair in pair_lines(&old, &new, is_match) {

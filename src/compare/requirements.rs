@@ -68,7 +68,8 @@ impl Requirements {
             of_output.into_iter().chain(self.stderr_difference(execution)).collect();
         let file_faults = self.file_faults(execution);
         let of_files = file_faults.iter().filter_map(FileFault::difference);
-        if let Some(open) = differences.iter().chain(of_files).find(|it| it.form == Form::Undecided)
+        if let Some(open) =
+            differences.iter().chain(of_files).find(|found| found.form == Form::Undecided)
         {
             let why = format!(
                 "the pattern is too costly to match against the {}, as it nearly matches at too many places; start each part after `...` with a line that is rare",
@@ -184,7 +185,7 @@ impl Requirements {
 
     fn placeholders(&self, execution: &Execution) -> Vec<Placeholder> {
         let folder = execution.folder.as_deref();
-        self.placeholders.as_ref().map(|it| it.in_folder(folder)).unwrap_or_default()
+        self.placeholders.as_ref().map(|all| all.in_folder(folder)).unwrap_or_default()
     }
 
     /// The expectation that a text of this execution would meet. It keeps what it can of the old one.

@@ -29,7 +29,7 @@ pub(crate) struct Line {
     pub marks: Vec<Range<usize>>,
     pub cut_before: bool,
     pub cut_after: bool,
-    /// It ends its text without a line end, and that counts.
+    /// The line ends its text without a line end, and that counts.
     pub unterminated: bool,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
             }
             (old, new) => {
                 let [old_focus, new_focus] = first_focus.unwrap_or_default();
-                let alone = |line: Option<_>, focus| line.map(|it| self.line(it, focus, &[]));
+                let alone = |line: Option<_>, focus| line.map(|line| self.line(line, focus, &[]));
                 (alone(old, old_focus), alone(new, new_focus))
             }
         };

@@ -77,7 +77,7 @@ pub(super) fn expanded<'a>(mut part: &'a [u8], placeholders: &[Placeholder]) -> 
     }
     let mut text = Vec::with_capacity(part.len());
     while !part.is_empty() {
-        let named = placeholders.iter().find(|it| part.starts_with(it.name.as_bytes()));
+        let named = placeholders.iter().find(|known| part.starts_with(known.name.as_bytes()));
         let (length, meaning) = match (literal_at_start(part), named) {
             (Some(literal), _) => (literal.length, literal.text),
             (None, Some(placeholder)) => (placeholder.name.len(), placeholder.value.as_bytes()),
@@ -95,16 +95,17 @@ pub(super) fn spelt(line: &[u8], part: Range<usize>, placeholders: &[Placeholder
     let (mut pattern, mut at, mut has_path) = (Vec::with_capacity(part.len()), part.start, false);
     while at < part.end {
         let rest = &line[at..part.end];
-        let is_value =
-            |it: &&Placeholder| rest.starts_with(it.value.as_bytes()) && stands_alone(line, at, it);
-        let is_name = |it: &&Placeholder| rest.starts_with(it.name.as_bytes());
+        let is_value = |known: &&Placeholder| {
+            rest.starts_with(known.value.as_bytes()) && stands_alone(line, at, known)
+        };
+        let is_name = |known: &&Placeholder| rest.starts_with(known.name.as_bytes());
         // A literal ends at the first `]`, so the closing bracket of the text comes after it.
         let special = if rest.starts_with(ANY_TEXT) {
             Some("[..")
         } else if rest.starts_with(LITERAL_START) {
             Some("[")
         } else {
-            placeholders.iter().find(is_name).map(|it| it.name.trim_end_matches(']'))
+            placeholders.iter().find(is_name).map(|known| known.name.trim_end_matches(']'))
         };
         if let Some(placeholder) = placeholders.iter().find(is_value) {
             pattern.extend(placeholder.name.as_bytes());
@@ -125,7 +126,11 @@ pub(super) fn spelt(line: &[u8], part: Range<usize>, placeholders: &[Placeholder
 /// outside Windows. Such a one can only be found by the word before it.
 pub(super) fn restore_empty(new: &mut Vec<u8>, old: &[u8], placeholders: &[Placeholder]) {
     let is_in_name = |byte: &u8| is_in_word(byte) || *byte == b'-';
-    for name in placeholders.iter().filter(|it| it.value.is_empty()).map(|it| it.name.as_bytes()) {
+    for name in placeholders
+        .iter()
+        .filter(|known| known.value.is_empty())
+        .map(|known| known.name.as_bytes())
+    {
         let mut from = 0;
         for at in memmem::find_iter(old, name) {
             let word = old[..at].rsplit(|byte| !is_in_name(byte)).next().unwrap_or_default();
