@@ -6,6 +6,8 @@ mod expected_files;
 mod plan;
 mod proposal;
 mod side_files;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::Path;
