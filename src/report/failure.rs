@@ -203,3 +203,37 @@ impl Rerun {
         format!("{} {}{}", self.before, shell_word(format!("{guard}{case}")), self.after)
     }
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+    use crate::run::{CaseId, CaseOutcome};
+
+    /// A case on line 7 that is invalid for this reason.
+    pub fn invalid(file: &str, label: Option<&str>, why: &str) -> CaseResult {
+        let id = CaseId::new(file, label, None);
+        CaseResult { id, line: Some(7), outcome: CaseOutcome::invalid(why) }
+    }
+
+    #[test]
+    fn a_failure_gives_its_file_and_its_line_once() {
+        for (file, label, wanted) in [
+            ("a.toml", None, "INVALID  a.toml:7  why\n\n"),
+            ("a.toml", Some("big"), "INVALID  a.toml::big  why\n\n  file    a.toml:7\n\n"),
+            ("a.md", Some("7"), "INVALID  a.md:7  why\n\n"),
+            ("a\n.toml", None, "INVALID  a␊.toml:7  why\n\n"),
+        ] {
+            let text = failure_text(&invalid(file, label, "why"), None, &Layout::default());
+            assert_eq!(text, wanted);
+        }
+    }
+
+    #[test]
+    fn the_rerun_command_takes_any_name_as_one_path() {
+        let rerun = Rerun { before: "casebook run".into(), after: " --jobs 1".into() };
+        for (name, path) in [("a b.toml::c;d", "a b.toml::c;d"), ("-a.toml", "./-a.toml")] {
+            let words = crate::sys::split_command(&rerun.of(name)).unwrap();
+            assert_eq!(words, ["casebook", "run", path, "--jobs", "1"]);
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Colour;
+use super::{Colour, Palette};
 use crate::run::Label;
 use crate::text::{visible_lines, wrapped};
 
@@ -27,16 +27,8 @@ pub(crate) struct Notifier {
 }
 
 impl Notifier {
-    /// Writes `label: message`, with the message made safe.
     pub fn notify(self, label: Label, message: &str) {
-        let palette = self.colour.for_stderr();
-        let (word, style) = match label {
-            Label::Error => ("error", palette.bad),
-            Label::Warning => ("warning", palette.notice),
-            Label::Note => ("note", palette.notice),
-            Label::Status(word) => (word, palette.notice),
-        };
-        let mut text = format!("{style}{word}:{style:#} {}\n", visible_lines(message.as_bytes()));
+        let mut text = notice(label, message, &self.colour.for_stderr());
         // Further lines are snippets and commands, which breaking would spoil.
         if let Some((width, _)) = terminal_size::terminal_size_of(io::stderr())
             && let Some((first, rest)) = text.split_once('\n')
@@ -57,5 +49,30 @@ impl Notifier {
             if is_command { line.replacen("::", r"\::", 1) } else { line.to_owned() }
         };
         text.replace("##[", r"##\[").split_inclusive('\n').map(guard).collect()
+    }
+}
+
+/// `label: message`, with the message made safe.
+fn notice(label: Label, message: &str, palette: &Palette) -> String {
+    let (word, style) = match label {
+        Label::Error => ("error", palette.bad),
+        Label::Warning => ("warning", palette.notice),
+        Label::Note => ("note", palette.notice),
+        Label::Status(word) => (word, palette.notice),
+    };
+    format!("{style}{word}:{style:#} {}\n", visible_lines(message.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_notice_gives_no_command_to_a_terminal_or_to_github() {
+        let text = notice(Label::Note, "\x1b[2J a::b\n  ::error::x ##[y]", &Palette::default());
+        assert_eq!(text, "note: ␛[2J a::b\n  ::error::x ##[y]\n");
+        assert_eq!(Notifier::default().guarded(text.clone()), text);
+        let for_github = Notifier { is_for_github: true, ..Notifier::default() };
+        assert_eq!(for_github.guarded(text), "note: ␛[2J a::b\n  \\::error::x ##\\[y]\n");
     }
 }

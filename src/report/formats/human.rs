@@ -231,3 +231,28 @@ pub(crate) fn show_counts(counts: Counts, palette: &Palette) -> Vec<String> {
     }
     shown
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_line_counts_each_verdict_under_its_heading() {
+        use Verdict::{CheckerError, Crash, Invalid, Pass, Skipped, Xfail, Xpass};
+        let mut dry_run = Human { listed: 2, ..Human::default() };
+        dry_run.style.dry_run = true;
+        let run = Human::default();
+        for (report, verdicts, wanted) in [
+            (&run, &[Pass][..], "1 passed, 0 failed\n"),
+            (&run, &[Crash, Xpass, CheckerError], "0 passed, 3 failed\n"),
+            (&run, &[Skipped, Xfail, Invalid], "0 passed, 0 failed, 2 skipped, 1 invalid\n"),
+            (&dry_run, &[Skipped, Skipped, Skipped], "2 cases would run, 1 skipped\n"),
+        ] {
+            let mut summary = Summary::default();
+            for verdict in verdicts {
+                summary.counts.add(verdict.tally());
+            }
+            assert_eq!(report.last_line(&summary), wanted);
+        }
+    }
+}

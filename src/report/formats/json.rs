@@ -120,3 +120,19 @@ pub(crate) fn json_line(object: &impl Serialize) -> String {
     }
     out + "\n"
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::failure::tests::invalid;
+
+    #[test]
+    fn any_text_stays_within_one_line_of_json() {
+        let hidden = "\n\x1b\x7f\u{85}\u{2028}\u{202e}\u{2066}";
+        let text = &format!("\"a\\{hidden}");
+        let line = case(&invalid(text, None, text), &Style::default());
+        assert!(!line.trim_end().contains(|c| hidden.contains(c)), "{line:?}");
+        let object: serde_json::Value = serde_json::from_str(&line).unwrap();
+        assert_eq!([&object["name"], &object["message"]], [text, text]);
+    }
+}

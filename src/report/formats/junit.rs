@@ -113,3 +113,43 @@ fn check_replaceable(path: &Path) -> Result<(), RunError> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::failure::tests::invalid;
+
+    #[test]
+    fn any_text_leaves_the_report_well_formed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("junit.xml");
+        let mut junit = Junit::new(&path, Style::default()).unwrap();
+        let text = "<a b=\"&\">]]>\0\u{ffff}";
+        junit.add_case(&invalid(text, None, text));
+        junit.write(None).unwrap();
+        let xml = fs::read_to_string(path).unwrap();
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let error = document.descendants().find(|node| node.has_tag_name("error")).unwrap();
+        let shown = Some("<a b=\"&\">]]>␀<U+FFFF>");
+        assert_eq!(error.attribute("message"), shown);
+        assert_eq!(error.parent().unwrap().attribute("name"), shown);
+    }
+
+    #[test]
+    fn a_report_replaces_only_an_empty_file_or_xml() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, content, is_replaceable) in [
+            ("empty", "", true),
+            ("cut-short.xml", "<te", true),
+            ("declared", "\u{feff}\n<?xml version='1.0'?>", true),
+            ("undeclared", "<testsuites/>", true),
+            ("1.ans", "42", false),
+            ("page.html", "<html>", false),
+            ("scenario.toml", "", false),
+        ] {
+            let path = folder.path().join(name);
+            fs::write(&path, content).unwrap();
+            assert_eq!(check_replaceable(&path).is_ok(), is_replaceable, "{name}");
+        }
+    }
+}
