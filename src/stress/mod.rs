@@ -3,7 +3,6 @@
 mod choice_edits;
 mod error;
 mod find;
-mod generator;
 mod growth;
 mod inference;
 mod pool;

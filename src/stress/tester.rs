@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use super::error::{StressError, helper_failed};
 use super::find::{Counterexample, Input};
-use super::generator;
 use super::setup::{Reference, Source, StressTest};
 use crate::compare::Expected;
 use crate::contest::without_checkers;
-use crate::exec::Cancel;
+use crate::exec::{Cancel, Program, Word, Worker};
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
 use crate::run::{Evaluation, Executor, PreparedCase, Staging};
@@ -54,7 +53,7 @@ impl<'a> Tester<'a> {
         let worker = &mut self.executor.helper;
         let (text, trace) = match (&self.test.source, &self.test.spec, recipe) {
             (Source::Generator(program), _, &Recipe::Random { seed, .. }) => {
-                (generator::run(worker, program, seed, size)?, Trace::default())
+                (run_generator(worker, program, seed, size)?, Trace::default())
             }
             (Source::Spec, Some(spec), &Recipe::Random { seed, .. }) => {
                 (spec.generate(Draw { seed, size })?, Trace::default())
@@ -200,4 +199,38 @@ impl<'a> Tester<'a> {
         };
         Err(helper_failed("reference", cause, &execution.stderr, Some(&input.text)))
     }
+}
+
+/// Calls an outside generator.
+fn run_generator(
+    worker: &mut Worker,
+    generator: &Program,
+    seed: u64,
+    size: usize,
+) -> Result<String, StressError> {
+    let values = [seed.to_string(), size.to_string()];
+    let fill = |text: &str| text.replace("{seed}", &values[0]).replace("{size}", &values[1]);
+    let mut program = generator.clone();
+    for word in &mut program.words {
+        if let Word::Plain(text) = word
+            && let Some(text) = text.to_str()
+        {
+            *word = fill(text).into();
+        }
+    }
+    let (appended, shown) = if program.words == generator.words {
+        (&values[..], format!("{} {seed} {size}", generator.name))
+    } else {
+        (&[][..], fill(&generator.name))
+    };
+    let execution =
+        worker.run_helper(&program, appended, &SharedBytes::default(), Limits::HELPER)?;
+    let text = execution.stdout.clone().without_bom().with_lf();
+    let cause = match (&execution.ending, str::from_utf8(&text)) {
+        (Ending::Exited(0), Ok(text)) => return Ok(text.to_owned()),
+        (Ending::Exited(0), Err(_)) => format!("`{shown}` wrote an input that is not UTF-8"),
+        (Ending::NotRun(why), _) => why.to_string(),
+        (ending, _) => format!("`{shown}` {ending}"),
+    };
+    Err(helper_failed("generator", cause, &execution.stderr, None))
 }

@@ -1,14 +1,11 @@
 //! Input specs. One model of a spec generates inputs, validates them and shrinks them.
 
-mod document;
 mod error;
 mod expression;
 mod generate;
 mod grammar;
 mod infer;
 mod input_cursor;
-mod load;
-mod number;
 mod parse;
 mod read;
 mod scope;

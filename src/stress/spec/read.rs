@@ -5,18 +5,53 @@
 
 use std::collections::BTreeMap;
 
-use super::document::{Document, NumberAt, SequenceAt};
 use super::error::{Breach, Fault, MOST_ITEMS};
-use super::expression::{Expression, Interval};
+use super::expression::{Decimal, Expression, Interval};
 use super::grammar::{Form, Layout, Node, Spec};
 use super::input_cursor::InputCursor;
-use super::number::Decimal;
 use super::scope::Scope;
 use super::shape::{self, Rows};
 use crate::text::{BOM, quoted};
 
 /// How many steps may be spent on other ways to read an input, once the first has failed.
 const MOST_STEPS_AGAIN: usize = 1_000_000;
+
+/// An input that has been read by its spec. A place is an index into `values`.
+#[derive(Default)]
+pub(super) struct Document {
+    pub values: Vec<i128>,
+    pub numbers: Vec<NumberAt>,
+    /// An inner sequence comes before the one around it.
+    pub sequences: Vec<SequenceAt>,
+}
+
+/// One value of a variable.
+pub(super) struct NumberAt {
+    pub place: usize,
+    pub variable: usize,
+    pub bounds: Interval,
+    /// The place of the count that it is an index into.
+    pub indexes: Option<usize>,
+}
+
+/// One occurrence of a sequence.
+pub(super) struct SequenceAt {
+    /// Where its count of rows is.
+    pub place: usize,
+    pub sequence: usize,
+    /// Where each row starts, and then where the last one ends.
+    pub starts: Vec<usize>,
+    /// The places of the variables in its count. For a range, that is its own place.
+    pub counted_by: Vec<usize>,
+    /// The place of the variable that counts its vertices.
+    pub vertices_by: Option<usize>,
+}
+
+impl Document {
+    pub fn rows<'a>(&'a self, sequence: &'a SequenceAt) -> Rows<'a> {
+        Rows { values: &self.values, starts: &sequence.starts }
+    }
+}
 
 /// Whether a document tells where its numbers and sequences are, which takes memory.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 //! An edit may leave a number outside its new bounds, or a sequence longer than its new count. The
 //! number is then moved to the nearer bound, and the sequence loses its last rows.
 
+use super::expression::Decimal;
 use super::grammar::{Form, Layout, Node, Spec};
-use super::number::Decimal;
 use super::scope::Scope;
 
 /// The most bytes that an input may have.

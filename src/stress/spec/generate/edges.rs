@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::random::Random;
+use super::draw::Random;
 use crate::stress::spec::expression::Interval;
 use crate::stress::spec::grammar::GraphRules;
 

@@ -1,17 +1,16 @@
 //! Draws inputs from a spec.
 
 mod attempt;
+mod draw;
 mod edges;
 mod numbers;
 mod outlook;
-mod random;
-mod size;
 mod style;
 
 use attempt::Attempt;
+use draw::Random;
+pub(crate) use draw::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use numbers::{NumberSource, Unmet};
-use random::Random;
-pub(crate) use size::{Draw, LARGEST_SIZE, SMALL_SIZE};
 
 use super::error::{Fault, SpecError};
 use super::grammar::Spec;

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
+use super::draw::{Draw, LARGEST_SIZE, Random, SMALL_SIZE};
 use super::outlook::{LaterRows, Outlook};
-use super::random::Random;
-use super::size::{Draw, LARGEST_SIZE, SMALL_SIZE};
 use super::style::{Meaning, Position, Style};
 use crate::stress::spec::expression::Interval;
 use crate::stress::spec::grammar::{Form, Spec};

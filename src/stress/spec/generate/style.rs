@@ -3,8 +3,7 @@
 //! Uniformly random numbers hardly ever meet a bound, repeat or come in order, and that is where
 //! solutions go wrong. So each variable gets a pool of values, and an order in which to take them.
 
-use super::random::Random;
-use super::size::{Draw, LARGEST_SIZE};
+use super::draw::{Draw, LARGEST_SIZE, Random};
 use crate::stress::spec::expression::Interval;
 
 /// GCC's `unordered_map` has this many buckets at some point, depending on its version, and

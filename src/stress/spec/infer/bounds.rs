@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::column::{Column, MOST_WORDS};
-use crate::stress::spec::expression::{Interval, LARGEST};
-use crate::stress::spec::number::Decimal;
+use crate::stress::spec::expression::{Decimal, Interval, LARGEST};
 
 /// How closely a guess keeps to the inputs that it is made from.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::stress::spec::expression::{Interval, is_prime};
-use crate::stress::spec::number::Decimal;
+use crate::stress::spec::expression::{Decimal, Interval, is_prime};
 use crate::stress::spec::shape::bracket_partners;
 
 /// Beyond this many, different tokens are not told apart.

@@ -1,6 +1,6 @@
 //! Which numbers of an input count its lines and their items.
 
-use crate::stress::spec::number::Decimal;
+use crate::stress::spec::expression::Decimal;
 
 const MOST_EMPTY_ROWS: usize = 1_000_000;
 

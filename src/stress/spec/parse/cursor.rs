@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use crate::stress::spec::error::Fault;
-use crate::stress::spec::expression::LARGEST;
-use crate::stress::spec::number::Decimal;
+use crate::stress::spec::expression::{Decimal, LARGEST};
 use crate::text::quoted;
 
 #[derive(Clone)]

@@ -9,9 +9,8 @@ use super::sequences::{self, alphabet};
 use super::tables::{Block, Count, EARLY_SUM, Tables};
 use crate::model::SpecSource;
 use crate::stress::spec::error::{Fault, SpecError};
-use crate::stress::spec::expression::Expression;
+use crate::stress::spec::expression::{Decimal, Expression};
 use crate::stress::spec::grammar::{Form, Node, Order, Spec};
-use crate::stress::spec::number::Decimal;
 
 const LONGEST_SPEC: usize = 64 << 10;
 const NEEDS_OWN_LINE: &str = "this describes lines of its own, so put `;` or a new line before it";

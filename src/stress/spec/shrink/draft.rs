@@ -6,8 +6,8 @@
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
-use crate::stress::spec::document::{Document, SequenceAt};
 use crate::stress::spec::grammar::{GraphRules, Order, Shape, Spec, Vertices};
+use crate::stress::spec::read::{Document, SequenceAt};
 use crate::stress::spec::shape::bracket_partners;
 
 /// What becomes of the numbers that point at items.

@@ -1,4 +1,6 @@
-//! How large an input is asked to be.
+//! What decides an input on every system alike: its size, and the random choices of its seed.
+
+use crate::stress::spec::expression::Interval;
 
 /// Sizes go from 1 to this, at which an input reaches its spec's limits.
 pub(crate) const LARGEST_SIZE: usize = 100;
@@ -31,7 +33,7 @@ impl Draw {
         self.grown(self.size.min(SMALL_SIZE).div_ceil(4) as i128, width)
     }
 
-    /// The same for a number that is not wide.
+    /// How far from its simplest value a number that is not wide may be.
     pub(super) fn number_reach(self, width: i128) -> i128 {
         self.grown(4 << (self.size.min(SMALL_SIZE) / 6), width)
     }
@@ -57,4 +59,51 @@ fn logarithm(number: i128) -> i128 {
 
 fn power(logarithm: i128) -> i128 {
     (256 + logarithm % 256) << (logarithm / 256) >> 8
+}
+
+/// Random choices that are the same on every system. fastrand draws a `usize`, and shuffles, in
+/// another way where that has 32 bits.
+pub(super) struct Random(fastrand::Rng);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        // Seeds such as 1, 2 and 3 are far apart after one draw.
+        Self(fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..)))
+    }
+
+    pub fn seed(&mut self) -> u64 {
+        self.0.u64(..)
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0.u64(..count.max(1) as u64) as usize
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
+    }
+
+    pub fn within(&mut self, interval: Interval) -> i128 {
+        match u64::try_from(interval.width()) {
+            Ok(width) => interval.low + i128::from(self.0.u64(..=width)),
+            Err(_) => self.0.i128(interval.low..=interval.high),
+        }
+    }
+
+    /// A number from 0 to `most`, where each count of binary digits is as likely as any other.
+    pub fn of_any_magnitude(&mut self, most: i128) -> i128 {
+        let Some(top_bit) = most.checked_ilog2() else { return 0 };
+        let least = 1 << self.below(top_bit as usize + 1);
+        self.within(Interval::new(if least == 1 { 0 } else { least }, most.min(2 * least - 1)))
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for at in 1..items.len() {
+            items.swap(at, self.below(at + 1));
+        }
+    }
 }
