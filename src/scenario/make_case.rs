@@ -5,8 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::for_each::{Match, filled};
-use super::side_file::{Kind, Named, Role};
+use super::side_file::{Kind, Match, Named, Role, filled};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;

@@ -7,8 +7,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::document::{self, Item};
-use super::slips::likely_cause;
+use super::document::{self, Item, likely_cause};
 use crate::text::{Diagnostic, LineIndex, clipped, line_start, quoted};
 
 /// More errors than this are a sign that the file is not what it was taken for.

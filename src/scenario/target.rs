@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::Placed;
 use super::command_values::WrittenPaths;
-use super::for_each::Match;
 use super::place::{ExpectationKey, Place, RowValue, TableRow};
+use super::side_file::Match;
 use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
 use crate::files::{inner_path, name_of};
 use crate::model::SideFile;
