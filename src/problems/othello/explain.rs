@@ -1,7 +1,7 @@
 //! The board after each move. No game has more than 60, so nothing is clipped.
 
 use super::board::{Board, Colour, Square};
-use super::game::{Turn, play};
+use super::{Turn, play};
 use crate::solver::{Explanation, InputError};
 
 pub(super) fn game(input: &str) -> Result<Explanation, InputError> {

@@ -4,15 +4,13 @@
 
 mod board;
 mod explain;
-mod game;
 mod generate;
 mod reference;
 
 use std::time::Duration;
 
-use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
-use board::Colour;
-use game::play;
+use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
+use board::{Board, Colour, Square, Start};
 
 pub(super) struct Othello;
 
@@ -50,6 +48,34 @@ impl Solver for Othello {
     fn explain(&self, input: &str) -> Option<Explanation> {
         explain::game(input).ok()
     }
+}
+
+/// A move that has been played.
+struct Turn {
+    number: usize,
+    colour: Colour,
+    square: Square,
+    flipped: u64,
+}
+
+/// Reads and plays the moves, showing `watch` the starting board and the board after each turn.
+fn play(input: &str, mut watch: impl FnMut(&Board, Option<Turn>)) -> Result<Board, InputError> {
+    let mut tokens = Tokens::new(input);
+    let mut board = Board::new(tokens.one_of("the starting position", &Start::NAMED)?);
+    let moves: usize = tokens.integer("the number of moves", 0..)?;
+    watch(&board, None);
+    for number in 1..=moves {
+        let row = tokens.integer(format_args!("the row of move {number}"), 1..=8)?;
+        let at_row = tokens.clone();
+        let column = tokens.integer(format_args!("the column of move {number}"), 1..=8)?;
+        let (colour, square) = (board.mover(), Square { row, column });
+        let flipped = board.play(square).map_err(|reason| {
+            at_row.error(format!("move {number} ({colour} at {square}) is illegal: {reason}"))
+        })?;
+        watch(&board, Some(Turn { number, colour, square, flipped }));
+    }
+    tokens.finish()?;
+    Ok(board)
 }
 
 #[cfg(test)]

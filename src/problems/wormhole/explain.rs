@@ -1,7 +1,7 @@
 //! Each grid with its plain rows and columns, and a smallest set of flips that makes it solvable.
 
+use super::format::follow_flips;
 use super::grid::{Chamber, Grid};
-use super::input::follow_flips;
 use crate::solver::{Explanation, InputError};
 
 const SHOWN_GRIDS: usize = 12;

@@ -8,18 +8,16 @@
 //!
 //! Counting the orange chambers of each row and column makes a flip O(1).
 
-mod answers;
 mod explain;
+mod format;
 mod generate;
 mod grid;
-mod input;
 mod reference;
 
 use std::time::Duration;
 
 use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
-use answers::Answers;
-use input::follow_flips;
+use format::{Answers, follow_flips};
 
 pub(super) struct Wormhole;
 
