@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::markdown::{self, Block, Fences, Found, trimmed};
-use crate::text::folded;
+use crate::text::{QuoteRules, folded, spliced, unquoted_operators};
 
 pub(super) enum Piece {
     /// A block with `file=`. The span is that of its opening fence.
@@ -62,9 +62,13 @@ struct Label {
 
 impl Label {
     fn parse(text: &str) -> Self {
-        let text = text.trim().replace(',', " ");
-        let mut words = shlex::split(&text.replace('\\', "\\\\"))
-            .unwrap_or_else(|| text.split_whitespace().map(String::from).collect());
+        // A backslash escapes nothing here, and a comma outside quotes separates words.
+        let escaped = text.trim().replace('\\', "\\\\");
+        let commas = unquoted_operators(&escaped, ",", QuoteRules::Posix).into_iter();
+        let spaces = commas.map(|(at, run)| (at..at + run.len(), " ".to_owned()));
+        let mut words = shlex::split(&spliced(&escaped, spaces.collect())).unwrap_or_else(|| {
+            text.replace(',', " ").split_whitespace().map(String::from).collect()
+        });
         let has_language = words.first().is_some_and(|word| !word.contains('='));
         let language = if has_language { folded(&words.remove(0)) } else { String::new() };
         Self { language, attributes: words }
@@ -124,5 +128,18 @@ fn add_commands(page: &str, block: &Block, pieces: &mut Vec<Piece>) {
             output_place,
             fences: block.fences.clone(),
         }));
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_comma_in_quotes_is_part_of_a_files_name() {
+    for (label, name) in [
+        ("c file=\"a, b.c\"", "a, b.c"),
+        ("c,file='a,,b.c',ignore", "a,,b.c"),
+        (r"c,,file=a\,b.c", r"a\"),
+        ("c,file=it's.c,ignore", "it's.c"),
+    ] {
+        assert_eq!(Label::parse(label).file(), Some(name), "{label}");
     }
 }
