@@ -22,13 +22,19 @@ pub(super) struct WrittenCommand {
     pub span: Range<usize>,
     /// All its lines, without their prompts.
     pub text: String,
-    /// What follows `? `, if it has such a line.
-    pub status: Option<String>,
-    pub output: String,
+    pub outcome: WrittenOutcome,
     /// The whole lines of the page that hold the status, and those that hold the output.
     pub status_place: Range<usize>,
     pub output_place: Range<usize>,
     pub fences: Fences,
+}
+
+/// What a transcript expects of one command.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct WrittenOutcome {
+    /// What follows `? `, if the command has such a line.
+    pub status: Option<String>,
+    pub output: String,
 }
 
 pub(super) fn pieces(page: &str) -> Vec<Piece> {
@@ -119,15 +125,10 @@ fn add_commands(page: &str, block: &Block, pieces: &mut Vec<Piece>) {
             output += line.text;
             output_place.end = line.place.end;
         }
-        pieces.push(Piece::Command(WrittenCommand {
-            span,
-            text,
-            status: status.map(|line| line.text[2..].trim().to_owned()),
-            output,
-            status_place,
-            output_place,
-            fences: block.fences.clone(),
-        }));
+        let status = status.map(|line| line.text[2..].trim().to_owned());
+        let (outcome, fences) = (WrittenOutcome { status, output }, block.fences.clone());
+        let command = WrittenCommand { span, text, outcome, status_place, output_place, fences };
+        pieces.push(Piece::Command(command));
     }
 }
 

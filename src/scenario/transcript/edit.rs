@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::blocks::{Piece, WrittenCommand, pieces};
-use super::load::load_transcript;
+use super::blocks::{Piece, WrittenCommand, WrittenOutcome, pieces};
+use super::load::load_pieces;
 use super::markdown::{Fences, fence_length_in};
 use crate::compare::literal;
 use crate::scenario::Loader;
@@ -15,24 +15,11 @@ use crate::scenario::locked_file::{CaseLabel, EditError, LockedFile, Revision};
 use crate::scenario::quote::newline_of;
 use crate::text::{Splice, spliced};
 
-/// What a transcript expects of one command.
-#[derive(Clone, PartialEq, Eq)]
-struct Outcome {
-    status: Option<String>,
-    output: String,
-}
-
-impl Outcome {
-    fn of(command: &WrittenCommand) -> Self {
-        Self { status: command.status.clone(), output: command.output.clone() }
-    }
-}
-
 struct Change {
     label: CaseLabel,
     /// The command's place in the transcript.
     index: usize,
-    new: Outcome,
+    new: WrittenOutcome,
 }
 
 pub(crate) struct TranscriptEdit<'a> {
@@ -44,9 +31,9 @@ pub(crate) struct TranscriptEdit<'a> {
     changes: Vec<Change>,
 }
 
-fn commands(page: &str) -> Vec<WrittenCommand> {
+fn commands(pieces: Vec<Piece>) -> Vec<WrittenCommand> {
     let command = |piece| if let Piece::Command(command) = piece { Some(command) } else { None };
-    pieces(page).into_iter().filter_map(command).collect()
+    pieces.into_iter().filter_map(command).collect()
 }
 
 /// The page without all that blessing these commands may change.
@@ -78,7 +65,7 @@ impl<'a> TranscriptEdit<'a> {
     /// Since the cases were run from `loaded`, other commands may have been blessed, but nothing more.
     pub fn open(loader: Loader<'a>, path: &Path, loaded: &str) -> Result<Self, EditError> {
         let file = LockedFile::open(path)?;
-        let (now, then) = (commands(&file.text), commands(loaded));
+        let (now, then) = (commands(pieces(&file.text)), commands(pieces(loaded)));
         if now.len() != then.len()
             || without_outcomes(&file.text, &now) != without_outcomes(loaded, &then)
         {
@@ -99,7 +86,7 @@ impl<'a> TranscriptEdit<'a> {
         exit_code: Option<i32>,
         output: Option<&str>,
     ) -> Result<(), EditError> {
-        let old = Outcome::of(&self.loaded[index]);
+        let old = &self.loaded[index].outcome;
         let mut new = old.clone();
         if let Some(code) = exit_code {
             new.status = (code != 0).then(|| code.to_string());
@@ -111,7 +98,7 @@ impl<'a> TranscriptEdit<'a> {
         if ["> ", "? "].iter().any(|start| new.output.starts_with(start)) {
             new.status.get_or_insert_with(|| "0".to_owned());
         }
-        let now = Outcome::of(&self.commands[index]);
+        let now = &self.commands[index].outcome;
         let is_blessed_already =
             now.status == new.status && now.output.trim_end() == new.output.trim_end();
         if now != old && !is_blessed_already {
@@ -126,7 +113,9 @@ impl<'a> TranscriptEdit<'a> {
         let changes =
             Vec::from_iter(self.changes.iter().filter(|change| labels.contains(&change.label)));
         let text = Arc::new(self.text_with(&changes));
-        let new_commands = commands(&text);
+        let pieces = pieces(&text);
+        let entries = load_pieces(&self.loader, &self.file.path, &text, &pieces).entries;
+        let new_commands = commands(pieces);
         let outside = |page, all: &[WrittenCommand]| {
             without_outcomes(page, changes.iter().map(|change| &all[change.index]))
         };
@@ -135,7 +124,6 @@ impl<'a> TranscriptEdit<'a> {
         {
             return Err(EditError::Garbled);
         }
-        let entries = load_transcript(&self.loader, &self.file.path, &text).entries;
         let cases: Result<Vec<_>, _> = entries.into_iter().map(|entry| entry.case).collect();
         let cases = cases.map_err(|_| EditError::Garbled)?;
         let case =
@@ -155,11 +143,11 @@ impl<'a> TranscriptEdit<'a> {
             let command @ WrittenCommand { fences, .. } = &self.commands[*index];
             let newline = newline_of(&page[command.span.start..]);
             let style = LineStyle { margin: fences.margin(page), newline };
-            if new.status != command.status {
+            if new.status != command.outcome.status {
                 let line = new.status.as_ref().map(|status| style.line(&format!("? {status}")));
                 splices.push((command.status_place.clone(), line.unwrap_or_default()));
             }
-            if new.output != command.output {
+            if new.output != command.outcome.output {
                 let lines = output_lines(page, command, &new.output, &style);
                 splices.push((command.output_place.clone(), lines));
             }
@@ -195,7 +183,8 @@ impl LineStyle {
 /// blank lines at the end.
 fn output_lines(page: &str, command: &WrittenCommand, output: &str, style: &LineStyle) -> String {
     let written = Vec::from_iter(page[command.output_place.clone()].split_inclusive('\n'));
-    let old = Vec::from_iter(command.output.trim_ascii_end().lines().map(str::trim_ascii_end));
+    let old =
+        Vec::from_iter(command.outcome.output.trim_ascii_end().lines().map(str::trim_ascii_end));
     let new = Vec::from_iter(output.lines());
     // Aligning lines that all differ takes quadratic time.
     let is_small = old.len().saturating_mul(new.len()) < 100_000_000;

@@ -36,23 +36,35 @@ pub(in crate::scenario) fn load_transcript(
     path: &Path,
     text: &Arc<String>,
 ) -> Loaded {
+    load_pieces(loader, path, text, &pieces(text))
+}
+
+pub(super) fn load_pieces(
+    loader: &Loader,
+    path: &Path,
+    text: &Arc<String>,
+    pieces: &[Piece],
+) -> Loaded {
     let lines = LineIndex::new(text);
     let (mut found, mut commands, mut writes, mut warnings) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for piece in pieces(text) {
+    for piece in pieces {
         let (span, case) = match piece {
             Piece::Warning(span, why) => {
-                warnings.push(lines.error(span, why));
+                warnings.push(lines.error(span.clone(), *why));
                 continue;
             }
-            Piece::File { name, content, span } => match file_path(&name) {
+            Piece::File { name, content, span } => match inner_path(name) {
+                Ok(path) if path.as_os_str().is_empty() => {
+                    (span, Err("`file=` needs a path after it".to_owned()))
+                }
                 Ok(path) => {
-                    writes.push((path, SharedBytes::from(content)));
+                    writes.push((path, SharedBytes::from(content.clone())));
                     continue;
                 }
                 Err(why) => (span, Err(why)),
             },
-            Piece::Error(span, why) => (span, Err(why.to_owned())),
+            Piece::Error(span, why) => (span, Err(why.to_string())),
             Piece::Command(written) => {
                 // Even a command that is invalid keeps its place, which is how blessing finds the others.
                 let mut command = Command {
@@ -60,33 +72,22 @@ pub(in crate::scenario) fn load_transcript(
                     writes: std::mem::take(&mut writes),
                     ..Command::default()
                 };
-                let case = read_command(&written, &mut command, loader).map(|exit_code| Wanted {
+                let case = read_command(written, &mut command, loader).map(|exit_code| Wanted {
                     index: commands.len(),
                     exit_code,
-                    output: written.output.clone().into(),
+                    output: written.outcome.output.clone().into(),
                 });
                 commands.push(command);
-                (written.span, case)
+                (&written.span, case)
             }
         };
-        found.push(Found {
-            line: lines.line_of(span.start),
-            case: case.map_err(|why| lines.error(span, why)),
-        });
+        let case = case.map_err(|why| lines.error(span.clone(), why));
+        found.push(Found { line: lines.line_of(span.start), case });
     }
     let side_files = SideFiles::new(path, loader.shared_folders);
     let entries = entries(loader, path, text, &side_files, found, commands)
         .unwrap_or_else(|error| vec![Entry::invalid_file(vec![error])]);
     Loaded { entries, warnings, side_files: side_files.uses.into_inner() }
-}
-
-fn file_path(name: &str) -> Result<PathBuf, String> {
-    let path = inner_path(name)?;
-    if path.as_os_str().is_empty() {
-        Err("`file=` needs a path after it".to_owned())
-    } else {
-        Ok(path)
-    }
 }
 
 /// Gives the exit code that the command must have. Its stages are filled in only if it may be run.
@@ -95,8 +96,9 @@ fn read_command(
     command: &mut Command,
     loader: &Loader,
 ) -> Result<WantedExit, String> {
-    command.is_skipped = written.status.as_ref().is_some_and(|it| folded(it) == "skipped");
-    let exit_code = match &written.status {
+    let status = written.outcome.status.as_ref();
+    command.is_skipped = status.is_some_and(|status| folded(status) == "skipped");
+    let exit_code = match status {
         Some(status) if !command.is_skipped => status.parse().map_err(|why| {
             format!("after `? `, {why}; if that line is output, put a line of `? 0` above it")
         })?,
