@@ -153,7 +153,7 @@ pub(crate) fn inline_files(files: &FileSet) -> FileTable {
 /// be blessed. The spaces and commas between tokens are left out, as a new key brings its own.
 fn tokens_outside<'t, 'e>(text: &'t str, entries: impl Iterator<Item = &'e Entry>) -> Vec<&'t str> {
     let targets = entries.flat_map(|entry| &entry.targets).flat_map(|targets| targets.iter());
-    let mut extents = Vec::from_iter(targets.filter_map(|(_, target)| match target {
+    let mut extents = Vec::from_iter(targets.filter_map(|target| match target {
         Target::Inline(place) => place.extent(text),
         _ => None,
     }));

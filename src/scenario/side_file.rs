@@ -80,9 +80,9 @@ impl<'a> SideFiles<'a> {
         if let Some((file, takers)) = self.known.borrow_mut().get_mut(&named.name.span.start) {
             *takers += 1;
             // Two uses are enough to show that it is shared.
-            file.iter()
-                .filter(|_| *takers == 2)
-                .for_each(|file| self.record(&file.path, named.role));
+            if let (Ok(file), 2) = (&file, *takers) {
+                self.record(&file.path, named.role);
+            }
             return file.clone();
         }
         // A folder of inputs may well hold some that are meant to be malformed.

@@ -108,11 +108,11 @@ impl Targets {
 
     pub fn get(&self, key: ExpectationKey) -> Option<&Target> {
         let key = if key == ExpectationKey::Rejection { ExpectationKey::Output } else { key };
-        self.iter().find(|(other, _)| *other == key).map(|(_, target)| target)
+        self.0.iter().find(|own| own.key == key).map(|own| &own.target)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ExpectationKey, &Target)> {
-        self.0.iter().map(|it| (it.key, &it.target))
+    pub fn iter(&self) -> impl Iterator<Item = &Target> {
+        self.0.iter().map(|own| &own.target)
     }
 
     /// For the top level as a case of its own, whose other cases would inherit these keys.

@@ -51,9 +51,9 @@ impl<'a> SideFileUsers<'a> {
         let below = self.users.range::<Path, _>((Bound::Excluded(file), Bound::Unbounded));
         let below =
             below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
-        let users = Vec::from_iter(
-            self.users_at_or_above(file).chain(below).filter(|(_, role)| *role != Role::Match),
-        );
+        let at_or_above = file.ancestors().filter_map(|path| self.users.get(path)).flatten();
+        let users =
+            Vec::from_iter(at_or_above.chain(below).filter(|(_, role)| *role != Role::Match));
         if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == Role::Input) {
             Some(format!("{} uses the side file as an input", name_from_here(scenario)))
         } else if let [_, (scenario, _), ..] = users[..] {
@@ -134,10 +134,6 @@ impl<'a> SideFileUsers<'a> {
             };
             users.iter().map(|(scenario, _)| &**scenario).filter(hides)
         })
-    }
-
-    fn users_at_or_above(&self, file: &Path) -> impl Iterator<Item = &(Arc<Path>, Role)> {
-        file.ancestors().filter_map(|path| self.users.get(path)).flatten()
     }
 
     fn is_scenario(&self, file: &Path) -> bool {
