@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
         }
         let rows = Rows { values: &self.document.values, starts: &spans.starts };
         if let Err(misshapen) = shape::check(&sequence.shape, rows, &self.scope) {
-            let offset = spans.offsets.get(misshapen.row.unwrap_or(0)).unwrap_or(&self.cursor.at);
+            let offset = spans.offsets.get(misshapen.row).unwrap_or(&self.cursor.at);
             return Err(Fault::new(*offset..*offset, misshapen.why));
         }
         if self.outline == Outline::Kept {

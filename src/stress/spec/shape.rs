@@ -28,17 +28,13 @@ impl<'a> Rows<'a> {
 }
 
 pub(super) struct Misshapen {
-    /// The row to blame, if it is one row's fault.
-    pub row: Option<usize>,
+    /// The row to blame. A fault of the rows as a whole is shown at the first.
+    pub row: usize,
     pub why: &'static str,
 }
 
-fn in_row(row: usize, why: &'static str) -> Result<(), Misshapen> {
-    Err(Misshapen { row: Some(row), why })
-}
-
-fn as_a_whole(why: &'static str) -> Result<(), Misshapen> {
-    Err(Misshapen { row: None, why })
+fn in_row<T>(row: usize, why: &'static str) -> Result<T, Misshapen> {
+    Err(Misshapen { row, why })
 }
 
 pub(super) fn check(shape: &Shape, rows: Rows, scope: &Scope) -> Result<(), Misshapen> {
@@ -56,7 +52,7 @@ pub(super) fn check(shape: &Shape, rows: Rows, scope: &Scope) -> Result<(), Miss
                 // A word's first value is its length.
                 let letters = rows.iter().flat_map(|word| &word[1..]);
                 if letters.filter(|&&letter| letter == mark).count() != 1 {
-                    return as_a_whole("this grid must have each of its `once` letters once");
+                    return in_row(0, "this grid must have each of its `once` letters once");
                 }
             }
             Ok(())
@@ -88,11 +84,11 @@ pub(super) fn bracket_partners(opens: impl Iterator<Item = bool>) -> Result<Vec<
         } else if let Some(partner) = unclosed.pop() {
             partners.swap(partner, at);
         } else {
-            in_row(at, "this bracket closes nothing")?;
+            return in_row(at, "this bracket closes nothing");
         }
     }
     if let Some(&at) = unclosed.first() {
-        in_row(at, "this bracket is never closed")?;
+        return in_row(at, "this bracket is never closed");
     }
     Ok(partners)
 }
@@ -117,7 +113,7 @@ fn check_graph(vertices: i128, edges: &[[i128; 2]], rules: GraphRules) -> Result
         }
     }
     if rules.is_connected && !is_connected(vertices, edges) {
-        return as_a_whole("these edges do not connect all the vertices");
+        return in_row(0, "these edges do not connect all the vertices");
     }
     Ok(())
 }

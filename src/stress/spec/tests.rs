@@ -46,11 +46,11 @@ const SPECS: [&str; 28] = [
     "repeat 1..9 { word(1..30, 'a-c ') }",
 ];
 
-fn parse(text: &str) -> Spec {
+pub(super) fn parse(text: &str) -> Spec {
     Spec::parse(SpecSource::new("spec", text)).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn generate(spec: &Spec, seed: u64, size: usize) -> String {
+pub(super) fn generate(spec: &Spec, seed: u64, size: usize) -> String {
     spec.generate(Draw { seed, size }).unwrap_or_else(|error| panic!("{error}\n{seed} {size}"))
 }
 

@@ -60,7 +60,7 @@ impl<'a> Attempt<'a> {
         self.rows += count;
         let outer = self.numbers.start_sequence(id, count);
         let drawn = self.rows_of(id, count);
-        self.numbers.end_sequence(outer);
+        self.numbers.surrounding = outer;
         drawn?;
         match &sequence.shape {
             Shape::List(Order { is_sorted: true, .. }) => sort(&mut self.values[start..], count),

@@ -50,7 +50,7 @@ pub(super) struct NumberSource<'a> {
     last_narrowed: Vec<Option<Interval>>,
     narrowings: usize,
     counts: Vec<usize>,
-    surrounding: Surrounding,
+    pub surrounding: Surrounding,
 }
 
 impl<'a> NumberSource<'a> {
@@ -70,7 +70,7 @@ impl<'a> NumberSource<'a> {
         }
     }
 
-    /// Gives what `end_sequence` needs.
+    /// Gives the surrounding to put back when the sequence ends.
     pub fn start_sequence(&mut self, id: usize, count: usize) -> Surrounding {
         self.scope.start_sequence(id);
         self.counts[id] = count;
@@ -79,10 +79,6 @@ impl<'a> NumberSource<'a> {
         }
         let rows = self.surrounding.rows.saturating_mul(count.max(1) as i128);
         std::mem::replace(&mut self.surrounding, Surrounding { innermost: Some(id), rows })
-    }
-
-    pub fn end_sequence(&mut self, outer: Surrounding) {
-        self.surrounding = outer;
     }
 
     pub fn waste(&mut self, values: usize) {

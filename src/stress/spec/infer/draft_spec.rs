@@ -62,12 +62,9 @@ impl DraftSpec<'_, '_> {
         self.pieces.push(Piece::Text(text.into()));
     }
 
-    pub fn use_as(&mut self, number: usize, role: Role) {
-        self.numbers[number].role = self.numbers[number].role.max(role);
-    }
-
     pub fn count(&mut self, number: usize, Count { times, plus, .. }: Count, role: Role) {
-        self.use_as(number, if plus < 0 { role.max(Role::Several) } else { role });
+        let role = if plus < 0 { role.max(Role::Several) } else { role };
+        self.numbers[number].role = self.numbers[number].role.max(role);
         self.text(if times == 1 { String::new() } else { format!("{times}*") });
         self.pieces.push(Piece::Name(number));
         self.text(if plus == 0 { String::new() } else { format!("{plus:+}") });

@@ -4,9 +4,6 @@ use crate::stress::spec::expression::Decimal;
 
 const MOST_EMPTY_ROWS: usize = 1_000_000;
 
-/// The tokens of each line of one input.
-pub(super) type Lines<'a> = [Vec<&'a str>];
-
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Part {
     Line(Line),
@@ -67,8 +64,8 @@ pub(super) fn integer(token: &str) -> Option<i128> {
 /// A place in one input.
 #[derive(Clone)]
 pub(super) struct Place<'a> {
-    /// The lines from here on.
-    pub lines: &'a Lines<'a>,
+    /// The tokens of each line from here on.
+    pub lines: &'a [Vec<&'a str>],
     /// The value of each field that is in reach, if it is an integer.
     pub fields: Vec<Option<i128>>,
 }

@@ -25,7 +25,6 @@ const ORIGIN: &str = "the inferred spec";
 /// Layouts are searched for in up to this many inputs, of up to this many bytes.
 const MOST_SEARCHED: usize = 10;
 const SMALL_INPUT: usize = 10_000;
-const MOST_LAYOUTS: usize = 6;
 
 /// Blank lines may be part of a format, or may be strewn about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,8 +48,7 @@ impl Spec {
         for blank_lines in [BlankLines::Kept, BlankLines::Dropped] {
             let lines =
                 Vec::from_iter(searched(&inputs).iter().map(|it| lines_of(it, blank_lines)));
-            let layouts =
-                search::layouts(&Vec::from_iter(lines.iter().map(|it| &it[..])), MOST_LAYOUTS);
+            let layouts = search::layouts(&lines);
             guesses.extend(layouts.into_iter().map(|layout| (layout, blank_lines)));
             if !lines.iter().flatten().any(Vec::is_empty) {
                 break;

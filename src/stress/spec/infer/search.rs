@@ -5,12 +5,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::layout::{Count, Line, Lines, Part, Place, Repetitions, integer};
+use super::layout::{Count, Line, Part, Place, Repetitions, integer};
 
 /// The search ends after it has looked at this many lines. A search for blocks gets a share of
 /// the first half.
 const MOST_STEPS: usize = 3_000_000;
 const SHARE_FOR_BLOCKS: usize = 4;
+const MOST_LAYOUTS: usize = 6;
 const MOST_PARTS: usize = 24;
 const MOST_FIELDS_ON_A_LINE: usize = 26;
 const MOST_KINDS: usize = 8;
@@ -36,12 +37,12 @@ struct Search {
     most_steps: usize,
 }
 
-pub(super) fn layouts<'a>(inputs: &[&'a Lines<'a>], most: usize) -> Vec<Vec<Part>> {
-    let places = inputs.iter().map(|&lines| Place { lines, fields: Vec::new() }).collect();
+pub(super) fn layouts(inputs: &[Vec<Vec<&str>>]) -> Vec<Vec<Part>> {
+    let places = inputs.iter().map(|lines| Place { lines, fields: Vec::new() }).collect();
     let start = Partial { parts: Vec::new(), places, used: Vec::new(), cost: 0 };
     let is_whole = |it: &Partial| it.places.iter().all(|place| place.lines.is_empty());
     let mut found =
-        Search { steps: 0, most_steps: MOST_STEPS }.cheapest(start, 0, 3 * most, is_whole);
+        Search { steps: 0, most_steps: MOST_STEPS }.cheapest(start, 0, 3 * MOST_LAYOUTS, is_whole);
     for layout in &mut found {
         // A number alone on the first line nearly always counts something.
         let starts_idle = layout.parts.first() == Some(&Part::Line(Line::Fields(1)));
@@ -50,7 +51,7 @@ pub(super) fn layouts<'a>(inputs: &[&'a Lines<'a>], most: usize) -> Vec<Vec<Part
         }
     }
     found.sort_by_key(|it| it.cost);
-    found.into_iter().take(most).map(|it| it.parts).collect()
+    found.into_iter().take(MOST_LAYOUTS).map(|layout| layout.parts).collect()
 }
 
 impl Search {
@@ -278,13 +279,8 @@ fn line_forms(places: &[Place], used: &[usize], around: Option<Repetitions>) -> 
                 1 => 25,
                 // `1 x` and `2 l r` are two kinds of query far more often than two lists.
                 2 if is_counted_here => 35,
-                _ if is_counted_here && is_even => {
-                    if around.is_some() {
-                        12
-                    } else {
-                        22
-                    }
-                }
+                _ if is_counted_here && is_even && around.is_some() => 12,
+                _ if is_counted_here && is_even => 22,
                 _ => 0,
             };
             cost += if around.is_some() && count.plus != 0 { 10 } else { 0 };

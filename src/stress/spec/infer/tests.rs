@@ -1,6 +1,6 @@
 use super::Fit;
-use crate::model::SpecSource;
-use crate::stress::spec::{Draw, Spec};
+use crate::stress::spec::Spec;
+use crate::stress::spec::tests::{generate, parse};
 
 fn inferred(samples: &[&str]) -> String {
     let samples = Vec::from_iter(samples.iter().map(|it| it.replace('/', "\n")));
@@ -61,10 +61,8 @@ fn from_a_generators_inputs_a_spec_is_inferred_that_makes_only_valid_ones() {
         "n=2..10 m=1..10; graph(n, m, 1..100, connected); permutation(n)",
         "n=1..10 k=1..n; list(n, 1..100, sorted, distinct); word(n, 'ab')",
     ] {
-        let hidden = Spec::parse(SpecSource::new("hidden", text)).unwrap();
-        let draws = |spec: &Spec| {
-            Vec::from_iter((0..40).map(|seed| spec.generate(Draw { seed, size: 40 }).unwrap()))
-        };
+        let hidden = parse(text);
+        let draws = |spec: &Spec| Vec::from_iter((0..40).map(|seed| generate(spec, seed, 40)));
         let samples = draws(&hidden);
         let samples = Vec::from_iter(samples.iter().map(String::as_str));
         let spec = Spec::infer(&samples, Fit::Close).next().unwrap();
@@ -78,7 +76,5 @@ fn from_a_generators_inputs_a_spec_is_inferred_that_makes_only_valid_ones() {
 fn any_text_has_a_spec_to_shrink_it_by_and_one_to_start_from() {
     let input = "it's \"5\" - 007\n\n12 é\n";
     assert!(Spec::of_any_text(input).unwrap().check(input).is_ok());
-    assert!(
-        Spec::parse(SpecSource::new("sketch", Spec::sketch(input))).unwrap().check(input).is_ok()
-    );
+    assert!(parse(&Spec::sketch(input)).check(input).is_ok());
 }

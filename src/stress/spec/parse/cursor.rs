@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::stress::spec::error::Fault;
-use crate::stress::spec::expression::{Decimal, LARGEST};
+use crate::stress::spec::expression::Decimal;
 use crate::text::quoted;
 
 #[derive(Clone)]
@@ -68,11 +68,20 @@ impl<'a> Cursor<'a> {
 
     /// Takes the sign and the spaces around it, or nothing.
     pub fn eat_spaced(&mut self, sign: &str) -> bool {
+        self.eat_between(sign, Self::skip_spaces)
+    }
+
+    /// Takes the `|` between two alternatives, which may start or end a line of the spec.
+    pub fn eat_bar(&mut self) -> bool {
+        self.eat_between("|", Self::skip_spaces_and_lines)
+    }
+
+    fn eat_between(&mut self, sign: &str, skip: fn(&mut Self)) -> bool {
         let mut ahead = self.clone();
-        ahead.skip_spaces();
+        skip(&mut ahead);
         let is_there = ahead.eat(sign);
         if is_there {
-            ahead.skip_spaces();
+            skip(&mut ahead);
             *self = ahead;
         }
         is_there
@@ -130,7 +139,7 @@ impl<'a> Cursor<'a> {
             Some(Decimal { digits, places: places.saturating_sub(exponent) })
         });
         number
-            .filter(|it| it.digits <= LARGEST && it.places <= 30)
+            .filter(|number| number.places <= 30)
             .ok_or_else(|| Fault::new(start..self.at, "a number may have at most 30 digits"))
     }
 
@@ -173,18 +182,6 @@ impl<'a> Cursor<'a> {
             }
         }
         Err(Fault::new(self.at..self.at + 1, "this bracket is not closed on its line"))
-    }
-
-    /// Takes the `|` between two alternatives, which may start or end a line of the spec.
-    pub fn eat_bar(&mut self) -> bool {
-        let mut ahead = self.clone();
-        ahead.skip_spaces_and_lines();
-        let is_there = ahead.eat("|");
-        if is_there {
-            ahead.skip_spaces_and_lines();
-            *self = ahead;
-        }
-        is_there
     }
 
     /// Whether the items that start here are one of several alternatives.

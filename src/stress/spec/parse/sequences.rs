@@ -183,7 +183,9 @@ pub(super) fn end(tables: &mut Tables, started: Started) -> Result<Node, Fault> 
         Shape::List(_) | Shape::Parents(_) => {}
     }
     for (condition, cause) in conditions {
-        tables.add_precondition(id, condition, cause)?;
+        let span = tables.spec.sequences[id].span.clone();
+        let precondition = tables.require(span, condition, Some(cause))?;
+        tables.spec.sequences[id].preconditions.extend(precondition);
     }
     Ok(Node::Sequence(id))
 }

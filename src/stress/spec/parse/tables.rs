@@ -249,19 +249,6 @@ impl Tables {
         sequence
     }
 
-    /// Adds what must hold for a sequence that has ended to be possible.
-    pub fn add_precondition(
-        &mut self,
-        sequence: usize,
-        condition: Expression,
-        cause: &'static str,
-    ) -> Result<(), Fault> {
-        let span = self.spec.sequences[sequence].span.clone();
-        let precondition = self.require(span, condition, Some(cause))?;
-        self.spec.sequences[sequence].preconditions.extend(precondition);
-        Ok(())
-    }
-
     pub fn mark_as_count(&mut self, count: &Expression) {
         for name in count.names() {
             match name {
