@@ -1,6 +1,7 @@
 //! An input on which the solution fails.
 
-use super::report::Growth;
+use super::growth::Growth;
+use super::setup::StressTest;
 use crate::model::{Ending, Verdict};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::Trace;
@@ -36,6 +37,11 @@ impl Find {
             remarks,
             growth,
         }
+    }
+
+    /// Whether anything but a guess says that the best input obeys the problem's rules.
+    pub fn is_checked(&self, test: &StressTest) -> bool {
+        self.unchecked.is_none() && !(test.is_spec_inferred && test.validators.is_empty())
     }
 
     pub fn best(&self) -> &Counterexample {

@@ -4,13 +4,31 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::find::Input;
-use super::report::{Growth, SlowestRun};
 use crate::model::Verdict;
 
 /// Less time than this above that of the smallest input is mostly noise.
 const MEASURABLE: Duration = Duration::from_millis(20);
 /// An input with no more items than this is as large as its numbers are.
 const FEW_ITEMS: u128 = 8;
+
+/// How a solution's time has grown with the size of its input.
+pub(super) struct Growth {
+    /// What the sizes count.
+    pub measure: &'static str,
+    /// From the smallest size to the largest.
+    pub runs: Vec<SlowestRun>,
+    /// The power of the size that the time follows, if the times are long enough to tell.
+    pub exponent: Option<f64>,
+}
+
+/// The slowest of the runs on inputs of about one size.
+#[derive(Clone, Copy)]
+pub(super) struct SlowestRun {
+    pub size: u128,
+    pub time: Duration,
+    /// The run was stopped at the limit, so it would have taken longer.
+    pub was_stopped: bool,
+}
 
 /// The slowest run for each number of digits that a size has.
 #[derive(Default)]

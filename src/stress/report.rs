@@ -2,10 +2,16 @@
 
 use std::time::Duration;
 
+use super::find::{Counterexample, Find};
+use super::growth::Growth;
+use super::setup::{StressOptions, StressTest};
+use crate::compare::Detail;
+use crate::model::Verdict;
 use crate::report::formats::Style;
 use crate::report::{Layout, failure_text, paint};
-use crate::run::CaseResult;
-use crate::text::{counted, show_time, visible, visible_lines};
+use crate::run::{CaseId, CaseOutcome, CaseResult, Judged};
+use crate::sys::interruption;
+use crate::text::{Excerpt, counted, show_time, visible, visible_lines};
 
 /// A stress test on which the solution has never failed.
 pub(super) struct SearchTotals {
@@ -18,39 +24,6 @@ pub(super) struct SearchTotals {
     pub remarks: Vec<String>,
     pub growth: Option<Growth>,
     pub elapsed: Duration,
-}
-
-/// How a solution's time has grown with the size of its input.
-#[derive(Clone)]
-pub(super) struct Growth {
-    /// What the sizes count.
-    pub measure: &'static str,
-    /// From the smallest size to the largest.
-    pub runs: Vec<SlowestRun>,
-    /// The power of the size that the time follows, if the times are long enough to tell.
-    pub exponent: Option<f64>,
-}
-
-/// The slowest of the runs on inputs of about one size.
-#[derive(Clone, Copy)]
-pub(super) struct SlowestRun {
-    pub size: u128,
-    pub time: Duration,
-    /// It was stopped at the limit, so it would have taken longer.
-    pub was_stopped: bool,
-}
-
-/// The smallest input on which a stress test has seen the solution fail.
-pub(super) struct FoundFailure {
-    pub result: CaseResult,
-    /// How it was found and how far it can be trusted, in sentences.
-    pub remarks: Vec<String>,
-    pub growth: Option<Growth>,
-    /// Where the generator's own input is, if the shrunk one is unchecked.
-    pub original_file: Option<String>,
-    pub kept: Kept,
-    /// The command that repeats the search, if running the scenario cannot repeat the verdict.
-    pub repeat_search: Option<String>,
 }
 
 /// What has become of a find's scenario.
@@ -94,18 +67,33 @@ fn growth(Growth { measure, runs, exponent }: &Growth, layout: &Layout) -> Strin
     text + "\n"
 }
 
-pub(super) fn failure(found: &FoundFailure, Style { layout, rerun, .. }: &Style) -> String {
-    let command = match (&found.repeat_search, &found.kept) {
-        (None, Kept::WhereAsked(file) | Kept::InCache(file)) => Some(rerun.of(file)),
-        (command, _) => command.clone(),
+/// `original_file` holds the generator's own input, if the shrunk one is unchecked.
+pub(super) fn failure(
+    find: &Find,
+    test: &StressTest,
+    options: &StressOptions,
+    kept: &Kept,
+    original_file: Option<String>,
+) -> String {
+    let Style { layout, rerun, .. } = &options.style;
+    let name = match kept {
+        _ if !find.is_checked(test) => format!("{} (unchecked input)", test.setup.problem),
+        Kept::WhereAsked(file) => file.clone(),
+        _ => test.setup.problem.to_string(),
     };
-    let mut text = failure_text(&found.result, command.as_deref(), layout);
-    text.extend(found.growth.iter().map(|it| growth(it, layout)));
-    text.extend(found.remarks.iter().map(|remark| layout.fit(remark, 2)));
-    if let Some(file) = &found.original_file {
-        text += &format!("The input that it was shrunk from is in {}\n", visible(file));
+    // The search is repeated where running the scenario cannot repeat the verdict.
+    let command = match kept {
+        Kept::WhereAsked(file) | Kept::InCache(file) if test.can_be_run => rerun.of(file),
+        _ => options.repeat_search.clone(),
+    };
+    let mut text =
+        failure_text(&result(&name, find.best(), options.detail), Some(&command), layout);
+    text.extend(find.growth.iter().map(|times| growth(times, layout)));
+    text.extend(remarks(find, test).iter().map(|remark| layout.fit(remark, 2)));
+    if let Some(file) = original_file {
+        text += &format!("The input that it was shrunk from is in {}\n", visible(&file));
     }
-    text + &match &found.kept {
+    text + &match kept {
         Kept::WhereAsked(file) => format!("Saved as {}\n", visible(file)),
         Kept::InCache(file) => {
             format!("Kept as {}\n`--save DIR` puts it among your scenarios\n", visible(file))
@@ -115,4 +103,53 @@ pub(super) fn failure(found: &FoundFailure, Style { layout, rerun, .. }: &Style)
             format!("It could not be saved, so here it is as a scenario:\n{scenario}")
         }
     }
+}
+
+fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
+    let mut judged = Judged::new(&found.case, &found.evaluation, detail);
+    let input = &found.input.text;
+    if let Some(evidence) = &mut judged.evidence
+        && (detail.full_diff || (input.len() <= 4096 && input.lines().count() <= 60))
+    {
+        evidence.input = Some(Excerpt::whole(input.as_bytes()));
+    }
+    // The time and the memory of so small an input tell nothing, unless they are the failure.
+    if matches!(judged.verdict, Verdict::WrongAnswer | Verdict::Crash) {
+        judged.is_program = false;
+        judged.usage.memory = None;
+    }
+    CaseResult {
+        id: CaseId::new(name, None, None),
+        line: None,
+        outcome: CaseOutcome::Judged(judged.into()),
+    }
+}
+
+/// How the input was found and how far it can be trusted, in sentences.
+fn remarks(find: &Find, test: &StressTest) -> Vec<String> {
+    let (first, items) = (find.first_items, find.best().input.items);
+    let size = if items < first {
+        format!("shrunk from {first} items to {items}")
+    } else {
+        counted(items, "item")
+    };
+    let caveat = if interruption().is_some() {
+        "; interrupted, so there may be a smaller one"
+    } else if find.was_cut_short {
+        "; shrinking reached its limit, so there may be a smaller one"
+    } else {
+        ""
+    };
+    let origin = match find.run {
+        Some(run) => format!("Found on run {run} with seed {}", test.seed),
+        None => "It fails on the input that was given".to_owned(),
+    };
+    let mut remarks = vec![format!("{origin}, {size}{caveat}")];
+    remarks.extend(find.remarks.iter().cloned());
+    if find.unchecked.is_some() {
+        remarks.push("That input is unchecked, and may break the problem's rules; `--spec` or `--validator` would check it.".to_owned());
+    } else if !find.is_checked(test) {
+        remarks.push("The spec is a guess, so check that input against the statement.".to_owned());
+    }
+    remarks
 }

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::error::StressError;
 use super::find::{Find, Input};
-use super::growth::Timings;
+use super::growth::{Growth, Timings};
 use super::pool::Pool;
-use super::report::{Growth, SearchTotals};
+use super::report::SearchTotals;
 use super::schedule::Schedule;
 use super::setup::{Source, StressTest};
 use super::tester::{Dropped, Tester, Trial};

@@ -104,11 +104,8 @@ impl Shrinker<'_, '_> {
     fn use_generator(&mut self) {
         self.edit_choices();
         // An outside generator gets a third of the time, so that some is left for editing the input.
-        let time = if matches!(self.test.source, Source::Generator(_)) {
-            self.test.shrink_time
-        } else {
-            None
-        };
+        let is_outside = matches!(self.test.source, Source::Generator(_));
+        let time = self.test.shrink_time.filter(|_| is_outside);
         for round in 0..FRESH_ROUNDS {
             if time.is_some_and(|time| self.started.elapsed() > time / 3)
                 || !self.draw_afresh((!self.test.seed).wrapping_add(round))
