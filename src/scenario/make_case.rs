@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::side_file::{Kind, Match, Named, Role, filled};
-use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, Source, span_of};
+use super::side_file::{FileRole, Match, Named, PathKind, filled};
+use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, ScenarioSource, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;
 use crate::model::{
@@ -15,7 +15,7 @@ use crate::model::{
 use crate::text::{Diagnostic, quoted};
 
 pub(super) struct CaseMaker<'t, 'a> {
-    pub source: &'t Source<'a>,
+    pub source: &'t ScenarioSource<'a>,
     pub tables: CaseTables<'t, 'a>,
     pub matched: Option<Match<'t>>,
 }
@@ -144,13 +144,13 @@ impl CaseMaker<'_, '_> {
         let mut details = CommandDetails {
             files: tables
                 .value(|it| &it.files)
-                .map(|it| self.files(it, Role::Input))
+                .map(|it| self.files(it, FileRole::Input))
                 .transpose()?,
             variables: tables.value(|it| &it.keys.env).cloned().unwrap_or_default(),
             merges_stderr: tables.value(|it| &it.keys.merge_stderr) == Some(&true),
             expected_files: tables
                 .value(|it| &it.expected_files)
-                .map(|it| self.files(it, Role::Answer))
+                .map(|it| self.files(it, FileRole::Answer))
                 .transpose()?,
             ignored: tables.value(|it| &it.keys.ignore_files).cloned().unwrap_or_default(),
             ..CommandDetails::default()
@@ -226,7 +226,7 @@ impl CaseMaker<'_, '_> {
         Ok(path)
     }
 
-    fn files(&self, given: &GivenFiles, role: Role) -> Result<FileSet, Diagnostic> {
+    fn files(&self, given: &GivenFiles, role: FileRole) -> Result<FileSet, Diagnostic> {
         let mut set = FileSet::default();
         match given {
             GivenFiles::Folder(named) => set.sources.push((PathBuf::new(), self.side_file(named)?)),
@@ -239,7 +239,7 @@ impl CaseMaker<'_, '_> {
                         continue;
                     };
                     let mut text = self.text(text)?;
-                    if let (Text::Inline(content, _), Role::Input, Some(_)) =
+                    if let (Text::Inline(content, _), FileRole::Input, Some(_)) =
                         (&mut text, role, self.matched)
                     {
                         *content =
@@ -255,7 +255,7 @@ impl CaseMaker<'_, '_> {
             }
         }
         let absent =
-            set.side_files().filter(|_| role == Role::Input).find_map(|file| file.missing());
+            set.side_files().filter(|_| role == FileRole::Input).find_map(|file| file.missing());
         absent.map_or(Ok(set), Err)
     }
 
@@ -269,7 +269,7 @@ impl CaseMaker<'_, '_> {
             return Ok(None);
         }
         let place = self.source.side_files.place(path, span, &self.source.reader.lines);
-        let file = self.source.side_files.locate(path, Role::Input, Kind::Either, place)?;
+        let file = self.source.side_files.locate(path, FileRole::Input, PathKind::Either, place)?;
         Ok(Some(FileSet::of(self.file_path("{path}", span)?, present(Text::File(file.into()))?)))
     }
 }

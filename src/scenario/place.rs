@@ -112,7 +112,7 @@ pub(crate) struct TableRow {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Place {
+pub(crate) enum KeyPlace {
     Value(Range<usize>),
     /// On a new line after the one that holds this offset.
     BelowLine(usize),
@@ -130,7 +130,7 @@ pub(crate) enum Place {
 #[derive(Clone)]
 pub(crate) struct KeyChange {
     pub key: ExpectationKey,
-    pub place: Place,
+    pub place: KeyPlace,
     pub value: InlineValue,
 }
 
@@ -139,8 +139,8 @@ pub(super) fn with_changes<'c>(text: &str, changes: impl Iterator<Item = &'c Key
     let (mut splices, mut filled_braces) = (Vec::new(), BTreeSet::new());
     for KeyChange { key, place, value } in changes {
         splices.push(match *place {
-            Place::InEmptyBraces(at) if !filled_braces.insert(at) => {
-                Place::InBraces(at, [", ", ""]).splice(text, *key, value)
+            KeyPlace::InEmptyBraces(at) if !filled_braces.insert(at) => {
+                KeyPlace::InBraces(at, [", ", ""]).splice(text, *key, value)
             }
             _ => place.splice(text, *key, value),
         });
@@ -149,7 +149,7 @@ pub(super) fn with_changes<'c>(text: &str, changes: impl Iterator<Item = &'c Key
     spliced(text, splices)
 }
 
-impl Place {
+impl KeyPlace {
     /// Whether the key has yet to be written.
     pub fn is_new(&self) -> bool {
         !matches!(self, Self::Value(_) | Self::Table(..) | Self::Array(..))

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::case_keys::CaseKeys;
 use super::make_case::CaseMaker;
 use super::side_file::{Match, SideFiles, filled};
-use super::table::{CaseTables, Source, Table, span_of};
+use super::table::{CaseTables, ScenarioSource, Table, span_of};
 use super::target::{Targets, mark_shared_defaults};
 use super::{CONFIG_FILE, Entry, Item, Keys, Loaded, Loader, Placed, Reader};
 use crate::files::Glob;
@@ -54,7 +54,7 @@ impl Heirs {
 
 struct Resolver<'a> {
     loader: &'a Loader<'a>,
-    source: Source<'a>,
+    source: ScenarioSource<'a>,
     purpose: Purpose<'a>,
     labels: HashSet<String>,
     entries: Vec<Entry>,
@@ -76,11 +76,13 @@ pub(super) fn resolve(
 ) -> Loaded {
     let (mut reader, table) = Reader::parse(text);
     let keys = CaseKeys::read(&mut reader, table);
-    let source = Source { text, reader, side_files: SideFiles::new(path, loader.shared_folders) };
+    let side_files = SideFiles::new(path, loader.shared_folders);
+    let source = ScenarioSource { text, reader, side_files };
     let mut resolver =
         Resolver { loader, source, purpose, labels: HashSet::new(), entries: Vec::new() };
     resolver.add_file(keys);
-    let Resolver { source: Source { mut reader, side_files, .. }, mut entries, .. } = resolver;
+    let ScenarioSource { mut reader, side_files, .. } = resolver.source;
+    let mut entries = resolver.entries;
     if !reader.errors.is_empty() {
         let to_run = entries.into_iter().filter(|entry| entry.skip.is_none());
         let of_cases = to_run.flat_map(|entry| entry.case.err().unwrap_or_default());

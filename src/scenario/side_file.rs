@@ -18,11 +18,11 @@ use crate::text::{Diagnostic, LineIndex, quoted};
 pub(crate) struct SideFileUse {
     /// With links resolved.
     pub path: Arc<Path>,
-    pub role: Role,
+    pub role: FileRole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum FileRole {
     Input,
     Answer,
     /// `for_each` has found it.
@@ -31,8 +31,9 @@ pub(crate) enum Role {
 
 type Located = Result<Arc<SideFile>, Diagnostic>;
 
+/// What a key may name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum PathKind {
     File,
     Folder,
     Either,
@@ -42,8 +43,8 @@ pub(super) enum Kind {
 #[derive(Clone)]
 pub(super) struct Named<'a> {
     pub name: Placed<Cow<'a, str>>,
-    pub role: Role,
-    pub kind: Kind,
+    pub role: FileRole,
+    pub kind: PathKind,
 }
 
 /// The side files of one scenario.
@@ -86,7 +87,7 @@ impl<'a> SideFiles<'a> {
             return file.clone();
         }
         // A folder of inputs may well hold some that are meant to be malformed.
-        let is_match = matched.is_some() && named.role == Role::Input;
+        let is_match = matched.is_some() && named.role == FileRole::Input;
         let form = if is_match { FileForm::TextOrRaw } else { FileForm::Utf8 };
         let name = filled(&named.name.value, matched);
         let file =
@@ -105,8 +106,8 @@ impl<'a> SideFiles<'a> {
     pub fn locate(
         &self,
         name: &str,
-        role: Role,
-        kind: Kind,
+        role: FileRole,
+        kind: PathKind,
         place: Diagnostic,
     ) -> Result<SideFile, Diagnostic> {
         let path: Arc<Path> = self.find(name).map_err(|why| place.because(why))?.into();
@@ -115,14 +116,14 @@ impl<'a> SideFiles<'a> {
         let why = match &metadata {
             Some(it)
                 if it.is_dir()
-                    && role == Role::Answer
-                    && kind != Kind::File
+                    && role == FileRole::Answer
+                    && kind != PathKind::File
                     && holds_scenario() =>
             {
                 "the expected files need a folder of their own".to_owned()
             }
-            Some(it) if kind == Kind::Folder && !it.is_dir() => "it is not a folder".to_owned(),
-            Some(it) if !it.is_file() && (kind == Kind::File || !it.is_dir()) => {
+            Some(it) if kind == PathKind::Folder && !it.is_dir() => "it is not a folder".to_owned(),
+            Some(it) if !it.is_file() && (kind == PathKind::File || !it.is_dir()) => {
                 "it is not a regular file".to_owned()
             }
             Some(it) if it.len() > SIZE_LIMIT => ReadError::TooLarge.to_string(),
@@ -134,7 +135,7 @@ impl<'a> SideFiles<'a> {
         Err(place.because(why))
     }
 
-    fn record(&self, path: &Arc<Path>, role: Role) {
+    fn record(&self, path: &Arc<Path>, role: FileRole) {
         self.uses.borrow_mut().push(SideFileUse { path: Arc::clone(path), role });
     }
 
@@ -149,7 +150,7 @@ impl<'a> SideFiles<'a> {
         let path_of = |found: &String| folder.join(&found[glob.start.len()..]);
         let scenario = self.resolved()?;
         found.retain(|it| path_of(it) != scenario);
-        found.iter().for_each(|it| self.record(&path_of(it).into(), Role::Match));
+        found.iter().for_each(|it| self.record(&path_of(it).into(), FileRole::Match));
         Ok(found)
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::command_values::{FileSource, WrittenFiles};
-use super::side_file::{Kind, Named, Role, SideFiles};
+use super::side_file::{FileRole, Named, PathKind, SideFiles};
 use super::{Keys, Placed, Reader};
 use crate::model::{Quoting, Rejection, Text};
 use crate::text::{Diagnostic, SharedBytes, count_newlines, folded};
@@ -67,17 +67,17 @@ pub(super) struct Table<'a> {
 }
 
 /// A scenario file that is being read.
-pub(super) struct Source<'a> {
+pub(super) struct ScenarioSource<'a> {
     pub text: &'a Arc<String>,
     pub reader: Reader<'a>,
     pub side_files: SideFiles<'a>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> ScenarioSource<'a> {
     pub fn table(&self, mut keys: CaseKeys<'a>, span: Option<Range<usize>>) -> Table<'a> {
         let conflicts = self.conflicts(&mut keys);
-        let input = self.given(keys.input.take(), keys.input_file.take(), Role::Input);
-        let output = self.given(keys.expected.take(), keys.expected_file.take(), Role::Answer);
+        let input = self.given(keys.input.take(), keys.input_file.take(), FileRole::Input);
+        let output = self.given(keys.expected.take(), keys.expected_file.take(), FileRole::Answer);
         let has_comparison = keys.settings.compare.is_some();
         let as_rejection = |text: Cow<str>| {
             let text = text.replace("\r\n", "\n").into();
@@ -89,10 +89,10 @@ impl<'a> Source<'a> {
         };
         let rejection = keys.expected_error.take().map(|it| it.map(as_rejection));
         let expectation = output.map(|it| it.map(GivenExpectation::Output)).or(rejection);
-        let stderr =
-            self.given(keys.expected_stderr.take(), keys.expected_stderr_file.take(), Role::Answer);
-        let files = keys.files.take().map(|it| self.files(it, Role::Input));
-        let expected_files = keys.expected_files.take().map(|it| self.files(it, Role::Answer));
+        let (stderr, stderr_file) = (keys.expected_stderr.take(), keys.expected_stderr_file.take());
+        let stderr = self.given(stderr, stderr_file, FileRole::Answer);
+        let files = keys.files.take().map(|it| self.files(it, FileRole::Input));
+        let expected_files = keys.expected_files.take().map(|it| self.files(it, FileRole::Answer));
         if let Some(tags) = &mut keys.tags {
             tags.value = tags.value.iter().map(|tag| folded(tag)).collect();
         }
@@ -103,34 +103,34 @@ impl<'a> Source<'a> {
         &self,
         text: Option<Placed<Cow<'a, str>>>,
         file: Option<Placed<Cow<'a, str>>>,
-        role: Role,
+        role: FileRole,
     ) -> Option<Placed<Given<'a>>> {
         // Even a file that conflicts with another key counts as being in use.
         let file = file.map(|name| Placed {
             span: name.span.clone(),
-            value: Given::File(self.named(name, role, Kind::File)),
+            value: Given::File(self.named(name, role, PathKind::File)),
         });
         text.map(|text| self.inline(text).map(Given::Inline)).or(file)
     }
 
-    fn named(&self, name: Placed<Cow<'a, str>>, role: Role, kind: Kind) -> Named<'a> {
+    fn named(&self, name: Placed<Cow<'a, str>>, role: FileRole, kind: PathKind) -> Named<'a> {
         let named = Named { name, role, kind };
         self.side_files.note(&named, &self.reader.lines);
         named
     }
 
-    fn files(&self, written: Placed<WrittenFiles<'a>>, role: Role) -> Placed<GivenFiles<'a>> {
+    fn files(&self, written: Placed<WrittenFiles<'a>>, role: FileRole) -> Placed<GivenFiles<'a>> {
         let span = written.span.clone();
         written.map(|written| match written {
             WrittenFiles::Folder(value) => {
-                GivenFiles::Folder(self.named(Placed { value, span }, role, Kind::Folder))
+                GivenFiles::Folder(self.named(Placed { value, span }, role, PathKind::Folder))
             }
             WrittenFiles::Table(files) => {
                 GivenFiles::Table(Vec::from_iter(files.into_iter().map(|file| {
                     let text = match file.source {
                         FileSource::Folder => None,
                         FileSource::From(name) => {
-                            Some(Given::File(self.named(name, role, Kind::Either)))
+                            Some(Given::File(self.named(name, role, PathKind::Either)))
                         }
                         FileSource::Text(value) => Some(Given::Inline(
                             self.inline(Placed { value, span: file.value_span.clone() }).value,

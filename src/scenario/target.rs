@@ -7,16 +7,18 @@ use std::sync::Arc;
 
 use super::Placed;
 use super::command_values::WrittenPaths;
-use super::place::{ExpectationKey, Place, RowValue, TableRow};
+use super::place::{ExpectationKey, KeyPlace, RowValue, TableRow};
 use super::side_file::Match;
-use super::table::{CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, Source, span_of};
+use super::table::{
+    CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, ScenarioSource, span_of,
+};
 use crate::files::{inner_path, name_of};
 use crate::model::SideFile;
 
 /// Where an expectation is kept.
 #[derive(Clone, Debug)]
 pub(crate) enum Target {
-    Inline(Place),
+    Inline(KeyPlace),
     SideFile(Arc<SideFile>),
     /// It cannot be rewritten for one case, for this reason.
     Fixed(&'static str),
@@ -37,10 +39,10 @@ struct KeyTarget {
 pub(super) struct Targets(Vec<KeyTarget>);
 
 impl Targets {
-    pub fn of(source: &Source, tables: CaseTables, matched: Option<Match>) -> Self {
+    pub fn of(source: &ScenarioSource, tables: CaseTables, matched: Option<Match>) -> Self {
         use ExpectationKey::{Comparison, ExitCode, Files, Output, Removed, Stderr};
         let (CaseTables { own, top }, text) = (tables, source.text);
-        let of_value = |span: &Range<usize>| Target::Inline(Place::Value(span.clone()));
+        let of_value = |span: &Range<usize>| Target::Inline(KeyPlace::Value(span.clone()));
         let of_text = |given: &Given, span: &Range<usize>| match given {
             Given::Inline(_) => Some(of_value(span)),
             Given::File(named) => source
@@ -52,7 +54,7 @@ impl Targets {
         let after = span_of(&own.input)
             .or(span_of(&own.keys.args))
             .or(span_of(&own.keys.problem).filter(|_| own.span.is_none()));
-        let new_key = Place::for_new_key(text, own.span.clone(), after.clone());
+        let new_key = KeyPlace::for_new_key(text, own.span.clone(), after.clone());
         let expectation = tables.placed(|it| &it.expectation);
         let output = match expectation {
             Some(Placed { value: GivenExpectation::Output(given), span }) => of_text(given, span),
@@ -60,7 +62,7 @@ impl Targets {
             None => Some(Target::Inline(new_key.clone())),
         };
         let value_or_new = |span: Option<Range<usize>>| {
-            Target::Inline(span.map_or_else(|| new_key.clone(), Place::Value))
+            Target::Inline(span.map_or_else(|| new_key.clone(), KeyPlace::Value))
         };
         let comparison = if own.expectation.is_some() || top.expectation.is_none() {
             value_or_new(span_of(&own.keys.settings.compare))
@@ -80,7 +82,7 @@ impl Targets {
         let is_value = |span: &Range<usize>| text[span.start..].starts_with(['"', '\'', '{']);
         let after_files =
             span_of(&own.expected_files).filter(is_value).or(span_of(&own.files).filter(is_value));
-        let new_removed = || Place::for_new_key(text, own.span.clone(), after_files.or(after));
+        let new_removed = || KeyPlace::for_new_key(text, own.span.clone(), after_files.or(after));
         let removed =
             own.keys.expected_removed.as_ref().map_or_else(new_removed, |it| paths_place(text, it));
         let has_files = tables.value(|it| &it.expected_files).is_some()
@@ -134,15 +136,15 @@ pub(super) fn mark_shared_defaults(all: Vec<&mut Targets>) {
     defaults.into_iter().filter(|it| heirs[&it.key] > 1).for_each(|it| it.target = SHARED);
 }
 
-fn paths_place(text: &str, Placed { value: paths, span }: &Placed<WrittenPaths>) -> Place {
+fn paths_place(text: &str, Placed { value: paths, span }: &Placed<WrittenPaths>) -> KeyPlace {
     if !text[span.start..].starts_with('[') {
-        return Place::Value(span.clone());
+        return KeyPlace::Value(span.clone());
     }
     let item = |path: &Placed<Cow<str>>| Placed {
         value: plain_path(&path.value),
         span: path.span.clone(),
     };
-    Place::Array(span.clone(), paths.0.iter().map(item).collect())
+    KeyPlace::Array(span.clone(), paths.0.iter().map(item).collect())
 }
 
 /// A path as blessing spells it.
@@ -170,5 +172,5 @@ fn table_target(text: &str, span: &Range<usize>, files: &[GivenFile]) -> Target 
             None => RowValue::Folder,
         },
     };
-    Target::Inline(Place::Table(span.clone(), files.iter().map(row).collect()))
+    Target::Inline(KeyPlace::Table(span.clone(), files.iter().map(row).collect()))
 }

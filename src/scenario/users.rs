@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::side_file::Role;
+use super::side_file::FileRole;
 use super::{CONFIG_FILE, Loader, ScenarioFile, discover, is_transcript};
 use crate::files::{self, folder_of, has_extension, name_from_here};
 use crate::sys;
@@ -20,7 +20,7 @@ pub(crate) struct SideFileUsers<'a> {
     /// The scenarios and the folders that have been read, with links resolved.
     read: HashSet<PathBuf>,
     /// For each side file or folder, the scenario of each key that names it, and in which role.
-    users: BTreeMap<Arc<Path>, Vec<(Arc<Path>, Role)>>,
+    users: BTreeMap<Arc<Path>, Vec<(Arc<Path>, FileRole)>>,
     /// The scenarios that are too broken to tell which files they name, with their texts.
     broken: Vec<(PathBuf, String)>,
 }
@@ -53,8 +53,8 @@ impl<'a> SideFileUsers<'a> {
             below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
         let at_or_above = file.ancestors().filter_map(|path| self.users.get(path)).flatten();
         let users =
-            Vec::from_iter(at_or_above.chain(below).filter(|(_, role)| *role != Role::Match));
-        if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == Role::Input) {
+            Vec::from_iter(at_or_above.chain(below).filter(|(_, role)| *role != FileRole::Match));
+        if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == FileRole::Input) {
             Some(format!("{} uses the side file as an input", name_from_here(scenario)))
         } else if let [_, (scenario, _), ..] = users[..] {
             Some(format!("another case uses the side file too, in {}", name_from_here(scenario)))

@@ -20,7 +20,7 @@ pub(crate) struct Trace {
 }
 
 #[derive(Debug)]
-enum Source {
+enum ValueSource {
     Random(fastrand::Rng),
     Replay(Vec<u64>),
 }
@@ -37,7 +37,7 @@ enum Source {
 /// ```
 #[derive(Debug)]
 pub struct Choices {
-    source: Source,
+    source: ValueSource,
     size: usize,
     pub(crate) trace: Trace,
 }
@@ -50,8 +50,10 @@ impl Choices {
 
     pub(crate) fn following(recipe: Recipe) -> Self {
         let (source, size) = match recipe {
-            Recipe::Random { seed, size } => (Source::Random(fastrand::Rng::with_seed(seed)), size),
-            Recipe::Replay { values, size } => (Source::Replay(values), size),
+            Recipe::Random { seed, size } => {
+                (ValueSource::Random(fastrand::Rng::with_seed(seed)), size)
+            }
+            Recipe::Replay { values, size } => (ValueSource::Replay(values), size),
         };
         Self { source, size: size.clamp(1, 100), trace: Trace::default() }
     }
@@ -113,8 +115,8 @@ impl Choices {
     ) -> Vec<T> {
         let (least, most) = (*length.start(), *length.end().max(length.start()));
         let planned = match &mut self.source {
-            Source::Random(rng) => rng.usize(least..=most),
-            Source::Replay(_) => 0,
+            ValueSource::Random(rng) => rng.usize(least..=most),
+            ValueSource::Replay(_) => 0,
         };
         // A flag before each item stands in for the length, so that an item's values can be
         // cut out of the trace without touching any others.
@@ -144,8 +146,10 @@ impl Choices {
 
     fn next(&mut self, random: impl FnOnce(&mut fastrand::Rng) -> u64) -> u64 {
         match &mut self.source {
-            Source::Random(rng) => random(rng),
-            Source::Replay(values) => values.get(self.trace.values.len()).copied().unwrap_or(0),
+            ValueSource::Random(rng) => random(rng),
+            ValueSource::Replay(values) => {
+                values.get(self.trace.values.len()).copied().unwrap_or(0)
+            }
         }
     }
 }

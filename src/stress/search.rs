@@ -27,7 +27,7 @@ pub(super) enum Conclusion {
 
 /// What has become of the inputs so far.
 #[derive(Default)]
-struct Tally {
+struct SearchRecord {
     passed: usize,
     skipped: usize,
     most_items: usize,
@@ -49,7 +49,7 @@ pub(super) fn search(
     console: &mut Console,
 ) -> Result<Conclusion, StressError> {
     let (started, schedule) = (Instant::now(), Schedule::new(test, runs));
-    let tally = Mutex::new(Tally::new(test));
+    let record = Mutex::new(SearchRecord::new(test));
     let is_due = |run| {
         runs.is_none_or(|runs| run < runs)
             && (run == 0 || test.duration.is_none_or(|limit| started.elapsed() < limit))
@@ -57,7 +57,7 @@ pub(super) fn search(
     let run = |tester: &mut Tester, run: usize| {
         let draw = Draw { seed: seed_for(test.seed, run), size: schedule.size(run) };
         if schedule.skips(draw) {
-            locked(&tally).skipped += 1;
+            locked(&record).skipped += 1;
             return Ok(None);
         }
         let run_started = Instant::now();
@@ -76,42 +76,43 @@ pub(super) fn search(
         if let Trial::Dropped(Dropped::PastSizeLimit | Dropped::TooLargeForReference) = trial {
             schedule.record_too_large(draw);
         }
-        locked(&tally).add(&input, &trial);
+        locked(&record).add(&input, &trial);
         Ok(if let Trial::Failed(counterexample) = trial { Some(*counterexample) } else { None })
     };
     let show_progress = |done: usize| {
         let by_runs = runs.map_or(0.0, |most| done as f64 / most as f64);
         let by_time = test.duration.map_or(0.0, |most| started.elapsed().div_duration_f64(most));
-        let tried = counted(locked(&tally).passed, "input");
+        let tried = counted(locked(&record).passed, "input");
         let activity = &format!("searching: {tried}, seed {}", test.seed);
         console.show_progress(by_runs.max(by_time), activity);
     };
     let found = pool.first(is_due, run, show_progress);
-    let tally = std::mem::take(&mut *locked(&tally));
+    let record = std::mem::take(&mut *locked(&record));
     let Some((run, found)) = found else {
-        return Ok(Conclusion::NoFailure(tally.totals(test, started)));
+        return Ok(Conclusion::NoFailure(record.totals(test, started)));
     };
     let mut find = Find::new(found?, Some(run + 1));
-    find.remarks = tally.dropped_inputs();
+    find.remarks = record.dropped_inputs();
     if find.valid.failure().0 == Verdict::TimeLimit {
-        find.growth = tally.growth();
+        find.growth = record.growth();
     }
     Ok(Conclusion::Found(Box::new(find)))
 }
 
 /// Judges the one input that the user has given.
 pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, StressError> {
-    let (started, input, mut tally) = (Instant::now(), Input::of_text(text), Tally::new(test));
+    let (started, input, mut record) =
+        (Instant::now(), Input::of_text(text), SearchRecord::new(test));
     match Tester::new(test, &Cancel::default()).try_input(&input)? {
         Trial::Failed(found) => Ok(Conclusion::Found(Box::new(Find::new(*found, None)))),
         trial => {
-            tally.add(&input, &trial);
-            Ok(Conclusion::NoFailure(tally.totals(test, started)))
+            record.add(&input, &trial);
+            Ok(Conclusion::NoFailure(record.totals(test, started)))
         }
     }
 }
 
-impl Tally {
+impl SearchRecord {
     fn new(test: &StressTest) -> Self {
         let timings = if test.checks_answers() { None } else { Some(Timings::default()) };
         Self { timings, ..Self::default() }

@@ -4,12 +4,12 @@
 
 use std::fmt::Write;
 
-use super::moves::Kind::{self, Bishop, King, Knight, Pawn, Queen, Rook};
+use super::moves::PieceKind::{self, Bishop, King, Knight, Pawn, Queen, Rook};
 use super::moves::Square;
 use crate::solver::Choices;
 
 /// The kinds that a test draws from. Slow and restricted pieces make the hard choices.
-const ARMIES: [[Kind; 6]; 5] = [
+const ARMIES: [[PieceKind; 6]; 5] = [
     [King, Queen, Rook, Bishop, Knight, Pawn],
     [Pawn, Pawn, Pawn, Bishop, Bishop, Pawn],
     [King, Pawn, Pawn, Bishop, King, Pawn],

@@ -1,7 +1,7 @@
 //! The tests of an input, and the journeys that answer each.
 
 use super::assignment;
-use super::moves::{Kind, Piece, Square};
+use super::moves::{Piece, PieceKind, Square};
 use crate::solver::{InputError, Tokens};
 
 pub(super) struct Test {
@@ -47,11 +47,11 @@ fn read_test(tokens: &mut Tokens, test: usize) -> Result<Test, InputError> {
         tokens.integer(format_args!("the number of magic squares in test {test}"), 0..=64)?;
 
     let mut pieces = Vec::new();
-    let mut copies = [[0_u8; 64]; Kind::NAMED.len()];
+    let mut copies = [[0_u8; 64]; PieceKind::NAMED.len()];
     for number in 1..=piece_count {
         let x = tokens.integer(format_args!("the x of piece {number}"), 1..=8)?;
         let y = tokens.integer(format_args!("the y of piece {number}"), 1..=8)?;
-        let kind = tokens.one_of(format_args!("the kind of piece {number}"), &Kind::NAMED)?;
+        let kind = tokens.one_of(format_args!("the kind of piece {number}"), &PieceKind::NAMED)?;
         let at = Square { x, y };
         // More copies of a piece than there are magic squares are of no use, which bounds the work.
         let copies = &mut copies[kind as usize][at.index()];

@@ -30,7 +30,7 @@ impl fmt::Display for Square {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum PieceKind {
     King,
     Queen,
     Rook,
@@ -39,7 +39,7 @@ pub(super) enum Kind {
     Pawn,
 }
 
-impl Kind {
+impl PieceKind {
     pub const NAMED: [(&str, Self); 6] = [
         ("king", Self::King),
         ("queen", Self::Queen),
@@ -89,7 +89,7 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Piece {
-    pub kind: Kind,
+    pub kind: PieceKind,
     pub at: Square,
 }
 

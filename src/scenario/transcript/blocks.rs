@@ -48,7 +48,7 @@ pub(super) fn pieces(page: &str) -> Vec<Piece> {
             Found::Block(block) => add_block(page, block, &mut pieces),
             Found::Fault(span, why) => pieces.push(Piece::Error(span, why)),
             Found::FalseFence { place, label, next_line } => {
-                let label = Label::parse(label);
+                let label = FenceLabel::parse(label);
                 if label.is_run() && (!label.language.is_empty() || next_line.starts_with("$ ")) {
                     let why = "this block is not run, as Markdown takes its fence for part of the text, the HTML or the indented code around it; put a blank line before it, and indent it no further than that text";
                     pieces.push(Piece::Warning(place, why));
@@ -60,13 +60,13 @@ pub(super) fn pieces(page: &str) -> Vec<Piece> {
 }
 
 /// What follows an opening fence.
-struct Label {
+struct FenceLabel {
     /// Folded.
     language: String,
     attributes: Vec<String>,
 }
 
-impl Label {
+impl FenceLabel {
     fn parse(text: &str) -> Self {
         // A backslash escapes nothing here, and a comma outside quotes separates words.
         let escaped = text.trim().replace('\\', "\\\\");
@@ -92,7 +92,7 @@ impl Label {
 }
 
 fn add_block(page: &str, block: Block, pieces: &mut Vec<Piece>) {
-    let label = Label::parse(block.label);
+    let label = FenceLabel::parse(block.label);
     let has_prompt = block.content.lines().any(|line| line.starts_with("$ "));
     if let Some(name) = label.file() {
         let (name, span) = (name.to_owned(), block.fences.opening);
@@ -141,6 +141,6 @@ fn a_comma_in_quotes_is_part_of_a_files_name() {
         (r"c,,file=a\,b.c", r"a\"),
         ("c,file=it's.c,ignore", "it's.c"),
     ] {
-        assert_eq!(Label::parse(label).file(), Some(name), "{label}");
+        assert_eq!(FenceLabel::parse(label).file(), Some(name), "{label}");
     }
 }

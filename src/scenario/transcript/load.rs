@@ -13,7 +13,7 @@ use crate::model::{
     Origin, Quoting, Removals, Settings, Step, Text, Transcript, WantedExit,
 };
 use crate::scenario::quote::word_value;
-use crate::scenario::side_file::{Kind, Role, SideFiles, cannot_read};
+use crate::scenario::side_file::{FileRole, PathKind, SideFiles, cannot_read};
 use crate::scenario::{CONFIG_FILE, Entry, Loaded, Loader};
 use crate::text::{Diagnostic, LineIndex, SharedBytes, folded, quoted};
 
@@ -137,13 +137,13 @@ fn entries(
         let place = Diagnostic::new(cannot_read(&name));
         let located = folder
             .is_dir()
-            .then(|| side_files.locate(&name, role, Kind::Folder, place))
+            .then(|| side_files.locate(&name, role, PathKind::Folder, place))
             .transpose();
         located.map(|folder| folder.map(|folder| Text::File(folder.into())))
     };
     let mut files = loader.defaults.transcript_files.clone();
-    files.sources.extend(beside("in", Role::Input)?.map(|folder| (PathBuf::new(), folder)));
-    let mut at_end = beside("out", Role::Answer)?.map(|folder| CommandDetails {
+    files.sources.extend(beside("in", FileRole::Input)?.map(|folder| (PathBuf::new(), folder)));
+    let mut at_end = beside("out", FileRole::Answer)?.map(|folder| CommandDetails {
         expected_files: Some(FileSet::of(PathBuf::new(), folder)),
         expected_removed: Removals::Any,
         ignored: loader.defaults.ignored.clone(),

@@ -2,7 +2,7 @@
 
 use super::bounds::{Fit, alphabet, in_quotes, keywords, rounded_up, shown_range};
 use super::column::Column;
-use super::draft_spec::{DraftSpec, Number, Piece, Role};
+use super::draft_spec::{DraftSpec, FieldRole, Number, Piece};
 use super::layout::{Count, Line, Repetitions, integer};
 use super::observe::{Observed, ObservedLine};
 use super::runs::Runs;
@@ -51,7 +51,7 @@ impl<'o, 'a> Describer<'o, 'a> {
                     if let [Observed::Line(line)] = &body[..] {
                         self.rows(*repetitions, line, runs);
                     } else {
-                        self.start_repeat(*repetitions, runs, Role::Tests);
+                        self.start_repeat(*repetitions, runs, FieldRole::Tests);
                         self.draft.text(" {\n");
                         self.block(body, depth + 1);
                         self.draft.text(indent.clone() + "}");
@@ -65,22 +65,22 @@ impl<'o, 'a> Describer<'o, 'a> {
         }
     }
 
-    fn count(&mut self, count: Count, role: Role) {
+    fn count(&mut self, count: Count, role: FieldRole) {
         self.draft.count(self.in_reach[count.field], count, role);
     }
 
-    fn field(&mut self, field: usize, role: Role) {
+    fn field(&mut self, field: usize, role: FieldRole) {
         self.count(Count { field, times: 1, plus: 0 }, role);
     }
 
-    fn repetitions(&mut self, repetitions: Repetitions, runs: &Runs, role: Role) {
+    fn repetitions(&mut self, repetitions: Repetitions, runs: &Runs, role: FieldRole) {
         match repetitions {
             Repetitions::Counted(count) => self.count(count, role),
             Repetitions::ToEnd { .. } => self.draft.text(open_count(runs.lengths, 0)),
         }
     }
 
-    fn start_repeat(&mut self, repetitions: Repetitions, runs: &Runs, role: Role) {
+    fn start_repeat(&mut self, repetitions: Repetitions, runs: &Runs, role: FieldRole) {
         self.draft.text("repeat ");
         self.repetitions(repetitions, runs, role);
     }
@@ -95,7 +95,8 @@ impl<'o, 'a> Describer<'o, 'a> {
         let has_kinds = line.form == Line::Kinds || seems_to_have_kinds(line);
         let is_of_tests =
             matches!(line.form, Line::List { fields: 1.., .. }) && self.in_reach.len() == 1;
-        self.start_repeat(repetitions, runs, if is_of_tests { Role::Tests } else { Role::Items });
+        let role = if is_of_tests { FieldRole::Tests } else { FieldRole::Items };
+        self.start_repeat(repetitions, runs, role);
         if matches!(line.form, Line::Fields(2..))
             && !has_kinds
             && runs.seem_increasing()
@@ -144,13 +145,13 @@ impl<'o, 'a> Describer<'o, 'a> {
         (0..self.in_reach.len()).filter(|&it| it != count.field && is_within(it)).find(|&field| {
             let number = self.in_reach[field];
             match self.draft.numbers[number].role {
-                Role::Number if field > count.field => edges.span(field),
-                Role::Number if could_be_ranges && edges.has_loop => false,
-                Role::Number => !seems_to_have_kinds(line),
-                Role::Items => {
+                FieldRole::Number if field > count.field => edges.span(field),
+                FieldRole::Number if could_be_ranges && edges.has_loop => false,
+                FieldRole::Number => !seems_to_have_kinds(line),
+                FieldRole::Items => {
                     !could_be_ranges && !edges.has_loop && !edges.has_repeat && edges.span(field)
                 }
-                Role::Tests | Role::Several | Role::Vertices => false,
+                FieldRole::Tests | FieldRole::Several | FieldRole::Vertices => false,
             }
         })
     }
@@ -164,10 +165,10 @@ impl<'o, 'a> Describer<'o, 'a> {
     ) {
         let is_tree = self.counting == Some(vertices);
         self.draft.text(if is_tree { "tree(" } else { "graph(" });
-        self.field(vertices, Role::Vertices);
+        self.field(vertices, FieldRole::Vertices);
         if !is_tree {
             self.draft.text(", ");
-            self.repetitions(repetitions, runs, Role::Items);
+            self.repetitions(repetitions, runs, FieldRole::Items);
         }
         for (at, column) in line.fields.iter().enumerate() {
             if at < 2 {
@@ -209,9 +210,9 @@ impl<'o, 'a> Describer<'o, 'a> {
             .map(|it| Some(it).filter(|it: &std::collections::BTreeSet<char>| !it.is_empty()));
         let (marks, others) = (alphabet(&marks?), alphabet(&others?));
         self.draft.text("grid(");
-        self.repetitions(repetitions, runs, Role::Items);
+        self.repetitions(repetitions, runs, FieldRole::Items);
         self.draft.text(", ");
-        self.field(width, Role::Items);
+        self.field(width, FieldRole::Items);
         self.draft.text(format!(", {others}, once={marks})"));
         Some(())
     }
@@ -250,9 +251,11 @@ impl<'o, 'a> Describer<'o, 'a> {
     fn list(&mut self, line: &'o ObservedLine<'a>, count: Count) {
         let special = match (count.times, count.plus) {
             (1, 0) => {
-                line.lists.permutation_from().map(|first| ("permutation(", Role::Items, first))
+                line.lists.permutation_from().map(|first| ("permutation(", FieldRole::Items, first))
             }
-            (1, -1) => line.lists.parents_from().map(|first| ("parents(", Role::Vertices, first)),
+            (1, -1) => {
+                line.lists.parents_from().map(|first| ("parents(", FieldRole::Vertices, first))
+            }
             _ => None,
         };
         if let Some((start, role, first)) = special {
@@ -262,7 +265,7 @@ impl<'o, 'a> Describer<'o, 'a> {
             self.draft.counts_from_zero |= first == 0;
         } else {
             self.draft.text("list(");
-            self.count(count, Role::Items);
+            self.count(count, FieldRole::Items);
             self.list_items(line);
         }
     }
@@ -302,7 +305,7 @@ impl<'o, 'a> Describer<'o, 'a> {
     ) -> usize {
         self.draft.numbers.push(Number {
             column,
-            role: Role::Number,
+            role: FieldRole::Number,
             in_reach: self.in_reach.clone(),
             finished: self.finished.clone(),
             neighbour,
@@ -318,7 +321,7 @@ impl<'o, 'a> Describer<'o, 'a> {
         let fields = (0..column.relations.len()).filter(is_length);
         let role = |field: usize| self.draft.numbers[self.in_reach[field]].role;
         let field =
-            fields.min_by_key(|&it| (self.counting == Some(it), role(it) != Role::Number))?;
+            fields.min_by_key(|&it| (self.counting == Some(it), role(it) != FieldRole::Number))?;
         column.lengths.is_some_and(|it| it.high > 1).then_some(field)
     }
 
@@ -338,7 +341,7 @@ impl<'o, 'a> Describer<'o, 'a> {
         self.draft.text(if column.has_unbalanced { "word(" } else { "brackets(" });
         match field {
             Some(field) => {
-                self.field(field, Role::Items);
+                self.field(field, FieldRole::Items);
                 self.finished.push(self.in_reach[field]);
             }
             None => self.draft.text(open_count(column.lengths, column.seen)),

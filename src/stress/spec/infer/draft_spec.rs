@@ -15,7 +15,7 @@ const NAMES: [&str; 12] = ["n", "m", "k", "q", "p", "s", "a", "b", "c", "d", "x"
 
 /// What a field stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(super) enum FieldRole {
     Number,
     /// It counts blocks of lines.
     Tests,
@@ -28,7 +28,7 @@ pub(super) enum Role {
 
 pub(super) struct Number<'o, 'a> {
     pub column: &'o Column<'a>,
-    pub role: Role,
+    pub role: FieldRole,
     /// The numbers whose fields are in reach here, each as its place among all numbers.
     pub in_reach: Vec<usize>,
     /// Those of them that have counted something which has ended before this.
@@ -62,8 +62,8 @@ impl DraftSpec<'_, '_> {
         self.pieces.push(Piece::Text(text.into()));
     }
 
-    pub fn count(&mut self, number: usize, Count { times, plus, .. }: Count, role: Role) {
-        let role = if plus < 0 { role.max(Role::Several) } else { role };
+    pub fn count(&mut self, number: usize, Count { times, plus, .. }: Count, role: FieldRole) {
+        let role = if plus < 0 { role.max(FieldRole::Several) } else { role };
         self.numbers[number].role = self.numbers[number].role.max(role);
         self.text(if times == 1 { String::new() } else { format!("{times}*") });
         self.pieces.push(Piece::Name(number));
@@ -92,9 +92,10 @@ impl DraftSpec<'_, '_> {
 
     fn name(&self, number: usize) -> String {
         let Number { role, is_in_row, in_reach, .. } = &self.numbers[number];
-        let is_tests = |it: &Number| it.role == Role::Tests && it.in_reach.is_empty();
-        let is_named = |it: &&Number| !is_tests(it) && (!it.is_in_row || it.role != Role::Number);
-        if *is_in_row && *role == Role::Number {
+        let is_tests = |it: &Number| it.role == FieldRole::Tests && it.in_reach.is_empty();
+        let is_named =
+            |it: &&Number| !is_tests(it) && (!it.is_in_row || it.role != FieldRole::Number);
+        if *is_in_row && *role == FieldRole::Number {
             // Only the numbers of one line need to differ.
             let on_line = in_reach.iter().filter(|&&it| self.numbers[it].is_in_row).count();
             return ["l", "r", "u", "v", "w"]
@@ -115,7 +116,7 @@ impl DraftSpec<'_, '_> {
         let is_used =
             right.is_some_and(|it| self.order(it).is_some() || self.must_differ_from_neighbour(it));
         let is_named = !own.is_in_row
-            || own.role != Role::Number
+            || own.role != FieldRole::Number
             || is_used
             || must_differ
             || self.seems_prime(number);
@@ -135,9 +136,9 @@ impl DraftSpec<'_, '_> {
     fn bounds(&self, number: usize) -> Interval {
         let Number { column, role, .. } = self.numbers[number];
         match role {
-            Role::Number => number_bounds(column, self.fit),
-            Role::Tests | Role::Items => count_bounds(column, 1, self.fit),
-            Role::Several | Role::Vertices => count_bounds(column, 2, self.fit),
+            FieldRole::Number => number_bounds(column, self.fit),
+            FieldRole::Tests | FieldRole::Items => count_bounds(column, 1, self.fit),
+            FieldRole::Several | FieldRole::Vertices => count_bounds(column, 2, self.fit),
         }
     }
 
@@ -153,7 +154,8 @@ impl DraftSpec<'_, '_> {
             let is_below = own.column.excess_over(field) < Some(0) && self.counts_from_zero;
             // A right end from 0 may well be one past the last item, but not every sample shows that.
             high = self.name(own.in_reach[field]) + if is_below { "-1" } else { "" };
-            low = if has_zero || (is_below && own.role == Role::Number) { "0" } else { "1" }.into();
+            let starts_at_zero = has_zero || (is_below && own.role == FieldRole::Number);
+            low = if starts_at_zero { "0" } else { "1" }.into();
         }
         if let Some((left, gap)) = own.neighbour.zip(order) {
             low = self.name(left) + if gap > 0 { "+1" } else { "" };
@@ -169,12 +171,12 @@ impl DraftSpec<'_, '_> {
             let other = &self.numbers[own.in_reach[field]];
             let is_finished = own.finished.contains(&own.in_reach[field]);
             match other.role {
-                _ if other.is_in_row && other.role == Role::Number => None,
-                Role::Tests => None,
-                _ if own.role != Role::Number || own.is_weight => Some(12),
-                Role::Vertices => Some(1),
-                Role::Items | Role::Several if is_finished || !own.is_in_row => Some(1),
-                Role::Number if own.is_in_row => Some(2),
+                _ if other.is_in_row && other.role == FieldRole::Number => None,
+                FieldRole::Tests => None,
+                _ if own.role != FieldRole::Number || own.is_weight => Some(12),
+                FieldRole::Vertices => Some(1),
+                FieldRole::Items | FieldRole::Several if is_finished || !own.is_in_row => Some(1),
+                FieldRole::Number if own.is_in_row => Some(2),
                 _ if is_complete(own.column) => None,
                 _ => Some(6),
             }
@@ -198,7 +200,7 @@ impl DraftSpec<'_, '_> {
     fn order(&self, number: usize) -> Option<i128> {
         let Number { column, role, neighbour, in_reach, .. } = &self.numbers[number];
         let left =
-            neighbour.filter(|&it| *role == Role::Number && self.numbers[it].role == *role)?;
+            neighbour.filter(|&it| *role == FieldRole::Number && self.numbers[it].role == *role)?;
         let gap = column.relations.get(in_reach.len() - 1)?.differences()?.low;
         let are_alike = [number, left].iter().all(|&it| self.bounding_field(it).is_none());
         let is_believed = self.is_second_index(number) || (are_alike && column.seen >= 4);
@@ -233,7 +235,7 @@ impl DraftSpec<'_, '_> {
     fn seems_prime(&self, number: usize) -> bool {
         let Number { column, role, .. } = self.numbers[number];
         let is_telling = column.seen >= 5 && column.integers().is_some_and(|it| it.high > 3);
-        role == Role::Number
+        role == FieldRole::Number
             && self.bounding_field(number).is_none()
             && !column.has_composite
             && is_telling
@@ -243,10 +245,11 @@ impl DraftSpec<'_, '_> {
     /// A count inside test cases has a limit on its sum, if the tests could not all be at its bound.
     fn limit_on_sum(&self, number: usize) -> Option<String> {
         let own = &self.numbers[number];
-        let tests = *own.in_reach.first().filter(|&&it| self.numbers[it].role == Role::Tests)?;
+        let tests =
+            *own.in_reach.first().filter(|&&it| self.numbers[it].role == FieldRole::Tests)?;
         let limit = rounded_up(own.column.greatest_total);
         let without = self.bounds(tests).high.saturating_mul(self.bounds(number).high);
-        let is_needed = own.role != Role::Number && without > limit.max(100_000);
+        let is_needed = own.role != FieldRole::Number && without > limit.max(100_000);
         is_needed.then(|| format!("require sum({}) <= {}\n", self.name(number), shown(limit, 0)))
     }
 }

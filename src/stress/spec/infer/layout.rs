@@ -63,14 +63,14 @@ pub(super) fn integer(token: &str) -> Option<i128> {
 
 /// A place in one input.
 #[derive(Clone)]
-pub(super) struct Place<'a> {
+pub(super) struct InputPlace<'a> {
     /// The tokens of each line from here on.
     pub lines: &'a [Vec<&'a str>],
     /// The value of each field that is in reach, if it is an integer.
     pub fields: Vec<Option<i128>>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> InputPlace<'a> {
     /// Moves past a line and gives its tokens, if it has this form.
     pub fn take_line(&mut self, line: Line) -> Option<&'a [&'a str]> {
         let (tokens, rest) =

@@ -15,7 +15,7 @@ mod search;
 use std::collections::BTreeSet;
 
 pub(crate) use bounds::Fit;
-use layout::{Line, Part, Place};
+use layout::{InputPlace, Line, Part};
 use observe::Observed;
 
 use super::grammar::Spec;
@@ -110,7 +110,7 @@ fn fitted(layout: &[Part], inputs: &[&str], blank_lines: BlankLines, fit: Fit) -
 fn described(layout: &[Part], inputs: &[Vec<Vec<&str>>], fit: Fit) -> Option<String> {
     let mut parts = Vec::from_iter(layout.iter().map(Observed::new));
     for lines in inputs {
-        let mut place = Place { lines, fields: Vec::new() };
+        let mut place = InputPlace { lines, fields: Vec::new() };
         for part in &mut parts {
             part.start_input();
             part.observe(&mut place)?;

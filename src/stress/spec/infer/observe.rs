@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::column::{Column, MOST_WORDS};
-use super::layout::{Line, Part, Place, Repetitions, integer};
+use super::layout::{InputPlace, Line, Part, Repetitions, integer};
 use super::runs::Runs;
 
 /// A part of a layout, with what has been seen there.
@@ -41,7 +41,7 @@ impl<'a> Observed<'a> {
     }
 
     /// Moves the place past this part. `None` if it does not fit there.
-    pub fn observe(&mut self, place: &mut Place<'a>) -> Option<()> {
+    pub fn observe(&mut self, place: &mut InputPlace<'a>) -> Option<()> {
         match self {
             Self::Line(line) => line.observe(place),
             Self::Repeat { repetitions, body, runs } => {
@@ -66,7 +66,7 @@ impl<'a> Observed<'a> {
 }
 
 impl<'a> ObservedLine<'a> {
-    fn observe(&mut self, place: &mut Place<'a>) -> Option<()> {
+    fn observe(&mut self, place: &mut InputPlace<'a>) -> Option<()> {
         let in_reach = place.fields.len();
         let tokens = place.take_line(self.form)?;
         for (at, column) in self.fields.iter_mut().enumerate() {

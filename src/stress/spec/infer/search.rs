@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::layout::{Count, Line, Part, Place, Repetitions, integer};
+use super::layout::{Count, InputPlace, Line, Part, Repetitions, integer};
 
 /// The search ends after it has looked at this many lines. A search for blocks gets a share of
 /// the first half.
@@ -26,7 +26,7 @@ const COUNTINGS: [(i128, i128, usize); 4] = [(1, 0, 0), (1, -1, 7), (1, 1, 12), 
 #[derive(Clone)]
 struct Partial<'a> {
     parts: Vec<Part>,
-    places: Vec<Place<'a>>,
+    places: Vec<InputPlace<'a>>,
     /// The fields that count something.
     used: Vec<usize>,
     cost: usize,
@@ -38,7 +38,7 @@ struct Search {
 }
 
 pub(super) fn layouts(inputs: &[Vec<Vec<&str>>]) -> Vec<Vec<Part>> {
-    let places = inputs.iter().map(|lines| Place { lines, fields: Vec::new() }).collect();
+    let places = inputs.iter().map(|lines| InputPlace { lines, fields: Vec::new() }).collect();
     let start = Partial { parts: Vec::new(), places, used: Vec::new(), cost: 0 };
     let is_whole = |it: &Partial| it.places.iter().all(|place| place.lines.is_empty());
     let mut found =
@@ -187,7 +187,7 @@ fn counts(fields: usize, used: &[usize]) -> impl Iterator<Item = (Count, usize)>
 fn repetitions(partial: &Partial, depth: usize) -> Vec<(Repetitions, usize)> {
     let mut all = Vec::new();
     for (count, cost) in counts(partial.places[0].fields.len(), &partial.used) {
-        let rows = |place: &Place| {
+        let rows = |place: &InputPlace| {
             count
                 .value(&place.fields)
                 .filter(|&it| it <= place.lines.len() || place.lines.is_empty())
@@ -220,14 +220,14 @@ fn is_zeros(line: &[&str]) -> bool {
 }
 
 /// The place of each row, if each is one line.
-fn rows_of<'a>(places: &[Place<'a>], repetitions: Repetitions) -> Vec<Place<'a>> {
+fn rows_of<'a>(places: &[InputPlace<'a>], repetitions: Repetitions) -> Vec<InputPlace<'a>> {
     let mut rows = Vec::new();
     for place in places {
         let count = match repetitions {
             Repetitions::Counted(count) => count.value(&place.fields).unwrap_or(0),
             Repetitions::ToEnd { lines_left } => place.lines.len().saturating_sub(lines_left),
         };
-        let row = |row: usize| Place { lines: &place.lines[row..], ..place.clone() };
+        let row = |row: usize| InputPlace { lines: &place.lines[row..], ..place.clone() };
         rows.extend((0..count.min(ROWS_LOOKED_AT).min(place.lines.len())).map(row));
     }
     rows
@@ -235,7 +235,11 @@ fn rows_of<'a>(places: &[Place<'a>], repetitions: Repetitions) -> Vec<Place<'a>>
 
 /// The forms that the next line may have at all these places. `around` is the repeat that it would
 /// be the only line of.
-fn line_forms(places: &[Place], used: &[usize], around: Option<Repetitions>) -> Vec<(Line, usize)> {
+fn line_forms(
+    places: &[InputPlace],
+    used: &[usize],
+    around: Option<Repetitions>,
+) -> Vec<(Line, usize)> {
     let lines: Vec<&[&str]> =
         places.iter().filter_map(|it| it.lines.first()).map(|it| &it[..]).collect();
     let Some(longest) = lines.iter().map(|line| line.len()).max() else { return Vec::new() };

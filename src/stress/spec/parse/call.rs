@@ -7,7 +7,7 @@ use crate::stress::spec::error::Fault;
 use crate::text::{did_you_mean, nearest, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum CallKind {
     List,
     Permutation,
     Parents,
@@ -19,7 +19,7 @@ pub(super) enum Kind {
 }
 
 struct Signature {
-    kind: Kind,
+    kind: CallKind,
     example: &'static str,
     arguments: RangeInclusive<usize>,
     options: &'static [&'static str],
@@ -27,7 +27,7 @@ struct Signature {
 
 impl Signature {
     const fn new(
-        kind: Kind,
+        kind: CallKind,
         example: &'static str,
         arguments: RangeInclusive<usize>,
         options: &'static [&'static str],
@@ -43,18 +43,18 @@ impl Signature {
 const GRAPH_OPTIONS: &[&str] = &["connected", "directed", "sorted", "loops", "repeats", "from"];
 
 const SIGNATURES: [Signature; 8] = [
-    Signature::new(Kind::List, "list(n, 1..9)", 2..=2, &["sorted", "distinct"]),
-    Signature::new(Kind::Permutation, "permutation(n)", 1..=1, &["from"]),
-    Signature::new(Kind::Parents, "parents(n)", 1..=1, &["from"]),
-    Signature::new(Kind::Word, "word(n, \"a-z\")", 2..=2, &["sorted", "distinct"]),
-    Signature::new(Kind::Brackets, "brackets(n)", 1..=1, &[]),
-    Signature::new(Kind::Tree, "tree(n)", 1..=usize::MAX, &["sorted", "from"]),
-    Signature::new(Kind::Graph, "graph(n, m)", 2..=usize::MAX, GRAPH_OPTIONS),
-    Signature::new(Kind::Grid, "grid(n, m, \".#\")", 3..=3, &["once"]),
+    Signature::new(CallKind::List, "list(n, 1..9)", 2..=2, &["sorted", "distinct"]),
+    Signature::new(CallKind::Permutation, "permutation(n)", 1..=1, &["from"]),
+    Signature::new(CallKind::Parents, "parents(n)", 1..=1, &["from"]),
+    Signature::new(CallKind::Word, "word(n, \"a-z\")", 2..=2, &["sorted", "distinct"]),
+    Signature::new(CallKind::Brackets, "brackets(n)", 1..=1, &[]),
+    Signature::new(CallKind::Tree, "tree(n)", 1..=usize::MAX, &["sorted", "from"]),
+    Signature::new(CallKind::Graph, "graph(n, m)", 2..=usize::MAX, GRAPH_OPTIONS),
+    Signature::new(CallKind::Grid, "grid(n, m, \".#\")", 3..=3, &["once"]),
 ];
 
 pub(super) struct Call {
-    pub kind: Kind,
+    pub kind: CallKind,
     pub span: Range<usize>,
     pub arguments: Vec<Range<usize>>,
     flags: Vec<&'static str>,
@@ -125,6 +125,6 @@ impl Call {
     }
 
     pub fn takes_lines(&self) -> bool {
-        matches!(self.kind, Kind::Tree | Kind::Graph | Kind::Grid)
+        matches!(self.kind, CallKind::Tree | CallKind::Graph | CallKind::Grid)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::arithmetic::{Arithmetic, Spacing};
-use super::call::{Call, Kind};
+use super::call::{Call, CallKind};
 use super::cursor::Cursor;
 use super::sequences::{self, alphabet};
 use super::tables::{Block, Count, EARLY_SUM, Tables};
@@ -252,12 +252,12 @@ impl Parser<'_> {
     }
 
     fn sequence(&mut self, call: &Call) -> Result<Node, Fault> {
-        let leading = if matches!(call.kind, Kind::Graph | Kind::Grid) { 2 } else { 1 };
+        let leading = if matches!(call.kind, CallKind::Graph | CallKind::Grid) { 2 } else { 1 };
         let (counts, mut others) = call.arguments.split_at(leading);
         let counts = counts.iter().map(|span| self.within(span, Self::count));
         let counts = counts.collect::<Result<Vec<_>, _>>()?;
         let mut letters = vec!['(', ')'];
-        if matches!(call.kind, Kind::Word | Kind::Grid) {
+        if matches!(call.kind, CallKind::Word | CallKind::Grid) {
             letters = alphabet(self.cursor.within(&others[0]))?;
             others = &[];
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::call::{Call, Kind};
+use super::call::{Call, CallKind};
 use super::cursor::Cursor;
 use super::tables::{Count, Tables, UNPRINTED_COUNT};
 use crate::stress::spec::error::{Fault, MOST_ITEMS};
@@ -30,18 +30,20 @@ pub(super) fn start(
     let (span, first) = (&call.span, call.first);
     let (n, last) = (counts[0].rows.clone(), counts[counts.len() - 1].clone());
     let (count, layout) = match call.kind {
-        Kind::List | Kind::Permutation => (last.clone(), Layout::Spaced),
-        Kind::Word | Kind::Brackets => (last.clone(), Layout::Joined),
-        Kind::Parents => (Count::exactly(n.clone().plus(-1)), Layout::Spaced),
-        Kind::Tree => (Count::exactly(n.clone().plus(-1)), Layout::Lines),
-        Kind::Graph => (last.clone(), Layout::Lines),
-        Kind::Grid => (counts[0].clone(), Layout::Lines),
+        CallKind::List | CallKind::Permutation => (last.clone(), Layout::Spaced),
+        CallKind::Word | CallKind::Brackets => (last.clone(), Layout::Joined),
+        CallKind::Parents => (Count::exactly(n.clone().plus(-1)), Layout::Spaced),
+        CallKind::Tree => (Count::exactly(n.clone().plus(-1)), Layout::Lines),
+        CallKind::Graph => (last.clone(), Layout::Lines),
+        CallKind::Grid => (counts[0].clone(), Layout::Lines),
     };
     // Only the rows tell what a range has turned out to be, so no row can depend on it.
     let needs_known = match call.kind {
-        Kind::Permutation | Kind::Parents | Kind::Tree | Kind::Graph => Some(&counts[0]),
-        Kind::Grid => Some(&last),
-        Kind::List | Kind::Word | Kind::Brackets => None,
+        CallKind::Permutation | CallKind::Parents | CallKind::Tree | CallKind::Graph => {
+            Some(&counts[0])
+        }
+        CallKind::Grid => Some(&last),
+        CallKind::List | CallKind::Word | CallKind::Brackets => None,
     };
     if let Some(open) = needs_known.and_then(|it| it.open) {
         let why = "this must be a number or a name, and not a range";
@@ -60,17 +62,19 @@ pub(super) fn start(
         is_increasing: false,
     };
     let (body, shape) = match call.kind {
-        Kind::List => (Vec::new(), Shape::List(order)),
-        Kind::Permutation => (vec![up_to(n)?], Shape::List(Order { is_distinct: true, ..order })),
-        Kind::Parents => {
+        CallKind::List => (Vec::new(), Shape::List(order)),
+        CallKind::Permutation => {
+            (vec![up_to(n)?], Shape::List(Order { is_distinct: true, ..order }))
+        }
+        CallKind::Parents => {
             (vec![up_to(Expression::Name(Name::Index(id)))?], Shape::Parents(vertices))
         }
-        Kind::Tree | Kind::Graph => {
+        CallKind::Tree | CallKind::Graph => {
             (vec![up_to(n.clone())?, up_to(n)?], Shape::Graph(vertices, graph_rules(call)))
         }
-        Kind::Word => (vec![letter(tables, span, letters)?], Shape::List(order)),
-        Kind::Brackets => (vec![letter(tables, span, letters)?], Shape::Brackets),
-        Kind::Grid => grid_row(tables, span, last, letters)?,
+        CallKind::Word => (vec![letter(tables, span, letters)?], Shape::List(order)),
+        CallKind::Brackets => (vec![letter(tables, span, letters)?], Shape::Brackets),
+        CallKind::Grid => grid_row(tables, span, last, letters)?,
     };
     Ok(Started { id, body, shape })
 }
@@ -87,7 +91,7 @@ pub(super) fn start_repeat(
 
 fn graph_rules(call: &Call) -> GraphRules {
     GraphRules {
-        is_connected: call.has("connected") || call.kind == Kind::Tree,
+        is_connected: call.has("connected") || call.kind == CallKind::Tree,
         is_directed: call.has("directed") && !call.has("sorted"),
         is_sorted: call.has("sorted"),
         allows_loops: call.has("loops"),
