@@ -16,40 +16,23 @@ use crate::files::Glob;
 use crate::model::Case;
 use crate::text::{Diagnostic, quoted};
 
-/// How many cases take each part from the top level.
-#[derive(Default)]
-struct Heirs {
-    input: usize,
-    args: usize,
-    expectation: usize,
-    stderr: usize,
+/// An input or an expectation in a table. Cases inherit those of the top level.
+struct Part {
+    span: Range<usize>,
+    what: &'static str,
+    /// What a case needs besides.
+    lacking: &'static str,
 }
 
-impl Heirs {
-    fn add(&mut self, case: &Table) {
-        self.input += usize::from(case.input.is_none());
-        self.args += usize::from(case.keys.args.is_none());
-        self.expectation += usize::from(case.expectation.is_none());
-        self.stderr += usize::from(case.stderr.is_none());
-    }
-
-    /// The place of the first default that no case inherits, and the warning for it.
-    fn unused_default(&self, top: &Table) -> Option<(Range<usize>, String)> {
-        let defaults = [
-            (span_of(&top.input), self.input, "input", "an expectation"),
-            (span_of(&top.keys.args), self.args, "input", "an expectation"),
-            (span_of(&top.expectation), self.expectation, "expectation", "an input"),
-            (span_of(&top.stderr), self.stderr, "expectation", "an input"),
-        ];
-        for (span, heirs, what, lacking) in defaults {
-            if let (Some(span), 0) = (span, heirs) {
-                let advice = format!("give it {lacking} to make it a case");
-                let why = format!("this {what} is never used, as every case has its own; {advice}");
-                return Some((span, why));
-            }
-        }
-        None
-    }
+fn parts_of(table: &Table) -> [Option<Part>; 4] {
+    let input = |span| Part { span, what: "input", lacking: "an expectation" };
+    let expectation = |span| Part { span, what: "expectation", lacking: "an input" };
+    [
+        span_of(&table.input).map(input),
+        span_of(&table.keys.args).map(input),
+        span_of(&table.expectation).map(expectation),
+        span_of(&table.stderr).map(expectation),
+    ]
 }
 
 struct Resolver<'a> {
@@ -115,11 +98,16 @@ impl<'a> Resolver<'a> {
         self.source.reader.errors.extend(top.conflicts.iter().cloned());
 
         self.entries.reserve(cases.0.len());
-        let mut heirs = Heirs::default();
+        let mut unused_defaults = parts_of(top);
         for (number, case) in (1_usize..).zip(cases.0) {
-            self.add_numbered_case(number, case, top, &mut heirs);
+            let Some(own) = self.add_numbered_case(number, case, top) else { continue };
+            for (default, own) in unused_defaults.iter_mut().zip(parts_of(&own)) {
+                if own.is_none() {
+                    *default = None;
+                }
+            }
         }
-        if let Some((span, warning)) = heirs.unused_default(top) {
+        if let Some(Part { span, what, lacking }) = unused_defaults.into_iter().flatten().next() {
             if has_input && (top.expectation.is_some() || alone.implies_no_output()) {
                 let others = self.entries.len();
                 self.add_case(top_label.clone(), top_label, alone);
@@ -128,7 +116,9 @@ impl<'a> Resolver<'a> {
                 targets.for_each(|targets| targets.mark_as_inherited());
                 self.entries.rotate_left(others);
             } else {
-                self.source.reader.warn(&span, warning);
+                let advice = format!("give it {lacking} to make it a case");
+                let why = format!("this {what} is never used, as every case has its own; {advice}");
+                self.source.reader.warn(&span, why);
             }
         }
         mark_shared_defaults(
@@ -141,18 +131,17 @@ impl<'a> Resolver<'a> {
         number: usize,
         case: Item<'a>,
         top: &Table<'a>,
-        heirs: &mut Heirs,
-    ) {
+    ) -> Option<Table<'a>> {
         let (span, reader) = (case.span(), &mut self.source.reader);
-        let Some(table) = reader.table(case, "a table of keys, under `[[case]]`") else { return };
+        let table = reader.table(case, "a table of keys, under `[[case]]`")?;
         let mut keys = CaseKeys::read(reader, table);
         let is_told_by_matches = keys.name.is_none() && keys.for_each.is_some();
         let numbered = || Placed { value: number.to_string().into(), span: span.clone() };
         let label = self.label(&keys.name.take().unwrap_or_else(numbered));
-        let own = &self.source.table(keys, Some(span));
-        heirs.add(own);
+        let own = self.source.table(keys, Some(span));
         let prefix = if is_told_by_matches { None } else { label.clone() };
-        self.add_case(label, prefix, CaseTables { own, top });
+        self.add_case(label, prefix, CaseTables { own: &own, top });
+        Some(own)
     }
 
     fn label(&mut self, name: &Placed<Cow<str>>) -> Option<String> {
