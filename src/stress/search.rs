@@ -32,8 +32,7 @@ struct SearchRecord {
     skipped: usize,
     most_items: usize,
     dropped: BTreeMap<Dropped, usize>,
-    /// Only a search that checks no answers reports how the time grows.
-    timings: Option<Timings>,
+    timings: Timings,
 }
 
 /// The seed of one input. It fits a 32-bit `int`, as generators are often written with one.
@@ -49,7 +48,7 @@ pub(super) fn search(
     console: &mut Console,
 ) -> Result<Conclusion, StressError> {
     let (started, schedule) = (Instant::now(), Schedule::new(test, runs));
-    let record = Mutex::new(SearchRecord::new(test));
+    let record = Mutex::new(SearchRecord::default());
     let is_due = |run| {
         runs.is_none_or(|runs| run < runs)
             && (run == 0 || test.duration.is_none_or(|limit| started.elapsed() < limit))
@@ -94,18 +93,18 @@ pub(super) fn search(
     let mut find = Find::new(found?, Some(run + 1));
     find.remarks = record.dropped_inputs();
     if find.valid.failure().0 == Verdict::TimeLimit {
-        find.growth = record.growth();
+        find.growth = record.growth(test);
     }
     Ok(Conclusion::Found(Box::new(find)))
 }
 
 /// Judges the one input that the user has given.
 pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, StressError> {
-    let (started, input, mut record) =
-        (Instant::now(), Input::of_text(text), SearchRecord::new(test));
+    let (started, input) = (Instant::now(), Input::of_text(text));
     match Tester::new(test, &Cancel::default()).try_input(&input)? {
         Trial::Failed(found) => Ok(Conclusion::Found(Box::new(Find::new(*found, None)))),
         trial => {
+            let mut record = SearchRecord::default();
             record.add(&input, &trial);
             Ok(Conclusion::NoFailure(record.totals(test, started)))
         }
@@ -113,31 +112,23 @@ pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, S
 }
 
 impl SearchRecord {
-    fn new(test: &StressTest) -> Self {
-        let timings = if test.checks_answers() { None } else { Some(Timings::default()) };
-        Self { timings, ..Self::default() }
-    }
-
     fn add(&mut self, input: &Input, trial: &Trial) {
-        let (time, verdict) = match trial {
+        match trial {
             Trial::Passed { time } => {
                 self.passed += 1;
                 self.most_items = self.most_items.max(input.items);
-                (*time, Verdict::Pass)
+                self.timings.add(input, *time, Verdict::Pass);
             }
-            Trial::Dropped(reason) => {
-                *self.dropped.entry(*reason).or_default() += 1;
-                return;
+            Trial::Dropped(reason) => *self.dropped.entry(*reason).or_default() += 1,
+            Trial::Failed(found) => {
+                self.timings.add(input, found.evaluation.execution.usage.time, found.failure().0);
             }
-            Trial::Failed(found) => (found.evaluation.execution.usage.time, found.failure().0),
-        };
-        if let Some(timings) = &mut self.timings {
-            timings.add(input, time, verdict);
         }
     }
 
-    fn growth(&self) -> Option<Growth> {
-        self.timings.as_ref()?.growth()
+    /// Only a search that checks no answers reports how the time grows.
+    fn growth(&self, test: &StressTest) -> Option<Growth> {
+        if test.checks_answers() { None } else { self.timings.growth() }
     }
 
     fn dropped_inputs(&self) -> Vec<String> {
@@ -172,7 +163,7 @@ impl SearchRecord {
             tried: self.passed,
             checks_answers: test.checks_answers(),
             remarks,
-            growth: self.growth(),
+            growth: self.growth(test),
             elapsed: started.elapsed(),
         }
     }
