@@ -2,7 +2,7 @@ use crate::support::Project;
 
 crate::trials![
     an_update_keeps_the_cases_that_the_user_added,
-    an_update_follows_tests_that_were_imported_without_a_record,
+    an_update_overwrites_no_file_that_lacks_a_record,
     pairs_keep_their_folders_and_their_text,
 ];
 
@@ -58,14 +58,34 @@ fn an_update_keeps_the_cases_that_the_user_added() {
     let project = Project::new();
     project.pair("t/1", &"long\n".repeat(200), "1").write("scenarios/p/1.in", "mine");
     project.run("import t --problem p --update").exits(2).warns("1.in already exists and was not");
+    assert_eq!(project.read("scenarios/p/1.in"), "mine");
+
+    // A case of the user's may well have the same input as a test.
+    let project = Project::new();
+    let own = "problem = \"p\"\ninput = \"1\"\nexpected = \"mine\"\n";
+    project.pair("t/1", "1", "1").case("p/1", own).run("import t --problem p --update").exits(0);
+    assert_eq!(project.read("scenarios/p/1-own.toml"), own);
 }
 
-fn an_update_follows_tests_that_were_imported_without_a_record() {
+fn an_update_overwrites_no_file_that_lacks_a_record() {
     let project = Project::new();
     let long = |word: &str| format!("{word}\n").repeat(200);
     project.pair("t/1", "1", "old").pair("t/2", &long("old"), "2").run("import t --problem p");
-    std::fs::remove_file(project.path("scenarios/p/.imported")).unwrap();
-    project.pair("t/1", "1", "1").pair("t/2", &long("new"), &long("new"));
-    project.run("import t --problem p --update").exits(0).prints("2 were updated");
-    project.run("run --program cat").exits(0).prints("2 passed");
+    let record = project.path("scenarios/p/.imported");
+    std::fs::remove_file(&record).unwrap();
+    let old = project.read("scenarios/p/1.toml");
+
+    project.pair("t/1", "1", "1").pair("t/2", &long("new"), "2");
+    project.run("import t --problem p --update").exits(2).warns("2.in already exists and was not");
+    assert_eq!(project.read("scenarios/p/1.toml"), old);
+    assert_eq!(project.read("scenarios/p/2.in"), long("old"));
+
+    project.pair("t/2", &long("old"), "2");
+    project.run("import t --problem p --update").exits(0).warns("1.toml is now");
+    assert_eq!(project.read("scenarios/p/1-own.toml"), old);
+
+    // The files that were as an import would write them now have a record.
+    project.pair("t/2", &long("new"), "2");
+    project.run("import t --problem p --update").exits(0).warns("updated");
+    assert_eq!(project.read("scenarios/p/2.in"), long("new"));
 }

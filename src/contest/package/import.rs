@@ -195,9 +195,9 @@ pub(super) fn write_all(
         let there = discover(&[into.to_owned()]).unwrap_or_default().files;
         imported.stale = there.into_iter().map(|file| file.path).collect();
         scenarios.extend(imported.renamed.iter().map(|[_, new]| files::absolute(new)));
-        imported.stale.retain(|path| {
-            record.may_have_imported(path) && !scenarios.contains(&files::absolute(path))
-        });
+        imported
+            .stale
+            .retain(|path| record.has(path) && !scenarios.contains(&files::absolute(path)));
     }
     Ok(imported)
 }
@@ -226,9 +226,7 @@ fn check_targets(
     record: &Record,
     overwrite: Overwrite,
 ) -> Result<Option<PathBuf>, PackageError> {
-    let Some(NewFile { path: scenario, content: draft, .. }) = files.last() else {
-        return Ok(None);
-    };
+    let scenario = files.last().map(|file| &file.path);
     let mut in_the_way = None;
     for file @ NewFile { path, .. } in files {
         let is_plain = || files::read_raw(path).is_ok_and(|text| is_plain_draft(&text));
@@ -237,9 +235,9 @@ fn check_targets(
             Ok(_) if file.is_there() => continue,
             Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
             Ok(file) if !file.is_file() => "is not a regular file",
-            Ok(_) => match record.origin(path, scenario, draft) {
+            Ok(_) => match record.origin(path) {
                 Origin::Imported => continue,
-                Origin::User if path == scenario && is_plain() => {
+                Origin::User if Some(path) == scenario && is_plain() => {
                     in_the_way = Some(path.clone());
                     continue;
                 }

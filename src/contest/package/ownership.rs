@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::PackageError;
 use crate::files::{self, name_of};
-use crate::scenario::is_plain_draft;
 use crate::text::{SharedBytes, fingerprint};
 
 /// Each line of this file has the fingerprint and the name of a file that was imported.
@@ -15,8 +14,6 @@ const RECORD_FILE: &str = ".imported";
 pub(super) struct Record {
     folder: PathBuf,
     fingerprints: BTreeMap<String, String>,
-    /// Version 0.2.0 kept no record, so without one a file's origin can only be told from its text.
-    was_kept: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +33,7 @@ impl Record {
         let text = files::read_text(&folder.join(RECORD_FILE));
         let lines = text.iter().flat_map(|text| text.lines()).filter_map(|it| it.split_once(' '));
         let fingerprints = lines.map(|(print, name)| (name.into(), print.into())).collect();
-        Self { folder: folder.to_owned(), fingerprints, was_kept: text.is_ok() }
+        Self { folder: folder.to_owned(), fingerprints }
     }
 
     fn name(&self, path: &Path) -> String {
@@ -44,19 +41,18 @@ impl Record {
         name_of(path.strip_prefix(files::absolute(&self.folder)).unwrap_or(&path))
     }
 
-    /// `scenario` is the one that the file belongs to, and `draft` is what would be written there.
-    pub fn origin(&self, path: &Path, scenario: &Path, draft: &[u8]) -> Origin {
+    /// A file that has no record is the user's, whatever it holds.
+    pub fn origin(&self, path: &Path) -> Origin {
         let content = files::read_bytes(path).unwrap_or_default();
         match self.fingerprints.get(&self.name(path)) {
             Some(recorded) if *recorded == fingerprint_of(&content) => Origin::Imported,
             Some(_) => Origin::Edited,
-            None if !self.was_kept && looks_imported(scenario, draft) => Origin::Imported,
             None => Origin::User,
         }
     }
 
-    pub fn may_have_imported(&self, path: &Path) -> bool {
-        !self.was_kept || self.fingerprints.contains_key(&self.name(path))
+    pub fn has(&self, path: &Path) -> bool {
+        self.fingerprints.contains_key(&self.name(path))
     }
 
     pub fn add(&mut self, path: &Path, content: &[u8]) {
@@ -73,19 +69,4 @@ impl Record {
         files::replace(&path, text.as_bytes())
             .map_err(|source| PackageError::Write { path, source })
     }
-}
-
-/// Whether a scenario has the draft's input, or the description and the settings of its package.
-fn looks_imported(scenario: &Path, draft: &[u8]) -> bool {
-    fn settings_and_input(text: &str) -> (&str, &str) {
-        let after_problem = text.find('\n').map_or("", |end| &text[end..]);
-        let (settings, rest) = after_problem.split_once("\ninput").unwrap_or_default();
-        (settings, rest.rsplit_once("\nexpected").unwrap_or_default().0)
-    }
-    let (old, new) =
-        (files::read_text(scenario).unwrap_or_default(), String::from_utf8_lossy(draft));
-    let ((old_settings, old_input), (settings, input)) =
-        (settings_and_input(&old), settings_and_input(&new));
-    is_plain_draft(&old)
-        && (old_input == input || (!settings.is_empty() && old_settings == settings))
 }
