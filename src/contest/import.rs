@@ -164,9 +164,10 @@ impl Importer<'_> {
 
         let folder = shell_word(name_of(into));
         let mut text = format!("Imported {} into {folder}", counted(*new, "case"));
-        for (count, what) in [(updated.len(), "were updated"), (*present, "were there already")] {
+        for (count, what) in [(updated.len(), "updated"), (*present, "there already")] {
             if count > 0 {
-                text += &format!("; {count} {what}");
+                let verb = if count == 1 { "was" } else { "were" };
+                text += &format!("; {count} {verb} {what}");
             }
         }
         Some(text + ". ")

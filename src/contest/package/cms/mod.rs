@@ -12,6 +12,7 @@ use super::yaml::{self, is_given};
 use super::{Label, LabelledSolution, Package, PackageError, Scoring, Side, TimeBound};
 use crate::files::{absolute, entries_of, has_extension, read_text};
 use crate::model::{Compare, ContestFiles, FileForm, PairDetails, Protocol};
+use crate::text::counted;
 use crate::toolchain::{LinkedGrader, Sources};
 
 /// The keys of `task.yaml`. Most are for the contest's web site, and change no mark.
@@ -161,9 +162,10 @@ fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
     let root = package.path.clone();
     let files_of =
         |number| ["input", "output"].map(|it| root.join(format!("{it}/{it}{number}.txt")));
+    let tests = counted(count, "test");
     if let Some(absent) = (0..count).flat_map(files_of).find(|file| !file.is_file()) {
         return Err(format!(
-            "it has {count} tests, but {} is missing; generate the tests first, with `cmsMake` or task-maker",
+            "it has {tests}, but {} is missing; generate the tests first, with `cmsMake` or task-maker",
             package.show(&absent)
         ));
     }
@@ -175,7 +177,7 @@ fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
     }
     let [surplus, _] = files_of(count);
     if surplus.exists() {
-        package.defect(&surplus, format_args!("it is not judged, as the task has {count} tests"));
+        package.defect(&surplus, format_args!("it is not judged, as the task has {tests}"));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::contest::package::yaml::{self, is_given, points};
 use crate::contest::package::{MOST_TESTS, Package};
 use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::read_text;
-use crate::text::quoted;
+use crate::text::{counted, quoted};
 
 /// How a whole task is scored.
 pub(super) struct TaskScoring {
@@ -44,7 +44,7 @@ pub(super) fn groups(package: &Package, task: &Yaml) -> Result<TaskScoring, Stri
         }
     };
     if let Some(stated) = stated.filter(|&stated| stated != tests) {
-        return Err(format!("`n_input` is {stated}, but gen/GEN lists {tests} tests"));
+        return Err(format!("`n_input` is {stated}, but gen/GEN lists {}", counted(tests, "test")));
     }
     if !subtasks.is_empty() {
         return by_subtasks(tests, subtasks);

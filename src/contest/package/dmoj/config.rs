@@ -3,7 +3,7 @@
 use yaml_rust2::Yaml;
 
 use crate::contest::package::Package;
-use crate::contest::package::yaml::{self, entries};
+use crate::contest::package::yaml;
 use crate::text::quoted;
 
 pub(super) const MANIFEST: &str = "init.yml";
@@ -14,13 +14,19 @@ const KEYS: &str = "archive test_cases pretest_test_cases batched dependencies p
     custom_judge signature_grader interactive";
 
 /// The map with its keys in lower case. Those that are not understood are reported.
-pub(super) fn checked(package: &mut Package, map: Yaml) -> Yaml {
+pub(super) fn checked(package: &mut Package, mut map: Yaml) -> Yaml {
     let manifest = package.path.join(MANIFEST);
-    for (key, _) in entries(&map) {
-        if key.ends_with('+') || key == "<<" {
-            let why = "is not supported, as it computes or merges other keys; write those out";
-            package.refuse(&manifest, format_args!("the key {} {why}", quoted(key)));
-        }
+    if let Some(map) = map.as_mut_hash() {
+        // A key that is refused must not also be reported as one that is ignored.
+        map.retain(|key, _| {
+            let key = key.as_str().unwrap_or_default();
+            let is_refused = key.ends_with('+') || key == "<<";
+            if is_refused {
+                let why = "is not supported, as it computes or merges other keys; write those out";
+                package.refuse(&manifest, format_args!("the key {} {why}", quoted(key)));
+            }
+            !is_refused
+        });
     }
     yaml::checked(package, &manifest, map, &Vec::from_iter(KEYS.split_whitespace()))
 }

@@ -160,12 +160,12 @@ fn checked(package: &mut Package, format: &Format, file: &Path, settings: Yaml) 
     {
         package.defect(file, "`use_for_time_limit` should be `true`, `false`, `lower` or `upper`");
     }
-    if !format.is_scored {
-        keys::report_unused(package, file, &settings, &["score"], "the problem is not scored");
+    if !format.is_scored && is_given(&settings["score"]) {
+        package.defect(file, "`score` should not be given, as the problem is not scored");
     }
-    if !format.has_custom_validator {
+    if !format.has_custom_validator && is_given(&settings["message"]) {
         let why = "only a package's own output validator writes the messages that it is about";
-        keys::report_unused(package, file, &settings, &["message"], why);
+        package.defect(file, format_args!("`message` should not be given, as {why}"));
     }
     settings
 }
