@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use toml_writer::ToTomlKey;
 
+use crate::contest::package::Severity::{Defect, LeftOut, NeedsChecker, Note, Refusal, Unlabelled};
 use crate::contest::package::{
     self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, TrycmdSuite, config_lines,
     holds_another_problem,
@@ -44,7 +45,7 @@ impl Importer<'_> {
         let (mut taken, mut total, mut outcome) = (HashSet::new(), 0, Outcome::Success);
         for package in &found.packages {
             if let Some(why) = package.why_not_importable() {
-                self.console.tell(Label::Error, why);
+                self.console.tell(Label::Error, &why);
                 outcome = Outcome::Untrusted;
                 continue;
             }
@@ -122,15 +123,10 @@ impl Importer<'_> {
     ) -> Result<usize, RunError> {
         let imported = package::import(package, problem, into, self.overwrite);
         let config = config_lines(package, problem, &find_root().0);
-        let refusals = package.refusals.0.iter().chain(&package.refusals_without_checker.0);
-        let of_package = package
-            .left_out
-            .iter()
-            .chain(&package.unlabelled)
-            .chain(&package.notes)
-            .chain(&package.defects.0);
+        let of_package =
+            package.findings.of(&[LeftOut, Unlabelled, Note, Defect, Refusal, NeedsChecker]);
         let of_tests = imported.iter().flat_map(|imported| &imported.left_out);
-        self.tell_left_out(of_package.chain(refusals).chain(&config.lost).chain(of_tests));
+        self.tell_left_out(of_package.iter().chain(&config.lost).chain(of_tests));
         let imported = imported?;
         let Some(mut text) = self.describe(&imported, into) else { return Ok(0) };
         let folder = shell_word(name_of(into));

@@ -7,7 +7,7 @@ use super::complete::complete;
 use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
-use crate::contest::package::{Kind, Package, Scoring, Test};
+use crate::contest::package::{Kind, Package, Scoring, Severity, Test};
 use crate::exec::Worker;
 use crate::files::name_of;
 use crate::model::{Expectation, Limits, Settings};
@@ -29,8 +29,8 @@ pub(crate) fn prepare(
     sink: &mut dyn Sink,
     mut package: Package,
 ) -> Result<ContestProblem, RunError> {
-    sink.tell_some(Label::Warning, &package.defects.0);
-    sink.tell_some(Label::Warning, &package.notes);
+    sink.tell_some(Label::Warning, &package.findings.of(&[Severity::Defect]));
+    sink.tell_some(Label::Warning, &package.findings.of(&[Severity::Note]));
     if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
         sink.tell(Label::Note, &format!("on {}, a lower score is better", package.shown_as));
     }
@@ -56,12 +56,12 @@ pub(crate) fn prepare(
             *checker = Helper::new(checker.program.clone(), package.protocol);
         }
     }
-    let mut refusals = package.refusals.0.clone();
+    let mut refusals = package.findings.of(&[Severity::Refusal]);
     if helpers.checkers.is_empty()
         && helpers.interactor.is_none()
         && !config.registration.has_checker
     {
-        refusals.extend_from_slice(&package.refusals_without_checker.0);
+        refusals.extend(package.findings.of(&[Severity::NeedsChecker]));
     }
     if !refusals.is_empty() {
         let why = format!(

@@ -11,7 +11,7 @@ use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::{Doubt, mark};
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
 use super::validation::{Validators, check_by_spec};
-use crate::contest::package::{Found, Kind, Package, Search, Side};
+use crate::contest::package::{Found, Kind, Package, Search, Severity, Side};
 use crate::contest::results::{SolutionResult, TimeLimitFinding};
 use crate::exec::Cancel;
 use crate::files::name_of;
@@ -126,8 +126,10 @@ fn verify_package(
     spec: Option<&Spec>,
 ) -> Result<(), RunError> {
     session.report.begin_package(&package.shown_as)?;
-    package.unlabelled.iter().for_each(|why| session.report.tell(Label::Warning, why));
-    let defects = std::mem::take(&mut package.defects).0;
+    for why in package.findings.take(Severity::Unlabelled) {
+        session.report.tell(Label::Warning, &why);
+    }
+    let defects = package.findings.take(Severity::Defect);
     // DMOJ's solutions state a verdict for each test, and need not include a right one.
     let needs_accepted = !package.solutions.is_empty() && package.kind != Kind::Dmoj;
     if needs_accepted && !package.solutions.iter().any(|it| it.is_accepted) {

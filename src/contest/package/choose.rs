@@ -337,8 +337,6 @@ pub(super) fn joined(mut first: Package, mut second: Package) -> Package {
         first.contest_files = second.contest_files;
     }
     first.tests.append(&mut second.tests);
-    first.notes.append(&mut second.notes);
-    first.refusals.0.append(&mut second.refusals.0);
-    first.refusals_without_checker.0.append(&mut second.refusals_without_checker.0);
+    first.findings.append(second.findings);
     first
 }

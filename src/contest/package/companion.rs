@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Package, PackageError, Test};
+use super::{Package, PackageError, Severity, Test};
 use crate::files::{self, file_stem, has_extension};
 use crate::model::{Case, CaseKind, Compare, ContestFiles, Expectation, Settings, Text};
 use crate::text::quoted;
@@ -66,11 +66,15 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
 
     if problem.interactive == Some(true) {
         let why = "the problem is interactive, but comes with no interactor; give one with `--interactor`";
-        package.refuse_without_checker(path, why);
+        package.report(Severity::NeedsChecker, path, why);
     }
     if let Some(checker) = problem.custom_checker_path.filter(|it| !it.trim().is_empty()) {
         let why = "is called in a way of its own; give one of testlib's or Kattis's kind with `--checker`";
-        package.refuse_without_checker(path, format!("cph's checker {} {why}", quoted(checker)));
+        package.report(
+            Severity::NeedsChecker,
+            path,
+            format!("cph's checker {} {why}", quoted(checker)),
+        );
     }
     for stream in problem.input.iter().chain(&problem.output) {
         if let Some(pattern) = stream.pattern.as_ref().map(quoted) {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Kind, Package, PackageError, archive, cms, companion, dmoj, kattis, pairs, polygon, scenarios,
-    unsupported,
+    Kind, Package, PackageError, Severity, archive, cms, companion, dmoj, kattis, pairs, polygon,
+    scenarios, unsupported,
 };
 use crate::files::{folder_of, has_extension, name_of};
 use crate::scenario::{discover, is_misnamed};
@@ -151,9 +151,11 @@ impl Search<'_> {
             match companion::read(Package::new(Kind::Companion, &file, &loose.show(&file))) {
                 Ok(package) => found.packages.push(package),
                 Err(error) if companion::is_other_json(&file) => {
-                    loose.left_out.push(error.to_string())
+                    loose.findings.add(Severity::LeftOut, error.to_string())
                 }
-                Err(error) => loose.notes.push(format!("{error}; it is left out")),
+                Err(error) => {
+                    loose.findings.add(Severity::Note, format!("{error}; it is left out"))
+                }
             }
         }
         let archives: Vec<_> = files.extract_if(.., |file| has_extension(file, &["zip"])).collect();
@@ -176,8 +178,8 @@ impl Search<'_> {
                 loose.note(&zip, why);
             }
         }
-        found.left_out.append(&mut loose.left_out);
-        found.warnings.append(&mut loose.notes);
+        found.left_out.extend(loose.findings.take(Severity::LeftOut));
+        found.warnings.extend(loose.findings.take(Severity::Note));
         // Inputs without answers are no problem of their own, but they can be run beside scenarios.
         let others = &found.packages[before..];
         let can_be_run = self.scenarios.is_some() && !others.iter().any(Package::is_from_contest);
@@ -213,7 +215,7 @@ fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(entry) if !entry.file_type().is_dir() => {
-                loose.leave_out(entry.path(), "not a regular file")
+                loose.report(Severity::LeftOut, entry.path(), "not a regular file")
             }
             Ok(entry) if entry.depth() > 0 && format_of(entry.path()).is_some() => {
                 packages.push(entry.into_path());

@@ -10,6 +10,7 @@ mod companion;
 mod config_lines;
 mod dmoj;
 mod find;
+mod findings;
 mod import;
 mod kattis;
 mod label;
@@ -35,6 +36,7 @@ pub(crate) use archive::{ArchiveLimit, archived_names, unpack, unpack_into};
 pub(crate) use choose::{Choice, ChoiceError, Chooser};
 pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
+pub(crate) use findings::{Findings, Severity};
 pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
 pub(crate) use label::{Label, LabelledSolution, Rule, Side, TimeBound};
 pub(crate) use listen::{Listener, PORTS};
@@ -151,34 +153,9 @@ pub(crate) struct Package {
     pub source_file: Option<PathBuf>,
     /// It is among the project's scenarios, and outside the folder that was searched.
     pub lies_elsewhere: bool,
-    /// What cannot be honoured, and would make verdicts wrong.
-    pub refusals: Messages,
-    /// The same, except that giving `--checker` or `--interactor` makes up for it.
-    pub refusals_without_checker: Messages,
-    /// What `judge` can honour, and scenarios cannot do without.
-    pub import_refusals: Messages,
     /// The folders that some of its files have been unpacked into.
     pub temporary_folders: Vec<Arc<TemporaryFolder>>,
-    /// What is wrong with it, or is not understood. It can be judged, but it does not pass `verify`.
-    pub defects: Messages,
-    /// What is not used, and leaves verdicts as they should be.
-    pub notes: Vec<String>,
-    /// The files that are no part of any test, and why.
-    pub left_out: Vec<String>,
-    /// A message for each of its solutions that has no label, and so cannot be verified.
-    pub unlabelled: Vec<String>,
-}
-
-/// Many tests may lead to the same message, which is kept once.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Messages(pub Vec<String>);
-
-impl Messages {
-    fn add(&mut self, message: String) {
-        if !self.0.contains(&message) {
-            self.0.push(message);
-        }
-    }
+    pub findings: Findings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -310,10 +287,10 @@ impl Package {
 
     /// Says why no scenario may be written for it. The tests of the other formats are of use even
     /// where some of their rules are not.
-    pub fn why_not_importable(&self) -> Option<&String> {
+    pub fn why_not_importable(&self) -> Option<String> {
         let is_all_or_nothing = matches!(self.kind, Kind::Cms | Kind::Dmoj | Kind::Unsupported);
-        let all = [&self.refusals, &self.refusals_without_checker, &self.import_refusals];
-        all.into_iter().find_map(|it| it.0.first()).filter(|_| is_all_or_nothing)
+        let refusals = [Severity::Refusal, Severity::NeedsChecker, Severity::BarsImport];
+        self.findings.of(&refusals).into_iter().next().filter(|_| is_all_or_nothing)
     }
 
     /// The name by which the user knows one of its files.
@@ -334,24 +311,21 @@ impl Package {
         Ok(self.path.join(written.replace('\\', "/")))
     }
 
-    fn leave_out(&mut self, file: &Path, why: impl Display) {
-        self.left_out.push(format!("{}: {why}", self.show(file)));
+    /// Adds a finding about one of the package's files.
+    fn report(&mut self, severity: Severity, file: &Path, what: impl Display) {
+        self.findings.add(severity, format!("{}: {what}", self.show(file)));
     }
 
     fn note(&mut self, file: &Path, what: impl Display) {
-        self.notes.push(format!("{}: {what}", self.show(file)));
+        self.report(Severity::Note, file, what);
     }
 
     fn defect(&mut self, file: &Path, what: impl Display) {
-        self.defects.add(format!("{}: {what}", self.show(file)));
+        self.report(Severity::Defect, file, what);
     }
 
     fn refuse(&mut self, file: &Path, what: impl Display) {
-        self.refusals.add(format!("{}: {what}", self.show(file)));
-    }
-
-    fn refuse_without_checker(&mut self, file: &Path, what: impl Display) {
-        self.refusals_without_checker.add(format!("{}: {what}", self.show(file)));
+        self.report(Severity::Refusal, file, what);
     }
 
     /// The case for an input file and its answer file, which need not exist yet.

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::Package;
+use super::{Package, Severity};
 use crate::files::{has_extension, name_of, read_bytes};
 use crate::model::FileForm;
 use crate::sys;
@@ -121,9 +121,11 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
     let mut by_key: BTreeMap<String, Vec<(Role, &PathBuf, &String)>> = BTreeMap::new();
     for (file, name) in files.iter().zip(&names) {
         match role_of(name, &all) {
-            Some(_) if is_compiled_program(file) => package.leave_out(file, "a compiled program"),
+            Some(_) if is_compiled_program(file) => {
+                package.report(Severity::LeftOut, file, "a compiled program")
+            }
             Some(role) => by_key.entry(role.key.clone()).or_default().push((role, file, name)),
-            None => package.leave_out(file, "not named like an input or an answer"),
+            None => package.report(Severity::LeftOut, file, "not named like an input or an answer"),
         }
     }
     for mut members in by_key.into_values() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Kind, Package, Test};
+use super::{Kind, Package, Severity, Test};
 use crate::files;
 use crate::scenario::{
     CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers, is_transcript,
@@ -46,7 +46,9 @@ pub(super) fn read(
                 let new = |name: &String| Package { name: name.clone(), ..empty.clone() };
                 let package = problems.entry(folded(&name)).or_insert_with_key(new);
                 package.tests.push(test);
-                package.notes.append(&mut warnings);
+                for warning in warnings.drain(..) {
+                    package.findings.add(Severity::Note, warning);
+                }
             } else if is_meant_as_scenario() && !users.is_used(path, &place.path) {
                 broken.push(test);
             }

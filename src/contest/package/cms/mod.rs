@@ -9,7 +9,7 @@ use yaml_rust2::Yaml;
 
 use super::label::ACCEPTED;
 use super::yaml::{self, is_given};
-use super::{Label, LabelledSolution, Package, PackageError, Scoring, Side, TimeBound};
+use super::{Label, LabelledSolution, Package, PackageError, Scoring, Severity, Side, TimeBound};
 use crate::files::{absolute, entries_of, has_extension, read_text};
 use crate::model::{Compare, ContestFiles, FileForm, PairDetails, Protocol};
 use crate::text::counted;
@@ -153,7 +153,7 @@ fn read_solutions(package: &mut Package) {
             });
         } else {
             let why = "is not verified, as only `solution` and `soluzione` are known to be right";
-            package.unlabelled.push(format!("{} {why}", package.show(&path)));
+            package.findings.add(Severity::Unlabelled, format!("{} {why}", package.show(&path)));
         }
     }
 }

@@ -9,8 +9,8 @@ use yaml_rust2::Yaml;
 
 use super::config::{Config, MANIFEST};
 use super::{comparisons, programs};
-use crate::contest::package::Package;
 use crate::contest::package::yaml::{self, entries, is_true, keyword, scalar};
+use crate::contest::package::{Package, Severity};
 use crate::files::{absolute, name_of};
 use crate::model::{CheckerFile, Compare, Protocol, Settings, Tolerance};
 use crate::sys::temporary_folder;
@@ -83,9 +83,8 @@ impl Checker {
 }
 
 pub(super) fn keep_from_import(package: &mut Package) {
-    let manifest = package.show(&package.path.join(MANIFEST));
     let why = "scenarios cannot express its checker, so it is not imported; use `judge`";
-    package.import_refusals.add(format!("{manifest}: {why}"));
+    package.report(Severity::BarsImport, &package.path.join(MANIFEST), why);
 }
 
 fn floats(name: &str, args: &Yaml) -> Result<Checker, String> {

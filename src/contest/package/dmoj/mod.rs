@@ -14,7 +14,7 @@ use std::path::Path;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given};
-use super::{Package, PackageError, Scoring};
+use super::{Package, PackageError, Scoring, Severity};
 use crate::files::read_text;
 use crate::model::ContestFiles;
 use crate::text::quoted;
@@ -50,7 +50,7 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
     }
     if is_given(&problem["interactive"]) {
         let why = "DMOJ's `interactive` is not supported; `--interactor` runs one that flushes its output and follows testlib";
-        package.refuse_without_checker(&manifest, why);
+        package.report(Severity::NeedsChecker, &manifest, why);
     }
     if yaml::words(&problem["hints"]).iter().any(|hint| hint == "nobigmath") {
         package.note(&manifest, "`nobigmath` is not enforced, so Java may use big numbers");

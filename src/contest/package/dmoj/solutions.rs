@@ -7,7 +7,7 @@ use yaml_rust2::Yaml;
 
 use super::programs::in_language;
 use crate::contest::package::yaml::{self, is_given, is_true, items, number};
-use crate::contest::package::{Label, LabelledSolution, Package, Rule};
+use crate::contest::package::{Label, LabelledSolution, Package, Rule, Severity};
 use crate::files::entries_of;
 use crate::model::{Settings, Verdict};
 use crate::text::quoted;
@@ -25,7 +25,8 @@ pub(super) fn read(package: &mut Package, points: &[f64]) {
         match read_folder(package, &folder, points) {
             Ok(solutions) => package.solutions.extend(solutions),
             Err(why) => {
-                package.unlabelled.push(format!("{} is not verified: {why}", package.show(&folder)))
+                let message = format!("{} is not verified: {why}", package.show(&folder));
+                package.findings.add(Severity::Unlabelled, message);
             }
         }
     }

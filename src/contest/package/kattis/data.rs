@@ -10,7 +10,7 @@ use super::format::{Format, child, companion, is_named, listing};
 use super::generators::{Described, DescribedTest, GENERATORS};
 use super::{flags, keys};
 use crate::contest::package::yaml::{is_given, scalar, words};
-use crate::contest::package::{Package, PackageError, SelfTest, Test, names_validator};
+use crate::contest::package::{Package, PackageError, SelfTest, Severity, Test, names_validator};
 use crate::files::{self, has_extension, name_of};
 use crate::model::{Expectation, FileForm, PairDetails};
 use crate::text::quoted;
@@ -135,7 +135,11 @@ fn read_folder(
                 }
                 name @ ("invalid_input" | "invalid_inputs" | "invalid_output"
                 | "invalid_outputs" | "valid_output" | "valid_outputs") => {
-                    package.leave_out(entry, "it tests the validators, which only `verify` does");
+                    package.report(
+                        Severity::LeftOut,
+                        entry,
+                        "it tests the validators, which only `verify` does",
+                    );
                     read_self_tests(package, format, entry, name, &inherited)?;
                 }
                 // These are BAPCtools' own, for its answer validators and its other tools.
@@ -148,7 +152,11 @@ fn read_folder(
                         "it is not judged, as only data/sample and data/secret hold cases",
                     );
                 }
-                _ => package.leave_out(entry, "only data/sample and data/secret hold cases"),
+                _ => package.report(
+                    Severity::LeftOut,
+                    entry,
+                    "only data/sample and data/secret hold cases",
+                ),
             }
         } else if is_folder(entry) && !(has_extension(entry, &["files"]) && has_input()) {
             members.push(FolderMember::Folder(read_folder(
@@ -162,7 +170,7 @@ fn read_folder(
         } else if has_extension(entry, &["ans"]) && !has_input() {
             package.defect(entry, "unpaired: there is no .in file of this name");
         } else if has_extension(entry, SHOWN_WITH_TESTS) || is_named(entry, "testdata.yaml") {
-            package.leave_out(entry, "not a test's .in or .ans file");
+            package.report(Severity::LeftOut, entry, "not a test's .in or .ans file");
         } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
             package.note(entry, "it is not used, as it is not a test's .in, .ans or .yaml file");
         }
@@ -229,7 +237,7 @@ fn read_test(
     }
     if package.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
         let why = "choosing among several output validators by name is not supported";
-        package.refuse_without_checker(origin, why);
+        package.report(Severity::NeedsChecker, origin, why);
     }
     let mut helper_args = format.validator_flags.clone();
     helper_args.extend(given.into_iter().flat_map(|(_, flags)| flags));
@@ -237,7 +245,7 @@ fn read_test(
     if !format.has_custom_validator {
         let faults;
         (settings, faults) = flags::comparison(&std::mem::take(&mut helper_args));
-        faults.iter().for_each(|fault| package.refuse_without_checker(origin, fault));
+        faults.iter().for_each(|fault| package.report(Severity::NeedsChecker, origin, fault));
     }
 
     let files = Some(companion(input, "files")).filter(|folder| folder.is_dir());

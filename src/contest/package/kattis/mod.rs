@@ -15,7 +15,7 @@ use std::time::Duration;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given, keyword, keywords, scalar, words};
-use super::{Package, PackageError, Scoring, TimeRule};
+use super::{Package, PackageError, Scoring, Severity, TimeRule};
 use crate::files;
 use crate::model::Protocol;
 use crate::text::{folded, quoted};
@@ -152,7 +152,7 @@ fn read_ini(package: &mut Package) -> Result<BTreeMap<String, String>, PackageEr
     for key in ["special_run", "special_compare"] {
         if ini.get(key).is_some_and(|value| !value.is_empty()) {
             let why = format!("`{key}` names a program that only the DOMjudge server has");
-            package.refuse_without_checker(&path, why);
+            package.report(Severity::NeedsChecker, &path, why);
         }
     }
     Ok(ini)
@@ -238,7 +238,7 @@ fn read_programs(package: &mut Package, validation: Validation) {
         (Validation::Interactive, 1) => package.interactor = validators.pop(),
         (Validation::Interactive, count) | (Validation::Custom, count @ 0) => {
             let why = format!("it needs one output validator, and has {count}");
-            package.refuse_without_checker(&root.join("problem.yaml"), why);
+            package.report(Severity::NeedsChecker, &root.join("problem.yaml"), why);
         }
         _ => package.checkers = validators,
     }

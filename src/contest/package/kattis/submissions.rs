@@ -9,7 +9,7 @@ use super::keys;
 use crate::contest::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
 use crate::contest::package::yaml::{self, entries, is_given, keyword, keywords, number, scalar};
 use crate::contest::package::{
-    Label, LabelledSolution, Package, PackageError, Rule, Side, TimeBound,
+    Label, LabelledSolution, Package, PackageError, Rule, Severity, Side, TimeBound,
 };
 use crate::files::{glob_matches, has_extension, name_of};
 use crate::model::Verdict;
@@ -89,9 +89,7 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
     let mut names = Vec::new();
     for folder in listing(&root) {
         if folder.is_file() && !has_extension(&folder, &["yaml", "md", "txt", "h", "hpp"]) {
-            package
-                .unlabelled
-                .push(format!("{}: it is in no label's folder", package.show(&folder)));
+            package.report(Severity::Unlabelled, &folder, "it is in no label's folder");
         }
         for path in listing(&folder) {
             if !has_extension(&path, &["h", "hpp"]) && !path.ends_with("__pycache__") {
@@ -219,8 +217,7 @@ fn add(
             own_limits: Default::default(),
         });
     } else {
-        let name = package.show(&sources.path);
-        package.unlabelled.push(format!("{name}: its folder is not a label"));
+        package.report(Severity::Unlabelled, &sources.path, "its folder is not a label");
     }
 }
 

@@ -1,0 +1,56 @@
+//! What a reader has found wrong with a package, or has not used.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Severity {
+    /// A file is no part of any test.
+    LeftOut,
+    /// A solution has no label, and so cannot be verified.
+    Unlabelled,
+    /// Something is not used, and verdicts are as they should be without it.
+    Note,
+    /// Something is wrong or is not understood. The package can be judged, but it fails `verify`.
+    Defect,
+    /// A rule cannot be honoured, and verdicts would be wrong without it.
+    Refusal,
+    /// A refusal that giving `--checker` or `--interactor` makes up for.
+    NeedsChecker,
+    /// `judge` can honour a rule, and scenarios cannot do without it.
+    BarsImport,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Finding {
+    severity: Severity,
+    message: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Findings(Vec<Finding>);
+
+impl Findings {
+    pub(super) fn add(&mut self, severity: Severity, message: String) {
+        // Many tests may lead to the same fault, which is kept once.
+        let is_fault =
+            !matches!(severity, Severity::LeftOut | Severity::Unlabelled | Severity::Note);
+        let finding = Finding { severity, message };
+        if !is_fault || !self.0.contains(&finding) {
+            self.0.push(finding);
+        }
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// The messages of each of these severities in turn.
+    pub fn of(&self, severities: &[Severity]) -> Vec<String> {
+        let of_one = |&severity| self.0.iter().filter(move |found| found.severity == severity);
+        severities.iter().flat_map(of_one).map(|found| found.message.clone()).collect()
+    }
+
+    /// Removes the messages of this severity, so that they are told only once.
+    pub fn take(&mut self, severity: Severity) -> Vec<String> {
+        let taken = self.0.extract_if(.., |found| found.severity == severity);
+        taken.map(|found| found.message).collect()
+    }
+}
