@@ -69,7 +69,7 @@ fn judge_solutions(
         for command in &commands {
             let path = command.first_path();
             let is_source = path.is_dir() || project.languages.is_source(&path);
-            if !is_source && !problem.package.solution_options.allowed_languages.is_empty() {
+            if !is_source && !problem.package.solution_options.restrictions.languages.is_empty() {
                 let why = "is no source file, so the package's `languages` cannot be checked";
                 session
                     .report

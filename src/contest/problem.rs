@@ -12,7 +12,7 @@ use crate::files::{absolute, name_of};
 use crate::model::{ContestFiles, Expectation, Limits, LineEnds, Text, Verdict};
 use crate::project::{Builder, HelperRules, Judging, ProblemConfig, Setup, SetupFault, Solution};
 use crate::run::{Executor, PreparedCase};
-use crate::toolchain::{ONLINE_JUDGE, Role, Sources};
+use crate::toolchain::{ONLINE_JUDGE, Origin, Role, Sources};
 
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
@@ -198,9 +198,9 @@ impl ContestProblem {
 
     /// How a solution that is not the package's own is built. The path is left empty.
     pub(super) fn solution_options(&self) -> Sources {
-        let (profile, options) =
-            (self.config.program.profile, self.package.solution_options.clone());
-        Sources { package: None, profile, is_outsiders: true, ..options }
+        let mut options = Sources { origin: Origin::User, ..self.package.solution_options.clone() };
+        options.compiler.profile = self.config.program.profile;
+        options
     }
 
     /// Builds a solution of the user's as the package builds its own.
@@ -211,8 +211,10 @@ impl ContestProblem {
         command: &CommandLine,
     ) -> Result<Program, BuildError> {
         let mut options = self.solution_options();
-        options.is_outsiders = !absolute(&command.first_path())
-            .starts_with(absolute(&self.package.path.join("submissions")));
+        let own_solutions = absolute(&self.package.path.join("submissions"));
+        if absolute(&command.first_path()).starts_with(own_solutions) {
+            options.origin = Origin::NamedInPackage;
+        }
         // A file is a solution whatever else has its name, and is named if its language is not known.
         match command.words() {
             [_] if command.first_path().symlink_metadata().is_ok() => {

@@ -75,12 +75,12 @@ fn build_empty_program(
         _ => return Ok(None),
     };
     let folder = temporary_folder()?;
-    let sources = Sources {
+    let mut sources = Sources {
         path: folder.path().join(format!("empty.{extension}")),
         language: Some(language.name.clone()),
-        preferred_tool: compilation.sources.preferred_tool,
         ..Sources::default()
     };
+    sources.compiler.preferred_tool = compilation.sources.compiler.preferred_tool;
     fs::write(&sources.path, text)?;
     let empty = Compilation::plan(compilation.toolchain, worker, &sources)?;
     Ok(Some(empty.compile(worker, folder.path())?.execution))

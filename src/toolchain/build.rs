@@ -37,7 +37,8 @@ impl Toolchain {
         command: &CommandLine,
         profile: Profile,
     ) -> Result<Option<Program>, BuildError> {
-        let options = Sources { allows_scripts: true, profile, ..Sources::default() };
+        let mut options = Sources { allows_scripts: true, ..Sources::default() };
+        options.compiler.profile = profile;
         self.program_with(worker, command, options)
     }
 
@@ -48,7 +49,8 @@ impl Toolchain {
         let script = shebang.and_then(|it| Some((it.interpreter_path()?, it.words)));
         // Some file systems mark every file as executable, so that alone does not make a source a script.
         let runs_as_it_is = is_executable
-            && (!self.languages.is_source(path) || (script.is_some() && sources.package.is_none()));
+            && (!self.languages.is_source(path)
+                || (script.is_some() && sources.origin.root().is_none()));
         if runs_as_it_is {
             let mut words = vec![std::path::absolute(path)?.into()];
             if let Some((interpreter, command)) = script {
@@ -69,7 +71,7 @@ impl Toolchain {
         if !compilation.debug_options(Sanitizers::Used).is_empty() {
             debug::prepare(&mut program, compilation.files.files.values().cloned().collect());
         }
-        if sources.package.is_some() || sources.role == Role::ContestSubmission {
+        if sources.origin.root().is_some() || sources.role == Role::ContestSubmission {
             program.own_files = Arc::new(compilation.own_files(&build.folder));
         }
         Ok(program)

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::Origin;
 use super::blame::blame;
 use super::compile::Compilation;
 use super::compiler::{Compiler, Listing};
@@ -36,7 +37,7 @@ pub(super) struct Build {
 
 pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
     let Compilation { toolchain, sources, .. } = compilation;
-    let package = sources.package.as_ref().map(std::path::absolute).transpose()?;
+    let package = sources.origin.root().map(std::path::absolute).transpose()?;
     let (cache, now) = (
         toolchain.cache()?,
         &Surroundings { package, run: &toolchain.run_id, fingerprints: &toolchain.fingerprints },
@@ -66,7 +67,7 @@ pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
         let (entry, started) = (cache.entry(&name)?, SystemTime::now());
         entry.begin()?;
         if compilation.files.language.is_some_and(|it| it.build.is_some())
-            && !sources.is_unannounced
+            && !matches!(sources.origin, Origin::Student(_))
         {
             toolchain.announce(&name_of(&sources.path));
         }

@@ -59,7 +59,7 @@ impl<'a> Compilation<'a> {
             }
             toolchain
                 .tools
-                .find(worker, language, word, sources.preferred_tool, &toolchain.root)
+                .find(worker, language, word, sources.compiler.preferred_tool, &toolchain.root)
                 .map(Some)
         };
         let build_tool = tool(files.language.and_then(|it| it.build.as_ref()))?;
@@ -90,7 +90,8 @@ impl<'a> Compilation<'a> {
     /// Texts that differ for another command or another version of the compiler.
     pub fn describe_command(&self) -> Vec<String> {
         let identity = self.build_tool.iter().map(|tool| tool.identity.clone());
-        let options = self.judge_options().into_iter().chain(self.sources.standard.clone());
+        let options =
+            self.judge_options().into_iter().chain(self.sources.compiler.standard.clone());
         let options = options.chain(self.debug_options(Sanitizers::Used));
         self.template.iter().cloned().chain(options).chain(identity).collect()
     }
@@ -102,7 +103,7 @@ impl<'a> Compilation<'a> {
         match tool {
             Some(tool) if is_gcc(&tool.to_string_lossy()) => {
                 let macro_option = is_on_judge.then(|| format!("-D{ONLINE_JUDGE}"));
-                macro_option.into_iter().chain(self.sources.c_options.clone()).collect()
+                macro_option.into_iter().chain(self.sources.compiler.c_options.clone()).collect()
             }
             Some(tool) if is_on_judge && tool.file_stem() == Some("rustc".as_ref()) => {
                 vec![format!("--cfg={ONLINE_JUDGE}")]
@@ -112,7 +113,8 @@ impl<'a> Compilation<'a> {
     }
 
     pub fn debug_options(&self, sanitizers: Sanitizers) -> Vec<String> {
-        let tool = self.build_tool.as_ref().filter(|_| self.sources.profile == Profile::Debug);
+        let tool =
+            self.build_tool.as_ref().filter(|_| self.sources.compiler.profile == Profile::Debug);
         tool.map(|it| debug::options_for(&it.path, sanitizers)).unwrap_or_default()
     }
 
@@ -126,13 +128,14 @@ impl<'a> Compilation<'a> {
 
     /// The package's folders of headers, from the root of the file system.
     pub fn header_folders(&self) -> Vec<PathBuf> {
-        self.sources.header_folders.iter().flat_map(std::path::absolute).collect()
+        self.sources.additions.header_folders.iter().flat_map(std::path::absolute).collect()
     }
 
     /// Builds into the folder. A compiler that refuses the program is no error here.
     pub fn compile(&self, worker: &mut Worker, folder: &Path) -> Result<Compiled, BuildError> {
         let first = self.compile_with(worker, folder, Sanitizers::Used)?;
-        let has_failed = self.sources.profile == Profile::Debug && !first.execution.succeeded();
+        let has_failed =
+            self.sources.compiler.profile == Profile::Debug && !first.execution.succeeded();
         if !has_failed || !lacks_sanitizers(&first.execution.stderr) {
             return Ok(first);
         }
@@ -160,7 +163,7 @@ impl<'a> Compilation<'a> {
         };
         if let Some(Language { build: Some(_), standards, .. }) = self.files.language {
             let usual = if standards.is_empty() { &[""] } else { *standards };
-            for standard in self.sources.standard.as_deref().iter().chain(usual) {
+            for standard in self.sources.compiler.standard.as_deref().iter().chain(usual) {
                 let template = self.template.iter().map(|it| it.replace("{standard}", standard));
                 let template: Vec<String> = template.collect();
                 let command = self.expand(&template, folder, Step::Building)?;

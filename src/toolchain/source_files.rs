@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::languages::{Language, Languages};
-use super::{Sources, java};
+use super::{Origin, Sources, java};
 use crate::exec::BuildError;
 use crate::files::{self, name_of};
 use crate::text::{BOM, quoted};
@@ -63,7 +63,7 @@ impl<'a> SourceFiles<'a> {
         let mut found = Self { language, files, changed: BTreeMap::new(), needs_copy: has_scripts };
         found.add_companions(&sources.companions, &sources.path);
         found.check_contest_rules(sources)?;
-        if let (Some(grader), Some(language)) = (&sources.grader, language) {
+        if let (Some(grader), Some(language)) = (&sources.additions.grader, language) {
             let is_for_it = |file: &&PathBuf| {
                 languages.of_file(file).is_some_and(|it| it.name == language.name)
             };
@@ -73,7 +73,7 @@ impl<'a> SourceFiles<'a> {
             };
             found.link_with(file, &grader.module, &sources.path);
         }
-        if let (Some(folder), Some(language)) = (&sources.overlays, language)
+        if let (Some(folder), Some(language)) = (&sources.additions.overlays, language)
             && let Some(overlay) = [&language.kattis_name, "default"]
                 .map(|it| folder.join(it))
                 .iter()
@@ -82,7 +82,7 @@ impl<'a> SourceFiles<'a> {
             found.files.extend(files_in(overlay)?);
             found.needs_copy = true;
         }
-        if found.is("java") || !sources.constants.is_empty() {
+        if found.is("java") || !sources.additions.constants.is_empty() {
             found.adapt(sources);
         }
         Ok(found)
@@ -110,7 +110,7 @@ impl<'a> SourceFiles<'a> {
 
     fn check_contest_rules(&self, sources: &Sources) -> Result<(), BuildError> {
         let refused = |why| Err(BuildError::Failed(format!("{} {why}", name_of(&sources.path))));
-        let allowed = &sources.allowed_languages;
+        let allowed = &sources.restrictions.languages;
         if let Some(language) = self.language
             && !allowed.is_empty()
             && !allowed.iter().any(|name| language.has_kattis_name(name))
@@ -120,7 +120,7 @@ impl<'a> SourceFiles<'a> {
         }
         let size: u64 =
             self.files.values().flat_map(|path| path.metadata()).map(|it| it.len()).sum();
-        match sources.size_limit {
+        match sources.restrictions.size {
             Some(limit) if size > limit => {
                 refused(format!("has {size} bytes of code, and the package allows only {limit}"))
             }
@@ -134,14 +134,16 @@ impl<'a> SourceFiles<'a> {
 
     /// Fills in a package's constants, and gives Java files the names and the form that `javac` needs.
     fn adapt(&mut self, sources: &Sources) {
+        let is_users = matches!(sources.origin, Origin::User | Origin::Student(_));
         for (mut name, path) in std::mem::take(&mut self.files) {
             if let Ok(old) = files::read_raw(&path) {
                 let text = old.trim_start_matches(BOM);
-                let is_overlay = sources.overlays.as_ref().is_some_and(|it| path.starts_with(it));
-                let new = if sources.is_outsiders && !is_overlay {
+                let is_overlay =
+                    sources.additions.overlays.as_ref().is_some_and(|it| path.starts_with(it));
+                let new = if is_users && !is_overlay {
                     text.to_owned()
                 } else {
-                    sources.with_constants(text)
+                    sources.additions.with_constants(text)
                 };
                 if self.is("java") && files::has_extension(&name, &["java"]) {
                     let required = java::required_file_name(&new)

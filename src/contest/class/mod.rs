@@ -24,7 +24,7 @@ use crate::files::{ReadError, read_raw};
 use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
 use crate::run::RunError;
-use crate::toolchain::{Languages, Sources};
+use crate::toolchain::{Languages, Origin, Sources};
 pub(super) use find::{Class, find_class};
 pub(super) use folder::contents_of;
 use matching::{Marked, Match, Matcher};
@@ -158,9 +158,7 @@ fn submit(
     let sources = Sources {
         path: chosen.path.clone(),
         companions: chosen.companions.clone(),
-        // Within a package a build is known by its files, wherever they have been copied to.
-        package: Some(student.folder.clone()),
-        is_unannounced: true,
+        origin: Origin::Student(student.folder.clone()),
         ..problem.solution_options()
     };
     let mut submission = match builder.toolchain.build(worker, &sources) {

@@ -72,16 +72,16 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     if package.solutions.iter().any(|it| looks_for_it(&it.sources.path)) {
         lose(&format!("its solutions look for {judges_macro}, which only `judge` defines"));
     }
-    if package.solution_options.grader.is_some() {
+    if package.solution_options.additions.grader.is_some() {
         lose("only `judge` builds solutions with its grader");
     }
     if package.checkers.len() > 1 {
         lose("it has several output validators, and a problem can name only one");
     }
-    if package.solution_options.overlays.is_some() {
+    if package.solution_options.additions.overlays.is_some() {
         lose("only `judge` builds solutions with the files of include/");
     }
-    if !package.solution_options.constants.is_empty() {
+    if !package.solution_options.additions.constants.is_empty() {
         lose("only `judge` fills in its constants");
     }
     if package.kind == Kind::Kattis && package.settings.time_limit.is_none() {

@@ -53,7 +53,7 @@ use crate::model::{
 use crate::run::RunError;
 use crate::sys::TemporaryFolder;
 use crate::text::{Diagnostic, quoted};
-use crate::toolchain::{Role, Sources};
+use crate::toolchain::{Origin, Role, Sources};
 
 /// No manifest may list more tests than this.
 const MOST_TESTS: usize = 100_000;
@@ -271,8 +271,10 @@ impl Package {
         let is_folder = path.is_dir() && !shown_as.to_lowercase().ends_with(".zip");
         let name = if is_folder { whole.file_name() } else { whole.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
+        let origin = Origin::Package(path.to_owned());
         let (path, shown_as) = (path.to_owned(), shown_as.to_owned());
         let mut package = Self { name, kind, path, shown_as, ..Self::default() };
+        package.solution_options.origin = origin;
         // CMS has a macro of its own in place of `ONLINE_JUDGE`.
         let is_told_of_judge = package.is_from_contest() && kind != Kind::Cms;
         package.solution_options.role =
@@ -309,6 +311,18 @@ impl Package {
             return Err(format!("the path {} leads outside the package", quoted(written)));
         }
         Ok(self.path.join(written.replace('\\', "/")))
+    }
+
+    /// One of the package's own programs, other than a solution.
+    fn program(&self, path: PathBuf) -> Sources {
+        let mut sources =
+            Sources { path, origin: Origin::Package(self.path.clone()), ..Sources::default() };
+        sources.additions.constants = self.solution_options.additions.constants.clone();
+        sources
+    }
+
+    fn solution(&self, path: PathBuf) -> Sources {
+        Sources { path, ..self.solution_options.clone() }
     }
 
     /// Adds a finding about one of the package's files.

@@ -108,19 +108,16 @@ fn sources(package: &Package, holder: Node) -> Result<Sources, String> {
         _ => None,
     };
     let year = kind.rsplit_once("g++").map(|(_, year)| year).filter(|it| it.parse::<u8>().is_ok());
-    Ok(Sources {
-        path: package.inside(source.attribute("path").unwrap_or_default())?,
-        language: language.map(String::from),
-        standard: year.map(|year| format!("-std=gnu++{year}")),
-        preferred_tool: kind.contains("pypy").then_some(if kind.contains("pypy2") {
-            "pypy2"
-        } else {
-            "pypy3"
-        }),
-        header_folders: vec![package.path.join("files")],
-        package: Some(package.path.clone()),
-        ..Sources::default()
-    })
+    let mut sources =
+        package.program(package.inside(source.attribute("path").unwrap_or_default())?);
+    sources.language = language.map(String::from);
+    sources.additions.header_folders = vec![package.path.join("files")];
+    sources.compiler.standard = year.map(|year| format!("-std=gnu++{year}"));
+    if kind.contains("pypy") {
+        sources.compiler.preferred_tool =
+            Some(if kind.contains("pypy2") { "pypy2" } else { "pypy3" });
+    }
+    Ok(sources)
 }
 
 fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {

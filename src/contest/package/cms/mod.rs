@@ -119,7 +119,7 @@ fn find_program(package: &Package, names: [&str; 2]) -> Option<Sources> {
         ["cpp", "cc", "c", "py", "rs", "", "pas"].map(|it| Path::new(name).with_extension(it))
     });
     let path = spellings.map(|name| package.path.join(name)).find(|path| path.is_file())?;
-    Some(Sources { path, package: Some(package.path.clone()), ..Sources::default() })
+    Some(package.program(path))
 }
 
 fn read_solutions(package: &mut Package) {
@@ -132,19 +132,18 @@ fn read_solutions(package: &mut Package) {
     };
     let graders = Vec::from_iter(files.extract_if(.., |it| is_named(it, &["grader"])));
     let options = &mut package.solution_options;
-    options.c_options = vec!["-DEVAL".to_owned()];
-    options.package = Some(package.path.clone());
+    options.compiler.c_options = vec!["-DEVAL".to_owned()];
     if !graders.is_empty() {
         let module = crate::files::portable_name(&package.name);
-        options.grader = Some(LinkedGrader { files: graders, module });
+        options.additions.grader = Some(LinkedGrader { files: graders, module });
         options.entry_point = Some("grader".to_owned());
-        options.header_folders = vec![folder];
+        options.additions.header_folders = vec![folder];
     }
     for path in files {
         // The format has no labels, but CMS's own tool makes the answers with this solution.
         if is_named(&path, &["solution", "soluzione"]) {
             package.solutions.push(LabelledSolution {
-                sources: Sources { path, ..package.solution_options.clone() },
+                sources: package.solution(path),
                 label_name: "accepted".to_owned(),
                 label: Label::Overall(ACCEPTED),
                 is_accepted: true,

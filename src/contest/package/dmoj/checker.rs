@@ -15,7 +15,7 @@ use crate::files::{absolute, name_of};
 use crate::model::{CheckerFile, Compare, Protocol, Settings, Tolerance};
 use crate::sys::temporary_folder;
 use crate::text::quoted;
-use crate::toolchain::Sources;
+use crate::toolchain::{Origin, Sources};
 
 #[derive(Clone)]
 pub(super) enum Checker {
@@ -72,8 +72,8 @@ impl Checker {
                 let folder = temporary_folder().map_err(|error| error.to_string())?;
                 let path = folder.path().join("dmoj_checker.py");
                 fs::write(&path, include_str!("python_checker.py")).map_err(|it| it.to_string())?;
-                let home = Some(folder.path().to_owned());
-                package.checkers.push(Sources { path, package: home, ..Sources::default() });
+                let origin = Origin::Package(folder.path().to_owned());
+                package.checkers.push(Sources { path, origin, ..Sources::default() });
                 package.temporary_folders.push(Arc::new(folder));
                 keep_from_import(package);
                 Ok(Vec::new())
@@ -116,7 +116,7 @@ fn install_bridged(package: &mut Package, args: &Yaml) -> Result<Vec<String>, St
     };
     let sources = programs::helper(package, &args["files"], &args["lang"], &args["flags"])?;
     let format = scalar(&args["args_format_string"]);
-    let is_plain = sources.companions.is_empty() && sources.c_options.is_empty();
+    let is_plain = sources.companions.is_empty() && sources.compiler.c_options.is_empty();
     if !is_plain || format.is_some() || sources.language.as_deref() == Some("python2") {
         keep_from_import(package);
     }

@@ -58,7 +58,6 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
     let output_limit = yaml::number(&problem["output_limit_length"]);
     package.output_limit = Some(output_limit.map_or(24 << 20, |bytes| bytes as u64).min(256 << 20));
     package.contest_files = linked_streams(&problem["symlinks"])?;
-    package.solution_options.package = Some(package.path.clone());
 
     let data = DataFiles::open(package, &problem["archive"])?;
     let tests = cases::read(package, problem, &data)?;

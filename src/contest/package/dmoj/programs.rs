@@ -11,7 +11,7 @@ use crate::text::quoted;
 use crate::toolchain::Sources;
 
 /// The sources with the language of one of DMOJ's executors, such as `CPP17` or `PYPY3`.
-pub(super) fn in_language(sources: Sources, executor: &Yaml) -> Sources {
+pub(super) fn in_language(mut sources: Sources, executor: &Yaml) -> Sources {
     let Some(executor) = scalar(executor).map(|it| it.trim().to_lowercase()) else {
         return sources;
     };
@@ -25,12 +25,11 @@ pub(super) fn in_language(sources: Sources, executor: &Yaml) -> Sources {
         "nodejs" => "javascript",
         name => name,
     };
-    Sources {
-        language: Some(language.to_owned()),
-        standard: (name == "cpp" && !version.is_empty()).then(|| format!("-std=gnu++{version}")),
-        preferred_tool: (executor == "pypy3").then_some("pypy3"),
-        ..sources
-    }
+    sources.language = Some(language.to_owned());
+    sources.compiler.standard =
+        (name == "cpp" && !version.is_empty()).then(|| format!("-std=gnu++{version}"));
+    sources.compiler.preferred_tool = (executor == "pypy3").then_some("pypy3");
+    sources
 }
 
 /// A checker or a generator of one or more files.
@@ -53,13 +52,9 @@ pub(super) fn helper(
     }
     let (path, companions) =
         sources.split_first().ok_or("a checker or a generator has no source")?;
-    let sources = Sources {
-        path: path.clone(),
-        companions: companions.to_vec(),
-        header_folders: headers,
-        c_options: items(flags),
-        package: Some(package.path.clone()),
-        ..Sources::default()
-    };
+    let mut sources = package.program(path.clone());
+    sources.companions = companions.to_vec();
+    sources.additions.header_folders = headers;
+    sources.compiler.c_options = items(flags);
     Ok(in_language(sources, executor))
 }

@@ -11,7 +11,6 @@ use crate::contest::package::{Label, LabelledSolution, Package, Rule, Severity};
 use crate::files::entries_of;
 use crate::model::{Settings, Verdict};
 use crate::text::quoted;
-use crate::toolchain::Sources;
 
 /// A later file's keys take the place of an earlier one's.
 const FILES: [&str; 3] = ["test.yml", "test.posix.yml", "test.linux.yml"];
@@ -62,7 +61,7 @@ fn read_folder(
         ..Settings::default()
     };
     let solution = |name: String| {
-        let sources = Sources { path: folder.join(name), ..package.solution_options.clone() };
+        let sources = package.solution(folder.join(name));
         LabelledSolution {
             sources: in_language(sources, &test["language"]),
             label_name: label_name.clone(),

@@ -57,17 +57,14 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         package.refuse(&manifest, why);
     }
     let is = |kind: &str| kinds.iter().any(|own| own == kind);
-    let overlays = Some(child(&package.path, "include")).filter(|folder| folder.is_dir());
-    package.solution_options = Sources {
-        overlays,
-        constants: constants(&problem),
-        allowed_languages: keywords(&problem["languages"]),
-        // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
-        preferred_tool: Some("pypy3"),
-        package: Some(package.path.clone()),
-        ..package.solution_options.clone()
-    };
-    package.solution_options.allowed_languages.retain(|name| name != "all");
+    let options = &mut package.solution_options;
+    options.additions.overlays =
+        Some(child(&package.path, "include")).filter(|folder| folder.is_dir());
+    options.additions.constants = constants(&problem);
+    options.restrictions.languages = keywords(&problem["languages"]);
+    options.restrictions.languages.retain(|name| name != "all");
+    // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
+    options.compiler.preferred_tool = Some("pypy3");
     if keyword(&problem["allow_file_writing"]).as_deref() == Some("false") {
         package.note(&manifest, "`allow_file_writing: false` is not enforced");
     }
@@ -196,7 +193,7 @@ fn read_limits(
     package.settings.time_limit = seconds.map(Duration::from_secs_f64);
     package.settings.memory_limit = memory;
     package.output_limit = output;
-    package.solution_options.size_limit = code.map(|kibibytes| (kibibytes * 1024.0) as u64);
+    package.solution_options.restrictions.size = code.map(|kibibytes| (kibibytes * 1024.0) as u64);
     package.helper_time = Some(helper_time);
     package.helper_memory = helper_memory;
     for key in ["compilation_time", "compilation_memory", "validation_output"] {
@@ -209,14 +206,7 @@ fn read_limits(
 
 fn read_programs(package: &mut Package, validation: Validation) {
     let root = package.path.clone();
-    let constants = package.solution_options.constants.clone();
-    let options = Sources {
-        constants,
-        allows_scripts: true,
-        package: Some(root.clone()),
-        ..Sources::default()
-    };
-    let program = |path| Sources { path, ..options.clone() };
+    let program = |path| Sources { allows_scripts: true, ..package.program(path) };
     let is_program = |path: &PathBuf| {
         !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")
     };
@@ -227,9 +217,9 @@ fn read_programs(package: &mut Package, validation: Validation) {
     let has_single = !listing(&single).is_empty();
     let mut validators =
         if has_single { vec![program(single)] } else { programs_in("output_validators") };
-    package.validators = programs_in("input_validators");
-    package.validators.extend(programs_in("input_format_validators"));
+    let of_inputs = ["input_validators", "input_format_validators"].map(programs_in).concat();
     package.grader = programs_in("graders").pop();
+    package.validators = of_inputs;
     match (validation, validators.len()) {
         (Validation::Default, 1..) if !has_single => {
             let why = "it is not used, as problem.yaml lacks `validation: custom`";

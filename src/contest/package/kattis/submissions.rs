@@ -94,7 +94,7 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
         for path in listing(&folder) {
             if !has_extension(&path, &["h", "hpp"]) && !path.ends_with("__pycache__") {
                 let name = name_of(path.strip_prefix(&root).unwrap_or(&path));
-                let sources = Sources { path, ..package.solution_options.clone() };
+                let sources = package.solution(path);
                 add(package, format, &name, sources, &descriptions);
                 names.push(name);
             }

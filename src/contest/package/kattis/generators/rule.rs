@@ -12,7 +12,6 @@ use crate::contest::package::{AnswerSource, GeneratorCall, Package, Recipe};
 use crate::files::folder_of;
 use crate::model::{FileForm, Text};
 use crate::text::quoted;
-use crate::toolchain::Sources;
 
 /// A map that has one of these is a test, and any other map is a folder.
 const TEST_KEYS: [&str; 15] = [
@@ -204,19 +203,14 @@ impl RuleReader<'_> {
         if !files.iter().all(|file| file.exists()) {
             return Err(format!("needs the generator {}, which is missing", quoted(name)));
         }
-        let program = Sources {
-            header_folders: files[1..].iter().map(|file| folder_of(file).to_owned()).collect(),
-            entry_point: files[0]
-                .file_stem()
-                .filter(|_| files.len() > 1)
-                .map(|it| it.display().to_string()),
-            companions: files.split_off(1),
-            path: files.remove(0),
-            constants: self.package.solution_options.constants.clone(),
-            allows_scripts: true,
-            package: Some(self.package.path.clone()),
-            ..Sources::default()
-        };
+        let mut program = self.package.program(files.remove(0));
+        program.allows_scripts = true;
+        if !files.is_empty() {
+            program.entry_point = program.path.file_stem().map(|stem| stem.display().to_string());
+        }
+        program.additions.header_folders =
+            files.iter().map(|file| folder_of(file).to_owned()).collect();
+        program.companions = files;
         let first_seed = seed(&inherited.salt, count, command);
         let tries = (0..inherited.tries.clamp(1, 1000)).map(|retry| {
             let seed = (first_seed + retry) % (1 << 31);
@@ -246,7 +240,7 @@ impl RuleReader<'_> {
                 listing(&accepted).into_iter().next()
             }
         };
-        let sources = path.map(|path| Sources { path, ..self.package.solution_options.clone() });
+        let sources = path.map(|path| self.package.solution(path));
         Ok(sources.map_or(AnswerSource::Nothing, |it| AnswerSource::Solution(Box::new(it))))
     }
 }
