@@ -43,7 +43,7 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
     let programs = build_all(builder, sources.values().copied().collect())?;
     let maker = Maker { problem, programs: sources.into_keys().zip(programs).collect() };
     let (folder, _) = builder.toolchain.cached(maker.key(&lacking), |folder| {
-        builder.toolchain.announce(&format!("the tests of {}", package.shown_as));
+        builder.toolchain.announce(&format!("the tests of {package}"));
         let made = in_parallel(builder.jobs, lacking.clone(), |executor, it| {
             maker.make(executor, it, folder).map_err(|error| match error {
                 MakeError::Exec(error) => error.into(),
@@ -114,7 +114,7 @@ impl Maker<'_> {
     fn key(&self, lacking: &[Lacking]) -> Vec<String> {
         let version = |sources| self.programs[&files_of(sources)].version.clone();
         let content = |text: &Text| fingerprint(text.read_raw());
-        let mut key = vec![format!("tests {:?}", self.problem.package.contest_files)];
+        let mut key = vec![format!("tests {:?}", self.problem.package.judging.contest_files)];
         key.extend(self.problem.helper_versions());
         // A script may import whatever lies beside it.
         let folders = BTreeSet::from_iter(self.programs.keys().flatten().map(|it| folder_of(it)));

@@ -25,8 +25,9 @@ fn ask(problem: &ContestProblem, args: &[String], members: &[Grade]) -> Option<G
     };
     let input = members.iter().map(line).collect::<String>().into();
     let grader = problem.grader.as_ref()?;
-    let execution =
-        Worker::default().run_helper(grader, args, &input, problem.helper_limits).ok()?;
+    let execution = Worker::default()
+        .run_helper(grader, args, &input, problem.package.limits.of_helpers())
+        .ok()?;
     let answer = str::from_utf8(&execution.stdout).ok()?;
     let (code, points) = answer.trim().split_once(char::is_whitespace)?;
     let &(verdict, _) = CODES.iter().find(|(_, known)| *known == code)?;

@@ -49,12 +49,9 @@ impl Importer<'_> {
                 outcome = Outcome::Untrusted;
                 continue;
             }
-            if found.is_temporary(package)
-                && (package.interactor.is_some() || !package.checkers.is_empty())
-            {
+            if found.is_temporary(package) && package.judging.has_program() {
                 return Err(RunError::Refused(format!(
-                    "{} has its own checker or interactor, which {CONFIG_FILE} must name; unpack the zip file first, or use `judge`",
-                    package.shown_as
+                    "{package} has its own checker or interactor, which {CONFIG_FILE} must name; unpack the zip file first, or use `judge`"
                 )));
             }
             let mut names = numbered(file_stem(&package.name));

@@ -8,7 +8,7 @@ use super::prepare::{Judged, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{WantedTests, assign_found, search_tests};
 use super::tally::{Doubt, mark};
-use crate::contest::package::{Found, Scoring};
+use crate::contest::package::{Found, PointsRule};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::ProblemScore;
 use crate::exec::CommandLine;
@@ -69,7 +69,7 @@ fn judge_solutions(
         for command in &commands {
             let path = command.first_path();
             let is_source = path.is_dir() || project.languages.is_source(&path);
-            if !is_source && !problem.package.solution_options.restrictions.languages.is_empty() {
+            if !is_source && !problem.package.solutions.options.restrictions.languages.is_empty() {
                 let why = "is no source file, so the package's `languages` cannot be checked";
                 session
                     .report
@@ -93,7 +93,7 @@ fn judge_solutions(
             // No case shows a fault that lies in how they add up.
             if only.verdict == Verdict::CheckerError
                 && let Some((name, why)) = &only.first_failure
-                && *name == problem.package.shown_as
+                && *name == problem.package.location.shown_as
             {
                 session.report.tell(Label::Error, &format!("{name}: {why}"));
             }
@@ -108,7 +108,7 @@ fn judge_solutions(
 fn score_worth_showing(problem: &ContestProblem, result: &SolutionResult) -> Option<ProblemScore> {
     let mut score =
         ProblemScore::new(result.problem.as_str().into(), &result.outcomes, &result.score);
-    if matches!(problem.package.scoring, Scoring::ByGroups { .. }) {
+    if matches!(problem.package.scoring.rule, PointsRule::ByGroups { .. }) {
         score.points = Some(result.score.clone());
     }
     (result.has_mark() && (score.points.is_some() || score.marks.fract() != 0.0)).then_some(score)

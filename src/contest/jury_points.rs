@@ -1,7 +1,7 @@
 //! Learns what a Polygon test is worth when it states 0 points and leaves them to its checker.
 
 use super::problem::ContestProblem;
-use crate::contest::package::{Scoring, Test};
+use crate::contest::package::{PointsRule, Test};
 use crate::contest::score::{Group, Member};
 use crate::exec::{ExecError, in_parallel};
 use crate::model::{Case, Credit, Expectation, ScoreRule};
@@ -25,9 +25,11 @@ pub(super) fn learn_jury_points(
         test.change_details(|details| details.score = ScoreRule::AsJury(points));
     }
     // Where other tests do state points, these are meant to have none, as samples are.
-    if package.scoring == Scoring::AllOrNothing && learned.iter().flatten().any(|&it| it > 0.0) {
-        package.scoring = Scoring::ByGroups { lower_is_better: false };
-        package.groups.iter_mut().for_each(|root| set_points(root, &learned));
+    if package.scoring.rule == PointsRule::AllOrNothing
+        && learned.iter().flatten().any(|&it| it > 0.0)
+    {
+        package.scoring.rule = PointsRule::ByGroups { lower_is_better: false };
+        package.scoring.groups.iter_mut().for_each(|root| set_points(root, &learned));
     }
     Ok(())
 }

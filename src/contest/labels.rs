@@ -1,6 +1,6 @@
 //! Checks a solution's results against what its package says they should be.
 
-use crate::contest::package::{Label, LabelledSolution, Package, Rule, Scoring};
+use crate::contest::package::{Label, LabelledSolution, Package, PointsRule, Rule};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::GroupScore;
 use crate::files::glob_matches;
@@ -58,7 +58,8 @@ pub(super) fn check_label(
 
 /// `None` if the problem is not scored, or has no best score.
 fn best_score(package: &Package, score: &GroupScore) -> Option<f64> {
-    let (Scoring::ByGroups { lower_is_better }, Some(root)) = (package.scoring, &package.groups)
+    let (PointsRule::ByGroups { lower_is_better }, Some(root)) =
+        (package.scoring.rule, &package.scoring.groups)
     else {
         return None;
     };

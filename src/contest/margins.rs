@@ -35,7 +35,7 @@ pub(super) fn close_calls(
     result: &SolutionResult,
     limit: Duration,
 ) -> Vec<CloseCall> {
-    let (package, rule) = (&problem.package, problem.package.time_rule);
+    let (package, rule) = (&problem.package, problem.package.limits.time_rule);
     let is_packages_limit =
         package.kind == Kind::Kattis && problem.config.flag_settings.time_limit.is_none();
     let mut calls = Vec::new();

@@ -7,10 +7,10 @@ use super::complete::complete;
 use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
-use crate::contest::package::{Kind, Package, Scoring, Severity, Test};
+use crate::contest::package::{Kind, Package, PointsRule, Severity, Test};
 use crate::exec::Worker;
 use crate::files::name_of;
-use crate::model::{Expectation, Limits, Settings};
+use crate::model::{Expectation, Settings};
 use crate::project::{Builder, Helper, HelperRules, Judging};
 use crate::run::{Label, RunError, Sink};
 use crate::text::quoted;
@@ -31,8 +31,8 @@ pub(crate) fn prepare(
 ) -> Result<ContestProblem, RunError> {
     sink.tell_some(Label::Warning, &package.findings.of(&[Severity::Defect]));
     sink.tell_some(Label::Warning, &package.findings.of(&[Severity::Note]));
-    if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
-        sink.tell(Label::Note, &format!("on {}, a lower score is better", package.shown_as));
+    if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
+        sink.tell(Label::Note, &format!("on {package}, a lower score is better"));
     }
     // A contest package says all that there is to say, whatever `casebook.toml` has under its name.
     let mut config = if package.is_from_contest() {
@@ -46,14 +46,14 @@ pub(crate) fn prepare(
             builder.project.problem_or_new(&package.name).settings;
         config.settings = Settings { time_limit, memory_limit, ..config.settings };
     }
-    if package.contest_files.names().next().is_none() {
+    if package.judging.contest_files.names().next().is_none() {
         config.check_contest_files().map_err(RunError::Refused)?;
     }
     let mut helpers = builder.helpers(&mut Worker::default(), &config)??;
     // Read as testlib's, a checker that is written for CMS would pass everything.
     if package.kind == Kind::Cms {
         for checker in helpers.checkers.iter_mut().filter(|it| it.has_assumed_protocol) {
-            *checker = Helper::new(checker.program.clone(), package.protocol);
+            *checker = Helper::new(checker.program.clone(), package.judging.protocol);
         }
     }
     let mut refusals = package.findings.of(&[Severity::Refusal]);
@@ -64,45 +64,40 @@ pub(crate) fn prepare(
         refusals.extend(package.findings.of(&[Severity::NeedsChecker]));
     }
     if !refusals.is_empty() {
-        let why = format!(
-            "{} cannot be judged as it asks:\n  {}",
-            package.shown_as,
-            refusals.join("\n  ")
-        );
+        let why = format!("{package} cannot be judged as it asks:\n  {}", refusals.join("\n  "));
         return Err(RunError::Unusable(why));
     }
     // A checker or an interactor that the user gives takes the place of the package's.
-    let checkers = if helpers.checkers.is_empty() { &package.checkers[..] } else { &[] };
-    let interactor = if helpers.interactor.is_none() { package.interactor.as_ref() } else { None };
-    let wanted: Vec<&Sources> = package.grader.iter().chain(interactor).chain(checkers).collect();
+    let checkers = if helpers.checkers.is_empty() { &package.judging.checkers[..] } else { &[] };
+    let interactor =
+        if helpers.interactor.is_none() { package.judging.interactor.as_ref() } else { None };
+    let wanted: Vec<&Sources> =
+        package.scoring.grader.iter().chain(interactor).chain(checkers).collect();
     let mut built = build_all(builder, wanted)?.into_iter();
-    let grader = if package.grader.is_some() { built.next() } else { None };
-    let mut own = built.map(|program| Helper::new(program, package.protocol));
+    let grader = if package.scoring.grader.is_some() { built.next() } else { None };
+    let mut own = built.map(|program| Helper::new(program, package.judging.protocol));
     if interactor.is_some() {
         helpers.interactor = own.next();
     }
     for helper in own {
-        let files = package.checker_files.clone().unwrap_or(helper.files);
+        let files = package.judging.checker_files.clone().unwrap_or(helper.files);
         helpers.checkers.push(Helper { files, ..helper });
     }
-    let helper_limits = Limits::new(
-        package.helper_time.unwrap_or(Limits::HELPER.time),
-        package.helper_memory.unwrap_or(Limits::HELPER.memory),
-    );
-    let passes = package.passes.unwrap_or(helpers.rules.passes);
-    helpers.rules = HelperRules { passes, limits: helper_limits };
+    let passes = package.judging.passes.unwrap_or(helpers.rules.passes);
+    helpers.rules = HelperRules { passes, limits: package.limits.of_helpers() };
     let judging = Judging::new(&config, helpers);
-    if checkers.is_empty() || !package.tells_checker_of_groups {
+    // These arguments are only for the package's own checker.
+    if checkers.is_empty() {
         package.tests.iter_mut().for_each(|test| test.change_details(|it| it.checker_args.clear()));
     }
-    let mut problem = ContestProblem { package, config, judging, helper_limits, grader };
+    let mut problem = ContestProblem { package, config, judging, grader };
     complete(&mut problem, builder)?;
     if problem.package.kind == Kind::Polygon {
         learn_jury_points(&mut problem, builder.jobs)?;
     }
     if problem.accepts_anything()? {
         let why = "accepts an empty output and a garbled one, so it may pass any program; check it, and its protocol";
-        let name = &problem.package.shown_as;
+        let name = &problem.package.location.shown_as;
         sink.tell(Label::Warning, &format!("the checker of {name} {why}"));
     }
     Ok(problem)
@@ -161,7 +156,7 @@ fn wanted_tests(
     }
     wanted.retain(|&at| filters.is_empty() || filters.iter().any(|filter| matches(filter, at)));
     if wanted.is_empty() {
-        let why = format!("no case was run: {} has no test to judge", problem.package.shown_as);
+        let why = format!("no case was run: {} has no test to judge", problem.package);
         return Err(RunError::Refused(why));
     }
     Ok(wanted)

@@ -9,7 +9,7 @@ use crate::compare::{Expected, Judgement};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
 use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
-use crate::model::{ContestFiles, Expectation, Limits, LineEnds, Text, Verdict};
+use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
 use crate::project::{Builder, HelperRules, Judging, ProblemConfig, Setup, SetupFault, Solution};
 use crate::run::{Executor, PreparedCase};
 use crate::toolchain::{ONLINE_JUDGE, Origin, Role, Sources};
@@ -87,8 +87,6 @@ pub(crate) struct ContestProblem {
     /// The flags, and for scenarios and loose tests what `casebook.toml` says too.
     pub config: ProblemConfig,
     pub judging: Judging,
-    /// The limits of each of the package's checkers, interactors, validators and graders.
-    pub(super) helper_limits: Limits,
     pub(super) grader: Option<Program>,
 }
 
@@ -99,7 +97,7 @@ impl ContestProblem {
     }
 
     pub fn contest_files(&self) -> &ContestFiles {
-        self.config.program.contest_files.as_ref().unwrap_or(&self.package.contest_files)
+        self.config.program.contest_files.as_ref().unwrap_or(&self.package.judging.contest_files)
     }
 
     /// Texts that differ once the source of a checker or of the interactor has changed.
@@ -110,7 +108,7 @@ impl ContestProblem {
 
     /// How this program is run and judged on the problem.
     pub fn setup(&self, program: Program) -> Setup {
-        let program = if self.package.solution_options.role == Role::ContestSubmission {
+        let program = if self.package.solutions.options.role == Role::ContestSubmission {
             on_judge(program)
         } else {
             program
@@ -175,7 +173,7 @@ impl ContestProblem {
             problem: self.package.name.as_str().into(),
             judging: self.judging.clone(),
             defaults: self.package.settings.or(setup.defaults),
-            output_limit: self.package.output_limit.unwrap_or(setup.output_limit),
+            output_limit: self.package.limits.output.unwrap_or(setup.output_limit),
             ..setup
         }
     }
@@ -198,7 +196,8 @@ impl ContestProblem {
 
     /// How a solution that is not the package's own is built. The path is left empty.
     pub(super) fn solution_options(&self) -> Sources {
-        let mut options = Sources { origin: Origin::User, ..self.package.solution_options.clone() };
+        let mut options =
+            Sources { origin: Origin::User, ..self.package.solutions.options.clone() };
         options.compiler.profile = self.config.program.profile;
         options
     }
@@ -211,7 +210,7 @@ impl ContestProblem {
         command: &CommandLine,
     ) -> Result<Program, BuildError> {
         let mut options = self.solution_options();
-        let own_solutions = absolute(&self.package.path.join("submissions"));
+        let own_solutions = absolute(&self.package.file("submissions"));
         if absolute(&command.first_path()).starts_with(own_solutions) {
             options.origin = Origin::NamedInPackage;
         }

@@ -100,7 +100,8 @@ pub(super) fn search_tests(project: &Project, place: Option<&Path>) -> Result<Fo
     let mut found = search.find(path)?;
     // `add` and `import` write into the project's own folder, even from one of its subfolders.
     let own = project.scenario_folder();
-    let is_within_package = found.packages.iter().any(|it| it.is_from_contest() && it.path == path);
+    let is_within_package =
+        found.packages.iter().any(|package| package.is_from_contest() && package.root() == path);
     let is_above = !project.root.as_os_str().is_empty();
     if place.is_none()
         && (is_above || is_within_package)

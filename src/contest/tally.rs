@@ -5,7 +5,7 @@ use super::grader::grade;
 use super::labels::check_label;
 use super::margins::close_calls;
 use super::marking::{Marking, Place, Timing};
-use super::package::{Label, Scoring};
+use super::package::{Label, PointsRule};
 use super::problem::Submission;
 use super::report::ContestReport;
 use super::results::SolutionResult;
@@ -119,7 +119,7 @@ impl SolutionTally<'_> {
             }
         }
         // A label that is about the overall verdict needs no case that cannot change the score.
-        if let Some(groups) = &self.plan.problem.package.groups
+        if let Some(groups) = &self.plan.problem.package.scoring.groups
             && matches!(label, Some(Label::Overall(_) | Label::Partial))
             && so_far.first_failure.is_some()
         {
@@ -139,9 +139,9 @@ impl SolutionTally<'_> {
         {
             result.verdict = Verdict::CheckerError;
             result.score.verdict = Verdict::CheckerError;
-            result.first_failure = Some((package.shown_as.clone(), why));
+            result.first_failure = Some((package.to_string(), why));
         }
-        if package.scoring == (Scoring::ByGroups { lower_is_better: true }) {
+        if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
             result.score.forget_maximum();
             // Its few points would otherwise look like the best result.
             result.is_unranked = result.score.verdict != Verdict::Pass;
@@ -184,12 +184,16 @@ impl SolutionTally<'_> {
         if result.score.verdict == Verdict::CheckerError {
             return Some("the package's grader failed".to_owned());
         }
-        out_of_range(self.plan.problem.package.groups.as_ref()?, &result.score, &result.outcomes)
+        out_of_range(
+            self.plan.problem.package.scoring.groups.as_ref()?,
+            &result.score,
+            &result.outcomes,
+        )
     }
 
     fn score(&self, outcomes: &[CaseMark]) -> GroupScore {
         let package = &self.plan.problem.package;
-        let mut score = match &package.groups {
+        let mut score = match &package.scoring.groups {
             Some(root) => {
                 score(root, outcomes, Some(&|args, it| grade(self.plan.problem, args, it)))
             }
@@ -200,14 +204,14 @@ impl SolutionTally<'_> {
                 score_by_name(&self.plan.problem.config.groups, &names, &outcomes)
             }
         };
-        if let Some(decimals) = package.score_decimals {
+        if let Some(decimals) = package.scoring.decimals {
             // CMS rounds as Python does, so a tie goes to the even digit.
             let scale = 10_f64.powi(decimals);
             for points in std::iter::once(&mut score.points).chain(&mut score.max_points) {
                 *points = rounded(*points * scale, 6).round_ties_even() / scale;
             }
         }
-        if package.scoring == Scoring::AllOrNothing {
+        if package.scoring.rule == PointsRule::AllOrNothing {
             score.points = f64::from(score.verdict == Verdict::Pass);
             score.max_points = Some(1.0);
             score.groups.clear();

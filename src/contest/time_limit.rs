@@ -87,12 +87,12 @@ pub(crate) fn settle_time_limit(
     if !problem.package.is_from_contest() || problem.time_limit().is_some() {
         return Ok(());
     }
-    let start = format!("{} states no time limit", problem.package.shown_as);
+    let start = format!("{} states no time limit", problem.package);
     if problem.package.kind != Kind::Kattis {
         let rest = "it is 10 s, unless `--time-limit` gives another";
         sink.tell(Label::Warning, &format!("{start}, so {rest}"));
     } else if let Some(slowest) = slowest_accepted(builder, problem)? {
-        let derived = DerivedLimit::new(slowest, problem.package.time_rule);
+        let derived = DerivedLimit::new(slowest, problem.package.limits.time_rule);
         sink.tell(Label::Note, &format!("{start}, so it is {derived}"));
         problem.package.settings.time_limit = Some(derived.limit);
     } else {
@@ -109,7 +109,8 @@ fn slowest_accepted(
     problem: &ContestProblem,
 ) -> Result<Option<Duration>, RunError> {
     let package = &problem.package;
-    let bounding = package.solutions.iter().filter(|it| it.bounds(Side::Lower).next().is_some());
+    let bounding =
+        package.solutions.labelled.iter().filter(|it| it.bounds(Side::Lower).next().is_some());
     let mut bounding = problem.submit_labelled(bounding.collect(), builder)?;
     let mut key = vec![format!("slowest {:?}", problem.config.flag_settings)];
     for submission in &bounding {
@@ -118,7 +119,7 @@ fn slowest_accepted(
         }
     }
     key.extend(problem.helper_versions());
-    key.extend(package.definition.iter().map(|path| fingerprint_of_tree(path)));
+    key.extend(package.limits.definition.iter().map(|path| fingerprint_of_tree(path)));
     let (_, saved) = builder.toolchain.cached(key, |_| {
         let slowest = try_lower_bounds(builder, problem, &mut bounding)?;
         Ok::<_, RunError>(

@@ -29,15 +29,15 @@ impl Validators {
         let package = &problem.package;
         let (mut built, mut scripts) = (Vec::new(), Vec::new());
         let build = |worker: &mut Worker, sources| builder.toolchain.build(worker, sources);
-        let results = builder.build_each(package.validators.iter().collect(), build);
-        for (sources, result) in package.validators.iter().zip(results) {
+        let results = builder.build_each(package.validation.validators.iter().collect(), build);
+        for (sources, result) in package.validation.validators.iter().zip(results) {
             if let Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) = result {
                 let name = package.show(&sources.path);
                 sink.tell(Label::Warning, &format!("{name} is not run: {why}"));
                 continue;
             }
             let name = sources.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let mut valid_code = if package.protocol == Protocol::Kattis { 42 } else { 0 };
+            let mut valid_code = if package.judging.protocol == Protocol::Kattis { 42 } else { 0 };
             // checktestdata follows testlib's convention even in a Kattis package.
             if has_extension(&sources.path, &["ctd"]) {
                 valid_code = 0;
@@ -51,7 +51,7 @@ impl Validators {
                 case_files: None,
             });
         }
-        Ok(Self { built, scripts, limits: problem.helper_limits })
+        Ok(Self { built, scripts, limits: problem.package.limits.of_helpers() })
     }
 
     /// The validators, each with the flags that this test gives it.
@@ -73,13 +73,15 @@ impl Validators {
         let package = &problem.package;
         // An output is only worth judging for an input that is valid.
         let of_outputs = package
+            .validation
             .self_tests
             .iter()
             .filter(|it| it.output.is_some() && package.kind == Kind::Kattis);
         let tests = package.tests.iter().chain(of_outputs.map(|it| &it.test)).collect();
         let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test, spec));
-        let self_tests =
-            Vec::from_iter(package.self_tests.iter().filter(|it| self.can_run(problem, it)));
+        let self_tests = Vec::from_iter(
+            package.validation.self_tests.iter().filter(|it| self.can_run(problem, it)),
+        );
         let self_tested = in_parallel(jobs, self_tests.clone(), |executor, it| {
             self.self_test(problem, executor, it)
         });
@@ -90,7 +92,7 @@ impl Validators {
             has_spec: spec.is_some(),
             invalid: found(checked)?,
             self_tests: self_tests.len(),
-            self_tests_left_out: package.self_tests.len() - self_tests.len(),
+            self_tests_left_out: package.validation.self_tests.len() - self_tests.len(),
             misjudged: found(self_tested)?,
         })
     }
@@ -101,7 +103,7 @@ impl Validators {
                 problem.judging.interactor().is_none() || !problem.judging.checkers().is_empty()
             }
             // It may be a validator that is not installed which would refuse it.
-            None => self.built.len() == problem.package.validators.len(),
+            None => self.built.len() == problem.package.validation.validators.len(),
         }
     }
 

@@ -125,26 +125,24 @@ fn verify_package(
     mut package: Package,
     spec: Option<&Spec>,
 ) -> Result<(), RunError> {
-    session.report.begin_package(&package.shown_as)?;
+    session.report.begin_package(&package.location.shown_as)?;
     for why in package.findings.take(Severity::Unlabelled) {
         session.report.tell(Label::Warning, &why);
     }
     let defects = package.findings.take(Severity::Defect);
     // DMOJ's solutions state a verdict for each test, and need not include a right one.
-    let needs_accepted = !package.solutions.is_empty() && package.kind != Kind::Dmoj;
-    if needs_accepted && !package.solutions.iter().any(|it| it.is_accepted) {
-        session
-            .report
-            .tell(Label::Error, &format!("{} has no accepted solution", package.shown_as));
+    let needs_accepted = !package.solutions.labelled.is_empty() && package.kind != Kind::Dmoj;
+    if needs_accepted && !package.solutions.labelled.iter().any(|it| it.is_accepted) {
+        session.report.tell(Label::Error, &format!("{package} has no accepted solution"));
         session.report.totals.lacks_accepted = true;
     }
     session.report.tell_some(Label::Error, &defects);
     session.report.totals.defects += defects.len();
     let problem = prepare(session.builder, session.report, package)?;
     let package = &problem.package;
-    if package.tests.is_empty() || package.solutions.is_empty() {
+    if package.tests.is_empty() || package.solutions.labelled.is_empty() {
         let why = "has no tests or no labelled solutions, so nothing can be verified";
-        return Err(RunError::Unusable(format!("{} {why}", package.shown_as)));
+        return Err(RunError::Unusable(format!("{package} {why}")));
     }
     let validation = Validators::build(session.builder, session.report, &problem)?.check_all(
         &problem,
@@ -155,12 +153,12 @@ fn verify_package(
         let count = counted(validation.self_tests_left_out, "test");
         let why =
             format!("{count} of its validators cannot be run, as those are missing or interactive");
-        session.report.tell(Label::Warning, &format!("{}: {why}", package.shown_as));
+        session.report.tell(Label::Warning, &format!("{package}: {why}"));
     }
     session.report.inputs(&validation)?;
 
     let submissions =
-        problem.submit_labelled(package.solutions.iter().collect(), session.builder)?;
+        problem.submit_labelled(package.solutions.labelled.iter().collect(), session.builder)?;
     // Those that must never be too slow can be judged before the limit is known.
     let needs_no_limit =
         |it: &Submission| it.bounds(Side::Lower).any(|bound| bound.cases.is_none());
@@ -175,7 +173,7 @@ fn verify_package(
     let (limit, described) = match (stated, slowest) {
         (Some(limit), _) => (limit, show_time(limit)),
         (None, Some(slowest)) => {
-            let derived = DerivedLimit::new(slowest, package.time_rule);
+            let derived = DerivedLimit::new(slowest, package.limits.time_rule);
             (derived.limit, derived.to_string())
         }
         (None, None) if package.kind == Kind::Dmoj => {
@@ -193,9 +191,9 @@ fn verify_package(
             submission.bounds(Side::Upper).filter_map(|it| slowest_run(package, it, result));
         too_slow.extend(times.filter(|&time| time > limit));
     }
-    let stopped_at = limit.mul_f64(package.time_rule.margin);
+    let stopped_at = limit.mul_f64(package.limits.time_rule.margin);
     session.report.time_limit(&TimeLimitFinding {
-        package: package.shown_as.clone(),
+        package: package.to_string(),
         is_stated: stated.is_some(),
         limit: described,
         margin: describe_margin(slowest, too_slow.into_iter().min(), stopped_at),
@@ -207,7 +205,7 @@ fn verify_package(
         Kind::Dmoj => "tests",
         _ => "solutions",
     };
-    let folder = package.show(&package.path.join(folder)) + "/";
+    let folder = package.show(&package.file(folder)) + "/";
     session.report.problem(&results, &folder)
 }
 
@@ -222,7 +220,7 @@ fn mark_within(
     for submission in submissions.iter_mut().filter(|it| is_given || !has_own(it)) {
         // A solution that should be too slow gets longer, to show by how much it is.
         let is_too_slow = submission.bounds(Side::Upper).next().is_some();
-        let margin = if is_too_slow { problem.package.time_rule.margin } else { 1.0 };
+        let margin = if is_too_slow { problem.package.limits.time_rule.margin } else { 1.0 };
         submission.set_time_limit(limit.mul_f64(margin));
     }
     let tests = (0..problem.package.tests.len()).collect();

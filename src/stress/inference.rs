@@ -31,7 +31,7 @@ pub(super) fn infer_spec(
     let texts = Vec::from_iter(texts.iter().map(|it| &**it).filter(|it| !it.trim().is_empty()));
     let Some(smallest) = texts.iter().min_by_key(|it| it.len()) else {
         let why = "has no input to infer a spec from; give `--spec` or `--generator`";
-        return Err(RunError::Refused(format!("{} {why}", package.shown_as)));
+        return Err(RunError::Refused(format!("{package} {why}")));
     };
     let unusable = |error: StressError| RunError::Unusable(error.to_string());
     // A reference that fails on a real test is at fault, whatever the spec.

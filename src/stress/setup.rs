@@ -188,7 +188,8 @@ impl StressTest {
             return Ok(());
         }
         // A compiled solution comes first, as the reference is run on every input.
-        let mut accepted: Vec<_> = package.solutions.iter().filter(|it| it.is_accepted).collect();
+        let mut accepted: Vec<_> =
+            package.solutions.labelled.iter().filter(|it| it.is_accepted).collect();
         accepted.sort_by_key(|it| !has_extension(&it.sources.path, &["c", "cc", "cpp", "rs"]));
         let worker = &mut Worker::default();
         if let Some(program) =
@@ -197,7 +198,7 @@ impl StressTest {
             self.reference = Reference::Solution(problem.setup(program).solution.into());
         } else if !accepted.is_empty() && self.setup.judging.interactor().is_none() {
             let why = "has no accepted solution that can be built, so `stress` needs a reference";
-            return Err(RunError::Refused(format!("{} {why}", package.shown_as)));
+            return Err(RunError::Refused(format!("{package} {why}")));
         }
         Ok(())
     }

@@ -97,7 +97,11 @@ fn leave_out_students_own(packages: &mut Vec<Package>, submissions: &[PathBuf]) 
     for package in packages.iter_mut().filter(|it| !it.is_from_contest()) {
         package.tests.retain(|test| !is_students(&test.file));
     }
-    packages.retain(|it| {
-        if it.is_from_contest() { !is_students(&it.shown_as) } else { !it.tests.is_empty() }
+    packages.retain(|package| {
+        if package.is_from_contest() {
+            !is_students(&package.location.shown_as)
+        } else {
+            !package.tests.is_empty()
+        }
     });
 }

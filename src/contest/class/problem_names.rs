@@ -49,7 +49,7 @@ impl ProblemNames {
             let mut spellings = vec![letters(&package.name)];
             // A package may call its problem one thing, and lie in a folder that is called another.
             if package.is_from_contest() {
-                let folder = Path::new(&package.shown_as).file_stem().unwrap_or_default();
+                let folder = Path::new(&package.location.shown_as).file_stem().unwrap_or_default();
                 spellings.push(letters(&folder.to_string_lossy()));
             }
             // A title such as "A. Sum" is known by either part.

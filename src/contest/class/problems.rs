@@ -79,7 +79,7 @@ impl Problems {
     fn each_of(sink: &mut dyn Sink, separate: SeparateProblems) -> Result<Self, RunError> {
         let mut names = HashSet::new();
         if let Some(second) = separate.packages.iter().find(|it| !names.insert(folded(&it.name))) {
-            let (place, name) = (&second.shown_as, quoted(&second.name));
+            let (place, name) = (&second.location.shown_as, quoted(&second.name));
             return Err(RunError::Refused(format!("{place} is a second problem called {name}")));
         }
         let left_out = separate

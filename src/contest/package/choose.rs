@@ -72,7 +72,8 @@ impl Chooser<'_> {
 
     /// How many of the tests that were found a choice leaves out.
     pub fn left_out(&self, choice: &Choice) -> usize {
-        let nearby = self.matching(|package, test| !package.lies_elsewhere && test.is_some());
+        let nearby =
+            self.matching(|package, test| !package.location.lies_elsewhere && test.is_some());
         nearby.difference(&choice.tests).count()
     }
 
@@ -95,7 +96,7 @@ impl Chooser<'_> {
     fn problems_named(&self, name: &str) -> BTreeSet<TestIndex> {
         self.matching(|package, _| {
             package.kind != Kind::Pairs
-                && package.source_file.is_none()
+                && package.location.source_file.is_none()
                 && (is_same_problem(&package.name, name) || has_label(&package.name, name))
         })
     }
@@ -127,8 +128,9 @@ impl Chooser<'_> {
         if self.place.is_some() && self.are_one_problem(&all, &[]) {
             return Ok(self.matching(|_, _| true));
         }
-        let around =
-            self.matching(|it, _| it.is_from_contest() && whole.starts_with(absolute(&it.path)));
+        let around = self.matching(|package, _| {
+            package.is_from_contest() && whole.starts_with(absolute(package.root()))
+        });
         if !around.is_empty() {
             return Ok(around);
         }
@@ -173,12 +175,13 @@ impl Chooser<'_> {
 
     /// The tests that cph keeps for this source, which may have been moved since.
     fn recorded_for(&self, source: &Path) -> BTreeSet<TestIndex> {
-        let exact = self.matching(|it, _| it.source_file.as_deref() == Some(source));
+        let exact =
+            self.matching(|package, _| package.location.source_file.as_deref() == Some(source));
         if !exact.is_empty() {
             return exact;
         }
         let has_its_name = |file: &PathBuf| file.file_name() == source.file_name();
-        self.matching(|it, _| it.source_file.as_ref().is_some_and(has_its_name))
+        self.matching(|package, _| package.location.source_file.as_ref().is_some_and(has_its_name))
     }
 
     /// The loose tests in the nearest subfolder that holds both the solution and some tests.
@@ -192,11 +195,14 @@ impl Chooser<'_> {
     /// The tests in or under the current folder, or the project's scenarios if there are none.
     fn nearby(&self) -> BTreeSet<TestIndex> {
         let has_answers = |package: &Package| {
-            !package.lies_elsewhere
+            !package.location.lies_elsewhere
                 && (package.kind != Kind::Pairs || package.tests.iter().any(Test::has_answer))
         };
         let has_tests_here = self.packages.iter().any(has_answers);
-        self.matching(|it, _| it.source_file.is_none() && !(it.lies_elsewhere && has_tests_here))
+        self.matching(|package, _| {
+            package.location.source_file.is_none()
+                && !(package.location.lies_elsewhere && has_tests_here)
+        })
     }
 
     fn unless_all_for_others(
@@ -266,7 +272,7 @@ impl Chooser<'_> {
                 format!("--problem {}", package.name)
             }
             Kind::Scenarios | Kind::Pairs => format!("--tests {}", name_of(common_folder(package))),
-            _ => format!("--tests {}", package.shown_as),
+            _ => format!("--tests {package}"),
         }
     }
 
@@ -333,8 +339,8 @@ pub(super) fn joined(mut first: Package, mut second: Package) -> Package {
     if second.kind == Kind::Scenarios {
         first.kind = Kind::Scenarios;
     }
-    if first.contest_files.names().next().is_none() {
-        first.contest_files = second.contest_files;
+    if first.judging.contest_files.names().next().is_none() {
+        first.judging.contest_files = second.judging.contest_files;
     }
     first.tests.append(&mut second.tests);
     first.findings.append(second.findings);

@@ -42,23 +42,24 @@ struct Sample {
 }
 
 pub(super) fn read(package: Package) -> Result<Package, PackageError> {
-    let json = files::read_text(&package.path).map_err(PackageError::reading(&package.path))?;
+    let json = files::read_text(package.root()).map_err(PackageError::reading(package.root()))?;
     parse(package, &json)
 }
 
 /// A package that has no name yet takes the problem's own.
 pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, PackageError> {
-    let path = &package.path.clone();
+    let path = &package.location.path.clone();
     let format = "Competitive Companion or cph JSON";
-    let problem: Problem = serde_json::from_str(json)
-        .map_err(|error| PackageError::malformed(package.shown_as.as_ref(), format, error))?;
+    let problem: Problem = serde_json::from_str(json).map_err(|error| {
+        PackageError::malformed(package.location.shown_as.as_ref(), format, error)
+    })?;
     // cph names its files `.a.cpp_HASH.prob`.
     let is_cph = has_extension(path, &["prob"]);
     if is_cph {
         let name = package.name.trim_start_matches('.').rsplit_once('_');
         let source = name.map_or(&*package.name, |(source, _)| source).to_owned();
         let written = problem.src_path.filter(|written| Path::new(written).ends_with(&source));
-        package.source_file = Some(written.unwrap_or(source.clone()).into());
+        package.location.source_file = Some(written.unwrap_or(source.clone()).into());
         package.name = source;
     } else if package.name.is_empty() {
         package.name = file_stem(problem.name.as_deref().unwrap_or_default());
@@ -83,7 +84,7 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
     }
     let [input, output] = [problem.input, problem.output].map(|stream| stream?.file_name);
     match ContestFiles::new(input, output) {
-        Ok(files) => package.contest_files = files,
+        Ok(files) => package.judging.contest_files = files,
         Err(why) => package.refuse(path, why),
     }
     let time = problem.time_limit.and_then(|it| Duration::try_from_secs_f64(it / 1000.0).ok());

@@ -6,7 +6,7 @@ use std::path::Path;
 use toml_writer::ToTomlKey;
 
 use super::import::free_stem;
-use super::{Kind, Package, Scoring, Test};
+use super::{Kind, Package, PointsRule, Test};
 use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::{absolute, name_of, read_raw, relative_to};
 use crate::scenario::{list_value, word_value};
@@ -27,7 +27,7 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     let mut lines = String::new();
     let mut lost = Vec::new();
     let mut has_groups = false;
-    let mut lose = |what: &str| lost.push(format!("{}: {what}", package.shown_as));
+    let mut lose = |what: &str| lost.push(format!("{package}: {what}"));
     let details = || package.tests.iter().filter_map(Test::details);
     let flags = details().next().map(|first| first.helper_args.clone()).unwrap_or_default();
     if details().any(|other| other.helper_args != flags) {
@@ -44,19 +44,22 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
         }
         word_value(&words.join(" "))
     };
-    let protocol = package.protocol.name();
+    let protocol = package.judging.protocol.name();
     let helper =
         |key: &str, it| format!("{key} = {}\n{key}_protocol = \"{protocol}\"\n", command(it));
-    lines.extend(package.checkers.first().map(|it| helper("checker", it)));
-    lines.extend(package.interactor.as_ref().map(|it| helper("interactor", it)));
-    lines.extend(package.passes.map(|passes| format!("passes = {passes}\n")));
-    if package.contest_files.names().next().is_some() {
-        let [input, output] = [&package.contest_files.input, &package.contest_files.output]
-            .map(|name| word_value(name.as_deref().unwrap_or("-")));
+    lines.extend(package.judging.checkers.first().map(|it| helper("checker", it)));
+    lines.extend(package.judging.interactor.as_ref().map(|it| helper("interactor", it)));
+    lines.extend(package.judging.passes.map(|passes| format!("passes = {passes}\n")));
+    if package.judging.contest_files.names().next().is_some() {
+        let [input, output] =
+            [&package.judging.contest_files.input, &package.judging.contest_files.output]
+                .map(|name| word_value(name.as_deref().unwrap_or("-")));
         lines += &format!("contest_files = [{input}, {output}]\n");
     }
     let key = problem.to_toml_key();
-    if let (Scoring::ByGroups { .. }, Some(root)) = (package.scoring, &package.groups) {
+    if let (PointsRule::ByGroups { .. }, Some(root)) =
+        (package.scoring.rule, &package.scoring.groups)
+    {
         let mut taken = HashSet::new();
         let stems: Vec<String> =
             package.tests.iter().map(|test| free_stem(&test.stem, &mut taken)).collect();
@@ -69,19 +72,19 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     }
     let judges_macro = if package.kind == Kind::Cms { "EVAL" } else { ONLINE_JUDGE };
     let looks_for_it = |source: &Path| read_raw(source).is_ok_and(|it| it.contains(judges_macro));
-    if package.solutions.iter().any(|it| looks_for_it(&it.sources.path)) {
+    if package.solutions.labelled.iter().any(|it| looks_for_it(&it.sources.path)) {
         lose(&format!("its solutions look for {judges_macro}, which only `judge` defines"));
     }
-    if package.solution_options.additions.grader.is_some() {
+    if package.solutions.options.additions.grader.is_some() {
         lose("only `judge` builds solutions with its grader");
     }
-    if package.checkers.len() > 1 {
+    if package.judging.checkers.len() > 1 {
         lose("it has several output validators, and a problem can name only one");
     }
-    if package.solution_options.additions.overlays.is_some() {
+    if package.solutions.options.additions.overlays.is_some() {
         lose("only `judge` builds solutions with the files of include/");
     }
-    if !package.solution_options.additions.constants.is_empty() {
+    if !package.solutions.options.additions.constants.is_empty() {
         lose("only `judge` fills in its constants");
     }
     if package.kind == Kind::Kattis && package.settings.time_limit.is_none() {

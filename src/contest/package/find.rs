@@ -37,7 +37,7 @@ pub(crate) struct Search<'a> {
 impl Found {
     /// Whether the package lies in a zip file, and so will be gone when this is dropped.
     pub fn is_temporary(&self, package: &Package) -> bool {
-        self.unpacked.iter().any(|folder| package.path.starts_with(folder.path()))
+        self.unpacked.iter().any(|folder| package.location.path.starts_with(folder.path()))
     }
 }
 
@@ -84,9 +84,9 @@ impl Search<'_> {
             return;
         };
         let files: Vec<PathBuf> = there.files.into_iter().map(|file| file.path).collect();
-        let place = Package::new(Kind::Scenarios, folder, &name_of(folder));
-        let (packages, _) =
-            scenarios::read(&Package { lies_elsewhere: true, ..place }, &files, shared);
+        let mut place = Package::new(Kind::Scenarios, folder, &name_of(folder));
+        place.location.lies_elsewhere = true;
+        let (packages, _) = scenarios::read(&place, &files, shared);
         found.packages.extend(packages);
     }
 
@@ -195,7 +195,7 @@ impl Search<'_> {
 
 /// The packages below a folder, and the files outside those, in natural order.
 fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let root = loose.path.clone();
+    let root = loose.location.path.clone();
     let by_name = |a: &DirEntry, b: &DirEntry| {
         natural_order(a.file_name().as_encoded_bytes(), b.file_name().as_encoded_bytes())
     };

@@ -277,14 +277,14 @@ fn render(
         _ if test.recipe.as_ref().is_some_and(|it| it.generator.is_some()) => {
             return Err("only running the package's generator would make it".to_owned());
         }
-        _ if test.recipe.is_some() && package.interactor.is_none() => {
+        _ if test.recipe.is_some() && package.judging.interactor.is_none() => {
             return Err("only running the package's solution would make its answer".to_owned());
         }
         _ if case.pair().is_some_and(|pair| pair.files.is_some()) => {
             return Err("the test has files of its own, which are not copied".to_owned());
         }
         Expectation::Output(text) => read(text)?,
-        _ if package.interactor.is_some() => String::new(),
+        _ if package.judging.interactor.is_some() => String::new(),
         _ => return Err("unpaired: no answer file".to_owned()),
     };
     let input = read(&case.input)?;

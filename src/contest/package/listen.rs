@@ -33,8 +33,8 @@ impl Listener {
     pub fn receive(&self) -> io::Result<Result<Package, String>> {
         let (mut stream, _) = self.0.accept()?;
         let package = read_body(&mut stream).and_then(|body| {
-            let shown_as = "the request".to_owned();
-            let package = Package { kind: Kind::Companion, shown_as, ..Package::default() };
+            let mut package = Package { kind: Kind::Companion, ..Package::default() };
+            package.location.shown_as = "the request".to_owned();
             companion::parse(package, &body).map_err(|error| ("400 Bad Request", error.to_string()))
         });
         let status = package.as_ref().map_or_else(|(status, _)| *status, |_| "200 OK");

@@ -26,11 +26,10 @@ mod trycmd;
 mod unsupported;
 mod yaml;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 pub(crate) use archive::{ArchiveLimit, archived_names, unpack, unpack_into};
 pub(crate) use choose::{Choice, ChoiceError, Chooser};
@@ -47,8 +46,8 @@ pub(crate) use trycmd::TrycmdSuite;
 use crate::contest::score::Group;
 use crate::files::{ReadError, name_of};
 use crate::model::{
-    Case, CaseKind, CheckerFile, ContestFiles, Expectation, FileForm, PairDetails, Protocol,
-    Settings, SideFile, Text, WantedExit,
+    Case, CaseKind, CheckerFile, ContestFiles, Expectation, FileForm, Limits, PairDetails,
+    Protocol, Settings, SideFile, Text, WantedExit,
 };
 use crate::run::RunError;
 use crate::sys::TemporaryFolder;
@@ -114,52 +113,92 @@ pub(crate) enum Kind {
 pub(crate) struct Package {
     pub name: String,
     pub kind: Kind,
-    /// Its folder or its file.
-    pub path: PathBuf,
-    /// The same, as the user knows it. Within a zip file the two differ.
-    pub shown_as: String,
+    pub location: Location,
     pub tests: Vec<Test>,
-    /// The files and the folders that its own programs' results may depend on. Whatever is derived
-    /// from running them is made again once any of these has changed.
-    pub definition: Vec<PathBuf>,
     /// Defaults for its tests.
     pub settings: Settings,
-    pub output_limit: Option<u64>,
-    /// The time and the memory of a checker, an interactor or a validator.
-    pub helper_time: Option<Duration>,
-    pub helper_memory: Option<u64>,
-    pub time_rule: TimeRule,
-    pub contest_files: ContestFiles,
-    pub protocol: Protocol,
-    pub checkers: Vec<Sources>,
-    /// The files that its checkers are given, if those are not the usual ones of its protocol.
-    pub checker_files: Option<Vec<CheckerFile>>,
-    /// Its testlib checker is given `--testset` and `--group`.
-    pub tells_checker_of_groups: bool,
-    pub interactor: Option<Sources>,
-    pub passes: Option<usize>,
-    pub grader: Option<Sources>,
-    pub validators: Vec<Sources>,
-    /// The tests of its validators and checkers. No solution is run on these.
-    pub self_tests: Vec<SelfTest>,
-    /// How any solution is built for it. The path is left empty.
-    pub solution_options: Sources,
-    pub solutions: Vec<LabelledSolution>,
+    pub limits: PackageLimits,
+    pub judging: OutputJudging,
+    pub validation: InputValidation,
+    pub solutions: Solutions,
     pub scoring: Scoring,
-    pub groups: Option<Group>,
-    /// Its judge rounds a score to this many decimals.
-    pub score_decimals: Option<i32>,
-    /// For a cph file, the source that it belongs to.
-    pub source_file: Option<PathBuf>,
-    /// It is among the project's scenarios, and outside the folder that was searched.
-    pub lies_elsewhere: bool,
-    /// The folders that some of its files have been unpacked into.
-    pub temporary_folders: Vec<Arc<TemporaryFolder>>,
     pub findings: Findings,
 }
 
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Location {
+    /// The package's folder or its file.
+    pub path: PathBuf,
+    /// That path as the user knows it. Within a zip file the two differ.
+    pub shown_as: String,
+    /// For a cph file, the source that it belongs to.
+    pub source_file: Option<PathBuf>,
+    /// The package is among the project's scenarios, and outside the folder that was searched.
+    pub lies_elsewhere: bool,
+    /// The folders that some of its files have been unpacked into.
+    pub temporary_folders: Vec<Arc<TemporaryFolder>>,
+}
+
+/// The limits that are not among a test's settings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PackageLimits {
+    pub output: Option<u64>,
+    /// The limits of each checker, interactor, validator and grader.
+    helpers: Option<Limits>,
+    pub time_rule: TimeRule,
+    pub definition: Vec<PathBuf>,
+}
+
+impl PackageLimits {
+    pub fn of_helpers(&self) -> Limits {
+        self.helpers.unwrap_or(Limits::HELPER)
+    }
+}
+
+/// How a solution's output is taken and judged.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OutputJudging {
+    pub contest_files: ContestFiles,
+    pub protocol: Protocol,
+    pub checkers: Vec<Sources>,
+    /// The files that the checkers are given, if those are not the usual ones of the protocol.
+    pub checker_files: Option<Vec<CheckerFile>>,
+    pub interactor: Option<Sources>,
+    pub passes: Option<usize>,
+}
+
+impl OutputJudging {
+    pub fn has_program(&self) -> bool {
+        self.interactor.is_some() || !self.checkers.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct InputValidation {
+    pub validators: Vec<Sources>,
+    /// The tests of the validators and the checkers. No solution is run on these.
+    pub self_tests: Vec<SelfTest>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Solutions {
+    /// How any solution is built for the package. The path is left empty.
+    pub options: Sources,
+    pub labelled: Vec<LabelledSolution>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scoring {
+    pub rule: PointsRule,
+    pub groups: Option<Group>,
+    /// The program that scores the groups which ask for one.
+    pub grader: Option<Sources>,
+    /// The judge rounds a score to this many decimals.
+    pub decimals: Option<i32>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Scoring {
+pub(crate) enum PointsRule {
     /// Each case is worth one point.
     #[default]
     PerCase,
@@ -264,6 +303,13 @@ impl Test {
     }
 }
 
+/// Messages name a package as the user knows it.
+impl Display for Package {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.location.shown_as)
+    }
+}
+
 impl Package {
     /// `shown_as` is the path as the user knows it.
     fn new(kind: Kind, path: &Path, shown_as: &str) -> Self {
@@ -271,13 +317,16 @@ impl Package {
         let is_folder = path.is_dir() && !shown_as.to_lowercase().ends_with(".zip");
         let name = if is_folder { whole.file_name() } else { whole.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
-        let origin = Origin::Package(path.to_owned());
-        let (path, shown_as) = (path.to_owned(), shown_as.to_owned());
-        let mut package = Self { name, kind, path, shown_as, ..Self::default() };
-        package.solution_options.origin = origin;
+        let location = Location {
+            path: path.to_owned(),
+            shown_as: shown_as.to_owned(),
+            ..Location::default()
+        };
+        let mut package = Self { name, kind, location, ..Self::default() };
+        package.solutions.options.origin = Origin::Package(path.to_owned());
         // CMS has a macro of its own in place of `ONLINE_JUDGE`.
         let is_told_of_judge = package.is_from_contest() && kind != Kind::Cms;
-        package.solution_options.role =
+        package.solutions.options.role =
             if is_told_of_judge { Role::ContestSubmission } else { Role::Submission };
         package
     }
@@ -295,9 +344,18 @@ impl Package {
         self.findings.of(&refusals).into_iter().next().filter(|_| is_all_or_nothing)
     }
 
+    pub fn root(&self) -> &Path {
+        &self.location.path
+    }
+
+    pub fn file(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root().join(name)
+    }
+
     /// The name by which the user knows one of its files.
     pub fn show(&self, file: &Path) -> String {
-        match (file.strip_prefix(&self.path).map(name_of), self.shown_as.trim_end_matches('/')) {
+        let shown_as = self.location.shown_as.trim_end_matches('/');
+        match (file.strip_prefix(self.root()).map(name_of), shown_as) {
             (Ok(below), "" | ".") => below,
             (Ok(below), folder) if !below.is_empty() => format!("{folder}/{below}"),
             (Ok(_), itself) => itself.to_owned(),
@@ -310,19 +368,19 @@ impl Package {
         if written.split(['/', '\\']).any(|it| it.is_empty() || it == ".." || it.contains(':')) {
             return Err(format!("the path {} leads outside the package", quoted(written)));
         }
-        Ok(self.path.join(written.replace('\\', "/")))
+        Ok(self.file(written.replace('\\', "/")))
     }
 
     /// One of the package's own programs, other than a solution.
     fn program(&self, path: PathBuf) -> Sources {
-        let mut sources =
-            Sources { path, origin: Origin::Package(self.path.clone()), ..Sources::default() };
-        sources.additions.constants = self.solution_options.additions.constants.clone();
+        let origin = Origin::Package(self.root().to_owned());
+        let mut sources = Sources { path, origin, ..Sources::default() };
+        sources.additions.constants = self.solutions.options.additions.constants.clone();
         sources
     }
 
     fn solution(&self, path: PathBuf) -> Sources {
-        Sources { path, ..self.solution_options.clone() }
+        Sources { path, ..self.solutions.options.clone() }
     }
 
     /// Adds a finding about one of the package's files.
@@ -353,7 +411,7 @@ impl Package {
         let expectation = if answer_file.metadata.is_some() {
             Expectation::Output(Text::File(answer_file))
         } else {
-            let is_in_place = name_of(&self.path) == self.shown_as;
+            let is_in_place = name_of(&self.location.path) == self.location.shown_as;
             details.answer_file = is_in_place.then(|| answer.to_owned());
             let advice = "`--bless` writes it from a solution that you trust";
             let why = format!("the answer file {} is missing; {advice}", self.show(answer));

@@ -113,7 +113,7 @@ fn is_compiled_program(file: &Path) -> bool {
 }
 
 pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
-    let root = package.path.clone();
+    let root = package.location.path.clone();
     let names: Vec<String> =
         files.iter().map(|file| name_of(file.strip_prefix(&root).unwrap_or(file))).collect();
     let all = names.iter().cloned().collect();

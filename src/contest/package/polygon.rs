@@ -10,7 +10,7 @@ use roxmltree::{Document, Node};
 use super::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
 use super::{
     AnswerSource, GeneratorCall, Label, LabelledSolution, MOST_TESTS, Package, PackageError,
-    Recipe, Rule, Scoring, SelfTest, TimeBound,
+    PointsRule, Recipe, Rule, SelfTest, TimeBound,
 };
 use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::{self, portable_name};
@@ -42,7 +42,7 @@ fn points_of(node: Node) -> Option<f64> {
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
-    let manifest = package.path.join(MANIFEST);
+    let manifest = package.file(MANIFEST);
     let text = files::read_text(&manifest).map_err(PackageError::reading(&manifest))?;
     let shown = package.show(&manifest);
     let malformed = |why| PackageError::malformed(shown.as_ref(), "a Polygon problem", why);
@@ -52,16 +52,16 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
 }
 
 fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
-    let manifest = package.path.join(MANIFEST);
+    let manifest = package.file(MANIFEST);
     if let Some(name) = problem.attribute("short-name")
-        && files::has_extension(package.shown_as.as_ref(), &["zip"])
+        && files::has_extension(package.location.shown_as.as_ref(), &["zip"])
     {
         package.name = name.to_owned();
     }
     let judging = *at(problem, "judging").first().ok_or("it has no <judging>")?;
     let is_file = |name: &&str| !["", "stdin", "stdout"].contains(name);
     let file = |attribute| judging.attribute(attribute).filter(is_file).map(String::from);
-    package.contest_files = ContestFiles::new(file("input-file"), file("output-file"))?;
+    package.judging.contest_files = ContestFiles::new(file("input-file"), file("output-file"))?;
     if judging.attribute("run-count").is_some_and(|count| count != "1") {
         let why = "a problem that runs its solution twice by Polygon's rules is not supported";
         package.refuse(&manifest, why);
@@ -73,11 +73,6 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
     }
     read_programs(package, problem)?;
     read_self_tests(package, problem)?;
-    // An older testlib would take these options for the name of a file to report to.
-    let testlib = files::read_bytes(&package.path.join("files/testlib.h"));
-    package.tells_checker_of_groups =
-        !testlib.is_ok_and(|it| memmem::find(&it, b"checker.setTestset").is_none());
-    package.definition = [MANIFEST, "files", "solutions"].map(|it| package.path.join(it)).into();
 
     let testsets = at(judging, "testset");
     for other in testsets.iter().filter_map(|it| it.attribute("name")).filter(|it| *it != "tests") {
@@ -92,7 +87,7 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
     package.settings.time_limit = Some(Duration::from_millis(number("time-limit")?));
     package.settings.memory_limit = Some(number("memory-limit")?);
     // Polygon marks a right solution that takes more than half of the limit.
-    package.time_rule.multiplier = 2.0;
+    package.limits.time_rule.multiplier = 2.0;
     let generators = at(problem, "files/executables/executable").into_iter();
     let generators = generators.map(|it| sources(package, it)).collect::<Result<Vec<_>, _>>()?;
     read_tests(package, judging, testset, &generators)
@@ -111,7 +106,7 @@ fn sources(package: &Package, holder: Node) -> Result<Sources, String> {
     let mut sources =
         package.program(package.inside(source.attribute("path").unwrap_or_default())?);
     sources.language = language.map(String::from);
-    sources.additions.header_folders = vec![package.path.join("files")];
+    sources.additions.header_folders = vec![package.file("files")];
     sources.compiler.standard = year.map(|year| format!("-std=gnu++{year}"));
     if kind.contains("pypy") {
         sources.compiler.preferred_tool =
@@ -124,14 +119,14 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
     let all = |package: &Package, path| -> Result<Vec<_>, _> {
         at(problem, path).into_iter().map(|holder| sources(package, holder)).collect()
     };
-    package.checkers = all(package, "assets/checker")?;
-    package.interactor = all(package, "assets/interactor")?.pop();
-    package.validators = all(package, "assets/validators/validator")?;
-    package.validators.extend(all(package, "assets/validator")?);
+    package.judging.checkers = all(package, "assets/checker")?;
+    package.judging.interactor = all(package, "assets/interactor")?.pop();
+    package.validation.validators = all(package, "assets/validators/validator")?;
+    package.validation.validators.extend(all(package, "assets/validator")?);
     for solution in at(problem, "assets/solutions/solution") {
         let tag = solution.attribute("tag").unwrap_or("");
         let sources =
-            Sources { role: package.solution_options.role, ..sources(package, solution)? };
+            Sources { role: package.solutions.options.role, ..sources(package, solution)? };
         if let Some(rule) = label(tag) {
             let time_bounds = Vec::from_iter(rule.implied_side().map(TimeBound::on_all_cases));
             let (label_name, label) = (tag.to_owned(), Label::Rules(vec![rule]));
@@ -145,8 +140,8 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
                 own_limits: Default::default(),
             };
             // The main solution makes the answers, so it comes first.
-            let place = if tag == "main" { 0 } else { package.solutions.len() };
-            package.solutions.insert(place, solution);
+            let place = if tag == "main" { 0 } else { package.solutions.labelled.len() };
+            package.solutions.labelled.insert(place, solution);
         } else if tag != "do-not-run" {
             let why = format!("it is not judged, as the tag {} has no agreed meaning", quoted(tag));
             package.note(&sources.path, why);
@@ -222,7 +217,7 @@ fn read_self_tests(package: &mut Package, problem: Node) -> Result<(), String> {
                 // The others expect the checker itself to fail, or to give some points.
                 _ => continue,
             };
-            package.self_tests.push(SelfTest { test, output, is_valid });
+            package.validation.self_tests.push(SelfTest { test, output, is_valid });
         }
     }
     Ok(())
@@ -240,6 +235,10 @@ fn read_tests(
     if count > MOST_TESTS {
         return Err(format!("it has more than {MOST_TESTS} tests"));
     }
+    // An older testlib would take `--testset` for the name of a file to report to.
+    let testlib = files::read_bytes(&package.file("files/testlib.h"));
+    let is_testlib_old =
+        testlib.is_ok_and(|code| memmem::find(&code, b"checker.setTestset").is_none());
     let mut root = Group::default();
     for index in 0..count {
         let attribute = |name| listed.get(index)?.attribute(name);
@@ -247,7 +246,8 @@ fn read_tests(
         let (input, answer) = (path("input-path-pattern")?, path("answer-path-pattern")?);
         let points = listed.get(index).and_then(|test| points_of(*test)).unwrap_or(0.0);
         let args = group_options(Some("tests"), attribute("group"));
-        let mut details = PairDetails { checker_args: args.clone(), ..PairDetails::default() };
+        let checker_args = if is_testlib_old { Vec::new() } else { args.clone() };
+        let mut details = PairDetails { checker_args, ..PairDetails::default() };
         if judging.attribute("treat-points-from-checker-as-percent") == Some("true") {
             details.score = ScoreRule::OutOf(100.0);
         } else if points > 0.0 {
@@ -275,7 +275,7 @@ fn read_tests(
         let command = attribute("cmd").filter(|_| !input.exists());
         if command.is_some() || !test.has_answer() {
             let generator = command.and_then(|it| generator_call(package, generators, it, index));
-            let main = package.solutions.first().filter(|solution| solution.is_accepted);
+            let main = package.solutions.labelled.first().filter(|solution| solution.is_accepted);
             let answer = match main {
                 Some(main) => AnswerSource::Solution(Box::new(main.sources.clone())),
                 None => AnswerSource::Nothing,
@@ -292,9 +292,9 @@ fn read_tests(
         }
     }
     let has_points = listed.iter().chain(&declared).any(|node| points_of(*node) > Some(0.0));
-    let by_groups = Scoring::ByGroups { lower_is_better: false };
-    package.scoring = if has_points { by_groups } else { Scoring::AllOrNothing };
-    package.groups = Some(root);
+    let by_groups = PointsRule::ByGroups { lower_is_better: false };
+    package.scoring.rule = if has_points { by_groups } else { PointsRule::AllOrNothing };
+    package.scoring.groups = Some(root);
     Ok(())
 }
 
@@ -308,7 +308,7 @@ fn generator_call(
     let name = words.next().unwrap_or_default();
     let Some(program) = generators.iter().find(|it| it.path.file_stem() == Some(name.as_ref()))
     else {
-        let manifest = package.path.join(MANIFEST);
+        let manifest = package.file(MANIFEST);
         package.refuse(
             &manifest,
             format_args!("the package has no generator for {}", quoted(command)),

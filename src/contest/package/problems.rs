@@ -36,13 +36,9 @@ pub(crate) fn separate_problems(packages: &[Package]) -> SeparateProblems {
                 problems.nameless.extend(tests.iter().map(Test::name));
                 continue;
             }
-            let shown_as = package.show(&package.path.join(name));
-            problems.add(Package {
-                name: name.to_owned(),
-                shown_as,
-                tests,
-                ..without_tests.clone()
-            });
+            let mut problem = Package { name: name.to_owned(), tests, ..without_tests.clone() };
+            problem.location.shown_as = package.show(&package.file(name));
+            problems.add(problem);
         }
     }
     problems.packages.sort_by(|a, b| natural_order(a.name.as_bytes(), b.name.as_bytes()));

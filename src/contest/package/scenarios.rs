@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Kind, Package, Severity, Test};
+use super::{Findings, Kind, Package, Severity, Test};
 use crate::files;
 use crate::scenario::{
     CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers, is_transcript,
@@ -17,12 +17,9 @@ pub(super) fn read(
     shared_folders: &[PathBuf],
 ) -> (Vec<Package>, HashSet<PathBuf>) {
     let loader = Loader::for_any_problem(shared_folders);
-    let empty = Package {
-        lies_elsewhere: place.lies_elsewhere,
-        ..Package::new(Kind::Scenarios, &place.path, &place.shown_as)
-    };
+    let empty = Package { kind: Kind::Scenarios, findings: Findings::default(), ..place.clone() };
     let (mut problems, mut broken, mut side_files) = (BTreeMap::new(), Vec::new(), HashSet::new());
-    let mut users = SideFileUsers::new(place.path.clone(), loader);
+    let mut users = SideFileUsers::new(place.location.path.clone(), loader);
     let scenarios =
         files.iter().filter(|path| !path.ends_with(CONFIG_FILE) && !is_transcript(path));
     let mut files = scenarios.map(|path| ScenarioFile::new(path.clone(), None)).collect();
@@ -49,7 +46,7 @@ pub(super) fn read(
                 for warning in warnings.drain(..) {
                     package.findings.add(Severity::Note, warning);
                 }
-            } else if is_meant_as_scenario() && !users.is_used(path, &place.path) {
+            } else if is_meant_as_scenario() && !users.is_used(path, &place.location.path) {
                 broken.push(test);
             }
         }

@@ -35,8 +35,8 @@ pub(super) fn is_package(folder: &Path) -> bool {
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
-    if let Some((file, advice)) = recognise(&package.path) {
-        package.refuse(&package.path.join(file), advice);
+    if let Some((file, advice)) = recognise(package.root()) {
+        package.refuse(&package.file(file), advice);
     }
     Ok(package)
 }

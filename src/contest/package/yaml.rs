@@ -15,7 +15,7 @@ pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError>
         return Ok(Yaml::Null);
     }
     let text = files::read_text(path).map_err(PackageError::reading(path))?;
-    let text = package.solution_options.additions.with_constants(&text);
+    let text = package.solutions.options.additions.with_constants(&text);
     let malformed = |why: &dyn std::fmt::Display| {
         PackageError::malformed(package.show(path).as_ref(), "YAML that can be used", why)
     };

@@ -9,7 +9,9 @@ use yaml_rust2::Yaml;
 
 use super::label::ACCEPTED;
 use super::yaml::{self, is_given};
-use super::{Label, LabelledSolution, Package, PackageError, Scoring, Severity, Side, TimeBound};
+use super::{
+    Label, LabelledSolution, Package, PackageError, PointsRule, Severity, Side, TimeBound,
+};
 use crate::files::{absolute, entries_of, has_extension, read_text};
 use crate::model::{Compare, ContestFiles, FileForm, PairDetails, Protocol};
 use crate::text::counted;
@@ -47,7 +49,7 @@ pub(super) fn is_package(folder: &Path) -> bool {
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
-    let manifest = manifest_of(&package.path).unwrap_or_default();
+    let manifest = manifest_of(package.root()).unwrap_or_default();
     let task = yaml::read(&package, &manifest)?;
     let task =
         yaml::checked(&mut package, &manifest, task, &Vec::from_iter(KEYS.split_whitespace()));
@@ -83,19 +85,19 @@ fn read_task(package: &mut Package, task: &Yaml) -> Result<(), String> {
         Yaml::BadValue => Some(usual.to_owned()),
         value => yaml::scalar(value).filter(|name| !name.is_empty()),
     };
-    package.contest_files =
+    package.judging.contest_files =
         ContestFiles::new(file("infile", "input.txt"), file("outfile", "output.txt"))?;
     package.settings.compare = Some(Compare::LineTokens);
-    package.protocol = Protocol::Cms;
-    package.checkers.extend(find_program(package, ["check/checker", "cor/correttore"]));
+    package.judging.protocol = Protocol::Cms;
+    package.judging.checkers.extend(find_program(package, ["check/checker", "cor/correttore"]));
     read_solutions(package);
 
     let root = scoring::groups(package, task)?;
     read_tests(package, root.tests)?;
-    package.groups = Some(root.group);
-    package.scoring = Scoring::ByGroups { lower_is_better: false };
+    package.scoring.groups = Some(root.group);
+    package.scoring.rule = PointsRule::ByGroups { lower_is_better: false };
     let decimals = yaml::number(&task["score_precision"]).unwrap_or(0.0);
-    package.score_decimals = Some(decimals.clamp(0.0, 9.0) as i32);
+    package.scoring.decimals = Some(decimals.clamp(0.0, 9.0) as i32);
     Ok(())
 }
 
@@ -118,12 +120,12 @@ fn find_program(package: &Package, names: [&str; 2]) -> Option<Sources> {
     let spellings = names.iter().flat_map(|name| {
         ["cpp", "cc", "c", "py", "rs", "", "pas"].map(|it| Path::new(name).with_extension(it))
     });
-    let path = spellings.map(|name| package.path.join(name)).find(|path| path.is_file())?;
+    let path = spellings.map(|name| package.file(name)).find(|path| path.is_file())?;
     Some(package.program(path))
 }
 
 fn read_solutions(package: &mut Package) {
-    let folder = package.path.join("sol");
+    let folder = package.file("sol");
     let mut files = entries_of(&folder);
     files.retain(|it| it.extension().is_some() && !has_extension(it, HEADERS) && it.is_file());
     files.sort();
@@ -131,7 +133,7 @@ fn read_solutions(package: &mut Package) {
         path.file_stem().is_some_and(|stem| names.iter().any(|name| stem == *name))
     };
     let graders = Vec::from_iter(files.extract_if(.., |it| is_named(it, &["grader"])));
-    let options = &mut package.solution_options;
+    let options = &mut package.solutions.options;
     options.compiler.c_options = vec!["-DEVAL".to_owned()];
     if !graders.is_empty() {
         let module = crate::files::portable_name(&package.name);
@@ -142,7 +144,7 @@ fn read_solutions(package: &mut Package) {
     for path in files {
         // The format has no labels, but CMS's own tool makes the answers with this solution.
         if is_named(&path, &["solution", "soluzione"]) {
-            package.solutions.push(LabelledSolution {
+            package.solutions.labelled.push(LabelledSolution {
                 sources: package.solution(path),
                 label_name: "accepted".to_owned(),
                 label: Label::Overall(ACCEPTED),
@@ -158,7 +160,7 @@ fn read_solutions(package: &mut Package) {
 }
 
 fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
-    let root = package.path.clone();
+    let root = package.location.path.clone();
     let files_of =
         |number| ["input", "output"].map(|it| root.join(format!("{it}/{it}{number}.txt")));
     let tests = counted(count, "test");

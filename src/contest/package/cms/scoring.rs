@@ -32,12 +32,12 @@ pub(super) fn groups(package: &Package, task: &Yaml) -> Result<TaskScoring, Stri
     if let (Some(kind), true, Some(tests)) = (yaml::scalar(kind), is_given(parameters), stated) {
         return stated_scoring(package, &kind, parameters, tests);
     }
-    let script = package.path.join("gen/GEN");
+    let script = package.file("gen/GEN");
     let (tests, subtasks) = match stated {
         _ if script.exists() => {
             read_script(&read_text(&script).map_err(|why| format!("cannot read gen/GEN: {why}"))?)?
         }
-        Some(tests) if !package.path.join("gen/cases.gen").exists() => (tests, Vec::new()),
+        Some(tests) if !package.file("gen/cases.gen").exists() => (tests, Vec::new()),
         _ => {
             let why = "its tests are not listed in gen/GEN; generate the tests first, with `cmsMake` or task-maker, or give `n_input`";
             return Err(why.to_owned());
@@ -96,7 +96,7 @@ fn stated_scoring(
         "sum" => return Ok(by_sum(tests, points(parameters)?)),
         "groupmin" => {}
         // Without a checker each test scores 0 or 1, so their product is their minimum.
-        "groupmul" if package.checkers.is_empty() => {}
+        "groupmul" if package.judging.checkers.is_empty() => {}
         _ => {
             let supported = "`Sum` and `GroupMin` are, and `GroupMul` without a checker";
             return Err(format!("the score type {} is not supported; {supported}", quoted(kind)));

@@ -131,7 +131,7 @@ impl Reader<'_> {
         let (input, answer) = (file("in").transpose()?, file("out").transpose()?);
         let recipe = self.recipe(config, form, input.is_some(), answer.is_some())?;
 
-        let manifest = self.package.show(&self.package.path.join(MANIFEST));
+        let manifest = self.package.show(&self.package.file(MANIFEST));
         let name = input.as_ref().map_or(manifest, |file| file.shown_as.clone());
         let is_unique = input.is_some() && self.files_seen.insert(name.clone());
         let [input, answer] = [input, answer].map(|file| file.map_or(Text::of(""), |it| it.text));

@@ -73,8 +73,8 @@ impl Checker {
                 let path = folder.path().join("dmoj_checker.py");
                 fs::write(&path, include_str!("python_checker.py")).map_err(|it| it.to_string())?;
                 let origin = Origin::Package(folder.path().to_owned());
-                package.checkers.push(Sources { path, origin, ..Sources::default() });
-                package.temporary_folders.push(Arc::new(folder));
+                package.judging.checkers.push(Sources { path, origin, ..Sources::default() });
+                package.location.temporary_folders.push(Arc::new(folder));
                 keep_from_import(package);
                 Ok(Vec::new())
             }
@@ -84,7 +84,7 @@ impl Checker {
 
 pub(super) fn keep_from_import(package: &mut Package) {
     let why = "scenarios cannot express its checker, so it is not imported; use `judge`";
-    package.report(Severity::BarsImport, &package.path.join(MANIFEST), why);
+    package.report(Severity::BarsImport, &package.file(MANIFEST), why);
 }
 
 fn floats(name: &str, args: &Yaml) -> Result<Checker, String> {
@@ -108,7 +108,7 @@ fn floats(name: &str, args: &Yaml) -> Result<Checker, String> {
 }
 
 fn install_bridged(package: &mut Package, args: &Yaml) -> Result<Vec<String>, String> {
-    package.protocol = match keyword(&args["type"]).as_deref() {
+    package.judging.protocol = match keyword(&args["type"]).as_deref() {
         None | Some("default" | "testlib") => Protocol::Testlib,
         Some("coci") => Protocol::Coci,
         Some("peg") => Protocol::Peg,
@@ -120,7 +120,7 @@ fn install_bridged(package: &mut Package, args: &Yaml) -> Result<Vec<String>, St
     if !is_plain || format.is_some() || sources.language.as_deref() == Some("python2") {
         keep_from_import(package);
     }
-    package.checkers.push(sources);
+    package.judging.checkers.push(sources);
     let Some(format) = format else { return Ok(Vec::new()) };
     let unsupported = || format!("the `args_format_string` {} is not supported", quoted(&format));
     let mut words = shlex::split(&format).ok_or_else(unsupported)?;
@@ -132,7 +132,7 @@ fn install_bridged(package: &mut Package, args: &Yaml) -> Result<Vec<String>, St
     };
     let files = Vec::from_iter(words.iter().map_while(file));
     let rest = words.split_off(files.len());
-    package.checker_files = Some(files);
+    package.judging.checker_files = Some(files);
     if rest.iter().any(|word| word.contains('{')) { Err(unsupported()) } else { Ok(rest) }
 }
 

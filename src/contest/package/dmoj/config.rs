@@ -15,7 +15,7 @@ const KEYS: &str = "archive test_cases pretest_test_cases batched dependencies p
 
 /// The map with its keys in lower case. Those that are not understood are reported.
 pub(super) fn checked(package: &mut Package, mut map: Yaml) -> Yaml {
-    let manifest = package.path.join(MANIFEST);
+    let manifest = package.file(MANIFEST);
     if let Some(map) = map.as_mut_hash() {
         // A key that is refused must not also be reported as one that is ignored.
         map.retain(|key, _| {

@@ -31,7 +31,7 @@ impl DataFiles {
         let path = package.inside(&name)?;
         let folder = archive::unpack(&path).map_err(|error| error.to_string())?;
         let archive = Archive { unpacked: folder.path().to_owned(), shown_as: package.show(&path) };
-        package.temporary_folders.push(Arc::new(folder));
+        package.location.temporary_folders.push(Arc::new(folder));
         Ok(Self { archive: Some(archive) })
     }
 

@@ -14,7 +14,7 @@ use std::path::Path;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given};
-use super::{Package, PackageError, Scoring, Severity};
+use super::{Package, PackageError, PointsRule, Severity};
 use crate::files::read_text;
 use crate::model::ContestFiles;
 use crate::text::quoted;
@@ -29,7 +29,7 @@ pub(super) fn is_package(folder: &Path) -> bool {
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
-    let manifest = package.path.join(MANIFEST);
+    let manifest = package.file(MANIFEST);
     let problem = yaml::read(&package, &manifest)?;
     let problem = config::checked(&mut package, problem);
     if let Err(why) = read_problem(&mut package, &problem) {
@@ -39,7 +39,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
 }
 
 fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
-    let manifest = package.path.join(MANIFEST);
+    let manifest = package.file(MANIFEST);
     for (key, what) in [
         ("custom_judge", "a grader in Python"),
         ("signature_grader", "a solution that is only some functions"),
@@ -56,13 +56,14 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
         package.note(&manifest, "`nobigmath` is not enforced, so Java may use big numbers");
     }
     let output_limit = yaml::number(&problem["output_limit_length"]);
-    package.output_limit = Some(output_limit.map_or(24 << 20, |bytes| bytes as u64).min(256 << 20));
-    package.contest_files = linked_streams(&problem["symlinks"])?;
+    package.limits.output =
+        Some(output_limit.map_or(24 << 20, |bytes| bytes as u64).min(256 << 20));
+    package.judging.contest_files = linked_streams(&problem["symlinks"])?;
 
     let data = DataFiles::open(package, &problem["archive"])?;
     let tests = cases::read(package, problem, &data)?;
-    package.groups = Some(tests.root);
-    package.scoring = Scoring::ByGroups { lower_is_better: false };
+    package.scoring.groups = Some(tests.root);
+    package.scoring.rule = PointsRule::ByGroups { lower_is_better: false };
     solutions::read(package, &tests.points);
     Ok(())
 }

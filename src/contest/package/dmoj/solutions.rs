@@ -17,12 +17,12 @@ const FILES: [&str; 3] = ["test.yml", "test.posix.yml", "test.linux.yml"];
 
 /// `points` are what each test is worth.
 pub(super) fn read(package: &mut Package, points: &[f64]) {
-    let mut folders = entries_of(&package.path.join("tests"));
+    let mut folders = entries_of(&package.file("tests"));
     folders.retain(|folder| FILES.iter().any(|name| folder.join(name).is_file()));
     folders.sort();
     for folder in folders {
         match read_folder(package, &folder, points) {
-            Ok(solutions) => package.solutions.extend(solutions),
+            Ok(solutions) => package.solutions.labelled.extend(solutions),
             Err(why) => {
                 let message = format!("{} is not verified: {why}", package.show(&folder));
                 package.findings.add(Severity::Unlabelled, message);

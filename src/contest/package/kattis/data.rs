@@ -62,7 +62,7 @@ pub(super) fn nearest<'a>(
 }
 
 pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, PackageError> {
-    let data = child(&package.path, "data");
+    let data = child(package.root(), "data");
     let described = Described::read(package, format);
     let root = read_folder(package, format, &described, &data, "", &[])?;
     if !package.tests.iter().any(|test| test.stem.starts_with("secret/")) {
@@ -80,7 +80,7 @@ fn read_settings(
     let names = ["test_group.yaml", "testdata.yaml"];
     let own = names.iter().map(|name| child(folder, name)).find(|file| file.exists());
     if let (None, Some(settings)) = (&own, described.filter(|it| is_given(it))) {
-        let file = package.path.join(GENERATORS);
+        let file = package.file(GENERATORS);
         let settings = keys::checked(package, &file, settings.clone(), keys::TESTS);
         return Ok((file, settings));
     }
@@ -196,7 +196,11 @@ fn read_self_tests(
             let output = kind
                 .contains("output")
                 .then(|| package.text_of(&companion(&entry, "out"), FileForm::Raw));
-            package.self_tests.push(SelfTest { test, output, is_valid: kind.starts_with("valid") });
+            package.validation.self_tests.push(SelfTest {
+                test,
+                output,
+                is_valid: kind.starts_with("valid"),
+            });
         }
     }
     Ok(())
@@ -228,14 +232,16 @@ fn read_test(
         "only a folder has a way of scoring",
     );
     let inherited = [above, &[(own_file.as_path(), &own)]].concat();
-    let manifest = package.path.join("problem.yaml");
+    let manifest = package.file("problem.yaml");
     let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
     let given = flags::by_validator(given);
-    for why in flags_for_nobody(&given, package.checkers.iter().chain(&package.interactor)) {
+    for why in
+        flags_for_nobody(&given, package.judging.checkers.iter().chain(&package.judging.interactor))
+    {
         package.defect(origin, why);
     }
-    if package.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
+    if package.judging.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
         let why = "choosing among several output validators by name is not supported";
         package.report(Severity::NeedsChecker, origin, why);
     }
@@ -264,12 +270,12 @@ fn read_test(
     let (origin, given) = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
     let mut validator_args = flags::by_validator(given);
-    for why in flags_for_nobody(&validator_args, package.validators.iter()) {
+    for why in flags_for_nobody(&validator_args, package.validation.validators.iter()) {
         package.defect(origin, why);
     }
     let has_flags_for_all =
         validator_args.iter().any(|(name, flags)| name.is_empty() && !flags.is_empty());
-    if has_flags_for_all && package.validators.is_empty() {
+    if has_flags_for_all && package.validation.validators.is_empty() {
         package.defect(origin, "it has flags for input validators, and the package has none");
     }
     validator_args.push(Default::default());

@@ -15,9 +15,9 @@ use std::time::Duration;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given, keyword, keywords, scalar, words};
-use super::{Package, PackageError, Scoring, Severity, TimeRule};
+use super::{Package, PackageError, PointsRule, Severity, TimeRule};
 use crate::files;
-use crate::model::Protocol;
+use crate::model::{Limits, Protocol};
 use crate::text::{folded, quoted};
 use crate::toolchain::Sources;
 use format::{Format, child, listing};
@@ -40,7 +40,7 @@ pub(super) fn is_package(root: &Path) -> bool {
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
-    let manifest = child(&package.path, "problem.yaml");
+    let manifest = child(package.root(), "problem.yaml");
     let problem = keys::read(&mut package, &manifest, keys::PROBLEM)?;
     let ini = read_ini(&mut package)?;
     let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
@@ -57,9 +57,9 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         package.refuse(&manifest, why);
     }
     let is = |kind: &str| kinds.iter().any(|own| own == kind);
-    let options = &mut package.solution_options;
-    options.additions.overlays =
-        Some(child(&package.path, "include")).filter(|folder| folder.is_dir());
+    let include = child(package.root(), "include");
+    let options = &mut package.solutions.options;
+    options.additions.overlays = Some(include).filter(|folder| folder.is_dir());
     options.additions.constants = constants(&problem);
     options.restrictions.languages = keywords(&problem["languages"]);
     options.restrictions.languages.retain(|name| name != "all");
@@ -68,25 +68,25 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     if keyword(&problem["allow_file_writing"]).as_deref() == Some("false") {
         package.note(&manifest, "`allow_file_writing: false` is not enforced");
     }
-    package.protocol = Protocol::Kattis;
-    package.definition = ["problem.yaml", "data", "generators", "submissions", "include"]
-        .map(|it| child(&package.path, it))
+    package.judging.protocol = Protocol::Kattis;
+    package.limits.definition = ["problem.yaml", "data", "generators", "submissions", "include"]
+        .map(|it| child(package.root(), it))
         .into();
     if !is_legacy {
-        package.time_rule =
+        package.limits.time_rule =
             TimeRule { multiplier: 2.0, resolution: 1.0, margin: 1.5, requires_margin: true };
     }
     read_limits(&mut package, &problem["limits"], &ini)?;
     if is("multi-pass") {
         let stated = yaml::number(&problem["limits"]["validation_passes"]);
-        package.passes = Some(stated.map_or(2, |passes| passes.clamp(1.0, 100.0) as usize));
+        package.judging.passes = Some(stated.map_or(2, |passes| passes.clamp(1.0, 100.0) as usize));
     }
     let is_scored = is("scoring") || is("score");
     let lower_is_better = ["grading", "scoring"].iter().any(|key| {
         keys::is_other(&mut package, &manifest, &problem[*key]["objective"], ["max", "min"])
     });
-    package.scoring =
-        if is_scored { Scoring::ByGroups { lower_is_better } } else { Scoring::AllOrNothing };
+    package.scoring.rule =
+        if is_scored { PointsRule::ByGroups { lower_is_better } } else { PointsRule::AllOrNothing };
 
     let validation = if is("interactive") {
         Validation::Interactive
@@ -106,13 +106,13 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         is_legacy,
         is_final: !is_legacy && !version.starts_with("2023"),
         is_scored,
-        has_custom_validator: package.interactor.is_some() || !package.checkers.is_empty(),
+        has_custom_validator: package.judging.has_program(),
         has_answers: !is("interactive") && !is("multi-pass"),
         requires_score: is("score"),
         validator_flags,
     };
     let data = data::read(&mut package, &format)?;
-    package.groups = Some(scoring::groups(&mut package, &format, &data));
+    package.scoring.groups = Some(scoring::groups(&mut package, &format, &data));
     submissions::read(&mut package, &format)?;
     Ok(package)
 }
@@ -141,7 +141,7 @@ fn optional_text(path: &Path) -> Result<String, PackageError> {
 }
 
 fn read_ini(package: &mut Package) -> Result<BTreeMap<String, String>, PackageError> {
-    let path = child(&package.path, "domjudge-problem.ini");
+    let path = child(package.root(), "domjudge-problem.ini");
     let mut ini = BTreeMap::new();
     for (key, value) in optional_text(&path)?.lines().filter_map(|line| line.split_once('=')) {
         ini.insert(folded(key), value.trim().trim_matches(['"', '\'']).to_owned());
@@ -160,7 +160,7 @@ fn read_limits(
     limits: &Yaml,
     ini: &BTreeMap<String, String>,
 ) -> Result<(), PackageError> {
-    let (root, usual) = (package.path.clone(), package.time_rule);
+    let (root, usual) = (package.location.path.clone(), package.limits.time_rule);
     let mut amount = |file: &str, text: Option<String>| {
         let text = text.filter(|text| !text.trim().is_empty())?;
         let amount = text.trim().parse::<f64>().ok().filter(|amount| (1e-3..1e7).contains(amount));
@@ -176,7 +176,7 @@ fn read_limits(
         .or_else(|| amount(".timelimit", Some(in_file)));
     let mut limit =
         |value: &Yaml, usual: f64| amount("problem.yaml", scalar(value)).unwrap_or(usual);
-    let bytes = |mebibytes: f64| Some((mebibytes * f64::from(1 << 20)) as u64);
+    let bytes = |mebibytes: f64| (mebibytes * f64::from(1 << 20)) as u64;
     let memory = bytes(limit(&limits["memory"], 2048.0));
     let output = bytes(limit(&limits["output"], 8.0).min(256.0));
     let helper_time = Duration::from_secs_f64(limit(&limits["validation_time"], 60.0));
@@ -184,18 +184,17 @@ fn read_limits(
     let code = Some(limit(&limits["code"], 0.0)).filter(|&kibibytes| kibibytes > 0.0);
     let multiplier = limit(&limits["time_multiplier"], usual.multiplier);
     let margin = limit(&limits["time_safety_margin"], usual.margin);
-    package.time_rule = TimeRule {
+    package.limits.time_rule = TimeRule {
         multiplier: limit(&limits["time_multipliers"]["ac_to_time_limit"], multiplier),
         resolution: limit(&limits["time_resolution"], usual.resolution),
         margin: limit(&limits["time_multipliers"]["time_limit_to_tle"], margin).max(1.0),
         ..usual
     };
     package.settings.time_limit = seconds.map(Duration::from_secs_f64);
-    package.settings.memory_limit = memory;
-    package.output_limit = output;
-    package.solution_options.restrictions.size = code.map(|kibibytes| (kibibytes * 1024.0) as u64);
-    package.helper_time = Some(helper_time);
-    package.helper_memory = helper_memory;
+    package.settings.memory_limit = Some(memory);
+    package.limits.output = Some(output);
+    package.solutions.options.restrictions.size = code.map(|kibibytes| (kibibytes * 1024.0) as u64);
+    package.limits.helpers = Some(Limits::new(helper_time, helper_memory));
     for key in ["compilation_time", "compilation_memory", "validation_output"] {
         if is_given(&limits[key]) {
             package.note(&root.join("problem.yaml"), format!("the limit `{key}` is not enforced"));
@@ -205,7 +204,7 @@ fn read_limits(
 }
 
 fn read_programs(package: &mut Package, validation: Validation) {
-    let root = package.path.clone();
+    let root = package.location.path.clone();
     let program = |path| Sources { allows_scripts: true, ..package.program(path) };
     let is_program = |path: &PathBuf| {
         !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")
@@ -218,19 +217,19 @@ fn read_programs(package: &mut Package, validation: Validation) {
     let mut validators =
         if has_single { vec![program(single)] } else { programs_in("output_validators") };
     let of_inputs = ["input_validators", "input_format_validators"].map(programs_in).concat();
-    package.grader = programs_in("graders").pop();
-    package.validators = of_inputs;
+    package.scoring.grader = programs_in("graders").pop();
+    package.validation.validators = of_inputs;
     match (validation, validators.len()) {
         (Validation::Default, 1..) if !has_single => {
             let why = "it is not used, as problem.yaml lacks `validation: custom`";
             package.defect(&root.join("output_validators"), why);
         }
-        (Validation::Interactive, 1) => package.interactor = validators.pop(),
+        (Validation::Interactive, 1) => package.judging.interactor = validators.pop(),
         (Validation::Interactive, count) | (Validation::Custom, count @ 0) => {
             let why = format!("it needs one output validator, and has {count}");
             package.report(Severity::NeedsChecker, &root.join("problem.yaml"), why);
         }
-        _ => package.checkers = validators,
+        _ => package.judging.checkers = validators,
     }
     if root.join("static_validator").exists() {
         package.refuse(&root.join("static_validator"), "a static validator is not supported");

@@ -136,7 +136,7 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
     }
     if has_own_grader {
         group.aggregate = Aggregate::Grader(flags);
-        if package.grader.is_none() {
+        if package.scoring.grader.is_none() {
             package.refuse(file, "`grading: custom` needs a program in graders/");
         }
     }

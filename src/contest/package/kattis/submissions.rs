@@ -83,7 +83,7 @@ fn changed(rule: Rule, settings: &Yaml) -> Rule {
 }
 
 pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), PackageError> {
-    let root = child(&package.path, "submissions");
+    let root = child(package.root(), "submissions");
     let file = child(&root, "submissions.yaml");
     let descriptions = read_descriptions(package, format, &file)?;
     let mut names = Vec::new();
@@ -208,7 +208,7 @@ fn add(
     let label =
         if format.is_final || is_described { by_rules.or(legacy) } else { legacy.or(by_rules) };
     if let Some(label) = label {
-        package.solutions.push(LabelledSolution {
+        package.solutions.labelled.push(LabelledSolution {
             sources,
             label_name,
             label,

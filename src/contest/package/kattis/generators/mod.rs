@@ -27,7 +27,7 @@ pub(super) struct Described {
 
 impl Described {
     pub fn read(package: &mut Package, format: &Format) -> Self {
-        let (file, data) = (package.path.join(GENERATORS), child(&package.path, "data"));
+        let (file, data) = (package.file(GENERATORS), child(package.root(), "data"));
         let root = yaml::read(package, &file).map_err(|error| error.to_string());
         let has_secret_tests = || tests_in(&child(&data, "secret"), format).next().is_some();
         let tree = match root.and_then(|root| tree::describe(package, format, &root)) {

@@ -236,7 +236,7 @@ impl RuleReader<'_> {
                 Some(path.ok_or(format!("needs the solution {}, which is missing", quoted(name)))?)
             }
             None => {
-                let accepted = child(&child(&self.package.path, "submissions"), "accepted");
+                let accepted = child(&child(self.package.root(), "submissions"), "accepted");
                 listing(&accepted).into_iter().next()
             }
         };

@@ -41,7 +41,7 @@ pub(super) fn describe(package: &Package, format: &Format, root: &Yaml) -> Resul
         numbered: 0,
         by_key: BTreeMap::new(),
     };
-    let data = child(&package.path, "data");
+    let data = child(package.root(), "data");
     let inherited = reader.enter(&data, root, &Defaults::default());
     for name in ["sample", "secret"] {
         if is_given(&root["data"][name]) {
