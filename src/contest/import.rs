@@ -63,7 +63,7 @@ impl Importer<'_> {
             let problem = problem.map_or(name.as_str(), str::trim);
             let mut into =
                 self.into.map_or_else(|| self.folder_for(&file_stem(problem)), PathBuf::from);
-            if package.kind == Kind::Companion && source.is_dir() {
+            if package.kind == Kind::Samples && source.is_dir() {
                 into.push(&name);
             }
             total += self.import_one(package, problem, &into)?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::problem::ContestProblem;
-use crate::contest::package::{Kind, LabelledSolution, Package, Side, TimeBound};
+use crate::contest::package::{LabelledSolution, Package, Side, TimeBound};
 use crate::contest::results::SolutionResult;
 use crate::model::Verdict;
 use crate::text::{rounded, show_time};
@@ -36,8 +36,7 @@ pub(super) fn close_calls(
     limit: Duration,
 ) -> Vec<CloseCall> {
     let (package, rule) = (&problem.package, problem.package.limits.time_rule);
-    let is_packages_limit =
-        package.kind == Kind::Kattis && problem.config.flag_settings.time_limit.is_none();
+    let is_packages_limit = problem.config.flag_settings.time_limit.is_none();
     let mut calls = Vec::new();
     for bound in &solution.time_bounds {
         let Some(time) = slowest_run(package, bound, result) else { continue };
@@ -51,7 +50,10 @@ pub(super) fn close_calls(
                     "{takes} should be at least {} times that",
                     rounded(rule.multiplier, 2)
                 );
-                calls.push(CloseCall { text, is_forbidden: is_packages_limit });
+                calls.push(CloseCall {
+                    text,
+                    is_forbidden: is_packages_limit && rule.requires_multiplier,
+                });
             }
             // One that only waits uses little time, and says nothing of the margin.
             Side::Upper if limit < time && time < limit.mul_f64(rule.margin) => {

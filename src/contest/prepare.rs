@@ -7,7 +7,7 @@ use super::complete::complete;
 use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
-use crate::contest::package::{Kind, Package, PointsRule, Severity, Test};
+use crate::contest::package::{Package, PointsRule, Severity, Test, UnstatedLimits};
 use crate::exec::Worker;
 use crate::files::name_of;
 use crate::model::{Expectation, Settings};
@@ -40,8 +40,7 @@ pub(crate) fn prepare(
     } else {
         builder.project.problem_or_new(&package.name)
     };
-    // Only the limits of a DMOJ problem are not in its package, as they are kept on the judge's site.
-    if package.kind == Kind::Dmoj {
+    if package.limits.unstated == UnstatedLimits::OnJudgesSite {
         let Settings { time_limit, memory_limit, .. } =
             builder.project.problem_or_new(&package.name).settings;
         config.settings = Settings { time_limit, memory_limit, ..config.settings };
@@ -50,10 +49,9 @@ pub(crate) fn prepare(
         config.check_contest_files().map_err(RunError::Refused)?;
     }
     let mut helpers = builder.helpers(&mut Worker::default(), &config)??;
-    // Read as testlib's, a checker that is written for CMS would pass everything.
-    if package.kind == Kind::Cms {
+    if let Some(protocol) = package.judging.assumed_protocol {
         for checker in helpers.checkers.iter_mut().filter(|it| it.has_assumed_protocol) {
-            *checker = Helper::new(checker.program.clone(), package.judging.protocol);
+            *checker = Helper::new(checker.program.clone(), protocol);
         }
     }
     let mut refusals = package.findings.of(&[Severity::Refusal]);
@@ -92,9 +90,7 @@ pub(crate) fn prepare(
     }
     let mut problem = ContestProblem { package, config, judging, grader };
     complete(&mut problem, builder)?;
-    if problem.package.kind == Kind::Polygon {
-        learn_jury_points(&mut problem, builder.jobs)?;
-    }
+    learn_jury_points(&mut problem, builder.jobs)?;
     if problem.accepts_anything()? {
         let why = "accepts an empty output and a garbled one, so it may pass any program; check it, and its protocol";
         let name = &problem.package.location.shown_as;

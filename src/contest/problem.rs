@@ -210,7 +210,7 @@ impl ContestProblem {
         command: &CommandLine,
     ) -> Result<Program, BuildError> {
         let mut options = self.solution_options();
-        let own_solutions = absolute(&self.package.file("submissions"));
+        let own_solutions = absolute(&self.package.file(self.package.solutions.folder));
         if absolute(&command.first_path()).starts_with(own_solutions) {
             options.origin = Origin::NamedInPackage;
         }

@@ -137,7 +137,7 @@ fn tell_choice(
 
 /// Loose tests do not say which problem they are of, so the user is told which rules they get.
 pub(super) fn tell_table(sink: &mut dyn Sink, project: &Project, package: &Package) {
-    if !matches!(package.kind, Kind::Pairs | Kind::Companion) {
+    if !matches!(package.kind, Kind::Pairs | Kind::Samples) {
         return;
     }
     if project.problem(&package.name).is_some_and(|problem| problem.has_table) {

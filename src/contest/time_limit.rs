@@ -1,13 +1,14 @@
 //! Derives a time limit from the accepted solutions, where a package states none.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::margins::slowest_run;
 use super::marking::{Marking, Timing};
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::{Doubt, mark};
-use crate::contest::package::{Kind, Package, Side, TimeRule};
+use crate::contest::package::{Package, Side, TimeRule, UnstatedLimits};
 use crate::contest::results::SolutionResult;
 use crate::exec::Cancel;
 use crate::files::fingerprint_of_tree;
@@ -78,7 +79,7 @@ pub(super) fn try_lower_bounds(
     Ok(slowest)
 }
 
-/// Gives a Kattis package that states no time limit one from its accepted solutions.
+/// Gives a package that states no time limit one from its accepted solutions, if its rules allow.
 pub(crate) fn settle_time_limit(
     builder: &Builder,
     sink: &mut dyn Sink,
@@ -88,10 +89,12 @@ pub(crate) fn settle_time_limit(
         return Ok(());
     }
     let start = format!("{} states no time limit", problem.package);
-    if problem.package.kind != Kind::Kattis {
+    let UnstatedLimits::Derived(definition) = &problem.package.limits.unstated else {
         let rest = "it is 10 s, unless `--time-limit` gives another";
         sink.tell(Label::Warning, &format!("{start}, so {rest}"));
-    } else if let Some(slowest) = slowest_accepted(builder, problem)? {
+        return Ok(());
+    };
+    if let Some(slowest) = slowest_accepted(builder, problem, definition)? {
         let derived = DerivedLimit::new(slowest, problem.package.limits.time_rule);
         sink.tell(Label::Note, &format!("{start}, so it is {derived}"));
         problem.package.settings.time_limit = Some(derived.limit);
@@ -107,6 +110,7 @@ pub(crate) fn settle_time_limit(
 fn slowest_accepted(
     builder: &Builder,
     problem: &ContestProblem,
+    definition: &[PathBuf],
 ) -> Result<Option<Duration>, RunError> {
     let package = &problem.package;
     let bounding =
@@ -119,7 +123,7 @@ fn slowest_accepted(
         }
     }
     key.extend(problem.helper_versions());
-    key.extend(package.limits.definition.iter().map(|path| fingerprint_of_tree(path)));
+    key.extend(definition.iter().map(|path| fingerprint_of_tree(path)));
     let (_, saved) = builder.toolchain.cached(key, |_| {
         let slowest = try_lower_bounds(builder, problem, &mut bounding)?;
         Ok::<_, RunError>(

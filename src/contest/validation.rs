@@ -2,11 +2,11 @@
 
 use super::problem::ContestProblem;
 use crate::contest::Validator;
-use crate::contest::package::{Kind, Package, SelfTest, Test};
+use crate::contest::package::{Package, SelfTest, Test};
 use crate::contest::results::{InvalidInput, Validation};
 use crate::exec::{BuildError, ExecError, Worker, in_parallel};
 use crate::files::has_extension;
-use crate::model::{Limits, LineEnds, Protocol, Verdict};
+use crate::model::{Limits, LineEnds, Verdict};
 use crate::project::Builder;
 use crate::run::{Executor, Label, RunError, Sink};
 use crate::stress::spec::Spec;
@@ -37,7 +37,7 @@ impl Validators {
                 continue;
             }
             let name = sources.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let mut valid_code = if package.judging.protocol == Protocol::Kattis { 42 } else { 0 };
+            let mut valid_code = package.validation.valid_code;
             // checktestdata follows testlib's convention even in a Kattis package.
             if has_extension(&sources.path, &["ctd"]) {
                 valid_code = 0;
@@ -71,12 +71,7 @@ impl Validators {
         jobs: usize,
     ) -> Result<Validation, ExecError> {
         let package = &problem.package;
-        // An output is only worth judging for an input that is valid.
-        let of_outputs = package
-            .validation
-            .self_tests
-            .iter()
-            .filter(|it| it.output.is_some() && package.kind == Kind::Kattis);
+        let of_outputs = package.validation.self_tests.iter().filter(|own| own.needs_valid_input);
         let tests = package.tests.iter().chain(of_outputs.map(|it| &it.test)).collect();
         let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test, spec));
         let self_tests = Vec::from_iter(
@@ -112,7 +107,7 @@ impl Validators {
         &self,
         problem: &ContestProblem,
         executor: &mut Executor,
-        SelfTest { test, output, is_valid }: &SelfTest,
+        SelfTest { test, output, is_valid, .. }: &SelfTest,
     ) -> Result<Option<InvalidInput>, ExecError> {
         let misjudged =
             |message: String| Ok(Some(InvalidInput { test: test.file.clone(), message }));

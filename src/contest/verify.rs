@@ -11,7 +11,7 @@ use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::{Doubt, mark};
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
 use super::validation::{Validators, check_by_spec};
-use crate::contest::package::{Found, Kind, Package, Search, Severity, Side};
+use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions, UnstatedLimits};
 use crate::contest::results::{SolutionResult, TimeLimitFinding};
 use crate::exec::Cancel;
 use crate::files::name_of;
@@ -130,9 +130,9 @@ fn verify_package(
         session.report.tell(Label::Warning, &why);
     }
     let defects = package.findings.take(Severity::Defect);
-    // DMOJ's solutions state a verdict for each test, and need not include a right one.
-    let needs_accepted = !package.solutions.labelled.is_empty() && package.kind != Kind::Dmoj;
-    if needs_accepted && !package.solutions.labelled.iter().any(|it| it.is_accepted) {
+    let Solutions { labelled, may_lack_accepted, .. } = &package.solutions;
+    let needs_accepted = !labelled.is_empty() && !may_lack_accepted;
+    if needs_accepted && !labelled.iter().any(|solution| solution.is_accepted) {
         session.report.tell(Label::Error, &format!("{package} has no accepted solution"));
         session.report.totals.lacks_accepted = true;
     }
@@ -176,7 +176,7 @@ fn verify_package(
             let derived = DerivedLimit::new(slowest, package.limits.time_rule);
             (derived.limit, derived.to_string())
         }
-        (None, None) if package.kind == Kind::Dmoj => {
+        (None, None) if package.limits.unstated == UnstatedLimits::OnJudgesSite => {
             (TRIAL_LIMIT, "the one that each solution's test.yml states".to_owned())
         }
         (None, None) => {
@@ -199,13 +199,7 @@ fn verify_package(
         margin: describe_margin(slowest, too_slow.into_iter().min(), stopped_at),
     })?;
     results.extend(other_results);
-    let folder = match package.kind {
-        Kind::Kattis => "submissions",
-        Kind::Cms => "sol",
-        Kind::Dmoj => "tests",
-        _ => "solutions",
-    };
-    let folder = package.show(&package.file(folder)) + "/";
+    let folder = package.show(&package.file(package.solutions.folder)) + "/";
     session.report.problem(&results, &folder)
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use toml_writer::ToTomlKey;
 
 use super::import::free_stem;
-use super::{Kind, Package, PointsRule, Test};
+use super::{Package, PointsRule, Test, UnstatedLimits};
 use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::{absolute, name_of, read_raw, relative_to};
 use crate::scenario::{list_value, word_value};
@@ -70,7 +70,7 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
             lose("its way of scoring cannot be written as groups, so only `judge` gives its marks");
         }
     }
-    let judges_macro = if package.kind == Kind::Cms { "EVAL" } else { ONLINE_JUDGE };
+    let judges_macro = package.solutions.own_macro.unwrap_or(ONLINE_JUDGE);
     let looks_for_it = |source: &Path| read_raw(source).is_ok_and(|it| it.contains(judges_macro));
     if package.solutions.labelled.iter().any(|it| looks_for_it(&it.sources.path)) {
         lose(&format!("its solutions look for {judges_macro}, which only `judge` defines"));
@@ -87,7 +87,8 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     if !package.solutions.options.additions.constants.is_empty() {
         lose("only `judge` fills in its constants");
     }
-    if package.kind == Kind::Kattis && package.settings.time_limit.is_none() {
+    let is_derived = matches!(package.limits.unstated, UnstatedLimits::Derived(_));
+    if is_derived && package.settings.time_limit.is_none() {
         lose("it states no time limit; `casebook verify` derives one, to set as `time_limit`");
     }
     let text = if lines.is_empty() { lines } else { format!("[problem.{key}]\n{lines}") };

@@ -54,18 +54,18 @@ const MANIFESTS: [&str; 6] =
 
 type Reader = fn(Package) -> Result<Package, PackageError>;
 
-/// The format of the package that the folder is, if it is one.
-fn format_of(folder: &Path) -> Option<(Kind, Reader)> {
+/// The reader of the contest package that the folder is, if it is one.
+fn reader_for(folder: &Path) -> Option<Reader> {
     if polygon::is_package(folder) {
-        Some((Kind::Polygon, polygon::read))
+        Some(polygon::read)
     } else if kattis::is_package(folder) {
-        Some((Kind::Kattis, kattis::read))
+        Some(kattis::read)
     } else if cms::is_package(folder) {
-        Some((Kind::Cms, cms::read))
+        Some(cms::read)
     } else if dmoj::is_package(folder) {
-        Some((Kind::Dmoj, dmoj::read))
+        Some(dmoj::read)
     } else if unsupported::is_package(folder) {
-        Some((Kind::Unsupported, unsupported::read))
+        Some(unsupported::read)
     } else {
         None
     }
@@ -101,10 +101,11 @@ impl Search<'_> {
         let is_folder = path.metadata().map_err(PackageError::reading(path))?.is_dir();
         let is_manifest = || {
             MANIFESTS.iter().any(|it| path.ends_with(it))
-                && (!has_extension(path, &["json", "toml"]) || format_of(folder_of(path)).is_some())
+                && (!has_extension(path, &["json", "toml"])
+                    || reader_for(folder_of(path)).is_some())
         };
-        if let Some((kind, read)) = format_of(path) {
-            found.packages.push(read(new(kind))?);
+        if let Some(read) = reader_for(path) {
+            found.packages.push(read(new(Kind::Contest))?);
         } else if is_folder {
             self.add_folder(found, new(Kind::Pairs), zips)?;
         } else if is_manifest() {
@@ -121,7 +122,7 @@ impl Search<'_> {
         {
             found.packages.extend(scenarios::read(&new(Kind::Scenarios), &[path.into()], shared).0);
         } else {
-            found.packages.push(companion::read(new(Kind::Companion))?);
+            found.packages.push(companion::read(new(Kind::Samples))?);
         }
         Ok(())
     }
@@ -148,7 +149,7 @@ impl Search<'_> {
             }
         }
         for file in files.extract_if(.., |file| has_extension(file, &["json", "prob"])) {
-            match companion::read(Package::new(Kind::Companion, &file, &loose.show(&file))) {
+            match companion::read(Package::new(Kind::Samples, &file, &loose.show(&file))) {
                 Ok(package) => found.packages.push(package),
                 Err(error) if companion::is_other_json(&file) => {
                     loose.findings.add(Severity::LeftOut, error.to_string())
@@ -217,7 +218,7 @@ fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
             Ok(entry) if !entry.file_type().is_dir() => {
                 loose.report(Severity::LeftOut, entry.path(), "not a regular file")
             }
-            Ok(entry) if entry.depth() > 0 && format_of(entry.path()).is_some() => {
+            Ok(entry) if entry.depth() > 0 && reader_for(entry.path()).is_some() => {
                 packages.push(entry.into_path());
                 walk.skip_current_dir();
             }

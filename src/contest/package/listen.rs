@@ -33,7 +33,7 @@ impl Listener {
     pub fn receive(&self) -> io::Result<Result<Package, String>> {
         let (mut stream, _) = self.0.accept()?;
         let package = read_body(&mut stream).and_then(|body| {
-            let mut package = Package { kind: Kind::Companion, ..Package::default() };
+            let mut package = Package { kind: Kind::Samples, ..Package::default() };
             package.location.shown_as = "the request".to_owned();
             companion::parse(package, &body).map_err(|error| ("400 Bad Request", error.to_string()))
         });

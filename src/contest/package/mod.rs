@@ -94,18 +94,17 @@ impl PackageError {
     }
 }
 
+/// How much a package says of its problem. Its format is known only to its reader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
+    /// Loose tests, which do not say which problem they are of.
     #[default]
     Pairs,
     Scenarios,
-    Companion,
-    Kattis,
-    Polygon,
-    Cms,
-    Dmoj,
-    /// It is known by name, and only to be refused.
-    Unsupported,
+    /// One file with a problem's samples and its limits.
+    Samples,
+    /// A whole problem, as a contest's judge has it.
+    Contest,
 }
 
 /// One problem's tests, and all that is said of how to judge them.
@@ -123,6 +122,8 @@ pub(crate) struct Package {
     pub solutions: Solutions,
     pub scoring: Scoring,
     pub findings: Findings,
+    /// The tests are of use as scenarios even where some of the rules are refused.
+    pub is_importable_in_part: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -145,8 +146,21 @@ pub(crate) struct PackageLimits {
     pub output: Option<u64>,
     /// The limits of each checker, interactor, validator and grader.
     helpers: Option<Limits>,
+    pub unstated: UnstatedLimits,
     pub time_rule: TimeRule,
-    pub definition: Vec<PathBuf>,
+}
+
+/// Where the limits come from that a package does not state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum UnstatedLimits {
+    #[default]
+    Usual,
+    /// The time limit is derived from the accepted solutions, and again once any of these files and
+    /// folders has changed.
+    Derived(Vec<PathBuf>),
+    /// The judge keeps them on its site, so `casebook.toml` may give them. Each labelled solution
+    /// states its own.
+    OnJudgesSite,
 }
 
 impl PackageLimits {
@@ -160,6 +174,8 @@ impl PackageLimits {
 pub(crate) struct OutputJudging {
     pub contest_files: ContestFiles,
     pub protocol: Protocol,
+    /// The protocol of a checker that the user gives without one, if that is not the usual protocol.
+    pub assumed_protocol: Option<Protocol>,
     pub checkers: Vec<Sources>,
     /// The files that the checkers are given, if those are not the usual ones of the protocol.
     pub checker_files: Option<Vec<CheckerFile>>,
@@ -176,6 +192,8 @@ impl OutputJudging {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct InputValidation {
     pub validators: Vec<Sources>,
+    /// The exit code by which a validator accepts an input.
+    pub valid_code: i32,
     /// The tests of the validators and the checkers. No solution is run on these.
     pub self_tests: Vec<SelfTest>,
 }
@@ -185,6 +203,12 @@ pub(crate) struct Solutions {
     /// How any solution is built for the package. The path is left empty.
     pub options: Sources,
     pub labelled: Vec<LabelledSolution>,
+    /// The folder of the package that holds them.
+    pub folder: &'static str,
+    /// `verify` passes even if none of them is accepted.
+    pub may_lack_accepted: bool,
+    /// The macro that the judge defines in place of `ONLINE_JUDGE`.
+    own_macro: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -218,13 +242,21 @@ pub(crate) struct TimeRule {
     pub resolution: f64,
     /// A solution that is too slow should exceed the limit times this.
     pub margin: f64,
-    /// Whether the format requires that margin, or only advises it.
+    /// Whether the format requires the multiplier of a stated limit too, or only advises it.
+    pub requires_multiplier: bool,
+    /// Whether the format requires the margin, or only advises it.
     pub requires_margin: bool,
 }
 
 impl Default for TimeRule {
     fn default() -> Self {
-        Self { multiplier: 5.0, resolution: 1.0, margin: 2.0, requires_margin: false }
+        Self {
+            multiplier: 5.0,
+            resolution: 1.0,
+            margin: 2.0,
+            requires_multiplier: false,
+            requires_margin: false,
+        }
     }
 }
 
@@ -237,8 +269,8 @@ pub(crate) struct Test {
     pub stem: String,
     pub case: Result<Arc<Case>, Vec<Diagnostic>>,
     pub skip: Option<Arc<str>>,
-    /// Its package says that it is public.
-    is_sample: bool,
+    /// Whether its package says that it is public. `None` if only its name can tell.
+    is_sample: Option<bool>,
     /// The arguments for the input validator of each name. An empty name stands for all of them.
     pub validator_args: Vec<(String, Vec<String>)>,
     /// Its input or its answer has yet to be made in this way.
@@ -252,6 +284,9 @@ pub(crate) struct SelfTest {
     /// Without an output, it is the input that is to be accepted or refused.
     pub output: Option<Text>,
     pub is_valid: bool,
+    /// The input is checked with those of the real tests, as the output is only worth judging for
+    /// one that is valid.
+    pub needs_valid_input: bool,
 }
 
 /// A package may write a validator's name with its extension or without.
@@ -262,7 +297,7 @@ fn names_validator(written: &str, stem: &str) -> bool {
 impl Test {
     fn new(file: String, stem: String, case: Result<Arc<Case>, Vec<Diagnostic>>) -> Self {
         let (label, skip, validator_args, recipe) = Default::default();
-        Self { file, label, stem, case, skip, is_sample: false, validator_args, recipe }
+        Self { file, label, stem, case, skip, is_sample: None, validator_args, recipe }
     }
     /// The flags that the input validator of this name is given.
     pub fn flags_for(&self, validator: &str) -> &[String] {
@@ -324,24 +359,22 @@ impl Package {
         };
         let mut package = Self { name, kind, location, ..Self::default() };
         package.solutions.options.origin = Origin::Package(path.to_owned());
-        // CMS has a macro of its own in place of `ONLINE_JUDGE`.
-        let is_told_of_judge = package.is_from_contest() && kind != Kind::Cms;
         package.solutions.options.role =
-            if is_told_of_judge { Role::ContestSubmission } else { Role::Submission };
+            if package.is_from_contest() { Role::ContestSubmission } else { Role::Submission };
         package
     }
 
-    /// Whether it is a whole problem as a contest's judge has it, and not just some tests.
     pub fn is_from_contest(&self) -> bool {
-        !matches!(self.kind, Kind::Pairs | Kind::Scenarios | Kind::Companion)
+        self.kind == Kind::Contest
     }
 
-    /// Says why no scenario may be written for it. The tests of the other formats are of use even
-    /// where some of their rules are not.
+    /// Says why no scenario may be written for the package.
     pub fn why_not_importable(&self) -> Option<String> {
-        let is_all_or_nothing = matches!(self.kind, Kind::Cms | Kind::Dmoj | Kind::Unsupported);
+        if !self.is_from_contest() || self.is_importable_in_part {
+            return None;
+        }
         let refusals = [Severity::Refusal, Severity::NeedsChecker, Severity::BarsImport];
-        self.findings.of(&refusals).into_iter().next().filter(|_| is_all_or_nothing)
+        self.findings.of(&refusals).into_iter().next()
     }
 
     pub fn root(&self) -> &Path {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Kind, Package, Test};
+use super::{Package, Test};
 use crate::files::file_stem;
 
 /// These words say that something is a test, and not whose test it is.
@@ -34,10 +34,7 @@ fn is_generic(word: &str) -> bool {
 impl Package {
     /// Whether a student may be shown this test's data.
     pub fn is_sample(&self, test: &Test) -> bool {
-        match self.kind {
-            Kind::Kattis | Kind::Polygon | Kind::Cms => test.is_sample,
-            _ => is_named_as_sample(test, &self.name),
-        }
+        test.is_sample.unwrap_or_else(|| is_named_as_sample(test, &self.name))
     }
 }
 

@@ -71,6 +71,8 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
         let why = "its solutions are built together with a grader, which is not supported";
         package.refuse(&manifest, why);
     }
+    package.is_importable_in_part = true;
+    package.solutions.folder = "solutions";
     read_programs(package, problem)?;
     read_self_tests(package, problem)?;
 
@@ -217,7 +219,12 @@ fn read_self_tests(package: &mut Package, problem: Node) -> Result<(), String> {
                 // The others expect the checker itself to fail, or to give some points.
                 _ => continue,
             };
-            package.validation.self_tests.push(SelfTest { test, output, is_valid });
+            package.validation.self_tests.push(SelfTest {
+                test,
+                output,
+                is_valid,
+                needs_valid_input: false,
+            });
         }
     }
     Ok(())
@@ -271,7 +278,7 @@ fn read_tests(
         holder.members.push(Member::case(index, points));
         let mut test = package.test(&input, stem, case);
         test.validator_args = vec![(String::new(), args)];
-        test.is_sample = attribute("sample") == Some("true");
+        test.is_sample = Some(attribute("sample") == Some("true"));
         let command = attribute("cmd").filter(|_| !input.exists());
         if command.is_some() || !test.has_answer() {
             let generator = command.and_then(|it| generator_call(package, generators, it, index));

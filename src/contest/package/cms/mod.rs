@@ -10,12 +10,12 @@ use yaml_rust2::Yaml;
 use super::label::ACCEPTED;
 use super::yaml::{self, is_given};
 use super::{
-    Label, LabelledSolution, Package, PackageError, PointsRule, Severity, Side, TimeBound,
+    Label, LabelledSolution, Package, PackageError, PointsRule, Severity, Side, Test, TimeBound,
 };
 use crate::files::{absolute, entries_of, has_extension, read_text};
 use crate::model::{Compare, ContestFiles, FileForm, PairDetails, Protocol};
 use crate::text::counted;
-use crate::toolchain::{LinkedGrader, Sources};
+use crate::toolchain::{LinkedGrader, Role, Sources};
 
 /// The keys of `task.yaml`. Most are for the contest's web site, and change no mark.
 const KEYS: &str = "name nome_breve title nome version primary_language time_limit timeout \
@@ -89,6 +89,8 @@ fn read_task(package: &mut Package, task: &Yaml) -> Result<(), String> {
         ContestFiles::new(file("infile", "input.txt"), file("outfile", "output.txt"))?;
     package.settings.compare = Some(Compare::LineTokens);
     package.judging.protocol = Protocol::Cms;
+    // Read as testlib's, a checker that is written for CMS would pass everything.
+    package.judging.assumed_protocol = Some(Protocol::Cms);
     package.judging.checkers.extend(find_program(package, ["check/checker", "cor/correttore"]));
     read_solutions(package);
 
@@ -125,7 +127,8 @@ fn find_program(package: &Package, names: [&str; 2]) -> Option<Sources> {
 }
 
 fn read_solutions(package: &mut Package) {
-    let folder = package.file("sol");
+    package.solutions.folder = "sol";
+    let folder = package.file(package.solutions.folder);
     let mut files = entries_of(&folder);
     files.retain(|it| it.extension().is_some() && !has_extension(it, HEADERS) && it.is_file());
     files.sort();
@@ -133,7 +136,9 @@ fn read_solutions(package: &mut Package) {
         path.file_stem().is_some_and(|stem| names.iter().any(|name| stem == *name))
     };
     let graders = Vec::from_iter(files.extract_if(.., |it| is_named(it, &["grader"])));
+    package.solutions.own_macro = Some("EVAL");
     let options = &mut package.solutions.options;
+    options.role = Role::Submission;
     options.compiler.c_options = vec!["-DEVAL".to_owned()];
     if !graders.is_empty() {
         let module = crate::files::portable_name(&package.name);
@@ -174,7 +179,8 @@ fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
         let [input, answer] = files_of(number);
         let details = PairDetails::default();
         let case = package.case_of_files([&input, &answer], FileForm::AnyText, details);
-        package.tests.push(package.test(&input, scoring::code_name(number), case));
+        let test = package.test(&input, scoring::code_name(number), case);
+        package.tests.push(Test { is_sample: Some(false), ..test });
     }
     let [surplus, _] = files_of(count);
     if surplus.exists() {

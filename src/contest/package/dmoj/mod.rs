@@ -14,7 +14,7 @@ use std::path::Path;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given};
-use super::{Package, PackageError, PointsRule, Severity};
+use super::{Package, PackageError, PointsRule, Severity, UnstatedLimits};
 use crate::files::read_text;
 use crate::model::ContestFiles;
 use crate::text::quoted;
@@ -58,6 +58,7 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
     let output_limit = yaml::number(&problem["output_limit_length"]);
     package.limits.output =
         Some(output_limit.map_or(24 << 20, |bytes| bytes as u64).min(256 << 20));
+    package.limits.unstated = UnstatedLimits::OnJudgesSite;
     package.judging.contest_files = linked_streams(&problem["symlinks"])?;
 
     let data = DataFiles::open(package, &problem["archive"])?;

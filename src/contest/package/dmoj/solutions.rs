@@ -17,7 +17,10 @@ const FILES: [&str; 3] = ["test.yml", "test.posix.yml", "test.linux.yml"];
 
 /// `points` are what each test is worth.
 pub(super) fn read(package: &mut Package, points: &[f64]) {
-    let mut folders = entries_of(&package.file("tests"));
+    package.solutions.folder = "tests";
+    // The solutions state a verdict for each test, and need not include a right one.
+    package.solutions.may_lack_accepted = true;
+    let mut folders = entries_of(&package.file(package.solutions.folder));
     folders.retain(|folder| FILES.iter().any(|name| folder.join(name).is_file()));
     folders.sort();
     for folder in folders {

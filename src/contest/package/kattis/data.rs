@@ -196,10 +196,12 @@ fn read_self_tests(
             let output = kind
                 .contains("output")
                 .then(|| package.text_of(&companion(&entry, "out"), FileForm::Raw));
+            let (is_valid, needs_valid_input) = (kind.starts_with("valid"), output.is_some());
             package.validation.self_tests.push(SelfTest {
                 test,
                 output,
-                is_valid: kind.starts_with("valid"),
+                is_valid,
+                needs_valid_input,
             });
         }
     }
@@ -281,7 +283,7 @@ fn read_test(
     validator_args.push(Default::default());
     validator_args.iter_mut().for_each(|(_, flags)| flags.extend_from_slice(&args));
     let recipe = described.and_then(|test| test.recipe.clone());
-    let is_sample = stem.starts_with("sample/");
+    let is_sample = Some(stem.starts_with("sample/"));
     Ok(Test { validator_args, recipe, is_sample, ..package.test(input, stem, case) })
 }
 

@@ -15,7 +15,7 @@ use std::time::Duration;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given, keyword, keywords, scalar, words};
-use super::{Package, PackageError, PointsRule, Severity, TimeRule};
+use super::{Package, PackageError, PointsRule, Severity, TimeRule, UnstatedLimits};
 use crate::files;
 use crate::model::{Limits, Protocol};
 use crate::text::{folded, quoted};
@@ -69,14 +69,12 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         package.note(&manifest, "`allow_file_writing: false` is not enforced");
     }
     package.judging.protocol = Protocol::Kattis;
-    package.limits.definition = ["problem.yaml", "data", "generators", "submissions", "include"]
-        .map(|it| child(package.root(), it))
-        .into();
-    if !is_legacy {
-        package.limits.time_rule =
-            TimeRule { multiplier: 2.0, resolution: 1.0, margin: 1.5, requires_margin: true };
-    }
-    read_limits(&mut package, &problem["limits"], &ini)?;
+    package.validation.valid_code = 42;
+    package.is_importable_in_part = true;
+    let definition = ["problem.yaml", "data", "generators", "submissions", "include"];
+    package.limits.unstated =
+        UnstatedLimits::Derived(definition.map(|name| child(package.root(), name)).into());
+    read_limits(&mut package, &problem["limits"], &ini, is_legacy)?;
     if is("multi-pass") {
         let stated = yaml::number(&problem["limits"]["validation_passes"]);
         package.judging.passes = Some(stated.map_or(2, |passes| passes.clamp(1.0, 100.0) as usize));
@@ -159,8 +157,9 @@ fn read_limits(
     package: &mut Package,
     limits: &Yaml,
     ini: &BTreeMap<String, String>,
+    is_legacy: bool,
 ) -> Result<(), PackageError> {
-    let (root, usual) = (package.location.path.clone(), package.limits.time_rule);
+    let root = package.root().to_owned();
     let mut amount = |file: &str, text: Option<String>| {
         let text = text.filter(|text| !text.trim().is_empty())?;
         let amount = text.trim().parse::<f64>().ok().filter(|amount| (1e-3..1e7).contains(amount));
@@ -182,13 +181,14 @@ fn read_limits(
     let helper_time = Duration::from_secs_f64(limit(&limits["validation_time"], 60.0));
     let helper_memory = bytes(limit(&limits["validation_memory"], 2048.0));
     let code = Some(limit(&limits["code"], 0.0)).filter(|&kibibytes| kibibytes > 0.0);
-    let multiplier = limit(&limits["time_multiplier"], usual.multiplier);
-    let margin = limit(&limits["time_safety_margin"], usual.margin);
+    let multiplier = limit(&limits["time_multiplier"], if is_legacy { 5.0 } else { 2.0 });
+    let margin = limit(&limits["time_safety_margin"], if is_legacy { 2.0 } else { 1.5 });
     package.limits.time_rule = TimeRule {
         multiplier: limit(&limits["time_multipliers"]["ac_to_time_limit"], multiplier),
-        resolution: limit(&limits["time_resolution"], usual.resolution),
+        resolution: limit(&limits["time_resolution"], 1.0),
         margin: limit(&limits["time_multipliers"]["time_limit_to_tle"], margin).max(1.0),
-        ..usual
+        requires_multiplier: true,
+        requires_margin: !is_legacy,
     };
     package.settings.time_limit = seconds.map(Duration::from_secs_f64);
     package.settings.memory_limit = Some(memory);

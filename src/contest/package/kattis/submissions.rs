@@ -83,7 +83,8 @@ fn changed(rule: Rule, settings: &Yaml) -> Rule {
 }
 
 pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), PackageError> {
-    let root = child(package.root(), "submissions");
+    package.solutions.folder = "submissions";
+    let root = child(package.root(), package.solutions.folder);
     let file = child(&root, "submissions.yaml");
     let descriptions = read_descriptions(package, format, &file)?;
     let mut names = Vec::new();
