@@ -11,6 +11,7 @@ use super::naming::{has_label, is_anonymous, is_same_problem, is_test_of, plain_
 use super::{Kind, Package, Test};
 use crate::files::{absolute, entries_of, file_stem, folder_of, name_of};
 use crate::model::Settings;
+use crate::run::RunError;
 use crate::text::{did_you_mean, folded, quoted};
 
 /// The index of a package, and that of one of its tests.
@@ -49,6 +50,12 @@ pub(crate) enum ChoiceError {
         "every test here is named after another source than {solution}; choose with `--problem NAME` or `--tests PATH`"
     )]
     AllForOthers { solution: String },
+}
+
+impl From<ChoiceError> for RunError {
+    fn from(error: ChoiceError) -> Self {
+        Self::Refused(error.to_string())
+    }
 }
 
 impl Chooser<'_> {

@@ -1,4 +1,41 @@
-//! What a reader has found wrong with a package, or has not used.
+//! What is wrong with a package: the errors that stop its reader, and the findings that do not.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::files::{ReadError, name_of};
+use crate::run::RunError;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum PackageError {
+    #[error("cannot read {}: {source}", name_of(path))]
+    Read { path: PathBuf, source: ReadError },
+    #[error("{} is not {format}: {reason}", name_of(path))]
+    Malformed { path: PathBuf, format: &'static str, reason: String },
+    #[error("nothing was imported: {} already exists and {why}", name_of(path))]
+    Taken { path: PathBuf, why: &'static str },
+    #[error(
+        "cannot write {}: {source}; the files written so far are whole, and importing again completes them",
+        name_of(path)
+    )]
+    Write { path: PathBuf, source: io::Error },
+}
+
+impl From<PackageError> for RunError {
+    fn from(error: PackageError) -> Self {
+        Self::Unusable(error.to_string())
+    }
+}
+
+impl PackageError {
+    pub(super) fn reading<E: Into<ReadError>>(path: &Path) -> impl FnOnce(E) -> Self {
+        move |source| Self::Read { path: path.to_owned(), source: source.into() }
+    }
+
+    pub(super) fn malformed(path: &Path, format: &'static str, reason: impl ToString) -> Self {
+        Self::Malformed { path: path.to_owned(), format, reason: reason.to_string() }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
