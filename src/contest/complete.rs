@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::problem::{ContestProblem, TRIAL_LIMIT, build_all, without_checkers};
 use crate::compare::Expected;
-use crate::contest::package::{AnswerSource, GeneratorCall, Recipe, Test};
+use crate::contest::package::{AnswerSource, GeneratorCall, Test, TestRecipe};
 use crate::exec::{ExecError, Program, in_parallel};
 use crate::files::{SIZE_LIMIT, fingerprint_of_tree, folder_of};
 use crate::model::{Case, Expectation, Limits, SideFile, Text, Verdict};
@@ -24,7 +24,7 @@ struct Lacking<'a> {
     index: usize,
     test: &'a Test,
     case: &'a Case,
-    recipe: &'a Recipe,
+    recipe: &'a TestRecipe,
 }
 
 pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Result<(), RunError> {

@@ -4,7 +4,7 @@ use super::Session;
 use super::class::{contents_of, find_class, mark_class};
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
-use super::prepare::{Judged, prepare_for_judging};
+use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{WantedTests, assign_found, search_tests};
 use super::tally::{Doubt, mark};
@@ -62,10 +62,12 @@ fn judge_solutions(
     let wanted =
         WantedTests { place: options.tests.as_deref(), problem: options.problem.as_deref() };
     let mut assignments = assign_found(builder, session.report, wanted, found, &options.solutions)?;
-    let judged = if options.solutions.len() > 1 { Judged::Several } else { Judged::OneSolution };
-    let timing = if judged == Judged::Several { Timing::RerunsCloseCalls } else { Timing::Plain };
+    let count =
+        if options.solutions.len() > 1 { SolutionCount::Several } else { SolutionCount::One };
+    let timing =
+        if count == SolutionCount::Several { Timing::RerunsCloseCalls } else { Timing::Plain };
     for (package, commands) in assignments.problems.drain(..) {
-        let (problem, tests) = prepare_for_judging(session, package, &options.filters, judged)?;
+        let (problem, tests) = prepare_for_judging(session, package, &options.filters, count)?;
         for command in &commands {
             let path = command.first_path();
             let is_source = path.is_dir() || project.languages.is_source(&path);

@@ -1,6 +1,6 @@
 //! Checks a solution's results against what its package says they should be.
 
-use crate::contest::package::{Label, LabelledSolution, Package, PointsRule, Rule};
+use crate::contest::package::{ExpectedResult, LabelledSolution, Package, PointsRule, Rule};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::GroupScore;
 use crate::files::glob_matches;
@@ -14,7 +14,7 @@ pub(super) fn check_label(
     package: &Package,
 ) -> Result<(), String> {
     let score = &result.score;
-    if matches!(solution.label, Label::Overall(&[Verdict::CompileError])) {
+    if matches!(solution.label, ExpectedResult::Overall(&[Verdict::CompileError])) {
         let has_met_it = result.verdict == Verdict::CompileError;
         return if has_met_it { Ok(()) } else { Err("it compiles".to_owned()) };
     }
@@ -36,15 +36,15 @@ pub(super) fn check_label(
         return Err(format!("it scores {points}, and the best score is {best}"));
     }
     match label {
-        Label::Overall(verdicts) if verdicts.contains(&score.verdict) => Ok(()),
-        Label::Partial if score.verdict == Verdict::Pass && is_best => {
+        ExpectedResult::Overall(verdicts) if verdicts.contains(&score.verdict) => Ok(()),
+        ExpectedResult::Partial if score.verdict == Verdict::Pass && is_best => {
             Err("it got full marks".to_owned())
         }
-        Label::Partial if score.verdict == Verdict::Pass => Ok(()),
-        Label::Overall(_) | Label::Partial => {
+        ExpectedResult::Partial if score.verdict == Verdict::Pass => Ok(()),
+        ExpectedResult::Overall(_) | ExpectedResult::Partial => {
             Err(format!("it got {} overall", score.verdict.name()))
         }
-        Label::Rules(rules) => rules.iter().enumerate().try_for_each(|(place, rule)| {
+        ExpectedResult::Rules(rules) => rules.iter().enumerate().try_for_each(|(place, rule)| {
             check_rule(rule, result, package)?;
             match &rule.message {
                 Some(message) if !result.messages_seen.contains(&place) => {

@@ -37,7 +37,7 @@ pub(super) struct Marking<'a> {
 
 /// The indices that one case of the plan has.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct SolutionAndTest {
     pub solution: usize,
     pub test: usize,
 }
@@ -53,12 +53,15 @@ impl<'a> Marking<'a> {
         Self { problem, submissions, tests, timing, next_needed, machine: Machine::default() }
     }
 
-    pub fn place(&self, part: usize) -> Place {
-        Place { solution: part / self.tests.len(), test: self.tests[part % self.tests.len()] }
+    pub fn place(&self, part: usize) -> SolutionAndTest {
+        SolutionAndTest {
+            solution: part / self.tests.len(),
+            test: self.tests[part % self.tests.len()],
+        }
     }
 
     /// Leaves out the solution's tests before this one, as they cannot change its score.
-    pub fn skip_until(&self, Place { solution, test }: Place) {
+    pub fn skip_until(&self, SolutionAndTest { solution, test }: SolutionAndTest) {
         self.next_needed[solution].store(test, Relaxed);
     }
 }
@@ -104,7 +107,7 @@ impl Plan for Marking<'_> {
     }
 
     fn late_skip(&self, part: usize) -> Option<&'static str> {
-        let Place { solution, test } = self.place(part);
+        let SolutionAndTest { solution, test } = self.place(part);
         let is_needless = test < self.next_needed[solution].load(Relaxed);
         is_needless.then_some("an earlier failure has settled its group")
     }

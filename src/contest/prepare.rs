@@ -17,8 +17,8 @@ use crate::text::quoted;
 use crate::toolchain::Sources;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Judged {
-    OneSolution,
+pub(super) enum SolutionCount {
+    One,
     Several,
 }
 
@@ -104,11 +104,11 @@ pub(super) fn prepare_for_judging(
     Session { builder, runner, report: sink }: &mut Session,
     package: Package,
     filters: &[String],
-    judged: Judged,
+    count: SolutionCount,
 ) -> Result<(ContestProblem, Vec<usize>), RunError> {
     let mut problem = prepare(builder, *sink, package)?;
     if !runner.options().for_blessing && problem.judging.interactor().is_none() {
-        leave_unanswered_unjudged(&mut problem.package, judged, *sink);
+        leave_unanswered_unjudged(&mut problem.package, count, *sink);
     }
     let tests = wanted_tests(*sink, &problem, filters)?;
     settle_time_limit(builder, *sink, &mut problem)?;
@@ -117,12 +117,12 @@ pub(super) fn prepare_for_judging(
 
 /// A contestant's folder often has an input that is only for trying things by hand. It is run to
 /// show one solution's output, and left out for several.
-fn leave_unanswered_unjudged(package: &mut Package, judged: Judged, sink: &mut dyn Sink) {
+fn leave_unanswered_unjudged(package: &mut Package, count: SolutionCount, sink: &mut dyn Sink) {
     let is_loose = !package.is_from_contest();
     let is_unanswered = |test: &mut Test| {
         is_loose && !test.has_answer() && test.case.as_ref().is_ok_and(|it| it.pair().is_some())
     };
-    if judged == Judged::Several {
+    if count == SolutionCount::Several {
         let why = |test: Test| format!("{} has no answer file, so it is not judged", test.name());
         let warnings: Vec<String> = package.tests.extract_if(.., is_unanswered).map(why).collect();
         return sink.tell_some(Label::Warning, &warnings);

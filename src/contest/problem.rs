@@ -12,7 +12,7 @@ use crate::files::{absolute, name_of};
 use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
 use crate::project::{Builder, HelperRules, Judging, ProblemConfig, Setup, SetupFault, Solution};
 use crate::run::{Executor, PreparedCase};
-use crate::toolchain::{ONLINE_JUDGE, Origin, Role, Sources};
+use crate::toolchain::{BuildPurpose, ONLINE_JUDGE, Origin, Sources};
 
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
@@ -108,7 +108,7 @@ impl ContestProblem {
 
     /// How this program is run and judged on the problem.
     pub fn setup(&self, program: Program) -> Setup {
-        let program = if self.package.solutions.options.role == Role::ContestSubmission {
+        let program = if self.package.solutions.options.purpose == BuildPurpose::ContestSubmission {
             on_judge(program)
         } else {
             program

@@ -4,14 +4,14 @@ use super::file_io::advice_on_files;
 use super::grader::grade;
 use super::labels::check_label;
 use super::margins::close_calls;
-use super::marking::{Marking, Place, Timing};
-use super::package::{Label, PointsRule};
+use super::marking::{Marking, SolutionAndTest, Timing};
+use super::package::{ExpectedResult, PointsRule};
 use super::problem::Submission;
 use super::report::ContestReport;
 use super::results::SolutionResult;
 use super::score::{CaseMark, Group, GroupScore, next_needed_case, score, score_by_name};
 use crate::model::Verdict;
-use crate::run::{self, CaseResult, Event, RunError, Runner, Sink};
+use crate::run::{CaseResult, Event, Label, RunError, Runner, Sink};
 use crate::text::rounded;
 
 /// What becomes of a failure that may be due to the way in which the solution was run.
@@ -55,7 +55,7 @@ impl Sink for SolutionTally<'_> {
 }
 
 impl SolutionTally<'_> {
-    fn record(&mut self, place: Place, result: &CaseResult) -> Result<(), RunError> {
+    fn record(&mut self, place: SolutionAndTest, result: &CaseResult) -> Result<(), RunError> {
         let (submission, package) =
             (&self.plan.submissions[place.solution], &self.plan.problem.package);
         if let Some(feedback) = self.report.as_mut().and_then(|report| report.feedback.as_mut()) {
@@ -86,7 +86,7 @@ impl SolutionTally<'_> {
     fn add(
         &self,
         so_far: &mut SolutionResult,
-        Place { solution, test }: Place,
+        SolutionAndTest { solution, test }: SolutionAndTest,
         result: &CaseResult,
     ) {
         let outcome = CaseMark::of(result);
@@ -120,11 +120,11 @@ impl SolutionTally<'_> {
         }
         // A label that is about the overall verdict needs no case that cannot change the score.
         if let Some(groups) = &self.plan.problem.package.scoring.groups
-            && matches!(label, Some(Label::Overall(_) | Label::Partial))
+            && matches!(label, Some(ExpectedResult::Overall(_) | ExpectedResult::Partial))
             && so_far.first_failure.is_some()
         {
             let next = next_needed_case(groups, &so_far.outcomes, test);
-            self.plan.skip_until(Place { solution, test: next });
+            self.plan.skip_until(SolutionAndTest { solution, test: next });
         }
     }
 
@@ -171,7 +171,7 @@ impl SolutionTally<'_> {
                 result.first_failure = None;
                 result.withheld = Some(advice);
             } else {
-                self.tell(run::Label::Warning, &format!("{}: {advice}", result.name));
+                self.tell(Label::Warning, &format!("{}: {advice}", result.name));
             }
         } else if !result.has_mark() && !result.is_unranked {
             let of_setup = submission.setup.as_ref().err().map(|fault| fault.message.clone());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compile::Compilation;
 use super::debug::{self, Sanitizers};
 use super::tools::Tool;
-use super::{Role, Sources, Toolchain, cached_build};
+use super::{BuildPurpose, Sources, Toolchain, cached_build};
 use crate::exec::{BuildError, CommandLine, Profile, Program, Shebang, Word, Worker};
 use crate::files::name_of;
 use crate::sys;
@@ -71,7 +71,7 @@ impl Toolchain {
         if !compilation.debug_options(Sanitizers::Used).is_empty() {
             debug::prepare(&mut program, compilation.files.files.values().cloned().collect());
         }
-        if sources.origin.root().is_some() || sources.role == Role::ContestSubmission {
+        if sources.origin.root().is_some() || sources.purpose == BuildPurpose::ContestSubmission {
             program.own_files = Arc::new(compilation.own_files(&build.folder));
         }
         Ok(program)

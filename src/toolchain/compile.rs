@@ -12,7 +12,7 @@ use super::entry_point::main_file;
 use super::languages::Language;
 use super::source_files::SourceFiles;
 use super::tools::Tool;
-use super::{BUILD_LIMITS, ONLINE_JUDGE, Role, Sources, Toolchain, java};
+use super::{BUILD_LIMITS, BuildPurpose, ONLINE_JUDGE, Sources, Toolchain, java};
 use crate::exec::{BuildError, Profile, Program, Word, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution};
@@ -37,9 +37,9 @@ pub(super) struct Compiled {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Building,
-    Running,
+enum CommandKind {
+    Build,
+    Run,
 }
 
 impl<'a> Compilation<'a> {
@@ -99,7 +99,7 @@ impl<'a> Compilation<'a> {
     /// The options that a contest's judge would give the compiler.
     fn judge_options(&self) -> Vec<String> {
         let tool = self.build_tool.as_ref().map(|it| it.path.as_path());
-        let is_on_judge = self.sources.role == Role::ContestSubmission;
+        let is_on_judge = self.sources.purpose == BuildPurpose::ContestSubmission;
         match tool {
             Some(tool) if is_gcc(&tool.to_string_lossy()) => {
                 let macro_option = is_on_judge.then(|| format!("-D{ONLINE_JUDGE}"));
@@ -166,7 +166,7 @@ impl<'a> Compilation<'a> {
             for standard in self.sources.compiler.standard.as_deref().iter().chain(usual) {
                 let template = self.template.iter().map(|it| it.replace("{standard}", standard));
                 let template: Vec<String> = template.collect();
-                let command = self.expand(&template, folder, Step::Building)?;
+                let command = self.expand(&template, folder, CommandKind::Build)?;
                 let mut words = Vec::from_iter(command.iter().map(|word| word.text().to_owned()));
                 words.extend(self.header_options(worker, &template, &words, &checks)?);
                 words.extend_from_slice(&checks);
@@ -216,7 +216,7 @@ impl<'a> Compilation<'a> {
         let Some(language) = self.files.language else {
             return Ok(vec![folder.join("sources").join("run").into()]);
         };
-        let mut words = self.expand(&language.run, folder, Step::Running)?;
+        let mut words = self.expand(&language.run, folder, CommandKind::Run)?;
         // A copy has no neighbours.
         if !self.files.needs_copy
             && let Some(interpreter) = &self.interpreter
@@ -242,11 +242,11 @@ impl<'a> Compilation<'a> {
         &self,
         template: &[String],
         folder: &Path,
-        step: Step,
+        kind: CommandKind,
     ) -> Result<Vec<Word>, BuildError> {
         let compiled = self.files.compiled(&self.toolchain.languages);
         let runs_here =
-            step == Step::Building && self.working_folder(folder).as_os_str().is_empty();
+            kind == CommandKind::Build && self.working_folder(folder).as_os_str().is_empty();
         let path_of = |name: &PathBuf| {
             let path = &self.files.files[name];
             if self.files.needs_copy {
@@ -260,7 +260,7 @@ impl<'a> Compilation<'a> {
                 Ok(path.clone())
             }
         };
-        let tool = if step == Step::Building { &self.build_tool } else { &self.interpreter };
+        let tool = if kind == CommandKind::Build { &self.build_tool } else { &self.interpreter };
         let mut words: Vec<Word> = tool.iter().map(|tool| tool.path.clone().into()).collect();
         for word in &template[words.len()..] {
             if word == "{sources}" {

@@ -48,7 +48,7 @@ impl CrashReader for FaultReportReader {
         };
         let places = self.sources.iter().filter_map(|path| Some((place_in(report, path)?, path)));
         // Without the sanitizers there is no trace, and so no place.
-        let Some((Place { line, column, .. }, path)) = places.min() else {
+        let Some((ReportedPosition { line, column, .. }, path)) = places.min() else {
             return Some(CrashCause { summary: cause, snippet: None });
         };
         let snippet = read_text(path).ok().and_then(|source| {
@@ -61,7 +61,7 @@ impl CrashReader for FaultReportReader {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct ReportedPosition {
     /// Where the report names it.
     offset: usize,
     line: usize,
@@ -69,7 +69,7 @@ struct Place {
 }
 
 /// The first `NAME:LINE` or `NAME:LINE:COLUMN` of this file in a report.
-fn place_in(report: &str, path: &Path) -> Option<Place> {
+fn place_in(report: &str, path: &Path) -> Option<ReportedPosition> {
     let name = format!("{}:", path.file_name()?.to_string_lossy());
     report.match_indices(&name).find_map(|(offset, _)| {
         let starts_name = report[..offset].ends_with(['/', '\\', ' ', '\n']);
@@ -78,6 +78,6 @@ fn place_in(report: &str, path: &Path) -> Option<Place> {
             .next()?;
         let mut numbers = rest.split(':').map(|it| it.parse().ok());
         let (line, column) = (numbers.next()??, numbers.next().flatten());
-        starts_name.then_some(Place { offset, line, column })
+        starts_name.then_some(ReportedPosition { offset, line, column })
     })
 }

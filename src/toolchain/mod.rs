@@ -33,7 +33,7 @@ pub(crate) use compiler::prerequisites;
 use dependencies::Fingerprints;
 pub(crate) use entry_point::{imported_words, is_test_or_marker, module_name};
 pub(crate) use languages::Languages;
-pub(crate) use sources::{LinkedGrader, ONLINE_JUDGE, Origin, Role, Sources};
+pub(crate) use sources::{BuildPurpose, LinkedGrader, ONLINE_JUDGE, Origin, Sources};
 use tools::Tools;
 
 use crate::exec::{BuildListener, BuildNotice, ExecError};

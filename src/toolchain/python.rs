@@ -4,7 +4,7 @@
 //! imported by all the others.
 
 use super::tools::Tool;
-use super::{Role, Sources, Toolchain};
+use super::{BuildPurpose, Sources, Toolchain};
 use crate::exec::{ExecError, Program, Word, Worker};
 use crate::files::folder_of;
 use crate::model::Limits;
@@ -27,7 +27,7 @@ impl Toolchain {
     ) -> Result<Vec<Word>, ExecError> {
         let is_python =
             python.path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"py"));
-        if !is_python || sources.role == Role::Command || !sources.path.is_file() {
+        if !is_python || sources.purpose == BuildPurpose::Command || !sources.path.is_file() {
             return Ok(Vec::new());
         }
         let key = [LIST_MODULES.to_owned(), python.identity.clone()];

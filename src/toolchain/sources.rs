@@ -17,7 +17,7 @@ pub(crate) struct Sources {
     /// Whether `build` and `run` scripts in the folder are used. A solution's are not.
     pub allows_scripts: bool,
     pub origin: Origin,
-    pub role: Role,
+    pub purpose: BuildPurpose,
     pub additions: Additions,
     pub compiler: CompilerOptions,
     pub restrictions: Restrictions,
@@ -81,7 +81,7 @@ pub(crate) struct LinkedGrader {
 
 /// What a program is built for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum BuildPurpose {
     /// The program runs as it would from the user's shell.
     #[default]
     Command,

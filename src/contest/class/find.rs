@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::layout::{Evidence, Layout};
+use super::layout::{ClassDetector, ClassEvidence};
 use super::problem_names::ProblemNames;
 use super::problems::Problems;
 use super::programs::{Naming, is_never_work};
@@ -53,13 +53,15 @@ pub(in crate::contest) fn find_class(
         ProblemNames::of(if separate.packages.is_empty() { &packages } else { &separate.packages });
     let languages = &builder.project.languages;
     let not_submissions = options.tests.iter().chain(&options.feedback).map(|it| absolute(it));
-    let layout = Layout { names: &names, languages, not_submissions: not_submissions.collect() };
+    let detector =
+        ClassDetector { names: &names, languages, not_submissions: not_submissions.collect() };
     let has_several_problems = options.problem.is_none() && names.count() > 1;
-    if !is_asked_for && !layout.is_class(&paths, has_several_problems) {
+    if !is_asked_for && !detector.is_class(&paths, has_several_problems) {
         return Ok(None);
     }
-    let evidence = if options.is_class { Evidence::UserSaysSo } else { Evidence::Nothing };
-    let entries = layout.entries(&paths, evidence)?;
+    let evidence =
+        if options.is_class { ClassEvidence::UserSaysSo } else { ClassEvidence::Nothing };
+    let entries = detector.entries(&paths, evidence)?;
     let students = Roster::students(&entries.all, &names, languages);
     if students.is_empty() || packages.is_empty() {
         let why = if students.is_empty() {

@@ -36,14 +36,14 @@ pub(super) struct Entries {
 
 /// How much tells that a folder is a class's, before anyone has looked into it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Evidence {
+pub(super) enum ClassEvidence {
     Nothing,
     /// A zip file is never taken as a program, so less is needed.
     Archive,
     UserSaysSo,
 }
 
-pub(super) struct Layout<'a> {
+pub(super) struct ClassDetector<'a> {
     pub names: &'a ProblemNames,
     pub languages: &'a Languages,
     /// The tests and the feedback may lie among the submissions. These paths are absolute.
@@ -62,7 +62,7 @@ fn is_download(name: &str) -> bool {
     DownloadName::parse(name).is_some_and(|it| it.is_unmistakable())
 }
 
-impl Layout<'_> {
+impl ClassDetector<'_> {
     /// `has_several_problems` says that each student is to be marked on more than one.
     pub fn is_class(&self, paths: &[PathBuf], has_several_problems: bool) -> bool {
         let is_disguised = |path: &Path| {
@@ -85,7 +85,7 @@ impl Layout<'_> {
         };
         let is_class = match paths {
             [only] => {
-                only.is_dir() && self.holds_students(&self.unwrapped(only), Evidence::Nothing)
+                only.is_dir() && self.holds_students(&self.unwrapped(only), ClassEvidence::Nothing)
             }
             _ => {
                 files().any(is_untidy)
@@ -114,7 +114,11 @@ impl Layout<'_> {
         prefixed.len() > 1
     }
 
-    pub fn entries(&self, paths: &[PathBuf], evidence: Evidence) -> Result<Entries, PackageError> {
+    pub fn entries(
+        &self,
+        paths: &[PathBuf],
+        evidence: ClassEvidence,
+    ) -> Result<Entries, PackageError> {
         let mut entries = Entries::default();
         for path in paths.iter().filter(|it| !self.not_submissions.contains(&absolute(it))) {
             let may_be_class = paths.len() == 1 || self.holds_downloads(path);
@@ -133,11 +137,11 @@ impl Layout<'_> {
         &self,
         entries: &mut Entries,
         path: &Path,
-        mut evidence: Evidence,
+        mut evidence: ClassEvidence,
     ) -> Result<bool, PackageError> {
         let unpacked = if is_zip(path) { Some(unpack(path)?) } else { None };
         if unpacked.is_some() {
-            evidence = evidence.max(Evidence::Archive);
+            evidence = evidence.max(ClassEvidence::Archive);
         }
         let folder = self.unwrapped(unpacked.as_ref().map_or(path, TemporaryFolder::path));
         if !folder.is_dir() || !self.holds_students(&folder, evidence) {
@@ -192,11 +196,11 @@ impl Layout<'_> {
         }
     }
 
-    fn holds_students(&self, folder: &Path, evidence: Evidence) -> bool {
+    fn holds_students(&self, folder: &Path, evidence: ClassEvidence) -> bool {
         let entries = self.listing(folder);
         let repositories = entries.iter().filter(|it| it.join(".git").exists()).count();
         let is_classroom = own_name(folder).ends_with("-submissions") || repositories > 1;
-        if evidence == Evidence::UserSaysSo || is_classroom || self.holds_downloads(folder) {
+        if evidence == ClassEvidence::UserSaysSo || is_classroom || self.holds_downloads(folder) {
             return true;
         }
         let sample = &entries[..entries.len().min(SAMPLE)];
@@ -206,7 +210,7 @@ impl Layout<'_> {
         let has_zips = files.iter().filter(|it| is_zip(&it.name)).count() > 1;
         let could_be_work = |file: &Path| {
             let is_document = !self.languages.is_source(file) && !is_accessory(file);
-            (evidence == Evidence::Archive && is_document) || (has_zips && is_zip(file))
+            (evidence == ClassEvidence::Archive && is_document) || (has_zips && is_zip(file))
         };
         let is_work = |entry: &&PathBuf| {
             programs.starts().any(|start| start.path.starts_with(entry))

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use super::problem_names::ProblemNames;
-use super::programs::{Naming, Programs, Source, is_accessory, is_in_tests_folder, is_never_work};
+use super::programs::{
+    Naming, Programs, StudentSource, is_accessory, is_in_tests_folder, is_never_work,
+};
 use super::work::{NO_LANGUAGE, WorkFile};
 use crate::toolchain::Languages;
 
@@ -107,7 +109,7 @@ impl<'a> Matcher<'a> {
         (!names.is_empty()).then(|| format!("not used: {names}"))
     }
 
-    fn serves_a_problem(&self, source: &Source<'a>) -> bool {
+    fn serves_a_problem(&self, source: &StudentSource<'a>) -> bool {
         let is_start = self.programs.starts().any(|it| it.path == source.path);
         let mut named = self.programs.starts().filter(|it| it.naming != Naming::Nameless);
         !is_start
@@ -133,13 +135,14 @@ impl<'a> Matcher<'a> {
     /// `namings` are those under which a file that is called `main` may be the start in its place.
     fn one_of<'s>(
         &'s self,
-        mut starts: Vec<&'s Source<'a>>,
+        mut starts: Vec<&'s StudentSource<'a>>,
         problem: usize,
         namings: &[Naming],
     ) -> Match {
         let first = starts[0];
         starts.retain(|it| it.path == first.path || it.code != first.code);
-        let is_driver = |it: &&Source| !matches!(it.naming, Naming::File(_)) && it.imports(first);
+        let is_driver =
+            |it: &&StudentSource| !matches!(it.naming, Naming::File(_)) && it.imports(first);
         let drivers = Vec::from_iter(self.programs.starts().filter(is_driver));
         match (&starts[..], &drivers[..]) {
             ([_], &[main]) if main.is_called_main() && namings.contains(&main.naming) => {

@@ -15,7 +15,7 @@ mod work;
 use super::Session;
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
-use super::prepare::{Judged, prepare_for_judging};
+use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::{ContestProblem, Submission};
 use super::tally::{Doubt, mark};
 use crate::contest::results::SolutionResult;
@@ -51,7 +51,12 @@ pub(super) fn mark_class(
     // A problem that cannot be judged should be found before any time is spent on the others.
     let mut problems = Vec::new();
     for package in std::mem::take(&mut class.problems) {
-        problems.push(prepare_for_judging(session, package, &options.filters, Judged::Several)?);
+        problems.push(prepare_for_judging(
+            session,
+            package,
+            &options.filters,
+            SolutionCount::Several,
+        )?);
     }
     let names = Vec::from_iter(problems.iter().map(|(problem, _)| problem.package.name.clone()));
     let languages = &session.builder.project.languages;

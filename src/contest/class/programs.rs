@@ -64,7 +64,7 @@ pub(super) fn is_in_tests_folder(name: &Path) -> bool {
     name.parent().into_iter().flatten().any(|folder| folder == "test" || folder == "tests")
 }
 
-pub(super) struct Source<'a> {
+pub(super) struct StudentSource<'a> {
     pub file: &'a WorkFile,
     pub path: &'a Path,
     pub naming: Naming,
@@ -79,7 +79,7 @@ pub(super) struct Source<'a> {
     pub has_whole_name: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> StudentSource<'a> {
     /// `None` if it is no source, cannot be read, or is a test of the student's own.
     fn read(
         file: &'a WorkFile,
@@ -142,7 +142,7 @@ impl<'a> Source<'a> {
 }
 
 pub(super) struct Programs<'a> {
-    pub sources: Vec<Source<'a>>,
+    pub sources: Vec<StudentSource<'a>>,
     /// For each source, whether a program can start from it.
     is_start: Vec<bool>,
 }
@@ -151,9 +151,9 @@ impl<'a> Programs<'a> {
     pub fn among(files: &'a [WorkFile], names: &ProblemNames, languages: &'a Languages) -> Self {
         let all_names = Vec::from_iter(files.iter().map(|file| &file.name));
         let sources = Vec::from_iter(
-            files.iter().filter_map(|it| Source::read(it, &all_names, names, languages)),
+            files.iter().filter_map(|it| StudentSource::read(it, &all_names, names, languages)),
         );
-        let is_start = |source: &Source| {
+        let is_start = |source: &StudentSource| {
             // `import queue` does not make the solution to a problem called `queue` a helper.
             let is_helper = !source.has_whole_name
                 && sources.iter().any(|it| it.imports(source) && !source.imports(it));
@@ -162,12 +162,12 @@ impl<'a> Programs<'a> {
         Self { is_start: sources.iter().map(is_start).collect(), sources }
     }
 
-    pub fn starts(&self) -> impl Iterator<Item = &Source<'a>> {
+    pub fn starts(&self) -> impl Iterator<Item = &StudentSource<'a>> {
         self.sources.iter().zip(&self.is_start).filter(|(_, is_start)| **is_start).map(|it| it.0)
     }
 
     /// The other sources that the compiler must be given, for a program that solves this problem.
-    pub fn companions(&self, start: &Source<'a>, problem: usize) -> Vec<PathBuf> {
+    pub fn companions(&self, start: &StudentSource<'a>, problem: usize) -> Vec<PathBuf> {
         let mut others = Vec::new();
         for (source, &is_start) in self.sources.iter().zip(&self.is_start) {
             let could_serve = start.is_linked()
@@ -180,7 +180,7 @@ impl<'a> Programs<'a> {
         }
         // Other languages than Java can call a function without naming the file that has it.
         let is_beside =
-            |it: &Source| it.path.parent() == start.path.parent() && it.language != "java";
+            |it: &StudentSource| it.path.parent() == start.path.parent() && it.language != "java";
         let (mut parts, mut next) = (vec![start], 0);
         while let Some(&part) = parts.get(next) {
             parts.extend(others.extract_if(.., |it| part.mentions(it) || is_beside(it)));

@@ -107,10 +107,10 @@ impl Work {
     pub fn gather(uploads: &[Upload], root: PathBuf, languages: &Languages) -> io::Result<Self> {
         let mut gathering = Gathering { languages, versions: BTreeMap::new(), files: 0, bytes: 0 };
         for upload in uploads {
-            let origin = Origin {
+            let provenance = Provenance {
                 shown_as: upload.name.clone(),
                 order: [upload.order, 0],
-                ..Origin::default()
+                ..Provenance::default()
             };
             if upload.is_executable {
                 let file = WorkFile::in_place(upload.path.clone(), folder_of(&upload.path));
@@ -120,9 +120,9 @@ impl Work {
                     ..Self::default()
                 });
             } else if upload.path.is_dir() {
-                gathering.add_folder(&upload.path, &origin.in_folder(&upload.name))?;
+                gathering.add_folder(&upload.path, &provenance.in_folder(&upload.name))?;
             } else {
-                gathering.add_file(&upload.path, &upload.name, origin)?;
+                gathering.add_file(&upload.path, &upload.name, provenance)?;
             }
         }
         if gathering.is_too_much() {
@@ -139,13 +139,13 @@ impl Work {
 
     /// Versions that are equally late are all kept, so that the choice among them is seen to be unclear.
     fn keep_latest(&mut self, name: &Path, mut versions: Vec<Version>) -> io::Result<()> {
-        versions.sort_by_key(|version| std::cmp::Reverse(version.origin.order));
+        versions.sort_by_key(|version| std::cmp::Reverse(version.provenance.order));
         let mut kept = 0;
         for (at, version) in versions.iter().enumerate() {
-            let (latest, shown_as) = (&versions[0].origin, version.origin.shown_as.clone());
+            let (latest, shown_as) = (&versions[0].provenance, version.provenance.shown_as.clone());
             if versions[..at].iter().any(|earlier| earlier.content == version.content) {
                 continue;
-            } else if version.origin.order < latest.order {
+            } else if version.provenance.order < latest.order {
                 let later =
                     if latest.shown_as == shown_as { "another upload" } else { &latest.shown_as };
                 self.notes.push(format!("{shown_as} is left out, as {later} is later"));
@@ -178,7 +178,7 @@ fn write_new(path: &Path, content: &[u8]) -> io::Result<()> {
 
 /// Where a file has been found.
 #[derive(Clone, Default)]
-struct Origin {
+struct Provenance {
     /// The folder that it is to be copied into.
     folder: PathBuf,
     shown_as: String,
@@ -188,7 +188,7 @@ struct Origin {
     depth: usize,
 }
 
-impl Origin {
+impl Provenance {
     fn in_folder(mut self, name: &str) -> Self {
         let (name, copy_number) = without_copy_number(name);
         if !matches!(name, "" | "." | "..") {
@@ -200,7 +200,7 @@ impl Origin {
 }
 
 struct Version {
-    origin: Origin,
+    provenance: Provenance,
     content: Result<Vec<u8>, String>,
 }
 
@@ -216,38 +216,38 @@ impl Gathering<'_> {
         self.files > MOST_FILES || self.bytes > MOST_BYTES
     }
 
-    fn add_folder(&mut self, folder: &Path, above: &Origin) -> io::Result<()> {
+    fn add_folder(&mut self, folder: &Path, above: &Provenance) -> io::Result<()> {
         for path in files_below(folder) {
             if self.is_too_much() {
                 break;
             }
             let below = name_of(path.strip_prefix(folder).unwrap_or(&path));
             let (folders, name) = below.rsplit_once('/').unwrap_or(("", &below));
-            let mut origin = folders.split('/').fold(above.clone(), Origin::in_folder);
-            origin.shown_as = name_of(&Path::new(&above.shown_as).join(&below));
+            let mut provenance = folders.split('/').fold(above.clone(), Provenance::in_folder);
+            provenance.shown_as = name_of(&Path::new(&above.shown_as).join(&below));
             if path.is_symlink() {
                 let plain = PlainName::of(name, self.languages);
-                self.add(&plain, origin, Err("it is a link, which is not followed".to_owned()));
+                self.add(&plain, provenance, Err("it is a link, which is not followed".to_owned()));
             } else {
-                self.add_file(&path, name, origin)?;
+                self.add_file(&path, name, provenance)?;
             }
         }
         Ok(())
     }
 
-    fn add_file(&mut self, path: &Path, name: &str, origin: Origin) -> io::Result<()> {
+    fn add_file(&mut self, path: &Path, name: &str, provenance: Provenance) -> io::Result<()> {
         let plain = PlainName::of(name, self.languages);
         let mut content = Err("it is a zip file that lies too deep in others".to_owned());
         if !has_extension(path, &["zip"]) {
             content = self.read(path, &plain);
-        } else if origin.depth < DEEPEST_ARCHIVE {
+        } else if provenance.depth < DEEPEST_ARCHIVE {
             let folder = temporary_folder()?;
             match File::open(path)
                 .and_then(|it| unpack_into(it, folder.path(), ArchiveLimit::ONE_STUDENT))
             {
                 Ok(()) => {
-                    let mut inner =
-                        Origin { depth: origin.depth + 1, ..origin }.in_folder(&plain.stem);
+                    let mut inner = Provenance { depth: provenance.depth + 1, ..provenance }
+                        .in_folder(&plain.stem);
                     inner.order[1] = inner.order[1].saturating_add(plain.copy_number);
                     self.files += 1;
                     return self.add_folder(folder.path(), &inner);
@@ -262,11 +262,11 @@ impl Gathering<'_> {
         if name.is_empty() {
             self.add(
                 &PlainName::of(&own_name, self.languages),
-                Origin { shown_as: own_name, ..origin },
+                Provenance { shown_as: own_name, ..provenance },
                 content,
             );
         } else {
-            self.add(&plain, origin, content);
+            self.add(&plain, provenance, content);
         }
         Ok(())
     }
@@ -291,11 +291,16 @@ impl Gathering<'_> {
         Ok(content)
     }
 
-    fn add(&mut self, plain: &PlainName, mut origin: Origin, content: Result<Vec<u8>, String>) {
-        origin.order[1] = origin.order[1].saturating_add(plain.copy_number);
+    fn add(
+        &mut self,
+        plain: &PlainName,
+        mut provenance: Provenance,
+        content: Result<Vec<u8>, String>,
+    ) {
+        provenance.order[1] = provenance.order[1].saturating_add(plain.copy_number);
         self.files += 1;
         self.bytes += content.as_ref().map_or(0, |content| content.len() as u64);
-        let name = origin.folder.join(portable_name(&plain.file_name()));
-        self.versions.entry(name).or_default().push(Version { origin, content });
+        let name = provenance.folder.join(portable_name(&plain.file_name()));
+        self.versions.entry(name).or_default().push(Version { provenance, content });
     }
 }

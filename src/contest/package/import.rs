@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::ownership::{Origin, Record};
+use super::ownership::{Author, Record};
 use super::{Package, PackageError, Test};
 use crate::files::{self, check_text, folder_of, numbered, portable_name};
 use crate::model::{Expectation, Text};
@@ -235,14 +235,14 @@ fn check_targets(
             Ok(_) if file.is_there() => continue,
             Ok(_) if overwrite == Overwrite::Nothing => "differs; only `--update` overwrites",
             Ok(file) if !file.is_file() => "is not a regular file",
-            Ok(_) => match record.origin(path) {
-                Origin::Imported => continue,
-                Origin::User if Some(path) == scenario && is_plain() => {
+            Ok(_) => match record.author(path) {
+                Author::Import => continue,
+                Author::User if Some(path) == scenario && is_plain() => {
                     in_the_way = Some(path.clone());
                     continue;
                 }
-                Origin::User => "was not imported, so updating would lose it; move it aside first",
-                Origin::Edited => "has edits that updating would lose; move it aside first",
+                Author::User => "was not imported, so updating would lose it; move it aside first",
+                Author::Both => "has edits that updating would lose; move it aside first",
             },
         };
         return Err(PackageError::Taken { path: path.clone(), why });

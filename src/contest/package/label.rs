@@ -9,7 +9,7 @@ pub(crate) struct LabelledSolution {
     pub sources: Sources,
     /// The label as the package writes it, such as `wrong_answer`.
     pub label_name: String,
-    pub label: Label,
+    pub label: ExpectedResult,
     /// It is right and fast enough, so it may serve as a reference.
     pub is_accepted: bool,
     pub time_bounds: Vec<TimeBound>,
@@ -55,7 +55,7 @@ impl LabelledSolution {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Label {
+pub(crate) enum ExpectedResult {
     /// The verdict for the whole problem must be one of these.
     Overall(&'static [Verdict]),
     /// It must be accepted overall, but short of the best score.
@@ -86,7 +86,7 @@ pub(super) const WRONG: &[Verdict] = &[Verdict::WrongAnswer, Verdict::OutputLimi
 pub(super) const CRASHED: &[Verdict] =
     &[Verdict::Crash, Verdict::MemoryLimit, Verdict::OutputLimit];
 
-impl Label {
+impl ExpectedResult {
     pub fn rules(&self) -> &[Rule] {
         if let Self::Rules(rules) = self { rules } else { &[] }
     }

@@ -38,10 +38,10 @@ pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
 pub(crate) use findings::{Findings, PackageError, Severity};
 pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
-pub(crate) use label::{Label, LabelledSolution, Rule, Side, TimeBound};
+pub(crate) use label::{ExpectedResult, LabelledSolution, Rule, Side, TimeBound};
 pub(crate) use listen::{Listener, PORTS};
 pub(crate) use problems::{SeparateProblems, separate_problems};
-pub(crate) use recipe::{AnswerSource, GeneratorCall, Recipe};
+pub(crate) use recipe::{AnswerSource, GeneratorCall, TestRecipe};
 pub(crate) use rules::{
     InputValidation, OutputJudging, PackageLimits, PointsRule, Scoring, Solutions, TimeRule,
     UnstatedLimits,
@@ -53,7 +53,7 @@ use crate::files::name_of;
 use crate::model::Settings;
 use crate::sys::TemporaryFolder;
 use crate::text::quoted;
-use crate::toolchain::{Origin, Role, Sources};
+use crate::toolchain::{BuildPurpose, Origin, Sources};
 
 /// No manifest may list more tests than this.
 const MOST_TESTS: usize = 100_000;
@@ -125,8 +125,11 @@ impl Package {
         };
         let mut package = Self { name, kind, location, ..Self::default() };
         package.solutions.options.origin = Origin::Package(path.to_owned());
-        package.solutions.options.role =
-            if package.is_from_contest() { Role::ContestSubmission } else { Role::Submission };
+        package.solutions.options.purpose = if package.is_from_contest() {
+            BuildPurpose::ContestSubmission
+        } else {
+            BuildPurpose::Submission
+        };
         package
     }
 

@@ -17,10 +17,10 @@ pub(super) struct Record {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
-    Imported,
-    /// It was imported, and has been edited since.
-    Edited,
+pub(super) enum Author {
+    Import,
+    /// The file was imported, and the user has edited it since.
+    Both,
     User,
 }
 
@@ -42,12 +42,12 @@ impl Record {
     }
 
     /// A file that has no record is the user's, whatever it holds.
-    pub fn origin(&self, path: &Path) -> Origin {
+    pub fn author(&self, path: &Path) -> Author {
         let content = files::read_bytes(path).unwrap_or_default();
         match self.fingerprints.get(&self.name(path)) {
-            Some(recorded) if *recorded == fingerprint_of(&content) => Origin::Imported,
-            Some(_) => Origin::Edited,
-            None => Origin::User,
+            Some(recorded) if *recorded == fingerprint_of(&content) => Author::Import,
+            Some(_) => Author::Both,
+            None => Author::User,
         }
     }
 

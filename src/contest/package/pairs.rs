@@ -22,7 +22,7 @@ const OUTPUT_WORDS: [&str; 8] =
 const ANSWER_EXTENSIONS: [&str; 3] = ["sol", "ok", "res"];
 
 /// How a file takes part in a test.
-struct Role {
+struct PairMember {
     /// The same for all the files of one test.
     key: String,
     /// `None` for an input. The lower an answer's rank, the more it is trusted.
@@ -31,12 +31,12 @@ struct Role {
     words: Vec<Range<usize>>,
 }
 
-fn role_of(name: &str, all: &HashSet<String>) -> Option<Role> {
+fn role_of(name: &str, all: &HashSet<String>) -> Option<PairMember> {
     let (lower, path) = (name.to_ascii_lowercase(), Path::new(name));
     if let Some(input) = name.strip_suffix(".a").filter(|input| all.contains(*input)) {
-        return Some(Role { key: input.to_owned(), answer_rank: Some(0), words: Vec::new() });
+        return Some(PairMember { key: input.to_owned(), answer_rank: Some(0), words: Vec::new() });
     } else if all.contains(&format!("{name}.a")) {
-        return Some(Role { key: name.to_owned(), answer_rank: None, words: Vec::new() });
+        return Some(PairMember { key: name.to_owned(), answer_rank: None, words: Vec::new() });
     }
     let file_start = name.rfind('/').map_or(0, |slash| slash + 1);
     let extension =
@@ -68,11 +68,11 @@ fn role_of(name: &str, all: &HashSet<String>) -> Option<Role> {
     let mut key = name.to_owned();
     words.iter().rev().for_each(|word| key.replace_range(word.clone(), "\0"));
     let is_data = is_extension || is_numbered || has_extension(path, &["txt", "dat"]);
-    is_data.then_some(Role { key, answer_rank, words })
+    is_data.then_some(PairMember { key, answer_rank, words })
 }
 
 /// A test's name: its input's path without the words that only say that it is an input.
-fn stem_of(name: &str, role: &Role) -> String {
+fn stem_of(name: &str, role: &PairMember) -> String {
     let Some(last) = role.words.last() else { return name.to_owned() };
     if last.end == name.len() && name[..last.start].ends_with('.') {
         return name[..last.start - 1].to_owned();
@@ -85,7 +85,7 @@ fn stem_of(name: &str, role: &Role) -> String {
 }
 
 /// Where the missing answer to an input belongs.
-fn answer_name(name: &str, role: &Role, uses_ans: bool) -> String {
+fn answer_name(name: &str, role: &PairMember, uses_ans: bool) -> String {
     let mut answer = name.to_owned();
     for word in role.words.iter().rev() {
         let is_last = role.words.last() == Some(word);
@@ -118,7 +118,7 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
         files.iter().map(|file| name_of(file.strip_prefix(&root).unwrap_or(file))).collect();
     let all = names.iter().cloned().collect();
     let uses_ans = files.iter().any(|file| has_extension(file, &["ans"]));
-    let mut by_key: BTreeMap<String, Vec<(Role, &PathBuf, &String)>> = BTreeMap::new();
+    let mut by_key: BTreeMap<String, Vec<(PairMember, &PathBuf, &String)>> = BTreeMap::new();
     for (file, name) in files.iter().zip(&names) {
         match role_of(name, &all) {
             Some(_) if is_compiled_program(file) => {
@@ -148,7 +148,7 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
         }
         let answer = match &members[1..] {
             [] => root.join(answer_name(name, role, uses_ans)),
-            [(Role { answer_rank: Some(_), .. }, answer, _)] => (*answer).clone(),
+            [(PairMember { answer_rank: Some(_), .. }, answer, _)] => (*answer).clone(),
             _ => {
                 let names = Vec::from_iter(members.iter().map(|it| package.show(it.1))).join(", ");
                 package.refuse(input, format_args!("several files claim to be this test: {names}"));

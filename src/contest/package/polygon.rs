@@ -9,8 +9,8 @@ use roxmltree::{Document, Node};
 
 use super::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
 use super::{
-    AnswerSource, GeneratorCall, Label, LabelledSolution, MOST_TESTS, Package, PackageError,
-    PointsRule, Recipe, Rule, SelfTest, TimeBound,
+    AnswerSource, ExpectedResult, GeneratorCall, LabelledSolution, MOST_TESTS, Package,
+    PackageError, PointsRule, Rule, SelfTest, TestRecipe, TimeBound,
 };
 use crate::contest::score::{Aggregate, Group, Member};
 use crate::files::{self, portable_name};
@@ -128,10 +128,10 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
     for solution in at(problem, "assets/solutions/solution") {
         let tag = solution.attribute("tag").unwrap_or("");
         let sources =
-            Sources { role: package.solutions.options.role, ..sources(package, solution)? };
+            Sources { purpose: package.solutions.options.purpose, ..sources(package, solution)? };
         if let Some(rule) = label(tag) {
             let time_bounds = Vec::from_iter(rule.implied_side().map(TimeBound::on_all_cases));
-            let (label_name, label) = (tag.to_owned(), Label::Rules(vec![rule]));
+            let (label_name, label) = (tag.to_owned(), ExpectedResult::Rules(vec![rule]));
             let is_accepted = matches!(tag, "main" | "accepted");
             let solution = LabelledSolution {
                 sources,
@@ -287,7 +287,7 @@ fn read_tests(
                 Some(main) => AnswerSource::Solution(Box::new(main.sources.clone())),
                 None => AnswerSource::Nothing,
             };
-            test.recipe = Some(Arc::new(Recipe { generator, answer, form: FileForm::AnyText }));
+            test.recipe = Some(Arc::new(TestRecipe { generator, answer, form: FileForm::AnyText }));
         }
         package.tests.push(test);
     }

@@ -4,7 +4,7 @@ use crate::model::{FileForm, Text};
 use crate::toolchain::Sources;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Recipe {
+pub(crate) struct TestRecipe {
     /// Without one, the test has its input already.
     pub generator: Option<GeneratorCall>,
     pub answer: AnswerSource,
@@ -52,7 +52,7 @@ impl GeneratorCall {
     }
 }
 
-impl Recipe {
+impl TestRecipe {
     pub fn makes_input(&self) -> bool {
         self.generator.as_ref().is_some_and(|call| call.makes_input)
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Package, Recipe};
+use super::{Package, TestRecipe};
 use crate::files::name_of;
 use crate::model::{
     Case, CaseKind, Expectation, FileForm, PairDetails, SideFile, Text, WantedExit,
@@ -24,7 +24,7 @@ pub(crate) struct Test {
     /// The arguments for the input validator of each name. An empty name stands for all of them.
     pub validator_args: Vec<(String, Vec<String>)>,
     /// Its input or its answer has yet to be made in this way.
-    pub recipe: Option<Arc<Recipe>>,
+    pub recipe: Option<Arc<TestRecipe>>,
 }
 
 /// An input or an output, and whether the package's own programs should accept it.

@@ -10,12 +10,13 @@ use yaml_rust2::Yaml;
 use super::label::ACCEPTED;
 use super::yaml::{self, is_given};
 use super::{
-    Label, LabelledSolution, Package, PackageError, PointsRule, Severity, Side, Test, TimeBound,
+    ExpectedResult, LabelledSolution, Package, PackageError, PointsRule, Severity, Side, Test,
+    TimeBound,
 };
 use crate::files::{absolute, entries_of, has_extension, read_text};
 use crate::model::{Compare, ContestFiles, FileForm, PairDetails, Protocol};
 use crate::text::counted;
-use crate::toolchain::{LinkedGrader, Role, Sources};
+use crate::toolchain::{BuildPurpose, LinkedGrader, Sources};
 
 /// The keys of `task.yaml`. Most are for the contest's web site, and change no mark.
 const KEYS: &str = "name nome_breve title nome version primary_language time_limit timeout \
@@ -138,7 +139,7 @@ fn read_solutions(package: &mut Package) {
     let graders = Vec::from_iter(files.extract_if(.., |it| is_named(it, &["grader"])));
     package.solutions.own_macro = Some("EVAL");
     let options = &mut package.solutions.options;
-    options.role = Role::Submission;
+    options.purpose = BuildPurpose::Submission;
     options.compiler.c_options = vec!["-DEVAL".to_owned()];
     if !graders.is_empty() {
         let module = crate::files::portable_name(&package.name);
@@ -152,7 +153,7 @@ fn read_solutions(package: &mut Package) {
             package.solutions.labelled.push(LabelledSolution {
                 sources: package.solution(path),
                 label_name: "accepted".to_owned(),
-                label: Label::Overall(ACCEPTED),
+                label: ExpectedResult::Overall(ACCEPTED),
                 is_accepted: true,
                 time_bounds: vec![TimeBound::on_all_cases(Side::Lower)],
                 own_limits: Default::default(),

@@ -11,7 +11,7 @@ use super::config::{self, Config, MANIFEST};
 use super::data::DataFiles;
 use super::{patterns, programs};
 use crate::contest::package::yaml::{is_given, is_true, items, scalar};
-use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Recipe, Test};
+use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Test, TestRecipe};
 use crate::contest::score::{Aggregate, Group, Member};
 use crate::model::{
     Case, CaseKind, Compare, Expectation, FileForm, PairDetails, ScoreRule, Settings, Text,
@@ -185,7 +185,7 @@ impl Reader<'_> {
         form: FileForm,
         has_input: bool,
         has_answer: bool,
-    ) -> Result<Option<Recipe>, String> {
+    ) -> Result<Option<TestRecipe>, String> {
         let generator = config.get("generator");
         let (mut args, stdin) =
             (items(config.get("generator_args")), scalar(config.get("generator_in")));
@@ -210,7 +210,7 @@ impl Reader<'_> {
             ..GeneratorCall::new(program, args)
         };
         let answer = if has_answer { AnswerSource::Given } else { AnswerSource::GeneratorErrors };
-        Ok(Some(Recipe { generator: Some(call), answer, form }))
+        Ok(Some(TestRecipe { generator: Some(call), answer, form }))
     }
 }
 

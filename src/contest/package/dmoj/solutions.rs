@@ -7,7 +7,7 @@ use yaml_rust2::Yaml;
 
 use super::programs::in_language;
 use crate::contest::package::yaml::{self, is_given, is_true, items, number};
-use crate::contest::package::{Label, LabelledSolution, Package, Rule, Severity};
+use crate::contest::package::{ExpectedResult, LabelledSolution, Package, Rule, Severity};
 use crate::files::entries_of;
 use crate::model::{Settings, Verdict};
 use crate::text::quoted;
@@ -50,9 +50,9 @@ fn read_folder(
     }
     let codes = items(&test["expect"]);
     let label = if codes == ["CE"] {
-        Label::Overall(&[Verdict::CompileError])
+        ExpectedResult::Overall(&[Verdict::CompileError])
     } else {
-        Label::Rules(rules(package, &test, points)?)
+        ExpectedResult::Rules(rules(package, &test, points)?)
     };
     let is_plain =
         ["cases", "score", "score_cases", "points"].iter().all(|key| !is_given(&test[*key]));

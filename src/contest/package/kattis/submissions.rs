@@ -9,7 +9,7 @@ use super::keys;
 use crate::contest::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
 use crate::contest::package::yaml::{self, entries, is_given, keyword, keywords, number, scalar};
 use crate::contest::package::{
-    Label, LabelledSolution, Package, PackageError, Rule, Severity, Side, TimeBound,
+    ExpectedResult, LabelledSolution, Package, PackageError, Rule, Severity, Side, TimeBound,
 };
 use crate::files::{glob_matches, has_extension, name_of};
 use crate::model::Verdict;
@@ -25,13 +25,13 @@ struct Description {
     of_cases: Vec<(String, Yaml)>,
 }
 
-fn legacy_label(name: &str) -> Option<Label> {
+fn legacy_label(name: &str) -> Option<ExpectedResult> {
     Some(match name {
-        "accepted" => Label::Overall(ACCEPTED),
-        "partially_accepted" => Label::Partial,
-        "wrong_answer" => Label::Overall(WRONG),
-        "time_limit_exceeded" => Label::Overall(TOO_SLOW),
-        "run_time_error" => Label::Overall(CRASHED),
+        "accepted" => ExpectedResult::Overall(ACCEPTED),
+        "partially_accepted" => ExpectedResult::Partial,
+        "wrong_answer" => ExpectedResult::Overall(WRONG),
+        "time_limit_exceeded" => ExpectedResult::Overall(TOO_SLOW),
+        "run_time_error" => ExpectedResult::Overall(CRASHED),
         _ => return None,
     })
 }
@@ -205,7 +205,7 @@ fn add(
     let time_bounds = time_bounds(&rules, format);
     let rules = Vec::from_iter(rules.into_iter().map(|(rule, _)| rule));
     let (by_rules, legacy) =
-        ((!rules.is_empty()).then_some(Label::Rules(rules)), legacy_label(&folder));
+        ((!rules.is_empty()).then_some(ExpectedResult::Rules(rules)), legacy_label(&folder));
     let label =
         if format.is_final || is_described { by_rules.or(legacy) } else { legacy.or(by_rules) };
     if let Some(label) = label {

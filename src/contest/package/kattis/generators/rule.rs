@@ -8,7 +8,7 @@ use yaml_rust2::Yaml;
 
 use crate::contest::package::kattis::format::{Format, child, listing};
 use crate::contest::package::yaml::{self, entries, is_given, items, number, scalar};
-use crate::contest::package::{AnswerSource, GeneratorCall, Package, Recipe};
+use crate::contest::package::{AnswerSource, GeneratorCall, Package, TestRecipe};
 use crate::files::folder_of;
 use crate::model::{FileForm, Text};
 use crate::text::quoted;
@@ -40,7 +40,7 @@ pub(in crate::contest::package::kattis) struct DescribedTest {
     /// Each of these is empty if the recipe makes it.
     pub input: Text,
     pub answer: Text,
-    pub recipe: Option<Arc<Recipe>>,
+    pub recipe: Option<Arc<TestRecipe>>,
     /// What its own `.yaml` file would hold.
     pub settings: Yaml,
     /// Its path in the folder that describes it. Other folders may include it.
@@ -166,7 +166,7 @@ impl RuleReader<'_> {
         };
         let is_whole = input.is_some() && answer.is_some();
         let generator = call.map(|call| GeneratorCall { makes_input: input.is_none(), ..call });
-        let recipe = Recipe { generator, answer: source, form: FileForm::AnyText };
+        let recipe = TestRecipe { generator, answer: source, form: FileForm::AnyText };
         let settings = match copied("yaml") {
             Some(file) if !is_given(&rule["yaml"]) => {
                 yaml::read(self.package, &file).map_err(|error| format!("is broken: {error}"))?
