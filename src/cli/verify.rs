@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use super::context::{BuildOutput, Context};
 use super::flags::{LimitFlags, ReportFlags, one_of, spec};
 use crate::contest::report::{ContestReport, Listed, MarksFormat};
-use crate::contest::{Session, verify};
+use crate::contest::{Session, SpecCheck, verify};
 use crate::model::SpecSource;
 use crate::report::Rerun;
 use crate::report::formats::Format;
 use crate::run::{Outcome, RunError, RunOptions, Runner, Sink};
+use crate::stress::spec::Spec;
 
 #[derive(clap::Args)]
 #[command(
@@ -40,6 +41,12 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
     let format = MarksFormat::Usual(args.format);
     let mut report = ContestReport::new(context.notifier, format, style, None, Listed::Labels)?;
     let runner = Runner::new(builder.jobs, options, None);
-    let outcome = verify(&mut Session { builder, runner, report: &mut report }, &args.packages);
+    let outcome =
+        verify(&mut Session { builder, runner, report: &mut report }, &args.packages, load_spec);
     report.end(outcome)
+}
+
+fn load_spec(source: &SpecSource) -> Result<SpecCheck, RunError> {
+    let spec = Spec::load(source)?;
+    Ok(Box::new(move |input| spec.check(input).map_err(|breach| breach.to_string())))
 }

@@ -33,7 +33,7 @@ pub(crate) use prepare::prepare;
 pub(crate) use problem::{ContestProblem, on_judge, without_checkers};
 pub(crate) use selection::{Assignments, WantedTests, assign_tests};
 pub(crate) use time_limit::settle_time_limit;
-pub(crate) use validation::Validators;
+pub(crate) use validation::{SpecCheck, Validators};
 pub(crate) use validator::Validator;
 pub(crate) use verify::verify;
 

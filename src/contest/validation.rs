@@ -9,8 +9,10 @@ use crate::files::has_extension;
 use crate::model::{Limits, LineEnds, Verdict};
 use crate::project::Builder;
 use crate::run::{Executor, Label, RunError, Sink};
-use crate::stress::spec::Spec;
 use crate::text::Excerpt;
+
+/// Says how an input breaks a problem's spec, if it does.
+pub(crate) type SpecCheck = Box<dyn Fn(&str) -> Result<(), String> + Sync>;
 
 pub(crate) struct Validators {
     built: Vec<Validator>,
@@ -67,7 +69,7 @@ impl Validators {
     pub(super) fn check_all(
         &self,
         problem: &ContestProblem,
-        spec: Option<&Spec>,
+        spec: Option<&SpecCheck>,
         jobs: usize,
     ) -> Result<Validation, ExecError> {
         let package = &problem.package;
@@ -137,7 +139,7 @@ impl Validators {
         &self,
         worker: &mut Worker,
         test: &Test,
-        spec: Option<&Spec>,
+        spec: Option<&SpecCheck>,
     ) -> Result<Option<InvalidInput>, ExecError> {
         let invalid = |message| Ok(Some(InvalidInput { test: test.name(), message }));
         let input = match test.case.as_ref().map(|case| case.input.read(LineEnds::Lf)) {
@@ -145,8 +147,8 @@ impl Validators {
             Ok(Err(error)) => return invalid(error.message),
             Err(_) => return Ok(None),
         };
-        if let Some(Err(breach)) = spec.map(|it| it.check(&String::from_utf8_lossy(&input))) {
-            return invalid(breach.to_string());
+        if let Some(Err(breach)) = spec.map(|check| check(&String::from_utf8_lossy(&input))) {
+            return invalid(breach);
         }
         for validator in self.for_test(Some(test)) {
             let execution = validator.run(worker, &input, self.limits)?;
@@ -163,7 +165,7 @@ impl Validators {
 /// For scenarios and loose tests, which have no validator but their spec.
 pub(super) fn check_by_spec(
     package: &Package,
-    spec: &Spec,
+    spec: &SpecCheck,
     jobs: usize,
 ) -> Result<Validation, ExecError> {
     let none = Validators { built: Vec::new(), scripts: Vec::new(), limits: Limits::HELPER };

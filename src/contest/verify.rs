@@ -10,7 +10,7 @@ use super::prepare::prepare;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::{Doubt, mark};
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
-use super::validation::{Validators, check_by_spec};
+use super::validation::{SpecCheck, Validators, check_by_spec};
 use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions, UnstatedLimits};
 use crate::contest::results::{SolutionResult, TimeLimitFinding};
 use crate::exec::Cancel;
@@ -18,16 +18,19 @@ use crate::files::name_of;
 use crate::model::{Limits, SpecSource};
 use crate::project::Project;
 use crate::run::{Label, Outcome, RunError, Sink};
-use crate::stress::spec::Spec;
 use crate::sys::interruption;
 use crate::text::{counted, quoted, show_time};
 
-pub(crate) fn verify(session: &mut Session, paths: &[PathBuf]) -> Result<Outcome, RunError> {
+pub(crate) fn verify(
+    session: &mut Session,
+    paths: &[PathBuf],
+    load_spec: impl Fn(&SpecSource) -> Result<SpecCheck, RunError>,
+) -> Result<Outcome, RunError> {
     for path in paths {
         let mut found = find_problems(session, path)?;
         for package in found.packages.drain(..).take_while(|_| interruption().is_none()) {
             let spec =
-                spec_of(session.builder.project, &package).as_ref().map(Spec::load).transpose()?;
+                spec_of(session.builder.project, &package).as_ref().map(&load_spec).transpose()?;
             let outcome = match &spec {
                 Some(spec) if !package.is_from_contest() => verify_inputs(session, &package, spec),
                 spec => verify_package(session, package, spec.as_ref()),
@@ -95,7 +98,11 @@ fn find_problems(session: &mut Session, path: &Path) -> Result<Found, RunError> 
     Err(RunError::Refused(why))
 }
 
-fn verify_inputs(session: &mut Session, package: &Package, spec: &Spec) -> Result<(), RunError> {
+fn verify_inputs(
+    session: &mut Session,
+    package: &Package,
+    spec: &SpecCheck,
+) -> Result<(), RunError> {
     session.report.begin_package(&package.name)?;
     let mut broken = 0;
     for test in &package.tests {
@@ -123,7 +130,7 @@ fn verify_inputs(session: &mut Session, package: &Package, spec: &Spec) -> Resul
 fn verify_package(
     session: &mut Session,
     mut package: Package,
-    spec: Option<&Spec>,
+    spec: Option<&SpecCheck>,
 ) -> Result<(), RunError> {
     session.report.begin_package(&package.location.shown_as)?;
     for why in package.findings.take(Severity::Unlabelled) {
