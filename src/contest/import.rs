@@ -49,7 +49,7 @@ impl Importer<'_> {
                 outcome = Outcome::Untrusted;
                 continue;
             }
-            if found.is_temporary(package) && package.judging.has_program() {
+            if package.is_temporary() && package.judging.has_program() {
                 return Err(RunError::Refused(format!(
                     "{package} has its own checker or interactor, which {CONFIG_FILE} must name; unpack the zip file first, or use `judge`"
                 )));

@@ -6,9 +6,9 @@ use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
-use super::selection::{WantedTests, assign_found, search_tests};
+use super::selection::{assign_tests, search_tests};
 use super::tally::{Doubt, mark};
-use crate::contest::package::{Found, PointsRule};
+use crate::contest::package::{Found, PointsRule, WantedTests};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::ProblemScore;
 use crate::exec::CommandLine;
@@ -25,7 +25,12 @@ pub(crate) fn judge(
     watched.add(options.solutions.iter().flat_map(CommandLine::named_paths));
     let mut found = search_tests(session.builder.project, options.tests.as_deref())?;
     let mut withheld_marks = 0;
-    if let Some(class) = find_class(session.builder, session.report, options, &mut found)? {
+    let class = if options.is_one_plain_source(&session.builder.project.languages) {
+        None
+    } else {
+        find_class(session.builder, session.report, options, &mut found)?
+    };
+    if let Some(class) = class {
         session.report.tell_some(Label::Warning, &found.warnings);
         watched.add_side_files(
             options.solutions.iter().map(CommandLine::first_path).filter(|path| path.is_dir()),
@@ -61,12 +66,12 @@ fn judge_solutions(
     let (project, builder) = (session.builder.project, session.builder);
     let wanted =
         WantedTests { place: options.tests.as_deref(), problem: options.problem.as_deref() };
-    let mut assignments = assign_found(builder, session.report, wanted, found, &options.solutions)?;
+    let assignments = assign_tests(project, session.report, wanted, found, &options.solutions)?;
     let count =
         if options.solutions.len() > 1 { SolutionCount::Several } else { SolutionCount::One };
     let timing =
         if count == SolutionCount::Several { Timing::RerunsCloseCalls } else { Timing::Plain };
-    for (package, commands) in assignments.problems.drain(..) {
+    for (package, commands) in assignments {
         let (problem, tests) = prepare_for_judging(session, package, &options.filters, count)?;
         for command in &commands {
             let path = command.first_path();

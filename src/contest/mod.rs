@@ -31,7 +31,7 @@ pub(crate) use judge::judge;
 pub(crate) use options::{JudgeOptions, find_solutions, warn_of_idle_flags};
 pub(crate) use prepare::prepare;
 pub(crate) use problem::{ContestProblem, on_judge, without_checkers};
-pub(crate) use selection::{Assignments, WantedTests, assign_tests};
+pub(crate) use selection::{Assignments, assign_tests, search_tests};
 pub(crate) use time_limit::settle_time_limit;
 pub(crate) use validation::{SpecCheck, Validators};
 pub(crate) use validator::Validator;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::class::is_download;
 use crate::exec::{CommandLine, Profile, find_on_path};
 use crate::files::{entries_of, folder_of, glob_matches};
 use crate::model::Settings;
@@ -10,6 +11,7 @@ use crate::run::watch::{scenario_files, test_files};
 use crate::run::{Label, RunError, Sink};
 use crate::sys;
 use crate::text::quoted;
+use crate::toolchain::Languages;
 
 pub(crate) struct JudgeOptions {
     pub solutions: Vec<CommandLine>,
@@ -24,6 +26,21 @@ pub(crate) struct JudgeOptions {
 }
 
 impl JudgeOptions {
+    /// Whether the only solution is a source file, with no sign of a class in a flag or in its name.
+    pub(super) fn is_one_plain_source(&self, languages: &Languages) -> bool {
+        let [only] = &self.solutions[..] else { return false };
+        let path = only.first_path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        !self.asks_for_class()
+            && path.is_file()
+            && languages.is_source(&path)
+            && !is_download(&name)
+    }
+
+    pub(super) fn asks_for_class(&self) -> bool {
+        self.is_class || self.feedback.is_some()
+    }
+
     /// The files that may hold the tests.
     pub fn test_files(&self) -> Vec<PathBuf> {
         match &self.tests {

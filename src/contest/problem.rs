@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::selection::named_file;
 use crate::compare::{Expected, Judgement};
-use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound};
+use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound, named_file};
 use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
 use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};

@@ -1,46 +1,26 @@
 //! Finds the tests at a path, and tells the user which of them each solution gets.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::contest::package::{Choice, Chooser, Found, Kind, Package, Search};
+use crate::contest::package::{
+    Choice, Chooser, Found, Kind, Package, Search, WantedTests, named_file,
+};
 use crate::exec::CommandLine;
 use crate::files::{absolute, name_of};
-use crate::project::{Builder, Project};
+use crate::project::Project;
 use crate::run::{Label, RunError, Sink};
 use crate::scenario::CONFIG_FILE;
 use crate::text::counted;
 
-/// The flags that say which tests are meant.
-#[derive(Clone, Copy)]
-pub(crate) struct WantedTests<'a> {
-    /// If the user has named none, the current folder is searched.
-    pub place: Option<&'a Path>,
-    pub problem: Option<&'a str>,
-}
-
 /// Each problem that is to be judged, with its solutions.
-pub(crate) struct Assignments<'a> {
-    pub problems: Vec<(Package, Vec<&'a CommandLine>)>,
-    /// It holds the folders that zip files have been unpacked into.
-    _found: Found,
-}
+pub(crate) type Assignments<'a> = Vec<(Package, Vec<&'a CommandLine>)>;
 
 pub(crate) fn assign_tests<'a>(
-    builder: &Builder,
+    project: &Project,
     sink: &mut dyn Sink,
     wanted: WantedTests,
-    solutions: &'a [CommandLine],
-) -> Result<Assignments<'a>, RunError> {
-    let found = search_tests(builder.project, wanted.place)?;
-    assign_found(builder, sink, wanted, found, solutions)
-}
-
-pub(super) fn assign_found<'a>(
-    builder: &Builder,
-    sink: &mut dyn Sink,
-    wanted: WantedTests,
-    found: Found,
+    mut found: Found,
     solutions: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
     sink.tell_some(Label::Warning, &found.warnings);
@@ -50,51 +30,34 @@ pub(super) fn assign_found<'a>(
             name_of(wanted.place.unwrap_or(".".as_ref()))
         )));
     }
-    let project = builder.project;
-    let chooser = chooser_for(project, &found.packages, wanted.place, wanted.problem);
+    let chooser = Chooser::new(project, &found.packages, wanted);
     let mut by_choice: BTreeMap<Choice, Vec<&CommandLine>> = BTreeMap::new();
     for solution in solutions {
         by_choice.entry(chooser.choose(&named_file(solution))?).or_default().push(solution);
     }
+    let left_out = Vec::from_iter(by_choice.keys().map(|choice| chooser.left_out(choice)));
     let mut problems = Vec::new();
-    for (choice, solutions) in by_choice {
-        let package = choice.package(&found.packages);
-        let left_out = chooser.left_out(&choice);
+    // Only several choices could share a package.
+    let are_shared = by_choice.len() > 1;
+    let mut take = |at: usize| {
+        if are_shared {
+            found.packages[at].clone()
+        } else {
+            std::mem::take(&mut found.packages[at])
+        }
+    };
+    for ((choice, solutions), &left_out) in by_choice.into_iter().zip(&left_out) {
+        let package = choice.package(&mut take);
         if left_out > 0 && wanted.problem.is_none() {
             tell_choice(sink, &solutions, &package, left_out);
         }
         tell_table(sink, project, &package);
         problems.push((package, solutions));
     }
-    drop(chooser);
-    Ok(Assignments { problems, _found: found })
+    Ok(problems)
 }
 
-pub(super) fn chooser_for<'a>(
-    project: &'a Project,
-    packages: &'a [Package],
-    place: Option<&'a Path>,
-    problem: Option<&'a str>,
-) -> Chooser<'a> {
-    let tables = project.problems().filter(|problem| problem.has_table);
-    // Under `stress`, the flag has taken the place of every problem's own program.
-    let is_own = project.flags.commands.program.is_none();
-    let tables = tables.map(|problem| {
-        let program = problem.commands.program.as_ref().filter(|_| is_own);
-        (&*problem.name, program.map(named_file))
-    });
-    let is_source = Box::new(|path: &Path| project.languages.is_source(path));
-    Chooser {
-        packages,
-        place,
-        problem,
-        tables: tables.collect(),
-        is_source,
-        for_sources: Default::default(),
-    }
-}
-
-pub(super) fn search_tests(project: &Project, place: Option<&Path>) -> Result<Found, RunError> {
+pub(crate) fn search_tests(project: &Project, place: Option<&Path>) -> Result<Found, RunError> {
     let search = Search { scenarios: Some(&project.shared_folders) };
     let path = place.unwrap_or(".".as_ref());
     let mut found = search.find(path)?;
@@ -110,12 +73,6 @@ pub(super) fn search_tests(project: &Project, place: Option<&Path>) -> Result<Fo
         search.add_elsewhere(&mut found, &own);
     }
     Ok(found)
-}
-
-/// In a command such as `python3 a.py`, the file is what the tests are named after.
-pub(super) fn named_file(solution: &CommandLine) -> PathBuf {
-    let existing = solution.named_paths().into_iter().find(|path| path.exists());
-    existing.unwrap_or(solution.first_path())
 }
 
 fn tell_choice(

@@ -27,8 +27,9 @@ pub(crate) use setup::StressOptions;
 use setup::{Source, StressTest};
 pub(crate) use subject::{name_after, named_solution};
 
+use crate::contest::package::WantedTests;
 use crate::contest::{
-    Assignments, WantedTests, assign_tests, prepare, settle_time_limit, warn_of_idle_flags,
+    Assignments, assign_tests, prepare, search_tests, settle_time_limit, warn_of_idle_flags,
     without_checkers,
 };
 use crate::exec::{CommandLine, Worker};
@@ -61,7 +62,7 @@ pub(crate) fn stress(
     } else {
         None
     };
-    let package = tests.as_ref().and_then(|it| it.problems.first()).map(|(package, _)| package);
+    let package = tests.as_ref().and_then(|assigned| assigned.first()).map(|(package, _)| package);
 
     // A problem that the project knows has rules of its own, and takes only samples from its tests.
     let has_own_rules =
@@ -109,7 +110,10 @@ fn find_tests<'a>(
     solution: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
     let wanted = WantedTests { place: options.tests, problem: options.problem };
-    assign_tests(builder, console, wanted, solution).map_err(|error| match error {
+    let found = search_tests(builder.project, options.tests);
+    let assigned =
+        found.and_then(|found| assign_tests(builder.project, console, wanted, found, solution));
+    assigned.map_err(|error| match error {
         RunError::Refused(_) if options.tests.is_none() => RunError::Refused(format!(
             "{error}\nwith no generator, `stress` needs tests to infer a spec from, or a spec such as\n  --spec 'n=1..10; list(n, 1..100)'"
         )),

@@ -24,11 +24,6 @@ impl<'a> DownloadName<'a> {
         Self::of_moodle(name).or_else(|| Self::of_canvas(name))
     }
 
-    /// Whether it could hardly be a name that someone has chosen, as `try_2_1_a.cpp` could.
-    pub fn is_unmistakable(&self) -> bool {
-        self.upload.is_none_or(|upload| upload >= 100) || self.is_late
-    }
-
     /// `Ada Lee_12_assignsubmission_file` is a folder, and `Ada Lee_12_assignsubmission_file_a.py` a file.
     fn of_moodle(name: &'a str) -> Option<Self> {
         let (who, rest) = name.split_once("_assignsubmission_")?;
@@ -57,6 +52,13 @@ impl<'a> DownloadName<'a> {
         let file = &name[offset(at + 1 + usize::from(upload.is_some()))..];
         Some(Self { student, id: parts[at], is_late: late.is_some(), upload, file })
     }
+}
+
+/// Whether a name could hardly be one that someone has chosen, as `try_2_1_a.cpp` could.
+pub(in crate::contest) fn is_download(name: &str) -> bool {
+    DownloadName::parse(name).is_some_and(|download| {
+        download.upload.is_none_or(|upload| upload >= 100) || download.is_late
+    })
 }
 
 /// A name without its extension and without the number that a browser gives to a second copy, and

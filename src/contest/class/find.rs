@@ -35,7 +35,7 @@ pub(in crate::contest) fn find_class(
     options: &JudgeOptions,
     found: &mut Found,
 ) -> Result<Option<Class>, RunError> {
-    let is_asked_for = options.is_class || options.feedback.is_some();
+    let is_asked_for = options.asks_for_class();
     let is_path = |path: &PathBuf| path.symlink_metadata().is_ok();
     let paths = Vec::from_iter(options.solutions.iter().map(|it| it.first_path()));
     if options.solutions.iter().any(|it| it.words().len() > 1) || !paths.iter().all(is_path) {

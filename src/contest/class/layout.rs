@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::download_names::{DownloadName, PlainName};
+use super::download_names::{DownloadName, PlainName, is_download};
 use super::problem_names::ProblemNames;
 use super::programs::{Naming, Programs, is_accessory};
 use super::work::{WorkFile, files_below, is_clutter};
@@ -56,10 +56,6 @@ pub(super) fn own_name(path: &Path) -> String {
 
 fn is_zip(path: &Path) -> bool {
     has_extension(path, &["zip"]) && !path.is_dir()
-}
-
-fn is_download(name: &str) -> bool {
-    DownloadName::parse(name).is_some_and(|it| it.is_unmistakable())
 }
 
 impl ClassDetector<'_> {

@@ -25,6 +25,7 @@ use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
 use crate::run::RunError;
 use crate::toolchain::{Languages, Origin, Sources};
+pub(super) use download_names::is_download;
 pub(super) use find::{Class, find_class};
 pub(super) use folder::contents_of;
 use matching::{Marked, Match, Matcher};

@@ -7,8 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use crate::contest::options::JudgeOptions;
-use crate::contest::package::{Kind, Package, SeparateProblems, Test};
-use crate::contest::selection::chooser_for;
+use crate::contest::package::{Chooser, Kind, Package, SeparateProblems, Test, WantedTests};
 use crate::exec::shell_word;
 use crate::project::Builder;
 use crate::run::{Label, RunError, Sink};
@@ -47,8 +46,9 @@ impl Problems {
             return Self::each_of(sink, separate);
         }
         let place = options.tests.as_deref().unwrap_or(Path::new("."));
-        let chooser = chooser_for(builder.project, found, Some(place), options.problem.as_deref());
-        let mut chosen = chooser.choose("the class".as_ref())?.package(found);
+        let wanted = WantedTests { place: Some(place), problem: options.problem.as_deref() };
+        let choice = Chooser::new(builder.project, found, wanted).choose("the class".as_ref())?;
+        let mut chosen = choice.package(|at| found[at].clone());
         let is_loose = chosen.kind == Kind::Pairs;
         match (&options.problem, &problems[..], named.first()) {
             (Some(name), ..) if is_loose => chosen.name.clone_from(name),

@@ -9,26 +9,35 @@ use std::sync::Arc;
 
 use super::naming::{has_label, is_anonymous, is_same_problem, is_test_of, plain_name};
 use super::{Kind, Package, Test};
+use crate::exec::CommandLine;
 use crate::files::{absolute, entries_of, file_stem, folder_of, name_of};
 use crate::model::Settings;
+use crate::project::Project;
 use crate::run::RunError;
 use crate::text::{did_you_mean, folded, quoted};
+use crate::toolchain::Languages;
 
 /// The index of a package, and that of one of its tests.
 type TestIndex = (usize, usize);
 
-/// What has been found, and what the user has said of it.
-pub(crate) struct Chooser<'a> {
-    pub packages: &'a [Package],
-    /// The path that `--tests` gives.
+/// The flags that say which tests are meant.
+#[derive(Clone, Copy)]
+pub(crate) struct WantedTests<'a> {
+    /// If the user has named none, the current folder is searched.
     pub place: Option<&'a Path>,
     pub problem: Option<&'a str>,
+}
+
+/// What has been found, and what the user has said of it.
+pub(crate) struct Chooser<'a> {
+    packages: &'a [Package],
+    wanted: WantedTests<'a>,
     /// The problems that have a table in `casebook.toml`, each with the file of its `program`.
-    pub tables: Vec<(&'a str, Option<PathBuf>)>,
-    pub is_source: Box<dyn Fn(&Path) -> bool + 'a>,
+    tables: Vec<(&'a str, Option<PathBuf>)>,
+    languages: &'a Languages,
     /// For each folder that has been looked at, the tests that are named after its sources. A class's
     /// folder would otherwise be read once for each student.
-    pub for_sources: RefCell<HashMap<PathBuf, BTreeSet<TestIndex>>>,
+    for_sources: RefCell<HashMap<PathBuf, BTreeSet<TestIndex>>>,
 }
 
 /// The tests of one problem, which may come from several places.
@@ -58,9 +67,21 @@ impl From<ChoiceError> for RunError {
     }
 }
 
-impl Chooser<'_> {
+impl<'a> Chooser<'a> {
+    pub fn new(project: &'a Project, packages: &'a [Package], wanted: WantedTests<'a>) -> Self {
+        // Under `stress`, the flag has taken the place of every problem's own program.
+        let is_own = project.flags.commands.program.is_none();
+        let mut tables = Vec::new();
+        for problem in project.problems().filter(|problem| problem.has_table) {
+            let program = problem.commands.program.as_ref().filter(|_| is_own);
+            tables.push((&*problem.name, program.map(named_file)));
+        }
+        let languages = &project.languages;
+        Self { packages, wanted, tables, languages, for_sources: RefCell::default() }
+    }
+
     pub fn choose(&self, solution: &Path) -> Result<Choice, ChoiceError> {
-        let mut tests = match self.problem {
+        let mut tests = match self.wanted.problem {
             Some(name) => self.of_problem(name)?,
             None => self.of_solution(solution)?,
         };
@@ -122,7 +143,7 @@ impl Chooser<'_> {
         if tests.is_empty() {
             return Err(ChoiceError::NoSuchProblem {
                 name: name.to_owned(),
-                place: name_of(self.place.unwrap_or(".".as_ref())),
+                place: name_of(self.wanted.place.unwrap_or(".".as_ref())),
                 advice: did_you_mean(name, self.packages.iter().map(|it| it.name.as_str())),
             });
         }
@@ -132,7 +153,7 @@ impl Chooser<'_> {
     fn of_solution(&self, solution: &Path) -> Result<BTreeSet<TestIndex>, ChoiceError> {
         let whole = absolute(solution);
         let all: Vec<usize> = (0..self.packages.len()).collect();
-        if self.place.is_some() && self.are_one_problem(&all, &[]) {
+        if self.wanted.place.is_some() && self.are_one_problem(&all, &[]) {
             return Ok(self.matching(|_, _| true));
         }
         let around = self.matching(|package, _| {
@@ -172,7 +193,7 @@ impl Chooser<'_> {
 
     /// The problems that `casebook.toml` gives this solution, and its own name.
     fn names_of(&self, solution: &Path) -> Vec<String> {
-        if let Some(name) = self.problem {
+        if let Some(name) = self.wanted.problem {
             return vec![file_stem(name)];
         }
         let is_it = |file: &PathBuf| absolute(file) == absolute(solution);
@@ -217,7 +238,8 @@ impl Chooser<'_> {
         solution: &Path,
         tests: BTreeSet<TestIndex>,
     ) -> Result<BTreeSet<TestIndex>, ChoiceError> {
-        if tests.is_empty() || (self.place.is_none() && tests.is_subset(&self.for_others(solution)))
+        if tests.is_empty()
+            || (self.wanted.place.is_none() && tests.is_subset(&self.for_others(solution)))
         {
             return Err(ChoiceError::AllForOthers { solution: name_of(solution) });
         }
@@ -225,7 +247,7 @@ impl Chooser<'_> {
     }
 
     fn named_after_sources(&self, folder: &Path) -> BTreeSet<TestIndex> {
-        let sources = entries_of(folder).into_iter().filter(|path| (self.is_source)(path));
+        let sources = entries_of(folder).into_iter().filter(|path| self.languages.is_source(path));
         let mut tests = BTreeSet::new();
         for name in sources.map(|path| plain_name(&path)) {
             tests.extend(self.problems_named(&name));
@@ -301,7 +323,7 @@ impl Chooser<'_> {
                 tests.is_subset(&self.loose(|test| is_test_of(test, &file_stem(name))))
             };
             let of_tests = self.tables.iter().map(|(name, _)| *name).filter(names_all);
-            let first = self.problem.into_iter().chain(of_tests).map(String::from);
+            let first = self.wanted.problem.into_iter().chain(of_tests).map(String::from);
             names = first.chain(names).collect();
             for own in self.names_of(solution) {
                 let same = self.tables.iter().filter(|(name, _)| is_same_problem(name, &own));
@@ -320,10 +342,10 @@ fn common_folder(package: &Package) -> &Path {
 }
 
 impl Choice {
-    /// The chosen tests as one package. `packages` are those that the choice was made among.
-    pub fn package(&self, packages: &[Package]) -> Package {
+    /// The chosen tests as one package. `take` gives each of those that the choice was made among.
+    pub fn package(&self, mut take: impl FnMut(usize) -> Package) -> Package {
         let mut parts = self.packages.iter().map(|&at| {
-            let mut part = packages[at].clone();
+            let mut part = take(at);
             let mut indices = 0..;
             part.tests.retain(|_| indices.next().is_some_and(|it| self.tests.contains(&(at, it))));
             part
@@ -351,5 +373,12 @@ pub(super) fn joined(mut first: Package, mut second: Package) -> Package {
     }
     first.tests.append(&mut second.tests);
     first.findings.append(second.findings);
+    first.location.temporary_folders.append(&mut second.location.temporary_folders);
     first
+}
+
+/// In a command such as `python3 a.py`, the file is what the tests are named after.
+pub(crate) fn named_file(solution: &CommandLine) -> PathBuf {
+    let existing = solution.named_paths().into_iter().find(|path| path.exists());
+    existing.unwrap_or(solution.first_path())
 }

@@ -1,6 +1,7 @@
 //! Finds every problem's tests at or under a path.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -10,7 +11,7 @@ use super::{
 };
 use crate::files::{folder_of, has_extension, name_of};
 use crate::scenario::{discover, is_misnamed};
-use crate::sys::{self, TemporaryFolder};
+use crate::sys;
 use crate::text::natural_order;
 
 const OTHER_ARCHIVES: &[&str] = &["7z", "rar", "tar", "tgz", "gz", "bz2", "xz", "zst"];
@@ -23,8 +24,7 @@ pub(crate) struct Found {
     pub left_out: Vec<String>,
     /// The same, for those that look as if they were meant as tests.
     pub warnings: Vec<String>,
-    /// The packages of zip files lie in these.
-    unpacked: Vec<TemporaryFolder>,
+    has_opened_zip: bool,
 }
 
 /// What to look for.
@@ -32,13 +32,6 @@ pub(crate) struct Found {
 pub(crate) struct Search<'a> {
     /// Scenarios count as tests too, and their side files may lie in these folders.
     pub scenarios: Option<&'a [PathBuf]>,
-}
-
-impl Found {
-    /// Whether the package lies in a zip file, and so will be gone when this is dropped.
-    pub fn is_temporary(&self, package: &Package) -> bool {
-        self.unpacked.iter().any(|folder| package.location.path.starts_with(folder.path()))
-    }
 }
 
 /// What is done with the zip files in a folder that has no other tests.
@@ -111,12 +104,15 @@ impl Search<'_> {
         } else if is_manifest() {
             self.add(found, folder_of(path), &name_of(folder_of(path)), Zips::LeftOut)?;
         } else if has_extension(path, &["zip"]) {
-            let folder = archive::unpack(path)?;
-            let root = folder.path().to_owned();
+            let folder = Arc::new(archive::unpack(path)?);
             // A contest's zip file may hold one for each problem, but those hold no more.
-            let zips = if found.unpacked.is_empty() { Zips::Opened } else { Zips::LeftOut };
-            found.unpacked.push(folder);
-            self.add(found, &root, shown_as, zips)?;
+            let zips = if found.has_opened_zip { Zips::LeftOut } else { Zips::Opened };
+            found.has_opened_zip = true;
+            let before = found.packages.len();
+            self.add(found, folder.path(), shown_as, zips)?;
+            for package in &mut found.packages[before..] {
+                package.location.temporary_folders.push(Arc::clone(&folder));
+            }
         } else if let Some(shared) = self.scenarios
             && has_extension(path, &["toml"])
         {

@@ -33,7 +33,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use archive::{ArchiveLimit, archived_names, unpack, unpack_into};
-pub(crate) use choose::{Choice, Chooser};
+pub(crate) use choose::{Choice, Chooser, WantedTests, named_file};
 pub(crate) use config_lines::config_lines;
 pub(crate) use find::{Found, Search};
 pub(crate) use findings::{Findings, PackageError, Severity};
@@ -100,7 +100,7 @@ pub(crate) struct Location {
     pub source_file: Option<PathBuf>,
     /// The package is among the project's scenarios, and outside the folder that was searched.
     pub lies_elsewhere: bool,
-    /// The folders that some of its files have been unpacked into.
+    /// The folders that its files have been unpacked into.
     pub temporary_folders: Vec<Arc<TemporaryFolder>>,
 }
 
@@ -144,6 +144,11 @@ impl Package {
         }
         let refusals = [Severity::Refusal, Severity::NeedsChecker, Severity::BarsImport];
         self.findings.of(&refusals).into_iter().next()
+    }
+
+    /// Whether the package lies in a zip file, so that its files will be gone when it is dropped.
+    pub fn is_temporary(&self) -> bool {
+        self.location.temporary_folders.iter().any(|folder| self.root().starts_with(folder.path()))
     }
 
     pub fn root(&self) -> &Path {
