@@ -4,7 +4,6 @@ mod class;
 mod close_calls;
 mod complete;
 mod file_io;
-mod grader;
 mod import;
 mod judge;
 mod jury_points;
@@ -22,7 +21,6 @@ mod selection;
 mod tally;
 mod time_limit;
 mod validation;
-mod validator;
 mod verify;
 
 use class::{ClassResult, StudentResult};
@@ -33,8 +31,7 @@ pub(crate) use prepare::prepare;
 pub(crate) use problem::{ContestProblem, on_judge, without_checkers};
 pub(crate) use selection::{Assignments, assign_tests, search_tests};
 pub(crate) use time_limit::settle_time_limit;
-pub(crate) use validation::{SpecCheck, Validators};
-pub(crate) use validator::Validator;
+pub(crate) use validation::{SpecCheck, Validator, Validators};
 pub(crate) use verify::verify;
 
 use crate::project::Builder;

@@ -1,15 +1,15 @@
 //! Adds up the results of a marking's cases to what each solution earns.
 
 use super::file_io::advice_on_files;
-use super::grader::grade;
 use super::labels::check_label;
 use super::margins::close_calls;
 use super::marking::{Marking, SolutionAndTest, Timing};
 use super::package::{ExpectedResult, PointsRule};
-use super::problem::Submission;
+use super::problem::{ContestProblem, Submission};
 use super::report::ContestReport;
 use super::results::SolutionResult;
-use super::score::{CaseMark, Group, GroupScore, next_needed_case, score, score_by_name};
+use super::score::{CaseMark, Grade, Group, GroupScore, next_needed_case, score, score_by_name};
+use crate::exec::Worker;
 use crate::model::Verdict;
 use crate::run::{CaseResult, Event, Label, RunError, Runner, Sink};
 use crate::text::rounded;
@@ -193,10 +193,12 @@ impl SolutionTally<'_> {
 
     fn score(&self, outcomes: &[CaseMark]) -> GroupScore {
         let package = &self.plan.problem.package;
+        let grader = |args: &[String], members: &[Grade]| {
+            ask_grader(self.plan.problem, args, members)
+                .unwrap_or(Grade::nothing(Verdict::CheckerError))
+        };
         let mut score = match &package.scoring.groups {
-            Some(root) => {
-                score(root, outcomes, Some(&|args, it| grade(self.plan.problem, args, it)))
-            }
+            Some(root) => score(root, outcomes, Some(&grader)),
             None => {
                 let wanted =
                     self.plan.tests.iter().map(|&at| (package.tests[at].name(), outcomes[at]));
@@ -236,4 +238,32 @@ fn out_of_range(group: &Group, score: &GroupScore, outcomes: &[CaseMark]) -> Opt
             )
         })
     })
+}
+
+const GRADER_CODES: [(Verdict, &str); 5] = [
+    (Verdict::Pass, "AC"),
+    (Verdict::WrongAnswer, "WA"),
+    (Verdict::TimeLimit, "TLE"),
+    (Verdict::Crash, "RTE"),
+    (Verdict::MemoryLimit, "RTE"),
+];
+
+/// Asks the package's own grader what a group has earned. `None` if the grader fails.
+///
+/// The grader reads a verdict and a score on each line, and writes one such line.
+fn ask_grader(problem: &ContestProblem, args: &[String], members: &[Grade]) -> Option<Grade> {
+    let line = |grade: &Grade| {
+        let code = GRADER_CODES.iter().find(|(verdict, _)| *verdict == grade.verdict);
+        format!("{} {}\n", code.map_or("WA", |(_, code)| code), grade.points)
+    };
+    let input = members.iter().map(line).collect::<String>().into();
+    let grader = problem.grader.as_ref()?;
+    let execution = Worker::default()
+        .run_helper(grader, args, &input, problem.package.limits.of_helpers())
+        .ok()?;
+    let answer = str::from_utf8(&execution.stdout).ok()?;
+    let (code, points) = answer.trim().split_once(char::is_whitespace)?;
+    let &(verdict, _) = GRADER_CODES.iter().find(|(_, known)| *known == code)?;
+    let points: f64 = points.trim().parse().ok()?;
+    (execution.succeeded() && points.is_finite()).then_some(Grade { verdict, points })
 }

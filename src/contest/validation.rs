@@ -1,15 +1,16 @@
 //! Checks inputs with a package's validators and with the problem's spec.
 
+use std::path::PathBuf;
+
 use super::problem::ContestProblem;
-use crate::contest::Validator;
 use crate::contest::package::{Package, SelfTest, Test};
 use crate::contest::results::{InvalidInput, Validation};
-use crate::exec::{BuildError, ExecError, Worker, in_parallel};
+use crate::exec::{BuildError, ExecError, Program, Worker, in_parallel};
 use crate::files::has_extension;
-use crate::model::{Limits, LineEnds, Verdict};
+use crate::model::{Ending, Execution, Invocation, Limits, LineEnds, Verdict};
 use crate::project::Builder;
 use crate::run::{Executor, Label, RunError, Sink};
-use crate::text::Excerpt;
+use crate::text::{Excerpt, SharedBytes};
 
 /// Says how an input breaks a problem's spec, if it does.
 pub(crate) type SpecCheck = Box<dyn Fn(&str) -> Result<(), String> + Sync>;
@@ -184,4 +185,33 @@ fn found(
     results: Vec<Result<Option<InvalidInput>, ExecError>>,
 ) -> Result<Vec<InvalidInput>, ExecError> {
     results.into_iter().filter_map(Result::transpose).collect()
+}
+
+/// A program that tells whether an input is valid.
+#[derive(Clone)]
+pub(crate) struct Validator {
+    pub name: String,
+    pub program: Program,
+    /// This is 0 by testlib's convention and 42 by Kattis's. `None` while it is not known which.
+    pub valid_code: Option<i32>,
+    pub flags: Vec<String>,
+    /// A folder whose contents it finds in its own.
+    pub case_files: Option<PathBuf>,
+}
+
+impl Validator {
+    pub fn run(
+        &self,
+        worker: &mut Worker,
+        input: &SharedBytes,
+        limits: Limits,
+    ) -> Result<Execution, ExecError> {
+        let invocation = Invocation { args: &self.flags, ..Invocation::new(input, limits) };
+        worker.run_program(&self.program, invocation, self.case_files.as_deref())
+    }
+
+    pub fn accepts(&self, execution: &Execution) -> bool {
+        let Ending::Exited(code) = execution.ending else { return false };
+        self.valid_code.map_or(code == 0 || code == 42, |valid| code == valid)
+    }
 }

@@ -11,7 +11,6 @@ mod compiler;
 mod debug;
 mod dependencies;
 mod entry_point;
-mod fault_report;
 mod headers;
 mod java;
 mod languages;

@@ -2,7 +2,6 @@
 
 mod download_names;
 mod find;
-mod folder;
 mod layout;
 mod matching;
 mod problem_names;
@@ -27,7 +26,7 @@ use crate::run::RunError;
 use crate::toolchain::{Languages, Origin, Sources};
 pub(super) use download_names::is_download;
 pub(super) use find::{Class, find_class};
-pub(super) use folder::contents_of;
+pub(super) use matching::contents_of;
 use matching::{Marked, Match, Matcher};
 use problem_names::ProblemNames;
 pub(crate) use result::{ClassResult, StudentResult};

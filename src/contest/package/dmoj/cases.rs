@@ -7,9 +7,8 @@ use serde_json::json;
 use yaml_rust2::Yaml;
 
 use super::checker::{self, Checker};
-use super::config::{self, Config, MANIFEST};
-use super::data::DataFiles;
-use super::{patterns, programs};
+use super::data::{DataFiles, list_tests};
+use super::{Config, MANIFEST, checked, programs};
 use crate::contest::package::yaml::{is_given, is_true, items, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Test, TestRecipe};
 use crate::contest::score::{Aggregate, Group, Member};
@@ -76,7 +75,7 @@ fn list_entries(
         formats => {
             let names =
                 data.archived_names().ok_or("it has no list of `test_cases`, and no `archive`")?;
-            patterns::list(formats, &names)?
+            list_tests(formats, &names)?
         }
     };
     if cases.is_empty() {
@@ -85,10 +84,10 @@ fn list_entries(
     let pretests = problem["pretest_test_cases"].as_vec().cloned().unwrap_or_default();
     let (pretest_count, mut entries) = (pretests.len(), Vec::new());
     for own in pretests.into_iter().chain(cases) {
-        let own = config::checked(package, own);
-        let batched = own["batched"].as_vec().map(|cases| {
-            Vec::from_iter(cases.iter().map(|case| config::checked(package, case.clone())))
-        });
+        let own = checked(package, own);
+        let batched = own["batched"]
+            .as_vec()
+            .map(|cases| Vec::from_iter(cases.iter().map(|case| checked(package, case.clone()))));
         let is_flat = |cases: &Vec<Yaml>| cases.iter().all(|case| case["batched"].is_badvalue());
         if !own["batched"].is_badvalue()
             && !batched.as_ref().is_some_and(|it| !it.is_empty() && is_flat(it))

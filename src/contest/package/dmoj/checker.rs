@@ -7,8 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use yaml_rust2::Yaml;
 
-use super::config::{Config, MANIFEST};
-use super::{comparisons, programs};
+use super::{Config, MANIFEST, comparisons, programs};
 use crate::contest::package::yaml::{self, entries, is_true, keyword, scalar};
 use crate::contest::package::{Package, Severity};
 use crate::files::{absolute, name_of};

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use yaml_rust2::Yaml;
 
-use super::format::{Format, child, companion, is_named, listing};
 use super::generators::{Described, DescribedTest, GENERATORS};
-use super::{flags, keys};
+use super::{Format, child, companion, is_named, keys, listing};
 use crate::contest::package::test_case::names_validator;
 use crate::contest::package::yaml::{is_given, scalar, words};
 use crate::contest::package::{Package, PackageError, SelfTest, Severity, Test};
@@ -238,7 +237,7 @@ fn read_test(
     let manifest = package.file("problem.yaml");
     let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
-    let given = flags::by_validator(given);
+    let given = keys::flags_by_validator(given);
     for why in
         flags_for_nobody(&given, package.judging.checkers.iter().chain(&package.judging.interactor))
     {
@@ -253,7 +252,7 @@ fn read_test(
     let mut settings = Default::default();
     if !format.has_custom_validator {
         let faults;
-        (settings, faults) = flags::comparison(&std::mem::take(&mut helper_args));
+        (settings, faults) = keys::comparison(&std::mem::take(&mut helper_args));
         faults.iter().for_each(|fault| package.report(Severity::NeedsChecker, origin, fault));
     }
 
@@ -272,7 +271,7 @@ fn read_test(
     case.args = is_given(value(&["args"])).then(|| args.clone().into());
     let (origin, given) = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
         .unwrap_or((&manifest, &Yaml::Null));
-    let mut validator_args = flags::by_validator(given);
+    let mut validator_args = keys::flags_by_validator(given);
     for why in flags_for_nobody(&validator_args, package.validation.validators.iter()) {
         package.defect(origin, why);
     }

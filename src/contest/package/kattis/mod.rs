@@ -1,8 +1,6 @@
 //! A Kattis problem package, in the legacy format, the 2025-09 one, or a draft between the two.
 
 mod data;
-mod flags;
-mod format;
 mod generators;
 mod keys;
 mod scoring;
@@ -20,7 +18,19 @@ use crate::files;
 use crate::model::{Limits, Protocol};
 use crate::text::{folded, quoted};
 use crate::toolchain::Sources;
-use format::{Format, child, listing};
+
+/// What `problem.yaml` says that the other readers need.
+struct Format {
+    is_legacy: bool,
+    /// It is the 2025-09 format itself, and not a draft.
+    is_final: bool,
+    is_scored: bool,
+    has_custom_validator: bool,
+    /// An answer is a solution's output, as it is not under an interactor or with several passes.
+    has_answers: bool,
+    requires_score: bool,
+    validator_flags: Vec<String>,
+}
 
 /// What `problem.yaml` says of the output validator.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -234,4 +244,31 @@ fn read_programs(package: &mut Package, validation: Validation) {
     if root.join("static_validator").exists() {
         package.refuse(&root.join("static_validator"), "a static validator is not supported");
     }
+}
+
+/// What a folder holds, other than hidden files, in the order of their names.
+fn listing(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = files::entries_of(folder);
+    paths.retain(|it| !it.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
+    paths.sort();
+    paths
+}
+
+/// The file or the folder of this name, in whatever letter case it has. It need not exist.
+fn child(folder: &Path, name: &str) -> PathBuf {
+    // Some file systems would find it under any spelling, so only the listing tells its own.
+    let namesakes = files::entries_of(folder).into_iter().filter(|path| is_named(path, name));
+    let exact_first = |path: &PathBuf| (!path.ends_with(name), path.clone());
+    namesakes.min_by_key(exact_first).unwrap_or_else(|| folder.join(name))
+}
+
+fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
+/// The file that goes with a test's input, such as its answer. It need not exist.
+fn companion(input: &Path, extension: &str) -> PathBuf {
+    let [lower, upper] =
+        [extension.to_owned(), extension.to_uppercase()].map(|it| input.with_extension(it));
+    if !lower.exists() && upper.exists() { upper } else { lower }
 }

@@ -3,9 +3,8 @@
 use yaml_rust2::Yaml;
 
 use super::data::{Folder, FolderMember, Inherited, nearest};
-use super::format::{Format, is_named};
 use super::generators::GENERATORS;
-use super::keys;
+use super::{Format, is_named, keys};
 use crate::contest::package::Package;
 use crate::contest::package::yaml::{is_given, keyword, number, scalar, words};
 use crate::contest::score::{Aggregate, Group, Member, VerdictRule};

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use yaml_rust2::Yaml;
 
-use super::format::{Format, child, listing};
-use super::keys;
+use super::{Format, child, keys, listing};
 use crate::contest::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
 use crate::contest::package::yaml::{self, entries, is_given, keyword, keywords, number, scalar};
 use crate::contest::package::{

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 use yaml_rust2::Yaml;
 
-use super::format::{Format, child, companion};
+use super::{Format, child, companion};
 use crate::contest::package::{Package, yaml};
 use crate::files::has_extension;
 pub(super) use rule::DescribedTest;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha512};
 use yaml_rust2::Yaml;
 
-use crate::contest::package::kattis::format::{Format, child, listing};
+use crate::contest::package::kattis::{Format, child, listing};
 use crate::contest::package::yaml::{self, entries, is_given, items, number, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, Package, TestRecipe};
 use crate::files::folder_of;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use yaml_rust2::Yaml;
 
 use super::rule::{self, Defaults, DescribedTest, RuleReader};
-use crate::contest::package::kattis::format::{Format, child};
+use crate::contest::package::kattis::{Format, child};
 use crate::contest::package::yaml::{entries, is_given, items, scalar};
 use crate::contest::package::{MOST_TESTS, Package};
 use crate::text::quoted;
