@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::ownership::{Author, Record};
+use super::ownership::{Author, Record, as_text};
 use super::{Package, PackageError, Test};
-use crate::files::{self, check_text, folder_of, numbered, portable_name};
+use crate::files::{self, Node, check_text, folder_of, numbered, portable_name};
 use crate::model::{Expectation, Text};
 use crate::scenario::{
     CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover, is_plain_draft, side_file_bytes,
@@ -49,79 +49,59 @@ pub(crate) enum Overwrite {
 /// A file that is to be written.
 pub(super) struct NewFile {
     pub path: PathBuf,
-    /// For a link, this is its target.
-    pub content: Vec<u8>,
-    pub kind: FileKind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum FileKind {
-    Plain,
-    Executable,
-    Link,
+    pub node: Node,
 }
 
 impl NewFile {
     pub fn plain(path: PathBuf, content: impl Into<Vec<u8>>) -> Self {
-        Self { path, content: content.into(), kind: FileKind::Plain }
+        Self { path, node: Node::file(content.into().into()) }
+    }
+
+    /// For a link, this is its target.
+    fn content(&self) -> SharedBytes {
+        match &self.node {
+            Node::File { content, .. } => content.clone(),
+            Node::Link(target) => sys::portable_bytes(target).into_owned().into(),
+            _ => SharedBytes::default(),
+        }
     }
 
     /// Line ends do not count here, so that tests can be imported in place as their own side files.
     fn is_there(&self) -> bool {
-        let Self { path, content, kind } = self;
-        if *kind == FileKind::Link {
-            return fs::read_link(path).is_ok_and(|target| target == sys::path_from_bytes(content));
+        if let Node::Link(target) = &self.node {
+            return fs::read_link(&self.path).is_ok_and(|old| old == *target);
         }
-        let normal = |bytes: Vec<u8>| SharedBytes::from(bytes).without_bom().with_lf();
+        let content = self.content();
         let is_same = |old: Vec<u8>| {
             old == *content
-                || (!content.contains(&b'\r') && *normal(old) == *normal(content.clone()))
+                || (!content.contains(&b'\r') && *as_text(old.into()) == *as_text(content.clone()))
         };
-        path.is_file() && files::read_bytes(path).is_ok_and(is_same)
+        self.path.is_file() && files::read_bytes(&self.path).is_ok_and(is_same)
     }
 
     fn write(&self, overwrite: Overwrite) -> io::Result<()> {
-        let Self { path, content, kind } = self;
-        if *kind == FileKind::Link {
+        let Self { path, node } = self;
+        let Node::File { content, is_executable } = node else {
             fs::create_dir_all(folder_of(path))?;
-            return sys::symbolic_link(&sys::path_from_bytes(content), path);
-        } else if path.exists() && overwrite == Overwrite::Imported {
+            return node.create(path);
+        };
+        if path.exists() && overwrite == Overwrite::Imported {
             files::replace(path, content)?;
         } else {
             files::create(path, content)?;
         }
-        if *kind == FileKind::Executable { sys::make_executable(path) } else { Ok(()) }
+        if *is_executable { sys::make_executable(path) } else { Ok(()) }
     }
 }
 
 /// Another tool's test.
-pub(super) trait Importable {
+pub(super) struct ForeignTest<'a, R> {
     /// Its file, as the user knows it.
-    fn source(&self) -> &str;
+    pub source: &'a str,
     /// The path that its scenario should have, without an extension.
-    fn stem(&self) -> &str;
-    /// Its files. The scenario comes last, so that it never names a side file that is not there.
-    fn render(&self, stem: &Path) -> Result<Vec<NewFile>, String>;
-}
-
-struct PackageTest<'a> {
-    package: &'a Package,
-    test: &'a Test,
-    problem: &'a str,
-}
-
-impl Importable for PackageTest<'_> {
-    fn source(&self) -> &str {
-        &self.test.file
-    }
-
-    fn stem(&self) -> &str {
-        &self.test.stem
-    }
-
-    fn render(&self, stem: &Path) -> Result<Vec<NewFile>, String> {
-        render(self.package, self.test, self.problem, stem)
-    }
+    pub stem: &'a str,
+    /// Gives its files. The scenario comes last, so that it never names a side file that is not there.
+    pub render: R,
 }
 
 pub(crate) fn import(
@@ -130,13 +110,16 @@ pub(crate) fn import(
     into: &Path,
     overwrite: Overwrite,
 ) -> Result<Imported, PackageError> {
-    let tests =
-        Vec::from_iter(package.tests.iter().map(|test| PackageTest { package, test, problem }));
-    write_all(&tests, into, overwrite)
+    let tests = package.tests.iter().map(|test| ForeignTest {
+        source: &test.file,
+        stem: &test.stem,
+        render: move |stem: &Path| render(package, test, problem, stem),
+    });
+    write_all(tests, into, overwrite)
 }
 
-pub(super) fn write_all(
-    tests: &[impl Importable],
+pub(super) fn write_all<'a, R: Fn(&Path) -> Result<Vec<NewFile>, String>>(
+    tests: impl Iterator<Item = ForeignTest<'a, R>>,
     into: &Path,
     overwrite: Overwrite,
 ) -> Result<Imported, PackageError> {
@@ -146,9 +129,9 @@ pub(super) fn write_all(
     let mut record = Record::of(into);
     let mut in_the_way = Vec::new();
     for test in tests {
-        let stem = into.join(free_stem(test.stem(), &mut taken));
-        match test.render(&stem) {
-            Err(why) => imported.left_out.push(format!("{}: {why}", test.source())),
+        let stem = into.join(free_stem(test.stem, &mut taken));
+        match (test.render)(&stem) {
+            Err(why) => imported.left_out.push(format!("{}: {why}", test.source)),
             Ok(files) => {
                 in_the_way.extend(check_targets(&files, &record, overwrite)?);
                 planned.push((test, stem));
@@ -169,9 +152,8 @@ pub(super) fn write_all(
     let mut scenarios = HashSet::new();
     for (test, stem) in planned {
         let (mut is_new, mut is_changed) = (false, false);
-        let files = test
-            .render(&stem)
-            .map_err(|why| PackageError::malformed(test.source().as_ref(), "as it was", why))?;
+        let files = (test.render)(&stem)
+            .map_err(|why| PackageError::malformed(test.source.as_ref(), "as it was", why))?;
         for file in files.iter().filter(|file| !file.is_there()) {
             let exists = file.path.exists();
             file.write(overwrite)
@@ -179,7 +161,7 @@ pub(super) fn write_all(
             is_new |= !exists;
             is_changed |= exists;
         }
-        files.iter().for_each(|file| record.add(&file.path, &file.content));
+        files.iter().for_each(|file| record.add(&file.path, file.content()));
         let scenario = with_extension(&stem, "toml");
         scenarios.extend(files.iter().map(|file| files::absolute(&file.path)));
         if is_changed {

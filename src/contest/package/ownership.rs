@@ -24,8 +24,9 @@ pub(super) enum Author {
     User,
 }
 
-fn fingerprint_of(content: &[u8]) -> String {
-    fingerprint([SharedBytes::from(content.to_vec()).without_bom().with_lf()])
+/// The content without what a checkout or an editor may change.
+pub(super) fn as_text(content: SharedBytes) -> SharedBytes {
+    content.without_bom().with_lf()
 }
 
 impl Record {
@@ -44,10 +45,11 @@ impl Record {
     /// A file that has no record is the user's, whatever it holds.
     pub fn author(&self, path: &Path) -> Author {
         let content = files::read_bytes(path).unwrap_or_default();
-        match self.fingerprints.get(&self.name(path)) {
-            Some(recorded) if *recorded == fingerprint_of(&content) => Author::Import,
-            Some(_) => Author::Both,
-            None => Author::User,
+        let Some(recorded) = self.fingerprints.get(&self.name(path)) else { return Author::User };
+        if *recorded == fingerprint([as_text(content.into())]) {
+            Author::Import
+        } else {
+            Author::Both
         }
     }
 
@@ -55,8 +57,8 @@ impl Record {
         self.fingerprints.contains_key(&self.name(path))
     }
 
-    pub fn add(&mut self, path: &Path, content: &[u8]) {
-        self.fingerprints.insert(self.name(path), fingerprint_of(content));
+    pub fn add(&mut self, path: &Path, content: SharedBytes) {
+        self.fingerprints.insert(self.name(path), fingerprint([as_text(content)]));
     }
 
     pub fn save(&self) -> Result<(), PackageError> {

@@ -7,7 +7,7 @@ use toml_writer::ToTomlKey;
 
 use super::keys::{Args, Bin, Status, TrycmdKeys};
 use crate::compare::is_binary;
-use crate::contest::package::import::{FileKind, Importable, NewFile, with_extension};
+use crate::contest::package::import::{NewFile, with_extension};
 use crate::files::{self, KEEP_FILE, Node, Tree, folder_of, name_of};
 use crate::model::Placeholders;
 use crate::scenario::{list_value, text_value, word_value};
@@ -224,18 +224,8 @@ impl TrycmdCase {
         }
         Ok(content)
     }
-}
 
-impl Importable for TrycmdCase {
-    fn source(&self) -> &str {
-        &self.name
-    }
-
-    fn stem(&self) -> &str {
-        &self.stem
-    }
-
-    fn render(&self, stem: &Path) -> Result<Vec<NewFile>, String> {
+    pub fn render(&self, stem: &Path) -> Result<Vec<NewFile>, String> {
         let mut out = Rendered { stem, toml: String::new(), files: Vec::new(), root_word: None };
         self.add_command(&mut out)?;
         self.add_folders(&mut out)?;
@@ -280,17 +270,12 @@ impl Rendered<'_> {
             .peekable();
         while let Some((inner, node)) = nodes.next() {
             let path = folder.join(inner);
-            self.files.push(match node {
-                Node::File { content, is_executable } => NewFile {
-                    path,
-                    content: self.adapted(purpose, content.to_vec()),
-                    kind: if *is_executable { FileKind::Executable } else { FileKind::Plain },
-                },
-                Node::Link(target) => NewFile {
-                    path,
-                    content: sys::portable_bytes(target).into(),
-                    kind: FileKind::Link,
-                },
+            self.files.push(match *node {
+                Node::File { ref content, is_executable } => {
+                    let content = self.adapted(purpose, content.to_vec()).into();
+                    NewFile { path, node: Node::File { content, is_executable } }
+                }
+                Node::Link(_) => NewFile { path, node: node.clone() },
                 _ if nodes.peek().is_some_and(|(next, _)| next.starts_with(inner)) => continue,
                 _ => NewFile::plain(path.join(KEEP_FILE), ""),
             });

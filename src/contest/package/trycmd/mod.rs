@@ -12,7 +12,7 @@ use toml::de::DeTable;
 use walkdir::{DirEntry, WalkDir};
 
 use super::PackageError;
-use super::import::{Imported, Overwrite, write_all};
+use super::import::{ForeignTest, Imported, Overwrite, write_all};
 use crate::files::{self, has_extension, name_of};
 use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile, is_transcript};
 use crate::sys;
@@ -85,7 +85,12 @@ impl TrycmdSuite {
     }
 
     pub fn import(&self, into: &Path, overwrite: Overwrite) -> Result<Imported, PackageError> {
-        write_all(&self.cases, into, overwrite)
+        let tests = self.cases.iter().map(|case| ForeignTest {
+            source: &case.name,
+            stem: &case.stem,
+            render: |stem: &Path| case.render(stem),
+        });
+        write_all(tests, into, overwrite)
     }
 
     /// Each problem that the scenarios name, and the command that its program is.
