@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::contest::package::Package;
+use crate::contest::package::{Package, letters};
 
 /// The names of all the problems that are known, also those that are not being marked.
 #[derive(Default)]
@@ -19,10 +19,6 @@ pub(super) struct Mention {
     pub place: Range<usize>,
     /// The name has no other word.
     pub is_whole: bool,
-}
-
-fn letters(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// The places of the words, as `hw1_MaxSum` has `hw`, `1`, `Max` and `Sum`.

@@ -47,21 +47,19 @@ const MANIFESTS: [&str; 6] =
 
 type Reader = fn(Package) -> Result<Package, PackageError>;
 
-/// The reader of the contest package that the folder is, if it is one.
+/// Whether a folder is a contest package of one format.
+type Recogniser = fn(&Path) -> bool;
+
+const FORMATS: [(Recogniser, Reader); 5] = [
+    (polygon::is_package, polygon::read),
+    (kattis::is_package, kattis::read),
+    (cms::is_package, cms::read),
+    (dmoj::is_package, dmoj::read),
+    (unsupported::is_package, unsupported::read),
+];
+
 fn reader_for(folder: &Path) -> Option<Reader> {
-    if polygon::is_package(folder) {
-        Some(polygon::read)
-    } else if kattis::is_package(folder) {
-        Some(kattis::read)
-    } else if cms::is_package(folder) {
-        Some(cms::read)
-    } else if dmoj::is_package(folder) {
-        Some(dmoj::read)
-    } else if unsupported::is_package(folder) {
-        Some(unsupported::read)
-    } else {
-        None
-    }
+    FORMATS.into_iter().find(|(is_package, _)| is_package(folder)).map(|(_, read)| read)
 }
 
 impl Search<'_> {

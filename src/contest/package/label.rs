@@ -49,6 +49,19 @@ impl TimeBound {
 }
 
 impl LabelledSolution {
+    /// A solution that is not accepted, and says nothing of the limits.
+    pub(super) fn new(sources: Sources, label_name: &str, label: ExpectedResult) -> Self {
+        let (time_bounds, own_limits) = Default::default();
+        Self {
+            sources,
+            label_name: label_name.to_owned(),
+            label,
+            is_accepted: false,
+            time_bounds,
+            own_limits,
+        }
+    }
+
     pub fn bounds(&self, side: Side) -> impl Iterator<Item = &TimeBound> {
         self.time_bounds.iter().filter(move |bound| bound.side == side)
     }

@@ -40,6 +40,7 @@ pub(crate) use findings::{Findings, PackageError, Severity};
 pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
 pub(crate) use label::{ExpectedResult, LabelledSolution, Rule, Side, TimeBound};
 pub(crate) use listen::{Listener, PORTS};
+pub(crate) use naming::letters;
 pub(crate) use problems::{SeparateProblems, separate_problems};
 pub(crate) use recipe::{AnswerSource, GeneratorCall, TestRecipe};
 pub(crate) use rules::{

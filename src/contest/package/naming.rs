@@ -72,7 +72,6 @@ pub(super) fn is_anonymous(test: &Test) -> bool {
 
 /// `A_Sum` and `ASum` both name the problem `a-sum`.
 pub(super) fn is_same_problem(problem: &str, name: &str) -> bool {
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     !letters(name).is_empty() && letters(problem) == letters(name)
 }
 
@@ -84,4 +83,9 @@ pub(super) fn has_label(problem: &str, name: &str) -> bool {
 
 fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A name as it is compared: in lower case, and with only its letters and digits.
+pub(crate) fn letters(text: &str) -> String {
+    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }

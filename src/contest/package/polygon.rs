@@ -131,16 +131,9 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
             Sources { purpose: package.solutions.options.purpose, ..sources(package, solution)? };
         if let Some(rule) = label(tag) {
             let time_bounds = Vec::from_iter(rule.implied_side().map(TimeBound::on_all_cases));
-            let (label_name, label) = (tag.to_owned(), ExpectedResult::Rules(vec![rule]));
+            let solution = LabelledSolution::new(sources, tag, ExpectedResult::Rules(vec![rule]));
             let is_accepted = matches!(tag, "main" | "accepted");
-            let solution = LabelledSolution {
-                sources,
-                label_name,
-                label,
-                is_accepted,
-                time_bounds,
-                own_limits: Default::default(),
-            };
+            let solution = LabelledSolution { is_accepted, time_bounds, ..solution };
             // The main solution makes the answers, so it comes first.
             let place = if tag == "main" { 0 } else { package.solutions.labelled.len() };
             package.solutions.labelled.insert(place, solution);

@@ -151,12 +151,13 @@ fn read_solutions(package: &mut Package) {
         // The format has no labels, but CMS's own tool makes the answers with this solution.
         if is_named(&path, &["solution", "soluzione"]) {
             package.solutions.labelled.push(LabelledSolution {
-                sources: package.solution(path),
-                label_name: "accepted".to_owned(),
-                label: ExpectedResult::Overall(ACCEPTED),
                 is_accepted: true,
                 time_bounds: vec![TimeBound::on_all_cases(Side::Lower)],
-                own_limits: Default::default(),
+                ..LabelledSolution::new(
+                    package.solution(path),
+                    "accepted",
+                    ExpectedResult::Overall(ACCEPTED),
+                )
             });
         } else {
             let why = "is not verified, as only `solution` and `soluzione` are known to be right";

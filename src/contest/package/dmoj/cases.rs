@@ -16,12 +16,6 @@ use crate::model::{
     Case, CaseKind, Compare, Expectation, FileForm, PairDetails, ScoreRule, Settings, Text,
 };
 
-pub(super) struct Tests {
-    pub root: Group,
-    /// What each test is worth.
-    pub points: Vec<f64>,
-}
-
 /// An entry of `test_cases` or of `pretest_test_cases`.
 struct Entry {
     own: Yaml,
@@ -34,10 +28,9 @@ pub(super) fn read(
     package: &mut Package,
     problem: &Yaml,
     data: &DataFiles,
-) -> Result<Tests, String> {
+) -> Result<Group, String> {
     let entries = list_entries(package, problem, data)?;
-    let mut reader =
-        Reader { package, data, points: Vec::new(), files_seen: HashSet::new(), installed: None };
+    let mut reader = Reader { package, data, files_seen: HashSet::new(), installed: None };
     let mut groups = Groups::default();
     for Entry { own, batched, is_pretest } in &entries {
         let batch = batched.as_ref().map(|_| groups.batches + 1);
@@ -45,16 +38,15 @@ pub(super) fn read(
         for case in batched.as_deref().unwrap_or(std::slice::from_ref(own)) {
             let config = Config(&[problem, own, case]);
             let points = if *is_pretest { 0.0 } else { config.points()? };
-            members.push(Member::case(reader.points.len(), points));
-            reader.add_test(config, Place { batch, points })?;
+            members.push(Member::case(reader.package.tests.len(), points));
+            reader.add_test(config, batch, points)?;
         }
         if batch.is_some() {
             groups.add_batch(members, Config(&[problem, own]).get("dependencies"))?;
         } else {
-            groups.add_case(members.remove(0), reader.points.len());
+            groups.add_case(members.remove(0), reader.package.tests.len());
         }
     }
-    let points = reader.points;
     let mut settings = package.tests.iter().flat_map(|test| &test.case).map(|case| case.settings);
     // `stress` compares new inputs' outputs as the whole package does.
     if let Some(first) = settings.next()
@@ -62,7 +54,7 @@ pub(super) fn read(
     {
         package.settings = first;
     }
-    Ok(Tests { root: groups.into_root(), points })
+    Ok(groups.into_root())
 }
 
 fn list_entries(
@@ -101,25 +93,23 @@ fn list_entries(
     Ok(entries)
 }
 
-#[derive(Clone, Copy)]
-struct Place {
-    /// The number of its batch, from 1.
-    batch: Option<usize>,
-    points: f64,
-}
-
 struct Reader<'a> {
     package: &'a mut Package,
     data: &'a DataFiles,
-    points: Vec<f64>,
     files_seen: HashSet<String>,
     /// The checker of the first test, and the arguments that follow its files.
     installed: Option<(Checker, Vec<String>)>,
 }
 
 impl Reader<'_> {
-    fn add_test(&mut self, config: Config, Place { batch, points }: Place) -> Result<(), String> {
-        let number = self.points.len() + 1;
+    /// `batch` is the number of the test's batch, from 1.
+    fn add_test(
+        &mut self,
+        config: Config,
+        batch: Option<usize>,
+        points: f64,
+    ) -> Result<(), String> {
+        let number = self.package.tests.len() + 1;
         if number > MOST_TESTS {
             return Err(format!("it has more than {MOST_TESTS} tests"));
         }
@@ -159,7 +149,6 @@ impl Reader<'_> {
         let test = Test::new(name, stem, Ok(Arc::new(case)));
         let label = (!is_unique).then(|| number.to_string());
         self.package.tests.push(Test { label, recipe: recipe.map(Arc::new), ..test });
-        self.points.push(points);
         Ok(())
     }
 

@@ -66,10 +66,9 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
     package.judging.contest_files = linked_streams(&problem["symlinks"])?;
 
     let data = DataFiles::open(package, &problem["archive"])?;
-    let tests = cases::read(package, problem, &data)?;
-    package.scoring.groups = Some(tests.root);
+    package.scoring.groups = Some(cases::read(package, problem, &data)?);
     package.scoring.rule = PointsRule::ByGroups { lower_is_better: false };
-    solutions::read(package, &tests.points);
+    solutions::read(package);
     Ok(())
 }
 

@@ -9,14 +9,13 @@ use super::programs::in_language;
 use crate::contest::package::yaml::{self, is_given, is_true, items, number};
 use crate::contest::package::{ExpectedResult, LabelledSolution, Package, Rule, Severity};
 use crate::files::entries_of;
-use crate::model::{Settings, Verdict};
+use crate::model::{ScoreRule, Settings, Verdict};
 use crate::text::quoted;
 
 /// A later file's keys take the place of an earlier one's.
 const FILES: [&str; 3] = ["test.yml", "test.posix.yml", "test.linux.yml"];
 
-/// `points` are what each test is worth.
-pub(super) fn read(package: &mut Package, points: &[f64]) {
+pub(super) fn read(package: &mut Package) {
     package.solutions.folder = "tests";
     // The solutions state a verdict for each test, and need not include a right one.
     package.solutions.may_lack_accepted = true;
@@ -24,7 +23,7 @@ pub(super) fn read(package: &mut Package, points: &[f64]) {
     folders.retain(|folder| FILES.iter().any(|name| folder.join(name).is_file()));
     folders.sort();
     for folder in folders {
-        match read_folder(package, &folder, points) {
+        match read_folder(package, &folder) {
             Ok(solutions) => package.solutions.labelled.extend(solutions),
             Err(why) => {
                 let message = format!("{} is not verified: {why}", package.show(&folder));
@@ -34,11 +33,7 @@ pub(super) fn read(package: &mut Package, points: &[f64]) {
     }
 }
 
-fn read_folder(
-    package: &Package,
-    folder: &Path,
-    points: &[f64],
-) -> Result<Vec<LabelledSolution>, String> {
+fn read_folder(package: &Package, folder: &Path) -> Result<Vec<LabelledSolution>, String> {
     let mut keys = yaml_rust2::yaml::Hash::new();
     for name in FILES {
         let file = yaml::read(package, &folder.join(name)).map_err(|error| error.to_string())?;
@@ -52,7 +47,7 @@ fn read_folder(
     let label = if codes == ["CE"] {
         ExpectedResult::Overall(&[Verdict::CompileError])
     } else {
-        ExpectedResult::Rules(rules(package, &test, points)?)
+        ExpectedResult::Rules(rules(package, &test)?)
     };
     let is_plain =
         ["cases", "score", "score_cases", "points"].iter().all(|key| !is_given(&test[*key]));
@@ -64,23 +59,19 @@ fn read_folder(
         ..Settings::default()
     };
     let solution = |name: String| {
-        let sources = package.solution(folder.join(name));
-        LabelledSolution {
-            sources: in_language(sources, &test["language"]),
-            label_name: label_name.clone(),
-            label: label.clone(),
-            is_accepted,
-            time_bounds: Vec::new(),
-            own_limits,
-        }
+        let sources = in_language(package.solution(folder.join(name)), &test["language"]);
+        let solution = LabelledSolution::new(sources, &label_name, label.clone());
+        LabelledSolution { is_accepted, own_limits, ..solution }
     };
     Ok(items(&test["source"]).into_iter().map(solution).collect())
 }
 
 /// A rule for each test. `cases` and `score_cases` are lists, or maps from a test's number.
-fn rules(package: &Package, test: &Yaml, points: &[f64]) -> Result<Vec<Rule>, String> {
+fn rules(package: &Package, test: &Yaml) -> Result<Vec<Rule>, String> {
     let mut rules = Vec::new();
-    for (index, (case, worth)) in package.tests.iter().zip(points).enumerate() {
+    for (index, case) in package.tests.iter().enumerate() {
+        let rule = case.details().map(|details| details.score);
+        let Some(ScoreRule::AcceptedUpTo(worth)) = rule else { continue };
         let stated = |by_test: &str, for_all: &[&str]| {
             let own = &test[by_test][index + usize::from(test[by_test].is_hash())];
             let values = std::iter::once(own).chain(for_all.iter().map(|key| &test[*key]));
@@ -91,7 +82,7 @@ fn rules(package: &Package, test: &Yaml, points: &[f64]) -> Result<Vec<Rule>, St
         rules.push(Rule {
             cases: Some(case.stem.clone()),
             permitted: permitted(&stated("cases", &["expect"]))?,
-            shares: scores.filter(|_| *worth > 0.0).map(|score| score / worth).collect(),
+            shares: scores.filter(|_| worth > 0.0).map(|score| score / worth).collect(),
             ..Rule::default()
         });
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use yaml_rust2::Yaml;
 
-use super::generators::{Described, DescribedTest, GENERATORS};
+use super::generators::{Described, GENERATORS};
 use super::{Format, child, companion, is_named, keys, listing};
 use crate::contest::package::test_case::names_validator;
 use crate::contest::package::yaml::{is_given, scalar, words};
@@ -63,228 +63,240 @@ pub(super) fn nearest<'a>(
 
 pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, PackageError> {
     let data = child(package.root(), "data");
-    let described = Described::read(package, format);
-    let root = read_folder(package, format, &described, &data, "", &[])?;
+    let described = &Described::read(package, format);
+    let root = DataReader { package, format, described }.read_folder(&data, "", &[])?;
     if !package.tests.iter().any(|test| test.stem.starts_with("secret/")) {
         package.defect(&data, "it has no secret tests");
     }
     Ok(root)
 }
 
-/// A folder's settings, and the file that they come from. `described` are those of `generators.yaml`.
-fn read_settings(
-    package: &mut Package,
-    folder: &Path,
-    described: Option<&Yaml>,
-) -> Result<(PathBuf, Yaml), PackageError> {
-    let names = ["test_group.yaml", "testdata.yaml"];
-    let own = names.iter().map(|name| child(folder, name)).find(|file| file.exists());
-    if let (None, Some(settings)) = (&own, described.filter(|it| is_given(it))) {
-        let file = package.file(GENERATORS);
-        let settings = keys::checked(package, &file, settings.clone(), keys::TESTS);
-        return Ok((file, settings));
-    }
-    let file = own.unwrap_or(folder.join(names[1]));
-    if is_named(&file, names[0]) && child(folder, names[1]).exists() {
-        package
-            .defect(&child(folder, names[1]), "it is ignored, as test_group.yaml takes its place");
-    }
-    keys::read(package, &file, keys::TESTS).map(|settings| (file, settings))
+struct DataReader<'a> {
+    package: &'a mut Package,
+    format: &'a Format,
+    described: &'a Described,
 }
 
-/// `name` is the folder's path from `data`.
-fn read_folder(
-    package: &mut Package,
-    format: &Format,
-    described: &Described,
-    path: &Path,
-    name: &str,
-    above: &Inherited,
-) -> Result<Folder, PackageError> {
-    let name_below = |own: Option<&OsStr>| name_of(&Path::new(name).join(own.unwrap_or_default()));
-    let (settings_file, settings) = read_settings(package, path, described.folders.get(path))?;
-    let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
-    let mut members = Vec::new();
-    // Tests come in the order of their names without an extension, as plain text and not as numbers.
-    let mut paths = listing(path);
-    paths.extend(described.within(path).filter(|it| !it.exists()).cloned());
-    let is_folder = |path: &PathBuf| path.is_dir() || described.folders.contains_key(path);
-    paths.sort_by_cached_key(|path| {
-        let name = if is_folder(path) {
-            path.clone().into_os_string()
-        } else {
-            path.with_extension("").into()
-        };
-        if above.is_empty() { name.to_ascii_lowercase() } else { name }
-    });
-    for entry in paths.iter().filter(|entry| **entry != settings_file) {
-        let has_input = || {
-            let input = companion(entry, "in");
-            input.is_file() || described.tests.contains_key(&input)
-        };
-        let own_name = name_below(entry.file_name());
-        if !(entry.exists() || is_folder(entry) || described.tests.contains_key(entry))
-            || above.len() > DEEPEST
-        {
-            package.refuse(entry, "this link leads nowhere, or back to a folder that holds it");
-        } else if above.is_empty() {
-            match &*own_name.to_lowercase() {
-                name @ ("sample" | "secret") if *entry == child(path, name) => {
-                    let folder = read_folder(package, format, described, entry, name, &inherited)?;
-                    members.push(FolderMember::Folder(folder));
-                }
-                name @ ("invalid_input" | "invalid_inputs" | "invalid_output"
-                | "invalid_outputs" | "valid_output" | "valid_outputs") => {
-                    package.report(
+impl DataReader<'_> {
+    /// A folder's settings, and the file that they come from.  
+    fn read_settings(&mut self, folder: &Path) -> Result<(PathBuf, Yaml), PackageError> {
+        let names = ["test_group.yaml", "testdata.yaml"];
+        let own = names.iter().map(|name| child(folder, name)).find(|file| file.exists());
+        let described = self.described.folders.get(folder).filter(|settings| is_given(settings));
+        if let (None, Some(settings)) = (&own, described) {
+            let file = self.package.file(GENERATORS);
+            let settings = keys::checked(self.package, &file, settings.clone(), &keys::of_tests());
+            return Ok((file, settings));
+        }
+        let file = own.unwrap_or(folder.join(names[1]));
+        if is_named(&file, names[0]) && child(folder, names[1]).exists() {
+            self.package.defect(
+                &child(folder, names[1]),
+                "it is ignored, as test_group.yaml takes its place",
+            );
+        }
+        keys::read(self.package, &file, &keys::of_tests()).map(|settings| (file, settings))
+    }
+
+    /// `name` is the folder's path from `data`.
+    fn read_folder(
+        &mut self,
+        path: &Path,
+        name: &str,
+        above: &Inherited,
+    ) -> Result<Folder, PackageError> {
+        let name_below =
+            |own: Option<&OsStr>| name_of(&Path::new(name).join(own.unwrap_or_default()));
+        let (settings_file, settings) = self.read_settings(path)?;
+        let described = self.described;
+        let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
+        let mut members = Vec::new();
+        // Tests come in the order of their names without an extension, as plain text and not as numbers.
+        let mut paths = listing(path);
+        paths.extend(described.within(path).filter(|it| !it.exists()).cloned());
+        let is_folder = |path: &PathBuf| path.is_dir() || described.folders.contains_key(path);
+        paths.sort_by_cached_key(|path| {
+            let name = if is_folder(path) {
+                path.clone().into_os_string()
+            } else {
+                path.with_extension("").into()
+            };
+            if above.is_empty() { name.to_ascii_lowercase() } else { name }
+        });
+        for entry in paths.iter().filter(|entry| **entry != settings_file) {
+            let has_input = || {
+                let input = companion(entry, "in");
+                input.is_file() || described.tests.contains_key(&input)
+            };
+            let own_name = name_below(entry.file_name());
+            if !(entry.exists() || is_folder(entry) || described.tests.contains_key(entry))
+                || above.len() > DEEPEST
+            {
+                self.package
+                    .refuse(entry, "this link leads nowhere, or back to a folder that holds it");
+            } else if above.is_empty() {
+                match &*own_name.to_lowercase() {
+                    name @ ("sample" | "secret") if *entry == child(path, name) => {
+                        let folder = self.read_folder(entry, name, &inherited)?;
+                        members.push(FolderMember::Folder(folder));
+                    }
+                    name @ ("invalid_input" | "invalid_inputs" | "invalid_output"
+                    | "invalid_outputs" | "valid_output" | "valid_outputs") => {
+                        self.package.report(
+                            Severity::LeftOut,
+                            entry,
+                            "it tests the validators, which only `verify` does",
+                        );
+                        self.read_self_tests(entry, name, &inherited)?;
+                    }
+                    // These are BAPCtools' own, for its answer validators and its other tools.
+                    "invalid_answer" | "invalid_answers" | "fuzz" | "testing_tool_test" => {
+                        self.package
+                            .note(entry, "it is not used, as it is no part of the package format");
+                    }
+                    _ if holds_inputs(entry) => {
+                        self.package.defect(
+                            entry,
+                            "it is not judged, as only data/sample and data/secret hold cases",
+                        );
+                    }
+                    _ => self.package.report(
                         Severity::LeftOut,
                         entry,
-                        "it tests the validators, which only `verify` does",
-                    );
-                    read_self_tests(package, format, entry, name, &inherited)?;
+                        "only data/sample and data/secret hold cases",
+                    ),
                 }
-                // These are BAPCtools' own, for its answer validators and its other tools.
-                "invalid_answer" | "invalid_answers" | "fuzz" | "testing_tool_test" => {
-                    package.note(entry, "it is not used, as it is no part of the package format");
-                }
-                _ if holds_inputs(entry) => {
-                    package.defect(
-                        entry,
-                        "it is not judged, as only data/sample and data/secret hold cases",
-                    );
-                }
-                _ => package.report(
-                    Severity::LeftOut,
-                    entry,
-                    "only data/sample and data/secret hold cases",
-                ),
+            } else if is_folder(entry) && !(has_extension(entry, &["files"]) && has_input()) {
+                members.push(FolderMember::Folder(self.read_folder(entry, &own_name, &inherited)?));
+            } else if has_extension(entry, &["in"]) {
+                members.push(FolderMember::Test(self.package.tests.len()));
+                let test = self.read_test(entry, name_below(entry.file_stem()), &inherited)?;
+                self.package.tests.push(test);
+            } else if has_extension(entry, &["ans"]) && !has_input() {
+                self.package.defect(entry, "unpaired: there is no .in file of this name");
+            } else if has_extension(entry, SHOWN_WITH_TESTS) || is_named(entry, "testdata.yaml") {
+                self.package.report(Severity::LeftOut, entry, "not a test's .in or .ans file");
+            } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
+                self.package
+                    .note(entry, "it is not used, as it is not a test's .in, .ans or .yaml file");
             }
-        } else if is_folder(entry) && !(has_extension(entry, &["files"]) && has_input()) {
-            members.push(FolderMember::Folder(read_folder(
-                package, format, described, entry, &own_name, &inherited,
-            )?));
-        } else if has_extension(entry, &["in"]) {
-            members.push(FolderMember::Test(package.tests.len()));
-            let (stem, described) = (name_below(entry.file_stem()), described.tests.get(entry));
-            let test = read_test(package, format, entry, described, stem, &inherited)?;
-            package.tests.push(test);
-        } else if has_extension(entry, &["ans"]) && !has_input() {
-            package.defect(entry, "unpaired: there is no .in file of this name");
-        } else if has_extension(entry, SHOWN_WITH_TESTS) || is_named(entry, "testdata.yaml") {
-            package.report(Severity::LeftOut, entry, "not a test's .in or .ans file");
-        } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
-            package.note(entry, "it is not used, as it is not a test's .in, .ans or .yaml file");
         }
+        Ok(Folder { name: name.to_owned(), settings_file, settings, members })
     }
-    Ok(Folder { name: name.to_owned(), settings_file, settings, members })
-}
 
-/// `kind` is the name of the folder below `data`, such as `invalid_output`.
-fn read_self_tests(
-    package: &mut Package,
-    format: &Format,
-    path: &Path,
-    kind: &str,
-    above: &Inherited,
-) -> Result<(), PackageError> {
-    let (settings_file, settings) = read_settings(package, path, None)?;
-    let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
-    for entry in listing(path) {
-        if entry.is_dir() && !has_extension(&entry, &["files"]) && above.len() <= DEEPEST {
-            read_self_tests(package, format, &entry, kind, &inherited)?;
-        } else if has_extension(&entry, &["in"]) {
-            let test = read_test(package, format, &entry, None, kind.to_owned(), &inherited)?;
-            let output = kind
-                .contains("output")
-                .then(|| package.text_of(&companion(&entry, "out"), FileForm::Raw));
-            let (is_valid, needs_valid_input) = (kind.starts_with("valid"), output.is_some());
-            package.validation.self_tests.push(SelfTest {
-                test,
-                output,
-                is_valid,
-                needs_valid_input,
-            });
+    /// `kind` is the name of the folder below `data`, such as `invalid_output`.
+    fn read_self_tests(
+        &mut self,
+        path: &Path,
+        kind: &str,
+        above: &Inherited,
+    ) -> Result<(), PackageError> {
+        let (settings_file, settings) = self.read_settings(path)?;
+        let inherited = [above, &[(settings_file.as_path(), &settings)]].concat();
+        for entry in listing(path) {
+            if entry.is_dir() && !has_extension(&entry, &["files"]) && above.len() <= DEEPEST {
+                self.read_self_tests(&entry, kind, &inherited)?;
+            } else if has_extension(&entry, &["in"]) {
+                let test = self.read_test(&entry, kind.to_owned(), &inherited)?;
+                let output = kind
+                    .contains("output")
+                    .then(|| self.package.text_of(&companion(&entry, "out"), FileForm::Raw));
+                let (is_valid, needs_valid_input) = (kind.starts_with("valid"), output.is_some());
+                self.package.validation.self_tests.push(SelfTest {
+                    test,
+                    output,
+                    is_valid,
+                    needs_valid_input,
+                });
+            }
         }
+        Ok(())
     }
-    Ok(())
+
+    fn read_test(
+        &mut self,
+        input: &Path,
+        stem: String,
+        above: &Inherited,
+    ) -> Result<Test, PackageError> {
+        let Self { package, format, described } = self;
+        let (own_file, described) = (companion(input, "yaml"), described.tests.get(input));
+        let own = match described {
+            Some(test) => {
+                keys::checked(package, &own_file, test.settings.clone(), &keys::of_tests())
+            }
+            None => keys::read(package, &own_file, &keys::of_tests())?,
+        };
+        let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].concat();
+        keys::report_unused(
+            package,
+            &own_file,
+            &own,
+            &of_folders,
+            "only a folder has a way of scoring",
+        );
+        let inherited = [above, &[(own_file.as_path(), &own)]].concat();
+        let manifest = package.file("problem.yaml");
+        let (origin, given) =
+            nearest(&inherited, &["output_validator_args", "output_validator_flags"])
+                .unwrap_or((&manifest, &Yaml::Null));
+        let given = keys::flags_by_validator(given);
+        for why in flags_for_nobody(
+            &given,
+            package.judging.checkers.iter().chain(&package.judging.interactor),
+        ) {
+            package.defect(origin, why);
+        }
+        if package.judging.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
+            let why = "choosing among several output validators by name is not supported";
+            package.report(Severity::NeedsChecker, origin, why);
+        }
+        let mut helper_args = format.validator_flags.clone();
+        helper_args.extend(given.into_iter().flat_map(|(_, flags)| flags));
+        let mut settings = Default::default();
+        if !package.judging.has_program() {
+            let faults;
+            (settings, faults) = keys::comparison(&std::mem::take(&mut helper_args));
+            faults.iter().for_each(|fault| package.report(Severity::NeedsChecker, origin, fault));
+        }
+
+        let files = Some(companion(input, "files")).filter(|folder| folder.is_dir());
+        let details = PairDetails { helper_args, files, ..PairDetails::default() };
+        let mut case =
+            package.case_of_files([input, &companion(input, "ans")], FileForm::Raw, details);
+        if let Some(test) = described {
+            case.input = test.input.clone();
+            case.expectation = Expectation::Output(test.answer.clone());
+        }
+        let in_file = || files::read_text(&input.with_extension("desc")).ok();
+        case.description =
+            scalar(&own["description"]).or_else(in_file).map(|text| text.trim().into());
+        case.settings = settings;
+        let value = |keys| nearest(&inherited, keys).map_or(&Yaml::Null, |(_, value)| value);
+        let args = words(value(&["args"]));
+        case.args = is_given(value(&["args"])).then(|| args.clone().into());
+        let (origin, given) =
+            nearest(&inherited, &["input_validator_args", "input_validator_flags"])
+                .unwrap_or((&manifest, &Yaml::Null));
+        let mut validator_args = keys::flags_by_validator(given);
+        for why in flags_for_nobody(&validator_args, package.validation.validators.iter()) {
+            package.defect(origin, why);
+        }
+        let has_flags_for_all =
+            validator_args.iter().any(|(name, flags)| name.is_empty() && !flags.is_empty());
+        if has_flags_for_all && package.validation.validators.is_empty() {
+            package.defect(origin, "it has flags for input validators, and the package has none");
+        }
+        validator_args.push(Default::default());
+        validator_args.iter_mut().for_each(|(_, flags)| flags.extend_from_slice(&args));
+        let recipe = described.and_then(|test| test.recipe.clone());
+        let is_sample = Some(stem.starts_with("sample/"));
+        Ok(Test { validator_args, recipe, is_sample, ..package.test(input, stem, case) })
+    }
 }
 
 fn holds_inputs(path: &Path) -> bool {
     WalkDir::new(path).into_iter().flatten().any(|entry| has_extension(entry.path(), &["in"]))
-}
-
-fn read_test(
-    package: &mut Package,
-    format: &Format,
-    input: &Path,
-    described: Option<&DescribedTest>,
-    stem: String,
-    above: &Inherited,
-) -> Result<Test, PackageError> {
-    let own_file = companion(input, "yaml");
-    let own = match described {
-        Some(test) => keys::checked(package, &own_file, test.settings.clone(), keys::TESTS),
-        None => keys::read(package, &own_file, keys::TESTS)?,
-    };
-    let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].concat();
-    keys::report_unused(
-        package,
-        &own_file,
-        &own,
-        &of_folders,
-        "only a folder has a way of scoring",
-    );
-    let inherited = [above, &[(own_file.as_path(), &own)]].concat();
-    let manifest = package.file("problem.yaml");
-    let (origin, given) = nearest(&inherited, &["output_validator_args", "output_validator_flags"])
-        .unwrap_or((&manifest, &Yaml::Null));
-    let given = keys::flags_by_validator(given);
-    for why in
-        flags_for_nobody(&given, package.judging.checkers.iter().chain(&package.judging.interactor))
-    {
-        package.defect(origin, why);
-    }
-    if package.judging.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
-        let why = "choosing among several output validators by name is not supported";
-        package.report(Severity::NeedsChecker, origin, why);
-    }
-    let mut helper_args = format.validator_flags.clone();
-    helper_args.extend(given.into_iter().flat_map(|(_, flags)| flags));
-    let mut settings = Default::default();
-    if !format.has_custom_validator {
-        let faults;
-        (settings, faults) = keys::comparison(&std::mem::take(&mut helper_args));
-        faults.iter().for_each(|fault| package.report(Severity::NeedsChecker, origin, fault));
-    }
-
-    let files = Some(companion(input, "files")).filter(|folder| folder.is_dir());
-    let details = PairDetails { helper_args, files, ..PairDetails::default() };
-    let mut case = package.case_of_files([input, &companion(input, "ans")], FileForm::Raw, details);
-    if let Some(test) = described {
-        case.input = test.input.clone();
-        case.expectation = Expectation::Output(test.answer.clone());
-    }
-    let in_file = || files::read_text(&input.with_extension("desc")).ok();
-    case.description = scalar(&own["description"]).or_else(in_file).map(|text| text.trim().into());
-    case.settings = settings;
-    let value = |keys| nearest(&inherited, keys).map_or(&Yaml::Null, |(_, value)| value);
-    let args = words(value(&["args"]));
-    case.args = is_given(value(&["args"])).then(|| args.clone().into());
-    let (origin, given) = nearest(&inherited, &["input_validator_args", "input_validator_flags"])
-        .unwrap_or((&manifest, &Yaml::Null));
-    let mut validator_args = keys::flags_by_validator(given);
-    for why in flags_for_nobody(&validator_args, package.validation.validators.iter()) {
-        package.defect(origin, why);
-    }
-    let has_flags_for_all =
-        validator_args.iter().any(|(name, flags)| name.is_empty() && !flags.is_empty());
-    if has_flags_for_all && package.validation.validators.is_empty() {
-        package.defect(origin, "it has flags for input validators, and the package has none");
-    }
-    validator_args.push(Default::default());
-    validator_args.iter_mut().for_each(|(_, flags)| flags.extend_from_slice(&args));
-    let recipe = described.and_then(|test| test.recipe.clone());
-    let is_sample = Some(stem.starts_with("sample/"));
-    Ok(Test { validator_args, recipe, is_sample, ..package.test(input, stem, case) })
 }
 
 /// A message for each name that has flags and is no validator's.

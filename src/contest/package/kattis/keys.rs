@@ -39,21 +39,11 @@ pub(super) const LEGACY_SCORING: &[&str] =
     &["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
 pub(super) const NEW_SCORING: &[&str] =
     &["scoring", "max_score", "score_aggregation", "require_pass"];
-/// A test's own file has much the same keys as a folder's.
-pub(super) const TESTS: &[&str] = &[
-    "on_reject",
-    "grading",
-    "grader_flags",
+/// The other keys of a folder, which are much the same as those of a test's own file.
+const JUDGING: &[&str] = &[
     "input_validator_flags",
     "output_validator_flags",
-    "accept_score",
-    "reject_score",
-    "range",
-    "scoring",
-    "max_score",
-    "score_aggregation",
     "static_validation_score",
-    "require_pass",
     "args",
     "input_validator_args",
     "static_validator_args",
@@ -95,6 +85,11 @@ const LIMITS: &[&str] = &[
 const MULTIPLIERS: &[&str] = &["ac_to_time_limit", "time_limit_to_tle"];
 const SCORING: &[&str] =
     &["objective", "show_test_data_groups", "score", "aggregation", "require-pass"];
+
+/// All the keys of a folder or a test.
+pub(super) fn of_tests() -> Vec<&'static str> {
+    [LEGACY_SCORING, NEW_SCORING, JUDGING].concat()
+}
 
 /// Reads a file that holds only settings, and has them [`checked`].
 pub(super) fn read(

@@ -25,7 +25,6 @@ struct Format {
     /// It is the 2025-09 format itself, and not a draft.
     is_final: bool,
     is_scored: bool,
-    has_custom_validator: bool,
     /// An answer is a solution's output, as it is not under an interactor or with several passes.
     has_answers: bool,
     requires_score: bool,
@@ -114,7 +113,6 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         is_legacy,
         is_final: !is_legacy && !version.starts_with("2023"),
         is_scored,
-        has_custom_validator: package.judging.has_program(),
         has_answers: !is("interactive") && !is("multi-pass"),
         requires_score: is("score"),
         validator_flags,

@@ -161,7 +161,7 @@ fn checked(package: &mut Package, format: &Format, file: &Path, settings: Yaml) 
     if !format.is_scored && is_given(&settings["score"]) {
         package.defect(file, "`score` should not be given, as the problem is not scored");
     }
-    if !format.has_custom_validator && is_given(&settings["message"]) {
+    if !package.judging.has_program() && is_given(&settings["message"]) {
         let why = "only a package's own output validator writes the messages that it is about";
         package.defect(file, format_args!("`message` should not be given, as {why}"));
     }
@@ -176,8 +176,8 @@ fn add(
     mut sources: Sources,
     descriptions: &[Description],
 ) {
-    let label_name = name.split('/').next().unwrap_or_default().to_owned();
-    let folder = folded(&label_name);
+    let label_name = name.split('/').next().unwrap_or_default();
+    let folder = folded(label_name);
     // Each rule comes with the settings that it has been made from.
     let mut rules = Vec::from_iter(default_rule(&folder).map(|rule| (rule, &Yaml::Null)));
     let (has_default, mut is_described) = (!rules.is_empty(), false);
@@ -208,14 +208,8 @@ fn add(
     let label =
         if format.is_final || is_described { by_rules.or(legacy) } else { legacy.or(by_rules) };
     if let Some(label) = label {
-        package.solutions.labelled.push(LabelledSolution {
-            sources,
-            label_name,
-            label,
-            is_accepted,
-            time_bounds,
-            own_limits: Default::default(),
-        });
+        let solution = LabelledSolution::new(sources, label_name, label);
+        package.solutions.labelled.push(LabelledSolution { is_accepted, time_bounds, ..solution });
     } else {
         package.report(Severity::Unlabelled, &sources.path, "its folder is not a label");
     }

@@ -12,7 +12,7 @@ use yaml_rust2::Yaml;
 use super::{Format, child, companion};
 use crate::contest::package::{Package, yaml};
 use crate::files::has_extension;
-pub(super) use rule::DescribedTest;
+use rule::DescribedTest;
 
 pub(super) const GENERATORS: &str = "generators/generators.yaml";
 
@@ -23,6 +23,8 @@ pub(super) struct Described {
     pub folders: BTreeMap<PathBuf, Yaml>,
     /// Each test, by its input file.
     pub tests: BTreeMap<PathBuf, DescribedTest>,
+    /// What has been guessed or left out.
+    remarks: Vec<String>,
 }
 
 impl Described {
@@ -30,8 +32,8 @@ impl Described {
         let (file, data) = (package.file(GENERATORS), child(package.root(), "data"));
         let root = yaml::read(package, &file).map_err(|error| error.to_string());
         let has_secret_tests = || tests_in(&child(&data, "secret"), format).next().is_some();
-        let tree = match root.and_then(|root| tree::describe(package, format, &root)) {
-            Ok(tree) => tree,
+        let mut described = match root.and_then(|root| tree::describe(package, format, &root)) {
+            Ok(described) => described,
             Err(why) if has_secret_tests() => {
                 package.note(&file, format_args!("{why}; data/ is taken to have all the tests"));
                 return Self::default();
@@ -42,7 +44,6 @@ impl Described {
                 return Self::default();
             }
         };
-        let mut described = Self { folders: tree.folders, tests: tree.tests };
         for top in ["sample", "secret"].map(|name| child(&data, name)) {
             // Another version of BAPCtools may have given the same tests other names.
             let wanted = described.tests.keys().filter(|path| path.starts_with(&top)).count();
@@ -55,7 +56,7 @@ impl Described {
             *folder == data || folder.is_dir() || tests.keys().any(|test| test.starts_with(folder))
         });
         if !described.tests.is_empty() {
-            tree.remarks.iter().for_each(|remark| package.note(&file, remark));
+            described.remarks.iter().for_each(|remark| package.note(&file, remark));
         }
         described
     }

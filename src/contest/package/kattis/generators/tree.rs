@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use yaml_rust2::Yaml;
 
+use super::Described;
 use super::rule::{self, Defaults, DescribedTest, RuleReader};
 use crate::contest::package::kattis::{Format, child};
 use crate::contest::package::yaml::{entries, is_given, items, scalar};
@@ -25,18 +26,14 @@ const FOLDER_KEYS: [&str; 10] = [
     "gitignore_generated",
 ];
 
-#[derive(Default)]
-pub(super) struct Tree {
-    pub folders: BTreeMap<PathBuf, Yaml>,
-    pub tests: BTreeMap<PathBuf, DescribedTest>,
-    /// What has been guessed or left out.
-    pub remarks: Vec<String>,
-}
-
-pub(super) fn describe(package: &Package, format: &Format, root: &Yaml) -> Result<Tree, String> {
+pub(super) fn describe(
+    package: &Package,
+    format: &Format,
+    root: &Yaml,
+) -> Result<Described, String> {
     let mut reader = TreeReader {
         rules: RuleReader { package, format, generators: &root["generators"] },
-        tree: Tree::default(),
+        tree: Described::default(),
         width: numbered_tests(root)?.to_string().len(),
         numbered: 0,
         by_key: BTreeMap::new(),
@@ -92,7 +89,7 @@ fn numbered(number: usize, width: usize, key: &str) -> String {
 
 struct TreeReader<'a> {
     rules: RuleReader<'a>,
-    tree: Tree,
+    tree: Described,
     /// The digits of a test's number, and the last number that has been given.
     width: usize,
     numbered: usize,
