@@ -56,13 +56,6 @@ impl SolutionResult {
         }
     }
 
-    pub fn not_run(name: &str, problem: &str) -> Self {
-        Self {
-            withheld: Some("the run was stopped before it".to_owned()),
-            ..Self::new(name, problem)
-        }
-    }
-
     /// A solution that is skipped, or that could not be judged, must not be taken to have earned 0.
     pub fn has_mark(&self) -> bool {
         !self.is_unranked

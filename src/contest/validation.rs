@@ -46,13 +46,7 @@ impl Validators {
                 valid_code = 0;
                 scripts.push(name.clone());
             }
-            built.push(Validator {
-                name,
-                program: result?,
-                valid_code: Some(valid_code),
-                flags: Vec::new(),
-                case_files: None,
-            });
+            built.push(Validator::new(name, result?, Some(valid_code)));
         }
         Ok(Self { built, scripts, limits: problem.package.limits.of_helpers() })
     }
@@ -200,6 +194,10 @@ pub(crate) struct Validator {
 }
 
 impl Validator {
+    pub fn new(name: String, program: Program, valid_code: Option<i32>) -> Self {
+        Self { name, program, valid_code, flags: Vec::new(), case_files: None }
+    }
+
     pub fn run(
         &self,
         worker: &mut Worker,

@@ -132,13 +132,8 @@ impl StressTest {
             None if spec.is_some() => Source::Spec,
             None => Source::Registered,
         };
-        let validator = validator.map(|program| Validator {
-            name: program.name.clone(),
-            program,
-            valid_code: None,
-            flags: Vec::new(),
-            case_files: None,
-        });
+        let validator =
+            validator.map(|program| Validator::new(program.name.clone(), program, None));
         let by_clock = options.runs.is_none().then_some(DEFAULT_DURATION);
         Ok(Self {
             own_settings: setup.flag_settings,

@@ -50,15 +50,10 @@ impl Cache {
     }
 
     pub fn entry(&self, key: &str) -> io::Result<CacheEntry<'_>> {
-        self.locked_entry(key, Lock::Exclusive)
+        self.entry_with(key, Lock::Exclusive)
     }
 
-    /// This fails in place of waiting for another thread or process.
-    pub fn entry_if_free(&self, key: &str) -> io::Result<CacheEntry<'_>> {
-        self.locked_entry(key, Lock::ExclusiveIfFree)
-    }
-
-    fn locked_entry(&self, key: &str, kind: Lock) -> io::Result<CacheEntry<'_>> {
+    pub fn entry_with(&self, key: &str, kind: Lock) -> io::Result<CacheEntry<'_>> {
         let _lock = open_lock(&self.folder.join(format!("{key}.lock")), kind)?;
         Ok(CacheEntry { cache: self, folder: self.folder.join(key), _lock })
     }

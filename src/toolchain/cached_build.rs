@@ -38,10 +38,7 @@ pub(super) struct Build {
 pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Build, BuildError> {
     let Compilation { toolchain, sources, .. } = compilation;
     let package = sources.origin.root().map(std::path::absolute).transpose()?;
-    let (cache, now) = (
-        toolchain.cache()?,
-        &Surroundings { package, run: &toolchain.run_id, fingerprints: &toolchain.fingerprints },
-    );
+    let (cache, now) = (toolchain.cache()?, &Surroundings { package, toolchain });
     let watch = |files: Vec<PathBuf>| locked(&toolchain.files_read).extend(files);
     watch(compilation.files.files.values().cloned().chain(compilation.named_paths()).collect());
     let finish = |record: Record| {

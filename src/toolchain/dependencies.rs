@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Toolchain;
 use crate::files::folder_of;
 use crate::sys::{FileVersion, file_version, locked};
 use crate::text::fingerprint;
@@ -28,8 +29,7 @@ pub(super) enum Dependency {
 pub(super) struct Surroundings<'a> {
     /// It is absolute.
     pub package: Option<PathBuf>,
-    pub run: &'a str,
-    pub fingerprints: &'a Fingerprints,
+    pub toolchain: &'a Toolchain,
 }
 
 /// Those of the files that a run has read. A class's builds all depend on the same system headers.
@@ -80,8 +80,8 @@ impl Surroundings<'_> {
     fn state_of(&self, dependency: &Dependency) -> String {
         match dependency {
             Dependency::Variable(name) => format!("{:?}", std::env::var_os(name)),
-            Dependency::ThisRun => self.run.to_owned(),
-            file => self.fingerprints.of(self.path_of(file)),
+            Dependency::ThisRun => self.toolchain.run_id.clone(),
+            file => self.toolchain.fingerprints.of(self.path_of(file)),
         }
     }
 }

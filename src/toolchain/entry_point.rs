@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Sources;
-use super::source_files::SourceFiles;
+use super::source_files::{SourceFiles, not_a_program};
 use crate::exec::BuildError;
 use crate::files::{name_of, read_text};
 use crate::text::quoted;
@@ -14,7 +14,7 @@ pub(super) fn main_file<'n>(
     files: &SourceFiles,
     compiled: &[&'n PathBuf],
 ) -> Result<&'n PathBuf, BuildError> {
-    let unclear = |why: String| BuildError::NotAProgram { name: name_of(&sources.path), why };
+    let unclear = |why: String| not_a_program(&sources.path, why);
     let named = |name: &str| {
         let is_it = |file: &Path| {
             file == Path::new(name)

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{BUILD_LIMITS, Toolchain};
 use crate::exec::{Program, Word, Worker};
+use crate::sys::Lock;
 use crate::text::{BOM, fingerprint};
 
 pub(super) const HEADER: &str = "bits/stdc++.h";
@@ -62,28 +63,20 @@ pub(super) fn options_to_use(
     compiler: &str,
     pragmas: &str,
 ) -> Option<[OsString; 2]> {
-    let folder = header_folder(toolchain, worker, options, compiler, pragmas)?;
-    Some(if pragmas.is_empty() {
-        ["-I".into(), folder.into()]
-    } else {
-        ["-include".into(), folder.join(WITH_PRAGMAS).into()]
-    })
-}
-
-fn header_folder(
-    toolchain: &Toolchain,
-    worker: &mut Worker,
-    options: &[OsString],
-    compiler: &str,
-    pragmas: &str,
-) -> Option<PathBuf> {
+    let options_for = |folder: PathBuf| {
+        if pragmas.is_empty() {
+            ["-I".into(), folder.into()]
+        } else {
+            ["-include".into(), folder.join(WITH_PRAGMAS).into()]
+        }
+    };
     let words = options.iter().map(|word| word.as_encoded_bytes());
     let key = fingerprint(words.chain([compiler.as_bytes(), pragmas.as_bytes()]));
     let cache = toolchain.cache().ok()?;
     // While one core makes it, the others do better to go on building without it.
-    let entry = cache.entry_if_free(&key).ok()?;
+    let entry = cache.entry_with(&key, Lock::ExclusiveIfFree).ok()?;
     if let Some(outcome) = entry.completed() {
-        return (outcome == b"made").then_some(entry.folder);
+        return (outcome == b"made").then(|| options_for(entry.folder));
     }
     let uses = cache.folder.join(format!("{key}.uses"));
     let mut uses = fs::File::options().create(true).append(true).open(uses).ok()?;
@@ -111,7 +104,7 @@ fn header_folder(
     let is_made =
         worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();
     entry.complete(if is_made { b"made" } else { b"failed" }).ok()?;
-    is_made.then_some(entry.folder)
+    is_made.then(|| options_for(entry.folder))
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ pub(super) struct SourceFiles<'a> {
     pub needs_copy: bool,
 }
 
-fn not_a_program(path: &Path, why: String) -> BuildError {
+pub(super) fn not_a_program(path: &Path, why: String) -> BuildError {
     BuildError::NotAProgram { name: name_of(path), why }
 }
 

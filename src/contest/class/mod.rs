@@ -84,7 +84,10 @@ pub(super) fn mark_class(
         let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::WithholdsMark)?;
         let mut results = results.into_iter();
         for student in &mut students {
-            let stopped = || SolutionResult::not_run(&student.name, &names[index]);
+            let stopped = || SolutionResult {
+                withheld: Some("the run was stopped before it".to_owned()),
+                ..SolutionResult::new(&student.name, &names[index])
+            };
             student.results.push(results.next().unwrap_or_else(stopped));
         }
     }
