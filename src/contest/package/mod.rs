@@ -1,7 +1,8 @@
 //! Other tools' tests, read where they lie. `judge`, `verify`, `stress` and `import` share these
 //! readers. Nothing here runs a package's code.
 //!
-//! To add a format, write a reader that fills in a [`Package`], and have `find.rs` recognise it.
+//! To add a format, write a reader that fills in a [`Package`], and list it in `find.rs`. Nothing
+//! after a reader asks which format it was, so a new kind of rule is a new field in `rules.rs`.
 
 mod archive;
 mod choose;
@@ -24,6 +25,8 @@ mod recipe;
 mod rules;
 mod scenarios;
 mod test_case;
+#[cfg(test)]
+mod tests;
 mod trycmd;
 mod unsupported;
 mod yaml;
