@@ -26,7 +26,7 @@ pub(super) fn learn_jury_points(
     }
     // Where other tests do state points, these are meant to have none, as samples are.
     if package.scoring.rule == PointsRule::AllOrNothing
-        && learned.iter().flatten().any(|&it| it > 0.0)
+        && learned.iter().flatten().any(|&points| points > 0.0)
     {
         package.scoring.rule = PointsRule::ByGroups { lower_is_better: false };
         package.scoring.groups.iter_mut().for_each(|root| set_points(root, &learned));

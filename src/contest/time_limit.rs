@@ -54,7 +54,7 @@ pub(super) fn slowest_lower_bound(
     of_each.max()
 }
 
-/// The same, from runs that are no part of the user's report. Each solution gets only the cases on
+/// [`slowest_lower_bound`] from runs that are no part of the user's report. Each solution gets only the cases on
 /// which it must be quick.
 pub(super) fn try_lower_bounds(
     builder: &Builder,
@@ -113,8 +113,11 @@ fn slowest_accepted(
     definition: &[PathBuf],
 ) -> Result<Option<Duration>, RunError> {
     let package = &problem.package;
-    let bounding =
-        package.solutions.labelled.iter().filter(|it| it.bounds(Side::Lower).next().is_some());
+    let bounding = package
+        .solutions
+        .labelled
+        .iter()
+        .filter(|solution| solution.bounds(Side::Lower).next().is_some());
     let mut bounding = problem.submit_labelled(bounding.collect(), builder)?;
     let mut key = vec![format!("slowest {:?}", problem.config.flag_settings)];
     for submission in &bounding {

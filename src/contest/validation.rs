@@ -72,7 +72,7 @@ impl Validators {
         let tests = package.tests.iter().chain(of_outputs.map(|it| &it.test)).collect();
         let checked = in_parallel(jobs, tests, |worker, test| self.check(worker, test, spec));
         let self_tests = Vec::from_iter(
-            package.validation.self_tests.iter().filter(|it| self.can_run(problem, it)),
+            package.validation.self_tests.iter().filter(|own| self.can_run(problem, own)),
         );
         let self_tested = in_parallel(jobs, self_tests.clone(), |executor, it| {
             self.self_test(problem, executor, it)

@@ -184,7 +184,7 @@ impl StressTest {
         }
         // A compiled solution comes first, as the reference is run on every input.
         let mut accepted: Vec<_> =
-            package.solutions.labelled.iter().filter(|it| it.is_accepted).collect();
+            package.solutions.labelled.iter().filter(|solution| solution.is_accepted).collect();
         accepted.sort_by_key(|it| !has_extension(&it.sources.path, &["c", "cc", "cpp", "rs"]));
         let worker = &mut Worker::default();
         if let Some(program) =

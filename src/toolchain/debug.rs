@@ -86,7 +86,8 @@ const WORDINGS: [Wording; 5] = [
 impl CrashReader for FaultReportReader {
     fn cause(&self, stderr: &SharedBytes) -> Option<CrashCause> {
         let log = format!("\n{}", String::from_utf8_lossy(&stderr.with_lf()));
-        let reports = WORDINGS.iter().filter_map(|it| Some((log.find(it.before)?, *it)));
+        let reports =
+            WORDINGS.iter().filter_map(|wording| Some((log.find(wording.before)?, *wording)));
         let first = reports.min_by_key(|(at, _)| *at);
         // The solution's own prints may name its lines too, so what comes before the report is skipped.
         let start = first.map(|(at, ..)| at + 1).or_else(|| log.find(" panicked at "))?;
@@ -106,7 +107,7 @@ impl CrashReader for FaultReportReader {
         };
         let snippet = read_text(path).ok().and_then(|source| {
             let text = source.lines().nth(line.checked_sub(1)?)?;
-            let indent = text.chars().take_while(|it| it.is_whitespace()).count();
+            let indent = text.chars().take_while(|c| c.is_whitespace()).count();
             Snippet::at_position(source.as_bytes(), line, column.unwrap_or(indent + 1), 100)
         });
         Some(CrashCause { summary: format!("{}:{line}: {cause}", name_of(path)), snippet })
@@ -127,9 +128,9 @@ fn place_in(report: &str, path: &Path) -> Option<ReportedPosition> {
     report.match_indices(&name).find_map(|(offset, _)| {
         let starts_name = report[..offset].ends_with(['/', '\\', ' ', '\n']);
         let rest = report[offset + name.len()..]
-            .split(|it: char| it != ':' && !it.is_ascii_digit())
+            .split(|c: char| c != ':' && !c.is_ascii_digit())
             .next()?;
-        let mut numbers = rest.split(':').map(|it| it.parse().ok());
+        let mut numbers = rest.split(':').map(|number| number.parse().ok());
         let (line, column) = (numbers.next()??, numbers.next().flatten());
         starts_name.then_some(ReportedPosition { offset, line, column })
     })

@@ -138,8 +138,11 @@ impl<'a> SourceFiles<'a> {
         for (mut name, path) in std::mem::take(&mut self.files) {
             if let Ok(old) = files::read_raw(&path) {
                 let text = old.trim_start_matches(BOM);
-                let is_overlay =
-                    sources.additions.overlays.as_ref().is_some_and(|it| path.starts_with(it));
+                let is_overlay = sources
+                    .additions
+                    .overlays
+                    .as_ref()
+                    .is_some_and(|folder| path.starts_with(folder));
                 let new = if is_users && !is_overlay {
                     text.to_owned()
                 } else {

@@ -143,8 +143,9 @@ impl<'a> Matcher<'a> {
     ) -> Match {
         let first = starts[0];
         starts.retain(|it| it.path == first.path || it.code != first.code);
-        let is_driver =
-            |it: &&StudentSource| !matches!(it.naming, Naming::File(_)) && it.imports(first);
+        let is_driver = |start: &&StudentSource| {
+            !matches!(start.naming, Naming::File(_)) && start.imports(first)
+        };
         let drivers = Vec::from_iter(self.programs.starts().filter(is_driver));
         match (&starts[..], &drivers[..]) {
             ([_], &[main]) if main.is_called_main() && namings.contains(&main.naming) => {
@@ -185,7 +186,7 @@ pub(in crate::contest) fn contents_of(
         return FolderContents::OneProgram;
     }
     // A folder that has a `main` has always started from that.
-    if starts().any(|it| it.is_called_main() && it.naming.problem().is_none()) {
+    if starts().any(|start| start.is_called_main() && start.naming.problem().is_none()) {
         return FolderContents::SeveralPrograms;
     }
     match matcher.find(0, Marked::SeveralProblems) {

@@ -151,7 +151,7 @@ impl<'a> Programs<'a> {
     pub fn among(files: &'a [WorkFile], names: &ProblemNames, languages: &'a Languages) -> Self {
         let all_names = Vec::from_iter(files.iter().map(|file| &file.name));
         let sources = Vec::from_iter(
-            files.iter().filter_map(|it| StudentSource::read(it, &all_names, names, languages)),
+            files.iter().filter_map(|file| StudentSource::read(file, &all_names, names, languages)),
         );
         let is_start = |source: &StudentSource| {
             // `import queue` does not make the solution to a problem called `queue` a helper.
@@ -179,8 +179,9 @@ impl<'a> Programs<'a> {
             }
         }
         // Other languages than Java can call a function without naming the file that has it.
-        let is_beside =
-            |it: &StudentSource| it.path.parent() == start.path.parent() && it.language != "java";
+        let is_beside = |other: &StudentSource| {
+            other.path.parent() == start.path.parent() && other.language != "java"
+        };
         let (mut parts, mut next) = (vec![start], 0);
         while let Some(&part) = parts.get(next) {
             parts.extend(others.extract_if(.., |it| part.mentions(it) || is_beside(it)));

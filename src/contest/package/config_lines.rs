@@ -45,10 +45,11 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
         word_value(&words.join(" "))
     };
     let protocol = package.judging.protocol.name();
-    let helper =
-        |key: &str, it| format!("{key} = {}\n{key}_protocol = \"{protocol}\"\n", command(it));
-    lines.extend(package.judging.checkers.first().map(|it| helper("checker", it)));
-    lines.extend(package.judging.interactor.as_ref().map(|it| helper("interactor", it)));
+    let helper = |key: &str, program| {
+        format!("{key} = {}\n{key}_protocol = \"{protocol}\"\n", command(program))
+    };
+    lines.extend(package.judging.checkers.first().map(|checker| helper("checker", checker)));
+    lines.extend(package.judging.interactor.as_ref().map(|program| helper("interactor", program)));
     lines.extend(package.judging.passes.map(|passes| format!("passes = {passes}\n")));
     if package.judging.contest_files.names().next().is_some() {
         let [input, output] =
@@ -72,7 +73,7 @@ pub(crate) fn config_lines(package: &Package, problem: &str, root: &Path) -> Con
     }
     let judges_macro = package.solutions.own_macro.unwrap_or(ONLINE_JUDGE);
     let looks_for_it = |source: &Path| read_raw(source).is_ok_and(|it| it.contains(judges_macro));
-    if package.solutions.labelled.iter().any(|it| looks_for_it(&it.sources.path)) {
+    if package.solutions.labelled.iter().any(|solution| looks_for_it(&solution.sources.path)) {
         lose(&format!("its solutions look for {judges_macro}, which only `judge` defines"));
     }
     if package.solutions.options.additions.grader.is_some() {

@@ -22,7 +22,7 @@ pub(crate) struct Found {
     pub packages: Vec<Package>,
     /// The files outside any package that are no part of a test, and why.
     pub left_out: Vec<String>,
-    /// The same, for those that look as if they were meant as tests.
+    /// Messages on the files that are left out, and look as if they were meant as tests.
     pub warnings: Vec<String>,
     has_opened_zip: bool,
 }

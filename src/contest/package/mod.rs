@@ -176,7 +176,10 @@ impl Package {
 
     /// A path that a manifest gives, which must stay within the package.
     fn inside(&self, written: &str) -> Result<PathBuf, String> {
-        if written.split(['/', '\\']).any(|it| it.is_empty() || it == ".." || it.contains(':')) {
+        if written
+            .split(['/', '\\'])
+            .any(|part| part.is_empty() || part == ".." || part.contains(':'))
+        {
             return Err(format!("the path {} leads outside the package", quoted(written)));
         }
         Ok(self.file(written.replace('\\', "/")))

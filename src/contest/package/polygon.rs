@@ -90,8 +90,7 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
     package.settings.memory_limit = Some(number("memory-limit")?);
     // Polygon marks a right solution that takes more than half of the limit.
     package.limits.time_rule.multiplier = 2.0;
-    let generators = at(problem, "files/executables/executable").into_iter();
-    let generators = generators.map(|it| sources(package, it)).collect::<Result<Vec<_>, _>>()?;
+    let generators = programs_at(package, problem, "files/executables/executable")?;
     read_tests(package, judging, testset, &generators)
 }
 
@@ -117,14 +116,15 @@ fn sources(package: &Package, holder: Node) -> Result<Sources, String> {
     Ok(sources)
 }
 
+fn programs_at(package: &Package, problem: Node, path: &str) -> Result<Vec<Sources>, String> {
+    at(problem, path).into_iter().map(|holder| sources(package, holder)).collect()
+}
+
 fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
-    let all = |package: &Package, path| -> Result<Vec<_>, _> {
-        at(problem, path).into_iter().map(|holder| sources(package, holder)).collect()
-    };
-    package.judging.checkers = all(package, "assets/checker")?;
-    package.judging.interactor = all(package, "assets/interactor")?.pop();
-    package.validation.validators = all(package, "assets/validators/validator")?;
-    package.validation.validators.extend(all(package, "assets/validator")?);
+    package.judging.checkers = programs_at(package, problem, "assets/checker")?;
+    package.judging.interactor = programs_at(package, problem, "assets/interactor")?.pop();
+    package.validation.validators = programs_at(package, problem, "assets/validators/validator")?;
+    package.validation.validators.extend(programs_at(package, problem, "assets/validator")?);
     for solution in at(problem, "assets/solutions/solution") {
         let tag = solution.attribute("tag").unwrap_or("");
         let sources =

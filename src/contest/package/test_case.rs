@@ -12,18 +12,18 @@ use crate::text::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Test {
-    /// Its file, as the user knows it, and its name within that file if it shares one.
+    /// The test's file, as the user knows it, and its name within that file if it shares one.
     pub file: String,
     pub label: Option<String>,
-    /// Its path within the package, with `/` and without an extension, such as `secret/1`.
+    /// The test's path within the package, with `/` and without an extension, such as `secret/1`.
     pub stem: String,
     pub case: Result<Arc<Case>, Vec<Diagnostic>>,
     pub skip: Option<Arc<str>>,
-    /// Whether its package says that it is public. `None` if only its name can tell.
+    /// Whether the package says that the test is public. `None` if only its name can tell.
     pub(super) is_sample: Option<bool>,
     /// The arguments for the input validator of each name. An empty name stands for all of them.
     pub validator_args: Vec<(String, Vec<String>)>,
-    /// Its input or its answer has yet to be made in this way.
+    /// The input or the answer has yet to be made in this way.
     pub recipe: Option<Arc<TestRecipe>>,
 }
 

@@ -9,7 +9,7 @@ use yaml_rust2::Yaml;
 use super::generators::{Described, GENERATORS};
 use super::{Format, child, companion, is_named, keys, listing};
 use crate::contest::package::test_case::names_validator;
-use crate::contest::package::yaml::{is_given, scalar, words};
+use crate::contest::package::yaml::{self, is_given, scalar, words};
 use crate::contest::package::{Package, PackageError, SelfTest, Severity, Test};
 use crate::files::{self, has_extension, name_of};
 use crate::model::{Expectation, FileForm, PairDetails};
@@ -78,24 +78,24 @@ struct DataReader<'a> {
 }
 
 impl DataReader<'_> {
-    /// A folder's settings, and the file that they come from.  
+    /// A folder's settings, and the file that they come from.
     fn read_settings(&mut self, folder: &Path) -> Result<(PathBuf, Yaml), PackageError> {
         let names = ["test_group.yaml", "testdata.yaml"];
         let own = names.iter().map(|name| child(folder, name)).find(|file| file.exists());
         let described = self.described.folders.get(folder).filter(|settings| is_given(settings));
-        if let (None, Some(settings)) = (&own, described) {
-            let file = self.package.file(GENERATORS);
-            let settings = keys::checked(self.package, &file, settings.clone(), &keys::of_tests());
-            return Ok((file, settings));
-        }
-        let file = own.unwrap_or(folder.join(names[1]));
-        if is_named(&file, names[0]) && child(folder, names[1]).exists() {
-            self.package.defect(
-                &child(folder, names[1]),
-                "it is ignored, as test_group.yaml takes its place",
-            );
-        }
-        keys::read(self.package, &file, &keys::of_tests()).map(|settings| (file, settings))
+        let (file, settings) = if let (None, Some(settings)) = (&own, described) {
+            (self.package.file(GENERATORS), settings.clone())
+        } else {
+            let file = own.unwrap_or(folder.join(names[1]));
+            if is_named(&file, names[0]) && child(folder, names[1]).exists() {
+                let why = "it is ignored, as test_group.yaml takes its place";
+                self.package.defect(&child(folder, names[1]), why);
+            }
+            let settings = yaml::read(self.package, &file)?;
+            (file, settings)
+        };
+        let settings = keys::checked(self.package, &file, settings, &keys::of_tests());
+        Ok((file, settings))
     }
 
     /// `name` is the folder's path from `data`.
@@ -113,7 +113,7 @@ impl DataReader<'_> {
         let mut members = Vec::new();
         // Tests come in the order of their names without an extension, as plain text and not as numbers.
         let mut paths = listing(path);
-        paths.extend(described.within(path).filter(|it| !it.exists()).cloned());
+        paths.extend(described.within(path).filter(|entry| !entry.exists()).cloned());
         let is_folder = |path: &PathBuf| path.is_dir() || described.folders.contains_key(path);
         paths.sort_by_cached_key(|path| {
             let name = if is_folder(path) {
@@ -142,11 +142,8 @@ impl DataReader<'_> {
                     }
                     name @ ("invalid_input" | "invalid_inputs" | "invalid_output"
                     | "invalid_outputs" | "valid_output" | "valid_outputs") => {
-                        self.package.report(
-                            Severity::LeftOut,
-                            entry,
-                            "it tests the validators, which only `verify` does",
-                        );
+                        let why = "it tests the validators, which only `verify` does";
+                        self.package.report(Severity::LeftOut, entry, why);
                         self.read_self_tests(entry, name, &inherited)?;
                     }
                     // These are BAPCtools' own, for its answer validators and its other tools.
@@ -155,16 +152,14 @@ impl DataReader<'_> {
                             .note(entry, "it is not used, as it is no part of the package format");
                     }
                     _ if holds_inputs(entry) => {
-                        self.package.defect(
-                            entry,
-                            "it is not judged, as only data/sample and data/secret hold cases",
-                        );
+                        let why =
+                            "it is not judged, as only data/sample and data/secret hold cases";
+                        self.package.defect(entry, why);
                     }
-                    _ => self.package.report(
-                        Severity::LeftOut,
-                        entry,
-                        "only data/sample and data/secret hold cases",
-                    ),
+                    _ => {
+                        let why = "only data/sample and data/secret hold cases";
+                        self.package.report(Severity::LeftOut, entry, why);
+                    }
                 }
             } else if is_folder(entry) && !(has_extension(entry, &["files"]) && has_input()) {
                 members.push(FolderMember::Folder(self.read_folder(entry, &own_name, &inherited)?));
@@ -221,30 +216,22 @@ impl DataReader<'_> {
     ) -> Result<Test, PackageError> {
         let Self { package, format, described } = self;
         let (own_file, described) = (companion(input, "yaml"), described.tests.get(input));
-        let own = match described {
-            Some(test) => {
-                keys::checked(package, &own_file, test.settings.clone(), &keys::of_tests())
-            }
-            None => keys::read(package, &own_file, &keys::of_tests())?,
+        let written = match described {
+            Some(test) => test.settings.clone(),
+            None => yaml::read(package, &own_file)?,
         };
+        let own = keys::checked(package, &own_file, written, &keys::of_tests());
         let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].concat();
-        keys::report_unused(
-            package,
-            &own_file,
-            &own,
-            &of_folders,
-            "only a folder has a way of scoring",
-        );
+        let why = "only a folder has a way of scoring";
+        keys::report_unused(package, &own_file, &own, &of_folders, why);
         let inherited = [above, &[(own_file.as_path(), &own)]].concat();
         let manifest = package.file("problem.yaml");
         let (origin, given) =
             nearest(&inherited, &["output_validator_args", "output_validator_flags"])
                 .unwrap_or((&manifest, &Yaml::Null));
         let given = keys::flags_by_validator(given);
-        for why in flags_for_nobody(
-            &given,
-            package.judging.checkers.iter().chain(&package.judging.interactor),
-        ) {
+        let of_outputs = package.judging.checkers.iter().chain(&package.judging.interactor);
+        for why in flags_for_nobody(&given, of_outputs) {
             package.defect(origin, why);
         }
         if package.judging.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {

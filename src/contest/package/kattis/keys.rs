@@ -5,8 +5,8 @@ use std::path::Path;
 
 use yaml_rust2::Yaml;
 
+use crate::contest::package::Package;
 use crate::contest::package::yaml::{self, entries, is_given, scalar, words};
-use crate::contest::package::{Package, PackageError};
 use crate::model::{Compare, LetterCase, Settings, Tolerance};
 use crate::text::{folded, quoted};
 
@@ -91,16 +91,6 @@ pub(super) fn of_tests() -> Vec<&'static str> {
     [LEGACY_SCORING, NEW_SCORING, JUDGING].concat()
 }
 
-/// Reads a file that holds only settings, and has them [`checked`].
-pub(super) fn read(
-    package: &mut Package,
-    file: &Path,
-    keys: &[&str],
-) -> Result<Yaml, PackageError> {
-    let settings = yaml::read(package, file)?;
-    Ok(checked(package, file, settings, keys))
-}
-
 /// The settings as [`yaml::checked`] gives them, with the maps inside them checked too.
 pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
     let mut settings = yaml::checked(package, file, settings, keys);
@@ -171,7 +161,8 @@ pub(super) fn comparison(flags: &[String]) -> (Settings, Vec<String>) {
             "space_change_sensitive" => compare = Compare::SpacedTokens,
             "float_tolerance" | "float_absolute_tolerance" | "float_relative_tolerance" => {
                 let bound = flags.next().and_then(|word| word.parse().ok());
-                let Some(bound) = bound.filter(|&it| Tolerance::new(it, it).is_some()) else {
+                let Some(bound) = bound.filter(|&bound| Tolerance::new(bound, bound).is_some())
+                else {
                     faults.push(format!("{flag} is not followed by a tolerance"));
                     continue;
                 };

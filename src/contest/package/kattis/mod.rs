@@ -22,7 +22,7 @@ use crate::toolchain::Sources;
 /// What `problem.yaml` says that the other readers need.
 struct Format {
     is_legacy: bool,
-    /// It is the 2025-09 format itself, and not a draft.
+    /// The format is 2025-09 itself, and not a draft.
     is_final: bool,
     is_scored: bool,
     /// An answer is a solution's output, as it is not under an interactor or with several passes.
@@ -50,7 +50,8 @@ pub(super) fn is_package(root: &Path) -> bool {
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = child(package.root(), "problem.yaml");
-    let problem = keys::read(&mut package, &manifest, keys::PROBLEM)?;
+    let problem = yaml::read(&package, &manifest)?;
+    let problem = keys::checked(&mut package, &manifest, problem, keys::PROBLEM);
     let ini = read_ini(&mut package)?;
     let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
     let is_legacy = version.starts_with("legacy");
@@ -137,7 +138,7 @@ fn constants(problem: &Yaml) -> Vec<(String, String)> {
     constants
 }
 
-/// It is empty if there is no such file.
+/// The text is empty if there is no such file.
 fn optional_text(path: &Path) -> Result<String, PackageError> {
     if path.exists() {
         files::read_text(path).map_err(PackageError::reading(path))
@@ -247,7 +248,7 @@ fn read_programs(package: &mut Package, validation: Validation) {
 /// What a folder holds, other than hidden files, in the order of their names.
 fn listing(folder: &Path) -> Vec<PathBuf> {
     let mut paths = files::entries_of(folder);
-    paths.retain(|it| !it.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
+    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
     paths.sort();
     paths
 }
@@ -267,6 +268,6 @@ fn is_named(path: &Path, name: &str) -> bool {
 /// The file that goes with a test's input, such as its answer. It need not exist.
 fn companion(input: &Path, extension: &str) -> PathBuf {
     let [lower, upper] =
-        [extension.to_owned(), extension.to_uppercase()].map(|it| input.with_extension(it));
+        [extension.to_owned(), extension.to_uppercase()].map(|end| input.with_extension(end));
     if !lower.exists() && upper.exists() { upper } else { lower }
 }
