@@ -66,7 +66,7 @@ fn problems_of_one_title_are_kept_apart_and_judged_with_no_flag() {
         let body = serde_json::json!({"name": title, "url": url, "tests": tests});
         assert_eq!(status_of(&address, &request_with(&body.to_string())), "200");
     }
-    project.wait_for_log("into scenarios/b-twin-2; 1 were there already", 1);
+    project.wait_for_log("into scenarios/b-twin-2; 1 was there already", 1);
     assert!(!project.log().contains("error"), "{}", project.log());
     project.c_program("a.c", SUM).run("judge a.c").exits(0).prints("1 passed");
     project.c_program("round/a.c", SUM).run_in("round", "judge a.c").exits(0).prints("1 passed");
