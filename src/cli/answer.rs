@@ -26,7 +26,7 @@ pub(crate) fn solution_of(
         return Ok(Solution::Solver(problem.name.clone()));
     }
     let worker = &mut Worker::default();
-    builder.run_build_of(worker, problem)??;
+    builder.run_build_of(worker, problem)?;
     builder.solution(worker, problem).map_err(|error| match error {
         BuildError::Failed(message) => RunError::NoAnswer(message),
         error => error.into(),

@@ -48,7 +48,7 @@ pub(crate) fn prepare(
     if package.judging.contest_files.names().next().is_none() {
         config.check_contest_files().map_err(RunError::Refused)?;
     }
-    let mut helpers = builder.helpers(&mut Worker::default(), &config)??;
+    let mut helpers = builder.helpers(&mut Worker::default(), &config)?;
     if let Some(protocol) = package.judging.assumed_protocol {
         for checker in helpers.checkers.iter_mut().filter(|it| it.has_assumed_protocol) {
             *checker = Helper::new(checker.program.clone(), protocol);

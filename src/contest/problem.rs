@@ -9,7 +9,9 @@ use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeB
 use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
 use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
-use crate::project::{Builder, HelperRules, Judging, ProblemConfig, Setup, SetupFault, Solution};
+use crate::project::{
+    Builder, HelperRules, Judging, ProblemConfig, Setup, SetupError, SetupFault, Solution,
+};
 use crate::run::{Executor, PreparedCase};
 use crate::toolchain::{BuildPurpose, ONLINE_JUDGE, Origin, Sources};
 
@@ -188,7 +190,7 @@ impl ContestProblem {
                 verdict: Verdict::Skipped,
                 message: format!("{name} is skipped: {why}"),
             }),
-            Err(error) => Err(SetupFault::of_solution(error)?),
+            Err(error) => Err(SetupError::of_solution(error).into_fault()?),
         };
         Ok(Submission::new(&name, setup))
     }

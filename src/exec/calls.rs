@@ -13,8 +13,12 @@ use crate::text::SharedBytes;
 /// A problem's name, and what its solver is given.
 pub(crate) type SolverCall<'a> = (&'a str, Invocation<'a>);
 
-/// A method's result, `None` if the solver does not offer it, or else how the call went wrong.
-type Optional<T> = Result<Result<Option<T>, Execution>, ExecError>;
+/// What comes of calling a method that a solver need not have.
+pub(crate) enum Reply<T> {
+    Value(T),
+    NotOffered,
+    Failed(Execution),
+}
 
 impl Worker {
     /// Starts to solve the inputs in order. The worker may stop short of the last, but not the first.
@@ -31,22 +35,42 @@ impl Worker {
         self.call(Method::Reference, call)
     }
 
-    pub fn explain(&mut self, problem: &str, input: &SharedBytes) -> Optional<Explanation> {
-        let spans = self.call_decoding(Method::Explain, problem, input, Limits::NONE)?;
-        Ok(spans.map(|spans| spans.map(|spans| Explanation { spans })))
+    pub fn explain(
+        &mut self,
+        problem: &str,
+        input: &SharedBytes,
+    ) -> Result<Reply<Explanation>, ExecError> {
+        Ok(match self.call_decoding(Method::Explain, problem, input, Limits::NONE)? {
+            Reply::Value(spans) => Reply::Value(Explanation { spans }),
+            Reply::NotOffered => Reply::NotOffered,
+            Reply::Failed(execution) => Reply::Failed(execution),
+        })
     }
 
-    pub fn generate(&mut self, problem: &str, recipe: &Recipe) -> Optional<(String, Trace)> {
+    pub fn generate(
+        &mut self,
+        problem: &str,
+        recipe: &Recipe,
+    ) -> Result<Reply<(String, Trace)>, ExecError> {
         self.call_decoding(Method::Generate, problem, &encode(recipe)?.into(), Limits::HELPER)
     }
 
     /// `texts` are the input, the expected output and the actual one.
-    pub fn partial_credit(&mut self, problem: &str, texts: [&str; 3]) -> Optional<f64> {
+    pub fn partial_credit(
+        &mut self,
+        problem: &str,
+        texts: [&str; 3],
+    ) -> Result<Reply<f64>, ExecError> {
         self.call_decoding(Method::PartialCredit, problem, &encode(&texts)?.into(), Limits::HELPER)
     }
 
-    /// The same texts, for a registered checker. Its error is why it does not accept the output.
-    pub fn check(&mut self, problem: &str, texts: [&str; 3]) -> Optional<Result<(), String>> {
+    /// Calls a registered checker with the input, the expected output and the actual one. Its error is why
+    /// it does not accept the output.
+    pub fn check(
+        &mut self,
+        problem: &str,
+        texts: [&str; 3],
+    ) -> Result<Reply<Result<(), String>>, ExecError> {
         self.call_decoding(Method::Check, problem, &encode(&texts)?.into(), Limits::HELPER)
     }
 
@@ -56,12 +80,12 @@ impl Worker {
         problem: &str,
         input: &SharedBytes,
         limits: Limits,
-    ) -> Optional<T> {
+    ) -> Result<Reply<T>, ExecError> {
         let execution = self.call(method, (problem, Invocation::new(input, limits)))?;
         Ok(match execution.ending {
-            Ending::Exited(_) => Ok(Some(protocol::decode(&execution.stdout)?)),
-            Ending::NoAnswer(_) => Ok(None),
-            _ => Err(execution),
+            Ending::Exited(_) => Reply::Value(protocol::decode(&execution.stdout)?),
+            Ending::NoAnswer(_) => Reply::NotOffered,
+            _ => Reply::Failed(execution),
         })
     }
 

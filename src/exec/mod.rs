@@ -27,6 +27,7 @@ mod worker;
 pub(crate) use build::{
     BuildError, BuildListener, BuildNotice, LanguageTable, Profile, failure_of,
 };
+pub(crate) use calls::Reply;
 pub(crate) use child::{serve_if_worker, solve_in_this_process};
 pub(crate) use command::{CommandLine, all_on_path, find_on_path, shell_word};
 pub(crate) use folder::CaseFolder;

@@ -82,14 +82,18 @@ impl Changes {
         for (path, change) in self.0.iter().rev().filter(|(_, change)| !change.rewrites_file()) {
             let Some(old) = &change.old else { continue };
             let action = self.removal(path, old).map_err(|error| failed(path, error))?;
-            steps.push(Step { path: path.clone(), old: Some(old.clone()), action });
+            steps.push(StagedChange { path: path.clone(), old: Some(old.clone()), action });
         }
         for (path, change) in &self.0 {
             let Some(new) = &change.new else { continue };
             let lasting = self.lasting_folder_above(path);
             let new_folders = path.ancestors().skip(1).take_while(|folder| *folder != lasting);
             for folder in Vec::from_iter(new_folders).into_iter().rev() {
-                steps.push(Step { path: folder.to_owned(), old: None, action: Action::MakeFolder });
+                steps.push(StagedChange {
+                    path: folder.to_owned(),
+                    old: None,
+                    action: Action::MakeFolder,
+                });
             }
             let old = change.old.clone().filter(|_| change.rewrites_file());
             let action = match new {
@@ -101,7 +105,7 @@ impl Changes {
                 Node::Link(target) => Ok(Action::Link(target.clone())),
                 Node::Special => Err(io::ErrorKind::Unsupported.into()),
             };
-            steps.push(Step {
+            steps.push(StagedChange {
                 path: path.clone(),
                 old,
                 action: action.map_err(|error| failed(path, error))?,
@@ -139,9 +143,9 @@ impl Change {
 
 /// Changes whose drafts are written.
 #[derive(Default)]
-pub(crate) struct Staged(Vec<Step>);
+pub(crate) struct Staged(Vec<StagedChange>);
 
-struct Step {
+struct StagedChange {
     path: PathBuf,
     old: Option<Metadata>,
     action: Action,
@@ -194,7 +198,7 @@ impl Staged {
     }
 }
 
-impl Step {
+impl StagedChange {
     fn take(self) -> Result<Undo, ChangeError> {
         let Self { path, old, action } = self;
         // A folder's version changes with what it holds, and removing one fails unless it is empty.

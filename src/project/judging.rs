@@ -1,7 +1,7 @@
 //! What decides whether a problem's outputs are right.
 
-use super::{Builder, ProblemConfig, SetupFault};
-use crate::exec::{CommandLine, ExecError, Profile, Program, Worker};
+use super::{Builder, ProblemConfig, SetupError};
+use crate::exec::{CommandLine, Profile, Program, Worker};
 use crate::model::{CheckerFile, Limits, Protocol, Verdict};
 
 #[derive(Clone, Debug)]
@@ -95,37 +95,32 @@ impl Builder<'_> {
         &self,
         worker: &mut Worker,
         problem: &ProblemConfig,
-    ) -> Result<Result<Helpers, SetupFault>, ExecError> {
+    ) -> Result<Helpers, SetupError> {
         let commands = &problem.commands;
-        if let Err(fault) = self.run_build_of(worker, problem)? {
-            return Ok(Err(fault));
-        }
+        self.run_build_of(worker, problem)?;
         if let Some(protocol) = commands.interactor_protocol
             && !Protocol::OF_INTERACTORS.contains(&protocol)
         {
             let why =
                 format!("`{}` is a protocol for checkers, not for interactors", protocol.name());
-            return Ok(Err(SetupFault::invalid(why)));
+            return Err(SetupError::invalid(why));
         }
-        let mut helper = |role, command: &Option<CommandLine>, protocol: Option<Protocol>| {
-            let Some(command) = command else { return Ok(None) };
+        let mut build = |role, command: &CommandLine, protocol: Option<Protocol>| {
             let program = self.program(worker, command, Profile::Optimised);
-            let helper =
-                Helper::new(program.map_err(|error| (role, error))?, protocol.unwrap_or_default());
-            Ok(Some(Helper { has_assumed_protocol: protocol.is_none(), ..helper }))
+            let program = program
+                .map_err(|error| SetupError::of_helper(Verdict::CheckerError, role, error))?;
+            let helper = Helper::new(program, protocol.unwrap_or_default());
+            Ok(Helper { has_assumed_protocol: protocol.is_none(), ..helper })
         };
-        let checker = helper("the checker", &commands.checker, commands.checker_protocol);
-        let interactor =
-            helper("the interactor", &commands.interactor, commands.interactor_protocol);
-        match (checker, interactor) {
-            (Ok(checker), Ok(interactor)) => {
-                let rules =
-                    HelperRules { passes: commands.passes.unwrap_or(1), ..HelperRules::USUAL };
-                Ok(Ok(Helpers { interactor, checkers: Vec::from_iter(checker), rules }))
-            }
-            (Err((role, error)), _) | (_, Err((role, error))) => {
-                SetupFault::of_helper(Verdict::CheckerError, role, error).map(Err)
-            }
-        }
+        let checkers = commands
+            .checker
+            .iter()
+            .map(|command| build("the checker", command, commands.checker_protocol));
+        let checkers = checkers.collect::<Result<_, _>>()?;
+        let interactor = commands.interactor.as_ref();
+        let interactor = interactor
+            .map(|command| build("the interactor", command, commands.interactor_protocol));
+        let rules = HelperRules { passes: commands.passes.unwrap_or(1), ..HelperRules::USUAL };
+        Ok(Helpers { interactor: interactor.transpose()?, checkers, rules })
     }
 }

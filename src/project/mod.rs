@@ -27,7 +27,7 @@ use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{
     CONTEST_IO_NEEDS_PROGRAM, Commands, GroupConfig, InputTools, ProblemConfig,
 };
-pub(crate) use setup::{Setup, SetupFault, Setups, Solution};
+pub(crate) use setup::{Setup, SetupError, SetupFault, Setups, Solution};
 
 use crate::exec::{CommandLine, Profile};
 use crate::files::{IgnoreRules, absolute, resolve_folder};

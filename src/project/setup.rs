@@ -61,25 +61,43 @@ pub(crate) struct SetupFault {
     pub message: String,
 }
 
-impl SetupFault {
-    pub fn invalid(message: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Invalid, message: message.into() }
+pub(crate) enum SetupError {
+    /// The other problems can still be run.
+    Fault(SetupFault),
+    Exec(ExecError),
+}
+
+impl SetupError {
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Self::Fault(SetupFault { verdict: Verdict::Invalid, message: message.into() })
     }
 
-    /// The fault for something that judging needs, and that could not be built.
-    pub fn of_helper(verdict: Verdict, what: &str, error: BuildError) -> Result<Self, ExecError> {
+    /// The error for something that judging needs, and that could not be built.
+    pub(super) fn of_helper(verdict: Verdict, what: &str, error: BuildError) -> Self {
         match error {
-            BuildError::Exec(error) => Err(error),
-            error => Ok(Self { verdict, message: format!("{what} failed: {error}") }),
+            BuildError::Exec(error) => Self::Exec(error),
+            error => {
+                Self::Fault(SetupFault { verdict, message: format!("{what} failed: {error}") })
+            }
         }
     }
 
-    /// The fault for a solution that could not be built.
-    pub fn of_solution(error: BuildError) -> Result<Self, ExecError> {
+    /// The error for a solution that could not be built.
+    pub fn of_solution(error: BuildError) -> Self {
         match error {
-            BuildError::Failed(message) => Ok(Self { verdict: Verdict::CompileError, message }),
-            BuildError::Exec(error) => Err(error),
-            error => Ok(Self::invalid(error.to_string())),
+            BuildError::Failed(message) => {
+                Self::Fault(SetupFault { verdict: Verdict::CompileError, message })
+            }
+            BuildError::Exec(error) => Self::Exec(error),
+            error => Self::invalid(error.to_string()),
+        }
+    }
+
+    /// The fault, unless the whole run cannot go on.
+    pub fn into_fault(self) -> Result<SetupFault, ExecError> {
+        match self {
+            Self::Fault(fault) => Ok(fault),
+            Self::Exec(error) => Err(error),
         }
     }
 }
@@ -117,26 +135,16 @@ impl Builder<'_> {
         &self,
         worker: &mut Worker,
         problem: &ProblemConfig,
-    ) -> Result<Result<Setup, SetupFault>, ExecError> {
-        let commands = &problem.commands;
-        if commands.program.is_some()
-            && let Err(why) = problem.check_contest_files()
-        {
-            return Ok(Err(SetupFault::invalid(why)));
+    ) -> Result<Setup, SetupError> {
+        if problem.commands.program.is_some() {
+            problem.check_contest_files().map_err(SetupError::invalid)?;
+        } else if problem.commands.interactor.is_some() {
+            let why = "an interactor needs a program to talk to; give one with `--program`";
+            return Err(SetupError::invalid(why));
         }
-        if commands.program.is_none() && commands.interactor.is_some() {
-            return Ok(Err(SetupFault::invalid(
-                "an interactor needs a program to talk to; give one with `--program`",
-            )));
-        }
-        let judging = match self.helpers(worker, problem)? {
-            Ok(helpers) => Judging::new(problem, helpers),
-            Err(fault) => return Ok(Err(fault)),
-        };
-        match self.solution(worker, problem) {
-            Ok(solution) => Ok(Ok(Setup { judging, ..Setup::new(problem, solution) })),
-            Err(error) => SetupFault::of_solution(error).map(Err),
-        }
+        let judging = Judging::new(problem, self.helpers(worker, problem)?);
+        let solution = self.solution(worker, problem).map_err(SetupError::of_solution)?;
+        Ok(Setup { judging, ..Setup::new(problem, solution) })
     }
 
     /// Builds the problem's program. If it has none, this is its registered solver.
@@ -173,10 +181,10 @@ impl Builder<'_> {
         &self,
         worker: &mut Worker,
         problem: &ProblemConfig,
-    ) -> Result<Result<(), SetupFault>, ExecError> {
-        let Some(command) = &problem.commands.build else { return Ok(Ok(())) };
-        let Err(error) = self.run_build_command(worker, command) else { return Ok(Ok(())) };
+    ) -> Result<(), SetupError> {
+        let Some(command) = &problem.commands.build else { return Ok(()) };
         let what = format!("the build of {}", quoted(&*problem.name));
-        SetupFault::of_helper(Verdict::Invalid, &what, error).map(Err)
+        let built = self.run_build_command(worker, command);
+        built.map_err(|error| SetupError::of_helper(Verdict::Invalid, &what, error))
     }
 }

@@ -9,7 +9,7 @@ use super::{Evaluation, Executor, PreparedCase};
 use crate::compare::{
     CheckerRun, Expected, Judgement, judge_checker, judge_interaction, printed_score,
 };
-use crate::exec::{Dialogue, ExecError, Interaction, Patience, interact};
+use crate::exec::{Dialogue, ExecError, Interaction, Patience, Reply, interact};
 use crate::model::{Execution, Invocation, OUTPUT_LIMIT, Protocol, Usage, Verdict};
 use crate::project::{Helper, Judging, Solution};
 use crate::sys::locked;
@@ -210,9 +210,9 @@ impl Executor {
             _ => return failed("it takes only UTF-8".to_owned()),
         };
         match self.helper.check(problem, texts)? {
-            Ok(Some(outcome)) => Ok(outcome.err().map(Judgement::wrong)),
-            Ok(None) => failed("it gave no answer".to_owned()),
-            Err(execution) => failed(execution.ending.to_string()),
+            Reply::Value(outcome) => Ok(outcome.err().map(Judgement::wrong)),
+            Reply::NotOffered => failed("it gave no answer".to_owned()),
+            Reply::Failed(execution) => failed(execution.ending.to_string()),
         }
     }
 

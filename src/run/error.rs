@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::exec::{BuildError, ExecError};
 use crate::files::ReadError;
-use crate::project::{ConfigError, SetupFault};
+use crate::project::{ConfigError, SetupError};
 use crate::scenario::NoSuchPath;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,9 +44,9 @@ impl RunError {
     }
 }
 
-impl From<SetupFault> for RunError {
-    fn from(fault: SetupFault) -> Self {
-        Self::Unusable(fault.message)
+impl From<SetupError> for RunError {
+    fn from(error: SetupError) -> Self {
+        error.into_fault().map_or_else(Self::Exec, |fault| Self::Unusable(fault.message))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::player::Player;
 use super::{PreparedCase, Staging};
 use crate::compare::{Expected, Judgement};
-use crate::exec::{Cancel, ExecError, Worker};
+use crate::exec::{Cancel, ExecError, Reply, Worker};
 use crate::model::{Credit, Execution, Invocation, Verdict};
 
 /// It runs one case at a time, so each thread has its own.
@@ -131,11 +131,11 @@ pub(super) fn with_partial_credit(
             [&case.input, expected, &execution.stdout.with_lf()].map(|text| str::from_utf8(text))
     {
         match helper.partial_credit(&case.setup.problem, [input, expected, output])? {
-            Ok(Some(share)) if share > 0.0 => {
+            Reply::Value(share) if share > 0.0 => {
                 judgement.credit = Some(Credit::Share(share.min(1.0)))
             }
-            Ok(_) => {}
-            Err(Execution { ending, .. }) => {
+            Reply::Value(_) | Reply::NotOffered => {}
+            Reply::Failed(Execution { ending, .. }) => {
                 notes.push(format!("no marks were awarded, as `partial_credit` failed: {ending}"))
             }
         }

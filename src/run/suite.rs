@@ -172,10 +172,14 @@ impl<'a> Suite<'a> {
                     builder.set_up(worker, problem)
                 })
             }
-            None => new.iter().map(|problem| Ok(Ok(unbuilt_setup(problem)))).collect(),
+            None => new.iter().map(|problem| Ok(unbuilt_setup(problem))).collect(),
         };
         for (problem, setup) in new.iter().zip(setups) {
-            Arc::make_mut(&mut self.setups).insert(folded(&problem.name), setup?.map(Arc::new));
+            let setup = match setup {
+                Ok(setup) => Ok(Arc::new(setup)),
+                Err(error) => Err(error.into_fault()?),
+            };
+            Arc::make_mut(&mut self.setups).insert(folded(&problem.name), setup);
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ use crate::contest::{
     Assignments, assign_tests, prepare, search_tests, settle_time_limit, warn_of_idle_flags,
     without_checkers,
 };
-use crate::exec::{CommandLine, Worker};
+use crate::exec::{CommandLine, Reply, Worker};
 use crate::files::{name_of, read_text};
 use crate::project::{Builder, ProblemConfig};
 use crate::report::formats::Console;
@@ -100,7 +100,7 @@ fn has_inputs(problem: &ProblemConfig) -> Result<bool, RunError> {
         return Ok(false);
     }
     let drawn = Worker::default().generate(&problem.name, &Recipe::Random { seed: 0, size: 1 })?;
-    Ok(!matches!(drawn, Ok(None)))
+    Ok(!matches!(drawn, Reply::NotOffered))
 }
 
 fn find_tests<'a>(

@@ -95,7 +95,7 @@ impl StressTest {
         // A flag outranks `casebook.toml`, so `--spec` draws the inputs in place of its generator.
         let flags = &builder.project.flags.inputs;
         let generator = if flags.spec.is_some() { &flags.generator } else { &inputs.generator };
-        builder.run_build_of(worker, config)??;
+        builder.run_build_of(worker, config)?;
         let build = |worker: &mut Worker, (command, role): (&Option<CommandLine>, Role)| {
             let Some(command) = command else { return Ok(None) };
             match (role, contest) {
@@ -113,7 +113,7 @@ impl StressTest {
         let [program, reference, generator, validator] = built.try_into().unwrap_or_default();
         let setup = match contest.zip(program) {
             Some((contest, program)) => contest.setup(program),
-            None => builder.set_up(worker, config)??,
+            None => builder.set_up(worker, config)?,
         };
         let reference = match reference {
             Some(program) if contest.is_some_and(|it| it.package.is_from_contest()) => {

@@ -8,7 +8,7 @@ use super::find::{Counterexample, Input};
 use super::setup::{Reference, Source, StressTest};
 use crate::compare::Expected;
 use crate::contest::without_checkers;
-use crate::exec::{Cancel, Program, Word, Worker};
+use crate::exec::{Cancel, Program, Reply, Word, Worker};
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
 use crate::run::{Evaluation, Executor, PreparedCase, Staging};
@@ -59,11 +59,9 @@ impl<'a> Tester<'a> {
                 (spec.generate(Draw { seed, size })?, Trace::default())
             }
             _ => match worker.generate(&self.test.setup.problem, recipe)? {
-                Ok(made) => {
-                    let (text, trace) = made.ok_or(StressError::NoGenerator)?;
-                    (text.replace("\r\n", "\n"), trace)
-                }
-                Err(failure) => {
+                Reply::Value((text, trace)) => (text.replace("\r\n", "\n"), trace),
+                Reply::NotOffered => return Err(StressError::NoGenerator),
+                Reply::Failed(failure) => {
                     return Err(helper_failed("generator", failure.ending, &failure.stderr, None));
                 }
             },

@@ -12,7 +12,7 @@ use crate::cli::answer::{
 };
 use crate::cli::context::Context;
 use crate::compare::has_escape;
-use crate::exec::{CommandLine, Worker, shell_word};
+use crate::exec::{CommandLine, Reply, Worker, shell_word};
 use crate::files::{self, ReadError, name_of};
 use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
 use crate::project::{Builder, Overrides, Project, Solution};
@@ -152,16 +152,20 @@ fn explain(
     input: &SharedBytes,
 ) -> Result<(), RunError> {
     let explanation = match solution {
-        Solution::Program(_) => Ok(None),
+        Solution::Program(_) => Reply::NotOffered,
         _ => Worker::default().explain(problem, input)?,
     };
     let (label, message) = match explanation {
-        Ok(Some(explanation)) => {
+        Reply::Value(explanation) => {
             eprint(draw_explanation(&explanation, &notifier.colour.for_stderr()));
             return Ok(());
         }
-        Ok(None) => (Label::Note, format!("{} has no explanation to give", quoted(problem))),
-        Err(failure) => (Label::Warning, format!("the explanation failed: {}", failure.ending)),
+        Reply::NotOffered => {
+            (Label::Note, format!("{} has no explanation to give", quoted(problem)))
+        }
+        Reply::Failed(failure) => {
+            (Label::Warning, format!("the explanation failed: {}", failure.ending))
+        }
     };
     notifier.notify(label, &message);
     Ok(())
