@@ -247,7 +247,10 @@ impl Page {
         self.check_is_valid(proposal)?;
         let Some(step) = proposal.case().step() else { return Ok(()) };
         // A command finds what those before it have left, so after a failure its output is in doubt.
-        if self.has_failure && mode != BlessMode::All {
+        let folder = proposal.produced.execution.folder.as_ref();
+        let follows_failure =
+            self.has_failure || folder.is_some_and(|folder| folder.follows_failure);
+        if follows_failure && mode != BlessMode::All {
             return Err(
                 "an earlier command has failed; mend that, or use `--bless=all` or `--review`",
             );

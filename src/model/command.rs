@@ -123,6 +123,12 @@ pub(crate) enum WantedExit {
     Interrupted,
 }
 
+impl Default for WantedExit {
+    fn default() -> Self {
+        Self::SUCCESS
+    }
+}
+
 impl WantedExit {
     pub const SUCCESS: Self = Self::Code(0);
 

@@ -72,6 +72,8 @@ pub(crate) struct FolderState {
     pub before: Arc<Tree>,
     /// This is empty unless the case expects files.
     pub after: Tree,
+    /// An earlier command of the transcript, which the run has not selected, did not end as it should.
+    pub follows_failure: bool,
 }
 
 impl Execution {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{FileSet, Variable};
+use super::{FileSet, Variable, WantedExit};
 use crate::files::Tree;
 use crate::text::{Diagnostic, SharedBytes};
 
@@ -40,6 +40,7 @@ pub(crate) struct Command {
     /// Each one's output is the input of the next.
     pub stages: Vec<Stage>,
     pub is_skipped: bool,
+    pub exit_code: WantedExit,
 }
 
 #[derive(Debug, Default)]

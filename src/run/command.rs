@@ -105,7 +105,8 @@ impl PreparedCommand {
         let mut execution =
             solution.execute(worker, Invocation { surroundings, ..invocation }, None)?;
         if let Some(folder) = folder {
-            record(&folder, &mut execution, self.requirements.as_deref());
+            let state = state_of(&folder, &mut execution.ending, self.requirements.as_deref());
+            execution.folder = Some(Arc::new(state));
             worker.spare_folder = Some(folder);
         }
         Ok(execution)
@@ -133,27 +134,29 @@ impl PreparedCommand {
     }
 }
 
-/// Adds to an execution what it has left in its folder, as far as that is to be judged.
-pub(super) fn record(
+/// What a program has left in its folder, as far as that is to be judged. If that cannot be read, the
+/// program's ending becomes a failure.
+pub(super) fn state_of(
     folder: &CaseFolder,
-    execution: &mut Execution,
+    ending: &mut Ending,
     wanted: Option<&FileRequirements>,
-) {
-    let mut state = FolderState {
-        root: folder.root.clone(),
-        cwd: folder.cwd.clone(),
-        before: Arc::clone(&folder.files),
-        after: Tree::default(),
-    };
+) -> FolderState {
+    let mut after = Tree::default();
     if let Some(wanted) = wanted {
         match Tree::read(&folder.root, |path, is_folder| wanted.concern(path, is_folder)) {
-            Ok(after) => state.after = after,
-            Err(why) if matches!(execution.ending, Ending::Exited(_)) => {
-                execution.ending =
-                    Ending::NoAnswer(format!("cannot read what the program has left: {why}"));
+            Ok(found) => after = found,
+            Err(why) if matches!(ending, Ending::Exited(_)) => {
+                *ending = Ending::NoAnswer(format!("cannot read what the program has left: {why}"));
             }
             Err(_) => {}
         }
     }
-    execution.folder = Some(Arc::new(state));
+    let before = Arc::clone(&folder.files);
+    FolderState {
+        root: folder.root.clone(),
+        cwd: folder.cwd.clone(),
+        before,
+        after,
+        follows_failure: false,
+    }
 }

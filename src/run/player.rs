@@ -4,13 +4,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::command::{check_suits, record};
+use super::command::{check_suits, state_of};
 use crate::compare::FileRequirements;
 use crate::exec::{CaseFolder, ExecError, Worker};
 use crate::files::{self, Node, folder_of, name_of};
 use crate::model::{
-    BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, Invocation, NotRun, Stage, Step,
-    Surroundings, Transcript,
+    BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, FolderState, Invocation, NotRun,
+    Stage, Step, Surroundings, Transcript,
 };
 use crate::project::{Setup, SetupFault, Setups};
 use crate::sys;
@@ -56,6 +56,8 @@ pub(super) struct Player {
     pub folder: CaseFolder,
     /// The place of the first command that has not been run.
     next: usize,
+    /// A command that was run only for the sake of a later one did not end as it should.
+    has_unseen_failure: bool,
 }
 
 impl Player {
@@ -65,6 +67,7 @@ impl Player {
             transcript: Arc::clone(transcript),
             folder: CaseFolder::new(&files, "".as_ref(), used)?,
             next: 0,
+            has_unseen_failure: false,
         })
     }
 
@@ -82,7 +85,8 @@ impl Player {
     ) -> Result<Execution, ExecError> {
         for earlier in &step.transcript.commands[self.next..step.index] {
             if self.write_files(earlier).is_none() && !earlier.is_skipped {
-                self.run(worker, earlier, setups)?;
+                let ending = self.run(worker, earlier, setups)?.ending;
+                self.has_unseen_failure |= !earlier.exit_code.accepts(&ending);
             }
         }
         self.next = step.index + 1;
@@ -90,7 +94,9 @@ impl Player {
             Some(refusal) => refusal,
             None => self.run(worker, step.command(), setups)?,
         };
-        record(&self.folder, &mut execution, wanted);
+        let state = state_of(&self.folder, &mut execution.ending, wanted);
+        execution.folder =
+            Some(Arc::new(FolderState { follows_failure: self.has_unseen_failure, ..state }));
         Ok(execution)
     }
 

@@ -27,7 +27,6 @@ struct Found {
 struct Wanted {
     /// The command's place in the transcript.
     index: usize,
-    exit_code: WantedExit,
     output: SharedBytes,
 }
 
@@ -72,9 +71,8 @@ pub(super) fn load_pieces(
                     writes: std::mem::take(&mut writes),
                     ..Command::default()
                 };
-                let case = read_command(written, &mut command, loader).map(|exit_code| Wanted {
+                let case = read_command(written, &mut command, loader).map(|()| Wanted {
                     index: commands.len(),
-                    exit_code,
                     output: written.outcome.output.clone().into(),
                 });
                 commands.push(command);
@@ -90,15 +88,15 @@ pub(super) fn load_pieces(
     Loaded { entries, warnings, side_files: side_files.uses.into_inner() }
 }
 
-/// Gives the exit code that the command must have. Its stages are filled in only if it may be run.
+/// Fills in the command. It gets its stages only if it may be run.
 fn read_command(
     written: &WrittenCommand,
     command: &mut Command,
     loader: &Loader,
-) -> Result<WantedExit, String> {
+) -> Result<(), String> {
     let status = written.outcome.status.as_ref();
     command.is_skipped = status.is_some_and(|status| folded(status) == "skipped");
-    let exit_code = match status {
+    command.exit_code = match status {
         Some(status) if !command.is_skipped => status.parse().map_err(|why| {
             format!("after `? `, {why}; if that line is output, put a line of `? 0` above it")
         })?,
@@ -120,7 +118,7 @@ fn read_command(
         ));
     }
     command.stages = stages;
-    Ok(exit_code)
+    Ok(())
 }
 
 fn entries(
@@ -158,29 +156,25 @@ fn entries(
     let mut entries = Vec::new();
     for Found { line, case } in found.into_iter().rev() {
         let mut entry = Entry { label: Some(line.to_string()), ..Entry::invalid_file(Vec::new()) };
-        entry.case =
-            case.map_err(|error| vec![error]).map(|Wanted { index, exit_code, output }| {
-                let step = Step { transcript: Arc::clone(&transcript), index };
-                let Command { stages, is_skipped, .. } = step.command();
-                let own = stages.iter().find(|stage| !BUILT_IN_COMMANDS.contains(&&*stage.program));
-                entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
-                entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
-                let at_end = at_end.take_if(|_| !is_skipped).map(Arc::new);
-                let origin = Origin { line, file_text: Arc::clone(text) };
-                // Blessing takes an output that has no quoting to be missing.
-                let quoting = Quoting { line, keeps_lines: false, is_literal: false };
-                let quoting = (!output.trim_ascii().is_empty()).then_some(quoting);
-                let expectation = Expectation::Output(Text::Inline(output, quoting));
-                let kind = CaseKind::Transcript { origin, step, at_end };
-                Arc::new(Case {
-                    exit_code,
-                    settings: Settings {
-                        compare: Some(Compare::Transcript),
-                        ..Settings::default()
-                    },
-                    ..Case::new(kind, Text::of(""), expectation)
-                })
-            });
+        entry.case = case.map_err(|error| vec![error]).map(|Wanted { index, output }| {
+            let step = Step { transcript: Arc::clone(&transcript), index };
+            let Command { stages, is_skipped, .. } = step.command();
+            let own = stages.iter().find(|stage| !BUILT_IN_COMMANDS.contains(&&*stage.program));
+            entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
+            entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
+            let at_end = at_end.take_if(|_| !is_skipped).map(Arc::new);
+            let origin = Origin { line, file_text: Arc::clone(text) };
+            // Blessing takes an output that has no quoting to be missing.
+            let quoting = Quoting { line, keeps_lines: false, is_literal: false };
+            let quoting = (!output.trim_ascii().is_empty()).then_some(quoting);
+            let expectation = Expectation::Output(Text::Inline(output, quoting));
+            let kind = CaseKind::Transcript { origin, step, at_end };
+            Arc::new(Case {
+                exit_code: transcript.commands[index].exit_code,
+                settings: Settings { compare: Some(Compare::Transcript), ..Settings::default() },
+                ..Case::new(kind, Text::of(""), expectation)
+            })
+        });
         entries.push(entry);
     }
     entries.reverse();
