@@ -5,7 +5,7 @@ use super::files::Contrast;
 use super::{Detail, Diff, Difference, Expected, FileFault, Judgement, Requirements, Stream, diff};
 use crate::files::name_of;
 use crate::model::{Ending, Execution, Placeholders, Text};
-use crate::text::{Diagnostic, Excerpt, Snippet};
+use crate::text::{Diagnostic, Excerpt, SharedBytes, Snippet};
 
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
@@ -78,7 +78,11 @@ impl Evidence {
                 evidence.texts.push(("answer", start_of(answer)));
             }
         }
-        evidence.add_log("checker", &judgement.remarks, detail);
+        evidence.add_log(
+            "checker",
+            &SharedBytes::from(judgement.remarks.clone()).with_lf(),
+            detail,
+        );
         if detail.show_output || !has_diff(Stream::Errors) {
             evidence.add_log("printed", &execution.stderr.with_lf(), detail);
         }
