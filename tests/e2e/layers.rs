@@ -1,56 +1,65 @@
-//! Holds the source to the layout in `docs/architecture.md`.
+//! The rules of `docs/architecture.md` that no build holds. That the core needs nothing on top of it is
+//! shown by the lints without features.
 
+use std::fs;
 use std::path::Path;
 
-crate::trials![each_outside_concern_stays_in_its_folder];
+crate::trials![
+    a_folder_imports_only_from_the_rows_above_its_own,
+    each_outside_concern_stays_in_its_folder
+];
 
-struct Source {
-    /// The folder of `src/` that it lies in or below.
-    folder: String,
-    /// From `src/`, with `/` between its parts.
-    path: String,
-    /// Without comments and tests.
-    code: String,
+const ROWS: [&str; 12] = [
+    "text sys",
+    "files",
+    "solver",
+    "problems model",
+    "compare exec",
+    "scenario toolchain",
+    "project",
+    "run",
+    "bless report",
+    "harness contest",
+    "stress",
+    "cli",
+];
+
+/// Calls `check` with the folder of `src/`, the path and the text of each file below such a folder.
+fn for_each_source(check: impl Fn(&str, &Path, &str)) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let entries = walkdir::WalkDir::new(&root).min_depth(2).into_iter().map(Result::unwrap);
+    let files = Vec::from_iter(entries.filter(|entry| entry.file_type().is_file()));
+    assert!(files.len() > 100);
+    for file in files {
+        let path = file.path().strip_prefix(&root).unwrap();
+        let folder = path.iter().next().unwrap().to_str().unwrap();
+        check(folder, path, &fs::read_to_string(file.path()).unwrap());
+    }
 }
 
-fn sources() -> Vec<Source> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let mut sources = Vec::new();
-    for entry in walkdir::WalkDir::new(&root).min_depth(2).into_iter().map(Result::unwrap) {
-        if entry.file_type().is_dir() || entry.file_name() == "tests.rs" {
-            continue;
+fn a_folder_imports_only_from_the_rows_above_its_own() {
+    let row = |folder: &str| ROWS.iter().position(|row| row.split(' ').any(|name| name == folder));
+    for_each_source(|folder, path, text| {
+        for rest in text.split("use crate::").skip(1) {
+            let imported = rest.split([':', ';']).next().unwrap();
+            let is_above = row(imported).is_some() && row(imported) < row(folder);
+            assert!(imported == folder || is_above, "{path:?} imports {imported}");
         }
-        let path = entry.path().strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
-        let text = std::fs::read_to_string(entry.path()).unwrap();
-        let lines = text.lines().take_while(|line| !line.ends_with("mod tests {"));
-        let code: Vec<&str> = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
-        let folder = path.split('/').next().unwrap().to_owned();
-        sources.push(Source { folder, path, code: code.join("\n") });
-    }
-    sources
+    });
 }
 
 fn each_outside_concern_stays_in_its_folder() {
-    let for_systems = [
-        "(unix)",
-        "(windows)",
-        "target_os",
-        "casebook_posix",
-        "std::os::",
-        "libc::",
-        "rustix::",
-        "windows_sys",
-    ];
-    for Source { folder, path, code } in sources() {
-        assert!(folder == "cli" || !code.contains("clap::"), "{path} uses clap");
+    let of_systems =
+        ["(unix)", "(windows)", "target_os", "std::os::", "libc::", "rustix::", "windows_sys"];
+    for_each_source(|folder, path, text| {
+        // A unit test may be for one system.
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        let has_any = |signs: &[&str]| signs.iter().any(|sign| code.contains(sign));
+        assert!(folder == "cli" || !has_any(&["clap::"]), "{path:?} uses clap");
+        assert!(folder == "sys" || !has_any(&of_systems), "{path:?} depends on the system");
         assert!(
-            folder == "sys" || !for_systems.iter().any(|sign| code.contains(sign)),
-            "{path} depends on the system"
+            folder != "compare" || !has_any(&["std::process", "std::fs"]),
+            "{path:?} is not pure"
         );
-        assert!(
-            folder != "compare"
-                || !["std::process", "std::fs"].iter().any(|sign| code.contains(sign)),
-            "{path} is not pure"
-        );
-    }
+    });
 }
