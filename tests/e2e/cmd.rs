@@ -31,10 +31,13 @@ fn run(page: &Path) {
     let project = Project::new();
     let mut command = project.command("run --time-limit 5m --full-diff");
     command.arg(page).current_dir(FOLDER);
-    if let Ok(mode) = env::var("CASEBOOK_BLESS") {
-        Run::of(command.arg(format!("--bless={mode}"))).exits(0);
-    } else {
+    let mode = env::var("CASEBOOK_BLESS").ok();
+    // Each command has its own limit, so the page needs no deadline, which a long one might miss.
+    let output = command.args(mode.iter().map(|mode| format!("--bless={mode}"))).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    let run = Run { code: output.status.code(), out, err }.exits(0);
+    if mode.is_none() {
         // A block that is passed over, or a command that is skipped, would check nothing.
-        Run::of(&mut command).exits(0).never_says("warning:").never_says(" skipped");
+        run.never_says("warning:").never_says(" skipped");
     }
 }
