@@ -1,6 +1,5 @@
 //! The flags that several subcommands share.
 
-use std::convert::Infallible;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,17 +8,13 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 
 use super::context::{BuildOutput, Context};
 use crate::compare::Detail;
-use crate::exec::{CommandLine, Profile, shell_word};
-use crate::model::{ContestFiles, LetterCase, Limits, Protocol, Settings, SpecSource, Tolerance};
+use crate::exec::{CommandLine, shell_word};
+use crate::model::{ContestFiles, Protocol, Settings};
 use crate::project::{Commands, Overrides};
 use crate::report::formats::{Style, Verbosity};
 use crate::report::{Layout, Rerun};
 use crate::run::{FailureLimit, RunOptions};
-use crate::stress::spec::LARGEST_SIZE;
 use crate::text::{parse_size, parse_time, write_size, write_time};
-
-/// Checks make a program several times slower and larger, so it could not keep to a contest's limits.
-const DEBUG_LIMITS: Limits = Limits::new(Duration::from_secs(20), 2 << 30);
 
 /// A parser for one of these names. The flag should ignore letter case.
 pub(super) fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
@@ -29,22 +24,6 @@ pub(super) fn one_of<T: Clone + Send + Sync + 'static, const N: usize>(
         let chosen = options.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
         chosen.map(|(_, value)| value.clone()).ok_or("unknown value")
     })
-}
-
-/// A parser for `--spec`. The spec is read only where it is used, which can say more of an error.
-pub(super) fn spec(text: &str) -> Result<SpecSource, Infallible> {
-    Ok(SpecSource::new("--spec", text))
-}
-
-pub(super) fn size() -> impl TypedValueParser<Value = usize> {
-    RangedU64ValueParser::<usize>::new().range(1..=LARGEST_SIZE as u64)
-}
-
-fn tolerance(text: &str) -> Result<Tolerance, &'static str> {
-    let bound = text.trim().parse().ok().filter(|&bound| bound < 1.0);
-    bound
-        .and_then(|it| Tolerance::new(it, it))
-        .ok_or("expected a number from 0 to below 1, such as 1e-6")
 }
 
 fn protocol<const N: usize>(among: [Protocol; N]) -> impl TypedValueParser<Value = Protocol> {
@@ -89,20 +68,6 @@ pub(super) struct JudgingFlags {
     /// How the interactor is called [default: testlib]
     #[arg(long, value_name = "PROTOCOL", value_parser = protocol(Protocol::OF_INTERACTORS), ignore_case = true, help_heading = "Contests")]
     interactor_protocol: Option<Protocol>,
-}
-
-/// What a contestant sets for one problem, where no file states it.
-#[derive(clap::Args)]
-pub(super) struct ContestFlags {
-    /// Build with warnings, sanitizers and checked containers, and lift the problem's limits
-    #[arg(long)]
-    pub debug: bool,
-    /// Let numbers differ by this much, absolutely or relatively, such as 1e-6
-    #[arg(long, value_name = "NUMBER", value_parser = tolerance, allow_hyphen_values = true)]
-    tolerance: Option<Tolerance>,
-    /// Let letters differ in case
-    #[arg(long)]
-    ignore_case: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -188,28 +153,6 @@ impl JudgingFlags {
     }
 }
 
-impl ContestFlags {
-    pub fn added_to(&self, overrides: Overrides) -> Overrides {
-        let letter_case = self.ignore_case.then_some(LetterCase::Ignored);
-        let mut settings =
-            Settings { tolerance: self.tolerance, letter_case, ..overrides.settings };
-        let mut profile = Profile::Optimised;
-        if self.debug {
-            profile = Profile::Debug;
-            settings.time_limit.get_or_insert(DEBUG_LIMITS.time);
-            settings.memory_limit.get_or_insert(DEBUG_LIMITS.memory);
-        }
-        Overrides { settings, profile, ..overrides }
-    }
-
-    /// These flags, for a command that repeats a verdict.
-    pub fn repeated(&self) -> String {
-        switch("debug", self.debug)
-            + &flag("tolerance", self.tolerance)
-            + &switch("ignore-case", self.ignore_case)
-    }
-}
-
 impl ReportFlags {
     pub fn style(&self, context: &Context, rerun: Rerun) -> Style {
         let verbosity = if self.quiet {
@@ -245,7 +188,7 @@ impl ReportFlags {
 }
 
 /// ` --name`, or nothing.
-fn switch(name: &str, is_on: bool) -> String {
+pub(super) fn switch(name: &str, is_on: bool) -> String {
     if is_on { format!(" --{name}") } else { String::new() }
 }
 

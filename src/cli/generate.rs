@@ -1,7 +1,7 @@
 //! `casebook generate`.
 
+use super::contest_flags::{size, spec};
 use super::context::Context;
-use super::flags::{size, spec};
 use crate::model::SpecSource;
 use crate::project::{InputTools, Overrides};
 use crate::report::formats::Console;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::contest_flags::ContestFlags;
 use super::context::Context;
-use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, one_of};
+use super::flags::{JudgingFlags, ReportFlags, flag, one_of};
 use crate::bless::{BlessMode, Blesser};
 use crate::contest::report::{ContestReport, Feedback, Listed, MarksFormat, Secrets};
 use crate::contest::{JudgeOptions, Session, find_solutions, judge};

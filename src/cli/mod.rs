@@ -3,6 +3,7 @@
 mod add;
 mod answer;
 mod completions;
+mod contest_flags;
 mod context;
 mod flags;
 mod generate;

@@ -4,8 +4,9 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::contest_flags::{ContestFlags, size, spec};
 use super::context::{BuildOutput, Context};
-use super::flags::{ContestFlags, JudgingFlags, ReportFlags, flag, size, spec};
+use super::flags::{JudgingFlags, ReportFlags, flag};
 use crate::compare::Detail;
 use crate::exec::{CommandLine, shell_word};
 use crate::files::name_of;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::contest_flags::spec;
 use super::context::{BuildOutput, Context};
-use super::flags::{LimitFlags, ReportFlags, one_of, spec};
+use super::flags::{LimitFlags, ReportFlags, one_of};
 use crate::contest::report::{ContestReport, Listed, MarksFormat};
 use crate::contest::{Session, SpecCheck, verify};
 use crate::model::SpecSource;

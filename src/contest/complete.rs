@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::problem::{ContestProblem, TRIAL_LIMIT, build_all, without_checkers};
+use super::problem::{ContestProblem, TRIAL_LIMIT, build_all, case_of_texts, without_checkers};
 use crate::compare::Expected;
 use crate::contest::package::{AnswerSource, GeneratorCall, Test, TestRecipe};
 use crate::exec::{ExecError, Program, in_parallel};
@@ -172,7 +172,7 @@ impl Maker<'_> {
         setup.judging = without_checkers(&setup.judging);
         setup.flag_settings.time_limit = Some(TRIAL_LIMIT);
         let input = case.read_input(&case.settings).map_err(|it| MakeError::Failed(it.message))?;
-        let prepared = PreparedCase::new(&Arc::new(setup), input, Expected::Anything);
+        let prepared = case_of_texts(&Arc::new(setup), input, Expected::Anything);
         let evaluation =
             executor.evaluate(&PreparedCase { args: case.args.clone(), ..prepared })?;
         if evaluation.judgement.verdict != Verdict::Pass {

@@ -1,6 +1,5 @@
 //! Judges the user's solutions on whatever tests belong to each.
 
-use super::Session;
 use super::class::{contents_of, find_class, mark_class};
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
@@ -8,6 +7,7 @@ use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{assign_tests, search_tests};
 use super::tally::{Doubt, mark};
+use super::{Session, tell_some};
 use crate::contest::package::{Found, PointsRule, WantedTests};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::ProblemScore;
@@ -31,7 +31,7 @@ pub(crate) fn judge(
         find_class(session.builder, session.report, options, &mut found)?
     };
     if let Some(class) = class {
-        session.report.tell_some(Label::Warning, &found.warnings);
+        tell_some(session.report, Label::Warning, &found.warnings);
         watched.add_side_files(
             options.solutions.iter().map(CommandLine::first_path).filter(|path| path.is_dir()),
         );

@@ -74,8 +74,9 @@ impl Plan for Marking<'_> {
     fn load(&self, part: usize) -> LoadedPart {
         let (place, package) = (self.place(part), &self.problem.package);
         let (submission, test) = (&self.submissions[place.solution], &package.tests[place.test]);
-        let id = CaseId::new(&test.file, test.label.as_deref(), Some(package.name.as_str().into()))
-            .with_solution(&submission.name);
+        let mut id =
+            CaseId::new(&test.file, test.label.as_deref(), Some(package.name.as_str().into()));
+        id.solution = Some(submission.name.as_str().into());
         let skip = test.skip.as_deref().or(self.late_skip(part));
         let case = PlannedCase::new(id, skip, test.case.clone(), |case| {
             setup_for_case(case, &submission.setup)

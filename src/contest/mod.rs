@@ -28,18 +28,27 @@ pub(crate) use import::Importer;
 pub(crate) use judge::judge;
 pub(crate) use options::{JudgeOptions, find_solutions, warn_of_idle_flags};
 pub(crate) use prepare::prepare;
-pub(crate) use problem::{ContestProblem, on_judge, without_checkers};
+pub(crate) use problem::{ContestProblem, case_of_texts, on_judge, without_checkers};
 pub(crate) use selection::{Assignments, assign_tests, search_tests};
 pub(crate) use time_limit::settle_time_limit;
 pub(crate) use validation::{SpecCheck, Validator, Validators};
 pub(crate) use verify::verify;
 
 use crate::project::Builder;
-use crate::run::Runner;
+use crate::run::{Label, Runner, Sink};
 
 /// What `judge` and `verify` work with.
 pub(crate) struct Session<'a> {
     pub builder: &'a Builder<'a>,
     pub runner: Runner<'a>,
     pub report: &'a mut report::ContestReport,
+}
+
+/// Tells the first of a list that may be long, and how many more there are.
+fn tell_some(sink: &mut dyn Sink, label: Label, messages: &[String]) {
+    const MOST: usize = 20;
+    messages.iter().take(MOST).for_each(|message| sink.tell(label, message));
+    if messages.len() > MOST {
+        sink.tell(label, &format!("there are {} more like these", messages.len() - MOST));
+    }
 }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 use super::class::is_download;
 use crate::exec::{CommandLine, Profile, find_on_path};
-use crate::files::{entries_of, folder_of, glob_matches};
+use crate::files::{entries_of, folder_of, glob_matches, has_extension};
 use crate::model::Settings;
 use crate::project::{ProblemConfig, Setup, Solution};
-use crate::run::watch::{scenario_files, test_files};
+use crate::run::watch::{files_under, scenario_files};
 use crate::run::{Label, RunError, Sink};
 use crate::sys;
 use crate::text::quoted;
@@ -98,4 +100,14 @@ pub(crate) fn warn_of_idle_flags(config: &ProblemConfig, setup: &Setup, sink: &m
         let why = "gets no checks from `--debug`, which is for sources in C, C++ and Rust";
         sink.tell(Label::Warning, &format!("{} {why}", quoted(name)));
     }
+}
+
+/// The files at or under a path that may be tests. A log that the report goes to is not among them.
+fn test_files(path: &Path) -> Vec<PathBuf> {
+    let streams = Vec::from_iter(Handle::stdout().into_iter().chain(Handle::stderr()));
+    let is_output = |file: &Path| Handle::from_path(file).is_ok_and(|it| streams.contains(&it));
+    let is_report = |file: &Path| has_extension(file, &["xml"]) && !file.ends_with("problem.xml");
+    let mut files = files_under(path);
+    files.retain(|file| file.is_file() && !is_report(file) && !is_output(file));
+    files
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Session;
 use super::complete::complete;
 use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
+use super::{Session, tell_some};
 use crate::contest::package::{Package, PointsRule, Severity, Test, UnstatedLimits};
 use crate::exec::Worker;
 use crate::files::name_of;
@@ -29,8 +29,8 @@ pub(crate) fn prepare(
     sink: &mut dyn Sink,
     mut package: Package,
 ) -> Result<ContestProblem, RunError> {
-    sink.tell_some(Label::Warning, &package.findings.of(&[Severity::Defect]));
-    sink.tell_some(Label::Warning, &package.findings.of(&[Severity::Note]));
+    tell_some(sink, Label::Warning, &package.findings.of(&[Severity::Defect]));
+    tell_some(sink, Label::Warning, &package.findings.of(&[Severity::Note]));
     if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
         sink.tell(Label::Note, &format!("on {package}, a lower score is better"));
     }
@@ -125,7 +125,7 @@ fn leave_unanswered_unjudged(package: &mut Package, count: SolutionCount, sink: 
     if count == SolutionCount::Several {
         let why = |test: Test| format!("{} has no answer file, so it is not judged", test.name());
         let warnings: Vec<String> = package.tests.extract_if(.., is_unanswered).map(why).collect();
-        return sink.tell_some(Label::Warning, &warnings);
+        return tell_some(sink, Label::Warning, &warnings);
     }
     for test in &mut package.tests {
         if is_unanswered(test)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::compare::{Expected, Judgement};
+use crate::compare::{Expected, Judgement, Requirements};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound, named_file};
 use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
 use crate::files::{absolute, name_of};
@@ -12,7 +12,8 @@ use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
 use crate::project::{
     Builder, HelperRules, Judging, ProblemConfig, Setup, SetupError, SetupFault, Solution,
 };
-use crate::run::{Executor, PreparedCase};
+use crate::run::{Executor, PreparedCase, Staging};
+use crate::text::SharedBytes;
 use crate::toolchain::{BuildPurpose, ONLINE_JUDGE, Origin, Sources};
 
 /// The time limit of accepted solutions while the real one is not yet known.
@@ -21,6 +22,24 @@ pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
 /// Builds several of a package's programs, on all cores.
 pub(super) fn build_all(builder: &Builder, all: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
     builder.build_each(all, |worker, it| builder.toolchain.build(worker, it)).into_iter().collect()
+}
+
+/// A case that comes from no file, and so has no settings of its own.
+pub(crate) fn case_of_texts(
+    setup: &Arc<Setup>,
+    input: SharedBytes,
+    expected: Expected,
+) -> PreparedCase {
+    let (settings, limits) = setup.resolve(Default::default());
+    let requirements = Requirements::new(expected, settings);
+    PreparedCase {
+        setup: Arc::clone(setup),
+        input,
+        args: None,
+        requirements,
+        limits,
+        staging: Staging::None,
+    }
 }
 
 /// The judging for a run whose output has no answer to be checked against.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::tell_some;
 use crate::contest::package::{
     Choice, Chooser, Found, Kind, Package, Search, WantedTests, named_file,
 };
@@ -23,7 +24,7 @@ pub(crate) fn assign_tests<'a>(
     mut found: Found,
     solutions: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
-    sink.tell_some(Label::Warning, &found.warnings);
+    tell_some(sink, Label::Warning, &found.warnings);
     if found.packages.is_empty() {
         return Err(RunError::Refused(format!(
             "found no tests in {}; they may be scenarios, pairs such as 1.in and 1.out, a contest package, or a Companion or cph file",

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Session;
 use super::margins::{close_calls, describe_margin, slowest_run};
 use super::marking::{Marking, Timing};
 use super::prepare::prepare;
@@ -11,6 +10,7 @@ use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::{Doubt, mark};
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
 use super::validation::{SpecCheck, Validators, check_by_spec};
+use super::{Session, tell_some};
 use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions, UnstatedLimits};
 use crate::contest::results::{SolutionResult, TimeLimitFinding};
 use crate::exec::Cancel;
@@ -143,7 +143,7 @@ fn verify_package(
         session.report.tell(Label::Error, &format!("{package} has no accepted solution"));
         session.report.totals.lacks_accepted = true;
     }
-    session.report.tell_some(Label::Error, &defects);
+    tell_some(session.report, Label::Error, &defects);
     session.report.totals.defects += defects.len();
     let problem = prepare(session.builder, session.report, package)?;
     let package = &problem.package;

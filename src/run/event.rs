@@ -41,13 +41,4 @@ pub(crate) trait Sink {
         self.event(&Event::Ended { error: outcome.as_ref().err() })?;
         outcome
     }
-
-    /// Tells the first of a list that may be long, and how many more there are.
-    fn tell_some(&mut self, label: Label, messages: &[String]) {
-        const MOST: usize = 20;
-        messages.iter().take(MOST).for_each(|message| self.tell(label, message));
-        if messages.len() > MOST {
-            self.tell(label, &format!("there are {} more like these", messages.len() - MOST));
-        }
-    }
 }

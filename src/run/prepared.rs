@@ -48,20 +48,6 @@ impl PlannedCase {
 }
 
 impl PreparedCase {
-    /// A case that comes from no file, and so has no settings of its own.
-    pub fn new(setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> Self {
-        let (settings, limits) = setup.resolve(Default::default());
-        let requirements = Requirements::new(expected, settings);
-        Self {
-            setup: Arc::clone(setup),
-            input,
-            args: None,
-            requirements,
-            limits,
-            staging: Staging::None,
-        }
-    }
-
     pub fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
         let (settings, limits) = setup.resolve(case.settings);
         let line_ends = settings.line_ends();

@@ -87,10 +87,6 @@ impl CaseId {
         Self { name, file_length: file.len(), problem, solution: None }
     }
 
-    pub fn with_solution(self, solution: &str) -> Self {
-        Self { solution: Some(solution.into()), ..self }
-    }
-
     pub fn file(&self) -> &str {
         &self.name[..self.file_length]
     }

@@ -7,7 +7,7 @@ use super::error::{StressError, helper_failed};
 use super::find::{Counterexample, Input};
 use super::setup::{Reference, Source, StressTest};
 use crate::compare::Expected;
-use crate::contest::without_checkers;
+use crate::contest::{case_of_texts, without_checkers};
 use crate::exec::{Cancel, Program, Reply, Word, Worker};
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
@@ -98,7 +98,7 @@ impl<'a> Tester<'a> {
 
     fn case(&self, setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> PreparedCase {
         let staging = self.test.pair.clone().map_or(Staging::None, Staging::Pair);
-        PreparedCase { staging, ..PreparedCase::new(setup, input, expected) }
+        PreparedCase { staging, ..case_of_texts(setup, input, expected) }
     }
 
     /// A validator may know rules that a spec cannot state, so it only sifts a spec's inputs. An

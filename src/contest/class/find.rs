@@ -12,6 +12,7 @@ use super::work::Work;
 use crate::contest::options::JudgeOptions;
 use crate::contest::package::{Found, Package, separate_problems};
 use crate::contest::selection::tell_table;
+use crate::contest::tell_some;
 use crate::exec::{ExecError, in_parallel};
 use crate::files::absolute;
 use crate::project::Builder;
@@ -73,7 +74,7 @@ pub(in crate::contest) fn find_class(
     }
     let nobodys =
         entries.left_out.iter().map(|name| format!("{name} is no submission, and is left out"));
-    sink.tell_some(Label::Note, &Vec::from_iter(nobodys));
+    tell_some(sink, Label::Note, &Vec::from_iter(nobodys));
 
     let copies = temporary_folder().map_err(ExecError::Io)?;
     let works =

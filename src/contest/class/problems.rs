@@ -8,6 +8,7 @@ use std::path::Path;
 
 use crate::contest::options::JudgeOptions;
 use crate::contest::package::{Chooser, Kind, Package, SeparateProblems, Test, WantedTests};
+use crate::contest::tell_some;
 use crate::exec::shell_word;
 use crate::project::Builder;
 use crate::run::{Label, RunError, Sink};
@@ -86,7 +87,7 @@ impl Problems {
             .nameless
             .iter()
             .map(|test| format!("{test} is of no problem, so it is left out"));
-        sink.tell_some(Label::Warning, &Vec::from_iter(left_out));
+        tell_some(sink, Label::Warning, &Vec::from_iter(left_out));
         Ok(Self { marked: separate.packages, others: Vec::new() })
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use same_file::Handle;
 use walkdir::WalkDir;
 
 use crate::files::{absolute, folder_of, has_extension};
@@ -89,7 +88,7 @@ impl Watched {
 }
 
 /// The files at or under a path, other than hidden ones and those in a build's own folder.
-fn files_under(path: &Path) -> Vec<PathBuf> {
+pub(crate) fn files_under(path: &Path) -> Vec<PathBuf> {
     const MOST_ENTRIES: usize = 50_000;
     let is_searched = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -109,16 +108,6 @@ fn source_files(project: &Project) -> Vec<PathBuf> {
             || has_extension(path, &["h", "hpp", "hh", "hxx", "inc", "mk"])
     };
     files_under(&project.root.join(".")).into_iter().filter(is_source).collect()
-}
-
-/// The files at or under a path that may be tests. A log that the report goes to is not among them.
-pub(crate) fn test_files(path: &Path) -> Vec<PathBuf> {
-    let streams = Vec::from_iter(Handle::stdout().into_iter().chain(Handle::stderr()));
-    let is_output = |file: &Path| Handle::from_path(file).is_ok_and(|it| streams.contains(&it));
-    let is_report = |file: &Path| has_extension(file, &["xml"]) && !file.ends_with("problem.xml");
-    let mut files = files_under(path);
-    files.retain(|file| file.is_file() && !is_report(file) && !is_output(file));
-    files
 }
 
 /// The scenarios at these paths, or else the project's own, and the sources of its test target.

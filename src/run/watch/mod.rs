@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use files::{Versions, looked_at_again, versions};
-pub(crate) use files::{Watched, scenario_files, test_files};
+pub(crate) use files::{Watched, files_under, scenario_files};
 
 use super::{Label, Outcome, RunError, Sink};
 use crate::files::name_from_here;
