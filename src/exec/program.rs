@@ -7,7 +7,6 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::capture::Capture;
 use super::folder::{CaseFolder, copy_tree, stand_in_for};
@@ -26,8 +25,6 @@ use crate::text::{SharedBytes, Snippet};
 
 /// The word of a command that a case's `args` take the place of.
 const ARGS_WORD: &str = "{args}";
-
-const QUICK_RUN: Duration = Duration::from_millis(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Isolation {
@@ -310,9 +307,6 @@ impl Worker {
             let exceeded = LimitExceeded::Output { limit: limits.output };
             (locked(&stdout).length > limits.output).then_some(Ending::Limit(exceeded))
         };
-        // Most programs end at once, and their output fits in the pipes. Waiting for the end first
-        // saves being woken for each write.
-        process.os.requests.wait(QUICK_RUN);
         let mut imposed = None;
         while !pump.wait(&mut process.os.requests, TICK)? {
             self.cancel.check()?;

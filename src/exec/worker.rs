@@ -46,7 +46,6 @@ impl Cancel {
 #[derive(Default)]
 pub(crate) struct Worker {
     pub(super) idle: Option<Process>,
-    starting: Option<Process>,
     pub(super) cancel: Cancel,
     pub(super) launches: u8,
     /// The folder of the last case that had files, for the next to take over.
@@ -56,12 +55,6 @@ pub(crate) struct Worker {
 impl Worker {
     pub fn new(cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..Self::default() }
-    }
-
-    /// Starts the process now, so that it gets ready while the caller reads its input.
-    pub fn start_early(&mut self) -> Result<(), ExecError> {
-        self.starting = Some(Process::spawn(Host::current())?);
-        Ok(())
     }
 
     /// A process that is ready for a request. Dropping it ends it, unless it is put back in `idle`.
@@ -74,11 +67,7 @@ impl Worker {
             process.begin_request()?;
             return Ok(process);
         }
-        let mut process = self
-            .starting
-            .take()
-            .filter(|it| it.host == host)
-            .map_or_else(|| Process::spawn(host), Ok)?;
+        let mut process = Process::spawn(host)?;
         let started = Instant::now();
         while !process.wait() {
             self.cancel.check()?;

@@ -67,9 +67,6 @@ pub(crate) fn solve(
         check_answer_file(output, &inputs, &program, options.save)?;
     }
     options.save.map_or(Ok(()), check_new_scenario)?;
-    let mut worker = Worker::default();
-    // The worker gets ready while the input is read.
-    worker.start_early()?;
 
     let defaults = problem.defaults();
     let settings = case.as_ref().map_or(defaults, |it| it.settings.or(defaults));
@@ -107,7 +104,7 @@ pub(crate) fn solve(
     }
 
     let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
-    let execution = command.execute(&solution, &mut worker, invocation)?;
+    let execution = command.execute(&solution, &mut Worker::default(), invocation)?;
     eprint(visible_lines(&execution.stderr.with_lf()));
     if let Ending::NotRun(why) = &execution.ending {
         return Err(RunError::Refused(why.to_string()));
