@@ -8,7 +8,7 @@ use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
 use super::name_of;
-use crate::text::{natural_order, quoted};
+use crate::text::{natural_key, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Glob {
@@ -130,7 +130,7 @@ impl Glob {
                 found.push(self.start.clone() + &path);
             }
         }
-        found.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
+        found.sort_by_cached_key(|path| natural_key(path));
         Ok(found)
     }
 }

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::CONFIG_FILE;
 use crate::files::{has_extension, name_of};
 use crate::sys;
-use crate::text::natural_order;
+use crate::text::natural_key;
 
 #[derive(Debug)]
 pub(crate) struct ScenarioFile {
@@ -74,9 +74,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
             });
         }
     }
-    found.files.sort_by(|a, b| {
-        natural_order(&sys::portable_bytes(&a.path), &sys::portable_bytes(&b.path))
-    });
+    found.files.sort_by_cached_key(|file| natural_key(sys::portable_bytes(&file.path)));
     found.files.dedup_by(|repeat, first| {
         let is_repeat = sys::portable_bytes(&repeat.path) == sys::portable_bytes(&first.path);
         first.is_named |= is_repeat && repeat.is_named;

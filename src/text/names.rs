@@ -1,7 +1,5 @@
 //! Names as users type and read them: suggestions for mistyped ones, and the order in which 2 comes before 10.
 
-use std::cmp::Ordering;
-
 use super::{folded, quoted};
 
 /// Longer texts are not mistyped names, and comparing them would take long.
@@ -47,24 +45,27 @@ pub(crate) fn choose_by_name<T: Copy>(
     })
 }
 
-/// Orders paths folder by folder, with runs of digits compared as numbers.
-pub(crate) fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
-    // Skipping what the two share is quicker, but must not split a number.
-    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let start = a[..shared].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1);
-    pieces(&a[start..]).cmp(pieces(&b[start..])).then_with(|| a.cmp(b))
-}
-
-/// Each piece as its rank among bytes and, for a number, its length and digits without leading zeros.
-fn pieces(text: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
-    text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|piece| match piece[0] {
-        b'0'..=b'9' => {
-            let digits = &piece[piece.iter().take_while(|&&digit| digit == b'0').count()..];
-            (b'0', digits.len(), digits)
+/// A key that orders paths folder by folder, with runs of digits compared as numbers.
+pub(crate) fn natural_key(name: impl AsRef<[u8]>) -> Vec<u8> {
+    let name = name.as_ref();
+    let mut key = Vec::with_capacity(2 * name.len() + 16);
+    for piece in name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        match piece[0] {
+            b'0'..=b'9' => {
+                // Without leading zeros, the longer number is the greater.
+                let digits = &piece[piece.iter().take_while(|&&digit| digit == b'0').count()..];
+                key.push(b'0');
+                key.extend((digits.len() as u32).to_be_bytes());
+                key.extend(digits);
+            }
+            b'/' => key.push(1),
+            byte => key.push(byte),
         }
-        b'/' => (0, 0, &[][..]),
-        byte => (byte, 0, &[][..]),
-    })
+    }
+    // The name itself decides between `01` and `1`.
+    key.push(0);
+    key.extend(name);
+    key
 }
 
 #[cfg(test)]
@@ -77,7 +78,7 @@ mod tests {
         let sorted = ["a/2", "a/10", "a-1", "a01", "a1", "a01b", "a2", "a19", "a100", &long, "ab"];
         for (i, a) in sorted.iter().enumerate() {
             for (j, b) in sorted.iter().enumerate() {
-                assert_eq!(natural_order(a.as_bytes(), b.as_bytes()), i.cmp(&j), "{a} {b}");
+                assert_eq!(natural_key(a).cmp(&natural_key(b)), i.cmp(&j), "{a} {b}");
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::run::{
     Criterion, Label, LastRun, Outcome, Plan, RunError, RunOptions, Runner, Selection, Sink, Suite,
 };
 use crate::scenario::{Discovery, discover};
-use crate::text::{natural_order, quoted};
+use crate::text::{natural_key, quoted};
 
 #[derive(Default)]
 pub(crate) struct ScenarioOptions {
@@ -132,7 +132,7 @@ fn find_files(
         }
     }
     let mut misnamed: Vec<String> = found.misnamed.iter().map(|path| name_of(path)).collect();
-    misnamed.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
+    misnamed.sort_by_cached_key(|name| natural_key(name));
     for name in misnamed {
         let warning = format!("{} is not run, as its name does not end in `.toml`", quoted(name));
         sink.tell(Label::Warning, &warning);

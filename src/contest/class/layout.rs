@@ -13,7 +13,7 @@ use super::work::{WorkFile, files_below, is_clutter};
 use crate::contest::package::{PackageError, archived_names, unpack};
 use crate::files::{absolute, entries_of, has_extension, name_of};
 use crate::sys::TemporaryFolder;
-use crate::text::natural_order;
+use crate::text::natural_key;
 use crate::toolchain::Languages;
 
 /// So many of a folder's entries, and of each one's files, are enough to tell what it is.
@@ -167,9 +167,7 @@ impl ClassDetector<'_> {
     fn listing(&self, folder: &Path) -> Vec<PathBuf> {
         let mut paths = entries_of(folder);
         paths.retain(|it| !is_clutter(it) && !self.not_submissions.contains(&absolute(it)));
-        paths.sort_by(|a, b| {
-            natural_order(a.as_os_str().as_encoded_bytes(), b.as_os_str().as_encoded_bytes())
-        });
+        paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_encoded_bytes()));
         paths
     }
 

@@ -12,7 +12,7 @@ use super::{
 use crate::files::{folder_of, has_extension, name_of};
 use crate::scenario::{discover, is_misnamed};
 use crate::sys;
-use crate::text::natural_order;
+use crate::text::natural_key;
 
 const OTHER_ARCHIVES: &[&str] = &["7z", "rar", "tar", "tgz", "gz", "bz2", "xz", "zst"];
 const NO_ANSWER: &str = "unpaired: no answer file, so it is left out";
@@ -191,9 +191,7 @@ impl Search<'_> {
 /// The packages below a folder, and the files outside those, in natural order.
 fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let root = loose.location.path.clone();
-    let by_name = |a: &DirEntry, b: &DirEntry| {
-        natural_order(a.file_name().as_encoded_bytes(), b.file_name().as_encoded_bytes())
-    };
+    let by_name = |entry: &DirEntry| natural_key(entry.file_name().as_encoded_bytes());
     // cph keeps its tests in hidden files in a hidden folder.
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -204,7 +202,7 @@ fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
             || !(name.starts_with('.') || name == "node_modules" || is_cache())
     };
     let (mut packages, mut files) = (Vec::new(), Vec::new());
-    let walk = WalkDir::new(&root).follow_links(true).sort_by(by_name);
+    let walk = WalkDir::new(&root).follow_links(true).sort_by_key(by_name);
     let mut walk = walk.into_iter().filter_entry(is_searched);
     while let Some(entry) = walk.next() {
         match entry {

@@ -10,7 +10,7 @@ use super::{Package, Severity};
 use crate::files::{has_extension, name_of, read_bytes};
 use crate::model::FileForm;
 use crate::sys;
-use crate::text::natural_order;
+use crate::text::natural_key;
 
 /// Each word for an input, with the word that a missing answer gets in its place.
 const INPUT_WORDS: [(&str, &str); 4] =
@@ -158,7 +158,7 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
         let case = package.case_of_files([input, &answer], FileForm::AnyText, Default::default());
         package.tests.push(package.test(input, stem_of(name, role), case));
     }
-    package.tests.sort_by(|a, b| natural_order(a.file.as_bytes(), b.file.as_bytes()));
+    package.tests.sort_by_cached_key(|test| natural_key(&test.file));
 }
 
 #[cfg(test)]

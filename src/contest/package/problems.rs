@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::choose::joined;
 use super::naming::problem_in_path;
 use super::{Kind, Package, Test};
-use crate::text::{folded, natural_order};
+use crate::text::{folded, natural_key};
 
 #[derive(Default)]
 pub(crate) struct SeparateProblems {
@@ -41,7 +41,7 @@ pub(crate) fn separate_problems(packages: &[Package]) -> SeparateProblems {
             problems.add(problem);
         }
     }
-    problems.packages.sort_by(|a, b| natural_order(a.name.as_bytes(), b.name.as_bytes()));
+    problems.packages.sort_by_cached_key(|package| natural_key(&package.name));
     problems
 }
 

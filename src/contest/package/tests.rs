@@ -175,7 +175,7 @@ fn a_rule_that_cannot_be_honoured_is_refused_by_name() {
 }
 
 #[test]
-fn loose_pairs_come_in_natural_order_and_may_lack_an_answer() {
+fn loose_pairs_come_in_natural_key_and_may_lack_an_answer() {
     let package = read(&[], "10.in 10.out 2.in 2.ans 3.in 4.out notes.txt");
     assert_eq!(package.stems(), ["2", "3", "10"]);
     assert!(package.tests.iter().map(|test| test.has_answer()).eq([true, false, true]));

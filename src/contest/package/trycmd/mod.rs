@@ -16,7 +16,7 @@ use super::import::{ForeignTest, Imported, Overwrite, write_all};
 use crate::files::{self, has_extension, name_of};
 use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile, is_transcript};
 use crate::sys;
-use crate::text::{LineIndex, counted, natural_order};
+use crate::text::{LineIndex, counted, natural_key};
 
 #[derive(Default)]
 pub(crate) struct TrycmdSuite {
@@ -53,7 +53,7 @@ impl TrycmdSuite {
             walk.map(DirEntry::into_path)
                 .filter(|it| has_extension(it, &["toml"]) || is_transcript(it)),
         );
-        paths.sort_by(|a, b| natural_order(&sys::portable_bytes(a), &sys::portable_bytes(b)));
+        paths.sort_by_cached_key(|path| natural_key(sys::portable_bytes(path)));
         let (mut transcripts, others): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|it| is_transcript(it));
         let first_case =
