@@ -37,6 +37,12 @@ class Command:
         self.check(self.start().wait())
         return time.perf_counter() - started
 
+    def cpu_seconds(self):
+        before = os.times()
+        self.seconds()
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
+
     def output(self):
         self.seconds()
         return (self.folder / "printed.txt").read_text()

@@ -6,6 +6,7 @@ Data and builds are kept in target/bench.
 """
 
 import shutil
+import statistics
 import sys
 
 sys.dont_write_bytecode = True
@@ -141,9 +142,10 @@ def light_build():
     main = "fn main() -> std::process::ExitCode { casebook::test_main(casebook::Registry::new()) }"
     ours = cold_build("casebook", f"casebook = {{ path = '{ROOT}', default-features = false }}", main, "harness = false")
     peer = cold_build("trycmd", "trycmd = '1'", '#[test] fn cases() { trycmd::TestCases::new().case("*.toml"); }')
-    times = medians([ours, peer], 3, warms_up=False)
+    rounds = [[command.cpu_seconds() for command in [ours, peer]] for _ in range(3)]
+    times = [statistics.median(column) for column in zip(*rounds)]
     crates = [(command.folder / "printed.txt").read_text().count("Compiling") - 1 for command in [ours, peer]]
-    show(f"Cold debug build, {crates[0]} crates", f"trycmd, {crates[1]} crates", *times)
+    show(f"Cold build, CPU, {crates[0]} crates", f"trycmd, {crates[1]} crates", *times)
 
 
 WORKLOADS = [small_scenarios, many_scenarios, one_scenario, program, wormhole, achess, diff, large_input, light_build]
