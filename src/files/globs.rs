@@ -78,13 +78,9 @@ pub(super) fn matches_path(pattern: &Pattern, path: &str) -> bool {
 
 /// Whether a glob matches a name that has `/` between its parts, or a folder that holds it.
 pub(crate) fn glob_matches(glob: &str, path: &str) -> bool {
-    let glob = glob.trim_end_matches('/');
-    // A name may have brackets of its own, so a glob also matches the name that it spells.
-    let spelled = glob.replace('[', "[[]").replace("**", "*");
-    let globs = std::iter::once(glob).chain((spelled != glob).then_some(&*spelled));
-    let mut patterns = globs.flat_map(|glob| patterns_of(glob, str::to_owned)).flatten();
+    let patterns = patterns_of(glob.trim_end_matches('/'), str::to_owned).unwrap_or_default();
     let ends = || path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-    patterns.any(|pattern| ends().any(|end| matches_path(&pattern, &path[..end])))
+    patterns.iter().any(|pattern| ends().any(|end| matches_path(pattern, &path[..end])))
 }
 
 impl Glob {
@@ -149,8 +145,6 @@ mod tests {
             ("*/{a,b*}.py", "accepted/bc.py", true),
             ("{a", "a", false),
             ("**/[1-3].in", "a/b/2.in", true),
-            ("a[1]", "a[1]", true),
-            ("a**", "ab", true),
         ] {
             assert_eq!(glob_matches(glob, path), wanted, "{glob} {path}");
         }

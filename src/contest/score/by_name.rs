@@ -49,7 +49,8 @@ pub(crate) fn score_by_name(
 
 /// It earns as much as its worst case.
 fn group(config: &GroupConfig, names: &[String]) -> Group {
-    let holds = |&index: &usize| config.cases.iter().any(|it| matches_end(it, &names[index]));
+    let globs = Vec::from_iter(config.cases.iter().map(|written| glob_of(written, names)));
+    let holds = |&index: &usize| globs.iter().any(|glob| matches_end(glob, &names[index]));
     let held = (0..names.len()).filter(holds);
     Group {
         name: config.name.clone(),
@@ -58,6 +59,20 @@ fn group(config: &GroupConfig, names: &[String]) -> Group {
         requires: config.requires.clone(),
         max_points: Some(config.points),
         ..Group::default()
+    }
+}
+
+/// A name may have brackets or a `?` of its own, so a pattern that spells some case's name means that.
+fn glob_of(written: &str, names: &[String]) -> String {
+    let parts = written
+        .split('/')
+        .map(|part| if part == "**" { part.to_owned() } else { part.replace("**", "*") });
+    let glob = Vec::from_iter(parts).join("/");
+    let spelled = glob.replace('[', "[[]").replace('?', "[?]");
+    if spelled != glob && names.iter().any(|name| matches_end(&spelled, name)) {
+        spelled
+    } else {
+        glob
     }
 }
 
@@ -76,6 +91,15 @@ fn matches_end(pattern: &str, name: &str) -> bool {
 mod tests {
     use super::*;
     use crate::contest::score::tests::outcomes;
+
+    #[test]
+    fn a_pattern_that_spells_a_name_is_not_taken_for_a_range() {
+        let names = ["t[2].toml", "t2.toml", "u3.toml"].map(String::from);
+        for (pattern, wanted) in [("t[2]", vec![0]), ("[t-u][2-3]", vec![1, 2]), ("u**", vec![2])] {
+            let config = GroupConfig { cases: vec![pattern.to_owned()], ..GroupConfig::default() };
+            assert_eq!(group(&config, &names).cases(), wanted, "{pattern}");
+        }
+    }
 
     #[test]
     fn a_group_earns_as_much_as_its_worst_case_if_those_it_requires_pass() {
