@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::json;
 use crate::contest::score::{CaseMark, GroupScore, ProblemScore, score_by_name};
+use crate::files::{absolute, name_of, relative_to};
 use crate::model::Verdict;
 use crate::project::Project;
 use crate::report::Layout;
@@ -54,7 +55,10 @@ impl Sink for Scoreboard<'_> {
             && let Some(problem) = &result.id.problem
         {
             let cases = self.problems.entry(Arc::clone(problem)).or_default();
-            cases.names.push(result.id.name.clone());
+            // A group names its cases by their folders, which a name from within one of those would lack.
+            let from_root =
+                relative_to(&absolute(result.id.name.as_ref()), &absolute(&self.project.root));
+            cases.names.push(name_of(&from_root));
             cases.outcomes.push(CaseMark::of(result));
         } else if let Event::Finished(_) = event {
             self.add_scores();
