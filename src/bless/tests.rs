@@ -3,6 +3,9 @@
 use std::fs;
 use std::sync::Arc;
 
+use Action::{Fill, Leave, Refuse, Replace};
+use Subject::{Command, CommandWithFolder, OutsideProgram, Solver};
+
 use super::BlessMode::{All, Cautious, Missing};
 use super::check::check;
 use super::{BlessMode, Page, Refusal, propose};
@@ -14,8 +17,6 @@ use crate::project::{ProblemConfig, Setup, Solution};
 use crate::run::{PreparedCase, Produced};
 use crate::scenario::{Loader, ScenarioFile};
 use crate::solver::InputError;
-use Action::{Fill, Leave, Refuse, Replace};
-use Subject::{Command, CommandWithFolder, OutsideProgram, Solver};
 
 /// What is tested, with the keys of its scenario or the lines of its output in a transcript.
 #[derive(Clone, Copy, Debug)]

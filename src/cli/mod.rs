@@ -81,10 +81,11 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// The flags that `-h` shows, for each subcommand that has more than fit one screen.
-const EVERYDAY_FLAGS: [(&str, &[&str]); 3] = [
-    ("run", &["bless", "review", "watch", "failed", "filter", "junit", "quiet", "program"]),
-    ("judge", &["tests", "watch", "debug", "feedback"]),
+/// The flags that `-h` shows, for each subcommand that has others which are rarely needed.
+const EVERYDAY_FLAGS: [(&str, &[&str]); 4] = [
+    ("run", &["bless", "review", "watch", "failed", "filter", "shard", "junit", "program"]),
+    ("solve", &["text", "args", "program", "output", "save", "explain"]),
+    ("judge", &["tests", "problem", "watch", "debug", "feedback"]),
     ("stress", &["spec", "seed", "duration", "save", "tests", "generator"]),
 ];
 

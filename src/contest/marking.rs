@@ -1,6 +1,7 @@
 //! The plan that runs every solution on every test.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::close_calls::Machine;

@@ -16,9 +16,8 @@ pub(crate) use explanation::Emphasis;
 pub use explanation::Explanation;
 pub(crate) use listing::{LISTING_FLAG, Listing};
 pub use problem::Problem;
-pub(crate) use registry::BUILT_IN_PROBLEMS;
-pub(crate) use registry::Registered;
 pub use registry::Registry;
+pub(crate) use registry::{BUILT_IN_PROBLEMS, Registered};
 pub use tokens::Tokens;
 
 /// Turns a problem's input into its output.

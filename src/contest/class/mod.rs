@@ -11,6 +11,14 @@ mod result;
 mod roster;
 mod work;
 
+pub(super) use download_names::is_download;
+pub(super) use find::{Class, find_class};
+pub(super) use matching::contents_of;
+use matching::{Marked, Match, Matcher};
+use problem_names::ProblemNames;
+pub(crate) use result::{ClassResult, StudentResult};
+use work::Work;
+
 use super::Session;
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
@@ -24,13 +32,6 @@ use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
 use crate::run::RunError;
 use crate::toolchain::{Languages, Origin, Sources};
-pub(super) use download_names::is_download;
-pub(super) use find::{Class, find_class};
-pub(super) use matching::contents_of;
-use matching::{Marked, Match, Matcher};
-use problem_names::ProblemNames;
-pub(crate) use result::{ClassResult, StudentResult};
-use work::Work;
 
 /// A student's match for each problem, and what the coach should know of them.
 struct Matched {

@@ -15,8 +15,9 @@ mod reference;
 use std::fmt::Write;
 use std::time::Duration;
 
-use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
 use input::for_each_test;
+
+use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
 
 pub(super) struct Achess;
 

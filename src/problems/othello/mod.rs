@@ -9,8 +9,9 @@ mod reference;
 
 use std::time::Duration;
 
-use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
 use board::{Board, Colour, Square, Start};
+
+use crate::solver::{Choices, Explanation, InputError, Problem, Solver, Tokens};
 
 pub(super) struct Othello;
 

@@ -16,8 +16,9 @@ mod reference;
 
 use std::time::Duration;
 
-use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
 use format::{Answers, follow_flips};
+
+use crate::solver::{Choices, Explanation, InputError, Problem, Solver};
 
 pub(super) struct Wormhole;
 

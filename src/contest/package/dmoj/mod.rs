@@ -9,6 +9,7 @@ mod solutions;
 
 use std::path::Path;
 
+use data::DataFiles;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given};
@@ -16,7 +17,6 @@ use super::{Package, PackageError, PointsRule, Severity, UnstatedLimits};
 use crate::files::read_text;
 use crate::model::ContestFiles;
 use crate::text::quoted;
-use data::DataFiles;
 
 const MANIFEST: &str = "init.yml";
 

@@ -6,13 +6,13 @@ mod tree;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rule::DescribedTest;
 use walkdir::{DirEntry, WalkDir};
 use yaml_rust2::Yaml;
 
 use super::{Format, child, companion};
 use crate::contest::package::{Package, yaml};
 use crate::files::has_extension;
-use rule::DescribedTest;
 
 pub(super) const GENERATORS: &str = "generators/generators.yaml";
 
