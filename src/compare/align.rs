@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::rows::{Builder, CONTEXT, Numbered, Pair, Start};
 use super::texts::{Comparison, Mismatch, Mode, words};
 use super::{Difference, Row};
-use crate::text::{count_lines, line_start};
+use crate::text::{aligned, count_lines, line_start};
 
 const WINDOW: usize = 120;
 const SHOWN_ROWS: usize = 20;
@@ -111,10 +111,11 @@ fn pair_up<'a>(
         let (old, new) = (&old[from_old], &new[from_new]);
         (0..old.len().max(new.len())).map(|at| (old.get(at).copied(), new.get(at).copied()))
     };
-    let keys = |lines: &[Numbered<'a>]| -> Vec<_> {
-        lines.iter().map(|line| comparison.line_key(line.1)).collect()
-    };
-    let operations = capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new));
+    let keys = [old, new]
+        .map(|lines| Vec::from_iter(lines.iter().map(|line| comparison.line_key(line.1))));
+    let [old_keys, new_keys] =
+        keys.each_ref().map(|keys| Vec::from_iter(keys.iter().map(|key| &key[..])));
+    let operations = aligned(&old_keys, &new_keys);
     let is_change = |operation: &&similar::DiffOp| operation.tag() != DiffTag::Equal;
     let changes = operations.iter().filter(is_change);
     let edits: usize = changes.map(|edit| edit.old_range().len().max(edit.new_range().len())).sum();

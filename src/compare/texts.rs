@@ -96,8 +96,8 @@ impl Comparison {
         lines.map(move |line| if is_exact { line } else { trim_end(line) })
     }
 
-    /// A number that is the same for lines that match, tolerance aside.
-    pub(super) fn line_key(self, line: &[u8]) -> u64 {
+    /// A hash that is the same for lines that match, tolerance aside.
+    pub(super) fn line_key(self, line: &[u8]) -> [u8; 8] {
         let mut hasher = DefaultHasher::new();
         match self.mode {
             Mode::Tokens(_) => {
@@ -105,7 +105,7 @@ impl Comparison {
             }
             _ => fold(self.letter_case, line).hash(&mut hasher),
         }
-        hasher.finish()
+        hasher.finish().to_ne_bytes()
     }
 
     pub(super) fn lines_match(self, expected: &[u8], actual: &[u8]) -> bool {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::texts::{Comparison, Mode, is_space, pieces};
+use crate::text::aligned;
 
 /// Aligning takes quadratic time, so longer lines are matched piece for piece by position.
 const MOST_ALIGNED_PIECES: usize = 400;
@@ -60,7 +61,7 @@ pub(super) fn mark_words(
     if rest(0).count() == rest(1).count() || (is_long && is_shown_whole) {
         mark(&mut rest(0), &mut rest(1));
     } else {
-        let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+        let operations = aligned(&old, &new);
         for change in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
             let (old, new) = (&old[change.old_range()], &new[change.new_range()]);
             mark(&mut old.iter().copied(), &mut new.iter().copied());

@@ -17,6 +17,8 @@ pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
 pub(crate) use names::{choose_by_name, did_you_mean, natural_key, nearest};
 pub(crate) use operators::{QuoteRules, unquoted_operators};
 pub(crate) use shared::SharedBytes;
+use similar::DiffOp;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 pub(crate) use units::{
     parse_size, parse_time, rounded, show_size, show_time, write_size, write_time,
 };
@@ -67,6 +69,15 @@ pub(crate) fn spliced(old: &str, mut splices: Vec<Splice>) -> String {
         copied = place.end;
     }
     text + &old[copied..]
+}
+
+/// The stretches in which two lists of lines or words agree, and those in which they differ.
+///
+/// `similar::capture_diff_slices` would compile all six of that crate's algorithms for each type of item.
+pub(crate) fn aligned(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
+    let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut steps, old, 0..old.len(), new, 0..new.len());
+    steps.into_inner().into_inner().into_ops()
 }
 
 /// A file name that stands for these parts.

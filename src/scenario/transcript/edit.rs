@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::blocks::{Piece, WrittenCommand, WrittenOutcome, pieces};
 use super::load::load_pieces;
@@ -13,7 +13,7 @@ use crate::compare::literal;
 use crate::scenario::Loader;
 use crate::scenario::locked_file::{CaseLabel, EditError, LockedFile, Revision};
 use crate::scenario::quote::newline_of;
-use crate::text::{Splice, spliced};
+use crate::text::{Splice, aligned, spliced};
 
 struct Change {
     label: CaseLabel,
@@ -183,13 +183,14 @@ impl LineStyle {
 /// blank lines at the end.
 fn output_lines(page: &str, command: &WrittenCommand, output: &str, style: &LineStyle) -> String {
     let written = Vec::from_iter(page[command.output_place.clone()].split_inclusive('\n'));
-    let old =
-        Vec::from_iter(command.outcome.output.trim_ascii_end().lines().map(str::trim_ascii_end));
+    let old = command.outcome.output.trim_ascii_end().lines();
+    let old = Vec::from_iter(old.map(|line| line.as_bytes().trim_ascii_end()));
     let new = Vec::from_iter(output.lines());
+    let new_bytes = Vec::from_iter(new.iter().map(|line| line.as_bytes()));
     // Aligning lines that all differ takes quadratic time.
     let is_small = old.len().saturating_mul(new.len()) < 100_000_000;
     let mut text = String::new();
-    for change in capture_diff_slices(Algorithm::Myers, if is_small { &old } else { &[] }, &new) {
+    for change in aligned(if is_small { &old } else { &[] }, &new_bytes) {
         if change.tag() == DiffTag::Equal {
             text.extend(written[change.old_range()].iter().copied());
         } else {
