@@ -1,7 +1,7 @@
 //! A suite of scenario files as a plan, for the command and for the test harness alike.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
@@ -25,6 +25,8 @@ pub(crate) struct Suite<'a> {
     pub project: &'a Project,
     files: Vec<ScenarioFile>,
     pub selection: Selection,
+    /// The files that had to be parsed to tell the scenarios from the side files, until they are read.
+    parsed_early: Mutex<HashMap<PathBuf, Loaded>>,
     /// What has been read ahead of each file, until its part is loaded.
     read: Vec<Mutex<Loaded>>,
     /// A problem that has commands is here only once it has been set up.
@@ -39,7 +41,7 @@ impl<'a> Suite<'a> {
         files.retain(|file| file.is_named || !project.excludes(&file.path));
         let loader = Loader::for_any_problem(&project.shared_folders);
         let mut users = SideFileUsers::new(project.users_folder(), loader);
-        users.leave_out_used(&mut files);
+        let parsed_early = users.leave_out_used(&mut files, &|file| load_file(project, file));
         let ready = project.problems().filter(|problem| !problem.has_commands());
         let setups =
             ready.map(|problem| (folded(&problem.name), Ok(Arc::new(unbuilt_setup(problem)))));
@@ -47,6 +49,7 @@ impl<'a> Suite<'a> {
             project,
             files,
             selection,
+            parsed_early: Mutex::new(parsed_early),
             read: Vec::new(),
             setups: Arc::new(setups.collect()),
             users: Mutex::new(users),
@@ -57,12 +60,8 @@ impl<'a> Suite<'a> {
 
     /// Parses a file, and keeps the entries that the selection wants in any shard.
     fn read(&self, file: &ScenarioFile) -> Loaded {
-        let loader = Loader {
-            check_problem: &|name| self.project.check(name),
-            shared_folders: &self.project.shared_folders,
-            defaults: &self.project.file_defaults,
-        };
-        let mut loaded = loader.load(file);
+        let parsed_early = locked(&self.parsed_early).remove(&file.path);
+        let mut loaded = parsed_early.unwrap_or_else(|| load_file(self.project, file));
         // Asking this of every file would mean reading a whole suite before its first case.
         if loaded.entries.iter().all(|entry| entry.case.is_err())
             && locked(&self.users).is_used(&file.path, &self.project.root)
@@ -264,6 +263,15 @@ impl Plan for Suite<'_> {
     fn has_other_shards(&self) -> bool {
         self.has_other_shards.load(Relaxed)
     }
+}
+
+fn load_file(project: &Project, file: &ScenarioFile) -> Loaded {
+    let loader = Loader {
+        check_problem: &|name| project.check(name),
+        shared_folders: &project.shared_folders,
+        defaults: &project.file_defaults,
+    };
+    loader.load(file)
 }
 
 /// The problem's setup with nothing built or started, which is enough to check cases against.

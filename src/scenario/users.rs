@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::side_file::FileRole;
-use super::{CONFIG_FILE, Loader, ScenarioFile, discover, is_transcript};
+use super::{CONFIG_FILE, Loaded, Loader, ScenarioFile, discover, is_transcript};
 use crate::files::{self, folder_of, has_extension, name_from_here};
 use crate::sys;
 use crate::text::folded;
@@ -90,7 +90,14 @@ impl<'a> SideFileUsers<'a> {
 
     /// Leaves out the files that a scenario in a folder above their own uses. This reads nothing in
     /// a suite that has all its scenarios at one depth.
-    pub fn leave_out_used(&mut self, files: &mut Vec<ScenarioFile>) {
+    ///
+    /// It gives the scenarios that it has had to `load`, so that the run need not parse them again.
+    pub fn leave_out_used(
+        &mut self,
+        files: &mut Vec<ScenarioFile>,
+        load: &dyn Fn(&ScenarioFile) -> Loaded,
+    ) -> HashMap<PathBuf, Loaded> {
+        let mut loaded = HashMap::new();
         let folder =
             |file: &ScenarioFile| file.path.parent().map(Path::to_owned).unwrap_or_default();
         let mut folders = Vec::from_iter(files.iter().filter_map(|file| file.path.parent()));
@@ -100,10 +107,17 @@ impl<'a> SideFileUsers<'a> {
         if folders.iter().any(|folder| above.contains(folder)) {
             let is_above =
                 |file: &&ScenarioFile| file.obstacle.is_none() && above.contains(&*folder(file));
-            files.iter().filter(is_above).for_each(|file| self.read_scenario(&file.path));
+            for file in files.iter().filter(is_above) {
+                // Loading only some of a file's cases may not find the side files of the others.
+                if !file.only.is_empty() {
+                    self.read_scenario(&file.path);
+                } else if let Some(scenario) = self.read_with(&file.path, &|_| load(file)) {
+                    loaded.insert(file.path.clone(), scenario);
+                }
+            }
         }
         if self.users.is_empty() {
-            return;
+            return loaded;
         }
         let mut resolved = HashMap::new();
         files.retain(|file| {
@@ -118,6 +132,7 @@ impl<'a> SideFileUsers<'a> {
                 self.users_that_hide(&path).any(|scenario| is_above(&path, scenario))
             })
         });
+        loaded
     }
 
     /// The scenarios whose use of a file makes it no scenario. One that takes its own whole folder must
@@ -159,29 +174,32 @@ impl<'a> SideFileUsers<'a> {
     }
 
     fn read_scenario(&mut self, path: &Path) {
+        let loader = self.loader;
+        self.read_with(path, &|resolved| {
+            loader.load(&ScenarioFile::new(resolved.to_owned(), None))
+        });
+    }
+
+    /// Notes the side files of a scenario, unless it has been read or cannot name any.
+    fn read_with(&mut self, path: &Path, load: &dyn Fn(&Path) -> Loaded) -> Option<Loaded> {
         let text =
             String::from_utf8_lossy(&files::read_bytes(path).unwrap_or_default()).into_owned();
         let in_lower_case = text.to_ascii_lowercase();
         if !is_transcript(path) && !["file", "each"].iter().any(|word| in_lower_case.contains(word))
         {
-            return;
+            return None;
         }
-        let Ok(path) = sys::resolve(path) else { return };
-        if !self.read.insert(path.clone()) {
-            return;
-        }
-        let loaded = self.loader.load(&ScenarioFile::new(path.clone(), None));
-        let scenario = Arc::<Path>::from(&*path);
+        let path = sys::resolve(path).ok().filter(|path| self.read.insert(path.clone()))?;
+        let (loaded, scenario) = (load(&path), Arc::<Path>::from(&*path));
         if loaded.entries.iter().any(|entry| entry.problem.is_none())
             && in_lower_case.contains("problem")
         {
             self.broken.push((path, text));
         }
-        for side_file in loaded.side_files {
-            self.users
-                .entry(side_file.path)
-                .or_default()
-                .push((Arc::clone(&scenario), side_file.role));
+        for side_file in &loaded.side_files {
+            let users = self.users.entry(Arc::clone(&side_file.path)).or_default();
+            users.push((Arc::clone(&scenario), side_file.role));
         }
+        Some(loaded)
     }
 }

@@ -23,9 +23,9 @@ pub(super) fn read(
     let scenarios =
         files.iter().filter(|path| !path.ends_with(CONFIG_FILE) && !is_transcript(path));
     let mut files = scenarios.map(|path| ScenarioFile::new(path.clone(), None)).collect();
-    users.leave_out_used(&mut files);
+    let mut parsed = users.leave_out_used(&mut files, &|file| loader.load(file));
     for scenario @ ScenarioFile { path, .. } in &files {
-        let loaded = loader.load(scenario);
+        let loaded = parsed.remove(path).unwrap_or_else(|| loader.load(scenario));
         let file = place.show(path);
         let mut warnings = loaded.warnings_in(&file);
         side_files
