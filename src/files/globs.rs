@@ -90,6 +90,9 @@ impl Glob {
     /// a file saved as `B.JSON` is not passed over. With `**`, a folder matches only if one is asked for.
     pub fn find(&self, folder: &Path) -> io::Result<Vec<String>> {
         const MOST_ENTRIES: usize = 5_000_000;
+        if !folder.exists() {
+            return Ok(Vec::new());
+        }
         let options = MatchOptions {
             case_sensitive: false,
             require_literal_leading_dot: true,

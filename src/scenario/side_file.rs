@@ -142,11 +142,7 @@ impl<'a> SideFiles<'a> {
     /// The paths that a glob matches, other than the scenario's own.
     pub fn matches(&self, glob: &Glob) -> Result<Vec<String>, String> {
         let folder = self.find(&glob.start)?;
-        let mut found = if folder.exists() {
-            glob.find(&folder).map_err(|error| error.to_string())?
-        } else {
-            Vec::new()
-        };
+        let mut found = glob.find(&folder).map_err(|error| error.to_string())?;
         let path_of = |found: &String| folder.join(&found[glob.start.len()..]);
         let scenario = self.resolved()?;
         found.retain(|it| path_of(it) != scenario);
