@@ -88,7 +88,8 @@ pub(crate) fn prepare(
     if checkers.is_empty() {
         package.tests.iter_mut().for_each(|test| test.change_details(|it| it.checker_args.clear()));
     }
-    let mut problem = ContestProblem { package, config, judging, grader };
+    let project_root = builder.project.root.clone();
+    let mut problem = ContestProblem { package, config, project_root, judging, grader };
     complete(&mut problem, builder)?;
     learn_jury_points(&mut problem, builder.jobs)?;
     if problem.accepts_anything()? {

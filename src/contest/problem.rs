@@ -106,6 +106,7 @@ pub(crate) struct ContestProblem {
     pub package: Package,
     /// The flags, and for scenarios and loose tests what `casebook.toml` says too.
     pub config: ProblemConfig,
+    pub(super) project_root: PathBuf,
     pub judging: Judging,
     pub(super) grader: Option<Program>,
 }

@@ -203,7 +203,8 @@ impl SolutionTally<'_> {
                 let wanted =
                     self.plan.tests.iter().map(|&at| (package.tests[at].name(), outcomes[at]));
                 let (names, outcomes): (Vec<_>, Vec<_>) = wanted.unzip();
-                score_by_name(&self.plan.problem.config.groups, &names, &outcomes)
+                let ContestProblem { config, project_root, .. } = self.plan.problem;
+                score_by_name(&config.groups, project_root, &names, &outcomes)
             }
         };
         if let Some(decimals) = package.scoring.decimals {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::json;
 use crate::contest::score::{CaseMark, GroupScore, ProblemScore, score_by_name};
-use crate::files::{absolute, name_of, relative_to};
 use crate::model::Verdict;
 use crate::project::Project;
 use crate::report::Layout;
@@ -36,8 +35,8 @@ impl<'a> Scoreboard<'a> {
     fn add_scores(&mut self) {
         let mut scores = Vec::new();
         for (problem, ScoredCases { names, outcomes }) in &self.problems {
-            let score =
-                score_by_name(&self.project.problem_or_new(problem).groups, names, outcomes);
+            let groups = self.project.problem_or_new(problem).groups;
+            let score = score_by_name(&groups, &self.project.root, names, outcomes);
             for group in score.groups.iter().filter(|group| group.verdict == Verdict::Skipped) {
                 let name = quoted(&group.name);
                 let warning = format!("no case of the group {name} was run, so it earns nothing");
@@ -55,10 +54,7 @@ impl Sink for Scoreboard<'_> {
             && let Some(problem) = &result.id.problem
         {
             let cases = self.problems.entry(Arc::clone(problem)).or_default();
-            // A group names its cases by their folders, which a name from within one of those would lack.
-            let from_root =
-                relative_to(&absolute(result.id.name.as_ref()), &absolute(&self.project.root));
-            cases.names.push(name_of(&from_root));
+            cases.names.push(result.id.name.clone());
             cases.outcomes.push(CaseMark::of(result));
         } else if let Event::Finished(_) = event {
             self.add_scores();

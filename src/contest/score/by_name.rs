@@ -1,9 +1,10 @@
 //! The score of cases that bring no groups of their own: scenarios and loose tests.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Aggregate, CaseMark, Group, GroupScore, Member, score};
-use crate::files::glob_matches;
+use crate::files::{absolute, glob_matches, name_of, relative_to};
 use crate::model::Credit;
 use crate::project::GroupConfig;
 
@@ -35,6 +36,7 @@ impl ProblemScore {
 /// Scores cases by the groups of `casebook.toml`, or at one point each if there are none.
 pub(crate) fn score_by_name(
     groups: &[GroupConfig],
+    project_root: &Path,
     names: &[String],
     outcomes: &[CaseMark],
 ) -> GroupScore {
@@ -42,7 +44,11 @@ pub(crate) fn score_by_name(
         let counted = (0..outcomes.len()).filter(|&index| !outcomes[index].is_left_out);
         counted.map(|index| Member::case(index, 1.0)).collect()
     } else {
-        groups.iter().map(|config| Member::Group(group(config, names))).collect()
+        // A group names its cases by their folders, which a name from within one of those would lack.
+        let root = absolute(project_root);
+        let from_root = |name: &String| name_of(&relative_to(&absolute(name.as_ref()), &root));
+        let names = Vec::from_iter(names.iter().map(from_root));
+        groups.iter().map(|config| Member::Group(group(config, &names))).collect()
     };
     score(&Group { members, ..Group::default() }, outcomes, None)
 }
@@ -112,7 +118,7 @@ mod tests {
         let groups = [config("a", 10.0, &[]), config("b", 20.0, &["a"]), config("c", 70.0, &["b"])];
         let names = ["s/a/1.toml", "s/b/1.toml", "s/c/1.toml", "s/c/2.toml::x"].map(String::from);
         let points = ["AAAA", "AAAW", "AAAH", "AWAA", "WAAA"]
-            .map(|text| score_by_name(&groups, &names, &outcomes(text)).points);
+            .map(|text| score_by_name(&groups, "".as_ref(), &names, &outcomes(text)).points);
         assert_eq!(points, [100.0, 30.0, 65.0, 10.0, 0.0]);
     }
 }
