@@ -12,7 +12,8 @@ use crate::model::{Ending, Execution, Invocation};
 use crate::project::{Builder, Overrides, ProblemConfig};
 use crate::report::eprint;
 use crate::run::{Label, Outcome, RunError, Sink};
-use crate::scenario::{CONFIG_FILE, Draft, DraftText};
+use crate::scenario::CONFIG_FILE;
+use crate::scenario::write::{Draft, DraftText};
 use crate::stress::spec::Spec;
 use crate::text::{Excerpt, SharedBytes, quoted};
 

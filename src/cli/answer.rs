@@ -10,7 +10,7 @@ use crate::files::{self, ReadError};
 use crate::model::{Ending, Execution, LineEnds, OUTPUT_LIMIT};
 use crate::project::{Builder, ProblemConfig, Solution};
 use crate::run::{Label, RunError, Sink};
-use crate::scenario::Draft;
+use crate::scenario::write::Draft;
 use crate::sys::{self, END_OF_INPUT};
 use crate::text::{SharedBytes, Snippet};
 

@@ -160,7 +160,7 @@ fn dispatch(subcommand: &Command, context: &Context) -> Result<Outcome, RunError
         Command::Stress(args) => return stress::main(args, context),
         Command::Generate(args) => return generate::main(args, context),
         Command::List(args) => return list::main(args, context),
-        Command::Schema => format!("{:#}\n", crate::scenario::schema()).into(),
+        Command::Schema => format!("{:#}\n", crate::scenario::schema::schema()).into(),
         Command::Completions(args) => completions::script(args, command(), context.registry),
     };
     print(text)?;

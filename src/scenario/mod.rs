@@ -14,14 +14,16 @@ mod place;
 mod quote;
 mod reader;
 mod resolve;
-mod schema;
+#[cfg(feature = "cli")]
+pub(crate) mod schema;
 mod side_file;
 mod table;
 mod target;
 mod transcript;
 mod users;
 mod values;
-mod write;
+#[cfg(feature = "cli")]
+pub(crate) mod write;
 
 pub(crate) use declaration::{Key, Keys, Slot, Value, keys};
 pub(crate) use discover::{
@@ -34,12 +36,10 @@ pub(crate) use locked_file::{CaseLabel, EditError, Revision};
 pub(crate) use place::{ExpectationKey, InlineValue, KeyChange, RowValue};
 pub(crate) use quote::{list_value, side_file_bytes, stored_form, text_value, word_value};
 pub(crate) use reader::{Placed, Reader, in_order};
-pub(crate) use schema::schema;
 pub(crate) use target::Target;
 pub(crate) use transcript::TranscriptEdit;
 pub(crate) use users::SideFileUsers;
 pub(crate) use values::{OneOrMore, SettingKeys, Tables};
-pub(crate) use write::{Draft, DraftText, is_plain_draft};
 
 /// The project's settings. A file of this name is never a scenario.
 pub(crate) const CONFIG_FILE: &str = "casebook.toml";

@@ -10,7 +10,7 @@ use crate::files::{self, cache_folder, file_stem, name_of, numbered};
 use crate::model::{Compare, Settings, Verdict};
 use crate::report::formats::Console;
 use crate::run::{Outcome, RunError};
-use crate::scenario::{Draft, DraftText};
+use crate::scenario::write::{Draft, DraftText};
 
 /// With no reference, this pattern is all that a scenario can expect.
 const ANY_OUTPUT: &str = "...\n";

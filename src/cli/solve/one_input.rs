@@ -19,7 +19,8 @@ use crate::project::{Builder, Overrides, Project, Solution};
 use crate::report::formats::Console;
 use crate::report::{Notifier, Palette, eprint, paint};
 use crate::run::{Label, Outcome, PreparedCommand, RunError, Sink, check_suits};
-use crate::scenario::{Draft, DraftText, Loader, discover};
+use crate::scenario::write::{Draft, DraftText};
+use crate::scenario::{Loader, discover};
 use crate::solver::{Emphasis, Explanation, Registry};
 use crate::text::{SharedBytes, quoted, visible_lines};
 

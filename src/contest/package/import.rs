@@ -8,9 +8,8 @@ use super::ownership::{Author, Record, as_text};
 use super::{Package, PackageError, Test};
 use crate::files::{self, Node, check_text, folder_of, numbered, portable_name};
 use crate::model::{Expectation, Text};
-use crate::scenario::{
-    CONFIG_FILE, Draft, DraftText, Loader, ScenarioFile, discover, is_plain_draft, side_file_bytes,
-};
+use crate::scenario::write::{Draft, DraftText, is_plain_draft};
+use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile, discover, side_file_bytes};
 use crate::sys;
 use crate::text::{SharedBytes, count_lines};
 
