@@ -12,12 +12,13 @@ pub(crate) fn in_parallel<S: Default, T: Send, R: Send>(
     work: impl Fn(&mut S, T) -> R + Sync,
 ) -> Vec<R> {
     let threads = jobs.min(items.len());
-    let (items, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
+    let results = Mutex::new(Vec::from_iter(items.iter().map(|_| None)));
+    let items = Mutex::new(items.into_iter().enumerate());
     let take_turns = || {
         let (mut state, next) = (S::default(), || locked(&items).next());
         while let Some((number, item)) = next() {
             let result = work(&mut state, item);
-            locked(&results).push((number, result));
+            locked(&results)[number] = Some(result);
         }
     };
     thread::scope(|scope| {
@@ -27,7 +28,5 @@ pub(crate) fn in_parallel<S: Default, T: Send, R: Send>(
         }
         take_turns();
     });
-    let mut results = std::mem::take(&mut *locked(&results));
-    results.sort_by_key(|(number, _)| *number);
-    results.into_iter().map(|(_, result)| result).collect()
+    locked(&results).drain(..).flatten().collect()
 }

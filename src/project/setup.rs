@@ -1,6 +1,6 @@
 //! How a problem's cases are run and judged, once everything for that has been built.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,7 +52,7 @@ pub(crate) struct Setup {
 }
 
 /// The setups of some problems, by their folded names.
-pub(crate) type Setups = BTreeMap<String, Result<Arc<Setup>, SetupFault>>;
+pub(crate) type Setups = HashMap<String, Result<Arc<Setup>, SetupFault>>;
 
 /// Why none of a problem's cases can run. They all get this verdict.
 #[derive(Clone, Debug)]

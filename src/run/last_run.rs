@@ -20,7 +20,7 @@ use crate::scenario::{ScenarioFile, is_transcript};
 use crate::sys::{self, Lock};
 use crate::text::fingerprint;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Failure {
     /// From the root of the file system.
     file: String,
@@ -45,7 +45,7 @@ pub(crate) struct LastRun {
     transcripts: HashMap<String, String>,
     run_again: HashSet<String>,
     whole_files: HashSet<String>,
-    failures: BTreeSet<Failure>,
+    failures: HashSet<Failure>,
     has_unsaved_failure: bool,
     /// Until this moment the list is saved only if the run ends.
     next_save: Option<Instant>,
@@ -197,13 +197,13 @@ fn lock_list(path: &Path) -> io::Result<File> {
     sys::lock(&file, Lock::Exclusive).map(|()| file)
 }
 
-fn read_list(path: &Path) -> BTreeSet<Failure> {
+fn read_list(path: &Path) -> HashSet<Failure> {
     fs::read(path).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default()
 }
 
 /// The list is replaced in one step, so that a process which is killed cannot spoil what others saved.
 /// `files::replace` would also wait for the disk, and failures could then be saved far less often.
-fn write_list(path: &Path, failures: &BTreeSet<Failure>) -> io::Result<()> {
+fn write_list(path: &Path, failures: &HashSet<Failure>) -> io::Result<()> {
     let draft = path.with_extension("draft");
     let bytes = postcard::to_stdvec(failures).map_err(io::Error::other)?;
     fs::write(&draft, &bytes)?;

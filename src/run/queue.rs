@@ -1,6 +1,6 @@
 //! The work that the jobs share, handed out in the order of the report.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 use std::sync::{Condvar, Mutex, PoisonError};
 
@@ -40,7 +40,7 @@ struct State {
     /// The jobs that hold work, and so may yet give some back.
     busy: usize,
     /// The earliest failures, up to the most that are allowed.
-    failures: BTreeSet<Position>,
+    failures: BinaryHeap<Position>,
     is_closed: bool,
 }
 
@@ -58,7 +58,7 @@ impl Queue {
         while !guard.is_closed {
             let state = &mut *guard;
             let has_enough_failures = Some(state.failures.len()) == self.most_failures;
-            let last_wanted = if has_enough_failures { state.failures.last() } else { None };
+            let last_wanted = if has_enough_failures { state.failures.peek() } else { None };
             let returned = std::iter::from_fn(|| state.returned.pop_first());
             let fresh =
                 state.untouched_parts.by_ref().map(|part| (Position::start_of(part), Work::Load));
@@ -95,9 +95,9 @@ impl Queue {
     pub fn note_failure(&self, position: Position) {
         let Some(most) = self.most_failures else { return };
         let failures = &mut locked(&self.state).failures;
-        failures.insert(position);
+        failures.push(position);
         if failures.len() > most {
-            failures.pop_last();
+            failures.pop();
         }
     }
 

@@ -85,8 +85,6 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovery, NoSuchPath> {
         }
         is_repeat
     });
-    found.misnamed.sort();
-    found.misnamed.dedup();
     Ok(found)
 }
 

@@ -136,7 +136,7 @@ pub(crate) struct KeyChange {
 
 /// The text with these changes made. New keys that go in one place keep their order.
 pub(super) fn with_changes<'c>(text: &str, changes: impl Iterator<Item = &'c KeyChange>) -> String {
-    let (mut splices, mut filled_braces) = (Vec::new(), BTreeSet::new());
+    let (mut splices, mut filled_braces) = (Vec::new(), HashSet::new());
     for KeyChange { key, place, value } in changes {
         splices.push(match *place {
             KeyPlace::InEmptyBraces(at) if !filled_braces.insert(at) => {

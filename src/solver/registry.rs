@@ -1,6 +1,6 @@
 //! The solvers that a program offers, by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub(crate) type CheckerFunction = dyn Fn([&str; 3]) -> Result<(), String> + Send
 #[derive(Default)]
 pub struct Registry {
     pub(super) by_folded_name: BTreeMap<String, Registered>,
-    pub(super) checkers: BTreeMap<String, Box<CheckerFunction>>,
+    pub(super) checkers: HashMap<String, Box<CheckerFunction>>,
     /// It has the built-in problems and nothing else, as the installed command does.
     pub(crate) is_only_built_in: bool,
 }

@@ -133,6 +133,7 @@ fn find_files(
     }
     let mut misnamed: Vec<String> = found.misnamed.iter().map(|path| name_of(path)).collect();
     misnamed.sort_by_cached_key(|name| natural_key(name));
+    misnamed.dedup();
     for name in misnamed {
         let warning = format!("{} is not run, as its name does not end in `.toml`", quoted(name));
         sink.tell(Label::Warning, &warning);

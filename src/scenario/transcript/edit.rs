@@ -1,6 +1,6 @@
 //! Puts new outputs into a transcript, and changes no line that still holds.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -138,7 +138,7 @@ impl<'a> TranscriptEdit<'a> {
         let page = self.file.text.as_str();
         let mut splices: Vec<Splice> = Vec::new();
         // By the start of its block, each pair of fences and the length that it needs.
-        let mut lengths: BTreeMap<usize, (&Fences, usize)> = BTreeMap::new();
+        let mut lengths: HashMap<usize, (&Fences, usize)> = HashMap::new();
         for Change { index, new, .. } in changes {
             let command @ WrittenCommand { fences, .. } = &self.commands[*index];
             let newline = newline_of(&page[command.span.start..]);
