@@ -5,6 +5,10 @@ use libtest_mimic::Trial;
 use crate::roles::faults::FAULTS;
 use crate::support::{Project, Run};
 
+/// Shrinking all the faults takes a third of the tests' time, so the others are ignored. `.ci/full` runs them.
+const ALWAYS_SHRUNK: [&str; 3] =
+    ["othello-no_up_left", "wormhole-stale_stripes", "achess-cheap_miss"];
+
 fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
     crate::trial(module_path!(), name, test)
 }
@@ -22,7 +26,7 @@ pub fn trials() -> Vec<Trial> {
         if fault != "wormhole-narrow_count" {
             trials.push(
                 trial(&format!("stress_shrinks_{fault}"), move || shrinks(fault))
-                    .with_ignored_flag(!is_affordable),
+                    .with_ignored_flag(!is_affordable || !ALWAYS_SHRUNK.contains(&fault)),
             );
         }
     }
