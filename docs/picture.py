@@ -54,9 +54,7 @@ def draw_line(line, top):
         column += len(text)
 
 
-# Whether so small a solver's memory is measured at all depends on the machine's load.
-is_usage = re.compile(r" +(\x1b\[\d*m)*used\b").match
-lines = ["$ casebook run", *(line for line in report(sys.argv[1]).splitlines() if not is_usage(line))]
+lines = ["$ casebook run", *report(sys.argv[1]).splitlines()]
 columns = max(len(re.sub(r"\x1b\[\d*m", "", line)) for line in lines)
 size = f'width="{columns * COLUMN + 2 * MARGIN:.0f}" height="{len(lines) * ROW + 2 * MARGIN}"'
 print(f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="DejaVu Sans Mono, Menlo, monospace" font-size="14">')

@@ -12,8 +12,9 @@ use crate::solver::InputError;
 use crate::sys::Exit;
 use crate::text::show_size;
 
-/// A solver's memory is measured coarsely, so less than this is not reported.
-const MEASURABLE_MEMORY: u64 = 1 << 20;
+/// A worker grows by a megabyte or two as it first runs its own code, and whichever call is measured
+/// next is charged with that. Less than this is not reported, so that reports do not vary by chance.
+const MEASURABLE_MEMORY: u64 = 4 << 20;
 
 pub(crate) struct Batch<'w> {
     worker: &'w mut Worker,

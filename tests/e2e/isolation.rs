@@ -98,6 +98,7 @@ fn heavy_but_lawful_cases_pass() {
         &[
             "recurse 1000000\nmemory_limit = '256MiB'",
             "use 50\nmemory_limit = '64MiB'",
+            "use 2",
             "stdin",
             "leave-child",
         ],
@@ -107,8 +108,10 @@ fn heavy_but_lawful_cases_pass() {
             .command("run --format json")
             .stdin(std::fs::File::open(project.path("scenarios/a.toml")).unwrap()),
     );
-    let memory = run.exits(0).objects()[1]["memory_bytes"].as_u64().unwrap();
+    let cases = run.exits(0).objects();
+    let memory = cases[1]["memory_bytes"].as_u64().unwrap();
     assert!((48 << 20..56 << 20).contains(&memory), "{memory}");
+    assert!(cases[2].get("memory_bytes").is_none(), "so little cannot be told from noise");
     project.leaves_nothing_running();
 }
 
