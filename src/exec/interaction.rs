@@ -17,9 +17,9 @@ use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use super::log::Header;
-use super::program::Streams;
 use super::protocol::TICK;
 use super::relay::{Dialogue, relayed};
+use super::running::Streams;
 use super::{ExecError, Program, Worker};
 use crate::model::{Ending, Execution, Invocation, LimitExceeded, Limits};
 use crate::sys::{self, locked};

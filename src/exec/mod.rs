@@ -19,6 +19,7 @@ mod process;
 mod program;
 mod protocol;
 mod relay;
+mod running;
 mod script;
 mod surroundings;
 mod word;
