@@ -21,7 +21,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-pub(crate) use temporary::{TemporaryFolder, names_temporary_folder, temporary_folder};
+pub(crate) use temporary::{
+    TemporaryFolder, names_temporary_folder, open_up, remove_folder, temporary_folder,
+};
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]

@@ -11,12 +11,16 @@ use std::{env, fs, io};
 static PREFIX: LazyLock<String> =
     LazyLock::new(|| format!("casebook-{:016x}", fastrand::Rng::new().u64(..)));
 
+/// With its links resolved, as a program that runs there finds it.
+static PARENT: LazyLock<PathBuf> =
+    LazyLock::new(|| super::resolve(&env::temp_dir()).unwrap_or_else(|_| env::temp_dir()));
+
 /// A folder that is removed when this is dropped. tempfile's own gives up at a read-only folder.
 #[derive(Debug)]
 pub(crate) struct TemporaryFolder(PathBuf);
 
 pub(crate) fn temporary_folder() -> io::Result<TemporaryFolder> {
-    Ok(TemporaryFolder(tempfile::Builder::new().prefix(&*PREFIX).tempdir()?.keep()))
+    Ok(TemporaryFolder(tempfile::Builder::new().prefix(&*PREFIX).tempdir_in(&*PARENT)?.keep()))
 }
 
 /// Whether the text holds the name of one of these folders, which no later run will have.
@@ -32,39 +36,47 @@ impl TemporaryFolder {
 
 impl Drop for TemporaryFolder {
     fn drop(&mut self) {
-        remove(&self.0);
+        let _ = remove_folder(&self.0);
     }
 }
 
 pub(super) fn remove_all() {
-    for entry in fs::read_dir(env::temp_dir()).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(&*PARENT).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) {
-            remove(&entry.path());
+            let _ = remove_folder(&entry.path());
         }
     }
 }
 
-fn remove(folder: &Path) {
-    if fs::remove_dir_all(folder).is_err() {
-        restore_permissions(folder);
-        let _ = fs::remove_dir_all(folder);
-    }
+/// Removes a folder, whatever a program has made of it.
+pub(crate) fn remove_folder(folder: &Path) -> io::Result<()> {
+    open_up(folder);
+    fs::remove_dir_all(folder)
 }
 
-/// Lets the owner list and change every folder at or below `root`.
+/// Lets the owner list and change every folder at or below `root`, and moves up those that lie too deep.
+/// Walking a folder takes an open file for each level, and running out of those would fail other cases.
 ///
 /// Links are not followed and files are left alone, as either may be shared with the user's project.
 /// walkdir cannot do this, as it opens a folder before its caller can change the permissions.
-fn restore_permissions(root: &Path) {
+pub(crate) fn open_up(root: &Path) {
+    const LONGEST_PATH: usize = 512;
     let mut unvisited = vec![root.to_owned()];
-    while let Some(path) = unvisited.pop() {
-        if let Ok(found) = path.symlink_metadata()
-            && found.is_dir()
-        {
-            let _ = fs::set_permissions(&path, with_owners_rights(found.permissions()));
-            let entries = fs::read_dir(&path).into_iter().flatten().flatten();
-            unvisited.extend(entries.map(|entry| entry.path()));
+    while let Some(mut path) = unvisited.pop() {
+        let Some(found) = path.symlink_metadata().ok().filter(|it| it.is_dir()) else { continue };
+        let opened = with_owners_rights(found.permissions());
+        if opened != found.permissions() {
+            let _ = fs::set_permissions(&path, opened);
         }
+        if path.as_os_str().len() > root.as_os_str().len() + LONGEST_PATH {
+            let higher = root.join(fastrand::u128(..).to_string());
+            if fs::rename(&path, &higher).is_ok() {
+                path = higher;
+            }
+        }
+        let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
+        unvisited.extend(folders.map(|entry| entry.path()));
     }
 }
 

@@ -13,13 +13,13 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 use crate::files::{cache_folder, open_lock};
-use crate::sys::{Lock, TemporaryFolder, temporary_folder};
+use crate::sys::{Lock, TemporaryFolder, remove_folder, temporary_folder};
 
 /// The builds that were used longest ago are removed until the rest fit in this.
 const SIZE_LIMIT: u64 = 1 << 30;
 
 /// This file marks an entry as whole. It holds what was saved with it, and is touched on each use.
-const COMPLETE: &str = ".complete";
+pub(super) const COMPLETE: &str = ".complete";
 
 pub(super) struct Cache {
     pub folder: PathBuf,
@@ -79,7 +79,7 @@ impl Cache {
         for (used, size, path) in entries {
             if used.is_none() || total > size_limit {
                 // The mark goes first, so that a removal which is cut short leaves nothing that looks whole.
-                let _ = (fs::remove_file(path.join(COMPLETE)), fs::remove_dir_all(&path));
+                let _ = (fs::remove_file(path.join(COMPLETE)), remove_folder(&path));
                 total -= size;
             }
         }
@@ -110,7 +110,7 @@ impl CacheEntry<'_> {
     /// Removes anything that an unfinished build has left.
     pub fn begin(&self) -> io::Result<()> {
         self.cache.has_grown.store(true, Relaxed);
-        let _ = fs::remove_dir_all(&self.folder);
+        let _ = remove_folder(&self.folder);
         fs::create_dir(&self.folder)
     }
 
