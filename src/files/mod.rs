@@ -5,6 +5,7 @@ mod changes;
 mod globs;
 mod ignore_rules;
 mod paths;
+mod program_folder;
 mod read;
 mod tree;
 mod write;
@@ -17,6 +18,7 @@ pub(crate) use paths::{
     absolute, entries_of, file_stem, folder_of, has_extension, is_same_file, name_from_here,
     name_of, numbered, portable_name, relative_to, resolve_folder,
 };
+pub(crate) use program_folder::ProgramFolder;
 pub(crate) use read::{
     ReadError, SIZE_LIMIT, check_text, fingerprint_of_tree, read_bytes, read_bytes_from, read_raw,
     read_text,

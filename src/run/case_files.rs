@@ -1,12 +1,12 @@
 //! The files through which a checker or an interactor learns of a case and reports on it.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::PathBuf;
+use std::{fs, io};
 
 use super::PreparedCase;
 use crate::compare::{CheckerRun, Feedback};
+use crate::files::ProgramFolder;
 use crate::model::{CheckerFile, Ending, Execution, Protocol};
 use crate::project::Helper;
 use crate::sys::{TemporaryFolder, temporary_folder};
@@ -25,26 +25,23 @@ impl CaseFiles {
         Ok(Self { folder: temporary_folder()?, last: None })
     }
 
+    /// A helper may change all of it, and a later one must not be misled by that.
+    pub fn folder(&self) -> ProgramFolder<'_> {
+        ProgramFolder(self.folder.path())
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: &[u8]) -> io::Result<OsString> {
-        fs::write(self.path(name), content).map(|()| self.path(name).into())
-    }
-
-    fn read(&self, name: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
-        let (path, mut content) = (self.path(name), Vec::new());
-        if !path.is_file() {
-            return Ok(None);
-        }
-        File::open(&path)?.take(limit).read_to_end(&mut content).map(|_| Some(content))
+        self.folder().write(name, content).map(|()| self.path(name).into())
     }
 
     /// Reads a file and removes it, so that it cannot be taken for a later helper's.
     pub fn take(&self, name: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
-        let content = self.read(name, limit)?;
-        content.iter().try_for_each(|_| fs::remove_file(self.path(name)))?;
+        let content = self.folder().read(name, limit)?;
+        self.folder().remove(name);
         Ok(content)
     }
 
@@ -103,7 +100,7 @@ impl CaseFiles {
     fn read_feedback(&mut self, helper: &Helper, execution: &Execution) -> io::Result<Feedback> {
         let mut texts: [Option<String>; 5] = Default::default();
         for (text, name) in texts.iter_mut().zip(FEEDBACK) {
-            let bytes = self.read(&format!("feedback/{name}.txt"), 64 << 10)?;
+            let bytes = self.folder().read(format!("feedback/{name}.txt"), 64 << 10)?;
             *text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         }
         let earlier = self.last.replace((helper.program.name.clone(), texts.clone()));
