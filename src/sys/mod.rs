@@ -7,6 +7,7 @@
 
 #[cfg(any(not(target_os = "linux"), casebook_posix))]
 mod basic;
+mod sandbox;
 mod temporary;
 #[cfg(unix)]
 mod unix;
@@ -20,6 +21,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+pub(crate) use sandbox::{Bounds, Confinement, confined_command, system_paths, written_since};
 use serde::{Deserialize, Serialize};
 pub(crate) use temporary::{
     TemporaryFolder, names_temporary_folder, open_up, remove_folder, temporary_folder,
@@ -71,6 +73,13 @@ pub(crate) struct Sample {
     /// Whether a thread is running or waiting for a core. `None` if the system does not tell.
     pub is_runnable: Option<bool>,
     pub processes: Vec<u32>,
+}
+
+/// How many processes a program has, and how many threads those have in all.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tasks {
+    pub processes: usize,
+    pub threads: usize,
 }
 
 /// What a worker has used so far.
