@@ -227,11 +227,13 @@ impl Requirements {
 }
 
 fn verdict_for(exceeded: LimitExceeded) -> Verdict {
-    use LimitExceeded::{Allocation, CpuTime, Deadlock, Memory, Output, WallClock};
     match exceeded {
-        CpuTime { .. } | WallClock { .. } | Deadlock => Verdict::TimeLimit,
-        Memory { .. } | Allocation => Verdict::MemoryLimit,
-        Output { .. } => Verdict::OutputLimit,
+        LimitExceeded::CpuTime { .. }
+        | LimitExceeded::WallClock { .. }
+        | LimitExceeded::Deadlock => Verdict::TimeLimit,
+        LimitExceeded::Memory { .. } | LimitExceeded::Allocation => Verdict::MemoryLimit,
+        LimitExceeded::Output { .. } | LimitExceeded::Written { .. } => Verdict::OutputLimit,
+        LimitExceeded::Processes { .. } | LimitExceeded::Threads { .. } => Verdict::Crash,
     }
 }
 

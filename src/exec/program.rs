@@ -134,6 +134,7 @@ impl Program {
             folder: folder.unwrap_or(&self.folder).into(),
             variables: self.variables.clone(),
             limits,
+            confinement: None,
         };
         if self.is_java() {
             jvm::size_for_limit(&mut launch);

@@ -7,12 +7,13 @@
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::{LimitExceeded, Limits};
-use crate::sys::{self, Channel, Exit};
+use crate::sys::{self, Channel, Confinement, Exit};
 
 /// How often a running case is looked at.
 pub(super) const TICK: Duration = Duration::from_millis(20);
@@ -29,7 +30,7 @@ pub(super) enum Request<'a> {
     /// This comes with a file, which holds the texts.
     CallsOnFile(Vec<Call<'a>>),
     /// This comes with the program's three streams.
-    Launch(Launch),
+    Launch(Box<Launch>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +66,8 @@ pub(super) struct Launch {
     /// `None` removes one.
     pub variables: Vec<(OsString, Option<OsString>)>,
     pub limits: Limits,
+    /// A confined program inherits no variables.
+    pub confinement: Option<Arc<Confinement>>,
 }
 
 #[derive(Serialize, Deserialize)]

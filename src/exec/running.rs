@@ -140,7 +140,7 @@ impl Worker {
     ) -> Result<Execution, ExecError> {
         let mut process = self.take(None)?;
         self.launches = self.launches.wrapping_add(1);
-        let request = Request::Launch(Launch { number: self.launches, ..launch });
+        let request = Request::Launch(Box::new(Launch { number: self.launches, ..launch }));
         let message = protocol::message_start(&protocol::encode(&request)?, 0);
         let [stdout, stderr] =
             [limits.output, OUTPUT_LIMIT].map(|limit| Arc::new(Mutex::new(Capture::new(limit))));

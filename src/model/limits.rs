@@ -64,6 +64,16 @@ pub(crate) enum LimitExceeded {
     Output {
         limit: u64,
     },
+    /// These three are the sandbox's bounds.
+    Written {
+        limit: u64,
+    },
+    Processes {
+        limit: usize,
+    },
+    Threads {
+        limit: usize,
+    },
 }
 
 impl fmt::Display for LimitExceeded {
@@ -84,6 +94,9 @@ impl fmt::Display for LimitExceeded {
             }
             Self::Allocation => write!(f, "over the memory limit: an allocation failed"),
             Self::Output { limit } => write!(f, "over the output limit of {}", show_size(limit)),
+            Self::Written { limit } => write!(f, "wrote more than {} of files", show_size(limit)),
+            Self::Processes { limit } => write!(f, "had more than {limit} processes at once"),
+            Self::Threads { limit } => write!(f, "had more than {limit} threads at once"),
         }
     }
 }

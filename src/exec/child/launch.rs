@@ -7,24 +7,28 @@ use std::process::{Child, Command};
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
+use super::bounds::BoundsCheck;
 use super::shared::Shared;
 use super::watchdog::{Subject, Watchdog};
 use crate::exec::protocol::{Launch, ProgramResult, Record};
 use crate::exec::surroundings::start_in;
 use crate::model::LimitExceeded;
-use crate::sys::{DEFAULT_VARIABLES, locked};
+use crate::sys::{DEFAULT_VARIABLES, confined_command, is_executable, locked};
 
 pub(super) fn run(
     launch: Launch,
     streams: [File; 3],
     shared: &Shared,
 ) -> io::Result<Record<'static>> {
+    let bounds = launch.confinement.clone().map(BoundsCheck::new);
     let child = match start(&launch, streams, shared) {
         Ok(child) => child,
         Err(error) => return Ok(Record::ProgramNotStarted(why_not_started(&launch, &error))),
     };
     let (limits, subject) = (launch.limits, Subject::Program { launch: launch.number });
-    *locked(&shared.watchdog) = Some(Watchdog::start(subject, limits, Instant::now()));
+    let mut watchdog = Watchdog::start(subject, limits, Instant::now());
+    watchdog.bounds = bounds;
+    *locked(&shared.watchdog) = Some(watchdog);
     shared.log.header().program.store(child.id(), SeqCst);
     let ended = shared.descendants.wait(child)?;
     shared.log.header().program.store(0, SeqCst);
@@ -39,6 +43,7 @@ pub(super) fn run(
     // that is no higher than that says only that the program used no more.
     let is_own_peak = memory > limits.memory && memory > shared.own.usage()?.peak + (1 << 20);
     let at_exit = limits.check(time, if is_own_peak { memory } else { watchdog.peak_memory }, 0);
+    let at_exit = at_exit.or_else(|| watchdog.bounds.as_ref()?.check_files(&[]));
     let exceeded = match watchdog.exceeded {
         Some(LimitExceeded::WallClock { .. }) | None => at_exit.or(watchdog.exceeded),
         live => live,
@@ -48,12 +53,29 @@ pub(super) fn run(
 }
 
 /// The worker's copies of the streams close when this returns.
-fn start(
-    launch: &Launch,
-    [stdin, stdout, stderr]: [File; 3],
-    shared: &Shared,
-) -> io::Result<Child> {
-    let mut command = Command::new(&launch.program);
+fn start(launch: &Launch, streams: [File; 3], shared: &Shared) -> io::Result<Child> {
+    let attempt =
+        || shared.descendants.start(command_for(launch, &streams)?, launch.confinement.as_ref());
+    // A file that has just been written can be open for an instant in another process that is starting.
+    for _ in 0..50 {
+        match attempt() {
+            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(Duration::from_millis(10))
+            }
+            started => return started,
+        }
+    }
+    attempt()
+}
+
+fn command_for(launch: &Launch, [stdin, stdout, stderr]: &[File; 3]) -> io::Result<Command> {
+    let mut command = match &launch.confinement {
+        Some(confinement) => confined_command(&launch.program, confinement),
+        None => Command::new(&launch.program),
+    };
+    if launch.confinement.is_some() {
+        command.env_clear();
+    }
     command.args(&launch.arguments);
     start_in(&mut command, launch.folder.as_ref());
     command.envs(DEFAULT_VARIABLES.iter().copied().filter(|it| std::env::var_os(it.0).is_none()));
@@ -63,28 +85,23 @@ fn start(
             None => command.env_remove(name),
         };
     }
-    command.stdin(stdin).stdout(stdout).stderr(stderr);
-    // A file that has just been written can be open for an instant in another process that is starting.
-    for _ in 0..50 {
-        match shared.descendants.start(&mut command) {
-            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {
-                std::thread::sleep(Duration::from_millis(10))
-            }
-            started => return started,
-        }
-    }
-    shared.descendants.start(&mut command)
+    command.stdin(stdin.try_clone()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    Ok(command)
 }
 
 fn why_not_started(launch: &Launch, error: &io::Error) -> String {
     let program = Path::new(&launch.program);
-    let is_file = Path::new(&launch.folder).join(program).is_file();
+    let path = Path::new(&launch.folder).join(program);
+    let is_file = path.is_file();
     match error.kind() {
         ErrorKind::NotFound if program.components().count() == 1 && is_file => {
             format!("it is not on the PATH; did you mean `./{}`?", program.display())
         }
         ErrorKind::NotFound if is_file => {
             "the interpreter on its `#!` line was not found".to_owned()
+        }
+        ErrorKind::PermissionDenied if launch.confinement.is_some() && (!is_file || is_executable(&path)) => {
+            "the sandbox cannot read it or its interpreter; give `--allow-read` the folder in which that is installed".to_owned()
         }
         ErrorKind::PermissionDenied if is_file => {
             "the file is not executable; compile it, or name its interpreter first".to_owned()

@@ -3,6 +3,7 @@
 //! One thread, with a judge's stack, serves requests. The main thread holds the running case to
 //! its limits. When the runner hangs up or dies, it takes everything that the worker started down.
 
+mod bounds;
 mod launch;
 mod meter;
 mod panics;
@@ -88,7 +89,7 @@ fn answer_requests(
                 reply = solve::make_calls(&calls, &inputs, registry, shared, &mut meter)?
             }
             (Request::Launch(launch), _) => {
-                shared.log.append(&launch::run(launch, requests.receive_files()?, shared)?)?
+                shared.log.append(&launch::run(*launch, requests.receive_files()?, shared)?)?
             }
         }
     }

@@ -47,7 +47,17 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
             shared.descendants.end_with_worker();
         }
         Subject::Program { launch } => {
+            // A sample of a program that multiplies would never end, so its tasks are counted first.
+            let too_many =
+                watchdog.bounds.as_ref().and_then(|it| it.check_tasks(&shared.descendants));
+            if let Some(exceeded) = too_many {
+                watchdog.exceeded.get_or_insert(exceeded);
+                return shared.descendants.kill();
+            }
             let (sample, header) = (shared.descendants.sample(), shared.log.header());
+            let too_much =
+                watchdog.bounds.as_mut().and_then(|it| it.check_files_if_due(&sample.processes));
+            watchdog.exceeded = watchdog.exceeded.or(too_much);
             watchdog.is_excused = header.is_excused.load(SeqCst);
             if let Some(mut exceeded) = watchdog.look(&sample, 0) {
                 if let LimitExceeded::Memory { limit, mostly_stack } = &mut exceeded {

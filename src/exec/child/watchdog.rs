@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::bounds::BoundsCheck;
 use crate::exec::protocol::TICK;
 use crate::model::{LimitExceeded, Limits};
 use crate::sys::{self, OwnUsage, Sample};
@@ -29,6 +30,8 @@ pub(super) struct Watchdog {
     pub peak_memory: u64,
     pub exceeded: Option<LimitExceeded>,
     pub was_stopped: bool,
+    /// A confined program has these beside its limits.
+    pub bounds: Option<BoundsCheck>,
     /// The time that it now spends waiting is another program's doing.
     pub is_excused: bool,
     /// Its CPU time and its reads and writes, as of the last look. These can fall, as a child ends.
@@ -48,6 +51,7 @@ impl Watchdog {
             peak_memory,
             exceeded,
             was_stopped: false,
+            bounds: None,
             is_excused: false,
             last_activity: Default::default(),
         }

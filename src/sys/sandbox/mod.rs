@@ -6,7 +6,21 @@
 #[path = "macos.rs"]
 mod back_end;
 
-#[cfg(not(all(feature = "sandbox", target_os = "macos")))]
+#[cfg(all(
+    feature = "sandbox",
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+#[path = "linux/mod.rs"]
+mod back_end;
+
+#[cfg(not(all(
+    feature = "sandbox",
+    any(
+        target_os = "macos",
+        all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))
+    )
+)))]
 #[path = "absent.rs"]
 mod back_end;
 

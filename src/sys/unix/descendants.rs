@@ -3,21 +3,23 @@
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rustix::process::{
-    Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, getpid, getrlimit, kill_process,
-    kill_process_group, setrlimit, waitid,
+    Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, getpgid, getpgrp, getpid, getrlimit,
+    kill_process, kill_process_group, setrlimit, waitid,
 };
 
 use super::back_end::OrphanGuard;
 use super::{
     ENDING_A_WORKER, descendants_of, describe_exit, exit_at_once, process_table, read_rusage,
+    some_descendants_of,
 };
-use crate::sys::{EndedProgram, STACK_SIZE, Sample, WORKER_VARIABLE, locked};
+use crate::sys::sandbox::Launcher;
+use crate::sys::{Confinement, EndedProgram, STACK_SIZE, Sample, Tasks, WORKER_VARIABLE, locked};
 
 pub(crate) struct Descendants {
     guard: OrphanGuard,
@@ -25,6 +27,9 @@ pub(crate) struct Descendants {
     /// The process group of the program that is running. It is locked while a program starts.
     group: Mutex<Option<Pid>>,
     signal: Arc<AtomicUsize>,
+    launcher: Launcher,
+    /// A confined program can join no process group that has someone else's processes.
+    is_confined: AtomicBool,
 }
 
 impl Descendants {
@@ -36,13 +41,23 @@ impl Descendants {
         }
         raise_stack_limit();
         let (guard, can_be_followed) = (OrphanGuard::new()?, process_table::check());
-        Ok(Self { guard, can_be_followed, group: Mutex::default(), signal })
+        let (group, launcher, is_confined) = Default::default();
+        Ok(Self { guard, can_be_followed, group, signal, launcher, is_confined })
     }
 
-    pub fn start(&self, command: &mut Command) -> io::Result<Child> {
+    pub fn start(
+        &self,
+        mut command: Command,
+        confinement: Option<&Arc<Confinement>>,
+    ) -> io::Result<Child> {
         self.can_be_followed.map_err(io::Error::other)?;
         let mut group = locked(&self.group);
-        let child = command.env_remove(WORKER_VARIABLE).process_group(0).spawn()?;
+        command.env_remove(WORKER_VARIABLE);
+        self.is_confined.store(confinement.is_some(), SeqCst);
+        let child = match confinement {
+            Some(confinement) => self.launcher.spawn(command, confinement)?,
+            None => command.process_group(0).spawn()?,
+        };
         self.guard.cover(*group.insert(Pid::from_child(&child)));
         Ok(child)
     }
@@ -53,11 +68,19 @@ impl Descendants {
         if let Some(group) = locked(&self.group).take() {
             let _ = kill_process_group(group, Signal::KILL);
         }
-        Ok(EndedProgram { cpu: ended.cpu + reap_all(), ..ended })
+        Ok(EndedProgram { cpu: ended.cpu + self.reap_all(), ..ended })
     }
 
     pub fn kill(&self) {
-        kill_all(*locked(&self.group));
+        self.kill_all(*locked(&self.group));
+    }
+
+    /// The count ends early once it has passed `most_processes`.
+    pub fn tasks(&self, most_processes: usize) -> Tasks {
+        let found = some_descendants_of(getpid(), most_processes);
+        let counted = if found.len() > most_processes { &[] } else { &found[..] };
+        let threads = counted.iter().map(|&pid| process_table::thread_count(pid) as usize).sum();
+        Tasks { processes: found.len(), threads }
     }
 
     /// Whether the worker has a child that it has not waited for.
@@ -87,8 +110,8 @@ impl Descendants {
     /// Ends every descendant, and lets no other start.
     pub fn end_all(&self) {
         let group = locked(&self.group);
-        kill_all(*group);
-        reap_all();
+        self.kill_all(*group);
+        self.reap_all();
         std::mem::forget(group);
     }
 
@@ -101,31 +124,38 @@ impl Descendants {
         }
         exit_at_once(0)
     }
-}
 
-fn kill_all(group: Option<Pid>) {
-    for pid in descendants_of(getpid()) {
-        let _ = kill_process(pid, Signal::KILL);
-    }
-    if let Some(group) = group {
-        let _ = kill_process_group(group, Signal::KILL);
-    }
-}
-
-/// Kills and reaps every child, and gives their CPU time.
-fn reap_all() -> Duration {
-    let mut cpu = Duration::ZERO;
-    // The error that ends this loop is that there are no children.
-    while let Ok(reaped) = reap(-1, libc::WNOHANG) {
-        match reaped {
-            Some(reaped) => cpu += reaped.cpu,
-            None => {
-                kill_all(None);
-                std::thread::sleep(Duration::from_micros(200));
+    fn kill_all(&self, group: Option<Pid>) {
+        // A signal to a whole group is the only one that a multiplying program cannot outrun.
+        if self.is_confined.load(SeqCst) {
+            let members = some_descendants_of(getpid(), 64).into_iter();
+            for group in members.flat_map(|pid| getpgid(Some(pid))).filter(|&it| it != getpgrp()) {
+                let _ = kill_process_group(group, Signal::KILL);
             }
         }
+        for pid in some_descendants_of(getpid(), 1024) {
+            let _ = kill_process(pid, Signal::KILL);
+        }
+        if let Some(group) = group {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
     }
-    cpu
+
+    /// Kills and reaps every child, and gives their CPU time.
+    fn reap_all(&self) -> Duration {
+        let mut cpu = Duration::ZERO;
+        // The error that ends this loop is that there are no children.
+        while let Ok(reaped) = reap(-1, libc::WNOHANG) {
+            match reaped {
+                Some(reaped) => cpu += reaped.cpu,
+                None => {
+                    self.kill_all(None);
+                    std::thread::sleep(Duration::from_micros(200));
+                }
+            }
+        }
+        cpu
+    }
 }
 
 /// No safe wrapper of `wait4` gives the child's usage.

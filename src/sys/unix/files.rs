@@ -45,6 +45,11 @@ pub(crate) fn make_executable(path: &Path) -> io::Result<()> {
     std::fs::set_permissions(path, Permissions::from_mode(0o755))
 }
 
+/// Makes a file or a folder read-only, which its owner can undo and root can ignore.
+pub(crate) fn discourage_writing(path: &Path) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(path.metadata()?.mode() & 0o555))
+}
+
 pub(crate) fn is_owned_by_user(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|file| file.uid() == rustix::process::geteuid().as_raw())
 }

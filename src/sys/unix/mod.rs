@@ -35,9 +35,15 @@ use super::Exit;
 
 /// The processes below `root`, each after its parent.
 fn descendants_of(root: Pid) -> Vec<Pid> {
+    some_descendants_of(root, usize::MAX)
+}
+
+/// The same, but the search ends once it has found more than `enough`. A program that multiplies
+/// can start processes faster than they can be listed.
+pub(super) fn some_descendants_of(root: Pid, enough: usize) -> Vec<Pid> {
     let mut found = vec![root];
     let mut visited = 0;
-    while let Some(&pid) = found.get(visited) {
+    while let Some(&pid) = found.get(visited).filter(|_| found.len() - 1 <= enough) {
         found.extend(process_table::children(pid));
         visited += 1;
     }

@@ -40,13 +40,17 @@ pub(super) fn children(pid: Pid) -> Vec<Pid> {
     listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
 }
 
-/// The CPU time includes that of the children which it has waited for.
-pub(super) fn info(pid: Pid) -> Sample {
+/// Gives the numbers in a process's `stat` file, by their places as proc_pid_stat(5) counts them.
+fn stat_fields(pid: Pid) -> impl Fn(usize) -> u64 {
     let stat = read(pid, "stat");
     let fields: Vec<u64> = after_name(&stat).map(|field| field.parse().unwrap_or(0)).collect();
-    // The fields are numbered as in proc_pid_stat(5).
-    let field = |number: usize| fields.get(number - 3).copied().unwrap_or(0);
-    let ticks: u64 = (14..=17).map(field).sum();
+    move |number| fields.get(number - 3).copied().unwrap_or(0)
+}
+
+/// The CPU time includes that of the children which it has waited for.
+pub(super) fn info(pid: Pid) -> Sample {
+    let field = stat_fields(pid);
+    let ticks: u64 = (14..=17).map(&field).sum();
     let cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     Sample { cpu, resident: field(24) * rustix::param::page_size() as u64, ..Sample::default() }
 }
@@ -56,7 +60,6 @@ pub(super) fn runnable_threads(pid: Pid) -> usize {
     read_for_threads(pid, "stat").filter(|stat| after_name(stat).next() == Some("R")).count()
 }
 
-#[cfg(casebook_posix)]
 pub(super) fn thread_count(pid: Pid) -> u64 {
-    read_for_threads(pid, "comm").count() as u64
+    stat_fields(pid)(20)
 }

@@ -6,7 +6,7 @@
 use std::io;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::process::{Child, Command};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use windows_sys::Win32::System::Diagnostics::Debug::{
@@ -25,7 +25,8 @@ use windows_sys::Win32::System::Threading::{
 
 use super::usage::{cpu_of, memory_of, transfers_of};
 use super::{check, describe_exit, exit_at_once, own, this_process};
-use crate::sys::{EndedProgram, Sample};
+use crate::sys::sandbox::Launcher;
+use crate::sys::{Confinement, EndedProgram, Sample, Tasks};
 
 static JOB: OnceLock<OwnedHandle> = OnceLock::new();
 
@@ -92,8 +93,20 @@ impl Descendants {
         Ok(Self)
     }
 
-    pub fn start(&self, command: &mut Command) -> io::Result<Child> {
-        command.spawn()
+    pub fn start(
+        &self,
+        mut command: Command,
+        confinement: Option<&Arc<Confinement>>,
+    ) -> io::Result<Child> {
+        match confinement {
+            Some(confinement) => Launcher::default().spawn(command, confinement),
+            None => command.spawn(),
+        }
+    }
+
+    /// Only a confined program's are counted, and there is none here.
+    pub fn tasks(&self, _most_processes: usize) -> Tasks {
+        Tasks::default()
     }
 
     /// Waits for a program, and then kills whatever it has left running.

@@ -66,6 +66,11 @@ pub(crate) fn make_executable(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// A read-only folder takes new files here all the same, and a read-only file is hard to remove.
+pub(crate) fn discourage_writing(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 /// The owner may be the user, or a group that the user is acting in, such as the administrators.
 pub(crate) fn is_owned_by_user(path: &Path) -> bool {
     let name: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
