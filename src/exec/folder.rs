@@ -4,15 +4,15 @@
 //! and writes over the files whose names it shares.
 
 use std::collections::HashMap;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use crate::files::{Node, Tree, entries_of, has_extension};
-use crate::model::ContestFiles;
+use crate::files::{Node, Tree};
+use crate::model::CasePlace;
 use crate::sys::{self, TemporaryFolder, temporary_folder};
 
 pub(crate) struct CaseFolder {
@@ -39,7 +39,7 @@ impl CaseFolder {
             if !folder.permissions.contains_key(inner) {
                 let path = folder.root.join(inner);
                 match node {
-                    // Only the files of a project are linked from outside the folder.
+                    // Only the run's copies of a project's large files are linked from outside the folder.
                     Node::Link(original) if original.is_absolute() => {
                         sys::link(original, &path).or_else(|_| copy_tree(original, &path))?;
                     }
@@ -55,9 +55,13 @@ impl CaseFolder {
         })
     }
 
+    pub fn place(&self) -> CasePlace<'_> {
+        CasePlace { root: &self.root, cwd: &self.cwd }
+    }
+
     fn empty() -> io::Result<Self> {
         let outer = temporary_folder()?;
-        let root = sys::resolve(outer.path())?.join("0");
+        let root = outer.path().join("0");
         fs::create_dir(&root)?;
         let permissions = [(PathBuf::new(), root.metadata()?.permissions())].into();
         Ok(Self {
@@ -74,6 +78,10 @@ impl CaseFolder {
     /// nothing which a program has cached by its paths can apply again.
     fn cleared_for(mut self, files: &Tree) -> io::Result<Self> {
         self.uses += 1;
+        let home = home_beside(&self.root);
+        if home.exists() {
+            sys::remove_folder(&home)?;
+        }
         let root = self.root.with_file_name(self.uses.to_string());
         fs::rename(std::mem::replace(&mut self.root, root), &self.root)?;
         let old = std::mem::take(&mut self.permissions);
@@ -119,7 +127,7 @@ impl CaseFolder {
                         .map_or(Ok(false), |new| self.keep(&below, new, files, old))?
                     {
                         fs::remove_file(entry.path())
-                            .or_else(|_| fs::remove_dir_all(entry.path()))?;
+                            .or_else(|_| sys::remove_folder(&entry.path()))?;
                     }
                 }
             }
@@ -128,6 +136,11 @@ impl CaseFolder {
         self.permissions.insert(inner.to_owned(), now.permissions());
         Ok(true)
     }
+}
+
+/// The home of a confined program whose case's folder will be judged, and so must hold nothing else.
+pub(super) fn home_beside(root: &Path) -> PathBuf {
+    root.with_file_name("home")
 }
 
 /// Copies a file, or everything in a folder, over any files of the same names.
@@ -145,43 +158,4 @@ pub(super) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// What a program finds in its folder if that stands in for `home`. Files of the names that a case
-/// reads and writes are left out.
-///
-/// Small files are copied, so that a program which writes to one cannot spoil the original. All else
-/// is linked, which costs the same whatever its size.
-pub(super) fn stand_in_for(home: &Path, streams: &ContestFiles) -> Tree {
-    const MOST_COPIED_FILES: usize = 200;
-    const MOST_COPIED_BYTES: u64 = 16 << 20;
-    let size_of =
-        |path: &Path| path.metadata().ok().filter(Metadata::is_file).map(|file| file.len());
-    let is_test = |path: &Path| {
-        has_extension(path, &["toml", "in", "out", "ans"]) && !sys::is_executable(path)
-    };
-    let mut paths = entries_of(home);
-    // There may be thousands of tests, and they must not use up the copies.
-    paths.sort_by_cached_key(|path| (is_test(path), size_of(path), path.clone()));
-    let (mut tree, mut files_left, mut bytes_left) =
-        (Tree::default(), MOST_COPIED_FILES, MOST_COPIED_BYTES);
-    for path in paths {
-        let name = PathBuf::from(path.file_name().unwrap_or_default());
-        if streams.names().any(|stream| name.as_os_str().eq_ignore_ascii_case(stream)) {
-            continue;
-        }
-        let node = match size_of(&path) {
-            Some(size) if files_left > 0 && size <= bytes_left => {
-                // The program could not have used a file that has gone or is forbidden, either.
-                let Ok(content) = fs::read(&path) else { continue };
-                files_left -= 1;
-                bytes_left -= size;
-                Node::File { content: content.into(), is_executable: sys::is_executable(&path) }
-            }
-            _ => Node::Link(path),
-        };
-        // A tree keeps what is past its limits, and those are for the files of scenarios.
-        let _ = tree.insert(&name, node);
-    }
-    tree
 }

@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use super::log::Header;
 use super::protocol::TICK;
 use super::relay::{Dialogue, relayed};
-use super::running::Streams;
+use super::running::{Streams, Workplace};
 use super::{ExecError, Program, Worker};
 use crate::model::{Ending, Execution, Invocation, LimitExceeded, Limits};
 use crate::sys::{self, locked};
@@ -37,6 +37,8 @@ pub(crate) struct Interaction<'a> {
     pub case_files: Option<&'a Path>,
     pub interactor: &'a Program,
     pub interactor_args: &'a [OsString],
+    /// The temporary folder that holds the files which those arguments name.
+    pub interactor_folder: &'a Path,
     pub interactor_limits: Limits,
     /// The exit codes with which the interactor lets the solution finish.
     pub accepting_codes: &'a [i32],
@@ -121,8 +123,14 @@ pub(crate) fn interact(
         let launch = interaction.solution.launch(args, limits, folder.as_ref().map(|it| &*it.root));
         let streams = Streams::Attached { stdin: &solution_in, stdout: own_output };
         let overseer = &mut |header: &Header| oversee_solution(header, interaction, state);
-        let solution =
-            solution_worker.supervise(interaction.solution, launch, limits, streams, overseer);
+        let solution = solution_worker.supervise(
+            interaction.solution,
+            launch,
+            Workplace::of(folder.as_ref()),
+            limits,
+            streams,
+            overseer,
+        );
         let was_waiting = solution.as_ref().is_ok_and(|execution| execution.was_stopped_waiting());
         let [own, other] = [&state.solution, &state.interactor].map(|it| *locked(&it.idleness));
         if solution.as_ref().is_ok_and(|execution| !execution.succeeded()) {
@@ -170,7 +178,14 @@ fn run_interactor(
         state.interactor_must_stop.load(SeqCst).then(|| Ending::Crashed(why.to_owned()))
     };
     let streams = Streams::Attached { stdin: &stdin, stdout };
-    let execution = worker.supervise(program, launch, limits, streams, overseer);
+    let execution = worker.supervise(
+        program,
+        launch,
+        Workplace::Folder(interaction.interactor_folder),
+        limits,
+        streams,
+        overseer,
+    );
     let solution_ended_first = state.input_was_closed.load(SeqCst);
     let accepts = execution.as_ref().is_ok_and(|it| interaction.accepts(it));
     state.solution_must_stop.store(!accepts, SeqCst);

@@ -6,8 +6,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::Word;
 use super::protocol::Launch;
+use super::{Program, Word};
 
 /// The JVM reads options from these as well as from its command.
 const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
@@ -32,10 +32,16 @@ pub(super) fn make_main_class_plain(arguments: &mut [Word]) {
     }
 }
 
+/// The JVM ignores `HOME` and `TMPDIR`, and would keep its statistics in `/tmp`.
+pub(super) fn options_for_home(home: &Path) -> [OsString; 3] {
+    let property = |name: &str| OsString::from_iter([name.as_ref(), home.as_os_str()]);
+    [property("-Duser.home="), property("-Djava.io.tmpdir="), "-XX:-UsePerfData".into()]
+}
+
 /// Adds the options that the user has not chosen.
-pub(super) fn size_for_limit(launch: &mut Launch) {
-    let variables: Vec<String> =
-        OPTION_VARIABLES.iter().filter_map(|name| std::env::var(name).ok()).collect();
+pub(super) fn size_for_limit(program: &Program, launch: &mut Launch) {
+    let variables = OPTION_VARIABLES.iter().filter_map(|name| program.variable(name));
+    let variables: Vec<String> = variables.flat_map(OsString::into_string).collect();
     let words = launch.arguments.iter().filter_map(|word| word.to_str());
     let chosen: Vec<&str> =
         words.chain(variables.iter().flat_map(|it| it.split_whitespace())).collect();

@@ -7,23 +7,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::folder::{CaseFolder, copy_tree, stand_in_for};
+use super::folder::{CaseFolder, copy_tree};
 use super::protocol::Launch;
-use super::{CommandLine, Word, jvm, script};
+use super::{
+    Access, Author, CommandLine, ProjectCopy, Sandbox, Shebang, Task, Word, all_on_path,
+    find_on_path, hint_on_refusal, jvm, script,
+};
 use crate::files::{Tree, folder_of};
 use crate::model::{ContestFiles, Limits};
 use crate::sys;
-use crate::text::{SharedBytes, Snippet};
+use crate::text::{SharedBytes, Snippet, quoted};
 
 /// The word of a command that a case's `args` take the place of.
 const ARGS_WORD: &str = "{args}";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Isolation {
     /// Each case's folder starts empty, as on a judge.
     Empty,
-    /// It starts with all that the program's own folder holds.
-    WithProjectFiles,
+    /// It starts with what the program's own folder holds.
+    WithProjectFiles(Arc<ProjectCopy>),
 }
 
 /// A command that is ready to run: anything that it needed has been built.
@@ -42,7 +45,11 @@ pub(crate) struct Program {
     pub own_files: Arc<BTreeMap<PathBuf, PathBuf>>,
     /// A debug build has this, as it reports its own faults.
     pub crash_reader: Option<Arc<dyn CrashReader>>,
-    pub(super) files: ContestFiles,
+    /// What it may use, if it is confined.
+    pub access: Option<Arc<Access>>,
+    pub(super) files: Arc<ContestFiles>,
+    /// The template's links lead into this.
+    project_copy: Option<Arc<ProjectCopy>>,
     /// If each case has a folder of its own, this is what that starts with.
     template: Option<Arc<Tree>>,
 }
@@ -97,15 +104,77 @@ impl Program {
 
     /// The same program, run in a fresh folder for each case and with these files as its streams.
     pub fn isolated(mut self, isolation: Isolation, files: ContestFiles) -> Self {
-        let starts_empty = isolation == Isolation::Empty;
+        let is_stream =
+            |path: &Path| files.names().any(|name| path.as_os_str().eq_ignore_ascii_case(name));
+        let mut template = Tree::default();
+        if let Isolation::WithProjectFiles(copy) = isolation {
+            for (path, node) in
+                copy.tree.iter().filter(|(path, _)| !path.ancestors().any(is_stream))
+            {
+                // The copy has held all this already, so nothing can be refused.
+                let _ = template.insert(path, node.clone());
+            }
+            self.change_access(|access| access.allow_own([copy.folder()]));
+            self.project_copy = Some(copy);
+        }
         // A word that names a file which the new folder lacks must lead back to that file.
+        let has_project = self.project_copy.is_some();
         self.lead_back(|path| {
-            (starts_empty || path.leads_upwards())
-                && !files.names().any(|name| name == path.written.as_os_str())
+            let is_there = has_project
+                && !path.leads_upwards()
+                && path.first_name().is_none_or(|name| template.get(name).is_some());
+            !is_there && !files.names().any(|name| name == path.written.as_os_str())
         });
-        let template =
-            if starts_empty { Tree::default() } else { stand_in_for(&self.home(), &files) };
-        Self { files, template: Some(Arc::new(template)), ..self }
+        Self { files: Arc::new(files), template: Some(Arc::new(template)), ..self }
+    }
+
+    /// This does nothing to a program that is not confined.
+    pub fn change_access(&mut self, change: impl FnOnce(&mut Access)) {
+        self.access.as_mut().map(Arc::make_mut).map(change);
+    }
+
+    /// Confines a program that casebook has not built, if there is a sandbox. It may read its executable.
+    pub fn confined_to(mut self, sandbox: Option<&Sandbox>) -> Self {
+        let Some(sandbox) = sandbox else { return self };
+        let (mut access, first) = (sandbox.access(Task::Run), Path::new(self.words[0].text()));
+        let on_path = first.to_str().filter(|_| !first.is_absolute()).and_then(find_on_path);
+        // A stranger's link or `#!` line could name any folder of the user's as its installation.
+        let is_users_choice = |tool: &PathBuf| {
+            let name = tool.file_name().and_then(OsStr::to_str).unwrap_or_default();
+            sandbox.author == Author::User || all_on_path(name).any(|found| found == *tool)
+        };
+        let executable = on_path.as_deref().unwrap_or(first);
+        let shebang = if sys::is_executable(executable) { Shebang::of(executable) } else { None };
+        let interpreter = shebang.and_then(|it| it.interpreter_path()).filter(is_users_choice);
+        interpreter.iter().for_each(|interpreter| access.allow_tool(interpreter));
+        if on_path.is_some() || sandbox.author != Author::Stranger {
+            access.allow_tool(executable);
+        }
+        access.allow_own([executable]);
+        access.add_libraries();
+        self.access = Some(Arc::new(access));
+        self
+    }
+
+    /// Lets a confined program read the paths that the user has written in its command.
+    pub fn allow_paths_of(&mut self, command: &CommandLine) {
+        self.change_access(|access| {
+            let (files, folders): (Vec<_>, Vec<_>) =
+                command.named_paths().into_iter().partition(|path| path.is_file());
+            if command.words().len() > 1 && !command.is_on_path() {
+                access.allow_tool(&command.first_path());
+            }
+            access.allow_own(files);
+            access.allow_shared(folders);
+        });
+    }
+
+    /// What may explain a failure, other than a fault in the program.
+    pub fn hints(&self, stderr: &[u8]) -> Vec<String> {
+        let left_out = self.project_copy.iter().flat_map(|copy| &copy.left_out);
+        let lacks = |name| format!("its folder lacks {}, which is too large to copy", quoted(name));
+        let refusal = self.access.as_ref().and_then(|_| hint_on_refusal(stderr)).map(String::from);
+        left_out.take(3).map(lacks).chain(refusal).collect()
     }
 
     /// The arguments go where the command has `{args}`, or else at its end.
@@ -137,7 +206,7 @@ impl Program {
             confinement: None,
         };
         if self.is_java() {
-            jvm::size_for_limit(&mut launch);
+            jvm::size_for_limit(self, &mut launch);
         }
         launch
     }

@@ -2,22 +2,41 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::capture::Capture;
+use super::folder::home_beside;
 use super::log::Header;
 use super::process::records;
 use super::protocol::{self, Launch, Record, Request, TICK};
 use super::worker::{lost_worker, worker_fault};
-use super::{ExecError, Program, Worker};
-use crate::files::folder_of;
+use super::{CaseFolder, ExecError, Program, Worker, sandbox};
+use crate::files::ProgramFolder;
 use crate::model::{
-    Ending, Execution, Invocation, LimitExceeded, Limits, LineEnds, NotRun, OUTPUT_LIMIT, Usage,
+    CasePlace, Ending, Execution, Invocation, LimitExceeded, Limits, LineEnds, NotRun,
+    OUTPUT_LIMIT, Usage,
 };
 use crate::sys::{self, Collector, Pump, locked};
 use crate::text::SharedBytes;
+
+/// The folder that a confined program may change.
+#[derive(Clone, Copy)]
+pub(super) enum Workplace<'a> {
+    /// It has only a home, which is gone once it has ended.
+    None,
+    /// This folder is its home too.
+    Folder(&'a Path),
+    /// What it leaves in this folder of a case will be judged, so its home lies beside that.
+    JudgedFolder(&'a Path),
+}
+
+impl<'a> Workplace<'a> {
+    pub fn of(folder: Option<&'a CaseFolder>) -> Self {
+        folder.map_or(Self::None, |folder| Self::Folder(&folder.root))
+    }
+}
 
 /// What the runner decides, each time that it looks at a running program.
 pub(super) type Overseer<'a> = &'a mut dyn FnMut(&Header) -> Option<Ending>;
@@ -43,13 +62,18 @@ impl Worker {
         case_files: Option<&Path>,
     ) -> Result<Execution, ExecError> {
         if let Some(folder) = invocation.surroundings.folder {
-            return self.run_in(program, invocation, Some(folder));
+            let workplace = Workplace::JudgedFolder(folder.root);
+            return self.run_in(program, invocation, Some(folder), workplace);
         }
         let folder = program.case_folder(case_files, &mut self.spare_folder)?;
-        let execution =
-            self.run_in(program, invocation, folder.as_ref().map(|folder| &*folder.root));
-        // A folder that starts empty has nothing to offer, and the next program may be someone else's.
-        if let Some(folder) = folder.filter(|folder| folder.files.iter().next().is_some()) {
+        let (place, workplace) =
+            (folder.as_ref().map(CaseFolder::place), Workplace::of(folder.as_ref()));
+        let execution = self.run_in(program, invocation, place, workplace);
+        // A program that is not confined could have prepared the folder for the next, which may be someone
+        // else's. One that starts with files is a single project's.
+        let can_be_reused =
+            |folder: &CaseFolder| program.access.is_some() || folder.files.iter().next().is_some();
+        if let Some(folder) = folder.filter(can_be_reused) {
             self.spare_folder = Some(folder);
         }
         execution
@@ -60,59 +84,61 @@ impl Worker {
         &mut self,
         program: &Program,
         invocation: Invocation,
-        folder: Option<&Path>,
+        place: Option<CasePlace>,
+        workplace: Workplace,
     ) -> Result<Execution, ExecError> {
         let Invocation { input, limits, line_ends, surroundings, .. } = invocation;
+        let folder = ProgramFolder(place.map_or("".as_ref(), |place| place.root));
         let [input_file, output_file] = [&program.files.input, &program.files.output]
-            .map(|name| Some(folder?.join(name.as_ref()?)));
+            .map(|name| Some(place?.cwd.join(name.as_ref()?)));
         let mut stdin = input.clone();
         // These two are streams, so they are neither among the files that a case brings nor among
         // those that it leaves.
         let remove_streams =
-            || input_file.iter().chain(&output_file).for_each(|path| drop(fs::remove_file(path)));
+            || input_file.iter().chain(&output_file).for_each(|it| folder.remove(it));
         remove_streams();
         if let Some(path) = &input_file {
-            fs::write(path, input)?;
+            folder.write(path, input)?;
             if !program.files.are_optional {
                 stdin = SharedBytes::default();
             }
         }
         let too_long = Ending::Limit(LimitExceeded::Output { limit: limits.output });
-        let size = || output_file.as_ref()?.metadata().ok().map(|file| file.len());
+        let size = || folder.file(output_file.as_ref()?)?.metadata().ok().map(|file| file.len());
         let is_too_long = || size() > Some(limits.output);
-        let launch = program.launch_case(invocation, folder);
+        let launch = program.launch_case(invocation, place.map(|place| place.cwd));
         let streams = if surroundings.merges_stderr {
             Streams::Merged(&stdin)
         } else {
             Streams::Collected(&stdin)
         };
         let overseer = &mut |_: &Header| is_too_long().then(|| too_long.clone());
-        let mut execution = self.supervise(program, launch, limits, streams, overseer)?;
+        let mut execution =
+            self.supervise(program, launch, workplace, limits, streams, overseer)?;
 
-        let is_used = |path: &&PathBuf| !program.files.are_optional || path.is_file();
-        let (Some(path), Some(name)) =
-            (output_file.as_ref().filter(is_used), &program.files.output)
-        else {
+        let answer =
+            output_file.as_ref().map(|it| folder.read(it, limits.output)).transpose()?.flatten();
+        let is_used = output_file.is_some() && (answer.is_some() || !program.files.are_optional);
+        let Some(name) = program.files.output.as_ref().filter(|_| is_used) else {
             remove_streams();
             return Ok(execution);
         };
-        // On a full disk no program could have written its answer.
-        tempfile::tempfile_in(folder_of(path))?.write_all(&[0; 8192])?;
+        // On a full disk no program could have written its answer. One that has passed a limit may have
+        // filled the disk itself.
+        if !matches!(execution.ending, Ending::Limit(_)) {
+            tempfile::tempfile_in(folder.0)?.write_all(&[0; 8192])?;
+        }
         // Its standard output is then no answer, but it may help to explain a failure.
         execution.stderr =
             [&*execution.stderr, &*std::mem::take(&mut execution.stdout)].concat().into();
-        if path.is_file() {
-            let mut answer = Vec::new();
-            File::open(path)?.take(limits.output).read_to_end(&mut answer)?;
-            let answer = SharedBytes::from(answer);
-            execution.stdout =
-                if line_ends == LineEnds::KeptWithBom { answer } else { answer.without_bom() };
-        }
         if execution.succeeded() && is_too_long() {
             execution.ending = too_long;
-        } else if execution.succeeded() && !path.is_file() {
+        } else if execution.succeeded() && answer.is_none() {
             execution.ending = Ending::NoAnswer(format!("the program did not write {name}"));
         }
+        let answer = SharedBytes::from(answer.unwrap_or_default());
+        execution.stdout =
+            if line_ends == LineEnds::KeptWithBom { answer } else { answer.without_bom() };
         remove_streams();
         Ok(execution)
     }
@@ -125,12 +151,63 @@ impl Worker {
         input: &SharedBytes,
         limits: Limits,
     ) -> Result<Execution, ExecError> {
-        let launch = program.launch(args, limits, None);
-        self.supervise(program, launch, limits, Streams::Collected(input), &mut |_| None)
+        self.run_helper_with(None, program, args, input, limits)
+    }
+
+    /// The same, with a temporary folder that the helper may use even if it is confined.
+    pub fn run_helper_with(
+        &mut self,
+        folder: Option<&Path>,
+        program: &Program,
+        args: &[impl AsRef<OsStr>],
+        input: &SharedBytes,
+        limits: Limits,
+    ) -> Result<Execution, ExecError> {
+        let (launch, streams) = (program.launch(args, limits, None), Streams::Collected(input));
+        let workplace = folder.map_or(Workplace::None, Workplace::Folder);
+        self.supervise(program, launch, workplace, limits, streams, &mut |_| None)
     }
 
     /// If the overseer gives an ending, the program is stopped and gets that ending.
     pub(super) fn supervise(
+        &mut self,
+        program: &Program,
+        mut launch: Launch,
+        workplace: Workplace,
+        limits: Limits,
+        streams: Streams,
+        overseer: Overseer,
+    ) -> Result<Execution, ExecError> {
+        let Some(access) = &program.access else {
+            return self.launch(program, launch, limits, streams, overseer);
+        };
+        if !access.is_probe {
+            sandbox::prove(self)?;
+        }
+        let mut spare_home = None;
+        match workplace {
+            Workplace::Folder(folder) if access.may_change_case_folder => {
+                access.confine(&mut launch, None, folder)
+            }
+            Workplace::JudgedFolder(folder) => {
+                let home = home_beside(folder);
+                fs::create_dir_all(&home)?;
+                access.confine(&mut launch, Some(folder), &home)
+            }
+            Workplace::Folder(_) | Workplace::None => {
+                let home = self.spare_home.take().map_or_else(sys::temporary_folder, Ok)?;
+                let folder = if let Workplace::Folder(it) = workplace { Some(it) } else { None };
+                access.confine(&mut launch, folder, spare_home.insert(home).path())
+            }
+        }
+        let execution = self.launch(program, launch, limits, streams, overseer);
+        let is_empty = |path: &Path| fs::read_dir(path).is_ok_and(|mut it| it.next().is_none());
+        self.spare_home =
+            spare_home.filter(|home| is_empty(home.path())).or(self.spare_home.take());
+        execution
+    }
+
+    fn launch(
         &mut self,
         program: &Program,
         launch: Launch,

@@ -60,6 +60,17 @@ impl Program {
         self
     }
 
+    /// The value that the program will find in a variable, unless a case sets that.
+    pub(super) fn variable(&self, name: &str) -> Option<OsString> {
+        if let Some((_, value)) = self.variables.iter().rfind(|(own, _)| own == name) {
+            return value.clone();
+        }
+        match &self.access {
+            Some(access) => access.variable(name),
+            None => std::env::var_os(name),
+        }
+    }
+
     /// A scenario is only data, so its arguments and variables reach a program only if its command asks.
     pub fn check_takes(&self, args: &[String], variables: &[Variable]) -> Result<(), String> {
         if !self.takes_args() && (!args.is_empty() || !variables.is_empty()) {
@@ -111,7 +122,7 @@ impl Program {
                 *word = Word::from(&path.whole);
             }
         }
-        if self.is_java() && std::env::var_os("CLASSPATH").is_none() {
+        if self.is_java() && self.variable("CLASSPATH").is_none() {
             self.variables.insert(0, ("CLASSPATH".into(), Some(self.home().into())));
         }
     }

@@ -54,6 +54,14 @@ impl PathWord {
         self.written.components().any(|part| part == Component::ParentDir)
     }
 
+    /// The first of its parts that is a name, if the path is relative and has one.
+    pub(super) fn first_name(&self) -> Option<&Path> {
+        match self.written.components().find(|part| *part != Component::CurDir)? {
+            Component::Normal(name) => Some(name.as_ref()),
+            _ => None,
+        }
+    }
+
     /// This is false for a bare name, `.` and `..`, which may be meant for a folder of the case.
     pub(super) fn has_folder_and_name(&self) -> bool {
         self.written.to_string_lossy().contains(std::path::is_separator)

@@ -9,19 +9,23 @@ use std::time::{Duration, Instant};
 use super::CaseFolder;
 use super::process::{Host, Process};
 use crate::model::{Ending, NotRun};
-use crate::sys::{Exit, interruption};
+use crate::sys::{Exit, TemporaryFolder, interruption};
 use crate::text::Excerpt;
 
 /// How long whatever precedes `casebook::main` may take in a worker.
 const STARTUP_LIMIT: Duration = Duration::from_secs(120);
 
-/// Why there is no execution at all. Neither is the solution's fault.
+const WITHOUT_SANDBOX: &str = "  `--no-sandbox`, or CASEBOOK_NO_SANDBOX=1, runs the programs with your rights. They can then read the\n  answers and your own files, change or delete them, and use the network.";
+
+/// Why there is no execution at all. None of these is the solution's fault.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExecError {
     #[error("the run was stopped")]
     Cancelled,
     #[error("cannot run a case: {0}{hint}", hint = hint_for(.0))]
     Io(#[from] io::Error),
+    #[error("this run needs the sandbox, and there is none here: {0}\n{WITHOUT_SANDBOX}")]
+    NoSandbox(String),
 }
 
 fn hint_for(error: &io::Error) -> &'static str {
@@ -50,6 +54,8 @@ pub(crate) struct Worker {
     pub(super) launches: u8,
     /// The folder of the last case that had files, for the next to take over.
     pub spare_folder: Option<CaseFolder>,
+    /// The home of a confined program that has no folder to write in. It is kept while it stays empty.
+    pub(super) spare_home: Option<TemporaryFolder>,
 }
 
 impl Worker {

@@ -32,10 +32,18 @@ pub(crate) struct Variable {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Surroundings<'a> {
     /// Where it runs, in place of its own folder.
-    pub folder: Option<&'a Path>,
+    pub folder: Option<CasePlace<'a>>,
     pub variables: &'a [Variable],
     /// Its standard error goes into its output.
     pub merges_stderr: bool,
+}
+
+/// A folder that was made for a case. Both paths have their links resolved.
+#[derive(Clone, Copy)]
+pub(crate) struct CasePlace<'a> {
+    pub root: &'a Path,
+    /// Where the program starts. It lies within the folder.
+    pub cwd: &'a Path,
 }
 
 impl<'a> Invocation<'a> {

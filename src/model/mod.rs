@@ -15,7 +15,7 @@ mod verdict;
 pub(crate) use case::{Case, CaseKind, Expectation, Origin, PairDetails, Rejection, ScoreRule};
 pub(crate) use command::{CommandDetails, FileSet, Removals, WantedExit};
 pub(crate) use execution::{
-    Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,
+    CasePlace, Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,
 };
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};

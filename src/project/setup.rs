@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Builder, Judging, ProblemConfig};
-use crate::exec::{BuildError, ExecError, Isolation, Program, Worker, solve_in_this_process};
+use crate::exec::{
+    BuildError, ExecError, Isolation, Program, ProjectCopy, Worker, solve_in_this_process,
+};
 use crate::model::{Execution, Invocation, Limits, Placeholders, Settings, Verdict};
 use crate::solver::Registered;
 use crate::text::quoted;
@@ -171,7 +173,11 @@ impl Builder<'_> {
         };
         let program = problem.program.apply_to(program);
         Ok(Solution::Program(match problem.program.contest_files.clone() {
-            Some(files) => program.isolated(Isolation::WithProjectFiles, files),
+            Some(files) => {
+                let copy =
+                    ProjectCopy::of(&program.folder.join("."), &self.project.scenarios, None)?;
+                program.isolated(Isolation::WithProjectFiles(copy.into()), files)
+            }
             None => program,
         }))
     }

@@ -173,7 +173,13 @@ impl Executor {
             files.write("output", &std::mem::take(&mut piped))?;
         }
         let limits = case.setup.judging.rules().limits;
-        let run = self.helper.run_helper(&checker.program, &arguments, &piped, limits)?;
+        let run = self.helper.run_helper_with(
+            Some(files.folder().0),
+            &checker.program,
+            &arguments,
+            &piped,
+            limits,
+        )?;
         Ok(files.report("checker", checker, case, run)?)
     }
 
@@ -239,6 +245,7 @@ impl Executor {
             case_files: case.pair().and_then(|pair| pair.files.as_deref()),
             interactor: &interactor.program,
             interactor_args: &arguments,
+            interactor_folder: files.folder().0,
             interactor_limits: limits,
             accepting_codes: if interactor.protocol == Protocol::Kattis { &[42] } else { &[0, 7] },
             dialogue: mode.dialogue,

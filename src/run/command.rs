@@ -100,8 +100,8 @@ impl PreparedCommand {
             .as_ref()
             .map(|files| CaseFolder::new(files, cwd, spare.take()))
             .transpose()?;
-        let cwd = folder.as_ref().map(|folder| &*folder.cwd);
-        let surroundings = Surroundings { folder: cwd, variables, merges_stderr: *merges_stderr };
+        let place = folder.as_ref().map(CaseFolder::place);
+        let surroundings = Surroundings { folder: place, variables, merges_stderr: *merges_stderr };
         let mut execution =
             solution.execute(worker, Invocation { surroundings, ..invocation }, None)?;
         if let Some(folder) = folder {

@@ -54,6 +54,9 @@ impl Judged {
             evidence.source = crash.and_then(|cause| cause.snippet);
             evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
+            if let Solution::Program(program) = &case.setup.solution {
+                evidence.notes.extend(program.hints(&execution.stderr));
+            }
             Some(evidence)
         } else {
             detail.show_output.then(|| Evidence::of_streams(execution, detail))

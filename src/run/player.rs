@@ -183,7 +183,7 @@ impl Player {
             Ok(None) => self.concatenate(stage, input),
             Ok(Some(setup)) => {
                 let surroundings = Surroundings {
-                    folder: Some(&self.folder.cwd),
+                    folder: Some(self.folder.place()),
                     variables: &stage.variables,
                     merges_stderr: is_last,
                 };

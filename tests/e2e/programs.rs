@@ -12,6 +12,7 @@ crate::trials![
     #[cfg(target_os = "linux")]
     a_users_own_limits_fail_no_right_program,
     contest_files_leave_a_program_its_projects_folders_and_large_tables,
+    no_write_through_a_cases_folder_reaches_an_original,
     a_config_may_be_saved_on_windows,
     a_config_in_other_letter_case_is_never_passed_over,
 ];
@@ -193,9 +194,9 @@ fn contest_files_leave_a_program_its_projects_folders_and_large_tables() {
     project.run_in("lib/deep", "run").exits(0);
     assert_eq!([project.read("small.in"), project.read("lib/deep/word")], ["mine\n", "x"]);
     assert!(project.path("table.bin").exists() && !project.path("w").exists());
-    // What is large is not copied, so its size costs nothing.
+    // What is large is copied only once, so its size costs a case nothing.
     if cfg!(unix) {
-        let script = "test -L table.bin && test -L lib && cp small.in p.out";
+        let script = "test -L table.bin && cp small.in p.out";
         project.run(&format!("run --program \"sh -c '{script}'\"")).exits(0);
     }
 }
@@ -211,4 +212,26 @@ fn a_config_in_other_letter_case_is_never_passed_over() {
     let project = Project::new();
     project.case("a", passing()).write("CaseBook.Toml", "[problem.a]\nprogam = 'x'");
     project.run("run").exits(2).warns("casebook.toml");
+}
+
+fn no_write_through_a_cases_folder_reaches_an_original() {
+    let project = Project::new();
+    project
+        .write("notes/n.txt", "x")
+        .write("large/table.bin", vec![b'7'; 17 << 20])
+        .write("large/n.txt", "x");
+    project.case("a", scenario("p", "", "x", &"[[case]]\n".repeat(3)));
+    let run = |steps: &str| {
+        let config =
+            format!("[problem.p]\nprogram = 'act {steps}'\ncontest_files = ['p.in', 'p.out']");
+        project.write("casebook.toml", config).run("run --jobs 1")
+    };
+    run("copy notes/n.txt p.out append notes/n.txt y create notes/new").exits(0).prints("3 passed");
+    // The copy of something large is read-only, so these may fail. They must not reach the project.
+    for steps in ["append large/n.txt y", "append large/table.bin y", "create large/new"] {
+        run(steps).exits(1);
+    }
+    assert_eq!([project.read("notes/n.txt"), project.read("large/n.txt")], ["x", "x"]);
+    assert_eq!(project.read("large/table.bin").len(), 17 << 20);
+    assert!(!project.path("notes/new").exists() && !project.path("large/new").exists());
 }

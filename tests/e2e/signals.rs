@@ -184,7 +184,7 @@ fn no_signal_that_can_be_caught_leaves_a_temporary_folder() {
         let running =
             Running::spawn(without_nohup(project.command(line).env("TMPDIR", &temporary)));
         project.wait_for_file("started");
-        assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 2);
+        assert!(std::fs::read_dir(&temporary).unwrap().count() > 1);
         assert_eq!(running.stop(signal), Some(128 + signal.as_raw()));
         assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 1, "{line}, {signal:?}");
     }
