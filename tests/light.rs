@@ -34,10 +34,17 @@ fn a_scenario_that_needs_a_feature_names_it() {
         let scenario = format!("problem = '{problem}'\ninput = 'abc'\nexpected = '3'\n");
         write(&format!("scenarios/{problem}.toml"), &scenario);
     }
-    let mut command = Command::new(env::current_exe().unwrap());
-    command.current_dir(project.path()).env(IN_PROJECT, "1");
-    let output = command.env("CASEBOOK_CACHE_DIR", project.path().join("cache")).output().unwrap();
-    let report = String::from_utf8(output.stdout).unwrap();
+    let run = || {
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.current_dir(project.path()).env(IN_PROJECT, "1").env_remove("CASEBOOK_NO_SANDBOX");
+        let output =
+            command.env("CASEBOOK_CACHE_DIR", project.path().join("cache")).output().unwrap();
+        (
+            output.status.success(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    };
+    let (_, report) = run();
     assert!(report.contains("1 passed; 2 failed"), "{report}");
     for (problem, feature) in [("othello", "`problems` feature"), ("sum", "`sources` feature")] {
         let start = format!("INVALID  scenarios/{problem}.toml");
@@ -46,4 +53,9 @@ fn a_scenario_that_needs_a_feature_names_it() {
             "{report}"
         );
     }
+
+    write("casebook.toml", "sandbox = true\n[problem.sum]\nprogram = 'cargo --version'\n");
+    fs::remove_file(project.path().join("scenarios/othello.toml")).unwrap();
+    let (has_passed, report) = run();
+    assert!(!has_passed && (cfg!(windows) || report.contains("`sandbox` feature")), "{report}");
 }

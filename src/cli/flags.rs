@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 
 use super::context::{BuildOutput, Context};
+use super::sandbox_flags::SandboxFlags;
 use crate::compare::Detail;
 use crate::exec::{CommandLine, shell_word};
 use crate::model::{ContestFiles, Protocol, Settings};
@@ -68,6 +69,8 @@ pub(super) struct JudgingFlags {
     /// How the interactor is called [default: testlib]
     #[arg(long, value_name = "PROTOCOL", value_parser = protocol(Protocol::OF_INTERACTORS), ignore_case = true, help_heading = "Contests")]
     interactor_protocol: Option<Protocol>,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
 }
 
 #[derive(clap::Args, Default)]
@@ -129,6 +132,7 @@ impl JudgingFlags {
             commands,
             contest_io: self.contest_io,
             contest_files: self.contest_files.clone(),
+            sandbox: self.sandbox.options(),
             ..self.limits.overrides()
         }
     }
@@ -148,6 +152,7 @@ impl JudgingFlags {
             flag("interactor", self.interactor.as_ref()),
             flag("interactor-protocol", self.interactor_protocol.map(Protocol::name)),
             self.limits.repeated(),
+            self.sandbox.repeated(),
         ]
         .concat()
     }

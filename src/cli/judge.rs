@@ -24,9 +24,6 @@ const FORMATS: [(&str, MarksFormat); 4] = [
 ];
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "A package holds code: its checker, interactor, generators and solutions run with your rights, as your own solutions do."
-)]
 pub(super) struct Args {
     /// Source files, folders of them, executables or commands. Or a class's submissions, as a zip or a folder
     #[arg(value_name = "SOLUTION", required = true)]

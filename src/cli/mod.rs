@@ -11,6 +11,7 @@ mod import;
 mod judge;
 mod list;
 mod run;
+mod sandbox_flags;
 mod solve;
 mod stress;
 mod verify;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::contest_flags::spec;
 use super::context::{BuildOutput, Context};
 use super::flags::{LimitFlags, ReportFlags, one_of};
+use super::sandbox_flags::SandboxFlags;
 use crate::contest::report::{ContestReport, Listed, MarksFormat};
 use crate::contest::{Session, SpecCheck, verify};
 use crate::model::SpecSource;
@@ -14,9 +15,6 @@ use crate::run::{Outcome, RunError, RunOptions, Runner, Sink};
 use crate::stress::spec::Spec;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "A package holds code: its validators, generators and solutions run with your rights."
-)]
 pub(super) struct Args {
     /// Contest packages, zip files of them, or folders that hold them or tests with a spec
     #[arg(value_name = "PACKAGE", default_value = ".")]
@@ -29,10 +27,13 @@ pub(super) struct Args {
     pub format: Format,
     #[command(flatten)]
     limits: LimitFlags,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
 }
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
     let mut overrides = args.limits.overrides();
+    overrides.sandbox = args.sandbox.options();
     overrides.inputs.spec.clone_from(&args.spec);
     let project = context.project(overrides)?;
     let builder = &context.builder(&project, args.limits.jobs(), BuildOutput::Hidden);

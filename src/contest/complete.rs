@@ -10,7 +10,7 @@ use super::problem::{ContestProblem, TRIAL_LIMIT, build_all, case_of_texts, with
 use crate::compare::Expected;
 use crate::contest::package::{AnswerSource, GeneratorCall, Test, TestRecipe};
 use crate::exec::{ExecError, Program, in_parallel};
-use crate::files::{SIZE_LIMIT, fingerprint_of_tree, folder_of};
+use crate::files::{ProgramFolder, SIZE_LIMIT, fingerprint_of_tree, folder_of};
 use crate::model::{Case, Expectation, Limits, SideFile, Text, Verdict};
 use crate::project::Builder;
 use crate::run::{Executor, PreparedCase, RunError};
@@ -40,7 +40,9 @@ pub(super) fn complete(problem: &mut ContestProblem, builder: &Builder) -> Resul
     }
     let all_sources = lacking.iter().flat_map(|it| it.recipe.programs());
     let sources = BTreeMap::from_iter(all_sources.map(|it| (files_of(it), it)));
-    let programs = build_all(builder, sources.values().copied().collect())?;
+    let programs =
+        build_all(builder, package, &problem.sandbox, sources.values().copied().collect());
+    let programs = programs.into_iter().collect::<Result<Vec<_>, _>>()?;
     let maker = Maker { problem, programs: sources.into_keys().zip(programs).collect() };
     let (folder, _) = builder.toolchain.cached(maker.key(&lacking), |folder| {
         builder.toolchain.announce(&format!("the tests of {package}"));
@@ -195,9 +197,15 @@ impl Maker<'_> {
             let scratch = temporary_folder().map_err(ExecError::Io)?;
             let mut generator = self.programs[&files_of(&call.program)].clone();
             generator.folder = scratch.path().to_owned();
-            let execution = executor.helper.run_helper(&generator, args, &stdin, limits)?;
-            let written =
-                |name: &str| fs::read(scratch.path().join(name)).ok().map(SharedBytes::from);
+            let execution = executor.helper.run_helper_with(
+                Some(scratch.path()),
+                &generator,
+                args,
+                &stdin,
+                limits,
+            )?;
+            let left = ProgramFolder(scratch.path());
+            let written = |name: &str| left.read(name, SIZE_LIMIT + 1).ok()?.map(SharedBytes::from);
             let input = call.input_files.iter().find_map(|name| written(name));
             let input = input.unwrap_or(execution.stdout.clone());
             let name = call.program.path.file_stem().unwrap_or_default().display();

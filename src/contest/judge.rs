@@ -7,7 +7,7 @@ use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{assign_tests, search_tests};
 use super::tally::{Doubt, mark};
-use super::{Session, tell_some};
+use super::{Session, confinement, tell_some};
 use crate::contest::package::{Found, PointsRule, WantedTests};
 use crate::contest::results::SolutionResult;
 use crate::contest::score::ProblemScore;
@@ -71,6 +71,10 @@ fn judge_solutions(
         if options.solutions.len() > 1 { SolutionCount::Several } else { SolutionCount::One };
     let timing =
         if count == SolutionCount::Several { Timing::RerunsCloseCalls } else { Timing::Plain };
+    let packages = assignments.iter().map(|(package, _)| package);
+    let of_many = (count == SolutionCount::Several)
+        .then(|| confinement::for_many(project, packages, options))
+        .flatten();
     for (package, commands) in assignments {
         let (problem, tests) = prepare_for_judging(session, package, &options.filters, count)?;
         for command in &commands {
@@ -86,8 +90,13 @@ fn judge_solutions(
         let configs = std::slice::from_ref(&problem.config);
         watched.add_sources(project, configs);
         let name = options.problem.as_ref().unwrap_or(&problem.package.name);
-        let submissions = problem
-            .submit(commands, builder, |folder| contents_of(folder, name, &project.languages));
+        let sandbox = match &options.solutions[..] {
+            [only] => confinement::for_one(project, &problem.package, only)?,
+            _ => of_many.clone(),
+        };
+        let submissions = problem.submit(commands, builder, sandbox.as_ref(), |folder| {
+            contents_of(folder, name, &project.languages)
+        });
         watched.add_built(project, configs, builder);
         let submissions = submissions?;
         for setup in submissions.iter().flat_map(|it| &it.setup) {

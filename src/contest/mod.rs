@@ -3,6 +3,7 @@
 mod class;
 mod close_calls;
 mod complete;
+mod confinement;
 mod file_io;
 mod import;
 mod judge;

@@ -6,7 +6,7 @@ use super::complete::complete;
 use super::jury_points::learn_jury_points;
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
-use super::{Session, tell_some};
+use super::{Session, confinement, tell_some};
 use crate::contest::package::{Package, PointsRule, Severity, Test, UnstatedLimits};
 use crate::exec::Worker;
 use crate::files::name_of;
@@ -71,7 +71,10 @@ pub(crate) fn prepare(
         if helpers.interactor.is_none() { package.judging.interactor.as_ref() } else { None };
     let wanted: Vec<&Sources> =
         package.scoring.grader.iter().chain(interactor).chain(checkers).collect();
-    let mut built = build_all(builder, wanted)?.into_iter();
+    let sandbox = confinement::for_package(builder.project, &package);
+    let built: Result<Vec<_>, _> =
+        build_all(builder, &package, &sandbox, wanted).into_iter().collect();
+    let mut built = built?.into_iter();
     let grader = if package.scoring.grader.is_some() { built.next() } else { None };
     let mut own = built.map(|program| Helper::new(program, package.judging.protocol));
     if interactor.is_some() {
@@ -89,7 +92,7 @@ pub(crate) fn prepare(
         package.tests.iter_mut().for_each(|test| test.change_details(|it| it.checker_args.clear()));
     }
     let project_root = builder.project.root.clone();
-    let mut problem = ContestProblem { package, config, project_root, judging, grader };
+    let mut problem = ContestProblem { package, config, project_root, judging, grader, sandbox };
     complete(&mut problem, builder)?;
     learn_jury_points(&mut problem, builder.jobs)?;
     if problem.accepts_anything()? {

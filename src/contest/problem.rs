@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::confinement;
 use crate::compare::{Expected, Judgement, Requirements};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound, named_file};
-use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Worker};
+use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Sandbox, Worker};
 use crate::files::{absolute, name_of};
 use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
 use crate::project::{
@@ -19,9 +20,22 @@ use crate::toolchain::{BuildPurpose, ONLINE_JUDGE, Origin, Sources};
 /// The time limit of accepted solutions while the real one is not yet known.
 pub(super) const TRIAL_LIMIT: Duration = Duration::from_secs(60);
 
-/// Builds several of a package's programs, on all cores.
-pub(super) fn build_all(builder: &Builder, all: Vec<&Sources>) -> Result<Vec<Program>, BuildError> {
-    builder.build_each(all, |worker, it| builder.toolchain.build(worker, it)).into_iter().collect()
+/// Builds several of a package's programs, on all cores. `sandbox` is that of its solutions.
+pub(super) fn build_all(
+    builder: &Builder,
+    package: &Package,
+    sandbox: &Option<Sandbox>,
+    all: Vec<&Sources>,
+) -> Vec<Result<Program, BuildError>> {
+    let of_helpers = confinement::for_helpers(sandbox, package);
+    builder.build_each(all, |worker, sources| {
+        let is_helper = sources.purpose == BuildPurpose::Command;
+        builder.toolchain.build(
+            worker,
+            sources,
+            if is_helper { &of_helpers } else { sandbox }.as_ref(),
+        )
+    })
 }
 
 /// A case that comes from no file, and so has no settings of its own.
@@ -109,6 +123,8 @@ pub(crate) struct ContestProblem {
     pub(super) project_root: PathBuf,
     pub judging: Judging,
     pub(super) grader: Option<Program>,
+    /// That of the package's own solutions.
+    pub sandbox: Option<Sandbox>,
 }
 
 impl ContestProblem {
@@ -129,6 +145,10 @@ impl ContestProblem {
 
     /// How this program is run and judged on the problem.
     pub fn setup(&self, program: Program) -> Setup {
+        let mut program = program.with_variables(&self.config.program.variables);
+        if self.package.judging.forbids_writing && self.contest_files().output.is_none() {
+            program.change_access(|access| access.may_change_case_folder = false);
+        }
         let program = if self.package.solutions.options.purpose == BuildPurpose::ContestSubmission {
             on_judge(program)
         } else {
@@ -229,7 +249,15 @@ impl ContestProblem {
         builder: &Builder,
         worker: &mut Worker,
         command: &CommandLine,
+        sandbox: Option<&Sandbox>,
     ) -> Result<Program, BuildError> {
+        // Only a source is known not to be what a `build` command makes.
+        let is_source = builder.project.languages.is_source(&command.first_path());
+        let command = &if is_source {
+            command.clone()
+        } else {
+            builder.after_build(&self.config, command)?
+        };
         let mut options = self.solution_options();
         let own_solutions = absolute(&self.package.file(self.package.solutions.folder));
         if absolute(&command.first_path()).starts_with(own_solutions) {
@@ -237,12 +265,14 @@ impl ContestProblem {
         }
         // A file is a solution whatever else has its name, and is named if its language is not known.
         match command.words() {
-            [_] if command.first_path().symlink_metadata().is_ok() => {
-                builder.toolchain.build(worker, &Sources { path: command.first_path(), ..options })
-            }
-            _ => match builder.toolchain.program_with(worker, command, options)? {
+            [_] if command.first_path().symlink_metadata().is_ok() => builder.toolchain.build(
+                worker,
+                &Sources { path: command.first_path(), ..options },
+                sandbox,
+            ),
+            _ => match builder.toolchain.program_with(worker, command, options, sandbox)? {
                 Some(built) => Ok(built),
-                None => builder.executable(worker, command),
+                None => builder.executable(worker, command, sandbox),
             },
         }
     }
@@ -252,28 +282,34 @@ impl ContestProblem {
         &self,
         commands: Vec<&CommandLine>,
         builder: &Builder,
+        sandbox: Option<&Sandbox>,
         contents_of: impl Fn(&Path) -> FolderContents + Sync,
     ) -> Result<Vec<Submission>, ExecError> {
         let has_several = commands.len() > 1;
         let build = |worker: &mut Worker, command: &CommandLine| {
             let is_folder = command.words().len() == 1 && command.first_path().is_dir();
             let built = match is_folder.then(|| contents_of(&command.first_path())) {
-                Some(FolderContents::Named { path, companions }) => builder
-                    .toolchain
-                    .build(worker, &Sources { path, companions, ..self.solution_options() }),
-                contents => match (self.build_solution(builder, worker, command), contents) {
-                    // Each of them may be right, so this must not cost a mark.
-                    (Err(BuildError::Failed(_)), Some(FolderContents::SeveralPrograms))
-                        if has_several =>
-                    {
-                        let why = "it holds several programs, and it is not clear which is meant";
-                        Err(BuildError::NotAProgram {
-                            name: command.to_string(),
-                            why: why.to_owned(),
-                        })
+                Some(FolderContents::Named { path, companions }) => builder.toolchain.build(
+                    worker,
+                    &Sources { path, companions, ..self.solution_options() },
+                    sandbox,
+                ),
+                contents => {
+                    match (self.build_solution(builder, worker, command, sandbox), contents) {
+                        // Each of them may be right, so this must not cost a mark.
+                        (Err(BuildError::Failed(_)), Some(FolderContents::SeveralPrograms))
+                            if has_several =>
+                        {
+                            let why =
+                                "it holds several programs, and it is not clear which is meant";
+                            Err(BuildError::NotAProgram {
+                                name: command.to_string(),
+                                why: why.to_owned(),
+                            })
+                        }
+                        (built, _) => built,
                     }
-                    (built, _) => built,
-                },
+                }
             };
             let submission = self.submission(name_of(command.to_string().as_ref()), built)?;
             Ok(Submission { source: Some(named_file(command)), ..submission })
@@ -289,8 +325,10 @@ impl ContestProblem {
     ) -> Result<Vec<Submission>, ExecError> {
         let build = |worker: &mut Worker, it: &LabelledSolution| {
             let name = self.package.show(&it.sources.path);
-            let mut submission =
-                self.submission(name, builder.toolchain.build(worker, &it.sources))?;
+            let mut submission = self.submission(
+                name,
+                builder.toolchain.build(worker, &it.sources, self.sandbox.as_ref()),
+            )?;
             if let Ok(setup) = submission.setup.as_mut().map(Arc::make_mut) {
                 setup.flag_settings = setup.flag_settings.or(it.own_limits);
             }

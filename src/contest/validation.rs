@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::problem::ContestProblem;
+use super::problem::{ContestProblem, build_all};
 use crate::contest::package::{Package, SelfTest, Test};
 use crate::contest::results::{InvalidInput, Validation};
 use crate::exec::{BuildError, ExecError, Program, Worker, in_parallel};
@@ -31,8 +31,8 @@ impl Validators {
     ) -> Result<Self, RunError> {
         let package = &problem.package;
         let (mut built, mut scripts) = (Vec::new(), Vec::new());
-        let build = |worker: &mut Worker, sources| builder.toolchain.build(worker, sources);
-        let results = builder.build_each(package.validation.validators.iter().collect(), build);
+        let validators = package.validation.validators.iter().collect();
+        let results = build_all(builder, package, &problem.sandbox, validators);
         for (sources, result) in package.validation.validators.iter().zip(results) {
             if let Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) = result {
                 let name = package.show(&sources.path);

@@ -1,6 +1,7 @@
 //! What every build has in common, whether it is by a compiler, by Cargo or by the user's own command.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::ExecError;
@@ -21,6 +22,7 @@ pub(crate) struct LanguageTable {
     pub build: Option<Vec<String>>,
     pub run: Option<Vec<String>>,
     pub extensions: Option<Vec<String>>,
+    pub allow_read: Vec<PathBuf>,
 }
 
 pub(crate) enum BuildNotice<'a> {

@@ -18,8 +18,11 @@ impl Builder<'_> {
     /// A command that fails is not an error here. Its problem learns of that when it is set up.
     pub fn run_build_commands(&self, problems: &[ProblemConfig]) -> Result<(), ExecError> {
         let mut worker = Worker::default();
-        for command in problems.iter().filter_map(|problem| problem.commands.build.as_ref()) {
-            if let Err(BuildError::Exec(error)) = self.run_build_command(&mut worker, command) {
+        for problem in problems {
+            if let Some(command) = &problem.commands.build
+                && let Err(BuildError::Exec(error)) =
+                    self.run_build_command(&mut worker, problem, command)
+            {
                 return Err(error);
             }
         }
@@ -29,14 +32,21 @@ impl Builder<'_> {
     pub(super) fn run_build_command(
         &self,
         worker: &mut Worker,
+        problem: &ProblemConfig,
         command: &CommandLine,
     ) -> Result<(), BuildError> {
+        let (command, copy) = (&self.after_build(problem, command)?, self.build_copy(problem)?);
         // The lock is held throughout, as two commands such as `make a` and `make b` may collide.
         let mut done = locked(&self.commands_run);
         let failure = if let Some((_, failure)) = done.iter().find(|(other, _)| other == command) {
             failure.clone()
         } else {
-            let program = Program::of_command(command);
+            let sandbox = self.sandbox_of(problem)?;
+            let mut program = Program::of_command(command).confined_to(sandbox.as_ref());
+            program.allow_paths_of(command);
+            if let Some(copy) = copy {
+                program.change_access(|access| access.allow_building_in(copy));
+            }
             let build = || self.report_build(&program, &self.run(worker, &program)?);
             let failure = once_across_processes(command, build)?;
             done.push((command.clone(), failure.clone()));

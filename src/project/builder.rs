@@ -1,15 +1,21 @@
 //! Makes the project's commands ready to run, on all cores.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Project;
 use super::manifest::CargoTarget;
-use crate::exec::{BuildError, BuildListener, CommandLine, Profile, Program, Worker, in_parallel};
-use crate::sys;
+use super::{ProblemConfig, Project};
+use crate::exec::{
+    BuildError, BuildListener, CommandLine, Profile, Program, ProjectCopy, Sandbox, Worker,
+    in_parallel,
+};
+use crate::files::resolve_folder;
+use crate::sys::{self, TemporaryFolder, locked};
 use crate::toolchain::Toolchain;
 
 /// The programs that a builder has made can be run until it is dropped.
@@ -21,6 +27,9 @@ pub(crate) struct Builder<'p> {
     /// Each `build` command that has run, and why it failed if it did.
     pub(super) commands_run: Mutex<Vec<(CommandLine, Option<String>)>>,
     pub(super) cargo_built: Mutex<HashMap<CargoTarget, PathBuf>>,
+    pub(super) build_copy: OnceLock<io::Result<TemporaryFolder>>,
+    /// By their folder, and by whether they are for confined programs.
+    project_copies: Mutex<HashMap<(PathBuf, bool), Arc<ProjectCopy>>>,
 }
 
 impl<'p> Builder<'p> {
@@ -32,6 +41,8 @@ impl<'p> Builder<'p> {
             notify,
             commands_run: Mutex::default(),
             cargo_built: Mutex::default(),
+            build_copy: OnceLock::new(),
+            project_copies: Mutex::default(),
         }
     }
 
@@ -48,16 +59,20 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// The program for a command, whose first word may be a source file or a folder of them.
+    /// The program for one of a problem's commands, whose first word may be a source file or a folder
+    /// of them.
     pub fn program(
         &self,
         worker: &mut Worker,
+        problem: &ProblemConfig,
         command: &CommandLine,
         profile: Profile,
     ) -> Result<Program, BuildError> {
-        match self.toolchain.program(worker, command, profile)? {
+        let (command, sandbox) = (&self.after_build(problem, command)?, self.sandbox_of(problem)?);
+        let sandbox = sandbox.as_ref();
+        match self.toolchain.program(worker, command, profile, sandbox)? {
             Some(built) => Ok(built),
-            None => self.executable(worker, command),
+            None => self.executable(worker, command, sandbox),
         }
     }
 
@@ -66,6 +81,7 @@ impl<'p> Builder<'p> {
         &self,
         worker: &mut Worker,
         command: &CommandLine,
+        sandbox: Option<&Sandbox>,
     ) -> Result<Program, BuildError> {
         let (path, mut words) = (command.first_path(), command.program_words());
         if let Some(name) = command.bare_name() {
@@ -75,6 +91,23 @@ impl<'p> Builder<'p> {
                 words[0] = std::path::absolute(path)?.into();
             }
         }
-        Ok(Program::new(command.to_string(), words, command.folder()))
+        let mut program =
+            Program::new(command.to_string(), words, command.folder()).confined_to(sandbox);
+        program.allow_paths_of(command);
+        self.toolchain.allow_imports(&mut program, command);
+        Ok(program)
+    }
+
+    /// The copy of a program's folder that its cases start from. Programs of one folder share it.
+    pub(super) fn project_copy(&self, program: &Program) -> io::Result<Arc<ProjectCopy>> {
+        let mut copies = locked(&self.project_copies);
+        let (folder, access) = (resolve_folder(&program.folder)?, program.access.as_deref());
+        Ok(Arc::clone(match copies.entry((folder, access.is_some())) {
+            Entry::Occupied(made) => made.into_mut(),
+            Entry::Vacant(lacking) => {
+                let copy = ProjectCopy::of(&lacking.key().0, &self.project.scenarios, access)?;
+                lacking.insert(Arc::new(copy))
+            }
+        }))
     }
 }

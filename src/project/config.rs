@@ -35,6 +35,7 @@ keys! {
         ignore_files: IgnoreRules,
         env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
+        sandbox: bool,
     }
 }
 
@@ -49,6 +50,7 @@ keys! {
         interactor: Item<'a>,
         interactor_protocol: Protocol,
         env: Arc<[Variable]>,
+        sandbox: bool,
         passes: Item<'a>,
         validator: Item<'a>,
         generator: Item<'a>,
@@ -75,11 +77,13 @@ keys! {
         build: Item<'a>,
         run: Item<'a>,
         extensions: OneOrMore,
+        allow_read: OneOrMore,
     }
 }
 
 #[derive(Default)]
 pub(super) struct Config {
+    pub wants_sandbox: bool,
     pub cargo: CargoConfig,
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
@@ -127,6 +131,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     let excluded = keys.exclude.map(|it| it.value).unwrap_or_default();
     let cargo = keys.cargo.map(|it| it.value).unwrap_or_default();
     let mut config = Config { cargo, excluded, variables, placeholders, ..Config::default() };
+    config.wants_sandbox = keys.sandbox.is_some_and(|it| it.value);
     config.transcripts = keys.transcripts.map(|it| it.value).unwrap_or_default();
     config.file_defaults.ignored = keys.ignore_files.map(|it| it.value).unwrap_or_default();
     if let Some(Placed { value: names, span }) = keys.transcript_files {
@@ -156,6 +161,12 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
             build: words(keys.build),
             run: words(keys.run),
             extensions: keys.extensions.map(|it| it.value.0),
+            allow_read: keys
+                .allow_read
+                .iter()
+                .flat_map(|it| &it.value.0)
+                .map(|it| from_home(it))
+                .collect(),
         };
         reader.check(&name.span, config.languages.configure(&name.value, language));
     }
@@ -167,6 +178,12 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
         }
     }
     config
+}
+
+/// A toolchain often lies in the home folder, whose path differs between those who share the file.
+fn from_home(written: &str) -> PathBuf {
+    let in_home = |rest| Some(std::env::home_dir()?.join(rest));
+    written.trim().strip_prefix("~/").and_then(in_home).unwrap_or(written.trim().into())
 }
 
 /// A file or a folder of the project, to be copied to the same path in a case's folder.
@@ -249,6 +266,7 @@ fn problem<'a>(
         has_table: true,
         commands,
         program,
+        wants_sandbox: keys.sandbox.map(|key| key.value),
         settings: keys.settings.settings(),
         inputs,
         groups: keys.group.map(|tables| groups(reader, tables.value)).unwrap_or_default(),

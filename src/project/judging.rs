@@ -106,7 +106,7 @@ impl Builder<'_> {
             return Err(SetupError::invalid(why));
         }
         let mut build = |role, command: &CommandLine, protocol: Option<Protocol>| {
-            let program = self.program(worker, command, Profile::Optimised);
+            let program = self.program(worker, problem, command, Profile::Optimised);
             let program = program
                 .map_err(|error| SetupError::of_helper(Verdict::CheckerError, role, error))?;
             let helper = Helper::new(program, protocol.unwrap_or_default());

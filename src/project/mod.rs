@@ -1,10 +1,12 @@
 //! The user's project: its `casebook.toml`, its languages, and the programs built from them.
 
 mod build_command;
+mod build_copy;
 mod builder;
 mod cargo;
 mod config;
 mod config_values;
+mod confinement;
 mod judging;
 mod manifest;
 #[cfg(feature = "cli")]
@@ -22,6 +24,7 @@ pub(crate) use builder::Builder;
 use config::Config;
 pub(crate) use config::ConfigError;
 use config_values::{CargoConfig, TranscriptGlobs};
+pub(crate) use confinement::{SandboxOptions, SandboxScope};
 pub(crate) use judging::{Helper, HelperRules, Helpers, Judging};
 use manifest::{CargoTarget, Manifest, TargetKind};
 pub(crate) use problem::{
@@ -29,7 +32,7 @@ pub(crate) use problem::{
 };
 pub(crate) use setup::{Setup, SetupError, SetupFault, Setups, Solution};
 
-use crate::exec::{CommandLine, Profile};
+use crate::exec::{CommandLine, Profile, Sandbox};
 use crate::files::{IgnoreRules, absolute, resolve_folder};
 use crate::model::{ContestFiles, Placeholders, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
@@ -47,6 +50,7 @@ pub(crate) struct Overrides {
     pub contest_files: Option<ContestFiles>,
     pub profile: Profile,
     pub settings: Settings,
+    pub sandbox: SandboxOptions,
 }
 
 impl Overrides {
@@ -72,6 +76,10 @@ pub(crate) struct Project {
     checked: BTreeSet<String>,
     /// The package's test target has not built, so nothing tells which solvers there are.
     lacks_solvers: bool,
+    /// `sandbox = true` stands at the top of its `casebook.toml`.
+    wants_sandbox: bool,
+    /// That of its own commands, once one of them has needed it.
+    own_sandbox: OnceLock<Option<Sandbox>>,
     cargo: CargoConfig,
     /// That of the Cargo package in its root. Most runs never need it.
     manifest: OnceLock<Manifest>,
@@ -98,6 +106,7 @@ impl Project {
 
     fn new(root: PathBuf, registry: &Registry, config: Config, flags: Overrides) -> Self {
         let Config {
+            wants_sandbox,
             cargo,
             mut problems,
             shared_folders,
@@ -129,6 +138,8 @@ impl Project {
             languages,
             flags,
             warnings,
+            wants_sandbox,
+            own_sandbox: OnceLock::new(),
             cargo,
             manifest: OnceLock::new(),
             excluded,
@@ -145,6 +156,7 @@ impl Project {
     /// Gives a problem what the flags and the project's own settings say.
     fn complete(&self, problem: &mut ProblemConfig) {
         apply_flags(problem, &self.flags);
+        problem.sandbox = self.sandbox_for_commands(problem.wants_sandbox);
         problem.program.variables.splice(..0, self.variables.iter().cloned());
         problem.registration.has_checker = self.checked.contains(&folded(&problem.name));
         problem.registration.is_unbuilt = self.lacks_solvers;

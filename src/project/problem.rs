@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::manifest::CargoTarget;
-use crate::exec::{CommandLine, Profile, Program};
+use crate::exec::{CommandLine, Profile, Program, Sandbox};
 use crate::model::{
     Compare, ContestFiles, Limits, Placeholders, Protocol, Settings, SpecSource, Variable,
 };
@@ -104,6 +104,10 @@ pub(crate) struct ProblemConfig {
     pub registration: Registration,
     pub commands: Commands,
     pub program: ProgramConfig,
+    /// What its table says of the sandbox.
+    pub wants_sandbox: Option<bool>,
+    /// Its commands are confined to this.
+    pub sandbox: Option<Sandbox>,
     /// The settings of its table. A case's own outrank these.
     pub settings: Settings,
     /// These outrank a case's own settings.

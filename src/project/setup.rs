@@ -5,9 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Builder, Judging, ProblemConfig};
-use crate::exec::{
-    BuildError, ExecError, Isolation, Program, ProjectCopy, Worker, solve_in_this_process,
-};
+use crate::exec::{BuildError, ExecError, Isolation, Program, Worker, solve_in_this_process};
 use crate::model::{Execution, Invocation, Limits, Placeholders, Settings, Verdict};
 use crate::solver::Registered;
 use crate::text::quoted;
@@ -146,7 +144,16 @@ impl Builder<'_> {
         }
         let judging = Judging::new(problem, self.helpers(worker, problem)?);
         let solution = self.solution(worker, problem).map_err(SetupError::of_solution)?;
-        Ok(Setup { judging, ..Setup::new(problem, solution) })
+        let mut setup = Setup { judging, ..Setup::new(problem, solution) };
+        // A program that runs in a copy of the project prints that copy's paths.
+        if let (Solution::Program(program), Ok(Some(copy))) =
+            (&setup.solution, self.build_copy(problem))
+        {
+            let (root, usual_folder) = (copy.to_owned(), program.folder.clone());
+            let own = problem.placeholders.own.clone();
+            setup.placeholders = Arc::new(Placeholders { root, usual_folder, own });
+        }
+        Ok(setup)
     }
 
     /// Builds the problem's program. If it has none, this is its registered solver.
@@ -165,18 +172,17 @@ impl Builder<'_> {
         };
         let program = match &problem.program.cargo_target {
             Some(target) => {
-                let mut program = Program::of_command(command);
+                let mut program = Program::of_command(&self.after_build(problem, command)?);
                 program.words[0] = self.cargo_executable(worker, target)?.into();
-                program
+                program.confined_to(self.sandbox_of(problem)?.as_ref())
             }
-            None => self.program(worker, command, problem.program.profile)?,
+            None => self.program(worker, problem, command, problem.program.profile)?,
         };
         let program = problem.program.apply_to(program);
         Ok(Solution::Program(match problem.program.contest_files.clone() {
             Some(files) => {
-                let copy =
-                    ProjectCopy::of(&program.folder.join("."), &self.project.scenarios, None)?;
-                program.isolated(Isolation::WithProjectFiles(copy.into()), files)
+                let copy = self.project_copy(&program)?;
+                program.isolated(Isolation::WithProjectFiles(copy), files)
             }
             None => program,
         }))
@@ -190,7 +196,7 @@ impl Builder<'_> {
     ) -> Result<(), SetupError> {
         let Some(command) = &problem.commands.build else { return Ok(()) };
         let what = format!("the build of {}", quoted(&*problem.name));
-        let built = self.run_build_command(worker, command);
+        let built = self.run_build_command(worker, problem, command);
         built.map_err(|error| SetupError::of_helper(Verdict::Invalid, &what, error))
     }
 }

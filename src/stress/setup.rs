@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::compare::Detail;
 use crate::contest::package::Kind;
 use crate::contest::{ContestProblem, Validator, Validators, on_judge};
-use crate::exec::{CommandLine, Profile, Program, Worker};
+use crate::exec::{BuildError, CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
 use crate::model::{PairDetails, Settings};
 use crate::project::{Builder, ProblemConfig, Setup, Solution};
@@ -98,10 +98,15 @@ impl StressTest {
         builder.run_build_of(worker, config)?;
         let build = |worker: &mut Worker, (command, role): (&Option<CommandLine>, Role)| {
             let Some(command) = command else { return Ok(None) };
+            let sandbox = builder.sandbox_of(config)?;
             match (role, contest) {
-                (Role::Solution, Some(contest)) => contest.build_solution(builder, worker, command),
-                (Role::Solution, None) => builder.program(worker, command, config.program.profile),
-                (Role::Helper, _) => builder.program(worker, command, Profile::Optimised),
+                (Role::Solution, Some(contest)) => {
+                    contest.build_solution(builder, worker, command, sandbox.as_ref())
+                }
+                (Role::Solution, None) => {
+                    builder.program(worker, config, command, config.program.profile)
+                }
+                (Role::Helper, _) => builder.program(worker, config, command, Profile::Optimised),
             }
             .map(Some)
         };
@@ -187,11 +192,17 @@ impl StressTest {
             package.solutions.labelled.iter().filter(|solution| solution.is_accepted).collect();
         accepted.sort_by_key(|it| !has_extension(&it.sources.path, &["c", "cc", "cpp", "rs"]));
         let worker = &mut Worker::default();
-        if let Some(program) =
-            accepted.iter().find_map(|it| builder.toolchain.build(worker, &it.sources).ok())
-        {
-            self.reference = Reference::Solution(problem.setup(program).solution.into());
-        } else if !accepted.is_empty() && self.setup.judging.interactor().is_none() {
+        for solution in &accepted {
+            match builder.toolchain.build(worker, &solution.sources, problem.sandbox.as_ref()) {
+                Ok(program) => {
+                    self.reference = Reference::Solution(problem.setup(program).solution.into());
+                    return Ok(());
+                }
+                Err(BuildError::Exec(error)) => return Err(error.into()),
+                Err(_) => {}
+            }
+        }
+        if !accepted.is_empty() && self.setup.judging.interactor().is_none() {
             let why = "has no accepted solution that can be built, so `stress` needs a reference";
             return Err(RunError::Refused(format!("{package} {why}")));
         }

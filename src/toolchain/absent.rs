@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::exec::{
-    BuildError, BuildListener, CommandLine, LanguageTable, Profile, Program, Worker,
+    BuildError, BuildListener, CommandLine, LanguageTable, Profile, Program, Sandbox, Worker,
 };
 use crate::files::name_of;
 use crate::sys;
@@ -27,12 +27,15 @@ impl Toolchain {
 
     pub fn expect_builds(&self, _for_each_core: usize) {}
 
+    pub fn allow_imports(&self, _program: &mut Program, _command: &CommandLine) {}
+
     /// Refuses a command whose first word is a folder, or a file that cannot be run as it is.
     pub fn program(
         &self,
         _worker: &mut Worker,
         command: &CommandLine,
         _profile: Profile,
+        _sandbox: Option<&Sandbox>,
     ) -> Result<Option<Program>, BuildError> {
         let path = command.first_path();
         if !path.exists() || sys::is_executable(&path) || command.is_on_path() {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::blame::check_interpreter;
 use super::compile::Compilation;
+use super::confine::allow_own_library;
 use super::debug::{self, Sanitizers};
 use super::tools::Tool;
 use super::{BuildPurpose, Sources, Toolchain, cached_build};
-use crate::exec::{BuildError, CommandLine, Profile, Program, Shebang, Word, Worker};
+use crate::exec::{BuildError, CommandLine, Profile, Program, Sandbox, Shebang, Word, Worker};
 use crate::files::name_of;
 use crate::sys;
 
@@ -17,13 +19,15 @@ impl Toolchain {
         worker: &mut Worker,
         command: &CommandLine,
         options: Sources,
+        sandbox: Option<&Sandbox>,
     ) -> Result<Option<Program>, BuildError> {
         let path = command.first_path();
         let is_source = self.languages.is_source(&path) && path.is_file();
         if !is_source && (!path.is_dir() || command.is_on_path()) {
             return Ok(None);
         }
-        let mut program = self.build(worker, &Sources { path, ..options })?;
+        let mut program = self.build(worker, &Sources { path, ..options }, sandbox)?;
+        program.allow_paths_of(command);
         program.words.extend(command.program_words().split_off(1));
         program.name = command.to_string();
         program.folder = command.folder().to_owned();
@@ -36,13 +40,27 @@ impl Toolchain {
         worker: &mut Worker,
         command: &CommandLine,
         profile: Profile,
+        sandbox: Option<&Sandbox>,
     ) -> Result<Option<Program>, BuildError> {
         let mut options = Sources { allows_scripts: true, ..Sources::default() };
         options.compiler.profile = profile;
-        self.program_with(worker, command, options)
+        self.program_with(worker, command, options, sandbox)
     }
 
-    pub fn build(&self, worker: &mut Worker, sources: &Sources) -> Result<Program, BuildError> {
+    /// Lets a confined command such as `python3 a.py` read what its script imports.
+    pub fn allow_imports(&self, program: &mut Program, command: &CommandLine) {
+        for script in command.named_paths().iter().filter(|it| self.languages.is_source(it)) {
+            program.change_access(|access| allow_own_library(access, script, &self.languages));
+        }
+    }
+
+    /// If there is a sandbox, both the build and its program are confined to that.
+    pub fn build(
+        &self,
+        worker: &mut Worker,
+        sources: &Sources,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Program, BuildError> {
         let path = &sources.path;
         let is_executable = sys::is_executable(path);
         let shebang = if is_executable { Shebang::of(path) } else { None };
@@ -53,20 +71,36 @@ impl Toolchain {
                 || (script.is_some() && sources.origin.root().is_none()));
         if runs_as_it_is {
             let mut words = vec![std::path::absolute(path)?.into()];
+            let is_script = script.is_some();
             if let Some((interpreter, command)) = script {
-                let options = self.python_options(worker, &Tool::at(interpreter, ""), sources)?;
+                let alone = || Program::new("", vec![interpreter.clone().into()], "".as_ref());
+                let access = || alone().confined_to(sandbox).access.map(Arc::unwrap_or_clone);
+                let options = self.python_options(
+                    worker,
+                    &Tool::at(interpreter.clone(), ""),
+                    sources,
+                    access,
+                )?;
                 if !options.is_empty() {
                     words.splice(..0, command.into_iter().map(Word::from).chain(options));
                 }
             }
-            let mut program = Program::new(name_of(path), words, "".as_ref());
+            let mut program = Program::new(name_of(path), words, "".as_ref()).confined_to(sandbox);
+            program.change_access(|access| {
+                access.allow_own([path]);
+                if is_script {
+                    allow_own_library(access, path, &self.languages);
+                }
+            });
             program.version = format!("{:?}", sys::file_version(&path.metadata()?));
             return Ok(program);
         }
-        let compilation = Compilation::plan(self, worker, sources)?;
+        let compilation = Compilation::plan(self, worker, sources, sandbox)?;
+        check_interpreter(&compilation, worker)?;
         let build = cached_build::build(&compilation, worker)?;
         let words = compilation.run_words(worker, &build.folder)?;
         let mut program = Program::new(name_of(path), words, "".as_ref());
+        program.access = compilation.run_access(&build.folder).map(Arc::new);
         program.version = build.version;
         if !compilation.debug_options(Sanitizers::Used).is_empty() {
             debug::prepare(&mut program, compilation.files.files.values().cloned().collect());

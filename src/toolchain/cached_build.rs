@@ -53,9 +53,12 @@ pub(super) fn build(compilation: &Compilation, worker: &mut Worker) -> Result<Bu
         if let Some(record) =
             index.completed().and_then(|it| postcard::from_bytes::<Record>(&it).ok())
         {
-            watch(record.dependencies.files(now));
+            let files = record.dependencies.files(now);
+            // What was no test when it was built may be one now, and then the build must fail.
+            let has_secret = compilation.sandbox.is_some_and(|it| it.has_secret_among(&files));
+            watch(files);
             let old = cache.entry(&record.entry)?;
-            if record.dependencies.are_unchanged(now) && old.completed().is_some() {
+            if !has_secret && record.dependencies.are_unchanged(now) && old.completed().is_some() {
                 return Ok(finish(record));
             }
             old.discard();

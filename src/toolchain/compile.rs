@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::compiler::{Compiler, Listing, is_gcc, named_paths, with_option_files};
+use super::compiler::{
+    Compiler, Listing, folders_from_variables, is_gcc, named_paths, with_option_files,
+};
+use super::confine::{clean_up_after, keep_own_files};
 use super::debug::{self, NO_SANITIZERS, Sanitizers, lacks_sanitizers};
 use super::entry_point::main_file;
 use super::languages::Language;
 use super::source_files::SourceFiles;
 use super::tools::Tool;
 use super::{BUILD_LIMITS, BuildPurpose, ONLINE_JUDGE, Sources, Toolchain, java};
-use crate::exec::{BuildError, Profile, Program, Word, Worker};
+use crate::exec::{Access, BuildError, Profile, Program, Sandbox, Task, Word, Worker};
 use crate::files::{folder_of, name_of};
 use crate::model::{Ending, Execution};
 use crate::text::line_end;
@@ -21,13 +25,15 @@ use crate::text::line_end;
 pub(super) struct Compilation<'a> {
     pub toolchain: &'a Toolchain,
     pub sources: &'a Sources,
+    /// The compiler and the program are both confined to this.
+    pub sandbox: Option<&'a Sandbox>,
     pub files: SourceFiles<'a>,
     pub compiler: Compiler,
     /// The build command with its placeholders. It is empty if the language has none.
     template: Vec<String>,
     pub build_tool: Option<Tool>,
     /// The first word of the command that runs the program, unless that is the program itself.
-    interpreter: Option<Tool>,
+    pub interpreter: Option<Tool>,
 }
 
 /// How a build has ended, and what it has read.
@@ -47,8 +53,12 @@ impl<'a> Compilation<'a> {
         toolchain: &'a Toolchain,
         worker: &mut Worker,
         sources: &'a Sources,
+        sandbox: Option<&'a Sandbox>,
     ) -> Result<Self, BuildError> {
-        let files = SourceFiles::find(sources, &toolchain.languages)?;
+        let mut files = SourceFiles::find(sources, &toolchain.languages)?;
+        if let Some(sandbox) = sandbox {
+            keep_own_files(&mut files, sources, sandbox, &toolchain.languages)?;
+        }
         let mut tool = |words: Option<&Vec<String>>| {
             let (Some(language), Some([word, ..])) = (files.language, words.map(Vec::as_slice))
             else {
@@ -84,7 +94,7 @@ impl<'a> Compilation<'a> {
             None if files.files.contains_key(Path::new("build")) => Compiler::Unknown,
             None => Compiler::SelfContained,
         };
-        Ok(Self { toolchain, sources, files, compiler, template, build_tool, interpreter })
+        Ok(Self { toolchain, sources, sandbox, files, compiler, template, build_tool, interpreter })
     }
 
     /// Texts that differ for another command or another version of the compiler.
@@ -93,6 +103,7 @@ impl<'a> Compilation<'a> {
         let options =
             self.judge_options().into_iter().chain(self.sources.compiler.standard.clone());
         let options = options.chain(self.debug_options(Sanitizers::Used));
+        let options = options.chain(self.sandbox.map(Sandbox::describe));
         self.template.iter().cloned().chain(options).chain(identity).collect()
     }
 
@@ -118,12 +129,17 @@ impl<'a> Compilation<'a> {
         tool.map(|it| debug::options_for(&it.path, sanitizers)).unwrap_or_default()
     }
 
-    /// The files and the folders that the build command names, from the root of the file system.
-    pub fn named_paths(&self) -> Vec<PathBuf> {
-        let root = &self.toolchain.root;
+    /// The options of the build command, if that is the user's own.
+    pub fn users_options(&self) -> Vec<String> {
         let is_users = self.files.language.is_some_and(|it| it.has_users_build);
-        let options = if is_users { with_option_files(&self.template[1..], root) } else { vec![] };
-        named_paths(&options, root).iter().flat_map(std::path::absolute).collect()
+        if is_users { with_option_files(&self.template[1..], &self.toolchain.root) } else { vec![] }
+    }
+
+    /// The files and the folders that the build command and the variables name, from the root of the
+    /// file system.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        let named = named_paths(&self.users_options(), &self.toolchain.root);
+        named.into_iter().chain(folders_from_variables()).flat_map(std::path::absolute).collect()
     }
 
     /// The package's folders of headers, from the root of the file system.
@@ -157,10 +173,14 @@ impl<'a> Compilation<'a> {
             self.files.copy_to(&copies)?;
         }
         let mut execution = Execution::empty(Ending::Exited(0));
-        let run = |worker: &mut Worker, words: Vec<OsString>, folder: &Path| {
-            let program = Program::new(&name, words.into_iter().map(Word::Plain).collect(), folder);
-            worker.run_helper(&program, &[""; 0], &Default::default(), BUILD_LIMITS)
-        };
+        let mut access = self.build_access(folder)?;
+        let run =
+            |worker: &mut Worker, words: Vec<OsString>, folder: &Path, access: Option<Access>| {
+                let mut program =
+                    Program::new(&name, words.into_iter().map(Word::Plain).collect(), folder);
+                program.access = access.map(Arc::new);
+                worker.run_helper(&program, &[""; 0], &Default::default(), BUILD_LIMITS)
+            };
         if let Some(Language { build: Some(_), standards, .. }) = self.files.language {
             let usual = if standards.is_empty() { &[""] } else { *standards };
             for standard in self.sources.compiler.standard.as_deref().iter().chain(usual) {
@@ -168,11 +188,13 @@ impl<'a> Compilation<'a> {
                 let template: Vec<String> = template.collect();
                 let command = self.expand(&template, folder, CommandKind::Build)?;
                 let mut words = Vec::from_iter(command.iter().map(|word| word.text().to_owned()));
-                words.extend(self.header_options(worker, &template, &words, &checks)?);
+                let headers = self.header_options(worker, &template, &words, &checks)?;
+                words.extend(headers.options);
+                access.iter_mut().for_each(|access| access.allow_own(&headers.cached_folders));
                 words.extend_from_slice(&checks);
                 words.extend(self.judge_options().into_iter().map(OsString::from));
                 words.extend(self.compiler.listing_options().iter().map(OsString::from));
-                execution = run(worker, words, &self.working_folder(folder))?;
+                execution = run(worker, words, &self.working_folder(folder), access.clone())?;
                 // A compiler that does not know a standard names it in its first line.
                 let first_line = &execution.stderr[..line_end(&execution.stderr, 0)];
                 if execution.succeeded() || memmem::find(first_line, standard.as_bytes()).is_none()
@@ -181,8 +203,9 @@ impl<'a> Compilation<'a> {
                 }
             }
         } else if self.files.language.is_none() && copies.join("build").exists() {
-            execution = run(worker, vec![copies.join("build").into()], &copies)?;
+            execution = run(worker, vec![copies.join("build").into()], &copies, access.clone())?;
         }
+        access.iter().try_for_each(|access| clean_up_after(access, folder))?;
         let listing = self.compiler.read_listing(&execution.stdout);
         if !self.compiler.listing_options().is_empty() {
             execution.stdout = Default::default();
@@ -222,7 +245,12 @@ impl<'a> Compilation<'a> {
             && let Some(interpreter) = &self.interpreter
             && let Some(at) = language.run.iter().position(|word| word == "{main}")
         {
-            words.splice(at..at, self.toolchain.python_options(worker, interpreter, self.sources)?);
+            words.splice(
+                at..at,
+                self.toolchain.python_options(worker, interpreter, self.sources, || {
+                    self.tool_access(Task::Run)
+                })?,
+            );
         }
         Ok(words)
     }
@@ -232,6 +260,8 @@ impl<'a> Compilation<'a> {
         let mut files = self.files.files.clone();
         if self.files.needs_copy {
             files.iter_mut().for_each(|(name, path)| *path = folder.join("sources").join(name));
+            // A build script may have removed some.
+            files.retain(|_, path| path.is_file());
         }
         files
     }

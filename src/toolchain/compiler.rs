@@ -128,16 +128,20 @@ pub(super) fn with_option_files(words: &[String], folder: &Path) -> Vec<String> 
     all
 }
 
-/// The files and the folders that some options name, and the folders of headers that variables add.
+/// The folders of headers that variables add.
+pub(super) fn folders_from_variables() -> impl Iterator<Item = PathBuf> {
+    let values = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"].map(std::env::var_os);
+    let folders = Vec::from_iter(values.iter().flatten().flat_map(std::env::split_paths));
+    folders.into_iter().filter(|folder| folder.exists())
+}
+
+/// The files and the folders that some options name.
 pub(super) fn named_paths(options: &[String], folder: &Path) -> Vec<PathBuf> {
     let starts = ["@", "-I", "-L", "-iquote", "-isystem", "-idirafter", "-include"];
     let mut paths = Vec::new();
-    for part in options.iter().flat_map(|word| word.split(['=', ',']).chain([word.as_str()])) {
+    for part in options.iter().flat_map(|word| word.split(['=', ',', ':']).chain([word.as_str()])) {
         let name = starts.iter().find_map(|start| part.strip_prefix(start)).unwrap_or(part);
         paths.extend((!name.is_empty()).then(|| folder.join(name)));
-    }
-    for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
-        paths.extend(std::env::var_os(variable).iter().flat_map(std::env::split_paths));
     }
     paths.retain(|path| path.exists());
     paths

@@ -9,7 +9,7 @@ use memchr::memmem;
 use super::Toolchain;
 use super::compile::Compilation;
 use super::compiler::Compiler;
-use super::precompiled::{HEADER, leading_pragmas, options_to_use};
+use super::precompiled::{HEADER, leading_pragmas, options_to_use, precompile};
 use crate::exec::{ExecError, Worker};
 use crate::files::folder_of;
 
@@ -24,8 +24,16 @@ const STANDARD_HEADERS: &str = "algorithm any array atomic barrier bit bitset ca
     string_view system_error thread tuple type_traits typeindex typeinfo unordered_map \
     unordered_set utility valarray variant vector version";
 
+#[derive(Default)]
+pub(super) struct Headers {
+    /// The options that lead a compiler to them.
+    pub options: Vec<OsString>,
+    /// The folders of those that casebook has made.
+    pub cached_folders: Vec<PathBuf>,
+}
+
 impl Compilation<'_> {
-    /// The options that lead a C or C++ compiler to its headers. `words` are the template once it
+    /// Where a C or C++ compiler finds its headers. `words` are the template once it
     /// has been filled in, and `checks` are the options of a debug build.
     pub(super) fn header_options(
         &self,
@@ -33,13 +41,15 @@ impl Compilation<'_> {
         template: &[String],
         words: &[OsString],
         checks: &[OsString],
-    ) -> Result<Vec<OsString>, ExecError> {
+    ) -> Result<Headers, ExecError> {
         let is_c = self.files.is("c") || self.files.is("cpp");
         if !is_c {
-            return Ok(Vec::new());
+            return Ok(Headers::default());
         }
         let identity = self.build_tool.as_ref().map_or("", |tool| &tool.identity);
-        let (folders, mut precompiled) = (self.header_folders(), None);
+        let (folders, mut cached_folders) = (self.header_folders(), Vec::new());
+        let mut options: Vec<OsString> =
+            folders.iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
         let includes_all = |path| {
             fs::read(path).is_ok_and(|text| memmem::find(&text, HEADER.as_bytes()).is_some())
         };
@@ -55,11 +65,11 @@ impl Compilation<'_> {
         {
             let build = [&words[..=last], checks].concat();
             let pragmas = self.leading_pragmas().unwrap_or_default();
-            precompiled = options_to_use(self.toolchain, worker, &build, identity, &pragmas);
+            if let Some(folder) = precompile(self, worker, &build, identity, &pragmas) {
+                options.extend(options_to_use(&folder, &pragmas));
+                cached_folders.push(folder);
+            }
         }
-        let mut options: Vec<OsString> =
-            folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]).collect();
-        options.extend(precompiled.into_iter().flatten());
         // A copy must still find the headers that lie beside its original. `-I` would also let a
         // neighbour called `queue` take the place of `<queue>`.
         if self.files.needs_copy
@@ -69,9 +79,11 @@ impl Compilation<'_> {
             options.extend([option.into(), beside.into()]);
         }
         if self.compiler == Compiler::Gcc && self.files.is("cpp") {
-            options.extend(["-idirafter".into(), folder_of_substitute(self.toolchain)?.into()]);
+            let folder = folder_of_substitute(self.toolchain)?;
+            options.extend(["-idirafter".into(), folder.clone().into()]);
+            cached_folders.push(folder);
         }
-        Ok(options)
+        Ok(Headers { options, cached_folders })
     }
 
     /// An included header would reach every source, so this is only for a program of one file.

@@ -1,6 +1,6 @@
 //! How each language is built and run. To add one, add a row to `Languages::default`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::compiler::Compiler;
 use crate::exec::LanguageTable;
@@ -26,6 +26,8 @@ pub(super) struct Language {
     pub run: Vec<String>,
     /// The options to try in turn for `{standard}`, as an older compiler knows only the later ones.
     pub standards: &'static [&'static str],
+    /// What its tools need to read in the sandbox, from the project's root.
+    pub allow_read: Vec<PathBuf>,
 }
 
 impl Language {
@@ -62,6 +64,7 @@ fn language(
         has_users_build: false,
         run: words(run),
         standards: &[],
+        allow_read: Vec::new(),
     }
 }
 
@@ -126,6 +129,7 @@ impl Languages {
         }
         language.has_users_build |= config.build.is_some();
         language.build = config.build.or(language.build);
+        language.allow_read = config.allow_read;
         language.run = config.run.unwrap_or(language.run);
         let without_dots = |names: Vec<String>| {
             names.iter().map(|it| it.trim().trim_start_matches('.').to_owned()).collect()

@@ -8,19 +8,21 @@ mod cache;
 mod cached_build;
 mod compile;
 mod compiler;
+mod confine;
 mod debug;
 mod dependencies;
 mod entry_point;
 mod headers;
 mod java;
 mod languages;
+mod own_library;
 mod precompiled;
 mod python;
 mod source_files;
 mod sources;
 mod tools;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
@@ -33,7 +35,7 @@ pub(crate) use compiler::prerequisites;
 use dependencies::Fingerprints;
 pub(crate) use entry_point::{imported_words, is_test_or_marker, module_name};
 pub(crate) use languages::Languages;
-pub(crate) use sources::{BuildPurpose, LinkedGrader, ONLINE_JUDGE, Origin, Sources};
+pub(crate) use sources::{Additions, BuildPurpose, LinkedGrader, ONLINE_JUDGE, Origin, Sources};
 use tools::Tools;
 
 use crate::exec::{BuildListener, BuildNotice, ExecError};
@@ -55,6 +57,8 @@ pub(crate) struct Toolchain {
     fingerprints: Fingerprints,
     cache: OnceLock<io::Result<Cache>>,
     tools: Tools,
+    /// For each language whose interpreter has been tried in the sandbox, why it does not start there.
+    interpreters_tried: Mutex<HashMap<String, Option<String>>>,
     builds_waiting: AtomicU64,
 }
 
@@ -70,6 +74,7 @@ impl Toolchain {
             fingerprints: Fingerprints::default(),
             cache: OnceLock::new(),
             tools: Tools::default(),
+            interpreters_tried: Mutex::default(),
             builds_waiting: AtomicU64::new(0),
         }
     }

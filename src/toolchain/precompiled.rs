@@ -3,11 +3,13 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{BUILD_LIMITS, Toolchain};
-use crate::exec::{Program, Word, Worker};
+use super::BUILD_LIMITS;
+use super::compile::Compilation;
+use crate::exec::{Program, Task, Word, Worker};
 use crate::sys::Lock;
 use crate::text::{BOM, fingerprint};
 
@@ -34,8 +36,11 @@ pub(super) fn leading_pragmas(source: &str) -> Option<String> {
         let (line, after) = rest.split_once('\n')?;
         let dense: String = line.split_whitespace().collect();
         let is_pragma = REPEATABLE_PRAGMAS.iter().any(|it| dense.starts_with(it));
-        // Either of these could carry the line on into the next.
-        if dense.ends_with('\\') || (is_pragma && dense.contains("/*")) {
+        // The first two could carry the line on into the next, and to GCC a lone CR starts another.
+        if dense.ends_with('\\')
+            || (is_pragma && dense.contains("/*"))
+            || line.trim_end().contains('\r')
+        {
             return None;
         } else if dense.starts_with(&format!("#include<{HEADER}>"))
             || dense.starts_with(&format!("#include\"{HEADER}\""))
@@ -50,33 +55,36 @@ pub(super) fn leading_pragmas(source: &str) -> Option<String> {
     }
 }
 
-/// The options that make a build use the header, once it has been precompiled with `options`.
+/// The options that make a build use the header that has been precompiled into this folder.
 ///
-/// `options` are the compiler and the flags that come before the sources. GCC checks that a
-/// precompiled header suits a build, and otherwise reads the real one. It uses none that comes after
-/// a `#pragma GCC` line, and such a line changes the library's code. So `pragmas` are compiled
-/// into the header, and that is included ahead of the source.
-pub(super) fn options_to_use(
-    toolchain: &Toolchain,
+/// GCC checks that a precompiled header suits a build, and otherwise reads the real one. It uses none
+/// that comes after a `#pragma GCC` line, and such a line changes the library's code. So `pragmas` are
+/// compiled into the header, and that is included ahead of the source.
+pub(super) fn options_to_use(folder: &Path, pragmas: &str) -> [OsString; 2] {
+    if pragmas.is_empty() {
+        ["-I".into(), folder.into()]
+    } else {
+        ["-include".into(), folder.join(WITH_PRAGMAS).into()]
+    }
+}
+
+/// The folder of the precompiled header, once that is worth making. `options` are the compiler and the
+/// flags that come before the sources.
+pub(super) fn precompile(
+    compilation: &Compilation,
     worker: &mut Worker,
     options: &[OsString],
     compiler: &str,
     pragmas: &str,
-) -> Option<[OsString; 2]> {
-    let options_for = |folder: PathBuf| {
-        if pragmas.is_empty() {
-            ["-I".into(), folder.into()]
-        } else {
-            ["-include".into(), folder.join(WITH_PRAGMAS).into()]
-        }
-    };
+) -> Option<PathBuf> {
+    let toolchain = compilation.toolchain;
     let words = options.iter().map(|word| word.as_encoded_bytes());
     let key = fingerprint(words.chain([compiler.as_bytes(), pragmas.as_bytes()]));
     let cache = toolchain.cache().ok()?;
     // While one core makes it, the others do better to go on building without it.
     let entry = cache.entry_with(&key, Lock::ExclusiveIfFree).ok()?;
     if let Some(outcome) = entry.completed() {
-        return (outcome == b"made").then(|| options_for(entry.folder));
+        return (outcome == b"made").then_some(entry.folder);
     }
     let uses = cache.folder.join(format!("{key}.uses"));
     let mut uses = fs::File::options().create(true).append(true).open(uses).ok()?;
@@ -99,12 +107,14 @@ pub(super) fn options_to_use(
     // Without `-c`, an earlier `-x c++` among the options would make GCC link as well, and fail.
     let mut args = ["-c", "-x", "c++-header"].map(OsString::from).to_vec();
     args.extend([source.into(), "-o".into(), header.with_extension("h.gch").into()]);
-    let compile =
+    let mut compile =
         Program::new("the compiler", options.iter().map(Word::from).collect(), &toolchain.root);
+    compile.access = compilation.tool_access(Task::Build).map(Arc::new);
+    compile.change_access(|access| access.allow_writing(&entry.folder));
     let is_made =
         worker.run_helper(&compile, &args, &Default::default(), BUILD_LIMITS).ok()?.succeeded();
     entry.complete(if is_made { b"made" } else { b"failed" }).ok()?;
-    is_made.then(|| options_for(entry.folder))
+    is_made.then_some(entry.folder)
 }
 
 #[cfg(test)]
@@ -117,7 +127,13 @@ mod tests {
         let before = |start: &str| leading_pragmas(&format!("{start} #include <{HEADER}>\r\n"));
         assert_eq!(before(&format!("\u{feff}/* a\n b */ // c\n\n{pragma}")).unwrap(), pragma);
         assert_eq!(before(&format!("// {pragma}")).unwrap(), "");
-        for other in ["#define int long\n", "#pragma GCC push_options\n", "// c \\\n", "#if 0\n"] {
+        for other in [
+            "#define int long\n",
+            "#pragma GCC push_options\n",
+            "// c \\\n",
+            "#if 0\n",
+            "#pragma GCC target(\"avx\")\r#include \"a\"\n",
+        ] {
             assert_eq!(before(&format!("{other}{pragma}")), None);
         }
     }

@@ -3,9 +3,11 @@
 //! Python looks for modules in a script's folder first, so one student's `queue.py` would be
 //! imported by all the others.
 
+use std::sync::Arc;
+
 use super::tools::Tool;
 use super::{BuildPurpose, Sources, Toolchain};
-use crate::exec::{ExecError, Program, Word, Worker};
+use crate::exec::{Access, ExecError, Program, Word, Worker};
 use crate::files::folder_of;
 use crate::model::Limits;
 
@@ -24,6 +26,7 @@ impl Toolchain {
         worker: &mut Worker,
         python: &Tool,
         sources: &Sources,
+        access: impl FnOnce() -> Option<Access>,
     ) -> Result<Vec<Word>, ExecError> {
         let is_python =
             python.path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"py"));
@@ -32,7 +35,9 @@ impl Toolchain {
         }
         let key = [LIST_MODULES.to_owned(), python.identity.clone()];
         let (_, modules) = self.cached(key, |_| {
-            let program = Program::new("python", vec![python.path.clone().into()], "".as_ref());
+            let mut program = Program::new("python", vec![python.path.clone().into()], "".as_ref());
+            // A script's `#!` line may have chosen this interpreter.
+            program.access = access().map(Arc::new);
             let args = ["-I", "-S", "-c", LIST_MODULES];
             let run = worker.run_helper(&program, &args, &Default::default(), Limits::HELPER);
             run.map(|run| run.stdout.to_vec())

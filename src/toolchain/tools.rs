@@ -88,13 +88,25 @@ fn examine(
     };
     // A version manager keeps its stand-ins in a folder of this name.
     let may_stand_in = sys::HAS_STAND_INS || path.iter().any(|part| part == "shims");
-    if may_stand_in && name.starts_with("py") {
+    if may_stand_in && name.starts_with("py") && !name.contains(std::path::is_separator) {
         // A stand-in that works takes longer to start than most cases take to run.
         match ask(&path, &["-c", "import sys; print(sys.executable)"]).map(PathBuf::from) {
             Ok(real) if real.is_file() => path = real,
             Ok(_) => {}
             Err(_) => return Ok(None),
         }
+    }
+    // These stand-ins choose a version by files of the user's, which they could not read in the sandbox.
+    let in_bin = |root: String| Path::new(&root).join("bin").join(name);
+    let has_rustup = || sys::executable_at(&path.with_file_name("rustup")).is_some();
+    let real = match name {
+        "rustc" if has_rustup() => ask(&path, &["--print", "sysroot"]).map(in_bin).ok(),
+        "go" if may_stand_in => ask(&path, &["env", "GOROOT"]).map(in_bin).ok(),
+        "node" if may_stand_in => ask(&path, &["-p", "process.execPath"]).map(PathBuf::from).ok(),
+        _ => None,
+    };
+    if let Some(real) = real.and_then(|real| sys::executable_at(&real)) {
+        return Ok(Some(Tool::at(real, "")));
     }
     // These stay the same file when the version that they start changes.
     let version = match name {

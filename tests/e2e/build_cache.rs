@@ -108,7 +108,9 @@ fn an_unchanged_build_is_made_once_even_by_runs_at_once_and_from_a_zip() {
     project.write("bin/gcc", "#!/bin/sh\necho >>builds\nexec cc \"$@\"\n");
     project.shell("chmod +x bin/gcc").exits(0);
     let builds_after = |script: &str| {
-        project.shell(&format!("PATH=$PWD/bin:$PATH; {script}")).exits(0);
+        project
+            .shell(&format!("PATH=$PWD/bin:$PATH; export CASEBOOK_NO_SANDBOX=1; {script}"))
+            .exits(0);
         project.read("builds").lines().count()
     };
     project
@@ -144,7 +146,7 @@ fn a_validators_build_script_is_run_again() {
     project.write("p/output_validators/check/build", script);
     for (status, code) in [(42, 0), (43, 1)] {
         project.write("outside", format!("#!/bin/sh\nexit {status}\n"));
-        project.run("judge cat --tests p").exits(code);
+        project.run("judge cat --tests p --allow-read outside").exits(code);
     }
 }
 

@@ -48,7 +48,7 @@ fn a_broken_compiler_or_a_full_disk_is_no_compile_error() {
 fn a_missing_home_folder_is_no_compile_error() {
     let project = project();
     project.write("a.go", "package main\nfunc main() { print(1) }");
-    let mut command = project.command("judge a.go");
+    let mut command = project.command("judge a.go --no-sandbox");
     for name in ["HOME", "XDG_CACHE_HOME", "GOCACHE"] {
         command.env_remove(name);
     }

@@ -21,7 +21,7 @@ fn whatever_is_blessed_then_passes() {
                 "#ifdef _WIN32\nextern int _setmode(int, int); _setmode(1, 0x8000);\n#endif
                 FILE *file = fopen({path}, \"rb\"); for (int c; (c = fgetc(file)) != EOF;) putchar(c);"
             ));
-            for line in ["run --program a.c", "judge a.c --tests loose"] {
+            for line in ["run --program a.c", "judge a.c --tests loose --allow-read output"] {
                 project.run(&format!("{line} --bless")).exits(0).prints("blessed");
                 project.run(line).exits(0);
             }

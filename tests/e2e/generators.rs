@@ -23,8 +23,11 @@ fn tests_are_made_once_and_again_when_their_generator_changes() {
     let log = serde_json::Value::from(project.path("log").to_str().unwrap());
     let generator = |number| format!(r#"fputs("x", fopen({log}, "a")); puts("{number}");"#);
     project.c_program("p/generators/say.c", &generator(1));
-    project.run("verify p").exits(0).prints("1 test,");
-    project.c_program("p/submissions/wrong_answer/b.c", r#"puts("2");"#).run("verify p").exits(0);
+    project.run("verify p --no-sandbox").exits(0).prints("1 test,");
+    project
+        .c_program("p/submissions/wrong_answer/b.c", r#"puts("2");"#)
+        .run("verify p --no-sandbox")
+        .exits(0);
     assert_eq!(project.read("log"), "x");
-    project.c_program("p/generators/say.c", &generator(2)).run("verify p").exits(1);
+    project.c_program("p/generators/say.c", &generator(2)).run("verify p --no-sandbox").exits(1);
 }

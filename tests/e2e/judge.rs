@@ -117,8 +117,9 @@ fn a_result_near_the_time_limit_is_run_again_before_it_costs_a_mark() {
         .c_program("always.c", &program("1"))
         .c_program("never.c", "for (;;);")
         .pair("1", "", "1");
-    let run =
-        project.run("judge first.c always.c never.c --time-limit 600ms --jobs 1 --format json");
+    let run = project.run(
+        "judge first.c always.c never.c --time-limit 600ms --jobs 1 --format json --no-sandbox",
+    );
     let run = run.verdicts(&["pass", "time-limit", "time-limit"]).warns("2 cases came near");
     assert_eq!(run.field("message")[1..], ["over the time limit of 600 ms"; 2]);
 }

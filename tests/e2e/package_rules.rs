@@ -67,6 +67,7 @@ fn generated_tests_follow_the_files_that_made_them() {
     // No compiler can tell of a file that a program reads when it runs.
     let table = serde_json::json!(project.path("p/solutions/table.txt"));
     project.c_program("p/solutions/one.c", &format!("putchar(fgetc(fopen({table}, \"r\")));"));
-    project.write("p/solutions/table.txt", "1").run("judge cat --tests p").exits(0);
-    project.write("p/solutions/table.txt", "2").run("judge cat --tests p").exits(1);
+    let line = "judge cat --tests p --allow-read p/solutions";
+    project.write("p/solutions/table.txt", "1").run(line).exits(0);
+    project.write("p/solutions/table.txt", "2").run(line).exits(1);
 }

@@ -55,7 +55,8 @@ fn a_classmates_file_does_not_replace_a_standard_module() {
         "import queue, helper\nq = queue.Queue(); q.put(helper.one); print(q.get(), __name__)";
     project.write("class/ada.py", solution).write("class/queue.py", solution);
     project.write("class/py_compile.py", "raise SystemExit(1)");
-    let run = project.run_in("class", "judge ada.py queue.py --tests ../t --format json");
+    let line = "judge ada.py queue.py --tests ../t --format json --allow-read helper.py";
+    let run = project.run_in("class", line);
     assert_eq!(run.marks(), ["pass 1"; 2]);
     #[cfg(unix)]
     {

@@ -13,6 +13,7 @@ crate::trials![
     cases_are_named_with_slashes_however_they_are_given,
     a_file_that_an_editor_holds_open_is_blessed_or_left_whole,
     ctrl_c_reports_what_is_known_and_leaves_nothing_running,
+    only_one_solution_on_loose_tests_runs_without_leave,
 ];
 
 fn run(project: &Project, words: &[&str]) -> Run {
@@ -89,4 +90,17 @@ fn ctrl_c_reports_what_is_known_and_leaves_nothing_running() {
         drop(running);
     }
     project.leaves_nothing_running();
+}
+
+fn only_one_solution_on_loose_tests_runs_without_leave() {
+    let project = Project::new();
+    project.pair("t/1", "1", "1");
+    let judge = |words: &str| {
+        Run::of(
+            project.command(&format!("judge {words} --tests t")).env_remove("CASEBOOK_NO_SANDBOX"),
+        )
+    };
+    judge("cat").exits(0);
+    judge("cat 'act say 1'").exits(2).warns("WSL").warns("`--no-sandbox`");
+    judge("cat 'act say 1' --no-sandbox").exits(0);
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use one_input::{SolveOptions, solve};
 
 use super::context::{BuildOutput, Context};
+use super::sandbox_flags::SandboxFlags;
 use crate::exec::{CommandLine, shell_word};
 use crate::project::own_executable::own_command;
 use crate::project::test_target::has_test_target;
@@ -45,6 +46,8 @@ pub(super) struct Args {
     /// Draw the reason for the answer, on standard error
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
 }
 
 pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> {
@@ -73,8 +76,11 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         save: args.save.as_deref(),
         explain: args.explain,
     };
-    let overrides =
-        Overrides { contest_io: args.contest_io, ..Overrides::of_program(&args.program) };
+    let overrides = Overrides {
+        contest_io: args.contest_io,
+        sandbox: args.sandbox.options(),
+        ..Overrides::of_program(&args.program)
+    };
     let may_be_replaced = || context.registry.is_only_built_in && has_test_target(&find_root().0);
     let is_own = context.registry.get(problem).is_some()
         && args.program.is_none()

@@ -19,14 +19,14 @@ use problem_names::ProblemNames;
 pub(crate) use result::{ClassResult, StudentResult};
 use work::Work;
 
-use super::Session;
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::{ContestProblem, Submission};
 use super::tally::{Doubt, mark};
+use super::{Session, confinement};
 use crate::contest::results::SolutionResult;
-use crate::exec::{BuildError, Cancel, ExecError, Worker, in_parallel};
+use crate::exec::{BuildError, Cancel, ExecError, Sandbox, Worker, in_parallel};
 use crate::files::{ReadError, read_raw};
 use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
@@ -49,6 +49,7 @@ pub(super) fn mark_class(
         return Err(RunError::Refused(why.to_owned()));
     }
     session.report.begin_class()?;
+    let sandbox = confinement::for_many(session.builder.project, class.problems.iter(), options);
     // A problem that cannot be judged should be found before any time is spent on the others.
     let mut problems = Vec::new();
     for package in std::mem::take(&mut class.problems) {
@@ -76,8 +77,9 @@ pub(super) fn mark_class(
         });
     }
     for (index, (problem, tests)) in problems.into_iter().enumerate() {
-        let submissions =
-            submit_all(session, &problem, &students, |at| &matched[at].matches[index])?;
+        let submissions = submit_all(session, &problem, sandbox.as_ref(), &students, |at| {
+            &matched[at].matches[index]
+        })?;
         if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
             warn_of_idle_flags(&problem.config, setup, session.report);
         }
@@ -131,6 +133,7 @@ fn match_all(
 fn submit_all<'a>(
     session: &mut Session,
     problem: &ContestProblem,
+    sandbox: Option<&Sandbox>,
     students: &[StudentResult],
     match_of: impl Fn(usize) -> &'a Match + Sync,
 ) -> Result<Vec<Submission>, RunError> {
@@ -141,7 +144,7 @@ fn submit_all<'a>(
         let share_done = submissions.len() as f64 / students.len() as f64;
         session.report.show_progress(share_done, &activity);
         let built = builder.build_each(round.to_vec(), |worker, at| {
-            submit(problem, builder, worker, &students[at], match_of(at))
+            submit(problem, sandbox, builder, worker, &students[at], match_of(at))
         });
         submissions.extend(built.into_iter().collect::<Result<Vec<_>, _>>()?);
         Cancel::default().check()?;
@@ -151,6 +154,7 @@ fn submit_all<'a>(
 
 fn submit(
     problem: &ContestProblem,
+    sandbox: Option<&Sandbox>,
     builder: &Builder,
     worker: &mut Worker,
     student: &StudentResult,
@@ -170,7 +174,7 @@ fn submit(
         origin: Origin::Student(student.folder.clone()),
         ..problem.solution_options()
     };
-    let mut submission = match builder.toolchain.build(worker, &sources) {
+    let mut submission = match builder.toolchain.build(worker, &sources, sandbox) {
         Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => {
             without_program(Verdict::Skipped, &format!("{}: {why}", chosen.shown_as))?
         }

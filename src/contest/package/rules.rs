@@ -40,6 +40,8 @@ impl PackageLimits {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OutputJudging {
     pub contest_files: ContestFiles,
+    /// A solution may only read the folder that it runs in.
+    pub forbids_writing: bool,
     pub protocol: Protocol,
     /// The protocol of a checker that the user gives without one, if that is not the usual protocol.
     pub assumed_protocol: Option<Protocol>,

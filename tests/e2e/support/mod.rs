@@ -150,6 +150,9 @@ impl Project {
                 .unwrap();
         command.env("PATH", path).env("CASEBOOK_CACHE_DIR", self.cache());
         command.env(MARKER, self.outer.path().join("marker")).current_dir(self.path(""));
+        if cfg!(windows) {
+            command.env("CASEBOOK_NO_SANDBOX", "1");
+        }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         if self.leaves_root {

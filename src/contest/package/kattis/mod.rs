@@ -75,9 +75,10 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     options.restrictions.languages.retain(|name| name != "all");
     // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
     options.compiler.preferred_tool = Some("pypy3");
-    if keyword(&problem["allow_file_writing"]).as_deref() == Some("false") {
-        package.note(&manifest, "`allow_file_writing: false` is not enforced");
-    }
+    package.judging.forbids_writing = match keyword(&problem["allow_file_writing"]) {
+        Some(stated) => stated != "true",
+        None => !is_legacy,
+    };
     package.judging.protocol = Protocol::Kattis;
     package.validation.valid_code = 42;
     package.is_importable_in_part = true;
