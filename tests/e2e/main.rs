@@ -58,6 +58,8 @@ mod planted_faults;
 mod programs;
 mod report;
 mod rerun;
+#[cfg(target_os = "linux")]
+mod sandbox;
 #[cfg(unix)]
 mod signals;
 mod solve;
@@ -156,6 +158,8 @@ fn main() -> ExitCode {
         programs::trials(),
         report::trials(),
         rerun::trials(),
+        #[cfg(target_os = "linux")]
+        sandbox::trials(),
         #[cfg(unix)]
         signals::trials(),
         solve::trials(),
