@@ -1,7 +1,11 @@
 //! The sandbox. Each guard is tried with a program that succeeds under `--no-sandbox`, and every such
 //! program aims only at files, processes and loopback servers that its test has made.
 
+mod bounds;
+mod builds;
 mod guards;
+mod honest;
+mod scenarios;
 
 use std::path::Path;
 
@@ -14,7 +18,10 @@ use crate::support::{Project, Run};
 const LANDLOCK_VERSIONS: [&str; 6] = ["1", "2", "3", "5", "6", "9"];
 
 pub fn trials() -> Vec<Trial> {
-    guards::trials()
+    [bounds::trials(), builds::trials(), guards::trials(), honest::trials(), scenarios::trials()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The path as a string in C, Python or Rust.
