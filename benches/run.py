@@ -15,6 +15,7 @@ import contest
 import data
 import growth
 import marking
+import sandbox
 import stress
 from measure import Command, medians
 from workspace import CASEBOOK, PEERS, ROOT, ROUNDS, WORK, build, prepared, show, show_memory
@@ -149,7 +150,7 @@ def light_build():
 
 
 WORKLOADS = [small_scenarios, many_scenarios, one_scenario, program, wormhole, achess, diff, large_input, light_build]
-WORKLOADS += commands.WORKLOADS + contest.WORKLOADS + marking.WORKLOADS + stress.WORKLOADS + growth.WORKLOADS
+WORKLOADS += commands.WORKLOADS + contest.WORKLOADS + marking.WORKLOADS + sandbox.WORKLOADS + stress.WORKLOADS + growth.WORKLOADS
 
 if __name__ == "__main__":
     by_name = {workload.__name__: workload for workload in WORKLOADS}
