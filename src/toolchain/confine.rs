@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::cache::COMPLETE;
 use super::compile::Compilation;
 use super::compiler::named_paths;
-use super::own_library::imported_files;
+use super::own_library::{OwnLibrary, imported_by};
 use super::source_files::{SourceFiles, not_a_program};
 use super::{BuildPurpose, Languages, Origin, Sources};
 use crate::exec::{Access, Author, BuildError, ExecError, Sandbox, Task};
@@ -103,10 +103,9 @@ impl Compilation<'_> {
 /// An interpreter is its own compiler, so it reads the sources that the user's own script imports.
 pub(super) fn allow_own_library(access: &mut Access, script: &Path, languages: &Languages) {
     if access.author() == Author::User && script.is_file() {
-        let imported = imported_files(script, languages);
-        imported.iter().for_each(|file| access.allow_listing(folder_of(file)));
-        access.allow_listing(folder_of(script));
-        access.allow_shared(imported);
+        let OwnLibrary { files, folders } = imported_by(script, languages);
+        folders.iter().for_each(|folder| access.allow_listing(folder));
+        access.allow_shared(files);
     }
 }
 

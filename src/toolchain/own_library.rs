@@ -12,8 +12,14 @@ use crate::sys;
 /// The search ends once it has found this many.
 const MOST_FILES: usize = 500;
 
+pub(super) struct OwnLibrary {
+    pub files: BTreeSet<PathBuf>,
+    /// Where the interpreter will look for them.
+    pub folders: BTreeSet<PathBuf>,
+}
+
 /// The files in the script's language that it imports by name, and those that they import.
-pub(super) fn imported_files(script: &Path, languages: &Languages) -> BTreeSet<PathBuf> {
+pub(super) fn imported_by(script: &Path, languages: &Languages) -> OwnLibrary {
     let language = languages.of_file(script).or_else(|| languages.named("python"));
     let extensions = language.map_or(&[][..], |language| &language.extensions);
     let is_source = |path: &PathBuf| {
@@ -34,7 +40,8 @@ pub(super) fn imported_files(script: &Path, languages: &Languages) -> BTreeSet<P
             }
         }
     }
-    found
+    folders.retain(|folder| found.iter().any(|file| file.starts_with(folder)));
+    OwnLibrary { files: found, folders }
 }
 
 /// The file's own folder, and those that it names where it imports or changes its search path, as in

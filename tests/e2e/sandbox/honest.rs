@@ -128,7 +128,7 @@ fn a_script_imports_its_authors_library_and_reads_nothing_else_there() {
     project
         .write("mine/beside.py", "from tools.two import TWO")
         .write("mine/tools/two.py", "TWO = 2");
-    project.write("library/one.py", "ONE = 1").write("../far/also.py", "TWO = 2");
+    project.write("library/one/__init__.py", "ONE = 1").write("../far/also.py", "TWO = 2");
     let imports = "import os, sys
 sys.path.append(os.path.join(os.path.dirname(__file__), '..', 'library'))
 import also, beside, one
