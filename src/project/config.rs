@@ -36,6 +36,7 @@ keys! {
         env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
         sandbox: bool,
+        allow_read: OneOrMore,
     }
 }
 
@@ -84,6 +85,7 @@ keys! {
 #[derive(Default)]
 pub(super) struct Config {
     pub wants_sandbox: bool,
+    pub allow_read: Vec<PathBuf>,
     pub cargo: CargoConfig,
     pub problems: BTreeMap<String, ProblemConfig>,
     pub shared_folders: Vec<PathBuf>,
@@ -132,6 +134,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     let cargo = keys.cargo.map(|it| it.value).unwrap_or_default();
     let mut config = Config { cargo, excluded, variables, placeholders, ..Config::default() };
     config.wants_sandbox = keys.sandbox.is_some_and(|it| it.value);
+    config.allow_read = allowed_paths(keys.allow_read);
     config.transcripts = keys.transcripts.map(|it| it.value).unwrap_or_default();
     config.file_defaults.ignored = keys.ignore_files.map(|it| it.value).unwrap_or_default();
     if let Some(Placed { value: names, span }) = keys.transcript_files {
@@ -161,12 +164,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
             build: words(keys.build),
             run: words(keys.run),
             extensions: keys.extensions.map(|it| it.value.0),
-            allow_read: keys
-                .allow_read
-                .iter()
-                .flat_map(|it| &it.value.0)
-                .map(|it| from_home(it))
-                .collect(),
+            allow_read: allowed_paths(keys.allow_read),
         };
         reader.check(&name.span, config.languages.configure(&name.value, language));
     }
@@ -181,9 +179,10 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
 }
 
 /// A toolchain often lies in the home folder, whose path differs between those who share the file.
-fn from_home(written: &str) -> PathBuf {
-    let in_home = |rest| Some(std::env::home_dir()?.join(rest));
-    written.trim().strip_prefix("~/").and_then(in_home).unwrap_or(written.trim().into())
+fn allowed_paths(key: Option<Placed<OneOrMore>>) -> Vec<PathBuf> {
+    let in_home = |rest: &str| Some(std::env::home_dir()?.join(rest));
+    let path = |text: &str| text.strip_prefix("~/").and_then(in_home).unwrap_or(text.into());
+    key.iter().flat_map(|key| &key.value.0).map(|text| path(text.trim())).collect()
 }
 
 /// A file or a folder of the project, to be copied to the same path in a case's folder.

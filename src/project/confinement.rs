@@ -32,7 +32,9 @@ impl Project {
             SandboxScope::Usual => std::env::var_os(OFF_VARIABLE).is_some_and(|value| value == "1"),
             scope => *scope == SandboxScope::Nothing,
         };
-        (!is_off).then(|| Sandbox::new(self.root.clone(), allow_read.clone()))
+        let allowed =
+            self.allow_read.iter().map(|path| self.root.join(path)).chain(allow_read.clone());
+        (!is_off).then(|| Sandbox::new(self.root.clone(), allowed.collect()))
     }
 
     /// The sandbox of a problem's own commands. `own_choice` is what its table says.

@@ -78,6 +78,8 @@ pub(crate) struct Project {
     lacks_solvers: bool,
     /// `sandbox = true` stands at the top of its `casebook.toml`.
     wants_sandbox: bool,
+    /// What every confined program may read, from the root.
+    allow_read: Vec<PathBuf>,
     /// That of its own commands, once one of them has needed it.
     own_sandbox: OnceLock<Option<Sandbox>>,
     cargo: CargoConfig,
@@ -107,6 +109,7 @@ impl Project {
     fn new(root: PathBuf, registry: &Registry, config: Config, flags: Overrides) -> Self {
         let Config {
             wants_sandbox,
+            allow_read,
             cargo,
             mut problems,
             shared_folders,
@@ -139,6 +142,7 @@ impl Project {
             flags,
             warnings,
             wants_sandbox,
+            allow_read,
             own_sandbox: OnceLock::new(),
             cargo,
             manifest: OnceLock::new(),

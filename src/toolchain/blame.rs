@@ -2,15 +2,17 @@
 
 use std::collections::hash_map::Entry;
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::Sources;
 use super::compile::Compilation;
+use super::dependencies::places_searched;
 use super::tools::Tool;
-use crate::exec::{BuildError, Program, Task, Worker, failure_of, hint_on_refusal};
-use crate::files::name_of;
+use super::{Sources, imported_words};
+use crate::exec::{BuildError, Program, Task, Worker, failure_of, hint_on_refusal, shell_word};
+use crate::files::{name_of, read_text};
 use crate::model::{Ending, Execution, Limits};
 use crate::sys::{locked, temporary_folder};
 
@@ -93,6 +95,40 @@ pub(super) fn check_interpreter(
         }
     };
     fault.clone().map_or(Ok(()), |why| Err(BuildError::Toolchain(why)))
+}
+
+/// Fails if the program uses a library that one of the user's variables points at, and that the sandbox
+/// keeps from it. A teacher may have told the class to use that.
+pub(super) fn check_libraries(compilation: &Compilation) -> Result<(), BuildError> {
+    let Compilation { files, sources, .. } = compilation;
+    let (Some(access), Some(language)) = (compilation.tool_access(Task::Build), files.language)
+    else {
+        return Ok(());
+    };
+    let is_own = |path: &Path| files.files.keys().any(|own| own.file_name() == path.file_name());
+    for folder in &access.closed_libraries {
+        for file in
+            files.compiled(&compilation.toolchain.languages).iter().map(|it| &files.files[*it])
+        {
+            let mut wanted = places_searched(file, std::slice::from_ref(folder));
+            for name in imported_words(&read_text(file).unwrap_or_default(), &[]) {
+                let module = folder.join(name);
+                wanted.extend(language.extensions.iter().map(|it| module.with_extension(it)));
+                wanted.push(module);
+            }
+            let is_library = |it: &&PathBuf| it.starts_with(folder) && *it != folder && it.exists();
+            // Neither an answer nor a classmate's file could be had with the flag.
+            let is_wanted = |it: &&PathBuf| is_library(it) && !is_own(it) && !access.is_hidden(it);
+            if let Some(library) = wanted.iter().find(is_wanted) {
+                let (name, library) = (name_of(&sources.path), name_of(library));
+                let flag = format!("--allow-read {}", shell_word(name_of(folder)));
+                return Err(BuildError::Toolchain(format!(
+                    "{name} uses {library}, which the sandbox keeps from it; add `{flag}`"
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn was_refused(execution: &Execution) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::blame::check_interpreter;
+use super::blame::{check_interpreter, check_libraries};
 use super::compile::Compilation;
 use super::confine::allow_own_library;
 use super::debug::{self, Sanitizers};
@@ -97,6 +97,7 @@ impl Toolchain {
         }
         let compilation = Compilation::plan(self, worker, sources, sandbox)?;
         check_interpreter(&compilation, worker)?;
+        check_libraries(&compilation)?;
         let build = cached_build::build(&compilation, worker)?;
         let words = compilation.run_words(worker, &build.folder)?;
         let mut program = Program::new(name_of(path), words, "".as_ref());

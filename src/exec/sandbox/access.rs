@@ -33,6 +33,8 @@ pub(crate) struct Access {
     /// The folders that it may change, beside its case's and its home.
     writable: BTreeSet<PathBuf>,
     variables: Vec<(OsString, OsString)>,
+    /// The folders that the user's variables name as libraries, and that it may not read.
+    pub closed_libraries: Vec<PathBuf>,
     /// Without this, it can only read its case's folder, and its home lies elsewhere.
     pub may_change_case_folder: bool,
     /// Where it would start in the user's current folder, it starts in its home instead.
@@ -51,6 +53,7 @@ impl Sandbox {
             listable: BTreeSet::new(),
             writable: BTreeSet::new(),
             variables: passed_on().chain(self.installed().variables.iter().cloned()).collect(),
+            closed_libraries: Vec::new(),
             may_change_case_folder: true,
             starts_at_home: false,
             is_probe: false,
@@ -133,10 +136,11 @@ impl Access {
             if self.author() == Author::User {
                 self.allow_shared(&folders);
             }
-            let is_open = |it: &PathBuf| {
-                self.can_read(it) || resolve(it).is_some_and(|it| is_within(&it, &self.listable))
+            let is_closed = |it: &mut PathBuf| {
+                resolve(it).is_some_and(|it| !self.can_read(&it) && !is_within(&it, &self.listable))
             };
-            folders.retain(is_open);
+            let closed = Vec::from_iter(folders.extract_if(.., is_closed));
+            self.closed_libraries.extend(closed);
             let value = std::env::join_paths(folders).ok().filter(|value| !value.is_empty());
             self.variables.extend(value.map(|value| (name.into(), value)));
         }
@@ -144,6 +148,10 @@ impl Access {
 
     pub fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {
         self.variables.push((name.into(), value.into()));
+    }
+
+    pub fn is_hidden(&self, path: &Path) -> bool {
+        resolve(path).is_some_and(|path| is_within(&path, &self.sandbox.hidden))
     }
 
     /// Whether the path leads to something that the program can read, be it through links.

@@ -10,6 +10,7 @@ crate::trials![
     a_virtual_environment_and_packages_in_the_home_folder_work,
     a_script_imports_its_authors_library_and_reads_nothing_else_there,
     a_toolchain_that_cannot_start_is_the_machines_fault,
+    a_student_who_uses_the_teachers_library_gets_no_zero,
     a_confined_program_gets_what_env_sets,
 ];
 
@@ -176,6 +177,31 @@ fn a_toolchain_that_cannot_start_is_the_machines_fault() {
     let tables = "[language.calc]\nrun = 'calc {main}'\nallow_read = '../odd'\n[language.c]\nallow_read = ['../odd']";
     project.write("casebook.toml", tables);
     mark("").exits(0);
+}
+
+fn a_student_who_uses_the_teachers_library_gets_no_zero() {
+    let project = project();
+    project.write("course/five.py", "FIVE = 5").write("course/five.h", "#define FIVE \"5\"");
+    project
+        .write("class/ada/a.py", "from five import FIVE; print(FIVE)")
+        .write("class/cy/a.py", "print(6)");
+    project.c_program("class/bo/a.c", "#include <five.h>\nputs(FIVE);");
+    let mark = |flags: &str| {
+        project.shell(&format!(
+            "PYTHONPATH=$PWD/course CPATH=$PWD/course casebook judge class --tests t {flags}"
+        ))
+    };
+    mark("")
+        .exits(2)
+        .prints("1 marked, 2 with a mark withheld")
+        .prints("course/five.h")
+        .prints("--allow-read");
+    assert_eq!(
+        mark("--format json --allow-read course").marks(),
+        ["pass 1", "pass 1", "wrong-answer 0"]
+    );
+    project.write("casebook.toml", "allow_read = 'course'");
+    assert_eq!(mark("--format json").marks(), ["pass 1", "pass 1", "wrong-answer 0"]);
 }
 
 fn a_confined_program_gets_what_env_sets() {
