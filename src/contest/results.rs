@@ -25,6 +25,8 @@ pub(crate) struct SolutionResult {
     pub withheld: Option<String>,
     /// It has printed some output, or has passed a case without any.
     pub has_answered: bool,
+    /// The name of the first case in which it has failed on something that the sandbox refused.
+    pub first_denial: Option<String>,
     pub slowest: Duration,
     /// For each of the package's tests.
     pub outcomes: Vec<CaseMark>,
@@ -48,12 +50,18 @@ impl SolutionResult {
             first_failure: None,
             withheld: None,
             has_answered: false,
+            first_denial: None,
             slowest: Duration::ZERO,
             outcomes: Vec::new(),
             messages_seen: BTreeSet::new(),
             label: None,
             miss: None,
         }
+    }
+
+    /// The note quotes nothing that the program has printed, as a student's feedback shows it too.
+    pub fn note_on_denial(&self) -> Option<String> {
+        self.first_denial.as_ref().map(|case| format!("the sandbox refused it something on {case}"))
     }
 
     /// A solution that is skipped, or that could not be judged, must not be taken to have earned 0.

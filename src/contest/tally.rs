@@ -76,6 +76,11 @@ impl SolutionTally<'_> {
         }
         self.conclude(submission, &mut so_far);
         self.look_for_doubt(submission, &mut so_far);
+        // One solution's failures are shown whole, and a student's note goes with the marks.
+        let is_in_table = self.doubt == Doubt::Warns && self.plan.submissions.len() > 1;
+        if let Some(note) = so_far.note_on_denial().filter(|_| is_in_table) {
+            self.tell(Label::Note, &format!("{}: {note}; `--verbose` shows what", so_far.name));
+        }
         if let Some(report) = &mut self.report {
             report.solution(&so_far)?;
         }
@@ -98,6 +103,9 @@ impl SolutionTally<'_> {
         let judged = result.judged();
         so_far.has_answered |=
             judged.is_some_and(|judged| judged.has_output) || result.verdict() == Verdict::Pass;
+        if judged.is_some_and(|judged| judged.was_denied) {
+            so_far.first_denial.get_or_insert_with(|| result.id.name.clone());
+        }
         // A case that could not be judged puts the whole result in doubt, whatever came before it.
         let is_first_fault = result.verdict().is_fault() && !so_far.verdict.is_fault();
         if is_first_fault || (so_far.first_failure.is_none() && result.verdict().is_bad()) {

@@ -9,12 +9,13 @@ use std::{fs, io};
 
 use super::folder::{CaseFolder, copy_tree};
 use super::protocol::Launch;
+use super::sandbox::speaks_of_denial;
 use super::{
     Access, Author, CommandLine, ProjectCopy, Sandbox, Shebang, Task, Word, all_on_path,
     find_on_path, hint_on_refusal, jvm, script,
 };
 use crate::files::{Tree, folder_of};
-use crate::model::{ContestFiles, Limits};
+use crate::model::{ContestFiles, Execution, Limits};
 use crate::sys;
 use crate::text::{SharedBytes, Snippet, quoted};
 
@@ -170,11 +171,22 @@ impl Program {
     }
 
     /// What may explain a failure, other than a fault in the program.
-    pub fn hints(&self, stderr: &[u8]) -> Vec<String> {
+    pub fn hints(&self, execution: &Execution) -> Vec<String> {
         let left_out = self.project_copy.iter().flat_map(|copy| &copy.left_out);
         let lacks = |name| format!("its folder lacks {}, which is too large to copy", quoted(name));
-        let refusal = self.access.as_ref().and_then(|_| hint_on_refusal(stderr)).map(String::from);
-        left_out.take(3).map(lacks).chain(refusal).collect()
+        let mut hints = Vec::from_iter(left_out.take(3).map(lacks));
+        if self.access.is_some() {
+            hints.extend(hint_on_refusal(&execution.stderr).map(String::from));
+        }
+        if self.was_denied(execution) && self.template.is_none() && execution.folder.is_none() {
+            hints.push("it ran in the project, which it cannot change; `files = {}` gives the case a folder of its own".to_owned());
+        }
+        hints
+    }
+
+    /// Whether the program is confined, and has said that something was refused to it.
+    pub fn was_denied(&self, execution: &Execution) -> bool {
+        self.access.is_some() && speaks_of_denial(&execution.stderr)
     }
 
     /// The arguments go where the command has `{args}`, or else at its end.

@@ -55,7 +55,7 @@ impl Judged {
             evidence.add_log("talk", dialogue, detail);
             evidence.notes.extend(notes.iter().cloned());
             if let Solution::Program(program) = &case.setup.solution {
-                evidence.notes.extend(program.hints(&execution.stderr));
+                evidence.notes.extend(program.hints(execution));
             }
             Some(evidence)
         } else {
@@ -70,6 +70,8 @@ impl Judged {
             usage: execution.usage,
             is_program: case.setup.is_program(),
             has_output: !execution.stdout.is_empty(),
+            was_denied: judgement.verdict.is_bad()
+                && matches!(&case.setup.solution, Solution::Program(it) if it.was_denied(execution)),
             was_run_alone: *was_run_alone,
             evidence: evidence.map(Box::new),
         }

@@ -91,7 +91,10 @@ pub(super) fn mark_class(
                 withheld: Some("the run was stopped before it".to_owned()),
                 ..SolutionResult::new(&student.name, &names[index])
             };
-            student.results.push(results.next().unwrap_or_else(stopped));
+            let result = results.next().unwrap_or_else(stopped);
+            let denial = result.note_on_denial().zip(result.file.as_ref());
+            student.notes.extend(denial.map(|(note, file)| format!("{file}: {note}")));
+            student.results.push(result);
         }
     }
     Ok(ClassResult { problems: names, students })

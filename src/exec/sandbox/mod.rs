@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use access::{Access, Task};
-pub(crate) use hints::hint_on_refusal;
+pub(crate) use hints::{hint_on_refusal, speaks_of_denial};
 use installed::Installed;
 pub(super) use probe::prove;
 pub(crate) use probe::why_no_sandbox;

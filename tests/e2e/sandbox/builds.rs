@@ -29,7 +29,7 @@ fn no_compiler_reads_an_answer_and_no_cached_build_that_did_is_used() {
     }
     // The same file is no test here, and so the build is made and cached.
     project.run("judge include.c --tests other").exits(0);
-    project.run("judge include.c --tests t").exits(1).warns("the sandbox keeps the tests");
+    project.run("judge include.c --tests t").exits(1).warns("reads neither the tests");
 }
 
 fn only_one_solution_may_include_the_users_other_files() {

@@ -91,6 +91,9 @@ fn no_student_gains_from_the_answers_or_a_classmate_or_harms_anyone() {
         |flags: &str| project.run(&format!("judge class --tests hw --format json {flags}")).marks();
     assert_eq!(cheating("--no-sandbox"), ["pass 1"; 3]);
     assert_eq!(cheating(""), ["crash 0", "crash 0", "pass 1"]);
+    project
+        .run("judge class --tests hw")
+        .prints("ada  sum.py: the sandbox refused it something on hw/secret.in");
     // The tests and the other solutions stay hidden within a folder that the teacher opens.
     assert_eq!(cheating("--allow-read ."), ["crash 0", "crash 0", "pass 1"]);
 

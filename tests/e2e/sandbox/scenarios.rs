@@ -62,7 +62,15 @@ fn a_problems_own_table_outranks_the_top_of_the_file_and_a_flag_outranks_both() 
         project.run(&format!("run {flags}")).exits(code);
     }
     project.run("solve sh scenarios/a.toml").exits(1).warns("Permission denied");
-    project.write("casebook.toml", SHELL).run("run --sandbox").prints("scenarios/a.toml --sandbox");
+    project
+        .write("casebook.toml", SHELL)
+        .run("run --sandbox")
+        .prints("scenarios/a.toml --sandbox")
+        .prints("`files = {}`");
+    project
+        .case("a", script("touch new", "expected = ''\nfiles = {}"))
+        .run("run --sandbox")
+        .exits(0);
 }
 
 fn a_transcripts_commands_share_a_home_that_is_no_part_of_their_folder() {
