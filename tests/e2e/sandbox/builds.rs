@@ -43,7 +43,11 @@ fn only_one_solution_may_include_the_users_other_files() {
         project.shell(&line).marks()
     };
     assert_eq!([judge("a.c"), judge("b.c")], [["pass 1"]; 2]);
-    assert_eq!(judge("a.c b.c"), ["compile-error 0", "invalid 0"]);
+    assert_eq!(judge("a.c b.c"), ["invalid 0"; 2]);
+    assert_eq!(
+        project.run("judge a.c b.c --tests t --format json").marks(),
+        ["compile-error 0"; 2]
+    );
     assert_eq!(judge("a.c b.c --allow-read ../library"), ["pass 1"; 2]);
     assert_eq!(judge("a.c b.c --no-sandbox"), ["pass 1"; 2]);
 }
