@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use crate::model::LimitExceeded;
-use crate::sys::{self, Bounds, Confinement, Descendants};
+use crate::sys::{self, Bounds, Confinement};
 
 pub(super) struct BoundsCheck {
     confinement: Arc<Confinement>,
@@ -18,9 +18,9 @@ impl BoundsCheck {
         Self { confinement, started: SystemTime::now(), next_look_at_files: Instant::now() }
     }
 
-    pub fn check_tasks(&self, descendants: &Descendants) -> Option<LimitExceeded> {
+    pub fn check_tasks(&self) -> Option<LimitExceeded> {
         let Bounds { processes, threads, .. } = self.confinement.bounds;
-        let tasks = descendants.tasks(processes);
+        let tasks = sys::count_tasks(processes);
         if tasks.processes > processes {
             Some(LimitExceeded::Processes { limit: processes })
         } else {

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
+use super::bounds::BoundsCheck;
 use super::watchdog::{Subject, Watchdog};
 use crate::exec::log::Log;
 use crate::exec::protocol::Record;
@@ -48,8 +49,7 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
         }
         Subject::Program { launch } => {
             // A sample of a program that multiplies would never end, so its tasks are counted first.
-            let too_many =
-                watchdog.bounds.as_ref().and_then(|it| it.check_tasks(&shared.descendants));
+            let too_many = watchdog.bounds.as_ref().and_then(BoundsCheck::check_tasks);
             if let Some(exceeded) = too_many {
                 watchdog.exceeded.get_or_insert(exceeded);
                 return shared.descendants.kill();

@@ -23,6 +23,9 @@ impl Launcher {
     pub fn spawn(&self, _command: Command, _confinement: &Confinement) -> io::Result<Child> {
         Err(io::Error::other(WHY))
     }
+
+    #[cfg(unix)]
+    pub fn forbid_starts(&self) {}
 }
 
 pub(crate) fn confined_command(program: &OsStr, _confinement: &Confinement) -> Command {

@@ -41,6 +41,9 @@ impl Launcher {
     pub fn spawn(&self, mut command: Command, _confinement: &Confinement) -> io::Result<Child> {
         command.process_group(0).spawn()
     }
+
+    /// The system has no means for this.
+    pub fn forbid_starts(&self) {}
 }
 
 /// Paths are passed as parameters, so that none of them can be read as a part of the profile.

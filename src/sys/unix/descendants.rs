@@ -75,14 +75,6 @@ impl Descendants {
         self.kill_all(*locked(&self.group));
     }
 
-    /// The count ends early once it has passed `most_processes`.
-    pub fn tasks(&self, most_processes: usize) -> Tasks {
-        let found = some_descendants_of(getpid(), most_processes);
-        let counted = if found.len() > most_processes { &[] } else { &found[..] };
-        let threads = counted.iter().map(|&pid| process_table::thread_count(pid) as usize).sum();
-        Tasks { processes: found.len(), threads }
-    }
-
     /// Whether the worker has a child that it has not waited for.
     pub fn exist(&self) -> bool {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
@@ -128,6 +120,7 @@ impl Descendants {
     fn kill_all(&self, group: Option<Pid>) {
         // A signal to a whole group is the only one that a multiplying program cannot outrun.
         if self.is_confined.load(SeqCst) {
+            self.launcher.forbid_starts();
             let members = some_descendants_of(getpid(), 64).into_iter();
             for group in members.flat_map(|pid| getpgid(Some(pid))).filter(|&it| it != getpgrp()) {
                 let _ = kill_process_group(group, Signal::KILL);
@@ -156,6 +149,14 @@ impl Descendants {
         }
         cpu
     }
+}
+
+/// The tasks below this worker. The count ends early once it has passed `most_processes`.
+pub(crate) fn count_tasks(most_processes: usize) -> Tasks {
+    let found = some_descendants_of(getpid(), most_processes);
+    let counted = if found.len() > most_processes { &[] } else { &found[..] };
+    let threads = counted.iter().map(|&pid| process_table::thread_count(pid) as usize).sum();
+    Tasks { processes: found.len(), threads }
 }
 
 /// No safe wrapper of `wait4` gives the child's usage.

@@ -104,11 +104,6 @@ impl Descendants {
         }
     }
 
-    /// Only a confined program's are counted, and there is none here.
-    pub fn tasks(&self, _most_processes: usize) -> Tasks {
-        Tasks::default()
-    }
-
     /// Waits for a program, and then kills whatever it has left running.
     pub fn wait(&self, mut program: Child) -> io::Result<EndedProgram> {
         let before = descendants_cpu();
@@ -157,4 +152,9 @@ impl Descendants {
         self.end_all();
         exit_at_once(0)
     }
+}
+
+/// Only a confined program's tasks are counted, and there is none here.
+pub(crate) fn count_tasks(_most_processes: usize) -> Tasks {
+    Tasks::default()
 }

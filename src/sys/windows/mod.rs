@@ -15,7 +15,7 @@ use std::process::ExitStatus;
 use std::sync::OnceLock;
 
 pub(crate) use channel::{Channel, pipe};
-pub(crate) use descendants::Descendants;
+pub(crate) use descendants::{Descendants, count_tasks};
 pub(crate) use files::*;
 pub(crate) use meter::OwnMeter;
 pub(crate) use pump::Pump;

@@ -6,6 +6,7 @@ use crate::support::Project;
 
 crate::trials![
     too_many_processes_or_threads_cost_only_that_case,
+    a_program_that_multiplies_is_held_back_before_it_can_starve_another,
     too_much_written_costs_only_that_case,
     no_folder_that_a_program_leaves_stops_the_run,
 ];
@@ -15,7 +16,7 @@ const HEADERS: &str =
 #include <sys/stat.h>\n#include <sys/wait.h>\n#include <unistd.h>
 static char block[1 << 20];
 static void fill(int file) { for (int i = 0; i < 100; i++) write(file, block, sizeof block); }
-static void *rest(void *unused) { sleep(1); return unused; }";
+static void *rest(void *forever) { do sleep(1); while (forever); return 0; }";
 
 /// Judges these bodies of `main` beside a right program, and gives each one's verdict and message.
 fn judge(bodies: &[&str], flags: &str) -> Vec<String> {
@@ -51,7 +52,7 @@ fn too_many_processes_or_threads_cost_only_that_case() {
     };
     let threads = format!(
         "pthread_attr_t small; pthread_attr_init(&small); pthread_attr_setstacksize(&small, 1 << 18);
-        pthread_t thread; for (int i = 0; i < {}; i++) pthread_create(&thread, &small, rest, 0); rest(0);",
+        pthread_t thread; for (int i = 0; i < {}; i++) pthread_create(&thread, &small, rest, block); rest(0);",
         9 * most
     );
     let bodies = [&*doubling(""), &doubling("setsid();"), &threads];
@@ -59,6 +60,23 @@ fn too_many_processes_or_threads_cost_only_that_case() {
     let too_many_threads = format!("crash had more than {} threads at once", 8 * most);
     assert_eq!(judge(&bodies, ""), [&*too_many, &too_many, &too_many_threads]);
     assert_eq!(judge(&bodies, "--no-sandbox"), ["pass"; 3]);
+}
+
+/// Each process counts itself in shared memory, and the program stops by itself at 16 times the bound.
+fn a_program_that_multiplies_is_held_back_before_it_can_starve_another() {
+    let most = (2 * std::thread::available_parallelism().unwrap().get()).max(128);
+    let project = Project::new();
+    project.pair("t/1", "", "1").c_program("a.c", &format!(
+        "extern int fork(void), setsid(void); extern void *mmap(void *, size_t, int, int, int, long);
+        _Atomic int *started = mmap(0, 4, 3, 0x21, -1, 0);
+        for (long spins = 0; spins < 200000000; spins++)
+            if (*started < 16 * {most} && !fork()) {{
+                setsid();
+                if (++*started == 3 * {most}) fputs(\"far past the bound\", stderr);
+            }} else if (*started >= 16 * {most}) break;"
+    ));
+    project.run("judge a.c --tests t").prints("processes at once").never_says("far past the bound");
+    project.run("judge a.c --tests t --no-sandbox").prints("far past the bound");
 }
 
 fn too_much_written_costs_only_that_case() {

@@ -6,6 +6,7 @@ use crate::support::{Project, Run};
 crate::trials![
     processes_semaphores_and_temporary_files_work_at_each_version_of_landlock,
     each_language_has_threads_a_child_and_a_temporary_file => ["javac", "node", "go"],
+    no_signal_from_a_child_keeps_a_shell_from_starting_the_next,
     a_compiled_program_works_without_a_supervisor,
     a_virtual_environment_and_packages_in_the_home_folder_work,
     a_script_imports_its_authors_library_and_reads_nothing_else_there,
@@ -91,6 +92,15 @@ fn each_language_has_threads_a_child_and_a_temporary_file() {
     );
     project.run_with_landlock("1", &line).verdicts(&["pass"; 5]);
     project.run(&line).verdicts(&["pass"; 5]);
+}
+
+fn no_signal_from_a_child_keeps_a_shell_from_starting_the_next() {
+    let project = project();
+    project.write(
+        "a.sh",
+        "i=0; while [ $i -lt 300 ]; do : | : | : | : | : | :; i=$((i + 1)); done; echo 5",
+    );
+    project.run("judge 'sh a.sh' --tests t --time-limit 1m").exits(0);
 }
 
 fn a_compiled_program_works_without_a_supervisor() {

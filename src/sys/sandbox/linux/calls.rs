@@ -82,6 +82,8 @@ pub(super) const UNSEEN_BY_LANDLOCK: &[i64] = calls! {
     x86_64: SYS_chmod SYS_chown SYS_lchown
 };
 
+pub(super) const STARTING_A_TASK: &[i64] = calls! { SYS_clone, x86_64: SYS_fork SYS_vfork };
+
 /// The C library makes and removes the name of a semaphore with these.
 pub(super) const NAMING: &[i64] = calls! { SYS_linkat SYS_unlinkat, x86_64: SYS_link SYS_unlink };
 

@@ -10,7 +10,8 @@ use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
 use seccompiler::{BackendError, BpfProgram, SeccompCondition, SeccompFilter, SeccompRule};
 
 use super::calls::{
-    CHANGING_A_PROCESS, KNOWN, NAMING, OPENING, SIGNALLING, UNSEEN_BY_LANDLOCK, UNSUPPORTED,
+    CHANGING_A_PROCESS, KNOWN, NAMING, OPENING, SIGNALLING, STARTING_A_TASK, UNSEEN_BY_LANDLOCK,
+    UNSUPPORTED,
 };
 
 /// What keeps a program from sending a signal to a process that it has not started.
@@ -28,6 +29,7 @@ pub(super) enum SignalGuard {
 pub(super) fn load(signals: SignalGuard, group_key: u64) -> io::Result<Option<OwnedFd>> {
     let mut supervised = guarded(signals, group_key)?;
     supervised.add_those_with_stand_ins()?;
+    supervised.add_those_for_pacing()?;
     let listener = match load_with_listener(supervised.compile(Trace(0), Allow)?) {
         Ok(listener) => Some(listener),
         Err(error) if error.raw_os_error() == Some(libc::EBUSY) => None,
@@ -131,6 +133,13 @@ impl Calls {
         OPENING.iter().try_for_each(|&(call, flags)| {
             self.add(call, [flags_are(flags, libc::O_ACCMODE, libc::O_RDWR)])
         })
+    }
+
+    /// These are safe too. `pacing.rs` says why the supervisor sees them.
+    fn add_those_for_pacing(&mut self) -> io::Result<()> {
+        self.0.extend(Self::all_of(STARTING_A_TASK).0);
+        let has_action = SeccompCondition::new(1, Qword, Ne, 0);
+        self.add(libc::SYS_rt_sigaction, [argument(0, Eq, libc::SIGCHLD), has_action])
     }
 
     fn compile(self, on_match: SeccompAction, otherwise: SeccompAction) -> io::Result<BpfProgram> {

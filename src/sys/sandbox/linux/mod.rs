@@ -10,6 +10,7 @@
 mod calls;
 mod files;
 mod filter;
+mod pacing;
 mod request;
 mod stand_ins;
 mod supervisor;
@@ -29,6 +30,7 @@ pub(crate) use files::system_paths;
 use files::{FileRules, own_process_folder};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
+use supervisor::Supervisor;
 pub(crate) use written::written_since;
 
 use super::Confinement;
@@ -43,9 +45,9 @@ struct FilteredThread {
     commands: Sender<Command>,
     children: Receiver<io::Result<Child>>,
     file_rules: FileRules,
-    /// That of the program which is running, for the supervisor.
-    confinement: Arc<Mutex<Arc<Confinement>>>,
-    /// The filter lets a call with this number through, so that starting a program needs no supervisor.
+    /// There is none if the system has a supervisor of its own.
+    supervisor: Option<Arc<Supervisor>>,
+    /// The filter lets a call with this number through, which spares each start a request.
     group_key: u64,
     /// Landlock knows a folder by its inode, and one in `/proc` keeps that only while it is open.
     process_folder: Option<OwnedFd>,
@@ -65,6 +67,14 @@ impl Launcher {
         };
         thread.spawn(command, confinement)
     }
+
+    /// Lets the running program start no further process, so that it can be ended.
+    pub fn forbid_starts(&self) {
+        locked(&self.0)
+            .iter()
+            .flat_map(|thread| &thread.supervisor)
+            .for_each(|it| it.stop_serving());
+    }
 }
 
 impl FilteredThread {
@@ -76,21 +86,19 @@ impl FilteredThread {
         let (loaded, listener) = mpsc::channel();
         let (signals, group_key) = (file_rules.signal_guard(), fastrand::u64(..));
         thread::Builder::new().spawn(move || {
-            let _ = loaded.send(drop_privileges().and_then(|()| filter::load(signals, group_key)));
+            let listener = drop_privileges().and_then(|()| filter::load(signals, group_key));
+            let _ = loaded.send((listener, rustix::thread::gettid().as_raw_pid()));
             for mut command in waiting {
                 let _ = started.send(command.spawn());
             }
         })?;
-        let confinement = Arc::<Mutex<Arc<Confinement>>>::default();
-        if let Some(listener) = listener.recv().map_err(io::Error::other)?? {
-            let confinement = Arc::clone(&confinement);
-            thread::Builder::new().spawn(move || supervisor::serve(&listener, &confinement))?;
-        }
-        Ok(Self { commands, children, file_rules, confinement, group_key, process_folder: None })
+        let (listener, id) = listener.recv().map_err(io::Error::other)?;
+        let supervisor = listener?.map(|listener| Supervisor::start(listener, id)).transpose()?;
+        Ok(Self { commands, children, file_rules, supervisor, group_key, process_folder: None })
     }
 
     fn spawn(&mut self, mut command: Command, confinement: &Arc<Confinement>) -> io::Result<Child> {
-        *locked(&self.confinement) = Arc::clone(confinement);
+        self.supervisor.iter().for_each(|supervisor| supervisor.expect(confinement));
         let mut rules = Some(self.file_rules.for_program(confinement)?);
         // The watchdog must see a file pass the bound, so the system stops it only beyond that.
         let largest = confinement.bounds.written.saturating_add(1 << 20).min(i64::MAX as u64);

@@ -54,6 +54,15 @@ impl<'a> Request<'a> {
         Ok(bytes)
     }
 
+    /// Changes the bytes that an argument points to.
+    pub fn overwrite(&self, place: usize, bytes: &[u8]) -> io::Result<()> {
+        let memory = File::options().write(true).open(format!("/proc/{}/mem", self.thread))?;
+        // The open file stays with its process, but by now the id could have passed to another.
+        // SAFETY: this request takes the id of a call.
+        unsafe { control(self.listener, libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &mut { self.id }) }?;
+        memory.write_all_at(bytes, self.arguments[place])
+    }
+
     pub fn path(&self, place: usize) -> io::Result<PathBuf> {
         Ok(path_in(&self.bytes(place, libc::PATH_MAX as usize)?).to_owned())
     }
@@ -101,6 +110,13 @@ impl<'a> Request<'a> {
         // SAFETY: this is the structure that the request takes.
         unsafe { control(self.listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition) }
     }
+}
+
+/// From Linux 6.6, the supervisor can take over the core of a caller, which is much quicker than waking another.
+pub(super) fn prefer_callers_core(listener: &OwnedFd) {
+    const SYNC_WAKE_UP: u64 = 1;
+    // SAFETY: this request takes a number.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
 }
 
 /// The path that ends at the first zero.

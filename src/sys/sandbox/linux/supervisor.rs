@@ -9,7 +9,10 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Barrier, Mutex};
+use std::thread;
 
 use libc::{AT_FDCWD, AT_SYMLINK_NOFOLLOW};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
@@ -17,24 +20,79 @@ use rustix::io::Errno;
 use rustix::net::SocketAddrUnix;
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, getegid, geteuid, getpgid, getpid};
 
-use super::calls::{CHANGING_A_PROCESS, SIGNALLING};
-use super::request::{Answer, Request, path_in};
+use super::calls::{CHANGING_A_PROCESS, SIGNALLING, STARTING_A_TASK};
+use super::pacing::{Pacer, restart_after_child_signal};
+use super::request::{Answer, Request, path_in, prefer_callers_core};
 use super::stand_ins;
 use crate::sys::unix::some_descendants_of;
 use crate::sys::{Confinement, locked};
 
-/// Answers requests for as long as the worker lives.
-pub(super) fn serve(listener: &OwnedFd, confinement: &Mutex<Arc<Confinement>>) {
-    loop {
-        match Request::receive(listener) {
-            Ok(request) => {
-                let confinement = Arc::clone(&locked(confinement));
-                let answer = decide(&request, &confinement);
-                request.answer(answer);
+/// What the supervisor shares with the threads that start programs and end them.
+///
+/// A program's own start is a request too, and the C library holds its allocator's locks throughout
+/// `fork`. So from [`Self::expect`] until it has answered that request, the supervisor allocates nothing.
+pub(super) struct Supervisor {
+    /// The id of the thread that starts the programs.
+    starting_thread: i32,
+    /// This is locked while a program's request is being answered.
+    confinement: Mutex<Arc<Confinement>>,
+    /// A program has started, and is not yet being ended.
+    is_serving: AtomicBool,
+    has_started: Barrier,
+}
+
+impl Supervisor {
+    /// It answers requests for as long as the worker lives.
+    pub fn start(listener: OwnedFd, starting_thread: i32) -> io::Result<Arc<Self>> {
+        let (confinement, is_serving) = Default::default();
+        let supervisor = Arc::new(Self {
+            starting_thread,
+            confinement,
+            is_serving,
+            has_started: Barrier::new(2),
+        });
+        let own = Arc::clone(&supervisor);
+        thread::Builder::new().spawn(move || own.serve(&listener))?;
+        supervisor.has_started.wait();
+        Ok(supervisor)
+    }
+
+    /// This comes before each program starts.
+    pub fn expect(&self, confinement: &Arc<Confinement>) {
+        self.stop_serving();
+        *locked(&self.confinement) = Arc::clone(confinement);
+    }
+
+    /// Refuses every further request of the running program.
+    pub fn stop_serving(&self) {
+        self.is_serving.store(false, SeqCst);
+    }
+
+    fn serve(&self, listener: &OwnedFd) {
+        prefer_callers_core(listener);
+        let (mut pacer, is_serving) = (Pacer::default(), || self.is_serving.load(SeqCst));
+        self.has_started.wait();
+        loop {
+            match Request::receive(listener) {
+                Ok(request) if request.thread == self.starting_thread => {
+                    self.is_serving.store(true, SeqCst);
+                    request.answer(Ok(Answer::Continue));
+                }
+                Ok(request) => {
+                    let confinement = locked(&self.confinement);
+                    let answer = if !is_serving() {
+                        Err(Errno::PERM.into())
+                    } else if STARTING_A_TASK.contains(&request.call) {
+                        pacer.wait_for_room(confinement.bounds, is_serving)
+                    } else {
+                        decide(&request, &confinement)
+                    };
+                    request.answer(answer);
+                }
+                // The caller was interrupted or killed before its request was taken.
+                Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINTR)) => {}
+                Err(_) => return,
             }
-            // The caller was interrupted or killed before its request was taken.
-            Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINTR)) => {}
-            Err(_) => return,
         }
     }
 }
@@ -71,6 +129,7 @@ fn decide(request: &Request, confinement: &Confinement) -> io::Result<Answer> {
             let path = path_in(address.get(size_of::<libc::sa_family_t>()..).unwrap_or_default());
             own_file(AT_FDCWD, path, 0)?.connect(request)
         }
+        libc::SYS_rt_sigaction => return restart_after_child_signal(request),
         libc::SYS_openat => return stand_ins::open(request, 1, home),
         libc::SYS_linkat => return stand_ins::link(request, [1, 3], home),
         libc::SYS_unlinkat => return stand_ins::unlink(request, 1, home),
@@ -87,19 +146,16 @@ fn decide(request: &Request, confinement: &Confinement) -> io::Result<Answer> {
 
 fn check_process(request: &Request, confinement: &Confinement) -> io::Result<()> {
     let target = request.number(0);
-    // The watchdog ends a runaway program group by group, so new groups must not outpace it.
-    let most = confinement.bounds.processes;
-    let may_make_group = || some_descendants_of(getpid(), most).len() <= most;
     // A program starts in a new group and can join only its own, so no such group has another member.
     let is_own_group = |group: i32| {
-        let mut members = some_descendants_of(getpid(), most).into_iter();
+        let mut members = some_descendants_of(getpid(), confinement.bounds.processes).into_iter();
         members.any(|process| getpgid(Some(process)).is_ok_and(|it| it.as_raw_pid() == group))
     };
     let is_safe = match request.call {
-        libc::SYS_setsid => may_make_group(),
+        libc::SYS_setsid => true,
         libc::SYS_setpgid => {
             let group = request.number(1);
-            may_make_group() && (group == 0 || is_own_group(group) || is_own_process(group)?)
+            group == 0 || is_own_group(group) || is_own_process(group)?
         }
         libc::SYS_kill if target < -1 => {
             return if is_own_group(target.wrapping_neg()) {
