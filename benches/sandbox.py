@@ -61,6 +61,7 @@ def confined_edit() -> None:
 
     confined = Command([CASEBOOK, "judge", "a.cpp"], folder, before=edit)
     # By the end of these builds, the header has been precompiled.
+    empty_cache()
     for _ in range(5):
         confined.seconds()
     compare("Edit to verdict, confined", confined, ROUNDS)

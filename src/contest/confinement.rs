@@ -13,12 +13,10 @@ use crate::toolchain::Additions;
 
 /// The sandbox of a package's solutions. `None` if the user has turned it off.
 pub(super) fn for_package(project: &Project, package: &Package) -> Option<Sandbox> {
-    Some(
-        project
-            .sandbox_for_strangers()?
-            .with_secrets(tests_of(package))
-            .hiding(solutions_of(package)),
-    )
+    let sandbox = project.sandbox_for_strangers()?;
+    // Any other package has no programs, and it may have thousands of tests to look up.
+    let tests = if package.is_from_contest() { tests_of(package) } else { Vec::new() };
+    Some(sandbox.with_secrets(tests).hiding(solutions_of(package)))
 }
 
 /// The sandbox of a package's checkers, validators and generators, which may share files of its.

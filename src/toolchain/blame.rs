@@ -11,7 +11,9 @@ use super::compile::Compilation;
 use super::dependencies::places_searched;
 use super::tools::Tool;
 use super::{Sources, imported_words};
-use crate::exec::{BuildError, Program, Task, Worker, failure_of, hint_on_refusal, shell_word};
+use crate::exec::{
+    Author, BuildError, Program, Task, Worker, failure_of, hint_on_refusal, shell_word,
+};
 use crate::files::{name_of, read_text};
 use crate::model::{Ending, Execution, Limits};
 use crate::sys::{locked, temporary_folder};
@@ -100,7 +102,10 @@ pub(super) fn check_interpreter(
 /// Fails if the program uses a library that one of the user's variables points at, and that the sandbox
 /// keeps from it. A teacher may have told the class to use that.
 pub(super) fn check_libraries(compilation: &Compilation) -> Result<(), BuildError> {
-    let Compilation { files, sources, .. } = compilation;
+    let Compilation { files, sources, sandbox, .. } = compilation;
+    if sandbox.is_none_or(|sandbox| sandbox.author == Author::User) {
+        return Ok(());
+    }
     let (Some(access), Some(language)) = (compilation.tool_access(Task::Build), files.language)
     else {
         return Ok(());

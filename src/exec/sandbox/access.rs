@@ -1,12 +1,11 @@
 //! What one confined program may use.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::paths::{is_within, without};
+use super::paths::PathSet;
 use super::variables::{BUILD_LIBRARIES, RUN_LIBRARIES, folders_in, passed_on};
 use super::{Author, Sandbox};
 use crate::exec::jvm;
@@ -28,10 +27,10 @@ pub(crate) enum Task {
 pub(crate) struct Access {
     sandbox: Sandbox,
     task: Task,
-    readable: BTreeSet<PathBuf>,
-    listable: BTreeSet<PathBuf>,
+    readable: PathSet,
+    listable: PathSet,
     /// The folders that it may change, beside its case's and its home.
-    writable: BTreeSet<PathBuf>,
+    writable: PathSet,
     variables: Vec<(OsString, OsString)>,
     /// The folders that the user's variables name as libraries, and that it may not read.
     pub closed_libraries: Vec<PathBuf>,
@@ -49,9 +48,9 @@ impl Sandbox {
         let mut access = Access {
             sandbox: self.clone(),
             task,
-            readable: BTreeSet::new(),
-            listable: BTreeSet::new(),
-            writable: BTreeSet::new(),
+            readable: PathSet::default(),
+            listable: PathSet::default(),
+            writable: PathSet::default(),
             variables: passed_on().chain(self.installed().variables.iter().cloned()).collect(),
             closed_libraries: Vec::new(),
             may_change_case_folder: true,
@@ -84,17 +83,13 @@ impl Access {
         self.allow(paths, &self.sandbox.hidden.clone());
     }
 
-    fn allow(
-        &mut self,
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        holes: &BTreeSet<PathBuf>,
-    ) {
+    fn allow(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>, holes: &PathSet) {
         let paths = paths.into_iter().filter(|it| !self.sandbox.leads_out_of_project(it.as_ref()));
         for path in Vec::from_iter(paths.flat_map(|path| resolve(path.as_ref()))) {
-            if !is_within(&path, holes) {
-                let parts = without(path.clone(), holes);
+            if !holes.covers(&path) {
+                let parts = holes.cut_from(path.clone());
                 if parts != [path.clone()] {
-                    self.listable.insert(path);
+                    self.listable.extend([path]);
                 }
                 self.readable.extend(parts);
             }
@@ -137,7 +132,7 @@ impl Access {
                 self.allow_shared(&folders);
             }
             let is_closed = |it: &mut PathBuf| {
-                resolve(it).is_some_and(|it| !self.can_read(&it) && !is_within(&it, &self.listable))
+                resolve(it).is_some_and(|it| !self.can_read(&it) && !self.listable.covers(&it))
             };
             let closed = Vec::from_iter(folders.extract_if(.., is_closed));
             self.closed_libraries.extend(closed);
@@ -151,15 +146,15 @@ impl Access {
     }
 
     pub fn is_hidden(&self, path: &Path) -> bool {
-        resolve(path).is_some_and(|path| is_within(&path, &self.sandbox.hidden))
+        resolve(path).is_some_and(|path| self.sandbox.hidden.covers(&path))
     }
 
     /// Whether the path leads to something that the program can read, be it through links.
     pub fn can_read(&self, path: &Path) -> bool {
         let installed = &self.sandbox.installed().paths;
         resolve(path).is_some_and(|path| {
-            is_within(&path, &self.readable)
-                || is_within(&path, &self.writable)
+            self.readable.covers(&path)
+                || self.writable.covers(&path)
                 || installed.iter().any(|folder| path.starts_with(folder))
         })
     }
@@ -175,7 +170,7 @@ impl Access {
         case_folder: Option<&Path>,
         home: &Path,
     ) {
-        let list = |paths: &BTreeSet<PathBuf>| Vec::from_iter(paths.iter().map(OsString::from));
+        let list = |paths: &PathSet| Vec::from_iter(paths.iter().map(OsString::from));
         let (mut readable, mut writable) = (list(&self.readable), list(&self.writable));
         let with_case_folder =
             if self.may_change_case_folder { &mut writable } else { &mut readable };

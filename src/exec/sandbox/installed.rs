@@ -1,11 +1,10 @@
 //! Finds the system's and the languages' installed files, which every confined program may read.
 
-use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::paths::{is_within, resolve_all, without};
+use super::paths::PathSet;
 use crate::exec::find_on_path;
 use crate::files::read_text;
 use crate::sys;
@@ -22,18 +21,18 @@ pub(super) struct Installed {
     /// What tells a toolchain where it is, now that `HOME` is another folder.
     pub variables: Vec<(OsString, OsString)>,
     /// The places of the user's own files. An installation or a system's folder may hold them.
-    private: BTreeSet<PathBuf>,
+    private: PathSet,
 }
 
 impl Installed {
-    pub fn find(root: &Path, hidden: &BTreeSet<PathBuf>) -> Self {
+    pub fn find(root: &Path, hidden: &PathSet) -> Self {
         let home = env::home_dir();
         let in_home = |name: &str| Some(home.as_ref()?.join(name));
         let places = [root.join("."), ".".into(), env::temp_dir()];
-        let mut private = resolve_all(
+        let mut private = PathSet::resolving(
             places.into_iter().chain(["", ".local", ".cargo"].into_iter().flat_map(in_home)),
         );
-        private.extend(hidden.iter().cloned());
+        private.extend(hidden.iter());
         let mut installed = Self { paths: Vec::new(), variables: Vec::new(), private };
 
         let mut folders = sys::system_paths();
@@ -56,16 +55,15 @@ impl Installed {
                 installed.variables.push((name.into(), folder.into()));
             }
         }
-        let mut found = BTreeSet::new();
+        let mut found = PathSet::default();
         for folder in folders.iter().flat_map(|folder| sys::resolve(folder)) {
-            found.extend(without(folder, &installed.private));
+            found.extend(installed.private.cut_from(folder));
         }
         for tool in USUAL_TOOLS.split(' ').filter_map(find_on_path) {
             found.extend(installed.installation_of(&tool));
         }
         // Each path costs a little at every start, so none is listed that another covers.
-        let is_covered =
-            |path: &Path| path.parent().is_some_and(|parent| is_within(parent, &found));
+        let is_covered = |path: &Path| path.parent().is_some_and(|parent| found.covers(parent));
         installed.paths = found.iter().filter(|it| !is_covered(it)).map(OsString::from).collect();
         installed
     }
@@ -84,12 +82,12 @@ impl Installed {
         let prefixes = [prefix_of(tool), prefix_of(&real), base].into_iter().flatten();
         let mut paths = vec![real];
         for prefix in prefixes.filter(|it| it.parent().is_some()) {
-            let parts = if self.private.iter().any(|place| place.starts_with(&prefix)) {
+            let parts = if self.private.reaches_into(&prefix) {
                 TOOLCHAIN_FOLDERS.iter().flat_map(|name| sys::resolve(&prefix.join(name))).collect()
             } else {
                 vec![prefix]
             };
-            paths.extend(parts.into_iter().flat_map(|part| without(part, &self.private)));
+            paths.extend(parts.into_iter().flat_map(|part| self.private.cut_from(part)));
         }
         paths
     }

@@ -10,13 +10,13 @@ mod paths;
 mod probe;
 mod variables;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use access::{Access, Task};
 pub(crate) use hints::{hint_on_refusal, speaks_of_denial};
 use installed::Installed;
+use paths::PathSet;
 pub(super) use probe::prove;
 pub(crate) use probe::why_no_sandbox;
 
@@ -25,9 +25,9 @@ use crate::files::{absolute, cache_folder};
 #[derive(Clone, Debug)]
 pub(crate) struct Sandbox {
     /// No program reads these, even if they lie among its own files.
-    secrets: Arc<BTreeSet<PathBuf>>,
+    secrets: Arc<PathSet>,
     /// These include the secrets. A program reads the others only if they are its own.
-    hidden: Arc<BTreeSet<PathBuf>>,
+    hidden: Arc<PathSet>,
     /// The project's root. Like the user's home, it is no part of a system's folder that it lies in.
     root: PathBuf,
     /// What the user lets every program read, for a toolchain or a library in an unusual place.
@@ -56,7 +56,7 @@ impl Sandbox {
         let hidden = cache_folder().into_iter().chain(["/proc", "/dev"].map(PathBuf::from));
         Self {
             secrets: Arc::default(),
-            hidden: Arc::new(paths::resolve_all(hidden)),
+            hidden: Arc::new(PathSet::resolving(hidden)),
             root,
             allowed,
             shared: Vec::new(),
@@ -67,21 +67,21 @@ impl Sandbox {
 
     /// The same sandbox, in which no program can read these paths.
     pub fn with_secrets(mut self, secrets: impl IntoIterator<Item = PathBuf>) -> Self {
-        let secrets = paths::resolve_all(secrets);
-        Arc::make_mut(&mut self.hidden).extend(secrets.iter().cloned());
-        Arc::make_mut(&mut self.secrets).extend(secrets);
+        let secrets = PathSet::resolving(secrets);
+        Arc::make_mut(&mut self.hidden).extend(secrets.iter());
+        Arc::make_mut(&mut self.secrets).extend(secrets.iter());
         Self { installed: Arc::default(), ..self }
     }
 
     /// The same sandbox, in which only the program that they belong to can read these paths.
     pub fn hiding(mut self, hidden: impl IntoIterator<Item = PathBuf>) -> Self {
-        Arc::make_mut(&mut self.hidden).extend(paths::resolve_all(hidden));
+        Arc::make_mut(&mut self.hidden).extend(PathSet::resolving(hidden).iter());
         Self { installed: Arc::default(), ..self }
     }
 
     /// Whether the path leads to a secret, be it through links.
     pub fn is_secret(&self, path: &Path) -> bool {
-        crate::sys::resolve(path).is_ok_and(|path| paths::is_within(&path, &self.secrets))
+        crate::sys::resolve(path).is_ok_and(|path| self.secrets.covers(&path))
     }
 
     /// Whether a path of the project's leads elsewhere through a link, which a stranger may have added.
@@ -89,19 +89,19 @@ impl Sandbox {
         if self.author != Author::Project {
             return false;
         }
-        let project = paths::resolve_all(self.shared.iter().map(|folder| folder.join(".")));
-        let leaves = |real: PathBuf| !paths::is_within(&real, &project);
-        paths::is_within(&absolute(path), &project) && crate::sys::resolve(path).is_ok_and(leaves)
+        let project = PathSet::resolving(self.shared.iter().map(|folder| folder.join(".")));
+        let leaves = |real: PathBuf| !project.covers(&real);
+        project.covers(&absolute(path)) && crate::sys::resolve(path).is_ok_and(leaves)
     }
 
     pub fn has_secret_among(&self, paths: &[PathBuf]) -> bool {
-        let resolved = paths::resolve_all(paths.iter().cloned());
-        resolved.iter().any(|path| paths::is_within(path, &self.secrets) && path.exists())
+        let resolved = PathSet::resolving(paths.iter().cloned());
+        resolved.iter().any(|path| self.secrets.covers(path) && path.exists())
     }
 
     /// This differs for a sandbox in which a build could read other things.
     pub fn describe(&self) -> String {
-        format!("{:?} {:?}", self.author, paths::resolve_all(self.allowed.iter().cloned()))
+        format!("{:?} {:?}", self.author, PathSet::resolving(self.allowed.iter().cloned()))
     }
 
     fn installed(&self) -> &Installed {
