@@ -1,9 +1,10 @@
 //! The Landlock rules, which decide what a program can open, make and remove.
 
 use std::ffi::OsString;
-use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
@@ -51,7 +52,20 @@ pub(super) struct FileRules {
     /// Those of them that could be opened.
     open_installed: Vec<OwnedFd>,
     devices: Vec<OwnedFd>,
+    last: Option<LastRules>,
 }
+
+/// A program's cases usually have the same rules, as a folder that is used again only gets a new name.
+struct LastRules {
+    rules: RulesetCreated,
+    /// The rules hold these files, so no other file can come to have their identities.
+    own_paths: [Vec<Option<FileIdentity>>; 3],
+    /// Each start leaves a rule for a process that has ended, so the rules are soon made afresh.
+    starts_left: u8,
+}
+
+/// The device and the inode.
+type FileIdentity = (u64, u64);
 
 impl FileRules {
     pub fn new() -> io::Result<Self> {
@@ -62,7 +76,7 @@ impl FileRules {
             return Err(io::Error::other(why));
         };
         let devices = WRITABLE_DEVICES.into_iter().filter_map(open).collect();
-        Ok(Self { abi, installed: Vec::new(), open_installed: Vec::new(), devices })
+        Ok(Self { abi, installed: Vec::new(), open_installed: Vec::new(), devices, last: None })
     }
 
     pub fn signal_guard(&self) -> SignalGuard {
@@ -74,7 +88,19 @@ impl FileRules {
         if self.installed != confinement.installed {
             self.installed.clone_from(&confinement.installed);
             self.open_installed = self.installed.iter().filter_map(open).collect();
+            self.last = None;
         }
+        let identity = |path: &OsString| fs::metadata(path).ok().map(|it| (it.dev(), it.ino()));
+        let own_paths = [&confinement.readable, &confinement.listable, &confinement.writable]
+            .map(|paths| Vec::from_iter(paths.iter().map(identity)));
+        let last = match self.last.take() {
+            Some(last) if last.own_paths == own_paths && last.starts_left > 0 => last,
+            _ => LastRules { rules: self.make(confinement)?, own_paths, starts_left: 16 },
+        };
+        self.last.insert(LastRules { starts_left: last.starts_left - 1, ..last }).rules.try_clone()
+    }
+
+    fn make(&self, confinement: &Confinement) -> io::Result<RulesetCreated> {
         // A rule for a file then takes only those of its rights that a file can have.
         let mut rules = deny_all(self.abi)?.set_compatibility(CompatLevel::BestEffort);
         let mut allow = |path: &OwnedFd, rights: BitFlags<AccessFs>| {
