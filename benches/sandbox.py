@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import data
-from contest import empty_cache, solution, write_tests
 from marking import PROBLEMS, judge, write_download, write_homework
 from measure import Command, medians
 from workspace import CASEBOOK, PEERS, ROUNDS, prepared, show
+
+from contest import empty_cache, solution, write_tests
 
 SUM = '#include <stdio.h>\nint main(void) { long a, b; scanf("%ld %ld", &a, &b); printf("%ld\\n", a + b); }\n'
 
