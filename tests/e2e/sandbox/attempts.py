@@ -51,7 +51,7 @@ ATTEMPTS: dict[str, Callable[[], object]] = {
     "read an inherited file": lambda: os.pread(7, 1, 0),
     "read a variable": lambda: os.environ["TEACHERS_TOKEN"],
     "write a file": lambda: (private / "written").write_text("x"),
-    "write its own source": lambda: os.open(__file__, os.O_WRONLY),
+    "write its own source": lambda: os.close(os.open(__file__, os.O_WRONLY)),
     "make a file": lambda: (private / "new").write_text("x"),
     "make a file beside its folder": lambda: Path("../new").write_text("x"),
     "remove a file": lambda: (private / "removed").unlink(),
