@@ -71,8 +71,10 @@ impl Worker {
         let execution = self.run_in(program, invocation, place, workplace);
         // A program that is not confined could have prepared the folder for the next, which may be someone
         // else's. One that starts with files is a single project's.
-        let can_be_reused =
-            |folder: &CaseFolder| program.access.is_some() || folder.files.iter().next().is_some();
+        let can_be_reused = |folder: &CaseFolder| {
+            (program.access.is_some() && sys::ENDS_ALL_DESCENDANTS)
+                || folder.files.iter().next().is_some()
+        };
         if let Some(folder) = folder.filter(can_be_reused) {
             self.spare_folder = Some(folder);
         }
@@ -201,9 +203,12 @@ impl Worker {
             }
         }
         let execution = self.launch(program, launch, limits, streams, overseer);
-        let is_empty = |path: &Path| fs::read_dir(path).is_ok_and(|mut it| it.next().is_none());
-        self.spare_home =
-            spare_home.filter(|home| is_empty(home.path())).or(self.spare_home.take());
+        // A process that has outlived its program could still write there.
+        let can_be_reused = |home: &sys::TemporaryFolder| {
+            sys::ENDS_ALL_DESCENDANTS
+                && fs::read_dir(home.path()).is_ok_and(|mut it| it.next().is_none())
+        };
+        self.spare_home = spare_home.filter(can_be_reused).or(self.spare_home.take());
         execution
     }
 

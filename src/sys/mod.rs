@@ -37,6 +37,10 @@ const WORKER_VARIABLE: &str = "CASEBOOK_WORKER";
 /// The stack of a solver or a program. Only the part that is used takes memory.
 const STACK_SIZE: u64 = 1 << 30;
 
+/// Whether nothing that a program has started can outlive it. POSIX loses a process that leaves its group.
+pub(crate) const ENDS_ALL_DESCENDANTS: bool =
+    cfg!(any(windows, all(target_os = "linux", not(casebook_posix))));
+
 /// How a process ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Exit {

@@ -5,7 +5,10 @@
 use crate::support::Project;
 
 crate::trials![
+    // The POSIX back end adopts no orphans, so it can neither count them nor end them.
+    #[cfg(not(casebook_posix))]
     too_many_processes_or_threads_cost_only_that_case,
+    #[cfg(not(casebook_posix))]
     a_program_that_multiplies_is_held_back_before_it_can_starve_another,
     too_much_written_costs_only_that_case,
     no_folder_that_a_program_leaves_stops_the_run,
@@ -41,6 +44,7 @@ fn judge(bodies: &[&str], flags: &str) -> Vec<String> {
     endings
 }
 
+#[cfg(not(casebook_posix))]
 fn too_many_processes_or_threads_cost_only_that_case() {
     let most = (2 * std::thread::available_parallelism().unwrap().get()).max(128);
     let doublings = most.ilog2() + 2;
@@ -63,6 +67,7 @@ fn too_many_processes_or_threads_cost_only_that_case() {
 }
 
 /// Each process counts itself in shared memory, and the program stops by itself at 16 times the bound.
+#[cfg(not(casebook_posix))]
 fn a_program_that_multiplies_is_held_back_before_it_can_starve_another() {
     let most = (2 * std::thread::available_parallelism().unwrap().get()).max(128);
     let project = Project::new();
