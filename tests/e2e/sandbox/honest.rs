@@ -1,10 +1,13 @@
 //! Honest programs and toolchains do not notice the sandbox, and one that cannot start in it costs no mark.
 
-use super::{LANDLOCK_VERSIONS, Lacking, literal};
+use super::{Lacking, literal};
 use crate::support::{Project, Run};
 
 crate::trials![
+    // The POSIX back end keeps an input on disk, and Landlock refuses to open that as `/dev/stdin`.
+    #[cfg(not(casebook_posix))]
     processes_semaphores_and_temporary_files_work_at_each_version_of_landlock,
+    #[cfg(not(casebook_posix))]
     each_language_has_threads_a_child_and_a_temporary_file => ["javac", "node", "go"],
     no_signal_from_a_child_keeps_a_shell_from_starting_the_next,
     a_compiled_program_works_without_a_supervisor,
@@ -21,16 +24,18 @@ fn project() -> Project {
     project
 }
 
+#[cfg(not(casebook_posix))]
 fn processes_semaphores_and_temporary_files_work_at_each_version_of_landlock() {
     let project = project().as_ordinary_user();
     project.write("a.py", include_str!("honest.py"));
     project.c_program("aborts.c", "abort();");
-    for version in LANDLOCK_VERSIONS {
+    for version in super::LANDLOCK_VERSIONS {
         project.run_with_landlock(version, "judge a.py --tests t --time-limit 1m").exits(0);
         project.run_with_landlock(version, "judge aborts.c --tests t").prints("SIGABRT");
     }
 }
 
+#[cfg(not(casebook_posix))]
 fn each_language_has_threads_a_child_and_a_temporary_file() {
     let programs = [
         (

@@ -38,6 +38,7 @@ enum Lacking {
 }
 
 impl Project {
+    #[cfg(not(casebook_posix))]
     fn run_with_landlock(&self, version: &str, line: &str) -> Run {
         Run::of(self.command(line).env("CASEBOOK_TEST_LANDLOCK_ABI", version))
     }
