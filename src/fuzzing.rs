@@ -71,7 +71,7 @@ fn packages(text: &str) {
             let _ = fs::write(path, content);
         }
     }
-    let found = Search { scenarios: Some(&[]) }.find(folder.path());
+    let found = Search { scenarios: Some(&[]), sandbox: None }.find(folder.path());
     for package in found.iter().flat_map(|found| &found.packages) {
         config_lines(package, "problem", folder.path());
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::Context;
+use super::sandbox_flags::existing_path;
 use crate::contest::Importer;
 use crate::contest::package::Overwrite;
 use crate::run::{Outcome, RunError};
@@ -21,8 +22,11 @@ pub(super) struct Args {
     /// Replace the imported scenarios whose tests have changed
     #[arg(long)]
     update: bool,
+    /// Follow a contest package's links to this file or folder
+    #[arg(long, value_name = "PATH", value_parser = existing_path())]
+    allow_read: Vec<PathBuf>,
     /// Take problems from the Competitive Companion browser extension, until Ctrl-C
-    #[arg(long, conflicts_with_all = ["source", "problem"])]
+    #[arg(long, conflicts_with_all = ["source", "problem", "allow_read"])]
     listen: bool,
     /// The port to listen on [default: the first free one that the extension sends to]
     #[arg(long, value_name = "N", requires = "listen")]
@@ -35,6 +39,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         console: &mut context.console(),
         into: args.into.as_deref(),
         overwrite: if args.update { Overwrite::Imported } else { Overwrite::Nothing },
+        allow_read: &args.allow_read,
     };
     match &args.source {
         Some(source) => importer.import(source, args.problem.as_deref()),

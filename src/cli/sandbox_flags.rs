@@ -21,7 +21,7 @@ pub(super) struct SandboxFlags {
     allow_read: Vec<PathBuf>,
 }
 
-fn existing_path() -> impl TypedValueParser<Value = PathBuf> {
+pub(super) fn existing_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| path.metadata().map(|_| path))
 }
 

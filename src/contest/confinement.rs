@@ -23,6 +23,7 @@ pub(super) fn for_package(project: &Project, package: &Package) -> Option<Sandbo
 pub(super) fn for_helpers(of_solutions: &Option<Sandbox>, package: &Package) -> Option<Sandbox> {
     let mut sandbox = of_solutions.clone()?;
     sandbox.shared.push(package.root().to_owned());
+    sandbox.shared.extend_from_slice(&package.location.public_files);
     Some(sandbox)
 }
 

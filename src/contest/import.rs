@@ -10,7 +10,7 @@ use crate::contest::package::{
     self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, TrycmdSuite, config_lines,
     holds_another_problem,
 };
-use crate::exec::shell_word;
+use crate::exec::{Sandbox, shell_word};
 use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
 use crate::project::own_executable::own_command;
 use crate::project::{Overrides, Project, find_root};
@@ -29,6 +29,8 @@ pub(crate) struct Importer<'a> {
     pub console: &'a mut Console,
     pub into: Option<&'a Path>,
     pub overwrite: Overwrite,
+    /// Where a package's links may lead, besides into the package.
+    pub allow_read: &'a [PathBuf],
 }
 
 impl Importer<'_> {
@@ -36,7 +38,8 @@ impl Importer<'_> {
         if let Some(suite) = TrycmdSuite::find(source, problem, &find_root().0) {
             return self.import_trycmd(source, &suite);
         }
-        let found = Search { scenarios: None }.find(source)?;
+        let sandbox = Sandbox::new(find_root().0, self.allow_read.to_vec());
+        let found = Search { scenarios: None, sandbox: Some(&sandbox) }.find(source)?;
         self.tell_left_out(found.left_out.iter().chain(&found.warnings));
         if found.packages.len() > 1 && problem.is_some() {
             let why = "holds several problems, so each keeps its own name in place of `--problem`";

@@ -59,7 +59,8 @@ pub(crate) fn assign_tests<'a>(
 }
 
 pub(crate) fn search_tests(project: &Project, place: Option<&Path>) -> Result<Found, RunError> {
-    let search = Search { scenarios: Some(&project.shared_folders) };
+    let sandbox = project.sandbox_for_strangers();
+    let search = Search { scenarios: Some(&project.shared_folders), sandbox: sandbox.as_ref() };
     let path = place.unwrap_or(".".as_ref());
     let mut found = search.find(path)?;
     // `add` and `import` write into the project's own folder, even from one of its subfolders.

@@ -77,7 +77,8 @@ fn find_problems(session: &mut Session, path: &Path) -> Result<Found, RunError> 
     let has_flag = project.flags.inputs.spec.is_some();
     let has_specs = has_flag || project.problems().any(|it| it.inputs.spec.is_some());
     let scenarios = if has_specs { Some(&project.shared_folders[..]) } else { None };
-    let mut found = Search { scenarios }.find(path)?;
+    let sandbox = project.sandbox_for_strangers();
+    let mut found = Search { scenarios, sandbox: sandbox.as_ref() }.find(path)?;
     let lacks_spec = |it: &mut Package| !it.is_from_contest() && spec_of(project, it).is_none();
     let left_out = Vec::from_iter(found.packages.extract_if(.., lacks_spec));
     for package in left_out.iter().filter(|_| has_specs) {

@@ -57,7 +57,7 @@ impl<'a> Compilation<'a> {
     ) -> Result<Self, BuildError> {
         let mut files = SourceFiles::find(sources, &toolchain.languages)?;
         if let Some(sandbox) = sandbox {
-            keep_own_files(&mut files, sources, sandbox, &toolchain.languages)?;
+            keep_own_files(&mut files, sources, sandbox)?;
         }
         let mut tool = |words: Option<&Vec<String>>| {
             let (Some(language), Some([word, ..])) = (files.language, words.map(Vec::as_slice))

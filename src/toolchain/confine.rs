@@ -12,7 +12,7 @@ use super::own_library::{OwnLibrary, imported_by};
 use super::source_files::{SourceFiles, not_a_program};
 use super::{BuildPurpose, Languages, Origin, Sources};
 use crate::exec::{Access, Author, BuildError, ExecError, Sandbox, Task};
-use crate::files::{folder_of, has_extension, name_of};
+use crate::files::{folder_of, name_of};
 use crate::sys;
 
 impl Compilation<'_> {
@@ -110,25 +110,22 @@ pub(super) fn allow_own_library(access: &mut Access, script: &Path, languages: &
 }
 
 /// casebook copies a program's files with the user's rights, so it must copy none that the program could
-/// not have read. A package may link to code that it shares with the contest's other problems.
+/// not have read.
 pub(super) fn keep_own_files(
     files: &mut SourceFiles,
     sources: &Sources,
     sandbox: &Sandbox,
-    languages: &Languages,
 ) -> Result<(), BuildError> {
     files.files.retain(|_, path| !sandbox.is_secret(path));
     if files.files.is_empty() {
         return Err(not_a_program(&sources.path, "it is one of the tests".to_owned()));
     }
     let home = sys::resolve(sources.origin.root().unwrap_or(&sources.path))?;
-    let is_shared_code = |path: &Path| {
-        matches!(sources.origin, Origin::Package(_))
-            && (languages.is_source(path) || has_extension(path, &["h", "hh", "hpp"]))
-    };
     let leaves = |path: &&PathBuf| match sandbox.author {
+        // A package's links were all checked when it was read.
+        Author::Stranger if matches!(sources.origin, Origin::Package(_)) => false,
         Author::Stranger => {
-            let is_outside = |real: PathBuf| !real.starts_with(&home) && !is_shared_code(&real);
+            let is_outside = |real: PathBuf| !real.starts_with(&home);
             path.starts_with(&sources.path) && sys::resolve(path).is_ok_and(is_outside)
         }
         Author::Project => sandbox.leads_out_of_project(path),

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Kind, Package, PackageError, Severity, archive, cms, companion, dmoj, kattis, pairs, polygon,
-    scenarios, unsupported,
+    Kind, Package, PackageError, Severity, archive, cms, companion, dmoj, kattis, links, pairs,
+    polygon, scenarios, unsupported,
 };
+use crate::exec::Sandbox;
 use crate::files::{folder_of, has_extension, name_of};
 use crate::scenario::{discover, is_misnamed};
 use crate::sys;
@@ -32,6 +33,8 @@ pub(crate) struct Found {
 pub(crate) struct Search<'a> {
     /// Scenarios count as tests too, and their side files may lie in these folders.
     pub scenarios: Option<&'a [PathBuf]>,
+    /// A contest's package may link only to what a program in this sandbox can read.
+    pub sandbox: Option<&'a Sandbox>,
 }
 
 /// What is done with the zip files in a folder that has no other tests.
@@ -96,7 +99,12 @@ impl Search<'_> {
                     || reader_for(folder_of(path)).is_some())
         };
         if let Some(read) = reader_for(path) {
-            found.packages.push(read(new(Kind::Contest))?);
+            let mut package = new(Kind::Contest);
+            if let Some(sandbox) = self.sandbox {
+                links::check(&mut package, sandbox)?;
+            }
+            let is_refused = !package.findings.of(&[Severity::Refusal]).is_empty();
+            found.packages.push(if is_refused { package } else { read(package)? });
         } else if is_folder {
             self.add_folder(found, new(Kind::Pairs), zips)?;
         } else if is_manifest() {

@@ -15,6 +15,7 @@ mod findings;
 mod import;
 mod kattis;
 mod label;
+mod links;
 mod listen;
 mod naming;
 mod ownership;
@@ -104,6 +105,8 @@ pub(crate) struct Location {
     pub source_file: Option<PathBuf>,
     /// The package is among the project's scenarios, and outside the folder that was searched.
     pub lies_elsewhere: bool,
+    /// The files outside the package that it links to, and that any package may use.
+    pub public_files: Vec<PathBuf>,
     /// The folders that its files have been unpacked into.
     pub temporary_folders: Vec<Arc<TemporaryFolder>>,
 }

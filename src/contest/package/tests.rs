@@ -14,7 +14,7 @@ fn read(files: &[(&str, &str)], empty: &str) -> Package {
     for (name, text) in empty.split_whitespace().map(|name| (name, "")).chain(files.to_vec()) {
         crate::files::create(&folder.path().join(name), text.as_bytes()).unwrap();
     }
-    Search { scenarios: None }.find(folder.path()).unwrap().packages.remove(0)
+    Search { scenarios: None, sandbox: None }.find(folder.path()).unwrap().packages.remove(0)
 }
 
 impl Package {

@@ -151,10 +151,12 @@ fn nothing_in_a_solutions_folder_leads_out_of_it() {
     project.run("judge by-answer --tests p --no-sandbox").exits(0);
     project.run("judge by-answer --tests p").exits(1).prints("No such file");
 
-    project.write("p/submissions/accepted/a/main.py", "print(open('table').read())");
-    project.link("p/submissions/accepted/a/table", "../../../../private");
-    project.run("verify p --no-sandbox").exits(0);
-    project.run("verify p").warns("a/table is a link to a file");
+    project.write("a/main.py", "print(open('table').read())").link("a/table", "../private");
+    assert_eq!(
+        project.run("judge a by-answer --tests p --no-sandbox --format json").marks(),
+        ["pass 1"; 2]
+    );
+    project.run("judge a by-answer --tests p").warns("a/table is a link to a file");
 }
 
 fn a_new_kattis_package_lets_a_solution_write_only_if_it_says_so() {

@@ -5,6 +5,7 @@ mod bounds;
 mod builds;
 mod guards;
 mod honest;
+mod packages;
 mod scenarios;
 
 use std::path::Path;
@@ -18,10 +19,17 @@ use crate::support::{Project, Run};
 const LANDLOCK_VERSIONS: [&str; 6] = ["1", "2", "3", "5", "6", "9"];
 
 pub fn trials() -> Vec<Trial> {
-    [bounds::trials(), builds::trials(), guards::trials(), honest::trials(), scenarios::trials()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        bounds::trials(),
+        builds::trials(),
+        guards::trials(),
+        honest::trials(),
+        packages::trials(),
+        scenarios::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// The path as a string in C, Python or Rust.
