@@ -111,6 +111,15 @@ pub(crate) struct Location {
     pub temporary_folders: Vec<Arc<TemporaryFolder>>,
 }
 
+/// A path that a manifest gives from one of the package's folders.
+fn path_below(folder: &Path, written: &str) -> Result<PathBuf, String> {
+    let leaves = |part: &str| part.is_empty() || part == ".." || part.contains(':');
+    if written.split(['/', '\\']).any(leaves) {
+        return Err(format!("the path {} leads outside the package", quoted(written)));
+    }
+    Ok(folder.join(written.replace('\\', "/")))
+}
+
 /// Messages name a package as the user knows it.
 impl Display for Package {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -179,13 +188,7 @@ impl Package {
 
     /// A path that a manifest gives, which must stay within the package.
     fn inside(&self, written: &str) -> Result<PathBuf, String> {
-        if written
-            .split(['/', '\\'])
-            .any(|part| part.is_empty() || part == ".." || part.contains(':'))
-        {
-            return Err(format!("the path {} leads outside the package", quoted(written)));
-        }
-        Ok(self.file(written.replace('\\', "/")))
+        path_below(self.root(), written)
     }
 
     /// One of the package's own programs, other than a solution.

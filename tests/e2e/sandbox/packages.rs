@@ -6,6 +6,7 @@ crate::trials![
     no_link_of_a_package_hands_it_a_private_file,
     a_link_is_followed_only_as_far_as_the_user_allows,
     a_package_may_link_to_itself_the_system_python_and_a_contests_headers,
+    no_manifest_reaches_a_private_file,
 ];
 
 const PRIVATE: &str = "private-words";
@@ -74,4 +75,19 @@ fn a_package_may_link_to_itself_the_system_python_and_a_contests_headers() {
     project.write("tools/python3.99", "").link("p/.venv/bin/python", "../../../tools/python3.99");
     project.link("p/shell", "/bin/sh").link("p/broken", "../absent");
     project.run("judge cat --tests p").exits(0).prints("1 passed");
+}
+
+fn no_manifest_reaches_a_private_file() {
+    let project = Project::new();
+    project.write("private.py", format!("print('{PRIVATE}')"));
+    project
+        .write("p/init.yml", "test_cases: [{in: 1.in, out: 1.ans, points: 1}]")
+        .pair("p/1", "", "1");
+    project.write("p/tests/a/test.yml", "source: ../../../private.py\nlanguage: PY3");
+    project.run("verify p").exits(2).warns("`../../../private.py` leads outside the package");
+
+    project.write("private.yaml", "time_limit: 1\nprivate_key: 1").link("q.yaml", "private.yaml");
+    project.write("q/input/input0.txt", "1").write("q/output/output0.txt", "1");
+    let run = project.run("judge cat --tests q");
+    assert!(!run.exits(2).warns("q.yaml: this is a link").err.contains("private_key"));
 }

@@ -51,6 +51,11 @@ pub(super) fn is_package(folder: &Path) -> bool {
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = manifest_of(package.root()).unwrap_or_default();
+    // Only the links within the package's folder have been checked.
+    if manifest.is_symlink() && manifest.parent() != Some(package.root()) {
+        package.refuse(&manifest, "this is a link; copy the file into the package as task.yaml");
+        return Ok(package);
+    }
     let task = yaml::read(&package, &manifest)?;
     let task =
         yaml::checked(&mut package, &manifest, task, &Vec::from_iter(KEYS.split_whitespace()));

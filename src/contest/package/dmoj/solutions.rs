@@ -7,7 +7,9 @@ use yaml_rust2::Yaml;
 
 use super::programs::in_language;
 use crate::contest::package::yaml::{self, is_given, is_true, items, number};
-use crate::contest::package::{ExpectedResult, LabelledSolution, Package, Rule, Severity};
+use crate::contest::package::{
+    ExpectedResult, LabelledSolution, Package, Rule, Severity, path_below,
+};
 use crate::files::entries_of;
 use crate::model::{ScoreRule, Settings, Verdict};
 use crate::text::quoted;
@@ -59,11 +61,11 @@ fn read_folder(package: &Package, folder: &Path) -> Result<Vec<LabelledSolution>
         ..Settings::default()
     };
     let solution = |name: String| {
-        let sources = in_language(package.solution(folder.join(name)), &test["language"]);
+        let sources = in_language(package.solution(path_below(folder, &name)?), &test["language"]);
         let solution = LabelledSolution::new(sources, &label_name, label.clone());
-        LabelledSolution { is_accepted, own_limits, ..solution }
+        Ok(LabelledSolution { is_accepted, own_limits, ..solution })
     };
-    Ok(items(&test["source"]).into_iter().map(solution).collect())
+    items(&test["source"]).into_iter().map(solution).collect()
 }
 
 /// A rule for each test. `cases` and `score_cases` are lists, or maps from a test's number.
