@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::JudgeOptions;
 use super::package::{Package, Test};
-use crate::exec::{Author, CommandLine, ExecError, Sandbox, why_no_sandbox};
+use crate::exec::{Author, CommandLine, ExecError, Sandbox, can_confine};
 use crate::files::{absolute, entries_of, has_extension};
 use crate::model::Expectation;
 use crate::project::Project;
@@ -51,10 +51,7 @@ pub(super) fn for_one(
 ) -> Result<Option<Sandbox>, ExecError> {
     let Some(sandbox) = project.sandbox_for_strangers() else { return Ok(None) };
     // A contestant must be able to try a solution on its samples on any system.
-    if !package.is_from_contest()
-        && !project.insists_on_sandbox(&package.name)
-        && why_no_sandbox()?.is_some()
-    {
+    if !package.is_from_contest() && !project.insists_on_sandbox(&package.name) && !can_confine()? {
         return Ok(None);
     }
     let mut sandbox = sandbox.with_secrets(tests_of(package));

@@ -126,8 +126,7 @@ impl CaseFolder {
                         .get(&below)
                         .map_or(Ok(false), |new| self.keep(&below, new, files, old))?
                     {
-                        fs::remove_file(entry.path())
-                            .or_else(|_| sys::remove_folder(&entry.path()))?;
+                        sys::remove_entry(&entry.path())?;
                     }
                 }
             }

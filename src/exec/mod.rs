@@ -40,7 +40,7 @@ pub(crate) use process::Host;
 pub(crate) use program::{CrashCause, CrashReader, Isolation, Program};
 pub(crate) use project_copy::ProjectCopy;
 pub(crate) use relay::Dialogue;
-pub(crate) use sandbox::{Access, Author, Sandbox, Task, hint_on_refusal, why_no_sandbox};
+pub(crate) use sandbox::{Access, Author, Sandbox, Task, can_confine, hint_on_refusal};
 pub(crate) use script::Shebang;
 pub(crate) use word::Word;
 pub(crate) use worker::{Cancel, ExecError, Worker};

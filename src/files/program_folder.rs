@@ -3,7 +3,7 @@
 //! The program may have left a link or a pipe under any name. casebook has more rights than a confined
 //! program, so it must follow no link out of the folder, and it must not wait for a pipe.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -38,7 +38,7 @@ impl ProgramFolder<'_> {
     pub fn remove(self, name: impl AsRef<Path>) {
         let path = self.0.join(name);
         if path.symlink_metadata().is_ok() && self.resolve(folder_of(&path)).is_some() {
-            let _ = fs::remove_file(&path).or_else(|_| sys::remove_folder(&path));
+            let _ = sys::remove_entry(&path);
         }
     }
 

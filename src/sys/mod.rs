@@ -24,7 +24,7 @@ use std::time::Duration;
 pub(crate) use sandbox::{Bounds, Confinement, confined_command, system_paths, written_since};
 use serde::{Deserialize, Serialize};
 pub(crate) use temporary::{
-    TemporaryFolder, names_temporary_folder, open_up, remove_folder, temporary_folder,
+    TemporaryFolder, names_temporary_folder, open_up, remove_entry, remove_folder, temporary_folder,
 };
 #[cfg(unix)]
 pub(crate) use unix::*;

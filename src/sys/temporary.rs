@@ -54,6 +54,11 @@ pub(crate) fn remove_folder(folder: &Path) -> io::Result<()> {
     fs::remove_dir_all(folder)
 }
 
+/// Removes a file, a link or a folder, but never what a link leads to.
+pub(crate) fn remove_entry(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|_| remove_folder(path))
+}
+
 /// Lets the owner list and change every folder at or below `root`, and moves up those that lie too deep.
 /// Walking a folder takes an open file for each level, and running out of those would fail other cases.
 ///

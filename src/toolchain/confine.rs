@@ -1,6 +1,5 @@
 //! What a build and its program may use in the sandbox, and what is trusted of a build afterwards.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -149,7 +148,7 @@ pub(super) fn clean_up_after(access: &Access, folder: &Path) -> std::io::Result<
         let (path, kind) = (entry.path(), entry.file_type());
         let is_safe = kind.is_file() || kind.is_dir() || (path.is_file() && access.can_read(path));
         if path == folder.join(COMPLETE) || !is_safe {
-            fs::remove_file(path).or_else(|_| sys::remove_folder(path))?;
+            sys::remove_entry(path)?;
         }
     }
     // Where the sandbox refuses every `chmod`, a linker cannot do this itself.

@@ -70,12 +70,13 @@ fn start(launch: &Launch, streams: [File; 3], shared: &Shared) -> io::Result<Chi
 
 fn command_for(launch: &Launch, [stdin, stdout, stderr]: &[File; 3]) -> io::Result<Command> {
     let mut command = match &launch.confinement {
-        Some(confinement) => confined_command(&launch.program, confinement),
+        Some(confinement) => {
+            let mut command = confined_command(&launch.program, confinement);
+            command.env_clear();
+            command
+        }
         None => Command::new(&launch.program),
     };
-    if launch.confinement.is_some() {
-        command.env_clear();
-    }
     command.args(&launch.arguments);
     start_in(&mut command, launch.folder.as_ref());
     command.envs(DEFAULT_VARIABLES.iter().copied().filter(|it| std::env::var_os(it.0).is_none()));

@@ -17,8 +17,8 @@ pub(crate) use access::{Access, Task};
 pub(crate) use hints::{hint_on_refusal, speaks_of_denial};
 use installed::Installed;
 use paths::PathSet;
+pub(crate) use probe::can_confine;
 pub(super) use probe::prove;
-pub(crate) use probe::why_no_sandbox;
 
 use crate::files::{absolute, cache_folder};
 

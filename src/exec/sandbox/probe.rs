@@ -36,11 +36,11 @@ pub(in crate::exec) fn prove(worker: &mut Worker) -> Result<(), ExecError> {
     found.clone().map_err(ExecError::NoSandbox)
 }
 
-/// `None` if programs can be confined here.
-pub(crate) fn why_no_sandbox() -> Result<Option<String>, ExecError> {
+/// Whether programs can be confined on this system.
+pub(crate) fn can_confine() -> Result<bool, ExecError> {
     match prove(&mut Worker::default()) {
-        Err(ExecError::NoSandbox(why)) => Ok(Some(why)),
-        other => other.map(|()| None),
+        Err(ExecError::NoSandbox(_)) => Ok(false),
+        other => other.map(|()| true),
     }
 }
 
@@ -51,7 +51,7 @@ fn run_probe(worker: &mut Worker) -> Result<Result<(), String>, ExecError> {
     // A machine with no network at all has none to keep from a program.
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
     let port = listener.as_ref().map_or(Ok(0), |it| io::Result::Ok(it.local_addr()?.port()))?;
-    let shell = ["/bin/bash"].into_iter().find(|it| Path::new(it).exists()).unwrap_or("/bin/sh");
+    let shell = if Path::new("/bin/bash").exists() { "/bin/bash" } else { "/bin/sh" };
     let words = vec![
         shell.into(),
         "-c".into(),
