@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::naming::{has_label, is_anonymous, is_same_problem, is_test_of, plain_name};
 use super::{Kind, Package, Test};
-use crate::exec::CommandLine;
+use crate::exec::{CommandLine, shell_word};
 use crate::files::{absolute, entries_of, file_stem, folder_of, name_of};
 use crate::model::Settings;
 use crate::project::Project;
@@ -298,10 +298,12 @@ impl<'a> Chooser<'a> {
         // Scenarios and loose tests have no path of their own, as they lie among the others.
         match package.kind {
             Kind::Scenarios | Kind::Pairs if !among.iter().any(is_namesake) => {
-                format!("--problem {}", package.name)
+                format!("--problem {}", shell_word(&package.name))
             }
-            Kind::Scenarios | Kind::Pairs => format!("--tests {}", name_of(common_folder(package))),
-            _ => format!("--tests {package}"),
+            Kind::Scenarios | Kind::Pairs => {
+                format!("--tests {}", shell_word(name_of(common_folder(package))))
+            }
+            _ => format!("--tests {}", shell_word(package.to_string())),
         }
     }
 
