@@ -10,10 +10,10 @@ use crate::contest::package::{
     self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, TrycmdSuite, config_lines,
     holds_another_problem,
 };
-use crate::exec::{Sandbox, shell_word};
+use crate::exec::shell_word;
 use crate::files::{absolute, file_stem, folder_of, name_of, numbered, relative_to};
 use crate::project::own_executable::own_command;
-use crate::project::{Overrides, Project, find_root};
+use crate::project::{Overrides, Project, SandboxOptions, find_root};
 use crate::report::formats::Console;
 use crate::run::{Label, Outcome, RunError, Sink};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, list_value, word_value};
@@ -38,8 +38,10 @@ impl Importer<'_> {
         if let Some(suite) = TrycmdSuite::find(source, problem, &find_root().0) {
             return self.import_trycmd(source, &suite);
         }
-        let sandbox = Sandbox::new(find_root().0, self.allow_read.to_vec());
-        let found = Search { scenarios: None, sandbox: Some(&sandbox) }.find(source)?;
+        let sandbox = SandboxOptions { allow_read: self.allow_read.to_vec(), ..Default::default() };
+        let project = Project::load(self.registry, Overrides { sandbox, ..Overrides::default() })?;
+        let sandbox = project.sandbox_for_strangers();
+        let found = Search { scenarios: None, sandbox: sandbox.as_ref() }.find(source)?;
         self.tell_left_out(found.left_out.iter().chain(&found.warnings));
         if found.packages.len() > 1 && problem.is_some() {
             let why = "holds several problems, so each keeps its own name in place of `--problem`";

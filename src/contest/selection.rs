@@ -49,7 +49,7 @@ pub(crate) fn assign_tests<'a>(
     };
     for ((choice, solutions), &left_out) in by_choice.into_iter().zip(&left_out) {
         let package = choice.package(&mut take);
-        if left_out > 0 && wanted.problem.is_none() {
+        if left_out > 0 && wanted.problem.is_none() && !package.tests.is_empty() {
             tell_choice(sink, &solutions, &package, left_out);
         }
         tell_table(sink, project, &package);

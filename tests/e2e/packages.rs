@@ -9,6 +9,8 @@ crate::trials![
     #[cfg(unix)]
     python_runs_on_pypy_only_for_a_kattis_package,
     import_runs_no_code,
+    #[cfg(unix)]
+    a_broken_link_is_not_taken_for_an_absent_file,
     a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured,
 ];
 
@@ -176,4 +178,24 @@ fn a_standard_polygon_package_has_its_tests_made_and_its_dependencies_honoured()
         .run("verify p")
         .exits(2)
         .warns("leads outside the package");
+}
+
+#[cfg(unix)]
+fn a_broken_link_is_not_taken_for_an_absent_file() {
+    let project = Project::new();
+    project.write("p/problem.yaml", "limits: {time_limit: 10}").pair("p/data/secret/1", "1", "1");
+    for harmless in [".#problem.yaml", ".venv/bin/python", "statement/logo.png"] {
+        project.link(&format!("p/{harmless}"), "absent");
+    }
+    project.run("judge cat --tests p").exits(0);
+
+    for needed in ["p/output_validator", "p/data/testdata.yaml", "p/.timelimit"] {
+        project.link(needed, "../absent");
+        for line in ["judge cat --tests p", "judge cat --tests p --no-sandbox", "import p"] {
+            let why = format!("{needed}: this is a link to ../absent, which is missing");
+            project.run(line).exits(2).warns(&why);
+        }
+        std::fs::remove_file(project.path(needed)).unwrap();
+    }
+    project.link("q", "absent").run("verify").warns("warning: q: ");
 }

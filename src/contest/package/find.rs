@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::links::Links;
 use super::{
-    Kind, Package, PackageError, Severity, archive, cms, companion, dmoj, kattis, links, pairs,
-    polygon, scenarios, unsupported,
+    Kind, Package, PackageError, Severity, archive, cms, companion, dmoj, kattis, pairs, polygon,
+    scenarios, unsupported,
 };
 use crate::exec::Sandbox;
-use crate::files::{folder_of, has_extension, name_of};
+use crate::files::{absolute, folder_of, has_extension, name_from_here, name_of};
 use crate::scenario::{discover, is_misnamed};
 use crate::sys;
 use crate::text::natural_key;
@@ -67,9 +68,35 @@ fn reader_for(folder: &Path) -> Option<Reader> {
 
 impl Search<'_> {
     pub fn find(self, path: &Path) -> Result<Found, PackageError> {
+        self.check_part_of_package(path)?;
         let mut found = Found::default();
         self.add(&mut found, path, &name_of(path), Zips::Opened)?;
         Ok(found)
+    }
+
+    /// A part of a package, such as its samples, is read as loose tests, but its links are the package's.
+    fn check_part_of_package(self, path: &Path) -> Result<(), PackageError> {
+        let whole = absolute(path);
+        let root = whole.ancestors().find(|folder| reader_for(folder).is_some());
+        let Some(root) = root.filter(|&root| root != whole) else { return Ok(()) };
+        let package = Package::new(Kind::Contest, root, &name_from_here(root));
+        match Links::follow(root, &whole, self.sandbox)?.why_forbidden(&package) {
+            Some(why) => Err(PackageError::ForbiddenLink(why)),
+            None => Ok(()),
+        }
+    }
+
+    /// A package whose links are refused is left unread, and has only those refusals.
+    fn read_package(self, mut package: Package, read: Reader) -> Result<Package, PackageError> {
+        let links = Links::follow(package.root(), package.root(), self.sandbox)?;
+        let refusals =
+            Vec::from_iter(links.why_incomplete(&package).chain(links.why_forbidden(&package)));
+        if refusals.is_empty() {
+            package.location.public_files = links.public_files;
+            return read(package);
+        }
+        refusals.into_iter().for_each(|why| package.findings.add(Severity::Refusal, why));
+        Ok(package)
     }
 
     /// Adds the scenarios of a folder that the search has not reached.
@@ -99,12 +126,7 @@ impl Search<'_> {
                     || reader_for(folder_of(path)).is_some())
         };
         if let Some(read) = reader_for(path) {
-            let mut package = new(Kind::Contest);
-            if let Some(sandbox) = self.sandbox {
-                links::check(&mut package, sandbox)?;
-            }
-            let is_refused = !package.findings.of(&[Severity::Refusal]).is_empty();
-            found.packages.push(if is_refused { package } else { read(package)? });
+            found.packages.push(self.read_package(new(Kind::Contest), read)?);
         } else if is_folder {
             self.add_folder(found, new(Kind::Pairs), zips)?;
         } else if is_manifest() {

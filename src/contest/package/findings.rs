@@ -12,6 +12,8 @@ pub(crate) enum PackageError {
     Read { path: PathBuf, source: ReadError },
     #[error("{} is not {format}: {reason}", name_of(path))]
     Malformed { path: PathBuf, format: &'static str, reason: String },
+    #[error("{0}")]
+    ForbiddenLink(String),
     #[error("nothing was imported: {} already exists and {why}", name_of(path))]
     Taken { path: PathBuf, why: &'static str },
     #[error(

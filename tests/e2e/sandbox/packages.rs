@@ -5,6 +5,7 @@ use crate::support::Project;
 crate::trials![
     no_link_of_a_package_hands_it_a_private_file,
     a_link_is_followed_only_as_far_as_the_user_allows,
+    a_part_of_a_package_is_held_to_the_same_rule,
     a_package_may_link_to_itself_the_system_python_and_a_contests_headers,
     no_manifest_reaches_a_private_file,
 ];
@@ -57,10 +58,23 @@ fn a_link_is_followed_only_as_far_as_the_user_allows() {
     project.run("import p --allow-read shared").exits(0).prints("Imported 2 cases");
     project.write("casebook.toml", "allow_read = ['shared']");
     project.run(judge).exits(0);
+    project.run("import p --into again").exits(0);
 
     project.link("shared/3.in", "../private/text.py").link("shared/3.ans", "/proc/self/fd/1");
-    let refusal = project.run(judge);
-    refusal.exits(2).warns("p/data/secret/more/3.ans: this is a link").warns("1 more such link");
+    let refusal = project.run(judge).exits(2);
+    refusal.warns("p/data/secret/more/3.ans: this is a link").warns("private/text.py`");
+}
+
+fn a_part_of_a_package_is_held_to_the_same_rule() {
+    let project = package();
+    project.write("p/other/1.ans", "1").link("p/other/1.in", "../../private/text.py");
+    project.link("p/data/sample/more", "../../other").link("p/linked", "../private");
+    project.run("judge cat --tests p/data/sample --no-sandbox").exits(1).prints(PRIVATE);
+    for line in ["judge cat --tests p/data/sample", "import p/data"] {
+        project.run(line).exits(2).warns("p/data/sample/more/1.in: this is a link to");
+    }
+    project.run("judge cat --tests p/linked").exits(2).warns("p/linked: this is a link to");
+    project.run("judge p/submissions/accepted/a --tests p/data/secret").exits(1).prints("1 failed");
 }
 
 fn a_package_may_link_to_itself_the_system_python_and_a_contests_headers() {
@@ -73,7 +87,7 @@ fn a_package_may_link_to_itself_the_system_python_and_a_contests_headers() {
     let checker = "#include <stdio.h>\n#include \"testlib.h\"\nint main() { puts(SCORE); }";
     project.write("p/check/checker.c", checker);
     project.write("tools/python3.99", "").link("p/.venv/bin/python", "../../../tools/python3.99");
-    project.link("p/shell", "/bin/sh").link("p/broken", "../absent");
+    project.link("p/shell", "/bin/sh");
     project.run("judge cat --tests p").exits(0).prints("1 passed");
 }
 
