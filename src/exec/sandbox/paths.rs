@@ -105,12 +105,12 @@ mod tests {
         }
         let holes =
             PathSet::resolving(["a/tests", "a-b", "b/../a/absent/x"].map(|name| root.join(name)));
-        let kept = |name: &str| {
-            BTreeSet::from_iter(holes.cut_from(root.iter().chain(Path::new(name)).collect()))
-        };
+        // A resolved path has the system's own separators.
+        let resolved = |name: &str| PathBuf::from_iter(root.iter().chain(Path::new(name)));
+        let kept = |name: &str| BTreeSet::from_iter(holes.cut_from(resolved(name)));
         assert_eq!(kept(""), ["a/lib", "a/tests-old", "b"].map(|name| root.join(name)).into());
         assert_eq!(kept("a/tests"), [].into());
-        assert!(holes.covers(&root.join("a/tests/1.ans")));
-        assert!(!holes.covers(&root.join("a/tests-old")));
+        assert!(holes.covers(&resolved("a/tests/1.ans")));
+        assert!(!holes.covers(&resolved("a/tests-old")));
     }
 }
