@@ -76,6 +76,9 @@ impl Search<'_> {
 
     /// A part of a package, such as its samples, is read as loose tests, but its links are the package's.
     fn check_part_of_package(self, path: &Path) -> Result<(), PackageError> {
+        if self.sandbox.is_none() {
+            return Ok(());
+        }
         let whole = absolute(path);
         let root = whole.ancestors().find(|folder| reader_for(folder).is_some());
         let Some(root) = root.filter(|&root| root != whole) else { return Ok(()) };
