@@ -106,9 +106,8 @@ impl Glob {
             .follow_links(true)
             .min_depth(1)
             .max_depth(depth.unwrap_or(usize::MAX));
-        let is_searched = |entry: &walkdir::DirEntry| {
-            names_hidden || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
+        let is_searched =
+            |entry: &walkdir::DirEntry| names_hidden || !super::is_hidden(entry.file_name());
         let rest_of = |path: &Path| name_of(path.strip_prefix(folder).unwrap_or(path));
         let mut found = Vec::new();
         for (number, entry) in walk.into_iter().filter_entry(is_searched).enumerate() {

@@ -1,5 +1,6 @@
 //! Paths, how reports write them, and names for new files that are safe on every system.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,10 @@ pub(crate) fn entries_of(folder: &Path) -> Vec<PathBuf> {
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
+}
+
+pub(crate) fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// Whether both paths lead to one regular file, through any kind of link.

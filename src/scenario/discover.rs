@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::CONFIG_FILE;
-use crate::files::{has_extension, name_of};
+use crate::files::{has_extension, is_hidden, name_of};
 use crate::sys;
 use crate::text::natural_key;
 
@@ -134,10 +134,6 @@ fn obstacle(path: &Path, error: &walkdir::Error) -> String {
 /// Opening a pipe or a device could wait for ever.
 fn not_a_file(kind: std::fs::FileType) -> Option<String> {
     (!kind.is_file()).then(|| "this is not a regular file".to_owned())
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 fn is_config(name: &OsStr) -> bool {

@@ -31,9 +31,8 @@ pub(super) fn not_a_program(path: &Path, why: String) -> BuildError {
 }
 
 fn files_in(path: &Path) -> Result<BTreeMap<PathBuf, PathBuf>, BuildError> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_wanted =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !files::is_hidden(entry.file_name());
     let mut files = BTreeMap::new();
     for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted) {
         let entry = entry.map_err(|error| not_a_program(path, error.to_string()))?;

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 
 use super::{Package, PackageError};
 use crate::exec::{Sandbox, Task, shell_word};
-use crate::files::{has_extension, name_of};
+use crate::files::{has_extension, is_hidden, name_of};
 use crate::sys;
 
 /// A file of one of these names is no secret, wherever it lies. A contest's problems share the
@@ -110,8 +110,8 @@ fn is_public(file: &Path) -> bool {
 
 /// An editor's lock is a broken link, and so is a virtual environment's Python on another machine.
 fn may_be_needed(inner: &Path) -> bool {
-    let is_hidden = inner.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
-    inner.ends_with(".timelimit") || !(is_hidden || has_extension(inner, MAY_BE_BROKEN))
+    let is_harmless = inner.iter().any(is_hidden) || has_extension(inner, MAY_BE_BROKEN);
+    inner.ends_with(".timelimit") || !is_harmless
 }
 
 fn links_in(folder: &Path) -> Result<Vec<PathBuf>, PackageError> {

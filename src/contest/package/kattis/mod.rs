@@ -249,7 +249,7 @@ fn read_programs(package: &mut Package, validation: Validation) {
 /// What a folder holds, other than hidden files, in the order of their names.
 fn listing(folder: &Path) -> Vec<PathBuf> {
     let mut paths = files::entries_of(folder);
-    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
+    paths.retain(|path| !path.file_name().is_some_and(files::is_hidden));
     paths.sort();
     paths
 }

@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::PackageError;
 use super::import::{ForeignTest, Imported, Overwrite, write_all};
-use crate::files::{self, has_extension, name_of};
+use crate::files::{self, has_extension, is_hidden, name_of};
 use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile, is_transcript};
 use crate::sys;
 use crate::text::{LineIndex, counted, natural_key};
@@ -39,7 +39,7 @@ fn is_case(path: &Path, text: &str) -> bool {
 }
 
 fn is_searched(entry: &DirEntry) -> bool {
-    let is_left = entry.file_name().as_encoded_bytes().starts_with(b".")
+    let is_left = is_hidden(entry.file_name())
         || entry.file_name() == "target"
         || has_extension(entry.path(), &["in", "out"]);
     entry.depth() == 0 || !is_left
