@@ -107,6 +107,16 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
     Ok(package)
 }
 
+/// Whether a file that the user has named was meant as a problem, by its name or by its content.
+pub(super) fn may_be_problem(path: &Path) -> bool {
+    if has_extension(path, &["json", "prob"]) {
+        return !is_other_json(path);
+    }
+    // A pipe can be read only once.
+    !path.is_file()
+        || files::read_text(path).is_ok_and(|text| serde_json::from_str::<Problem>(&text).is_ok())
+}
+
 /// Whether a file is sound JSON that was never meant as a problem, such as `package.json`.
 pub(super) fn is_other_json(path: &Path) -> bool {
     let text = files::read_text(path).unwrap_or_default();

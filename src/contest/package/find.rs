@@ -148,8 +148,10 @@ impl Search<'_> {
             && has_extension(path, &["toml"])
         {
             found.packages.extend(scenarios::read(&new(Kind::Scenarios), &[path.into()], shared).0);
-        } else {
+        } else if companion::may_be_problem(path) {
             found.packages.push(companion::read(new(Kind::Samples))?);
+        } else {
+            return Err(PackageError::UnknownFormat(shown_as.to_owned()));
         }
         Ok(())
     }

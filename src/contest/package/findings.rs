@@ -12,6 +12,10 @@ pub(crate) enum PackageError {
     Read { path: PathBuf, source: ReadError },
     #[error("{} is not {format}: {reason}", name_of(path))]
     Malformed { path: PathBuf, format: &'static str, reason: String },
+    #[error(
+        "{0} is in no format that casebook knows; it takes a folder of tests, a contest's package, a zip of either, a file of Competitive Companion or cph, or trycmd's TOML cases"
+    )]
+    UnknownFormat(String),
     #[error("{0}")]
     ForbiddenLink(String),
     #[error("nothing was imported: {} already exists and {why}", name_of(path))]
