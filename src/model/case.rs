@@ -104,8 +104,7 @@ impl Case {
     pub fn missing_side_file(&self) -> Option<Diagnostic> {
         let files = self.expected_files().into_iter().flat_map(FileSet::side_files);
         let mut all = self.expected_stderr.iter().filter_map(Text::side_file).chain(files);
-        let absent = all.find(|file| file.metadata.is_none())?;
-        Some(absent.error("it does not exist; make it with `--bless` or `CASEBOOK_BLESS=missing`"))
+        all.find_map(|file| file.missing_answer())
     }
 
     /// The size of the texts that running the case holds in memory.

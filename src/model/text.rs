@@ -148,4 +148,10 @@ impl SideFile {
     pub fn missing(&self) -> Option<Diagnostic> {
         self.metadata.is_none().then(|| self.error("there is no such file"))
     }
+
+    /// The error for a file of expectations that has yet to be blessed.
+    pub fn missing_answer(&self) -> Option<Diagnostic> {
+        let why = "it does not exist; make it with `--bless` or `CASEBOOK_BLESS=missing`";
+        self.metadata.is_none().then(|| self.error(why))
+    }
 }

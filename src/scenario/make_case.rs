@@ -115,7 +115,11 @@ impl CaseMaker<'_, '_> {
         Ok(match self.tables.value(|it| &it.expectation) {
             Some(GivenExpectation::Rejection(wanted)) => Expectation::Rejection(wanted.clone()),
             Some(GivenExpectation::Output(given)) => {
-                present(self.text(given)?).map_or_else(|why| Expectation::Missing(why.into()), Expectation::Output)
+                let text = self.text(given)?;
+                match text.side_file().and_then(|file| file.missing_answer()) {
+                    Some(why) => Expectation::Missing(why.into()),
+                    None => Expectation::Output(text),
+                }
             }
             None if self.tables.implies_no_output() => Expectation::Output(Text::of("")),
             None => Expectation::Missing(Box::new(self.missing(
