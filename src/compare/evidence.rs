@@ -60,10 +60,17 @@ impl Evidence {
             let width = detail.room(MARGIN + 8, 100);
             let place = |(line, column)| Snippet::at_position(input, line, column, width);
             evidence.rejected = error.position().and_then(place);
-            if let Expected::Rejection(_) = requirements.expected
-                && !has_diff(Stream::Rejection)
-            {
-                evidence.add_log("error", error.to_string().as_bytes(), detail);
+            let error = error.to_string();
+            let is_in_headline = !matches!(requirements.expected, Expected::Rejection(_))
+                && !error.trim().contains('\n');
+            if !is_in_headline && !has_diff(Stream::Rejection) {
+                let error = error.trim_end().as_bytes();
+                let lines = if detail.show_output {
+                    Excerpt::whole(error)
+                } else {
+                    Excerpt::ends_of(error, 30, 6, 300)
+                };
+                evidence.texts.push(("error", lines));
             }
         }
         if detail.show_output || !requirements.exit_code.accepts(ending) {

@@ -121,7 +121,10 @@ impl Requirements {
                 }
             }
             (Ending::Rejected(error), _) => {
-                Judgement::with_lead(Verdict::BadInput, "input rejected: ", error)
+                // The evidence has the whole of a longer rejection, where nothing breaks it up.
+                let error = error.to_string();
+                let first_line = error.trim_start().lines().next().unwrap_or_default();
+                Judgement::with_lead(Verdict::BadInput, "input rejected: ", first_line)
             }
             (Ending::Exited(_), Expected::Rejection(wanted)) if self.exit_code.accepts(ending) => {
                 let wanted = quoted(wanted.text().trim());

@@ -41,6 +41,18 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     folder
 });
 
+/// Gives each line in capitals, up to any `#`. A line with `!` is rejected, in a message of two lines.
+fn shout(input: &str) -> Result<String, String> {
+    let lines = input.lines().map(|line| line.split('#').next().unwrap().trim());
+    let shouted = |line: &str| {
+        if line.contains('!') {
+            return Err(format!("too loud\n  --> {line}"));
+        }
+        Ok(line.to_uppercase() + "\n")
+    };
+    lines.filter(|line| !line.is_empty()).map(shouted).collect()
+}
+
 fn solvers() -> Registry {
     let repeat = |input: &str, args: &[String]| {
         args.first().map_or(Ok(1), |times| times.parse()).map(|times| input.repeat(times))
@@ -51,6 +63,7 @@ fn solvers() -> Registry {
         .with_fn("variable", |name: &str| env::var(name.trim()).unwrap_or("(unset)".into()))
         .with_try_fn("double", |input: &str| input.trim().parse::<i64>().map(|number| 2 * number))
         .with_args_fn("repeat", repeat)
+        .with_try_fn("shout", shout)
         .with_bytes_fn("invert", |input| {
             Ok::<_, String>(Vec::from_iter(input.iter().map(|byte| !byte)))
         })
