@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::sys;
-use crate::text::visible_bytes;
+use crate::text::{Place, visible_bytes};
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -59,6 +59,11 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
 /// The name of an absolute path, as seen from the current folder.
 pub(crate) fn name_from_here(path: &Path) -> String {
     name_of(&relative_to(path, &std::env::current_dir().unwrap_or_default()))
+}
+
+/// The name of the file that a place is in. `own_file` is that of the scenario or the transcript.
+pub(crate) fn file_of(place: &Place, own_file: &str) -> String {
+    place.side_file.as_deref().map_or_else(|| own_file.to_owned(), name_from_here)
 }
 
 /// The way from `folder` to `path`. Both must be absolute, and `folder` must have no links in it.

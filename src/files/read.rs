@@ -30,7 +30,7 @@ impl ReadError {
     /// This error, as one in the file that could not be read.
     pub fn diagnostic(&self) -> Diagnostic {
         let line = if let Self::NotUtf8 { line } = self { *line } else { 1 };
-        Diagnostic { line, ..Diagnostic::new(format!("cannot read the file: {self}")) }
+        Diagnostic::at_line(Some(line), format!("cannot read the file: {self}"))
     }
 }
 

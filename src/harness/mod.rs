@@ -123,7 +123,7 @@ fn fail_as_one_test(
 ) -> Result<Outcome, RunError> {
     let (id, outcome) =
         (CaseId::new(&name_of(folder), None, None), CaseOutcome::invalid(error.to_string()));
-    let result = CaseResult { id, line: None, outcome };
+    let result = CaseResult { id, place: None, outcome };
     let mut summary = Summary::default();
     if arguments.list {
         if arguments.skipped_cases != SkippedCases::RunAlone {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{CommandDetails, FileSet, Settings, Step, Text, WantedExit};
-use crate::text::{Diagnostic, SharedBytes};
+use crate::text::{Diagnostic, Place, SharedBytes};
 
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
 #[derive(Clone, Debug)]
@@ -65,6 +65,11 @@ impl Case {
         self.origin().map(|origin| origin.line)
     }
 
+    /// Where the case is written.
+    pub fn place(&self) -> Option<Place> {
+        self.line().map(Place::in_own_file)
+    }
+
     /// What the case says of its program's folder and variables.
     pub fn command(&self) -> Option<&Arc<CommandDetails>> {
         match &self.kind {
@@ -88,7 +93,7 @@ impl Case {
 
     /// An error that points at the case.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::at_line(self.line(), message)
+        Diagnostic::at(self.place().unwrap_or(Place::in_own_file(1)), message)
     }
 
     /// The input, under the settings that apply to it.

@@ -34,7 +34,7 @@ pub(crate) struct SideFile {
     /// As it was when the case was loaded. `None` if the file does not exist.
     pub metadata: Option<Metadata>,
     /// An error that says which file cannot be read and where it is named. It lacks the reason.
-    pub place: Diagnostic,
+    pub read_error: Diagnostic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,8 +108,8 @@ fn with_whole_lines(text: &[u8]) -> SharedBytes {
 impl SideFile {
     /// A file that no scenario names, such as one of a pair.
     pub fn at(path: PathBuf, form: FileForm, shown_as: &str) -> Arc<Self> {
-        let place = Diagnostic::new(format!("cannot read {shown_as}"));
-        Arc::new(Self { metadata: path.metadata().ok(), path: path.into(), form, place })
+        let read_error = Diagnostic::new(format!("cannot read {shown_as}"));
+        Arc::new(Self { metadata: path.metadata().ok(), path: path.into(), form, read_error })
     }
 
     /// The text that the file stands for if it holds these bytes.
@@ -142,7 +142,7 @@ impl SideFile {
     }
 
     pub fn error(&self, reason: impl std::fmt::Display) -> Diagnostic {
-        self.place.because(reason)
+        self.read_error.because(reason)
     }
 
     pub fn missing(&self) -> Option<Diagnostic> {

@@ -5,9 +5,10 @@ use std::fmt::{Display, Write};
 use super::{Layout, diff, paint};
 use crate::compare::{Diff, Evidence, Stream};
 use crate::exec::shell_word;
+use crate::files::file_of;
 use crate::model::{Credit, Usage, Verdict};
 use crate::run::CaseResult;
-use crate::text::{Excerpt, Snippet, Window, rounded, show_size, show_time, visible};
+use crate::text::{Excerpt, Place, Snippet, Window, rounded, show_size, show_time, visible};
 
 /// The column at which a field's text starts.
 const INDENT: usize = 10;
@@ -25,10 +26,16 @@ pub(super) fn show_usage(usage: Usage) -> String {
 
 /// The case's name, with its line if that makes a place to click on.
 pub(super) fn place(result: &CaseResult) -> String {
-    match (result.id.label(), result.line) {
-        (None, Some(line)) => format!("{}:{line}", visible(&result.id.name)),
+    match (result.id.label(), &result.place) {
+        (None, Some(Place { side_file: None, line })) => {
+            format!("{}:{line}", visible(&result.id.name))
+        }
         _ => visible(&result.id.name).into_owned(),
     }
+}
+
+fn show_place(place: &Place, own_file: &str) -> String {
+    format!("{}:{}", visible(&file_of(place, own_file)), place.line)
 }
 
 pub(super) fn headline(result: &CaseResult, layout: &Layout) -> String {
@@ -56,8 +63,11 @@ pub(super) fn draw_failure(
     let nothing = Evidence::default();
     let evidence = result.evidence().unwrap_or(&nothing);
 
-    if let Some(line) = result.line.filter(|_| result.id.has_named_label()) {
-        page.field("file", [format!("{}:{line}", visible(result.id.file()))]);
+    let show_place = |place| show_place(place, result.id.file());
+    if let Some(place) = &result.place
+        && (result.id.has_named_label() || place.side_file.is_some())
+    {
+        page.field("file", [show_place(place)]);
     }
     if let Some((_, rest)) = result.message().split_once('\n') {
         page.field("", Excerpt::ends_of(rest.as_bytes(), 30, 6, 300).lines());
@@ -65,8 +75,9 @@ pub(super) fn draw_failure(
     page.field("about", evidence.description.iter().flat_map(Excerpt::lines));
     for (number, diagnostic) in result.errors().iter().enumerate() {
         if number > 0 {
-            let (file, message) = (visible(result.id.file()), short_message(&diagnostic.message));
-            page.field("also", [format!("{file}:{}  {message}", diagnostic.line)]);
+            let (place, message) =
+                (show_place(&diagnostic.place), short_message(&diagnostic.message));
+            page.field("also", [format!("{place}  {message}")]);
         }
         page.snippet("", diagnostic.snippet.as_deref());
     }
@@ -212,7 +223,7 @@ pub(super) mod tests {
     /// A case on line 7 that is invalid for this reason.
     pub fn invalid(file: &str, label: Option<&str>, why: &str) -> CaseResult {
         let id = CaseId::new(file, label, None);
-        CaseResult { id, line: Some(7), outcome: CaseOutcome::invalid(why) }
+        CaseResult { id, place: Some(Place::in_own_file(7)), outcome: CaseOutcome::invalid(why) }
     }
 
     #[test]

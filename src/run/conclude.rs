@@ -7,7 +7,7 @@ use crate::compare::{Detail, Evidence, Expected, Judgement, Requirements, quotin
 use crate::files::name_from_here;
 use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
-use crate::text::{Diagnostic, Excerpt, count_newlines};
+use crate::text::{Diagnostic, Excerpt, Place, count_newlines};
 
 /// A result as a job hands it to the runner.
 pub(crate) struct Finished {
@@ -95,11 +95,11 @@ impl Judged {
 impl PlannedCase {
     /// The result of a case that has no judgement.
     pub(super) fn end_with(self, outcome: CaseOutcome) -> Finished {
-        let line = match (&outcome, self.case.line()) {
-            (CaseOutcome::Invalid(errors), Some(_)) => errors.first().map(|error| error.line),
-            (_, line) => line,
+        let place = match (&outcome, self.case.place()) {
+            (CaseOutcome::Invalid(errors), Some(_)) => errors.first().map(|it| it.place.clone()),
+            (_, place) => place,
         };
-        CaseResult { id: self.id, line, outcome }.into()
+        CaseResult { id: self.id, place, outcome }.into()
     }
 
     pub(super) fn conclude(
@@ -133,16 +133,17 @@ impl PlannedCase {
             _ => case.missing_side_file(),
         };
         let is_missing = missing.is_some();
-        let (line, judged) = match missing {
-            Some(why) => {
-                (Some(why.line), Judged::lacking(why, prepared, &evaluation, options.detail))
-            }
+        let (place, judged) = match missing {
+            Some(why) => (
+                Some(why.place.clone()),
+                Judged::lacking(why, prepared, &evaluation, options.detail),
+            ),
             None => {
                 let mut judged = Judged::new(prepared, &evaluation, options.detail);
                 (describe(&mut judged, &case, &evaluation.execution.ending), judged)
             }
         };
-        let line = line.filter(|_| case.origin().is_some());
+        let place = place.filter(|_| case.origin().is_some());
         let has_other_outcome =
             matches!(judged.verdict, Verdict::WrongAnswer | Verdict::BadInput | Verdict::Crash);
         let produced = (options.for_blessing && (is_missing || has_other_outcome)).then(|| {
@@ -155,7 +156,7 @@ impl PlannedCase {
             })
         });
         Finished {
-            result: CaseResult { id, line, outcome: CaseOutcome::Judged(judged.into()) },
+            result: CaseResult { id, place, outcome: CaseOutcome::Judged(judged.into()) },
             produced,
         }
     }
@@ -172,10 +173,10 @@ fn unjudged(case: &PreparedCase, execution: &Execution, detail: Detail) -> CaseO
 }
 
 /// Adds to a failure's evidence what only the scenario can tell, and gives the line to look at.
-fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<usize> {
+fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<Place> {
     let verdict = judged.verdict;
     let Some(evidence) = judged.evidence.as_mut().filter(|_| verdict.is_solutions_failure()) else {
-        return case.line();
+        return case.place();
     };
     evidence.description =
         case.description.as_ref().map(|text| Excerpt::of_log(text.trim().as_bytes()));
@@ -184,18 +185,18 @@ fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<usize> 
         evidence.notes.extend(quoting_hints("expected", expected));
     }
     let (Ending::Rejected(error), Verdict::BadInput) = (ending, verdict) else {
-        return case.line();
+        return case.place();
     };
     let line = error.position().map_or(1, |(line, _)| line.max(1));
     match &case.input {
         Text::Inline(text, Some(quoting)) => {
             let below = if quoting.keeps_lines { (line - 1).min(count_newlines(text)) } else { 0 };
-            Some(quoting.line + below)
+            Some(Place::in_own_file(quoting.line + below))
         }
         Text::File(file) if case.origin().is_some() => {
             evidence.notes.push(format!("the input is at {}:{line}", name_from_here(&file.path)));
-            Some(file.place.line)
+            Some(file.read_error.place.clone())
         }
-        _ => case.line(),
+        _ => case.place(),
     }
 }

@@ -9,7 +9,7 @@ use crate::exec::ExecError;
 use crate::model::{Case, Expectation, Step};
 use crate::project::{Judging, Setup, SetupFault, Setups};
 use crate::scenario::ScenarioFile;
-use crate::text::Diagnostic;
+use crate::text::{Diagnostic, Place};
 
 /// Cases that come in numbered parts, such as the files of a suite. Parts are loaded in parallel.
 pub(crate) trait Plan: Sync {
@@ -63,18 +63,18 @@ impl PlannedCase {
         case: Result<Arc<Case>, Vec<Diagnostic>>,
         find_setup: impl FnOnce(&Case) -> Result<Arc<Setup>, CaseOutcome>,
     ) -> Result<Self, Box<CaseResult>> {
-        let (line, outcome) = match (case, skip) {
-            (Ok(case), Some(reason)) => (case.line(), CaseOutcome::skipped(reason)),
-            (Err(_), Some(reason)) => (Some(1), CaseOutcome::skipped(reason)),
+        let (place, outcome) = match (case, skip) {
+            (Ok(case), Some(reason)) => (case.place(), CaseOutcome::skipped(reason)),
+            (Err(_), Some(reason)) => (Some(Place::in_own_file(1)), CaseOutcome::skipped(reason)),
             (Err(errors), None) => {
-                (errors.first().map(|error| error.line), CaseOutcome::Invalid(errors))
+                (errors.first().map(|error| error.place.clone()), CaseOutcome::Invalid(errors))
             }
             (Ok(case), None) => match find_setup(&case) {
                 Ok(setup) => return Ok(Self { id, case, setup }),
-                Err(outcome) => (case.line(), outcome),
+                Err(outcome) => (case.place(), outcome),
             },
         };
-        Err(Box::new(CaseResult { id, line, outcome }))
+        Err(Box::new(CaseResult { id, place, outcome }))
     }
 }
 

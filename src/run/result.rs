@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use crate::compare::Evidence;
+use crate::files::file_of;
 use crate::model::{Credit, Usage, Verdict};
 use crate::project::SetupFault;
 use crate::scenario::label_separator;
-use crate::text::Diagnostic;
+use crate::text::{Diagnostic, Place};
 
 pub(crate) struct CaseResult {
     pub id: CaseId,
     /// The line to look at, if the case is written in a scenario or a transcript.
-    pub line: Option<usize>,
+    pub place: Option<Place>,
     pub outcome: CaseOutcome,
 }
 
@@ -115,6 +116,16 @@ impl CaseOutcome {
 }
 
 impl CaseResult {
+    /// The name of the file to look at, which may be a side file.
+    pub fn file(&self) -> String {
+        let own_file = self.id.file();
+        self.place.as_ref().map_or_else(|| own_file.to_owned(), |place| file_of(place, own_file))
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        self.place.as_ref().map(|place| place.line)
+    }
+
     pub fn verdict(&self) -> Verdict {
         use CaseOutcome::*;
         match &self.outcome {

@@ -66,8 +66,8 @@ impl<'a> Reader<'a> {
 
     /// The errors, in the order of the file.
     pub fn take_errors(&mut self) -> Vec<Diagnostic> {
-        self.errors.sort_by_key(|error| error.line);
-        self.errors.dedup_by(|a, b| a.line == b.line && a.message == b.message);
+        self.errors.sort_by_key(|error| error.place.line);
+        self.errors.dedup_by(|a, b| a.place.line == b.place.line && a.message == b.message);
         std::mem::take(&mut self.errors)
     }
 

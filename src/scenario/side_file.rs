@@ -129,7 +129,7 @@ impl<'a> SideFiles<'a> {
             Some(it) if it.len() > SIZE_LIMIT => ReadError::TooLarge.to_string(),
             _ => {
                 self.record(&path, role);
-                return Ok(SideFile { path, form: FileForm::Utf8, metadata, place });
+                return Ok(SideFile { path, form: FileForm::Utf8, metadata, read_error: place });
             }
         };
         Err(place.because(why))

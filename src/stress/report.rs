@@ -120,7 +120,7 @@ fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
     }
     CaseResult {
         id: CaseId::new(name, None, None),
-        line: None,
+        place: None,
         outcome: CaseOutcome::Judged(judged.into()),
     }
 }

@@ -1,15 +1,34 @@
-//! An error in one of the user's TOML files, with its place.
+//! An error in one of the user's files, with its place.
 
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Snippet, count_newlines, visible};
 
+/// A line to look at.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    /// `None` for the scenario or the transcript itself. A side file's path is absolute.
+    pub side_file: Option<Arc<Path>>,
+    pub line: usize,
+}
+
+impl Place {
+    pub fn in_own_file(line: usize) -> Self {
+        Self { side_file: None, line }
+    }
+
+    pub fn in_side_file(path: &Arc<Path>, line: usize) -> Self {
+        Self { side_file: Some(Arc::clone(path)), line }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnostic {
     pub message: String,
-    pub line: usize,
+    pub place: Place,
     pub snippet: Option<Arc<Snippet>>,
     /// It follows from any misspelling of that key, and is then not worth showing.
     pub is_about_missing_key: bool,
@@ -18,12 +37,21 @@ pub(crate) struct Diagnostic {
 impl Diagnostic {
     /// About a file as a whole.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), line: 1, snippet: None, is_about_missing_key: false }
+        Self::at_line(None, message)
+    }
+
+    pub fn at(place: Place, message: impl Into<String>) -> Self {
+        Self { message: message.into(), place, snippet: None, is_about_missing_key: false }
     }
 
     /// About a line, or about the file as a whole if there is none.
     pub fn at_line(line: Option<usize>, message: impl Into<String>) -> Self {
-        Self { line: line.unwrap_or(1), ..Self::new(message) }
+        Self::at(Place::in_own_file(line.unwrap_or(1)), message)
+    }
+
+    /// This error, as one at the same line of a side file.
+    pub fn in_side_file(self, path: &Arc<Path>) -> Self {
+        Self { place: Place::in_side_file(path, self.place.line), ..self }
     }
 
     /// This error, with a reason added to its message.
@@ -34,7 +62,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.line, visible(&self.message))?;
+        write!(f, "{}: {}", self.place.line, visible(&self.message))?;
         self.snippet
             .iter()
             .flat_map(|snippet| snippet.lines())
@@ -42,7 +70,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// A TOML file's text, indexed so that a file of many cases finds all their lines in linear time.
+/// A file's text, indexed so that a file of many cases finds all their lines in linear time.
 pub(crate) struct LineIndex<'a> {
     text: &'a str,
     /// The line ends before each block but the first.
@@ -74,7 +102,7 @@ impl<'a> LineIndex<'a> {
         let offset = span.start.min(self.text.trim_end().len());
         let line = self.line_of(offset);
         let snippet = Snippet::at_offset(self.text.as_bytes(), line, offset, span.len(), 60);
-        Diagnostic { line, snippet: Some(Arc::new(snippet)), ..Diagnostic::new(message) }
+        Diagnostic { snippet: Some(Arc::new(snippet)), ..Diagnostic::at_line(Some(line), message) }
     }
 }
 

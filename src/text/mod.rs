@@ -11,7 +11,7 @@ mod wrap;
 
 use std::ops::Range;
 
-pub(crate) use diagnostic::{Diagnostic, LineIndex};
+pub(crate) use diagnostic::{Diagnostic, LineIndex, Place};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
 pub(crate) use names::{choose_by_name, did_you_mean, natural_key, nearest};

@@ -13,7 +13,7 @@ use crate::cli::answer::{
 use crate::cli::context::Context;
 use crate::compare::has_escape;
 use crate::exec::{CommandLine, Reply, Worker, shell_word};
-use crate::files::{self, ReadError, name_of};
+use crate::files::{self, ReadError, file_of, name_of};
 use crate::model::{Case, Ending, Invocation, Limits, LineEnds, Text};
 use crate::project::{Builder, Overrides, Project, Solution};
 use crate::report::formats::Console;
@@ -22,7 +22,7 @@ use crate::run::{Label, Outcome, PreparedCommand, RunError, Sink, check_suits};
 use crate::scenario::write::{Draft, DraftText};
 use crate::scenario::{Loader, discover};
 use crate::solver::{Emphasis, Explanation, Registry};
-use crate::text::{SharedBytes, quoted, visible_lines};
+use crate::text::{Diagnostic, SharedBytes, quoted, visible_lines};
 
 pub(crate) struct SolveOptions<'a> {
     pub problem: &'a str,
@@ -80,7 +80,7 @@ pub(crate) fn solve(
         as_input(&name, Ok(text.to_owned().into()), line_ends)?
     } else if let Some(case) = &case {
         let input = case.read_input(&settings);
-        input.map_err(|error| RunError::Refused(format!("{name}:{error}")))?
+        input.map_err(|error| refusal_in(&name, &error))?
     } else {
         let bytes = source.map_or_else(|| stdin_bytes("the input", console), map_or_read);
         // A scenario holds only text, and so does a registered solver's input.
@@ -97,7 +97,7 @@ pub(crate) fn solve(
         let own_args = if args.is_empty() { case.args.as_deref().unwrap_or_default() } else { &[] };
         check_suits(&solution, own_args, case.command().map(|details| &**details))
             .map_err(RunError::Refused)?;
-        let refusal = |error| RunError::Refused(format!("{name}:{error}"));
+        let refusal = |error| refusal_in(&name, &error);
         command = PreparedCommand::read(case, &solution).map_err(refusal)?.unwrap_or_default();
         if args.is_empty() {
             args = own_args;
@@ -133,6 +133,10 @@ pub(crate) fn solve(
         console.tell(Label::Status("saved"), &name_of(path));
     }
     Ok(Outcome::Success)
+}
+
+fn refusal_in(scenario: &str, error: &Diagnostic) -> RunError {
+    RunError::Refused(format!("{}:{error}", file_of(&error.place, scenario)))
 }
 
 /// UTF-16 is far likelier to be PowerShell's doing than data, unless every byte is known to count.
@@ -189,7 +193,7 @@ fn case_in(path: &Path) -> Result<Option<Arc<Case>>, RunError> {
     let Some(entry) = entries.pop() else { return Ok(None) };
     match entry.case {
         Err(errors) if entry.problem.is_some() || !file.only.is_empty() => {
-            Err(RunError::Refused(format!("{name}:{}", errors[0])))
+            Err(refusal_in(&name, &errors[0]))
         }
         case => Ok(case.ok()),
     }

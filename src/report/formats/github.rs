@@ -18,8 +18,8 @@ pub(super) fn annotation(result: &CaseResult, style: &Style) -> String {
         |text: &str| data(clipped(&visible(text), 400)).replace(':', "%3A").replace(',', "%2C");
     let mut annotation = format!(
         "::error file={},line={},title={}::",
-        property(&name_of(&folder_in_workspace().join(result.id.file()))),
-        result.line.unwrap_or(1),
+        property(&name_of(&folder_in_workspace().join(result.file()))),
+        result.line().unwrap_or(1),
         property(&format!("{} in {}", result.verdict().name(), result.id.name)),
     );
     let report = style.plain_failure(result);

@@ -74,8 +74,8 @@ fn case(result: &CaseResult, style: &Style) -> String {
     let has_score = style.layout.shows_marks || matches!(result.credit(), Some(Credit::Share(_)));
     json_line(&Case {
         name: &result.id.name,
-        file: result.id.file(),
-        line: result.line.unwrap_or(0),
+        file: &result.file(),
+        line: result.line().unwrap_or(0),
         problem: result.id.problem.as_deref(),
         verdict: result.verdict().name(),
         seconds: rounded(result.usage().time.as_secs_f64(), 6),

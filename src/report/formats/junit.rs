@@ -45,8 +45,8 @@ impl Junit {
             result.id.solution.as_deref().or(result.id.problem.as_deref()).unwrap_or("casebook");
         let mut case = TestCase::new(&*visible(&result.id.name), status);
         case.set_classname(&*visible(class)).set_time(result.usage().time);
-        case.extra.insert("file".into(), (&*visible(result.id.file())).into());
-        case.extra.insert("line".into(), result.line.unwrap_or(0).to_string().into());
+        case.extra.insert("file".into(), (&*visible(&result.file())).into());
+        case.extra.insert("line".into(), result.line().unwrap_or(0).to_string().into());
         self.suite.add_test_case(case);
     }
 
