@@ -93,6 +93,7 @@ pub(crate) fn as_expectation(
     }
     let requirements = Requirements {
         placeholders: Some(Arc::clone(&problem.placeholders)),
+        redactions: problem.redactions.to_vec(),
         ..Requirements::new(Expected::Anything, problem.defaults())
     };
     String::from_utf8(requirements.expectation_for(

@@ -10,6 +10,8 @@ use super::texts::{Comparison, Mismatch, Mode, fold, words};
 use crate::model::{Compare, Placeholder, Settings};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
+const AT_START: Mismatch = Mismatch { expected: Some(0), actual: Some(0) };
+
 /// What a text is to its case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Stream {
@@ -51,6 +53,8 @@ pub(super) enum Form {
     Transcript,
     /// The pattern was too costly to match, so the texts may not differ at all.
     Undecided,
+    /// Redacting the actual text was too costly, so the same holds.
+    Unredacted,
     /// Their lines are not the user's, so `why` says what differs and `note` what the diff shows.
     Rearranged {
         why: String,
@@ -114,10 +118,34 @@ impl Difference {
             _ => {}
         }
         // What does not match must fail, whatever its rewritten form looks like.
-        let at_start =
-            (form != Form::AsGiven).then_some(Mismatch { expected: Some(0), actual: Some(0) });
+        let at_start = (form != Form::AsGiven).then_some(AT_START);
         let first = comparison.first_mismatch(&expected, &actual).or(at_start)?;
         Some(Self { stream, comparison, expected, actual, first, form })
+    }
+
+    pub(super) fn unredacted(stream: Stream, expected: &SharedBytes, actual: &SharedBytes) -> Self {
+        Self {
+            stream,
+            comparison: Comparison { mode: Mode::Lines, letter_case: Default::default() },
+            expected: expected.clone(),
+            actual: actual.clone(),
+            first: AT_START,
+            form: Form::Unredacted,
+        }
+    }
+
+    /// Why the two texts could not be compared, if they could not.
+    pub(super) fn why_undecided(&self) -> Option<String> {
+        let stream = self.stream.name();
+        match self.form {
+            Form::Undecided => Some(format!(
+                "the pattern is too costly to match against the {stream}, as it nearly matches at too many places; start each part after `...` with a line that is rare"
+            )),
+            Form::Unredacted => Some(format!(
+                "`redact` is too costly on the {stream}, as an expression reads far past its matches; replace its `.*` by something narrower"
+            )),
+            _ => None,
+        }
     }
 
     /// What differs, if the lines of the diff are not the user's own.

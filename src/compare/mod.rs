@@ -12,6 +12,7 @@ mod judgement;
 mod line_search;
 mod pattern;
 mod pattern_update;
+mod redact;
 mod requirements;
 mod rows;
 mod spelling;

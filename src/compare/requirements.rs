@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::difference::Form;
 use super::files::text_in;
 use super::spelling::count_wildcards;
 use super::{Difference, FileFault, FileRequirements, Judgement, PatternRules, Stream, texts};
 use crate::model::{
     Compare, Credit, CustomComparison, Ending, Execution, LimitExceeded, Placeholder, Placeholders,
-    Rejection, Settings, Verdict, WantedExit,
+    Redaction, Rejection, Settings, Verdict, WantedExit,
 };
 use crate::text::{SharedBytes, quoted};
 
@@ -29,6 +28,7 @@ pub(crate) struct Requirements {
     pub files: Option<Arc<FileRequirements>>,
     pub settings: Settings,
     pub placeholders: Option<Arc<Placeholders>>,
+    pub redactions: Vec<Arc<Redaction>>,
 }
 
 impl Requirements {
@@ -40,6 +40,7 @@ impl Requirements {
             files: None,
             settings,
             placeholders: None,
+            redactions: Vec::new(),
         }
     }
 
@@ -68,13 +69,7 @@ impl Requirements {
             of_output.into_iter().chain(self.stderr_difference(execution)).collect();
         let file_faults = self.file_faults(execution);
         let of_files = file_faults.iter().filter_map(FileFault::difference);
-        if let Some(open) =
-            differences.iter().chain(of_files).find(|found| found.form == Form::Undecided)
-        {
-            let why = format!(
-                "the pattern is too costly to match against the {}, as it nearly matches at too many places; start each part after `...` with a line that is rare",
-                open.stream.name()
-            );
+        if let Some(why) = differences.iter().chain(of_files).find_map(Difference::why_undecided) {
             return Judgement::new(Verdict::Invalid, why);
         }
         let judgement = match (differences.first().map(Difference::headline), &file_faults[..]) {
@@ -114,10 +109,12 @@ impl Requirements {
                 )
             }
             (Ending::Rejected(error), Expected::Rejection(Rejection::Containing(wanted))) => {
-                if self.contains(&error.to_string(), wanted.trim()) {
+                let error = self.redacted_or_plain(&error.to_string().into());
+                let error = String::from_utf8_lossy(&error);
+                if self.contains(&error, wanted.trim()) {
                     self.judge_rest(execution)
                 } else {
-                    self.wrong_rejection(wanted.trim(), &error.to_string())
+                    self.wrong_rejection(wanted.trim(), &error)
                 }
             }
             (Ending::Rejected(error), _) => {
@@ -177,12 +174,15 @@ impl Requirements {
         actual: &SharedBytes,
         execution: &Execution,
     ) -> Option<Difference> {
+        let Ok(actual) = self.redacted(actual) else {
+            return Some(Difference::unredacted(stream, expected, actual));
+        };
         Difference::between(
             stream,
             &self.settings,
             || self.placeholders(execution),
             expected,
-            actual,
+            &actual,
         )
     }
 
@@ -198,7 +198,7 @@ impl Requirements {
         actual: &SharedBytes,
         execution: &Execution,
     ) -> Vec<u8> {
-        let actual = self.settings.line_ends().apply(actual);
+        let actual = self.settings.line_ends().apply(&self.redacted_or_plain(actual));
         if self.settings.compare.is_some_and(Compare::is_pattern) {
             PatternRules::new(&self.settings, self.placeholders(execution)).updated(old, &actual)
         } else {

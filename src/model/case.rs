@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{CommandDetails, FileSet, Settings, Step, Text, WantedExit};
+use super::{CommandDetails, FileSet, Redactions, Settings, Step, Text, WantedExit};
 use crate::text::{Diagnostic, Place, SharedBytes};
 
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
@@ -17,6 +17,8 @@ pub(crate) struct Case {
     pub expected_stderr: Option<Text>,
     pub exit_code: WantedExit,
     pub settings: Settings,
+    /// Those of `casebook.toml` come after these.
+    pub redactions: Option<Redactions>,
     pub xfail: Option<Arc<str>>,
 }
 
@@ -50,6 +52,7 @@ impl Case {
             expected_stderr: None,
             exit_code: WantedExit::SUCCESS,
             settings: Settings::default(),
+            redactions: None,
             xfail: None,
         }
     }

@@ -6,6 +6,7 @@ mod execution;
 mod limits;
 mod placeholders;
 mod protocol;
+mod redaction;
 mod settings;
 mod spec_source;
 mod text;
@@ -20,6 +21,7 @@ pub(crate) use execution::{
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};
 pub(crate) use protocol::{CheckerFile, ContestFiles, Protocol};
+pub(crate) use redaction::{Redaction, Redactions};
 pub(crate) use settings::{Compare, CustomComparison, LetterCase, LineEnds, Settings, Tolerance};
 pub(crate) use spec_source::SpecSource;
 pub(crate) use text::{FileForm, Quoting, SideFile, Text};

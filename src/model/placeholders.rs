@@ -35,6 +35,16 @@ impl Placeholders {
     pub const BUILT_IN: [&str; 3] = ["[CWD]", "[ROOT]", "[EXE]"];
     pub const CASE_ROOT: &str = "[CASE_ROOT]";
 
+    /// A name with its brackets, which the user may have typed too.
+    pub fn name_for(typed: &str) -> Result<String, &'static str> {
+        let bare = typed.trim_matches(['[', ']', ' ']);
+        let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+        if bare.is_empty() || !bare.chars().all(is_in_name) {
+            return Err("a placeholder's name has only capitals, digits and `_`");
+        }
+        Ok(format!("[{bare}]"))
+    }
+
     /// Each of them, for a case that has run in this folder. The longest value comes first.
     pub fn in_folder(&self, folder: Option<&FolderState>) -> Vec<Placeholder> {
         let [cwd, root, exe] = Self::BUILT_IN.map(String::from);

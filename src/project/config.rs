@@ -12,7 +12,7 @@ use super::problem::{Commands, GroupConfig, InputTools, ProblemConfig, ProgramCo
 use crate::exec::{CommandLine, LanguageTable};
 use crate::files::{self, IgnoreRules, ReadError, inner_path, name_of};
 use crate::model::{
-    ContestFiles, FileForm, Placeholder, Protocol, SideFile, SpecSource, Text, Variable,
+    ContestFiles, FileForm, Placeholder, Protocol, Redactions, SideFile, SpecSource, Text, Variable,
 };
 use crate::scenario::{
     CONFIG_FILE, FileDefaults, Item, Keys, OneOrMore, Placed, Reader, SettingKeys, Tables,
@@ -35,6 +35,7 @@ keys! {
         ignore_files: IgnoreRules,
         env: Arc<[Variable]>,
         placeholders: Vec<Placeholder>,
+        redact: Redactions,
         sandbox: bool,
         allow_read: OneOrMore,
     }
@@ -95,6 +96,7 @@ pub(super) struct Config {
     pub languages: Languages,
     pub variables: Arc<[Variable]>,
     pub placeholders: Vec<Placeholder>,
+    pub redactions: Redactions,
     pub warnings: Vec<String>,
 }
 
@@ -134,6 +136,7 @@ fn config<'a>(reader: &mut Reader<'a>, keys: FileKeys<'a>, root: &Path) -> Confi
     let cargo = keys.cargo.map(|it| it.value).unwrap_or_default();
     let mut config = Config { cargo, excluded, variables, placeholders, ..Config::default() };
     config.wants_sandbox = keys.sandbox.is_some_and(|it| it.value);
+    config.redactions = keys.redact.map(|it| it.value).unwrap_or_default();
     config.allow_read = allowed_paths(keys.allow_read);
     config.transcripts = keys.transcripts.map(|it| it.value).unwrap_or_default();
     config.file_defaults.ignored = keys.ignore_files.map(|it| it.value).unwrap_or_default();

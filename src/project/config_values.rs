@@ -54,12 +54,12 @@ impl<'a> Value<'a> for Vec<Placeholder> {
     fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
         let mut placeholders = Vec::new();
         for (key, item) in in_order(reader.table(item, "a table from names to texts")?) {
-            let bare = key.get_ref().trim_matches(['[', ']', ' ']);
-            let (name, value) = (format!("[{bare}]"), Cow::read(reader, item)?.into_owned());
-            let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-            if bare.is_empty() || !bare.chars().all(is_in_name) {
-                reader.error(&key.span(), "a placeholder's name has only capitals, digits and `_`");
-            } else if Placeholders::BUILT_IN.contains(&name.as_str()) {
+            let value = Cow::read(reader, item)?.into_owned();
+            let Some(name) = reader.check(&key.span(), Placeholders::name_for(key.get_ref()))
+            else {
+                continue;
+            };
+            if Placeholders::BUILT_IN.contains(&name.as_str()) {
                 reader.error(&key.span(), format_args!("`{name}` is built in"));
             } else if value.contains('\n') {
                 reader.error(&key.span(), "a placeholder stands for a text of one line");

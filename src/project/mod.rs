@@ -34,7 +34,7 @@ pub(crate) use setup::{Setup, SetupError, SetupFault, Setups, Solution};
 
 use crate::exec::{CommandLine, Profile, Sandbox};
 use crate::files::{IgnoreRules, absolute, resolve_folder};
-use crate::model::{ContestFiles, Placeholders, Settings, Variable};
+use crate::model::{ContestFiles, Placeholders, Redactions, Settings, Variable};
 use crate::scenario::{CONFIG_FILE, FileDefaults, SCENARIO_FOLDER};
 use crate::solver::{BUILT_IN_PROBLEMS, Registry};
 use crate::sys;
@@ -90,6 +90,7 @@ pub(crate) struct Project {
     pub file_defaults: FileDefaults,
     variables: Arc<[Variable]>,
     placeholders: Arc<Placeholders>,
+    redactions: Redactions,
     /// The problems that have a solver, a table in `casebook.toml`, or both, by folded name.
     problems: BTreeMap<String, ProblemConfig>,
 }
@@ -119,6 +120,7 @@ impl Project {
             languages,
             variables,
             placeholders,
+            redactions,
             warnings,
         } = config;
         let resolved = |folder: &Path| resolve_folder(folder).unwrap_or_default();
@@ -151,6 +153,7 @@ impl Project {
             file_defaults,
             variables,
             placeholders,
+            redactions,
             problems: BTreeMap::new(),
         };
         problems.values_mut().for_each(|problem| project.complete(problem));
@@ -165,6 +168,7 @@ impl Project {
         problem.registration.has_checker = self.checked.contains(&folded(&problem.name));
         problem.registration.is_unbuilt = self.lacks_solvers;
         problem.placeholders = Arc::clone(&self.placeholders);
+        problem.redactions = Arc::clone(&self.redactions);
         match &problem.commands.program {
             Some(command) if command.folder() == self.root && !command.first_path().exists() => {
                 let name = &command.words()[0];

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::manifest::CargoTarget;
 use crate::exec::{CommandLine, Profile, Program, Sandbox};
 use crate::model::{
-    Compare, ContestFiles, Limits, Placeholders, Protocol, Settings, SpecSource, Variable,
+    Compare, ContestFiles, Limits, Placeholders, Protocol, Redactions, Settings, SpecSource,
+    Variable,
 };
 use crate::scenario::CONFIG_FILE;
 use crate::solver::Registered;
@@ -113,6 +114,8 @@ pub(crate) struct ProblemConfig {
     /// These outrank a case's own settings.
     pub flag_settings: Settings,
     pub placeholders: Arc<Placeholders>,
+    /// Those of `casebook.toml`.
+    pub redactions: Redactions,
     pub inputs: InputTools,
     pub groups: Vec<GroupConfig>,
 }

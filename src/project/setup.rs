@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Builder, Judging, ProblemConfig};
 use crate::exec::{BuildError, ExecError, Isolation, Program, Worker, solve_in_this_process};
-use crate::model::{Execution, Invocation, Limits, Placeholders, Settings, Verdict};
+use crate::model::{Execution, Invocation, Limits, Placeholders, Redactions, Settings, Verdict};
 use crate::solver::Registered;
 use crate::text::quoted;
 
@@ -45,6 +45,8 @@ pub(crate) struct Setup {
     pub defaults: Settings,
     pub output_limit: u64,
     pub placeholders: Arc<Placeholders>,
+    /// Those of `casebook.toml`.
+    pub redactions: Redactions,
     /// The problem has a registered solver, which may give a wrong answer partial credit.
     pub is_registered: bool,
     /// For a command of a transcript, all that it and those before it may run.
@@ -113,6 +115,7 @@ impl Setup {
             defaults: problem.defaults(),
             output_limit: crate::model::OUTPUT_LIMIT,
             placeholders: Arc::clone(&problem.placeholders),
+            redactions: Arc::clone(&problem.redactions),
             is_registered: problem.registration.solver.is_some(),
             programs: Arc::default(),
         }

@@ -128,6 +128,7 @@ impl Executor {
     ) -> Result<Judgement, ExecError> {
         let requirements = &case.requirements;
         let output = requirements.settings.line_ends().apply(&execution.stdout);
+        let output = requirements.redacted_or_plain(&output);
         // An output that is to be blessed is checked as its own answer.
         let answer =
             if let Expected::Output(answer) = &requirements.expected { answer } else { &output };

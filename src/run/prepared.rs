@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::command::PreparedCommand;
 use super::{CaseOutcome, PlannedCase, RunOptions};
 use crate::compare::{Expected, Requirements, check_expected_output};
-use crate::model::{Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Step, Text};
+use crate::model::{
+    Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Redaction, Step, Text,
+};
 use crate::project::{Setup, Solution};
 use crate::text::{Diagnostic, SharedBytes};
 
@@ -47,6 +49,17 @@ impl PlannedCase {
     }
 }
 
+/// A case's own entries come first, and replace any of the project's that have the same names.
+fn redactions_of(case: &Case, setup: &Setup) -> Vec<Arc<Redaction>> {
+    // The answer to a contest's test has not been redacted.
+    if case.pair().is_some() {
+        return Vec::new();
+    }
+    let own = case.redactions.as_deref().unwrap_or_default();
+    let is_kept = |entry: &&Arc<Redaction>| own.iter().all(|own| own.name != entry.name);
+    own.iter().chain(setup.redactions.iter().filter(is_kept)).cloned().collect()
+}
+
 impl PreparedCase {
     pub fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
         let (settings, limits) = setup.resolve(case.settings);
@@ -75,6 +88,7 @@ impl PreparedCase {
             files: command.as_ref().and_then(|command| command.requirements.clone()),
             settings,
             placeholders: Some(Arc::clone(&setup.placeholders)),
+            redactions: redactions_of(case, setup),
         };
         let staging = match &case.kind {
             CaseKind::Scenario { .. } => command.map_or(Staging::None, Staging::Command),

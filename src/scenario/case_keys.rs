@@ -7,7 +7,7 @@ use super::command_values::{WrittenFiles, WrittenPaths};
 use super::declaration::keys;
 use super::values::{Reason, SettingKeys, Tables};
 use crate::files::{Glob, IgnoreRules};
-use crate::model::{Variable, WantedExit};
+use crate::model::{Redactions, Variable, WantedExit};
 
 keys! {
     /// The top level of a file, or a `[[case]]`.
@@ -57,6 +57,9 @@ keys! {
         expected_removed: WrittenPaths<'a>,
         /// Globs for the files that are not compared, as in .gitignore.
         ignore_files: IgnoreRules,
+        /// Names for regular expressions. Each match in what the case produces becomes its name in brackets.
+        #[mistakes("redactions", "filters", "normalize")]
+        redact: Redactions,
         /// A glob. Each match is a case, in which {path}, {base} and {name} stand for it.
         #[mistakes("glob", "foreach")]
         for_each: Glob,

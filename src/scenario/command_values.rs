@@ -59,7 +59,7 @@ impl<'a> Value<'a> for WrittenPaths<'a> {
 }
 
 impl<'a> Value<'a> for Arc<[Variable]> {
-    const SHAPE: Shape = Shape::Variables;
+    const SHAPE: Shape = Shape::TextsByName;
 
     fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
         let mut variables = Vec::new();

@@ -22,7 +22,7 @@ pub(crate) enum Shape {
     Boolean,
     ExitCode,
     Files,
-    Variables,
+    TextsByName,
     Comparison,
     LetterCase,
     Tolerance,

@@ -52,7 +52,7 @@ fn property(key: &Key) -> Value {
             let from = table(FromKeys::declared(), |_| json!({ "type": "string" }));
             json!({ "type": ["string", "object"], "additionalProperties": { "anyOf": [text, from] } })
         }
-        Shape::Variables => json!({ "type": "object", "additionalProperties": text }),
+        Shape::TextsByName => json!({ "type": "object", "additionalProperties": text }),
         Shape::Comparison => json!({ "enum": Compare::ALL.map(Compare::name) }),
         Shape::LetterCase => json!({ "enum": [true, false, "ascii"] }),
         Shape::Tables => json!({ "type": "array" }),

@@ -8,8 +8,8 @@ use toml::de::DeValue;
 
 use super::declaration::{Keys, Shape, Value, keys};
 use super::document::Item;
-use super::reader::{Placed, Reader};
-use crate::model::{Compare, LetterCase, Settings, Tolerance};
+use super::reader::{Placed, Reader, in_order};
+use crate::model::{Compare, LetterCase, Placeholders, Redaction, Redactions, Settings, Tolerance};
 use crate::text::{Diagnostic, folded, parse_size, parse_time};
 
 keys! {
@@ -132,6 +132,27 @@ impl<'a> Value<'a> for Reason {
             Some(is_set) => is_set.then(|| "no reason is given".into()),
             None => Some(reader.text(item)?.into()),
         }))
+    }
+}
+
+impl<'a> Value<'a> for Redactions {
+    const SHAPE: Shape = Shape::TextsByName;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        let mut redactions = Vec::new();
+        for (key, item) in in_order(reader.table(item, "a table from names to expressions")?) {
+            let name = reader.check(&key.span(), Placeholders::name_for(key.get_ref()));
+            redactions.extend(reader.parsed(
+                item,
+                "an expression in single quotes",
+                |expression| {
+                    Redaction::new(name.unwrap_or_default(), expression).map_err(|why| {
+                        format!("this is not a regular expression that casebook takes: {why}")
+                    })
+                },
+            ));
+        }
+        Some(redactions.into_iter().map(Arc::new).collect())
     }
 }
 
