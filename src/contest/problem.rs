@@ -145,7 +145,8 @@ impl ContestProblem {
 
     /// How this program is run and judged on the problem.
     pub fn setup(&self, program: Program) -> Setup {
-        let mut program = program.with_variables(&self.config.program.variables);
+        let config = &self.config.program;
+        let mut program = program.in_project(&config.root, &config.variables);
         if self.package.judging.forbids_writing && self.contest_files().output.is_none() {
             program.change_access(|access| access.may_change_case_folder = false);
         }

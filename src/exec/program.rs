@@ -10,12 +10,13 @@ use std::{fs, io};
 use super::folder::{CaseFolder, copy_tree};
 use super::protocol::Launch;
 use super::sandbox::speaks_of_denial;
+use super::surroundings::put_folder_in;
 use super::{
     Access, Author, CommandLine, ProjectCopy, Sandbox, Shebang, Task, Word, all_on_path,
     find_on_path, hint_on_refusal, jvm, script,
 };
 use crate::files::{Tree, folder_of};
-use crate::model::{ContestFiles, Execution, Limits};
+use crate::model::{ContestFiles, Execution, Limits, Placeholders};
 use crate::sys;
 use crate::text::{SharedBytes, Snippet, quoted};
 
@@ -42,6 +43,8 @@ pub(crate) struct Program {
     /// Empty means the current folder.
     pub folder: PathBuf,
     pub variables: Vec<(OsString, Option<OsString>)>,
+    /// What `[ROOT]` stands for in its variables. Empty means the current folder.
+    pub(super) project_root: PathBuf,
     /// The files that it finds in each case's folder, by their names there.
     pub own_files: Arc<BTreeMap<PathBuf, PathBuf>>,
     /// A debug build has this, as it reports its own faults.
@@ -217,6 +220,9 @@ impl Program {
             limits,
             confinement: None,
         };
+        for placeholder in [Placeholders::CWD, Placeholders::CASE_ROOT] {
+            put_folder_in(&mut launch.variables, placeholder, launch.folder.as_ref());
+        }
         if self.is_java() {
             jvm::size_for_limit(self, &mut launch);
         }

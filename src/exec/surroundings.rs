@@ -1,14 +1,14 @@
 //! Lets a case give a program variables and a folder, without letting it choose what is run.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::Command;
 
 use super::protocol::Launch;
 use super::word::{PathWord, Word};
 use super::{Program, find_on_path};
-use crate::files::resolve_folder;
-use crate::model::{Invocation, Variable};
+use crate::files::{absolute, resolve_folder};
+use crate::model::{Invocation, Placeholders, Variable};
 use crate::text::quoted;
 
 /// These make the system or an interpreter load code, which could be among a scenario's own files.
@@ -53,10 +53,31 @@ fn for_system(Variable { name, value }: &Variable) -> (OsString, Option<OsString
     (name.into(), value.as_ref().map(OsString::from))
 }
 
+/// Puts a folder's whole path in the place of a placeholder, in the values of variables.
+pub(super) fn put_folder_in(
+    variables: &mut [(OsString, Option<OsString>)],
+    placeholder: &str,
+    folder: &Path,
+) {
+    for value in variables.iter_mut().filter_map(|(_, value)| value.as_mut()) {
+        if let Some(text) = value.to_str().filter(|text| text.contains(placeholder)) {
+            let folder = resolve_folder(folder).unwrap_or_else(|_| absolute(folder));
+            let parts = Vec::from_iter(text.split(placeholder).map(OsStr::new));
+            *value = parts.join(folder.as_os_str());
+        }
+    }
+}
+
 impl Program {
-    /// The same program, with the variables that its project gives it.
-    pub fn with_variables(mut self, variables: &[Variable]) -> Self {
+    /// The same program, with the variables that the project at `root` gives it.
+    pub fn in_project(mut self, root: &Path, variables: &[Variable]) -> Self {
+        self.project_root = root.to_owned();
+        self.with_variables(variables)
+    }
+
+    fn with_variables(mut self, variables: &[Variable]) -> Self {
         self.variables.extend(variables.iter().map(for_system));
+        put_folder_in(&mut self.variables, Placeholders::ROOT, &self.project_root);
         self
     }
 
@@ -106,7 +127,8 @@ impl Program {
         if let Some(path) = found.and_then(|path| std::path::absolute(path).ok()) {
             program.words[0] = path.into();
         }
-        if surroundings.folder.is_some() {
+        if let Some(place) = surroundings.folder {
+            put_folder_in(&mut program.variables, Placeholders::CASE_ROOT, place.root);
             // A script that the command names is the project's, even if the case has one of that name.
             program.lead_back(|path| path.is_file || path.has_folder_and_name());
         }

@@ -32,7 +32,9 @@ pub(crate) enum PlaceholderKind {
 }
 
 impl Placeholders {
-    pub const BUILT_IN: [&str; 3] = ["[CWD]", "[ROOT]", "[EXE]"];
+    pub const CWD: &str = "[CWD]";
+    pub const ROOT: &str = "[ROOT]";
+    pub const BUILT_IN: [&str; 3] = [Self::CWD, Self::ROOT, "[EXE]"];
     pub const CASE_ROOT: &str = "[CASE_ROOT]";
 
     /// A name with its brackets, which the user may have typed too.

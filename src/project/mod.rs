@@ -165,6 +165,7 @@ impl Project {
         apply_flags(problem, &self.flags);
         problem.sandbox = self.sandbox_for_commands(problem.wants_sandbox);
         problem.program.variables.splice(..0, self.variables.iter().cloned());
+        problem.program.root = self.root.clone();
         problem.registration.has_checker = self.checked.contains(&folded(&problem.name));
         problem.registration.is_unbuilt = self.lacks_solvers;
         problem.placeholders = Arc::clone(&self.placeholders);

@@ -1,5 +1,6 @@
 //! What the registry, `casebook.toml` and the flags together say of one problem.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::manifest::CargoTarget;
@@ -84,6 +85,8 @@ pub(crate) struct ProgramConfig {
     pub profile: Profile,
     /// Those of the whole project come first.
     pub variables: Vec<Variable>,
+    /// The way to the project's root, which those variables may name.
+    pub root: PathBuf,
     pub contest_files: Option<ContestFiles>,
     /// `--contest-io` was given, so the program must have contest files.
     pub wants_contest_files: bool,
@@ -92,7 +95,7 @@ pub(crate) struct ProgramConfig {
 impl ProgramConfig {
     /// Gives the program its variables. The package's own binary always takes arguments.
     pub fn apply_to(&self, program: Program) -> Program {
-        let program = program.with_variables(&self.variables);
+        let program = program.in_project(&self.root, &self.variables);
         if self.cargo_target.is_some() { program.taking_args() } else { program }
     }
 }

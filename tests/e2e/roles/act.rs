@@ -31,6 +31,9 @@ pub fn perform(words: Vec<String>) -> ExitCode {
             "say-byte" => out.write_all(&[next().parse().unwrap()]).unwrap(),
             "say-rest" => words.by_ref().for_each(|word| println!("[{word}]")),
             "say-file" => out.write_all(&fs::read(next()).unwrap()).unwrap(),
+            "say-file-in" => {
+                out.write_all(&fs::read(std::env::var_os(next()).unwrap()).unwrap()).unwrap()
+            }
             "say-variable" => println!("{}", std::env::var(next()).unwrap_or("(unset)".into())),
             "say-folder" => println!("{}", std::env::current_dir().unwrap().display()),
             "warn" => eprintln!("{}", spaced(next())),
