@@ -47,6 +47,7 @@ pub(crate) fn case_of_texts(
     let (settings, limits) = setup.resolve(Default::default());
     let requirements = Requirements::new(expected, settings);
     PreparedCase {
+        input_path: None,
         setup: Arc::clone(setup),
         input,
         args: None,

@@ -105,11 +105,13 @@ impl Worker {
         let slowdown = if is_debug { 10 } else { 1 };
         let in_file = if let [(_, only)] = calls { only.input.place_in_file() } else { None };
         let mut length = in_file.as_ref().map_or(0, |(_, part)| part.start);
-        let request = calls.iter().map(|&(problem, Invocation { input, args, limits, .. })| {
+        let request = calls.iter().map(|&(problem, invocation)| {
+            let Invocation { input, input_path, args, limits, .. } = invocation;
             let input = length..length + input.len();
             length = input.end;
             let limits = Limits { time: limits.time.saturating_mul(slowdown), ..limits };
-            Call { problem, method, input, args: args.to_vec(), limits }
+            let input_path = input_path.map(Into::into);
+            Call { problem, method, input, input_path, args: args.to_vec(), limits }
         });
         // If sending fails, waiting will find the worker dead, and its last words tell more.
         if let Some((file, _)) = in_file {

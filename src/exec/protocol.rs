@@ -39,6 +39,7 @@ pub(super) struct Call<'a> {
     pub method: Method,
     /// Where the input lies among the request's texts.
     pub input: Range<usize>,
+    pub input_path: Option<OsString>,
     pub args: Vec<String>,
     pub limits: Limits,
 }

@@ -14,6 +14,8 @@ use crate::text::SharedBytes;
 #[derive(Clone, Copy)]
 pub(crate) struct Invocation<'a> {
     pub input: &'a SharedBytes,
+    /// Where the input lies, for a function that opens it itself. The path is absolute.
+    pub input_path: Option<&'a Path>,
     pub args: &'a [String],
     pub limits: Limits,
     /// This tells whether a BOM at the start of an output file counts.
@@ -50,6 +52,7 @@ impl<'a> Invocation<'a> {
     pub fn new(input: &'a SharedBytes, limits: Limits) -> Self {
         Self {
             input,
+            input_path: None,
             args: &[],
             limits,
             line_ends: LineEnds::Lf,

@@ -69,6 +69,9 @@ impl Text {
     pub fn read_raw(&self) -> Result<SharedBytes, Diagnostic> {
         match self {
             Self::Inline(text, _) => Ok(text.clone()),
+            Self::File(file) if file.is_folder() => Err(file.error(
+                "it is a folder, which only a function from `with_path_fn` takes as its input",
+            )),
             Self::File(file) => files::read_bytes(&file.path)
                 .map(SharedBytes::from)
                 .map_err(|error| file.error(error)),

@@ -10,7 +10,7 @@ use crate::model::{
     Variable,
 };
 use crate::scenario::CONFIG_FILE;
-use crate::solver::Registered;
+use crate::solver::{InputForm, Registered};
 use crate::text::quoted;
 
 pub(crate) const CONTEST_IO_NEEDS_PROGRAM: &str =
@@ -130,11 +130,19 @@ impl ProblemConfig {
             return self.settings.or(Limits::HELPER.into());
         };
         let mut defaults = Settings::from(Limits::new(own.time_limit, own.memory_limit));
-        if own.takes_bytes {
+        if own.input_form == InputForm::Bytes {
             defaults.compare = Some(Compare::Bytes);
+        }
+        if own.input_form != InputForm::Text {
             defaults.raw_input = Some(true);
         }
         self.settings.or(defaults)
+    }
+
+    /// Whether its solution is a function that opens its input itself.
+    pub fn takes_path(&self) -> bool {
+        let solver = self.registration.solver.as_ref().filter(|_| self.commands.program.is_none());
+        solver.is_some_and(|solver| solver.problem.input_form == InputForm::Path)
     }
 
     /// `--contest-io` needs to know the names of the files.

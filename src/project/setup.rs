@@ -49,6 +49,8 @@ pub(crate) struct Setup {
     pub redactions: Redactions,
     /// The problem has a registered solver, which may give a wrong answer partial credit.
     pub is_registered: bool,
+    /// The solution is a function that opens its input itself.
+    pub takes_path: bool,
     /// For a command of a transcript, all that it and those before it may run.
     pub programs: Arc<Setups>,
 }
@@ -109,6 +111,7 @@ impl Setup {
     pub fn new(problem: &ProblemConfig, solution: Solution) -> Self {
         Self {
             problem: Arc::clone(&problem.name),
+            takes_path: problem.takes_path() && !matches!(solution, Solution::Program(_)),
             solution,
             judging: Judging::without_helpers(problem),
             flag_settings: problem.flag_settings,

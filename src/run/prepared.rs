@@ -1,10 +1,12 @@
 //! A case that is ready for the executor.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::command::PreparedCommand;
 use super::{CaseOutcome, PlannedCase, RunOptions};
 use crate::compare::{Expected, Requirements, check_expected_output};
+use crate::files::name_from_here;
 use crate::model::{
     Case, CaseKind, Expectation, Invocation, Limits, PairDetails, Redaction, Step, Text,
 };
@@ -15,6 +17,8 @@ use crate::text::{Diagnostic, SharedBytes};
 pub(crate) struct PreparedCase {
     pub setup: Arc<Setup>,
     pub input: SharedBytes,
+    /// Where that lies, if the solution opens it itself.
+    pub input_path: Option<Arc<Path>>,
     pub args: Option<Arc<[String]>>,
     pub requirements: Requirements,
     pub limits: Limits,
@@ -64,7 +68,11 @@ impl PreparedCase {
     pub fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
         let (settings, limits) = setup.resolve(case.settings);
         let line_ends = settings.line_ends();
-        let input = case.read_input(&settings)?;
+        let input_file = case.input.side_file().filter(|_| setup.takes_path);
+        let input = match input_file {
+            Some(file) if file.is_folder() => SharedBytes::default(),
+            _ => case.read_input(&settings)?,
+        };
         let expected = match &case.expectation {
             Expectation::Output(text) => Expected::Output(text.read_as_answer(line_ends)?),
             Expectation::Rejection(wanted) => Expected::Rejection(wanted.clone()),
@@ -98,6 +106,7 @@ impl PreparedCase {
         Ok(Self {
             setup: Arc::clone(setup),
             input,
+            input_path: input_file.map(|file| Arc::clone(&file.path)),
             args: case.args.clone(),
             requirements,
             limits,
@@ -108,7 +117,8 @@ impl PreparedCase {
     pub fn invocation(&self) -> Invocation<'_> {
         let args = self.args.as_deref().unwrap_or_default();
         let line_ends = self.requirements.settings.line_ends();
-        Invocation { args, line_ends, ..Invocation::new(&self.input, self.limits) }
+        let input_path = self.input_path.as_deref();
+        Invocation { input_path, args, line_ends, ..Invocation::new(&self.input, self.limits) }
     }
 
     pub(super) fn pair(&self) -> Option<&PairDetails> {
@@ -123,7 +133,9 @@ impl PreparedCase {
                 let labels = std::iter::once("command").chain(std::iter::repeat(""));
                 labels.zip(step.command().text.lines().map(String::from)).collect()
             }
-            Staging::None | Staging::Pair(_) => Vec::new(),
+            Staging::None | Staging::Pair(_) => {
+                Vec::from_iter(self.input_path.iter().map(|path| ("path", name_from_here(path))))
+            }
         }
     }
 

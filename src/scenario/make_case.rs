@@ -32,7 +32,7 @@ impl CaseMaker<'_, '_> {
         let input = match tables.value(|it| &it.input) {
             Some(given) => self.text(given).and_then(present),
             None if tables.implies_no_input() => Ok(Text::of("")),
-            None => Err(self.missing("the input is missing; add `input` or `input_file`")),
+            None => self.match_as_input(),
         };
         let stderr = tables.value(|it| &it.stderr).map(|given| self.text(given)).transpose();
         let case = match (problem, input, self.expectation(), stderr, self.command(loader)) {
@@ -69,6 +69,17 @@ impl CaseMaker<'_, '_> {
             xfail: tables.value(|it| &it.keys.xfail).and_then(|reason| reason.0.clone()),
             ..case
         })
+    }
+
+    /// A case that names no input and no arguments has its `for_each` match as its input.
+    fn match_as_input(&self) -> Result<Text, Diagnostic> {
+        let (Some(_), Some(key)) = (self.matched, self.tables.placed(|it| &it.keys.for_each))
+        else {
+            return Err(self.missing("the input is missing; add `input` or `input_file`"));
+        };
+        let name = Placed { value: "{path}".into(), span: key.span.clone() };
+        self.side_file(&Named { name, role: FileRole::Input, kind: PathKind::Either })
+            .and_then(present)
     }
 
     fn origin(&self) -> Origin {

@@ -2,9 +2,10 @@
 
 use std::convert::Infallible;
 use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{InputError, Problem, Registered, Registry, Solver};
+use super::{InputError, InputForm, Problem, Registered, Registry, Solver};
 
 struct Function<F> {
     name: String,
@@ -86,6 +87,29 @@ impl Registry {
         self.with(Function { name: name.into(), takes_args: true, solve })
     }
 
+    /// Adds a function that opens its input itself. It is given the path of the case's `input_file`, or
+    /// else of its `for_each` match, which may be a folder.
+    ///
+    /// The path is that of the original, so the files beside it are there too. It is relative if it lies
+    /// in the current folder, which under `cargo test` is the package's root.
+    ///
+    /// ```
+    /// let registry = casebook::Registry::new()
+    ///     .with_path_fn("size", |path| std::fs::metadata(path).map(|file| file.len()));
+    /// assert!(registry.get("size").unwrap().solve("no/such/file").is_err());
+    /// ```
+    #[must_use]
+    pub fn with_path_fn<T: Display, E: Display>(
+        self,
+        name: impl Into<String>,
+        solve: impl Fn(&Path) -> Result<T, E> + Send + Sync + 'static,
+    ) -> Self {
+        let solve = move |path: &str, _: &[String]| solve(Path::new(path));
+        let solver = Function { name: name.into(), takes_args: false, solve };
+        let problem = Problem { input_form: InputForm::Path, ..solver.problem() };
+        self.with_entry(Registered { problem, solver: Arc::new(solver), over_bytes: None })
+    }
+
     /// Adds a function from bytes to bytes, for an input or an output that need not be UTF-8.
     ///
     /// Its input is the side file exactly as that is saved. Its cases have `compare = "bytes"`, unless
@@ -115,7 +139,7 @@ impl Registry {
                 .map_err(|_| InputError::new("the output is not UTF-8"))
         };
         let solver = Function { name: name.into(), takes_args: false, solve };
-        let problem = Problem { takes_bytes: true, ..solver.problem() };
+        let problem = Problem { input_form: InputForm::Bytes, ..solver.problem() };
         self.with_entry(Registered {
             problem,
             solver: Arc::new(solver),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, Registry};
+use super::{InputForm, Problem, Registry};
 
 /// This argument asks a test executable for its listing. libtest's parsers refuse it, so an executable
 /// that is too old to know it runs no test.
@@ -37,7 +37,7 @@ struct ProblemFields {
     time_limit: Duration,
     memory_limit: u64,
     contest_files: Option<[String; 2]>,
-    takes_bytes: bool,
+    input_form: InputForm,
 }
 
 impl Listing {

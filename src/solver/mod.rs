@@ -15,6 +15,7 @@ pub use error::InputError;
 pub(crate) use explanation::Emphasis;
 pub use explanation::Explanation;
 pub(crate) use listing::{LISTING_FLAG, Listing};
+pub(crate) use problem::InputForm;
 pub use problem::Problem;
 pub use registry::Registry;
 pub(crate) use registry::{BUILT_IN_PROBLEMS, Registered};

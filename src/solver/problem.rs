@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// A problem's name, limits and description.
 ///
 /// ```
@@ -23,8 +25,16 @@ pub struct Problem {
     pub(crate) time_limit: Duration,
     pub(crate) memory_limit: u64,
     pub(crate) contest_files: Option<[String; 2]>,
-    /// Its solver is a function over bytes.
-    pub(crate) takes_bytes: bool,
+    pub(crate) input_form: InputForm,
+}
+
+/// How a problem's solver is given its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum InputForm {
+    Text,
+    Bytes,
+    /// The solver's text is the path of the file or the folder that holds the input.
+    Path,
 }
 
 impl Problem {
@@ -38,7 +48,7 @@ impl Problem {
             time_limit: Duration::from_secs(10),
             memory_limit: 2 << 30,
             contest_files: None,
-            takes_bytes: false,
+            input_form: InputForm::Text,
         }
     }
 

@@ -22,6 +22,7 @@ use crate::run::{Label, Outcome, PreparedCommand, RunError, Sink, check_suits};
 use crate::scenario::write::{Draft, DraftText};
 use crate::scenario::{Loader, discover};
 use crate::solver::{Emphasis, Explanation, Registry};
+use crate::sys;
 use crate::text::{Diagnostic, SharedBytes, quoted, visible_lines};
 
 pub(crate) struct SolveOptions<'a> {
@@ -76,7 +77,18 @@ pub(crate) fn solve(
         Some(_) => "--text".to_owned(),
         None => source.map_or("standard input".to_owned(), name_of),
     };
-    let input = if let Some(text) = options.text {
+    let input_path = match &case {
+        _ if !problem.takes_path() => None,
+        Some(case) => case.input.side_file().map(|file| file.path.to_path_buf()),
+        None => source.and_then(|path| sys::resolve(path).ok()),
+    };
+    if problem.takes_path() && options.save.is_some() {
+        let why = "`--save` writes the input into a scenario, but this function takes a path";
+        return Err(RunError::Refused(why.to_owned()));
+    }
+    let input = if input_path.as_deref().is_some_and(Path::is_dir) {
+        SharedBytes::default()
+    } else if let Some(text) = options.text {
         as_input(&name, Ok(text.to_owned().into()), line_ends)?
     } else if let Some(case) = &case {
         let input = case.read_input(&settings);
@@ -104,7 +116,9 @@ pub(crate) fn solve(
         }
     }
 
-    let invocation = Invocation { args, line_ends, ..Invocation::new(&input, Limits::NONE) };
+    let input_path = input_path.as_deref();
+    let invocation =
+        Invocation { input_path, args, line_ends, ..Invocation::new(&input, Limits::NONE) };
     let execution = command.execute(&solution, &mut Worker::default(), invocation)?;
     eprint(visible_lines(&execution.stderr.with_lf()));
     if let Ending::NotRun(why) = &execution.ending {

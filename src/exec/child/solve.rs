@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::time::Instant;
 
 use super::meter::Meter;
@@ -12,8 +13,9 @@ use crate::exec::batch::execution_of;
 use crate::exec::protocol::{
     Call, CallOutcome, CallResult, LONGEST_LOGGED_TEXT, Method, Record, TIME_SLICE, decode, encode,
 };
+use crate::files::{name_of, resolve_folder};
 use crate::model::{Execution, Invocation};
-use crate::solver::{Choices, Registered, Registry};
+use crate::solver::{Choices, InputForm, Registered, Registry};
 use crate::sys::{self, locked};
 
 /// Gives the last call's text, if that is too long for the log.
@@ -42,7 +44,13 @@ pub(super) fn make_calls(
                 return Ok((CallOutcome::Answered, encode(&check(decode(input)?))?));
             }
             let entry = registry.entry(call.problem).ok_or_else(|| io::Error::other(missing()))?;
-            dispatch(entry, call.method, input, &call.args)
+            dispatch(
+                entry,
+                call.method,
+                input,
+                call.input_path.as_deref().map(Path::new),
+                &call.args,
+            )
         }));
         let seen_memory =
             locked(&shared.watchdog).take().map_or(0, |watchdog| watchdog.peak_memory);
@@ -85,15 +93,19 @@ pub(super) fn make_calls(
 }
 
 fn dispatch(
-    Registered { solver, over_bytes, .. }: &Registered,
+    Registered { problem, solver, over_bytes }: &Registered,
     method: Method,
     input: &[u8],
+    input_path: Option<&Path>,
     args: &[String],
 ) -> io::Result<(CallOutcome, Vec<u8>)> {
     let not_text = |_| io::Error::other("a registered solver takes only UTF-8 input");
     let text = || str::from_utf8(input).map_err(not_text);
     let solve = || match over_bytes {
         Some(solve) => io::Result::Ok(solve(input, args)),
+        None if problem.input_form == InputForm::Path => {
+            Ok(solver.solve_with_args(&path_to_give(input_path)?, args).map(String::into_bytes))
+        }
         None if args.is_empty() => Ok(solver.solve(text()?).map(String::into_bytes)),
         None => Ok(solver.solve_with_args(text()?, args).map(String::into_bytes)),
     };
@@ -121,10 +133,18 @@ fn dispatch(
     Ok(answer.map_or((CallOutcome::Declined, Vec::new()), |answer| (CallOutcome::Answered, answer)))
 }
 
+/// An output may repeat the path, so that is spelt alike on every machine where it can be.
+fn path_to_give(path: Option<&Path>) -> io::Result<String> {
+    let why = "this function takes a path, so its input must be a file: `for_each` or `input_file` in a scenario, or a FILE for `solve`";
+    let (path, here) = (path.ok_or_else(|| io::Error::other(why))?, resolve_folder("".as_ref())?);
+    let inside = path.strip_prefix(here).ok().filter(|inside| !inside.as_os_str().is_empty());
+    Ok(name_of(inside.unwrap_or(path)))
+}
+
 /// Calls a solver with no worker and no limits, so that a debugger's breakpoints are hit.
 pub(crate) fn solve_in_this_process(solver: &Registered, invocation: Invocation) -> Execution {
-    let call =
-        AssertUnwindSafe(|| dispatch(solver, Method::Solve, invocation.input, invocation.args));
+    let Invocation { input, input_path, args, .. } = invocation;
+    let call = AssertUnwindSafe(|| dispatch(solver, Method::Solve, input, input_path, args));
     match panic::catch_unwind(call) {
         Ok(Ok((outcome, text))) => execution_of(outcome, text),
         Ok(Err(error)) => execution_of(CallOutcome::NotRun, error.to_string().into()),

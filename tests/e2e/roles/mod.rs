@@ -64,6 +64,11 @@ fn solvers() -> Registry {
         .with_try_fn("double", |input: &str| input.trim().parse::<i64>().map(|number| 2 * number))
         .with_args_fn("repeat", repeat)
         .with_try_fn("shout", shout)
+        .with_path_fn("look", |path| {
+            let file = if path.is_dir() { path.join("main") } else { path.to_owned() };
+            let text = fs::read_to_string(file).map_err(|error| error.kind())?;
+            Ok::<_, std::io::ErrorKind>(format!("{}: {text}", path.display()))
+        })
         .with_bytes_fn("invert", |input| {
             Ok::<_, String>(Vec::from_iter(input.iter().map(|byte| !byte)))
         })
