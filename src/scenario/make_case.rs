@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::side_file::{FileRole, Match, Named, PathKind, filled};
+use super::filling::{Match, filled};
+use super::side_file::{FileRole, Named, PathKind};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, ScenarioSource, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;

@@ -6,6 +6,7 @@ mod declaration;
 mod discover;
 mod document;
 mod edit;
+mod filling;
 mod lists;
 mod load;
 mod locked_file;

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::case_keys::CaseKeys;
+use super::filling::{Match, filled};
 use super::make_case::CaseMaker;
-use super::side_file::{Match, SideFiles, filled};
+use super::side_file::SideFiles;
 use super::table::{CaseTables, ScenarioSource, Table, span_of};
 use super::target::{Targets, mark_shared_defaults};
 use super::{CONFIG_FILE, Entry, Item, Keys, Loaded, Loader, Placed, Reader};

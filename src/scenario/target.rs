@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::Placed;
 use super::command_values::WrittenPaths;
+use super::filling::Match;
 use super::place::{ExpectationKey, KeyPlace, RowValue, TableRow};
-use super::side_file::Match;
 use super::table::{
     CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, ScenarioSource, span_of,
 };
