@@ -43,7 +43,9 @@ impl<'a> Writer<'a> {
     pub fn bless(&mut self, path: &Path, proposals: &[&Proposal]) -> Vec<WriteResult> {
         let edit = match &proposals[0].case().kind {
             CaseKind::Scenario { origin, .. } => {
-                ScenarioEdit::open(self.loader, path, &origin.file_text).map(Edit::Scenario)
+                let labels = proposals.iter().map(|it| it.label.clone().unwrap_or_default());
+                ScenarioEdit::open(self.loader, path, &origin.file_text, labels.collect())
+                    .map(Edit::Scenario)
             }
             CaseKind::Transcript { origin, .. } => {
                 TranscriptEdit::open(self.loader, path, &origin.file_text).map(Edit::Transcript)

@@ -35,9 +35,9 @@ pub(crate) enum CaseKind {
 /// Where a case is written.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
-    /// The line of the case's expectation, which is where a failure points.
-    pub line: usize,
-    /// The file's text as it was loaded, so that blessing can tell whether that has changed.
+    /// The line of the case's expectation or of its row, which is where a failure points.
+    pub place: Place,
+    /// Its own file's text as it was loaded, so that blessing can tell whether that has changed.
     pub file_text: Arc<String>,
 }
 
@@ -64,13 +64,9 @@ impl Case {
         }
     }
 
-    pub fn line(&self) -> Option<usize> {
-        self.origin().map(|origin| origin.line)
-    }
-
     /// Where the case is written.
     pub fn place(&self) -> Option<Place> {
-        self.line().map(Place::in_own_file)
+        self.origin().map(|origin| origin.place.clone())
     }
 
     /// What the case says of its program's folder and variables.

@@ -27,6 +27,13 @@ pub(crate) struct Quoting {
     pub is_literal: bool,
 }
 
+impl Quoting {
+    /// For a text that is stated at this line, but not between a scenario's quotes.
+    pub fn of_unquoted(line: usize) -> Self {
+        Self { line, keeps_lines: false, is_literal: false }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct SideFile {
     pub path: Arc<Path>,

@@ -191,7 +191,7 @@ fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<Place> 
     match &case.input {
         Text::Inline(text, Some(quoting)) => {
             let below = if quoting.keeps_lines { (line - 1).min(count_newlines(text)) } else { 0 };
-            Some(Place::in_own_file(quoting.line + below))
+            Some(Place { line: quoting.line + below, ..case.place()? })
         }
         Text::File(file) if case.origin().is_some() => {
             evidence.notes.push(format!("the input is at {}:{line}", name_from_here(&file.path)));

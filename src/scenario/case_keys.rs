@@ -63,6 +63,11 @@ keys! {
         /// A glob. Each match is a case, in which {path}, {base} and {name} stand for it.
         #[mistakes("glob", "foreach")]
         for_each: Glob,
+        /// A file of JSON or JSON Lines. Each of its objects is a case, in which {FIELD} stands for that field.
+        #[mistakes("rows", "data")]
+        for_each_row: Cow<'a, str>,
+        /// A JSON Pointer to the array of rows within that file, such as "/tests".
+        rows_at: Cow<'a, str>,
         /// What the case is for. It is shown when the case fails.
         description: Arc<str>,
         /// Labels for --tag.
@@ -82,8 +87,9 @@ keys! {
 }
 
 /// A table may have only one key of each of these sets.
-pub(super) const ALTERNATIVES: [&[&str]; 3] = [
+pub(super) const ALTERNATIVES: [&[&str]; 4] = [
     &["input", "input_file"],
     &["expected", "expected_file", "expected_error"],
     &["expected_stderr", "expected_stderr_file"],
+    &["for_each", "for_each_row"],
 ];

@@ -1,6 +1,6 @@
 //! Puts new expectations into a scenario's text, and changes no other byte.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::place::{
     ExpectationKey, FileTable, InlineValue, KeyChange, RowValue, inline_text, with_changes,
 };
 use super::quote::newline_of;
-use super::resolve::{Purpose, resolve};
+use super::resolve::{Purpose, Request, resolve};
 use super::target::Target;
 use super::{Entry, Loader};
 use crate::files::name_of;
@@ -23,6 +23,8 @@ type Entries = HashMap<CaseLabel, Entry>;
 pub(crate) struct ScenarioEdit<'a> {
     loader: Loader<'a>,
     file: LockedFile,
+    /// Those of the cases that may be changed.
+    labels: BTreeSet<String>,
     entries: Entries,
     changes: Vec<(CaseLabel, KeyChange)>,
 }
@@ -30,16 +32,21 @@ pub(crate) struct ScenarioEdit<'a> {
 impl<'a> ScenarioEdit<'a> {
     /// `loaded` is the text that the cases were run from. Since then another shard or test may have
     /// blessed other cases of the file, but any further change is an error.
-    pub fn open(loader: Loader<'a>, path: &Path, loaded: &Arc<String>) -> Result<Self, EditError> {
+    pub fn open(
+        loader: Loader<'a>,
+        path: &Path,
+        loaded: &Arc<String>,
+        labels: BTreeSet<String>,
+    ) -> Result<Self, EditError> {
         let file = LockedFile::open(path)?;
-        let entries = entries_of(&loader, path, &file.text);
+        let entries = entries_of(&loader, path, &file.text, &labels);
         if file.text != *loaded
             && tokens_outside(&file.text, entries.values())
-                != tokens_outside(loaded, entries_of(&loader, path, loaded).values())
+                != tokens_outside(loaded, entries_of(&loader, path, loaded, &labels).values())
         {
             return Err(EditError::Changed);
         }
-        Ok(Self { loader, file, entries, changes: Vec::new() })
+        Ok(Self { loader, file, labels, entries, changes: Vec::new() })
     }
 
     pub fn target(&self, label: &CaseLabel, key: ExpectationKey) -> Option<Target> {
@@ -71,7 +78,8 @@ impl<'a> ScenarioEdit<'a> {
             Vec::from_iter(self.changes.iter().filter(|(label, _)| labels.contains(label)));
         let old = &self.file.text;
         let text = Arc::new(with_changes(old, changes.iter().map(|(_, change)| change)));
-        let reloaded = (text != *old).then(|| entries_of(&self.loader, &self.file.path, &text));
+        let reloaded =
+            (text != *old).then(|| entries_of(&self.loader, &self.file.path, &text, &self.labels));
         if let Some(entries) = &reloaded {
             let reads_back = |(label, KeyChange { key, value, .. }): &&(CaseLabel, KeyChange)| {
                 value_in(entries, label, *key) == Some((*key, value.clone()))
@@ -105,8 +113,14 @@ impl<'a> ScenarioEdit<'a> {
     }
 }
 
-fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>) -> Entries {
-    let entries = resolve(loader, path, text, Purpose::Editing).entries;
+fn entries_of(
+    loader: &Loader,
+    path: &Path,
+    text: &Arc<String>,
+    labels: &BTreeSet<String>,
+) -> Entries {
+    let entries =
+        resolve(loader, path, text, Request { purpose: Purpose::Editing, labels }).entries;
     entries.into_iter().map(|entry| (entry.label.clone(), entry)).collect()
 }
 
@@ -218,7 +232,7 @@ mod tests {
         ) {
             let old = format!("{bom}{}", layout.replace('\n', newline));
             let loader = Loader::for_any_problem(&[]);
-            let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()));
+            let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()), &BTreeSet::new());
             let (before, stored) = (entries(&old), InlineValue::Text(stored_form(&output, line_ends)));
             let changes = Vec::from_iter(before.values().map(|entry| match entry.targets.as_ref().unwrap().get(ExpectationKey::Output).unwrap() {
                 Target::Inline(place) => KeyChange { key: ExpectationKey::Output, place: place.clone(), value: stored.clone() },

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use super::resolve::{Purpose, resolve};
+use super::resolve::{Purpose, Request, resolve};
 use super::side_file::SideFileUse;
 use super::target::Targets;
 use super::transcript::load_transcript;
@@ -28,9 +28,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// The line of the case, or the first of its file if it is invalid.
+    /// The line of the case in its own file, or the first if it is invalid or a row.
     pub fn line(&self) -> usize {
-        self.case.as_ref().ok().and_then(|case| case.line()).unwrap_or(1)
+        let place = self.case.as_ref().ok().and_then(|case| case.place());
+        place.filter(|place| place.side_file.is_none()).map_or(1, |place| place.line)
     }
 
     pub(super) fn invalid_file(errors: Vec<Diagnostic>) -> Self {
@@ -86,7 +87,7 @@ impl<'a> Loader<'a> {
             Ok(text) if is_transcript(&file.path) => {
                 load_transcript(self, &file.path, &Arc::new(text))
             }
-            Ok(text) => resolve(self, &file.path, &Arc::new(text), Purpose::Running(&file.only)),
+            Ok(text) => self.load_scenario(file, &Arc::new(text)),
             Err(error) => {
                 Loaded { entries: vec![Entry::invalid_file(vec![error])], ..Loaded::default() }
             }
@@ -106,6 +107,18 @@ impl<'a> Loader<'a> {
             keep_named(&mut loaded.entries, &file.only);
         }
         loaded
+    }
+
+    fn load_scenario(&self, file: &ScenarioFile, text: &Arc<String>) -> Loaded {
+        let load =
+            |labels| resolve(self, &file.path, text, Request { purpose: Purpose::Running, labels });
+        let loaded = load(&file.only);
+        let is_named =
+            |entry: &&Entry| file.only.contains(entry.label.as_deref().unwrap_or_default());
+        // The advice on a mistyped name needs the names of all the cases.
+        let has_all =
+            loaded.entries.iter().filter(is_named).take(file.only.len()).count() == file.only.len();
+        if has_all { loaded } else { load(const { &BTreeSet::new() }) }
     }
 }
 

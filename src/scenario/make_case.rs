@@ -1,24 +1,25 @@
-//! Makes one case of its own table, its file's defaults and any `for_each` match.
+//! Makes one case of its own table, its file's defaults and any match or row.
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::filling::{Match, filled};
+use super::filling::{Filling, Match};
 use super::side_file::{FileRole, Named, PathKind};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, ScenarioSource, span_of};
 use super::{Loader, Placed};
 use crate::files::inner_path;
 use crate::model::{
-    Case, CaseKind, CommandDetails, Expectation, FileSet, Origin, Removals, Text, WantedExit,
+    Case, CaseKind, CommandDetails, Expectation, FileSet, Origin, Quoting, Rejection, Removals,
+    Text, WantedExit,
 };
-use crate::text::{Diagnostic, quoted};
+use crate::text::{Diagnostic, Place, quoted};
 
 pub(super) struct CaseMaker<'t, 'a> {
     pub source: &'t ScenarioSource<'a>,
     pub tables: CaseTables<'t, 'a>,
-    pub matched: Option<Match<'t>>,
+    pub filling: Filling<'t>,
 }
 
 impl CaseMaker<'_, '_> {
@@ -50,17 +51,18 @@ impl CaseMaker<'_, '_> {
                     other => other.err(),
                 };
                 let errors = [problem.err(), input.err(), expectation, stderr.err(), command.err()];
-                return Err(own
-                    .conflicts
-                    .iter()
-                    .cloned()
-                    .chain(errors.into_iter().flatten())
-                    .collect());
+                let mut errors =
+                    [own.conflicts.clone(), errors.into_iter().flatten().collect()].concat();
+                // A row that is no object fails each of its templates in the same way.
+                errors.dedup_by(|a, b| a.place.line == b.place.line && a.message == b.message);
+                return Err(errors);
             }
         };
+        let description = tables.value(|it| &it.keys.description).map(|it| self.with_fields(it));
+        let args = tables.value(|it| &it.keys.args).map(|args| self.args(args));
         Ok(Case {
-            description: tables.value(|it| &it.keys.description).cloned(),
-            args: tables.value(|it| &it.keys.args).map(|args| self.args(args)),
+            description: description.transpose().map_err(|error| vec![error])?,
+            args: args.transpose().map_err(|error| vec![error])?,
             exit_code: tables
                 .value(|it| &it.keys.exit_code)
                 .copied()
@@ -74,7 +76,8 @@ impl CaseMaker<'_, '_> {
 
     /// A case that names no input and no arguments has its `for_each` match as its input.
     fn match_as_input(&self) -> Result<Text, Diagnostic> {
-        let (Some(_), Some(key)) = (self.matched, self.tables.placed(|it| &it.keys.for_each))
+        let (Filling::Match(_), Some(key)) =
+            (self.filling, self.tables.placed(|it| &it.repetition))
         else {
             return Err(self.missing("the input is missing; add `input` or `input_file`"));
         };
@@ -90,7 +93,11 @@ impl CaseMaker<'_, '_> {
             .or_else(|| span_of(&own.expected_files))
             .or_else(|| own.span.clone());
         let line = self.source.reader.lines.line_of(span.map_or(0, |span| span.start));
-        Origin { line, file_text: Arc::clone(self.source.text) }
+        let place = match self.filling {
+            Filling::Row(row) => row.place.clone(),
+            _ => Place::in_own_file(line),
+        };
+        Origin { place, file_text: Arc::clone(self.source.text) }
     }
 
     /// Whether something that the case is to be given is not there at all.
@@ -98,7 +105,8 @@ impl CaseMaker<'_, '_> {
         let inputs = self.tables.value(|it| &it.input).and_then(Given::named).into_iter();
         let mut all =
             inputs.chain(self.tables.value(|it| &it.files).into_iter().flat_map(GivenFiles::named));
-        all.any(|named| self.source.side_files.is_absent(&filled(&named.name.value, self.matched)))
+        let is_absent = |name: Cow<str>| self.source.side_files.is_absent(&name);
+        all.any(|named| self.filling.fill(&named.name.value).is_ok_and(is_absent))
     }
 
     fn error(&self, span: &Range<usize>, message: impl Into<String>) -> Diagnostic {
@@ -114,19 +122,32 @@ impl CaseMaker<'_, '_> {
     }
 
     fn side_file(&self, named: &Named) -> Result<Text, Diagnostic> {
-        self.source.side_files.take(named, self.matched, &self.source.reader.lines).map(Text::File)
+        self.source.side_files.take(named, self.filling, &self.source.reader.lines).map(Text::File)
     }
 
     fn text(&self, given: &Given) -> Result<Text, Diagnostic> {
-        match given {
-            Given::Inline(text) => Ok(text.clone()),
-            Given::File(named) => self.side_file(named),
+        match (given, self.filling) {
+            (Given::Inline(Text::Inline(template, _)), Filling::Row(row)) => {
+                let text = self.filling.fill(&String::from_utf8_lossy(template))?.into_owned();
+                Ok(Text::Inline(text.into(), Some(Quoting::of_unquoted(row.place.line))))
+            }
+            (Given::Inline(text), _) => Ok(text.clone()),
+            (Given::File(named), _) => self.side_file(named),
         }
+    }
+
+    /// A row's fields go into every text, where a match goes only into paths, arguments and `files`.
+    fn with_fields(&self, text: &Arc<str>) -> Result<Arc<str>, Diagnostic> {
+        let is_row = matches!(self.filling, Filling::Row(_));
+        Ok(if is_row { self.filling.fill(text)?.into() } else { Arc::clone(text) })
     }
 
     fn expectation(&self) -> Result<Expectation, Diagnostic> {
         Ok(match self.tables.value(|it| &it.expectation) {
-            Some(GivenExpectation::Rejection(wanted)) => Expectation::Rejection(wanted.clone()),
+            Some(GivenExpectation::Rejection(wanted)) => Expectation::Rejection(match wanted {
+                Rejection::Containing(text) => Rejection::Containing(self.with_fields(text)?),
+                Rejection::Whole(text) => Rejection::Whole(self.with_fields(text)?),
+            }),
             Some(GivenExpectation::Output(given)) => {
                 let text = self.text(given)?;
                 match text.side_file().and_then(|file| file.missing_answer()) {
@@ -141,19 +162,19 @@ impl CaseMaker<'_, '_> {
         })
     }
 
-    fn for_program<'s>(&self, text: &'s str) -> Cow<'s, str> {
-        filled(text, self.matched.map(Match::in_case_folder))
+    fn for_program<'s>(&self, text: &'s str) -> Result<Cow<'s, str>, Diagnostic> {
+        self.filling.in_case_folder().fill(text)
     }
 
-    fn args(&self, args: &Arc<[String]>) -> Arc<[String]> {
-        if self.matched.is_none() {
-            return Arc::clone(args);
+    fn args(&self, args: &Arc<[String]>) -> Result<Arc<[String]>, Diagnostic> {
+        if self.filling.is_none() {
+            return Ok(Arc::clone(args));
         }
-        args.iter().map(|word| self.for_program(word).into_owned()).collect()
+        args.iter().map(|word| self.for_program(word).map(Cow::into_owned)).collect()
     }
 
     fn inner_path(&self, name: &str, span: &Range<usize>) -> Result<PathBuf, Diagnostic> {
-        inner_path(&self.for_program(name)).map_err(|why| self.error(span, why))
+        inner_path(&self.for_program(name)?).map_err(|why| self.error(span, why))
     }
 
     fn command(&self, loader: &Loader) -> Result<Option<CommandDetails>, Diagnostic> {
@@ -256,11 +277,13 @@ impl CaseMaker<'_, '_> {
                         continue;
                     };
                     let mut text = self.text(text)?;
-                    if let (Text::Inline(content, _), FileRole::Input, Some(_)) =
-                        (&mut text, role, self.matched)
+                    if let (Text::Inline(content, _), FileRole::Input, Filling::Match(_)) =
+                        (&mut text, role, self.filling)
                     {
-                        *content =
-                            self.for_program(&String::from_utf8_lossy(content)).into_owned().into();
+                        *content = self
+                            .for_program(&String::from_utf8_lossy(content))?
+                            .into_owned()
+                            .into();
                     }
                     let path = if text.is_folder() {
                         self.inner_path(name, span)?
@@ -279,7 +302,9 @@ impl CaseMaker<'_, '_> {
     /// If an argument has `{path}`, the program must find the match there, and it must be a copy.
     fn implied_files(&self) -> Result<Option<FileSet>, Diagnostic> {
         let args = self.tables.placed(|it| &it.keys.args);
-        let (Some(Match(path)), Some(Placed { value: args, span })) = (self.matched, args) else {
+        let (Filling::Match(Match(path)), Some(Placed { value: args, span })) =
+            (self.filling, args)
+        else {
             return Ok(None);
         };
         if !args.iter().any(|word| word.contains("{path}")) {

@@ -6,6 +6,7 @@ mod declaration;
 mod discover;
 mod document;
 mod edit;
+mod expand;
 mod filling;
 mod lists;
 mod load;
@@ -15,6 +16,7 @@ mod place;
 mod quote;
 mod reader;
 mod resolve;
+mod rows;
 #[cfg(feature = "cli")]
 pub(crate) mod schema;
 mod side_file;

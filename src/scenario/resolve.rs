@@ -1,4 +1,4 @@
-//! Makes entries of a file's tables: one for each case, or for each of its `for_each` matches.
+//! Goes through a file's tables, names them, and has entries made of each.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
@@ -7,14 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::case_keys::CaseKeys;
-use super::filling::{Match, filled};
-use super::make_case::CaseMaker;
+use super::expand::TableNames;
+use super::filling::has_field;
 use super::side_file::SideFiles;
 use super::table::{CaseTables, ScenarioSource, Table, span_of};
-use super::target::{Targets, mark_shared_defaults};
-use super::{CONFIG_FILE, Entry, Item, Keys, Loaded, Loader, Placed, Reader};
-use crate::files::Glob;
-use crate::model::Case;
+use super::target::mark_shared_defaults;
+use super::{Entry, Item, Keys, Loaded, Loader, Placed, Reader};
 use crate::text::{Diagnostic, quoted};
 
 /// An input or an expectation in a table. Cases inherit those of the top level.
@@ -36,18 +34,24 @@ fn parts_of(table: &Table) -> [Option<Part>; 4] {
     ]
 }
 
-struct Resolver<'a> {
-    loader: &'a Loader<'a>,
-    source: ScenarioSource<'a>,
-    purpose: Purpose<'a>,
-    labels: HashSet<String>,
-    entries: Vec<Entry>,
+pub(super) struct Resolver<'a> {
+    pub loader: &'a Loader<'a>,
+    pub source: ScenarioSource<'a>,
+    pub request: Request<'a>,
+    pub labels: HashSet<String>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub purpose: Purpose,
+    /// If there are any, the matches and the rows that are not among them may be left out.
+    pub labels: &'a BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose<'a> {
-    /// If any cases are named here, the matches that are not among them may be left out.
-    Running(&'a BTreeSet<String>),
+pub(super) enum Purpose {
+    Running,
     /// Each entry also tells where its expectations are written.
     Editing,
 }
@@ -56,14 +60,14 @@ pub(super) fn resolve(
     loader: &Loader,
     path: &Path,
     text: &Arc<String>,
-    purpose: Purpose,
+    request: Request,
 ) -> Loaded {
     let (mut reader, table) = Reader::parse(text);
     let keys = CaseKeys::read(&mut reader, table);
     let side_files = SideFiles::new(path, loader.shared_folders);
     let source = ScenarioSource { text, reader, side_files };
     let mut resolver =
-        Resolver { loader, source, purpose, labels: HashSet::new(), entries: Vec::new() };
+        Resolver { loader, source, request, labels: HashSet::new(), entries: Vec::new() };
     resolver.add_file(keys);
     let ScenarioSource { mut reader, side_files, .. } = resolver.source;
     let mut entries = resolver.entries;
@@ -80,7 +84,10 @@ pub(super) fn resolve(
 impl<'a> Resolver<'a> {
     fn add_file(&mut self, mut keys: CaseKeys<'a>) {
         let cases = keys.case.take();
-        let top_label = keys.name.take().and_then(|name| self.label(&name));
+        let has_rows = keys.for_each_row.is_some();
+        let top_name = keys.name.take_if(|name| !has_rows || !has_field(&name.value));
+        let top_label = top_name.and_then(|name| self.label(&name));
+        let top_names = TableNames { label: top_label.clone(), prefix: top_label };
         let top = &self.source.table(keys, None);
         let alone = CaseTables { own: top, top };
         let has_input = top.input.is_some() || top.keys.args.is_some();
@@ -91,7 +98,7 @@ impl<'a> Resolver<'a> {
                 let message = "the file has no case; it needs `problem`, `input` and `expected`";
                 self.source.reader.errors.push(Diagnostic::new(message));
             }
-            return self.add_case(top_label.clone(), top_label, alone);
+            return self.add_table(top_names, alone);
         };
         if cases.0.is_empty() {
             self.source.reader.error(&span, "the file has no case");
@@ -111,7 +118,7 @@ impl<'a> Resolver<'a> {
         if let Some(Part { span, what, lacking }) = unused_defaults.into_iter().flatten().next() {
             if has_input && (top.expectation.is_some() || alone.implies_no_output()) {
                 let others = self.entries.len();
-                self.add_case(top_label.clone(), top_label, alone);
+                self.add_table(top_names, alone);
                 let targets =
                     self.entries[others..].iter_mut().filter_map(|it| it.targets.as_mut());
                 targets.for_each(|targets| targets.mark_as_inherited());
@@ -136,110 +143,24 @@ impl<'a> Resolver<'a> {
         let (span, reader) = (case.span(), &mut self.source.reader);
         let table = reader.table(case, "a table of keys, under `[[case]]`")?;
         let mut keys = CaseKeys::read(reader, table);
-        let is_told_by_matches = keys.name.is_none() && keys.for_each.is_some();
+        let has_rows = keys.for_each_row.is_some() || (keys.for_each.is_none() && top.has_rows());
+        let name = keys.name.take_if(|name| !has_rows || !has_field(&name.value));
+        // Its matches, or the names of its rows, tell its cases from those of other tables.
+        let needs_no_prefix = keys.name.is_some() || (name.is_none() && keys.for_each.is_some());
         let numbered = || Placed { value: number.to_string().into(), span: span.clone() };
-        let label = self.label(&keys.name.take().unwrap_or_else(numbered));
+        let label = self.label(&name.unwrap_or_else(numbered));
         let own = self.source.table(keys, Some(span));
-        let prefix = if is_told_by_matches { None } else { label.clone() };
-        self.add_case(label, prefix, CaseTables { own: &own, top });
+        let prefix = if needs_no_prefix { None } else { label.clone() };
+        self.add_table(TableNames { label, prefix }, CaseTables { own: &own, top });
         Some(own)
     }
 
-    fn label(&mut self, name: &Placed<Cow<str>>) -> Option<String> {
+    pub fn label(&mut self, name: &Placed<Cow<str>>) -> Option<String> {
         let label = match name.value.trim() {
             "" => Err("a case's name cannot be empty".to_owned()),
             label if self.labels.insert(label.to_owned()) => Ok(label.to_owned()),
             label => Err(format!("two cases are named {}", quoted(label))),
         };
         self.source.reader.check(&name.span, label)
-    }
-
-    /// Under `for_each`, a case's label is its match, after any `prefix`.
-    fn add_case(
-        &mut self,
-        label: Option<String>,
-        prefix: Option<String>,
-        tables: CaseTables<'_, 'a>,
-    ) {
-        let Some(Placed { value: glob, span }) = tables.placed(|it| &it.keys.for_each) else {
-            return self.entries.push(self.entry(label, tables, None));
-        };
-        let matches = match self.matches(glob, tables) {
-            Ok(matches) if !matches.is_empty() => matches,
-            failed => {
-                let is_absent = failed.is_ok() || self.source.side_files.is_absent(&glob.start);
-                let why = failed.err().map_or("`for_each` matches nothing".to_owned(), |why| {
-                    format!("cannot search for `for_each`: {why}")
-                });
-                let error = self.source.reader.lines.error(span.clone(), why);
-                return self.entries.push(entry_of(label, tables, Err(vec![error]), || is_absent));
-            }
-        };
-        let label_of =
-            |path: &String| prefix.as_ref().map_or(path.clone(), |it| format!("{it}::{path}"));
-        // nextest starts a process for each case, which must not look for the files of all the others.
-        let wanted = match self.purpose {
-            Purpose::Running(names) if matches.iter().any(|it| names.contains(&label_of(it))) => {
-                Some(names)
-            }
-            _ => None,
-        };
-        for path in &matches {
-            let label = label_of(path);
-            if wanted.is_none_or(|names| names.contains(&label)) {
-                let label = self.label(&Placed { value: label.into(), span: span.clone() });
-                self.entries.push(self.entry(label, tables, Some(Match(path))));
-            }
-        }
-    }
-
-    /// What is expected of one match is not a match itself, even if it lies beside that.
-    fn matches(&self, glob: &Glob, tables: CaseTables) -> Result<Vec<String>, String> {
-        let mut matches = self.source.side_files.matches(glob)?;
-        let mut answers = HashSet::new();
-        for named in tables.answers() {
-            for path in &matches {
-                let answer = filled(named.name.value.trim(), Some(Match(path)));
-                answers.extend((answer != *path).then(|| answer.into_owned()));
-            }
-        }
-        matches.retain(|path| !answers.contains(path) && !path.eq_ignore_ascii_case(CONFIG_FILE));
-        Ok(matches)
-    }
-
-    fn entry(
-        &self,
-        label: Option<String>,
-        tables: CaseTables<'_, 'a>,
-        matched: Option<Match>,
-    ) -> Entry {
-        let maker = CaseMaker { source: &self.source, tables, matched };
-        let case = maker.case(self.loader).map(Arc::new);
-        let targets = || Box::new(Targets::of(&self.source, tables, matched));
-        let targets = (self.purpose == Purpose::Editing).then(targets);
-        Entry { targets, ..entry_of(label, tables, case, || maker.lacks_input()) }
-    }
-}
-
-fn entry_of(
-    label: Option<String>,
-    tables: CaseTables,
-    case: Result<Arc<Case>, Vec<Diagnostic>>,
-    lacks_input: impl FnOnce() -> bool,
-) -> Entry {
-    let mut skip = tables.value(|it| &it.keys.skip).and_then(|reason| reason.0.clone());
-    if let Some(reason) = tables.value(|it| &it.keys.skip_if_missing).and_then(|it| it.0.as_ref())
-        && skip.is_none()
-        && lacks_input()
-    {
-        skip = Some(format!("its input is not there: {}", reason.trim()).into());
-    }
-    Entry {
-        label,
-        problem: tables.value(|it| &it.keys.problem).cloned(),
-        tags: tables.value(|it| &it.keys.tags).cloned(),
-        skip: if tables.own.conflicts.is_empty() { skip } else { None },
-        case,
-        targets: None,
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::filling::{Match, filled};
+use super::filling::Filling;
 use super::reader::Placed;
 use crate::files::{Glob, ReadError, SIZE_LIMIT, folder_of};
 use crate::model::{FileForm, SideFile};
@@ -78,7 +78,7 @@ impl<'a> SideFiles<'a> {
     }
 
     /// The file for one case.
-    pub fn take(&self, named: &Named, matched: Option<Match>, lines: &LineIndex) -> Located {
+    pub fn take(&self, named: &Named, filling: Filling, lines: &LineIndex) -> Located {
         if let Some((file, takers)) = self.known.borrow_mut().get_mut(&named.name.span.start) {
             *takers += 1;
             // Two uses are enough to show that it is shared.
@@ -88,9 +88,9 @@ impl<'a> SideFiles<'a> {
             return file.clone();
         }
         // A folder of inputs may well hold some that are meant to be malformed.
-        let is_match = matched.is_some() && named.role == FileRole::Input;
+        let is_match = !filling.is_none() && named.role == FileRole::Input;
         let form = if is_match { FileForm::TextOrRaw } else { FileForm::Utf8 };
-        let name = filled(&named.name.value, matched);
+        let name = filling.fill(&named.name.value)?;
         let file =
             self.locate(&name, named.role, named.kind, self.place(&name, &named.name.span, lines))?;
         Ok(Arc::new(SideFile { form, ..file }))

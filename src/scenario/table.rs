@@ -8,10 +8,11 @@ use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::command_values::{FileSource, WrittenFiles};
 use super::side_file::{FileRole, Named, PathKind, SideFiles};
 use super::{Keys, Placed, Reader};
+use crate::files::Glob;
 use crate::model::{Quoting, Rejection, Text};
 use crate::text::{Diagnostic, SharedBytes, count_newlines, folded};
 
-/// A text as a table gives it. Which side file is meant may depend on a `for_each` match.
+/// A text as a table gives it. Which side file is meant may depend on a match or a row.
 pub(super) enum Given<'a> {
     Inline(Text),
     File(Named<'a>),
@@ -52,11 +53,19 @@ impl<'a> GivenFiles<'a> {
     }
 }
 
+/// What makes many cases of one table.
+pub(super) enum Repetition<'a> {
+    Matches(Glob),
+    /// The data file.
+    Rows(Named<'a>),
+}
+
 pub(super) struct Table<'a> {
     /// Those that are not taken out into the fields below.
     pub keys: CaseKeys<'a>,
     /// A case's header, or its braces if it is written inline. `None` at the top level.
     pub span: Option<Range<usize>>,
+    pub repetition: Option<Placed<Repetition<'a>>>,
     pub input: Option<Placed<Given<'a>>>,
     pub expectation: Option<Placed<GivenExpectation<'a>>>,
     pub stderr: Option<Placed<Given<'a>>>,
@@ -64,6 +73,12 @@ pub(super) struct Table<'a> {
     pub expected_files: Option<Placed<GivenFiles<'a>>>,
     /// Keys that cannot stand together.
     pub conflicts: Vec<Diagnostic>,
+}
+
+impl Table<'_> {
+    pub fn has_rows(&self) -> bool {
+        matches!(self.repetition, Some(Placed { value: Repetition::Rows(_), .. }))
+    }
 }
 
 /// A scenario file that is being read.
@@ -76,6 +91,11 @@ pub(super) struct ScenarioSource<'a> {
 impl<'a> ScenarioSource<'a> {
     pub fn table(&self, mut keys: CaseKeys<'a>, span: Option<Range<usize>>) -> Table<'a> {
         let conflicts = self.conflicts(&mut keys);
+        let rows = keys.for_each_row.take().map(|name| Placed {
+            span: name.span.clone(),
+            value: Repetition::Rows(self.named(name, FileRole::Input, PathKind::File)),
+        });
+        let repetition = keys.for_each.take().map(|it| it.map(Repetition::Matches)).or(rows);
         let input = self.given(keys.input.take(), keys.input_file.take(), FileRole::Input);
         let output = self.given(keys.expected.take(), keys.expected_file.take(), FileRole::Answer);
         let has_comparison = keys.settings.compare.is_some();
@@ -96,7 +116,17 @@ impl<'a> ScenarioSource<'a> {
         if let Some(tags) = &mut keys.tags {
             tags.value = tags.value.iter().map(|tag| folded(tag)).collect();
         }
-        Table { keys, span, input, expectation, stderr, files, expected_files, conflicts }
+        Table {
+            keys,
+            span,
+            repetition,
+            input,
+            expectation,
+            stderr,
+            files,
+            expected_files,
+            conflicts,
+        }
     }
 
     fn given(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Placed;
 use super::command_values::WrittenPaths;
-use super::filling::Match;
+use super::filling::Filling;
 use super::place::{ExpectationKey, KeyPlace, RowValue, TableRow};
 use super::table::{
     CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, ScenarioSource, span_of,
@@ -39,7 +39,7 @@ struct KeyTarget {
 pub(super) struct Targets(Vec<KeyTarget>);
 
 impl Targets {
-    pub fn of(source: &ScenarioSource, tables: CaseTables, matched: Option<Match>) -> Self {
+    pub fn of(source: &ScenarioSource, tables: CaseTables, filling: Filling) -> Self {
         use ExpectationKey::{Comparison, ExitCode, Files, Output, Removed, Stderr};
         let (CaseTables { own, top }, text) = (tables, source.text);
         let of_value = |span: &Range<usize>| Target::Inline(KeyPlace::Value(span.clone()));
@@ -47,7 +47,7 @@ impl Targets {
             Given::Inline(_) => Some(of_value(span)),
             Given::File(named) => source
                 .side_files
-                .take(named, matched, &source.reader.lines)
+                .take(named, filling, &source.reader.lines)
                 .ok()
                 .map(Target::SideFile),
         };
@@ -98,13 +98,16 @@ impl Targets {
             (Files, files, is_default(own.expected_files.is_some(), top.expected_files.is_some())),
         ];
         Self(Vec::from_iter(all.into_iter().filter_map(|(key, target, is_default)| {
-            let target = match target? {
-                Target::Inline(_) if matched.is_some() => Target::Fixed(
+            let target = match (target?, filling) {
+                (Target::Inline(_), Filling::Match(_)) => Target::Fixed(
                     "every match of `for_each` shares this key, and only a side file such as \"{base}.out\" is a match's own",
                 ),
-                target => target,
+                (Target::Inline(_), Filling::Row(_)) => {
+                    Target::Fixed("every row shares this key, and a data file is never blessed")
+                }
+                (target, _) => target,
             };
-            Some(KeyTarget { key, target, is_default: is_default && matched.is_none() })
+            Some(KeyTarget { key, target, is_default: is_default && filling.is_none() })
         })))
     }
 

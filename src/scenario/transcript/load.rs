@@ -15,7 +15,7 @@ use crate::model::{
 use crate::scenario::quote::word_value;
 use crate::scenario::side_file::{FileRole, PathKind, SideFiles, cannot_read};
 use crate::scenario::{CONFIG_FILE, Entry, Loaded, Loader};
-use crate::text::{Diagnostic, LineIndex, SharedBytes, folded, quoted};
+use crate::text::{Diagnostic, LineIndex, Place, SharedBytes, folded, quoted};
 
 /// A command or a fault, and its line.
 struct Found {
@@ -163,10 +163,9 @@ fn entries(
             entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
             entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
             let at_end = at_end.take_if(|_| !is_skipped).map(Arc::new);
-            let origin = Origin { line, file_text: Arc::clone(text) };
+            let origin = Origin { place: Place::in_own_file(line), file_text: Arc::clone(text) };
             // Blessing takes an output that has no quoting to be missing.
-            let quoting = Quoting { line, keeps_lines: false, is_literal: false };
-            let quoting = (!output.trim_ascii().is_empty()).then_some(quoting);
+            let quoting = (!output.trim_ascii().is_empty()).then_some(Quoting::of_unquoted(line));
             let expectation = Expectation::Output(Text::Inline(output, quoting));
             let kind = CaseKind::Transcript { origin, step, at_end };
             Arc::new(Case {

@@ -1,0 +1,200 @@
+//! Makes an entry of a table, or one for each of its matches or its rows.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::filling::{Filling, Match};
+use super::make_case::CaseMaker;
+use super::resolve::{Purpose, Resolver};
+use super::rows::{DataFile, Row, RowsError};
+use super::side_file::Named;
+use super::table::{CaseTables, Repetition};
+use super::target::Targets;
+use super::{CONFIG_FILE, Entry, Placed};
+use crate::files::Glob;
+use crate::model::Case;
+use crate::text::{Diagnostic, quoted};
+
+/// What the cases of one table are called.
+pub(super) struct TableNames {
+    /// That of the table as a whole.
+    pub label: Option<String>,
+    /// What stands before the name of each match or row.
+    pub prefix: Option<String>,
+}
+
+impl TableNames {
+    fn label_for(&self, name: &str) -> String {
+        self.prefix.as_ref().map_or_else(|| name.to_owned(), |prefix| format!("{prefix}::{name}"))
+    }
+}
+
+/// Why a table has no case at all.
+struct NoCases {
+    error: Diagnostic,
+    /// What the cases would come from is not there, which `skip_if_missing` allows.
+    is_absent: bool,
+}
+
+impl From<Diagnostic> for NoCases {
+    fn from(error: Diagnostic) -> Self {
+        Self { error, is_absent: false }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub fn add_table(&mut self, names: TableNames, tables: CaseTables<'_, 'a>) {
+        let has_rows = matches!(tables.value(|it| &it.repetition), Some(Repetition::Rows(_)));
+        if let Some(pointer) = tables.own.keys.rows_at.as_ref().filter(|_| !has_rows) {
+            self.source.reader.error(&pointer.span, "`rows_at` needs `for_each_row`");
+        }
+        let added = match tables.placed(|it| &it.repetition) {
+            None => return self.entries.push(self.entry(names.label, tables, Filling::None)),
+            Some(Placed { value: Repetition::Matches(glob), span }) => {
+                self.add_matches(glob, span, &names, tables)
+            }
+            Some(Placed { value: Repetition::Rows(file), .. }) => {
+                self.add_rows(file, &names, tables)
+            }
+        };
+        if let Err(NoCases { error, is_absent }) = added {
+            self.entries.push(entry_of(names.label, tables, Err(vec![error]), || is_absent));
+        }
+    }
+
+    /// nextest starts a process for each case, which must not read the files of all the others. The
+    /// first case of a table stands for those that are left out, when blessing checks what it changes.
+    fn wants(&self, number: usize, label: &str) -> bool {
+        number == 1 || self.request.labels.is_empty() || self.request.labels.contains(label)
+    }
+
+    fn add_matches(
+        &mut self,
+        glob: &Glob,
+        span: &Range<usize>,
+        names: &TableNames,
+        tables: CaseTables<'_, 'a>,
+    ) -> Result<(), NoCases> {
+        let matches = self.matches(glob, span, tables)?;
+        for (number, path) in (1..).zip(&matches) {
+            let label = names.label_for(path);
+            if self.wants(number, &label) {
+                let label = self.label(&Placed { value: label.into(), span: span.clone() });
+                self.entries.push(self.entry(label, tables, Filling::Match(Match(path))));
+            }
+        }
+        Ok(())
+    }
+
+    /// What is expected of one match is not a match itself, even if it lies beside that.
+    fn matches(
+        &self,
+        glob: &Glob,
+        span: &Range<usize>,
+        tables: CaseTables,
+    ) -> Result<Vec<String>, NoCases> {
+        let error = |why: &str| self.source.reader.lines.error(span.clone(), why);
+        let mut matches = self.source.side_files.matches(glob).map_err(|why| NoCases {
+            error: error(&format!("cannot search for `for_each`: {why}")),
+            is_absent: self.source.side_files.is_absent(&glob.start),
+        })?;
+        let mut answers = HashSet::new();
+        for named in tables.answers() {
+            for path in &matches {
+                let answer = Match(path).fill(named.name.value.trim());
+                answers.extend((answer != *path).then(|| answer.into_owned()));
+            }
+        }
+        matches.retain(|path| !answers.contains(path) && !path.eq_ignore_ascii_case(CONFIG_FILE));
+        if matches.is_empty() {
+            return Err(NoCases { error: error("`for_each` matches nothing"), is_absent: true });
+        }
+        Ok(matches)
+    }
+
+    fn add_rows(
+        &mut self,
+        file: &Named,
+        names: &TableNames,
+        tables: CaseTables<'_, 'a>,
+    ) -> Result<(), NoCases> {
+        let lines = &self.source.reader.lines;
+        let file = self.source.side_files.take(file, Filling::None, lines)?;
+        if let Some(error) = file.missing() {
+            return Err(NoCases { error, is_absent: true });
+        }
+        let (data, pointer) = (DataFile::read(&file.path)?, tables.placed(|it| &it.keys.rows_at));
+        let rows = data.rows(pointer.map(|it| &*it.value)).map_err(|error| match error {
+            RowsError::Pointer(why) => lines.error(pointer.map_or(0..0, |it| it.span.clone()), why),
+            RowsError::File(error) => error,
+        })?;
+        for (number, row) in (1..).zip(rows) {
+            match self.name_of_row(&row, number, names, tables) {
+                Ok(name) => {
+                    let label = names.label_for(&name);
+                    if self.wants(number, &label) {
+                        self.entries.push(self.entry(Some(label), tables, Filling::Row(&row)));
+                    }
+                }
+                Err(error) => {
+                    let label = Some(names.label_for(&format!("row {number}")));
+                    self.entries.push(entry_of(label, tables, Err(vec![error]), || false));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A row is known by its number, unless `name` has a field.
+    fn name_of_row(
+        &mut self,
+        row: &Row,
+        number: usize,
+        names: &TableNames,
+        tables: CaseTables,
+    ) -> Result<String, Diagnostic> {
+        let name = match tables.value(|it| &it.keys.name) {
+            Some(template) => Filling::Row(row).fill(template)?.trim().to_owned(),
+            None => number.to_string(),
+        };
+        if name.is_empty() {
+            Err(row.error("the row's name is empty"))
+        } else if !self.labels.insert(names.label_for(&name)) {
+            Err(row.error(format!("two cases are named {}", quoted(name))))
+        } else {
+            Ok(name)
+        }
+    }
+
+    fn entry(&self, label: Option<String>, tables: CaseTables<'_, 'a>, filling: Filling) -> Entry {
+        let maker = CaseMaker { source: &self.source, tables, filling };
+        let case = maker.case(self.loader).map(Arc::new);
+        let targets = || Box::new(Targets::of(&self.source, tables, filling));
+        let targets = (self.request.purpose == Purpose::Editing).then(targets);
+        Entry { targets, ..entry_of(label, tables, case, || maker.lacks_input()) }
+    }
+}
+
+fn entry_of(
+    label: Option<String>,
+    tables: CaseTables,
+    case: Result<Arc<Case>, Vec<Diagnostic>>,
+    lacks_input: impl FnOnce() -> bool,
+) -> Entry {
+    let mut skip = tables.value(|it| &it.keys.skip).and_then(|reason| reason.0.clone());
+    if let Some(reason) = tables.value(|it| &it.keys.skip_if_missing).and_then(|it| it.0.as_ref())
+        && skip.is_none()
+        && lacks_input()
+    {
+        skip = Some(format!("its input is not there: {}", reason.trim()).into());
+    }
+    Entry {
+        label,
+        problem: tables.value(|it| &it.keys.problem).cloned(),
+        tags: tables.value(|it| &it.keys.tags).cloned(),
+        skip: if tables.own.conflicts.is_empty() { skip } else { None },
+        case,
+        targets: None,
+    }
+}
