@@ -76,11 +76,28 @@ pub(super) fn matches_path(pattern: &Pattern, path: &str) -> bool {
         .matches_with(path, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
 }
 
-/// Whether a glob matches a name that has `/` between its parts, or a folder that holds it.
+/// A glob that is held against names, and never against the disk.
+pub(crate) struct PathGlob(Vec<Pattern>);
+
+impl PathGlob {
+    /// A text that is no glob matches nothing.
+    pub fn new(glob: &str) -> Self {
+        Self(patterns_of(glob.trim_end_matches('/'), str::to_owned).unwrap_or_default())
+    }
+
+    /// Whether it matches a name that has `/` between its parts, or a folder that holds that.
+    pub fn covers(&self, path: &str) -> bool {
+        self.0.iter().any(|pattern| folders_and_path(path).any(|part| matches_path(pattern, part)))
+    }
+}
+
+/// `a`, `a/b` and `a/b/c`, for the last of those.
+pub(crate) fn folders_and_path(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
+}
+
 pub(crate) fn glob_matches(glob: &str, path: &str) -> bool {
-    let patterns = patterns_of(glob.trim_end_matches('/'), str::to_owned).unwrap_or_default();
-    let ends = || path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-    patterns.iter().any(|pattern| ends().any(|end| matches_path(pattern, &path[..end])))
+    PathGlob::new(glob).covers(path)
 }
 
 impl Glob {

@@ -12,7 +12,7 @@ mod write;
 
 pub(crate) use cache::{cache_folder, open_lock};
 pub(crate) use changes::{ChangeError, Changes, Staged};
-pub(crate) use globs::{Glob, glob_matches};
+pub(crate) use globs::{Glob, PathGlob, folders_and_path, glob_matches};
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
 pub(crate) use paths::{
     absolute, entries_of, file_of, file_stem, folder_of, has_extension, is_hidden, is_same_file,

@@ -43,14 +43,24 @@ impl PlannedCase {
         let prepared = match (&case.expectation, case.missing_side_file()) {
             // An interactor knows the answer itself.
             (Expectation::Missing(why), _) if !can_fill && setup.judging.interactor().is_none() => {
-                Err((**why).clone())
+                Err(why_unblessed(why, case))
             }
-            (_, Some(why)) if !can_fill => Err(why),
+            (_, Some(why)) if !can_fill => Err(why_unblessed(&why, case)),
             _ => PreparedCase::read(case, setup),
         };
         let prepared = prepared.map_err(|error| CaseOutcome::Invalid(vec![error]))?;
         if options.dry_run { Err(CaseOutcome::Listed) } else { Ok(prepared) }
     }
+}
+
+/// The usual advice for a missing expectation is to bless it, which would be in vain under `xfail`.
+fn why_unblessed(missing: &Diagnostic, case: &Case) -> Diagnostic {
+    let mut error = missing.clone();
+    if case.xfail.is_some() {
+        error.message +=
+            ". But a case with `xfail` is never blessed, so write what it should do yourself";
+    }
+    error
 }
 
 /// A case's own entries come first, and replace any of the project's that have the same names.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::command_values::{WrittenFiles, WrittenPaths};
 use super::declaration::keys;
-use super::values::{Reason, SettingKeys, Tables};
+use super::reasons::{Reason, Reasons};
+use super::values::{SettingKeys, Tables};
 use crate::files::{Glob, IgnoreRules};
 use crate::model::{Redactions, Variable, WantedExit};
 
@@ -72,12 +73,12 @@ keys! {
         description: Arc<str>,
         /// Labels for --tag.
         tags: Arc<[String]>,
-        /// The reason why the case is not run, or true.
-        skip: Reason,
-        /// The same, for when its input or its files are not there.
+        /// The reason why the case is not run, or true. A table gives reasons by globs over the matches or the rows' names.
+        skip: Reasons,
+        /// The reason why the case is not run while its input or its files are not there, or true.
         skip_if_missing: Reason,
-        /// The reason why the case is known to fail, or true.
-        xfail: Reason,
+        /// The reason why the case is known to fail, or true. A table gives reasons by globs over the matches or the rows' names.
+        xfail: Reasons,
         /// The case's name within its file.
         name: Cow<'a, str>,
         /// Several cases in one file. The top-level keys are their defaults.

@@ -23,6 +23,7 @@ pub(crate) enum Shape {
     ExitCode,
     Files,
     TextsByName,
+    Reasons,
     Comparison,
     LetterCase,
     Tolerance,

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use super::filling::{Filling, Match};
 use super::make_case::CaseMaker;
+use super::reasons::{Marks, Reasons};
 use super::resolve::{Purpose, Resolver};
 use super::rows::{DataFile, Row, RowsError};
 use super::side_file::Named;
 use super::table::{CaseTables, Repetition};
 use super::target::Targets;
 use super::{CONFIG_FILE, Entry, Placed};
-use crate::files::Glob;
+use crate::files::{Glob, numbered};
 use crate::model::Case;
 use crate::text::{Diagnostic, quoted};
 
@@ -50,7 +51,10 @@ impl<'a> Resolver<'a> {
             self.source.reader.error(&pointer.span, "`rows_at` needs `for_each_row`");
         }
         let added = match tables.placed(|it| &it.repetition) {
-            None => return self.entries.push(self.entry(names.label, tables, Filling::None)),
+            None => {
+                let marks = tables.marks_for(names.label.as_deref().unwrap_or_default());
+                return self.entries.push(self.entry(names.label, marks, tables, Filling::None));
+            }
             Some(Placed { value: Repetition::Matches(glob), span }) => {
                 self.add_matches(glob, span, &names, tables)
             }
@@ -59,7 +63,36 @@ impl<'a> Resolver<'a> {
             }
         };
         if let Err(NoCases { error, is_absent }) = added {
-            self.entries.push(entry_of(names.label, tables, Err(vec![error]), || is_absent));
+            let reasons = [tables.value(|it| &it.keys.skip), tables.value(|it| &it.keys.xfail)];
+            reasons.into_iter().flatten().for_each(Reasons::excuse_all);
+            let skip = tables.marks_for("").skip;
+            self.entries.push(entry_of(names.label, skip, tables, Err(vec![error]), || is_absent));
+        }
+    }
+
+    /// Adds an invalid entry for each glob of a table's `skip` or `xfail` that no case has matched.
+    pub fn add_unmatched_globs(&mut self, tables: CaseTables) {
+        let keys = &tables.own.keys;
+        for (key, reasons) in [("skip", &keys.skip), ("xfail", &keys.xfail)] {
+            for Placed { value: glob, span } in reasons.iter().flat_map(|it| it.value.unmatched()) {
+                let why = format!(
+                    "{} matches no case; mend this entry of `{key}`, or remove it",
+                    quoted(glob)
+                );
+                let lines = &self.source.reader.lines;
+                let label = format!("{key} at line {}", lines.line_of(span.start));
+                // A table may have several entries on one line.
+                let label = numbered(label).find(|label| self.labels.insert(label.clone()));
+                let mut entry = entry_of(
+                    label,
+                    None,
+                    tables,
+                    Err(vec![lines.error(span.clone(), why)]),
+                    || false,
+                );
+                entry.problem = entry.problem.or_else(|| self.entries.first()?.problem.clone());
+                self.entries.push(entry);
+            }
         }
     }
 
@@ -78,10 +111,10 @@ impl<'a> Resolver<'a> {
     ) -> Result<(), NoCases> {
         let matches = self.matches(glob, span, tables)?;
         for (number, path) in (1..).zip(&matches) {
-            let label = names.label_for(path);
+            let (label, marks) = (names.label_for(path), tables.marks_for(path));
             if self.wants(number, &label) {
                 let label = self.label(&Placed { value: label.into(), span: span.clone() });
-                self.entries.push(self.entry(label, tables, Filling::Match(Match(path))));
+                self.entries.push(self.entry(label, marks, tables, Filling::Match(Match(path))));
             }
         }
         Ok(())
@@ -132,14 +165,21 @@ impl<'a> Resolver<'a> {
         for (number, row) in (1..).zip(rows) {
             match self.name_of_row(&row, number, names, tables) {
                 Ok(name) => {
-                    let label = names.label_for(&name);
+                    let (label, marks) = (names.label_for(&name), tables.marks_for(&name));
                     if self.wants(number, &label) {
-                        self.entries.push(self.entry(Some(label), tables, Filling::Row(&row)));
+                        self.entries.push(self.entry(
+                            Some(label),
+                            marks,
+                            tables,
+                            Filling::Row(&row),
+                        ));
                     }
                 }
                 Err(error) => {
-                    let label = Some(names.label_for(&format!("row {number}")));
-                    self.entries.push(entry_of(label, tables, Err(vec![error]), || false));
+                    let name = format!("row {number}");
+                    let (label, skip) =
+                        (Some(names.label_for(&name)), tables.marks_for(&name).skip);
+                    self.entries.push(entry_of(label, skip, tables, Err(vec![error]), || false));
                 }
             }
         }
@@ -167,22 +207,28 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn entry(&self, label: Option<String>, tables: CaseTables<'_, 'a>, filling: Filling) -> Entry {
+    fn entry(
+        &self,
+        label: Option<String>,
+        Marks { skip, xfail }: Marks,
+        tables: CaseTables<'_, 'a>,
+        filling: Filling,
+    ) -> Entry {
         let maker = CaseMaker { source: &self.source, tables, filling };
-        let case = maker.case(self.loader).map(Arc::new);
+        let case = maker.case(self.loader).map(|case| Arc::new(Case { xfail, ..case }));
         let targets = || Box::new(Targets::of(&self.source, tables, filling));
         let targets = (self.request.purpose == Purpose::Editing).then(targets);
-        Entry { targets, ..entry_of(label, tables, case, || maker.lacks_input()) }
+        Entry { targets, ..entry_of(label, skip, tables, case, || maker.lacks_input()) }
     }
 }
 
 fn entry_of(
     label: Option<String>,
+    mut skip: Option<Arc<str>>,
     tables: CaseTables,
     case: Result<Arc<Case>, Vec<Diagnostic>>,
     lacks_input: impl FnOnce() -> bool,
 ) -> Entry {
-    let mut skip = tables.value(|it| &it.keys.skip).and_then(|reason| reason.0.clone());
     if let Some(reason) = tables.value(|it| &it.keys.skip_if_missing).and_then(|it| it.0.as_ref())
         && skip.is_none()
         && lacks_input()

@@ -69,7 +69,6 @@ impl CaseMaker<'_, '_> {
                 .unwrap_or(WantedExit::SUCCESS),
             settings: own.keys.settings.settings().or(top.keys.settings.settings()),
             redactions: tables.value(|it| &it.keys.redact).cloned(),
-            xfail: tables.value(|it| &it.keys.xfail).and_then(|reason| reason.0.clone()),
             ..case
         })
     }

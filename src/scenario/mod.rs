@@ -15,6 +15,7 @@ mod make_case;
 mod place;
 mod quote;
 mod reader;
+mod reasons;
 mod resolve;
 mod rows;
 #[cfg(feature = "cli")]

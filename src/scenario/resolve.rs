@@ -98,7 +98,8 @@ impl<'a> Resolver<'a> {
                 let message = "the file has no case; it needs `problem`, `input` and `expected`";
                 self.source.reader.errors.push(Diagnostic::new(message));
             }
-            return self.add_table(top_names, alone);
+            self.add_table(top_names, alone);
+            return self.add_unmatched_globs(alone);
         };
         if cases.0.is_empty() {
             self.source.reader.error(&span, "the file has no case");
@@ -129,6 +130,7 @@ impl<'a> Resolver<'a> {
                 self.source.reader.warn(&span, why);
             }
         }
+        self.add_unmatched_globs(alone);
         mark_shared_defaults(
             self.entries.iter_mut().filter_map(|it| it.targets.as_deref_mut()).collect(),
         );
@@ -151,7 +153,9 @@ impl<'a> Resolver<'a> {
         let label = self.label(&name.unwrap_or_else(numbered));
         let own = self.source.table(keys, Some(span));
         let prefix = if needs_no_prefix { None } else { label.clone() };
-        self.add_table(TableNames { label, prefix }, CaseTables { own: &own, top });
+        let tables = CaseTables { own: &own, top };
+        self.add_table(TableNames { label, prefix }, tables);
+        self.add_unmatched_globs(tables);
         Some(own)
     }
 

@@ -53,6 +53,9 @@ fn property(key: &Key) -> Value {
             json!({ "type": ["string", "object"], "additionalProperties": { "anyOf": [text, from] } })
         }
         Shape::TextsByName => json!({ "type": "object", "additionalProperties": text }),
+        Shape::Reasons => {
+            json!({ "anyOf": [text, { "type": "object", "additionalProperties": text }] })
+        }
         Shape::Comparison => json!({ "enum": Compare::ALL.map(Compare::name) }),
         Shape::LetterCase => json!({ "enum": [true, false, "ascii"] }),
         Shape::Tables => json!({ "type": "array" }),

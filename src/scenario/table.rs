@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::command_values::{FileSource, WrittenFiles};
+use super::reasons::Marks;
 use super::side_file::{FileRole, Named, PathKind, SideFiles};
 use super::{Keys, Placed, Reader};
 use crate::files::Glob;
@@ -229,6 +230,14 @@ impl<'t, 'a> CaseTables<'t, 'a> {
         key: impl Fn(&'t Table<'a>) -> &'t Option<Placed<T>>,
     ) -> Option<&'t T> {
         self.placed(key).map(|placed| &placed.value)
+    }
+
+    /// Whether the match, the row or the case of this name is skipped or is known to fail.
+    pub fn marks_for(self, name: &str) -> Marks {
+        Marks {
+            skip: self.value(|it| &it.keys.skip).and_then(|reasons| reasons.for_name(name)),
+            xfail: self.value(|it| &it.keys.xfail).and_then(|reasons| reasons.for_name(name)),
+        }
     }
 
     /// The side files that hold what is expected.

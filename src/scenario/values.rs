@@ -121,20 +121,6 @@ impl<'a> Value<'a> for Tables<'a> {
     }
 }
 
-/// Why a case is marked. It is `None` for `false`, which overrides a default.
-pub(super) struct Reason(pub Option<Arc<str>>);
-
-impl<'a> Value<'a> for Reason {
-    const SHAPE: Shape = Shape::Text;
-
-    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
-        Some(Self(match item.get_ref().as_bool() {
-            Some(is_set) => is_set.then(|| "no reason is given".into()),
-            None => Some(reader.text(item)?.into()),
-        }))
-    }
-}
-
 impl<'a> Value<'a> for Redactions {
     const SHAPE: Shape = Shape::TextsByName;
 
