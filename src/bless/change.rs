@@ -9,10 +9,10 @@ use super::plan::{EditPlan, as_text};
 use super::proposal::{AFTER_FAILURE, Proposal};
 use crate::compare::{Expected, Requirements};
 use crate::files::{self, ChangeError, Staged, name_from_here};
-use crate::model::{CaseKind, FileForm, Text};
+use crate::model::{CaseKind, ExpectationKey, FileForm, Text};
 use crate::scenario::{
-    CaseLabel, EditError, ExpectationKey, Loader, Revision, ScenarioEdit, SideFileUsers,
-    TranscriptEdit, side_file_bytes, stored_form,
+    CaseLabel, EditError, Loader, Revision, ScenarioEdit, SideFileUsers, TranscriptEdit,
+    side_file_bytes, stored_form,
 };
 use crate::sys::interruption;
 

@@ -8,9 +8,9 @@ use super::expected_files::NewNodes;
 use super::plan::EditPlan;
 use crate::compare::{Expected, FileRequirements, Requirements};
 use crate::files::{Changes, Node, Tree, is_left_out_of_stored};
-use crate::model::{Case, FileSet, Verdict};
+use crate::model::{Case, ExpectationKey, FileSet, Verdict};
 use crate::run::{PreparedCase, Produced};
-use crate::scenario::{EditError, ExpectationKey};
+use crate::scenario::EditError;
 use crate::text::Diagnostic;
 
 /// The case must pass on the recorded run under the new requirements, with no more wildcards than it had.

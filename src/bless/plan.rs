@@ -9,10 +9,10 @@ use super::proposal::Proposal;
 use super::side_files::SideFilePlanner;
 use crate::compare::is_binary;
 use crate::files::{Changes, Node, name_from_here, name_of};
-use crate::model::{Compare, Expectation, LineEnds, SideFile, Text, WantedExit};
+use crate::model::{Compare, Expectation, ExpectationKey, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
-    EditError, ExpectationKey, InlineValue, KeyChange, RowValue, ScenarioEdit, SideFileUsers,
-    Target, TranscriptEdit, inline_files, stored_form,
+    EditError, InlineValue, KeyChange, RowValue, ScenarioEdit, SideFileUsers, Target,
+    TranscriptEdit, inline_files, stored_form,
 };
 use crate::text::SharedBytes;
 

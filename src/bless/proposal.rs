@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::expected_files::FileChanges;
 use crate::compare::{Expected, Requirements, check_expected_output, looks_like_a_crash};
 use crate::files::Node;
-use crate::model::{Case, Ending, Expectation, LineEnds, Rejection, Text, Verdict};
+use crate::model::{Case, Ending, Expectation, ExpectationKey, LineEnds, Rejection, Text, Verdict};
 use crate::run::Produced;
-use crate::scenario::{CaseLabel, ExpectationKey};
+use crate::scenario::CaseLabel;
 use crate::solver::InputError;
 use crate::sys::names_temporary_folder;
 

@@ -3,6 +3,7 @@
 mod case;
 mod command;
 mod execution;
+mod expectation_key;
 mod limits;
 mod placeholders;
 mod protocol;
@@ -18,6 +19,7 @@ pub(crate) use command::{CommandDetails, FileSet, Removals, WantedExit};
 pub(crate) use execution::{
     CasePlace, Ending, Execution, FolderState, Invocation, NotRun, Surroundings, Usage, Variable,
 };
+pub(crate) use expectation_key::ExpectationKey;
 pub(crate) use limits::{LimitExceeded, Limits, OUTPUT_LIMIT};
 pub(crate) use placeholders::{Placeholder, PlaceholderKind, Placeholders};
 pub(crate) use protocol::{CheckerFile, ContestFiles, Protocol};

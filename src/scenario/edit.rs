@@ -7,15 +7,13 @@ use std::sync::Arc;
 use toml_parser::lexer::TokenKind;
 
 use super::locked_file::{CaseLabel, EditError, LockedFile, Revision};
-use super::place::{
-    ExpectationKey, FileTable, InlineValue, KeyChange, RowValue, inline_text, with_changes,
-};
+use super::place::{FileTable, InlineValue, KeyChange, RowValue, inline_text, with_changes};
 use super::quote::newline_of;
 use super::resolve::{Purpose, Request, resolve};
 use super::target::Target;
 use super::{Entry, Loader};
 use crate::files::name_of;
-use crate::model::{Case, Expectation, FileSet};
+use crate::model::{Case, Expectation, ExpectationKey, FileSet};
 
 type Entries = HashMap<CaseLabel, Entry>;
 

@@ -6,46 +6,8 @@ use std::ops::Range;
 use super::Placed;
 use super::lists::{ItemChange, below_header, end_of_line, in_brackets};
 use super::quote::{list_value, newline_of, text_value, word_value};
-use crate::model::{Text, WantedExit};
+use crate::model::{ExpectationKey, Text, WantedExit};
 use crate::text::{Splice, spliced};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ExpectationKey {
-    /// `expected` or `expected_file`.
-    Output,
-    /// `expected_error`. A case has either this or an output, and one takes the other's place.
-    Rejection,
-    /// `compare`, which makes an `expected_error` beside it stand for the whole rejection.
-    Comparison,
-    Stderr,
-    ExitCode,
-    Files,
-    Removed,
-}
-
-impl ExpectationKey {
-    pub(super) const ALL: [Self; 7] = [
-        Self::Output,
-        Self::Rejection,
-        Self::Comparison,
-        Self::Stderr,
-        Self::ExitCode,
-        Self::Files,
-        Self::Removed,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Output => "expected",
-            Self::Rejection => "expected_error",
-            Self::Comparison => "compare",
-            Self::Stderr => "expected_stderr",
-            Self::ExitCode => "exit_code",
-            Self::Files => "expected_files",
-            Self::Removed => "expected_removed",
-        }
-    }
-}
 
 /// What a scenario itself holds under one of those keys.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use super::Placed;
 use super::command_values::WrittenPaths;
 use super::filling::Filling;
-use super::place::{ExpectationKey, KeyPlace, RowValue, TableRow};
+use super::place::{KeyPlace, RowValue, TableRow};
 use super::table::{
     CaseTables, Given, GivenExpectation, GivenFile, GivenFiles, ScenarioSource, span_of,
 };
 use crate::files::{inner_path, name_of};
-use crate::model::SideFile;
+use crate::model::{ExpectationKey, SideFile};
 
 /// Where an expectation is kept.
 #[derive(Clone, Debug)]
