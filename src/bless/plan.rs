@@ -8,11 +8,11 @@ use super::expected_files::NewNodes;
 use super::proposal::Proposal;
 use super::side_files::SideFilePlanner;
 use crate::compare::is_binary;
-use crate::files::{Changes, Node, name_from_here, name_of};
+use crate::files::{Changes, Node, SIZE_LIMIT, name_from_here, name_of};
 use crate::model::{Compare, Expectation, ExpectationKey, LineEnds, SideFile, Text, WantedExit};
 use crate::scenario::{
-    EditError, InlineValue, KeyChange, RowValue, ScenarioEdit, SideFileUsers, Target,
-    TranscriptEdit, inline_files, stored_form,
+    EditError, FileRole, InlineValue, KeyChange, Restated, RowValue, ScenarioEdit, SideFileUsers,
+    Target, TranscriptEdit, inline_files, restate, stored_form,
 };
 use crate::text::SharedBytes;
 
@@ -30,10 +30,25 @@ pub(super) struct EditPlan {
 enum Write {
     Inline(KeyChange),
     Stream(ExpectationKey, Arc<SideFile>, Vec<u8>),
+    /// An outcome file or a marked input, with all its new text.
+    Restated(Arc<SideFile>, FileRole, Arc<String>),
     /// A side file that an expected file comes from.
     File(Arc<SideFile>, SharedBytes),
     /// A folder of expected files, and the path under which they lie in the case's folder.
     Folder(Arc<SideFile>, PathBuf, NewNodes),
+}
+
+impl Write {
+    /// The side file that is written, and what that is to its case.
+    fn side_file(&self) -> Option<(&SideFile, FileRole)> {
+        match self {
+            Self::Inline(_) => None,
+            Self::Restated(file, role, _) => Some((file, *role)),
+            Self::Stream(_, file, _) | Self::File(file, _) | Self::Folder(file, ..) => {
+                Some((file, FileRole::Answer))
+            }
+        }
+    }
 }
 
 impl EditPlan {
@@ -45,8 +60,12 @@ impl EditPlan {
         let writes = ScenarioPlanner { proposal, edit }.writes()?;
         let plan = Self::of(&writes, proposal, edit.newline(), users)?;
         for write in writes {
-            if let Write::Inline(change) = write {
-                edit.set(&proposal.label, proposal.case(), change)?;
+            match write {
+                Write::Inline(change) => edit.set(&proposal.label, proposal.case(), change)?,
+                Write::Restated(file, _, text) => {
+                    edit.set_side_file(&proposal.label, &file.path, &text)
+                }
+                _ => {}
             }
         }
         Ok(plan)
@@ -94,10 +113,8 @@ impl EditPlan {
         };
         let (mut names, mut streams, mut edits_own_file) = (Vec::new(), Vec::new(), false);
         for write in writes {
-            if let Write::Stream(_, file, _) | Write::File(file, _) | Write::Folder(file, ..) =
-                write
-            {
-                if let Some(objection) = users.objection(&file.path) {
+            if let Some((file, role)) = write.side_file() {
+                if let Some(objection) = users.objection(&file.path, role) {
                     return Err(Refusal::Rule(objection));
                 }
                 names.push(name_from_here(&file.path));
@@ -110,6 +127,10 @@ impl EditPlan {
                 Write::Stream(key, file, text) => {
                     planner.set_stream(file, text)?;
                     streams.push((*key, Arc::clone(file)));
+                }
+                Write::Restated(file, _, text) => {
+                    let new = Node::file(SharedBytes::within(text, text));
+                    planner.changes.set(&file.path, file.metadata.clone(), Some(new))?
                 }
                 Write::File(file, content) => {
                     planner.set_file(&file.path, file.metadata.clone(), content)?
@@ -132,17 +153,27 @@ impl ScenarioPlanner<'_, '_> {
     /// New keys that go in one place are written in this order.
     fn writes(&self) -> Result<Vec<Write>, Refusal> {
         let Proposal { exit_code, texts, files, produced, .. } = self.proposal;
-        let mut writes = Vec::new();
+        let is_in_scenario = |key| self.proposal.case().source_of(key).is_none();
+        // Where other expectations are kept elsewhere, an empty output needs no key of its own.
+        let is_implied = |key, text: &[u8]| {
+            let is_side_file =
+                matches!(self.edit.target(&self.proposal.label, key), Some(Target::SideFile(_)));
+            text.is_empty() && self.proposal.case().sources.is_some() && !is_side_file
+        };
+        let texts = Vec::from_iter(
+            texts.iter().filter(|(key, text)| is_in_scenario(*key) && !is_implied(*key, text)),
+        );
+        let mut writes = self.restated()?;
         if let Some(paths) = &files.removed {
             let paths = InlineValue::Paths(paths.iter().map(|path| name_of(path)).collect());
             writes.push(self.inline(ExpectationKey::Removed, paths)?);
         }
-        if let Some(code) = *exit_code {
+        if let Some(code) = exit_code.filter(|_| is_in_scenario(ExpectationKey::ExitCode)) {
             writes.push(
                 self.inline(ExpectationKey::ExitCode, InlineValue::Exit(WantedExit::Code(code)))?,
             );
         }
-        for (key, text) in texts {
+        for (key, text) in &texts {
             writes.push(self.of_text(*key, text)?);
         }
         // A comparison must stand beside a new rejection, so that all of that is compared.
@@ -158,6 +189,36 @@ impl ScenarioPlanner<'_, '_> {
         writes.extend(side_files);
         writes.extend(table.map(|table| self.inline(ExpectationKey::Files, table)).transpose()?);
         Ok(writes)
+    }
+
+    /// The writes for the expectations that are kept in an outcome file or in the input.
+    fn restated(&self) -> Result<Vec<Write>, Refusal> {
+        let (Proposal { exit_code, texts, .. }, case) = (self.proposal, self.proposal.case());
+        let code = |code| (ExpectationKey::ExitCode, InlineValue::Exit(WantedExit::Code(code)));
+        let mut values = Vec::from_iter(exit_code.map(code));
+        for (key, text) in texts {
+            if case.source_of(*key).is_some() {
+                values.push((
+                    *key,
+                    InlineValue::Text(stored_form(as_text(text)?, self.proposal.line_ends())),
+                ));
+            } else if *key == ExpectationKey::Rejection
+                && case.source_of(ExpectationKey::Output).is_some()
+            {
+                return Err("a rejection needs `outcome_file`, or a marker for `expected_error` in `inline`".into());
+            }
+        }
+        let write = |Restated { file, role, text }| {
+            if text.len() as u64 > SIZE_LIMIT {
+                return Err(EditError::TooLarge.into());
+            }
+            Ok(Write::Restated(file, role, Arc::new(text)))
+        };
+        restate(case, values, self.edit.newline())
+            .map_err(Refusal::Rule)?
+            .into_iter()
+            .map(write)
+            .collect()
     }
 
     fn inline(&self, key: ExpectationKey, value: InlineValue) -> Result<Write, Refusal> {

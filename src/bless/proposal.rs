@@ -40,8 +40,9 @@ pub(super) fn propose(
     let has_no_output = matches!(produced.requirements.expected, Expected::Anything);
     let may_fill = has_no_output || produced.case.missing_side_file().is_some();
     // Only the user can tell a new way of ending from a fault, so that takes an explicit wish.
+    let has_no_ending = has_no_output || lacks_only_outcome(&produced);
     let may_change_ending =
-        mode == BlessMode::All || (has_no_output && !looks_like_a_crash(&produced.execution));
+        mode == BlessMode::All || (has_no_ending && !looks_like_a_crash(&produced.execution));
     let (texts, files) = (Vec::new(), FileChanges::default());
     let mut proposal =
         Proposal { label, produced, exit_code: None, texts, files, was_missing: false };
@@ -56,8 +57,8 @@ pub(super) fn propose(
     let replaces_rest = effect? == Effect::Replaces;
     let Produced { case, setup, .. } = &*proposal.produced;
     let changes_output = proposal.texts.iter().any(|(key, _)| *key != ExpectationKey::Stderr);
-    let replaces_output =
-        !has_no_output && (proposal.exit_code.is_some() || (changes_output && states_output(case)));
+    let replaces_output = (!has_no_ending && proposal.exit_code.is_some())
+        || (!has_no_output && changes_output && states_output(case));
     proposal.was_missing = !replaces_output && !replaces_rest;
     match mode {
         _ if proposal.was_missing => {}
@@ -81,6 +82,15 @@ pub(super) fn propose(
         );
     }
     Ok(Some(proposal))
+}
+
+/// Whether the case states an output, and an outcome file for its exit code has yet to be written.
+fn lacks_only_outcome(Produced { case, execution, .. }: &Produced) -> bool {
+    case.unwritten_outcome().is_some()
+        && matches!(
+            (&case.expectation, &execution.ending),
+            (Expectation::Output(_), Ending::Exited(_))
+        )
 }
 
 /// An empty output may only be implied, as by an exit code.
@@ -200,10 +210,13 @@ impl Proposal {
         let Produced { case, requirements, execution, .. } = &*self.produced;
         let is_missing = |text: &Text| text.side_file().is_some_and(|file| file.metadata.is_none());
         let lacks_stderr = case.expected_stderr.as_ref().is_some_and(is_missing);
+        let is_stderr_unstated =
+            lacks_stderr || matches!(case.expected_stderr, Some(Text::Inline(_, None)));
         let stderr_differs = requirements.stderr_difference(execution).is_some();
         // Without its message, any other failure with the same code would pass.
         let explains_failure = self.exit_code.is_some_and(|code| code != 0)
             && requirements.stderr.is_none()
+            && case.source_of(ExpectationKey::ExitCode).is_none()
             && !execution.stderr.trim_ascii().is_empty();
         if lacks_stderr || stderr_differs || explains_failure {
             let old = requirements.stderr.as_deref().unwrap_or_default();
@@ -215,7 +228,7 @@ impl Proposal {
         let has_stated_files = !file_sources.clone().any(|(_, text)| is_missing(text))
             || !file_sources.all(|(_, text)| is_missing(text));
         let replaces =
-            (stderr_differs && !lacks_stderr) || (!self.files.is_empty() && has_stated_files);
+            (stderr_differs && !is_stderr_unstated) || (!self.files.is_empty() && has_stated_files);
         Ok(if replaces { Effect::Replaces } else { Effect::FillsIn })
     }
 }

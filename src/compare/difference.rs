@@ -134,6 +134,16 @@ impl Difference {
         }
     }
 
+    /// The first line of the expected text that is not met, counted from 0.
+    pub fn expected_line(&self) -> usize {
+        match (self.explanation(), self.first.expected) {
+            (Some(_), _) => 0,
+            (None, offset) => {
+                count_newlines(&self.expected[..offset.unwrap_or(self.expected.len())])
+            }
+        }
+    }
+
     /// Why the two texts could not be compared, if they could not.
     pub(super) fn why_undecided(&self) -> Option<String> {
         let stream = self.stream.name();

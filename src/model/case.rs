@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{CommandDetails, FileSet, Redactions, Settings, Step, Text, WantedExit};
+use super::{
+    CommandDetails, ExpectationKey, FileSet, Redactions, Settings, Source, Step, Text, WantedExit,
+};
 use crate::text::{Diagnostic, Place, SharedBytes};
 
 /// A case with its file's defaults filled in. Texts are shared, as a default may serve many cases.
@@ -16,6 +18,8 @@ pub(crate) struct Case {
     pub expectation: Expectation,
     pub expected_stderr: Option<Text>,
     pub exit_code: WantedExit,
+    /// The expectations that are kept in an outcome file or in the input.
+    pub sources: Option<Arc<[Source]>>,
     pub settings: Settings,
     /// Those of `casebook.toml` come after these.
     pub redactions: Option<Redactions>,
@@ -52,6 +56,7 @@ impl Case {
             expected_stderr: None,
             exit_code: WantedExit::SUCCESS,
             settings: Settings::default(),
+            sources: None,
             redactions: None,
             xfail: None,
         }
@@ -67,6 +72,16 @@ impl Case {
     /// Where the case is written.
     pub fn place(&self) -> Option<Place> {
         self.origin().map(|origin| origin.place.clone())
+    }
+
+    /// `None` for an expectation that belongs in the scenario itself.
+    pub fn source_of(&self, key: ExpectationKey) -> Option<&Source> {
+        self.sources.as_ref()?.iter().find(|source| source.key == key)
+    }
+
+    /// The outcome file that would give its exit code, if that has not been written.
+    pub fn unwritten_outcome(&self) -> Option<&Source> {
+        self.source_of(ExpectationKey::ExitCode).filter(|source| !source.exists())
     }
 
     /// What the case says of its program's folder and variables.

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::{CaseOutcome, CaseResult, Evaluation, Judged, PlannedCase, PreparedCase, RunOptions};
-use crate::compare::{Detail, Evidence, Expected, Judgement, Requirements, quoting_hints};
+use crate::compare::{
+    Detail, Difference, Evidence, Expected, Judgement, Requirements, Stream, quoting_hints,
+};
 use crate::files::name_from_here;
-use crate::model::{Case, Ending, Execution, Expectation, Text, Verdict};
+use crate::model::{Case, Ending, Execution, Expectation, ExpectationKey, Text, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
 use crate::text::{Diagnostic, Excerpt, Place, count_newlines};
 
@@ -140,7 +142,8 @@ impl PlannedCase {
             ),
             None => {
                 let mut judged = Judged::new(prepared, &evaluation, options.detail);
-                (describe(&mut judged, &case, &evaluation.execution.ending), judged)
+                let in_scenario = describe(&mut judged, &case, &evaluation.execution.ending);
+                (place_in_source(&case, &evaluation).or(in_scenario), judged)
             }
         };
         let place = place.filter(|_| case.origin().is_some());
@@ -172,6 +175,27 @@ fn unjudged(case: &PreparedCase, execution: &Execution, detail: Detail) -> CaseO
     CaseOutcome::Unjudged { message, evidence }
 }
 
+/// The line of an outcome file or the comment that a case has failed.
+fn place_in_source(
+    case: &Case,
+    Evaluation { execution, judgement, .. }: &Evaluation,
+) -> Option<Place> {
+    let sources = case.sources.as_ref().filter(|_| judgement.verdict.is_solutions_failure())?;
+    let difference = judgement.differences.first();
+    let key = match (difference.map(|it| &it.stream), &case.expectation, &execution.ending) {
+        (Some(Stream::Errors), ..) => ExpectationKey::Stderr,
+        (None, ..) if !judgement.file_faults.is_empty() => return None,
+        (_, Expectation::Rejection(_), _) => ExpectationKey::Rejection,
+        (None, _, ending @ Ending::Exited(_)) if !case.exit_code.accepts(ending) => {
+            ExpectationKey::ExitCode
+        }
+        _ => ExpectationKey::Output,
+    };
+    let place = case.source_of(key)?.place_of(difference.map_or(0, Difference::expected_line));
+    // An outcome file that has not been written has no line, so the input stands for it.
+    place.or_else(|| sources.iter().find_map(|source| source.place_of(0)))
+}
+
 /// Adds to a failure's evidence what only the scenario can tell, and gives the line to look at.
 fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<Place> {
     let verdict = judged.verdict;
@@ -181,6 +205,10 @@ fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<Place> 
     evidence.description =
         case.description.as_ref().map(|text| Excerpt::of_log(text.trim().as_bytes()));
     evidence.notes.extend(quoting_hints("input", &case.input));
+    if let Some(outcome) = case.unwritten_outcome().filter(|_| !case.exit_code.accepts(ending)) {
+        let name = name_from_here(&outcome.file.path);
+        evidence.notes.push(format!("if the case should end so, blessing writes that into {name}"));
+    }
     if let (Expectation::Output(expected), Verdict::WrongAnswer) = (&case.expectation, verdict) {
         evidence.notes.extend(quoting_hints("expected", expected));
     }

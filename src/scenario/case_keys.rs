@@ -8,7 +8,7 @@ use super::declaration::keys;
 use super::reasons::{Reason, Reasons};
 use super::values::{SettingKeys, Tables};
 use crate::files::{Glob, IgnoreRules};
-use crate::model::{Redactions, Variable, WantedExit};
+use crate::model::{Markers, Redactions, Variable, WantedExit};
 
 keys! {
     /// The top level of a file, or a `[[case]]`.
@@ -36,6 +36,12 @@ keys! {
         /// A file that holds the expected standard error.
         #[mistakes("stderr_file")]
         expected_stderr_file: Cow<'a, str>,
+        /// A TOML file with this case's expected, expected_stderr, exit_code or expected_error, which blessing writes.
+        #[mistakes("outcome", "snapshot")]
+        outcome_file: Cow<'a, str>,
+        /// Markers by key. That key's value is the rest of each line of the input that has its marker.
+        #[mistakes("marker", "markers")]
+        inline: Arc<Markers>,
         /// Whether a program's standard error goes into its output.
         #[mistakes("stderr_to_stdout")]
         merge_stderr: bool,

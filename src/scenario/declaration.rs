@@ -24,6 +24,7 @@ pub(crate) enum Shape {
     Files,
     TextsByName,
     Reasons,
+    Markers,
     Comparison,
     LetterCase,
     Tolerance,

@@ -10,6 +10,7 @@ use super::locked_file::{CaseLabel, EditError, LockedFile, Revision};
 use super::place::{FileTable, InlineValue, KeyChange, RowValue, inline_text, with_changes};
 use super::quote::newline_of;
 use super::resolve::{Purpose, Request, resolve};
+use super::side_file::PlannedTexts;
 use super::target::Target;
 use super::{Entry, Loader};
 use crate::files::name_of;
@@ -25,6 +26,8 @@ pub(crate) struct ScenarioEdit<'a> {
     labels: BTreeSet<String>,
     entries: Entries,
     changes: Vec<(CaseLabel, KeyChange)>,
+    /// The new texts of outcome files and marked inputs.
+    restated: Vec<(CaseLabel, Arc<Path>, Arc<String>)>,
 }
 
 impl<'a> ScenarioEdit<'a> {
@@ -37,14 +40,17 @@ impl<'a> ScenarioEdit<'a> {
         labels: BTreeSet<String>,
     ) -> Result<Self, EditError> {
         let file = LockedFile::open(path)?;
-        let entries = entries_of(&loader, path, &file.text, &labels);
+        let entries = entries_of(&loader, path, &file.text, editing(&labels));
         if file.text != *loaded
             && tokens_outside(&file.text, entries.values())
-                != tokens_outside(loaded, entries_of(&loader, path, loaded, &labels).values())
+                != tokens_outside(
+                    loaded,
+                    entries_of(&loader, path, loaded, editing(&labels)).values(),
+                )
         {
             return Err(EditError::Changed);
         }
-        Ok(Self { loader, file, labels, entries, changes: Vec::new() })
+        Ok(Self { loader, file, labels, entries, changes: Vec::new(), restated: Vec::new() })
     }
 
     pub fn target(&self, label: &CaseLabel, key: ExpectationKey) -> Option<Target> {
@@ -70,14 +76,19 @@ impl<'a> ScenarioEdit<'a> {
         Ok(())
     }
 
+    /// Notes the text that a case's outcome file or input is to have, so that the case is read back from it.
+    pub fn set_side_file(&mut self, label: &CaseLabel, path: &Arc<Path>, text: &Arc<String>) {
+        self.restated.push((label.clone(), Arc::clone(path), Arc::clone(text)));
+    }
+
     /// The file with what has been planned for these cases.
     pub fn revise(&self, labels: &HashSet<&CaseLabel>) -> Result<Revision, EditError> {
         let changes =
             Vec::from_iter(self.changes.iter().filter(|(label, _)| labels.contains(label)));
         let old = &self.file.text;
         let text = Arc::new(with_changes(old, changes.iter().map(|(_, change)| change)));
-        let reloaded =
-            (text != *old).then(|| entries_of(&self.loader, &self.file.path, &text, &self.labels));
+        let mut reloaded = (text != *old)
+            .then(|| entries_of(&self.loader, &self.file.path, &text, editing(&self.labels)));
         if let Some(entries) = &reloaded {
             let reads_back = |(label, KeyChange { key, value, .. }): &&(CaseLabel, KeyChange)| {
                 value_in(entries, label, *key) == Some((*key, value.clone()))
@@ -100,6 +111,13 @@ impl<'a> ScenarioEdit<'a> {
                 return Err(EditError::Garbled);
             }
         }
+        let restated = self.restated.iter().filter(|(label, ..)| labels.contains(label));
+        let planned =
+            PlannedTexts::from_iter(restated.map(|(_, path, text)| (path.clone(), text.clone())));
+        if !planned.is_empty() {
+            let request = Request { planned: Some(&planned), ..editing(&self.labels) };
+            reloaded = Some(entries_of(&self.loader, &self.file.path, &text, request));
+        }
         let entries = reloaded.as_ref().unwrap_or(&self.entries);
         let case = |&label: &&CaseLabel| {
             Some((label.clone(), Arc::clone(entries.get(label)?.case.as_ref().ok()?)))
@@ -111,14 +129,12 @@ impl<'a> ScenarioEdit<'a> {
     }
 }
 
-fn entries_of(
-    loader: &Loader,
-    path: &Path,
-    text: &Arc<String>,
-    labels: &BTreeSet<String>,
-) -> Entries {
-    let entries =
-        resolve(loader, path, text, Request { purpose: Purpose::Editing, labels }).entries;
+fn editing(labels: &BTreeSet<String>) -> Request<'_> {
+    Request { purpose: Purpose::Editing, labels, planned: None }
+}
+
+fn entries_of(loader: &Loader, path: &Path, text: &Arc<String>, request: Request) -> Entries {
+    let entries = resolve(loader, path, text, request).entries;
     entries.into_iter().map(|entry| (entry.label.clone(), entry)).collect()
 }
 
@@ -230,7 +246,7 @@ mod tests {
         ) {
             let old = format!("{bom}{}", layout.replace('\n', newline));
             let loader = Loader::for_any_problem(&[]);
-            let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()), &BTreeSet::new());
+            let entries = |text: &str| entries_of(&loader, Path::new("a.toml"), &Arc::new(text.to_owned()), editing(&BTreeSet::new()));
             let (before, stored) = (entries(&old), InlineValue::Text(stored_form(&output, line_ends)));
             let changes = Vec::from_iter(before.values().map(|entry| match entry.targets.as_ref().unwrap().get(ExpectationKey::Output).unwrap() {
                 Target::Inline(place) => KeyChange { key: ExpectationKey::Output, place: place.clone(), value: stored.clone() },

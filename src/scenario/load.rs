@@ -110,8 +110,14 @@ impl<'a> Loader<'a> {
     }
 
     fn load_scenario(&self, file: &ScenarioFile, text: &Arc<String>) -> Loaded {
-        let load =
-            |labels| resolve(self, &file.path, text, Request { purpose: Purpose::Running, labels });
+        let load = |labels| {
+            resolve(
+                self,
+                &file.path,
+                text,
+                Request { purpose: Purpose::Running, labels, planned: None },
+            )
+        };
         let loaded = load(&file.only);
         let is_named =
             |entry: &&Entry| file.only.contains(entry.label.as_deref().unwrap_or_default());

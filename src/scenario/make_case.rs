@@ -60,7 +60,7 @@ impl CaseMaker<'_, '_> {
         };
         let description = tables.value(|it| &it.keys.description).map(|it| self.with_fields(it));
         let args = tables.value(|it| &it.keys.args).map(|args| self.args(args));
-        Ok(Case {
+        self.with_statements(Case {
             description: description.transpose().map_err(|error| vec![error])?,
             args: args.transpose().map_err(|error| vec![error])?,
             exit_code: tables
@@ -108,7 +108,7 @@ impl CaseMaker<'_, '_> {
         all.any(|named| self.filling.fill(&named.name.value).is_ok_and(is_absent))
     }
 
-    fn error(&self, span: &Range<usize>, message: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, span: &Range<usize>, message: impl Into<String>) -> Diagnostic {
         self.source.reader.lines.error(span.clone(), message)
     }
 

@@ -2,6 +2,7 @@
 
 mod case_keys;
 mod command_values;
+mod comments;
 mod declaration;
 mod discover;
 mod document;
@@ -12,15 +13,18 @@ mod lists;
 mod load;
 mod locked_file;
 mod make_case;
+mod outcome;
 mod place;
 mod quote;
 mod reader;
 mod reasons;
 mod resolve;
+mod restate;
 mod rows;
 #[cfg(feature = "cli")]
 pub(crate) mod schema;
 mod side_file;
+mod stated;
 mod table;
 mod target;
 mod transcript;
@@ -40,6 +44,8 @@ pub(crate) use locked_file::{CaseLabel, EditError, Revision};
 pub(crate) use place::{InlineValue, KeyChange, RowValue};
 pub(crate) use quote::{list_value, side_file_bytes, stored_form, text_value, word_value};
 pub(crate) use reader::{Placed, Reader, in_order};
+pub(crate) use restate::{Restated, restate};
+pub(crate) use side_file::FileRole;
 pub(crate) use target::Target;
 pub(crate) use transcript::TranscriptEdit;
 pub(crate) use users::SideFileUsers;

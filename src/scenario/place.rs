@@ -184,7 +184,7 @@ impl KeyPlace {
 }
 
 /// The place of the name of the key whose value starts at this offset, within any quotes.
-fn key_before(text: &str, value: usize) -> Range<usize> {
+pub(super) fn key_before(text: &str, value: usize) -> Range<usize> {
     let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
     let to_end = text[..value].trim_end_matches(|c| !is_in_name(c));
     to_end.trim_end_matches(is_in_name).len()..to_end.len()

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::case_keys::CaseKeys;
 use super::expand::TableNames;
 use super::filling::has_field;
-use super::side_file::SideFiles;
+use super::side_file::{PlannedTexts, SideFiles};
 use super::table::{CaseTables, ScenarioSource, Table, span_of};
 use super::target::mark_shared_defaults;
 use super::{Entry, Item, Keys, Loaded, Loader, Placed, Reader};
@@ -47,6 +47,7 @@ pub(super) struct Request<'a> {
     pub purpose: Purpose,
     /// If there are any, the matches and the rows that are not among them may be left out.
     pub labels: &'a BTreeSet<String>,
+    pub planned: Option<&'a PlannedTexts>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +65,8 @@ pub(super) fn resolve(
 ) -> Loaded {
     let (mut reader, table) = Reader::parse(text);
     let keys = CaseKeys::read(&mut reader, table);
-    let side_files = SideFiles::new(path, loader.shared_folders);
+    let mut side_files = SideFiles::new(path, loader.shared_folders);
+    side_files.planned = request.planned;
     let source = ScenarioSource { text, reader, side_files };
     let mut resolver =
         Resolver { loader, source, request, labels: HashSet::new(), entries: Vec::new() };

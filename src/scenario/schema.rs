@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::case_keys::{ALTERNATIVES, CaseKeys};
 use super::command_values::FromKeys;
+use super::comments::MarkerKeys;
 use super::declaration::{Key, Keys, Shape};
 use super::values::BoundKeys;
 use crate::model::Compare;
@@ -56,6 +57,7 @@ fn property(key: &Key) -> Value {
         Shape::Reasons => {
             json!({ "anyOf": [text, { "type": "object", "additionalProperties": text }] })
         }
+        Shape::Markers => table(MarkerKeys::declared(), |_| json!({ "type": "string" })),
         Shape::Comparison => json!({ "enum": Compare::ALL.map(Compare::name) }),
         Shape::LetterCase => json!({ "enum": [true, false, "ascii"] }),
         Shape::Tables => json!({ "type": "array" }),

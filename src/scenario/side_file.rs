@@ -26,6 +26,8 @@ pub(crate) struct SideFileUse {
 pub(crate) enum FileRole {
     Input,
     Answer,
+    /// An input whose comments hold what is expected of it.
+    Marked,
     /// `for_each` has found it.
     Match,
 }
@@ -59,12 +61,20 @@ pub(super) struct SideFiles<'a> {
     /// By the place of its key, an error that all the matches of `for_each` can share the snippet of.
     places: RefCell<HashMap<usize, Diagnostic>>,
     pub uses: RefCell<Vec<SideFileUse>>,
+    /// What blessing is about to write, which is read in the place of what the files hold.
+    pub planned: Option<&'a PlannedTexts>,
 }
+
+pub(super) type PlannedTexts = HashMap<Arc<Path>, Arc<String>>;
 
 impl<'a> SideFiles<'a> {
     pub fn new(scenario: &'a Path, shared: &'a [PathBuf]) -> Self {
         let (resolved, known, places, uses) = Default::default();
-        Self { scenario, shared, resolved, known, places, uses }
+        Self { scenario, shared, resolved, known, places, uses, planned: None }
+    }
+
+    pub fn planned_text(&self, file: &SideFile) -> Option<&str> {
+        Some(self.planned?.get(&file.path)?)
     }
 
     /// Counts a file as being in use, even if no case turns out to take it.

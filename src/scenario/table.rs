@@ -10,7 +10,7 @@ use super::reasons::Marks;
 use super::side_file::{FileRole, Named, PathKind, SideFiles};
 use super::{Keys, Placed, Reader};
 use crate::files::Glob;
-use crate::model::{Quoting, Rejection, Text};
+use crate::model::{Meaning, Quoting, Rejection, Text};
 use crate::text::{Diagnostic, SharedBytes, count_newlines, folded};
 
 /// A text as a table gives it. Which side file is meant may depend on a match or a row.
@@ -70,6 +70,7 @@ pub(super) struct Table<'a> {
     pub input: Option<Placed<Given<'a>>>,
     pub expectation: Option<Placed<GivenExpectation<'a>>>,
     pub stderr: Option<Placed<Given<'a>>>,
+    pub outcome: Option<Placed<Named<'a>>>,
     pub files: Option<Placed<GivenFiles<'a>>>,
     pub expected_files: Option<Placed<GivenFiles<'a>>>,
     /// Keys that cannot stand together.
@@ -112,6 +113,10 @@ impl<'a> ScenarioSource<'a> {
         let expectation = output.map(|it| it.map(GivenExpectation::Output)).or(rejection);
         let (stderr, stderr_file) = (keys.expected_stderr.take(), keys.expected_stderr_file.take());
         let stderr = self.given(stderr, stderr_file, FileRole::Answer);
+        let outcome = keys.outcome_file.take().map(|name| Placed {
+            span: name.span.clone(),
+            value: self.named(name, FileRole::Answer, PathKind::File),
+        });
         let files = keys.files.take().map(|it| self.files(it, FileRole::Input));
         let expected_files = keys.expected_files.take().map(|it| self.files(it, FileRole::Answer));
         if let Some(tags) = &mut keys.tags {
@@ -124,6 +129,7 @@ impl<'a> ScenarioSource<'a> {
             input,
             expectation,
             stderr,
+            outcome,
             files,
             expected_files,
             conflicts,
@@ -191,21 +197,26 @@ impl<'a> ScenarioSource<'a> {
     }
 
     fn inline(&self, Placed { value: text, span }: Placed<Cow<str>>) -> Placed<Text> {
-        let written = &self.text[span.clone()];
-        let after_quotes = written.strip_prefix("'''").or(written.strip_prefix("\"\"\""));
-        let starts_below = after_quotes.is_some_and(|rest| rest.starts_with(['\n', '\r']));
-        let line_ends = || count_newlines(written.as_bytes()) - usize::from(starts_below);
-        let quoting = Quoting {
-            line: self.reader.lines.line_of(span.start) + usize::from(starts_below),
-            keeps_lines: matches!(text, Cow::Borrowed(_))
-                || line_ends() == count_newlines(text.as_bytes()),
-            is_literal: written.starts_with('\''),
-        };
+        let quoting = quoting_of(&self.reader, &span, &text);
         let text = match text {
             Cow::Borrowed(part) => SharedBytes::within(self.text, part),
             Cow::Owned(decoded) => decoded.into(),
         };
         Placed { value: Text::Inline(text, Some(quoting)), span }
+    }
+}
+
+/// How a text is written, given the place of its value.
+pub(super) fn quoting_of(reader: &Reader, span: &Range<usize>, text: &str) -> Quoting {
+    let written = &reader.text[span.clone()];
+    let after_quotes = written.strip_prefix("'''").or(written.strip_prefix("\"\"\""));
+    let starts_below = after_quotes.is_some_and(|rest| rest.starts_with(['\n', '\r']));
+    let line_ends = || count_newlines(written.as_bytes()) - usize::from(starts_below);
+    let is_as_written = written.as_bytes().as_ptr_range().contains(&text.as_ptr());
+    Quoting {
+        line: reader.lines.line_of(span.start) + usize::from(starts_below),
+        keeps_lines: is_as_written || line_ends() == count_newlines(text.as_bytes()),
+        is_literal: written.starts_with('\''),
     }
 }
 
@@ -248,6 +259,7 @@ impl<'t, 'a> CaseTables<'t, 'a> {
         };
         let texts = output.into_iter().chain(self.value(|it| &it.stderr)).filter_map(Given::named);
         texts
+            .chain(self.value(|it| &it.outcome))
             .chain(self.value(|it| &it.expected_files).into_iter().flat_map(GivenFiles::named))
             .collect()
     }
@@ -261,13 +273,21 @@ impl<'t, 'a> CaseTables<'t, 'a> {
         has_keys(self.own) || has_keys(self.top)
     }
 
-    /// A case about how a command ends, or about its files, need not say that its output is empty.
+    /// A case about how a command ends, or about its files, need not say that its output is empty. Nor
+    /// need one whose expectations are kept elsewhere.
     pub fn implies_no_output(self) -> bool {
         let has_keys = |it: &Table| {
             let CaseKeys { exit_code, expected_removed, .. } = &it.keys;
             exit_code.is_some()
                 || expected_removed.is_some()
                 || it.stderr.is_some()
+                || it.outcome.is_some()
+                || it
+                    .keys
+                    .inline
+                    .iter()
+                    .flat_map(|key| &key.value.0)
+                    .any(|marker| marker.meaning != Meaning::Args)
                 || it.expected_files.is_some()
         };
         has_keys(self.own) || has_keys(self.top)

@@ -100,7 +100,7 @@ impl Targets {
         Self(Vec::from_iter(all.into_iter().filter_map(|(key, target, is_default)| {
             let target = match (target?, filling) {
                 (Target::Inline(_), Filling::Match(_)) => Target::Fixed(
-                    "every match of `for_each` shares this key, and only a side file such as \"{base}.out\" is a match's own",
+                    "every match of `for_each` shares this key, and `outcome_file = \"{base}.toml\"` in its place would give each its own",
                 ),
                 (Target::Inline(_), Filling::Row(_)) => {
                     Target::Fixed("every row shares this key, and a data file is never blessed")

@@ -36,8 +36,8 @@ impl<'a> SideFileUsers<'a> {
         self.unread.extend(readable.map(|file| file.path.clone()));
     }
 
-    /// Why the file or the folder must not be rewritten for one case, if it must not.
-    pub fn objection(&mut self, file: &Path) -> Option<String> {
+    /// Why the file or the folder must not be rewritten for one case that uses it in this role, if it must not.
+    pub fn objection(&mut self, file: &Path, role: FileRole) -> Option<String> {
         let name = file.file_name()?.to_string_lossy();
         if name.eq_ignore_ascii_case(CONFIG_FILE)
             || (has_extension(file, &["toml"]) && self.is_scenario(file))
@@ -52,8 +52,13 @@ impl<'a> SideFileUsers<'a> {
         let below =
             below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
         let at_or_above = file.ancestors().filter_map(|path| self.users.get(path)).flatten();
-        let users =
-            Vec::from_iter(at_or_above.chain(below).filter(|(_, role)| *role != FileRole::Match));
+        let counts = |other: FileRole| match other {
+            FileRole::Answer | FileRole::Marked => true,
+            // Only the comments of a marked input change.
+            FileRole::Input => role != FileRole::Marked,
+            FileRole::Match => false,
+        };
+        let users = Vec::from_iter(at_or_above.chain(below).filter(|(_, other)| counts(*other)));
         if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == FileRole::Input) {
             Some(format!("{} uses the side file as an input", name_from_here(scenario)))
         } else if let [_, (scenario, _), ..] = users[..] {

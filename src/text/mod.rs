@@ -48,6 +48,14 @@ pub(crate) fn line_end(bytes: &[u8], offset: usize) -> usize {
     memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length)
 }
 
+/// The place of each line within a part of a text, with its line end.
+pub(crate) fn line_places(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    text[within.clone()].split_inclusive('\n').scan(within.start, |end, line| {
+        *end += line.len();
+        Some(*end - line.len()..*end)
+    })
+}
+
 /// "1 line", "2 lines".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use crate::text::{BOM, line_end, line_start};
+use crate::text::{BOM, line_end, line_places, line_start};
 
 pub(super) enum Found<'a> {
     Block(Block<'a>),
@@ -94,13 +94,6 @@ pub(super) fn trimmed(page: &str, place: Range<usize>) -> Range<usize> {
     let text = page[place.clone()].trim_start_matches([' ', '\t', '>']);
     let start = place.end - text.len();
     start..start + text.trim_end().len()
-}
-
-fn line_places(page: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    page[within.clone()].split_inclusive('\n').scan(within.start, |end, line| {
-        *end += line.len();
-        Some(*end - line.len()..*end)
-    })
 }
 
 pub(super) fn blocks(page: &str) -> Vec<Found<'_>> {
