@@ -31,6 +31,13 @@ pub fn perform(words: Vec<String>) -> ExitCode {
             "say-byte" => out.write_all(&[next().parse().unwrap()]).unwrap(),
             "say-rest" => words.by_ref().for_each(|word| println!("[{word}]")),
             "say-file" => out.write_all(&fs::read(next()).unwrap()).unwrap(),
+            "obey" => {
+                let text = fs::read_to_string(next()).unwrap();
+                let lines = text.trim_start_matches('\u{feff}').lines();
+                let steps =
+                    lines.flat_map(|line| line.split('#').next().unwrap().split_whitespace());
+                return perform(steps.map(String::from).chain(words).collect());
+            }
             "say-file-in" => {
                 out.write_all(&fs::read(std::env::var_os(next()).unwrap()).unwrap()).unwrap()
             }
