@@ -41,6 +41,7 @@ pub(crate) struct Blesser<'a> {
     has_quit: bool,
     /// A run in CI is expected to check its cases, so the user must hear that it rewrites them.
     owes_warning: bool,
+    has_told_of_followers: bool,
     writer: Writer<'a>,
     page: Page,
     held: Vec<Held>,
@@ -63,6 +64,7 @@ impl<'a> Blesser<'a> {
             has_quit: false,
             owes_warning: std::env::var("CI")
                 .is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_lowercase())),
+            has_told_of_followers: false,
             writer: Writer { loader, users, is_preview: false },
             page: Page::default(),
             held: Vec::new(),
@@ -145,6 +147,12 @@ impl Reviser for Blesser<'_> {
     ) -> Result<Vec<CaseResult>, RunError> {
         let Finished { mut result, produced } = finished;
         self.page.has_invalid |= result.verdict() == Verdict::Invalid;
+        if matches!(result.outcome, CaseOutcome::LeftOutOfBlessing)
+            && !std::mem::replace(&mut self.has_told_of_followers, true)
+        {
+            let note = "of the cases that share expected files, only the first is run and blessed; run again without blessing to hold the others to them";
+            sink.tell(Label::Note, note);
+        }
         let mut change = None;
         if let Some(produced) = produced {
             match self.propose(&result, produced) {

@@ -20,6 +20,8 @@ pub(crate) struct Case {
     pub exit_code: WantedExit,
     /// The expectations that are kept in an outcome file or in the input.
     pub sources: Option<Arc<[Source]>>,
+    /// An earlier case of its file has the same expected files, and only that one is blessed.
+    pub is_follower: bool,
     pub settings: Settings,
     /// Those of `casebook.toml` come after these.
     pub redactions: Option<Redactions>,
@@ -57,6 +59,7 @@ impl Case {
             exit_code: WantedExit::SUCCESS,
             settings: Settings::default(),
             sources: None,
+            is_follower: false,
             redactions: None,
             xfail: None,
         }

@@ -23,23 +23,27 @@ pub(crate) enum SourceForm {
 }
 
 /// The value of `inline`.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Markers(pub Vec<Marker>);
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Marker {
     pub meaning: Meaning,
     pub text: String,
 }
 
 /// What follows a marker on its line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Meaning {
     Expectation(ExpectationKey),
     Args,
 }
 
 impl Markers {
+    pub fn have_expectation(&self) -> bool {
+        self.0.iter().any(|marker| marker.meaning != Meaning::Args)
+    }
+
     pub fn of(&self, key: ExpectationKey) -> Option<&Marker> {
         self.0.iter().find(|marker| marker.meaning == Meaning::Expectation(key))
     }

@@ -39,6 +39,9 @@ impl PlannedCase {
     /// Reads the case's texts. An error is the outcome of a case that is not to be run after all.
     pub(super) fn prepare(&self, options: &RunOptions) -> Result<PreparedCase, CaseOutcome> {
         let Self { case, setup, .. } = self;
+        if options.for_blessing && case.is_follower {
+            return Err(CaseOutcome::LeftOutOfBlessing);
+        }
         let can_fill = options.for_blessing && case.xfail.is_none();
         let prepared = match (&case.expectation, case.missing_side_file()) {
             // An interactor knows the answer itself.

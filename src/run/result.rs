@@ -31,6 +31,8 @@ pub(crate) enum CaseOutcome {
     Skipped {
         reason: String,
     },
+    /// Blessing may be about to change the case's expected files, for an earlier case that has them too.
+    LeftOutOfBlessing,
     /// The case is written wrongly. There is at least one error.
     Invalid(Vec<Diagnostic>),
     /// The problem's commands are at fault, so all its cases have this same outcome.
@@ -129,7 +131,7 @@ impl CaseResult {
     pub fn verdict(&self) -> Verdict {
         use CaseOutcome::*;
         match &self.outcome {
-            Listed | Skipped { .. } | Unjudged { .. } => Verdict::Skipped,
+            Listed | LeftOutOfBlessing | Skipped { .. } | Unjudged { .. } => Verdict::Skipped,
             Invalid(_) => Verdict::Invalid,
             SetupFault(fault) => fault.verdict,
             Judged(judged) => judged.verdict,
@@ -150,6 +152,7 @@ impl CaseResult {
             SetupFault(fault) => &fault.message,
             Judged(judged) => &judged.message,
             Blessed(judged, blessing) if blessing.is_preview => &judged.message,
+            LeftOutOfBlessing => "its expected files are blessed from an earlier case",
             Blessed(..) | Listed => "",
         }
     }
@@ -159,7 +162,12 @@ impl CaseResult {
         use CaseOutcome::*;
         match &self.outcome {
             Judged(judged) | Blessed(judged, _) | NotBlessed { judged, .. } => Some(judged),
-            Listed | Skipped { .. } | Invalid(_) | SetupFault(_) | Unjudged { .. } => None,
+            Listed
+            | LeftOutOfBlessing
+            | Skipped { .. }
+            | Invalid(_)
+            | SetupFault(_)
+            | Unjudged { .. } => None,
         }
     }
 

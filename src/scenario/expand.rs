@@ -50,6 +50,8 @@ impl<'a> Resolver<'a> {
         if let Some(pointer) = tables.own.keys.rows_at.as_ref().filter(|_| !has_rows) {
             self.source.reader.error(&pointer.span, "`rows_at` needs `for_each_row`");
         }
+        let (entries_before, uses_before) =
+            (self.entries.len(), self.source.side_files.uses.borrow().len());
         let added = match tables.placed(|it| &it.repetition) {
             None => {
                 let marks = tables.marks_for(names.label.as_deref().unwrap_or_default());
@@ -62,6 +64,11 @@ impl<'a> Resolver<'a> {
                 self.add_rows(file, &names, tables)
             }
         };
+        if tables.own_files(self.source.text).is_some_and(|files| !self.own_files.insert(files)) {
+            self.source.side_files.leave_answers_to_others(uses_before);
+            let cases = self.entries[entries_before..].iter_mut().flat_map(|entry| &mut entry.case);
+            cases.for_each(|case| Arc::make_mut(case).is_follower = true);
+        }
         if let Err(NoCases { error, is_absent }) = added {
             let reasons = [tables.value(|it| &it.keys.skip), tables.value(|it| &it.keys.xfail)];
             reasons.into_iter().flatten().for_each(Reasons::excuse_all);

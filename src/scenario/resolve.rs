@@ -10,7 +10,7 @@ use super::case_keys::CaseKeys;
 use super::expand::TableNames;
 use super::filling::has_field;
 use super::side_file::{PlannedTexts, SideFiles};
-use super::table::{CaseTables, ScenarioSource, Table, span_of};
+use super::table::{CaseTables, OwnFiles, ScenarioSource, Table, span_of};
 use super::target::mark_shared_defaults;
 use super::{Entry, Item, Keys, Loaded, Loader, Placed, Reader};
 use crate::text::{Diagnostic, quoted};
@@ -39,6 +39,8 @@ pub(super) struct Resolver<'a> {
     pub source: ScenarioSource<'a>,
     pub request: Request<'a>,
     pub labels: HashSet<String>,
+    /// Those of each table so far.
+    pub own_files: HashSet<OwnFiles>,
     pub entries: Vec<Entry>,
 }
 
@@ -68,8 +70,14 @@ pub(super) fn resolve(
     let mut side_files = SideFiles::new(path, loader.shared_folders);
     side_files.planned = request.planned;
     let source = ScenarioSource { text, reader, side_files };
-    let mut resolver =
-        Resolver { loader, source, request, labels: HashSet::new(), entries: Vec::new() };
+    let mut resolver = Resolver {
+        loader,
+        source,
+        request,
+        labels: HashSet::new(),
+        own_files: HashSet::new(),
+        entries: Vec::new(),
+    };
     resolver.add_file(keys);
     let ScenarioSource { mut reader, side_files, .. } = resolver.source;
     let mut entries = resolver.entries;

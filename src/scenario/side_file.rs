@@ -28,7 +28,7 @@ pub(crate) enum FileRole {
     Answer,
     /// An input whose comments hold what is expected of it.
     Marked,
-    /// `for_each` has found it.
+    /// `for_each` has found it, or it holds the expectations of a case that leaves blessing to another.
     Match,
 }
 
@@ -148,6 +148,16 @@ impl<'a> SideFiles<'a> {
 
     fn record(&self, path: &Arc<Path>, role: FileRole) {
         self.uses.borrow_mut().push(SideFileUse { path: Arc::clone(path), role });
+    }
+
+    /// Keeps the answers that were recorded after the first `count` uses from standing in the way of
+    /// the cases that bless them.
+    pub fn leave_answers_to_others(&self, count: usize) {
+        for SideFileUse { role, .. } in &mut self.uses.borrow_mut()[count..] {
+            if matches!(role, FileRole::Answer | FileRole::Marked) {
+                *role = FileRole::Match;
+            }
+        }
     }
 
     /// The paths that a glob matches, other than the scenario's own.

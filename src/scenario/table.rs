@@ -10,7 +10,7 @@ use super::reasons::Marks;
 use super::side_file::{FileRole, Named, PathKind, SideFiles};
 use super::{Keys, Placed, Reader};
 use crate::files::Glob;
-use crate::model::{Meaning, Quoting, Rejection, Text};
+use crate::model::{Markers, Quoting, Rejection, Text};
 use crate::text::{Diagnostic, SharedBytes, count_newlines, folded};
 
 /// A text as a table gives it. Which side file is meant may depend on a match or a row.
@@ -220,6 +220,14 @@ pub(super) fn quoting_of(reader: &Reader, span: &Range<usize>, text: &str) -> Qu
     }
 }
 
+/// Two tables that agree in this hold their solutions to the same files.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct OwnFiles {
+    repetition: String,
+    answers: Vec<String>,
+    markers: Option<Arc<Markers>>,
+}
+
 /// A case's own table, and the top of its file. They are the same in a file of one case.
 #[derive(Clone, Copy)]
 pub(super) struct CaseTables<'t, 'a> {
@@ -264,6 +272,21 @@ impl<'t, 'a> CaseTables<'t, 'a> {
             .collect()
     }
 
+    /// What decides which files hold the expectations, if each match or row has its own.
+    pub fn own_files(self, scenario: &str) -> Option<OwnFiles> {
+        let repetition = &scenario[self.placed(|it| &it.repetition)?.span.clone()];
+        let answers =
+            Vec::from_iter(self.answers().iter().map(|it| it.name.value.trim().to_owned()));
+        let markers = self.value(|it| &it.keys.inline).filter(|it| it.have_expectation()).cloned();
+        let has_own = answers.iter().all(|name| name.contains('{'))
+            && (markers.is_some() || !answers.is_empty());
+        has_own.then(|| OwnFiles {
+            repetition: repetition.trim_matches(['"', '\'']).to_owned(),
+            answers,
+            markers,
+        })
+    }
+
     /// A case about a command needs no input.
     pub fn implies_no_input(self) -> bool {
         let has_keys = |it: &Table| {
@@ -282,12 +305,7 @@ impl<'t, 'a> CaseTables<'t, 'a> {
                 || expected_removed.is_some()
                 || it.stderr.is_some()
                 || it.outcome.is_some()
-                || it
-                    .keys
-                    .inline
-                    .iter()
-                    .flat_map(|key| &key.value.0)
-                    .any(|marker| marker.meaning != Meaning::Args)
+                || it.keys.inline.as_ref().is_some_and(|key| key.value.have_expectation())
                 || it.expected_files.is_some()
         };
         has_keys(self.own) || has_keys(self.top)
