@@ -101,6 +101,14 @@ pub(crate) fn glob_matches(glob: &str, path: &str) -> bool {
 }
 
 impl Glob {
+    /// The glob without braces, once for each choice between them.
+    pub fn choices(&self) -> impl Iterator<Item = String> {
+        self.patterns.iter().map(|pattern| {
+            let any_name = if pattern.as_str().ends_with("**") { "/*" } else { "" };
+            [&self.start, pattern.as_str(), any_name].concat()
+        })
+    }
+
     /// The matches in natural order, each with [`Self::start`]. `folder` is where that start leads.
     ///
     /// As in a shell, a wildcard does not match what is hidden. Letter case does not count, so that

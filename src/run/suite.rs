@@ -8,17 +8,20 @@ use std::sync::{Arc, Mutex};
 
 use super::plan::setup_for_step;
 use super::{
-    CaseId, CaseOutcome, CaseResult, LastRun, LoadedPart, Plan, PlannedCase, RunError, Runner,
-    Selection, Sink, setup_for_case,
+    CaseId, CaseOutcome, CaseResult, Label, LastRun, LoadedPart, Plan, PlannedCase, RunError,
+    Runner, Selection, Sink, setup_for_case,
 };
 use crate::exec::{ExecError, Program, in_parallel};
+use crate::files::name_from_here;
 use crate::model::BUILT_IN_COMMANDS;
 use crate::project::{
     Builder, Helper, HelperRules, Helpers, Judging, ProblemConfig, Project, Setup, Setups, Solution,
 };
-use crate::scenario::{Entry, Loaded, Loader, ScenarioFile, SideFileUsers, is_transcript};
+use crate::scenario::{
+    Entry, FileRole, Loaded, Loader, ScenarioFile, SideFileUsers, is_transcript,
+};
 use crate::sys::locked;
-use crate::text::folded;
+use crate::text::{counted, folded};
 
 /// Each file is a part, and is parsed when its turn comes unless [`Self::read_ahead`] has done that.
 pub(crate) struct Suite<'a> {
@@ -32,6 +35,8 @@ pub(crate) struct Suite<'a> {
     /// A problem that has commands is here only once it has been set up.
     setups: Arc<Setups>,
     users: Mutex<SideFileUsers<'a>>,
+    /// The expected files that seem to have lost their inputs.
+    orphans: Mutex<BTreeSet<Arc<Path>>>,
     filtered_out: AtomicUsize,
     has_other_shards: AtomicBool,
 }
@@ -53,6 +58,7 @@ impl<'a> Suite<'a> {
             read: Vec::new(),
             setups: Arc::new(setups.collect()),
             users: Mutex::new(users),
+            orphans: Mutex::default(),
             filtered_out: AtomicUsize::new(0),
             has_other_shards: AtomicBool::new(false),
         }
@@ -67,6 +73,9 @@ impl<'a> Suite<'a> {
             && locked(&self.users).is_used(&file.path, &self.project.root)
         {
             return Loaded::default();
+        }
+        for orphan in loaded.side_files.iter().filter(|file| file.role == FileRole::Orphan) {
+            locked(&self.orphans).insert(Arc::clone(&orphan.path));
         }
         let total = loaded.entries.len();
         if !self.selection.is_everything() {
@@ -225,7 +234,25 @@ impl<'a> Suite<'a> {
             last_run.forget_deleted_cases(&self.files);
         }
         last_run.save();
+        let is_whole = self.selection.shard.is_none() && self.selection.is_everything();
+        if is_whole && outcome.is_ok() && runner.summary().is_complete() {
+            self.name_orphans(sink);
+        }
         outcome
+    }
+
+    fn name_orphans(&self, sink: &mut dyn Sink) {
+        const MOST_NAMES: usize = 20;
+        let (mut orphans, mut users) = (locked(&self.orphans), locked(&self.users));
+        orphans.retain(|path| !self.project.excludes(path) && users.is_orphan(path));
+        for path in orphans.iter().take(MOST_NAMES) {
+            let why = "is expected of no case, as its input is gone; delete it, or rename it as the input was";
+            sink.tell(Label::Warning, &format!("{} {why}", name_from_here(path)));
+        }
+        if orphans.len() > MOST_NAMES {
+            let more = counted(orphans.len() - MOST_NAMES, "more file");
+            sink.tell(Label::Warning, &format!("the same holds for {more}"));
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::filling::{Filling, Match};
 use super::make_case::CaseMaker;
+use super::orphans::record_orphans;
 use super::reasons::{Marks, Reasons};
 use super::resolve::{Purpose, Resolver};
 use super::rows::{DataFile, Row, RowsError};
@@ -144,6 +145,12 @@ impl<'a> Resolver<'a> {
             for path in &matches {
                 let answer = Match(path).fill(named.name.value.trim());
                 answers.extend((answer != *path).then(|| answer.into_owned()));
+            }
+        }
+        if self.request.purpose == Purpose::Running && self.request.labels.is_empty() {
+            let known = matches.iter().chain(&answers).map(String::as_str).collect();
+            for answer in tables.answers() {
+                record_orphans(&self.source.side_files, glob, answer, &known);
             }
         }
         matches.retain(|path| !answers.contains(path) && !path.eq_ignore_ascii_case(CONFIG_FILE));

@@ -13,6 +13,7 @@ mod lists;
 mod load;
 mod locked_file;
 mod make_case;
+mod orphans;
 mod outcome;
 mod place;
 mod quote;

@@ -30,6 +30,8 @@ pub(crate) enum FileRole {
     Marked,
     /// `for_each` has found it, or it holds the expectations of a case that leaves blessing to another.
     Match,
+    /// It is named as the answer to a match would be, but there is no such match.
+    Orphan,
 }
 
 type Located = Result<Arc<SideFile>, Diagnostic>;
@@ -146,7 +148,7 @@ impl<'a> SideFiles<'a> {
         Err(place.because(why))
     }
 
-    fn record(&self, path: &Arc<Path>, role: FileRole) {
+    pub fn record(&self, path: &Arc<Path>, role: FileRole) {
         self.uses.borrow_mut().push(SideFileUse { path: Arc::clone(path), role });
     }
 
@@ -160,15 +162,24 @@ impl<'a> SideFiles<'a> {
         }
     }
 
-    /// The paths that a glob matches, other than the scenario's own.
+    /// The name and the path of all that a glob matches, other than the scenario itself.
+    pub fn search(&self, glob: &Glob) -> Result<Vec<(String, PathBuf)>, String> {
+        let (folder, scenario) = (self.find(&glob.start)?, self.resolved()?);
+        let found = glob.find(&folder).map_err(|error| error.to_string())?;
+        let with_path = |name: String| {
+            let path = folder.join(&name[glob.start.len()..]);
+            (name, path)
+        };
+        Ok(found.into_iter().map(with_path).filter(|(_, path)| path != scenario).collect())
+    }
+
+    /// The matches of `for_each`.
     pub fn matches(&self, glob: &Glob) -> Result<Vec<String>, String> {
-        let folder = self.find(&glob.start)?;
-        let mut found = glob.find(&folder).map_err(|error| error.to_string())?;
-        let path_of = |found: &String| folder.join(&found[glob.start.len()..]);
-        let scenario = self.resolved()?;
-        found.retain(|it| path_of(it) != scenario);
-        found.iter().for_each(|it| self.record(&path_of(it).into(), FileRole::Match));
-        Ok(found)
+        let record = |(name, path): (String, PathBuf)| {
+            self.record(&path.into(), FileRole::Match);
+            name
+        };
+        Ok(self.search(glob)?.into_iter().map(record).collect())
     }
 
     /// Whether there is nothing of this name, in any place where it could lie.
@@ -195,13 +206,18 @@ impl<'a> SideFiles<'a> {
     fn find(&self, name: &str) -> Result<PathBuf, String> {
         let (name, folder) = (name.trim(), folder_of(self.resolved()?));
         let is_shared = |path: &PathBuf| self.shared.iter().any(|folder| path.starts_with(folder));
-        let mut elsewhere = self
-            .shared_bases()
-            .filter_map(|base| sys::resolve(&base.join(name)).ok())
-            .filter(is_shared);
+        let elsewhere = |is_wanted: &dyn Fn(&PathBuf) -> bool| {
+            let paths = self.shared_bases().filter_map(|base| resolve(&base.join(name)).ok());
+            paths.filter(is_shared).find(is_wanted)
+        };
+        // A file that has yet to be blessed belongs where its folder is, and so beside its input.
+        let has_folder = |path: &PathBuf| folder_of(path).is_dir();
         let path = match resolve(&folder.join(name)) {
             Ok(path) if self.shared.is_empty() || path.exists() => Ok(path),
-            beside => elsewhere.next().map_or(beside, Ok),
+            Ok(path) if has_folder(&path) => Ok(elsewhere(&|it| it.exists()).unwrap_or(path)),
+            beside => {
+                elsewhere(&|it| it.exists()).or_else(|| elsewhere(&has_folder)).map_or(beside, Ok)
+            }
         };
         let advice = if name.contains('\\') { "; write `/` between folders" } else { "" };
         let path = path.map_err(|error| format!("{error}{advice}"))?;

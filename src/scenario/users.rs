@@ -44,10 +44,7 @@ impl<'a> SideFileUsers<'a> {
         {
             return Some("the side file is a scenario, or the project's settings".to_owned());
         }
-        self.add_project();
-        // A side file that is not shared can be named only by a scenario in its own folder or in one above.
-        file.ancestors().skip(1).for_each(|folder| self.add_folder(folder));
-        std::mem::take(&mut self.unread).iter().for_each(|path| self.read_scenario(path));
+        self.read_possible_users(file);
         let below = self.users.range::<Path, _>((Bound::Excluded(file), Bound::Unbounded));
         let below =
             below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
@@ -56,7 +53,7 @@ impl<'a> SideFileUsers<'a> {
             FileRole::Answer | FileRole::Marked => true,
             // Only the comments of a marked input change.
             FileRole::Input => role != FileRole::Marked,
-            FileRole::Match => false,
+            FileRole::Match | FileRole::Orphan => false,
         };
         let users = Vec::from_iter(at_or_above.chain(below).filter(|(_, other)| counts(*other)));
         if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == FileRole::Input) {
@@ -67,6 +64,25 @@ impl<'a> SideFileUsers<'a> {
             let (scenario, _) = self.broken.iter().find(|(_, text)| text.contains(&*name))?;
             let name = name_from_here(scenario);
             Some(format!("{name} may use the side file, but is too broken to tell"))
+        }
+    }
+
+    /// Whether no case of the project uses a file that one scenario has found to be an orphan.
+    pub fn is_orphan(&mut self, file: &Path) -> bool {
+        self.read_possible_users(file);
+        let mut uses = self.users.get(file).into_iter().flatten();
+        uses.all(|(_, role)| *role == FileRole::Orphan)
+    }
+
+    fn read_possible_users(&mut self, file: &Path) {
+        self.add_project();
+        // A side file that is not shared can be named only by a scenario in its own folder or in one above.
+        file.ancestors().skip(1).for_each(|folder| self.add_folder(folder));
+        if !self.unread.is_empty() {
+            std::mem::take(&mut self.unread).iter().for_each(|path| self.read_scenario(path));
+            // An outcome file is no broken scenario, whatever words it has.
+            let is_answer = |uses: &Vec<_>| uses.iter().any(|(_, role)| *role == FileRole::Answer);
+            self.broken.retain(|(path, _)| !self.users.get(&**path).is_some_and(is_answer));
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Findings, Kind, Package, Severity, Test};
 use crate::files;
 use crate::scenario::{
-    CONFIG_FILE, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers, is_transcript,
+    CONFIG_FILE, FileRole, Loader, SCENARIO_FOLDER, ScenarioFile, SideFileUsers, is_transcript,
 };
 use crate::text::folded;
 
@@ -28,8 +28,8 @@ pub(super) fn read(
         let loaded = parsed.remove(path).unwrap_or_else(|| loader.load(scenario));
         let file = place.show(path);
         let mut warnings = loaded.warnings_in(&file);
-        side_files
-            .extend(loaded.side_files.into_iter().map(|side_file| side_file.path.to_path_buf()));
+        let used = loaded.side_files.iter().filter(|file| file.role != FileRole::Orphan);
+        side_files.extend(used.map(|side_file| side_file.path.to_path_buf()));
         // Other TOML files, such as Cargo.toml, are not broken scenarios.
         let is_meant_as_scenario = || {
             path.iter().any(|part| part == SCENARIO_FOLDER)
