@@ -1,19 +1,22 @@
 //! Carries out the commands of a transcript, in a folder that they share.
 
-use std::path::{Component, Path, PathBuf};
+mod built_in;
+mod paths;
+
+use std::io;
 use std::sync::Arc;
-use std::{fs, io};
+
+use paths::{PathFault, failed};
 
 use super::command::{check_suits, state_of};
 use crate::compare::FileRequirements;
 use crate::exec::{CaseFolder, ExecError, Worker};
-use crate::files::{self, Node, folder_of, name_of};
+use crate::files::name_of;
 use crate::model::{
     BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, FolderState, Invocation, NotRun,
     Stage, Step, Surroundings, Transcript,
 };
 use crate::project::{Setup, SetupFault, Setups};
-use crate::sys;
 use crate::text::{SharedBytes, folded, quoted};
 
 /// The setup that runs a stage, or `None` for a command that is built in.
@@ -43,12 +46,6 @@ pub(super) enum StageFault {
     OfSetup(SetupFault),
     /// The program may not be given what the stage has for it, for this reason.
     Unsuited(String),
-}
-
-/// Why a file or a folder cannot be used.
-enum PathFault {
-    Leaves,
-    Io(String),
 }
 
 pub(super) struct Player {
@@ -106,21 +103,6 @@ impl Player {
             let why = self.write_file(path, content).err()?;
             Some(not_run(format!("cannot write {}: {why}", quoted(name_of(path)))))
         })
-    }
-
-    fn write_file(&mut self, inner: &Path, content: &SharedBytes) -> io::Result<()> {
-        let (path, node) = (self.folder.cwd.join(inner), Node::file(content.clone()));
-        let existing =
-            folder_of(&path).ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&path);
-        if !sys::resolve(existing)?.starts_with(&self.folder.root) {
-            return Err(io::Error::other("a link leads out of the transcript's folder"));
-        }
-        fs::create_dir_all(folder_of(&path))?;
-        // A link that a program has left in its place must not be followed.
-        let _ = fs::remove_file(&path);
-        node.create(&path)?;
-        let from_root = path.strip_prefix(&self.folder.root).unwrap_or(inner);
-        Arc::make_mut(&mut self.folder.files).insert(from_root, node).map_err(io::Error::other)
     }
 
     /// The programs of a pipe run one after another. It ends as the last of them that has failed.
@@ -197,73 +179,8 @@ impl Player {
             }
         })
     }
-
-    fn change_folder(&mut self, stage: &Stage) -> Execution {
-        let [name] = &stage.args[..] else { return not_run("`cd` takes one folder".to_owned()) };
-        match self.resolve(name) {
-            Ok(folder) if folder.is_dir() => self.folder.cwd = folder,
-            Ok(_) => return failed(stage, name, PathFault::Io("it is not a folder".to_owned())),
-            Err(fault) => return failed(stage, name, fault),
-        }
-        Execution::empty(Ending::Exited(0))
-    }
-
-    fn concatenate(&self, stage: &Stage, input: SharedBytes) -> Execution {
-        let mut output = if stage.args.is_empty() { input.to_vec() } else { Vec::new() };
-        for name in &stage.args {
-            match self.read(name) {
-                Ok(content) if ((output.len() + content.len()) as u64) <= files::SIZE_LIMIT => {
-                    output.extend_from_slice(&content)
-                }
-                Ok(_) => return not_run("`cat` prints at most 256 MiB".to_owned()),
-                Err(fault) => return failed(stage, name, fault),
-            }
-        }
-        Execution { stdout: output.into(), ..Execution::empty(Ending::Exited(0)) }
-    }
-
-    fn read(&self, name: &str) -> Result<SharedBytes, PathFault> {
-        let path = self.resolve(name)?;
-        if !path.is_file() {
-            return Err(PathFault::Io("it is not a regular file".to_owned()));
-        }
-        files::read_bytes(&path)
-            .map(SharedBytes::from)
-            .map_err(|error| PathFault::Io(error.to_string()))
-    }
-
-    /// What a name stands for, if that exists within the transcript's folder.
-    fn resolve(&self, name: &str) -> Result<PathBuf, PathFault> {
-        let mut path = self.folder.cwd.clone();
-        for part in Path::new(name).components() {
-            match part {
-                Component::CurDir => {}
-                Component::Normal(part) => path.push(part),
-                Component::ParentDir if path != self.folder.root => _ = path.pop(),
-                _ => return Err(PathFault::Leaves),
-            }
-        }
-        match sys::resolve(&path) {
-            Ok(path) if path.starts_with(&self.folder.root) => Ok(path),
-            Ok(_) => Err(PathFault::Leaves),
-            // The system's own words for it would make a transcript differ between systems.
-            Err(_) => Err(PathFault::Io("there is no such file or folder".to_owned())),
-        }
-    }
 }
 
 fn not_run(why: String) -> Execution {
     Execution::empty(Ending::NotRun(NotRun::Unsuited(why)))
-}
-
-fn failed(stage: &Stage, name: &str, fault: PathFault) -> Execution {
-    match fault {
-        PathFault::Leaves => {
-            not_run(format!("{} leads out of the transcript's folder", quoted(name)))
-        }
-        PathFault::Io(why) => Execution {
-            stderr: format!("{}: {name}: {why}\n", stage.program).into(),
-            ..Execution::empty(Ending::Exited(1))
-        },
-    }
 }
