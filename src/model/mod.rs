@@ -29,5 +29,7 @@ pub(crate) use settings::{Compare, CustomComparison, LetterCase, LineEnds, Setti
 pub(crate) use sources::{Marker, Markers, Meaning, Source, SourceForm};
 pub(crate) use spec_source::SpecSource;
 pub(crate) use text::{FileForm, Quoting, SideFile, Text};
-pub(crate) use transcript::{BUILT_IN_COMMANDS, Command, Stage, Step, Transcript};
+pub(crate) use transcript::{
+    BuiltIn, Command, Destination, OutputFile, Stage, StageInput, Step, Transcript,
+};
 pub(crate) use verdict::{Credit, Tally, Verdict};

@@ -8,7 +8,27 @@ use crate::files::Tree;
 use crate::text::{Diagnostic, SharedBytes};
 
 /// The commands that casebook carries out itself, unless the project has a program of that name.
-pub(crate) const BUILT_IN_COMMANDS: [&str; 2] = ["cat", "cd"];
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BuiltIn {
+    Cat,
+    Cd,
+    Echo,
+    Export,
+    Mkdir,
+}
+
+impl BuiltIn {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "cat" => Some(Self::Cat),
+            "cd" => Some(Self::Cd),
+            "echo" => Some(Self::Echo),
+            "export" => Some(Self::Export),
+            "mkdir" => Some(Self::Mkdir),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Transcript {
@@ -43,13 +63,49 @@ pub(crate) struct Command {
     pub exit_code: WantedExit,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Stage {
     pub variables: Vec<Variable>,
     pub program: String,
     pub args: Vec<String>,
-    /// The file after `<`.
-    pub input_file: Option<String>,
+    /// Without one, it reads the pipe.
+    pub input: Option<StageInput>,
+    pub output: Destination,
+    pub errors: Destination,
+    /// Each of these is made, even if no stream ends up in it.
+    pub output_files: Vec<OutputFile>,
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        let (variables, program, args, input, output_files) = Default::default();
+        let (output, errors) = (Destination::Output, Destination::Errors);
+        Self { variables, program, args, input, output, errors, output_files }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum StageInput {
+    File(String),
+    Text(SharedBytes),
+}
+
+/// Where one of a stage's two streams goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Destination {
+    /// To the next stage, or to the page if there is none.
+    Output,
+    /// To the page.
+    Errors,
+    /// To this one of the stage's `output_files`.
+    File(usize),
+    Nowhere,
+}
+
+#[derive(Debug)]
+pub(crate) struct OutputFile {
+    pub name: String,
+    pub appends: bool,
 }
 
 /// One command of a transcript, as a case.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::command::check_suits;
-use super::player::{StageFault, setup_of};
+use super::player::{Performer, StageFault, performer_of};
 use super::{CaseId, CaseOutcome, CaseResult, Evaluation, Executor, PreparedCase};
 use crate::exec::ExecError;
 use crate::model::{Case, Expectation, Step};
@@ -105,8 +105,9 @@ pub(super) fn setup_for_step(
 ) -> Result<Arc<Setup>, CaseOutcome> {
     let mut first = None;
     for stage in &step.command().stages {
-        match setup_of(stage, setups) {
-            Ok(setup) => first = first.or(setup),
+        match performer_of(stage, setups) {
+            Ok(Performer::Problem(setup)) => first = first.or(Some(setup)),
+            Ok(Performer::BuiltIn(_)) => {}
             Err(StageFault::OfSetup(fault)) => return Err(CaseOutcome::SetupFault(fault)),
             Err(StageFault::Unsuited(why)) => return Err(CaseOutcome::invalid(why)),
         }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::exec::{ExecError, Program, in_parallel};
 use crate::files::name_from_here;
-use crate::model::BUILT_IN_COMMANDS;
+use crate::model::BuiltIn;
 use crate::project::{
     Builder, Helper, HelperRules, Helpers, Judging, ProblemConfig, Project, Setup, Setups, Solution,
 };
@@ -160,7 +160,7 @@ impl<'a> Suite<'a> {
     /// Whether a transcript's program is one of the project's, and not built in or unknown.
     fn is_problem(&self, name: &str) -> bool {
         self.project.check(name).is_ok()
-            && (self.project.knows(name) || !BUILT_IN_COMMANDS.contains(&name))
+            && (self.project.knows(name) || BuiltIn::named(name).is_none())
     }
 
     /// Builds whatever these problems need. Without a builder their cases can only be listed.

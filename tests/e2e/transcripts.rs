@@ -161,5 +161,14 @@ fn no_link_takes_a_command_out_of_the_folder() {
     ));
     project.write("a.md", format!("{commands}```text file=out/new\n```\n{}", block("$ act")));
     project.run("run a.md --format json").verdicts(&["pass", "invalid", "invalid", "invalid"]);
+    let commands = format!(
+        "$ act link {0} out link {0}casebook.toml file link {0}new broken\n$ echo > out/new\n$ mkdir -p out/new\n$ echo >> file\n$ echo > broken",
+        project.path("").display()
+    );
+    project.write("a.md", block(&commands));
+    project
+        .run("run a.md --format json")
+        .verdicts(&["pass", "invalid", "invalid", "invalid", "crash"]);
     assert!(!project.path("new").exists());
+    assert_eq!(project.read("casebook.toml"), crate::support::ACT);
 }

@@ -13,33 +13,35 @@ use crate::compare::FileRequirements;
 use crate::exec::{CaseFolder, ExecError, Worker};
 use crate::files::name_of;
 use crate::model::{
-    BUILT_IN_COMMANDS, Command, CommandDetails, Ending, Execution, FolderState, Invocation, NotRun,
-    Stage, Step, Surroundings, Transcript,
+    BuiltIn, Command, CommandDetails, Destination, Ending, Execution, FolderState, Invocation,
+    NotRun, Stage, StageInput, Step, Surroundings, Transcript, Variable,
 };
 use crate::project::{Setup, SetupFault, Setups};
 use crate::text::{SharedBytes, folded, quoted};
 
-/// The setup that runs a stage, or `None` for a command that is built in.
-pub(super) fn setup_of<'s>(
+/// What carries out a stage.
+pub(super) enum Performer<'s> {
+    Problem(&'s Setup),
+    BuiltIn(BuiltIn),
+}
+
+pub(super) fn performer_of<'s>(
     stage: &Stage,
     setups: &'s Setups,
-) -> Result<Option<&'s Setup>, StageFault> {
-    let setup = match setups.get(&folded(&stage.program)) {
-        Some(setup) => setup.as_ref().map_err(|fault| StageFault::OfSetup(fault.clone()))?,
-        None if BUILT_IN_COMMANDS.contains(&&*stage.program) => return Ok(None),
-        None => {
-            return Err(StageFault::Unsuited(format!(
-                "unknown program {}",
-                quoted(&stage.program)
-            )));
-        }
+) -> Result<Performer<'s>, StageFault> {
+    let Some(setup) = setups.get(&folded(&stage.program)) else {
+        let unknown =
+            || StageFault::Unsuited(format!("unknown program {}", quoted(&stage.program)));
+        return BuiltIn::named(&stage.program).map(Performer::BuiltIn).ok_or_else(unknown);
     };
-    let details = CommandDetails {
-        variables: stage.variables.as_slice().into(),
-        ..CommandDetails::default()
-    };
-    check_suits(&setup.solution, &stage.args, Some(&details)).map_err(StageFault::Unsuited)?;
-    Ok(Some(setup))
+    let setup = setup.as_ref().map_err(|fault| StageFault::OfSetup(fault.clone()))?;
+    check_takes(setup, &stage.args, &stage.variables).map_err(StageFault::Unsuited)?;
+    Ok(Performer::Problem(setup))
+}
+
+fn check_takes(setup: &Setup, args: &[String], variables: &[Variable]) -> Result<(), String> {
+    let details = CommandDetails { variables: variables.into(), ..CommandDetails::default() };
+    check_suits(&setup.solution, args, Some(&details))
 }
 
 pub(super) enum StageFault {
@@ -51,6 +53,8 @@ pub(super) enum StageFault {
 pub(super) struct Player {
     transcript: Arc<Transcript>,
     pub folder: CaseFolder,
+    /// What `export` has set, for every later program.
+    exported: Vec<Variable>,
     /// The place of the first command that has not been run.
     next: usize,
     /// A command that was run only for the sake of a later one did not end as it should.
@@ -63,6 +67,7 @@ impl Player {
         Ok(Self {
             transcript: Arc::clone(transcript),
             folder: CaseFolder::new(&files, "".as_ref(), used)?,
+            exported: Vec::new(),
             next: 0,
             has_unseen_failure: false,
         })
@@ -122,10 +127,6 @@ impl Player {
             whole.stdout = execution.stdout;
             match execution.ending {
                 Ending::Exited(0) => {}
-                Ending::Rejected(error) => {
-                    errors.extend(format!("error: {error}\n").bytes());
-                    whole.ending = Ending::Exited(1);
-                }
                 ending @ Ending::Exited(_) => whole.ending = ending,
                 ending => {
                     whole.ending = ending;
@@ -139,6 +140,7 @@ impl Player {
         Ok(whole)
     }
 
+    /// The execution has only what goes on to the next stage or to the page.
     fn run_stage(
         &mut self,
         worker: &mut Worker,
@@ -147,37 +149,83 @@ impl Player {
         piped: &SharedBytes,
         is_last: bool,
     ) -> Result<Execution, ExecError> {
-        let input = match &stage.input_file {
-            Some(name) => match self.read(name) {
+        let input = match &stage.input {
+            Some(StageInput::File(name)) => match self.read(name) {
                 Ok(input) => input,
                 Err(PathFault::Io(why)) => {
                     return Ok(not_run(format!("cannot read {}: {why}", quoted(name))));
                 }
                 Err(fault) => return Ok(failed(stage, name, fault)),
             },
+            Some(StageInput::Text(text)) => text.clone(),
             None => piped.clone(),
         };
-        Ok(match setup_of(stage, setups) {
+        for file in &stage.output_files {
+            if let Err(fault) = self.resolve_output(&file.name) {
+                return Ok(failed(stage, &file.name, fault));
+            }
+        }
+        let is_shown =
+            |destination| matches!(destination, Destination::Output | Destination::Errors);
+        // Only one pipe for both streams keeps the order of their lines.
+        let merges_stderr = stage.output == stage.errors
+            || (is_last && is_shown(stage.output) && is_shown(stage.errors));
+        let mut execution = match performer_of(stage, setups) {
             Err(
                 StageFault::OfSetup(SetupFault { message: why, .. }) | StageFault::Unsuited(why),
             ) => not_run(why),
-            Ok(None) if stage.program == "cd" => self.change_folder(stage),
-            Ok(None) => self.concatenate(stage, input),
-            Ok(Some(setup)) => {
-                let surroundings = Surroundings {
-                    folder: Some(self.folder.place()),
-                    variables: &stage.variables,
-                    merges_stderr: is_last,
-                };
-                let limits = setup.resolve(Default::default()).1;
-                let invocation = Invocation {
-                    args: &stage.args,
-                    surroundings,
-                    ..Invocation::new(&input, limits)
-                };
-                setup.solution.execute(worker, invocation, None)?
+            Ok(Performer::Problem(setup)) => {
+                self.run_program(worker, stage, setup, &input, merges_stderr)?
             }
-        })
+            Ok(Performer::BuiltIn(command)) => self.carry_out(command, stage, input),
+        };
+        if let Ending::Rejected(error) = &execution.ending {
+            execution.stderr =
+                [&*execution.stderr, format!("error: {error}\n").as_bytes()].concat().into();
+            execution.ending = Ending::Exited(1);
+        }
+        Ok(self.redirect(stage, execution))
+    }
+
+    fn run_program(
+        &self,
+        worker: &mut Worker,
+        stage: &Stage,
+        setup: &Setup,
+        input: &SharedBytes,
+        merges_stderr: bool,
+    ) -> Result<Execution, ExecError> {
+        if let Err(why) = check_takes(setup, &[], &self.exported) {
+            return Ok(not_run(format!("after `export`, {why}")));
+        }
+        let variables = &[&self.exported[..], &stage.variables].concat();
+        let surroundings =
+            Surroundings { folder: Some(self.folder.place()), variables, merges_stderr };
+        let limits = setup.resolve(Default::default()).1;
+        let invocation =
+            Invocation { args: &stage.args, surroundings, ..Invocation::new(input, limits) };
+        setup.solution.execute(worker, invocation, None)
+    }
+
+    /// Sends each stream where the stage says.
+    fn redirect(&self, stage: &Stage, execution: Execution) -> Execution {
+        let sent_to = |destination| match (stage.errors == destination, stage.output == destination)
+        {
+            (true, true) => [&*execution.stderr, &*execution.stdout].concat().into(),
+            (true, false) => execution.stderr.clone(),
+            (false, true) => execution.stdout.clone(),
+            (false, false) => SharedBytes::default(),
+        };
+        if matches!(execution.ending, Ending::NotRun(_)) {
+            return execution;
+        }
+        for (index, file) in stage.output_files.iter().enumerate() {
+            if let Err(fault) = self.write_output(file, &sent_to(Destination::File(index))) {
+                return failed(stage, &file.name, fault);
+            }
+        }
+        let (stdout, stderr) = (sent_to(Destination::Output), sent_to(Destination::Errors));
+        Execution { stdout, stderr, ..execution }
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::{Player, not_run};
-use crate::files::{self, Node, folder_of};
-use crate::model::{Ending, Execution, Stage};
+use crate::files::{self, Node, ProgramFolder, ReadError, folder_of};
+use crate::model::{Ending, Execution, OutputFile, Stage};
 use crate::sys;
 use crate::text::{SharedBytes, quoted};
 
@@ -14,6 +14,12 @@ use crate::text::{SharedBytes, quoted};
 pub(super) enum PathFault {
     Leaves,
     Io(String),
+}
+
+impl From<io::Error> for PathFault {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error.kind().to_string())
+    }
 }
 
 impl Player {
@@ -42,8 +48,48 @@ impl Player {
             .map_err(|error| PathFault::Io(error.to_string()))
     }
 
+    /// Where a stream is to be written, which is a regular file or nothing yet.
+    pub(super) fn resolve_output(&self, name: &str) -> Result<PathBuf, PathFault> {
+        let path = self.resolve_new(name)?;
+        if path.exists() && !path.is_file() {
+            return Err(PathFault::Io("it is not a regular file".to_owned()));
+        }
+        Ok(path)
+    }
+
+    pub(super) fn write_output(&self, file: &OutputFile, stream: &[u8]) -> Result<(), PathFault> {
+        let path = self.resolve_output(&file.name)?;
+        let old = if file.appends && path.exists() {
+            self.read(&file.name)?
+        } else {
+            SharedBytes::default()
+        };
+        if (old.len() + stream.len()) as u64 > files::SIZE_LIMIT {
+            return Err(PathFault::Io(ReadError::TooLarge.to_string()));
+        }
+        // The file is made afresh, as a program may have made it a second name of one outside the folder.
+        let permissions = path.metadata().map(|old| old.permissions());
+        ProgramFolder(&self.folder.root).write(&path, &[&old, stream].concat())?;
+        Ok(permissions.map_or(Ok(()), |permissions| fs::set_permissions(path, permissions))?)
+    }
+
     /// What a name stands for, if that exists within the transcript's folder.
     pub(super) fn resolve(&self, name: &str) -> Result<PathBuf, PathFault> {
+        self.follow_links(&self.path_of(name)?)
+    }
+
+    /// The same for a name of which only the folder need exist.
+    pub(super) fn resolve_new(&self, name: &str) -> Result<PathBuf, PathFault> {
+        let path = self.path_of(name)?;
+        match path.file_name() {
+            Some(last) if path.symlink_metadata().is_err() => {
+                Ok(self.follow_links(folder_of(&path))?.join(last))
+            }
+            _ => self.follow_links(&path),
+        }
+    }
+
+    fn path_of(&self, name: &str) -> Result<PathBuf, PathFault> {
         let mut path = self.folder.cwd.clone();
         for part in Path::new(name).components() {
             match part {
@@ -53,7 +99,11 @@ impl Player {
                 _ => return Err(PathFault::Leaves),
             }
         }
-        match sys::resolve(&path) {
+        Ok(path)
+    }
+
+    fn follow_links(&self, path: &Path) -> Result<PathBuf, PathFault> {
+        match sys::resolve(path) {
             Ok(path) if path.starts_with(&self.folder.root) => Ok(path),
             Ok(_) => Err(PathFault::Leaves),
             // The system's own words for it would make a transcript differ between systems.

@@ -1,8 +1,10 @@
 //! Finds the commands and the files among a transcript's fenced blocks.
 
+use std::iter::Peekable;
 use std::ops::Range;
 
-use super::markdown::{self, Block, Fences, Found, trimmed};
+use super::markdown::{self, Block, Fences, Found, Line, trimmed};
+use super::words::document_ends;
 use crate::text::{QuoteRules, folded, spliced, unquoted_operators};
 
 pub(super) enum Piece {
@@ -22,6 +24,8 @@ pub(super) struct WrittenCommand {
     pub span: Range<usize>,
     /// All its lines, without their prompts.
     pub text: String,
+    /// The texts of its here-documents, which are not among those lines.
+    pub documents: Vec<String>,
     pub outcome: WrittenOutcome,
     /// The whole lines of the page that hold the status, and those that hold the output.
     pub status_place: Range<usize>,
@@ -111,11 +115,20 @@ fn add_commands(page: &str, block: &Block, pieces: &mut Vec<Piece>) {
             return pieces.push(Piece::Error(span, why));
         };
         let (mut text, mut end) = (text.trim().to_owned(), first.place.end);
-        while let Some(line) = lines.next_if(|line| line.text.starts_with("> ")) {
+        let (mut documents, mut opens_document) = (Vec::new(), text.contains("<<"));
+        loop {
+            // A here-document starts below the line that opens it, unless that line goes on.
+            if !text.ends_with('\\') && std::mem::take(&mut opens_document) {
+                for last in document_ends(&text).iter().skip(documents.len()) {
+                    documents.extend(read_document(&mut lines, last, &mut end));
+                }
+            }
+            let Some(line) = lines.next_if(|line| line.text.starts_with("> ")) else { break };
             if text.ends_with('\\') {
                 text.pop();
             }
             text.extend(["\n", line.text[2..].trim()]);
+            opens_document |= line.text.contains("<<");
             end = line.place.end;
         }
         let status = lines.next_if(|line| line.text.starts_with("? "));
@@ -127,8 +140,28 @@ fn add_commands(page: &str, block: &Block, pieces: &mut Vec<Piece>) {
         }
         let status = status.map(|line| line.text[2..].trim().to_owned());
         let (outcome, fences) = (WrittenOutcome { status, output }, block.fences.clone());
-        let command = WrittenCommand { span, text, outcome, status_place, output_place, fences };
+        let command =
+            WrittenCommand { span, text, documents, outcome, status_place, output_place, fences };
         pieces.push(Piece::Command(command));
+    }
+}
+
+/// Takes the lines up to `last`, and moves `end` past them. `None` if no such line comes.
+fn read_document<'b>(
+    lines: &mut Peekable<impl Iterator<Item = Line<'b>>>,
+    last: &str,
+    end: &mut usize,
+) -> Option<String> {
+    let mut document = String::new();
+    loop {
+        // Editors drop the space after the `>` of an empty line.
+        let line = lines.next_if(|line| line.text.starts_with("> ") || line.text == ">\n")?;
+        let text = line.text.strip_prefix("> ").unwrap_or("\n");
+        *end = line.place.end;
+        if text.trim_end() == last {
+            return Some(document);
+        }
+        document += text;
     }
 }
 

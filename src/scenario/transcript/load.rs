@@ -9,8 +9,8 @@ use super::blocks::{Piece, WrittenCommand, pieces};
 use super::words::stages;
 use crate::files::inner_path;
 use crate::model::{
-    BUILT_IN_COMMANDS, Case, CaseKind, Command, CommandDetails, Compare, Expectation, FileSet,
-    Origin, Quoting, Removals, Settings, Step, Text, Transcript, WantedExit,
+    BuiltIn, Case, CaseKind, Command, CommandDetails, Compare, Expectation, FileSet, Origin,
+    Quoting, Removals, Settings, Step, Text, Transcript, WantedExit,
 };
 use crate::scenario::quote::word_value;
 use crate::scenario::side_file::{FileRole, PathKind, SideFiles, cannot_read};
@@ -102,10 +102,9 @@ fn read_command(
         })?,
         _ => WantedExit::SUCCESS,
     };
-    let stages = stages(&written.text)?;
-    let is_known = |name: &&String| {
-        BUILT_IN_COMMANDS.contains(&name.as_str()) || (loader.check_problem)(name).is_ok()
-    };
+    let stages = stages(&written.text, &written.documents)?;
+    let is_known =
+        |name: &&String| BuiltIn::named(name).is_some() || (loader.check_problem)(name).is_ok();
     if let Some(name) = stages
         .iter()
         .map(|stage| &stage.program)
@@ -159,7 +158,7 @@ fn entries(
         entry.case = case.map_err(|error| vec![error]).map(|Wanted { index, output }| {
             let step = Step { transcript: Arc::clone(&transcript), index };
             let Command { stages, is_skipped, .. } = step.command();
-            let own = stages.iter().find(|stage| !BUILT_IN_COMMANDS.contains(&&*stage.program));
+            let own = stages.iter().find(|stage| BuiltIn::named(&stage.program).is_none());
             entry.problem = own.or(stages.first()).map(|stage| stage.program.as_str().into());
             entry.skip = is_skipped.then(|| "it is marked `? skipped`".into());
             let at_end = at_end.take_if(|_| !is_skipped).map(Arc::new);
