@@ -47,7 +47,8 @@ impl JudgeOptions {
     pub fn test_files(&self) -> Vec<PathBuf> {
         match &self.tests {
             Some(place) => test_files(place),
-            None => [test_files(".".as_ref()), scenario_files(&[])].concat(),
+            None => [test_files(".".as_ref()), scenario_files(crate::project::find_root().0, &[])]
+                .concat(),
         }
     }
 }

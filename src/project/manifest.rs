@@ -47,6 +47,8 @@ pub(crate) struct CargoTarget {
 pub(super) struct Manifest {
     pub package: String,
     pub targets: Vec<DeclaredTarget>,
+    /// It is the root of a workspace that lists some.
+    pub has_members: bool,
 }
 
 pub(super) struct DeclaredTarget {
@@ -56,15 +58,17 @@ pub(super) struct DeclaredTarget {
 }
 
 impl Manifest {
-    /// It is empty if the folder holds no package.
+    /// It has no targets if the folder holds no package.
     pub fn read(folder: &Path) -> Self {
         let text = files::read_raw(&folder.join("Cargo.toml")).unwrap_or_default();
         let table = DeTable::parse(&text).map(|it| it.into_inner()).unwrap_or_default();
         let text_of = |table: &Item, key: &str| {
             Some(table.get_ref().get(key)?.get_ref().as_str()?.to_owned())
         };
+        let has_members =
+            table.get("workspace").is_some_and(|it| it.get_ref().get("members").is_some());
         let Some(package) = table.get("package").and_then(|it| text_of(it, "name")) else {
-            return Self::default();
+            return Self { has_members, ..Self::default() };
         };
         let mut targets = Vec::new();
         for kind in [TargetKind::Binary, TargetKind::Example, TargetKind::Test] {
@@ -97,7 +101,7 @@ impl Manifest {
             }
             targets.extend(found.into_iter().map(|(name, source)| declared(name, source, true)));
         }
-        Self { package, targets }
+        Self { package, targets, has_members }
     }
 
     pub fn of_kind(&self, kind: TargetKind) -> impl Iterator<Item = &DeclaredTarget> {

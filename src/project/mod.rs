@@ -15,6 +15,8 @@ mod problem;
 mod setup;
 #[cfg(feature = "cli")]
 pub(crate) mod test_target;
+#[cfg(feature = "cli")]
+pub(crate) mod workspace;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -44,6 +46,10 @@ use crate::toolchain::Languages;
 /// What the command line says, for every problem.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overrides {
+    /// The way to the project, if it is not the one that is found from the current folder.
+    pub root: Option<PathBuf>,
+    /// For Cargo, beside those of `casebook.toml`.
+    pub features: Vec<String>,
     pub commands: Commands,
     pub inputs: InputTools,
     pub contest_io: bool,
@@ -97,7 +103,7 @@ pub(crate) struct Project {
 
 impl Project {
     pub fn load(registry: &Registry, flags: Overrides) -> Result<Self, ConfigError> {
-        let (root, mut warnings) = find_root();
+        let (root, mut warnings) = flags.root.clone().map_or_else(find_root, |it| (it, Vec::new()));
         let mut config = config::load(&root)?;
         warnings.append(&mut config.warnings);
         Ok(Self { warnings, ..Self::new(root, registry, config, flags) })
@@ -111,7 +117,7 @@ impl Project {
         let Config {
             wants_sandbox,
             allow_read,
-            cargo,
+            mut cargo,
             mut problems,
             shared_folders,
             excluded,
@@ -123,6 +129,7 @@ impl Project {
             redactions,
             warnings,
         } = config;
+        cargo.options.extend(flags.features.iter().map(|name| format!("--features={name}")));
         let resolved = |folder: &Path| resolve_folder(folder).unwrap_or_default();
         let usual_folder =
             resolved(flags.commands.program.as_ref().map_or(&root, |it| it.folder()));
@@ -294,7 +301,13 @@ impl Project {
         let names = || self.problems().map(|problem| &*problem.name).chain(binaries());
         let suggestion = did_you_mean(name, names());
         let is_slip = nearest(name, names()).is_some();
-        let otherwise = if is_slip { "" } else { "; any other needs a program" };
+        let otherwise = if is_slip {
+            ""
+        } else if self.manifest().has_members {
+            "; those of a workspace's member are known only in that member's folder"
+        } else {
+            "; any other needs a program"
+        };
         format!("unknown problem {}; {suggestion}{otherwise}", quoted(name))
     }
 }
@@ -318,16 +331,25 @@ fn apply_flags(problem: &mut ProblemConfig, flags: &Overrides) {
     }
 }
 
+/// What makes a folder the root of a project, if it is one.
+fn mark_of_root(folder: &Path) -> Option<PathBuf> {
+    let (config, scenarios) = (folder.join(CONFIG_FILE), folder.join(SCENARIO_FOLDER));
+    if config.symlink_metadata().is_ok() {
+        Some(config)
+    } else {
+        scenarios.is_dir().then_some(scenarios)
+    }
+}
+
+pub(crate) fn is_root(folder: &Path) -> bool {
+    mark_of_root(folder).is_some()
+}
+
 /// The nearest folder, from the current one upwards, that has `casebook.toml` or `scenarios/`.
 pub(crate) fn find_root() -> (PathBuf, Vec<String>) {
     let levels = std::env::current_dir().map_or(1, |here| here.ancestors().count());
     for root in (0..levels).map(|level| std::iter::repeat_n("..", level).collect::<PathBuf>()) {
-        let (config, scenarios) = (root.join(CONFIG_FILE), root.join(SCENARIO_FOLDER));
-        let found: &Path = match config.symlink_metadata() {
-            Ok(_) => &config,
-            Err(_) if scenarios.is_dir() => &scenarios,
-            Err(_) => continue,
-        };
+        let Some(found) = &mark_of_root(&root) else { continue };
         // Anyone can put a file in a folder such as /tmp, and `casebook.toml` names commands.
         if root.as_os_str().is_empty() || sys::is_owned_by_user(found) {
             return (root, Vec::new());

@@ -75,6 +75,12 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// The same runner with its totals so far, for the plans of another project.
+    pub fn with_reviser<'b>(self, reviser: Option<Box<dyn Reviser + 'b>>) -> Runner<'b> {
+        let Self { jobs, options, summary, started, .. } = self;
+        Runner { summary, started, ..Runner::new(jobs, options, reviser) }
+    }
+
     pub fn options(&self) -> &RunOptions {
         &self.options
     }

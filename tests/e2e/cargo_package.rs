@@ -17,7 +17,7 @@ const MANIFEST: &str = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\
 const TEST_TARGET: &str = "[[test]]\nname = 'cases'\nharness = false\n";
 
 /// A stand-in for Cargo says that it has built a role, which spares building casebook a second time.
-fn run_with(role: &str, project: &Project, line: &str) -> Run {
+pub fn run_with(role: &str, project: &Project, line: &str) -> Run {
     let path = |name| roles::FOLDER.join(name).with_extension(std::env::consts::EXE_EXTENSION);
     Run::of(project.command(line).env("CARGO", path("says-built")).env("BUILT", path(role)))
 }

@@ -75,6 +75,7 @@ mod trycmd;
 mod watch;
 #[cfg(windows)]
 mod windows;
+mod workspaces;
 
 /// Lists a file's functions as its tests. `test => ["tool"]` names what a test needs beyond gcc, g++
 /// and python3. Without that it is reported as ignored, unless `CASEBOOK_TEST_ALL_TOOLS` is set.
@@ -175,6 +176,7 @@ fn main() -> ExitCode {
         watch::trials(),
         #[cfg(windows)]
         windows::trials(),
+        workspaces::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), topics.into_iter().flatten().collect()).exit_code()
 }

@@ -1,5 +1,6 @@
 //! `casebook run`.
 
+mod projects;
 mod scenarios;
 
 use std::io::{self, IsTerminal};
@@ -7,15 +8,16 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use console::{Key, Term};
-use scenarios::{ScenarioOptions, run_scenarios};
+use projects::{ChosenProject, Wanted, choose_projects};
+use scenarios::ScenarioRun;
 
 use super::context::Context;
-use super::flags::{JudgingFlags, ReportFlags, one_of};
+use super::flags::{JudgingFlags, ReportFlags, flag, one_of};
 use crate::bless::{BlessMode, Blesser, Decision};
 use crate::contest::report::Scoreboard;
 use crate::exec::CommandLine;
-use crate::project::Project;
 use crate::project::own_executable::own_command;
+use crate::project::{Overrides, Project};
 use crate::report::formats::{Format, Reporter, Style};
 use crate::report::{Colour, Rerun, paint};
 use crate::run::watch::{Watched, scenario_files};
@@ -67,6 +69,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "K/N", help_heading = "Selection")]
     shard: Option<Shard>,
 
+    /// Only this member of the Cargo workspace
+    #[arg(short, long, value_name = "NAME", conflicts_with = "paths", help_heading = "Cargo")]
+    package: Vec<String>,
+    /// Build the package with these features, with commas or spaces between them
+    #[arg(long, value_name = "NAMES", help_heading = "Cargo")]
+    features: Vec<String>,
+
     /// The form of the report
     #[arg(long, default_value = "human", ignore_case = true, help_heading = "Report", value_parser = one_of([("human", Format::Human), ("json", Format::Json), ("github", Format::Github)]))]
     pub format: Format,
@@ -102,7 +111,7 @@ impl Args {
         Self { paths: vec![path], program, ..Self::default() }
     }
 
-    fn options(&self) -> ScenarioOptions {
+    fn selection(&self) -> Selection {
         let mut selection = Selection::default();
         selection.shard = self.shard;
         selection.add(Criterion::Filter, &self.filter);
@@ -110,13 +119,17 @@ impl Args {
         selection.add(Criterion::Tag, &self.tag);
         selection.add(Criterion::Skip, &self.skip);
         selection.add(Criterion::SkipTag, &self.skip_tag);
-        let paths = self.paths.clone();
-        ScenarioOptions {
-            paths,
-            selection,
-            only_failed: self.failed,
-            keeps_failures: !self.dry_run,
-        }
+        selection
+    }
+
+    fn projects(&self, context: &Context) -> Result<Vec<ChosenProject>, RunError> {
+        let features = self.features.iter().flat_map(|list| list.split([',', ' ']));
+        choose_projects(Wanted {
+            paths: &self.paths,
+            packages: &self.package,
+            features: features.filter(|name| !name.is_empty()).map(String::from).collect(),
+            is_own_command: !context.registry.is_only_built_in,
+        })
     }
 
     fn blesser<'p>(&self, project: &'p Project, colour: Colour) -> Option<Box<dyn Reviser + 'p>> {
@@ -135,7 +148,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         check_can_ask()?;
     }
     let round = |watched: &mut Watched| {
-        let after = args.judging.repeated(args.program.as_ref());
+        let features = args.features.iter().map(|list| flag("features", Some(list)));
+        let after = features.collect::<String>() + &args.judging.repeated(args.program.as_ref());
         let rerun = Rerun { before: format!("{} run", own_command()), after };
         let mut style = args.report.style(context, rerun);
         style.dry_run = args.dry_run && args.bless.is_none();
@@ -145,7 +159,11 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         let outcome = run_once(args, context, &style, &mut reporter, watched);
         reporter.end(outcome)
     };
-    context.repeat_if(args.watch, || scenario_files(&args.paths), round)
+    let tests = || {
+        let projects = args.projects(context).unwrap_or_default();
+        projects.iter().flat_map(|project| scenario_files(project.root(), &project.paths)).collect()
+    };
+    context.repeat_if(args.watch, tests, round)
 }
 
 fn run_once(
@@ -155,14 +173,38 @@ fn run_once(
     reporter: &mut Reporter,
     watched: &mut Watched,
 ) -> Result<Outcome, RunError> {
-    let project = &context.project_with_solvers(args.judging.overrides(args.program.clone()))?;
-    let builder = context.builder(project, args.judging.limits.jobs(), args.report.build_output());
+    let mut projects = args.projects(context)?;
+    if args.score && projects.len() > 1 {
+        return Err(RunError::Refused(
+            "`--score` totals the marks of one project; choose one with `--package`".to_owned(),
+        ));
+    }
+    let mut run = ScenarioRun::new(args.selection(), !args.dry_run);
+    if args.failed {
+        run.keep_failures(&mut projects, reporter);
+    }
     let options = RunOptions { dry_run: style.dry_run, ..args.report.run_options(style) };
-    let mut runner =
-        Runner::new(builder.jobs, options, args.blesser(project, context.notifier.colour));
-    let sink: &mut dyn Sink =
-        if args.score { &mut Scoreboard::new(project, reporter, style.layout) } else { reporter };
-    run_scenarios(&builder, &mut runner, sink, args.options(), watched)
+    let mut totals = Runner::new(args.judging.limits.jobs(), options, None);
+    let mut projects = projects.into_iter().peekable();
+    while let Some(ChosenProject { root, paths, features }) = projects.next() {
+        let flags = Overrides { root, features, ..args.judging.overrides(args.program.clone()) };
+        let project = &context.project_with_solvers(flags)?;
+        run.note_problems_of(project, projects.peek().is_none())?;
+        let builder =
+            context.builder(project, args.judging.limits.jobs(), args.report.build_output());
+        let mut runner = totals.with_reviser(args.blesser(project, context.notifier.colour));
+        let sink: &mut dyn Sink = if args.score {
+            &mut Scoreboard::new(project, reporter, style.layout)
+        } else {
+            reporter
+        };
+        run.run_project(&builder, &paths, &mut runner, sink, watched)?;
+        if projects.peek().is_none() || !runner.summary().is_complete() {
+            return run.finish(&mut runner, sink);
+        }
+        totals = runner.with_reviser(None);
+    }
+    run.finish(&mut totals, reporter)
 }
 
 fn check_can_ask() -> Result<(), RunError> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::projects::ChosenProject;
 use crate::exec::shell_word;
 use crate::files::{absolute, name_of, relative_to};
 use crate::project::own_executable::own_command;
@@ -14,66 +15,111 @@ use crate::run::{
 use crate::scenario::{Discovery, discover};
 use crate::text::{natural_key, quoted};
 
+/// A run over the scenarios of one project after another.
 #[derive(Default)]
-pub(crate) struct ScenarioOptions {
-    /// If there are none, the project's own folder is meant.
-    pub paths: Vec<PathBuf>,
-    pub selection: Selection,
+pub(super) struct ScenarioRun {
+    selection: Selection,
     /// Only the cases that failed last time are wanted.
-    pub only_failed: bool,
+    only_failed: bool,
     /// The failures are kept for `--failed`.
-    pub keeps_failures: bool,
+    remembers_failures: bool,
+    /// Those of the selection's problems that some project has.
+    known_problems: BTreeSet<String>,
+    /// The names of the folders and the files that have been searched.
+    searched: Vec<String>,
+    has_scenario_file: bool,
+    has_test_inputs: bool,
 }
 
-pub(crate) fn run_scenarios(
-    builder: &Builder,
-    runner: &mut Runner,
-    sink: &mut dyn Sink,
-    mut options: ScenarioOptions,
-    watched: &mut Watched,
-) -> Result<Outcome, RunError> {
-    let project = builder.project;
-    // A mistyped name among several would otherwise drop its cases in silence.
-    for problem in options.selection.values(Criterion::Problem) {
-        project.check(problem).map_err(RunError::Refused)?;
-    }
-    let Discovery { files, has_test_inputs, .. } = find_files(project, sink, &mut options)?;
-    let mut suite = Suite::new(project, files, options.selection);
-    set_up(builder, runner.options(), &mut suite, watched)?;
-    if options.keeps_failures {
-        suite.run_and_remember(runner, sink)?;
-    } else {
-        runner.run(&suite, sink)?;
+impl ScenarioRun {
+    pub fn new(selection: Selection, remembers_failures: bool) -> Self {
+        Self { selection, remembers_failures, ..Self::default() }
     }
 
-    let (summary, selection) = (runner.summary(), &suite.selection);
-    let unmatched = selection.unmatched().into_iter().map(|(_, message)| message);
-    let has_listed = runner.options().dry_run && summary.counts.total() > 0;
-    if !summary.has_checked_nothing() || has_listed || summary.has_other_shards {
-        if summary.is_complete() {
-            unmatched.for_each(|warning| sink.tell(Label::Warning, &warning));
+    /// Narrows the run to the cases that failed last time, if any did.
+    pub fn keep_failures(&mut self, projects: &mut Vec<ChosenProject>, sink: &mut dyn Sink) {
+        let has_failed = |it: &ChosenProject| !LastRun::load(&it.root()).failed_files().is_empty();
+        self.only_failed = projects.iter().any(has_failed);
+        if self.only_failed {
+            projects.retain(has_failed);
+        } else {
+            sink.tell(Label::Note, "no case failed last time, so all are run");
         }
-        return runner.finish(sink);
     }
-    let why = if suite.parts() == 0 {
-        let paths: Vec<String> =
-            paths_or_default(&options.paths, project).iter().map(|it| name_of(it)).collect();
-        let advice = if has_test_inputs { about_test_files() } else { how_to_start() };
-        format!("found no scenario file (*.toml) in {}{advice}", paths.join(", "))
-    } else if summary.counts.skipped > 0 {
-        "every selected case is skipped".to_owned()
-    } else if selection.is_everything() && selection.shard.is_none() {
-        "each file is a transcript with no `$ ` command in a `console` block, or a scenario's side file".to_owned()
-    } else {
-        let unmatched = unmatched.map(|message| format!("; {message}"));
-        format!("none matches the selection{}", unmatched.collect::<String>())
-    };
-    runner.finish(sink)?;
-    Err(RunError::Refused(format!("no case was run: {why}")))
-}
 
-fn paths_or_default(paths: &[PathBuf], project: &Project) -> Vec<PathBuf> {
-    if paths.is_empty() { vec![project.scenario_folder()] } else { paths.to_vec() }
+    /// Refuses a problem that no project has. A mistyped name among several would drop its cases in silence.
+    pub fn note_problems_of(&mut self, project: &Project, is_last: bool) -> Result<(), RunError> {
+        for problem in self.selection.values(Criterion::Problem) {
+            match project.check(problem) {
+                Ok(()) => _ = self.known_problems.insert(problem.to_owned()),
+                Err(why) if is_last && !self.known_problems.contains(problem) => {
+                    return Err(RunError::Refused(why));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// If there are no paths, all the project's cases are meant.
+    pub fn run_project(
+        &mut self,
+        builder: &Builder,
+        paths: &[PathBuf],
+        runner: &mut Runner,
+        sink: &mut dyn Sink,
+        watched: &mut Watched,
+    ) -> Result<(), RunError> {
+        let project = builder.project;
+        refuse_sources(project, paths)?;
+        let last_run = self.only_failed.then(|| LastRun::load(&project.root));
+        self.selection.names = last_run.as_ref().map(LastRun::names_to_run);
+        let found = match last_run {
+            Some(last_run) if paths.is_empty() => {
+                discover(&Vec::from_iter(last_run.failed_files()))?
+            }
+            _ => find_files(project, paths, sink)?,
+        };
+        let mut suite = Suite::new(project, found.files, std::mem::take(&mut self.selection));
+        set_up(builder, runner.options(), &mut suite, watched)?;
+        if self.remembers_failures {
+            suite.run_and_remember(runner, sink)?;
+        } else {
+            runner.run(&suite, sink)?;
+        }
+        self.searched.extend(paths.iter().map(|path| name_of(path)));
+        self.searched.extend(paths.is_empty().then(|| name_of(&project.scenario_folder())));
+        self.has_scenario_file |= suite.parts() > 0;
+        self.has_test_inputs |= found.has_test_inputs;
+        self.selection = suite.selection;
+        Ok(())
+    }
+
+    /// Sends the totals. A run that has checked nothing is an error.
+    pub fn finish(self, runner: &mut Runner, sink: &mut dyn Sink) -> Result<Outcome, RunError> {
+        let (summary, selection) = (runner.summary(), &self.selection);
+        let unmatched = selection.unmatched().into_iter().map(|(_, message)| message);
+        let has_listed = runner.options().dry_run && summary.counts.total() > 0;
+        if !summary.has_checked_nothing() || has_listed || summary.has_other_shards {
+            if summary.is_complete() {
+                unmatched.for_each(|warning| sink.tell(Label::Warning, &warning));
+            }
+            return runner.finish(sink);
+        }
+        let why = if !self.has_scenario_file {
+            let advice = if self.has_test_inputs { about_test_files() } else { how_to_start() };
+            format!("found no scenario file (*.toml) in {}{advice}", self.searched.join(", "))
+        } else if summary.counts.skipped > 0 {
+            "every selected case is skipped".to_owned()
+        } else if selection.is_everything() && selection.shard.is_none() {
+            "each file is a transcript with no `$ ` command in a `console` block, or a scenario's side file".to_owned()
+        } else {
+            let unmatched = unmatched.map(|message| format!("; {message}"));
+            format!("none matches the selection{}", unmatched.collect::<String>())
+        };
+        runner.finish(sink)?;
+        Err(RunError::Refused(format!("no case was run: {why}")))
+    }
 }
 
 /// A folder stands for the project's transcripts that lie in it, too.
@@ -88,33 +134,29 @@ fn with_transcripts(paths: &[PathBuf], project: &Project) -> Result<Vec<PathBuf>
     Ok([paths, &transcripts].concat())
 }
 
-fn find_files(
-    project: &Project,
-    sink: &mut dyn Sink,
-    options: &mut ScenarioOptions,
-) -> Result<Discovery, RunError> {
+fn refuse_sources(project: &Project, paths: &[PathBuf]) -> Result<(), RunError> {
     let is_program = |path: &&PathBuf| project.languages.is_source(path) && !path.is_dir();
-    if let Some(source) = options.paths.iter().find(is_program) {
+    if let Some(source) = paths.iter().find(is_program) {
         let (command, source) = (own_command(), shell_word(name_of(source)));
         return Err(RunError::Refused(format!(
             "{source} is a program, not a scenario. To judge it on the scenarios, or on any tests nearby:\n  {command} run --program {source}\n  {command} judge {source}"
         )));
     }
-    if options.only_failed {
-        let last_run = LastRun::load(&project.root);
-        let files = last_run.failed_files();
-        if files.is_empty() {
-            sink.tell(Label::Note, "no case failed last time, so all are run");
-        } else {
-            options.selection.names = Some(last_run.names_to_run());
-            if options.paths.is_empty() {
-                return Ok(discover(&Vec::from_iter(files))?);
-            }
-        }
-    }
+    Ok(())
+}
+
+fn find_files(
+    project: &Project,
+    paths: &[PathBuf],
+    sink: &mut dyn Sink,
+) -> Result<Discovery, RunError> {
     let has_test_inputs = || discover(&[".".into()]).is_ok_and(|here| here.has_test_inputs);
-    let mut found = match discover(&with_transcripts(&options.paths, project)?) {
-        Err(_) if options.paths.is_empty() && !project.scenario_folder().exists() => {
+    let mut found = match discover(&with_transcripts(paths, project)?) {
+        Err(_)
+            if paths.is_empty()
+                && project.flags.root.is_none()
+                && !project.scenario_folder().exists() =>
+        {
             let advice = if has_test_inputs() { about_test_files() } else { how_to_start() };
             let why = format!(
                 "there is no {}/ folder here or above{advice}",

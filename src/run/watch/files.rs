@@ -7,8 +7,8 @@ use walkdir::WalkDir;
 
 use crate::files::{absolute, folder_of, has_extension};
 use crate::project::test_target::has_test_target;
-use crate::project::{Builder, Overrides, ProblemConfig, Project, find_root};
-use crate::scenario::{SCENARIO_FOLDER, discover};
+use crate::project::{Builder, Overrides, ProblemConfig, Project};
+use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, discover};
 use crate::solver::Registry;
 use crate::sys::{self, FileVersion};
 
@@ -110,11 +110,11 @@ fn source_files(project: &Project) -> Vec<PathBuf> {
     files_under(&project.root.join(".")).into_iter().filter(is_source).collect()
 }
 
-/// The scenarios at these paths, or else the project's own, and the sources of its test target.
-pub(crate) fn scenario_files(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let root = find_root().0;
-    let project =
-        Project::load(&Registry::new(), Overrides::default()).ok().filter(|_| paths.is_empty());
+/// The scenarios at these paths, or else those of the project at `root`, with that project's settings
+/// and the sources of its test target.
+pub(crate) fn scenario_files(root: PathBuf, paths: &[PathBuf]) -> Vec<PathBuf> {
+    let flags = Overrides { root: Some(root.clone()), ..Overrides::default() };
+    let project = Project::load(&Registry::new(), flags).ok().filter(|_| paths.is_empty());
     let own = project
         .and_then(|it| it.default_paths().ok())
         .unwrap_or_else(|| vec![root.join(SCENARIO_FOLDER)]);
@@ -122,6 +122,7 @@ pub(crate) fn scenario_files(paths: &[PathBuf]) -> Vec<PathBuf> {
     let found = paths.iter().filter_map(|path| discover(std::slice::from_ref(path)).ok());
     let mut files: Vec<PathBuf> =
         found.flat_map(|found| found.files).map(|file| file.path).collect();
+    files.push(root.join(CONFIG_FILE));
     // These must be watched even while they do not compile, and no run has got as far as noting them.
     if has_test_target(&root) {
         files.extend(
