@@ -10,7 +10,7 @@ use super::orphans::record_orphans;
 use super::reasons::{Marks, Reasons};
 use super::resolve::{Purpose, Resolver};
 use super::rows::{DataFile, Row, RowsError};
-use super::side_file::Named;
+use super::side_file::{FileRole, Found, Named};
 use super::table::{CaseTables, Repetition};
 use super::target::Targets;
 use super::{CONFIG_FILE, Entry, Placed};
@@ -118,11 +118,12 @@ impl<'a> Resolver<'a> {
         tables: CaseTables<'_, 'a>,
     ) -> Result<(), NoCases> {
         let matches = self.matches(glob, span, tables)?;
-        for (number, path) in (1..).zip(&matches) {
-            let (label, marks) = (names.label_for(path), tables.marks_for(path));
+        for (number, Found { name, path }) in (1..).zip(matches) {
+            let (label, marks) = (names.label_for(&name), tables.marks_for(&name));
             if self.wants(number, &label) {
                 let label = self.label(&Placed { value: label.into(), span: span.clone() });
-                self.entries.push(self.entry(label, marks, tables, Filling::Match(Match(path))));
+                let entry = self.entry(label, marks, tables, Filling::Match(Match(&name)));
+                self.entries.push(Entry { matched: Some(path), ..entry });
             }
         }
         Ok(())
@@ -134,26 +135,29 @@ impl<'a> Resolver<'a> {
         glob: &Glob,
         span: &Range<usize>,
         tables: CaseTables,
-    ) -> Result<Vec<String>, NoCases> {
+    ) -> Result<Vec<Found>, NoCases> {
         let error = |why: &str| self.source.reader.lines.error(span.clone(), why);
-        let mut matches = self.source.side_files.matches(glob).map_err(|why| NoCases {
+        let mut matches = self.source.side_files.search(glob).map_err(|why| NoCases {
             error: error(&format!("cannot search for `for_each`: {why}")),
             is_absent: self.source.side_files.is_absent(&glob.start),
         })?;
+        matches.iter().for_each(|it| self.source.side_files.record(&it.path, FileRole::Match));
         let mut answers = HashSet::new();
         for named in tables.answers() {
-            for path in &matches {
-                let answer = Match(path).fill(named.name.value.trim());
-                answers.extend((answer != *path).then(|| answer.into_owned()));
+            for Found { name, .. } in &matches {
+                let answer = Match(name).fill(named.name.value.trim());
+                answers.extend((answer != *name).then(|| answer.into_owned()));
             }
         }
         if self.request.purpose == Purpose::Running && self.request.labels.is_empty() {
-            let known = matches.iter().chain(&answers).map(String::as_str).collect();
+            let known =
+                matches.iter().map(|it| &it.name).chain(&answers).map(String::as_str).collect();
             for answer in tables.answers() {
                 record_orphans(&self.source.side_files, glob, answer, &known);
             }
         }
-        matches.retain(|path| !answers.contains(path) && !path.eq_ignore_ascii_case(CONFIG_FILE));
+        matches
+            .retain(|it| !answers.contains(&it.name) && !it.name.eq_ignore_ascii_case(CONFIG_FILE));
         if matches.is_empty() {
             return Err(NoCases { error: error("`for_each` matches nothing"), is_absent: true });
         }
@@ -255,6 +259,7 @@ fn entry_of(
         tags: tables.value(|it| &it.keys.tags).cloned(),
         skip: if tables.own.conflicts.is_empty() { skip } else { None },
         case,
+        matched: None,
         targets: None,
     }
 }

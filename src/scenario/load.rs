@@ -1,7 +1,7 @@
 //! Loads a scenario file's cases, each either ready to run or invalid for a reason.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use super::resolve::{Purpose, Request, resolve};
@@ -23,6 +23,8 @@ pub(crate) struct Entry {
     pub tags: Option<Arc<[String]>>,
     /// The reason for skipping it. A skipped case may be invalid, as it need not be finished.
     pub skip: Option<Arc<str>>,
+    /// Its match of `for_each`.
+    pub(super) matched: Option<Arc<Path>>,
     pub case: Result<Arc<Case>, Vec<Diagnostic>>,
     pub(super) targets: Option<Box<Targets>>,
 }
@@ -35,8 +37,8 @@ impl Entry {
     }
 
     pub(super) fn invalid_file(errors: Vec<Diagnostic>) -> Self {
-        let (label, problem, tags, skip, targets) = Default::default();
-        Self { label, problem, tags, skip, case: Err(errors), targets }
+        let (label, problem, tags, skip, matched, targets) = Default::default();
+        Self { label, problem, tags, skip, matched, case: Err(errors), targets }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::filling::Match;
 use super::outcome;
-use super::side_file::{FileRole, Named, PathKind, SideFiles};
+use super::side_file::{FileRole, Found, Named, PathKind, SideFiles};
 use crate::files::{self, Glob, has_extension};
 
 /// Records each file that `answer` would name for a match of the glob, other than the `known` ones.
@@ -22,14 +22,14 @@ pub(super) fn record_orphans(
         else {
             continue;
         };
-        for (name, path) in side_files.search(&answers).unwrap_or_default() {
+        for Found { name, path } in side_files.search(&answers).unwrap_or_default() {
             // An orphan is taken for no scenario, so it must be sure to be none.
             let may_be_scenario = || {
                 has_extension(&path, &["toml", "trycmd"])
                     && !files::read_raw(&path).is_ok_and(|text| outcome::read(&text).is_ok())
             };
             if !known.contains(&*name) && !may_be_scenario() {
-                side_files.record(&path.into(), FileRole::Orphan);
+                side_files.record(&path, FileRole::Orphan);
             }
         }
     }

@@ -34,6 +34,13 @@ pub(crate) enum FileRole {
     Orphan,
 }
 
+/// A file or a folder that a glob matches.
+pub(super) struct Found {
+    /// From the scenario's folder, with `/` between its parts.
+    pub name: String,
+    pub path: Arc<Path>,
+}
+
 type Located = Result<Arc<SideFile>, Diagnostic>;
 
 /// What a key may name.
@@ -162,24 +169,13 @@ impl<'a> SideFiles<'a> {
         }
     }
 
-    /// The name and the path of all that a glob matches, other than the scenario itself.
-    pub fn search(&self, glob: &Glob) -> Result<Vec<(String, PathBuf)>, String> {
+    /// All that a glob matches, other than the scenario itself.
+    pub fn search(&self, glob: &Glob) -> Result<Vec<Found>, String> {
         let (folder, scenario) = (self.find(&glob.start)?, self.resolved()?);
-        let found = glob.find(&folder).map_err(|error| error.to_string())?;
-        let with_path = |name: String| {
-            let path = folder.join(&name[glob.start.len()..]);
-            (name, path)
-        };
-        Ok(found.into_iter().map(with_path).filter(|(_, path)| path != scenario).collect())
-    }
-
-    /// The matches of `for_each`.
-    pub fn matches(&self, glob: &Glob) -> Result<Vec<String>, String> {
-        let record = |(name, path): (String, PathBuf)| {
-            self.record(&path.into(), FileRole::Match);
-            name
-        };
-        Ok(self.search(glob)?.into_iter().map(record).collect())
+        let names = glob.find(&folder).map_err(|error| error.to_string())?;
+        let found =
+            |name: String| Found { path: folder.join(&name[glob.start.len()..]).into(), name };
+        Ok(names.into_iter().map(found).filter(|found| *found.path != *scenario).collect())
     }
 
     /// Whether there is nothing of this name, in any place where it could lie.

@@ -1,6 +1,6 @@
 //! Finds out which scenarios use a file, in the whole project and not just in this run.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -89,24 +89,53 @@ impl<'a> SideFileUsers<'a> {
     /// Whether another scenario uses the file, which is then no scenario itself. A file above the project's
     /// `root` has no say in that, as it may be anyone's.
     pub fn is_used(&mut self, path: &Path, root: &Path) -> bool {
-        let root = files::resolve_folder(root).unwrap_or_default();
-        let is_above_root = |folder: &Path| folder != root && root.starts_with(folder);
         let in_place =
             sys::resolve(folder_of(path)).map(|it| it.join(path.file_name().unwrap_or_default()));
         in_place.into_iter().chain(sys::resolve(path)).any(|file| {
-            if self.loader.shared_folders.iter().any(|folder| file.starts_with(folder)) {
-                self.add_project();
-            }
-            file.ancestors()
-                .skip(1)
-                .filter(|it| !is_above_root(it))
-                .for_each(|it| self.add_folder(it));
-            // The file itself may be huge, and has just been read. It waits until another file is asked about.
-            let (own, others) = self.unread.drain(..).partition(|other| *other == file);
-            self.unread = own;
-            others.iter().for_each(|other| self.read_scenario(other));
+            self.read_scenarios_above(&file, root);
             self.users_that_hide(&file).next().is_some()
         })
+    }
+
+    /// The names of the cases whose `for_each` match is this file, or lies in this folder.
+    pub fn cases_of_inputs(&mut self, path: &Path, root: &Path) -> Vec<PathBuf> {
+        let Ok(path) = sys::resolve(path) else { return Vec::new() };
+        self.read_scenarios_above(&path, root);
+        let within = self.users.range::<Path, _>((Bound::Included(&*path), Bound::Unbounded));
+        let uses =
+            within.take_while(|(file, _)| file.starts_with(&path)).flat_map(|(_, uses)| uses);
+        let scenarios =
+            uses.filter(|(_, role)| *role == FileRole::Match).map(|(scenario, _)| scenario);
+        let mut names = Vec::new();
+        for scenario in BTreeSet::from_iter(scenarios) {
+            let entries =
+                self.loader.load(&ScenarioFile::new(scenario.to_path_buf(), None)).entries;
+            let file = name_from_here(scenario);
+            // A file that is invalid as a whole has no matches, and must not be passed over.
+            names.extend(
+                entries.iter().any(|it| it.problem.is_none()).then(|| PathBuf::from(&file)),
+            );
+            let wanted = entries
+                .iter()
+                .filter(|it| it.matched.as_ref().is_some_and(|it| it.starts_with(&path)));
+            names.extend(
+                wanted.flat_map(|it| &it.label).map(|label| format!("{file}::{label}").into()),
+            );
+        }
+        names
+    }
+
+    fn read_scenarios_above(&mut self, file: &Path, root: &Path) {
+        let root = files::resolve_folder(root).unwrap_or_default();
+        let is_above_root = |folder: &Path| folder != root && root.starts_with(folder);
+        if self.loader.shared_folders.iter().any(|folder| file.starts_with(folder)) {
+            self.add_project();
+        }
+        file.ancestors().skip(1).filter(|it| !is_above_root(it)).for_each(|it| self.add_folder(it));
+        // The file itself may be huge, and has just been read. It waits until another file is asked about.
+        let (own, others) = self.unread.drain(..).partition(|other| other == file);
+        self.unread = own;
+        others.iter().for_each(|other| self.read_scenario(other));
     }
 
     /// Leaves out the files that a scenario in a folder above their own uses. This reads nothing in

@@ -29,7 +29,7 @@ use crate::run::{
 pub(super) struct Args {
     /// Scenarios, transcripts, folders or cases [default: all]
     ///
-    /// A case is named as FILE::NAME, or in a transcript as FILE:LINE. The default is the project's scenarios/ and its transcripts
+    /// A case is named as FILE::NAME, or in a transcript as FILE:LINE. An input that `for_each` matches stands for its cases. The default is the project's scenarios/ and its transcripts
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Write outputs into the scenarios

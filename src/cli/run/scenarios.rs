@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use super::projects::ChosenProject;
 use crate::exec::shell_word;
-use crate::files::{absolute, name_of, relative_to};
+use crate::files::{absolute, has_extension, name_of, relative_to};
 use crate::project::own_executable::own_command;
 use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project};
 use crate::run::watch::Watched;
 use crate::run::{
     Criterion, Label, LastRun, Outcome, Plan, RunError, RunOptions, Runner, Selection, Sink, Suite,
 };
-use crate::scenario::{Discovery, discover};
+use crate::scenario::{Discovery, Loader, SideFileUsers, discover, is_transcript};
 use crate::text::{natural_key, quoted};
 
 /// A run over the scenarios of one project after another.
@@ -71,15 +71,17 @@ impl ScenarioRun {
         watched: &mut Watched,
     ) -> Result<(), RunError> {
         let project = builder.project;
-        refuse_sources(project, paths)?;
+        let named = &with_cases_of_inputs(project, paths);
+        refuse_sources(project, named)?;
         let last_run = self.only_failed.then(|| LastRun::load(&project.root));
         self.selection.names = last_run.as_ref().map(LastRun::names_to_run);
         let found = match last_run {
             Some(last_run) if paths.is_empty() => {
                 discover(&Vec::from_iter(last_run.failed_files()))?
             }
-            _ => find_files(project, paths, sink)?,
+            _ => find_files(project, named, sink)?,
         };
+        watched.add(found.files.iter().filter(|it| !it.only.is_empty()).map(|it| it.path.clone()));
         let mut suite = Suite::new(project, found.files, std::mem::take(&mut self.selection));
         set_up(builder, runner.options(), &mut suite, watched)?;
         if self.remembers_failures {
@@ -120,6 +122,21 @@ impl ScenarioRun {
         runner.finish(sink)?;
         Err(RunError::Refused(format!("no case was run: {why}")))
     }
+}
+
+/// An input stands for the cases that have it as their match, and a folder for those of its inputs too.
+fn with_cases_of_inputs(project: &Project, paths: &[PathBuf]) -> Vec<PathBuf> {
+    let loader = Loader::for_any_problem(&project.shared_folders);
+    let mut users = SideFileUsers::new(project.users_folder(), loader);
+    let mut named = Vec::new();
+    for path in paths {
+        let holds_cases = has_extension(path, &["toml"]) || is_transcript(path);
+        let cases =
+            if holds_cases { Vec::new() } else { users.cases_of_inputs(path, &project.root) };
+        named.extend((cases.is_empty() || path.is_dir()).then(|| path.clone()));
+        named.extend(cases);
+    }
+    named
 }
 
 /// A folder stands for the project's transcripts that lie in it, too.
