@@ -1,5 +1,6 @@
-"""Measures the testing of commands beside trycmd, and how `for_each` grows."""
+"""Measures the testing of commands beside trycmd, and how suites of matches and of rows grow."""
 
+import json
 import os
 import re
 import shutil
@@ -59,13 +60,55 @@ def for_each():
             keys = "for_each = 'inputs/*.in'\ninput_file = '{path}'\nexpected_file = '{base}.out'\n"
             data.write(folder / "scenarios/all.toml", f"problem = 'othello'\n{keys}")
 
-        ours = Command([CASEBOOK, "run"], prepared(f"for-each-{cases}", fill))
-        assert ours.output() == f"{cases} passed, 0 failed\n"
-        return ours
+        return passing(cases, prepared(f"for-each-{cases}", fill))
 
     large, small = command(100_000), command(10_000)
     show("100,000 matches of for_each", "casebook on 10,000", *medians([large, small], 7))
     show_memory(large, small)
 
 
-WORKLOADS = [fixtures, transcripts, for_each]
+def passing(cases, folder):
+    ours = Command([CASEBOOK, "run"], folder)
+    assert ours.output() == f"{cases} passed, 0 failed\n"
+    return ours
+
+
+def rows():
+    """The same case as rows of one JSON file, and as a scenario file each."""
+
+    def as_rows(cases):
+        def fill(folder):
+            data.write(folder / "scenarios/rows.json", json.dumps([{"in": "b 0", "out": "8 8"}] * cases, indent=2))
+            keys = "for_each_row = 'rows.json'\ninput = '{in}'\nexpected = '{out}'\n"
+            data.write(folder / "scenarios/rows.toml", f"problem = 'othello'\n{keys}")
+
+        return passing(cases, prepared(f"rows-{cases}", fill))
+
+    def fill_files(folder):
+        for case in range(100_000):
+            data.write(folder / f"scenarios/{case // 100}/{case}.toml", data.scenario("othello", "b 0\n", "8 8\n"))
+
+    large, small, files = as_rows(100_000), as_rows(10_000), passing(100_000, prepared("rows-as-files", fill_files))
+    time, tenth, as_files = medians([large, small, files], 11)
+    show("100,000 rows", "as scenario files", time, as_files)
+    show("", "casebook on 10,000", time, tenth)
+    show_memory(large, small)
+
+
+def outcomes():
+    def command(cases):
+        def fill(folder):
+            for case in range(cases):
+                data.write(folder / f"scenarios/inputs/{case}.in", "b 0\n")
+                data.write(folder / f"scenarios/inputs/{case}.toml", "expected = '8 8'\n")
+            keys = "for_each = 'inputs/*.in'\noutcome_file = '{base}.toml'\n"
+            data.write(folder / "scenarios/all.toml", f"problem = 'othello'\n{keys}")
+
+        return passing(cases, prepared(f"outcomes-{cases}", fill))
+
+    large, small = command(100_000), command(10_000)
+    show("100,000 outcome files", "casebook on 10,000", *medians([large, small], 7))
+    show_memory(large, small)
+
+
+WORKLOADS = [fixtures, transcripts, for_each, rows, outcomes]
