@@ -35,6 +35,7 @@ fn the_examples_print_what_the_manual_shows() {
     let pages = [
         "scenarios",
         "command-tests",
+        "input-folders",
         "trycmd",
         "commands",
         "programs",
