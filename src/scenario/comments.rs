@@ -141,6 +141,11 @@ pub(super) fn read(text: &str, markers: &Markers) -> Result<Comments, Diagnostic
 
 impl Comments {
     fn add(&mut self, meaning: Meaning, rest: &str, number: usize) -> Result<(), String> {
+        // All the lines below would count as this one's text, and blessing would replace them.
+        if rest.contains('\r') {
+            return Err("a line ends in CR alone after this marker; save the file with LF or CRLF"
+                .to_owned());
+        }
         let Meaning::Expectation(key) = meaning else {
             self.args.extend(
                 shlex::split(rest).ok_or("these arguments have a quote that is not closed")?,
@@ -261,6 +266,11 @@ mod tests {
         for line in ["// output: 1", "// out of range: 1", "/ out: 1"] {
             assert!(read(line, &markers()).unwrap().statements.is_empty(), "{line}");
         }
+    }
+
+    #[test]
+    fn lines_that_end_in_cr_alone_are_refused() {
+        assert!(read("a // out: 1\rb // out: 2\r", &markers()).is_err());
     }
 
     #[test]
