@@ -12,7 +12,7 @@ use super::{Loader, Placed};
 use crate::files::inner_path;
 use crate::model::{
     Case, CaseKind, CommandDetails, Expectation, FileSet, Origin, Quoting, Rejection, Removals,
-    Text, WantedExit,
+    Text, Variable, WantedExit,
 };
 use crate::text::{Diagnostic, Place, quoted};
 
@@ -172,6 +172,16 @@ impl CaseMaker<'_, '_> {
         args.iter().map(|word| self.for_program(word).map(Cow::into_owned)).collect()
     }
 
+    fn variables(&self) -> Result<Arc<[Variable]>, Diagnostic> {
+        let variables = self.tables.value(|it| &it.keys.env).cloned().unwrap_or_default();
+        let Filling::Row(_) = self.filling else { return Ok(variables) };
+        let filled = |Variable { name, value }: &Variable| {
+            let value = value.as_deref().map(|it| self.filling.fill(it)).transpose()?;
+            Ok(Variable { name: name.clone(), value: value.map(Cow::into_owned) })
+        };
+        variables.iter().map(filled).collect()
+    }
+
     fn inner_path(&self, name: &str, span: &Range<usize>) -> Result<PathBuf, Diagnostic> {
         inner_path(&self.for_program(name)?).map_err(|why| self.error(span, why))
     }
@@ -183,7 +193,7 @@ impl CaseMaker<'_, '_> {
                 .value(|it| &it.files)
                 .map(|it| self.files(it, FileRole::Input))
                 .transpose()?,
-            variables: tables.value(|it| &it.keys.env).cloned().unwrap_or_default(),
+            variables: self.variables()?,
             merges_stderr: tables.value(|it| &it.keys.merge_stderr) == Some(&true),
             expected_files: tables
                 .value(|it| &it.expected_files)
