@@ -20,7 +20,8 @@ use crate::files::ChangeError;
 use crate::model::Verdict;
 use crate::project::Project;
 use crate::run::{
-    Blessing, CaseOutcome, CaseResult, Event, Finished, Label, Produced, Reviser, RunError, Sink,
+    Blessing, CaseOutcome, CaseResult, Event, Finished, Label, Produced, Reviser, RunError,
+    RunOptions, Sink,
 };
 use crate::scenario::{EditError, Loader, ScenarioFile, SideFileUsers, is_transcript};
 use crate::sys::interruption;
@@ -39,6 +40,7 @@ pub(crate) struct Blesser<'a> {
     /// Under `--review`, this asks the user about each case.
     pub ask: Option<Box<dyn Fn() -> io::Result<Decision>>>,
     has_quit: bool,
+    may_stop_at_failure: bool,
     /// A run in CI is expected to check its cases, so the user must hear that it rewrites them.
     owes_warning: bool,
     has_told_of_followers: bool,
@@ -62,6 +64,7 @@ impl<'a> Blesser<'a> {
             mode,
             ask: None,
             has_quit: false,
+            may_stop_at_failure: false,
             owes_warning: std::env::var("CI")
                 .is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_lowercase())),
             has_told_of_followers: false,
@@ -136,7 +139,8 @@ impl<'a> Blesser<'a> {
 }
 
 impl Reviser for Blesser<'_> {
-    fn begin(&mut self, files: &[ScenarioFile]) {
+    fn begin(&mut self, files: &[ScenarioFile], options: &RunOptions) {
+        self.may_stop_at_failure = options.failure_limit.is_some();
         self.writer.users.add_scenarios(files);
     }
 
@@ -170,11 +174,13 @@ impl Reviser for Blesser<'_> {
         self.page.has_failure |= stays_failed;
         self.page.accepted += usize::from(change.is_some() || result.verdict() == Verdict::Pass);
         // What the user has accepted is written at once, so that nothing later can lose it. A failure
-        // that stays one may be about to stop the run, so it is not kept waiting either, except in a
-        // transcript, which has to be seen whole.
+        // that may stop the run is not kept waiting either, except in a transcript, which has to be seen
+        // whole. Any other waits, as each write loads the file again.
         let is_due = self.ask.is_some()
             || (change.is_none() && self.held.is_empty())
-            || (stays_failed && !is_transcript(result.id.file().as_ref()));
+            || (stays_failed
+                && self.may_stop_at_failure
+                && !is_transcript(result.id.file().as_ref()));
         self.held.push(Held { result, change });
         Ok(if is_due { self.flush() } else { Vec::new() })
     }

@@ -35,7 +35,7 @@ pub(crate) struct FailureLimit {
 /// May hold the results of one part back and replace them before any sink sees them, as blessing does.
 pub(crate) trait Reviser {
     /// `files` are the scenarios of the plan that is about to run.
-    fn begin(&mut self, files: &[ScenarioFile]);
+    fn begin(&mut self, files: &[ScenarioFile], options: &RunOptions);
 
     /// Takes the next result of a part, and gives those that are now final.
     fn accept(
@@ -91,7 +91,7 @@ impl<'a> Runner<'a> {
 
     pub fn run(&mut self, plan: &dyn Plan, sink: &mut dyn Sink) -> Result<(), RunError> {
         if let Some(reviser) = &mut self.reviser {
-            reviser.begin(plan.scenario_files());
+            reviser.begin(plan.scenario_files(), &self.options);
         }
         let options = self.options;
         let outcome = with_jobs(plan, &options, self.jobs, |jobs| {
