@@ -84,6 +84,18 @@ fn scenarios(bytes: &[u8]) {
         let loader = Loader::for_any_problem(&[]);
         assert!(!loader.load(&ScenarioFile::new(path, None)).entries.is_empty());
     }
+    // The same bytes as a data file, as an input with comments, and as an outcome file.
+    let cases = "problem = 'p'\ncase = [
+        { for_each_row = 'a.toml', name = '{a}', input = '{b.c}', expected = '{{d}}' },
+        { input_file = 'a.toml', inline = { expected = '# out: ', exit_code = '?', args = '$' } },
+        { input = '', outcome_file = 'a.toml' },
+    ]";
+    let path = folder.path().join("b.toml");
+    if fs::write(&path, cases).is_ok() {
+        assert!(
+            Loader::for_any_problem(&[]).load(&ScenarioFile::new(path, None)).entries.len() >= 3
+        );
+    }
     let path = folder.path().join("a.md");
     if fs::write(&path, bytes).is_ok() {
         Loader::for_any_problem(&[]).load(&ScenarioFile::new(path, None));
