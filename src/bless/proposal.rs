@@ -40,9 +40,8 @@ pub(super) fn propose(
     let has_no_output = matches!(produced.requirements.expected, Expected::Anything);
     let may_fill = has_no_output || produced.case.missing_side_file().is_some();
     // Only the user can tell a new way of ending from a fault, so that takes an explicit wish.
-    let has_no_ending = has_no_output || lacks_only_outcome(&produced);
     let may_change_ending =
-        mode == BlessMode::All || (has_no_ending && !looks_like_a_crash(&produced.execution));
+        mode == BlessMode::All || (has_no_output && !looks_like_a_crash(&produced.execution));
     let (texts, files) = (Vec::new(), FileChanges::default());
     let mut proposal =
         Proposal { label, produced, exit_code: None, texts, files, was_missing: false };
@@ -57,8 +56,8 @@ pub(super) fn propose(
     let replaces_rest = effect? == Effect::Replaces;
     let Produced { case, setup, .. } = &*proposal.produced;
     let changes_output = proposal.texts.iter().any(|(key, _)| *key != ExpectationKey::Stderr);
-    let replaces_output = (!has_no_ending && proposal.exit_code.is_some())
-        || (!has_no_output && changes_output && states_output(case));
+    let replaces_output =
+        !has_no_output && (proposal.exit_code.is_some() || (changes_output && states_output(case)));
     proposal.was_missing = !replaces_output && !replaces_rest;
     match mode {
         _ if proposal.was_missing => {}
@@ -82,15 +81,6 @@ pub(super) fn propose(
         );
     }
     Ok(Some(proposal))
-}
-
-/// Whether the case states an output, and an outcome file for its exit code has yet to be written.
-fn lacks_only_outcome(Produced { case, execution, .. }: &Produced) -> bool {
-    case.unwritten_outcome().is_some()
-        && matches!(
-            (&case.expectation, &execution.ending),
-            (Expectation::Output(_), Ending::Exited(_))
-        )
 }
 
 /// An empty output may only be implied, as by an exit code.

@@ -207,7 +207,9 @@ fn describe(judged: &mut Judged, case: &Case, ending: &Ending) -> Option<Place> 
     evidence.notes.extend(quoting_hints("input", &case.input));
     if let Some(outcome) = case.unwritten_outcome().filter(|_| !case.exit_code.accepts(ending)) {
         let name = name_from_here(&outcome.file.path);
-        evidence.notes.push(format!("if the case should end so, blessing writes that into {name}"));
+        evidence
+            .notes
+            .push(format!("if the case should end so, `--bless=all` writes that into {name}"));
     }
     if let (Expectation::Output(expected), Verdict::WrongAnswer) = (&case.expectation, verdict) {
         evidence.notes.extend(quoting_hints("expected", expected));

@@ -84,6 +84,9 @@ impl CaseMaker<'_, '_> {
         }
         self.check_one_source_each(&documents).map_err(|error| vec![error])?;
         let missing = self.why_missing(&documents);
+        // Blessing takes a text that has no quoting to be one that it may fill in. A case that can pass
+        // without its outcome file has stated that it ends well and prints no error.
+        let is_stated = missing.is_none() && !matches!(case.expectation, Expectation::Missing(_));
         let mut sources = Vec::new();
         for key in STATED_KEYS.into_iter().filter(|&key| self.tables.span_of_key(key).is_none()) {
             let Some(document) = documents.iter_mut().find(|it| it.has_place_for(key)) else {
@@ -91,9 +94,12 @@ impl CaseMaker<'_, '_> {
             };
             let statement = document.statements.extract_if(.., |it| it.key == key).next();
             let (value, lines) = statement.map(|it| (it.value, it.lines)).unzip();
-            // Blessing takes a text that has no quoting to be one that it may fill in.
-            let is_stated = missing.is_none() && document.exists;
-            set_expectation(&mut case, key, value, is_stated.then_some(Quoting::of_unquoted(1)));
+            set_expectation(
+                &mut case,
+                key,
+                value,
+                (is_stated || lines.is_some()).then_some(Quoting::of_unquoted(1)),
+            );
             let (file, form) = (Arc::clone(&document.file), document.form.clone());
             sources.push(Source { key, file, form, lines: lines.unwrap_or_default() });
         }
