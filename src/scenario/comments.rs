@@ -12,7 +12,7 @@ use super::quote::newline_of;
 use super::reader::{Placed, Reader};
 use super::stated::{NewValue, Statement};
 use crate::model::{ExpectationKey, Marker, Markers, Meaning};
-use crate::text::{Diagnostic, LineIndex, line_places, quoted, spliced};
+use crate::text::{Diagnostic, LineIndex, line_places, line_start, quoted, spliced};
 
 keys! {
     pub(super) struct MarkerKeys<'a> {
@@ -132,6 +132,11 @@ pub(super) fn read(text: &str, markers: &Markers) -> Result<Comments, Diagnostic
             }
             continue;
         };
+        let others = markers.0.iter().filter(|other| *other != marker);
+        if let Some(at) = others.filter_map(|other| text[rest.clone()].find(&other.text)).min() {
+            let why = "this line has a second marker; give each a line of its own".to_owned();
+            return Err(error(rest.start + at..rest.end, why));
+        }
         comments
             .add(marker.meaning, &text[rest.clone()], number)
             .map_err(|why| error(rest, why))?;
@@ -198,7 +203,20 @@ pub(super) fn rewritten(
         // An empty text that is to be stated takes one bare marker.
         let mut new_lines = new.lines().chain((new.is_empty() && value.is_some()).then_some(""));
         for MarkedLine { start, rest, .. } in marked.iter().filter(|it| it.marker == marker) {
-            splices.push(match new_lines.next() {
+            let new_line = new_lines.next();
+            if new_line == Some(&text[rest.clone()]) {
+                continue;
+            }
+            // The rest of such a line may be code, which must not be lost.
+            if text[line_start(text.as_bytes(), *start)..*start].matches('"').count() % 2 == 1
+                && text[rest.clone()].contains('"')
+            {
+                let line = LineIndex::new(text).line_of(*start);
+                return Err(format!(
+                    "the marker in line {line} of the input seems to stand within a string"
+                ));
+            }
+            splices.push(match new_line {
                 Some(line) => (*start..rest.end, with_marker(line)),
                 None => {
                     (text[..*start].trim_end_matches([' ', '\t']).len()..rest.end, String::new())
@@ -271,6 +289,14 @@ mod tests {
     #[test]
     fn lines_that_end_in_cr_alone_are_refused() {
         assert!(read("a // out: 1\rb // out: 2\r", &markers()).is_err());
+    }
+
+    #[test]
+    fn what_may_be_code_or_another_check_is_not_rewritten() {
+        let values = [NewValue { key: ExpectationKey::Output, value: None }];
+        assert!(rewritten("say(\"// out: a\") // out: 9\n", &markers(), &values).is_err());
+        assert!(rewritten("say(\"a\") // out: \"a\"\n", &markers(), &values).is_ok());
+        assert!(read("a // out: 1 // out: err 2\n", &markers()).is_err());
     }
 
     #[test]
