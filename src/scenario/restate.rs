@@ -35,12 +35,19 @@ pub(crate) fn restate(
         || [Output, ExitCode, Stderr, Rejection].into_iter().filter_map(|key| case.source_of(key));
     let in_input = sources().find(|source| matches!(source.form, SourceForm::Comments(_)));
     let in_outcome = sources().find(|source| matches!(source.form, SourceForm::Outcome));
-    let (mut restated, mut has_markers) = (Vec::new(), false);
-    if let Some(source @ Source { form: SourceForm::Comments(markers), .. }) = in_input {
+    let mut has_markers =
+        sources().any(|it| matches!(it.form, SourceForm::Comments(_)) && !it.lines.is_empty());
+    // An outcome file that may hold only a rejection cannot say that nothing happens.
+    let can_state_nothing = in_outcome.is_some_and(|source| source.key != Rejection);
+    let mut restated = Vec::new();
+    if let Some(source @ Source { form: SourceForm::Comments(markers), .. }) = in_input
+        && !(for_input.is_empty() && has_markers)
+    {
         let old = text_of(source)?;
         let mut new = comments::rewritten(&old, markers, &for_input)?;
         has_markers = comments::read(&new, markers).is_ok_and(|it| !it.statements.is_empty());
-        if !has_markers && in_outcome.is_none() {
+        let rejects = for_outcome.iter().any(|it| it.key == Rejection && it.value.is_some());
+        if !has_markers && !can_state_nothing && !rejects {
             new = comments::rewritten(&new, markers, &[stating_nothing(source.key)])?;
         }
         let file = Arc::clone(&source.file);
@@ -56,7 +63,7 @@ pub(crate) fn restate(
         let is_needed = source.exists()
             || source.key == Output
             || (!has_markers && case.source_of(Output).is_some());
-        if is_needed && new.trim().is_empty() {
+        if is_needed && can_state_nothing && new.trim().is_empty() {
             new = outcome::rewritten(&new, &[stating_nothing(source.key)], newline);
         }
         let file = Arc::clone(&source.file);
