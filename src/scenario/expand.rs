@@ -1,12 +1,13 @@
 //! Makes an entry of a table, or one for each of its matches or its rows.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::filling::{Filling, Match};
 use super::make_case::CaseMaker;
-use super::orphans::record_orphans;
+use super::orphans::unclaimed_answers;
 use super::reasons::{Marks, Reasons};
 use super::resolve::{Purpose, Resolver};
 use super::rows::{DataFile, Row, RowsError};
@@ -71,6 +72,10 @@ impl<'a> Resolver<'a> {
             cases.for_each(|case| Arc::make_mut(case).is_follower = true);
         }
         if let Err(NoCases { error, is_absent }) = added {
+            if has_rows {
+                // Nothing tells which rows these files are for, but they are no scenarios.
+                self.record_unclaimed(tables, std::iter::empty(), FileRole::Match);
+            }
             let reasons = [tables.value(|it| &it.keys.skip), tables.value(|it| &it.keys.xfail)];
             reasons.into_iter().flatten().for_each(Reasons::excuse_all);
             let skip = tables.marks_for("").skip;
@@ -149,19 +154,33 @@ impl<'a> Resolver<'a> {
                 answers.extend((answer != *name).then(|| answer.into_owned()));
             }
         }
-        if self.request.purpose == Purpose::Running && self.request.labels.is_empty() {
-            let known =
-                matches.iter().map(|it| &it.name).chain(&answers).map(String::as_str).collect();
-            for answer in tables.answers() {
-                record_orphans(&self.source.side_files, glob, answer, &known);
-            }
-        }
+        let known = matches.iter().map(|it| &it.name).chain(&answers).map(String::as_str);
+        self.record_unclaimed(tables, known, FileRole::Orphan);
         matches
             .retain(|it| !answers.contains(&it.name) && !it.name.eq_ignore_ascii_case(CONFIG_FILE));
         if matches.is_empty() {
             return Err(NoCases { error: error("`for_each` matches nothing"), is_absent: true });
         }
         Ok(matches)
+    }
+
+    /// Records the answers that are no case's. A run of a few named cases has no use for them.
+    fn record_unclaimed<'k>(
+        &self,
+        tables: CaseTables,
+        known: impl Iterator<Item = &'k str>,
+        role: FileRole,
+    ) {
+        let is_whole_run =
+            self.request.purpose == Purpose::Running && self.request.labels.is_empty();
+        let Some(repetition) = tables.value(|it| &it.repetition).filter(|_| is_whole_run) else {
+            return;
+        };
+        let (side_files, known) = (&self.source.side_files, known.collect());
+        for answer in tables.answers() {
+            let unclaimed = unclaimed_answers(side_files, repetition, answer, &known);
+            unclaimed.iter().for_each(|found| side_files.record(&found.path, role));
+        }
     }
 
     fn add_rows(
@@ -180,7 +199,11 @@ impl<'a> Resolver<'a> {
             RowsError::Pointer(why) => lines.error(pointer.map_or(0..0, |it| it.span.clone()), why),
             RowsError::File(error) => error,
         })?;
+        let (templates, mut answers) = (tables.answers(), Vec::new());
         for (number, row) in (1..).zip(rows) {
+            let filled =
+                templates.iter().flat_map(|it| Filling::Row(&row).fill(it.name.value.trim()));
+            answers.extend(filled.map(Cow::into_owned));
             match self.name_of_row(&row, number, names, tables) {
                 Ok(name) => {
                     let (label, marks) = (names.label_for(&name), tables.marks_for(&name));
@@ -201,6 +224,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
+        self.record_unclaimed(tables, answers.iter().map(String::as_str), FileRole::Orphan);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::rows::Row;
 use crate::files::SIZE_LIMIT;
-use crate::text::Diagnostic;
+use crate::text::{Diagnostic, spliced};
 
 /// What tells one case of a table from the others.
 #[derive(Clone, Copy)]
@@ -76,6 +76,17 @@ fn fields_in(template: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub(super) fn has_field(template: &str) -> bool {
     fields_in(template).next().is_some()
+}
+
+/// A glob for the paths that a template gives for any row. `None` if it could give any path at all.
+pub(super) fn with_wildcards(template: &str) -> Option<String> {
+    let wildcard = |(start, name): (usize, &str)| {
+        // A field may hold folders too.
+        let starts_name = start == 0 || template[..start].ends_with('/');
+        (start..start + name.len() + "{}".len(), if starts_name { "**/*" } else { "*" }.to_owned())
+    };
+    let glob = spliced(template, fields_in(template).map(wildcard).collect());
+    glob.contains(char::is_alphanumeric).then_some(glob)
 }
 
 /// `{{FIELD}}` stands for the text `{FIELD}`.

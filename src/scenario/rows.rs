@@ -37,25 +37,27 @@ impl DataFile {
         let error_at = |line, why: &str| {
             RowsError::File(Diagnostic::at(Place::in_side_file(&self.path, line), why))
         };
-        let not_json = |error: serde_json::Error| {
-            error_at(error.line().max(1), &format!("this is not JSON: {error}"))
-        };
+        let not_json = |line, error| error_at(line, &format!("this is not JSON: {error}"));
+        let lines = LineIndex::new(&self.text);
         let items: Vec<&RawValue> = if pointer.is_some() || self.text.trim_start().starts_with('[')
         {
-            let whole = serde_json::from_str(&self.text).map_err(not_json)?;
+            let whole = serde_json::from_str(&self.text)
+                .map_err(|it: serde_json::Error| not_json(it.line().max(1), it))?;
             let array = array_at(whole, pointer.unwrap_or_default()).map_err(RowsError::Pointer)?;
             let items = array.deserialize_seq(Items);
             items.map_err(|_| error_at(1, TOO_MANY))?
         } else {
-            let stream = serde_json::Deserializer::from_str(&self.text).into_iter();
-            stream.take(MOST_ROWS + 1).collect::<Result<_, _>>().map_err(not_json)?
+            let mut stream = serde_json::Deserializer::from_str(&self.text).into_iter();
+            let items: Result<_, _> = stream.by_ref().take(MOST_ROWS + 1).collect();
+            // A row that is cut short shows only in the line below, so the error is put at its start.
+            items.map_err(|error| not_json(lines.line_of(stream.byte_offset()), error))?
         };
         if items.is_empty() {
             return Err(error_at(1, "the data file has no row"));
         } else if items.len() > MOST_ROWS {
             return Err(error_at(1, TOO_MANY));
         }
-        let (lines, is_only_row) = (LineIndex::new(&self.text), items.len() == 1);
+        let is_only_row = items.len() == 1;
         Ok(items.into_iter().map(move |item| {
             let offset = item.get().as_ptr().addr() - self.text.as_ptr().addr();
             let place = Place::in_side_file(&self.path, lines.line_of(offset));
