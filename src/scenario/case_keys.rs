@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::command_values::{WrittenFiles, WrittenPaths};
+use super::command_values::{WrittenExit, WrittenFiles, WrittenPaths};
 use super::declaration::keys;
 use super::reasons::{Reason, Reasons};
 use super::values::{SettingKeys, Tables};
 use crate::files::{Glob, IgnoreRules};
-use crate::model::{Markers, Redactions, Variable, WantedExit};
+use crate::model::{Markers, Redactions, Variable};
 
 keys! {
     /// The top level of a file, or a `[[case]]`.
@@ -49,7 +49,7 @@ keys! {
         args: Arc<[String]>,
         /// What a program must exit with. The default is 0, and "failed" is any other code.
         #[mistakes("status")]
-        exit_code: WantedExit,
+        exit_code: WrittenExit,
         /// Variables for the program. false removes one.
         #[mistakes("environment", "variables")]
         env: Arc<[Variable]>,

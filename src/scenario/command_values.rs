@@ -8,6 +8,7 @@ use toml::de::DeValue;
 
 use super::declaration::{Keys, Shape, Value, keys};
 use super::document::Item;
+use super::filling::has_field;
 use super::reader::{Placed, Reader, in_order};
 use super::values::OneOrMore;
 use crate::files::{Glob, IgnoreRule, IgnoreRules};
@@ -23,6 +24,24 @@ impl<'a> Value<'a> for WantedExit {
         }
         let is_whole = |number: f64| f64::from(number as i32) == number;
         reader.number(&item, "a whole number", is_whole).map(|number| Self::Code(number as i32))
+    }
+}
+
+/// The value of `exit_code` in a scenario.
+pub(super) enum WrittenExit {
+    Known(WantedExit),
+    /// A text with a row's field in it.
+    Template(String),
+}
+
+impl<'a> Value<'a> for WrittenExit {
+    const SHAPE: Shape = Shape::ExitCode;
+
+    fn read(reader: &mut Reader<'a>, item: Item<'a>) -> Option<Self> {
+        match item.get_ref().as_str() {
+            Some(text) if has_field(text) => Some(Self::Template(text.to_owned())),
+            _ => WantedExit::read(reader, item).map(Self::Known),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::command_values::WrittenExit;
 use super::filling::{Filling, Match};
 use super::side_file::{FileRole, Named, PathKind};
 use super::table::{CaseTables, Given, GivenExpectation, GivenFiles, ScenarioSource, span_of};
@@ -63,10 +64,7 @@ impl CaseMaker<'_, '_> {
         self.with_statements(Case {
             description: description.transpose().map_err(|error| vec![error])?,
             args: args.transpose().map_err(|error| vec![error])?,
-            exit_code: tables
-                .value(|it| &it.keys.exit_code)
-                .copied()
-                .unwrap_or(WantedExit::SUCCESS),
+            exit_code: self.exit_code().map_err(|error| vec![error])?,
             settings: own.keys.settings.settings().or(top.keys.settings.settings()),
             redactions: tables.value(|it| &it.keys.redact).cloned(),
             ..case
@@ -159,6 +157,21 @@ impl CaseMaker<'_, '_> {
                 "the expectation is missing; add `expected`, or fill it in with `--bless` or `CASEBOOK_BLESS=missing`",
             ))),
         })
+    }
+
+    fn exit_code(&self) -> Result<WantedExit, Diagnostic> {
+        let Some(Placed { value, span }) = self.tables.placed(|it| &it.keys.exit_code) else {
+            return Ok(WantedExit::SUCCESS);
+        };
+        match (value, self.filling) {
+            (WrittenExit::Known(exit), _) => Ok(*exit),
+            (WrittenExit::Template(text), Filling::Row(row)) => self
+                .filling
+                .fill(text)?
+                .parse()
+                .map_err(|why| row.error(format!("for `exit_code`, {why}"))),
+            (WrittenExit::Template(text), _) => text.parse().map_err(|why| self.error(span, why)),
+        }
     }
 
     fn for_program<'s>(&self, text: &'s str) -> Result<Cow<'s, str>, Diagnostic> {

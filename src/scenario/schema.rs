@@ -47,7 +47,8 @@ fn property(key: &Key) -> Value {
         Shape::OneOrMore => json!({ "anyOf": [text, { "type": "array", "items": text }] }),
         Shape::Boolean => json!({ "type": "boolean" }),
         Shape::ExitCode => {
-            json!({ "anyOf": [{ "type": "integer" }, { "enum": ["failed", "interrupted"] }] })
+            let field = json!({ "type": "string", "pattern": "\\{.+\\}" });
+            json!({ "anyOf": [{ "type": "integer" }, { "enum": ["failed", "interrupted"] }, field] })
         }
         Shape::Files => {
             let from = table(FromKeys::declared(), |_| json!({ "type": "string" }));
