@@ -92,7 +92,7 @@ impl Selection {
     }
 
     /// Whether only the earlier failures are wanted, and all of them are.
-    pub(super) fn is_all_failures(&self) -> bool {
+    pub fn is_all_failures(&self) -> bool {
         self.terms.is_empty() && self.names.as_ref().is_some_and(|names| !names.is_empty())
     }
 

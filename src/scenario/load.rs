@@ -36,6 +36,20 @@ impl Entry {
         place.filter(|place| place.side_file.is_none()).map_or(1, |place| place.line)
     }
 
+    /// Whether its match, its data file or its outcome file lies at or below a path.
+    pub(super) fn comes_from(&self, path: &Path) -> bool {
+        let mut files = Vec::from_iter(&self.matched);
+        match &self.case {
+            Ok(case) => {
+                files.extend(case.origin().and_then(|origin| origin.place.side_file.as_ref()));
+                files
+                    .extend(case.sources.iter().flat_map(|all| all.iter()).map(|it| &it.file.path));
+            }
+            Err(errors) => files.extend(errors.iter().flat_map(|error| &error.place.side_file)),
+        }
+        files.iter().any(|file| file.starts_with(path))
+    }
+
     pub(super) fn invalid_file(errors: Vec<Diagnostic>) -> Self {
         let (label, problem, tags, skip, matched, targets) = Default::default();
         Self { label, problem, tags, skip, matched, case: Err(errors), targets }

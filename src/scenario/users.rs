@@ -97,7 +97,7 @@ impl<'a> SideFileUsers<'a> {
         })
     }
 
-    /// The names of the cases whose `for_each` match is this file, or lies in this folder.
+    /// The names of the cases whose match, data file or outcome file is this file, or lies in this folder.
     pub fn cases_of_inputs(&mut self, path: &Path, root: &Path) -> Vec<PathBuf> {
         let Ok(path) = sys::resolve(path) else { return Vec::new() };
         self.read_scenarios_above(&path, root);
@@ -105,7 +105,7 @@ impl<'a> SideFileUsers<'a> {
         let uses =
             within.take_while(|(file, _)| file.starts_with(&path)).flat_map(|(_, uses)| uses);
         let scenarios =
-            uses.filter(|(_, role)| *role == FileRole::Match).map(|(scenario, _)| scenario);
+            uses.filter(|(_, role)| *role != FileRole::Orphan).map(|(scenario, _)| scenario);
         let mut names = Vec::new();
         for scenario in BTreeSet::from_iter(scenarios) {
             let entries =
@@ -115,11 +115,11 @@ impl<'a> SideFileUsers<'a> {
             names.extend(
                 entries.iter().any(|it| it.problem.is_none()).then(|| PathBuf::from(&file)),
             );
-            let wanted = entries
-                .iter()
-                .filter(|it| it.matched.as_ref().is_some_and(|it| it.starts_with(&path)));
+            let wanted = entries.iter().filter(|entry| entry.comes_from(&path));
             names.extend(
-                wanted.flat_map(|it| &it.label).map(|label| format!("{file}::{label}").into()),
+                wanted.map(|it| {
+                    format!("{file}::{}", it.label.as_deref().unwrap_or_default()).into()
+                }),
             );
         }
         names

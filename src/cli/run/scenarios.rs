@@ -1,11 +1,11 @@
 //! Finds, selects and runs a project's scenarios.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::projects::ChosenProject;
 use crate::exec::shell_word;
-use crate::files::{absolute, has_extension, name_of, relative_to};
+use crate::files::{absolute, has_extension, name_of, read_text, relative_to};
 use crate::project::own_executable::own_command;
 use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project};
 use crate::run::watch::Watched;
@@ -113,6 +113,8 @@ impl ScenarioRun {
             format!("found no scenario file (*.toml) in {}{advice}", self.searched.join(", "))
         } else if summary.counts.skipped > 0 {
             "every selected case is skipped".to_owned()
+        } else if self.only_failed && selection.is_all_failures() {
+            "the cases that failed last time are gone, or have other names now".to_owned()
         } else if selection.is_everything() && selection.shard.is_none() {
             "each file is a transcript with no `$ ` command in a `console` block, or a scenario's side file".to_owned()
         } else {
@@ -124,19 +126,26 @@ impl ScenarioRun {
     }
 }
 
-/// An input stands for the cases that have it as their match, and a folder for those of its inputs too.
+/// An input, a data file or an outcome file stands for its cases, and a folder for those of such files too.
 fn with_cases_of_inputs(project: &Project, paths: &[PathBuf]) -> Vec<PathBuf> {
     let loader = Loader::for_any_problem(&project.shared_folders);
     let mut users = SideFileUsers::new(project.users_folder(), loader);
     let mut named = Vec::new();
     for path in paths {
-        let holds_cases = has_extension(path, &["toml"]) || is_transcript(path);
+        let holds_cases = has_extension(path, &["toml"]) && names_problem(path);
         let cases =
             if holds_cases { Vec::new() } else { users.cases_of_inputs(path, &project.root) };
-        named.extend((cases.is_empty() || path.is_dir()).then(|| path.clone()));
+        named.extend(
+            (cases.is_empty() || path.is_dir() || is_transcript(path)).then(|| path.clone()),
+        );
         named.extend(cases);
     }
     named
+}
+
+/// Looking for the cases that use a file means reading the scenarios around it, which this spares.
+fn names_problem(path: &Path) -> bool {
+    !path.is_file() || read_text(path).is_ok_and(|text| text.to_lowercase().contains("problem"))
 }
 
 /// A folder stands for the project's transcripts that lie in it, too.
