@@ -175,6 +175,9 @@ impl Difference {
         }
         let detail = match (first.expected, first.actual) {
             _ if actual.is_empty() => return ("wrong answer: ", format!("there is no {stream}")),
+            (None, _) if expected.is_empty() && self.stream == Stream::Errors => {
+                return ("wrong answer: ", "standard error should be empty".to_owned());
+            }
             (Some(_), None) => format!(": the {stream} ends too soon"),
             (None, _) => format!(": the {stream} goes on too long"),
             (Some(wanted), Some(found)) => {

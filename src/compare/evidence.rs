@@ -52,6 +52,11 @@ impl Evidence {
         for difference in &judgement.differences {
             evidence.diffs.push((difference.stream.clone(), diff::diff(difference, detail)));
             evidence.notes.extend(notes_on(difference));
+            let Difference { expected, actual, .. } = difference;
+            let redacted = requirements.redacted_or_plain(expected);
+            if *redacted != **expected && redacted.trim_ascii_end() == actual.trim_ascii_end() {
+                evidence.notes.push("`redact` has put names into the actual text, so the expected one must have them too".to_owned());
+            }
         }
         evidence.add_files(&judgement.file_faults, detail);
         let has_diff = |stream| judgement.differences.iter().any(|found| found.stream == stream);

@@ -66,6 +66,9 @@ impl Redirection {
                 });
                 return Ok(());
             }
+            Self::FromDocument if word.starts_with('-') => {
+                return Err("`<<-` is not taken; write `<<`, and leave out the tabs".to_owned());
+            }
             Self::FromDocument => {
                 let end = quoted(format!("> {word}"));
                 let why = || {
@@ -199,6 +202,7 @@ mod tests {
             ("a 3>b", "put `3>` in quotes"),
             ("a >&b", "takes 1 or 2"),
             ("a <<END", "end it with `> END`"),
+            ("a <<-END", "is not taken"),
             ("a <b <c", "only one"),
             ("a 2<b", "put `2<` in quotes"),
             ("a b;c", "put `;` in quotes"),
