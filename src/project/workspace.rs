@@ -21,8 +21,9 @@ pub(crate) struct Workspace {
 pub(crate) struct Member {
     pub name: String,
     pub folder: PathBuf,
-    /// Its features and its dependencies, as an optional one of those is a feature too.
+    /// An optional dependency is a feature too.
     features: Vec<String>,
+    dependencies: Vec<String>,
 }
 
 impl Workspace {
@@ -73,26 +74,19 @@ impl Workspace {
         members.sort_by(|a, b| a.folder.cmp(&b.folder));
         Some(Self { root: root.to_owned(), members })
     }
+}
 
-    /// Those of the features that are meant for the package in this folder. One that no member has is
-    /// kept, so that Cargo refuses it.
-    pub fn features_for(&self, folder: &Path, features: &[String]) -> Vec<String> {
-        let is_own = |member: &Member| member.folder == folder;
-        let for_package = |feature: &String| {
-            if let Some((package, own)) = feature.split_once('/')
-                && let Some(member) = self.members.iter().find(|member| member.name == package)
-            {
-                return is_own(member).then(|| own.to_owned());
+impl Member {
+    /// What Cargo is to be given for `FEATURE` or `PACKAGE/FEATURE`, if that bears on this member.
+    pub fn flag_for<'f>(&self, feature: &'f str) -> Option<&'f str> {
+        let has = |names: &[String], name: &str| names.iter().any(|own| own == name);
+        match feature.split_once('/') {
+            Some((package, own)) if package == self.name => has(&self.features, own).then_some(own),
+            Some((package, _)) => {
+                has(&self.dependencies, package.trim_end_matches('?')).then_some(feature)
             }
-            let name = feature.split('/').next().unwrap_or_default();
-            let mut owners = self
-                .members
-                .iter()
-                .filter(|it| it.features.iter().any(|own| own == name))
-                .peekable();
-            (owners.peek().is_none() || owners.any(is_own)).then(|| feature.clone())
-        };
-        features.iter().filter_map(for_package).collect()
+            None => (feature == "default" || has(&self.features, feature)).then_some(feature),
+        }
     }
 }
 
@@ -113,7 +107,7 @@ impl Package {
             name.or_else(|| folder.file_name().filter(|_| folder != root)?.to_str())?.to_owned();
         let mut features =
             Vec::from_iter(entries(&manifest, "features").map(|(name, _)| name.to_owned()));
-        let mut used_folders = Vec::new();
+        let (mut dependencies, mut used_folders) = (Vec::new(), Vec::new());
         let platforms = entries(&manifest, "target").map(|(_, platform)| platform);
         for table in platforms.chain([&manifest]) {
             let kinds = ["dependencies", "dev-dependencies", "build-dependencies"];
@@ -121,6 +115,7 @@ impl Package {
                 if child(dependency, "optional").and_then(DeValue::as_bool) == Some(true) {
                     features.push(name.to_owned());
                 }
+                dependencies.push(name.to_owned());
                 let inherited = || {
                     child(dependency, "workspace")?;
                     path_of(child(child(workspace, "dependencies")?, name)?, root)
@@ -128,7 +123,7 @@ impl Package {
                 used_folders.extend(path_of(dependency, &folder).or_else(inherited));
             }
         }
-        Some(Self { member: Member { name, folder, features }, used_folders })
+        Some(Self { member: Member { name, folder, features, dependencies }, used_folders })
     }
 }
 

@@ -74,6 +74,7 @@ fn a_path_or_a_name_chooses_members() {
     assert_eq!(passing_files(&project, &format!("{TOOL}::x crates/solvers")), [TOOL, SOLVERS]);
     project.run_in("inner", "run ../crates/tool/scenarios").exits(0).prints("1 passed");
     project.run("run -p tol").exits(2).warns("did you mean `tool`?");
+    project.run("run crates/plain").exits(2).warns("`plain` has no scenarios");
     project.run("run -p plain").exits(2).warns("`plain` has no scenarios");
     project
         .write("casebook.toml", format!("transcripts = 'inner/*.md'\n{ACT}"))
@@ -94,25 +95,28 @@ fn failures_and_blessing_span_the_members() {
 
 fn a_feature_goes_to_the_members_that_have_it() {
     let project = Project::new();
-    project.write("Cargo.toml", "[workspace]\nresolver = '3'\nmembers = ['a', 'b']");
-    for (name, features, is_loud) in [("a", "[features]\nloud = []", true), ("b", "", false)] {
+    project.write("Cargo.toml", "[workspace]\nresolver = '3'\nmembers = ['a', 'b', 'c']");
+    for (name, more, is_loud) in [
+        ("a", "[features]\nloud = []", "cfg!(feature = \"loud\")"),
+        ("b", "", "true"),
+        ("c", "[dependencies]\na.path = '../a'", "a::IS_LOUD"),
+    ] {
         project
-            .write(format!("{name}/Cargo.toml"), package(name, features))
+            .write(format!("{name}/Cargo.toml"), package(name, more))
+            .write(format!("{name}/src/lib.rs"), format!("pub const IS_LOUD: bool = {is_loud};"))
             .write(
                 format!("{name}/src/main.rs"),
-                r#"fn main() { print!("{}", cfg!(feature = "loud")) }"#,
+                format!("fn main() {{ print!(\"{{}}\", {name}::IS_LOUD) }}"),
             )
-            .write(
-                format!("{name}/scenarios/1.toml"),
-                scenario(name, "", &is_loud.to_string(), ""),
-            );
+            .write(format!("{name}/scenarios/1.toml"), scenario(name, "", "true", ""));
     }
     let run = |features: &str| {
         let mut command = project.command(&format!("run --format json {features}"));
         Run::of(command.env("CARGO_TARGET_DIR", project.path("target")))
     };
-    run("").verdicts(&["wrong-answer", "pass"]);
-    run("--features loud").verdicts(&["pass", "pass"]);
-    run("--features a/loud").verdicts(&["pass", "pass"]);
-    run("--features lound").verdicts(&["compile-error", "compile-error"]);
+    run("--features loud").verdicts(&["pass", "pass", "wrong-answer"]);
+    run("--features a/loud").verdicts(&["pass", "pass", "pass"]);
+    run("--features loud b/scenarios/1.toml").verdicts(&["pass"]);
+    run("--features lound").exits(2).warns("has the feature `lound`");
+    run("--features loud -p c").exits(2).warns("has the feature `loud`");
 }

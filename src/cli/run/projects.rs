@@ -54,14 +54,19 @@ pub(super) fn choose_projects(wanted: Wanted) -> Result<Vec<ChosenProject>, RunE
     for name in wanted.packages {
         chooser.add_package(name)?;
     }
-    wanted.paths.iter().for_each(|path| chooser.add_path(path));
+    wanted.paths.iter().try_for_each(|path| chooser.add_path(path))?;
     if chooser.chosen.is_empty() {
         chooser.add_default(wanted.is_own_command);
     }
-    let project = |(folder, paths): (PathBuf, Vec<PathBuf>)| ChosenProject {
-        root: (folder != chooser.usual).then(|| relative_to(&folder, &chooser.here)),
-        paths,
-        features: workspace.features_for(&folder, &wanted.features),
+    chooser.check_features(&wanted)?;
+    let project = |(folder, paths): (PathBuf, Vec<PathBuf>)| {
+        let member = workspace.members.iter().find(|member| member.folder == folder);
+        let features = wanted.features.iter().filter_map(|feature| member?.flag_for(feature));
+        ChosenProject {
+            root: (folder != chooser.usual).then(|| relative_to(&folder, &chooser.here)),
+            paths,
+            features: features.map(String::from).collect(),
+        }
     };
     Ok(std::mem::take(&mut chooser.chosen).into_iter().map(project).collect())
 }
@@ -83,6 +88,26 @@ impl<'w> Chooser<'w> {
             (Some((_, paths)), None) => paths.clear(),
             (Some((_, paths)), Some(path)) if !paths.is_empty() => paths.push(path.to_owned()),
             (Some(_), Some(_)) => {}
+        }
+    }
+
+    /// A feature that went to no member would leave its code untested in silence. The command that runs a
+    /// failure again has a path and the features of the whole run, so there any member's will do.
+    fn check_features(&self, wanted: &Wanted) -> Result<(), RunError> {
+        let is_chosen = |member: &&Member| {
+            !wanted.paths.is_empty() || self.chosen.iter().any(|(root, _)| *root == member.folder)
+        };
+        let members = || self.workspace.members.iter().filter(is_chosen);
+        match wanted
+            .features
+            .iter()
+            .find(|it| members().all(|member| member.flag_for(it).is_none()))
+        {
+            Some(feature) => Err(RunError::Refused(format!(
+                "no package of this run has the feature {}; for one of a dependency, write NAME/FEATURE",
+                quoted(feature)
+            ))),
+            None => Ok(()),
         }
     }
 
@@ -126,14 +151,18 @@ impl<'w> Chooser<'w> {
         !members.is_empty()
     }
 
-    fn add_path(&mut self, path: &Path) {
+    fn add_path(&mut self, path: &Path) -> Result<(), RunError> {
         // A case's name is no path, but it starts with one.
         let folder = absolute(path)
             .ancestors()
             .find_map(|it| resolve_folder(it).ok().filter(|it| it.is_dir()));
         let folder = folder.unwrap_or_default();
         if path.is_dir() && self.add_all_in(&folder) {
-            return;
+            return Ok(());
+        } else if let Some(member) =
+            self.member_at(&folder).filter(|it| path.is_dir() && it.folder == folder)
+        {
+            return self.add_package(&member.name);
         }
         let takes_path = |member: &&Member| {
             let is_usual_nearer = is_root(&self.usual)
@@ -143,6 +172,7 @@ impl<'w> Chooser<'w> {
         };
         let member = self.member_at(&folder).filter(takes_path);
         self.add(&member.map_or(&self.usual, |member| &member.folder).clone(), Some(path));
+        Ok(())
     }
 
     /// The innermost member that holds a folder, other than a package at the root.
