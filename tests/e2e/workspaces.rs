@@ -63,6 +63,10 @@ fn every_member_runs_with_its_own_project() {
     );
     project.run_in("crates/old", "run").exits(1).prints("0 passed, 1 failed");
     project.run("solve twice --text 1").exits(2).warns("in that member's folder");
+    project.write("crates/plain/scenarios/notes.txt", "");
+    run_with("harness", &project, "run")
+        .exits(2)
+        .warns("no scenario file (*.toml) in crates/plain/scenarios");
     project.write("crates/plain/casebook.toml", "broken");
     run_with("harness", &project, "run").exits(2).warns("crates/plain/casebook.toml:1");
 }

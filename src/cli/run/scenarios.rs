@@ -83,6 +83,11 @@ impl ScenarioRun {
         };
         watched.add(found.files.iter().filter(|it| !it.only.is_empty()).map(|it| it.path.clone()));
         let mut suite = Suite::new(project, found.files, std::mem::take(&mut self.selection));
+        // The other members' cases would hide that this one has lost its own.
+        if suite.parts() == 0 && paths.is_empty() && project.flags.root.is_some() {
+            let folder = name_of(&project.scenario_folder());
+            return Err(RunError::Refused(format!("found no scenario file (*.toml) in {folder}")));
+        }
         set_up(builder, runner.options(), &mut suite, watched)?;
         if self.remembers_failures {
             suite.run_and_remember(runner, sink)?;
