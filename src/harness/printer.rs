@@ -195,6 +195,13 @@ fn rerun() -> Rerun {
     let executable = env::current_exe().unwrap_or_default();
     let name = executable.file_stem().unwrap_or_default().to_string_lossy();
     let mut command = "cargo test".to_owned();
+    // At the root of a workspace, Cargo may otherwise run another package's tests, and pass.
+    let here = env::current_dir().unwrap_or_default();
+    if here.ancestors().skip(1).any(|folder| folder.join("Cargo.toml").is_file())
+        && let Ok(package) = env::var("CARGO_PKG_NAME")
+    {
+        command += &format!(" -p {}", shell_word(package));
+    }
     if let Some((target, _)) = name.rsplit_once('-')
         && [target, &format!("{target}.rs")].iter().any(|it| Path::new("tests").join(it).exists())
     {

@@ -92,6 +92,9 @@ fn failures_and_blessing_span_the_members() {
     project.write(SOLVERS, scenario("double", "2", "5", "")).write(INNER, failing());
     run("run --junit r.xml").exits(1).prints("1 passed, 2 failed");
     assert_eq!(project.read("r.xml").matches("<testcase ").count(), 3);
+    let mut tests = project.tool(crate::roles::FOLDER.join("harness"));
+    Run::of(tests.current_dir(project.path("inner")).env("CARGO_PKG_NAME", "inner"))
+        .prints("cargo test -p inner ");
     run("run --fail-fast").exits(1).prints("0 passed, 1 failed");
     run("run --failed --bless").exits(0).prints("2 passed, 0 failed, 2 blessed");
     run("run --failed").exits(0).prints("3 passed").warns("no case failed last time");
