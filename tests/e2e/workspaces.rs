@@ -7,6 +7,7 @@ crate::trials![
     every_member_runs_with_its_own_project,
     a_path_or_a_name_chooses_members,
     failures_and_blessing_span_the_members,
+    a_member_is_run_again_when_another_changes,
     a_feature_goes_to_the_members_that_have_it => ["cargo"],
 ];
 
@@ -126,4 +127,11 @@ fn a_feature_goes_to_the_members_that_have_it() {
     run("--features loud b/scenarios/1.toml").verdicts(&["pass"]);
     run("--features lound").exits(2).warns("has the feature `lound`");
     run("--features loud -p c").exits(2).warns("has the feature `loud`");
+}
+
+fn a_member_is_run_again_when_another_changes() {
+    let project = workspace();
+    let _watching = project.start("run --watch -p tool");
+    project.wait_for_log("watching", 1);
+    project.write("inner/src/lib.rs", "").wait_for_log("1 passed, 0 failed", 2);
 }

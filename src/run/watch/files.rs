@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::files::{absolute, folder_of, has_extension};
+use crate::files::{absolute, folder_of, has_extension, resolve_folder};
 use crate::project::test_target::has_test_target;
+use crate::project::workspace::Workspace;
 use crate::project::{Builder, Overrides, ProblemConfig, Project};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, discover};
 use crate::solver::Registry;
@@ -124,12 +125,11 @@ pub(crate) fn scenario_files(root: PathBuf, paths: &[PathBuf]) -> Vec<PathBuf> {
         found.flat_map(|found| found.files).map(|file| file.path).collect();
     files.push(root.join(CONFIG_FILE));
     // These must be watched even while they do not compile, and no run has got as far as noting them.
-    if has_test_target(&root) {
-        files.extend(
-            files_under(&root.join("."))
-                .into_iter()
-                .filter(|it| has_extension(it, &["rs", "toml"])),
-        );
-    }
+    // A member of a workspace may be built from any of the others.
+    let workspace = resolve_folder(&root).ok().and_then(|root| Workspace::around(&root));
+    let sources =
+        workspace.map(|it| it.root).or_else(|| has_test_target(&root).then(|| root.join(".")));
+    let is_source = |path: &PathBuf| has_extension(path, &["rs", "toml"]);
+    files.extend(sources.iter().flat_map(|folder| files_under(folder)).filter(is_source));
     files
 }
