@@ -159,7 +159,12 @@ impl<'a> Resolver<'a> {
         matches
             .retain(|it| !answers.contains(&it.name) && !it.name.eq_ignore_ascii_case(CONFIG_FILE));
         if matches.is_empty() {
-            return Err(NoCases { error: error("`for_each` matches nothing"), is_absent: true });
+            let mut error = error("`for_each` matches nothing");
+            if self.source.side_files.is_absent(&glob.start) {
+                let folder = quoted(&glob.start);
+                error = error.because(format_args!("there is no {folder} beside the scenario, and a folder elsewhere needs `shared_files` in {CONFIG_FILE}"));
+            }
+            return Err(NoCases { error, is_absent: true });
         }
         Ok(matches)
     }
