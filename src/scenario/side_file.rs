@@ -173,8 +173,11 @@ impl<'a> SideFiles<'a> {
     pub fn search(&self, glob: &Glob) -> Result<Vec<Found>, String> {
         let (folder, scenario) = (self.find(&glob.start)?, self.resolved()?);
         let names = glob.find(&folder).map_err(|error| error.to_string())?;
-        let found =
-            |name: String| Found { path: folder.join(&name[glob.start.len()..]).into(), name };
+        let found = |name: String| {
+            let mut path = folder.clone();
+            path.extend(name[glob.start.len()..].split('/'));
+            Found { name, path: path.into() }
+        };
         Ok(names.into_iter().map(found).filter(|found| *found.path != *scenario).collect())
     }
 
@@ -203,12 +206,12 @@ impl<'a> SideFiles<'a> {
         let (name, folder) = (name.trim(), folder_of(self.resolved()?));
         let is_shared = |path: &PathBuf| self.shared.iter().any(|folder| path.starts_with(folder));
         let elsewhere = |is_wanted: &dyn Fn(&PathBuf) -> bool| {
-            let paths = self.shared_bases().filter_map(|base| resolve(&base.join(name)).ok());
+            let paths = self.shared_bases().filter_map(|base| resolve(base, name.as_ref()).ok());
             paths.filter(is_shared).find(is_wanted)
         };
         // A file that has yet to be blessed belongs where its folder is, and so beside its input.
         let has_folder = |path: &PathBuf| folder_of(path).is_dir();
-        let path = match resolve(&folder.join(name)) {
+        let path = match resolve(folder, name.as_ref()) {
             Ok(path) if self.shared.is_empty() || path.exists() => Ok(path),
             Ok(path) if has_folder(&path) => Ok(elsewhere(&|it| it.exists()).unwrap_or(path)),
             beside => {
@@ -232,15 +235,15 @@ pub(super) fn cannot_read(name: &str) -> String {
     ["cannot read ", &quoted(name)].concat()
 }
 
-/// Resolves as much of the path as exists.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    match (sys::resolve(path), path.file_name()) {
+/// Resolves as much of a path from a resolved folder as exists.
+fn resolve(folder: &Path, path: &Path) -> io::Result<PathBuf> {
+    match (sys::resolve_from(folder, path), path.file_name()) {
         (Err(error), Some(name))
             if error.kind() == io::ErrorKind::NotFound
-                && !path.is_symlink()
+                && !folder.join(path).is_symlink()
                 && !name.as_encoded_bytes().contains(&b'\\') =>
         {
-            Ok(resolve(folder_of(path))?.join(name))
+            Ok(resolve(folder, folder_of(path))?.join(name))
         }
         (resolved, _) => resolved,
     }

@@ -65,6 +65,22 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
 }
 
+/// The same for a path from a folder whose links are resolved already.
+///
+/// On Linux only a link changes a name, so the folders above need not be looked at for each of a suite's
+/// files. macOS also gives a name the letter case that it has on the disk.
+pub(crate) fn resolve_from(folder: &Path, path: &Path) -> io::Result<PathBuf> {
+    let mut resolved = folder.to_owned();
+    let is_as_written = cfg!(target_os = "linux")
+        && !path.as_os_str().as_encoded_bytes().ends_with(b"/")
+        && path.components().all(|part| {
+            resolved.push(part);
+            matches!(part, std::path::Component::Normal(_))
+                && resolved.symlink_metadata().is_ok_and(|it| !it.is_symlink())
+        });
+    if is_as_written { Ok(resolved) } else { resolve(&folder.join(path)) }
+}
+
 /// The path's bytes, with `/` between its parts.
 pub(crate) fn portable_bytes(path: &Path) -> Cow<'_, [u8]> {
     path.as_os_str().as_encoded_bytes().into()

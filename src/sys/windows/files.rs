@@ -122,6 +122,11 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// [`resolve`] for a path from a folder whose links are resolved already.
+pub(crate) fn resolve_from(folder: &Path, path: &Path) -> io::Result<PathBuf> {
+    resolve(&folder.join(path))
+}
+
 /// The path's bytes, with `/` between its parts.
 pub(crate) fn portable_bytes(path: &Path) -> Cow<'_, [u8]> {
     path.to_string_lossy().replace('\\', "/").into_bytes().into()
