@@ -1,7 +1,7 @@
 //! Finds out which scenarios use a file, in the whole project and not just in this run.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ops::Bound;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +11,9 @@ use crate::files::{self, folder_of, has_extension, name_from_here};
 use crate::sys;
 use crate::text::folded;
 
+/// The scenario of a key that names a file, and the role that it gives to that.
+type User = (Arc<Path>, FileRole);
+
 pub(crate) struct SideFileUsers<'a> {
     /// The folder that holds every scenario which could name a side file, until it has been read.
     everywhere: Option<PathBuf>,
@@ -19,8 +22,8 @@ pub(crate) struct SideFileUsers<'a> {
     loader: Loader<'a>,
     /// The scenarios and the folders that have been read, with links resolved.
     read: HashSet<PathBuf>,
-    /// For each side file or folder, the scenario of each key that names it, and in which role.
-    users: BTreeMap<Arc<Path>, Vec<(Arc<Path>, FileRole)>>,
+    /// By the resolved path of each side file or folder. Those are far quicker to order as texts.
+    users: BTreeMap<OsString, Vec<User>>,
     /// The scenarios that are too broken to tell which files they name, with their texts.
     broken: Vec<(PathBuf, String)>,
 }
@@ -45,17 +48,16 @@ impl<'a> SideFileUsers<'a> {
             return Some("the side file is a scenario, or the project's settings".to_owned());
         }
         self.read_possible_users(file);
-        let below = self.users.range::<Path, _>((Bound::Excluded(file), Bound::Unbounded));
-        let below =
-            below.take_while(|(path, _)| path.starts_with(file)).flat_map(|(_, users)| users);
-        let at_or_above = file.ancestors().filter_map(|path| self.users.get(path)).flatten();
+        let at_or_above = file.ancestors().flat_map(|path| self.users_of(path));
         let counts = |other: FileRole| match other {
             FileRole::Answer | FileRole::Marked => true,
             // Only the comments of a marked input change.
             FileRole::Input => role != FileRole::Marked,
             FileRole::Match | FileRole::Orphan => false,
         };
-        let users = Vec::from_iter(at_or_above.chain(below).filter(|(_, other)| counts(*other)));
+        let users = Vec::from_iter(
+            at_or_above.chain(self.users_below(file)).filter(|(_, other)| counts(*other)),
+        );
         if let Some((scenario, _)) = users.iter().find(|(_, role)| *role == FileRole::Input) {
             Some(format!("{} uses the side file as an input", name_from_here(scenario)))
         } else if let [_, (scenario, _), ..] = users[..] {
@@ -70,8 +72,18 @@ impl<'a> SideFileUsers<'a> {
     /// Whether no case of the project uses a file that one scenario has found to be an orphan.
     pub fn is_orphan(&mut self, file: &Path) -> bool {
         self.read_possible_users(file);
-        let mut uses = self.users.get(file).into_iter().flatten();
-        uses.all(|(_, role)| *role == FileRole::Orphan)
+        self.users_of(file).iter().all(|(_, role)| *role == FileRole::Orphan)
+    }
+
+    fn users_of(&self, path: &Path) -> &[User] {
+        self.users.get(path.as_os_str()).map_or(&[], Vec::as_slice)
+    }
+
+    fn users_below<'s>(&'s self, folder: &'s Path) -> impl Iterator<Item = &'s User> {
+        let later = self.users.range(folder.join("").into_os_string()..);
+        later
+            .take_while(move |(path, _)| Path::new(path).starts_with(folder))
+            .flat_map(|(_, users)| users)
     }
 
     fn read_possible_users(&mut self, file: &Path) {
@@ -82,7 +94,8 @@ impl<'a> SideFileUsers<'a> {
             std::mem::take(&mut self.unread).iter().for_each(|path| self.read_scenario(path));
             // An outcome file is no broken scenario, whatever words it has.
             let is_answer = |uses: &Vec<_>| uses.iter().any(|(_, role)| *role == FileRole::Answer);
-            self.broken.retain(|(path, _)| !self.users.get(&**path).is_some_and(is_answer));
+            self.broken
+                .retain(|(path, _)| !self.users.get(path.as_os_str()).is_some_and(is_answer));
         }
     }
 
@@ -101,9 +114,7 @@ impl<'a> SideFileUsers<'a> {
     pub fn cases_of_inputs(&mut self, path: &Path, root: &Path) -> Vec<PathBuf> {
         let Ok(path) = sys::resolve(path) else { return Vec::new() };
         self.read_scenarios_above(&path, root);
-        let within = self.users.range::<Path, _>((Bound::Included(&*path), Bound::Unbounded));
-        let uses =
-            within.take_while(|(file, _)| file.starts_with(&path)).flat_map(|(_, uses)| uses);
+        let uses = self.users_of(&path).iter().chain(self.users_below(&path));
         let scenarios =
             uses.filter(|(_, role)| *role != FileRole::Orphan).map(|(scenario, _)| scenario);
         let mut names = Vec::new();
@@ -192,7 +203,7 @@ impl<'a> SideFileUsers<'a> {
             let text = files::read_text(file).unwrap_or_default();
             is_transcript(file) || text.lines().any(|line| folded(line).starts_with("problem"))
         };
-        let uses = file.ancestors().filter_map(|used| Some((used, self.users.get(used)?)));
+        let uses = file.ancestors().map(|used| (used, self.users_of(used)));
         uses.flat_map(move |(used, users)| {
             let hides = move |scenario: &&Path| {
                 *scenario != file && !(scenario.starts_with(used) && names_problem())
@@ -247,7 +258,7 @@ impl<'a> SideFileUsers<'a> {
             self.broken.push((path, text));
         }
         for side_file in &loaded.side_files {
-            let users = self.users.entry(Arc::clone(&side_file.path)).or_default();
+            let users = self.users.entry(side_file.path.as_os_str().to_owned()).or_default();
             users.push((Arc::clone(&scenario), side_file.role));
         }
         Some(loaded)
