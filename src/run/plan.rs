@@ -6,7 +6,7 @@ use super::command::check_suits;
 use super::player::{Performer, StageFault, performer_of};
 use super::{CaseId, CaseOutcome, CaseResult, Evaluation, Executor, PreparedCase};
 use crate::exec::ExecError;
-use crate::model::{Case, Expectation, Step};
+use crate::model::{Case, Expectation, ExpectationKey, Step};
 use crate::project::{Judging, Setup, SetupFault, Setups};
 use crate::scenario::ScenarioFile;
 use crate::text::{Diagnostic, Place};
@@ -85,6 +85,11 @@ pub(crate) fn setup_for_case(
 ) -> Result<Arc<Setup>, CaseOutcome> {
     let setup = setup.clone().map_err(CaseOutcome::SetupFault)?;
     if setup.is_program() && matches!(case.expectation, Expectation::Rejection(_)) {
+        // A program's error that was written as a rejection would leave a suite's bad inputs untested.
+        if case.source_of(ExpectationKey::Rejection).is_some() && !setup.is_registered {
+            let why = "`expected_error` is for a Rust function; for a program, write `expected_stderr` and `exit_code`";
+            return Err(CaseOutcome::invalid(why));
+        }
         return Err(CaseOutcome::skipped("`expected_error` does not apply to an outside program"));
     }
     let args = case.args.as_deref().unwrap_or_default();
