@@ -52,18 +52,28 @@ def transcripts():
 
 
 def for_each():
+    keys = "input_file = '{path}'\nexpected_file = '{base}.out'\n"
+    tenfold_matches("100,000 matches of for_each", "for-each", keys, "out", "8 8\n")
+
+
+def outcomes():
+    tenfold_matches("100,000 outcome files", "outcomes", "outcome_file = '{base}.toml'\n", "toml", "expected = '8 8'\n")
+
+
+def tenfold_matches(title, name, keys, extension, answer):
+    """Each input has a file beside it, with this extension, that holds `answer`."""
+
     def command(cases):
         def fill(folder):
             for case in range(cases):
                 data.write(folder / f"scenarios/inputs/{case}.in", "b 0\n")
-                data.write(folder / f"scenarios/inputs/{case}.out", "8 8\n")
-            keys = "for_each = 'inputs/*.in'\ninput_file = '{path}'\nexpected_file = '{base}.out'\n"
-            data.write(folder / "scenarios/all.toml", f"problem = 'othello'\n{keys}")
+                data.write(folder / f"scenarios/inputs/{case}.{extension}", answer)
+            data.write(folder / "scenarios/all.toml", f"problem = 'othello'\nfor_each = 'inputs/*.in'\n{keys}")
 
-        return passing(cases, prepared(f"for-each-{cases}", fill))
+        return passing(cases, prepared(f"{name}-{cases}", fill))
 
     large, small = command(100_000), command(10_000)
-    show("100,000 matches of for_each", "casebook on 10,000", *medians([large, small], 7))
+    show(title, "casebook on 10,000", *medians([large, small], 7))
     show_memory(large, small)
 
 
@@ -92,22 +102,6 @@ def rows():
     time, tenth, as_files = medians([large, small, files], 11)
     show("100,000 rows", "as scenario files", time, as_files)
     show("", "casebook on 10,000", time, tenth)
-    show_memory(large, small)
-
-
-def outcomes():
-    def command(cases):
-        def fill(folder):
-            for case in range(cases):
-                data.write(folder / f"scenarios/inputs/{case}.in", "b 0\n")
-                data.write(folder / f"scenarios/inputs/{case}.toml", "expected = '8 8'\n")
-            keys = "for_each = 'inputs/*.in'\noutcome_file = '{base}.toml'\n"
-            data.write(folder / "scenarios/all.toml", f"problem = 'othello'\n{keys}")
-
-        return passing(cases, prepared(f"outcomes-{cases}", fill))
-
-    large, small = command(100_000), command(10_000)
-    show("100,000 outcome files", "casebook on 10,000", *medians([large, small], 7))
     show_memory(large, small)
 
 
