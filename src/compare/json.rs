@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::texts::fold;
 use crate::model::{LetterCase, Settings, Tolerance};
-use crate::text::{clipped, counted, quoted};
+use crate::text::{clipped, counted, json_string, quoted};
 
 const DEEPEST: usize = 500;
 
@@ -41,7 +41,7 @@ impl<'a> Json<'a> {
     fn lay_out(&self, out: &mut String, depth: usize) {
         let (items, brackets): (Vec<_>, _) = match self {
             Self::Word(word) => return out.push_str(word),
-            Self::Text(text) => return out.push_str(&in_quotes(text)),
+            Self::Text(text) => return out.push_str(&json_string(text)),
             Self::List(items) => (items.iter().map(|item| (None, item)).collect(), ['[', ']']),
             Self::Object(members) => {
                 (members.iter().map(|(key, item)| (Some(key), item)).collect(), ['{', '}'])
@@ -52,7 +52,7 @@ impl<'a> Json<'a> {
         for (key, item) in &items {
             start_line(out, depth + 1);
             if let Some(key) = key {
-                out.push_str(&in_quotes(key));
+                out.push_str(&json_string(key));
                 out.push_str(": ");
             }
             item.lay_out(out, depth + 1);
@@ -66,7 +66,7 @@ impl<'a> Json<'a> {
     fn in_short(&self) -> String {
         match self {
             Self::Word(word) => quoted(word),
-            Self::Text(text) => quoted(in_quotes(text)),
+            Self::Text(text) => quoted(json_string(text)),
             Self::List(items) => format!("a list of {}", counted(items.len(), "item")),
             Self::Object(_) => "an object".to_owned(),
         }
@@ -76,10 +76,6 @@ impl<'a> Json<'a> {
 fn start_line(out: &mut String, depth: usize) {
     out.push('\n');
     out.extend(std::iter::repeat_n("  ", depth.min(DEEPEST_INDENT)));
-}
-
-fn in_quotes(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 /// Goes once through a text that is known to be JSON. Asking serde_json for the raw items of each list
@@ -168,7 +164,7 @@ impl Segment<'_> {
             Self::Key(key) => {
                 let is_plain =
                     !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_');
-                let key = if is_plain { key.to_owned() } else { in_quotes(key) };
+                let key = if is_plain { key.to_owned() } else { json_string(key) };
                 format!(".{}", clipped(&key, 60))
             }
         }

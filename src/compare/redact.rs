@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::Requirements;
 use super::line_search::TooCostly;
 use crate::model::{Compare, Redaction};
-use crate::text::{SharedBytes, json_pieces};
+use crate::text::{SharedBytes, json_pieces, json_string};
 
 impl Requirements {
     /// What the solution has produced, as it is compared and blessed.
@@ -97,18 +97,17 @@ impl<'r> Redactor<'r> {
 
     /// The result is JSON too, in the same layout.
     fn in_json(&self, json: &str) -> Result<String, TooCostly> {
-        let in_quotes = |text: &str| serde_json::Value::from(text).to_string();
         let mut redacted = String::with_capacity(json.len());
         for piece in json_pieces(json) {
             let mut replacement = None;
             if piece.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
                 let redaction = self.redactions.iter().find(|it| it.whole.is_match(piece));
-                replacement = redaction.map(|redaction| in_quotes(&redaction.name));
+                replacement = redaction.map(|redaction| json_string(&redaction.name));
             } else if piece.starts_with('"')
                 && let Ok(old) = serde_json::from_str::<String>(piece)
             {
                 let new = self.in_text(&old)?;
-                replacement = (new != old).then(|| in_quotes(&new));
+                replacement = (new != old).then(|| json_string(&new));
             }
             redacted += replacement.as_deref().unwrap_or(piece);
         }

@@ -13,7 +13,7 @@ use crate::exec::shell_word;
 use crate::model::Tally;
 use crate::report::{Colour, Layout, Notifier, Rerun, failure_text, paint, passing_output, print};
 use crate::run::{CaseId, CaseResult, Counts, Event, RunError, Sink, Summary};
-use crate::text::{counted, visible};
+use crate::text::{counted, json_string, visible};
 
 pub(super) struct Printer<'a> {
     arguments: &'a Arguments,
@@ -174,10 +174,6 @@ impl Sink for Printer<'_> {
         }
         Ok(())
     }
-}
-
-fn json_string(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 /// nextest captures a test's output, and removes any colour from it that its own user does not want.

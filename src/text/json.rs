@@ -1,4 +1,9 @@
-//! Cuts JSON into its pieces, for whatever must keep the spelling of its numbers and the order of its keys.
+//! JSON in pieces, for whatever must keep the spelling of its numbers and the order of its keys.
+
+/// The text in quotes, with JSON's escapes.
+pub(crate) fn json_string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
 
 /// The strings, the other scalars and the single characters between them. The text must be JSON.
 pub(crate) fn json_pieces(mut text: &str) -> impl Iterator<Item = &str> {

@@ -15,7 +15,7 @@ use std::ops::Range;
 pub(crate) use diagnostic::{Diagnostic, LineIndex, Place};
 pub(crate) use escape::{is_printable, spelled_out, visible, visible_bytes, visible_lines};
 pub(crate) use excerpt::{Excerpt, Snippet, Window, clipped, quoted};
-pub(crate) use json::json_pieces;
+pub(crate) use json::{json_pieces, json_string};
 pub(crate) use names::{choose_by_name, did_you_mean, natural_key, nearest};
 pub(crate) use operators::{QuoteRules, unquoted_operators};
 pub(crate) use shared::SharedBytes;
