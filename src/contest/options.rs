@@ -8,7 +8,7 @@ use super::class::is_download;
 use crate::exec::{CommandLine, Profile, find_on_path};
 use crate::files::{entries_of, folder_of, glob_matches, has_extension};
 use crate::model::Settings;
-use crate::project::{ProblemConfig, Setup, Solution};
+use crate::project::{ProblemConfig, Setup, Solution, find_root};
 use crate::run::watch::{files_under, scenario_files};
 use crate::run::{Label, RunError, Sink};
 use crate::sys;
@@ -47,8 +47,7 @@ impl JudgeOptions {
     pub fn test_files(&self) -> Vec<PathBuf> {
         match &self.tests {
             Some(place) => test_files(place),
-            None => [test_files(".".as_ref()), scenario_files(crate::project::find_root().0, &[])]
-                .concat(),
+            None => [test_files(".".as_ref()), scenario_files(find_root().0, &[])].concat(),
         }
     }
 }

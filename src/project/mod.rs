@@ -109,6 +109,14 @@ impl Project {
         Ok(Self { warnings, ..Self::new(root, registry, config, flags) })
     }
 
+    /// The project at this root, without any solvers or flags, for a look at where its cases are.
+    pub fn at(root: &Path) -> Result<Self, ConfigError> {
+        Self::load(
+            &Registry::new(),
+            Overrides { root: Some(root.to_owned()), ..Overrides::default() },
+        )
+    }
+
     pub fn without_config(registry: &Registry) -> Self {
         Self::new(PathBuf::new(), registry, Config::default(), Overrides::default())
     }

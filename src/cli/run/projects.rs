@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::files::{absolute, name_of, relative_to, resolve_folder};
 use crate::project::test_target::has_test_target;
 use crate::project::workspace::{Member, Workspace};
-use crate::project::{Overrides, Project, find_root, is_root};
+use crate::project::{Project, find_root, is_root};
 use crate::run::RunError;
-use crate::solver::Registry;
 use crate::text::{did_you_mean, quoted};
 
 /// What the command line asks for.
@@ -184,7 +183,7 @@ impl<'w> Chooser<'w> {
     /// The root's `transcripts` may match a member's page, whose commands are then the root's.
     fn is_usual_transcript(&self, path: &Path) -> bool {
         let transcripts =
-            project_at(&self.usual).and_then(|it| it.transcripts().ok()).unwrap_or_default();
+            Project::at(&self.usual).ok().and_then(|it| it.transcripts().ok()).unwrap_or_default();
         let name = name_of(&absolute(path));
         let is_named = |page: &PathBuf| {
             name.strip_prefix(&name_of(page))
@@ -194,16 +193,8 @@ impl<'w> Chooser<'w> {
     }
 }
 
-fn project_at(root: &Path) -> Option<Project> {
-    Project::load(
-        &Registry::new(),
-        Overrides { root: Some(root.to_owned()), ..Overrides::default() },
-    )
-    .ok()
-}
-
 /// A project whose settings are broken counts, so that its error is shown.
 fn has_cases(root: &Path) -> bool {
-    let paths = project_at(root).and_then(|project| project.default_paths().ok());
+    let paths = Project::at(root).ok().and_then(|project| project.default_paths().ok());
     paths.is_none_or(|paths| paths.iter().any(|path| path.exists())) || has_test_target(root)
 }

@@ -8,9 +8,8 @@ use walkdir::WalkDir;
 use crate::files::{absolute, folder_of, has_extension, resolve_folder};
 use crate::project::test_target::has_test_target;
 use crate::project::workspace::Workspace;
-use crate::project::{Builder, Overrides, ProblemConfig, Project};
+use crate::project::{Builder, ProblemConfig, Project};
 use crate::scenario::{CONFIG_FILE, SCENARIO_FOLDER, discover};
-use crate::solver::Registry;
 use crate::sys::{self, FileVersion};
 
 /// `None` for what is not a file.
@@ -114,8 +113,7 @@ fn source_files(project: &Project) -> Vec<PathBuf> {
 /// The scenarios at these paths, or else those of the project at `root`, with that project's settings
 /// and the sources of its test target.
 pub(crate) fn scenario_files(root: PathBuf, paths: &[PathBuf]) -> Vec<PathBuf> {
-    let flags = Overrides { root: Some(root.clone()), ..Overrides::default() };
-    let project = Project::load(&Registry::new(), flags).ok().filter(|_| paths.is_empty());
+    let project = Project::at(&root).ok().filter(|_| paths.is_empty());
     let own = project
         .and_then(|it| it.default_paths().ok())
         .unwrap_or_else(|| vec![root.join(SCENARIO_FOLDER)]);
