@@ -38,10 +38,12 @@ impl ScenarioRun {
 
     /// Narrows the run to the cases that failed last time, if any did.
     pub fn keep_failures(&mut self, projects: &mut Vec<ChosenProject>, sink: &mut dyn Sink) {
-        let has_failed = |it: &ChosenProject| !LastRun::load(&it.root()).failed_files().is_empty();
-        self.only_failed = projects.iter().any(has_failed);
+        let has_failed =
+            |it: &mut ChosenProject| !LastRun::load(&it.root()).failed_files().is_empty();
+        let failed = Vec::from_iter(projects.extract_if(.., has_failed));
+        self.only_failed = !failed.is_empty();
         if self.only_failed {
-            projects.retain(has_failed);
+            *projects = failed;
         } else {
             sink.tell(Label::Note, "no case failed last time, so all are run");
         }
@@ -118,7 +120,7 @@ impl ScenarioRun {
             format!("found no scenario file (*.toml) in {}{advice}", self.searched.join(", "))
         } else if summary.counts.skipped > 0 {
             "every selected case is skipped".to_owned()
-        } else if self.only_failed && selection.is_all_failures() {
+        } else if selection.is_all_failures() {
             "the cases that failed last time are gone, or have other names now".to_owned()
         } else if selection.is_everything() && selection.shard.is_none() {
             "each file is a transcript with no `$ ` command in a `console` block, or a scenario's side file".to_owned()
