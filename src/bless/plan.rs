@@ -31,7 +31,7 @@ enum Write {
     Inline(KeyChange),
     Stream(ExpectationKey, Arc<SideFile>, Vec<u8>),
     /// An outcome file or a marked input, with all its new text.
-    Restated(Arc<SideFile>, FileRole, Arc<String>),
+    Restated(Restated),
     /// A side file that an expected file comes from.
     File(Arc<SideFile>, SharedBytes),
     /// A folder of expected files, and the path under which they lie in the case's folder.
@@ -43,7 +43,7 @@ impl Write {
     fn side_file(&self) -> Option<(&SideFile, FileRole)> {
         match self {
             Self::Inline(_) => None,
-            Self::Restated(file, role, _) => Some((file, *role)),
+            Self::Restated(Restated { file, role, .. }) => Some((file, *role)),
             Self::Stream(_, file, _) | Self::File(file, _) | Self::Folder(file, ..) => {
                 Some((file, FileRole::Answer))
             }
@@ -62,7 +62,7 @@ impl EditPlan {
         for write in writes {
             match write {
                 Write::Inline(change) => edit.set(&proposal.label, proposal.case(), change)?,
-                Write::Restated(file, _, text) => {
+                Write::Restated(Restated { file, text, .. }) => {
                     edit.set_side_file(&proposal.label, &file.path, &text)
                 }
                 _ => {}
@@ -128,7 +128,7 @@ impl EditPlan {
                     planner.set_stream(file, text)?;
                     streams.push((*key, Arc::clone(file)));
                 }
-                Write::Restated(file, _, text) => {
+                Write::Restated(Restated { file, text, .. }) => {
                     let new = Node::file(SharedBytes::within(text, text));
                     planner.changes.set(&file.path, file.metadata.clone(), Some(new))?
                 }
@@ -208,17 +208,11 @@ impl ScenarioPlanner<'_, '_> {
                 return Err("a rejection needs `outcome_file`, or a marker for `expected_error` in `inline`".into());
             }
         }
-        let write = |Restated { file, role, text }| {
-            if text.len() as u64 > SIZE_LIMIT {
-                return Err(EditError::TooLarge.into());
-            }
-            Ok(Write::Restated(file, role, Arc::new(text)))
-        };
-        restate(case, values, self.edit.newline())
-            .map_err(Refusal::Rule)?
-            .into_iter()
-            .map(write)
-            .collect()
+        let restated = restate(case, values, self.edit.newline()).map_err(Refusal::Rule)?;
+        if restated.iter().any(|it| it.text.len() as u64 > SIZE_LIMIT) {
+            return Err(EditError::TooLarge.into());
+        }
+        Ok(restated.into_iter().map(Write::Restated).collect())
     }
 
     fn inline(&self, key: ExpectationKey, value: InlineValue) -> Result<Write, Refusal> {

@@ -14,7 +14,7 @@ use crate::model::{Case, SideFile, Source, SourceForm, WantedExit};
 pub(crate) struct Restated {
     pub file: Arc<SideFile>,
     pub role: FileRole,
-    pub text: String,
+    pub text: Arc<String>,
 }
 
 /// The files that change if the case is to expect these values. A key that has no source is passed over.
@@ -51,10 +51,10 @@ pub(crate) fn restate(
             new = comments::rewritten(&new, markers, &[stating_nothing(source.key)])?;
         }
         let file = Arc::clone(&source.file);
-        restated.extend((new != old).then_some(Restated {
+        restated.extend((new != old).then(|| Restated {
             file,
             role: FileRole::Marked,
-            text: new,
+            text: Arc::new(new),
         }));
     }
     if let Some(source) = in_outcome {
@@ -67,10 +67,10 @@ pub(crate) fn restate(
             new = outcome::rewritten(&new, &[stating_nothing(source.key)], newline);
         }
         let file = Arc::clone(&source.file);
-        restated.extend((new != old).then_some(Restated {
+        restated.extend((new != old).then(|| Restated {
             file,
             role: FileRole::Answer,
-            text: new,
+            text: Arc::new(new),
         }));
     }
     Ok(restated)
