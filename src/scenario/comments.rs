@@ -93,21 +93,34 @@ fn tokens(text: &str) -> Vec<(usize, &str)> {
     tokens
 }
 
-/// Where a line has a marker in other spacing or letter case. To pass over that would drop a check.
-/// A marker of signs alone, such as `#> `, is too likely to be a part of the language.
-fn mistyped_marker(line: &str, marker: &Marker) -> Option<Range<usize>> {
-    let wanted = tokens(&marker.text);
-    let (_, word) = wanted.iter().find(|(_, token)| token.starts_with(char::is_alphabetic))?;
-    if !line.to_ascii_lowercase().contains(&word.to_ascii_lowercase()) {
-        return None;
+/// A marker, as it is looked for in other spacing or letter case. To pass over that would drop a check.
+struct LooseMarker<'m> {
+    text: &'m str,
+    tokens: Vec<(usize, &'m str)>,
+    /// Its first word, in lower case. Most lines lack that, and need not be cut into tokens.
+    word: String,
+}
+
+impl<'m> LooseMarker<'m> {
+    /// A marker of signs alone, such as `#> `, is too likely to be a part of the language.
+    fn of(Marker { text, .. }: &'m Marker) -> Option<Self> {
+        let tokens = tokens(text);
+        let (_, word) = tokens.iter().find(|(_, token)| token.starts_with(char::is_alphabetic))?;
+        Some(Self { text, word: word.to_ascii_lowercase(), tokens })
     }
-    let found = tokens(line);
-    let is_alike = |part: &&[(usize, &str)]| {
-        part.iter().zip(&wanted).all(|((_, a), (_, b))| a.eq_ignore_ascii_case(b))
-    };
-    let part = found.windows(wanted.len()).find(is_alike)?;
-    let (last_start, last) = part.last()?;
-    Some(part[0].0..last_start + last.len())
+
+    fn place_in(&self, line: &str) -> Option<Range<usize>> {
+        if !line.to_ascii_lowercase().contains(&self.word) {
+            return None;
+        }
+        let found = tokens(line);
+        let is_alike = |part: &&[(usize, &str)]| {
+            part.iter().zip(&self.tokens).all(|((_, a), (_, b))| a.eq_ignore_ascii_case(b))
+        };
+        let part = found.windows(self.tokens.len()).find(is_alike)?;
+        let (last_start, last) = part.last()?;
+        Some(part[0].0..last_start + last.len())
+    }
 }
 
 #[derive(Default)]
@@ -118,14 +131,15 @@ pub(super) struct Comments {
 
 pub(super) fn read(text: &str, markers: &Markers) -> Result<Comments, Diagnostic> {
     let error = |span, why: String| LineIndex::new(text).error(span, why);
+    let loose_markers = Vec::from_iter(markers.0.iter().filter_map(LooseMarker::of));
     let mut comments = Comments::default();
     for (number, line) in (1..).zip(line_places(text, 0..text.len())) {
         let Some(MarkedLine { marker, rest, .. }) = marker_in(text, &line, markers) else {
-            for marker in &markers.0 {
-                if let Some(part) = mistyped_marker(&text[line.clone()], marker) {
+            for marker in &loose_markers {
+                if let Some(part) = marker.place_in(&text[line.clone()]) {
                     let why = format!(
                         "this differs from the marker {} in its spaces or its letter case",
-                        quoted(&marker.text)
+                        quoted(marker.text)
                     );
                     return Err(error(line.start + part.start..line.start + part.end, why));
                 }
@@ -235,13 +249,10 @@ pub(super) fn rewritten(
     }
     let mut new = spliced(text, splices);
     // The lines that have been emptied at the very end hold no code in place.
-    if new.trim_end().lines().count() < text.trim_end().lines().count() {
-        new.truncate(
-            line_places(&new, 0..new.len())
-                .take(new.trim_end().lines().count())
-                .last()
-                .map_or(0, |line| line.end),
-        );
+    let lines_left = new.trim_end().lines().count();
+    if lines_left < text.trim_end().lines().count() {
+        let last = line_places(&new, 0..new.len()).take(lines_left).last();
+        new.truncate(last.map_or(0, |line| line.end));
     }
     if !added.is_empty() && !new.is_empty() && !new.ends_with('\n') {
         new += newline;
