@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::sys;
 use crate::text::{Place, visible_bytes};
@@ -59,6 +59,12 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
 /// The name of an absolute path, as seen from the current folder.
 pub(crate) fn name_from_here(path: &Path) -> String {
     name_of(&relative_to(path, &std::env::current_dir().unwrap_or_default()))
+}
+
+/// The text, with each path that starts with the folder written as from there.
+pub(crate) fn without_folder(text: &str, folder: &Path) -> String {
+    let as_system_writes = format!("{}{MAIN_SEPARATOR}", folder.display());
+    text.replace(&as_system_writes, "").replace(&(name_of(folder) + "/"), "")
 }
 
 /// The name of the file that a place is in. `own_file` is that of the scenario or the transcript.

@@ -6,6 +6,9 @@ crate::trials![
     a_change_to_any_header_is_seen,
     a_build_whose_reading_is_unknown_is_made_for_each_run,
     #[cfg(unix)]
+    a_compile_error_is_kept_until_what_it_has_read_changes,
+    a_module_that_rust_has_missed_is_found_later => ["rustc"],
+    #[cfg(unix)]
     a_change_to_what_the_command_brings_in_is_seen,
     #[cfg(unix)]
     an_unchanged_build_is_made_once_even_by_runs_at_once_and_from_a_zip,
@@ -53,6 +56,33 @@ fn a_change_to_any_header_is_seen() {
         .c_program("b.c", "#if __has_include(\"debug.h\")\nputs(\"debug\");\n#endif\nputs(\"1\");");
     project.run("run --program b.c").exits(0);
     project.write("debug.h", "").run("run --program b.c").exits(1);
+}
+
+#[cfg(unix)]
+fn a_compile_error_is_kept_until_what_it_has_read_changes() {
+    let project = project();
+    project.write("bin/gcc", "#!/bin/sh\necho \"$@\" >>builds\nexec cc \"$@\"\n");
+    project.c_program("a.c", &format!("#include \"x.h\"\n{PRINT}")).shell("chmod +x bin/gcc");
+    let builds_after = |program: &str, error: &str| {
+        project
+            .shell(&format!("PATH=$PWD/bin:$PATH casebook run --program {program}"))
+            .warns(error);
+        project.read("builds").matches("a.c").count()
+    };
+    // A header that is not there may be installed at any time, so that error is not kept.
+    assert_eq!([builds_after("a.c", "x.h"), builds_after("a.c", "x.h")], [1, 2]);
+    project.write("x.h", "#define ANSWER undeclared");
+    assert_eq!([builds_after("a.c", "undeclared"), builds_after("a.c", "undeclared")], [3, 3]);
+    project.write("x.h", "#define ANSWER unknown");
+    assert_eq!(builds_after("a.c", "unknown"), 4);
+    assert_eq!(builds_after("./a.c", "./a.c does not compile"), 5);
+}
+
+fn a_module_that_rust_has_missed_is_found_later() {
+    let project = project();
+    project.write("a.rs", "mod x; fn main() { print!(\"{}\", x::ANSWER) }");
+    project.run("run --program a.rs").warns("does not compile");
+    follows(&project, "a.rs", "x.rs", "pub const ANSWER: u8 = @;");
 }
 
 fn a_build_whose_reading_is_unknown_is_made_for_each_run() {

@@ -1,9 +1,9 @@
 //! The marks of a whole class.
 
-use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::path::PathBuf;
 
 use crate::contest::results::SolutionResult;
-use crate::files::name_of;
+use crate::files::without_folder;
 use crate::model::Verdict;
 
 pub(crate) struct ClassResult {
@@ -60,7 +60,6 @@ impl StudentResult {
 
     /// The text with the student's files named as they were handed in, and not as their copies.
     pub fn without_folder(&self, text: &str) -> String {
-        let as_system_writes = format!("{}{MAIN_SEPARATOR}", self.folder.display());
-        text.replace(&as_system_writes, "").replace(&(name_of(&self.folder) + "/"), "")
+        without_folder(text, &self.folder)
     }
 }
