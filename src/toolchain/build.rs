@@ -7,7 +7,7 @@ use super::compile::Compilation;
 use super::confine::allow_own_library;
 use super::debug::{self, Sanitizers};
 use super::tools::Tool;
-use super::{BuildPurpose, Sources, Toolchain, cached_build};
+use super::{BuildPurpose, Sources, Toolchain, cached_build, java};
 use crate::exec::{BuildError, CommandLine, Profile, Program, Sandbox, Shebang, Word, Worker};
 use crate::files::name_of;
 use crate::sys;
@@ -95,12 +95,31 @@ impl Toolchain {
             program.version = format!("{:?}", sys::file_version(&path.metadata()?));
             return Ok(program);
         }
+        let built = self.compile(worker, sources, sandbox);
+        // A source is tried alone first, as a neighbour may only happen to have a variable's name.
+        let neighbours = match &built {
+            Err(BuildError::Failed(_)) => java::classes_beside(sources, sandbox),
+            _ => Vec::new(),
+        };
+        if neighbours.is_empty() {
+            return built;
+        }
+        let companions = [sources.companions.clone(), neighbours].concat();
+        self.compile(worker, &Sources { companions, ..sources.clone() }, sandbox)
+    }
+
+    fn compile(
+        &self,
+        worker: &mut Worker,
+        sources: &Sources,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Program, BuildError> {
         let compilation = Compilation::plan(self, worker, sources, sandbox)?;
         check_interpreter(&compilation, worker)?;
         check_libraries(&compilation)?;
         let build = cached_build::build(&compilation, worker)?;
         let words = compilation.run_words(worker, &build.folder)?;
-        let mut program = Program::new(name_of(path), words, "".as_ref());
+        let mut program = Program::new(name_of(&sources.path), words, "".as_ref());
         program.access = compilation.run_access(&build.folder).map(Arc::new);
         program.version = build.version;
         if !compilation.debug_options(Sanitizers::Used).is_empty() {

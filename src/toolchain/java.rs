@@ -1,14 +1,59 @@
-//! Lets a Java solution have any class name, whatever its file is called.
+//! Lets a Java solution have any class name, whatever its file is called, and use the classes beside it.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cafebabe::{MethodAccessFlags, ParseOptions, parse_class_with_options};
 use walkdir::WalkDir;
 
-use super::Sources;
-use crate::exec::BuildError;
-use crate::files::{has_extension, name_of};
+use super::{Origin, Sources};
+use crate::exec::{Author, BuildError, Sandbox};
+use crate::files::{entries_of, folder_of, has_extension, name_of, read_text};
+
+const KINDS_OF_TYPE: [&str; 4] = ["class", "interface", "enum", "record"];
+
+fn words_of(code: &str) -> Vec<&str> {
+    code.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c))
+        .filter(|it| !it.is_empty())
+        .collect()
+}
+
+/// The files beside a Java source that `javac` would take the classes from which it names and does
+/// not declare, and so on for those files. A package says itself what its programs consist of.
+pub(super) fn classes_beside(sources: &Sources, sandbox: Option<&Sandbox>) -> Vec<PathBuf> {
+    let is_java = |path: &Path| has_extension(path, &["java"]) && path.is_file();
+    if !is_java(&sources.path) || !matches!(sources.origin, Origin::User | Origin::Student(_)) {
+        return Vec::new();
+    }
+    let mut neighbours = HashMap::new();
+    for path in entries_of(folder_of(&sources.path)).iter().filter(|it| is_java(it)) {
+        let (Some(class), Some(name)) = (path.file_stem(), path.file_name()) else { continue };
+        neighbours.insert(class.to_string_lossy().into_owned(), sources.path.with_file_name(name));
+    }
+    // Beside a stranger's source may lie other people's solutions, and a link may lead to anything.
+    // A student's folder holds only copies of the student's own files.
+    let is_strangers = sandbox.is_some_and(|sandbox| sandbox.author == Author::Stranger)
+        && matches!(sources.origin, Origin::User);
+    let is_barred = |path: &PathBuf| {
+        let has_main = || words_of(&read_text(path).unwrap_or_default()).contains(&"main");
+        is_strangers && (path.is_symlink() || has_main())
+    };
+    let mut files = [std::slice::from_ref(&sources.path), &sources.companions].concat();
+    neighbours.retain(|_, path| !files.contains(path));
+    let (given, mut next) = (files.len(), 0);
+    while let Some(file) = files.get(next) {
+        let code = read_text(file).unwrap_or_default();
+        let words = words_of(&code);
+        let declarations = words.windows(2).filter(|pair| KINDS_OF_TYPE.contains(&pair[0]));
+        let declared = HashSet::<&str>::from_iter(declarations.map(|pair| pair[1]));
+        let named = words.iter().filter(|word| !declared.contains(*word));
+        let found = named.filter_map(|word| neighbours.remove(*word));
+        files.extend(found.filter(|path| !is_barred(path)));
+        next += 1;
+    }
+    files.split_off(given)
+}
 
 /// The name that `javac` requires of a file, which is that of its top-level public class.
 pub(super) fn required_file_name(source: &str) -> Option<String> {
@@ -16,8 +61,7 @@ pub(super) fn required_file_name(source: &str) -> Option<String> {
     let words = code.split(|c: char| !c.is_alphanumeric() && !"_$;".contains(c));
     let words: Vec<&str> = words.filter(|it| !it.is_empty()).collect();
     let after_public = &words[words.iter().position(|&word| word == "public")?..];
-    let kinds = ["class", "interface", "enum", "record"];
-    let kind = after_public.iter().position(|word| kinds.contains(word))?;
+    let kind = after_public.iter().position(|word| KINDS_OF_TYPE.contains(word))?;
     // No file could have a longer name, so it is left to `javac` to refuse the class.
     Some(format!("{}.java", after_public.get(kind + 1)?)).filter(|name| name.len() <= 255)
 }
@@ -73,7 +117,15 @@ pub(super) fn main_class(
         // A class may have inherited its `main`.
         (Some(wanted), _) => return Ok(named(wanted).map_or(wanted.clone(), |it| (*it).to_owned())),
         (None, [only]) => Some(only),
-        (None, _) => named("Main").or_else(|| named(&file.file_stem()?.to_string_lossy())),
+        (None, _) => {
+            let own = file.file_stem().and_then(|stem| named(&stem.to_string_lossy()));
+            // A companion's `Main` is not the program that has been asked for.
+            if sources.companions.is_empty() {
+                named("Main").or(own)
+            } else {
+                own.or(named("Main"))
+            }
+        }
     };
     chosen.map(|class| (*class).to_owned()).ok_or_else(|| {
         let why =

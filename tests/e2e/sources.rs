@@ -7,6 +7,7 @@ crate::trials![
     a_script_that_was_saved_on_windows_runs => ["python3"],
     a_folder_starts_from_the_file_that_no_other_imports => ["python3"],
     java_starts_from_the_class_that_declares_main => ["javac", "java"],
+    java_finds_the_classes_beside_it => ["javac", "java"],
     a_java_class_is_not_taken_for_a_folder_of_its_name => ["javac", "java"],
     only_a_written_word_that_is_no_option_is_a_path,
     a_go_folder_is_built_without_its_tests_and_with_its_packages => ["go"],
@@ -128,6 +129,32 @@ fn java_starts_from_the_class_that_declares_main() {
     project.write("a.java", class("Solver", 1) + decoys).run("run --program a.java").exits(0);
     project.write("b.java", class("Solver", 1) + &class("Debug", 2));
     project.run("run --program b.java").exits(2).warns("classes have `main` (Debug, Solver)");
+}
+
+fn java_finds_the_classes_beside_it() {
+    let project = project();
+    let main = |name: &str, value: &str| {
+        format!(
+            "class {name} {{ public static void main(String[] a) {{ int B = {value}; System.out.println(B); }} }}"
+        )
+    };
+    // An unfinished `B.java` is no part of a program that only has a variable of that name.
+    project.write("A.java", main("A", "1")).write("B.java", "class B {");
+    project.run("run --program A.java").exits(0);
+
+    project.write("p/Main.java", main("Main", "Helper.get()")).pair("t/1", "", "1");
+    project.write("p/Helper.java", "public class Helper { static int get() { return Deep.N; } }");
+    for (digit, code) in [(2, 1), (1, 0)] {
+        project.write("p/Deep.java", format!("class Deep {{ static int N = {digit}; }}"));
+        project.run("judge p/Main.java --tests t").exits(code).never_says("compile");
+    }
+    // Of several people's solutions, each has its helpers, but none can start another.
+    project.write(
+        "p/Copy.java",
+        "class Copy { public static void main(String[] a) { Main.main(a); } }",
+    );
+    let run = project.run("judge p/Main.java p/Copy.java --tests t --format json");
+    assert_eq!(run.marks(), ["pass 1", if cfg!(windows) { "pass 1" } else { "compile-error 0" }]);
 }
 
 fn a_go_folder_is_built_without_its_tests_and_with_its_packages() {
