@@ -16,7 +16,8 @@ pub(crate) use globs::{Glob, PathGlob, folders_and_path, glob_matches};
 pub(crate) use ignore_rules::{IgnoreRule, IgnoreRules};
 pub(crate) use paths::{
     absolute, entries_of, file_of, file_stem, folder_of, has_extension, is_hidden, is_same_file,
-    name_from_here, name_of, numbered, portable_name, relative_to, resolve_folder, without_folder,
+    name_from_here, name_of, numbered, portable_name, relative_to, resolve_folder, shortened_name,
+    without_folder,
 };
 pub(crate) use program_folder::ProgramFolder;
 pub(crate) use read::{

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::sys;
-use crate::text::{Place, visible_bytes};
+use crate::text::{Place, clipped, fingerprint, visible_bytes};
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -93,6 +93,20 @@ pub(crate) fn file_stem(name: &str) -> String {
 /// `stem`, `stem-2`, `stem-3` and so on, to pick a free name from.
 pub(crate) fn numbered(stem: String) -> impl Iterator<Item = String> {
     (1..).map(move |copy| if copy == 1 { stem.clone() } else { format!("{stem}-{copy}") })
+}
+
+/// The name, with its middle left out if it comes near the 255 bytes that file systems allow. That
+/// leaves room for what a compiler adds. Names that have the same stem still do afterwards.
+pub(crate) fn shortened_name(name: &str) -> String {
+    const LONGEST_STEM: usize = 210;
+    const LONGEST_EXTENSION: usize = 12;
+    let dot = name.rfind('.').filter(|dot| name.len() - dot <= LONGEST_EXTENSION);
+    let (stem, extension) = name.split_at(dot.unwrap_or(name.len()));
+    if stem.len() <= LONGEST_STEM {
+        return name.to_owned();
+    }
+    let (start, end) = (clipped(stem, 140), &stem[clipped(stem, stem.len() - 56).len()..]);
+    format!("{start}~{}~{end}{extension}", &fingerprint([stem])[..8])
 }
 
 /// The name, changed only as far as Windows requires. The same rules apply on every system, so

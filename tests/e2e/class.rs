@@ -11,6 +11,7 @@ crate::trials![
     a_program_of_several_files_is_no_class => ["python3"],
     a_students_helpers_are_used_and_a_classmates_are_not => ["python3"],
     a_download_that_is_broken_or_leads_outside_is_refused,
+    no_name_of_a_file_stops_the_class,
     #[cfg(unix)]
     a_link_is_not_followed_and_stops_no_other_student,
     builds_are_kept_from_one_download_to_the_next,
@@ -162,6 +163,21 @@ fn a_download_that_is_broken_or_leads_outside_is_refused() {
         .exits(2)
         .prints("ada.zip: it is not a zip file that can be used: it holds more");
     assert_eq!(marks(&project, "s.zip --tests hw"), ["ada ? ? ?", "bo 0 3 3"]);
+}
+
+fn no_name_of_a_file_stops_the_class() {
+    let project = Project::homework();
+    let long = "é".repeat(135);
+    let entries = [
+        format!("Ada_1_assignsubmission_file/sum {long}.c"),
+        format!("Bo_2_assignsubmission_file_{}sum.c", long.repeat(5)),
+        format!("{long}_3_assignsubmission_file/sum.c"),
+        "Di_4_assignsubmission_file/sum?.c".to_owned(),
+        "Di_4_assignsubmission_file/sum*.c".to_owned(),
+    ];
+    project.write("s.zip", zip(&entries.map(|name| (name, right("sum")))));
+    let run = project.run("judge s.zip --tests hw/sum --format json").exits(0);
+    assert_eq!(run.objects_of("student").len(), 4);
 }
 
 #[cfg(unix)]

@@ -6,11 +6,11 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::PackageError;
-use crate::files::{folder_of, portable_name};
+use crate::files::{folder_of, portable_name, shortened_name};
 use crate::sys::TemporaryFolder;
-use crate::text::quoted;
+use crate::text::{fingerprint, quoted};
 
-const LONGEST_NAME: usize = 1024;
+const LONGEST_PATH: usize = 1024;
 
 /// The most that an archive may hold.
 #[derive(Clone, Copy)]
@@ -62,19 +62,39 @@ pub(super) fn unpacked_path(name: &str) -> Option<PathBuf> {
 /// The path that a name leads to from a folder of the archive. `None` if it leads outside.
 fn within(mut path: PathBuf, name: &str) -> Option<PathBuf> {
     let is_absolute = name.starts_with(['/', '\\']) || name.as_bytes().get(1) == Some(&b':');
-    if is_absolute || name.len() > LONGEST_NAME {
+    if is_absolute {
         return None;
     }
-    for part in name.split(['/', '\\']) {
-        match part {
+    for part in name.split(['/', '\\']).map(shortened_name) {
+        match &*part {
             "" | "." => {}
             ".." => path.pop().then_some(())?,
             // A hidden name such as `.timelimit` keeps its dot.
             _ if part.starts_with('.') => path.push(format!(".{}", portable_name(&part[1..]))),
-            _ => path.push(portable_name(part)),
+            _ => path.push(portable_name(&part)),
         }
     }
-    Some(path)
+    Some(path).filter(|path| path.as_os_str().len() <= LONGEST_PATH)
+}
+
+/// The path of each entry. Files whose names differ only in what some system forbids, as `a?.py` and
+/// `a*.py` do, are kept apart by a fingerprint. A test's input and answer get the same one.
+fn distinct_paths(names: &[String]) -> Vec<Option<PathBuf>> {
+    let mut paths = Vec::from_iter(names.iter().map(|name| unpacked_path(name)));
+    let mut counts = BTreeMap::<PathBuf, usize>::new();
+    paths.iter().flatten().for_each(|path| *counts.entry(path.clone()).or_default() += 1);
+    for (name, path) in names.iter().zip(&mut paths) {
+        let Some(path) = path.as_mut().filter(|it| counts[&**it] > 1) else { continue };
+        let own_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let portable = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if !own_name.is_empty() && own_name != portable {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let own_stem = own_name.rsplit_once('.').map_or(own_name, |(stem, _)| stem);
+            let mark = &fingerprint([own_stem])[..8];
+            *path = path.with_file_name(format!("{stem}~{mark}{}", &portable[stem.len()..]));
+        }
+    }
+    paths
 }
 
 /// New names for the entries whose paths differ from an earlier one only in letter case, which
@@ -124,8 +144,8 @@ pub(crate) fn unpack_into(file: File, root: &Path, limit: ArchiveLimit) -> io::R
         let why = "two of its entries have the same name, so it is not clear which is meant";
         return Err(io::Error::other(why));
     }
-    let clashes =
-        CaseClashes::among(names_of(&mut archive)?.iter().filter_map(|it| unpacked_path(it)));
+    let paths = distinct_paths(&names_of(&mut archive)?);
+    let clashes = CaseClashes::among(paths.iter().flatten().cloned());
     // The sizes that an archive states may be false, so what is really written is counted.
     let (mut room, mut links) = (limit.bytes, Vec::new());
     let mut write = |source: &mut dyn Read, path: &Path| {
@@ -136,14 +156,14 @@ pub(crate) fn unpack_into(file: File, root: &Path, limit: ArchiveLimit) -> io::R
         room = room.checked_sub(written).ok_or_else(|| limit.exceeded())?;
         io::Result::Ok(())
     };
-    for index in 0..archive.len() {
+    for (index, own_path) in paths.into_iter().enumerate() {
         let mut entry = archive.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let leads_outside = || {
             let name = quoted(&name);
             io::Error::other(format!("the entry {name} leads outside it, or is too long"))
         };
-        let own_path = unpacked_path(&name).ok_or_else(leads_outside)?;
+        let own_path = own_path.ok_or_else(leads_outside)?;
         let path = clashes.renamed(&own_path);
         if entry.is_symlink() {
             let target = io::read_to_string((&mut entry).take(4096))?;
