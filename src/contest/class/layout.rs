@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::download_names::{DownloadName, PlainName, is_download};
+use super::download_names::{DownloadName, is_download};
+use super::file_names::PlainName;
 use super::problem_names::ProblemNames;
 use super::programs::{Naming, Programs, is_accessory};
 use super::work::{WorkFile, files_below, is_clutter};

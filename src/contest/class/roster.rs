@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::download_names::{DownloadName, PlainName, without_copy_number};
+use super::download_names::DownloadName;
+use super::file_names::{PlainName, without_copy_number};
 use super::layout::{Entry, own_name};
 use super::problem_names::ProblemNames;
 use super::work::Upload;

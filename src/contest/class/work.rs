@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::download_names::{PlainName, without_copy_number};
+use super::file_names::{PlainName, without_copy_number};
 use crate::contest::package::{ArchiveLimit, unpack_into};
 use crate::files::{folder_of, has_extension, name_of, portable_name};
 use crate::sys::temporary_folder;
