@@ -1,13 +1,15 @@
-//! Notices a solution that reads and writes files, as USACO's older problems ask, where its problem
+//! Notices a solution that reads or writes files, as USACO's older problems ask, where its problem
 //! names none.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::problem::ContestProblem;
 use crate::exec::shell_word;
-use crate::files::read_bytes;
-use crate::model::ContestFiles;
+use crate::files::{has_extension, read_bytes};
+use crate::model::{Case, ContestFiles};
 
 const UNKNOWN_NAME: &str = "NAME";
 
@@ -27,12 +29,50 @@ pub(super) fn advice_on_files(source: &Path, given: &ContestFiles) -> Option<Str
     Some(format!("it prints nothing, and seems to read and write files; `{flag}` gives it those"))
 }
 
-fn flag_value(code: &str) -> Option<String> {
-    let is_name = |text: &&str| {
-        !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.{}%".contains(c))
-    };
+fn is_name(text: &&str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.{}%".contains(c))
+}
+
+/// The texts in some code that look like the name of a file, without any folders before them.
+pub(super) fn file_names_in(code: &str) -> impl Iterator<Item = &str> {
     // An apostrophe in a comment would spoil any pairing of quotes, so all that lies between two counts.
-    let literals = Vec::from_iter(code.split(['"', '\'']).filter(is_name));
+    let literals = code.split(['"', '\'']).filter(|text| !text.contains('\n'));
+    let names = literals.flat_map(|text| text.rsplit(['/', '\\']).next());
+    names.filter(is_name).filter(|name| name.contains('.'))
+}
+
+/// The files to give a student's program whose code has these names, if those are not the problem's own.
+/// It may still use its streams.
+pub(super) fn files_to_give(names: &[String], problem: &ContestProblem) -> Option<ContestFiles> {
+    let own = problem.contest_files();
+    let mut cases = problem.package.tests.iter().flat_map(|test| &test.case);
+    let has_files = |case: &Arc<Case>| {
+        case.command().is_some() || case.pair().is_some_and(|it| it.files.is_some())
+    };
+    let is_stated = !own.are_optional && own.names().next().is_some();
+    if names.is_empty() || is_stated || cases.any(has_files) {
+        return None;
+    }
+    // A name such as `{name}.in` is put together when the program runs, most likely from the problem's.
+    let whole = |name: &String| match name.rsplit_once('.') {
+        Some((stem, extension)) if stem.is_empty() || stem.contains(['{', '%']) => {
+            format!("{}.{extension}", problem.package.name)
+        }
+        _ => name.clone(),
+    };
+    let is_data = |name: &String| has_extension(name.as_ref(), &["in", "inp", "out", "txt", "dat"]);
+    let is_output = |name: &String| name.to_lowercase().contains("out") && !name.ends_with(".in");
+    let (outputs, inputs): (Vec<_>, Vec<_>) =
+        names.iter().map(whole).filter(is_data).partition(is_output);
+    let input = inputs.into_iter().min_by_key(|name| !name.to_lowercase().contains("in"));
+    let output = outputs.into_iter().next().filter(|_| !problem.package.judging.forbids_writing);
+    let files = ContestFiles::new(input, output).ok()?;
+    let is_other = files.names().any(|name| own.names().all(|own| own != name));
+    is_other.then_some(ContestFiles { are_optional: true, ..files })
+}
+
+fn flag_value(code: &str) -> Option<String> {
+    let literals = Vec::from_iter(file_names_in(code));
     let find = |ending: &str, whole: &str| {
         literals.iter().copied().find(|it| it.ends_with(ending) || *it == whole)
     };

@@ -6,7 +6,7 @@ use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{assign_tests, search_tests};
-use super::tally::{Doubt, mark};
+use super::tally::mark;
 use super::{Session, confinement, tell_some};
 use crate::contest::package::{Found, PointsRule, WantedTests};
 use crate::contest::results::SolutionResult;
@@ -104,7 +104,7 @@ fn judge_solutions(
         }
 
         let plan = Marking::new(&problem, &submissions, tests, timing);
-        let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::Warns)?;
+        let results = mark(&plan, &mut session.runner, Some(session.report))?;
         if let ([only], [_]) = (&results[..], &options.solutions[..]) {
             // No case shows a fault that lies in how they add up.
             if only.verdict == Verdict::CheckerError

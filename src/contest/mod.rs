@@ -45,6 +45,17 @@ pub(crate) struct Session<'a> {
     pub report: &'a mut report::ContestReport,
 }
 
+/// The first few names of a list that may be long, and how many more there are.
+fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const MOST: usize = 5;
+    let mut names = names.into_iter();
+    let first = Vec::from_iter(names.by_ref().take(MOST).map(|name| name.as_ref().to_owned()));
+    match names.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
 /// Tells the first of a list that may be long, and how many more there are.
 fn tell_some(sink: &mut dyn Sink, label: Label, messages: &[String]) {
     const MOST: usize = 20;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::class::Guesses;
 use super::confinement;
 use crate::compare::{Expected, Judgement, Requirements};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound, named_file};
@@ -93,8 +94,10 @@ pub(super) struct Submission {
     pub name: String,
     /// Its file or its folder, if it is the user's.
     pub source: Option<PathBuf>,
-    /// In a class, the same as the student has named it.
+    /// In a class, the file that it starts from, as the student has named that.
     pub file: Option<String>,
+    /// What has been guessed in making it of a student's files.
+    pub guesses: Guesses,
     pub setup: Result<Arc<Setup>, SetupFault>,
     /// What its package says of it, if it is one of the package's own.
     pub labelled: Option<LabelledSolution>,
@@ -102,7 +105,14 @@ pub(super) struct Submission {
 
 impl Submission {
     pub fn new(name: &str, setup: Result<Arc<Setup>, SetupFault>) -> Self {
-        Self { name: name.to_owned(), source: None, file: None, setup, labelled: None }
+        Self {
+            name: name.to_owned(),
+            source: None,
+            file: None,
+            guesses: Guesses::default(),
+            setup,
+            labelled: None,
+        }
     }
 
     /// This outranks any limit that a case states.
@@ -146,6 +156,11 @@ impl ContestProblem {
 
     /// How this program is run and judged on the problem.
     pub fn setup(&self, program: Program) -> Setup {
+        self.setup_with_files(program, self.contest_files())
+    }
+
+    /// The setup of a program that has these files in place of its streams.
+    pub(super) fn setup_with_files(&self, program: Program, files: &ContestFiles) -> Setup {
         let config = &self.config.program;
         let mut program = program.in_project(&config.root, &config.variables);
         if self.package.judging.forbids_writing && self.contest_files().output.is_none() {
@@ -159,9 +174,7 @@ impl ContestProblem {
         // A scenario's `args` need the user's leave, but a package is code anyway.
         let program =
             if self.package.kind == Kind::Scenarios { program } else { program.taking_args() };
-        self.setup_of(Solution::Program(
-            program.isolated(Isolation::Empty, self.contest_files().clone()),
-        ))
+        self.setup_of(Solution::Program(program.isolated(Isolation::Empty, files.clone())))
     }
 
     /// Judges an output that no solution has written.

@@ -14,21 +14,13 @@ use crate::model::Verdict;
 use crate::run::{CaseResult, Event, Label, RunError, Runner, Sink};
 use crate::text::rounded;
 
-/// What becomes of a failure that may be due to the way in which the solution was run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Doubt {
-    Warns,
-    WithholdsMark,
-}
-
 /// Runs the cases, and gives the result of each solution that has run to its end. A trial run has no report.
 pub(super) fn mark(
     plan: &Marking,
     runner: &mut Runner,
     report: Option<&mut ContestReport>,
-    doubt: Doubt,
 ) -> Result<Vec<SolutionResult>, RunError> {
-    let mut tally = SolutionTally { plan, report, doubt, current: None, marked: Vec::new() };
+    let mut tally = SolutionTally { plan, report, current: None, marked: Vec::new() };
     runner.run(plan, &mut tally)?;
     Ok(tally.marked)
 }
@@ -36,7 +28,6 @@ pub(super) fn mark(
 struct SolutionTally<'a> {
     plan: &'a Marking<'a>,
     report: Option<&'a mut ContestReport>,
-    doubt: Doubt,
     /// The index of the solution whose results are coming in, and what is known of it so far.
     current: Option<(usize, SolutionResult)>,
     marked: Vec<SolutionResult>,
@@ -77,7 +68,7 @@ impl SolutionTally<'_> {
         self.conclude(submission, &mut so_far);
         self.look_for_doubt(submission, &mut so_far);
         // One solution's failures are shown whole, and a student's note goes with the marks.
-        let is_in_table = self.doubt == Doubt::Warns && self.plan.submissions.len() > 1;
+        let is_in_table = submission.file.is_none() && self.plan.submissions.len() > 1;
         if let Some(note) = so_far.note_on_denial().filter(|_| is_in_table) {
             self.tell(Label::Note, &format!("{}: {note}; `--verbose` shows what", so_far.name));
         }
@@ -174,13 +165,11 @@ impl SolutionTally<'_> {
         if let Some(source) = submission.source.as_ref().filter(|_| is_silent && could_use_files)
             && let Some(advice) = advice_on_files(source, files)
         {
-            if self.doubt == Doubt::WithholdsMark {
-                result.verdict = Verdict::Skipped;
-                result.first_failure = None;
-                result.withheld = Some(advice);
-            } else {
-                self.tell(Label::Warning, &format!("{}: {advice}", result.name));
-            }
+            self.tell(Label::Warning, &format!("{}: {advice}", result.name));
+        } else if let Some(why) = submission.guesses.reason_to_withhold(result) {
+            result.verdict = Verdict::Skipped;
+            result.first_failure = None;
+            result.withheld = Some(why);
         } else if !result.has_mark() && !result.is_unranked {
             let of_setup = submission.setup.as_ref().err().map(|fault| fault.message.clone());
             let of_case = result.first_failure.as_ref().map(|(case, why)| format!("{case}: {why}"));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::margins::slowest_run;
 use super::marking::{Marking, Timing};
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
-use super::tally::{Doubt, mark};
+use super::tally::mark;
 use crate::contest::package::{Package, Side, TimeRule, UnstatedLimits};
 use crate::contest::results::SolutionResult;
 use crate::exec::Cancel;
@@ -72,7 +72,7 @@ pub(super) fn try_lower_bounds(
         };
         let tests = (0..package.tests.len()).filter(is_bounded).collect();
         let plan = Marking::new(problem, alone, tests, Timing::Plain);
-        let results = mark(&plan, &mut runner, None, Doubt::Warns)?;
+        let results = mark(&plan, &mut runner, None)?;
         slowest = slowest.max(slowest_lower_bound(package, alone, &results));
         Cancel::default().check()?;
     }

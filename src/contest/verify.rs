@@ -7,7 +7,7 @@ use super::margins::{close_calls, describe_margin, slowest_run};
 use super::marking::{Marking, Timing};
 use super::prepare::prepare;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
-use super::tally::{Doubt, mark};
+use super::tally::mark;
 use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
 use super::validation::{SpecCheck, Validators, check_by_spec};
 use super::{Session, tell_some};
@@ -228,7 +228,7 @@ fn mark_within(
     }
     let tests = (0..problem.package.tests.len()).collect();
     let plan = Marking::new(problem, submissions, tests, Timing::HeldTo(limit));
-    let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::Warns)?;
+    let results = mark(&plan, &mut session.runner, Some(session.report))?;
     Cancel::default().check()?;
     for (submission, result) in submissions.iter().zip(&results).filter(|(_, it)| it.miss.is_none())
     {

@@ -77,7 +77,7 @@ fn a_prefix_or_a_folder_may_name_each_student() {
         .write("folders/cy/sum.c", right("sum"));
     assert_eq!(marks(&project, "flat --tests hw"), ["Ada Lee 3 3 3", "bo 2 2 2", "cy ? ? ?"]);
     project.write("flat/di_sum_old.c", right("maxi")).write("flat/di_q2.c", right("sum"));
-    assert_eq!(marks(&project, "flat --tests hw")[3], "di ? ? 1");
+    assert_eq!(marks(&project, "flat --tests hw")[3], "di ? ? ?");
     assert_eq!(marks(&project, "flat --tests hw/sum")[3], "di ?");
     assert_eq!(marks(&project, "folders --tests hw"), ["ada 3 3 3", "bo 0 0 3", "cy 0 0 3"]);
     assert_eq!(
@@ -132,7 +132,7 @@ fn a_students_helpers_are_used_and_a_classmates_are_not() {
         "import os\nassert os.listdir() == ['sum.py']\nprint(sum(map(int, input().split())))",
     );
     project.write("s/di/secret1.ans", "428");
-    assert_eq!(marks(&project, "s --tests hw"), ["ada 0 0 3", "bo 0 0 0", "cy 0 0 3", "di 0 0 3"]);
+    assert_eq!(marks(&project, "s --tests hw"), ["ada ? ? 3", "bo 0 0 0", "cy 0 0 3", "di 0 0 3"]);
 
     project
         .write("flat/ada.c", right("sum"))
@@ -209,7 +209,7 @@ fn what_may_be_a_solution_is_never_marked_as_missing() {
         [("ada", "maxi_test.py"), ("bo", "maxi.h"), ("cy", "output.pdf"), ("di", "output.txt")]
     {
         project
-            .write(format!("s/{student}/{file}"), "")
+            .write(format!("s/{student}/{file}"), "x")
             .write(format!("s/{student}/sum.c"), right("sum"));
     }
     project

@@ -30,10 +30,10 @@ fn submission(kind: usize) -> (Files, &'static str) {
         6 => (with_sum(vec![file("Sum.c", careless())]), "3 3 2"),
         7 => (with_sum(vec![file("sum.c", solution("sum", Quality::Broken))]), "3 3 0"),
         8 => (with_sum(vec![file("README.md", "No time for sum".into())]), "3 3 0"),
-        // The later upload counts, whether it is better or worse.
+        // The later version and the plainer name are chosen, so only their full marks stand.
         9 => (with_sum(vec![file("sum.c", careless()), file("sum (1).c", right("sum"))]), "3 3 3"),
-        10 => (with_sum(vec![file("sum.c", right("sum")), file("sum (2).c", careless())]), "3 3 2"),
-        11 => (with_sum(vec![file("sum.c", right("sum")), file("sum_old.c", careless())]), "3 3 ?"),
+        10 => (with_sum(vec![file("sum.c", right("sum")), file("sum (2).c", careless())]), "3 3 ?"),
+        11 => (with_sum(vec![file("sum.c", right("sum")), file("sum_old.c", careless())]), "3 3 3"),
         12 => (with_sum(vec![file("q3.c", right("sum"))]), "3 3 ?"),
         13 => (with_sum(vec![file("sum.hs", "main = print 3".into())]), "3 3 ?"),
         14 => (with_sum(vec![file("sum.c", right("sum").replace("", "\0"))]), "3 3 ?"),
@@ -61,7 +61,7 @@ fn each_platforms_download_gets_the_marks_that_were_worked_out() {
             moodle.push((format!("{prefix}/{file}"), content.clone()));
             let late = if student % 7 == 0 { "LATE_" } else { "" };
             let upload = 5000 + 10 * student + order;
-            let renamed = file.replace(" (", "-").replace(')', "");
+            let renamed = file.replacen('.', if student % 3 == 0 { "-1." } else { "." }, 1);
             canvas.push((format!("{name}_{late}{student}_{upload}_{renamed}"), content.clone()));
             // The other two layouts differ only in their names, so one student of each kind will do.
             if student < KINDS {

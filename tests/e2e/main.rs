@@ -27,6 +27,7 @@ mod checkers;
 mod choosing;
 mod ci;
 mod class;
+mod class_guesses;
 mod class_of_200;
 mod cmd;
 mod cms;
@@ -128,6 +129,7 @@ fn main() -> ExitCode {
         choosing::trials(),
         ci::trials(),
         class::trials(),
+        class_guesses::trials(),
         class_of_200::trials(),
         cmd::trials(),
         cms::trials(),

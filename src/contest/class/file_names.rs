@@ -1,4 +1,4 @@
-//! What browsers and editors add to the name of a student's file.
+//! What Canvas, browsers and editors add to the name of a student's file.
 
 use crate::toolchain::Languages;
 
@@ -10,6 +10,24 @@ pub(super) fn without_copy_number(stem: &str) -> (&str, u64) {
         Some((name, number)) if !name.is_empty() => (name, number),
         _ => (stem.trim(), 0),
     }
+}
+
+/// The name without what Canvas puts before the extensions of a file whose name the student has used
+/// before, even in another assignment. That is `-1` to `-7`, and then a UUID.
+pub(super) fn without_canvas_suffix(name: &str) -> Option<String> {
+    const UUID: &str = "-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    let fits = |(byte, model): (u8, u8)| {
+        if model == b'x' { byte.is_ascii_hexdigit() } else { byte == model }
+    };
+    let suffix_length = |stem: &str| match stem.as_bytes() {
+        [_, .., b'-', b'1'..=b'7'] => Some(2),
+        bytes if bytes.len() > UUID.len() => {
+            stem.bytes().rev().zip(UUID.bytes().rev()).all(fits).then_some(UUID.len())
+        }
+        _ => None,
+    };
+    let mut ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+    ends.find_map(|end| Some([&name[..end - suffix_length(&name[..end])?], &name[end..]].concat()))
 }
 
 /// A file's name as the student meant it.
@@ -47,6 +65,20 @@ impl PlainName {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn canvas_adds_a_digit_or_a_uuid_before_all_extensions() {
+        for (name, plain) in [
+            ("sum-1.py", Some("sum.py")),
+            ("exercise-2-7.py.txt", Some("exercise-2.py.txt")),
+            ("utils-0b1c2d3e-aaaa-4bbb-8ccc-0123456789ab.py", Some("utils.py")),
+            ("Makefile-2", Some("Makefile")),
+            ("hw-12.py", None),
+            ("-1.py", None),
+        ] {
+            assert_eq!(without_canvas_suffix(name).as_deref(), plain, "{name}");
+        }
+    }
 
     #[test]
     fn what_editors_and_browsers_add_is_taken_off() {

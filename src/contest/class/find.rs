@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::file_kind::FileKind;
 use super::layout::{ClassDetector, ClassEvidence};
-use super::problem_names::ProblemNames;
+use super::problem_names::{Naming, ProblemNames};
 use super::problems::Problems;
-use super::programs::{Naming, is_never_work};
 use super::roster::{Roster, Student};
 use super::work::Work;
 use crate::contest::options::JudgeOptions;
@@ -82,7 +82,7 @@ pub(in crate::contest) fn find_class(
             Work::gather(&student.uploads, copies.path().join(at.to_string()), languages)
         });
     let works = works.into_iter().collect::<Result<Vec<_>, _>>().map_err(ExecError::Io)?;
-    let files = works.iter().flat_map(|work| &work.files).filter(|it| !is_never_work(&it.name));
+    let files = works.iter().flat_map(|work| &work.files).filter(|it| it.kind != FileKind::Note);
     let named = files.filter_map(|file| Naming::of(&file.name, &names).problem()).collect();
     let Problems { marked: problems, others } =
         Problems::choose(builder, sink, options, &packages, separate, named)?;

@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::download_names::{DownloadName, is_download};
+use super::file_kind::{FileKind, is_header, is_settings};
 use super::file_names::PlainName;
-use super::problem_names::ProblemNames;
-use super::programs::{Naming, Programs, is_accessory};
+use super::problem_names::{Naming, ProblemNames};
+use super::programs::Programs;
 use super::work::{WorkFile, files_below, is_clutter};
 use crate::contest::package::{PackageError, archived_names, unpack};
 use crate::files::{absolute, entries_of, has_extension, name_of};
@@ -146,12 +147,7 @@ impl ClassDetector<'_> {
         }
         for path in self.listing(&folder) {
             let name = own_name(&path);
-            let has_owner = DownloadName::parse(&name).is_some() || self.languages.is_source(&path);
-            if path.is_file()
-                && is_accessory(&path)
-                && !has_owner
-                && !has_extension(&path, &["h", "hpp"])
-            {
+            if path.is_file() && !self.may_be_work(&path) && DownloadName::parse(&name).is_none() {
                 entries.left_out.push(name);
             } else {
                 entries.all.push(Entry { path, is_typed: false });
@@ -159,6 +155,10 @@ impl ClassDetector<'_> {
         }
         entries.unpacked.extend(unpacked);
         Ok(true)
+    }
+
+    fn may_be_work(&self, file: &Path) -> bool {
+        !is_settings(file) && FileKind::of(file, self.languages).may_be_work()
     }
 
     fn plain(&self, path: &Path) -> PlainName {
@@ -200,11 +200,13 @@ impl ClassDetector<'_> {
         }
         let sample = &entries[..entries.len().min(SAMPLE)];
         let files = sample.iter().flat_map(|entry| files_below(entry).take(SAMPLE));
-        let files = Vec::from_iter(files.map(|path| WorkFile::in_place(path, folder)));
+        let files =
+            Vec::from_iter(files.map(|path| WorkFile::in_place(path, folder, self.languages)));
         let programs = Programs::among(&files, self.names, self.languages);
         let has_zips = files.iter().filter(|it| is_zip(&it.name)).count() > 1;
         let could_be_work = |file: &Path| {
-            let is_document = !self.languages.is_source(file) && !is_accessory(file);
+            let is_document =
+                !self.languages.is_source(file) && !is_header(file) && self.may_be_work(file);
             (evidence == ClassEvidence::Archive && is_document) || (has_zips && is_zip(file))
         };
         let is_work = |entry: &&PathBuf| {

@@ -1,37 +1,36 @@
-//! Picks a student's solution to a problem, or says why that cannot be done.
+//! Picks a student's solution to each problem, and notes what it has had to guess.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::problem_names::ProblemNames;
-use super::programs::{
-    Naming, Programs, StudentSource, is_accessory, is_in_tests_folder, is_never_work,
-};
-use super::work::{NO_LANGUAGE, WorkFile, files_below};
-use crate::contest::package::Package;
-use crate::contest::problem::FolderContents;
+use super::file_kind::FileKind;
+use super::guesses::Guesses;
+use super::problem_names::{Naming, ProblemNames};
+use super::programs::{Parts, Programs, StudentSource};
+use super::work::{NO_LANGUAGE, WorkFile};
+use crate::contest::file_io::file_names_in;
+use crate::contest::listed;
+use crate::text::natural_key;
 use crate::toolchain::Languages;
 
 pub(super) enum Match {
     Found(Chosen),
     /// Nothing that the student has handed in could be meant for this problem.
     Missing,
-    /// The mark is withheld, for this reason.
+    /// There is no program to run, and the mark is withheld for this reason.
     Unclear(String),
 }
 
 pub(super) struct Chosen {
     pub path: PathBuf,
+    /// Its other sources, and the student's data files that it opens.
     pub companions: Vec<PathBuf>,
+    pub header_folders: Vec<PathBuf>,
     pub shown_as: String,
-    /// It has been picked for its name, and not for being the only program.
-    pub is_named: bool,
-}
-
-pub(super) struct Matcher<'a> {
-    files: &'a [WorkFile],
-    names: &'a ProblemNames,
-    languages: &'a Languages,
-    pub programs: Programs<'a>,
+    /// The other files that its code names, one of which may be meant to hold the input.
+    pub opened_files: Vec<String>,
+    pub guesses: Guesses,
 }
 
 /// How many problems the student is marked on.
@@ -42,155 +41,243 @@ pub(super) enum Marked {
     SeveralProblems,
 }
 
-fn listed<'a>(files: impl IntoIterator<Item = &'a WorkFile>) -> String {
-    const MOST: usize = 4;
-    let names = Vec::from_iter(files.into_iter().map(|file| file.shown_as.as_str()));
-    let more = if names.len() > MOST { ", …" } else { "" };
-    names[..names.len().min(MOST)].join(", ") + more
+/// Why a source may be the solution to a problem. The best reason comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// It is called `main`, and uses the file that is named after the problem.
+    Main,
+    WholeName,
+    PartOfName,
+    Folder,
+    /// It has no name of its own, and uses a file that is named after the problem.
+    UsesNamedFile,
+    OnlyProblem,
+}
+
+pub(super) struct Matcher<'a> {
+    files: &'a [WorkFile],
+    names: &'a ProblemNames,
+    marked: Marked,
+    pub programs: Programs<'a>,
+    /// The names, as they were handed in, of the files that some problem's program uses.
+    used: HashSet<&'a str>,
+}
+
+fn names_of<'a>(files: impl IntoIterator<Item = &'a WorkFile>) -> String {
+    listed(files.into_iter().map(|file| &file.shown_as))
+}
+
+/// The files as the subject of a sentence, with its verb.
+fn subject(files: &[&WorkFile]) -> Option<String> {
+    let verb = if files.len() == 1 { "is" } else { "are" };
+    (!files.is_empty()).then(|| format!("{} {verb}", names_of(files.iter().copied())))
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(files: &'a [WorkFile], names: &'a ProblemNames, languages: &'a Languages) -> Self {
-        Self { files, names, languages, programs: Programs::among(files, names, languages) }
+    /// With [`Marked::OneProblem`], that is the first among the `names`.
+    pub fn new(
+        files: &'a [WorkFile],
+        names: &'a ProblemNames,
+        marked: Marked,
+        languages: &'a Languages,
+    ) -> Self {
+        let programs = Programs::among(files, names, languages);
+        let mut matcher = Self { files, names, marked, programs, used: HashSet::new() };
+        let mut used = HashSet::new();
+        for problem in 0..names.count() {
+            if let Some(start) = matcher.likeliest(problem) {
+                used.extend(matcher.files_of(&matcher.programs.parts(start, problem)));
+            }
+        }
+        matcher.used = used;
+        matcher
     }
 
-    pub fn find(&self, problem: usize, marked: Marked) -> Match {
-        let mut namings = vec![Naming::File(problem), Naming::Folder(problem)];
-        namings.extend((marked == Marked::OneProblem).then_some(Naming::Nameless));
-        for &naming in &namings {
-            let starts_named =
-                |naming| self.programs.starts().filter(move |it| it.naming == naming);
-            let mut starts = Vec::from_iter(starts_named(naming));
-            // `sum_old.py` is no likelier than `solution.py` to be the one solution that is meant.
-            let is_loosely_named = naming == Naming::File(problem)
-                && !starts.is_empty()
-                && !starts.iter().any(|it| it.has_whole_name);
-            if is_loosely_named && marked == Marked::OneProblem {
-                starts.extend(starts_named(Naming::Nameless));
-            }
-            // A source that cannot be read may be the one that is meant.
-            let unreadable = self.unusable(naming).find(|it| self.languages.is_source(&it.name));
-            if let Some(file) = unreadable {
-                return Match::Unclear(why_unusable(file));
-            } else if !starts.is_empty() {
-                return self.one_of(starts, problem, &namings);
-            }
-        }
-        let has_nameless_program = self.programs.starts().any(|it| it.naming == Naming::Nameless);
-        for &naming in &namings {
-            // With no `main` anywhere, it is for the package's grader, or else it does not compile.
-            let sources =
-                Vec::from_iter(self.programs.sources.iter().filter(|it| it.naming == naming));
-            if !sources.is_empty() && !has_nameless_program {
-                return self.one_of(sources, problem, &[]);
-            } else if let Some(file) = self.unusable(naming).next() {
-                return Match::Unclear(why_unusable(file));
-            }
-        }
-        let nameless = self.programs.sources.iter().filter(|it| it.naming == Naming::Nameless);
-        let unused = nameless.filter(|it| !self.serves_a_problem(it)).map(|it| it.file);
-        let has_no_source = self.programs.sources.is_empty();
-        let may_be_meant = |file: &&WorkFile| {
-            let is_named = Naming::of(&file.name, self.names).problem();
-            !is_never_work(&file.name)
-                && (is_named == Some(problem) || (has_no_source && is_named.is_none()))
-        };
-        let names = listed(unused.chain(self.files.iter().filter(may_be_meant)));
-        match self.unusable(Naming::Nameless).next() {
-            Some(file) if has_no_source || names.is_empty() => Match::Unclear(why_unusable(file)),
-            _ if names.is_empty() => Match::Missing,
-            _ => Match::Unclear(format!("no program is named after it, but it may be in {names}")),
-        }
+    pub fn find(&self, problem: usize) -> Match {
+        let Some(start) = self.likeliest(problem) else { return self.without_program(problem) };
+        let parts = self.programs.parts(start, problem);
+        Match::Found(Chosen { guesses: self.guesses(&parts, problem), ..self.program(&parts) })
     }
 
-    /// The programs and the documents that are named after no problem, other than these.
-    pub fn left_out(&self, chosen: &[&Chosen]) -> Option<String> {
-        let starts = self.programs.starts().filter(|it| !matches!(it.naming, Naming::File(_)));
-        let unused = starts.filter(|it| chosen.iter().all(|chosen| chosen.path != it.path));
-        let names = listed(unused.map(|it| it.file).chain(self.unusable(Naming::Nameless)));
+    /// Names the code and the documents that no problem's program uses.
+    pub fn note_on_unused(&self) -> Option<String> {
+        let names = names_of(self.unused().filter(|file| file.kind.may_be_work()));
         (!names.is_empty()).then(|| format!("not used: {names}"))
     }
 
-    fn serves_a_problem(&self, source: &StudentSource<'a>) -> bool {
-        let is_start = self.programs.starts().any(|it| it.path == source.path);
-        let mut named = self.programs.starts().filter(|it| it.naming != Naming::Nameless);
-        !is_start
-            && named.any(|start| start.imports(source) || (start.is_linked() && source.is_linked()))
-    }
-
-    /// The files that are no source which can be read, and yet may hold a solution.
-    fn unusable(&self, naming: Naming) -> impl Iterator<Item = &'a WorkFile> {
-        let is_unusable = |file: &WorkFile| {
-            if is_in_tests_folder(&file.name) {
-                false
-            } else if self.languages.is_source(&file.name) {
-                file.place.is_err()
-            } else {
-                !file.is_executable && !is_accessory(&file.name)
-            }
+    fn claim(&self, source: &StudentSource<'a>, problem: usize) -> Option<Claim> {
+        let may_be_nameless = self.marked == Marked::OneProblem && problem == 0;
+        let uses_named_file = || {
+            let parts = || self.programs.parts(source, problem).named;
+            source.is_start() && parts().iter().any(|part| part.naming == Naming::File(problem))
         };
-        self.files
-            .iter()
-            .filter(move |it| is_unusable(it) && Naming::of(&it.name, self.names) == naming)
-    }
-
-    /// `namings` are those under which a file that is called `main` may be the start in its place.
-    fn one_of<'s>(
-        &'s self,
-        mut starts: Vec<&'s StudentSource<'a>>,
-        problem: usize,
-        namings: &[Naming],
-    ) -> Match {
-        let first = starts[0];
-        starts.retain(|it| it.path == first.path || it.code != first.code);
-        let is_driver = |start: &&StudentSource| {
-            !matches!(start.naming, Naming::File(_)) && start.imports(first)
-        };
-        let drivers = Vec::from_iter(self.programs.starts().filter(is_driver));
-        match (&starts[..], &drivers[..]) {
-            ([_], &[main]) if main.is_called_main() && namings.contains(&main.naming) => {
-                starts = vec![main]
+        match source.naming {
+            _ if source.is_test || source.is_header() => None,
+            Naming::File(own) | Naming::Folder(own) if own != problem => None,
+            Naming::File(_) if source.has_whole_name => Some(Claim::WholeName),
+            Naming::File(_) => Some(Claim::PartOfName),
+            Naming::Nameless if !may_be_nameless => {
+                uses_named_file().then_some(Claim::UsesNamedFile)
             }
-            _ => starts.extend(drivers),
+            _ if source.is_called_main() && uses_named_file() => Some(Claim::Main),
+            Naming::Folder(_) => Some(Claim::Folder),
+            Naming::Nameless => Some(Claim::OnlyProblem),
         }
-        let [start] = starts[..] else {
-            let names = listed(starts.iter().map(|it| it.file));
-            return Match::Unclear(format!("it is not clear which file is meant: {names}"));
+    }
+
+    /// A source with no `main` comes last. It is for the package's grader, or else it does not compile.
+    fn likeliest(&self, problem: usize) -> Option<&StudentSource<'a>> {
+        let rank = |source: &StudentSource<'a>| {
+            let name =
+                natural_key(source.file.name.with_extension("").as_os_str().as_encoded_bytes());
+            let claim = self.claim(source, problem)?;
+            // Of `sum_v1.py` and `sum_v2.py`, the second is likelier.
+            Some((
+                !source.is_start(),
+                source.file.is_outdated,
+                claim,
+                !source.is_called_main(),
+                Reverse(name),
+            ))
         };
-        Match::Found(Chosen {
+        let ranked = self.programs.sources.iter().filter_map(|it| Some((rank(it)?, it)));
+        ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, source)| source)
+    }
+
+    /// The student's own data files that the program names, and the other names of files in its code.
+    fn opened_by(&self, parts: &Parts<'_, 'a>) -> (Vec<&'a WorkFile>, Vec<String>) {
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        let names = parts.named.iter().flat_map(|part| file_names_in(&part.code));
+        for name in BTreeSet::from_iter(names) {
+            let path = parts.named[0].file.name.with_file_name(name);
+            // A student's own `input.txt` is only an example of what the tests will put there.
+            let is_data = |file: &&WorkFile| file.name == path && file.kind != FileKind::Note;
+            match self.files.iter().find(is_data) {
+                Some(file) => own.push(file),
+                None => others.push(name.to_owned()),
+            }
+        }
+        own.retain(|file| self.programs.sources.iter().all(|it| it.file.name != file.name));
+        (own, others)
+    }
+
+    fn files_of(&self, parts: &Parts<'_, 'a>) -> Vec<&'a str> {
+        let sources = parts.named.iter().chain(&parts.unnamed).map(|part| part.file);
+        sources.chain(self.opened_by(parts).0).map(|file| file.shown_as.as_str()).collect()
+    }
+
+    fn program(&self, parts: &Parts<'_, 'a>) -> Chosen {
+        let (start, (data, opened_files)) = (parts.named[0], self.opened_by(parts));
+        let mut companions = parts.companions();
+        companions.extend(data.iter().flat_map(|file| file.place.clone()));
+        // `#include "lib/ops.h"` may be meant from any folder above the header.
+        let mut header_folders = BTreeSet::new();
+        for header in parts.named.iter().filter(|part| part.is_header()) {
+            let depth = header.file.name.components().count();
+            header_folders.extend(header.path.ancestors().skip(1).take(depth).map(Path::to_owned));
+        }
+        // The compiler looks there by itself, and only for the names that are in quotes.
+        header_folders.retain(|folder| Some(&**folder) != start.path.parent());
+        Chosen {
             path: start.path.to_owned(),
-            companions: self.programs.companions(start, problem),
+            companions,
+            header_folders: header_folders.into_iter().rev().collect(),
             shown_as: start.file.shown_as.clone(),
-            is_named: start.naming != Naming::Nameless,
+            opened_files,
+            guesses: Guesses::default(),
+        }
+    }
+
+    fn guesses(&self, parts: &Parts<'_, 'a>, problem: usize) -> Guesses {
+        let (start, helpers) = (parts.named[0], &parts.named[1..]);
+        let among = |sources: &[&StudentSource<'a>], is_meant: &dyn Fn(&StudentSource) -> bool| {
+            subject(&Vec::from_iter(sources.iter().filter(|it| is_meant(it)).map(|it| it.file)))
+        };
+        let unused = self.unused_for(problem).filter(|file| file.kind == FileKind::Code);
+        // The name of the file that a program starts from tells only its language.
+        let is_renamed = |it: &StudentSource| {
+            let (old, new) = (Path::new(&it.file.shown_as), &it.file.name);
+            if it.path == start.path {
+                old.extension() != new.extension()
+            } else {
+                old.file_name() != new.file_name()
+            }
+        };
+        let has_rival = |it: &StudentSource| {
+            let mut others = helpers.iter().filter(|other| other.path != it.path);
+            it.can_run_alone
+                || (it.is_header()
+                    && others.any(|other| other.path.file_name() == it.path.file_name()))
+        };
+        let is_unnamed = start.naming == Naming::Nameless && self.names.count() > 1;
+        let of_meaning = [
+            subject(&Vec::from_iter(unused)).map(|files| format!("{files} not used")),
+            among(&parts.named, &is_renamed)
+                .map(|files| format!("{files} used under another name")),
+            among(helpers, &has_rival).map(|files| format!("{files} taken for a part of it")),
+            among(&parts.unnamed, &|_| true).map(|files| format!("{files} built into it")),
+            (start.is_helper || is_unnamed)
+                .then(|| "it may not be meant for this problem".to_owned()),
+        ];
+        let of_building = [
+            (!helpers.is_empty()).then_some("its files may be meant to be built in another way"),
+            start.code.contains(char::REPLACEMENT_CHARACTER).then_some("it is not saved as UTF-8"),
+        ];
+        Guesses {
+            of_meaning: of_meaning.into_iter().flatten().collect(),
+            of_building: of_building.into_iter().flatten().map(String::from).collect(),
+        }
+    }
+
+    /// A second copy of a source that is used counts as used too, and so does an empty source.
+    fn unused(&self) -> impl Iterator<Item = &'a WorkFile> {
+        let is_used = |file: &WorkFile| self.used.contains(&*file.shown_as);
+        let sources = || self.programs.sources.iter();
+        let mut known_code = HashSet::from([""]);
+        known_code.extend(sources().filter(|it| is_used(it.file)).map(|it| it.code.trim()));
+        let copies = sources().filter(|it| known_code.contains(it.code.trim()));
+        let copies = HashSet::<&str>::from_iter(copies.map(|it| &*it.file.shown_as));
+        self.files.iter().filter(move |file| !is_used(file) && !copies.contains(&*file.shown_as))
+    }
+
+    /// A folder's name may be that of only one of the problems in it, so only a file's own name clears it.
+    fn unused_for(&self, problem: usize) -> impl Iterator<Item = &'a WorkFile> {
+        self.unused().filter(move |file| {
+            !matches!(Naming::of(&file.name, self.names), Naming::File(own) if own != problem)
         })
     }
-}
 
-fn why_unusable(file: &WorkFile) -> String {
-    format!("{}: {}", file.shown_as, file.place.as_ref().err().map_or(NO_LANGUAGE, |why| why))
-}
-
-/// Looks into a folder that is given as one solution, as it may hold a student's several.
-pub(in crate::contest) fn contents_of(
-    folder: &Path,
-    problem: &str,
-    languages: &Languages,
-) -> FolderContents {
-    const MOST_FILES: usize = 200;
-    let files = files_below(folder).take(MOST_FILES).map(|path| WorkFile::in_place(path, folder));
-    let files = Vec::from_iter(files);
-    let names = ProblemNames::of([&Package { name: problem.to_owned(), ..Package::default() }]);
-    let matcher = Matcher::new(&files, &names, languages);
-    let starts = || matcher.programs.starts();
-    if starts().count() < 2 {
-        return FolderContents::OneProgram;
-    }
-    // A folder that has a `main` has always started from that.
-    if starts().any(|start| start.is_called_main() && start.naming.problem().is_none()) {
-        return FolderContents::SeveralPrograms;
-    }
-    match matcher.find(0, Marked::SeveralProblems) {
-        Match::Found(Chosen { path, companions, .. }) => FolderContents::Named { path, companions },
-        _ => FolderContents::SeveralPrograms,
+    fn without_program(&self, problem: usize) -> Match {
+        let is_named =
+            |file: &WorkFile| Naming::of(&file.name, self.names) == Naming::File(problem);
+        let may_be_meant = |file: &&WorkFile| match file.kind {
+            FileKind::Note => false,
+            FileKind::ByProduct => is_named(file) || self.used.is_empty(),
+            FileKind::Document | FileKind::Code => true,
+        };
+        // A source that is named after it may also be a part of another problem's program, or a copy.
+        let named_sources = self
+            .programs
+            .sources
+            .iter()
+            .filter(|it| is_named(it.file) && !it.code.trim().is_empty());
+        let mut files = Vec::from_iter(
+            self.unused_for(problem).filter(may_be_meant).chain(named_sources.map(|it| it.file)),
+        );
+        files.sort_by_key(|file| (!is_named(file), &file.shown_as));
+        files.dedup_by_key(|file| &file.shown_as);
+        let is_source =
+            |file: &WorkFile| self.programs.sources.iter().any(|it| it.file.name == file.name);
+        match files[..] {
+            [] => Match::Missing,
+            [first, ref rest @ ..] if !is_source(first) && (rest.is_empty() || is_named(first)) => {
+                let why = first.place.as_ref().err().map_or(NO_LANGUAGE, |why| why);
+                Match::Unclear(format!("{}: {why}", first.shown_as))
+            }
+            _ => Match::Unclear(format!(
+                "no program is named after it, but it may be in {}",
+                names_of(files)
+            )),
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! Marks a class on its problems, from the submissions as a learning platform hands them over.
 
 mod download_names;
+mod file_kind;
 mod file_names;
 mod find;
+mod guesses;
 mod layout;
 mod matching;
+mod one_folder;
 mod problem_names;
 mod problems;
 mod programs;
@@ -15,8 +18,9 @@ mod work;
 
 pub(super) use download_names::is_download;
 pub(super) use find::{Class, find_class};
-pub(super) use matching::contents_of;
+pub(super) use guesses::Guesses;
 use matching::{Marked, Match, Matcher};
+pub(super) use one_folder::contents_of;
 use problem_names::ProblemNames;
 pub(crate) use result::{ClassResult, StudentResult};
 use submit::submit_all;
@@ -25,7 +29,7 @@ use work::Work;
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{SolutionCount, prepare_for_judging};
-use super::tally::{Doubt, mark};
+use super::tally::mark;
 use super::{Session, confinement};
 use crate::contest::results::SolutionResult;
 use crate::exec::in_parallel;
@@ -35,7 +39,7 @@ use crate::toolchain::Languages;
 /// A student's match for each problem, and what the coach should know of them.
 struct Matched {
     matches: Vec<Match>,
-    notes: Vec<String>,
+    note_on_unused: Option<String>,
 }
 
 pub(super) fn mark_class(
@@ -62,28 +66,27 @@ pub(super) fn mark_class(
     let names = Vec::from_iter(problems.iter().map(|(problem, _)| problem.package.name.clone()));
     let languages = &session.builder.project.languages;
     let matched = in_parallel(session.builder.jobs, class.works.iter().collect(), |(), work| {
-        match_all(work, &names, &class.names, languages)
+        match_all(work, names.len(), &class.names, languages)
     });
     let mut students = Vec::new();
-    for ((student, work), matched) in class.students.iter().zip(&class.works).zip(&matched) {
+    for (student, work) in class.students.iter().zip(&class.works) {
         students.push(StudentResult {
             name: student.name.clone(),
             id: student.id.clone(),
             is_late: student.is_late,
-            notes: matched.notes.clone(),
+            notes: Vec::new(),
             folder: work.root.clone(),
             results: Vec::new(),
         });
     }
     for (index, (problem, tests)) in problems.into_iter().enumerate() {
-        let submissions = submit_all(session, &problem, sandbox.as_ref(), &students, |at| {
-            &matched[at].matches[index]
-        })?;
+        let solutions = students.iter().zip(matched.iter().map(|it| &it.matches[index]));
+        let submissions = submit_all(session, &problem, sandbox.as_ref(), solutions.collect())?;
         if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
             warn_of_idle_flags(&problem.config, setup, session.report);
         }
         let plan = Marking::new(&problem, &submissions, tests, Timing::RerunsCloseCalls);
-        let results = mark(&plan, &mut session.runner, Some(session.report), Doubt::WithholdsMark)?;
+        let results = mark(&plan, &mut session.runner, Some(session.report))?;
         let mut results = results.into_iter();
         for student in &mut students {
             let stopped = || SolutionResult {
@@ -96,37 +99,21 @@ pub(super) fn mark_class(
             student.results.push(result);
         }
     }
+    // The reason for a mark that is withheld names those files already.
+    for (student, matched) in students.iter_mut().zip(matched).filter(|it| it.0.total().is_some()) {
+        student.notes.extend(matched.note_on_unused);
+    }
     Ok(ClassResult { problems: names, students })
 }
 
-fn match_all(
-    work: &Work,
-    problems: &[String],
-    names: &ProblemNames,
-    languages: &Languages,
-) -> Matched {
+/// `problems` is how many of those that have `names` are marked.
+fn match_all(work: &Work, problems: usize, names: &ProblemNames, languages: &Languages) -> Matched {
     if let Some(why) = &work.refusal {
-        let matches = problems.iter().map(|_| Match::Unclear(why.clone())).collect();
-        return Matched { matches, notes: Vec::new() };
+        let matches = (0..problems).map(|_| Match::Unclear(why.clone())).collect();
+        return Matched { matches, note_on_unused: None };
     }
-    let marked = if problems.len() == 1 { Marked::OneProblem } else { Marked::SeveralProblems };
-    let matcher = Matcher::new(&work.files, names, languages);
-    let matches = Vec::from_iter((0..problems.len()).map(|problem| matcher.find(problem, marked)));
-    let (mut notes, mut chosen) = (work.notes.clone(), Vec::new());
-    for (found, problem) in matches.iter().zip(problems) {
-        if let Match::Found(found) = found {
-            chosen.push(found);
-            if !found.is_named && names.count() > 1 {
-                notes.push(format!(
-                    "{} is taken for {problem}, as the only program",
-                    found.shown_as
-                ));
-            }
-        }
-    }
-    // The reason for a mark that is withheld names those files already.
-    if !matches.iter().any(|it| matches!(it, Match::Unclear(_))) {
-        notes.extend(matcher.left_out(&chosen));
-    }
-    Matched { matches, notes }
+    let marked = if problems == 1 { Marked::OneProblem } else { Marked::SeveralProblems };
+    let matcher = Matcher::new(&work.files, names, marked, languages);
+    let matches = (0..problems).map(|problem| matcher.find(problem)).collect();
+    Matched { matches, note_on_unused: matcher.note_on_unused() }
 }

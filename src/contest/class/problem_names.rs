@@ -1,5 +1,6 @@
 //! Which problem a student's file or folder is named after.
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::Path;
 
@@ -11,6 +12,35 @@ pub(super) struct ProblemNames {
     /// Each way to write a name, as lower-case letters and digits, with the index of its problem.
     spellings: Vec<(String, usize)>,
     count: usize,
+}
+
+/// Which problem a path among a student's files is named after.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// Its own name has that of this problem.
+    File(usize),
+    Folder(usize),
+    Nameless,
+}
+
+impl Naming {
+    pub fn of(file: &Path, names: &ProblemNames) -> Self {
+        let problem = |name: Option<&OsStr>| Some(names.find(&name?.to_string_lossy())?.problem);
+        let mut folders = file.ancestors().skip(1);
+        match problem(file.file_stem()) {
+            Some(problem) => Self::File(problem),
+            None => {
+                folders.find_map(|it| problem(it.file_name())).map_or(Self::Nameless, Self::Folder)
+            }
+        }
+    }
+
+    pub fn problem(self) -> Option<usize> {
+        match self {
+            Self::File(problem) | Self::Folder(problem) => Some(problem),
+            Self::Nameless => None,
+        }
+    }
 }
 
 /// Where a name has a problem's.

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::contest::options::JudgeOptions;
 use crate::contest::package::{Chooser, Kind, Package, SeparateProblems, Test, WantedTests};
-use crate::contest::tell_some;
+use crate::contest::{listed, tell_some};
 use crate::exec::shell_word;
 use crate::project::Builder;
 use crate::run::{Label, RunError, Sink};
@@ -20,8 +20,8 @@ pub(super) struct Problems {
     pub others: Vec<Package>,
 }
 
-fn listed<'a>(packages: impl IntoIterator<Item = &'a Package>) -> String {
-    Vec::from_iter(packages.into_iter().take(5).map(|it| quoted(&it.name))).join(", ")
+fn names_of(packages: &[Package]) -> String {
+    listed(packages.iter().map(|package| quoted(&package.name)))
 }
 
 impl Problems {
@@ -60,11 +60,11 @@ impl Problems {
                 let [only, whole] = [&problems[only].name, &chosen.name].map(shell_word);
                 return Err(RunError::Refused(format!(
                     "it is not clear whether {} are separate problems, as students' files are named after only one; choose with one of\n  --problem {only}  for its tests alone\n  --problem {whole}  for all the tests as one problem",
-                    listed(&*problems)
+                    names_of(problems)
                 )));
             }
             (None, [_, _, ..], _) => {
-                let (count, names) = (counted(chosen.tests.len(), "test"), listed(&*problems));
+                let (count, names) = (counted(chosen.tests.len(), "test"), names_of(problems));
                 let note = format!(
                     "all {count} are taken for one problem, as no student's file is named after {names}"
                 );

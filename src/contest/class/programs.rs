@@ -3,84 +3,40 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::problem_names::ProblemNames;
+use super::file_kind::is_header;
+use super::problem_names::{Naming, ProblemNames};
 use super::work::WorkFile;
-use crate::files::{has_extension, read_bytes};
+use crate::files::read_bytes;
 use crate::toolchain::{Languages, imported_words, is_test_or_marker, module_name};
 
 /// In these a program has a function `main`, and is built together with the sources that have none.
 const LINKED_LANGUAGES: [&str; 5] = ["c", "cpp", "java", "kotlin", "go"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Naming {
-    /// Its own name has that of this problem.
-    File(usize),
-    Folder(usize),
-    Nameless,
-}
-
-impl Naming {
-    pub fn of(file: &Path, names: &ProblemNames) -> Self {
-        let problem =
-            |name: Option<&std::ffi::OsStr>| Some(names.find(&name?.to_string_lossy())?.problem);
-        let mut folders = file.ancestors().skip(1);
-        match problem(file.file_stem()) {
-            Some(problem) => Self::File(problem),
-            None => {
-                folders.find_map(|it| problem(it.file_name())).map_or(Self::Nameless, Self::Folder)
-            }
-        }
-    }
-
-    pub fn problem(self) -> Option<usize> {
-        match self {
-            Self::File(problem) | Self::Folder(problem) => Some(problem),
-            Self::Nameless => None,
-        }
-    }
-}
-
-/// Whether it is a kind of file that is never a solution, such as a README or a test's input.
-pub(super) fn is_never_work(file: &Path) -> bool {
-    const STARTS: [&str; 7] =
-        ["readme", "license", "makefile", "cmakelists", "requirements", "input", "output"];
-    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_text = file.extension().is_none() || has_extension(file, &["txt", "md"]);
-    (is_text && STARTS.iter().any(|start| name.starts_with(start)))
-        || has_extension(file, &["in", "out", "ans"])
-}
-
-/// The same, or a kind that usually lies beside a solution, such as a header or an editor's settings.
-pub(super) fn is_accessory(file: &Path) -> bool {
-    const EXTENSIONS: &[&str] = &[
-        "h", "hpp", "json", "toml", "yml", "yaml", "xml", "iml", "lock", "mod", "csv", "xlsx",
-        "log", "sln", "vcxproj", "filters", "cbp", "gradle",
-    ];
-    is_never_work(file) || has_extension(file, EXTENSIONS)
-}
-
-/// `name` is a path among a student's files.
-pub(super) fn is_in_tests_folder(name: &Path) -> bool {
-    name.parent().into_iter().flatten().any(|folder| folder == "test" || folder == "tests")
-}
 
 pub(super) struct StudentSource<'a> {
     pub file: &'a WorkFile,
     pub path: &'a Path,
     pub naming: Naming,
     pub code: String,
-    language: &'a str,
+    /// `None` for a header or an executable.
+    language: Option<&'a str>,
     /// The name by which other files would use it.
     module: String,
     /// The words by which it may use other files.
     uses: HashSet<String>,
-    has_main: bool,
+    /// The names of the files that it has the whole text of, through `#include`.
+    included: HashSet<String>,
+    /// It has a function `main`, or does something when it is run as a script.
+    pub can_run_alone: bool,
     /// Its name has no other word than a problem's.
     pub has_whole_name: bool,
+    /// It looks like a test of the student's own.
+    pub is_test: bool,
+    /// Another source uses it, and so it is hardly a program itself.
+    pub is_helper: bool,
 }
 
 impl<'a> StudentSource<'a> {
-    /// `None` if it is no source, cannot be read, or is a test of the student's own.
+    /// `None` if it is no source or header, or cannot be read.
     fn read(
         file: &'a WorkFile,
         all_names: &[&PathBuf],
@@ -88,30 +44,51 @@ impl<'a> StudentSource<'a> {
         languages: &'a Languages,
     ) -> Option<Self> {
         let path = file.place.as_ref().ok()?;
-        let language = if file.is_executable { "" } else { languages.name_for(&file.name)? };
-        let stem = file.name.file_stem().unwrap_or_default().to_string_lossy();
-        let has_whole_name = names.is_whole_name(&stem);
-        let is_test = is_test_or_marker(&file.name) || (stem.ends_with("Test") && stem != "Test");
-        if is_in_tests_folder(&file.name) || (is_test && !has_whole_name && !file.is_executable) {
+        let language = languages.name_for(&file.name).filter(|_| !file.is_executable);
+        if language.is_none() && !file.is_executable && !is_header(&file.name) {
             return None;
         }
         let code = String::from_utf8_lossy(&read_bytes(path).ok()?).into_owned();
-        let uses = if LINKED_LANGUAGES.contains(&language) {
+        let uses = if language.is_none_or(|it| LINKED_LANGUAGES.contains(&it)) {
             code.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect()
         } else {
-            imported_words(&code, all_names).into_iter().collect()
+            let lines = code.lines().flat_map(|line| line.split('#').next()?.split("//").next());
+            imported_words(&Vec::from_iter(lines).join("\n"), all_names).into_iter().collect()
         };
-        let is_function = |(at, _): (usize, &str)| {
-            !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
-                && code[at + "main".len()..].trim_start().starts_with('(')
-        };
-        let has_main = code.match_indices("main").any(is_function);
-        let (naming, module) = (Naming::of(&file.name, names), module_name(&file.name));
-        Some(Self { file, path, naming, code, language, module, uses, has_main, has_whole_name })
+        let stem = file.name.file_stem().unwrap_or_default().to_string_lossy();
+        let has_whole_name = names.is_whole_name(&stem);
+        let has_name_of_test =
+            is_test_or_marker(&file.name) || (stem.ends_with("Test") && stem != "Test");
+        let mut folders = file.name.parent().into_iter().flatten();
+        Some(Self {
+            file,
+            path,
+            naming: Naming::of(&file.name, names),
+            language,
+            module: module_name(&file.name),
+            uses,
+            included: code.lines().filter_map(included_file).map(String::from).collect(),
+            can_run_alone: can_run_alone(&code),
+            has_whole_name,
+            is_test: folders.any(|folder| folder == "test" || folder == "tests")
+                || (has_name_of_test && !has_whole_name && !file.is_executable),
+            is_helper: false,
+            code,
+        })
     }
 
-    pub fn is_linked(&self) -> bool {
-        LINKED_LANGUAGES.contains(&self.language)
+    fn is_linked(&self) -> bool {
+        self.language.is_some_and(|it| LINKED_LANGUAGES.contains(&it))
+    }
+
+    pub fn is_header(&self) -> bool {
+        self.language.is_none() && !self.file.is_executable
+    }
+
+    /// Whether it looks like the file that a program starts from.
+    pub fn is_start(&self) -> bool {
+        let is_set_aside = self.is_helper || self.is_test || self.is_header();
+        !is_set_aside && (self.can_run_alone || !self.is_linked())
     }
 
     pub fn is_called_main(&self) -> bool {
@@ -119,74 +96,112 @@ impl<'a> StudentSource<'a> {
     }
 
     fn mentions(&self, other: &Self) -> bool {
-        self.language == other.language
-            && self.module != other.module
-            && self.uses.contains(&other.module)
+        self.uses.contains(&other.module)
     }
 
-    /// Whether it has the other's whole text, through `#include`.
     fn includes(&self, other: &Self) -> bool {
-        let name = other.file.name.file_name().unwrap_or_default().display();
-        let quoted = format!("{name}\"");
-        self.mentions(other)
-            && self.code.lines().any(|it| it.contains("include") && it.contains(&quoted))
+        self.included.contains(&*other.file.name.file_name().unwrap_or_default().to_string_lossy())
     }
 
     /// Whether the other is a part of its program, even if that could also run alone.
     pub fn imports(&self, other: &Self) -> bool {
         match self.language {
-            "c" | "cpp" => self.includes(other),
-            _ => self.mentions(other),
+            None | Some("c" | "cpp") => self.includes(other),
+            language => {
+                language == other.language && self.module != other.module && self.mentions(other)
+            }
         }
+    }
+}
+
+/// The last part of the path in a line such as `#include "lib/ops.h"`.
+fn included_file(line: &str) -> Option<&str> {
+    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    rest.split(['"', '<', '>']).nth(1)?.rsplit(['/', '\\']).next()
+}
+
+fn can_run_alone(code: &str) -> bool {
+    let is_function = |(at, _): (usize, &str)| {
+        !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+            && code[at + "main".len()..].trim_start().starts_with('(')
+    };
+    code.match_indices("main").any(is_function)
+        || code.contains("__main__")
+        || code.lines().any(|line| line.starts_with("print(") || line.starts_with("console.log("))
+}
+
+/// The files of one program.
+pub(super) struct Parts<'s, 'a> {
+    /// The file that it starts from, and then those that are named in its code, directly or not.
+    pub named: Vec<&'s StudentSource<'a>>,
+    /// These lie beside it and are built into it, as C can call a function without naming its file.
+    pub unnamed: Vec<&'s StudentSource<'a>>,
+}
+
+impl Parts<'_, '_> {
+    /// The other sources that the compiler must be given.
+    pub fn companions(&self) -> Vec<PathBuf> {
+        let all = || self.named.iter().chain(&self.unnamed);
+        let is_compiled =
+            |part: &&&StudentSource| part.is_linked() && !all().any(|other| other.includes(part));
+        all().skip(1).filter(is_compiled).map(|part| part.path.to_owned()).collect()
     }
 }
 
 pub(super) struct Programs<'a> {
     pub sources: Vec<StudentSource<'a>>,
-    /// For each source, whether a program can start from it.
-    is_start: Vec<bool>,
 }
 
 impl<'a> Programs<'a> {
     pub fn among(files: &'a [WorkFile], names: &ProblemNames, languages: &'a Languages) -> Self {
         let all_names = Vec::from_iter(files.iter().map(|file| &file.name));
-        let sources = Vec::from_iter(
+        let mut sources = Vec::from_iter(
             files.iter().filter_map(|file| StudentSource::read(file, &all_names, names, languages)),
         );
-        let is_start = |source: &StudentSource| {
+        for at in 0..sources.len() {
+            let source = &sources[at];
+            let is_user = |other: &StudentSource| {
+                !other.is_test && other.imports(source) && !source.imports(other)
+            };
             // `import queue` does not make the solution to a problem called `queue` a helper.
-            let is_helper = !source.has_whole_name
-                && sources.iter().any(|it| it.imports(source) && !source.imports(it));
-            !is_helper && (source.has_main || !source.is_linked())
-        };
-        Self { is_start: sources.iter().map(is_start).collect(), sources }
+            sources[at].is_helper = !source.has_whole_name && sources.iter().any(is_user);
+        }
+        Self { sources }
     }
 
     pub fn starts(&self) -> impl Iterator<Item = &StudentSource<'a>> {
-        self.sources.iter().zip(&self.is_start).filter(|(_, is_start)| **is_start).map(|it| it.0)
+        self.sources.iter().filter(|source| source.is_start())
     }
 
-    /// The other sources that the compiler must be given, for a program that solves this problem.
-    pub fn companions(&self, start: &StudentSource<'a>, problem: usize) -> Vec<PathBuf> {
-        let mut others = Vec::new();
-        for (source, &is_start) in self.sources.iter().zip(&self.is_start) {
-            let could_serve = start.is_linked()
-                && source.language == start.language
-                && source.path != start.path
-                && source.naming.problem().is_none_or(|own| own == problem);
-            if could_serve && !is_start && !self.sources.iter().any(|it| it.includes(source)) {
-                others.push(source);
-            }
-        }
-        // Other languages than Java can call a function without naming the file that has it.
-        let is_beside = |other: &StudentSource| {
-            other.path.parent() == start.path.parent() && other.language != "java"
+    /// The files of the program that starts from this one, as a solution to this problem.
+    pub fn parts<'s>(&'s self, start: &'s StudentSource<'a>, problem: usize) -> Parts<'s, 'a> {
+        let is_java = start.language == Some("java");
+        // A second `main` would keep a program from being linked, but Java's `Main` may call another.
+        let takes_programs = !start.is_linked() || (is_java && start.is_called_main());
+        let could_serve = |other: &&StudentSource| {
+            let is_anothers = matches!(other.naming, Naming::Folder(own) if own != problem);
+            other.path != start.path
+                && !other.file.is_outdated
+                && (!is_anothers || other.naming == start.naming)
+                && (takes_programs || !other.is_start() || start.includes(other))
         };
-        let (mut parts, mut next) = (vec![start], 0);
-        while let Some(&part) = parts.get(next) {
-            parts.extend(others.extract_if(.., |it| part.mentions(it) || is_beside(it)));
+        let mut others = Vec::from_iter(self.sources.iter().filter(could_serve));
+        let is_library = |other: &StudentSource| {
+            start.is_linked()
+                && other.language == start.language
+                && !other.can_run_alone
+                && other.naming.problem().is_none_or(|own| own == problem)
+        };
+        let (mut named, mut next) = (vec![start], 0);
+        while let Some(&part) = named.get(next) {
+            let is_named = |other: &StudentSource| {
+                part.imports(other) || (is_library(other) && part.mentions(other))
+            };
+            named.extend(others.extract_if(.., |other| is_named(other)));
             next += 1;
         }
-        parts[1..].iter().map(|part| part.path.to_owned()).collect()
+        let is_beside = |other: &StudentSource| other.path.parent() == start.path.parent();
+        others.retain(|other| !is_java && is_library(other) && !other.is_test && is_beside(other));
+        Parts { named, unnamed: others }
     }
 }

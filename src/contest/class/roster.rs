@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::download_names::DownloadName;
-use super::file_names::{PlainName, without_copy_number};
+use super::file_names::{PlainName, without_canvas_suffix, without_copy_number};
 use super::layout::{Entry, own_name};
-use super::problem_names::ProblemNames;
+use super::problem_names::{Naming, ProblemNames};
 use super::work::Upload;
 use crate::files::{absolute, folder_of, has_extension, name_of, numbered};
 use crate::sys::is_executable;
@@ -56,6 +56,7 @@ impl<'a> Roster<'a> {
         let places = HashMap::<_, _>::from_iter(entries.iter().map(|it| &it.path).zip(0..));
         students.sort_by_key(|it| it.uploads.iter().map(|upload| places[&upload.path]).min());
         make_names_unique(&mut students);
+        students.iter_mut().for_each(|student| keep_uploads_apart(&mut student.uploads));
         students
     }
 
@@ -78,28 +79,21 @@ impl<'a> Roster<'a> {
         let (name, copy_number) =
             if entry.path.is_dir() { without_copy_number(&whole) } else { (&*whole, 0) };
         let Some(download) = DownloadName::parse(name) else { return false };
-        let file = if download.upload.is_some() {
-            self.without_canvas_number(download.file)
-        } else {
-            download.file.to_owned()
-        };
-        let upload = Upload {
-            name: file,
-            order: download.upload.unwrap_or(copy_number),
-            ..Upload::of(&entry.path)
-        };
+        let mut upload = Upload { order: copy_number, ..Upload::named(&entry.path, download.file) };
+        if download.upload.is_some() {
+            upload.name = self.meant_on_canvas(download.file);
+        }
         let student = self.add(download.student.to_owned(), download.student, download.id, upload);
         student.is_late |= download.is_late;
         true
     }
 
-    /// Canvas calls a student's second `sum.py` `sum-1.py`, even in another assignment.
-    fn without_canvas_number(&self, file: &str) -> String {
-        let (start, extensions) = file.split_at(file.rfind('.').unwrap_or(file.len()));
-        let Some((stem, number)) = start.rsplit_once('-') else { return file.to_owned() };
-        let problem = |name: &str| self.names.find(name).map(|it| it.problem);
-        let is_canvas_number = number.parse::<u32>().is_ok() && problem(stem) == problem(start);
-        if is_canvas_number { format!("{stem}{extensions}") } else { file.to_owned() }
+    /// In `exercise-1.py`, the number is the student's own if it tells the problem.
+    fn meant_on_canvas(&self, file: &str) -> String {
+        let problem = |name: &str| Naming::of(name.as_ref(), self.names).problem();
+        let has_uuid = |plain: &String| file.len() - plain.len() > 2;
+        let is_meant = |plain: &String| has_uuid(plain) || problem(plain) == problem(file);
+        without_canvas_suffix(file).filter(is_meant).unwrap_or(file.to_owned())
     }
 
     /// Adds a student's own folder, or a file such as `ada_sum.py`.
@@ -122,7 +116,7 @@ impl<'a> Roster<'a> {
         let sides = [&plain.stem[..mention.place.start], &plain.stem[mention.place.end..]];
         let mut sides = sides.iter().map(|it| it.trim_matches(|c: char| !c.is_alphanumeric()));
         let name = sides.find(|side| !side.is_empty()).unwrap_or_default();
-        self.add(folded(name), name, "", Upload { name: whole.clone(), ..Upload::of(path) });
+        self.add(folded(name), name, "", Upload::named(path, &whole));
         true
     }
 
@@ -144,7 +138,7 @@ impl<'a> Roster<'a> {
         if has_extension(&entry.path, &["zip"]) {
             upload.order = PlainName::of(&name, self.languages).copy_number;
         } else {
-            upload.name = name;
+            upload = Upload::named(&entry.path, &name);
             upload.is_executable = entry.is_typed && is_program(&entry.path);
         }
         self.add_plain(entry, student, upload);
@@ -166,6 +160,16 @@ impl<'a> Roster<'a> {
         } else {
             self.add(folded(name), name, "", upload);
         }
+    }
+}
+
+/// Canvas hands over only a student's current files, so `part-1.py` and `part-2.py` are never two
+/// versions of `part.py`. Names that would become the same stay as they were handed in.
+fn keep_uploads_apart(uploads: &mut [Upload]) {
+    let mut counts = HashMap::<String, usize>::new();
+    uploads.iter().for_each(|it| *counts.entry(it.name.clone()).or_default() += 1);
+    for upload in uploads.iter_mut().filter(|it| counts[&it.name] > 1) {
+        upload.name.clone_from(&upload.shown_as);
     }
 }
 

@@ -1,37 +1,54 @@
 //! Builds the students' programs.
 
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
+use std::time::Duration;
+
 use super::StudentResult;
-use super::matching::Match;
-use crate::contest::Session;
+use super::matching::{Chosen, Match};
+use crate::contest::file_io::files_to_give;
 use crate::contest::problem::{ContestProblem, Submission};
+use crate::contest::{Session, listed};
 use crate::exec::{BuildError, Cancel, ExecError, Sandbox, Worker};
-use crate::files::{ReadError, read_raw};
 use crate::model::Verdict;
 use crate::project::{Builder, SetupFault};
 use crate::run::RunError;
+use crate::text::visible;
 use crate::toolchain::{Origin, Sources};
 
-/// Builds each student's solution, on all cores.
-pub(super) fn submit_all<'a>(
+/// Builds each student's solution on all cores, while this thread shows the progress.
+pub(super) fn submit_all(
     session: &mut Session,
     problem: &ContestProblem,
     sandbox: Option<&Sandbox>,
-    students: &[StudentResult],
-    match_of: impl Fn(usize) -> &'a Match + Sync,
+    solutions: Vec<(&StudentResult, &Match)>,
 ) -> Result<Vec<Submission>, RunError> {
-    let (builder, mut submissions) = (session.builder, Vec::new());
-    let activity = format!("building the solutions of {}", problem.package.name);
-    // Only this thread can show progress, so the builds come in rounds.
-    for round in Vec::from_iter(0..students.len()).chunks(16 * builder.jobs) {
-        let share_done = submissions.len() as f64 / students.len() as f64;
-        session.report.show_progress(share_done, &activity);
-        let built = builder.build_each(round.to_vec(), |worker, at| {
-            submit(problem, sandbox, builder, worker, &students[at], match_of(at))
-        });
-        submissions.extend(built.into_iter().collect::<Result<Vec<_>, _>>()?);
-        Cancel::default().check()?;
-    }
-    Ok(submissions)
+    let (builder, total) = (session.builder, solutions.len());
+    let (finished, progress) = channel();
+    let build_all = move || {
+        builder.build_each(solutions, |worker, (student, found)| {
+            Cancel::default().check()?;
+            let submission = submit(problem, sandbox, builder, worker, student, found);
+            let _ = finished.send(());
+            submission
+        })
+    };
+    let built = thread::scope(|scope| {
+        let builds = thread::Builder::new().spawn_scoped(scope, build_all)?;
+        let mut done = 0;
+        loop {
+            match progress.recv_timeout(Duration::from_millis(100)) {
+                Ok(()) => done += 1,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            let activity =
+                format!("building {}: {done} of {total}", visible(&problem.package.name));
+            session.report.show_progress(f64::from(done) / total as f64, &activity);
+        }
+        Ok(builds.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    Ok(built.map_err(ExecError::Io)?.into_iter().collect::<Result<_, _>>()?)
 }
 
 fn submit(
@@ -43,44 +60,47 @@ fn submit(
     found: &Match,
 ) -> Result<Submission, ExecError> {
     let without_program = |verdict, message: &str| {
-        Ok(Submission::new(&student.name, Err(SetupFault { verdict, message: message.to_owned() })))
+        Submission::new(&student.name, Err(SetupFault { verdict, message: message.to_owned() }))
     };
     let chosen = match found {
         Match::Found(chosen) => chosen,
-        Match::Missing => return without_program(Verdict::Missing, "nothing was handed in"),
-        Match::Unclear(why) => return without_program(Verdict::Skipped, why),
+        Match::Missing => return Ok(without_program(Verdict::Missing, "nothing was handed in")),
+        Match::Unclear(why) => return Ok(without_program(Verdict::Skipped, why)),
     };
-    let sources = Sources {
+    let mut guesses = chosen.guesses.clone();
+    let mut submission =
+        match builder.toolchain.build(worker, &sources_of(chosen, student, problem), sandbox) {
+            Ok(program) => {
+                let files = files_to_give(&chosen.opened_files, problem);
+                if let Some(files) = &files {
+                    guesses.of_meaning.push(format!("it seems to use {}", listed(files.names())));
+                }
+                let files = files.as_ref().unwrap_or(problem.contest_files());
+                Submission::new(&student.name, Ok(problem.setup_with_files(program, files).into()))
+            }
+            Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => {
+                without_program(Verdict::Skipped, &format!("{}: {why}", chosen.shown_as))
+            }
+            // One student's file must not stop the others' marking.
+            Err(BuildError::Exec(ExecError::Io(error))) => without_program(
+                Verdict::Invalid,
+                &format!("{} cannot be built: {error}", chosen.shown_as),
+            ),
+            Err(error) => problem.submission(student.name.clone(), Err(error))?,
+        };
+    if let Err(fault) = &mut submission.setup {
+        fault.message = student.without_folder(&fault.message);
+    }
+    Ok(Submission { file: Some(chosen.shown_as.clone()), guesses, ..submission })
+}
+
+fn sources_of(chosen: &Chosen, student: &StudentResult, problem: &ContestProblem) -> Sources {
+    let mut sources = Sources {
         path: chosen.path.clone(),
         companions: chosen.companions.clone(),
         origin: Origin::Student(student.folder.clone()),
         ..problem.solution_options()
     };
-    let mut submission = match builder.toolchain.build(worker, &sources, sandbox) {
-        Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => {
-            without_program(Verdict::Skipped, &format!("{}: {why}", chosen.shown_as))?
-        }
-        // On the student's own system, the compiler may have read it in that system's encoding.
-        Err(BuildError::Failed(_))
-            if matches!(read_raw(&chosen.path), Err(ReadError::NotUtf8 { .. })) =>
-        {
-            let why =
-                format!("{} does not compile, perhaps only as it is not UTF-8", chosen.shown_as);
-            without_program(Verdict::Skipped, &why)?
-        }
-        // One student's file must not stop the others' marking.
-        Err(BuildError::Exec(ExecError::Io(error))) => without_program(
-            Verdict::Invalid,
-            &format!("{} cannot be built: {error}", chosen.shown_as),
-        )?,
-        built => problem.submission(student.name.clone(), built)?,
-    };
-    if let Err(fault) = &mut submission.setup {
-        fault.message = student.without_folder(&fault.message);
-    }
-    Ok(Submission {
-        source: Some(chosen.path.clone()),
-        file: Some(chosen.shown_as.clone()),
-        ..submission
-    })
+    sources.additions.header_folders.extend_from_slice(&chosen.header_folders);
+    sources
 }

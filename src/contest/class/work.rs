@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::file_kind::FileKind;
 use super::file_names::{PlainName, without_copy_number};
 use crate::contest::package::{ArchiveLimit, unpack_into};
-use crate::files::{folder_of, has_extension, name_of, portable_name};
+use crate::files::{folder_of, has_extension, name_of, portable_name, shortened_name};
 use crate::sys::temporary_folder;
 use crate::toolchain::Languages;
 
@@ -29,6 +30,8 @@ pub(super) struct Upload {
     pub path: PathBuf,
     /// Its name without what the platform has added. It is empty for the student's own folder or zip.
     pub name: String,
+    /// The same, with what the platform may have added or the student may have meant.
+    pub shown_as: String,
     /// It is higher for a later upload.
     pub order: u64,
     /// The user has named it as a program, and it is run as it is.
@@ -39,10 +42,13 @@ pub(super) struct Upload {
 pub(super) struct WorkFile {
     /// Its path among the student's files, without anything that an editor or a browser has added.
     pub name: PathBuf,
-    /// The same, as it was handed in.
+    /// The same, as it was handed in. No other file of the student has it.
     pub shown_as: String,
     /// Where it can be read, or why it cannot. The reason speaks of it as "it".
     pub place: Result<PathBuf, String>,
+    pub kind: FileKind,
+    /// The student has handed in a later version of it.
+    pub is_outdated: bool,
     pub is_executable: bool,
 }
 
@@ -50,33 +56,32 @@ pub(super) struct WorkFile {
 pub(super) struct Work {
     pub root: PathBuf,
     pub files: Vec<WorkFile>,
-    /// What has been left out, and why.
-    pub notes: Vec<String>,
     /// Why none of it can be used, if it is too much.
     pub refusal: Option<String>,
 }
 
 /// Whether a tool has made it, so that it is no part of anyone's work.
 pub(super) fn is_clutter(path: &Path) -> bool {
-    const NAMES: [&str; 7] = [
-        "__MACOSX",
-        "__pycache__",
-        "node_modules",
-        "CMakeFiles",
-        "venv",
-        "Thumbs.db",
-        "desktop.ini",
-    ];
+    const NAMES: [&str; 6] =
+        ["__MACOSX", "__pycache__", "node_modules", "CMakeFiles", "Thumbs.db", "desktop.ini"];
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.')
-        || NAMES.contains(&&*name)
-        || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|sign| path.join(sign).exists())
+    name.starts_with('.') || NAMES.contains(&&*name) || path.join("CACHEDIR.TAG").exists()
+}
+
+/// Some students keep their own sources at the top of Python's virtual environment.
+fn is_part_of_environment(path: &Path) -> bool {
+    const PARTS: [&str; 6] = ["bin", "include", "lib", "lib64", "scripts", "pyvenv.cfg"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    PARTS.contains(&&*name)
+        && (folder_of(path).ends_with("venv") || path.with_file_name("pyvenv.cfg").exists())
 }
 
 /// All that lies below a folder, other than folders and clutter. Links are not followed, as one
 /// could lead to the answers.
 pub(super) fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_clutter(entry.path());
+    let is_wanted = |entry: &DirEntry| {
+        entry.depth() == 0 || !(is_clutter(entry.path()) || is_part_of_environment(entry.path()))
+    };
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted);
     walk.filter_map(|entry| match entry {
         Ok(entry) if entry.path().is_dir() && (entry.depth() == 0 || !entry.path_is_symlink()) => {
@@ -90,15 +95,26 @@ pub(super) fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<
 
 impl Upload {
     pub fn of(path: &Path) -> Self {
-        Self { path: path.to_owned(), name: String::new(), order: 0, is_executable: false }
+        Self {
+            path: path.to_owned(),
+            name: String::new(),
+            shown_as: String::new(),
+            order: 0,
+            is_executable: false,
+        }
+    }
+
+    pub fn named(path: &Path, name: &str) -> Self {
+        Self { name: name.to_owned(), shown_as: name.to_owned(), ..Self::of(path) }
     }
 }
 
 impl WorkFile {
     /// A file that is used where it lies.
-    pub fn in_place(path: PathBuf, root: &Path) -> Self {
+    pub fn in_place(path: PathBuf, root: &Path, languages: &Languages) -> Self {
         let name = path.strip_prefix(root).unwrap_or(&path).to_owned();
-        Self { shown_as: name_of(&name), name, place: Ok(path), is_executable: false }
+        let (shown_as, kind) = (name_of(&name), FileKind::of(&name, languages));
+        Self { name, shown_as, place: Ok(path), kind, is_outdated: false, is_executable: false }
     }
 }
 
@@ -108,12 +124,13 @@ impl Work {
         let mut gathering = Gathering { languages, versions: BTreeMap::new(), files: 0, bytes: 0 };
         for upload in uploads {
             let provenance = Provenance {
-                shown_as: upload.name.clone(),
+                shown_as: upload.shown_as.clone(),
                 order: [upload.order, 0],
                 ..Provenance::default()
             };
             if upload.is_executable {
-                let file = WorkFile::in_place(upload.path.clone(), folder_of(&upload.path));
+                let file =
+                    WorkFile::in_place(upload.path.clone(), folder_of(&upload.path), languages);
                 return Ok(Self {
                     root,
                     files: vec![WorkFile { is_executable: true, ..file }],
@@ -132,32 +149,36 @@ impl Work {
         }
         let mut work = Self { root, ..Self::default() };
         for (name, versions) in gathering.versions {
-            work.keep_latest(&name, versions)?;
+            work.keep(&name, versions, languages)?;
         }
+        work.keep_under_own_names()?;
         Ok(work)
     }
 
-    /// Versions that are equally late are all kept, so that the choice among them is seen to be unclear.
-    fn keep_latest(&mut self, name: &Path, mut versions: Vec<Version>) -> io::Result<()> {
-        versions.sort_by_key(|version| std::cmp::Reverse(version.provenance.order));
-        let mut kept = 0;
-        for (at, version) in versions.iter().enumerate() {
-            let (latest, shown_as) = (&versions[0].provenance, version.provenance.shown_as.clone());
-            if versions[..at].iter().any(|earlier| earlier.content == version.content) {
-                continue;
-            } else if version.provenance.order < latest.order {
-                let later =
-                    if latest.shown_as == shown_as { "another upload" } else { &latest.shown_as };
-                self.notes.push(format!("{shown_as} is left out, as {later} is later"));
+    /// The latest version gets the name. The others lie beside it, so that they too can be run.
+    fn keep(
+        &mut self,
+        name: &Path,
+        mut versions: Vec<Version>,
+        languages: &Languages,
+    ) -> io::Result<()> {
+        versions.sort_by_key(|version| version.provenance.order);
+        for (at, version) in versions.iter().enumerate().rev() {
+            let (number, later) = (at + 1, &versions[at + 1..]);
+            if later.iter().any(|other| other.content == version.content) {
                 continue;
             }
-            kept += 1;
-            let name = if kept == 1 {
-                name.to_owned()
-            } else {
-                Path::new(&format!("~{kept}~")).join(name)
-            };
-            let path = self.root.join(&name);
+            let (mut path, mut shown_as) =
+                (self.root.join(name), version.provenance.shown_as.clone());
+            if !later.is_empty() {
+                path.set_file_name(format!(
+                    "~{number}~{}",
+                    name.file_name().unwrap_or_default().display()
+                ));
+            }
+            if later.iter().any(|other| other.provenance.shown_as == shown_as) {
+                shown_as = format!("version-{number}/{shown_as}");
+            }
             let place = match version.content.as_ref().map(|it| write_new(&path, it)) {
                 Ok(Ok(())) => Ok(path),
                 // A name that the system refuses is the student's fault, and a full disk is not.
@@ -165,10 +186,42 @@ impl Work {
                 Ok(Err(error)) => Err(format!("it cannot be copied: {error}")),
                 Err(why) => Err(why.clone()),
             };
-            self.files.push(WorkFile { name, shown_as, place, is_executable: false });
+            let is_binary = version.content.as_ref().is_ok_and(|content| content.contains(&0));
+            let kind = if is_binary && name.extension().is_none() {
+                FileKind::ByProduct
+            } else {
+                FileKind::of(name, languages)
+            };
+            let (name, is_outdated) = (name.to_owned(), !later.is_empty());
+            self.files.push(WorkFile {
+                name,
+                shown_as,
+                place,
+                kind,
+                is_outdated,
+                is_executable: false,
+            });
         }
         Ok(())
     }
+
+    /// A file that is called `part-1.h` may really be included by that name, so it lies there too.
+    fn keep_under_own_names(&self) -> io::Result<()> {
+        for file in &self.files {
+            let (Ok(path), Some(own_name)) = (&file.place, file.shown_as.rsplit('/').next()) else {
+                continue;
+            };
+            let copy = path.with_file_name(name_on_disk(own_name));
+            if copy.symlink_metadata().is_err() {
+                fs::copy(path, copy)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn name_on_disk(name: &str) -> String {
+    portable_name(&shortened_name(name))
 }
 
 fn write_new(path: &Path, content: &[u8]) -> io::Result<()> {
@@ -300,7 +353,7 @@ impl Gathering<'_> {
         provenance.order[1] = provenance.order[1].saturating_add(plain.copy_number);
         self.files += 1;
         self.bytes += content.as_ref().map_or(0, |content| content.len() as u64);
-        let name = provenance.folder.join(portable_name(&plain.file_name()));
+        let name = provenance.folder.join(name_on_disk(&plain.file_name()));
         self.versions.entry(name).or_default().push(Version { provenance, content });
     }
 }

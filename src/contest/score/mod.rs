@@ -196,6 +196,11 @@ impl GroupScore {
         groups: Vec::new(),
     };
 
+    /// A score that has no upper bound is never full.
+    pub fn is_full(&self) -> bool {
+        self.max_points.is_some_and(|most| self.points >= most - 1e-9)
+    }
+
     /// Where a lower score is better, the most points are nothing to measure a score against.
     pub fn forget_maximum(&mut self) {
         self.max_points.take_if(|most| *most != 0.0);
