@@ -11,6 +11,9 @@ crate::trials![
     a_program_of_several_files_is_no_class => ["python3"],
     a_students_helpers_are_used_and_a_classmates_are_not => ["python3"],
     a_download_that_is_broken_or_leads_outside_is_refused,
+    a_students_files_make_one_row_or_the_class_is_refused,
+    each_problem_may_have_a_folder_or_a_download_of_its_own,
+    of_several_uploads_the_last_is_marked,
     no_name_of_a_file_stops_the_class,
     #[cfg(unix)]
     a_link_is_not_followed_and_stops_no_other_student,
@@ -163,6 +166,84 @@ fn a_download_that_is_broken_or_leads_outside_is_refused() {
         .exits(2)
         .prints("ada.zip: it is not a zip file that can be used: it holds more");
     assert_eq!(marks(&project, "s.zip --tests hw"), ["ada ? ? ?", "bo 0 3 3"]);
+}
+
+fn a_students_files_make_one_row_or_the_class_is_refused() {
+    let project = Project::homework();
+    for name in ["ada", "bo", "sum"] {
+        project.write(format!("one/{name}.c"), right("sum"));
+    }
+    project.write("one.zip", zip(&["ada.c", "bo.c", "sum.c"].map(|name| (name, right("sum")))));
+    for arguments in ["one --tests hw/sum", "one --tests hw", "one.zip --tests hw"] {
+        project
+            .run(&format!("judge {arguments}"))
+            .exits(2)
+            .warns("the programs ada.c, bo.c, sum.c");
+    }
+    assert_eq!(marks(&project, "one --tests hw/sum --class"), ["ada 3", "bo 3", "sum 3"]);
+
+    for name in ["ada_hw1_sum", "ada_maxi", "HW1 - count - Ada v2", "ann_sum", "ann_lee_sum"] {
+        let problem = PROBLEMS.iter().find(|problem| name.contains(*problem)).unwrap();
+        project.write(format!("flat/{name}.c"), right(problem));
+    }
+    assert_eq!(marks(&project, "flat --tests hw"), ["Ada 3 3 3", "ann_lee 0 0 3", "ann 0 0 3"]);
+    project.write("flat/ann_kim_maxi.c", right("maxi"));
+    project.run("judge flat --tests hw").exits(2).warns("one student or two: `ann` and `ann_kim`");
+    assert_eq!(marks(&project, "flat --tests hw --class").len(), 4);
+
+    project.write("course/cs1_sum_ada.c", right("sum")).write("course/cs1_sum_bo.c", right("sum"));
+    assert_eq!(marks(&project, "course --tests hw/sum"), ["ada 3", "bo 3"]);
+
+    for folder in [". Sukarno_1", "Bo_2"] {
+        project.write(format!("moodle/{folder}_assignsubmission_file/sum.c"), right("sum"));
+    }
+    project.write("moodle/._Bo_2_assignsubmission_file", "\0");
+    assert_eq!(marks(&project, "moodle --tests hw/sum"), ["Sukarno 3", "Bo 3"]);
+}
+
+fn each_problem_may_have_a_folder_or_a_download_of_its_own() {
+    let project = Project::homework();
+    project.write("s/sum/ada.c", right("sum")).write("s/sum/bo.c", right("sum"));
+    project.write("s/maxi/Ada/main.c", right("maxi"));
+    for arguments in ["s", "s/maxi s/sum"] {
+        assert_eq!(marks(&project, &format!("{arguments} --tests hw")), ["Ada 0 3 3", "bo 0 0 3"]);
+    }
+    let download = |problem: &str, students: &[&str]| {
+        let file = |student| (format!("{student}_assignsubmission_file/main.c"), right(problem));
+        project.write(
+            format!("CS1-{problem}-77.zip"),
+            zip(&Vec::from_iter(students.iter().map(file))),
+        );
+    };
+    download("sum", &["Ada_1", "Bo_2"]);
+    download("maxi", &["Ada_2"]);
+    let both = "CS1-sum-77.zip CS1-maxi-77.zip --tests hw";
+    assert_eq!(marks(&project, both), ["Ada 0 3 3", "Bo 0 0 3"]);
+    download("maxi", &["Ada_2", "Ada_3"]);
+    project.run(&format!("judge {both}")).exits(2).warns("two students called `Ada`");
+}
+
+fn of_several_uploads_the_last_is_marked() {
+    let project = Project::homework();
+    let careless = || solution("sum", Quality::Careless);
+    let blackboard = [
+        ("HW 1_a_lee_attempt_2024-09-01-10-00-00_sum.c", careless()),
+        ("HW 1_a_lee_attempt_2024-09-02-09-00-00_sum.c", right("sum")),
+        ("HW 1_b_lee_attempt_2024-09-01-10-00-00_sum.c", right("sum")),
+        ("HW 1_b_lee_attempt_2024-09-02-09-00-00_sum.c", careless()),
+        ("HW 1_cy_attempt_2024-09-01-10-00-00.txt", "Submission Field:\nprint(3)".into()),
+    ];
+    project.write("bb.zip", zip(&blackboard));
+    assert_eq!(marks(&project, "bb.zip --tests hw/sum"), ["a_lee 3", "b_lee ?", "cy ?"]);
+    let brightspace = [
+        ("1-9 - Ada - Sep 9, 2024 1000 PM/sum.c", careless()),
+        ("1-9 - Ada - Oct 1, 2024 900 AM/sum.c", right("sum")),
+        ("1-9 - Ada - Sep 8, 2024 900 AM/maxi.c", right("maxi")),
+        ("2-9 - Ada - Sep 8, 2024 900 AM - sum.c", careless()),
+        ("index.html", String::new()),
+    ];
+    project.write("bs.zip", zip(&brightspace));
+    assert_eq!(marks(&project, "bs.zip --tests hw"), ["Ada (1) 0 3 3", "Ada (2) 0 0 2"]);
 }
 
 fn no_name_of_a_file_stops_the_class() {

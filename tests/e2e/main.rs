@@ -28,6 +28,7 @@ mod choosing;
 mod ci;
 mod class;
 mod class_guesses;
+mod class_layouts;
 mod class_of_200;
 mod cmd;
 mod cms;
@@ -130,6 +131,7 @@ fn main() -> ExitCode {
         ci::trials(),
         class::trials(),
         class_guesses::trials(),
+        class_layouts::trials(),
         class_of_200::trials(),
         cmd::trials(),
         cms::trials(),

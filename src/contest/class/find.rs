@@ -57,13 +57,17 @@ pub(in crate::contest) fn find_class(
     let detector =
         ClassDetector { names: &names, languages, not_submissions: not_submissions.collect() };
     let has_several_problems = options.problem.is_none() && names.count() > 1;
-    if !is_asked_for && !detector.is_class(&paths, has_several_problems) {
+    if !is_asked_for && !detector.is_class(&paths, has_several_problems)? {
         return Ok(None);
     }
     let evidence =
         if options.is_class { ClassEvidence::UserSaysSo } else { ClassEvidence::Nothing };
     let entries = detector.entries(&paths, evidence)?;
-    let students = Roster::students(&entries.all, &names, languages);
+    let roster = Roster::gather(&entries.all, &names, languages)?;
+    if !options.is_class {
+        roster.check_names_are_clear()?;
+    }
+    let students = roster.into_students(&entries.all);
     if students.is_empty() || packages.is_empty() {
         let why = if students.is_empty() {
             "found no submissions"

@@ -11,9 +11,12 @@ use super::file_kind::{FileKind, is_header, is_settings};
 use super::file_names::PlainName;
 use super::problem_names::{Naming, ProblemNames};
 use super::programs::Programs;
+use super::student_names::possible_names;
 use super::work::{WorkFile, files_below, is_clutter};
-use crate::contest::package::{PackageError, archived_names, unpack};
+use crate::contest::listed;
+use crate::contest::package::{archived_names, unpack};
 use crate::files::{absolute, entries_of, has_extension, name_of};
+use crate::run::RunError;
 use crate::sys::TemporaryFolder;
 use crate::text::natural_key;
 use crate::toolchain::Languages;
@@ -26,6 +29,27 @@ pub(super) struct Entry {
     pub path: PathBuf,
     /// The user has typed its path, which then names it.
     pub is_typed: bool,
+    /// Where each problem has a folder of submissions, the name of the one that it lies in.
+    pub problem_folder: Option<String>,
+}
+
+/// What a folder's entries look like.
+enum Holds {
+    Students,
+    OneSolution,
+    /// It has a file such as `main.py` or `sum.py`, and these unrelated programs too.
+    Either(Vec<String>),
+}
+
+impl Holds {
+    fn is_class(&self, path: &Path) -> Result<bool, RunError> {
+        let Self::Either(programs) = self else { return Ok(matches!(self, Self::Students)) };
+        Err(RunError::Refused(format!(
+            "it is not clear whether {} holds one solution or a class's, as it has the programs {}\n  give `--class` to mark each as a student's, or name the one to judge",
+            name_of(path),
+            listed(programs)
+        )))
+    }
 }
 
 #[derive(Default)]
@@ -34,6 +58,19 @@ pub(super) struct Entries {
     /// The files beside the submissions that are nobody's, such as a list of grades.
     pub left_out: Vec<String>,
     pub unpacked: Vec<TemporaryFolder>,
+}
+
+impl Entries {
+    /// The folder that a zip file is unpacked into, or else the path itself.
+    fn opened(&mut self, path: &Path) -> Result<PathBuf, RunError> {
+        if !is_zip(path) {
+            return Ok(path.to_owned());
+        }
+        let folder = unpack(path)?;
+        let opened = folder.path().to_owned();
+        self.unpacked.push(folder);
+        Ok(opened)
+    }
 }
 
 /// How much tells that a folder is a class's, before anyone has looked into it.
@@ -62,13 +99,17 @@ fn is_zip(path: &Path) -> bool {
 
 impl ClassDetector<'_> {
     /// `has_several_problems` says that each student is to be marked on more than one.
-    pub fn is_class(&self, paths: &[PathBuf], has_several_problems: bool) -> bool {
+    pub fn is_class(
+        &self,
+        paths: &[PathBuf],
+        has_several_problems: bool,
+    ) -> Result<bool, RunError> {
         let is_disguised = |path: &Path| {
             !self.languages.is_source(path)
                 && self.languages.is_source(self.plain(path).file_name().as_ref())
         };
         if paths.iter().any(|it| is_zip(it) || is_disguised(it) || is_download(&own_name(it))) {
-            return true;
+            return Ok(true);
         }
         let folders = || paths.iter().filter(|path| path.is_dir());
         let files = || folders().flat_map(|folder| files_below(folder).take(SAMPLE));
@@ -82,15 +123,34 @@ impl ClassDetector<'_> {
                 && !files.iter().any(|it| self.languages.is_source(it))
         };
         let is_class = match paths {
-            [only] => {
-                only.is_dir() && self.holds_students(&self.unwrapped(only), ClassEvidence::Nothing)
+            [only] if only.is_dir() => {
+                let folder = self.unwrapped(only);
+                self.are_problem_folders(&self.listing(&folder), ClassEvidence::Nothing)
+                    || self.holds(&folder, ClassEvidence::Nothing).is_class(only)?
             }
+            [_] => false,
             _ => {
                 files().any(is_untidy)
+                    || self.are_problem_folders(paths, ClassEvidence::Nothing)
                     || folders().any(|it| holds_only_zips(it) || self.holds_downloads(it))
             }
         };
-        is_class || (has_several_problems && self.are_named_by_problem(paths))
+        Ok(is_class || (has_several_problems && self.are_named_by_problem(paths)))
+    }
+
+    /// Whether there are folders such as `sum/ada.py` and `max/ada.py`, or a download for each problem.
+    fn are_problem_folders(&self, paths: &[PathBuf], evidence: ClassEvidence) -> bool {
+        let folders = Vec::from_iter(paths.iter().filter(|it| it.is_dir() || is_zip(it)));
+        let is_named = |folder: &&PathBuf| {
+            let stem = self.plain(folder).stem;
+            let is_problems =
+                || possible_names(&stem, self.names).is_empty() || self.holds_downloads(folder);
+            self.names.find(&stem).is_some() && !is_download(&own_name(folder)) && is_problems()
+        };
+        let has_students = |folder: &&PathBuf| {
+            matches!(self.holds(folder, evidence), Holds::Students | Holds::Either(_))
+        };
+        folders.len() > 1 && folders.iter().all(is_named) && folders.iter().any(has_students)
     }
 
     /// Whether there are folders such as `ada/sum.py`, or files such as `ada_sum.py` and `ada_max.py`.
@@ -112,49 +172,83 @@ impl ClassDetector<'_> {
         prefixed.len() > 1
     }
 
-    pub fn entries(
-        &self,
-        paths: &[PathBuf],
-        evidence: ClassEvidence,
-    ) -> Result<Entries, PackageError> {
+    pub fn entries(&self, paths: &[PathBuf], evidence: ClassEvidence) -> Result<Entries, RunError> {
         let mut entries = Entries::default();
-        for path in paths.iter().filter(|it| !self.not_submissions.contains(&absolute(it))) {
+        let mut paths = paths.to_vec();
+        paths.retain(|path| !self.not_submissions.contains(&absolute(path)));
+        if self.are_problem_folders(&paths, evidence) {
+            self.add_listed(&mut entries, paths, evidence)?;
+            return Ok(entries);
+        }
+        for path in &paths {
             let may_be_class = paths.len() == 1 || self.holds_downloads(path);
             if is_download(&own_name(path))
                 || !may_be_class
-                || !self.add_students(&mut entries, path, evidence)?
+                || !self.add_class(&mut entries, path, evidence)?
             {
-                entries.all.push(Entry { path: path.clone(), is_typed: true });
+                entries.all.push(Entry {
+                    path: path.clone(),
+                    is_typed: true,
+                    problem_folder: None,
+                });
             }
         }
         Ok(entries)
     }
 
     /// Gives false if the folder or the zip file is one student's.
-    fn add_students(
+    fn add_class(
         &self,
         entries: &mut Entries,
         path: &Path,
         mut evidence: ClassEvidence,
-    ) -> Result<bool, PackageError> {
-        let unpacked = if is_zip(path) { Some(unpack(path)?) } else { None };
-        if unpacked.is_some() {
+    ) -> Result<bool, RunError> {
+        if is_zip(path) {
             evidence = evidence.max(ClassEvidence::Archive);
         }
-        let folder = self.unwrapped(unpacked.as_ref().map_or(path, TemporaryFolder::path));
-        if !folder.is_dir() || !self.holds_students(&folder, evidence) {
-            return Ok(false);
+        let folder = self.unwrapped(&entries.opened(path)?);
+        let listing = self.listing(&folder);
+        let is_class = self.are_problem_folders(&listing, evidence)
+            || (folder.is_dir() && self.holds(&folder, evidence).is_class(path)?);
+        if is_class {
+            self.add_listed(entries, listing, evidence)?;
         }
-        for path in self.listing(&folder) {
+        Ok(is_class)
+    }
+
+    /// Each of the paths is a student's, or else each folder among them is a problem's.
+    fn add_listed(
+        &self,
+        entries: &mut Entries,
+        mut paths: Vec<PathBuf>,
+        evidence: ClassEvidence,
+    ) -> Result<(), RunError> {
+        if self.are_problem_folders(&paths, evidence) {
+            for folder in paths.extract_if(.., |it| it.is_dir() || is_zip(it)) {
+                let students = self.listing(&entries.opened(&folder)?);
+                self.add_students(entries, students, Some(&self.plain(&folder).stem));
+            }
+        }
+        self.add_students(entries, paths, None);
+        Ok(())
+    }
+
+    fn add_students(
+        &self,
+        entries: &mut Entries,
+        paths: Vec<PathBuf>,
+        problem_folder: Option<&str>,
+    ) {
+        // Brightspace's `index.html` only lists the submissions.
+        for path in paths.into_iter().filter(|path| !path.ends_with("index.html")) {
             let name = own_name(&path);
             if path.is_file() && !self.may_be_work(&path) && DownloadName::parse(&name).is_none() {
                 entries.left_out.push(name);
             } else {
-                entries.all.push(Entry { path, is_typed: false });
+                let problem_folder = problem_folder.map(String::from);
+                entries.all.push(Entry { path, is_typed: false, problem_folder });
             }
         }
-        entries.unpacked.extend(unpacked);
-        Ok(true)
     }
 
     fn may_be_work(&self, file: &Path) -> bool {
@@ -167,7 +261,15 @@ impl ClassDetector<'_> {
 
     fn listing(&self, folder: &Path) -> Vec<PathBuf> {
         let mut paths = entries_of(folder);
-        paths.retain(|it| !is_clutter(it) && !self.not_submissions.contains(&absolute(it)));
+        // A student's name may start with a dot. macOS keeps what it knows of a file `X` in `._X`.
+        let is_students = |path: &Path| {
+            let name = own_name(path);
+            is_download(&name)
+                && name.strip_prefix("._").is_none_or(|it| !path.with_file_name(it).exists())
+        };
+        paths.retain(|it| {
+            (!is_clutter(it) || is_students(it)) && !self.not_submissions.contains(&absolute(it))
+        });
         paths.sort_by_cached_key(|path| natural_key(path.as_os_str().as_encoded_bytes()));
         paths
     }
@@ -191,12 +293,12 @@ impl ClassDetector<'_> {
         }
     }
 
-    fn holds_students(&self, folder: &Path, evidence: ClassEvidence) -> bool {
+    fn holds(&self, folder: &Path, evidence: ClassEvidence) -> Holds {
         let entries = self.listing(folder);
         let repositories = entries.iter().filter(|it| it.join(".git").exists()).count();
         let is_classroom = own_name(folder).ends_with("-submissions") || repositories > 1;
         if evidence == ClassEvidence::UserSaysSo || is_classroom || self.holds_downloads(folder) {
-            return true;
+            return Holds::Students;
         }
         let sample = &entries[..entries.len().min(SAMPLE)];
         let files = sample.iter().flat_map(|entry| files_below(entry).take(SAMPLE));
@@ -217,11 +319,19 @@ impl ClassDetector<'_> {
         let is_part_of_program = |entry: &&PathBuf| {
             let stem = self.plain(entry).stem;
             ["main", "src"].contains(&stem.to_lowercase().trim_matches('_'))
-                || self.names.is_whole_name(&stem)
+                || (self.names.find(&stem).is_some()
+                    && possible_names(&stem, self.names).is_empty())
                 || stem == folder_name
         };
         // A coach's own solution may lie among those of a class, but then the others are many.
         let parts = sample.iter().filter(is_part_of_program).count();
-        sample.iter().filter(is_work).count() > 1 + 8 * parts
+        let works = Vec::from_iter(sample.iter().filter(is_work));
+        if works.len() > 1 + 8 * parts {
+            Holds::Students
+        } else if works.iter().filter(|it| !is_part_of_program(it)).count() > 1 {
+            Holds::Either(works.iter().map(|it| own_name(it)).collect())
+        } else {
+            Holds::OneSolution
+        }
     }
 }

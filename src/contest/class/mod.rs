@@ -13,6 +13,7 @@ mod problems;
 mod programs;
 mod result;
 mod roster;
+mod student_names;
 mod submit;
 mod work;
 

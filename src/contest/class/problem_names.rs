@@ -52,7 +52,7 @@ pub(super) struct Mention {
 }
 
 /// The places of the words, as `hw1_MaxSum` has `hw`, `1`, `Max` and `Sum`.
-fn words(name: &str) -> Vec<Range<usize>> {
+pub(super) fn words(name: &str) -> Vec<Range<usize>> {
     let (mut words, mut before) = (Vec::<Range<usize>>::new(), ' ');
     for (at, c) in name.char_indices() {
         let goes_on = before.is_alphanumeric()

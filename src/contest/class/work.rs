@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::file_kind::FileKind;
 use super::file_names::{PlainName, without_copy_number};
+use super::layout::Entry;
 use crate::contest::package::{ArchiveLimit, unpack_into};
 use crate::files::{folder_of, has_extension, name_of, portable_name, shortened_name};
 use crate::sys::temporary_folder;
@@ -28,9 +29,11 @@ const DEEPEST_ARCHIVE: usize = 2;
 #[derive(Clone)]
 pub(super) struct Upload {
     pub path: PathBuf,
+    /// The name of the problem's folder that it lies in, or nothing.
+    pub folder: String,
     /// Its name without what the platform has added. It is empty for the student's own folder or zip.
     pub name: String,
-    /// The same, with what the platform may have added or the student may have meant.
+    /// Its name with the parts that the student may have meant after all, such as the `-1` of `part-1.h`.
     pub shown_as: String,
     /// It is higher for a later upload.
     pub order: u64,
@@ -94,18 +97,15 @@ pub(super) fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<
 }
 
 impl Upload {
-    pub fn of(path: &Path) -> Self {
+    pub fn of_entry(entry: &Entry, name: &str) -> Self {
         Self {
-            path: path.to_owned(),
-            name: String::new(),
-            shown_as: String::new(),
+            path: entry.path.clone(),
+            folder: entry.problem_folder.clone().unwrap_or_default(),
+            name: name.to_owned(),
+            shown_as: name.to_owned(),
             order: 0,
             is_executable: false,
         }
-    }
-
-    pub fn named(path: &Path, name: &str) -> Self {
-        Self { name: name.to_owned(), shown_as: name.to_owned(), ..Self::of(path) }
     }
 }
 
@@ -124,7 +124,8 @@ impl Work {
         let mut gathering = Gathering { languages, versions: BTreeMap::new(), files: 0, bytes: 0 };
         for upload in uploads {
             let provenance = Provenance {
-                shown_as: upload.shown_as.clone(),
+                folder: upload.folder.clone().into(),
+                shown_as: name_of(&Path::new(&upload.folder).join(&upload.shown_as)),
                 order: [upload.order, 0],
                 ..Provenance::default()
             };
