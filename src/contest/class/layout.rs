@@ -1,4 +1,4 @@
-//! Decides whether the user's arguments are a class's submissions, and lists those.
+//! Decides whether the user's arguments are a class's submissions.
 //!
 //! A folder may also be one program, and a list of files is judged as it is, so each sign of a class
 //! here is one that a single program or a plain list would not have.
@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::download_names::{DownloadName, is_download};
+use super::download_names::is_download;
 use super::file_kind::{FileKind, is_header, is_settings};
 use super::file_names::PlainName;
 use super::problem_names::{Naming, ProblemNames};
@@ -14,27 +14,17 @@ use super::programs::Programs;
 use super::student_names::possible_names;
 use super::work::{WorkFile, files_below, is_clutter};
 use crate::contest::listed;
-use crate::contest::package::{archived_names, unpack};
+use crate::contest::package::archived_names;
 use crate::files::{absolute, entries_of, has_extension, name_of};
 use crate::run::RunError;
-use crate::sys::TemporaryFolder;
 use crate::text::natural_key;
 use crate::toolchain::Languages;
 
 /// So many of a folder's entries, and of each one's files, are enough to tell what it is.
 const SAMPLE: usize = 50;
 
-/// A file or a folder that belongs to one student.
-pub(super) struct Entry {
-    pub path: PathBuf,
-    /// The user has typed its path, which then names it.
-    pub is_typed: bool,
-    /// Where each problem has a folder of submissions, the name of the one that it lies in.
-    pub problem_folder: Option<String>,
-}
-
 /// What a folder's entries look like.
-enum Holds {
+pub(super) enum Holds {
     Students,
     OneSolution,
     /// It has a file such as `main.py` or `sum.py`, and these unrelated programs too.
@@ -42,34 +32,13 @@ enum Holds {
 }
 
 impl Holds {
-    fn is_class(&self, path: &Path) -> Result<bool, RunError> {
+    pub fn is_class(&self, path: &Path) -> Result<bool, RunError> {
         let Self::Either(programs) = self else { return Ok(matches!(self, Self::Students)) };
         Err(RunError::Refused(format!(
             "it is not clear whether {} holds one solution or a class's, as it has the programs {}\n  give `--class` to mark each as a student's, or name the one to judge",
             name_of(path),
             listed(programs)
         )))
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Entries {
-    pub all: Vec<Entry>,
-    /// The files beside the submissions that are nobody's, such as a list of grades.
-    pub left_out: Vec<String>,
-    pub unpacked: Vec<TemporaryFolder>,
-}
-
-impl Entries {
-    /// The folder that a zip file is unpacked into, or else the path itself.
-    fn opened(&mut self, path: &Path) -> Result<PathBuf, RunError> {
-        if !is_zip(path) {
-            return Ok(path.to_owned());
-        }
-        let folder = unpack(path)?;
-        let opened = folder.path().to_owned();
-        self.unpacked.push(folder);
-        Ok(opened)
     }
 }
 
@@ -93,7 +62,7 @@ pub(super) fn own_name(path: &Path) -> String {
     name_of(absolute(path).file_name().unwrap_or_default().as_ref())
 }
 
-fn is_zip(path: &Path) -> bool {
+pub(super) fn is_zip(path: &Path) -> bool {
     has_extension(path, &["zip"]) && !path.is_dir()
 }
 
@@ -139,7 +108,7 @@ impl ClassDetector<'_> {
     }
 
     /// Whether there are folders such as `sum/ada.py` and `max/ada.py`, or a download for each problem.
-    fn are_problem_folders(&self, paths: &[PathBuf], evidence: ClassEvidence) -> bool {
+    pub fn are_problem_folders(&self, paths: &[PathBuf], evidence: ClassEvidence) -> bool {
         let folders = Vec::from_iter(paths.iter().filter(|it| it.is_dir() || is_zip(it)));
         let is_named = |folder: &&PathBuf| {
             let stem = self.plain(folder).stem;
@@ -172,94 +141,15 @@ impl ClassDetector<'_> {
         prefixed.len() > 1
     }
 
-    pub fn entries(&self, paths: &[PathBuf], evidence: ClassEvidence) -> Result<Entries, RunError> {
-        let mut entries = Entries::default();
-        let mut paths = paths.to_vec();
-        paths.retain(|path| !self.not_submissions.contains(&absolute(path)));
-        if self.are_problem_folders(&paths, evidence) {
-            self.add_listed(&mut entries, paths, evidence)?;
-            return Ok(entries);
-        }
-        for path in &paths {
-            let may_be_class = paths.len() == 1 || self.holds_downloads(path);
-            if is_download(&own_name(path))
-                || !may_be_class
-                || !self.add_class(&mut entries, path, evidence)?
-            {
-                entries.all.push(Entry {
-                    path: path.clone(),
-                    is_typed: true,
-                    problem_folder: None,
-                });
-            }
-        }
-        Ok(entries)
-    }
-
-    /// Gives false if the folder or the zip file is one student's.
-    fn add_class(
-        &self,
-        entries: &mut Entries,
-        path: &Path,
-        mut evidence: ClassEvidence,
-    ) -> Result<bool, RunError> {
-        if is_zip(path) {
-            evidence = evidence.max(ClassEvidence::Archive);
-        }
-        let folder = self.unwrapped(&entries.opened(path)?);
-        let listing = self.listing(&folder);
-        let is_class = self.are_problem_folders(&listing, evidence)
-            || (folder.is_dir() && self.holds(&folder, evidence).is_class(path)?);
-        if is_class {
-            self.add_listed(entries, listing, evidence)?;
-        }
-        Ok(is_class)
-    }
-
-    /// Each of the paths is a student's, or else each folder among them is a problem's.
-    fn add_listed(
-        &self,
-        entries: &mut Entries,
-        mut paths: Vec<PathBuf>,
-        evidence: ClassEvidence,
-    ) -> Result<(), RunError> {
-        if self.are_problem_folders(&paths, evidence) {
-            for folder in paths.extract_if(.., |it| it.is_dir() || is_zip(it)) {
-                let students = self.listing(&entries.opened(&folder)?);
-                self.add_students(entries, students, Some(&self.plain(&folder).stem));
-            }
-        }
-        self.add_students(entries, paths, None);
-        Ok(())
-    }
-
-    fn add_students(
-        &self,
-        entries: &mut Entries,
-        paths: Vec<PathBuf>,
-        problem_folder: Option<&str>,
-    ) {
-        // Brightspace's `index.html` only lists the submissions.
-        for path in paths.into_iter().filter(|path| !path.ends_with("index.html")) {
-            let name = own_name(&path);
-            if path.is_file() && !self.may_be_work(&path) && DownloadName::parse(&name).is_none() {
-                entries.left_out.push(name);
-            } else {
-                let problem_folder = problem_folder.map(String::from);
-                entries.all.push(Entry { path, is_typed: false, problem_folder });
-            }
-        }
-    }
-
-    fn may_be_work(&self, file: &Path) -> bool {
+    pub fn may_be_work(&self, file: &Path) -> bool {
         !is_settings(file) && FileKind::of(file, self.languages).may_be_work()
     }
 
-    fn plain(&self, path: &Path) -> PlainName {
+    pub fn plain(&self, path: &Path) -> PlainName {
         PlainName::of(&own_name(path), self.languages)
     }
 
-    fn listing(&self, folder: &Path) -> Vec<PathBuf> {
+    pub fn listing(&self, folder: &Path) -> Vec<PathBuf> {
         let mut paths = entries_of(folder);
         // A student's name may start with a dot. macOS keeps what it knows of a file `X` in `._X`.
         let is_students = |path: &Path| {
@@ -275,7 +165,7 @@ impl ClassDetector<'_> {
     }
 
     /// A folder that only holds another stands for that one.
-    fn unwrapped(&self, folder: &Path) -> PathBuf {
+    pub fn unwrapped(&self, folder: &Path) -> PathBuf {
         let is_wrapped = |it: &Path| {
             it.is_dir() && !it.is_symlink() && !it.ends_with("src") && !is_download(&own_name(it))
         };
@@ -285,7 +175,7 @@ impl ClassDetector<'_> {
         }
     }
 
-    fn holds_downloads(&self, path: &Path) -> bool {
+    pub fn holds_downloads(&self, path: &Path) -> bool {
         if is_zip(path) {
             archived_names(path).iter().any(|name| name.split('/').take(2).any(is_download))
         } else {
@@ -293,7 +183,7 @@ impl ClassDetector<'_> {
         }
     }
 
-    fn holds(&self, folder: &Path, evidence: ClassEvidence) -> Holds {
+    pub fn holds(&self, folder: &Path, evidence: ClassEvidence) -> Holds {
         let entries = self.listing(folder);
         let repositories = entries.iter().filter(|it| it.join(".git").exists()).count();
         let is_classroom = own_name(folder).ends_with("-submissions") || repositories > 1;

@@ -1,6 +1,7 @@
 //! Marks a class on its problems, from the submissions as a learning platform hands them over.
 
 mod download_names;
+mod entries;
 mod file_kind;
 mod file_names;
 mod find;

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::entries::Entry;
 use super::file_kind::FileKind;
 use super::file_names::{PlainName, without_copy_number};
-use super::layout::Entry;
 use crate::contest::package::{ArchiveLimit, unpack_into};
 use crate::files::{folder_of, has_extension, name_of, portable_name, shortened_name};
 use crate::sys::temporary_folder;
