@@ -46,6 +46,9 @@ pub(super) struct Args {
     /// Take each entry of the one folder or zip file as a student's, whatever it looks like
     #[arg(long, conflicts_with = "bless", help_heading = "A class")]
     class: bool,
+    /// Settle the marks that are withheld, by the lines that the report has printed for them
+    #[arg(long, value_name = "FILE", conflicts_with = "bless", help_heading = "A class")]
+    decisions: Option<PathBuf>,
     /// Write a file for each student into this folder, with the data of samples only
     #[arg(long, value_name = "DIR", conflicts_with = "bless", help_heading = "A class")]
     feedback: Option<PathBuf>,
@@ -72,6 +75,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         filters: args.filter.clone(),
         is_class: args.class,
         feedback: args.feedback.clone(),
+        decisions: args.decisions.clone(),
     };
     let has_several = options.solutions.len() > 1;
     if args.bless && has_several {

@@ -30,11 +30,13 @@ pub(crate) fn judge(
     } else {
         find_class(session.builder, session.report, options, &mut found)?
     };
+    let is_class = class.is_some();
     if let Some(class) = class {
         tell_some(session.report, Label::Warning, &found.warnings);
         watched.add_side_files(
             options.solutions.iter().map(CommandLine::first_path).filter(|path| path.is_dir()),
         );
+        watched.add_side_files(options.decisions.clone());
         let class = mark_class(session, options, class)?;
         withheld_marks = class.students.iter().filter(|student| student.total().is_none()).count();
         session.report.class(&class)?;
@@ -50,7 +52,8 @@ pub(crate) fn judge(
     if withheld_marks + report.totals.solutions.invalid > 0 {
         return Ok(Outcome::Untrusted);
     }
-    if runner.summary().has_checked_nothing() {
+    // In a class, what is not judged is withheld, unless the teacher has decided its points.
+    if !is_class && runner.summary().has_checked_nothing() {
         let why = "nothing was judged: every solution is skipped, or every case is skipped or has no answer; `--bless` writes answers from a solution that you trust";
         return Err(RunError::Refused(why.to_owned()));
     }

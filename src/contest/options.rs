@@ -25,6 +25,7 @@ pub(crate) struct JudgeOptions {
     pub is_class: bool,
     /// The folder that each student gets a file in.
     pub feedback: Option<PathBuf>,
+    pub decisions: Option<PathBuf>,
 }
 
 impl JudgeOptions {
@@ -40,7 +41,12 @@ impl JudgeOptions {
     }
 
     pub(super) fn asks_for_class(&self) -> bool {
-        self.is_class || self.feedback.is_some()
+        self.is_class || self.feedback.is_some() || self.decisions.is_some()
+    }
+
+    /// These may lie among the submissions.
+    pub(super) fn teachers_files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.tests, &self.feedback, &self.decisions].into_iter().flatten()
     }
 
     /// The files that may hold the tests.

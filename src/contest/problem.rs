@@ -98,6 +98,8 @@ pub(super) struct Submission {
     pub file: Option<String>,
     /// What has been guessed in making it of a student's files.
     pub guesses: Guesses,
+    /// The teacher has given these, and nothing is run.
+    pub decided_points: Option<f64>,
     pub setup: Result<Arc<Setup>, SetupFault>,
     /// What its package says of it, if it is one of the package's own.
     pub labelled: Option<LabelledSolution>,
@@ -110,6 +112,7 @@ impl Submission {
             source: None,
             file: None,
             guesses: Guesses::default(),
+            decided_points: None,
             setup,
             labelled: None,
         }

@@ -23,6 +23,8 @@ pub(crate) struct SolutionResult {
     pub first_failure: Option<(String, String)>,
     /// Why it has no mark, if it could not be judged.
     pub withheld: Option<String>,
+    /// Its points are the teacher's, and none of its cases has run.
+    pub is_decided: bool,
     /// It has printed some output, or has passed a case without any.
     pub has_answered: bool,
     /// The name of the first case in which it has failed on something that the sandbox refused.
@@ -49,6 +51,7 @@ impl SolutionResult {
             is_unranked: false,
             first_failure: None,
             withheld: None,
+            is_decided: false,
             has_answered: false,
             first_denial: None,
             slowest: Duration::ZERO,
@@ -66,8 +69,13 @@ impl SolutionResult {
 
     /// A solution that is skipped, or that could not be judged, must not be taken to have earned 0.
     pub fn has_mark(&self) -> bool {
-        !self.is_unranked
-            && !matches!(self.verdict, Verdict::Skipped | Verdict::CheckerError | Verdict::Invalid)
+        let is_unjudged =
+            matches!(self.verdict, Verdict::Skipped | Verdict::CheckerError | Verdict::Invalid);
+        self.is_decided || !(self.is_unranked || is_unjudged)
+    }
+
+    pub fn verdict_name(&self) -> &'static str {
+        if self.is_decided { "decided" } else { self.verdict.name() }
     }
 }
 

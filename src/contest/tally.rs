@@ -4,7 +4,7 @@ use super::file_io::advice_on_files;
 use super::labels::check_label;
 use super::margins::close_calls;
 use super::marking::{Marking, SolutionAndTest, Timing};
-use super::package::{ExpectedResult, PointsRule};
+use super::package::{ExpectedResult, PointsRule, Test};
 use super::problem::{ContestProblem, Submission};
 use super::report::ContestReport;
 use super::results::SolutionResult;
@@ -23,6 +23,13 @@ pub(super) fn mark(
     let mut tally = SolutionTally { plan, report, current: None, marked: Vec::new() };
     runner.run(plan, &mut tally)?;
     Ok(tally.marked)
+}
+
+/// The most points that a solution can earn on these tests. `None` if there is no such bound.
+pub(super) fn max_points(problem: &ContestProblem, tests: &[usize]) -> Option<f64> {
+    let package = &problem.package;
+    let not_run = |test: &Test| CaseMark { is_left_out: test.skip.is_some(), ..CaseMark::NOT_RUN };
+    score_of(problem, tests, &Vec::from_iter(package.tests.iter().map(not_run))).max_points
 }
 
 struct SolutionTally<'a> {
@@ -129,7 +136,7 @@ impl SolutionTally<'_> {
 
     fn conclude(&self, submission: &Submission, result: &mut SolutionResult) {
         let package = &self.plan.problem.package;
-        result.score = self.score(&result.outcomes);
+        result.score = score_of(self.plan.problem, &self.plan.tests, &result.outcomes);
         if let Err(fault) = &submission.setup {
             result.verdict = fault.verdict;
             result.score.verdict = fault.verdict;
@@ -141,9 +148,12 @@ impl SolutionTally<'_> {
             result.first_failure = Some((package.to_string(), why));
         }
         if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
-            result.score.forget_maximum();
             // Its few points would otherwise look like the best result.
             result.is_unranked = result.score.verdict != Verdict::Pass;
+        }
+        if let Some(points) = submission.decided_points {
+            result.score.points = points;
+            result.is_decided = true;
         }
         if let Some(labelled) = &submission.labelled {
             result.label = Some(labelled.label_name.clone());
@@ -187,37 +197,39 @@ impl SolutionTally<'_> {
             &result.outcomes,
         )
     }
+}
 
-    fn score(&self, outcomes: &[CaseMark]) -> GroupScore {
-        let package = &self.plan.problem.package;
-        let grader = |args: &[String], members: &[Grade]| {
-            ask_grader(self.plan.problem, args, members)
-                .unwrap_or(Grade::nothing(Verdict::CheckerError))
-        };
-        let mut score = match &package.scoring.groups {
-            Some(root) => score(root, outcomes, Some(&grader)),
-            None => {
-                let wanted =
-                    self.plan.tests.iter().map(|&at| (package.tests[at].name(), outcomes[at]));
-                let (names, outcomes): (Vec<_>, Vec<_>) = wanted.unzip();
-                let ContestProblem { config, project_root, .. } = self.plan.problem;
-                score_by_name(&config.groups, project_root, &names, &outcomes)
-            }
-        };
-        if let Some(decimals) = package.scoring.decimals {
-            // CMS rounds as Python does, so a tie goes to the even digit.
-            let scale = 10_f64.powi(decimals);
-            for points in std::iter::once(&mut score.points).chain(&mut score.max_points) {
-                *points = rounded(*points * scale, 6).round_ties_even() / scale;
-            }
+/// `outcomes` has an entry for each of the package's tests, and `tests` are the indices of those that are wanted.
+fn score_of(problem: &ContestProblem, tests: &[usize], outcomes: &[CaseMark]) -> GroupScore {
+    let package = &problem.package;
+    let grader = |args: &[String], members: &[Grade]| {
+        ask_grader(problem, args, members).unwrap_or(Grade::nothing(Verdict::CheckerError))
+    };
+    let mut score = match &package.scoring.groups {
+        Some(root) => score(root, outcomes, Some(&grader)),
+        None => {
+            let wanted = tests.iter().map(|&at| (package.tests[at].name(), outcomes[at]));
+            let (names, outcomes): (Vec<_>, Vec<_>) = wanted.unzip();
+            let ContestProblem { config, project_root, .. } = problem;
+            score_by_name(&config.groups, project_root, &names, &outcomes)
         }
-        if package.scoring.rule == PointsRule::AllOrNothing {
-            score.points = f64::from(score.verdict == Verdict::Pass);
-            score.max_points = Some(1.0);
-            score.groups.clear();
+    };
+    if let Some(decimals) = package.scoring.decimals {
+        // CMS rounds as Python does, so a tie goes to the even digit.
+        let scale = 10_f64.powi(decimals);
+        for points in std::iter::once(&mut score.points).chain(&mut score.max_points) {
+            *points = rounded(*points * scale, 6).round_ties_even() / scale;
         }
-        score
     }
+    if package.scoring.rule == PointsRule::AllOrNothing {
+        score.points = f64::from(score.verdict == Verdict::Pass);
+        score.max_points = Some(1.0);
+        score.groups.clear();
+    }
+    if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
+        score.forget_maximum();
+    }
+    score
 }
 
 /// Names a group whose score is one that its package does not allow.

@@ -310,8 +310,8 @@ fn group<'a>(reader: &mut Reader<'a>, item: Item<'a>) -> GroupConfig {
 
 #[derive(Debug)]
 pub(crate) struct ConfigError {
-    pub(super) file: String,
-    pub(super) errors: Vec<Diagnostic>,
+    pub file: String,
+    pub errors: Vec<Diagnostic>,
 }
 
 impl fmt::Display for ConfigError {

@@ -45,6 +45,10 @@ out of         3        3              3         9
 withheld
   bo (2)  sum: sum.pdf: it is in no language that is known
 
+# To settle these, keep one line for each in a file for `--decisions`.
+[student.\"bo (2)\"]
+# sum = { points = 0, note = \"Marked by hand\" }  # out of 3
+
 3 students: 2 marked, 1 with a mark withheld; 1 late, with no penalty taken off
 ";
     assert_eq!(project.run("judge s.zip --tests hw").exits(2).out, table);
@@ -190,6 +194,9 @@ fn a_students_files_make_one_row_or_the_class_is_refused() {
     project.write("flat/ann_kim_maxi.c", right("maxi"));
     project.run("judge flat --tests hw").exits(2).warns("one student or two: `ann` and `ann_kim`");
     assert_eq!(marks(&project, "flat --tests hw --class").len(), 4);
+
+    project.write("few/ada/sum.c", right("sum")).write("few/bo/maxi.pdf", "%PDF");
+    assert_eq!(marks(&project, "few --tests hw"), ["ada 0 0 3", "bo 0 ? 0"]);
 
     project.write("course/cs1_sum_ada.c", right("sum")).write("course/cs1_sum_bo.c", right("sum"));
     assert_eq!(marks(&project, "course --tests hw/sum"), ["ada 3", "bo 3"]);

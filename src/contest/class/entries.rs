@@ -72,7 +72,7 @@ impl ClassDetector<'_> {
         mut evidence: ClassEvidence,
     ) -> Result<bool, RunError> {
         if is_zip(path) {
-            evidence = evidence.max(ClassEvidence::Archive);
+            evidence = evidence.max(ClassEvidence::Likely);
         }
         let folder = self.unwrapped(&entries.opened(path)?);
         let listing = self.listing(&folder);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::decisions::Decisions;
 use super::file_kind::FileKind;
 use super::layout::{ClassDetector, ClassEvidence};
 use super::problem_names::{Naming, ProblemNames};
@@ -26,6 +27,7 @@ pub(in crate::contest) struct Class {
     /// Those that are marked. They have the first indices among the `names`.
     pub(super) problems: Vec<Package>,
     pub(super) names: ProblemNames,
+    pub(super) decisions: Decisions,
     pub(super) _copies: TemporaryFolder,
 }
 
@@ -40,8 +42,7 @@ pub(in crate::contest) fn find_class(
     let is_path = |path: &PathBuf| path.symlink_metadata().is_ok();
     let paths = Vec::from_iter(options.solutions.iter().map(|it| it.first_path()));
     if options.solutions.iter().any(|it| it.words().len() > 1) || !paths.iter().all(is_path) {
-        let why =
-            "`--class` and `--feedback` are for files, folders and zip files, not for commands";
+        let why = "the flags for a class are for files, folders and zip files, not for commands";
         return if is_asked_for { Err(RunError::Refused(why.to_owned())) } else { Ok(None) };
     }
     let mut packages = found.packages.clone();
@@ -50,24 +51,32 @@ pub(in crate::contest) fn find_class(
     }
     let separate = separate_problems(&packages);
     // Tests that name no problem are of the one that their folder is named after.
-    let names =
+    let mut names =
         ProblemNames::of(if separate.packages.is_empty() { &packages } else { &separate.packages });
     let languages = &builder.project.languages;
-    let not_submissions = options.tests.iter().chain(&options.feedback).map(|it| absolute(it));
+    let decisions =
+        options.decisions.as_deref().map(Decisions::read).transpose()?.unwrap_or_default();
+    decisions.add_names(&mut names, languages);
+    let not_submissions = options.teachers_files().map(|it| absolute(it));
     let detector =
         ClassDetector { names: &names, languages, not_submissions: not_submissions.collect() };
     let has_several_problems = options.problem.is_none() && names.count() > 1;
     if !is_asked_for && !detector.is_class(&paths, has_several_problems)? {
         return Ok(None);
     }
-    let evidence =
-        if options.is_class { ClassEvidence::UserSaysSo } else { ClassEvidence::Nothing };
+    let evidence = if options.is_class {
+        ClassEvidence::UserSaysSo
+    } else if is_asked_for {
+        ClassEvidence::Likely
+    } else {
+        ClassEvidence::Nothing
+    };
     let entries = detector.entries(&paths, evidence)?;
     let roster = Roster::gather(&entries.all, &names, languages)?;
     if !options.is_class {
         roster.check_names_are_clear()?;
     }
-    let students = roster.into_students(&entries.all);
+    let mut students = roster.into_students(&entries.all);
     if students.is_empty() || packages.is_empty() {
         let why = if students.is_empty() {
             "found no submissions"
@@ -85,15 +94,19 @@ pub(in crate::contest) fn find_class(
         in_parallel(builder.jobs, students.iter().enumerate().collect(), |(), (at, student)| {
             Work::gather(&student.uploads, copies.path().join(at.to_string()), languages)
         });
-    let works = works.into_iter().collect::<Result<Vec<_>, _>>().map_err(ExecError::Io)?;
+    let mut works = works.into_iter().collect::<Result<Vec<_>, _>>().map_err(ExecError::Io)?;
+    decisions.ignore_files(&mut works);
     let files = works.iter().flat_map(|work| &work.files).filter(|it| it.kind != FileKind::Note);
-    let named = files.filter_map(|file| Naming::of(&file.name, &names).problem()).collect();
+    let mut named = decisions.named_problems(&names);
+    named.extend(files.filter_map(|file| Naming::of(&file.name, &names).problem()));
     let Problems { marked: problems, others } =
         Problems::choose(builder, sink, options, &packages, separate, named)?;
     problems.iter().for_each(|package| tell_table(sink, builder.project, package));
     found.warnings.retain(|it| !paths.iter().any(|path| it.starts_with(&*path.to_string_lossy())));
-    let names = ProblemNames::of(problems.iter().chain(&others));
-    Ok(Some(Class { students, works, problems, names, _copies: copies }))
+    let mut names = ProblemNames::of(problems.iter().chain(&others));
+    decisions.add_names(&mut names, languages);
+    decisions.hand_out(&mut students, &works, &names, languages)?;
+    Ok(Some(Class { students, works, problems, names, decisions, _copies: copies }))
 }
 
 /// A search of the current folder also finds the tests that students have handed in.

@@ -46,8 +46,8 @@ impl Holds {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum ClassEvidence {
     Nothing,
-    /// A zip file is never taken as a program, so less is needed.
-    Archive,
+    /// It is a zip file, which is never taken as a program, or a flag for a class has been given.
+    Likely,
     UserSaysSo,
 }
 
@@ -199,7 +199,10 @@ impl ClassDetector<'_> {
         let could_be_work = |file: &Path| {
             let is_document =
                 !self.languages.is_source(file) && !is_header(file) && self.may_be_work(file);
-            (evidence == ClassEvidence::Archive && is_document) || (has_zips && is_zip(file))
+            let is_named =
+                self.names.count() > 1 && self.names.find(&self.plain(file).stem).is_some();
+            (is_document && (is_named || evidence == ClassEvidence::Likely))
+                || (has_zips && is_zip(file))
         };
         let is_work = |entry: &&PathBuf| {
             programs.starts().any(|start| start.path.starts_with(entry))

@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::file_kind::FileKind;
+use super::file_kind::{FileKind, is_settings};
 use super::guesses::Guesses;
 use super::problem_names::{Naming, ProblemNames};
 use super::programs::{Parts, Programs, StudentSource};
 use super::work::{NO_LANGUAGE, WorkFile};
 use crate::contest::file_io::file_names_in;
 use crate::contest::listed;
-use crate::text::natural_key;
+use crate::files::name_of;
+use crate::text::{did_you_mean, natural_key, quoted};
 use crate::toolchain::Languages;
 
 pub(super) enum Match {
@@ -20,6 +21,8 @@ pub(super) enum Match {
     Missing,
     /// There is no program to run, and the mark is withheld for this reason.
     Unclear(String),
+    /// The teacher has given these points.
+    Decided(f64),
 }
 
 pub(super) struct Chosen {
@@ -31,6 +34,8 @@ pub(super) struct Chosen {
     /// The other files that its code names, one of which may be meant to hold the input.
     pub opened_files: Vec<String>,
     pub guesses: Guesses,
+    /// The teacher has named it, so whatever it earns stands.
+    pub is_decided: bool,
 }
 
 /// How many problems the student is marked on.
@@ -67,6 +72,10 @@ fn names_of<'a>(files: impl IntoIterator<Item = &'a WorkFile>) -> String {
     listed(files.into_iter().map(|file| &file.shown_as))
 }
 
+fn why_unusable(file: &WorkFile) -> String {
+    format!("{}: {}", file.shown_as, file.place.as_ref().err().map_or(NO_LANGUAGE, |why| why))
+}
+
 /// The files as the subject of a sentence, with its verb.
 fn subject(files: &[&WorkFile]) -> Option<String> {
     let verb = if files.len() == 1 { "is" } else { "are" };
@@ -99,6 +108,57 @@ impl<'a> Matcher<'a> {
         Match::Found(Chosen { guesses: self.guesses(&parts, problem), ..self.program(&parts) })
     }
 
+    /// The program that starts from the file which the teacher has named. Its files then count as used.
+    pub fn decide(&mut self, name: &str, problem: usize) -> Result<Chosen, String> {
+        let wanted = name.replace('\\', "/").to_lowercase();
+        let ends_so = |path: &str| Path::new(&path.to_lowercase()).ends_with(&wanted);
+        let fits = |file: &&WorkFile| {
+            ends_so(&file.shown_as) || (!file.is_outdated && ends_so(&name_of(&file.name)))
+        };
+        let exact = self.files.iter().find(|file| file.shown_as == name);
+        let file = match (exact, &Vec::from_iter(self.files.iter().filter(fits))[..]) {
+            (Some(file), _) | (None, &[file]) => file,
+            (None, []) => {
+                let advice = did_you_mean(name, self.files.iter().map(|file| &*file.shown_as));
+                return Err(format!("this student has no file {}; {advice}", quoted(name)));
+            }
+            (None, several) => {
+                return Err(format!(
+                    "{} fits several files: {}",
+                    quoted(name),
+                    names_of(several.iter().copied())
+                ));
+            }
+        };
+        let mut sources = self.programs.sources.iter().filter(|it| !it.is_header());
+        let Some(start) = sources.find(|it| it.file.shown_as == file.shown_as) else {
+            return Err(format!("{}; give `points` for it", why_unusable(file)));
+        };
+        let parts = self.programs.parts(start, problem);
+        let (chosen, used) = (self.program(&parts), self.files_of(&parts));
+        self.used.extend(used);
+        Ok(Chosen { is_decided: true, ..chosen })
+    }
+
+    /// The other programs that may be meant for the problem, the likeliest first.
+    pub fn other_programs(&self, problem: usize) -> Vec<Match> {
+        const MOST: usize = 6;
+        let unused =
+            HashSet::<&str>::from_iter(self.unused_for(problem).map(|file| &*file.shown_as));
+        let likeliest = self.likeliest(problem).map(|it| it.path);
+        let mut others = Vec::from_iter(self.programs.sources.iter().filter(|it| {
+            let is_unused = unused.contains(&*it.file.shown_as);
+            let is_rival = it.can_run_alone && self.claim(it, problem).is_some();
+            let is_program = it.is_start() || (it.is_test && it.naming == Naming::File(problem));
+            Some(it.path) != likeliest
+                && it.file.kind == FileKind::Code
+                && ((is_unused && is_program) || is_rival)
+        }));
+        others.sort_by_key(|it| self.claim(it, problem).is_none());
+        let program = |start| Match::Found(self.program(&self.programs.parts(start, problem)));
+        others.into_iter().take(MOST).map(program).collect()
+    }
+
     /// Names the code and the documents that no problem's program uses.
     pub fn note_on_unused(&self) -> Option<String> {
         let names = names_of(self.unused().filter(|file| file.kind.may_be_work()));
@@ -112,7 +172,7 @@ impl<'a> Matcher<'a> {
             source.is_start() && parts().iter().any(|part| part.naming == Naming::File(problem))
         };
         match source.naming {
-            _ if source.is_test || source.is_header() => None,
+            _ if source.is_test || source.is_header() || source.file.kind == FileKind::Note => None,
             Naming::File(own) | Naming::Folder(own) if own != problem => None,
             Naming::File(_) if source.has_whole_name => Some(Claim::WholeName),
             Naming::File(_) => Some(Claim::PartOfName),
@@ -185,6 +245,7 @@ impl<'a> Matcher<'a> {
             shown_as: start.file.shown_as.clone(),
             opened_files,
             guesses: Guesses::default(),
+            is_decided: false,
         }
     }
 
@@ -256,11 +317,10 @@ impl<'a> Matcher<'a> {
             FileKind::Document | FileKind::Code => true,
         };
         // A source that is named after it may also be a part of another problem's program, or a copy.
-        let named_sources = self
-            .programs
-            .sources
-            .iter()
-            .filter(|it| is_named(it.file) && !it.code.trim().is_empty());
+        let named_sources =
+            self.programs.sources.iter().filter(|it| {
+                is_named(it.file) && may_be_meant(&it.file) && !it.code.trim().is_empty()
+            });
         let mut files = Vec::from_iter(
             self.unused_for(problem).filter(may_be_meant).chain(named_sources.map(|it| it.file)),
         );
@@ -270,9 +330,11 @@ impl<'a> Matcher<'a> {
             |file: &WorkFile| self.programs.sources.iter().any(|it| it.file.name == file.name);
         match files[..] {
             [] => Match::Missing,
-            [first, ref rest @ ..] if !is_source(first) && (rest.is_empty() || is_named(first)) => {
-                let why = first.place.as_ref().err().map_or(NO_LANGUAGE, |why| why);
-                Match::Unclear(format!("{}: {why}", first.shown_as))
+            [first, ref rest @ ..]
+                if !is_source(first)
+                    && (is_named(first) || (rest.is_empty() && !is_settings(&first.name))) =>
+            {
+                Match::Unclear(why_unusable(first))
             }
             _ => Match::Unclear(format!(
                 "no program is named after it, but it may be in {}",

@@ -1,5 +1,7 @@
 //! Marks a class on its problems, from the submissions as a learning platform hands them over.
 
+mod choices;
+mod decisions;
 mod download_names;
 mod entries;
 mod file_kind;
@@ -14,34 +16,37 @@ mod problems;
 mod programs;
 mod result;
 mod roster;
+mod student_matches;
 mod student_names;
 mod submit;
 mod work;
 
+use choices::try_programs;
 pub(super) use download_names::is_download;
 pub(super) use find::{Class, find_class};
 pub(super) use guesses::Guesses;
-use matching::{Marked, Match, Matcher};
 pub(super) use one_folder::contents_of;
-use problem_names::ProblemNames;
-pub(crate) use result::{ClassResult, StudentResult};
+pub(crate) use result::{Choice, ClassResult, StudentResult};
+use student_matches::StudentMatches;
 use submit::submit_all;
-use work::Work;
 
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
 use super::prepare::{SolutionCount, prepare_for_judging};
-use super::tally::mark;
+use super::problem::ContestProblem;
+use super::tally::{mark, max_points};
 use super::{Session, confinement};
 use crate::contest::results::SolutionResult;
-use crate::exec::in_parallel;
+use crate::exec::{Sandbox, in_parallel};
 use crate::run::RunError;
-use crate::toolchain::Languages;
 
-/// A student's match for each problem, and what the coach should know of them.
-struct Matched {
-    matches: Vec<Match>,
-    note_on_unused: Option<String>,
+/// One of the problems that the class is marked on.
+struct MarkedProblem {
+    /// Its place among them.
+    index: usize,
+    problem: ContestProblem,
+    tests: Vec<usize>,
+    max_points: Option<f64>,
 }
 
 pub(super) fn mark_class(
@@ -57,21 +62,27 @@ pub(super) fn mark_class(
     let sandbox = confinement::for_many(session.builder.project, class.problems.iter(), options);
     // A problem that cannot be judged should be found before any time is spent on the others.
     let mut problems = Vec::new();
-    for package in std::mem::take(&mut class.problems) {
-        problems.push(prepare_for_judging(
-            session,
-            package,
-            &options.filters,
-            SolutionCount::Several,
-        )?);
+    for (index, package) in std::mem::take(&mut class.problems).into_iter().enumerate() {
+        let (problem, tests) =
+            prepare_for_judging(session, package, &options.filters, SolutionCount::Several)?;
+        problems.push(MarkedProblem {
+            index,
+            max_points: max_points(&problem, &tests),
+            problem,
+            tests,
+        });
     }
-    let names = Vec::from_iter(problems.iter().map(|(problem, _)| problem.package.name.clone()));
     let languages = &session.builder.project.languages;
-    let matched = in_parallel(session.builder.jobs, class.works.iter().collect(), |(), work| {
-        match_all(work, names.len(), &class.names, languages)
+    let maxima = Vec::from_iter(problems.iter().map(|it| it.max_points));
+    let works = Vec::from_iter(class.students.iter().zip(&class.works));
+    let matches = in_parallel(session.builder.jobs, works.clone(), |(), (student, work)| {
+        StudentMatches::find(student, work, &maxima, &class.names, languages)
     });
+    class.decisions.refuse(matches.iter().flat_map(|it| it.errors.clone()).collect())?;
+
     let mut students = Vec::new();
-    for (student, work) in class.students.iter().zip(&class.works) {
+    for (student, work) in works {
+        let notes = student.decisions.range(..problems.len());
         students.push(StudentResult {
             name: student.name.clone(),
             id: student.id.clone(),
@@ -79,43 +90,66 @@ pub(super) fn mark_class(
             notes: Vec::new(),
             folder: work.root.clone(),
             results: Vec::new(),
+            choices: Default::default(),
+            teachers_notes: notes.filter_map(|(at, it)| Some((*at, it.note.clone()?))).collect(),
         });
     }
-    for (index, (problem, tests)) in problems.into_iter().enumerate() {
-        let solutions = students.iter().zip(matched.iter().map(|it| &it.matches[index]));
-        let submissions = submit_all(session, &problem, sandbox.as_ref(), solutions.collect())?;
-        if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
-            warn_of_idle_flags(&problem.config, setup, session.report);
-        }
-        let plan = Marking::new(&problem, &submissions, tests, Timing::RerunsCloseCalls);
-        let results = mark(&plan, &mut session.runner, Some(session.report))?;
-        let mut results = results.into_iter();
-        for student in &mut students {
-            let stopped = || SolutionResult {
-                withheld: Some("the run was stopped before it".to_owned()),
-                ..SolutionResult::new(&student.name, &names[index])
-            };
-            let result = results.next().unwrap_or_else(stopped);
-            let denial = result.note_on_denial().zip(result.file.as_ref());
-            student.notes.extend(denial.map(|(note, file)| format!("{file}: {note}")));
-            student.results.push(result);
-        }
+    for problem in &problems {
+        mark_problem(session, problem, sandbox.as_ref(), &mut students, &matches)?;
     }
     // The reason for a mark that is withheld names those files already.
-    for (student, matched) in students.iter_mut().zip(matched).filter(|it| it.0.total().is_some()) {
-        student.notes.extend(matched.note_on_unused);
+    for (student, matches) in students.iter_mut().zip(matches).filter(|it| it.0.total().is_some()) {
+        student.notes.extend(matches.note_on_unused);
     }
-    Ok(ClassResult { problems: names, students })
+    let problems = problems.into_iter().map(|it| it.problem.package.name).collect();
+    Ok(ClassResult { problems, students })
 }
 
-/// `problems` is how many of those that have `names` are marked.
-fn match_all(work: &Work, problems: usize, names: &ProblemNames, languages: &Languages) -> Matched {
-    if let Some(why) = &work.refusal {
-        let matches = (0..problems).map(|_| Match::Unclear(why.clone())).collect();
-        return Matched { matches, note_on_unused: None };
+/// Adds each student's result on the problem.
+fn mark_problem(
+    session: &mut Session,
+    MarkedProblem { index, problem, tests, .. }: &MarkedProblem,
+    sandbox: Option<&Sandbox>,
+    students: &mut [StudentResult],
+    matches: &[StudentMatches],
+) -> Result<(), RunError> {
+    let solutions = students.iter().zip(matches.iter().map(|it| &it.by_problem[*index].picked));
+    let submissions = submit_all(session, problem, sandbox, solutions.collect())?;
+    if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
+        warn_of_idle_flags(&problem.config, setup, session.report);
     }
-    let marked = if problems == 1 { Marked::OneProblem } else { Marked::SeveralProblems };
-    let matcher = Matcher::new(&work.files, names, marked, languages);
-    let matches = (0..problems).map(|problem| matcher.find(problem)).collect();
-    Matched { matches, note_on_unused: matcher.note_on_unused() }
+    let plan = Marking::new(problem, &submissions, tests.clone(), Timing::RerunsCloseCalls);
+    let results = mark(&plan, &mut session.runner, Some(session.report))?;
+    let (finished, mut results) = (results.len(), results.into_iter());
+    let name = &problem.package.name;
+    for student in &mut *students {
+        let stopped = || SolutionResult {
+            withheld: Some("the run was stopped before it".to_owned()),
+            ..SolutionResult::new(&student.name, name)
+        };
+        let result = results.next().unwrap_or_else(stopped);
+        let denial = result.note_on_denial().zip(result.file.as_ref());
+        student.notes.extend(denial.map(|(note, file)| format!("{file}: {note}")));
+        let by_decision = result.is_decided.then_some("its points are the teacher's");
+        let note = student.teachers_notes.get(index).map(String::as_str).or(by_decision);
+        student.notes.extend(note.map(|note| format!("{name}: {note}")));
+        student.results.push(result);
+    }
+    if finished < students.len() {
+        return Ok(());
+    }
+
+    let withheld =
+        Vec::from_iter((0..students.len()).filter(|&at| !students[at].results[*index].has_mark()));
+    let others_of = |at: usize| &matches[at].by_problem[*index].others;
+    let student_of = |at: usize| &students[at];
+    let others =
+        withheld.iter().flat_map(|&at| others_of(at).iter().map(move |it| (student_of(at), it)));
+    let mut tried = try_programs(session, &plan, sandbox, others.collect())?.into_iter();
+    for at in withheld {
+        let picked = Choice::of(&students[at].results[*index]);
+        let choices = picked.into_iter().chain(tried.by_ref().take(others_of(at).len()).flatten());
+        students[at].choices.insert(*index, choices.collect());
+    }
+    Ok(())
 }

@@ -5,7 +5,6 @@ use std::path::Path;
 use super::matching::{Chosen, Marked, Match, Matcher};
 use super::problem_names::{Naming, ProblemNames};
 use super::work::{WorkFile, files_below};
-use crate::contest::package::Package;
 use crate::contest::problem::FolderContents;
 use crate::toolchain::Languages;
 
@@ -17,7 +16,7 @@ pub(in crate::contest) fn contents_of(
     const MOST_FILES: usize = 200;
     let paths = files_below(folder).take(MOST_FILES);
     let files = Vec::from_iter(paths.map(|path| WorkFile::in_place(path, folder, languages)));
-    let names = ProblemNames::of([&Package { name: problem.to_owned(), ..Package::default() }]);
+    let names = ProblemNames::only(problem);
     let matcher = Matcher::new(&files, &names, Marked::SeveralProblems, languages);
     let starts = || matcher.programs.starts();
     if starts().count() < 2 {

@@ -11,7 +11,8 @@ use crate::contest::package::{Package, letters};
 pub(super) struct ProblemNames {
     /// Each way to write a name, as lower-case letters and digits, with the index of its problem.
     spellings: Vec<(String, usize)>,
-    count: usize,
+    /// Each problem's name as a report writes it.
+    titles: Vec<String>,
 }
 
 /// Which problem a path among a student's files is named after.
@@ -85,14 +86,35 @@ impl ProblemNames {
                 spellings.extend([letters(label), letters(title)]);
             }
             spellings.retain(|spelling| !spelling.is_empty());
-            names.spellings.extend(spellings.into_iter().map(|it| (it, names.count)));
-            names.count += 1;
+            names.spellings.extend(spellings.into_iter().map(|it| (it, names.titles.len())));
+            names.titles.push(package.name.clone());
         }
         names
     }
 
+    pub fn only(name: &str) -> Self {
+        Self::of([&Package { name: name.to_owned(), ..Package::default() }])
+    }
+
+    /// From now on, this name stands for this problem and for no other.
+    pub fn add(&mut self, name: &str, problem: usize) {
+        let spelling = letters(name);
+        self.spellings.retain(|(known, _)| *known != spelling);
+        self.spellings.push((spelling, problem));
+    }
+
     pub fn count(&self) -> usize {
-        self.count
+        self.titles.len()
+    }
+
+    pub fn titles(&self) -> impl Iterator<Item = &str> {
+        self.titles.iter().map(String::as_str)
+    }
+
+    /// The problem whose whole name this is.
+    pub fn called(&self, name: &str) -> Option<usize> {
+        let by_spelling = || Some(self.find(name).filter(|mention| mention.is_whole)?.problem);
+        self.titles().position(|title| title == name).or_else(by_spelling)
     }
 
     /// `None` if the name has no problem's, or those of two. A number counts only as the whole name.

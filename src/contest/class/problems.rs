@@ -20,6 +20,8 @@ pub(super) struct Problems {
     pub others: Vec<Package>,
 }
 
+const ADVICE_ON_NAMES: &str = "  if they are separate problems, say which file is for which under `[names]` in a file for `--decisions`";
+
 fn names_of(packages: &[Package]) -> String {
     listed(packages.iter().map(|package| quoted(&package.name)))
 }
@@ -59,14 +61,14 @@ impl Problems {
             (None, [_, _, ..], Some(&only)) if is_loose => {
                 let [only, whole] = [&problems[only].name, &chosen.name].map(shell_word);
                 return Err(RunError::Refused(format!(
-                    "it is not clear whether {} are separate problems, as students' files are named after only one; choose with one of\n  --problem {only}  for its tests alone\n  --problem {whole}  for all the tests as one problem",
+                    "it is not clear whether {} are separate problems, as students' files are named after only one; choose with one of\n  --problem {only}  for its tests alone\n  --problem {whole}  for all the tests as one problem\n{ADVICE_ON_NAMES}",
                     names_of(problems)
                 )));
             }
             (None, [_, _, ..], _) => {
                 let (count, names) = (counted(chosen.tests.len(), "test"), names_of(problems));
                 let note = format!(
-                    "all {count} are taken for one problem, as no student's file is named after {names}"
+                    "all {count} are taken for one problem, as no student's file is named after {names}\n{ADVICE_ON_NAMES}"
                 );
                 sink.tell(Label::Note, &note);
             }

@@ -1,5 +1,6 @@
 //! The marks of a whole class.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::contest::results::SolutionResult;
@@ -22,6 +23,19 @@ pub(crate) struct StudentResult {
     pub folder: PathBuf,
     /// For each of the class's problems.
     pub results: Vec<SolutionResult>,
+    /// By the problem's index, for each mark that is withheld. The program that casebook has picked comes first.
+    pub choices: BTreeMap<usize, Vec<Choice>>,
+    /// What the teacher has written for the student, by the problem's index.
+    pub teachers_notes: BTreeMap<usize, String>,
+}
+
+/// A program that the teacher could decide on, and what it would earn.
+pub(crate) struct Choice {
+    pub file: String,
+    pub points: f64,
+    /// The verdict of its first case that failed.
+    pub failure: Option<Verdict>,
+    pub has_answered: bool,
 }
 
 impl StudentResult {
@@ -35,10 +49,10 @@ impl StudentResult {
     }
 
     /// That of the first problem whose mark is withheld, or else of the first that is not passed.
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict_name(&self) -> &'static str {
         let withheld = self.results.iter().find(|result| !result.has_mark());
         let failed = self.results.iter().find(|result| result.verdict != Verdict::Pass);
-        withheld.or(failed).map_or(Verdict::Pass, |result| result.verdict)
+        withheld.or(failed).map_or(Verdict::Pass.name(), SolutionResult::verdict_name)
     }
 
     /// Each reason for which marks are withheld, with the problems that it is for.

@@ -57,14 +57,21 @@ pub(super) fn name_key(name: &str) -> String {
     Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ").to_lowercase()
 }
 
+/// The form in which `Ada Lee` and `Lee, Ada` are the same.
+pub(super) fn words_in_any_order(name: &str) -> String {
+    let key = name_key(name);
+    let mut words = Vec::from_iter(key.split(' '));
+    words.sort();
+    words.join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::contest::package::Package;
 
     #[test]
     fn labels_and_the_problem_are_no_part_of_a_name() {
-        let names = ProblemNames::of([&Package { name: "sum".to_owned(), ..Package::default() }]);
+        let names = ProblemNames::only("sum");
         for (stem, wanted) in [
             ("ada_hw1_sum", "ada"),
             ("HW 1 - Sum - Ada Lee v2", "Ada Lee"),

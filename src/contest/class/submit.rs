@@ -66,13 +66,17 @@ fn submit(
         Match::Found(chosen) => chosen,
         Match::Missing => return Ok(without_program(Verdict::Missing, "nothing was handed in")),
         Match::Unclear(why) => return Ok(without_program(Verdict::Skipped, why)),
+        Match::Decided(points) => {
+            let submission = without_program(Verdict::Skipped, "its points have been decided");
+            return Ok(Submission { decided_points: Some(*points), ..submission });
+        }
     };
     let mut guesses = chosen.guesses.clone();
     let mut submission =
         match builder.toolchain.build(worker, &sources_of(chosen, student, problem), sandbox) {
             Ok(program) => {
                 let files = files_to_give(&chosen.opened_files, problem);
-                if let Some(files) = &files {
+                if let Some(files) = files.as_ref().filter(|_| !chosen.is_decided) {
                     guesses.of_meaning.push(format!("it seems to use {}", listed(files.names())));
                 }
                 let files = files.as_ref().unwrap_or(problem.contest_files());

@@ -3,6 +3,7 @@
 use anstyle::Style;
 
 use super::solutions::{aligned, short_name};
+use super::to_decide::lines_for;
 use crate::contest::results::SolutionResult;
 use crate::contest::score::GroupScore;
 use crate::contest::{ClassResult, StudentResult};
@@ -19,8 +20,21 @@ pub(super) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity)
         sections.push(remarks(class, "notes", layout, |student| student.notes.clone()));
     }
     sections.push(remarks(class, WITHHELD, layout, StudentResult::reasons));
+    if verbosity != Verbosity::Quiet {
+        sections.push(lines_to_paste(class, layout));
+    }
     sections.retain(|section| !section.is_empty());
     sections.join("\n") + "\n"
+}
+
+/// These lines are never wrapped, as they must stay TOML.
+fn lines_to_paste(class: &ClassResult, layout: &Layout) -> String {
+    let entries = Vec::from_iter(class.students.iter().filter_map(lines_for));
+    if entries.is_empty() {
+        return String::new();
+    }
+    let title = "# To settle these, keep one line for each in a file for `--decisions`.";
+    format!("{}\n{}", paint(layout.palette.faint, title), entries.join("\n"))
 }
 
 pub(super) fn last_line(class: &ClassResult) -> String {
@@ -90,6 +104,7 @@ fn table(class: &ClassResult, layout: &Layout) -> String {
 fn style_of(result: &SolutionResult, palette: &Palette) -> Style {
     match result.verdict {
         _ if !result.has_mark() => palette.notice,
+        _ if result.is_decided => Style::new(),
         Verdict::Pass => palette.good,
         _ => palette.bad,
     }
@@ -109,9 +124,13 @@ fn cells_of_only_problem(
     groups: usize,
     palette: &Palette,
 ) -> Vec<(String, Style)> {
-    let own = if result.has_mark() { result.score.listed_groups() } else { Vec::new() };
+    let own = if result.has_mark() && !result.is_decided {
+        result.score.listed_groups()
+    } else {
+        Vec::new()
+    };
     let points = (0..groups).map(|at| (number(own.get(at).map(|it| it.points)), Style::new()));
-    [(result.verdict.name().to_owned(), style_of(result, palette))]
+    [(result.verdict_name().to_owned(), style_of(result, palette))]
         .into_iter()
         .chain(points)
         .collect()

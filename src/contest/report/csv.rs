@@ -51,7 +51,7 @@ fn totals(student: &StudentResult, problems: &[String]) -> Vec<String> {
     let slowest = results.iter().map(|result| result.slowest).max().unwrap_or_default();
     let mut row = vec![
         field(&student.name),
-        student.verdict().name().to_owned(),
+        student.verdict_name().to_owned(),
         number(total),
         number(total.and(student.max_total())),
         field(&problems.join(" ")),
@@ -78,7 +78,7 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
     let (passed, run) = passed_cases(result);
     let mut row = vec![
         field(&result.name),
-        result.verdict.name().to_owned(),
+        result.verdict_name().to_owned(),
         number(Some(result.score.points)),
         number(result.score.max_points),
         field(&result.problem),
@@ -86,7 +86,7 @@ fn row(result: &SolutionResult, groups: &[&str]) -> Vec<String> {
         run.to_string(),
         number(Some(rounded(result.slowest.as_secs_f64(), 3))),
     ];
-    let own = result.score.listed_groups();
+    let own = if result.is_decided { Vec::new() } else { result.score.listed_groups() };
     for name in groups {
         row.push(number(own.iter().find(|it| short_name(it) == *name).map(|it| it.points)));
     }

@@ -140,9 +140,9 @@ impl Feedback {
                 visible(why.unwrap_or("it could not be scored"))
             );
         }
-        let mut text = format!("{}, {}\n\n", show_points(&result.score), result.verdict.name());
+        let mut text = format!("{}, {}\n\n", show_points(&result.score), result.verdict_name());
         let key = [&result.name, &result.problem].map(|name| Arc::from(name.as_str()));
-        let Some(cases) = self.cases.get(&key) else { return text };
+        let Some(cases) = self.cases.get(&key).filter(|_| !result.is_decided) else { return text };
         if result.verdict == Verdict::Missing {
             return text + "Nothing was handed in for this problem.";
         } else if let Some(errors) = &cases.compiler_errors {

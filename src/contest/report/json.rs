@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::to_decide::lines_for;
 use crate::contest::StudentResult;
 use crate::contest::results::{SolutionResult, Validation};
 use crate::contest::score::{GroupScore, ProblemScore};
@@ -41,6 +42,7 @@ struct Student<'a> {
     points: Option<f64>,
     max_points: Option<f64>,
     notes: &'a [String],
+    to_decide: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -97,7 +99,7 @@ pub(super) fn solution(result: &SolutionResult) -> String {
     json_line(&Solution {
         name: &result.name,
         problem: &result.problem,
-        verdict: result.verdict.name(),
+        verdict: result.verdict_name(),
         points: Points::of(&result.score),
         seconds: rounded(result.slowest.as_secs_f64(), 6),
         label: result.label.as_deref(),
@@ -116,6 +118,7 @@ pub(super) fn student(student: &StudentResult) -> String {
         points: student.total().map(|points| rounded(points, 6)),
         max_points: student.max_total().map(|points| rounded(points, 6)),
         notes: &student.notes,
+        to_decide: lines_for(student),
     })
 }
 

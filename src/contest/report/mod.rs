@@ -6,6 +6,7 @@ mod feedback;
 mod json;
 mod scores;
 mod solutions;
+mod to_decide;
 
 use std::path::Path;
 

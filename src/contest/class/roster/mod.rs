@@ -3,8 +3,9 @@
 mod downloads;
 mod own_names;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::decisions::Decision;
 use super::download_names::Site;
 use super::entries::Entry;
 use super::problem_names::ProblemNames;
@@ -23,6 +24,15 @@ pub(super) struct Student {
     pub id: String,
     pub is_late: bool,
     pub uploads: Vec<Upload>,
+    /// By the indices of their problems.
+    pub decisions: BTreeMap<usize, Decision>,
+}
+
+impl Student {
+    /// The name before it was told apart from a namesake's.
+    pub fn name_without_id(&self) -> &str {
+        self.name.strip_suffix(&format!(" ({})", self.id)).unwrap_or(&self.name)
+    }
 }
 
 pub(super) struct Roster<'a> {
