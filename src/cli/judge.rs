@@ -46,11 +46,17 @@ pub(super) struct Args {
     /// Take each entry of the one folder or zip file as a student's, whatever it looks like
     #[arg(long, conflicts_with = "bless", help_heading = "A class")]
     class: bool,
+    /// Fill the marks into a copy of Moodle's grading worksheet or of Canvas's gradebook export
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["bless", "filter", "debug"], help_heading = "A class")]
+    gradebook: Option<PathBuf>,
+    /// Of several assignments in Canvas's gradebook, the one whose name has this text
+    #[arg(long, value_name = "TEXT", requires = "gradebook", help_heading = "A class")]
+    column: Option<String>,
     /// Settle the marks that are withheld, by the lines that the report has printed for them
     #[arg(long, value_name = "FILE", conflicts_with = "bless", help_heading = "A class")]
     decisions: Option<PathBuf>,
-    /// Write a file for each student into this folder, with the data of samples only
-    #[arg(long, value_name = "DIR", conflicts_with = "bless", help_heading = "A class")]
+    /// Write a file for each student into this folder or zip file, with the data of samples only
+    #[arg(long, value_name = "PATH", conflicts_with = "bless", help_heading = "A class")]
     feedback: Option<PathBuf>,
     /// Let those files show the data of secret tests too
     #[arg(long, requires = "feedback", help_heading = "A class")]
@@ -76,6 +82,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         is_class: args.class,
         feedback: args.feedback.clone(),
         decisions: args.decisions.clone(),
+        gradebook: args.gradebook.clone(),
+        column: args.column.clone(),
     };
     let has_several = options.solutions.len() > 1;
     if args.bless && has_several {

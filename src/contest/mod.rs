@@ -24,7 +24,7 @@ mod time_limit;
 mod validation;
 mod verify;
 
-use class::{Choice, ClassResult, StudentResult};
+use class::{Choice, ClassResult, FilledSheet, StudentResult};
 pub(crate) use import::Importer;
 pub(crate) use judge::judge;
 pub(crate) use options::{JudgeOptions, find_solutions, warn_of_idle_flags};

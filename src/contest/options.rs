@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::class::is_download;
+use super::class::{is_download, path_of_copy};
 use crate::exec::{CommandLine, Profile, find_on_path};
 use crate::files::{entries_of, folder_of, glob_matches, has_extension};
 use crate::model::Settings;
@@ -23,9 +23,12 @@ pub(crate) struct JudgeOptions {
     pub filters: Vec<String>,
     /// The solutions are a class's submissions, whatever they look like.
     pub is_class: bool,
-    /// The folder that each student gets a file in.
+    /// The folder or the zip file that each student gets a file in.
     pub feedback: Option<PathBuf>,
     pub decisions: Option<PathBuf>,
+    /// The course site's sheet, and the assignment in it.
+    pub gradebook: Option<PathBuf>,
+    pub column: Option<String>,
 }
 
 impl JudgeOptions {
@@ -41,12 +44,16 @@ impl JudgeOptions {
     }
 
     pub(super) fn asks_for_class(&self) -> bool {
-        self.is_class || self.feedback.is_some() || self.decisions.is_some()
+        self.is_class
+            || self.feedback.is_some()
+            || self.decisions.is_some()
+            || self.gradebook.is_some()
     }
 
     /// These may lie among the submissions.
-    pub(super) fn teachers_files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.tests, &self.feedback, &self.decisions].into_iter().flatten()
+    pub(super) fn teachers_files(&self) -> impl Iterator<Item = PathBuf> {
+        let given = [&self.tests, &self.feedback, &self.decisions, &self.gradebook];
+        given.into_iter().flatten().cloned().chain(self.gradebook.as_deref().map(path_of_copy))
     }
 
     /// The files that may hold the tests.

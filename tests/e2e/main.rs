@@ -45,6 +45,7 @@ mod fixtures;
 mod for_each;
 mod format;
 mod generators;
+mod gradebook;
 mod import;
 mod interaction;
 mod isolation;
@@ -148,6 +149,7 @@ fn main() -> ExitCode {
         for_each::trials(),
         format::trials(),
         generators::trials(),
+        gradebook::trials(),
         import::trials(),
         interaction::trials(),
         isolation::trials(),

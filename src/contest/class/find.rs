@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::decisions::Decisions;
 use super::file_kind::FileKind;
+use super::gradebook::Gradebook;
 use super::layout::{ClassDetector, ClassEvidence};
 use super::problem_names::{Naming, ProblemNames};
 use super::problems::Problems;
@@ -28,6 +29,9 @@ pub(in crate::contest) struct Class {
     pub(super) problems: Vec<Package>,
     pub(super) names: ProblemNames,
     pub(super) decisions: Decisions,
+    pub(super) gradebook: Option<Gradebook>,
+    /// The students on that sheet who have handed in nothing, and have been given no points.
+    pub(super) absent: Vec<String>,
     pub(super) _copies: TemporaryFolder,
 }
 
@@ -57,7 +61,9 @@ pub(in crate::contest) fn find_class(
     let decisions =
         options.decisions.as_deref().map(Decisions::read).transpose()?.unwrap_or_default();
     decisions.add_names(&mut names, languages);
-    let not_submissions = options.teachers_files().map(|it| absolute(it));
+    let read_gradebook = |path| Gradebook::read(path, options.column.as_deref());
+    let gradebook = options.gradebook.as_deref().map(read_gradebook).transpose()?;
+    let not_submissions = options.teachers_files().map(|it| absolute(&it));
     let detector =
         ClassDetector { names: &names, languages, not_submissions: not_submissions.collect() };
     let has_several_problems = options.problem.is_none() && names.count() > 1;
@@ -85,6 +91,9 @@ pub(in crate::contest) fn find_class(
         };
         return Err(RunError::Refused(why.to_owned()));
     }
+    if let Some(gradebook) = &gradebook {
+        gradebook.enrol(&mut students)?;
+    }
     let nobodys =
         entries.left_out.iter().map(|name| format!("{name} is no submission, and is left out"));
     tell_some(sink, Label::Note, &Vec::from_iter(nobodys));
@@ -106,7 +115,23 @@ pub(in crate::contest) fn find_class(
     let mut names = ProblemNames::of(problems.iter().chain(&others));
     decisions.add_names(&mut names, languages);
     decisions.hand_out(&mut students, &works, &names, languages)?;
-    Ok(Some(Class { students, works, problems, names, decisions, _copies: copies }))
+    // Those who are only on the sheet come last, and have no files.
+    let is_absent = |student: &Student| {
+        let mut own = student.decisions.range(..problems.len());
+        student.uploads.is_empty() && own.all(|(_, decision)| decision.settlement.is_none())
+    };
+    let absent = students.extract_if(.., |it| is_absent(it)).map(|it| it.name).collect();
+    works.truncate(students.len());
+    Ok(Some(Class {
+        students,
+        works,
+        problems,
+        names,
+        decisions,
+        gradebook,
+        absent,
+        _copies: copies,
+    }))
 }
 
 /// A search of the current folder also finds the tests that students have handed in.

@@ -7,6 +7,7 @@ mod entries;
 mod file_kind;
 mod file_names;
 mod find;
+mod gradebook;
 mod guesses;
 mod layout;
 mod matching;
@@ -22,8 +23,11 @@ mod submit;
 mod work;
 
 use choices::try_programs;
+use download_names::Site;
 pub(super) use download_names::is_download;
 pub(super) use find::{Class, find_class};
+pub(crate) use gradebook::FilledSheet;
+pub(super) use gradebook::path_of_copy;
 pub(super) use guesses::Guesses;
 pub(super) use one_folder::contents_of;
 pub(crate) use result::{Choice, ClassResult, StudentResult};
@@ -74,6 +78,12 @@ pub(super) fn mark_class(
     }
     let languages = &session.builder.project.languages;
     let maxima = Vec::from_iter(problems.iter().map(|it| it.max_points));
+    let has_maximum = maxima.iter().copied().sum::<Option<f64>>().is_some_and(|most| most > 0.0);
+    if class.gradebook.is_some() && !has_maximum {
+        let why =
+            "the marks cannot be scaled to the sheet, as these problems have no maximum of points";
+        return Err(RunError::Refused(why.to_owned()));
+    }
     let works = Vec::from_iter(class.students.iter().zip(&class.works));
     let matches = in_parallel(session.builder.jobs, works.clone(), |(), (student, work)| {
         StudentMatches::find(student, work, &maxima, &class.names, languages)
@@ -83,7 +93,10 @@ pub(super) fn mark_class(
     let mut students = Vec::new();
     for (student, work) in works {
         let notes = student.decisions.range(..problems.len());
+        let on_sheet = student.row.and_then(|row| class.gradebook.as_ref()?.moodle_id(row));
+        let in_download = (student.site == Some(Site::Moodle)).then_some(&*student.id);
         students.push(StudentResult {
+            moodle_id: on_sheet.or(in_download).filter(|id| !id.is_empty()).map(String::from),
             name: student.name.clone(),
             id: student.id.clone(),
             is_late: student.is_late,
@@ -102,7 +115,11 @@ pub(super) fn mark_class(
         student.notes.extend(matches.note_on_unused);
     }
     let problems = problems.into_iter().map(|it| it.problem.package.name).collect();
-    Ok(ClassResult { problems, students })
+    let rows = students.iter().zip(class.students.iter().map(|student| student.row));
+    // Half a result must not take the place of an earlier whole one.
+    let gradebook = class.gradebook.filter(|_| session.runner.summary().is_complete());
+    let sheet = gradebook.map(|gradebook| gradebook.fill(rows, class.absent)).transpose()?;
+    Ok(ClassResult { problems, students, sheet })
 }
 
 /// Adds each student's result on the problem.

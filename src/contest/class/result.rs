@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::FilledSheet;
 use crate::contest::results::SolutionResult;
 use crate::files::without_folder;
 use crate::model::Verdict;
@@ -10,12 +11,15 @@ use crate::model::Verdict;
 pub(crate) struct ClassResult {
     pub problems: Vec<String>,
     pub students: Vec<StudentResult>,
+    pub sheet: Option<FilledSheet>,
 }
 
 pub(crate) struct StudentResult {
     pub name: String,
     /// The learning platform's number for the student, or nothing.
     pub id: String,
+    /// The number by which Moodle takes a file of feedback.
+    pub moodle_id: Option<String>,
     pub is_late: bool,
     /// What has been left out or guessed.
     pub notes: Vec<String>,

@@ -1,12 +1,15 @@
 //! The readable report of a class: a table of its students by its problems, and why any mark is withheld.
 
+use std::path::Path;
+
 use anstyle::Style;
 
 use super::solutions::{aligned, short_name};
 use super::to_decide::lines_for;
 use crate::contest::results::SolutionResult;
 use crate::contest::score::GroupScore;
-use crate::contest::{ClassResult, StudentResult};
+use crate::contest::{ClassResult, FilledSheet, StudentResult};
+use crate::files::name_of;
 use crate::model::Verdict;
 use crate::report::formats::Verbosity;
 use crate::report::{Layout, Palette, paint, short_message};
@@ -35,6 +38,27 @@ fn lines_to_paste(class: &ClassResult, layout: &Layout) -> String {
     }
     let title = "# To settle these, keep one line for each in a file for `--decisions`.";
     format!("{}\n{}", paint(layout.palette.faint, title), entries.join("\n"))
+}
+
+/// `path` is where the sheet has been saved.
+pub(super) fn lines_on_sheet(sheet: &FilledSheet, path: &Path) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !sheet.absent.is_empty() {
+        lines.push(format!("handed in nothing, and left alone: {}", sheet.absent.join("; ")));
+    }
+    if !sheet.not_on_sheet.is_empty() {
+        lines.push(format!("not on the sheet: {}", sheet.not_on_sheet.join("; ")));
+    }
+    lines.extend_from_slice(&sheet.remarks);
+    let marks = counted(sheet.marks_filled, "mark");
+    lines.push(format!("{} has {marks}, out of {}", name_of(path), sheet.maximum));
+    lines
+}
+
+pub(super) fn sheet_section(sheet: &FilledSheet, path: &Path, layout: &Layout) -> String {
+    let lines = lines_on_sheet(sheet, path).into_iter();
+    let text = String::from_iter(lines.map(|line| layout.fit(&format!("  {}", visible(&line)), 6)));
+    format!("{}\n{text}\n", paint(layout.palette.faint, "gradebook"))
 }
 
 pub(super) fn last_line(class: &ClassResult) -> String {

@@ -1,12 +1,15 @@
 //! The JSON objects of `judge` and `verify`, and of `run --score`. The fields are a public contract.
 
+use std::path::Path;
+
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::to_decide::lines_for;
-use crate::contest::StudentResult;
 use crate::contest::results::{SolutionResult, Validation};
 use crate::contest::score::{GroupScore, ProblemScore};
+use crate::contest::{FilledSheet, StudentResult};
+use crate::files::name_of;
 use crate::model::Verdict;
 use crate::report::formats::json_line;
 use crate::text::rounded;
@@ -43,6 +46,17 @@ struct Student<'a> {
     max_points: Option<f64>,
     notes: &'a [String],
     to_decide: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "gradebook")]
+struct Gradebook<'a> {
+    file: String,
+    marks: usize,
+    max_points: f64,
+    absent: &'a [String],
+    not_on_sheet: &'a [String],
+    notes: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -119,6 +133,17 @@ pub(super) fn student(student: &StudentResult) -> String {
         max_points: student.max_total().map(|points| rounded(points, 6)),
         notes: &student.notes,
         to_decide: lines_for(student),
+    })
+}
+
+pub(super) fn gradebook(sheet: &FilledSheet, path: &Path) -> String {
+    json_line(&Gradebook {
+        file: name_of(path),
+        marks: sheet.marks_filled,
+        max_points: sheet.maximum,
+        absent: &sheet.absent,
+        not_on_sheet: &sheet.not_on_sheet,
+        notes: &sheet.remarks,
     })
 }
 

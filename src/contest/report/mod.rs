@@ -4,6 +4,7 @@ mod class;
 mod csv;
 mod feedback;
 mod json;
+mod own_file;
 mod scores;
 mod solutions;
 mod to_decide;
@@ -143,16 +144,36 @@ impl ContestReport {
     }
 
     pub(super) fn class(&mut self, class: &ClassResult) -> Result<(), RunError> {
+        // The files are written even if standard output has been closed, and the reverse.
+        let saved = class
+            .sheet
+            .as_ref()
+            .map(|it| own_file::save(&it.path, &it.content, &mut self.reporter));
+        let sheet =
+            class.sheet.as_ref().zip(saved.as_ref().and_then(|saved| saved.as_deref().ok()));
         let text = match self.format {
-            MarksFormat::Csv => csv::class_table(class),
-            MarksFormat::Usual(Format::Json) => class.students.iter().map(json::student).collect(),
-            MarksFormat::Usual(_) => class::report(class, &self.style.layout, self.style.verbosity),
+            MarksFormat::Csv => {
+                let lines = sheet.map(|(sheet, path)| class::lines_on_sheet(sheet, path));
+                lines.iter().flatten().for_each(|line| self.tell(Label::Note, line));
+                csv::class_table(class)
+            }
+            MarksFormat::Usual(Format::Json) => {
+                let of_sheet = sheet.map(|(sheet, path)| json::gradebook(sheet, path));
+                class.students.iter().map(json::student).chain(of_sheet).collect()
+            }
+            MarksFormat::Usual(_) => {
+                let of_sheet = sheet
+                    .map(|(sheet, path)| class::sheet_section(sheet, path, &self.style.layout));
+                class::report(class, &self.style.layout, self.style.verbosity)
+                    + &of_sheet.unwrap_or_default()
+            }
         };
         self.last_line_of_class = Some(class::last_line(class));
-        // The feedback is written even if standard output has been closed.
         let shown = self.show(&text);
         let feedback = self.feedback.as_ref();
-        shown.and(feedback.map_or(Ok(()), |feedback| feedback.write_all(class, &mut self.reporter)))
+        let written =
+            feedback.map_or(Ok(()), |feedback| feedback.write_all(class, &mut self.reporter));
+        saved.transpose().and(written).and(shown)
     }
 
     pub(super) fn begin_package(&mut self, name: &str) -> Result<(), RunError> {

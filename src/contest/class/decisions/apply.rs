@@ -130,7 +130,8 @@ impl<'a> StudentFinder<'a> {
         for (at, student) in students.iter().enumerate() {
             // A student's row gets the id once a namesake has handed in, and an entry must outlast that.
             let name = student.name_without_id();
-            for spelling in [name, &format!("{name} ({})", student.id), &student.id] {
+            let on_sheet = student.name_on_sheet.as_deref().unwrap_or_default();
+            for spelling in [name, &format!("{name} ({})", student.id), &student.id, on_sheet] {
                 by_spelling.entry(words_in_any_order(spelling)).or_default().insert(at);
             }
         }

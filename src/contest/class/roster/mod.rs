@@ -24,6 +24,9 @@ pub(super) struct Student {
     pub id: String,
     pub is_late: bool,
     pub uploads: Vec<Upload>,
+    /// The student's place among the rows of the gradebook, and their name there.
+    pub row: Option<usize>,
+    pub name_on_sheet: Option<String>,
     /// By the indices of their problems.
     pub decisions: BTreeMap<usize, Decision>,
 }
