@@ -9,6 +9,7 @@ crate::trials![
     a_student_is_shown_the_compilers_errors_and_no_secret,
     only_an_untouched_file_of_casebooks_is_replaced,
     a_students_name_stays_a_files_name,
+    a_zip_has_the_names_that_moodle_takes,
 ];
 
 fn a_student_is_shown_the_compilers_errors_and_no_secret() {
@@ -57,4 +58,31 @@ fn a_students_name_stays_a_files_name() {
     let mut files = Vec::from_iter(files.map(|it| it.unwrap().file_name().into_string().unwrap()));
     files.sort();
     assert_eq!(files, ["Ann.txt", "_CON.txt", "ab__.txt", "ann-2.txt"]);
+}
+
+/// Moodle's importer splits a name at `_`, and wants the number and the plugin as its parts 2 to 4.
+fn a_zip_has_the_names_that_moodle_takes() {
+    let project = Project::homework();
+    let entries = [". Sukarno_7", "~de_la_cruz_8"]
+        .map(|student| (format!("{student}_assignsubmission_file/sum.c"), right("sum")));
+    project.write("s.zip", zip(&entries));
+    for _ in 0..2 {
+        project
+            .run("judge s.zip --tests hw/sum --feedback out/notes.zip")
+            .exits(0)
+            .never_says("kept");
+    }
+    let file = std::fs::File::open(project.path("out/notes.zip")).unwrap();
+    let mut archive = zip::ZipArchive::new(file).unwrap();
+    assert_eq!(archive.len(), 2);
+    for student in ["Sukarno_7", "de la cruz_8"] {
+        let entry =
+            archive.by_name(&format!("{student}_assignsubmission_file_feedback.txt")).unwrap();
+        assert!(std::io::read_to_string(entry).unwrap().contains("Total: 3/3"));
+    }
+    project
+        .write("mine.zip", "mine")
+        .run("judge s.zip --tests hw/sum --feedback mine.zip")
+        .warns("mine.zip is kept");
+    assert!(project.read("mine.zip") == "mine" && project.path("mine-2.zip").exists());
 }

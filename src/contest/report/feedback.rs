@@ -2,13 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use zip::ZipWriter;
+use zip::result::ZipResult;
+use zip::write::SimpleFileOptions;
+
+use super::own_file;
 use super::scores::show_points;
 use crate::contest::results::SolutionResult;
 use crate::contest::{ClassResult, StudentResult};
-use crate::files::{self, name_of, numbered, portable_name};
+use crate::files::{self, folder_of, has_extension, name_of, numbered, portable_name};
 use crate::model::Verdict;
 use crate::report::{Layout, failure_text};
 use crate::run::{CaseResult, Label, RunError, Sink};
@@ -29,7 +35,8 @@ pub(crate) enum Secrets {
 }
 
 pub(crate) struct Feedback {
-    folder: PathBuf,
+    /// A folder, or a zip file.
+    path: PathBuf,
     secrets: Secrets,
     /// By the names of the student and the problem.
     cases: HashMap<[Arc<str>; 2], Cases>,
@@ -45,13 +52,18 @@ struct Cases {
 }
 
 impl Feedback {
-    pub fn new(folder: &Path, secrets: Secrets) -> Self {
-        Self { folder: folder.to_owned(), secrets, cases: HashMap::new() }
+    pub fn new(path: &Path, secrets: Secrets) -> Self {
+        Self { path: path.to_owned(), secrets, cases: HashMap::new() }
     }
 
     /// A folder that cannot be made should be found before the marking, and not after it.
     pub(super) fn make_folder(&self) -> Result<(), RunError> {
-        fs::create_dir_all(&self.folder).map_err(RunError::writing(&self.folder))
+        let folder = if self.is_zip() { folder_of(&self.path) } else { &self.path };
+        fs::create_dir_all(folder).map_err(RunError::writing(folder))
+    }
+
+    fn is_zip(&self) -> bool {
+        has_extension(&self.path, &["zip"]) && !self.path.is_dir()
     }
 
     /// `is_sample` tells that a student may be shown the case's data.
@@ -80,14 +92,18 @@ impl Feedback {
         // After Ctrl-C, half a result must not take the place of an earlier whole one.
         if interruption().is_some() {
             return Ok(());
+        } else if self.is_zip() {
+            let archive =
+                self.archive(class).map_err(|error| RunError::writing(&self.path)(error.into()))?;
+            return own_file::save(&self.path, &archive, sink).map(drop);
         }
         let mut taken = HashSet::new();
         for student in &class.students {
-            let body = student.without_folder(&self.text_for(student));
+            let body = self.text_for(student);
             let text = format!("{body}{SIGNATURE}{}\n", check_of(&body));
-            let stem = portable_name(clipped(student.name.trim_start_matches('.'), 100));
-            for name in numbered(stem).filter(|name| taken.insert(name.to_lowercase())) {
-                let path = self.folder.join(name + ".txt");
+            for name in numbered(stem_for(student)).filter(|name| taken.insert(name.to_lowercase()))
+            {
+                let path = self.path.join(name + ".txt");
                 let written = if path.symlink_metadata().is_err() {
                     files::create(&path, text.as_bytes())
                 } else {
@@ -106,6 +122,21 @@ impl Feedback {
             }
         }
         Ok(())
+    }
+
+    /// Moodle takes the student's number from between the first two `_` of a name.
+    fn archive(&self, class: &ClassResult) -> ZipResult<Vec<u8>> {
+        let (mut archive, mut taken) = (ZipWriter::new(Cursor::new(Vec::new())), HashSet::new());
+        for student in &class.students {
+            let mut stem = stem_for(student);
+            if let Some(id) = &student.moodle_id {
+                stem = format!("{}_{id}_assignsubmission_file_feedback", stem.replace('_', " "));
+            }
+            let name = numbered(stem).find(|name| taken.insert(name.to_lowercase()));
+            archive.start_file(name.unwrap_or_default() + ".txt", SimpleFileOptions::default())?;
+            archive.write_all(self.text_for(student).as_bytes())?;
+        }
+        Ok(archive.finish()?.into_inner())
     }
 
     fn text_for(&self, student: &StudentResult) -> String {
@@ -127,7 +158,7 @@ impl Feedback {
             text += self.section(result).trim_end();
             text += "\n";
         }
-        text + "\n"
+        student.without_folder(&text) + "\n"
     }
 
     fn section(&self, result: &SolutionResult) -> String {
@@ -172,6 +203,11 @@ impl Feedback {
         }
         text
     }
+}
+
+/// Moodle passes over a file whose name starts with a dot or a tilde.
+fn stem_for(student: &StudentResult) -> String {
+    portable_name(clipped(student.name.trim_start_matches(['.', '~', ' ']), 100))
 }
 
 fn check_of(body: &str) -> String {
