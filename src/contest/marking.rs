@@ -1,10 +1,12 @@
 //! The plan that runs every solution on every test.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::close_calls::Machine;
+use super::near_misses::{NearMiss, find_near_miss};
 use super::problem::{ContestProblem, Submission};
 use crate::compare::Judgement;
 use crate::exec::ExecError;
@@ -12,6 +14,7 @@ use crate::model::{LimitExceeded, Verdict};
 use crate::run::{
     CaseId, Evaluation, Executor, LoadedPart, Plan, PlannedCase, PreparedCase, setup_for_case,
 };
+use crate::sys::locked;
 
 /// How a case is held to its time limit.
 #[derive(Clone, Copy)]
@@ -34,6 +37,8 @@ pub(super) struct Marking<'a> {
     /// For each solution, the first test that can still change its score.
     next_needed: Vec<AtomicUsize>,
     machine: Machine,
+    /// The tests that each solution has nearly passed, if that is to be found out.
+    near_misses: Option<Vec<Mutex<Vec<NearMiss>>>>,
 }
 
 /// The indices that one case of the plan has.
@@ -51,7 +56,27 @@ impl<'a> Marking<'a> {
         timing: Timing,
     ) -> Self {
         let next_needed = submissions.iter().map(|_| AtomicUsize::new(0)).collect();
-        Self { problem, submissions, tests, timing, next_needed, machine: Machine::default() }
+        Self {
+            problem,
+            submissions,
+            tests,
+            timing,
+            next_needed,
+            machine: Machine::default(),
+            near_misses: None,
+        }
+    }
+
+    pub fn finding_near_misses(self) -> Self {
+        Self {
+            near_misses: Some(self.submissions.iter().map(|_| Mutex::default()).collect()),
+            ..self
+        }
+    }
+
+    /// One for each test that the solution has nearly passed, in no order.
+    pub fn near_misses(&self, solution: usize) -> Vec<NearMiss> {
+        self.near_misses.iter().flat_map(|all| locked(&all[solution]).clone()).collect()
     }
 
     pub fn place(&self, part: usize) -> SolutionAndTest {
@@ -87,11 +112,17 @@ impl Plan for Marking<'_> {
 
     fn evaluate(
         &self,
+        part: usize,
         executor: &mut Executor,
         case: &mut PreparedCase,
     ) -> Result<Evaluation, ExecError> {
         if let Timing::RerunsCloseCalls = self.timing {
-            return self.machine.evaluate(executor, case);
+            let evaluation = self.machine.evaluate(executor, case)?;
+            if let Some(all) = &self.near_misses {
+                let found = find_near_miss(executor, case, &evaluation)?;
+                locked(&all[self.place(part).solution]).extend(found);
+            }
+            return Ok(evaluation);
         }
         let evaluation = executor.evaluate(case)?;
         let verdict = evaluation.judgement.verdict;

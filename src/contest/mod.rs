@@ -11,6 +11,7 @@ mod jury_points;
 mod labels;
 mod margins;
 mod marking;
+mod near_misses;
 mod options;
 pub(crate) mod package;
 mod prepare;

@@ -72,9 +72,9 @@ impl Job<'_> {
         if batch.len() > 1 && batch[0].1.can_be_batched() {
             return executor.evaluate_batch(batch, |update| self.take_update(update));
         }
-        for (waiting, mut case) in batch {
-            let evaluation = self.plan.evaluate(executor, &mut case)?;
-            let evaluated = vec![(waiting, case, evaluation)];
+        for ((position, planned), mut case) in batch {
+            let evaluation = self.plan.evaluate(position.part, executor, &mut case)?;
+            let evaluated = vec![((position, planned), case, evaluation)];
             self.take_update(BatchUpdate { evaluated, left_over: Vec::new() });
         }
         Ok(())

@@ -29,6 +29,7 @@ pub(crate) trait Plan: Sync {
     /// Runs and judges a case that shares no request to a worker with others.
     fn evaluate(
         &self,
+        _part: usize,
         executor: &mut Executor,
         case: &mut PreparedCase,
     ) -> Result<Evaluation, ExecError> {

@@ -33,6 +33,8 @@ pub(super) struct Chosen {
     pub shown_as: String,
     /// The other files that its code names, one of which may be meant to hold the input.
     pub opened_files: Vec<String>,
+    /// This stands for its code without any whitespace. `None` if nothing is left.
+    pub fingerprint: Option<String>,
     pub guesses: Guesses,
     /// The teacher has named it, so whatever it earns stands.
     pub is_decided: bool,
@@ -244,6 +246,7 @@ impl<'a> Matcher<'a> {
             header_folders: header_folders.into_iter().rev().collect(),
             shown_as: start.file.shown_as.clone(),
             opened_files,
+            fingerprint: parts.fingerprint(),
             guesses: Guesses::default(),
             is_decided: false,
         }

@@ -20,6 +20,7 @@ mod roster;
 mod student_matches;
 mod student_names;
 mod submit;
+mod to_look_at;
 mod work;
 
 use choices::try_programs;
@@ -33,6 +34,7 @@ pub(super) use one_folder::contents_of;
 pub(crate) use result::{Choice, ClassResult, StudentResult};
 use student_matches::StudentMatches;
 use submit::submit_all;
+use to_look_at::{add_identical_programs, remarks_on_near_misses};
 
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
@@ -101,6 +103,7 @@ pub(super) fn mark_class(
             id: student.id.clone(),
             is_late: student.is_late,
             notes: Vec::new(),
+            to_look_at: Vec::new(),
             folder: work.root.clone(),
             results: Vec::new(),
             choices: Default::default(),
@@ -110,11 +113,12 @@ pub(super) fn mark_class(
     for problem in &problems {
         mark_problem(session, problem, sandbox.as_ref(), &mut students, &matches)?;
     }
+    let problems = Vec::from_iter(problems.into_iter().map(|it| it.problem.package.name));
+    add_identical_programs(&mut students, &matches, &problems);
     // The reason for a mark that is withheld names those files already.
     for (student, matches) in students.iter_mut().zip(matches).filter(|it| it.0.total().is_some()) {
         student.notes.extend(matches.note_on_unused);
     }
-    let problems = problems.into_iter().map(|it| it.problem.package.name).collect();
     let rows = students.iter().zip(class.students.iter().map(|student| student.row));
     // Half a result must not take the place of an earlier whole one.
     let gradebook = class.gradebook.filter(|_| session.runner.summary().is_complete());
@@ -135,11 +139,12 @@ fn mark_problem(
     if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
         warn_of_idle_flags(&problem.config, setup, session.report);
     }
-    let plan = Marking::new(problem, &submissions, tests.clone(), Timing::RerunsCloseCalls);
+    let plan = Marking::new(problem, &submissions, tests.clone(), Timing::RerunsCloseCalls)
+        .finding_near_misses();
     let results = mark(&plan, &mut session.runner, Some(session.report))?;
     let (finished, mut results) = (results.len(), results.into_iter());
     let name = &problem.package.name;
-    for student in &mut *students {
+    for (at, student) in students.iter_mut().enumerate() {
         let stopped = || SolutionResult {
             withheld: Some("the run was stopped before it".to_owned()),
             ..SolutionResult::new(&student.name, name)
@@ -150,6 +155,7 @@ fn mark_problem(
         let by_decision = result.is_decided.then_some("its points are the teacher's");
         let note = student.teachers_notes.get(index).map(String::as_str).or(by_decision);
         student.notes.extend(note.map(|note| format!("{name}: {note}")));
+        student.to_look_at.extend(remarks_on_near_misses(&result, &plan.near_misses(at)));
         student.results.push(result);
     }
     if finished < students.len() {

@@ -7,6 +7,7 @@ use super::file_kind::is_header;
 use super::problem_names::{Naming, ProblemNames};
 use super::work::WorkFile;
 use crate::files::read_bytes;
+use crate::text::{BOM, fingerprint};
 use crate::toolchain::{Languages, imported_words, is_test_or_marker, module_name};
 
 /// In these a program has a function `main`, and is built together with the sources that have none.
@@ -139,6 +140,15 @@ pub(super) struct Parts<'s, 'a> {
 }
 
 impl Parts<'_, '_> {
+    pub fn fingerprint(&self) -> Option<String> {
+        let is_space = |c: char| c.is_whitespace() || BOM.contains(c);
+        let parts = self.named.iter().chain(&self.unnamed);
+        let mut texts = Vec::from_iter(parts.map(|part| part.code.replace(is_space, "")));
+        texts.retain(|text| !text.is_empty());
+        texts.sort();
+        (!texts.is_empty()).then(|| fingerprint(texts))
+    }
+
     /// The other sources that the compiler must be given.
     pub fn companions(&self) -> Vec<PathBuf> {
         let all = || self.named.iter().chain(&self.unnamed);

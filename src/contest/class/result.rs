@@ -23,6 +23,8 @@ pub(crate) struct StudentResult {
     pub is_late: bool,
     /// What has been left out or guessed.
     pub notes: Vec<String>,
+    /// What only the teacher is told.
+    pub to_look_at: Vec<String>,
     /// The temporary folder that the student's files have been copied into.
     pub folder: PathBuf,
     /// For each of the class's problems.

@@ -21,6 +21,7 @@ pub(super) fn report(class: &ClassResult, layout: &Layout, verbosity: Verbosity)
     let mut sections = vec![table(class, layout)];
     if verbosity != Verbosity::Quiet {
         sections.push(remarks(class, "notes", layout, |student| student.notes.clone()));
+        sections.push(remarks(class, "to look at", layout, |student| student.to_look_at.clone()));
     }
     sections.push(remarks(class, WITHHELD, layout, StudentResult::reasons));
     if verbosity != Verbosity::Quiet {

@@ -36,7 +36,9 @@ pub(super) fn class_table(class: &ClassResult) -> String {
             _ => totals(student, &class.problems),
         };
         let reasons = student.reasons().into_iter().map(|why| format!("withheld for {why}"));
-        let notes = Vec::from_iter(reasons.chain(student.notes.clone())).join("; ");
+        let notes =
+            Vec::from_iter(reasons.chain([&student.notes[..], &student.to_look_at].concat()))
+                .join("; ");
         fields.extend(
             [student.id.as_str(), if student.is_late { "late" } else { "" }, &notes].map(field),
         );

@@ -45,6 +45,7 @@ struct Student<'a> {
     points: Option<f64>,
     max_points: Option<f64>,
     notes: &'a [String],
+    to_look_at: &'a [String],
     to_decide: Option<String>,
 }
 
@@ -132,6 +133,7 @@ pub(super) fn student(student: &StudentResult) -> String {
         points: student.total().map(|points| rounded(points, 6)),
         max_points: student.max_total().map(|points| rounded(points, 6)),
         notes: &student.notes,
+        to_look_at: &student.to_look_at,
         to_decide: lines_for(student),
     })
 }
