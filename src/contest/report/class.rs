@@ -155,10 +155,10 @@ fn cells_of_only_problem(
         Vec::new()
     };
     let points = (0..groups).map(|at| (number(own.get(at).map(|it| it.points)), Style::new()));
-    [(result.verdict_name().to_owned(), style_of(result, palette))]
-        .into_iter()
-        .chain(points)
-        .collect()
+    // A program whose mark is withheld may well have run, so "skipped" would mislead.
+    let is_withheld = !result.has_mark() && result.verdict == Verdict::Skipped;
+    let verdict = if is_withheld { WITHHELD } else { result.verdict_name() };
+    [(verdict.to_owned(), style_of(result, palette))].into_iter().chain(points).collect()
 }
 
 fn remarks(
