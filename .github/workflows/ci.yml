@@ -22,21 +22,26 @@ jobs:
       - run: cargo test
       - run: cargo test --no-default-features --test light
       - run: cargo run --release --locked -- run
-      - if: startsWith(github.ref, 'refs/tags/')
+
+  wheel:
+    if: startsWith(github.ref, 'refs/tags/')
+    strategy:
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/wheel
         shell: bash
-        run: |
-          binary=casebook
-          [ "$RUNNER_OS" != Windows ] || binary=casebook.exe
-          tar -czf "casebook-$RUNNER_OS-$RUNNER_ARCH.tar.gz" -C target/release "$binary"
-      - if: startsWith(github.ref, 'refs/tags/')
-        uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v4
         with:
           name: casebook-${{ matrix.os }}
-          path: casebook-*.tar.gz
+          path: target/dist/*
 
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: test
+    needs: [test, wheel]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -44,6 +49,6 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" casebook-*.tar.gz
+      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" casebook-*
         env:
           GH_TOKEN: ${{ github.token }}
