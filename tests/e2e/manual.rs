@@ -41,6 +41,7 @@ fn the_examples_print_what_the_manual_shows() {
         "programs",
         "judge",
         "class",
+        "gradebook",
         "contest-rules",
         "sandbox",
         "stress",
