@@ -100,6 +100,12 @@ fn a_worksheet_gives_the_same_marks_however_it_is_saved() {
             "Participant 12,Bo Kim,-,13.33,20,Yes,-,",
         ),
         (
+            &english.replace("Full name;Status", "Status;Full name"),
+            &english.replace("Full name;Status", "Status;Full name"),
+            "Participant 12;-;Bo Kim;;20;Yes;-;",
+            "Participant 12,-,Bo Kim,13.33,20,Yes,-,",
+        ),
+        (
             german,
             german,
             "Teilnehmer/in12;Bo Kim;-;;20,00;Ja;-;",
@@ -192,6 +198,8 @@ fn a_sheet_that_the_site_would_refuse_is_refused() {
         ),
         (EXPORT.replace("Section", "Group").into(), "there is no column `Section`"),
         (EXPORT.replace("    Points Possible", "").into(), "there is no row `Points Possible`"),
+        (format!("Homework 1\n\n{WORKSHEET}").into(), ":3: the site wants this header first"),
+        (format!("sep=;\n{EXPORT}").into(), ":2: the site wants this header first"),
         (Vec::new(), "the file is empty"),
     ] {
         project.write("Grades.csv", sheet).run(JUDGE).exits(2).warns(error);

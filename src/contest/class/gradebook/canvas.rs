@@ -7,9 +7,9 @@ use super::sheet::{Sheet, number_in};
 use super::{Columns, Row, has_decimal_comma};
 use crate::text::{Diagnostic, did_you_mean, folded, quoted};
 
-/// How many columns the student's name takes, if the sheet starts as Canvas's does.
-pub(super) fn name_columns(sheet: &Sheet) -> Option<usize> {
-    match Vec::from_iter(sheet.header.iter().map(|title| folded(title)))[..] {
+/// How many columns the student's name takes, if the header starts as Canvas's does.
+pub(super) fn name_columns(header: &[String]) -> Option<usize> {
+    match Vec::from_iter(header.iter().take(3).map(|title| folded(title)))[..] {
         [ref name, ref id, ..] if name.contains("student") && id == "id" => Some(1),
         [ref last, ref first, ref id, ..]
             if last == "lastname" && first == "firstname" && id == "id" =>

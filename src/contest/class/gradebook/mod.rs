@@ -16,7 +16,7 @@ use crate::contest::listed;
 use crate::files::name_of;
 use crate::project::ConfigError;
 use crate::run::RunError;
-use crate::text::{Diagnostic, quoted};
+use crate::text::{Diagnostic, folded, quoted};
 
 /// Where the marks go, and how they are written.
 struct Columns {
@@ -65,6 +65,20 @@ fn has_decimal_comma(number: &str) -> bool {
     number.rfind(',') > number.rfind('.')
 }
 
+/// Neither site takes a file with a title or Excel's `sep=;` above its header.
+fn check_header_is_first(sheet: &Sheet) -> Result<(), Diagnostic> {
+    let is_header = |cells: &[String]| {
+        folded(&cells[0]) == "identifier" || canvas::name_columns(cells).is_some()
+    };
+    match sheet.records.iter().find(|record| is_header(&record.cells)) {
+        Some(record) if !is_header(&sheet.header) => {
+            Err(record
+                .error("the site wants this header first; delete the lines above it".to_owned()))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// `Grades.csv` gives `Grades-marked.csv`.
 pub(in crate::contest) fn path_of_copy(path: &Path) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
@@ -81,7 +95,8 @@ impl Gradebook {
 
     fn parse(path: &Path, column: Option<&str>) -> Result<Self, Diagnostic> {
         let mut sheet = Sheet::read(path)?;
-        let name_columns = canvas::name_columns(&sheet);
+        check_header_is_first(&sheet)?;
+        let name_columns = canvas::name_columns(&sheet.header);
         if name_columns.is_none() && !moodle::is_worksheet(&sheet) {
             return Err(Diagnostic::new(format!(
                 "this is neither Moodle's grading worksheet, which starts with `Identifier`, nor Canvas's gradebook, which starts with `Student,ID`; its columns are {}",

@@ -26,6 +26,8 @@ pub(super) fn is_worksheet(sheet: &Sheet) -> bool {
 /// The places of the columns that are read.
 struct Places {
     identifier: usize,
+    /// Under anonymous marking there is none.
+    name: Option<usize>,
     grade: usize,
     maximum: usize,
     comments: Option<usize>,
@@ -54,6 +56,7 @@ fn in_english(sheet: &mut Sheet) -> Result<Places, Diagnostic> {
     })?;
     Ok(Places {
         identifier,
+        name: place("full name"),
         grade,
         maximum,
         comments,
@@ -78,7 +81,9 @@ fn in_any_language(sheet: &Sheet) -> Result<Places, Diagnostic> {
     };
     let has_gaps = |column| sheet.cells(column).any(str::is_empty);
     let comments = (last > maximum + 2 && has_gaps(last) && !has_gaps(last - 1)).then_some(last);
-    Ok(Places { identifier: 0, grade: maximum - 1, maximum, comments, can_be_changed: None })
+    // The status stands just before the grade, and the name just after the identifier.
+    let (grade, name) = (maximum - 1, (maximum > 3).then_some(1));
+    Ok(Places { identifier: 0, name, grade, maximum, comments, can_be_changed: None })
 }
 
 pub(super) fn read(sheet: &mut Sheet) -> Result<(Columns, Vec<Row>), Diagnostic> {
@@ -100,20 +105,14 @@ pub(super) fn read(sheet: &mut Sheet) -> Result<(Columns, Vec<Row>), Diagnostic>
             let why = "is no maximum to scale to, which must be above 0 and the same in each row";
             return Err(record.error(format!("{} {why}", quoted(own_maximum))));
         }
-        // Under anonymous marking, only the status stands between the identifier and the grade.
-        let about_student = record.cells.get(places.identifier + 1..places.grade.saturating_sub(1));
-        let about_student = about_student.unwrap_or_default();
+        let before_status = record.cells.iter().take(places.grade.saturating_sub(1));
+        let logins = before_status.skip(places.name.map_or(usize::MAX, |name| name + 1));
         let is_locked = places.can_be_changed.is_some_and(|it| folded(&record.cells[it]) == "no");
         rows.push(Row {
             record: at,
             id: id.to_owned(),
-            name: about_student.first().map_or(identifier, |name| name.trim()).to_owned(),
-            other_names: about_student
-                .iter()
-                .skip(1)
-                .cloned()
-                .chain([identifier.to_owned()])
-                .collect(),
+            name: places.name.map_or(identifier, |name| record.cells[name].trim()).to_owned(),
+            other_names: logins.cloned().chain([identifier.to_owned()]).collect(),
             why_closed: is_locked.then_some("its grade is locked"),
         });
     }

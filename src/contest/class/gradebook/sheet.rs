@@ -41,7 +41,6 @@ impl Sheet {
             builder.delimiter(delimiter).has_headers(false).flexible(true);
             builder.from_reader(text.as_bytes()).into_records()
         };
-        // Neither site takes a file with anything but its header first.
         let width = |delimiter: &u8| reader(*delimiter).flatten().next().map(|header| header.len());
         let delimiter = [b'\t', b';', b','].into_iter().max_by_key(width).unwrap_or(b',');
         let mut records = Vec::new();
