@@ -3,6 +3,11 @@
 //! Wherever casebook has chosen among a student's files, renamed one, left one unused or passed over the
 //! student's own way to build, anything below full marks is withheld.
 
+use std::path::Path;
+
+use super::problem_names::{Naming, ProblemNames};
+use super::programs::{Parts, StudentSource};
+use super::work::{WorkFile, names_of};
 use crate::contest::results::SolutionResult;
 use crate::text::rounded;
 
@@ -15,7 +20,54 @@ pub(in crate::contest) struct Guesses {
     pub of_building: Vec<String>,
 }
 
+/// The files as the subject of a sentence, with its verb.
+fn subject(files: &[&WorkFile]) -> Option<String> {
+    let verb = if files.len() == 1 { "is" } else { "are" };
+    (!files.is_empty()).then(|| format!("{} {verb}", names_of(files.iter().copied())))
+}
+
 impl Guesses {
+    /// `unused` is the student's code that no program uses, and that may be meant for this problem.
+    pub(super) fn about(parts: &Parts, unused: &[&WorkFile], names: &ProblemNames) -> Self {
+        let (start, helpers) = (parts.named[0], &parts.named[1..]);
+        let among = |sources: &[&StudentSource], is_meant: &dyn Fn(&StudentSource) -> bool| {
+            subject(&Vec::from_iter(sources.iter().filter(|it| is_meant(it)).map(|it| it.file)))
+        };
+        // The name of the file that a program starts from tells only its language.
+        let is_renamed = |it: &StudentSource| {
+            let (old, new) = (Path::new(&it.file.shown_as), &it.file.name);
+            if it.path == start.path {
+                old.extension() != new.extension()
+            } else {
+                old.file_name() != new.file_name()
+            }
+        };
+        let has_rival = |it: &StudentSource| {
+            let mut others = helpers.iter().filter(|other| other.path != it.path);
+            it.can_run_alone
+                || (it.is_header()
+                    && others.any(|other| other.path.file_name() == it.path.file_name()))
+        };
+        let is_unnamed = start.naming == Naming::Nameless && names.count() > 1;
+        let of_meaning = [
+            subject(unused).map(|files| format!("{files} not used")),
+            among(&parts.named, &is_renamed)
+                .map(|files| format!("{files} used under another name")),
+            among(helpers, &has_rival).map(|files| format!("{files} taken for a part of it")),
+            among(&parts.unnamed, &|_| true).map(|files| format!("{files} built into it")),
+            (start.is_helper || is_unnamed)
+                .then(|| "it may not be meant for this problem".to_owned()),
+        ];
+        let of_building = [
+            (!helpers.is_empty()).then_some("its files may be meant to be built in another way"),
+            start.code.contains(char::REPLACEMENT_CHARACTER).then_some("it is not saved as UTF-8"),
+        ];
+        Self {
+            of_meaning: of_meaning.into_iter().flatten().collect(),
+            of_building: of_building.into_iter().flatten().map(String::from).collect(),
+        }
+    }
+
     /// Why the result's mark must be withheld, if it must.
     pub fn reason_to_withhold(&self, result: &SolutionResult) -> Option<String> {
         let of_building = self.of_building.iter().filter(|_| !result.has_answered);

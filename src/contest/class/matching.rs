@@ -1,16 +1,15 @@
-//! Picks a student's solution to each problem, and notes what it has had to guess.
+//! Picks a student's solution to each problem.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 
+use super::chosen::Chosen;
 use super::file_kind::{FileKind, is_settings};
 use super::guesses::Guesses;
 use super::problem_names::{Naming, ProblemNames};
-use super::programs::{Parts, Programs, StudentSource};
-use super::work::{NO_LANGUAGE, WorkFile};
-use crate::contest::file_io::file_names_in;
-use crate::contest::listed;
+use super::programs::{Programs, StudentSource};
+use super::work::{NO_LANGUAGE, WorkFile, names_of};
 use crate::files::name_of;
 use crate::text::{did_you_mean, natural_key, quoted};
 use crate::toolchain::Languages;
@@ -23,21 +22,6 @@ pub(super) enum Match {
     Unclear(String),
     /// The teacher has given these points.
     Decided(f64),
-}
-
-pub(super) struct Chosen {
-    pub path: PathBuf,
-    /// Its other sources, and the student's data files that it opens.
-    pub companions: Vec<PathBuf>,
-    pub header_folders: Vec<PathBuf>,
-    pub shown_as: String,
-    /// The other files that its code names, one of which may be meant to hold the input.
-    pub opened_files: Vec<String>,
-    /// This stands for its code without any whitespace. `None` if nothing is left.
-    pub fingerprint: Option<String>,
-    pub guesses: Guesses,
-    /// The teacher has named it, so whatever it earns stands.
-    pub is_decided: bool,
 }
 
 /// How many problems the student is marked on.
@@ -70,18 +54,8 @@ pub(super) struct Matcher<'a> {
     used: HashSet<&'a str>,
 }
 
-fn names_of<'a>(files: impl IntoIterator<Item = &'a WorkFile>) -> String {
-    listed(files.into_iter().map(|file| &file.shown_as))
-}
-
 fn why_unusable(file: &WorkFile) -> String {
     format!("{}: {}", file.shown_as, file.place.as_ref().err().map_or(NO_LANGUAGE, |why| why))
-}
-
-/// The files as the subject of a sentence, with its verb.
-fn subject(files: &[&WorkFile]) -> Option<String> {
-    let verb = if files.len() == 1 { "is" } else { "are" };
-    (!files.is_empty()).then(|| format!("{} {verb}", names_of(files.iter().copied())))
 }
 
 impl<'a> Matcher<'a> {
@@ -97,7 +71,7 @@ impl<'a> Matcher<'a> {
         let mut used = HashSet::new();
         for problem in 0..names.count() {
             if let Some(start) = matcher.likeliest(problem) {
-                used.extend(matcher.files_of(&matcher.programs.parts(start, problem)));
+                used.extend(matcher.programs.parts(start, problem).files());
             }
         }
         matcher.used = used;
@@ -107,7 +81,9 @@ impl<'a> Matcher<'a> {
     pub fn find(&self, problem: usize) -> Match {
         let Some(start) = self.likeliest(problem) else { return self.without_program(problem) };
         let parts = self.programs.parts(start, problem);
-        Match::Found(Chosen { guesses: self.guesses(&parts, problem), ..self.program(&parts) })
+        let unused = self.unused_for(problem).filter(|file| file.kind == FileKind::Code);
+        let guesses = Guesses::about(&parts, &Vec::from_iter(unused), self.names);
+        Match::Found(Chosen { guesses, ..Chosen::of(&parts) })
     }
 
     /// The program that starts from the file which the teacher has named. Its files then count as used.
@@ -137,9 +113,8 @@ impl<'a> Matcher<'a> {
             return Err(format!("{}; give `points` for it", why_unusable(file)));
         };
         let parts = self.programs.parts(start, problem);
-        let (chosen, used) = (self.program(&parts), self.files_of(&parts));
-        self.used.extend(used);
-        Ok(Chosen { is_decided: true, ..chosen })
+        self.used.extend(parts.files());
+        Ok(Chosen { is_decided: true, ..Chosen::of(&parts) })
     }
 
     /// The other programs that may be meant for the problem, the likeliest first.
@@ -157,7 +132,7 @@ impl<'a> Matcher<'a> {
                 && ((is_unused && is_program) || is_rival)
         }));
         others.sort_by_key(|it| self.claim(it, problem).is_none());
-        let program = |start| Match::Found(self.program(&self.programs.parts(start, problem)));
+        let program = |start| Match::Found(Chosen::of(&self.programs.parts(start, problem)));
         others.into_iter().take(MOST).map(program).collect()
     }
 
@@ -204,93 +179,6 @@ impl<'a> Matcher<'a> {
         };
         let ranked = self.programs.sources.iter().filter_map(|it| Some((rank(it)?, it)));
         ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, source)| source)
-    }
-
-    /// The student's own data files that the program names, and the other names of files in its code.
-    fn opened_by(&self, parts: &Parts<'_, 'a>) -> (Vec<&'a WorkFile>, Vec<String>) {
-        let (mut own, mut others) = (Vec::new(), Vec::new());
-        let names = parts.named.iter().flat_map(|part| file_names_in(&part.code));
-        for name in BTreeSet::from_iter(names) {
-            let path = parts.named[0].file.name.with_file_name(name);
-            // A student's own `input.txt` is only an example of what the tests will put there.
-            let is_data = |file: &&WorkFile| file.name == path && file.kind != FileKind::Note;
-            match self.files.iter().find(is_data) {
-                Some(file) => own.push(file),
-                None => others.push(name.to_owned()),
-            }
-        }
-        own.retain(|file| self.programs.sources.iter().all(|it| it.file.name != file.name));
-        (own, others)
-    }
-
-    fn files_of(&self, parts: &Parts<'_, 'a>) -> Vec<&'a str> {
-        let sources = parts.named.iter().chain(&parts.unnamed).map(|part| part.file);
-        sources.chain(self.opened_by(parts).0).map(|file| file.shown_as.as_str()).collect()
-    }
-
-    fn program(&self, parts: &Parts<'_, 'a>) -> Chosen {
-        let (start, (data, opened_files)) = (parts.named[0], self.opened_by(parts));
-        let mut companions = parts.companions();
-        companions.extend(data.iter().flat_map(|file| file.place.clone()));
-        // `#include "lib/ops.h"` may be meant from any folder above the header.
-        let mut header_folders = BTreeSet::new();
-        for header in parts.named.iter().filter(|part| part.is_header()) {
-            let depth = header.file.name.components().count();
-            header_folders.extend(header.path.ancestors().skip(1).take(depth).map(Path::to_owned));
-        }
-        // The compiler looks there by itself, and only for the names that are in quotes.
-        header_folders.retain(|folder| Some(&**folder) != start.path.parent());
-        Chosen {
-            path: start.path.to_owned(),
-            companions,
-            header_folders: header_folders.into_iter().rev().collect(),
-            shown_as: start.file.shown_as.clone(),
-            opened_files,
-            fingerprint: parts.fingerprint(),
-            guesses: Guesses::default(),
-            is_decided: false,
-        }
-    }
-
-    fn guesses(&self, parts: &Parts<'_, 'a>, problem: usize) -> Guesses {
-        let (start, helpers) = (parts.named[0], &parts.named[1..]);
-        let among = |sources: &[&StudentSource<'a>], is_meant: &dyn Fn(&StudentSource) -> bool| {
-            subject(&Vec::from_iter(sources.iter().filter(|it| is_meant(it)).map(|it| it.file)))
-        };
-        let unused = self.unused_for(problem).filter(|file| file.kind == FileKind::Code);
-        // The name of the file that a program starts from tells only its language.
-        let is_renamed = |it: &StudentSource| {
-            let (old, new) = (Path::new(&it.file.shown_as), &it.file.name);
-            if it.path == start.path {
-                old.extension() != new.extension()
-            } else {
-                old.file_name() != new.file_name()
-            }
-        };
-        let has_rival = |it: &StudentSource| {
-            let mut others = helpers.iter().filter(|other| other.path != it.path);
-            it.can_run_alone
-                || (it.is_header()
-                    && others.any(|other| other.path.file_name() == it.path.file_name()))
-        };
-        let is_unnamed = start.naming == Naming::Nameless && self.names.count() > 1;
-        let of_meaning = [
-            subject(&Vec::from_iter(unused)).map(|files| format!("{files} not used")),
-            among(&parts.named, &is_renamed)
-                .map(|files| format!("{files} used under another name")),
-            among(helpers, &has_rival).map(|files| format!("{files} taken for a part of it")),
-            among(&parts.unnamed, &|_| true).map(|files| format!("{files} built into it")),
-            (start.is_helper || is_unnamed)
-                .then(|| "it may not be meant for this problem".to_owned()),
-        ];
-        let of_building = [
-            (!helpers.is_empty()).then_some("its files may be meant to be built in another way"),
-            start.code.contains(char::REPLACEMENT_CHARACTER).then_some("it is not saved as UTF-8"),
-        ];
-        Guesses {
-            of_meaning: of_meaning.into_iter().flatten().collect(),
-            of_building: of_building.into_iter().flatten().map(String::from).collect(),
-        }
     }
 
     /// A second copy of a source that is used counts as used too, and so does an empty source.

@@ -1,6 +1,7 @@
 //! Marks a class on its problems, from the submissions as a learning platform hands them over.
 
 mod choices;
+mod chosen;
 mod decisions;
 mod download_names;
 mod entries;

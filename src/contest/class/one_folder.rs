@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::matching::{Chosen, Marked, Match, Matcher};
+use super::chosen::Chosen;
+use super::matching::{Marked, Match, Matcher};
 use super::problem_names::{Naming, ProblemNames};
 use super::work::{WorkFile, files_below};
 use crate::contest::problem::FolderContents;

@@ -1,11 +1,12 @@
 //! Tells the programs among a student's files from the files that only serve them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::file_kind::is_header;
+use super::file_kind::{FileKind, is_header};
 use super::problem_names::{Naming, ProblemNames};
 use super::work::WorkFile;
+use crate::contest::file_io::file_names_in;
 use crate::files::read_bytes;
 use crate::text::{BOM, fingerprint};
 use crate::toolchain::{Languages, imported_words, is_test_or_marker, module_name};
@@ -137,9 +138,40 @@ pub(super) struct Parts<'s, 'a> {
     pub named: Vec<&'s StudentSource<'a>>,
     /// These lie beside it and are built into it, as C can call a function without naming its file.
     pub unnamed: Vec<&'s StudentSource<'a>>,
+    programs: &'s Programs<'a>,
 }
 
-impl Parts<'_, '_> {
+/// The files that a program's code names.
+#[derive(Default)]
+pub(super) struct OpenedFiles<'a> {
+    /// The data files that the student has handed in.
+    pub own: Vec<&'a WorkFile>,
+    pub others: Vec<String>,
+}
+
+impl<'a> Parts<'_, 'a> {
+    pub fn opened_files(&self) -> OpenedFiles<'a> {
+        let (Programs { files, sources }, mut opened) = (self.programs, OpenedFiles::default());
+        let names = self.named.iter().flat_map(|part| file_names_in(&part.code));
+        for name in BTreeSet::from_iter(names) {
+            let path = self.named[0].file.name.with_file_name(name);
+            // A student's own `input.txt` is only an example of what the tests will put there.
+            let is_data = |file: &&WorkFile| file.name == path && file.kind != FileKind::Note;
+            match files.iter().find(is_data) {
+                Some(file) => opened.own.push(file),
+                None => opened.others.push(name.to_owned()),
+            }
+        }
+        opened.own.retain(|file| sources.iter().all(|source| source.file.name != file.name));
+        opened
+    }
+
+    /// The names, as they were handed in, of its sources and its data files.
+    pub fn files(&self) -> Vec<&'a str> {
+        let sources = self.named.iter().chain(&self.unnamed).map(|part| part.file);
+        sources.chain(self.opened_files().own).map(|file| file.shown_as.as_str()).collect()
+    }
+
     pub fn fingerprint(&self) -> Option<String> {
         let is_space = |c: char| c.is_whitespace() || BOM.contains(c);
         let parts = self.named.iter().chain(&self.unnamed);
@@ -159,6 +191,7 @@ impl Parts<'_, '_> {
 }
 
 pub(super) struct Programs<'a> {
+    files: &'a [WorkFile],
     pub sources: Vec<StudentSource<'a>>,
 }
 
@@ -176,7 +209,7 @@ impl<'a> Programs<'a> {
             // `import queue` does not make the solution to a problem called `queue` a helper.
             sources[at].is_helper = !source.has_whole_name && sources.iter().any(is_user);
         }
-        Self { sources }
+        Self { files, sources }
     }
 
     pub fn starts(&self) -> impl Iterator<Item = &StudentSource<'a>> {
@@ -212,6 +245,6 @@ impl<'a> Programs<'a> {
         }
         let is_beside = |other: &StudentSource| other.path.parent() == start.path.parent();
         others.retain(|other| !is_java && is_library(other) && !other.is_test && is_beside(other));
-        Parts { named, unnamed: others }
+        Parts { named, unnamed: others, programs: self }
     }
 }

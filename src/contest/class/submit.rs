@@ -5,7 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use super::StudentResult;
-use super::matching::{Chosen, Match};
+use super::chosen::Chosen;
+use super::matching::Match;
 use crate::contest::file_io::files_to_give;
 use crate::contest::problem::{ContestProblem, Submission};
 use crate::contest::{Session, listed};

@@ -10,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::entries::Entry;
 use super::file_kind::FileKind;
 use super::file_names::{PlainName, without_copy_number};
+use crate::contest::listed;
 use crate::contest::package::{ArchiveLimit, unpack_into};
 use crate::files::{folder_of, has_extension, name_of, portable_name, shortened_name};
 use crate::sys::temporary_folder;
@@ -61,6 +62,10 @@ pub(super) struct Work {
     pub files: Vec<WorkFile>,
     /// Why none of it can be used, if it is too much.
     pub refusal: Option<String>,
+}
+
+pub(super) fn names_of<'a>(files: impl IntoIterator<Item = &'a WorkFile>) -> String {
+    listed(files.into_iter().map(|file| &file.shown_as))
 }
 
 /// Whether a tool has made it, so that it is no part of anyone's work.
