@@ -96,8 +96,8 @@ pub(super) struct Submission {
     pub source: Option<PathBuf>,
     /// In a class, the file that it starts from, as the student has named that.
     pub file: Option<String>,
-    /// What has been guessed in making it of a student's files.
-    pub guesses: Guesses,
+    /// What has been guessed in making it of a student's files. `None` if whatever it earns stands.
+    pub guesses: Option<Guesses>,
     /// The teacher has given these, and nothing is run.
     pub decided_points: Option<f64>,
     pub setup: Result<Arc<Setup>, SetupFault>,
@@ -111,7 +111,7 @@ impl Submission {
             name: name.to_owned(),
             source: None,
             file: None,
-            guesses: Guesses::default(),
+            guesses: None,
             decided_points: None,
             setup,
             labelled: None,

@@ -27,6 +27,8 @@ pub(crate) struct SolutionResult {
     pub is_decided: bool,
     /// It has printed some output, or has passed a case without any.
     pub has_answered: bool,
+    /// Its compiler or one of its failures has said that a library cannot be found.
+    pub lacks_library: bool,
     /// The name of the first case in which it has failed on something that the sandbox refused.
     pub first_denial: Option<String>,
     pub slowest: Duration,
@@ -53,6 +55,7 @@ impl SolutionResult {
             withheld: None,
             is_decided: false,
             has_answered: false,
+            lacks_library: false,
             first_denial: None,
             slowest: Duration::ZERO,
             outcomes: Vec::new(),

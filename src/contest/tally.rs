@@ -9,7 +9,7 @@ use super::problem::{ContestProblem, Submission};
 use super::report::ContestReport;
 use super::results::SolutionResult;
 use super::score::{CaseMark, Grade, Group, GroupScore, next_needed_case, score, score_by_name};
-use crate::exec::Worker;
+use crate::exec::{Worker, speaks_of_missing_library};
 use crate::model::Verdict;
 use crate::run::{CaseResult, Event, Label, RunError, Runner, Sink};
 use crate::text::rounded;
@@ -101,6 +101,7 @@ impl SolutionTally<'_> {
         let judged = result.judged();
         so_far.has_answered |=
             judged.is_some_and(|judged| judged.has_output) || result.verdict() == Verdict::Pass;
+        so_far.lacks_library |= judged.is_some_and(|judged| judged.lacks_library);
         if judged.is_some_and(|judged| judged.was_denied) {
             so_far.first_denial.get_or_insert_with(|| result.id.name.clone());
         }
@@ -140,6 +141,7 @@ impl SolutionTally<'_> {
         if let Err(fault) = &submission.setup {
             result.verdict = fault.verdict;
             result.score.verdict = fault.verdict;
+            result.lacks_library = speaks_of_missing_library(fault.message.as_bytes());
         } else if !result.verdict.is_fault()
             && let Some(why) = self.scoring_fault(result)
         {
@@ -176,7 +178,9 @@ impl SolutionTally<'_> {
             && let Some(advice) = advice_on_files(source, files)
         {
             self.tell(Label::Warning, &format!("{}: {advice}", result.name));
-        } else if let Some(why) = submission.guesses.reason_to_withhold(result) {
+        } else if let Some(why) =
+            submission.guesses.as_ref().and_then(|it| it.reason_to_withhold(result))
+        {
             result.verdict = Verdict::Skipped;
             result.first_failure = None;
             result.withheld = Some(why);

@@ -6,6 +6,7 @@ use super::{CaseOutcome, CaseResult, Evaluation, Judged, PlannedCase, PreparedCa
 use crate::compare::{
     Detail, Difference, Evidence, Expected, Judgement, Requirements, Stream, quoting_hints,
 };
+use crate::exec::speaks_of_missing_library;
 use crate::files::name_from_here;
 use crate::model::{Case, Ending, Execution, Expectation, ExpectationKey, Text, Verdict};
 use crate::project::{Setup, SetupFault, Solution};
@@ -74,6 +75,8 @@ impl Judged {
             has_output: !execution.stdout.is_empty(),
             was_denied: judgement.verdict.is_bad()
                 && matches!(&case.setup.solution, Solution::Program(it) if it.was_denied(execution)),
+            lacks_library: judgement.verdict.is_bad()
+                && speaks_of_missing_library(&execution.stderr),
             was_run_alone: *was_run_alone,
             evidence: evidence.map(Box::new),
         }

@@ -70,6 +70,8 @@ pub(crate) struct Judged {
     pub has_output: bool,
     /// The program has failed, and has said that something was refused to it in the sandbox.
     pub was_denied: bool,
+    /// The program has failed, and has said that it cannot find a library.
+    pub lacks_library: bool,
     /// The case came near its time limit, so this is a second run with no other beside it.
     pub was_run_alone: bool,
     pub evidence: Option<Box<Evidence>>,

@@ -9,6 +9,7 @@ crate::trials![
     a_wrong_answer_in_the_only_program_stands,
     what_canvas_has_added_to_a_name_is_told_from_what_the_student_has_typed => ["python3"],
     a_program_is_given_the_files_that_it_opens => ["python3"],
+    a_library_that_is_not_here_may_be_no_fault_of_the_students => ["python3"],
     java_has_its_classes_however_they_are_named => ["javac", "java"],
 ];
 
@@ -113,6 +114,15 @@ fn a_program_is_given_the_files_that_it_opens() {
         vec![("sum.py", reading("'C:/My Documents/numbers.txt'"))],
     ];
     assert_eq!(marks_for_sum(students), ["3", "3", "3", "3", "3", "?"]);
+}
+
+fn a_library_that_is_not_here_may_be_no_fault_of_the_students() {
+    let students = vec![
+        vec![("sum.py", format!("import course_library\n{SUM}"))],
+        vec![("sum.c", format!("#include <course_library.h>\n{}", right("sum")))],
+        vec![("sum.py", format!("course_library.start()\n{SUM}"))],
+    ];
+    assert_eq!(marks_for_sum(students), ["?", "?", "0"]);
 }
 
 fn java_has_its_classes_however_they_are_named() {

@@ -16,9 +16,8 @@ pub(super) struct Chosen {
     pub opened_files: Vec<String>,
     /// This stands for its code without any whitespace. `None` if nothing is left.
     pub fingerprint: Option<String>,
-    pub guesses: Guesses,
-    /// The teacher has named it, so whatever it earns stands.
-    pub is_decided: bool,
+    /// `None` if whatever it earns stands, as when the teacher has named it.
+    pub guesses: Option<Guesses>,
 }
 
 impl Chosen {
@@ -41,8 +40,7 @@ impl Chosen {
             shown_as: start.file.shown_as.clone(),
             opened_files: others,
             fingerprint: parts.fingerprint(),
-            guesses: Guesses::default(),
-            is_decided: false,
+            guesses: None,
         }
     }
 }

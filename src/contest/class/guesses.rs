@@ -9,6 +9,7 @@ use super::problem_names::{Naming, ProblemNames};
 use super::programs::{Parts, StudentSource};
 use super::work::{WorkFile, names_of};
 use crate::contest::results::SolutionResult;
+use crate::model::Verdict;
 use crate::text::rounded;
 
 /// What casebook has guessed in making a program of a student's files. Each text can follow "but".
@@ -71,13 +72,21 @@ impl Guesses {
     /// Why the result's mark must be withheld, if it must.
     pub fn reason_to_withhold(&self, result: &SolutionResult) -> Option<String> {
         let of_building = self.of_building.iter().filter(|_| !result.has_answered);
-        let guesses = Vec::from_iter(self.of_meaning.iter().chain(of_building).map(String::as_str));
+        let mut guesses =
+            Vec::from_iter(self.of_meaning.iter().chain(of_building).map(String::as_str));
+        if result.lacks_library {
+            guesses.push("it wants a library or a header that is not here");
+        }
         if guesses.is_empty() || !result.has_mark() || result.score.is_full() {
             return None;
         }
         let file = result.file.as_deref().unwrap_or("the program");
-        let most = result.score.max_points.map(|most| format!(" of {}", rounded(most, 3)));
-        let (points, most) = (rounded(result.score.points, 3), most.unwrap_or_default());
-        Some(format!("{file} earns {points}{most}, but {}", guesses.join(", and ")))
+        let outcome = if result.verdict == Verdict::CompileError {
+            "does not compile".to_owned()
+        } else {
+            let most = result.score.max_points.map(|most| format!(" of {}", rounded(most, 3)));
+            format!("earns {}{}", rounded(result.score.points, 3), most.unwrap_or_default())
+        };
+        Some(format!("{file} {outcome}, but {}", guesses.join(", and ")))
     }
 }

@@ -83,7 +83,7 @@ impl<'a> Matcher<'a> {
         let parts = self.programs.parts(start, problem);
         let unused = self.unused_for(problem).filter(|file| file.kind == FileKind::Code);
         let guesses = Guesses::about(&parts, &Vec::from_iter(unused), self.names);
-        Match::Found(Chosen { guesses, ..Chosen::of(&parts) })
+        Match::Found(Chosen { guesses: Some(guesses), ..Chosen::of(&parts) })
     }
 
     /// The program that starts from the file which the teacher has named. Its files then count as used.
@@ -114,7 +114,7 @@ impl<'a> Matcher<'a> {
         };
         let parts = self.programs.parts(start, problem);
         self.used.extend(parts.files());
-        Ok(Chosen { is_decided: true, ..Chosen::of(&parts) })
+        Ok(Chosen::of(&parts))
     }
 
     /// The other programs that may be meant for the problem, the likeliest first.

@@ -77,7 +77,7 @@ fn submit(
         match builder.toolchain.build(worker, &sources_of(chosen, student, problem), sandbox) {
             Ok(program) => {
                 let files = files_to_give(&chosen.opened_files, problem);
-                if let Some(files) = files.as_ref().filter(|_| !chosen.is_decided) {
+                if let (Some(files), Some(guesses)) = (&files, &mut guesses) {
                     guesses.of_meaning.push(format!("it seems to use {}", listed(files.names())));
                 }
                 let files = files.as_ref().unwrap_or(problem.contest_files());
