@@ -34,13 +34,14 @@ fn library(code: &str) -> String {
 const CALLER: &str = "void solve(void); int main(void) { solve(); }";
 
 fn after_a_guess_only_full_marks_stand() {
-    let ways: [fn(String) -> Files; 10] = [
+    let ways: [fn(String) -> Files; 11] = [
         |code| vec![("sum.c", code), ("solution.c", right("count"))],
         |code| vec![("sum.c", code), ("sum_old.c", right("count"))],
         |code| vec![("sum.c", right("count")), ("sum (1).c", code)],
         |code| vec![("sum.c", code), ("sum.hs", "main = print 3".into())],
         |code| vec![("sum.c", code), ("sum_test.c", right("count"))],
         |code| vec![("sum.c.txt", code)],
+        |code| vec![("sum.c", code), ("fixed.txt", right("sum"))],
         |code| vec![("sum.c", "#include \"ops.h\"".into()), ("ops (1).h", code)],
         |code| vec![("sum.c", CALLER.into()), ("work.c", library(&code))],
         |code| vec![("sum.c", code), ("CMakeLists.txt", "add_executable(sum sum.c)".into())],
@@ -54,28 +55,29 @@ fn after_a_guess_only_full_marks_stand() {
         },
     ];
     let marks = |quality| marks_for_sum(ways.map(|way| way(solution("sum", quality))).to_vec());
-    assert_eq!(marks(Quality::Right), ["3"; 10]);
-    assert_eq!(marks(Quality::Careless), ["?"; 10]);
-    assert_eq!(marks(Quality::Broken), ["?"; 10]);
+    assert_eq!(marks(Quality::Right), ["3"; 11]);
+    assert_eq!(marks(Quality::Careless), ["?"; 11]);
+    assert_eq!(marks(Quality::Broken), ["?"; 11]);
 }
 
 fn a_wrong_answer_in_the_only_program_stands() {
-    let ways: [fn(String) -> Files; 7] = [
+    let ways: [fn(String) -> Files; 8] = [
         |code| vec![("sum.c", code)],
         |code| vec![("HW1 Sum final (2).c", code)],
         |code| vec![("sum/main.c", code), ("sum/a.out", "\0".into()), ("sum/main", "\0".into())],
-        |code| vec![("sum.c", code), ("report.pdf", "%PDF".into()), ("README", "Hi".into())],
+        |code| vec![("sum.c", code), ("report.pdf", "%PDF".into()), ("notes.txt", "Hi".into())],
         |code| vec![("sum.c", code.clone()), ("backup/sum.c", code)],
         |code| vec![("sum.c", code), ("maxi_old.c", right("count"))],
         |code| {
             let caller = format!("#include \"ops.h\"\n{CALLER}");
             vec![("sum.c", caller), ("ops.h", String::new()), ("ops.c", library(&code))]
         },
+        |code| vec![("sum.c", code), ("sum.png", String::new()), ("README", "(Hi)".into())],
     ];
     let marks = |quality| marks_for_sum(ways.map(|way| way(solution("sum", quality))).to_vec());
-    assert_eq!(marks(Quality::Careless), ["2"; 7]);
-    // Several files that do not compile may only have been put together wrongly.
-    assert_eq!(marks(Quality::Broken), ["0", "0", "0", "0", "0", "0", "?"]);
+    assert_eq!(marks(Quality::Careless), ["2"; 8]);
+    // Several files that do not compile may only have been put together wrongly, and a picture may show the real program.
+    assert_eq!(marks(Quality::Broken), ["0", "0", "0", "0", "0", "0", "?", "?"]);
 }
 
 const SUM: &str = "print(sum(map(int, input().split())))";

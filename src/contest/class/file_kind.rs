@@ -11,7 +11,7 @@ pub(super) enum FileKind {
     Note,
     /// A tool has made it beside a program, as it does `sum.o`.
     ByProduct,
-    /// It may hold a solution in place of a program, but changes nothing beside one.
+    /// It may hold a solution in place of a program, but changes nothing beside one that gives answers.
     Document,
     /// It may be a program, a part of one or the way to build one. A kind that is not known is this.
     Code,
@@ -43,6 +43,17 @@ impl FileKind {
             Self::Document
         } else {
             Self::Code
+        }
+    }
+
+    /// The kind of a file that could be read, whose content may tell more than its name.
+    pub fn of_content(file: &Path, content: &[u8], languages: &Languages) -> Self {
+        // Students paste their code into a text file or the site's text box. Every program has a parenthesis.
+        let may_be_pasted = has_extension(file, &["txt", "html", "htm"]) && content.contains(&b'(');
+        match Self::of(file, languages) {
+            _ if file.extension().is_none() && content.contains(&0) => Self::ByProduct,
+            Self::Document if may_be_pasted => Self::Code,
+            kind => kind,
         }
     }
 

@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use super::file_kind::FileKind;
 use super::problem_names::{Naming, ProblemNames};
 use super::programs::{Parts, StudentSource};
 use super::work::{WorkFile, names_of};
@@ -16,9 +17,9 @@ use crate::text::rounded;
 #[derive(Clone, Default)]
 pub(in crate::contest) struct Guesses {
     /// These could explain any failure.
-    pub of_meaning: Vec<String>,
-    /// These could only keep the program from starting, so they do not count once it has answered.
-    pub of_building: Vec<String>,
+    pub of_any_failure: Vec<String>,
+    /// These could only explain a program that does not start or is a stub, so they do not count once it has answered.
+    pub of_silence: Vec<String>,
 }
 
 /// The files as the subject of a sentence, with its verb.
@@ -28,7 +29,7 @@ fn subject(files: &[&WorkFile]) -> Option<String> {
 }
 
 impl Guesses {
-    /// `unused` is the student's code that no program uses, and that may be meant for this problem.
+    /// `unused` are the student's files that no program uses, and that may be meant for this problem.
     pub(super) fn about(parts: &Parts, unused: &[&WorkFile], names: &ProblemNames) -> Self {
         let (start, helpers) = (parts.named[0], &parts.named[1..]);
         let among = |sources: &[&StudentSource], is_meant: &dyn Fn(&StudentSource) -> bool| {
@@ -50,8 +51,16 @@ impl Guesses {
                     && others.any(|other| other.path.file_name() == it.path.file_name()))
         };
         let is_unnamed = start.naming == Naming::Nameless && names.count() > 1;
-        let of_meaning = [
-            subject(unused).map(|files| format!("{files} not used")),
+        let not_used = |is_meant: &dyn Fn(&WorkFile) -> bool| {
+            let files = Vec::from_iter(unused.iter().copied().filter(|file| is_meant(file)));
+            subject(&files).map(|files| format!("{files} not used"))
+        };
+        let is_named_document = |file: &WorkFile| {
+            file.kind == FileKind::Document
+                && matches!(Naming::of(&file.name, names), Naming::File(_))
+        };
+        let of_any_failure = [
+            not_used(&|file| file.kind == FileKind::Code),
             among(&parts.named, &is_renamed)
                 .map(|files| format!("{files} used under another name")),
             among(helpers, &has_rival).map(|files| format!("{files} taken for a part of it")),
@@ -59,21 +68,26 @@ impl Guesses {
             (start.is_helper || is_unnamed)
                 .then(|| "it may not be meant for this problem".to_owned()),
         ];
-        let of_building = [
-            (!helpers.is_empty()).then_some("its files may be meant to be built in another way"),
-            start.code.contains(char::REPLACEMENT_CHARACTER).then_some("it is not saved as UTF-8"),
+        let of_silence = [
+            not_used(&is_named_document),
+            (!helpers.is_empty())
+                .then(|| "its files may be meant to be built in another way".into()),
+            start
+                .code
+                .contains(char::REPLACEMENT_CHARACTER)
+                .then(|| "it is not saved as UTF-8".into()),
         ];
         Self {
-            of_meaning: of_meaning.into_iter().flatten().collect(),
-            of_building: of_building.into_iter().flatten().map(String::from).collect(),
+            of_any_failure: of_any_failure.into_iter().flatten().collect(),
+            of_silence: of_silence.into_iter().flatten().collect(),
         }
     }
 
     /// Why the result's mark must be withheld, if it must.
     pub fn reason_to_withhold(&self, result: &SolutionResult) -> Option<String> {
-        let of_building = self.of_building.iter().filter(|_| !result.has_answered);
+        let of_silence = self.of_silence.iter().filter(|_| !result.has_answered);
         let mut guesses =
-            Vec::from_iter(self.of_meaning.iter().chain(of_building).map(String::as_str));
+            Vec::from_iter(self.of_any_failure.iter().chain(of_silence).map(String::as_str));
         if result.lacks_library {
             guesses.push("it wants a library or a header that is not here");
         }

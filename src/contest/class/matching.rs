@@ -81,8 +81,7 @@ impl<'a> Matcher<'a> {
     pub fn find(&self, problem: usize) -> Match {
         let Some(start) = self.likeliest(problem) else { return self.without_program(problem) };
         let parts = self.programs.parts(start, problem);
-        let unused = self.unused_for(problem).filter(|file| file.kind == FileKind::Code);
-        let guesses = Guesses::about(&parts, &Vec::from_iter(unused), self.names);
+        let guesses = Guesses::about(&parts, &Vec::from_iter(self.unused_for(problem)), self.names);
         Match::Found(Chosen { guesses: Some(guesses), ..Chosen::of(&parts) })
     }
 

@@ -78,7 +78,9 @@ fn submit(
             Ok(program) => {
                 let files = files_to_give(&chosen.opened_files, problem);
                 if let (Some(files), Some(guesses)) = (&files, &mut guesses) {
-                    guesses.of_meaning.push(format!("it seems to use {}", listed(files.names())));
+                    guesses
+                        .of_any_failure
+                        .push(format!("it seems to use {}", listed(files.names())));
                 }
                 let files = files.as_ref().unwrap_or(problem.contest_files());
                 Submission::new(&student.name, Ok(problem.setup_with_files(program, files).into()))

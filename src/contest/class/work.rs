@@ -192,12 +192,8 @@ impl Work {
                 Ok(Err(error)) => Err(format!("it cannot be copied: {error}")),
                 Err(why) => Err(why.clone()),
             };
-            let is_binary = version.content.as_ref().is_ok_and(|content| content.contains(&0));
-            let kind = if is_binary && name.extension().is_none() {
-                FileKind::ByProduct
-            } else {
-                FileKind::of(name, languages)
-            };
+            let content = version.content.as_deref().unwrap_or_default();
+            let kind = FileKind::of_content(name, content, languages);
             let (name, is_outdated) = (name.to_owned(), !later.is_empty());
             self.files.push(WorkFile {
                 name,
