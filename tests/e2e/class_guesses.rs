@@ -7,6 +7,7 @@ use crate::support::homework::{Quality, right, solution};
 crate::trials![
     after_a_guess_only_full_marks_stand,
     a_wrong_answer_in_the_only_program_stands,
+    another_problems_library_is_built_in_only_if_it_is_needed,
     what_canvas_has_added_to_a_name_is_told_from_what_the_student_has_typed => ["python3"],
     a_program_is_given_the_files_that_it_opens => ["python3"],
     a_library_that_is_not_here_may_be_no_fault_of_the_students => ["python3"],
@@ -78,6 +79,23 @@ fn a_wrong_answer_in_the_only_program_stands() {
     assert_eq!(marks(Quality::Careless), ["2"; 8]);
     // Several files that do not compile may only have been put together wrongly, and a picture may show the real program.
     assert_eq!(marks(Quality::Broken), ["0", "0", "0", "0", "0", "0", "?", "?"]);
+}
+
+fn another_problems_library_is_built_in_only_if_it_is_needed() {
+    let student = |sum: String, tools: String| {
+        vec![
+            ("src/count.c", "#include <tools.h>\nint main(void) { return 0; }".to_owned()),
+            ("include/tools.h", String::new()),
+            ("src/tools.c", format!("#include <tools.h>\n{tools}")),
+            ("src/sum.c", sum),
+        ]
+    };
+    let careless = solution("sum", Quality::Careless);
+    let students = vec![
+        student(careless.clone(), "does not compile".to_owned()),
+        student(CALLER.to_owned(), library(&careless)),
+    ];
+    assert_eq!(marks_for_sum(students), ["2", "2"]);
 }
 
 const SUM: &str = "print(sum(map(int, input().split())))";

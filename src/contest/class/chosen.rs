@@ -10,6 +10,8 @@ pub(super) struct Chosen {
     pub path: PathBuf,
     /// Its other sources, and the student's data files that it opens.
     pub companions: Vec<PathBuf>,
+    /// The sources that are added only if it cannot be built without them.
+    pub libraries: Vec<PathBuf>,
     pub header_folders: Vec<PathBuf>,
     pub shown_as: String,
     /// The other files that its code names, one of which may be meant to hold the input.
@@ -23,11 +25,11 @@ pub(super) struct Chosen {
 impl Chosen {
     pub fn of(parts: &Parts) -> Self {
         let (start, OpenedFiles { own, others }) = (parts.named[0], parts.opened_files());
-        let mut companions = parts.companions();
+        let mut companions = parts.to_compile(&parts.named[1..]);
         companions.extend(own.iter().flat_map(|file| file.place.clone()));
         // `#include "lib/ops.h"` may be meant from any folder above the header.
         let mut header_folders = BTreeSet::new();
-        for header in parts.named.iter().filter(|part| part.is_header()) {
+        for header in parts.all().filter(|part| part.is_header()) {
             let depth = header.file.name.components().count();
             header_folders.extend(header.path.ancestors().skip(1).take(depth).map(Path::to_owned));
         }
@@ -36,6 +38,7 @@ impl Chosen {
         Self {
             path: start.path.to_owned(),
             companions,
+            libraries: parts.to_compile(&parts.unnamed),
             header_folders: header_folders.into_iter().rev().collect(),
             shown_as: start.file.shown_as.clone(),
             opened_files: others,

@@ -64,13 +64,14 @@ impl Guesses {
             among(&parts.named, &is_renamed)
                 .map(|files| format!("{files} used under another name")),
             among(helpers, &has_rival).map(|files| format!("{files} taken for a part of it")),
-            among(&parts.unnamed, &|_| true).map(|files| format!("{files} built into it")),
+            subject(&parts.of_no_program())
+                .map(|files| format!("{files} not named by any program")),
             (start.is_helper || is_unnamed)
                 .then(|| "it may not be meant for this problem".to_owned()),
         ];
         let of_silence = [
             not_used(&is_named_document),
-            (!helpers.is_empty())
+            (parts.all().count() > 1)
                 .then(|| "its files may be meant to be built in another way".into()),
             start
                 .code

@@ -31,8 +31,8 @@ pub(in crate::contest) fn contents_of(
         named => named == 1,
     };
     match matcher.find(0) {
-        Match::Found(Chosen { path, companions, .. }) if is_clear && !has_main => {
-            FolderContents::Named { path, companions }
+        Match::Found(Chosen { path, companions, libraries, .. }) if is_clear && !has_main => {
+            FolderContents::Named { path, companions: [companions, libraries].concat() }
         }
         _ => FolderContents::SeveralPrograms,
     }

@@ -136,7 +136,8 @@ fn can_run_alone(code: &str) -> bool {
 pub(super) struct Parts<'s, 'a> {
     /// The file that it starts from, and then those that are named in its code, directly or not.
     pub named: Vec<&'s StudentSource<'a>>,
-    /// These lie beside it and are built into it, as C can call a function without naming its file.
+    /// These lie beside it and may be needed, as C can call a function without naming its file. Their
+    /// headers are among them.
     pub unnamed: Vec<&'s StudentSource<'a>>,
     programs: &'s Programs<'a>,
 }
@@ -150,6 +151,10 @@ pub(super) struct OpenedFiles<'a> {
 }
 
 impl<'a> Parts<'_, 'a> {
+    pub fn all(&self) -> impl Iterator<Item = &StudentSource<'a>> {
+        self.named.iter().chain(&self.unnamed).copied()
+    }
+
     pub fn opened_files(&self) -> OpenedFiles<'a> {
         let (Programs { files, sources }, mut opened) = (self.programs, OpenedFiles::default());
         let names = self.named.iter().flat_map(|part| file_names_in(&part.code));
@@ -168,25 +173,31 @@ impl<'a> Parts<'_, 'a> {
 
     /// The names, as they were handed in, of its sources and its data files.
     pub fn files(&self) -> Vec<&'a str> {
-        let sources = self.named.iter().chain(&self.unnamed).map(|part| part.file);
+        let sources = self.all().map(|part| part.file);
         sources.chain(self.opened_files().own).map(|file| file.shown_as.as_str()).collect()
     }
 
     pub fn fingerprint(&self) -> Option<String> {
         let is_space = |c: char| c.is_whitespace() || BOM.contains(c);
-        let parts = self.named.iter().chain(&self.unnamed);
-        let mut texts = Vec::from_iter(parts.map(|part| part.code.replace(is_space, "")));
+        let mut texts = Vec::from_iter(self.all().map(|part| part.code.replace(is_space, "")));
         texts.retain(|text| !text.is_empty());
         texts.sort();
         (!texts.is_empty()).then(|| fingerprint(texts))
     }
 
-    /// The other sources that the compiler must be given.
-    pub fn companions(&self) -> Vec<PathBuf> {
-        let all = || self.named.iter().chain(&self.unnamed);
-        let is_compiled =
-            |part: &&&StudentSource| part.is_linked() && !all().any(|other| other.includes(part));
-        all().skip(1).filter(is_compiled).map(|part| part.path.to_owned()).collect()
+    /// Those of these parts that the compiler must be given.
+    pub fn to_compile(&self, parts: &[&StudentSource]) -> Vec<PathBuf> {
+        let is_compiled = |part: &&&StudentSource| {
+            part.is_linked() && !self.all().any(|other| other.includes(part))
+        };
+        parts.iter().filter(is_compiled).map(|part| part.path.to_owned()).collect()
+    }
+
+    /// The unnamed sources that no other program of the student names either.
+    pub fn of_no_program(&self) -> Vec<&'a WorkFile> {
+        let is_named = |part: &StudentSource| self.programs.starts().any(|it| it.mentions(part));
+        let sources = self.unnamed.iter().filter(|part| !part.is_header() && !is_named(part));
+        sources.map(|part| part.file).collect()
     }
 }
 
@@ -235,16 +246,24 @@ impl<'a> Programs<'a> {
                 && !other.can_run_alone
                 && other.naming.problem().is_none_or(|own| own == problem)
         };
-        let (mut named, mut next) = (vec![start], 0);
-        while let Some(&part) = named.get(next) {
-            let is_named = |other: &StudentSource| {
-                part.imports(other) || (is_library(other) && part.mentions(other))
-            };
-            named.extend(others.extract_if(.., |other| is_named(other)));
-            next += 1;
-        }
+        let with_all_they_name = |mut parts: Vec<&'s StudentSource<'a>>, others: &mut Vec<_>| {
+            let mut next = 0;
+            while let Some(&part) = parts.get(next) {
+                let is_named = |other: &mut &'s StudentSource<'a>| {
+                    part.imports(other) || (is_library(other) && part.mentions(other))
+                };
+                parts.extend(others.extract_if(.., is_named));
+                next += 1;
+            }
+            parts
+        };
+        let named = with_all_they_name(vec![start], &mut others);
         let is_beside = |other: &StudentSource| other.path.parent() == start.path.parent();
-        others.retain(|other| !is_java && is_library(other) && !other.is_test && is_beside(other));
-        Parts { named, unnamed: others, programs: self }
+        let libraries = others
+            .extract_if(.., |other| {
+                !is_java && is_library(other) && !other.is_test && is_beside(other)
+            })
+            .collect();
+        Parts { named, unnamed: with_all_they_name(libraries, &mut others), programs: self }
     }
 }

@@ -73,28 +73,31 @@ fn submit(
         }
     };
     let mut guesses = chosen.guesses.clone();
-    let mut submission =
-        match builder.toolchain.build(worker, &sources_of(chosen, student, problem), sandbox) {
-            Ok(program) => {
-                let files = files_to_give(&chosen.opened_files, problem);
-                if let (Some(files), Some(guesses)) = (&files, &mut guesses) {
-                    guesses
-                        .of_any_failure
-                        .push(format!("it seems to use {}", listed(files.names())));
-                }
-                let files = files.as_ref().unwrap_or(problem.contest_files());
-                Submission::new(&student.name, Ok(problem.setup_with_files(program, files).into()))
+    let mut sources = sources_of(chosen, student, problem);
+    let mut built = builder.toolchain.build(worker, &sources, sandbox);
+    if matches!(built, Err(BuildError::Failed(_))) && !chosen.libraries.is_empty() {
+        sources.companions.extend_from_slice(&chosen.libraries);
+        built = builder.toolchain.build(worker, &sources, sandbox);
+    }
+    let mut submission = match built {
+        Ok(program) => {
+            let files = files_to_give(&chosen.opened_files, problem);
+            if let (Some(files), Some(guesses)) = (&files, &mut guesses) {
+                guesses.of_any_failure.push(format!("it seems to use {}", listed(files.names())));
             }
-            Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => {
-                without_program(Verdict::Skipped, &format!("{}: {why}", chosen.shown_as))
-            }
-            // One student's file must not stop the others' marking.
-            Err(BuildError::Exec(ExecError::Io(error))) => without_program(
-                Verdict::Invalid,
-                &format!("{} cannot be built: {error}", chosen.shown_as),
-            ),
-            Err(error) => problem.submission(student.name.clone(), Err(error))?,
-        };
+            let files = files.as_ref().unwrap_or(problem.contest_files());
+            Submission::new(&student.name, Ok(problem.setup_with_files(program, files).into()))
+        }
+        Err(BuildError::NotAProgram { why, .. } | BuildError::NoTool(why)) => {
+            without_program(Verdict::Skipped, &format!("{}: {why}", chosen.shown_as))
+        }
+        // One student's file must not stop the others' marking.
+        Err(BuildError::Exec(ExecError::Io(error))) => without_program(
+            Verdict::Invalid,
+            &format!("{} cannot be built: {error}", chosen.shown_as),
+        ),
+        Err(error) => problem.submission(student.name.clone(), Err(error))?,
+    };
     if let Err(fault) = &mut submission.setup {
         fault.message = student.without_folder(&fault.message);
     }
