@@ -20,6 +20,9 @@ pub(super) struct Chosen {
     pub fingerprint: Option<String>,
     /// `None` if whatever it earns stands, as when the teacher has named it.
     pub guesses: Option<Guesses>,
+    /// Running it cannot show that it is the one to mark, as it is one of several versions, or the real
+    /// one may be in a file that cannot be run.
+    pub needs_judgement: bool,
 }
 
 impl Chosen {
@@ -44,6 +47,7 @@ impl Chosen {
             opened_files: others,
             fingerprint: parts.fingerprint(),
             guesses: None,
+            needs_judgement: false,
         }
     }
 }

@@ -24,6 +24,13 @@ pub(super) enum Match {
     Decided(f64),
 }
 
+impl Match {
+    /// The file that its program starts from.
+    pub fn start(&self) -> Option<&Path> {
+        if let Self::Found(chosen) = self { Some(&chosen.path) } else { None }
+    }
+}
+
 /// How many problems the student is marked on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Marked {
@@ -81,8 +88,12 @@ impl<'a> Matcher<'a> {
     pub fn find(&self, problem: usize) -> Match {
         let Some(start) = self.likeliest(problem) else { return self.without_program(problem) };
         let parts = self.programs.parts(start, problem);
-        let guesses = Guesses::about(&parts, &Vec::from_iter(self.unused_for(problem)), self.names);
-        Match::Found(Chosen { guesses: Some(guesses), ..Chosen::of(&parts) })
+        let unused = Vec::from_iter(self.unused_for(problem));
+        let guesses = Some(Guesses::about(&parts, &unused, self.names));
+        let needs_judgement = unused.iter().any(|file| {
+            file.kind == FileKind::Code && !is_settings(&file.name) && !self.is_source(file)
+        });
+        Match::Found(Chosen { guesses, needs_judgement, ..Chosen::of(&parts) })
     }
 
     /// The program that starts from the file which the teacher has named. Its files then count as used.
@@ -131,7 +142,11 @@ impl<'a> Matcher<'a> {
                 && ((is_unused && is_program) || is_rival)
         }));
         others.sort_by_key(|it| self.claim(it, problem).is_none());
-        let program = |start| Match::Found(Chosen::of(&self.programs.parts(start, problem)));
+        let program = |start: &StudentSource<'a>| {
+            let is_version = start.file.is_outdated || start.naming.problem() == Some(problem);
+            let chosen = Chosen::of(&self.programs.parts(start, problem));
+            Match::Found(Chosen { needs_judgement: is_version && likeliest.is_some(), ..chosen })
+        };
         others.into_iter().take(MOST).map(program).collect()
     }
 
@@ -139,6 +154,10 @@ impl<'a> Matcher<'a> {
     pub fn note_on_unused(&self) -> Option<String> {
         let names = names_of(self.unused().filter(|file| file.kind.may_be_work()));
         (!names.is_empty()).then(|| format!("not used: {names}"))
+    }
+
+    fn is_source(&self, file: &WorkFile) -> bool {
+        self.programs.sources.iter().any(|it| it.file.name == file.name)
     }
 
     fn claim(&self, source: &StudentSource<'a>, problem: usize) -> Option<Claim> {
@@ -216,12 +235,10 @@ impl<'a> Matcher<'a> {
         );
         files.sort_by_key(|file| (!is_named(file), &file.shown_as));
         files.dedup_by_key(|file| &file.shown_as);
-        let is_source =
-            |file: &WorkFile| self.programs.sources.iter().any(|it| it.file.name == file.name);
         match files[..] {
             [] => Match::Missing,
             [first, ref rest @ ..]
-                if !is_source(first)
+                if !self.is_source(first)
                     && (is_named(first) || (rest.is_empty() && !is_settings(&first.name))) =>
             {
                 Match::Unclear(why_unusable(first))

@@ -24,7 +24,7 @@ mod submit;
 mod to_look_at;
 mod work;
 
-use choices::try_programs;
+use choices::try_other_programs;
 use download_names::Site;
 pub(super) use download_names::is_download;
 pub(super) use find::{Class, find_class};
@@ -159,21 +159,8 @@ fn mark_problem(
         student.to_look_at.extend(remarks_on_near_misses(&result, &plan.near_misses(at)));
         student.results.push(result);
     }
-    if finished < students.len() {
-        return Ok(());
-    }
-
-    let withheld =
-        Vec::from_iter((0..students.len()).filter(|&at| !students[at].results[*index].has_mark()));
-    let others_of = |at: usize| &matches[at].by_problem[*index].others;
-    let student_of = |at: usize| &students[at];
-    let others =
-        withheld.iter().flat_map(|&at| others_of(at).iter().map(move |it| (student_of(at), it)));
-    let mut tried = try_programs(session, &plan, sandbox, others.collect())?.into_iter();
-    for at in withheld {
-        let picked = Choice::of(&students[at].results[*index]);
-        let choices = picked.into_iter().chain(tried.by_ref().take(others_of(at).len()).flatten());
-        students[at].choices.insert(*index, choices.collect());
+    if finished == students.len() {
+        try_other_programs(session, &plan, sandbox, *index, students, matches)?;
     }
     Ok(())
 }

@@ -42,6 +42,8 @@ pub(crate) struct Choice {
     /// The verdict of its first case that failed.
     pub failure: Option<Verdict>,
     pub has_answered: bool,
+    /// Whatever it earns, only the teacher can tell that it is the one to mark.
+    pub needs_judgement: bool,
 }
 
 impl StudentResult {

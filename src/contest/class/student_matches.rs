@@ -12,7 +12,9 @@ use crate::toolchain::Languages;
 
 pub(super) struct ProblemMatch {
     pub picked: Match,
-    /// The programs that are tried too if the mark is withheld.
+    /// The teacher has named the file, or given the points.
+    pub is_decided: bool,
+    /// The programs that are tried too if the mark is withheld, or is decided and not full.
     pub others: Vec<Match>,
 }
 
@@ -55,15 +57,16 @@ impl StudentMatches {
                 Err(why) => errors.push(decision.problem.error(why)),
             }
         }
-        let for_problem = |problem| match (settled.remove(&problem), &work.refusal) {
-            (Some(picked), _) => ProblemMatch { picked, others: Vec::new() },
-            (None, Some(why)) => {
-                ProblemMatch { picked: Match::Unclear(why.clone()), others: Vec::new() }
-            }
-            (None, None) => ProblemMatch {
-                picked: matcher.find(problem),
-                others: matcher.other_programs(problem),
-            },
+        let for_problem = |problem| {
+            let likeliest =
+                work.refusal.clone().map_or_else(|| matcher.find(problem), Match::Unclear);
+            let mut others = matcher.other_programs(problem);
+            let Some(picked) = settled.remove(&problem) else {
+                return ProblemMatch { picked: likeliest, is_decided: false, others };
+            };
+            others.insert(0, likeliest);
+            others.retain(|other| other.start().is_some_and(|path| Some(path) != picked.start()));
+            ProblemMatch { picked, is_decided: true, others }
         };
         let by_problem = (0..maxima.len()).map(for_problem).collect();
         // A teacher who has decided something has seen the student's files.

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::StudentResult;
 use super::matching::Match;
 use super::student_matches::StudentMatches;
+use super::{Choice, StudentResult};
 use crate::contest::near_misses::NearMiss;
 use crate::contest::results::SolutionResult;
-use crate::text::counted;
+use crate::text::{counted, rounded};
 
 pub(super) fn remarks_on_near_misses(
     result: &SolutionResult,
@@ -24,6 +24,15 @@ pub(super) fn remarks_on_near_misses(
         (count > 0).then(|| format!("{}: it {what}, on {count} of {failed}", result.problem))
     };
     kinds.into_iter().filter_map(remark).collect()
+}
+
+pub(super) fn remark_on_decision(result: &SolutionResult, others: &[Choice]) -> Option<String> {
+    let best = others.iter().rev().max_by(|a, b| a.points.total_cmp(&b.points))?;
+    let [given, earned] = [result.score.points, best.points].map(|points| rounded(points, 3));
+    let Choice { file, .. } = best;
+    (earned > given).then(|| {
+        format!("{}: your decision gives {given}, but {file} earns {earned}", result.problem)
+    })
 }
 
 /// Tells the first of each group of students whose programs differ only in whitespace who the others are.

@@ -1,6 +1,6 @@
 //! The lines that settle a withheld mark, for the teacher to paste into a file of decisions.
 //!
-//! A line that could lower a mark, or that needs the teacher's own judgement, is printed as a comment.
+//! A line that could be unfair, or that needs the teacher's own judgement, is printed as a comment.
 
 use crate::contest::results::SolutionResult;
 use crate::contest::{Choice, StudentResult};
@@ -23,8 +23,8 @@ fn lines_for_problem(result: &SolutionResult, choices: &[Choice]) -> String {
     let is_picked = |choice: &Choice| result.file.as_ref() == Some(&choice.file);
     let is_best = |choice: &Choice| choices.iter().all(|other| other.points <= choice.points);
     // A program for another problem may pass a test by chance, and one that never answers may be built wrongly.
-    let is_safe =
-        |it: &Choice| is_best(it) && (it.failure.is_none() || (is_picked(it) && it.has_answered));
+    let is_plausible = |it: &Choice| it.failure.is_none() || (is_picked(it) && it.has_answered);
+    let is_safe = |it: &Choice| is_best(it) && is_plausible(it) && !it.needs_judgement;
     let advised = choices.iter().position(is_safe);
     let mut text = String::new();
     for (at, choice) in choices.iter().enumerate() {
