@@ -118,7 +118,7 @@ fn a_program_of_several_files_is_no_class() {
     project.write("one/solve.py", "import util\nprint(sum(util.read()))").write("one/data.zip", "");
     project.write("one/util.py", "def read(): return map(int, input().split())");
     project.run("judge one --tests hw/sum").exits(0).prints("3 passed, 0 failed");
-    assert_eq!(marks(&project, "one --tests hw/sum --class"), ["data ?", "solve 0", "util 0"]);
+    assert_eq!(marks(&project, "one --tests hw/sum --class"), ["data ?", "solve ?", "util 0"]);
 }
 
 fn a_students_helpers_are_used_and_a_classmates_are_not() {
@@ -139,7 +139,7 @@ fn a_students_helpers_are_used_and_a_classmates_are_not() {
         "import os\nassert os.listdir() == ['sum.py']\nprint(sum(map(int, input().split())))",
     );
     project.write("s/di/secret1.ans", "428");
-    assert_eq!(marks(&project, "s --tests hw"), ["ada ? ? 3", "bo 0 0 0", "cy 0 0 3", "di 0 0 3"]);
+    assert_eq!(marks(&project, "s --tests hw"), ["ada ? ? 3", "bo 0 0 ?", "cy 0 0 3", "di 0 0 3"]);
 
     project
         .write("flat/ada.c", right("sum"))
@@ -194,6 +194,8 @@ fn a_students_files_make_one_row_or_the_class_is_refused() {
     project.write("flat/ann_kim_maxi.c", right("maxi"));
     project.run("judge flat --tests hw").exits(2).warns("one student or two: `ann` and `ann_kim`");
     assert_eq!(marks(&project, "flat --tests hw --class").len(), 4);
+    project.write("flat/ann_kim_sum.c", right("sum"));
+    project.run("judge flat --tests hw").exits(2).warns("one student or two: `ann` and `ann_kim`");
 
     project.write("few/ada/sum.c", right("sum")).write("few/bo/maxi.pdf", "%PDF");
     assert_eq!(marks(&project, "few --tests hw"), ["ada 0 0 3", "bo 0 ? 0"]);

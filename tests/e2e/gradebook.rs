@@ -158,12 +158,12 @@ fn only_the_chosen_column_of_canvas_changes() {
 
 fn students_without_a_number_are_found_by_a_name_that_one_row_has() {
     let project = Project::homework();
-    let entries = ["Ada Lee", "alee2", "bkim", "Cy Ode", "code"]
+    let entries = ["Ada Lee", "alee2", "bkim", "CyOde", "code"]
         .map(|name| (format!("{name}/sum.c"), right("sum")));
     project.write("s.zip", zip(&entries)).write("Grades.csv", EXPORT);
     project
         .run(&format!("{JUDGE} --column 346"))
-        .prints("not on the sheet: Ada Lee; Cy Ode; code\n");
+        .prints("not on the sheet: Ada Lee; CyOde; code\n");
     let wanted = EXPORT.replace("org;A;;", "org;A;;10,00").replace("B;;", "B;;10,00");
     assert_eq!(project.read("Grades-marked.csv"), wanted);
 }

@@ -12,9 +12,10 @@ use crate::files::name_of;
 use crate::run::RunError;
 
 /// The ways in which a folder or another site may write a name, a login or an address.
-fn spellings(name: &str) -> [String; 2] {
+fn spellings(name: &str) -> [String; 3] {
     let login = name.split('@').next().unwrap_or_default();
-    [words_in_any_order(login), letters(login)]
+    let first_name_first = String::from_iter(login.rsplit(','));
+    [words_in_any_order(login), letters(login), letters(&first_name_first)]
 }
 
 impl Row {

@@ -61,7 +61,8 @@ impl Roster<'_> {
             if !is_receipt(&download) {
                 student.uploads.push(upload);
             } else if student.uploads.is_empty() {
-                student.uploads.push(Upload::of_entry(entry, "receipt.txt"));
+                let shown_as = own_name(&entry.path);
+                student.uploads.push(Upload { shown_as, ..Upload::of_entry(entry, "receipt.txt") });
             }
         }
         Ok(others)

@@ -30,7 +30,7 @@ impl Roster<'_> {
         }
     }
 
-    /// `ann_sum.py` and `ann_lee_maxi.py` may be one student's, as neither name has the other's problem.
+    /// `ann_sum.py` and `ann_lee_maxi.py` may be one student's, unless both names come with the same problems.
     pub fn check_names_are_clear(&self) -> Result<(), RunError> {
         let name =
             |key: &String| quoted(&self.students[self.places[&(key.clone(), String::new())]].name);
@@ -38,7 +38,7 @@ impl Roster<'_> {
         for (key, problems) in &self.cut_out {
             let parts = key.match_indices(' ').flat_map(|(at, _)| [&key[..at], &key[at + 1..]]);
             for other in parts.map(String::from).chain([key.replace(' ', "")]) {
-                if self.cut_out.get(&other).is_some_and(|its| its.is_disjoint(problems)) {
+                if self.cut_out.get(&other).is_some_and(|its| its != problems) {
                     pairs.insert(format!("{} and {}", name(&other), name(key)));
                 }
             }
