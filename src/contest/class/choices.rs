@@ -25,7 +25,8 @@ impl Choice {
             points: result.score.points,
             failure,
             has_answered: result.has_answered,
-            needs_judgement: matches!(program, Match::Found(chosen) if chosen.needs_judgement),
+            needs_judgement: result.lacks_library
+                || matches!(program, Match::Found(chosen) if chosen.needs_judgement),
         })
     }
 }

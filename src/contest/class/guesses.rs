@@ -18,7 +18,8 @@ use crate::text::rounded;
 pub(in crate::contest) struct Guesses {
     /// These could explain any failure.
     pub of_any_failure: Vec<String>,
-    /// These could only explain a program that does not start or is a stub, so they do not count once it has answered.
+    /// These could only explain a stub or a program that does not start, so they do not count once it
+    /// has answered.
     pub of_silence: Vec<String>,
 }
 
@@ -84,7 +85,8 @@ impl Guesses {
         }
     }
 
-    /// Why the result's mark must be withheld, if it must.
+    /// Why the result's mark must be withheld, if it must. A missing library counts as a guess, as the
+    /// teacher may have told the class to use it.
     pub fn reason_to_withhold(&self, result: &SolutionResult) -> Option<String> {
         let of_silence = self.of_silence.iter().filter(|_| !result.has_answered);
         let mut guesses =
