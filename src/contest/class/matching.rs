@@ -15,7 +15,7 @@ use crate::text::{did_you_mean, natural_key, quoted};
 use crate::toolchain::Languages;
 
 pub(super) enum Match {
-    Found(Chosen),
+    Found(Box<Chosen>),
     /// Nothing that the student has handed in could be meant for this problem.
     Missing,
     /// There is no program to run, and the mark is withheld for this reason.
@@ -93,11 +93,11 @@ impl<'a> Matcher<'a> {
         let needs_judgement = unused.iter().any(|file| {
             file.kind == FileKind::Code && !is_settings(&file.name) && !self.is_source(file)
         });
-        Match::Found(Chosen { guesses, needs_judgement, ..Chosen::of(&parts) })
+        Match::Found(Box::new(Chosen { guesses, needs_judgement, ..Chosen::of(&parts) }))
     }
 
     /// The program that starts from the file which the teacher has named. Its files then count as used.
-    pub fn decide(&mut self, name: &str, problem: usize) -> Result<Chosen, String> {
+    pub fn decide(&mut self, name: &str, problem: usize) -> Result<Match, String> {
         let wanted = name.replace('\\', "/").to_lowercase();
         let ends_so = |path: &str| Path::new(&path.to_lowercase()).ends_with(&wanted);
         let fits = |file: &&WorkFile| {
@@ -124,7 +124,7 @@ impl<'a> Matcher<'a> {
         };
         let parts = self.programs.parts(start, problem);
         self.used.extend(parts.files());
-        Ok(Chosen::of(&parts))
+        Ok(Match::Found(Box::new(Chosen::of(&parts))))
     }
 
     /// The other programs that may be meant for the problem, the likeliest first.
@@ -144,8 +144,9 @@ impl<'a> Matcher<'a> {
         others.sort_by_key(|it| self.claim(it, problem).is_none());
         let program = |start: &StudentSource<'a>| {
             let is_version = start.file.is_outdated || start.naming.problem() == Some(problem);
-            let chosen = Chosen::of(&self.programs.parts(start, problem));
-            Match::Found(Chosen { needs_judgement: is_version && likeliest.is_some(), ..chosen })
+            let mut chosen = Chosen::of(&self.programs.parts(start, problem));
+            chosen.needs_judgement = is_version && likeliest.is_some();
+            Match::Found(Box::new(chosen))
         };
         others.into_iter().take(MOST).map(program).collect()
     }

@@ -31,7 +31,8 @@ pub(in crate::contest) fn contents_of(
         named => named == 1,
     };
     match matcher.find(0) {
-        Match::Found(Chosen { path, companions, libraries, .. }) if is_clear && !has_main => {
+        Match::Found(chosen) if is_clear && !has_main => {
+            let Chosen { path, companions, libraries, .. } = *chosen;
             FolderContents::Named { path, companions: [companions, libraries].concat() }
         }
         _ => FolderContents::SeveralPrograms,

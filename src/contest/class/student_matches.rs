@@ -41,9 +41,7 @@ impl StudentMatches {
         for (&problem, decision) in &student.decisions {
             let found = match (&decision.settlement, maxima.get(problem).copied().flatten()) {
                 (None, _) => continue,
-                (Some(Settlement::File(name)), _) => {
-                    matcher.decide(name, problem).map(Match::Found)
-                }
+                (Some(Settlement::File(name)), _) => matcher.decide(name, problem),
                 (Some(Settlement::Points(points)), Some(most)) if *points > rounded(most, 6) => {
                     Err(format!(
                         "{points} is more than the {} that this problem has",
