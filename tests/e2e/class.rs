@@ -144,7 +144,7 @@ fn a_students_helpers_are_used_and_a_classmates_are_not() {
     project
         .write("flat/ada.c", right("sum"))
         .write("flat/bo.c", "#include \"../flat/ada.c\"\n// main()");
-    assert_eq!(marks(&project, "flat --tests hw/sum --class"), ["ada 3", "bo 0"]);
+    assert_eq!(marks(&project, "flat --tests hw/sum --class"), ["ada 3", "bo ?"]);
 }
 
 fn a_download_that_is_broken_or_leads_outside_is_refused() {
