@@ -10,14 +10,14 @@ use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
-use super::own_file;
+use super::own_file::{self, OldFile, write_unless_foreign};
 use super::scores::show_points;
 use crate::contest::results::SolutionResult;
 use crate::contest::{ClassResult, StudentResult};
-use crate::files::{self, folder_of, has_extension, name_of, numbered, portable_name};
+use crate::files::{self, folder_of, has_extension, numbered, portable_name};
 use crate::model::Verdict;
 use crate::report::{Layout, failure_text};
-use crate::run::{CaseResult, Label, RunError, Sink};
+use crate::run::{CaseResult, RunError, Sink};
 use crate::sys::interruption;
 use crate::text::{clipped, fingerprint, rounded, visible, visible_lines};
 
@@ -104,21 +104,14 @@ impl Feedback {
             for name in numbered(stem_for(student)).filter(|name| taken.insert(name.to_lowercase()))
             {
                 let path = self.path.join(name + ".txt");
-                let written = if path.symlink_metadata().is_err() {
-                    files::create(&path, text.as_bytes())
-                } else {
-                    match text_if_ours(&path) {
-                        Some(old) if old == text => Ok(()),
-                        Some(_) => files::replace(&path, text.as_bytes()),
-                        None => {
-                            let why = "is kept, as casebook did not write it or it has been edited; the feedback gets the next free name";
-                            sink.tell(Label::Warning, &format!("{} {why}", name_of(&path)));
-                            continue;
-                        }
-                    }
+                let whose = || match text_if_ours(&path) {
+                    Some(old) if old == text => OldFile::UpToDate,
+                    Some(_) => OldFile::Ours,
+                    None => OldFile::Foreign,
                 };
-                written.map_err(RunError::writing(&path))?;
-                break;
+                if write_unless_foreign(&path, text.as_bytes(), whose, "the feedback", sink)? {
+                    break;
+                }
             }
         }
         Ok(())
@@ -216,8 +209,7 @@ fn check_of(body: &str) -> String {
 
 /// `None` if someone else has written the file, or has edited it since.
 fn text_if_ours(path: &Path) -> Option<String> {
-    let is_plain_file = path.symlink_metadata().is_ok_and(|it| it.is_file());
-    let text = is_plain_file.then(|| files::read_text(path))?.ok()?;
+    let text = files::read_text(path).ok()?;
     let (body, check) = text.rsplit_once(SIGNATURE)?;
     (check.trim_end() == check_of(body)).then_some(text)
 }

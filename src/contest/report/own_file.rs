@@ -22,23 +22,48 @@ pub(super) fn save(
         let name = format!("{}.{extension}", names.next().unwrap_or_default());
         let [path, record] =
             [&name, &format!(".{name}.casebook")].map(|it| wanted.with_file_name(it));
-        let is_ours = || {
-            let is_plain_file = !path.is_symlink() && path.is_file();
-            let old = is_plain_file.then(|| files::read_bytes(&path).ok()).flatten();
-            let old = old.map(|old| fingerprint([old]));
-            old.is_some_and(|old| old == new || files::read_text(&record).is_ok_and(|it| it == old))
+        let whose = || match files::read_bytes(&path).map(|old| fingerprint([old])) {
+            Ok(old) if old == new || files::read_text(&record).is_ok_and(|it| it == old) => {
+                OldFile::Ours
+            }
+            _ => OldFile::Foreign,
         };
-        let written = if path.symlink_metadata().is_err() {
-            files::create(&path, content)
-        } else if is_ours() {
-            files::replace(&path, content)
-        } else {
-            let why = "is kept, as casebook did not write it or it has been edited; the new one gets the next free name";
-            sink.tell(Label::Warning, &format!("{} {why}", name_of(&path)));
-            continue;
-        };
-        written.map_err(RunError::writing(&path))?;
-        files::replace(&record, new.as_bytes()).map_err(RunError::writing(&record))?;
-        return Ok(path);
+        if write_unless_foreign(&path, content, whose, "the new one", sink)? {
+            files::replace(&record, new.as_bytes()).map_err(RunError::writing(&record))?;
+            return Ok(path);
+        }
     }
+}
+
+/// What a plain file is that lies where casebook is about to write.
+pub(super) enum OldFile {
+    /// It has the very content that is to be written.
+    UpToDate,
+    Ours,
+    /// Someone else has written it, or has edited it since.
+    Foreign,
+}
+
+/// Gives false if what lies there is kept. The warning for that calls the content `what`.
+pub(super) fn write_unless_foreign(
+    path: &Path,
+    content: &[u8],
+    whose: impl FnOnce() -> OldFile,
+    what: &str,
+    sink: &mut dyn Sink,
+) -> Result<bool, RunError> {
+    let old =
+        path.symlink_metadata().map(|it| if it.is_file() { whose() } else { OldFile::Foreign });
+    let written = match old {
+        Err(_) => files::create(path, content),
+        Ok(OldFile::UpToDate) => Ok(()),
+        Ok(OldFile::Ours) => files::replace(path, content),
+        Ok(OldFile::Foreign) => {
+            let why = "is kept, as casebook did not write it or it has been edited";
+            let warning = format!("{} {why}; {what} gets the next free name", name_of(path));
+            sink.tell(Label::Warning, &warning);
+            return Ok(false);
+        }
+    };
+    written.map(|()| true).map_err(RunError::writing(path))
 }
