@@ -53,7 +53,6 @@ enum Claim {
 }
 
 pub(super) struct Matcher<'a> {
-    files: &'a [WorkFile],
     names: &'a ProblemNames,
     marked: Marked,
     pub programs: Programs<'a>,
@@ -74,7 +73,7 @@ impl<'a> Matcher<'a> {
         languages: &'a Languages,
     ) -> Self {
         let programs = Programs::among(files, names, languages);
-        let mut matcher = Self { files, names, marked, programs, used: HashSet::new() };
+        let mut matcher = Self { names, marked, programs, used: HashSet::new() };
         let mut used = HashSet::new();
         for problem in 0..names.count() {
             if let Some(start) = matcher.likeliest(problem) {
@@ -91,7 +90,9 @@ impl<'a> Matcher<'a> {
         let unused = Vec::from_iter(self.unused_for(problem));
         let guesses = Some(Guesses::about(&parts, &unused, self.names));
         let needs_judgement = unused.iter().any(|file| {
-            file.kind == FileKind::Code && !is_settings(&file.name) && !self.is_source(file)
+            file.kind == FileKind::Code
+                && !is_settings(&file.name)
+                && !self.programs.is_source(file)
         });
         Match::Found(Box::new(Chosen { guesses, needs_judgement, ..Chosen::of(&parts) }))
     }
@@ -103,11 +104,12 @@ impl<'a> Matcher<'a> {
         let fits = |file: &&WorkFile| {
             ends_so(&file.shown_as) || (!file.is_outdated && ends_so(&name_of(&file.name)))
         };
-        let exact = self.files.iter().find(|file| file.shown_as == name);
-        let file = match (exact, &Vec::from_iter(self.files.iter().filter(fits))[..]) {
+        let exact = self.programs.files.iter().find(|file| file.shown_as == name);
+        let file = match (exact, &Vec::from_iter(self.programs.files.iter().filter(fits))[..]) {
             (Some(file), _) | (None, &[file]) => file,
             (None, []) => {
-                let advice = did_you_mean(name, self.files.iter().map(|file| &*file.shown_as));
+                let advice =
+                    did_you_mean(name, self.programs.files.iter().map(|file| &*file.shown_as));
                 return Err(format!("this student has no file {}; {advice}", quoted(name)));
             }
             (None, several) => {
@@ -157,10 +159,6 @@ impl<'a> Matcher<'a> {
         (!names.is_empty()).then(|| format!("not used: {names}"))
     }
 
-    fn is_source(&self, file: &WorkFile) -> bool {
-        self.programs.sources.iter().any(|it| it.file.name == file.name)
-    }
-
     fn claim(&self, source: &StudentSource<'a>, problem: usize) -> Option<Claim> {
         let may_be_nameless = self.marked == Marked::OneProblem && problem == 0;
         let uses_named_file = || {
@@ -208,7 +206,10 @@ impl<'a> Matcher<'a> {
         known_code.extend(sources().filter(|it| is_used(it.file)).map(|it| it.code.trim()));
         let copies = sources().filter(|it| known_code.contains(it.code.trim()));
         let copies = HashSet::<&str>::from_iter(copies.map(|it| &*it.file.shown_as));
-        self.files.iter().filter(move |file| !is_used(file) && !copies.contains(&*file.shown_as))
+        self.programs
+            .files
+            .iter()
+            .filter(move |file| !is_used(file) && !copies.contains(&*file.shown_as))
     }
 
     /// A folder's name may be that of only one of the problems in it, so only a file's own name clears it.
@@ -239,7 +240,7 @@ impl<'a> Matcher<'a> {
         match files[..] {
             [] => Match::Missing,
             [first, ref rest @ ..]
-                if !self.is_source(first)
+                if !self.programs.is_source(first)
                     && (is_named(first) || (rest.is_empty() && !is_settings(&first.name))) =>
             {
                 Match::Unclear(why_unusable(first))

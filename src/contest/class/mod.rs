@@ -53,7 +53,6 @@ struct MarkedProblem {
     index: usize,
     problem: ContestProblem,
     tests: Vec<usize>,
-    max_points: Option<f64>,
 }
 
 pub(super) fn mark_class(
@@ -72,15 +71,10 @@ pub(super) fn mark_class(
     for (index, package) in std::mem::take(&mut class.problems).into_iter().enumerate() {
         let (problem, tests) =
             prepare_for_judging(session, package, &options.filters, SolutionCount::Several)?;
-        problems.push(MarkedProblem {
-            index,
-            max_points: max_points(&problem, &tests),
-            problem,
-            tests,
-        });
+        problems.push(MarkedProblem { index, problem, tests });
     }
     let languages = &session.builder.project.languages;
-    let maxima = Vec::from_iter(problems.iter().map(|it| it.max_points));
+    let maxima = Vec::from_iter(problems.iter().map(|it| max_points(&it.problem, &it.tests)));
     let has_maximum = maxima.iter().copied().sum::<Option<f64>>().is_some_and(|most| most > 0.0);
     if class.gradebook.is_some() && !has_maximum {
         let why =
@@ -130,7 +124,7 @@ pub(super) fn mark_class(
 /// Adds each student's result on the problem.
 fn mark_problem(
     session: &mut Session,
-    MarkedProblem { index, problem, tests, .. }: &MarkedProblem,
+    MarkedProblem { index, problem, tests }: &MarkedProblem,
     sandbox: Option<&Sandbox>,
     students: &mut [StudentResult],
     matches: &[StudentMatches],

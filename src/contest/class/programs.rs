@@ -156,18 +156,18 @@ impl<'a> Parts<'_, 'a> {
     }
 
     pub fn opened_files(&self) -> OpenedFiles<'a> {
-        let (Programs { files, sources }, mut opened) = (self.programs, OpenedFiles::default());
+        let mut opened = OpenedFiles::default();
         let names = self.named.iter().flat_map(|part| file_names_in(&part.code));
         for name in BTreeSet::from_iter(names) {
             let path = self.named[0].file.name.with_file_name(name);
             // A student's own `input.txt` is only an example of what the tests will put there.
             let is_data = |file: &&WorkFile| file.name == path && file.kind != FileKind::Note;
-            match files.iter().find(is_data) {
+            match self.programs.files.iter().find(is_data) {
                 Some(file) => opened.own.push(file),
                 None => opened.others.push(name.to_owned()),
             }
         }
-        opened.own.retain(|file| sources.iter().all(|source| source.file.name != file.name));
+        opened.own.retain(|file| !self.programs.is_source(file));
         opened
     }
 
@@ -202,7 +202,7 @@ impl<'a> Parts<'_, 'a> {
 }
 
 pub(super) struct Programs<'a> {
-    files: &'a [WorkFile],
+    pub files: &'a [WorkFile],
     pub sources: Vec<StudentSource<'a>>,
 }
 
@@ -225,6 +225,10 @@ impl<'a> Programs<'a> {
 
     pub fn starts(&self) -> impl Iterator<Item = &StudentSource<'a>> {
         self.sources.iter().filter(|source| source.is_start())
+    }
+
+    pub fn is_source(&self, file: &WorkFile) -> bool {
+        self.sources.iter().any(|source| source.file.name == file.name)
     }
 
     /// The files of the program that starts from this one, as a solution to this problem.
