@@ -43,7 +43,9 @@ pub(crate) use edit::{ScenarioEdit, inline_files};
 pub(crate) use load::{Entry, FileDefaults, Loaded, Loader};
 pub(crate) use locked_file::{CaseLabel, EditError, Revision};
 pub(crate) use place::{InlineValue, KeyChange, RowValue};
-pub(crate) use quote::{list_value, side_file_bytes, stored_form, text_value, word_value};
+pub(crate) use quote::{
+    list_value, newline_of, side_file_bytes, stored_form, text_value, word_value,
+};
 pub(crate) use reader::{Placed, Reader, in_order};
 pub(crate) use restate::{Restated, restate};
 pub(crate) use side_file::FileRole;

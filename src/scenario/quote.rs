@@ -54,7 +54,7 @@ pub(crate) fn stored_form(text: &str, line_ends: LineEnds) -> String {
 }
 
 /// The line end that a file uses, going by its first.
-pub(super) fn newline_of(text: &str) -> &'static str {
+pub(crate) fn newline_of(text: &str) -> &'static str {
     match text.split_once('\n') {
         Some((first_line, _)) if first_line.ends_with('\r') => "\r\n",
         _ => "\n",

@@ -2,6 +2,8 @@
 //!
 //! A line that could be unfair, or that needs the teacher's own judgement, is printed as a comment.
 
+use toml_writer::TomlKeyBuilder;
+
 use crate::contest::results::SolutionResult;
 use crate::contest::{Choice, StudentResult};
 use crate::text::{json_string, rounded, visible};
@@ -16,7 +18,7 @@ pub(super) fn lines_for(student: &StudentResult) -> Option<String> {
 }
 
 fn lines_for_problem(result: &SolutionResult, choices: &[Choice]) -> String {
-    let is_bare = result.problem.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    let is_bare = TomlKeyBuilder::new(&result.problem).as_unquoted().is_some();
     let key = if is_bare { result.problem.clone() } else { toml_string(&result.problem) };
     let most = result.score.max_points.map(|most| format!(" of {}", rounded(most, 3)));
     let most = most.unwrap_or_default();

@@ -5,6 +5,7 @@ use std::path::Path;
 use csv::{ReaderBuilder, Terminator, WriterBuilder};
 
 use crate::files::{has_extension, read_raw};
+use crate::scenario::newline_of;
 use crate::text::{BOM, Diagnostic, counted, folded};
 
 pub(super) struct Record {
@@ -59,7 +60,7 @@ impl Sheet {
             return Err(Diagnostic::new("the file is empty"));
         }
         let header = records.remove(0).cells;
-        let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        let has_crlf = newline_of(text) == "\r\n";
         let line_end = if has_crlf { Terminator::CRLF } else { Terminator::Any(b'\n') };
         Ok(Self { header, records, delimiter, has_bom: whole.starts_with(BOM), line_end })
     }
