@@ -1,5 +1,7 @@
 //! The properties that tie a spec's three jobs together.
 
+use std::collections::HashSet;
+
 use super::{Draw, GenerateError, LARGEST_SIZE, Pass, Spec};
 use crate::model::SpecSource;
 
@@ -140,6 +142,19 @@ fn the_largest_size_reaches_each_limit_while_the_sums_hold() {
     assert!(tests.contains(&1000) && lengths.contains(&20000) && values.contains(&1_000_000_000));
 }
 
+/// There are 316 * 317 = 100,172 pairs, 26^3 = 17,576 words, and 100 * 101 / 2 = 5,050 ranges.
+#[test]
+fn distinct_rows_may_take_nearly_all_that_exist() {
+    for (text, rows) in [
+        ("repeat 100000 distinct { 1..316 1..317 }", 100_000),
+        ("repeat 17576 distinct { word(3, 'a-z') }", 17_576),
+        ("repeat 5000 distinct { l=1..100 l..100 }", 5000),
+    ] {
+        let input = generate(&parse(text), 1, 30);
+        assert_eq!(HashSet::<&str>::from_iter(input.lines()).len(), rows);
+    }
+}
+
 #[test]
 fn small_inputs_favour_bounds_equal_values_and_order() {
     let spec = parse("list(8, -1e9..1e9)");
@@ -199,7 +214,7 @@ fn a_wrong_spec_is_refused_with_its_place_and_its_cause() {
         ("n=1..5; 6..n", "6..n", "this range is empty"),
         ("a=1..5 a+1..a", "a+1..a", "this range is empty"),
         ("list(5, 1..4, distinct)", "list(5, 1..4, distinct)", "more distinct values than exist"),
-        ("list(5, word(1, 'ab'), distinct)", "list(5, word(1, 'ab'), distinct)", "more distinct"),
+        ("list(5, word(1, 'ab'), distinct)", "list(5, word(1, 'ab'), distinct)", "too few"),
         ("graph(3, 4)", "graph(3, 4)", "more edges than exist"),
         ("graph(4, 2, connected)", "graph(4, 2, connected)", "too few edges"),
         ("brackets(3)", "brackets(3)", "an even length"),

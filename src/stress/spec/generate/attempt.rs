@@ -17,11 +17,13 @@ pub(super) struct Attempt<'a> {
     pub values: Vec<i128>,
     /// The rows that have been started, those that were taken back included.
     rows: usize,
+    /// The values of the rows that were taken back because they had occurred before.
+    pub repeated_values: usize,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(numbers: NumberSource<'a>) -> Self {
-        Self { numbers, values: Vec::new(), rows: 0 }
+        Self { numbers, values: Vec::new(), rows: 0, repeated_values: 0 }
     }
 
     pub fn nodes(&mut self, nodes: &[Node]) -> Result<(), Unmet> {
@@ -147,7 +149,13 @@ impl<'a> Attempt<'a> {
                 (Err(unmet), _) => unmet,
             };
             tried += 1;
-            self.numbers.waste(self.values.len() - start);
+            // Filling nearly all of a range takes many repeated rows, which are in vain only if the
+            // attempt fails in the end.
+            if matches!(unmet, Unmet::DistinctRows(own) if own == id) {
+                self.repeated_values += self.values.len() - start + 1;
+            } else {
+                self.numbers.waste(self.values.len() - start);
+            }
             if tried == tries || self.numbers.allowance == 0 || matches!(unmet, Unmet::SizeLimit(_))
             {
                 return Err(unmet);

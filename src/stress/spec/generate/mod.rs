@@ -50,7 +50,8 @@ impl Spec {
                     .write(&attempt.values)
                     .ok_or_else(|| GenerateError::TooLarge(too_long.in_spec(&self.source)));
             };
-            allowance = attempt.numbers.allowance_after_failure(attempt.values.len());
+            let drawn = attempt.values.len() + attempt.repeated_values;
+            allowance = attempt.numbers.allowance_after_failure(drawn);
             if allowance == 0 || matches!(unmet, Unmet::SizeLimit(_)) {
                 return Err(self.explain(unmet));
             }
@@ -69,7 +70,7 @@ impl Spec {
                 (&self.requirements[id].span, self.requirements[id].why_unmet())
             }
             Unmet::DistinctRows(id) => {
-                (&self.sequences[id].span, "this needs more distinct values than exist")
+                (&self.sequences[id].span, "there were too few distinct values for this")
             }
         };
         let fault = Fault::new(span.clone(), format!("{cause}, in every input that was tried"));
