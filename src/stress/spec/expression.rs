@@ -161,6 +161,35 @@ impl Expression {
         }
     }
 
+    /// Whether the name occurs once, and under no operator but `+`, `-` and `*`.
+    pub fn can_be_solved_for(&self, name: Name) -> bool {
+        match self {
+            Self::Name(own) => *own == name,
+            Self::Binary(Operator::Add | Operator::Subtract | Operator::Multiply, sides) => {
+                let mut holders = sides.iter().filter(|it| it.names().contains(&name));
+                holders.next().is_some_and(|it| it.can_be_solved_for(name))
+                    && holders.next().is_none()
+            }
+            _ => false,
+        }
+    }
+
+    /// The value of the name that gives this result, if `can_be_solved_for` holds and there is
+    /// exactly one.
+    pub fn solved_for(&self, name: Name, result: i128, of: &impl Fn(Name) -> i128) -> Option<i128> {
+        let Self::Binary(operator, sides) = self else { return Some(result) };
+        let is_on_left = sides[0].names().contains(&name);
+        let (own, other) = if is_on_left { (&sides[0], &sides[1]) } else { (&sides[1], &sides[0]) };
+        let other = other.value(of);
+        let own_result = match operator {
+            Operator::Add => result - other,
+            Operator::Subtract if is_on_left => result + other,
+            Operator::Subtract => other - result,
+            _ => result.checked_div(other).filter(|it| it * other == result)?,
+        };
+        own.solved_for(name, own_result, of)
+    }
+
     pub fn names(&self) -> Vec<Name> {
         match self {
             Self::Constant(_) => Vec::new(),

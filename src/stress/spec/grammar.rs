@@ -19,12 +19,16 @@ pub(crate) struct Spec {
     pub(super) sequences: Vec<Sequence>,
     pub(super) sums: Vec<Sum>,
     pub(super) requirements: Vec<Requirement>,
+    /// The variables that `let` defines.
+    pub(super) unprinted: Vec<usize>,
 }
 
 /// Each number is a place in the spec's table of that kind.
 pub(super) enum Node {
     Literal(String),
     Variable(usize),
+    /// A variable that is not printed.
+    Let(usize),
     Sequence(usize),
     Choice(Vec<Vec<Node>>),
     Require(usize),

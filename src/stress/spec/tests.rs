@@ -17,7 +17,7 @@ const DESIGN: &str = r#"
     require sum(q) <= 2e5"#;
 
 /// Between them, these use every item and every option.
-const SPECS: [&str; 28] = [
+const SPECS: [&str; 33] = [
     DESIGN,
     "n=0..1e5; list(n, -1e18..1e18)",
     "n=1..300 k=1..n; list(n, 1..300, distinct); list(k, 0..5, sorted)",
@@ -46,6 +46,11 @@ const SPECS: [&str; 28] = [
     "n=1..12; list(2^n, 0..1); list(2*n, 1..n); list(n*n, 1..min(n, 3))",
     "n=1..20; repeat n { k=0..5 }; repeat sum(k) { 1..n }",
     "repeat 1..9 { word(1..30, 'a-c ') }",
+    "let n=1..1e5; word(n, 'ab'); word(n, 'ab') 1..n",
+    "let n=1..500; let m=1..500; require n*m <= 1000; grid(n, m, '.#', once='S'); list(2*m, n..2*n)",
+    "let n=2..100; tree(n); permutation(n); n+1",
+    "let n=1..30; repeat n { word(n, '01') }; repeat n { word(n, '01') }",
+    "t=1..100; repeat t { let k=1..100; list(k, 1..9); word(k, 'xy') }; require sum(k) <= 200",
 ];
 
 pub(super) fn parse(text: &str) -> Spec {
@@ -198,6 +203,12 @@ fn an_invalid_input_is_refused_with_its_line_and_its_cause() {
         ("1 1..5 | 2", "3", "1: expected one of the spec's alternatives"),
         ("repeat 1..9 { 1..5 }", "1\n6\n", "2: expected a number from 1 to 5"),
         ("repeat 2 { n=1..5; require sum(n) <= 6 }", "3\n4\n", "2: `sum(n) <= 6` does not hold"),
+        ("let n=1..9; word(n, 'a'); word(n, 'a')", "aa\na\n", "2: expected a word of length 2"),
+        ("let n=1..9; 1..n; word(n, 'a')", "3\naa\n", "1: expected a number from 1 to 2"),
+        ("let n=1..9; word(2*n, 'a')", "aaa", "1: no value of the `let` gives 3 here"),
+        ("let n=1..9; require n != 2; word(n, 'a')", "aa", "1: `n != 2` does not hold"),
+        ("k=1..9; let n=1..k; word(n, 'a')", "1\naa", "2: this needs 2 for a `let`"),
+        ("let n=1..9; permutation(n)", "1 3", "1: expected a number from 1 to 2"),
     ] {
         let found = parse(text).check(input).unwrap_err().0.to_string();
         assert!(found.starts_with(error), "{text}: {found}");
@@ -232,6 +243,8 @@ fn a_wrong_spec_is_refused_with_its_place_and_its_cause() {
         ("n=1..1e18 1..n*n", "n*n", "can exceed 1e30"),
         ("1..1e99", "1e99", "at most 30 digits"),
         ("list(1e12, 1..9)", "list(1e12, 1..9)", "more than ten million items"),
+        ("let k=1..9; list(3, 1..k)", "1..9", "no input would show this number"),
+        ("1 let k=1..9 word(k, 'a')", "let", "a line of its own"),
         (" # nothing", "", "the spec is empty"),
     ] {
         let error = match Spec::parse(SpecSource::new("spec", text)) {

@@ -38,6 +38,10 @@ impl Writer<'_> {
                     self.text += text;
                 }
                 Node::Variable(id) => self.variable(*id)?,
+                Node::Let(id) => {
+                    let value = *self.values.next()?;
+                    self.take(*id, value)?;
+                }
                 Node::Sequence(id) => self.sequence(*id)?,
                 Node::Choice(alternatives) => {
                     let chosen = *self.values.next()?;
@@ -126,7 +130,7 @@ impl Writer<'_> {
     fn skip(&mut self, nodes: &[Node]) -> Option<()> {
         for node in nodes {
             match node {
-                Node::Variable(_) => _ = self.values.next()?,
+                Node::Variable(_) | Node::Let(_) => _ = self.values.next()?,
                 Node::Sequence(id) => {
                     let body = &self.scope.spec.sequences[*id].body;
                     (0..*self.values.next()?).try_for_each(|_| self.skip(body))?;

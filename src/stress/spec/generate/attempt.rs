@@ -29,7 +29,7 @@ impl<'a> Attempt<'a> {
     pub fn nodes(&mut self, nodes: &[Node]) -> Result<(), Unmet> {
         for node in nodes {
             match node {
-                Node::Variable(id) => self.values.push(self.numbers.draw(*id)?),
+                Node::Variable(id) | Node::Let(id) => self.values.push(self.numbers.draw(*id)?),
                 Node::Sequence(id) => self.sequence(*id)?,
                 Node::Choice(alternatives) => {
                     let chosen = self.numbers.choose(alternatives.len());

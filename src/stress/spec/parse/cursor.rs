@@ -114,6 +114,18 @@ impl<'a> Cursor<'a> {
         Some(span)
     }
 
+    /// Takes `let NAME=`, and gives the name's place.
+    pub fn let_definition(&mut self) -> Option<Range<usize>> {
+        let mut ahead = self.clone();
+        if !ahead.eat_keyword("let") {
+            return None;
+        }
+        ahead.skip_spaces();
+        let name = ahead.definition()?;
+        *self = ahead;
+        Some(name)
+    }
+
     /// A number such as `7`, `200_000`, `2.5e5` or `0.01`, without a sign.
     pub fn number(&mut self) -> Result<Decimal, Fault> {
         let start = self.at;

@@ -10,7 +10,7 @@ use super::tables::{Block, Count, EARLY_SUM, Tables};
 use crate::model::SpecSource;
 use crate::stress::spec::error::{Fault, SpecError};
 use crate::stress::spec::expression::{Decimal, Expression};
-use crate::stress::spec::grammar::{Form, Node, Order, Spec};
+use crate::stress::spec::grammar::{Form, Node, Order, Spec, Variable};
 
 const LONGEST_SPEC: usize = 64 << 10;
 const NEEDS_OWN_LINE: &str = "this describes lines of its own, so put `;` or a new line before it";
@@ -43,7 +43,7 @@ impl Parser<'_> {
         } else if self.tables.spec.body.is_empty() {
             return Err(Fault::new(0..0, "the spec is empty; try `n=1..10; list(n, 1..100)`"));
         }
-        Ok(self.tables.finish())
+        self.tables.finish()
     }
 
     /// Up to the end of the text, or a `}`.
@@ -61,6 +61,8 @@ impl Parser<'_> {
                 continue;
             } else if self.cursor.eat_keyword("require") {
                 nodes.extend(self.require()?);
+            } else if let Some(name) = self.cursor.let_definition() {
+                nodes.push(self.unprinted(name)?);
             } else if let Some(call) = Call::parse(&mut self.cursor)?.filter(Call::takes_lines) {
                 nodes.push(self.sequence(&call)?);
             } else {
@@ -96,7 +98,7 @@ impl Parser<'_> {
         started.body = self.lines()?;
         if !self.cursor.eat("}") {
             return Err(Fault::new(opening, "this `{` is never closed"));
-        } else if started.body.iter().all(|node| matches!(node, Node::Require(_))) {
+        } else if started.body.iter().all(|node| matches!(node, Node::Require(_) | Node::Let(_))) {
             return Err(Fault::new(opening, "this `repeat` describes no line"));
         }
         let mut nodes = vec![sequences::end(&mut self.tables, started)?];
@@ -121,6 +123,12 @@ impl Parser<'_> {
             return Ok(None);
         }
         Ok(self.tables.require(span, condition, None)?.map(Node::Require))
+    }
+
+    fn unprinted(&mut self, name: Range<usize>) -> Result<Node, Fault> {
+        let id = self.whole_variable(Some(name), "`let` takes a whole number")?;
+        self.tables.spec.unprinted.push(id);
+        Ok(Node::Let(id))
     }
 
     /// Some items, or several alternatives of them.
@@ -153,6 +161,9 @@ impl Parser<'_> {
                 }
             } else if self.cursor.eat_keyword("repeat") {
                 return Err(Fault::new(start..self.cursor.at, NEEDS_OWN_LINE));
+            } else if self.cursor.let_definition().is_some() {
+                let why = "`let` stands on a line of its own, so put `;` before and after it";
+                return Err(Fault::new(start..start + "let".len(), why));
             } else {
                 nodes.extend(self.item()?);
                 let is_ended = |it: char| it.is_whitespace() || ";|}#".contains(it);
@@ -244,11 +255,16 @@ impl Parser<'_> {
             return Ok(Count::exactly(rows));
         }
         self.cursor.at = start;
-        let open = self.variable(name, Spacing::Free)?;
-        if !matches!(self.tables.spec.variables[open].form, Form::Integer) {
-            return Err(Fault::new(start..self.cursor.at, "a count is a whole number"));
-        }
+        let open = self.whole_variable(name, "a count is a whole number")?;
         Ok(Count { rows: Expression::variable(open), open: Some(open) })
+    }
+
+    fn whole_variable(&mut self, name: Option<Range<usize>>, if_not: &str) -> Result<usize, Fault> {
+        let id = self.variable(name, Spacing::Free)?;
+        match &self.tables.spec.variables[id] {
+            Variable { form: Form::Integer, .. } => Ok(id),
+            other => Err(Fault::new(other.span.clone(), if_not)),
+        }
     }
 
     fn sequence(&mut self, call: &Call) -> Result<Node, Fault> {

@@ -240,8 +240,8 @@ fn different_rows(tables: &Tables, id: usize, body: &[Node]) -> Option<Expressio
     for node in body {
         let variable = match node {
             Node::Variable(variable) => &tables.spec.variables[*variable],
-            Node::Sequence(_) | Node::Choice(_) => return None,
-            _ => continue,
+            Node::Literal(_) | Node::Require(_) | Node::LineEnd => continue,
+            _ => return None,
         };
         let values = variable.high.clone().with(Operator::Subtract, variable.low.clone()).plus(1);
         let varies = |name: &Name| match name {

@@ -42,8 +42,8 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn new(source: SpecSource) -> Self {
-        let (body, variables, sequences, sums, requirements) = Default::default();
-        let spec = Spec { source, body, variables, sequences, sums, requirements };
+        let (body, variables, sequences, sums, requirements, unprinted) = Default::default();
+        let spec = Spec { source, body, variables, sequences, sums, requirements, unprinted };
         Self { spec, blocks: Vec::new(), homes: Vec::new(), names: Vec::new() }
     }
 
@@ -262,8 +262,20 @@ impl Tables {
         }
     }
 
+    /// Whether an input shows what an unprinted variable is, by a count of rows or by a number.
+    fn can_be_worked_out(&self, variable: usize) -> bool {
+        let counts = self.spec.sequences.iter().map(|it| &it.count);
+        let single_values = self.spec.variables.iter().filter(|it| it.low == it.high);
+        let mut shown = counts.chain(single_values.map(|it| &it.low));
+        shown.any(|it| it.can_be_solved_for(Name::Variable(variable)))
+    }
+
     /// Only at the end is it known which variables are counts.
-    pub fn finish(mut self) -> Spec {
+    pub fn finish(mut self) -> Result<Spec, Fault> {
+        if let Some(&id) = self.spec.unprinted.iter().find(|&&id| !self.can_be_worked_out(id)) {
+            let why = "no input would show this number; use it as a count or print it, with no arithmetic but `+`, `-` and `*`";
+            return Err(Fault::new(self.spec.variables[id].span.clone(), why));
+        }
         let variables = &mut self.spec.variables;
         for id in 0..variables.len() {
             let bounded_by = |bound: usize| {
@@ -271,7 +283,7 @@ impl Tables {
             };
             variables[id].indexes = variables[id].high.variables().into_iter().find_map(bounded_by);
         }
-        self.spec
+        Ok(self.spec)
     }
 }
 

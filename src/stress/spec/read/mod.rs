@@ -3,7 +3,11 @@
 //! Where a count is a range, as many rows are taken as fit. If the rest of the input then fails, it
 //! is read again with fewer.
 
+mod unprinted;
+
 use std::collections::BTreeMap;
+
+use unprinted::Unprinted;
 
 use super::error::{Breach, Fault, MOST_ITEMS};
 use super::expression::{Decimal, Expression, Interval};
@@ -72,6 +76,7 @@ struct Reader<'a> {
     cursor: InputCursor<'a>,
     document: Document,
     outline: Outline,
+    unprinted: Unprinted<'a>,
     /// The place of each variable's latest value.
     places: Vec<usize>,
     steps: usize,
@@ -87,6 +92,7 @@ struct Reader<'a> {
 struct Checkpoint<'a> {
     cursor: InputCursor<'a>,
     totals: Vec<i128>,
+    unprinted: Unprinted<'a>,
     values: usize,
     numbers: usize,
     sequences: usize,
@@ -99,6 +105,19 @@ impl Spec {
     }
 
     pub(super) fn read(&self, input: &str, outline: Outline) -> Result<Document, Fault> {
+        let mut values = Vec::new();
+        if !self.unprinted.is_empty() {
+            values = self.read_with(input, Outline::Dropped, Unprinted::Sought(Vec::new()))?.values;
+        }
+        self.read_with(input, outline, Unprinted::Known(&values))
+    }
+
+    fn read_with(
+        &self,
+        input: &str,
+        outline: Outline,
+        unprinted: Unprinted,
+    ) -> Result<Document, Fault> {
         let (mut most_rows, mut first_fault, mut steps_again) = (BTreeMap::new(), None, 0);
         loop {
             let mut reader = Reader {
@@ -106,6 +125,7 @@ impl Spec {
                 cursor: InputCursor::new(input),
                 document: Document::default(),
                 outline,
+                unprinted: unprinted.clone(),
                 places: vec![0; self.variables.len()],
                 steps: 0,
                 most_rows: &most_rows,
@@ -149,6 +169,7 @@ impl<'a> Reader<'a> {
                     self.cursor.take(&token);
                 }
                 Node::Variable(id) => self.number(*id)?,
+                Node::Let(id) => self.unprinted_number(*id)?,
                 Node::Sequence(id) => self.sequence(*id)?,
                 Node::Choice(alternatives) => self.choice(alternatives)?,
                 Node::Require(id) => self.require(*id)?,
@@ -159,7 +180,7 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self, id: usize) -> Result<(), Fault> {
-        let (token, bounds) = (self.cursor.peek(), self.scope.bounds(id));
+        let (token, bounds) = (self.cursor.peek(), self.bounds(id));
         let form = &self.scope.spec.variables[id].form;
         let places = if let Form::Decimal { places } = form { *places } else { 0 };
         let value = Decimal::parse(&self.cursor.text[token.clone()]);
@@ -172,6 +193,10 @@ impl<'a> Reader<'a> {
                 format!("a number from {low} to {high}")
             }));
         };
+        let variable = &self.scope.spec.variables[id];
+        if self.unprinted.are_sought() && variable.low == variable.high {
+            self.work_out(&variable.low, value, token.clone())?;
+        }
         self.cursor.take(&token);
         self.push(id, value, bounds);
         Ok(())
@@ -189,10 +214,10 @@ impl<'a> Reader<'a> {
     }
 
     fn require(&self, id: usize) -> Result<(), Fault> {
-        if self.scope.meets(id) {
+        let spec = self.scope.spec;
+        if self.possible_values(&spec.requirements[id].condition).high != 0 {
             return Ok(());
         }
-        let spec = self.scope.spec;
         let condition = quoted(&spec.text()[spec.requirements[id].span.clone()]);
         let end = self.cursor.text[..self.cursor.at].trim_end().len();
         Err(Fault::new(end..end, format!("{condition} does not hold")))
@@ -231,8 +256,8 @@ impl<'a> Reader<'a> {
     fn sequence(&mut self, id: usize) -> Result<(), Fault> {
         let sequence = &self.scope.spec.sequences[id];
         let counts = match sequence.open_count {
-            Some(open) => self.scope.bounds(open),
-            None => Interval::point(self.scope.value(&sequence.count)),
+            Some(open) => self.bounds(open),
+            None => self.possible_values(&sequence.count),
         };
         if counts.high < 0 || counts.is_empty() {
             return Err(Fault::new(
@@ -254,6 +279,10 @@ impl<'a> Reader<'a> {
         if let Some(open) = sequence.open_count {
             self.scope.set(open, rows);
             self.places[open] = place;
+        }
+        if self.unprinted.are_sought() {
+            let start = *spans.offsets.first().unwrap_or(&self.cursor.at);
+            return self.work_out(&sequence.count, rows, start..start);
         }
         let rows = Rows { values: &self.document.values, starts: &spans.starts };
         if let Err(misshapen) = shape::check(&sequence.shape, rows, &self.scope) {
@@ -356,6 +385,7 @@ impl<'a> Reader<'a> {
         Checkpoint {
             cursor: self.cursor,
             totals: self.scope.totals.clone(),
+            unprinted: self.unprinted.clone(),
             values: self.document.values.len(),
             numbers: self.document.numbers.len(),
             sequences: self.document.sequences.len(),
@@ -365,6 +395,7 @@ impl<'a> Reader<'a> {
     fn go_back(&mut self, checkpoint: &Checkpoint<'a>) {
         self.cursor = checkpoint.cursor;
         self.scope.totals.clone_from(&checkpoint.totals);
+        self.unprinted.clone_from(&checkpoint.unprinted);
         self.document.values.truncate(checkpoint.values);
         self.document.numbers.truncate(checkpoint.numbers);
         self.document.sequences.truncate(checkpoint.sequences);
