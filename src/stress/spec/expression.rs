@@ -21,6 +21,8 @@ pub(super) enum Name {
     /// The number of this sequence's current row, from 1.
     Index(usize),
     Sum(usize),
+    /// How many members this multiset has.
+    Size(usize),
 }
 
 /// A comparison gives 1 if it holds and 0 if not, so `Min` is also "and", and `Max` is "or".

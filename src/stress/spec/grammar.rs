@@ -5,10 +5,13 @@
 //!
 //! An input is held as a flat list of values, in the order of its text. A number gives its value, a
 //! choice gives the number of its alternative, and a sequence gives its count of rows before them.
+//! A member of a multiset gives its key.
 
 use std::ops::Range;
 
+use super::error::MOST_ITEMS;
 use super::expression::{Expression, Interval, Name};
+use super::multiset::Keys;
 use crate::model::SpecSource;
 
 pub(crate) struct Spec {
@@ -21,6 +24,8 @@ pub(crate) struct Spec {
     pub(super) requirements: Vec<Requirement>,
     /// The variables that `let` defines.
     pub(super) unprinted: Vec<usize>,
+    /// Where each multiset is first named.
+    pub(super) multiset_names: Vec<Range<usize>>,
 }
 
 /// Each number is a place in the spec's table of that kind.
@@ -32,7 +37,23 @@ pub(super) enum Node {
     Sequence(usize),
     Choice(Vec<Vec<Node>>),
     Require(usize),
+    Add(Addition),
+    /// `from` or `take`. The variable holds the member's key.
+    Member {
+        multiset: usize,
+        variable: usize,
+        is_taken: bool,
+    },
+    /// This multiset loses a member, which is not printed.
+    Drop(usize),
     LineEnd,
+}
+
+/// An item that also joins a multiset.
+pub(super) struct Addition {
+    pub multiset: usize,
+    pub item: Vec<Node>,
+    pub keys: Keys,
 }
 
 /// Any number or letter that varies, whether it has a name or not.
@@ -81,6 +102,8 @@ pub(super) struct Sequence {
     pub preconditions: Vec<usize>,
     /// The sums that start from zero whenever it starts.
     pub sums: Vec<usize>,
+    /// The multisets that start empty in each of its rows.
+    pub multisets: Vec<usize>,
 }
 
 /// What comes between two rows.
@@ -185,6 +208,7 @@ impl Spec {
             Name::Variable(id) => self.variables[id].limits,
             Name::Index(id) => Interval::new(1, self.limits(&self.sequences[id].count).high.max(1)),
             Name::Sum(id) => self.sums[id].limits,
+            Name::Size(_) => Interval::new(0, MOST_ITEMS as i128),
         }
     }
 

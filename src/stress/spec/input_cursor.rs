@@ -63,6 +63,12 @@ impl<'a> InputCursor<'a> {
         Ok(())
     }
 
+    /// A fault of what has been taken, which is shown at the end of that.
+    pub fn fault_behind(&self, message: String) -> Fault {
+        let end = self.text[..self.at].trim_end().len();
+        Fault::new(end..end, message)
+    }
+
     pub fn expected(&self, wanted: &str) -> Fault {
         let token = self.peek();
         let found = if !token.is_empty() {

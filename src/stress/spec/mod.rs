@@ -6,6 +6,7 @@ mod generate;
 mod grammar;
 mod infer;
 mod input_cursor;
+mod multiset;
 mod parse;
 mod read;
 mod scope;

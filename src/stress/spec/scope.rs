@@ -2,6 +2,7 @@
 
 use super::expression::{Expression, Interval, LARGEST, Name};
 use super::grammar::Spec;
+use super::multiset::Multiset;
 
 pub(super) struct Scope<'a> {
     pub spec: &'a Spec,
@@ -9,8 +10,22 @@ pub(super) struct Scope<'a> {
     values: Vec<i128>,
     /// The current row of each sequence, from 0.
     pub rows: Vec<usize>,
-    /// Each sum so far. Whoever takes a row back must put these back too.
-    pub totals: Vec<i128>,
+    /// Each sum so far.
+    totals: Vec<i128>,
+    multisets: Vec<Multiset>,
+    /// What has been done to the multisets, so that it can be undone.
+    changes: Vec<Change>,
+}
+
+enum Change {
+    Added { multiset: usize, key: i128 },
+    Removed { multiset: usize, key: i128 },
+}
+
+/// What is needed to put the sums and the multisets back, when a row or an alternative is taken back.
+pub(super) struct SavedState {
+    totals: Vec<i128>,
+    changes: usize,
 }
 
 impl<'a> Scope<'a> {
@@ -20,6 +35,8 @@ impl<'a> Scope<'a> {
             values: spec.variables.iter().map(|it| it.limits.low).collect(),
             rows: vec![0; spec.sequences.len()],
             totals: vec![0; spec.sums.len()],
+            multisets: vec![Multiset::default(); spec.multiset_names.len()],
+            changes: Vec::new(),
         }
     }
 
@@ -28,6 +45,7 @@ impl<'a> Scope<'a> {
             Name::Variable(id) => self.values[id],
             Name::Index(id) => self.rows[id] as i128 + 1,
             Name::Sum(id) => self.totals[id],
+            Name::Size(id) => self.multisets[id].size() as i128,
         }
     }
 
@@ -55,6 +73,48 @@ impl<'a> Scope<'a> {
     pub fn start_sequence(&mut self, sequence: usize) {
         for &sum in &self.spec.sequences[sequence].sums {
             self.totals[sum] = 0;
+        }
+    }
+
+    /// Nothing outside a row uses the multisets that start empty in it, so this is never undone.
+    pub fn start_row(&mut self, sequence: usize, row: usize) {
+        self.rows[sequence] = row;
+        for &multiset in &self.spec.sequences[sequence].multisets {
+            self.multisets[multiset] = Multiset::default();
+        }
+    }
+
+    pub fn multiset(&self, id: usize) -> &Multiset {
+        &self.multisets[id]
+    }
+
+    pub fn add_member(&mut self, multiset: usize, key: i128) {
+        self.multisets[multiset].add(key);
+        self.changes.push(Change::Added { multiset, key });
+    }
+
+    pub fn remove_member(&mut self, multiset: usize, key: i128) {
+        self.multisets[multiset].remove(key);
+        self.changes.push(Change::Removed { multiset, key });
+    }
+
+    /// `None` if the multiset is empty. Nothing tells its members apart, so any of them may go.
+    pub fn drop_member(&mut self, multiset: usize) -> Option<()> {
+        self.remove_member(multiset, self.multisets[multiset].span()?.low);
+        Some(())
+    }
+
+    pub fn save(&self) -> SavedState {
+        SavedState { totals: self.totals.clone(), changes: self.changes.len() }
+    }
+
+    pub fn restore(&mut self, saved: &SavedState) {
+        self.totals.clone_from(&saved.totals);
+        for change in self.changes.drain(saved.changes..).rev() {
+            match change {
+                Change::Added { multiset, key } => self.multisets[multiset].remove(key),
+                Change::Removed { multiset, key } => self.multisets[multiset].add(key),
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The properties that tie a spec's three jobs together.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Draw, GenerateError, LARGEST_SIZE, Pass, Spec};
 use crate::model::SpecSource;
@@ -16,8 +16,10 @@ const DESIGN: &str = r#"
     require sum(n) <= 2e5
     require sum(q) <= 2e5"#;
 
+const QUERIES: &str = "q=1..1e5; repeat q { 1 add(s, 1..1e9) | 2 take(s) | 3 require size(s) > 0 }";
+
 /// Between them, these use every item and every option.
-const SPECS: [&str; 33] = [
+const SPECS: [&str; 40] = [
     DESIGN,
     "n=0..1e5; list(n, -1e18..1e18)",
     "n=1..300 k=1..n; list(n, 1..300, distinct); list(k, 0..5, sorted)",
@@ -51,6 +53,13 @@ const SPECS: [&str; 33] = [
     "let n=2..100; tree(n); permutation(n); n+1",
     "let n=1..30; repeat n { word(n, '01') }; repeat n { word(n, '01') }",
     "t=1..100; repeat t { let k=1..100; list(k, 1..9); word(k, 'xy') }; require sum(k) <= 200",
+    QUERIES,
+    "q=1..1e5; repeat q { 'pop' drop(stack) | 'push' add(stack, 1..9) }",
+    "t=1..9; repeat t { n=1..99; list(n, add(s, 1..1e9), sorted, distinct); k=1..size(s); list(k, take(s)) }",
+    "n=2..99; repeat n distinct { add(names, word(1..9, 'a-z')) 0..9 }; repeat 1..9 { from(names) }",
+    "n=2..99 q=1..99; repeat q { '-' take(edges) | '+' add(edges, u=1..n v=1..n require u != v) }",
+    "n=2..99; list(n, add(s, 1..99), distinct); repeat 1..9 { a=from(s) b=from(s) require a != b }",
+    "q=1..99; repeat q { 1 k=1..3 list(k, add(s, 0.0..9.9)) | 2 take(s) | 3 1..size(s) }",
 ];
 
 pub(super) fn parse(text: &str) -> Spec {
@@ -128,6 +137,39 @@ fn trees_are_trees_after_each_edit_and_come_as_paths_and_stars() {
     let sizes: Vec<_> =
         (0..edits.len()).filter_map(|it| edits.apply(it)).map(|it| degrees(&it).len()).collect();
     assert!(sizes.iter().filter(|&&n| n == 11).count() >= 12 && sizes.contains(&1));
+}
+
+/// The queries are played on a plain list, which shares nothing with the spec's own multiset.
+#[test]
+fn queries_erase_only_what_is_present_at_any_size_and_after_each_edit() {
+    let erasures = |input: &str| {
+        let mut present = BTreeMap::<i64, usize>::new();
+        let queries = Vec::from_iter(input.lines().skip(1).map(numbers));
+        for query in &queries {
+            match query[..] {
+                [1, value] => *present.entry(value).or_default() += 1,
+                [2, value] if present[&value] > 1 => *present.entry(value).or_default() -= 1,
+                [2, value] => assert!(present.remove(&value).is_some(), "{input}"),
+                _ => assert!(query == &[3] && !present.is_empty(), "{input}"),
+            }
+        }
+        queries.iter().filter(|query| query[0] == 2).count()
+    };
+    let spec = parse(QUERIES);
+    for seed in 0..2 {
+        let largest = generate(&spec, seed, LARGEST_SIZE);
+        assert!(largest.lines().count() == 100_001 && erasures(&largest) > 5000);
+    }
+    for seed in 0..20 {
+        let input = generate(&spec, seed, 40);
+        for edits in Pass::ALL.map(|pass| spec.edits(&input, pass)) {
+            (0..edits.len()).filter_map(|it| edits.apply(it)).for_each(|it| _ = erasures(&it));
+        }
+    }
+    // A value that is lowered takes its erasure with it.
+    let edits = spec.edits("3\n1 70\n1 50\n2 70\n", Pass::LowerEach);
+    let mut edited = (0..edits.len()).filter_map(|it| edits.apply(it));
+    assert!(edited.any(|it| it == "3\n1 1\n1 50\n2 1\n"));
 }
 
 #[test]
@@ -209,6 +251,15 @@ fn an_invalid_input_is_refused_with_its_line_and_its_cause() {
         ("let n=1..9; require n != 2; word(n, 'a')", "aa", "1: `n != 2` does not hold"),
         ("k=1..9; let n=1..k; word(n, 'a')", "1\naa", "2: this needs 2 for a `let`"),
         ("let n=1..9; permutation(n)", "1 3", "1: expected a number from 1 to 2"),
+        (QUERIES, "3\n1 5\n2 5\n2 5\n", "4: expected a member of `s`, found `5`"),
+        (QUERIES, "3\n1 5\n2 5\n3\n", "4: `size(s) > 0` does not hold"),
+        ("repeat 1..9 { 1 add(s, 1..9) | 2 drop(s) }", "1 1\n2\n2", "3: `s` is empty"),
+        (
+            "repeat 2 { repeat 1 { 1 add(s, 1..9) | 2 from(s) } }",
+            "1 1\n2 1",
+            "2: expected a member",
+        ),
+        ("repeat 2 { list(1, add(s, 1..9)); from(s) }", "1\n1\n2\n1", "4: expected a member"),
     ] {
         let found = parse(text).check(input).unwrap_err().0.to_string();
         assert!(found.starts_with(error), "{text}: {found}");
@@ -245,6 +296,12 @@ fn a_wrong_spec_is_refused_with_its_place_and_its_cause() {
         ("list(1e12, 1..9)", "list(1e12, 1..9)", "more than ten million items"),
         ("let k=1..9; list(3, 1..k)", "1..9", "no input would show this number"),
         ("1 let k=1..9 word(k, 'a')", "let", "a line of its own"),
+        ("add(s, 1..9) take(t)", "t", "`t` is never added to"),
+        ("take(s); add(s, 1..9)", "s", "has no member when one is needed"),
+        ("add(s)", "(s)", "written as in `add(s, 1..9)`"),
+        ("add(s, 1..9) drop(s) from(s)", "s", "nothing says which member goes"),
+        ("add(s, word(2, 'ab')) x=from(s)", "s", "cannot be named"),
+        ("repeat 2 sorted { add(s, 1..9) from(s) }", "s", "cannot be sorted"),
         (" # nothing", "", "the spec is empty"),
     ] {
         let error = match Spec::parse(SpecSource::new("spec", text)) {

@@ -1,10 +1,14 @@
 //! Writes an input's values as its text.
 //!
 //! An edit may leave a number outside its new bounds, or a sequence longer than its new count. The
-//! number is then moved to the nearer bound, and the sequence loses its last rows.
+//! number is then moved to the nearer bound, and the sequence loses its last rows. A member that is no
+//! longer in its multiset gives way to another.
+
+use std::collections::HashMap;
+use std::ops::Range;
 
 use super::expression::Decimal;
-use super::grammar::{Form, Layout, Node, Spec};
+use super::grammar::{Addition, Form, Layout, Node, Spec};
 use super::scope::Scope;
 
 /// The most bytes that an input may have.
@@ -16,13 +20,15 @@ struct Writer<'a> {
     text: String,
     /// Something has been written on this line.
     needs_space: bool,
+    /// Where the text of each member of a multiset is, by its key.
+    members: HashMap<i128, Range<usize>>,
 }
 
 impl Spec {
     /// `None` if the text would be too long, or a range is empty.
     pub(super) fn write(&self, values: &[i128]) -> Option<String> {
-        let (scope, text) = (Scope::new(self), String::new());
-        let mut writer = Writer { scope, values: values.iter(), text, needs_space: false };
+        let (scope, text, members) = (Scope::new(self), String::new(), HashMap::new());
+        let mut writer = Writer { scope, values: values.iter(), text, needs_space: false, members };
         writer.nodes(&self.body)?;
         Some(writer.text)
     }
@@ -48,6 +54,17 @@ impl Writer<'_> {
                     self.nodes(alternatives.get(chosen as usize)?)?;
                 }
                 Node::Require(_) => {}
+                Node::Add(addition) => self.addition(addition)?,
+                &Node::Member { multiset, variable, is_taken } => {
+                    let key = self.scope.multiset(multiset).nearest(*self.values.next()?)?;
+                    self.scope.set(variable, key);
+                    if is_taken {
+                        self.scope.remove_member(multiset, key);
+                    }
+                    self.separate();
+                    self.text.extend_from_within(self.members.get(&key)?.clone());
+                }
+                Node::Drop(multiset) => self.scope.drop_member(*multiset)?,
                 Node::LineEnd => {
                     self.text.push('\n');
                     self.needs_space = false;
@@ -55,6 +72,16 @@ impl Writer<'_> {
             }
         }
         (self.text.len() <= MOST_BYTES).then_some(())
+    }
+
+    fn addition(&mut self, Addition { multiset, item, keys }: &Addition) -> Option<()> {
+        let (values, start) = (self.values.as_slice(), self.text.len());
+        self.nodes(item)?;
+        let key = keys.of(values[..values.len() - self.values.len()].iter().copied());
+        self.scope.add_member(*multiset, key);
+        let length = self.text[start..].trim_start().len();
+        self.members.insert(key, self.text.len() - length..self.text.len());
+        Some(())
     }
 
     fn separate(&mut self) {
@@ -120,7 +147,7 @@ impl Writer<'_> {
             self.plain_numbers(variable, held.min(wanted))?;
         } else {
             for row in 0..held.min(wanted) {
-                self.scope.rows[id] = row as usize;
+                self.scope.start_row(id, row as usize);
                 self.nodes(&sequence.body)?;
             }
         }
@@ -130,7 +157,8 @@ impl Writer<'_> {
     fn skip(&mut self, nodes: &[Node]) -> Option<()> {
         for node in nodes {
             match node {
-                Node::Variable(_) | Node::Let(_) => _ = self.values.next()?,
+                Node::Variable(_) | Node::Let(_) | Node::Member { .. } => _ = self.values.next()?,
+                Node::Add(addition) => self.skip(&addition.item)?,
                 Node::Sequence(id) => {
                     let body = &self.scope.spec.sequences[*id].body;
                     (0..*self.values.next()?).try_for_each(|_| self.skip(body))?;
@@ -139,7 +167,7 @@ impl Writer<'_> {
                     let chosen = *self.values.next()?;
                     self.skip(alternatives.get(chosen as usize)?)?;
                 }
-                Node::Literal(_) | Node::Require(_) | Node::LineEnd => {}
+                Node::Literal(_) | Node::Require(_) | Node::Drop(_) | Node::LineEnd => {}
             }
         }
         Some(())

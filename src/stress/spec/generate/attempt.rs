@@ -7,7 +7,7 @@ use super::edges;
 use super::numbers::{NumberSource, Unmet};
 use crate::stress::spec::error::MOST_ITEMS;
 use crate::stress::spec::expression::Interval;
-use crate::stress::spec::grammar::{Node, Order, Shape};
+use crate::stress::spec::grammar::{Addition, Node, Order, Shape};
 
 /// How often a row is drawn again before the attempt is given up.
 const TRIES_PER_ROW: usize = 30;
@@ -31,16 +31,49 @@ impl<'a> Attempt<'a> {
             match node {
                 Node::Variable(id) | Node::Let(id) => self.values.push(self.numbers.draw(*id)?),
                 Node::Sequence(id) => self.sequence(*id)?,
-                Node::Choice(alternatives) => {
-                    let chosen = self.numbers.choose(alternatives.len());
-                    self.values.push(chosen as i128);
-                    self.nodes(&alternatives[chosen])?;
-                }
+                Node::Choice(alternatives) => self.choice(alternatives)?,
                 Node::Require(id) => self.require(*id)?,
+                Node::Add(Addition { multiset, item, keys }) => {
+                    let start = self.values.len();
+                    self.nodes(item)?;
+                    let key = keys.of(self.values[start..].iter().copied());
+                    self.numbers.scope.add_member(*multiset, key);
+                }
+                &Node::Member { multiset, variable, is_taken } => {
+                    let key = self.numbers.draw_member(multiset, variable)?;
+                    self.values.push(key);
+                    if is_taken {
+                        self.numbers.scope.remove_member(multiset, key);
+                    }
+                }
+                &Node::Drop(id) => {
+                    self.numbers.scope.drop_member(id).ok_or(Unmet::EmptyMultiset(id))?;
+                }
                 Node::Literal(_) | Node::LineEnd => {}
             }
         }
         Ok(())
+    }
+
+    /// An alternative that cannot be met here gives way to another.
+    fn choice(&mut self, alternatives: &[Vec<Node>]) -> Result<(), Unmet> {
+        let (start, saved) = (self.values.len(), self.numbers.scope.save());
+        let first = self.numbers.choose(alternatives.len());
+        let mut tried = 0;
+        loop {
+            let chosen = (first + tried) % alternatives.len();
+            self.values.push(chosen as i128);
+            tried += 1;
+            match self.nodes(&alternatives[chosen]) {
+                Err(unmet)
+                    if tried < alternatives.len() && !matches!(unmet, Unmet::SizeLimit(_)) =>
+                {
+                    self.values.truncate(start);
+                    self.numbers.scope.restore(&saved);
+                }
+                result => return result,
+            }
+        }
     }
 
     fn require(&self, id: usize) -> Result<(), Unmet> {
@@ -86,8 +119,7 @@ impl<'a> Attempt<'a> {
         let is_distinct = matches!(sequence.shape, Shape::List(Order { is_distinct: true, .. }));
         let mut seen = (is_distinct && width == 0).then(HashSet::new);
         for row in 0..count {
-            self.numbers.scope.rows[id] = row;
-            self.row(id, &planned[row * width..][..width], seen.as_mut())?;
+            self.row(id, row, &planned[row * width..][..width], seen.as_mut())?;
         }
         Ok(())
     }
@@ -126,15 +158,17 @@ impl<'a> Attempt<'a> {
     fn row(
         &mut self,
         id: usize,
+        row: usize,
         planned: &[i128],
         mut seen: Option<&mut HashSet<Vec<i128>>>,
     ) -> Result<(), Unmet> {
         let sequence = &self.numbers.scope.spec.sequences[id];
-        let (start, totals) = (self.values.len(), self.numbers.scope.totals.clone());
+        let (start, saved) = (self.values.len(), self.numbers.scope.save());
         // The last of many distinct rows may have to find the one value that is left.
         let tries = TRIES_PER_ROW + seen.as_ref().map_or(0, |seen| 10 * seen.len());
         let mut tried = 0;
         loop {
+            self.numbers.scope.start_row(id, row);
             for (variable, &value) in sequence.variables.clone().zip(planned) {
                 self.numbers.scope.set(variable, value);
                 self.values.push(value);
@@ -161,7 +195,7 @@ impl<'a> Attempt<'a> {
                 return Err(unmet);
             }
             self.values.truncate(start);
-            self.numbers.scope.totals.clone_from(&totals);
+            self.numbers.scope.restore(&saved);
             self.numbers.vary(sequence.variables.clone(), tried);
         }
     }

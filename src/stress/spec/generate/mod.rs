@@ -65,6 +65,9 @@ impl Spec {
                 let fault = Fault::new(self.sequences[id].span.clone(), why);
                 return GenerateError::TooLarge(fault.in_spec(&self.source));
             }
+            Unmet::EmptyMultiset(id) => {
+                (&self.multiset_names[id], "this has no member when one is needed")
+            }
             Unmet::EmptyRange(id) => (&self.variables[id].span, "this range is empty"),
             Unmet::Requirement(id) => {
                 (&self.requirements[id].span, self.requirements[id].why_unmet())

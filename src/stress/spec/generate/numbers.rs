@@ -25,6 +25,7 @@ pub(super) enum Unmet {
     EmptyRange(usize),
     Requirement(usize),
     DistinctRows(usize),
+    EmptyMultiset(usize),
     SizeLimit(usize),
 }
 
@@ -136,6 +137,17 @@ impl<'a> NumberSource<'a> {
         }
         self.scope.set(id, value);
         Ok(value)
+    }
+
+    /// Takes the least or the greatest member more often than the others, as solutions go wrong there.
+    pub fn draw_member(&mut self, multiset: usize, variable: usize) -> Result<i128, Unmet> {
+        let members = self.scope.multiset(multiset);
+        let span = members.span().ok_or(Unmet::EmptyMultiset(multiset))?;
+        let any = self.random.within(span);
+        let near = self.random.pick(&[any, any, any, any, span.low, span.high]);
+        let key = members.nearest(near).unwrap_or(span.low);
+        self.scope.set(variable, key);
+        Ok(key)
     }
 
     fn outlook(&self, variable: usize, later_rows: LaterRows) -> Outlook<'_> {

@@ -85,7 +85,7 @@ impl Outlook<'_> {
             Name::Variable(id) if id == self.variable => return range,
             Name::Variable(id) => id < self.variable,
             Name::Index(id) => self.scope.spec.sequences[id].variables.contains(&self.variable),
-            Name::Sum(_) => false,
+            Name::Sum(_) | Name::Size(_) => false,
         };
         if is_known {
             Interval::point(self.scope.value_of(name))
@@ -97,8 +97,8 @@ impl Outlook<'_> {
     fn sum(&self, id: usize, range: Interval) -> Interval {
         let (spec, sum) = (self.scope.spec, &self.scope.spec.sums[id]);
         let has_started = spec.sequences[sum.over[0]].variables.start <= self.variable;
-        let so_far = Interval::point(if has_started { self.scope.totals[id] } else { 0 });
-        Operator::Add.over(so_far, self.rest_of_sum(sum, &sum.over, range))
+        let so_far = if has_started { self.scope.value_of(Name::Sum(id)) } else { 0 };
+        Operator::Add.over(Interval::point(so_far), self.rest_of_sum(sum, &sum.over, range))
     }
 
     /// What a sum has yet to gain from these sequences, the first of which holds the others.

@@ -1,13 +1,17 @@
 //! Parses bounds, counts and conditions.
 
 use super::cursor::Cursor;
+use super::multisets::Purpose;
 use super::tables::{Reach, Tables, check_size};
 use crate::stress::spec::error::Fault;
-use crate::stress::spec::expression::{Expression, Operator};
+use crate::stress::spec::expression::{Expression, Name, Operator};
 use crate::text::{did_you_mean, quoted};
 
 /// This keeps an expression shallow enough to be worked out by recursion.
 const MOST_OPERANDS: usize = 50;
+
+/// The calls that give a number.
+pub(super) const FUNCTIONS: [&str; 4] = ["min", "max", "sum", "size"];
 
 /// Between the items of a line a space is a separator, so a bound has none outside its brackets.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -147,8 +151,12 @@ impl<'p, 'a> Arithmetic<'p, 'a> {
             "min" => self.arguments().map(|[a, b]| a.with(Operator::Min, b)),
             "max" => self.arguments().map(|[a, b]| a.with(Operator::Max, b)),
             "sum" => self.sum(start),
+            "size" => {
+                let (name, _) = self.cursor.multiset_arguments("size(s)", 1)?;
+                Ok(Expression::Name(Name::Size(self.tables.mention(name, Purpose::Size))))
+            }
             _ => {
-                let advice = did_you_mean(name, ["min", "max", "sum"]);
+                let advice = did_you_mean(name, FUNCTIONS);
                 Err(Fault::new(span, format!("{} gives no number; {advice}", quoted(name))))
             }
         }

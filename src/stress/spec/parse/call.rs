@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::arithmetic::FUNCTIONS;
 use super::cursor::Cursor;
 use crate::stress::spec::error::Fault;
 use crate::text::{did_you_mean, nearest, quoted};
@@ -16,6 +17,33 @@ pub(super) enum CallKind {
     Tree,
     Graph,
     Grid,
+}
+
+/// An item that changes or reads a multiset.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum MultisetCall {
+    Add,
+    From,
+    Take,
+    Drop,
+}
+
+const MULTISET_CALLS: [(&str, MultisetCall); 4] = [
+    ("add", MultisetCall::Add),
+    ("from", MultisetCall::From),
+    ("take", MultisetCall::Take),
+    ("drop", MultisetCall::Drop),
+];
+
+impl MultisetCall {
+    /// Takes the name of the call that starts here, if one does, and stops at its bracket.
+    pub fn parse(cursor: &mut Cursor) -> Option<Self> {
+        let mut ahead = cursor.clone();
+        let name = ahead.name().filter(|_| ahead.peek() == Some('('))?;
+        let (_, call) = MULTISET_CALLS.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?;
+        *cursor = ahead;
+        Some(*call)
+    }
 }
 
 struct Signature {
@@ -71,11 +99,14 @@ impl Call {
         let Some(name) = ahead.name().map(str::to_lowercase) else { return Ok(None) };
         let (name_span, is_called) = (start..ahead.at, ahead.peek() == Some('('));
         ahead.skip_spaces();
-        if ahead.peek() != Some('(') || ["min", "max", "sum"].contains(&&*name) {
+        let multiset_names = MULTISET_CALLS.map(|(name, _)| name);
+        let is_other_call = FUNCTIONS.iter().chain(&multiset_names).any(|it| *it == name);
+        if ahead.peek() != Some('(') || is_other_call {
             return Ok(None);
         }
         let Some(signature) = SIGNATURES.iter().find(|it| it.name() == name) else {
-            let advice = did_you_mean(&name, SIGNATURES.iter().map(Signature::name));
+            let advice =
+                did_you_mean(&name, SIGNATURES.iter().map(Signature::name).chain(multiset_names));
             let why = format!("unknown item {}; {advice}", quoted(&name));
             return if is_called { Err(Fault::new(name_span, why)) } else { Ok(None) };
         };
@@ -96,7 +127,8 @@ impl Call {
     fn add(&mut self, mut part: Cursor, signature: &Signature) -> Result<(), Fault> {
         let (span, options) = (part.at..part.text.len(), signature.options);
         let has_enough = self.arguments.len() >= *signature.arguments.start();
-        let name = part.name().filter(|_| has_enough).unwrap_or_default();
+        let name = part.name().filter(|_| has_enough && part.peek() != Some('('));
+        let name = name.unwrap_or_default();
         let has_value = part.eat_spaced("=");
         match options.iter().copied().find(|option| option.eq_ignore_ascii_case(name)) {
             Some("from") if has_value && ["0", "1"].contains(&part.rest()) => {

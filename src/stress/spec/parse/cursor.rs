@@ -196,6 +196,22 @@ impl<'a> Cursor<'a> {
         Err(Fault::new(self.at..self.at + 1, "this bracket is not closed on its line"))
     }
 
+    /// Takes the brackets of a call like the example, which has so many arguments. Gives the places
+    /// of the first, which is a multiset's name, and of the last.
+    pub fn multiset_arguments(
+        &mut self,
+        example: &str,
+        arguments: usize,
+    ) -> Result<(Range<usize>, Range<usize>), Fault> {
+        let Bracketed { parts, end, .. } = self.bracketed()?;
+        let mut first = self.within(&parts[0]);
+        if parts.len() != arguments || first.name().is_none() || !first.rest().is_empty() {
+            return Err(Fault::new(self.at..end, format!("this is written as in `{example}`")));
+        }
+        self.at = end;
+        Ok((parts[0].clone(), parts[arguments - 1].clone()))
+    }
+
     /// Whether the items that start here are one of several alternatives.
     pub fn has_bar_ahead(&self) -> Result<bool, Fault> {
         let mut ahead = self.clone();

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::arithmetic::{Arithmetic, Spacing};
-use super::call::{Call, CallKind};
+use super::call::{Call, CallKind, MultisetCall};
 use super::cursor::Cursor;
+use super::multisets::Purpose;
 use super::sequences::{self, alphabet};
 use super::tables::{Block, Count, EARLY_SUM, Tables};
 use crate::model::SpecSource;
@@ -20,6 +21,7 @@ struct Parser<'a> {
     tables: Tables,
     /// The places of the conditions that wait for their `repeat` to end, as they add it up.
     waiting: Vec<usize>,
+    is_in_addition: bool,
 }
 
 impl Spec {
@@ -27,7 +29,8 @@ impl Spec {
         // Taken for a space, a lone CR would join two lines, or extend a comment over the second.
         source.text = source.text.replace("\r\n", "\n").replace('\r', "\n");
         let cursor = Cursor { text: &source.text, at: 0 };
-        let parser = Parser { cursor, tables: Tables::new(source.clone()), waiting: Vec::new() };
+        let tables = Tables::new(source.clone());
+        let parser = Parser { cursor, tables, waiting: Vec::new(), is_in_addition: false };
         parser.whole().map_err(|fault| fault.in_spec(&source))
     }
 }
@@ -195,6 +198,9 @@ impl Parser<'_> {
             }
         }
         let name = self.cursor.definition();
+        if let Some(call) = MultisetCall::parse(&mut self.cursor) {
+            return Ok(vec![self.multiset_item(call, name, start)?]);
+        }
         let node = match (Call::parse(&mut self.cursor)?, name) {
             (Some(call), _) if call.takes_lines() => {
                 return Err(Fault::new(call.span, NEEDS_OWN_LINE));
@@ -204,6 +210,38 @@ impl Parser<'_> {
             (None, name) => Node::Variable(self.variable(name, Spacing::Tight)?),
         };
         Ok(vec![node])
+    }
+
+    /// The cursor is at the call's bracket. `start` is the place of the whole item.
+    fn multiset_item(
+        &mut self,
+        call: MultisetCall,
+        name: Option<Range<usize>>,
+        start: usize,
+    ) -> Result<Node, Fault> {
+        if let (MultisetCall::Add | MultisetCall::Drop, Some(name)) = (call, &name) {
+            let why = "this call has no value to name; a name goes inside, as in `add(s, x=1..9)`";
+            return Err(Fault::new(name.clone(), why));
+        }
+        if call == MultisetCall::Add {
+            let (multiset, item) = self.cursor.multiset_arguments("add(s, 1..9)", 2)?;
+            // An `add` opens no block, so that a name in it lasts, and this keeps the nesting shallow.
+            if std::mem::replace(&mut self.is_in_addition, true) {
+                return Err(Fault::new(start..self.cursor.at, "one `add` cannot hold another"));
+            }
+            let item = self.within(&item, Self::alternatives)?;
+            self.is_in_addition = false;
+            return Ok(self.tables.addition(multiset, item));
+        }
+        let example = format!("{}(s)", &self.cursor.text[start..self.cursor.at]);
+        let (multiset, _) = self.cursor.multiset_arguments(&example, 1)?;
+        if call == MultisetCall::Drop {
+            return Ok(Node::Drop(self.tables.mention(multiset, Purpose::Drop)));
+        }
+        let multiset = self.tables.mention(multiset, Purpose::Member { is_named: name.is_some() });
+        let variable = self.tables.member_variable(start..self.cursor.at)?;
+        name.map_or(Ok(()), |name| self.tables.give_name(name, variable))?;
+        Ok(Node::Member { multiset, variable, is_taken: call == MultisetCall::Take })
     }
 
     /// A range, or a single value, which is a range with nothing else in it.

@@ -4,6 +4,7 @@ mod arithmetic;
 mod call;
 mod cursor;
 mod lines;
+mod multisets;
 mod sequences;
 mod tables;
 

@@ -223,6 +223,7 @@ fn check_body(tables: &Tables, id: usize) -> Result<(), Fault> {
 fn are_even(spec: &Spec, body: &[Node], first_variable: usize) -> bool {
     body.iter().all(|node| match node {
         Node::Choice(_) => false,
+        Node::Add(addition) => are_even(spec, &addition.item, first_variable),
         Node::Sequence(id) => {
             let Sequence { count, body, .. } = &spec.sequences[*id];
             let is_outer = |name: &Name| matches!(name, Name::Variable(id) if *id < first_variable);
@@ -247,7 +248,7 @@ fn different_rows(tables: &Tables, id: usize, body: &[Node]) -> Option<Expressio
         let varies = |name: &Name| match name {
             Name::Variable(other) => sequence.variables.contains(other),
             Name::Index(other) => *other == id,
-            Name::Sum(_) => false,
+            Name::Sum(_) | Name::Size(_) => false,
         };
         if values.names().iter().any(varies) || body.len() > 10 {
             return None;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::multisets::Mention;
 use crate::model::SpecSource;
 use crate::stress::spec::error::{Fault, MOST_ITEMS};
 use crate::stress::spec::expression::{Expression, Interval, LARGEST, Name, Operator};
@@ -38,13 +39,24 @@ pub(super) struct Tables {
     /// The blocks around each variable.
     homes: Vec<Vec<Block>>,
     names: Vec<(String, usize)>,
+    pub mentions: Vec<Mention>,
 }
 
 impl Tables {
     pub fn new(source: SpecSource) -> Self {
-        let (body, variables, sequences, sums, requirements, unprinted) = Default::default();
-        let spec = Spec { source, body, variables, sequences, sums, requirements, unprinted };
-        Self { spec, blocks: Vec::new(), homes: Vec::new(), names: Vec::new() }
+        let (body, variables, sequences, sums, requirements) = Default::default();
+        let (unprinted, multiset_names, blocks, homes, names, mentions) = Default::default();
+        let spec = Spec {
+            source,
+            body,
+            variables,
+            sequences,
+            sums,
+            requirements,
+            unprinted,
+            multiset_names,
+        };
+        Self { spec, blocks, homes, names, mentions }
     }
 
     fn is_in_reach(&self, variable: usize) -> bool {
@@ -237,6 +249,7 @@ impl Tables {
             variables: first..first,
             preconditions: Vec::from_iter(precondition),
             sums: Vec::new(),
+            multisets: Vec::new(),
         });
         self.enter(Block::Sequence(id), span)?;
         Ok(id)
@@ -272,6 +285,7 @@ impl Tables {
 
     /// Only at the end is it known which variables are counts.
     pub fn finish(mut self) -> Result<Spec, Fault> {
+        self.finish_multisets()?;
         if let Some(&id) = self.spec.unprinted.iter().find(|&&id| !self.can_be_worked_out(id)) {
             let why = "no input would show this number; use it as a count or print it, with no arithmetic but `+`, `-` and `*`";
             return Err(Fault::new(self.spec.variables[id].span.clone(), why));

@@ -3,17 +3,20 @@
 //! Where a count is a range, as many rows are taken as fit. If the rest of the input then fails, it
 //! is read again with fewer.
 
+mod members;
 mod unprinted;
 
 use std::collections::BTreeMap;
 
+pub(super) use members::Link;
+use members::MemberTexts;
 use unprinted::Unprinted;
 
 use super::error::{Breach, Fault, MOST_ITEMS};
 use super::expression::{Decimal, Expression, Interval};
 use super::grammar::{Form, Layout, Node, Spec};
 use super::input_cursor::InputCursor;
-use super::scope::Scope;
+use super::scope::{SavedState, Scope};
 use super::shape::{self, Rows};
 use crate::text::{BOM, quoted};
 
@@ -27,6 +30,7 @@ pub(super) struct Document {
     pub numbers: Vec<NumberAt>,
     /// An inner sequence comes before the one around it.
     pub sequences: Vec<SequenceAt>,
+    pub links: Vec<Link>,
 }
 
 /// One value of a variable.
@@ -77,6 +81,7 @@ struct Reader<'a> {
     document: Document,
     outline: Outline,
     unprinted: Unprinted<'a>,
+    member_texts: MemberTexts,
     /// The place of each variable's latest value.
     places: Vec<usize>,
     steps: usize,
@@ -91,11 +96,12 @@ struct Reader<'a> {
 /// What is needed to take back a row or an alternative.
 struct Checkpoint<'a> {
     cursor: InputCursor<'a>,
-    totals: Vec<i128>,
+    state: SavedState,
     unprinted: Unprinted<'a>,
     values: usize,
     numbers: usize,
     sequences: usize,
+    links: usize,
 }
 
 impl Spec {
@@ -126,6 +132,7 @@ impl Spec {
                 document: Document::default(),
                 outline,
                 unprinted: unprinted.clone(),
+                member_texts: MemberTexts::default(),
                 places: vec![0; self.variables.len()],
                 steps: 0,
                 most_rows: &most_rows,
@@ -173,6 +180,15 @@ impl<'a> Reader<'a> {
                 Node::Sequence(id) => self.sequence(*id)?,
                 Node::Choice(alternatives) => self.choice(alternatives)?,
                 Node::Require(id) => self.require(*id)?,
+                Node::Add(addition) => self.addition(addition)?,
+                &Node::Member { multiset, variable, is_taken } => {
+                    let key = self.member(multiset)?;
+                    self.scope.set(variable, key);
+                    if is_taken {
+                        self.scope.remove_member(multiset, key);
+                    }
+                }
+                Node::Drop(multiset) => self.drop_member(*multiset)?,
                 Node::LineEnd => self.cursor.end_line()?,
             }
         }
@@ -219,8 +235,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let condition = quoted(&spec.text()[spec.requirements[id].span.clone()]);
-        let end = self.cursor.text[..self.cursor.at].trim_end().len();
-        Err(Fault::new(end..end, format!("{condition} does not hold")))
+        Err(self.cursor.fault_behind(format!("{condition} does not hold")))
     }
 
     /// Takes the alternative that reads the most of the line.
@@ -313,7 +328,7 @@ impl<'a> Reader<'a> {
                 break;
             }
             self.step()?;
-            self.scope.rows[id] = row;
+            self.scope.start_row(id, row);
             let (start, offset) = (self.checkpoint(), self.cursor.peek().start);
             match self.nodes(&sequence.body) {
                 Ok(()) if is_optional && self.cursor.at == start.cursor.at => {
@@ -384,21 +399,23 @@ impl<'a> Reader<'a> {
     fn checkpoint(&self) -> Checkpoint<'a> {
         Checkpoint {
             cursor: self.cursor,
-            totals: self.scope.totals.clone(),
+            state: self.scope.save(),
             unprinted: self.unprinted.clone(),
             values: self.document.values.len(),
             numbers: self.document.numbers.len(),
             sequences: self.document.sequences.len(),
+            links: self.document.links.len(),
         }
     }
 
     fn go_back(&mut self, checkpoint: &Checkpoint<'a>) {
         self.cursor = checkpoint.cursor;
-        self.scope.totals.clone_from(&checkpoint.totals);
+        self.scope.restore(&checkpoint.state);
         self.unprinted.clone_from(&checkpoint.unprinted);
         self.document.values.truncate(checkpoint.values);
         self.document.numbers.truncate(checkpoint.numbers);
         self.document.sequences.truncate(checkpoint.sequences);
+        self.document.links.truncate(checkpoint.links);
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
 use crate::stress::spec::grammar::{GraphRules, Order, Shape, Spec, Vertices};
-use crate::stress::spec::read::{Document, SequenceAt};
+use crate::stress::spec::read::{Document, Link, SequenceAt};
 use crate::stress::spec::shape::bracket_partners;
 
 /// What becomes of the numbers that point at items.
@@ -77,6 +77,11 @@ impl<'a> Draft<'a> {
 
     /// Its text, if that is a valid input.
     pub fn finish(mut self) -> Option<String> {
+        // A `from` or a `take` follows the edits of the item that added its member.
+        for Link { place, added } in &self.document.links {
+            let kept = added.places.clone().filter(|&at| self.is_cut.get(at) == Some(&false));
+            self.values[*place] = added.keys.of(kept.map(|at| self.values[at]));
+        }
         let mut is_cut = self.is_cut.into_iter();
         self.values.retain(|_| is_cut.next() == Some(false));
         self.spec.write(&self.values).filter(|text| self.spec.check(text).is_ok())
