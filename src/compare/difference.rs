@@ -7,7 +7,7 @@ use super::json::{self, Json, JsonMismatch};
 use super::line_search::TooCostly;
 use super::spelling::has_literal;
 use super::texts::{Comparison, Mismatch, Mode, fold, words};
-use crate::model::{Compare, Placeholder, Settings};
+use crate::model::{Compare, Placeholder, Settings, Tolerance};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
 const AT_START: Mismatch = Mismatch { expected: Some(0), actual: Some(0) };
@@ -141,6 +141,15 @@ impl Difference {
             (None, offset) => {
                 count_newlines(&self.expected[..offset.unwrap_or(self.expected.len())])
             }
+        }
+    }
+
+    /// The tolerance within which the texts would match, if they are compared with none.
+    pub fn missing_tolerance(&self) -> Option<Tolerance> {
+        let looser = self.comparison.looser_that_accepts(&self.expected, &self.actual)?;
+        match (self.comparison.mode, looser.mode) {
+            (Mode::Lines | Mode::Tokens(None), Mode::Tokens(tolerance)) => tolerance,
+            _ => None,
         }
     }
 

@@ -162,9 +162,9 @@ fn notes_on(difference: &Difference) -> Vec<String> {
         notes.extend(note.map(String::from));
     } else if *form == Form::AsGiven
         && *stream != Stream::Rejection
-        && let Some(keys) = comparison.looser_that_accepts(expected, actual)
+        && let Some(looser) = comparison.looser_that_accepts(expected, actual)
     {
-        notes.push(format!("this would pass with {keys}"));
+        notes.push(format!("this would pass with {}", comparison.keys_for(looser)));
     }
     // trycmd gives `[ROOT]` the other meaning.
     let has = |text: &[u8], name: &str| memchr::memmem::find(text, name.as_bytes()).is_some();

@@ -139,8 +139,8 @@ impl Comparison {
         }
     }
 
-    /// The scenario keys of the least loosening under which the texts would match.
-    pub(super) fn looser_that_accepts(self, expected: &[u8], actual: &[u8]) -> Option<String> {
+    /// The least loosening under which the texts would match.
+    pub(super) fn looser_that_accepts(self, expected: &[u8], actual: &[u8]) -> Option<Self> {
         let (modes, own_tolerance) = match self.mode {
             Mode::Exact => (&[Mode::Lines, Mode::Tokens(None)][..], None),
             Mode::Lines => (&[Mode::Tokens(None)][..], None),
@@ -160,14 +160,23 @@ impl Comparison {
         let mode = std::iter::once(self.mode)
             .chain(modes)
             .find(|&mode| accepts(mode, LetterCase::Ignored))?;
+        let keeps_case = accepts(mode, self.letter_case);
+        Some(Self {
+            mode,
+            letter_case: if keeps_case { self.letter_case } else { LetterCase::Ignored },
+        })
+    }
+
+    /// The scenario keys that would make this comparison the other one.
+    pub(super) fn keys_for(self, Self { mode, letter_case }: Self) -> String {
         let mode_key = match mode {
             _ if mode == self.mode => None,
             Mode::Tokens(Some(tolerance)) => Some(format!("tolerance = {tolerance}")),
             Mode::Tokens(None) => Some("compare = \"tokens\"".to_owned()),
             _ => Some("compare = \"lines\"".to_owned()),
         };
-        let case_key = (!accepts(mode, self.letter_case)).then(|| "ignore_case = true".to_owned());
-        Some(mode_key.into_iter().chain(case_key).collect::<Vec<_>>().join(" and "))
+        let case_key = (letter_case != self.letter_case).then(|| "ignore_case = true".to_owned());
+        mode_key.into_iter().chain(case_key).collect::<Vec<_>>().join(" and ")
     }
 }
 
@@ -252,7 +261,9 @@ mod tests {
     #[test]
     fn the_least_loosening_is_named() {
         let looser = |mode, expected: &str, actual: &str| {
-            comparison(mode, false).looser_that_accepts(expected.as_bytes(), actual.as_bytes())
+            let strict = comparison(mode, false);
+            let looser = strict.looser_that_accepts(expected.as_bytes(), actual.as_bytes());
+            looser.map(|looser| strict.keys_for(looser))
         };
         assert_eq!(looser(Mode::Exact, "a\n", "a").unwrap(), "compare = \"lines\"");
         assert_eq!(looser(Mode::Lines, "Yes", "YES").unwrap(), "ignore_case = true");

@@ -2,7 +2,7 @@
 
 use super::growth::Growth;
 use super::setup::StressTest;
-use crate::model::{Ending, Verdict};
+use crate::model::{Ending, Tolerance, Verdict};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::Trace;
 
@@ -102,6 +102,11 @@ impl Counterexample {
         let Evaluation { judgement, execution, .. } = &self.evaluation;
         let is_crash = judgement.verdict == Verdict::Crash && self.case.setup.is_program();
         (judgement.verdict, is_crash.then(|| execution.ending.clone()))
+    }
+
+    /// The tolerance with which it would pass, if it fails only for its decimals.
+    pub fn missing_tolerance(&self) -> Option<Tolerance> {
+        self.evaluation.judgement.differences.first()?.missing_tolerance()
     }
 
     pub fn record_dialogue(&mut self) {

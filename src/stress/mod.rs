@@ -166,7 +166,13 @@ fn search_and_shrink(
     let Conclusion::Found(find) = &mut conclusion else {
         return constant_input_error.map_or(Ok(conclusion), Err);
     };
-    if interruption().is_none() {
+    if let Some(tolerance) = find.best().missing_tolerance() {
+        // One input may need less than the next, and most statements allow this much.
+        let bound = tolerance.absolute.max(1e-6);
+        find.remarks.push(format!(
+            "Only the decimals differ. Give the statement's tolerance, such as `--tolerance {bound:e}`."
+        ));
+    } else if interruption().is_none() {
         shrink::shrink(find, test, &mut pool, console);
     }
     if test.setup.judging.interactor().is_some() {

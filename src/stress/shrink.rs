@@ -288,7 +288,11 @@ impl Shrinker<'_, '_> {
             candidates.iter().position(|(_, input)| input.text == self.find.best().input.text);
         let (to_run, failure) = (same_text.unwrap_or(candidates.len()), self.find.best().failure());
         let found = self.first(to_run, |tester, at| match tester.try_input(&candidates[at].1) {
-            Ok(Trial::Failed(found)) if found.failure() == failure => Some(*found),
+            Ok(Trial::Failed(found))
+                if found.failure() == failure && found.missing_tolerance().is_none() =>
+            {
+                Some(*found)
+            }
             _ => None,
         });
         let useless = &candidates[..found.as_ref().map_or(to_run, |(at, _)| *at)];
