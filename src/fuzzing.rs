@@ -116,8 +116,7 @@ fn specs(text: &str) {
 /// The input is some tests, with a line of `===` between them.
 fn inference(text: &str) {
     let tests = Vec::from_iter(text.split("===\n"));
-    let inferred = [Fit::Close, Fit::Loose].map(|fit| Spec::infer(&tests, fit).next());
-    for spec in inferred.iter().flatten() {
+    for (_, spec) in &Spec::infer(&tests, &[Fit::Exact, Fit::Close, Fit::Wide, Fit::Loose]) {
         assert!(tests.iter().all(|test| spec.check(test).is_ok()));
         shrink(spec, tests[0]);
     }

@@ -38,7 +38,7 @@ pub(super) fn infer_spec(
     time_reference(test, &Input::of_text((*smallest).to_owned())).map_err(unusable)?;
     (test.source, test.is_spec_inferred) = (Source::Spec, true);
     let mut best: Option<(usize, Spec)> = None;
-    for spec in Spec::infer(&texts, Fit::Close) {
+    for (_, spec) in Spec::infer(&texts, &[Fit::Close]) {
         test.spec = Some(spec);
         let solved = inputs_solved(test).map_err(unusable)?;
         if best.as_ref().is_none_or(|(most, _)| solved > 2 * most) {

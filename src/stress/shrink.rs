@@ -137,8 +137,7 @@ impl Shrinker<'_, '_> {
         let text = self.find.best().input.text.clone();
         let texts = Vec::from_iter(samples.iter().map(|it| &*it.text).chain([&*text]));
         let fits = if self.is_unchecked { &[Fit::Close][..] } else { &[Fit::Close, Fit::Loose] };
-        let mut specs =
-            Vec::from_iter(fits.iter().filter_map(|&fit| Spec::infer(&texts, fit).next()));
+        let mut specs = Vec::from_iter(Spec::infer(&texts, fits).into_iter().map(|(_, spec)| spec));
         if specs.is_empty() {
             specs.extend(Spec::of_any_text(&text));
         }

@@ -1,7 +1,7 @@
 //! Guesses a column's bounds or its alphabet from the few values that have been seen.
 //!
-//! A guess that is too narrow only misses bugs, but one that is too wide gives false finds. So a
-//! bound is rounded outwards a little, and never crosses zero.
+//! A guess that is too narrow only misses bugs, but one that is too wide gives false finds. So there
+//! is a guess for each of several fits, and no bound crosses zero.
 
 use std::collections::BTreeSet;
 
@@ -11,11 +11,19 @@ use crate::stress::spec::expression::{Decimal, Interval, LARGEST};
 /// How closely a guess keeps to the inputs that it is made from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fit {
-    /// What they all obey is taken for a rule.
+    /// Every relation that they all show is kept, and so are their ranges.
+    Exact,
+    /// Their ranges are rounded outwards.
     Close,
+    /// Their numbers may also be as large as those of most problems are.
+    Wide,
     /// Only their structure is kept, as a validator will tell what else holds.
     Loose,
 }
+
+/// The limits that the wide fits assume of a number and of a count.
+const USUAL_LIMIT: i128 = 1_000_000_000;
+const WIDE_COUNT: i128 = 100;
 
 /// A bound is not rounded past a usual modulus, or past the end of an integer type.
 const NATURAL_LIMITS: [i128; 6] =
@@ -43,31 +51,42 @@ pub(super) fn is_complete(column: &Column) -> bool {
 
 pub(super) fn number_bounds(column: &Column, fit: Fit) -> Interval {
     let seen = column.numbers.unwrap_or(Interval::new(1, 10));
-    let high = if seen.high > 0 { rounded_up(seen.high.max(-seen.low)) } else { 0 };
-    if fit == Fit::Loose {
-        Interval::new(if seen.low < 0 { -rounded_up(-seen.low) } else { 0 }, high.max(1))
-    } else if is_complete(column) || (seen == Interval::new(0, 1) && column.seen >= 4) {
-        seen
-    } else if seen.low < 0 {
-        Interval::new(-rounded_up(seen.high.max(-seen.low)), high)
-    } else if seen.low == 0 {
-        Interval::new(0, high.max(10))
-    } else {
-        Interval::new(if column.at_least >= 3 && column.seen >= 20 { seen.low } else { 1 }, high)
+    let mut reach = rounded_up(seen.high.max(-seen.low));
+    if matches!(fit, Fit::Wide | Fit::Loose) {
+        reach = reach.max(USUAL_LIMIT.saturating_mul(10_i128.pow(column.places)).min(LARGEST));
     }
+    let is_flag = seen == Interval::new(0, 1) && column.seen >= 4;
+    let low = match fit {
+        Fit::Exact => return seen,
+        Fit::Close | Fit::Wide if is_complete(column) || is_flag => return seen,
+        _ if seen.low < 0 => -reach,
+        Fit::Loose => 0,
+        // A find then leaves only the range that it needs to leave.
+        Fit::Wide => seen.low,
+        // Among many values, the least has been seen, and more than once.
+        Fit::Close if column.at_least >= 3 && column.seen >= 20 => seen.low,
+        Fit::Close => seen.low.min(1),
+    };
+    Interval::new(low, if seen.high > 0 || seen.low == 0 { reach } else { 0 })
 }
 
 /// `usual_least` is the least that a count of its kind has in most problems.
-pub(super) fn count_bounds(column: &Column, usual_least: i128, fit: Fit) -> Interval {
-    let seen = column.numbers.unwrap_or(Interval::new(1, 10));
-    // Among many tests, one is of the least size.
-    let is_telling = column.seen >= 12 && column.at_least >= 2 && seen.low <= 4;
-    let low = match fit {
-        Fit::Loose => 0,
-        Fit::Close if is_telling => seen.low,
-        Fit::Close => usual_least,
-    };
-    Interval::new(low.min(seen.low), rounded_up(seen.high))
+pub(super) fn count_bounds(seen: Interval, usual_least: i128, fit: Fit) -> Interval {
+    match fit {
+        Fit::Exact => seen,
+        Fit::Close => Interval::new(usual_least.min(seen.low), rounded_up(seen.high)),
+        Fit::Wide => Interval::new(seen.low, rounded_up(seen.high).max(WIDE_COUNT)),
+        Fit::Loose => Interval::new(seen.low.min(0), rounded_up(seen.high).max(WIDE_COUNT)),
+    }
+}
+
+/// A count that nothing in the input gives. One that has been the same several times is fixed.
+pub(super) fn open_count(lengths: Option<Interval>, times_seen: usize, fit: Fit) -> Interval {
+    let lengths = lengths.unwrap_or(Interval::point(1));
+    let is_fixed =
+        lengths.width() == 0 && (times_seen >= 3 || (times_seen > 0 && lengths.high == 1));
+    let bounds = if is_fixed { lengths } else { count_bounds(lengths, 1, fit) };
+    Interval::new(bounds.low.max(1), bounds.high.max(1))
 }
 
 /// Such as `2e5`, where that is shorter.
@@ -97,15 +116,15 @@ pub(super) fn keywords(column: &Column) -> Option<Vec<String>> {
     if recur && are_words { words.iter().map(|word| in_quotes(word)).collect() } else { None }
 }
 
-/// The letters in quotes. Where many of a class have been seen, the whole class is taken.
-pub(super) fn alphabet(seen: &BTreeSet<char>) -> String {
+/// The letters in quotes. Where many of a class have been seen, the wider fits take the whole class.
+pub(super) fn alphabet(seen: &BTreeSet<char>, fit: Fit) -> String {
     let (mut letters, mut text) = (seen.clone(), String::new());
     let has_both_quotes = letters.contains(&'"') && letters.contains(&'\'');
     for (class, is_wanted) in
         [('!'..='~', has_both_quotes), ('a'..='z', false), ('A'..='Z', false), ('0'..='9', false)]
     {
         let of_class = letters.range(class.clone()).count();
-        if is_wanted || (of_class >= 7 && *class.start() != '!') {
+        if is_wanted || (of_class >= 7 && *class.start() != '!' && fit != Fit::Exact) {
             letters.retain(|letter| !class.contains(letter));
             text += &format!("{}-{}", class.start(), class.end());
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::layout::Field;
 use crate::stress::spec::expression::{Decimal, Interval, is_prime};
 use crate::stress::spec::shape::bracket_partners;
 
@@ -29,18 +30,29 @@ pub(super) struct Column<'a> {
     pub greatest_total: i128,
 }
 
+/// How a column's tokens have differed from one field.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Relation {
-    /// The column's number less the field's.
-    differences: Option<Interval>,
-    is_unknown: bool,
+    pub to_number: Differences,
+    /// From the field's length, which counts if the field is a word.
+    pub to_length: Differences,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Differences {
+    /// The column's number less the field's. It means nothing unless both are always integers.
+    pub of_numbers: Option<Interval>,
     pub has_equal: bool,
     pub has_other_length: bool,
 }
 
-impl Relation {
-    pub fn differences(self) -> Option<Interval> {
-        self.differences.filter(|_| !self.is_unknown)
+impl Differences {
+    fn add(&mut self, own: Field, other: Option<i128>) {
+        self.has_other_length |= other != Some(own.length);
+        self.has_equal |= other == own.integer;
+        if let Some((own, other)) = own.integer.zip(other) {
+            widen(&mut self.of_numbers, own - other);
+        }
     }
 }
 
@@ -49,11 +61,11 @@ pub(super) fn widen(interval: &mut Option<Interval>, value: i128) {
 }
 
 impl<'a> Column<'a> {
-    pub fn add(&mut self, token: &'a str, fields: &[Option<i128>]) {
-        let (number, length) = (Decimal::parse(token), token.chars().count() as i128);
+    pub fn add(&mut self, token: &'a str, fields: &[Field]) {
+        let (number, own) = (Decimal::parse(token), Field::of(token));
         self.seen += 1;
         self.has_text |= number.and_then(|it| self.add_number(it)).is_none();
-        widen(&mut self.lengths, length);
+        widen(&mut self.lengths, own.length);
         // A long list of numbers shows all its letters early on.
         if number.is_none()
             || self.has_text
@@ -68,15 +80,10 @@ impl<'a> Column<'a> {
         self.has_unbalanced = self.has_unbalanced
             || token.contains(|letter| letter != '(' && letter != ')')
             || bracket_partners(token.chars().map(|letter| letter == '(')).is_err();
-        let integer = number.and_then(|it| it.scaled(0));
         self.relations.resize(fields.len(), Relation::default());
-        for (relation, &field) in self.relations.iter_mut().zip(fields) {
-            relation.has_other_length |= field != Some(length);
-            relation.has_equal |= field == integer;
-            match integer.zip(field) {
-                Some((own, other)) => widen(&mut relation.differences, own - other),
-                None => relation.is_unknown = true,
-            }
+        for (relation, field) in self.relations.iter_mut().zip(fields) {
+            relation.to_number.add(own, field.integer);
+            relation.to_length.add(own, Some(field.length));
         }
     }
 
@@ -102,16 +109,5 @@ impl<'a> Column<'a> {
     /// The least and the greatest, if all its tokens are integers.
     pub fn integers(&self) -> Option<Interval> {
         self.numbers.filter(|_| !self.has_text && self.places == 0)
-    }
-
-    /// Whether no number of it is above this field's.
-    pub fn is_within(&self, field: usize) -> bool {
-        self.excess_over(field).is_some_and(|it| it <= 0)
-            && self.numbers.is_some_and(|it| it.low >= 0)
-    }
-
-    /// The most by which a number of it has been above this field's.
-    pub fn excess_over(&self, field: usize) -> Option<i128> {
-        Some(self.relations.get(field)?.differences()?.high)
     }
 }

@@ -1,10 +1,11 @@
 //! Writes a spec for what has been observed, and recognises trees, grids and the like.
 
-use super::bounds::{Fit, alphabet, in_quotes, keywords, rounded_up, shown_range};
+use super::bounds::{Fit, alphabet, in_quotes, keywords, open_count, shown_range};
 use super::column::Column;
-use super::draft_spec::{DraftSpec, FieldRole, Number, Piece};
+use super::draft_spec::{DraftSpec, FieldRole, Number};
 use super::layout::{Count, Line, Repetitions, integer};
 use super::observe::{Observed, ObservedLine};
+use super::queries::Effect;
 use super::runs::Runs;
 use crate::stress::spec::expression::Interval;
 
@@ -25,11 +26,17 @@ struct Describer<'o, 'a> {
     finished: Vec<usize>,
     /// The field that counts the rows which are being described.
     counting: Option<usize>,
+    /// The unprinted length of the words which are being described.
+    shared_length: Option<usize>,
+    /// Each of these has a multiset of its own.
+    runs_of_queries: usize,
 }
 
 pub(super) fn describe(parts: &[Observed], fit: Fit) -> String {
     let draft = DraftSpec { fit, numbers: Vec::new(), pieces: Vec::new(), counts_from_zero: false };
-    let mut describer = Describer { draft, in_reach: vec![], finished: vec![], counting: None };
+    let (in_reach, finished, counting, shared_length, runs_of_queries) = Default::default();
+    let mut describer =
+        Describer { draft, in_reach, finished, counting, shared_length, runs_of_queries };
     describer.block(parts, 0);
     describer.draft.finish()
 }
@@ -66,7 +73,7 @@ impl<'o, 'a> Describer<'o, 'a> {
     }
 
     fn count(&mut self, count: Count, role: FieldRole) {
-        self.draft.count(self.in_reach[count.field], count, role);
+        self.draft.count(self.in_reach[count.field], count.times, count.plus, role);
     }
 
     fn field(&mut self, field: usize, role: FieldRole) {
@@ -76,8 +83,12 @@ impl<'o, 'a> Describer<'o, 'a> {
     fn repetitions(&mut self, repetitions: Repetitions, runs: &Runs, role: FieldRole) {
         match repetitions {
             Repetitions::Counted(count) => self.count(count, role),
-            Repetitions::ToEnd { .. } => self.draft.text(open_count(runs.lengths, 0)),
+            Repetitions::ToEnd { .. } => self.open_count(runs, 0),
         }
+    }
+
+    fn open_count(&mut self, runs: &Runs, times_seen: usize) {
+        self.draft.text(shown_range(open_count(runs.lengths, times_seen, self.draft.fit), 0));
     }
 
     fn start_repeat(&mut self, repetitions: Repetitions, runs: &Runs, role: FieldRole) {
@@ -96,32 +107,55 @@ impl<'o, 'a> Describer<'o, 'a> {
         let is_of_tests =
             matches!(line.form, Line::List { fields: 1.., .. }) && self.in_reach.len() == 1;
         let role = if is_of_tests { FieldRole::Tests } else { FieldRole::Items };
+        self.share_length(line, runs);
         self.start_repeat(repetitions, runs, role);
         if matches!(line.form, Line::Fields(2..))
             && !has_kinds
-            && runs.seem_increasing()
-            && self.draft.fit == Fit::Close
+            && runs.seem_increasing(self.draft.fit)
         {
             self.draft.text(" increasing");
         } else if matches!(line.form, Line::Fields(_)) && !has_kinds {
-            let only = if let [only] = &line.fields[..] { Some(only) } else { None };
-            for option in self.order(runs, only) {
+            for option in self.order(runs, &line.fields) {
                 self.draft.text(format!(" {option}"));
             }
         }
         self.draft.text(" { ");
         if has_kinds {
-            self.kinds(line)
+            self.kinds(line, runs)
         } else {
             self.line(line, Setting::Row)
         }
         self.draft.text(" }");
     }
 
-    fn order(&self, runs: &Runs, items: Option<&Column>) -> Vec<&'static str> {
-        let is_distinct = items.and_then(Column::integers).is_some_and(|it| runs.seem_distinct(it));
-        let options = [runs.seem_sorted().then_some("sorted"), is_distinct.then_some("distinct")];
-        options.into_iter().flatten().filter(|_| self.draft.fit == Fit::Close).collect()
+    /// Writes a `let`, if these rows are words whose length is the same within each input.
+    fn share_length(&mut self, line: &'o ObservedLine<'a>, runs: &Runs) {
+        if let (Line::Fields(1), [column]) = (line.form, &line.fields[..])
+            && self.are_words(column, true)
+            && runs.have_even_words()
+            && column.lengths.is_some_and(|it| it.width() > 0)
+            && self.length_field(column).is_none()
+        {
+            let length = self.add_number(column, Setting::Header, None);
+            self.draft.numbers[length].is_length = true;
+            self.draft.text("let ");
+            self.draft.define(length);
+            self.draft.text("; ");
+            self.shared_length = Some(length);
+        }
+    }
+
+    /// The rows of a grid differ in most samples, and in few statements.
+    fn order(&self, runs: &Runs, columns: &[Column]) -> Vec<&'static str> {
+        let has_words = columns.iter().any(|it| self.are_words(it, columns.len() == 1));
+        let has_few_letters = matches!(columns, [only] if only.letters.len() <= 7);
+        let is_grid = has_words && has_few_letters && runs.have_even_words();
+        let is_sorted = runs.seem_sorted(self.draft.fit) && !has_words;
+        let is_distinct = runs.seem_distinct(self.draft.fit) && !is_grid;
+        [is_sorted.then_some("sorted"), is_distinct.then_some("distinct")]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// The field that counts the vertices, if these rows seem to be edges.
@@ -135,7 +169,7 @@ impl<'o, 'a> Describer<'o, 'a> {
             return None;
         };
         let (edges, is_within) =
-            (&runs.edges, |it| line.fields[..2].iter().all(|end| end.is_within(it)));
+            (&runs.edges, |it| line.fields[..2].iter().all(|end| self.is_index(end, it)));
         if (count.times, count.plus) == (1, -1) && is_within(count.field) && edges.span(count.field)
         {
             return Some(count.field);
@@ -154,6 +188,14 @@ impl<'o, 'a> Describer<'o, 'a> {
                 FieldRole::Tests | FieldRole::Several | FieldRole::Vertices => false,
             }
         })
+    }
+
+    /// Whether a column's numbers have all been from 0 to this field's.
+    fn is_index(&self, column: &Column, field: usize) -> bool {
+        let gaps = column.relations.get(field).and_then(|it| it.to_number.of_numbers);
+        self.draft.numbers[self.in_reach[field]].column.integers().is_some()
+            && column.integers().is_some_and(|it| it.low >= 0)
+            && gaps.is_some_and(|it| it.high <= 0)
     }
 
     fn graph(
@@ -182,11 +224,11 @@ impl<'o, 'a> Describer<'o, 'a> {
         let ends = &line.fields[..2];
         let has_zero = ends.iter().any(|it| it.numbers.is_some_and(|it| it.low == 0));
         self.draft.counts_from_zero |= has_zero;
-        let (edges, is_close) = (&runs.edges, self.draft.fit == Fit::Close);
+        let (edges, is_close) = (&runs.edges, self.draft.fit != Fit::Loose);
         for (option, applies) in [
             ("connected", !is_tree && is_close && edges.span(vertices)),
             ("directed", edges.has_both_directions),
-            ("sorted", is_close && !edges.has_descent && (!is_tree || ends[0].seen >= 12)),
+            ("sorted", is_close && !edges.has_descent),
             ("loops", edges.has_loop),
             ("repeats", edges.has_repeat),
             ("from=0", has_zero),
@@ -208,7 +250,7 @@ impl<'o, 'a> Describer<'o, 'a> {
         let (marks, others) = column.letters.iter().copied().partition(is_mark);
         let [marks, others] = [marks, others]
             .map(|it| Some(it).filter(|it: &std::collections::BTreeSet<char>| !it.is_empty()));
-        let (marks, others) = (alphabet(&marks?), alphabet(&others?));
+        let (marks, others) = (alphabet(&marks?, Fit::Exact), alphabet(&others?, Fit::Exact));
         self.draft.text("grid(");
         self.repetitions(repetitions, runs, FieldRole::Items);
         self.draft.text(", ");
@@ -217,14 +259,30 @@ impl<'o, 'a> Describer<'o, 'a> {
         Some(())
     }
 
-    fn kinds(&mut self, line: &'o ObservedLine<'a>) {
+    fn kinds(&mut self, line: &'o ObservedLine<'a>, runs: &Runs) {
         let in_reach = self.in_reach.len();
+        self.runs_of_queries += 1;
+        let set = if self.runs_of_queries == 1 {
+            "s".to_owned()
+        } else {
+            format!("s{}", self.runs_of_queries)
+        };
         for (at, ((kind, _), columns)) in line.kinds.iter().flatten().enumerate() {
             let word = in_quotes(kind).filter(|_| integer(kind).is_none());
             self.draft.text(if at == 0 { "" } else { " | " });
             self.draft
                 .text(word.unwrap_or(kind.to_string()) + if columns.is_empty() { "" } else { " " });
-            self.columns(columns, Setting::Row);
+            match runs.queries.effect_of(kind).filter(|_| self.draft.fit != Fit::Loose) {
+                None => self.columns(columns, Setting::Row),
+                Some(Effect::Adds) => {
+                    self.draft.text(format!("add({set}, "));
+                    self.columns(columns, Setting::Row);
+                    self.draft.text(")");
+                }
+                Some(Effect::Takes) => self.draft.text(format!("take({set})")),
+                Some(Effect::Drops) => self.draft.text(format!(" drop({set})")),
+                Some(Effect::Looks) => self.draft.text(format!(" require size({set}) > 0")),
+            }
             self.in_reach.truncate(in_reach);
         }
     }
@@ -236,8 +294,8 @@ impl<'o, 'a> Describer<'o, 'a> {
             Line::Fields(_) | Line::Kinds => {}
             Line::Zeros(count) => self.draft.text(vec!["0"; count].join(" ")),
             Line::OpenList => {
-                self.draft
-                    .text(format!("list({}", open_count(line.lists.lengths, line.items.seen)));
+                self.draft.text("list(");
+                self.open_count(&line.lists, line.items.seen);
                 self.list_items(line);
             }
             Line::List { fields, count } => {
@@ -274,7 +332,7 @@ impl<'o, 'a> Describer<'o, 'a> {
         self.draft.text(", ");
         self.columns(std::slice::from_ref(&line.items), Setting::Row);
         self.in_reach.pop();
-        for option in self.order(&line.lists, Some(&line.items)) {
+        for option in self.order(&line.lists, std::slice::from_ref(&line.items)) {
             self.draft.text(format!(", {option}"));
         }
         self.draft.text(")");
@@ -285,12 +343,12 @@ impl<'o, 'a> Describer<'o, 'a> {
         let mut neighbour = None;
         for (at, column) in columns.iter().enumerate() {
             self.draft.text(if at == 0 { "" } else { " " });
-            let is_word = column.has_text || (columns.len() == 1 && self.seems_digits(column));
+            let is_word = self.are_words(column, columns.len() == 1);
             let number = self.add_number(column, setting, neighbour.filter(|_| !is_word));
             if is_word {
-                self.word(column);
+                self.word(number);
             } else {
-                self.draft.pieces.push(Piece::Number(number));
+                self.draft.define(number);
             }
             neighbour = column.integers().filter(|_| !is_word).map(|_| number);
             self.in_reach.push(number);
@@ -311,54 +369,67 @@ impl<'o, 'a> Describer<'o, 'a> {
             neighbour,
             is_in_row: setting != Setting::Header,
             is_weight: setting == Setting::AfterEdge,
+            is_length: false,
+            is_defined: false,
         });
         self.draft.numbers.len() - 1
     }
 
     /// The field that has always been a column's length. In a square grid, m is likelier than n.
     fn length_field(&self, column: &Column) -> Option<usize> {
-        let is_length = |field: &usize| !column.relations[*field].has_other_length;
-        let fields = (0..column.relations.len()).filter(is_length);
+        let is_length = |field: &usize| {
+            let (other, relation) =
+                (&self.draft.numbers[self.in_reach[*field]], column.relations[*field]);
+            let differences = if other.is_length { relation.to_length } else { relation.to_number };
+            other.is_defined && !differences.has_other_length
+        };
+        let fields = (0..column.relations.len().min(self.in_reach.len())).filter(is_length);
         let role = |field: usize| self.draft.numbers[self.in_reach[field]].role;
         let field =
             fields.min_by_key(|&it| (self.counting == Some(it), role(it) != FieldRole::Number))?;
         column.lengths.is_some_and(|it| it.high > 1).then_some(field)
     }
 
-    /// Whether what look like numbers are strings of digits.
-    fn seems_digits(&self, column: &Column) -> bool {
+    /// What look like numbers may be strings of digits, above all if they are alone on their lines.
+    fn are_words(&self, column: &Column, is_alone: bool) -> bool {
         let is_binary = column.letters.iter().all(|letter| "01".contains(*letter));
         let is_long = column.lengths.is_some_and(|it| it.high >= 4);
-        column.integers().is_some() && self.length_field(column).is_some() && (is_binary || is_long)
+        let has_several_ones = column.words.iter().any(|it| it.matches('1').count() > 1);
+        let is_counted = is_alone && self.length_field(column).is_some();
+        let seems_digits = if is_counted {
+            is_binary || is_long
+        } else {
+            is_binary && is_long && has_several_ones
+        };
+        column.has_text || (column.integers().is_some() && seems_digits)
     }
 
-    fn word(&mut self, column: &Column) {
-        let field = self.length_field(column);
-        if let Some(words) = keywords(column).filter(|_| field.is_none()) {
+    /// `length` is the number that stands for the word's length.
+    fn word(&mut self, length: usize) {
+        self.draft.numbers[length].is_length = true;
+        let column = self.draft.numbers[length].column;
+        let (field, shared_length) = (self.length_field(column), self.shared_length.take());
+        if let Some(words) = keywords(column).filter(|_| field.or(shared_length).is_none()) {
             let joined = words.join(" | ");
             return self.draft.text(if words.len() == 1 { joined } else { format!("({joined})") });
         }
         self.draft.text(if column.has_unbalanced { "word(" } else { "brackets(" });
-        match field {
-            Some(field) => {
+        match (field, shared_length) {
+            (Some(field), _) => {
                 self.field(field, FieldRole::Items);
                 self.finished.push(self.in_reach[field]);
             }
-            None => self.draft.text(open_count(column.lengths, column.seen)),
+            (None, Some(shared)) => self.draft.count(shared, 1, 0, FieldRole::Items),
+            (None, None) => {
+                self.draft.define(length);
+                self.finished.push(length);
+            }
         }
         if column.has_unbalanced {
-            self.draft.text(format!(", {}", alphabet(&column.letters)));
+            self.draft.text(format!(", {}", alphabet(&column.letters, self.draft.fit)));
         }
         self.draft.text(")");
     }
-}
-
-/// A count that nothing in the input gives. One that has been the same several times is fixed.
-fn open_count(lengths: Option<Interval>, times_seen: usize) -> String {
-    let lengths = lengths.unwrap_or(Interval::point(1));
-    let is_fixed =
-        lengths.width() == 0 && (times_seen >= 3 || (times_seen > 0 && lengths.high == 1));
-    shown_range(if is_fixed { lengths } else { Interval::new(1, rounded_up(lengths.high)) }, 0)
 }
 
 /// Whether lines of one length start with a few words, or with the first few digits.

@@ -2,16 +2,15 @@
 //!
 //! A field's bounds depend on what later lines use it for, so numbers are written last.
 
-use std::cmp::Reverse;
-
 use super::bounds::{
-    Fit, count_bounds, is_complete, number_bounds, rounded_up, shown, shown_range,
+    Fit, count_bounds, is_complete, number_bounds, open_count, rounded_up, shown, shown_range,
 };
-use super::column::Column;
-use super::layout::Count;
+use super::column::{Column, Differences};
 use crate::stress::spec::expression::Interval;
 
 const NAMES: [&str; 12] = ["n", "m", "k", "q", "p", "s", "a", "b", "c", "d", "x", "y"];
+/// More fields than this in one bound would only make the spec hard to read.
+const MOST_LIMITS: usize = 4;
 
 /// What a field stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +38,16 @@ pub(super) struct Number<'o, 'a> {
     pub is_in_row: bool,
     /// It follows the ends of an edge, so it is likely a weight.
     pub is_weight: bool,
+    /// Its column holds words, and it is their length.
+    pub is_length: bool,
+    /// The spec has a definition of it, which others can name. An edge's ends have none.
+    pub is_defined: bool,
+}
+
+/// The fields that a number has never been below, and never above, each as a place in its reach.
+struct Limiting {
+    below: Vec<usize>,
+    above: Vec<usize>,
 }
 
 pub(super) enum Piece {
@@ -62,7 +71,12 @@ impl DraftSpec<'_, '_> {
         self.pieces.push(Piece::Text(text.into()));
     }
 
-    pub fn count(&mut self, number: usize, Count { times, plus, .. }: Count, role: FieldRole) {
+    pub fn define(&mut self, number: usize) {
+        self.numbers[number].is_defined = true;
+        self.pieces.push(Piece::Number(number));
+    }
+
+    pub fn count(&mut self, number: usize, times: i128, plus: i128, role: FieldRole) {
         let role = if plus < 0 { role.max(FieldRole::Several) } else { role };
         self.numbers[number].role = self.numbers[number].role.max(role);
         self.text(if times == 1 { String::new() } else { format!("{times}*") });
@@ -72,17 +86,16 @@ impl DraftSpec<'_, '_> {
 
     pub fn finish(mut self) -> String {
         let all = 0..self.numbers.len();
+        let limiting = Vec::from_iter(all.clone().map(|number| self.limiting(number)));
         self.counts_from_zero |= all.clone().any(|number| {
-            let column = self.numbers[number].column;
-            let is_below = |field| column.excess_over(field) < Some(0);
-            column.numbers.is_some_and(|it| it.low == 0)
-                && self.bounding_field(number).is_some_and(is_below)
+            let has_zero = self.numbers[number].column.numbers.is_some_and(|it| it.low == 0);
+            has_zero && limiting[number].above.iter().any(|&it| self.is_below_outer(number, it))
         });
         let mut text = String::new();
         for piece in &self.pieces {
             match piece {
                 Piece::Text(own) => text += own,
-                Piece::Number(number) => text += &self.definition(*number),
+                Piece::Number(number) => text += &self.definition(*number, &limiting),
                 Piece::Name(number) => text += &self.name(*number),
             }
         }
@@ -108,138 +121,192 @@ impl DraftSpec<'_, '_> {
         NAMES.get(earlier).map_or(format!("x{earlier}"), |name| name.to_string())
     }
 
-    fn definition(&self, number: usize) -> String {
-        let own = &self.numbers[number];
-        let is_left = |other: &usize| self.numbers[*other].neighbour == Some(number);
-        let right = (number + 1..self.numbers.len()).find(is_left);
-        let must_differ = self.must_differ_from_neighbour(number);
-        let is_used =
-            right.is_some_and(|it| self.order(it).is_some() || self.must_differ_from_neighbour(it));
-        let is_named = !own.is_in_row
+    fn definition(&self, number: usize, limiting: &[Limiting]) -> String {
+        let (own, name) = (&self.numbers[number], self.name(number));
+        let is_used_by = |other: usize| {
+            let Limiting { below, above } = &limiting[other];
+            below.iter().chain(above).any(|&field| self.numbers[other].in_reach[field] == number)
+                || self.unequal_neighbour(other, limiting) == Some(number)
+        };
+        let condition = match self.unequal_neighbour(number, limiting) {
+            Some(left) => format!(" require {} != {name}", self.name(left)),
+            None if self.seems_prime(number) => format!(" require prime({name})"),
+            None => String::new(),
+        };
+        let is_named = !(own.is_in_row || own.is_length || own.column.places > 0)
             || own.role != FieldRole::Number
-            || is_used
-            || must_differ
-            || self.seems_prime(number);
-        let name = self.name(number);
-        let mut text = self.range(number);
-        if is_named && own.column.places == 0 {
-            text = format!("{name}={text}");
-        }
-        if let Some(left) = own.neighbour.filter(|_| must_differ) {
-            text += &format!(" require {} != {name}", self.name(left));
-        } else if self.seems_prime(number) {
-            text += &format!(" require prime({name})");
-        }
-        text
+            || !condition.is_empty()
+            || (number + 1..self.numbers.len()).any(is_used_by);
+        let range = self.range(number, &limiting[number]);
+        if is_named { format!("{name}={range}{condition}") } else { range }
     }
 
     fn bounds(&self, number: usize) -> Interval {
-        let Number { column, role, .. } = self.numbers[number];
+        let Number { column, role, is_length, .. } = self.numbers[number];
+        let seen = column.numbers.unwrap_or(Interval::new(1, 10));
         match role {
+            _ if is_length => open_count(column.lengths, column.seen, self.fit),
             FieldRole::Number => number_bounds(column, self.fit),
-            FieldRole::Tests | FieldRole::Items => count_bounds(column, 1, self.fit),
-            FieldRole::Several | FieldRole::Vertices => count_bounds(column, 2, self.fit),
+            // Among many tests, one is of the least size.
+            _ if column.seen >= 12 && column.at_least >= 2 && seen.low <= 4 => {
+                count_bounds(seen, seen.low, self.fit)
+            }
+            FieldRole::Tests | FieldRole::Items => count_bounds(seen, 1, self.fit),
+            FieldRole::Several | FieldRole::Vertices => count_bounds(seen, 2, self.fit),
         }
     }
 
-    fn range(&self, number: usize) -> String {
-        let (own, bounds) = (&self.numbers[number], self.bounds(number));
-        let (field, order) = (self.bounding_field(number), self.order(number));
-        if field.is_none() && order.is_none() {
-            return shown_range(bounds, own.column.places);
+    fn range(&self, number: usize, Limiting { below, above }: &Limiting) -> String {
+        let (own, mut bounds) = (&self.numbers[number], self.bounds(number));
+        if below.is_empty() && above.is_empty() {
+            return shown_range(bounds, if own.is_length { 0 } else { own.column.places });
         }
-        let has_zero = own.column.numbers.is_some_and(|it| it.low == 0);
-        let (mut low, mut high) = (shown(bounds.low, 0), shown(bounds.high, 0));
-        if let Some(field) = field {
-            let is_below = own.column.excess_over(field) < Some(0) && self.counts_from_zero;
-            // A right end from 0 may well be one past the last item, but not every sample shows that.
-            high = self.name(own.in_reach[field]) + if is_below { "-1" } else { "" };
-            let starts_at_zero = has_zero || (is_below && own.role == FieldRole::Number);
-            low = if starts_at_zero { "0" } else { "1" }.into();
+        let is_from_zero =
+            |field: usize| self.counts_from_zero && self.is_below_outer(number, field);
+        if self.fit != Fit::Exact
+            && own.role == FieldRole::Number
+            && above.iter().any(|&field| is_from_zero(field))
+        {
+            bounds.low = bounds.low.min(0);
         }
-        if let Some((left, gap)) = own.neighbour.zip(order) {
-            low = self.name(left) + if gap > 0 { "+1" } else { "" };
-        }
-        format!("{low}..{high}")
+        // A count that was never reached is still the likely limit, but two numbers side by side that
+        // always differ may have to.
+        let limit = |field: usize, step: i128| {
+            let other = own.in_reach[field];
+            let are_alike = own.neighbour == Some(other)
+                && [number, other].iter().all(|&it| self.numbers[it].role == FieldRole::Number);
+            let is_strict = !self.differences(number, field).has_equal
+                && (self.fit == Fit::Exact || are_alike || is_from_zero(field));
+            (other, if is_strict { step } else { 0 })
+        };
+        let lows = Vec::from_iter(below.iter().map(|&field| limit(field, 1)));
+        let highs = Vec::from_iter(above.iter().map(|&field| limit(field, -1)));
+        let has_own_low = lows.iter().all(|&(it, step)| self.bounds(it).low + step < bounds.low);
+        let has_own_high = highs
+            .iter()
+            .all(|&(it, step)| self.fit == Fit::Exact && self.bounds(it).high + step > bounds.high);
+        let low = self.extreme("max", &lows, has_own_low.then_some(bounds.low));
+        format!("{low}..{}", self.extreme("min", &highs, has_own_high.then_some(bounds.high)))
     }
 
-    /// The field that a number seems never to exceed. The likelier such a bound is in a statement,
-    /// the fewer values it takes to believe it.
-    fn bounding_field(&self, number: usize) -> Option<usize> {
+    /// The `min` or the `max` of a constant and of some numbers, each with what is added to it.
+    fn extreme(&self, function: &str, numbers: &[(usize, i128)], constant: Option<i128>) -> String {
+        let named = numbers.iter().map(|&(number, step)| match step {
+            0 => self.name(number),
+            _ => format!("{}{step:+}", self.name(number)),
+        });
+        let all = named.chain(constant.map(|it| shown(it, 0)));
+        all.reduce(|first, next| format!("{function}({first}, {next})")).unwrap_or_default()
+    }
+
+    fn differences(&self, number: usize, field: usize) -> Differences {
         let own = &self.numbers[number];
-        let needed = |field: usize| {
-            let other = &self.numbers[own.in_reach[field]];
-            let is_finished = own.finished.contains(&own.in_reach[field]);
-            match other.role {
-                _ if other.is_in_row && other.role == FieldRole::Number => None,
-                FieldRole::Tests => None,
-                _ if own.role != FieldRole::Number || own.is_weight => Some(12),
-                FieldRole::Vertices => Some(1),
-                FieldRole::Items | FieldRole::Several if is_finished || !own.is_in_row => Some(1),
-                FieldRole::Number if own.is_in_row => Some(2),
-                _ if is_complete(own.column) => None,
-                _ => Some(6),
+        let relation = own.column.relations.get(field).copied().unwrap_or_default();
+        if self.numbers[own.in_reach[field]].is_length {
+            relation.to_length
+        } else {
+            relation.to_number
+        }
+    }
+
+    /// A number less a field, if a statement could compare the two.
+    fn gaps(&self, number: usize, field: usize) -> Option<Interval> {
+        let own = &self.numbers[number];
+        let other = &self.numbers[own.in_reach[field]];
+        let are_integers = own.column.integers().is_some()
+            && !own.is_length
+            && (other.is_length || other.column.integers().is_some());
+        let has_tests = [own, other].iter().any(|it| it.role == FieldRole::Tests);
+        let gaps = self.differences(number, field).of_numbers;
+        gaps.filter(|_| are_integers && other.is_defined && !has_tests)
+    }
+
+    /// Whether a number has always been below a field that is not of its own row.
+    fn is_below_outer(&self, number: usize, field: usize) -> bool {
+        let other = &self.numbers[self.numbers[number].in_reach[field]];
+        (!other.is_in_row || other.role != FieldRole::Number)
+            && self.gaps(number, field).is_some_and(|it| it.high < 0)
+    }
+
+    fn is_at_most(&self, number: usize, field: usize) -> bool {
+        let own = &self.numbers[number];
+        let other = own.in_reach[field];
+        // A sample's values are small, and so is the count of its rows. That bound is a range of the
+        // samples, which the wider fits leave unless many values have kept to it.
+        let is_own_count = self.numbers[other].role != FieldRole::Number
+            && self.numbers[other].role != FieldRole::Vertices
+            && !own.finished.contains(&other);
+        let may_be_chance = own.is_weight || (own.is_in_row && is_own_count);
+        let is_kept = match self.fit {
+            Fit::Exact => true,
+            _ if may_be_chance => own.column.seen >= 12 && !is_complete(own.column),
+            // An index must follow the items that it points at.
+            Fit::Loose => own.finished.contains(&other),
+            Fit::Close | Fit::Wide => true,
+        };
+        is_kept && self.gaps(number, field).is_some_and(|it| it.high <= 0)
+    }
+
+    /// No statement bounds the items of a list from below by a count.
+    fn is_at_least(&self, number: usize, field: usize) -> bool {
+        let own = &self.numbers[number];
+        let other = &self.numbers[own.in_reach[field]];
+        let is_plausible = (other.role == FieldRole::Number || !own.is_in_row) && !other.is_length;
+        // One value that two numbers have shared does not show that they are always equal.
+        let has_varied = own.column.numbers.is_some_and(|it| it.width() > 0);
+        let holds = |gaps: Interval| gaps.low >= 0 && (gaps.high > 0 || has_varied);
+        is_plausible && self.fit != Fit::Loose && self.gaps(number, field).is_some_and(holds)
+    }
+
+    /// Leaves out the fields that follow from the others.
+    fn limiting(&self, number: usize) -> Limiting {
+        let in_reach = &self.numbers[number].in_reach;
+        let is_ordered = |low: usize, high: usize| {
+            if low > high {
+                self.is_at_most(in_reach[low], high)
+            } else {
+                self.is_at_least(in_reach[high], low)
             }
         };
-        let is_believed = |field: &usize| {
-            own.column.is_within(*field) && needed(*field).is_some_and(|it| own.column.seen >= it)
+        let tightest = |fields: Vec<usize>, is_tighter: &dyn Fn(usize, usize) -> bool| {
+            let mut kept: Vec<usize> = Vec::new();
+            for field in fields {
+                if !kept.iter().any(|&other| is_tighter(other, field)) {
+                    kept.retain(|&other| !is_tighter(field, other));
+                    kept.push(field);
+                }
+            }
+            kept.truncate(MOST_LIMITS);
+            kept
         };
-        let role = |field: usize| self.numbers[own.in_reach[field]].role;
-        let fields = (0..own.in_reach.len()).filter(is_believed);
-        fields.min_by_key(|&field| (needed(field), Reverse(role(field)), field))
+        let below = (0..in_reach.len()).filter(|&it| self.is_at_least(number, it)).collect();
+        let above = (0..in_reach.len()).filter(|&it| self.is_at_most(number, it)).collect();
+        Limiting {
+            below: tightest(below, &|a, b| is_ordered(b, a)),
+            above: tightest(above, &is_ordered),
+        }
     }
 
-    /// Whether a number and its neighbour are both indices into the same items.
-    fn is_second_index(&self, number: usize) -> bool {
-        let field = self.bounding_field(number);
-        let left = self.numbers[number].neighbour;
-        field.is_some() && left.is_some_and(|left| self.bounding_field(left) == field)
-    }
-
-    /// The least by which a number is above its neighbour, if they seem to be the ends of a range.
-    fn order(&self, number: usize) -> Option<i128> {
-        let Number { column, role, neighbour, in_reach, .. } = &self.numbers[number];
-        let left =
-            neighbour.filter(|&it| *role == FieldRole::Number && self.numbers[it].role == *role)?;
-        let gap = column.relations.get(in_reach.len() - 1)?.differences()?.low;
-        let are_alike = [number, left].iter().all(|&it| self.bounding_field(it).is_none());
-        let is_believed = self.is_second_index(number) || (are_alike && column.seen >= 4);
-        let is_strict = self.has_half_open_ranges() || column.seen >= 5;
-        (gap >= 0 && is_believed && self.fit == Fit::Close).then_some(if is_strict {
-            gap.min(1)
-        } else {
-            0
-        })
-    }
-
-    /// Whether indices start from 0, and some range has ended one past the last item.
-    fn has_half_open_ranges(&self) -> bool {
-        let reaches_end = |number: usize| {
-            let excess = self
-                .bounding_field(number)
-                .and_then(|it| self.numbers[number].column.excess_over(it));
-            self.is_second_index(number) && excess == Some(0)
-        };
-        self.counts_from_zero && (0..self.numbers.len()).any(reaches_end)
-    }
-
-    fn must_differ_from_neighbour(&self, number: usize) -> bool {
-        let Number { column, is_in_row, .. } = self.numbers[number];
-        self.is_second_index(number)
-            && self.order(number).is_none()
-            && self.fit == Fit::Close
-            && column.relations.last().is_some_and(|it| !it.has_equal)
-            && (column.seen >= 3 || !is_in_row)
+    /// The number before this one, if both have the same limit, are in no order, and have always differed.
+    fn unequal_neighbour(&self, number: usize, limiting: &[Limiting]) -> Option<usize> {
+        let own = &self.numbers[number];
+        let (left, field) = (own.neighbour?, own.in_reach.len() - 1);
+        let above = &limiting[number].above;
+        let is_unequal = !above.is_empty()
+            && *above == limiting[left].above
+            && self.gaps(number, field).is_some_and(|it| it.low < 0 && it.high > 0)
+            && !self.differences(number, field).has_equal;
+        (is_unequal && self.fit != Fit::Loose).then_some(left)
     }
 
     fn seems_prime(&self, number: usize) -> bool {
-        let Number { column, role, .. } = self.numbers[number];
+        let Number { column, role, is_length, .. } = self.numbers[number];
         let is_telling = column.seen >= 5 && column.integers().is_some_and(|it| it.high > 3);
         role == FieldRole::Number
-            && self.bounding_field(number).is_none()
+            && !is_length
             && !column.has_composite
             && is_telling
-            && self.fit == Fit::Close
+            && self.fit != Fit::Loose
     }
 
     /// A count inside test cases has a limit on its sum, if the tests could not all be at its bound.
@@ -249,7 +316,8 @@ impl DraftSpec<'_, '_> {
             *own.in_reach.first().filter(|&&it| self.numbers[it].role == FieldRole::Tests)?;
         let limit = rounded_up(own.column.greatest_total);
         let without = self.bounds(tests).high.saturating_mul(self.bounds(number).high);
-        let is_needed = own.role != FieldRole::Number && without > limit.max(100_000);
+        let is_needed =
+            own.role != FieldRole::Number && !own.is_length && without > limit.max(100_000);
         is_needed.then(|| format!("require sum({}) <= {}\n", self.name(number), shown(limit, 0)))
     }
 }

@@ -42,9 +42,22 @@ pub(super) struct Count {
     pub plus: i128,
 }
 
+/// A token that later parts may depend on.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    pub integer: Option<i128>,
+    pub length: i128,
+}
+
+impl Field {
+    pub fn of(token: &str) -> Self {
+        Self { integer: integer(token), length: token.chars().count() as i128 }
+    }
+}
+
 impl Count {
-    pub fn value(self, fields: &[Option<i128>]) -> Option<usize> {
-        usize::try_from((*fields.get(self.field)?)? * self.times + self.plus).ok()
+    pub fn value(self, fields: &[Field]) -> Option<usize> {
+        usize::try_from(fields.get(self.field)?.integer? * self.times + self.plus).ok()
     }
 }
 
@@ -66,8 +79,8 @@ pub(super) fn integer(token: &str) -> Option<i128> {
 pub(super) struct InputPlace<'a> {
     /// The tokens of each line from here on.
     pub lines: &'a [Vec<&'a str>],
-    /// The value of each field that is in reach, if it is an integer.
-    pub fields: Vec<Option<i128>>,
+    /// Those that are in reach.
+    pub fields: Vec<Field>,
 }
 
 impl<'a> InputPlace<'a> {
@@ -75,7 +88,7 @@ impl<'a> InputPlace<'a> {
     pub fn take_line(&mut self, line: Line) -> Option<&'a [&'a str]> {
         let (tokens, rest) =
             self.lines.split_first().map_or((&[][..], self.lines), |it| (it.0, it.1));
-        self.fields.extend(tokens.get(..line.fields())?.iter().map(|token| integer(token)));
+        self.fields.extend(tokens.get(..line.fields())?.iter().map(|token| Field::of(token)));
         let fits = match line {
             Line::Fields(fields) => tokens.len() == fields && !self.lines.is_empty(),
             Line::List { fields, count } => {

@@ -9,6 +9,7 @@ mod describe;
 mod draft_spec;
 mod layout;
 mod observe;
+mod queries;
 mod runs;
 mod search;
 
@@ -40,8 +41,9 @@ fn lines_of(input: &str, blank_lines: BlankLines) -> Vec<Vec<&str>> {
 }
 
 impl Spec {
-    /// Specs that accept all these inputs, the most likely first.
-    pub(crate) fn infer<'a>(inputs: &[&'a str], fit: Fit) -> impl Iterator<Item = Self> + use<'a> {
+    /// A spec for each of these fits that accepts all the inputs, with the likeliest layout. There are
+    /// none if no layout does.
+    pub(crate) fn infer(inputs: &[&str], fits: &[Fit]) -> Vec<(Fit, Self)> {
         let mut inputs = inputs.to_vec();
         inputs.sort_by_key(|input| input.len());
         let mut guesses = Vec::new();
@@ -58,14 +60,18 @@ impl Spec {
         guesses.sort_by_key(|(layout, blank_lines)| {
             *blank_lines == BlankLines::Kept && layout.len() > 5
         });
-        let specs = guesses.into_iter();
-        specs.filter_map(move |(layout, blank_lines)| fitted(&layout, &inputs, blank_lines, fit))
+        let specs = |(layout, blank_lines): &(Vec<Part>, BlankLines)| {
+            let spec = |&fit: &Fit| Some((fit, fitted(layout, &inputs, *blank_lines, fit)?));
+            fits.iter().map(spec).collect::<Option<Vec<_>>>()
+        };
+        guesses.iter().find_map(specs).unwrap_or_default()
     }
 
     /// One that accepts any lines of numbers and of words with this input's letters.
     pub(crate) fn of_any_text(input: &str) -> Option<Self> {
         let letters = input.chars().filter(|it| !it.is_ascii_whitespace()).chain(['a']);
-        let word = format!("word(1..1e7, {})", bounds::alphabet(&BTreeSet::from_iter(letters)));
+        let letters = bounds::alphabet(&BTreeSet::from_iter(letters), Fit::Loose);
+        let word = format!("word(1..1e7, {letters})");
         let text = format!("repeat 1..1e7 {{ list(0..1e7, -1e30..1e30 | {word}) }}");
         Self::parse(SpecSource::new(ORIGIN, text)).ok()
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::column::{Column, MOST_WORDS};
-use super::layout::{InputPlace, Line, Part, Repetitions, integer};
+use super::layout::{Field, InputPlace, Line, Part, Repetitions};
 use super::runs::Runs;
 
 /// A part of a layout, with what has been seen there.
@@ -88,7 +88,7 @@ impl<'a> ObservedLine<'a> {
         self.kinds.as_ref().is_some_and(|kinds| kinds.keys().is_sorted_by(|a, b| a.0 < b.0))
     }
 
-    fn observe_kind(&mut self, tokens: &'a [&'a str], in_reach: &[Option<i128>]) {
+    fn observe_kind(&mut self, tokens: &'a [&'a str], in_reach: &[Field]) {
         self.kinds.take_if(|kinds| kinds.len() > MOST_WORDS);
         let Some(kinds) = &mut self.kinds else { return };
         let columns = kinds.entry((tokens[0], tokens.len())).or_default();
@@ -96,7 +96,7 @@ impl<'a> ObservedLine<'a> {
         let mut fields = in_reach.to_vec();
         for (column, token) in columns.iter_mut().zip(&tokens[1..]) {
             column.add(token, &fields);
-            fields.push(integer(token));
+            fields.push(Field::of(token));
         }
     }
 }

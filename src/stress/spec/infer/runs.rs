@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::bounds::Fit;
 use super::column::widen;
-use super::layout::integer;
+use super::layout::{Field, integer};
+use super::queries::Queries;
 use crate::stress::spec::expression::Interval;
 use crate::stress::spec::shape::is_connected;
 
@@ -17,12 +19,14 @@ pub(super) struct Runs {
     has_tie: bool,
     /// The sorted neighbours in runs that do not merely count up, as lazy samples do.
     telling_ascents: usize,
-    /// The pairs of rows that could have been equal.
-    pairs: i128,
+    has_several_rows: bool,
+    /// The rows of some run have started with words of different lengths.
+    has_uneven_words: bool,
     /// For 0 and for 1 as the first value, whether some run is no such list.
     is_not_permutation: [bool; 2],
     is_not_parents: [bool; 2],
     pub edges: Edges,
+    pub queries: Queries,
     /// The letters that each run of words has had exactly once.
     pub once: Option<BTreeSet<char>>,
 }
@@ -39,16 +43,21 @@ pub(super) struct Edges {
 }
 
 impl Runs {
-    pub fn add(&mut self, rows: &[&[&str]], fields: &[Option<i128>]) {
+    pub fn add(&mut self, rows: &[&[&str]], fields: &[Field]) {
         widen(&mut self.lengths, rows.len() as i128);
         let numbers = |row: &&[&str]| row.iter().map_while(|token| integer(token)).collect();
         let numbers: Vec<Vec<i128>> = rows.iter().map(numbers).collect();
         self.has_text |= numbers.iter().zip(rows).any(|(own, row)| own.len() < row.len().max(1));
+        self.has_several_rows |= rows.len() > 1;
+        self.has_repeat |= rows.iter().collect::<HashSet<_>>().len() < rows.len();
+        let length = |row: &[&str]| row.first().map(|word| word.chars().count());
+        self.has_uneven_words |= rows.windows(2).any(|it| length(it[0]) != length(it[1]));
         if !self.has_text {
             self.add_order(&numbers);
         }
         let edges = numbers.iter().filter_map(|row| row.first_chunk().copied());
         self.edges.add(&Vec::from_iter(edges), fields);
+        self.queries.add(rows);
         if rows.iter().all(|row| row.len() == 1)
             && self.once.as_ref().is_none_or(|it| !it.is_empty())
         {
@@ -63,11 +72,8 @@ impl Runs {
 
     fn add_order(&mut self, rows: &[Vec<i128>]) {
         let (firsts, length) = (Vec::from_iter(rows.iter().map(|row| row[0])), rows.len() as i128);
-        let has_repeat = rows.iter().collect::<HashSet<_>>().len() < rows.len();
         self.has_descent |= !rows.is_sorted();
-        self.has_repeat |= has_repeat;
         self.has_tie |= firsts.windows(2).any(|it| it[0] == it[1]);
-        self.pairs += length * (length - 1) / 2;
         let is_regular = |it: &[i128]| it[1] - it[0] == it[2] - it[1] || it[1] * 10 == it[2];
         if !firsts.windows(3).all(is_regular) {
             self.telling_ascents += firsts.windows(2).filter(|it| it[0] < it[1]).count();
@@ -75,24 +81,28 @@ impl Runs {
         for first in 0..2 {
             let fits = |value: i128, count: i128| (0..count).contains(&(value - first as i128));
             self.is_not_permutation[first] |=
-                has_repeat || !firsts.iter().all(|&it| fits(it, length));
+                self.has_repeat || !firsts.iter().all(|&it| fits(it, length));
             self.is_not_parents[first] |= !firsts.iter().zip(1..).all(|(&it, row)| fits(it, row));
         }
     }
 
-    /// Four sorted steps are about one chance in a hundred.
-    pub fn seem_sorted(&self) -> bool {
-        !self.has_text && !self.has_descent && self.telling_ascents >= 4
+    /// Samples are often sorted for the reader's sake, so the wider specs ask for four steps in order,
+    /// which are about one chance in a hundred.
+    pub fn seem_sorted(&self, fit: Fit) -> bool {
+        let is_telling = self.telling_ascents >= 4 || (fit == Fit::Exact && self.has_several_rows);
+        !self.has_text && !self.has_descent && is_telling && fit != Fit::Loose
     }
 
-    pub fn seem_increasing(&self) -> bool {
-        self.seem_sorted() && !self.has_tie
+    pub fn seem_increasing(&self, fit: Fit) -> bool {
+        self.seem_sorted(fit) && !self.has_tie
     }
 
-    /// Whether there would have been several repeats by chance, among numbers of this range.
-    pub fn seem_distinct(&self, numbers: Interval) -> bool {
-        let is_telling = self.seem_sorted() || self.pairs >= 4 * (numbers.width() + 1);
-        !self.has_text && !self.has_repeat && is_telling
+    pub fn seem_distinct(&self, fit: Fit) -> bool {
+        self.has_several_rows && !self.has_repeat && fit != Fit::Loose
+    }
+
+    pub fn have_even_words(&self) -> bool {
+        self.has_several_rows && !self.has_uneven_words
     }
 
     /// The first value, if each has been a permutation, and not always the plainest one.
@@ -101,12 +111,12 @@ impl Runs {
     }
 
     pub fn parents_from(&self) -> Option<usize> {
-        (0..2).find(|&first| !self.has_text && self.pairs > 0 && !self.is_not_parents[first])
+        (0..2).find(|&first| !self.has_text && self.has_several_rows && !self.is_not_parents[first])
     }
 }
 
 impl Edges {
-    fn add(&mut self, edges: &[[i128; 2]], fields: &[Option<i128>]) {
+    fn add(&mut self, edges: &[[i128; 2]], fields: &[Field]) {
         let mut seen = HashSet::new();
         for &[from, to] in edges {
             self.has_loop |= from == to;
@@ -119,8 +129,8 @@ impl Edges {
         let edges = Vec::from_iter(edges.iter().map(|edge| edge.map(|end| end - first)));
         let is_connected = is_connected(last - first + 1, &edges);
         self.is_not_spanning.resize(fields.len(), false);
-        for (is_not_spanning, &field) in self.is_not_spanning.iter_mut().zip(fields) {
-            *is_not_spanning |= !is_connected || field != Some(last - first + 1);
+        for (is_not_spanning, field) in self.is_not_spanning.iter_mut().zip(fields) {
+            *is_not_spanning |= !is_connected || field.integer != Some(last - first + 1);
         }
     }
 

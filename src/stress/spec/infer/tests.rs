@@ -5,45 +5,61 @@ use crate::stress::spec::tests::{generate, parse};
 fn inferred(samples: &[&str]) -> String {
     let samples = Vec::from_iter(samples.iter().map(|it| it.replace('/', "\n")));
     let samples = Vec::from_iter(samples.iter().map(String::as_str));
-    let spec = Spec::infer(&samples, Fit::Close).next();
+    let spec = Spec::infer(&samples, &[Fit::Close]).pop().map(|(_, spec)| spec);
     let lines = |it: Spec| Vec::from_iter(it.text().lines().map(str::trim)).join("; ");
     spec.map(lines).unwrap_or_default()
 }
 
-/// Each spec is what a statement with those samples would most likely say, with its bounds rounded.
+/// Each spec is what a statement with those samples would most likely say, with its bounds rounded
+/// and with every simple relation that they show.
 #[test]
 fn usual_formats_are_inferred_from_a_sample_or_two() {
     let mut wrong = Vec::new();
     for (samples, spec) in [
-        (&["3/5 -2 7"][..], "n=1..10; list(n, -10..10)"),
-        (&["2/3/7 12 5/2/40 1"], "t=1..10; repeat t {; n=1..10; list(n, 1..100); }"),
-        (&["1/3/7 12 5"], "t=1..10; repeat t {; n=1..10; list(n, 1..100); }"),
-        (&["2 3/.#./#.."], "n=1..10 m=1..10; repeat n { word(m, \"#.\") }"),
-        (&["2 2/01/11"], "n=1..10 m=1..10; repeat n { word(m, \"01\") }"),
-        (&["2 3/S#./#.E"], "n=1..10 m=1..10; grid(n, m, \"#.\", once=\"ES\")"),
-        (&["2 3/7 8 9/4 15 6"], "n=1..10 m=1..10; repeat n { list(m, 1..100) }"),
+        (&["3/5 -2 7"][..], "n=1..10; list(n, -10..10, distinct)"),
+        (&["2/3/7 12 5/2/40 1"], "t=1..10; repeat t {; n=1..10; list(n, 1..100, distinct); }"),
+        (&["1/3/7 12 5"], "t=1..10; repeat t {; n=1..10; list(n, 1..100, distinct); }"),
+        (&["2 3/.#./#..", "2 1/././"], "n=1..10 m=1..10; repeat n { word(m, \"#.\") }"),
+        (&["2 2/01/11"], "n=1..10 m=1..n; repeat n { word(m, \"01\") }"),
+        (&["2 3/S#./#.E"], "n=1..10 m=n..10; grid(n, m, \"#.\", once=\"ES\")"),
+        (&["2 3/7 8 9/4 15 4"], "n=1..10 m=n..10; repeat n { list(m, 1..100) }"),
         (&["abracadabra", "xyz"], "word(1..100, \"a-z\")"),
         (&["6/(())()"], "n=1..10; brackets(n)"),
         (&["4/2 4 1 3"], "n=1..10; permutation(n)"),
         (&["6/1 3 3 8 20 21"], "n=1..10; list(n, 1..100, sorted)"),
-        (&["5/1 2 3 4 5"], "n=1..10; list(n, 1..10)"),
+        (&["5/1 2 3 4 5"], "n=1..10; list(n, 1..10, distinct)"),
         (&["5/1 1 2 2"], "n=2..10; parents(n)"),
         (&["4/1 2 30/3 2 5/2 4 9"], "n=2..10; tree(n, 1..100)"),
-        (&["4 2/1 2/4 3"], "n=2..10 m=1..10; graph(n, m)"),
-        (&["3 3/0 1/1 2/2 0"], "n=2..10 m=1..10; graph(n, m, connected, from=0)"),
-        (&["4 2/9 8 1 7/1 3/2 2"], "n=1..10 m=1..10; list(n, 1..10); repeat m { l=1..n l..n }"),
+        (&["4 2/1 2/4 3"], "n=2..10 m=1..n; graph(n, m)"),
+        (&["3 3/0 1/1 2/2 0"], "n=2..10 m=1..n; graph(n, m, connected, from=0)"),
         (
-            &["3 3/9 8 7/0 2/1 3/0 3"],
-            "n=1..10 m=1..10; list(n, 1..10); repeat m { l=0..n-1 l+1..n }",
+            &["4 2/9 8 1 8/1 3/2 2"],
+            "n=1..10 m=1..n; list(n, 1..10); repeat m distinct { l=1..n l..n }",
         ),
         (
-            &["3/9 8 7/4/1 2 50/2 3/1 1 6/2 1"],
-            "n=1..10; list(n, 1..10); m=1..10; repeat m { 1 1..n 1..100 | 2 1..n }",
+            &["3 4/9 8 9/0 2/1 3/0 3/0 2"],
+            "n=1..10 m=n..10; list(n, 1..10); repeat m { l=0..n-1 l+1..n }",
         ),
-        (&["3/push 15/pop/push 2"], "n=1..10; repeat n { \"pop\" | \"push\" 1..100 }"),
-        (&["2/3 10 20 7/1 9"], "t=1..10; repeat t { n=1..10 list(n, 1..100) }"),
+        (
+            &["3/9 8 9/4/1 3 2/2 3/1 1 60/2 1"],
+            "n=1..10; list(n, 1..10); m=n..10; repeat m { 1 1..n 1..100 | 2 1..n }",
+        ),
+        (
+            &["3/push 15/pop/push 2"],
+            "n=1..10; repeat n { \"pop\" drop(s) | \"push\" add(s, 1..100) }",
+        ),
+        (&["2/3 10 20 7/1 9"], "t=1..10; repeat t { n=1..10 list(n, 1..100, distinct) }"),
+        (
+            &["8/1 3/1 2/3/1 7/3/2 2/1 5/3"],
+            "n=1..10; repeat n { 1 add(s, 1..10) | 2 take(s) | 3 require size(s) > 0 }",
+        ),
+        (&["abc/bca", "xyzzy/zyxxy"], "word(n=1..10, \"abcxyz\"); word(n, \"abcxyz\")"),
+        (&["1011 1101", "10 11"], "word(n=1..10, \"01\") word(n, \"01\")"),
+        (&["2/.#./#..", "3/.#/##/.."], "n=1..10; let m=1..10; repeat n { word(m, \"#.\") }"),
+        (&["abba/2/1 3/2 2"], "word(n=1..10, \"ab\"); m=1..n; repeat m distinct { l=1..n l..n }"),
+        (&["70 20", "9 9"], "n=1..100 m=1..n"),
         (&["0.5 12.25"], "0.1..1.0 0.01..20.00"),
-        (&["3/7 5 9/2/8 1/0"], "repeat 1..10 {; n=1..10; list(n, 1..10); }; 0"),
+        (&["3/7 5 9/2/8 1/0"], "repeat 1..10 {; n=1..10; list(n, 1..10, distinct); }; 0"),
         (&["the cat/sat on the mat/x", "hello there, world/a b/c d e f/i/j k/l m n/g/h"], ""),
     ] {
         if inferred(samples) != spec {
@@ -51,6 +67,20 @@ fn usual_formats_are_inferred_from_a_sample_or_two() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn the_fits_widen_the_ranges_and_keep_the_relations() {
+    let samples = ["3 2\n40 7 -5\n", "4 4\n9 1 30 12\n"];
+    let specs = Spec::infer(&samples, &[Fit::Exact, Fit::Close, Fit::Wide]);
+    assert_eq!(
+        Vec::from_iter(specs.iter().map(|(_, spec)| spec.text())),
+        [
+            "n=3..4 m=2..n\nlist(n, -5..40, distinct)\n",
+            "n=1..10 m=1..n\nlist(n, -100..100, distinct)\n",
+            "n=3..100 m=2..n\nlist(n, -1e9..1e9, distinct)\n",
+        ]
+    );
 }
 
 /// The hidden spec stands in for a problem's validator.
@@ -65,7 +95,7 @@ fn from_a_generators_inputs_a_spec_is_inferred_that_makes_only_valid_ones() {
         let draws = |spec: &Spec| Vec::from_iter((0..40).map(|seed| generate(spec, seed, 40)));
         let samples = draws(&hidden);
         let samples = Vec::from_iter(samples.iter().map(String::as_str));
-        let spec = Spec::infer(&samples, Fit::Close).next().unwrap();
+        let (_, spec) = Spec::infer(&samples, &[Fit::Close]).remove(0);
         for input in draws(&spec) {
             hidden.check(&input).unwrap_or_else(|error| panic!("{}{error}", spec.text()));
         }
