@@ -40,6 +40,10 @@ fn show_place(place: &Place, own_file: &str) -> String {
 
 pub(super) fn headline(result: &CaseResult, layout: &Layout) -> String {
     let tag = if result.verdict() == Verdict::Invalid { "INVALID" } else { "FAIL" };
+    tagged_headline(tag, result, layout)
+}
+
+fn tagged_headline(tag: &str, result: &CaseResult, layout: &Layout) -> String {
     let (tag, place) =
         (paint(layout.palette.bad, tag), paint(layout.palette.strong, place(result)));
     layout.fit(&format!("{tag}  {place}  {}", short_message(result.message())), 6)
@@ -51,6 +55,18 @@ pub(crate) fn failure_text(result: &CaseResult, rerun: Option<&str>, layout: &La
     text
 }
 
+/// A failure's text, with another word in place of `FAIL`.
+pub(crate) fn failure_text_tagged(
+    tag: &str,
+    result: &CaseResult,
+    rerun: Option<&str>,
+    layout: &Layout,
+) -> String {
+    let mut text = tagged_headline(tag, result, layout) + "\n";
+    draw_details(&mut text, result, rerun, layout);
+    text
+}
+
 /// Ends in a blank line.
 pub(super) fn draw_failure(
     out: &mut dyn Write,
@@ -59,6 +75,10 @@ pub(super) fn draw_failure(
     layout: &Layout,
 ) {
     let _ = writeln!(out, "{}", headline(result, layout));
+    draw_details(out, result, rerun, layout);
+}
+
+fn draw_details(out: &mut dyn Write, result: &CaseResult, rerun: Option<&str>, layout: &Layout) {
     let mut page = Page { out, layout, is_section_empty: true };
     let nothing = Evidence::default();
     let evidence = result.evidence().unwrap_or(&nothing);

@@ -1,15 +1,17 @@
 //! An input on which the solution fails.
 
 use super::growth::Growth;
-use super::setup::StressTest;
+use super::schedule::Stage;
 use crate::model::{Ending, Tolerance, Verdict};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::Trace;
+use crate::stress::spec::{Draw, GenerateError, Spec};
 
 /// A longer run of digits is taken for a word.
 const LONGEST_NUMBER: usize = 30;
 
 pub(super) struct Find {
+    pub stage: Stage,
     /// The number of the run that failed, from 1. `None` if the input was given.
     pub run: Option<usize>,
     /// The items of that run's input.
@@ -26,9 +28,10 @@ pub(super) struct Find {
 }
 
 impl Find {
-    pub fn new(valid: Counterexample, run: Option<usize>) -> Self {
+    pub fn new(valid: Counterexample, stage: Stage, run: Option<usize>) -> Self {
         let (unchecked, was_cut_short, remarks, growth) = Default::default();
         Self {
+            stage,
             run,
             first_items: valid.input.items,
             valid,
@@ -37,11 +40,6 @@ impl Find {
             remarks,
             growth,
         }
-    }
-
-    /// Whether anything but a guess says that the best input obeys the problem's rules.
-    pub fn is_checked(&self, test: &StressTest) -> bool {
-        self.unchecked.is_none() && !(test.is_spec_inferred && test.validators.is_empty())
     }
 
     pub fn best(&self) -> &Counterexample {
@@ -58,6 +56,8 @@ pub(super) struct Input {
     pub text: String,
     /// Its numbers, and the letters of its other tokens.
     pub items: usize,
+    /// The greatest magnitude of its integers.
+    pub largest_number: u128,
     pub size: usize,
     /// Only a registered generator's choices are recorded. For any other input this is empty.
     pub trace: Trace,
@@ -65,21 +65,19 @@ pub(super) struct Input {
 
 impl Input {
     pub fn of_text(text: String) -> Self {
-        let items_in = |token: &str| {
+        let (mut items, mut largest_number) = (0, 0);
+        for token in text.split_ascii_whitespace() {
             let is_number = token.len() <= LONGEST_NUMBER
-                && token.bytes().all(|it| it.is_ascii_digit() || b"-.".contains(&it));
-            if is_number && token.ends_with(|it: char| it.is_ascii_digit()) {
-                1
-            } else {
-                token.len()
-            }
-        };
-        Self {
-            items: text.split_ascii_whitespace().map(items_in).sum(),
-            text,
-            size: 0,
-            trace: Trace::default(),
+                && token.bytes().all(|it| it.is_ascii_digit() || b"-.".contains(&it))
+                && token.ends_with(|it: char| it.is_ascii_digit());
+            items += if is_number { 1 } else { token.len() };
+            largest_number = token.parse().map_or(0, i128::unsigned_abs).max(largest_number);
         }
+        Self { text, items, largest_number, size: 0, trace: Trace::default() }
+    }
+
+    pub fn of_spec(spec: &Spec, draw: Draw) -> Result<Self, GenerateError> {
+        Ok(Self { size: draw.size, ..Self::of_text(spec.generate(draw)?) })
     }
 
     /// The lower its rank, the simpler an input is.

@@ -54,9 +54,12 @@ impl Timings {
         };
         add(&mut self.by_items, input.items as u128);
         if input.items as u128 <= FEW_ITEMS {
-            let numbers = input.text.split_whitespace().filter_map(|it| it.parse::<i128>().ok());
-            add(&mut self.by_number, numbers.map(i128::unsigned_abs).max().unwrap_or(0));
+            add(&mut self.by_number, input.largest_number);
         }
+    }
+
+    pub fn slowest(&self) -> Duration {
+        self.by_items.values().map(|it| it.time).max().unwrap_or_default()
     }
 
     /// `None` unless inputs of several sizes have been run.

@@ -6,6 +6,7 @@ mod find;
 mod growth;
 mod inference;
 mod pool;
+mod record;
 mod report;
 mod save;
 mod schedule;
@@ -18,7 +19,6 @@ mod tester;
 mod trial_draws;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use error::StressError;
 use pool::Pool;
@@ -30,7 +30,6 @@ pub(crate) use subject::{name_after, named_solution};
 use crate::contest::package::WantedTests;
 use crate::contest::{
     Assignments, assign_tests, prepare, search_tests, settle_time_limit, warn_of_idle_flags,
-    without_checkers,
 };
 use crate::exec::{CommandLine, Reply, Worker};
 use crate::files::{name_of, read_text};
@@ -39,7 +38,6 @@ use crate::report::formats::Console;
 use crate::run::{Label, Outcome, RunError, Sink};
 use crate::solver::Recipe;
 use crate::sys::interruption;
-use crate::text::quoted;
 
 pub(crate) fn stress(
     builder: &Builder,
@@ -80,9 +78,6 @@ pub(crate) fn stress(
     warn_of_idle_flags(config, &test.setup, console);
     if !test.checks_answers() {
         console.tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
-        // `run` would give the checker a find that has no answer.
-        test.can_be_run &= test.setup.judging.is_comparison();
-        Arc::make_mut(&mut test.setup).judging = without_checkers(&test.setup.judging);
     }
     if let Some(package) =
         package.filter(|_| lacks_inputs && matches!(test.source, Source::Registered))
@@ -129,17 +124,11 @@ fn conclude(
 ) -> Result<Outcome, RunError> {
     match search_and_shrink(&mut test, given, console) {
         Ok(Conclusion::Found(find)) => save::save_and_show(console, &find, &test, options),
-        Ok(Conclusion::NoFailure(totals)) if totals.tried == 0 && interruption().is_none() => {
-            let why = if matches!(test.reference, setup::Reference::SlowMethod) {
-                let advice = "has no reference that can afford these inputs; give `--reference` or `--program`";
-                format!(": {} {advice}", quoted(&*test.setup.problem))
-            } else {
-                totals.remarks.iter().map(|remark| format!("\n  {remark}")).collect()
-            };
-            Err(RunError::Refused(format!("nothing was compared{why}")))
-        }
-        Ok(Conclusion::NoFailure(totals)) => {
-            console.show(&report::no_failure(&totals, &options.style.layout))?;
+        Ok(Conclusion::NoFailure(record)) => {
+            if let Some(why) = record.shortfall().filter(|_| interruption().is_none()) {
+                return Err(RunError::Refused(why));
+            }
+            console.show(&report::no_failure(&record, &test, &options.style.layout))?;
             Ok(Outcome::Success)
         }
         Err(error) => {

@@ -1,30 +1,18 @@
 //! What a stress test has found, and its report.
 
-use std::time::Duration;
-
 use super::find::{Counterexample, Find};
 use super::growth::Growth;
-use super::setup::{StressOptions, StressTest};
+use super::record::{Coverage, SearchRecord};
+use super::schedule::Stage;
+use super::setup::{Source, StressOptions, StressTest};
 use crate::compare::Detail;
-use crate::model::Verdict;
+use crate::model::{Settings, Verdict};
 use crate::report::formats::Style;
-use crate::report::{Layout, failure_text, paint};
+use crate::report::{Layout, failure_text_tagged, paint};
 use crate::run::{CaseId, CaseOutcome, CaseResult, Judged};
+use crate::stress::spec::Fit;
 use crate::sys::interruption;
 use crate::text::{Excerpt, counted, show_time, visible, visible_lines};
-
-/// A stress test on which the solution has never failed.
-pub(super) struct SearchTotals {
-    /// `None` if the one input was given.
-    pub seed: Option<u64>,
-    pub tried: usize,
-    /// If not, only a crash or a limit would have been a failure.
-    pub checks_answers: bool,
-    /// What was left out and how far the search has reached, in sentences.
-    pub remarks: Vec<String>,
-    pub growth: Option<Growth>,
-    pub elapsed: Duration,
-}
 
 /// What has become of a find's scenario.
 pub(super) enum Kept {
@@ -40,17 +28,43 @@ pub(super) fn spec(text: &str, tests: usize, layout: &Layout) -> String {
     format!("{}\n{lines}\n", layout.fit(&heading, 2))
 }
 
-pub(super) fn no_failure(totals: &SearchTotals, layout: &Layout) -> String {
-    let verdict = if totals.checks_answers { "No failure" } else { "No crash and no limit" };
-    let (tried, time) = (counted(totals.tried, "input"), show_time(totals.elapsed));
-    let rest =
-        totals.seed.map_or("on this input, so there is nothing to shrink".to_owned(), |seed| {
-            format!("on {tried} in {time}, with seed {seed}")
-        });
-    let mut text = totals.growth.as_ref().map(|it| growth(it, layout)).unwrap_or_default();
-    text += &format!("{} {rest}\n", paint(layout.palette.good, verdict));
-    text.extend(totals.remarks.iter().map(|remark| layout.fit(remark, 2)));
-    text
+pub(super) fn no_failure(record: &SearchRecord, test: &StressTest, layout: &Layout) -> String {
+    let verdict = if record.checked.inputs > 0 { "No failure" } else { "No crash and no limit" };
+    let verdict = paint(layout.palette.good, verdict);
+    if matches!(test.source, Source::Given) {
+        return format!("{verdict} on this input, so there is nothing to shrink\n");
+    }
+    let (slowest, limit) =
+        (record.timings.slowest(), test.setup.resolve(Settings::default()).1.time);
+    let shows_times = record.checked.inputs == 0 || (test.spec.is_some() && slowest > limit / 10);
+    let times = record.timings.growth().filter(|_| shows_times);
+    let mut text = times.map(|it| growth(&it, layout)).unwrap_or_default();
+    let (tried, time) = (counted(record.passed(), "input"), show_time(record.started.elapsed()));
+    text += &format!("{verdict} on {tried} in {time}, with seed {}\n", test.seed);
+    for (label, coverage) in [("checked", &record.checked), ("run alone", &record.alone)] {
+        if coverage.inputs > 0 {
+            text += &layout.labelled(label, &reach(coverage));
+        }
+    }
+    let times = format!("{}, with a time limit of {}", show_time(slowest), show_time(limit));
+    text += &layout.labelled("slowest", &times);
+    let mut remarks = record.losses();
+    if matches!(test.source, Source::Guess(_)) {
+        remarks.push(format!(
+            "The spec is a guess, and {} of those inputs kept to the samples' ranges. To test the limits, give the statement's bounds to `--spec`.",
+            record.passed() - record.beyond_samples
+        ));
+    }
+    text + &String::from_iter(remarks.iter().map(|remark| layout.fit(remark, 2)))
+}
+
+fn reach(Coverage { inputs, most_items, largest_number }: &Coverage) -> String {
+    let sizes = format!("{} of up to {}", counted(*inputs, "input"), counted(*most_items, "item"));
+    if *largest_number == 0 {
+        sizes
+    } else {
+        format!("{sizes}, with numbers up to {largest_number}")
+    }
 }
 
 fn growth(Growth { measure, runs, exponent }: &Growth, layout: &Layout) -> String {
@@ -77,17 +91,28 @@ pub(super) fn failure(
 ) -> String {
     let Style { layout, rerun, .. } = &options.style;
     let name = match kept {
-        _ if !find.is_checked(test) => format!("{} (unchecked input)", test.setup.problem),
+        _ if test.is_guesswork() => format!("{} (guessed input)", test.setup.problem),
+        _ if find.unchecked.is_some() => format!("{} (unchecked input)", test.setup.problem),
         Kept::WhereAsked(file) => file.clone(),
         _ => test.setup.problem.to_string(),
     };
     // The search is repeated where running the scenario cannot repeat the verdict.
+    // `run` would also give the checker a find that has no answer.
+    let is_repeatable =
+        test.can_be_run && (find.best().answer.is_some() || test.setup.judging.is_comparison());
     let command = match kept {
-        Kept::WhereAsked(file) | Kept::InCache(file) if test.can_be_run => rerun.of(file),
+        Kept::WhereAsked(file) | Kept::InCache(file) if is_repeatable => rerun.of(file),
         _ => options.repeat_search.clone(),
     };
-    let mut text =
-        failure_text(&result(&name, find.best(), options.detail), Some(&command), layout);
+    let mut judged = judged(find.best(), options.detail);
+    let mut tag = "FAIL";
+    if test.is_guesswork() {
+        tag = "CHECK";
+        judged.message = judged.message.replacen("wrong answer", "disagreement", 1);
+    }
+    let outcome = CaseOutcome::Judged(judged.into());
+    let result = CaseResult { id: CaseId::new(&name, None, None), place: None, outcome };
+    let mut text = failure_text_tagged(tag, &result, Some(&command), layout);
     text.extend(find.growth.iter().map(|times| growth(times, layout)));
     text.extend(remarks(find, test).iter().map(|remark| layout.fit(remark, 2)));
     if let Some(file) = original_file {
@@ -105,7 +130,7 @@ pub(super) fn failure(
     }
 }
 
-fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
+fn judged(found: &Counterexample, detail: Detail) -> Judged {
     let mut judged = Judged::new(&found.case, &found.evaluation, detail);
     let input = &found.input.text;
     if let Some(evidence) = &mut judged.evidence
@@ -118,11 +143,7 @@ fn result(name: &str, found: &Counterexample, detail: Detail) -> CaseResult {
         judged.is_program = false;
         judged.usage.memory = None;
     }
-    CaseResult {
-        id: CaseId::new(name, None, None),
-        place: None,
-        outcome: CaseOutcome::Judged(judged.into()),
-    }
+    judged
 }
 
 /// How the input was found and how far it can be trusted, in sentences.
@@ -148,7 +169,14 @@ fn remarks(find: &Find, test: &StressTest) -> Vec<String> {
     remarks.extend(find.remarks.iter().cloned());
     if find.unchecked.is_some() {
         remarks.push("That input is unchecked, and may break the problem's rules; `--spec` or `--validator` would check it.".to_owned());
-    } else if !find.is_checked(test) {
+    } else if test.is_guesswork() {
+        let exact = test.spec_of(Stage::Guessed(Fit::Exact));
+        remarks.push(match exact.map(|spec| spec.check(&find.best().input.text)) {
+            Some(Err(breach)) => {
+                format!("It leaves the samples' ranges at line {}", breach.summary())
+            }
+            _ => "It keeps to the samples' ranges".to_owned(),
+        });
         remarks.push("The spec is a guess, so check that input against the statement.".to_owned());
     }
     remarks

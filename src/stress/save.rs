@@ -41,10 +41,17 @@ pub(super) fn save_and_show(
 fn scenario(find: &Find, test: &StressTest) -> String {
     let found = find.best();
     let (verdict, used) = (found.evaluation.judgement.verdict, found.case.requirements.settings);
-    let caveat =
-        if find.is_checked(test) { "" } else { " The input may break the problem's rules." };
-    let description =
-        format!("Found by `casebook stress` with seed {}: {}.{caveat}", test.seed, verdict.name());
+    let (origin, name) =
+        (format!("Found by `casebook stress` with seed {}", test.seed), verdict.name());
+    let description = if test.is_guesswork() {
+        format!(
+            "{origin}: a disagreement to check. Its spec was a guess, so the input may break the problem's rules."
+        )
+    } else if find.unchecked.is_some() {
+        format!("{origin}: {name}. The input may break the problem's rules.")
+    } else {
+        format!("{origin}: {name}.")
+    };
     // A limit that the find broke, and a package's comparison, must still hold when it is run alone.
     let mut settings = Settings {
         time_limit: if verdict == Verdict::TimeLimit { used.time_limit } else { None },

@@ -1,93 +1,106 @@
-//! Chooses the size of each input of a search.
+//! Divides a search into stages, and chooses the size of each input.
 //!
-//! A run's number alone decides its input, so a seed always leads to the same find. The clock only
-//! decides which runs are skipped.
-
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+//! A run's number decides its input, so a seed leads to the same find, unless the reference is too
+//! slow for some inputs.
 
 use super::setup::{Source, StressTest};
-use crate::stress::spec::{Draw, LARGEST_SIZE, SMALL_SIZE};
-use crate::sys::locked;
+use crate::stress::spec::{Draw, Fit, LARGEST_SIZE, SMALL_SIZE};
 
-/// The runs in which the size first climbs.
+/// The runs in which a generator's size climbs.
 const RAMP: usize = 200;
 /// The sizes that the large inputs of a spec go through, again and again.
-const LARGE_SIZES: [usize; 12] = [55, 60, 65, 70, 75, 80, 85, 90, 95, 100, 100, 100];
-
+const LARGE_SIZES: [usize; 12] = [60, 70, 80, 90, 100, 100, 55, 65, 75, 85, 95, 100];
+/// The first so many of those are tried even if the time is up, so that the limits are always tested.
+const LEAST_LARGE_RUNS: usize = 6;
 /// A reference that cannot finish an input of this size is stuck, so smaller ones would not help.
 const LOWEST_CEILING: usize = 16;
+/// An input of more bytes than this is too long for a statement to print.
+const LONGEST_SAMPLE: usize = 10_000;
 
-pub(super) struct Schedule<'a> {
-    test: &'a StressTest,
-    ramp: usize,
-    started: Instant,
-    learnt: Mutex<Learnt>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// A generator's inputs, or the one that was given.
+    Generated,
+    /// A spec's small inputs. A third of them have numbers from all of their ranges, for overflows.
+    Small,
+    /// A spec's large inputs. The solution runs alone on those that the reference cannot finish.
+    Large,
+    Guessed(Fit),
 }
 
-struct Learnt {
-    /// The largest size that is still tried, for inputs with small numbers and with wide ones.
-    narrow_ceiling: usize,
-    wide_ceiling: usize,
-    spent_on_large: Duration,
-}
-
-impl Learnt {
-    fn ceiling(&self, draw: Draw) -> usize {
-        if draw.has_wide_numbers() { self.wide_ceiling } else { self.narrow_ceiling }
-    }
-}
-
-impl<'a> Schedule<'a> {
-    pub fn new(test: &'a StressTest, runs: Option<usize>) -> Self {
-        let ramp = match test.source {
-            Source::Spec if test.checks_answers() => runs.map_or(RAMP, |runs| runs * 3 / 4),
-            _ if test.checks_answers() => runs.unwrap_or(RAMP),
-            _ => runs.map_or(RAMP, |runs| runs / 4).min(RAMP / 4),
-        };
-        let (narrow_ceiling, wide_ceiling) = (LARGEST_SIZE, LARGEST_SIZE);
-        let learnt = Learnt { narrow_ceiling, wide_ceiling, spent_on_large: Duration::ZERO };
-        Self { test, ramp: ramp.clamp(2, RAMP), started: Instant::now(), learnt: learnt.into() }
-    }
-
-    /// A generator's sizes climb all the way. A spec's large inputs are far larger, so most stay small.
-    pub fn size(&self, run: usize) -> usize {
-        let largest = self.test.largest_size;
-        let climbing = |top: usize| 1 + run % self.ramp * (top - 1) / (self.ramp - 1);
-        let one_in = if self.test.checks_answers() { 8 } else { 2 };
-        match run.checked_sub(self.ramp) {
-            _ if !matches!(self.test.source, Source::Spec) => climbing(largest),
-            None => climbing(SMALL_SIZE.min(largest)),
-            Some(later) if later % one_in == 0 => {
-                LARGE_SIZES[later / one_in % LARGE_SIZES.len()].min(largest)
+impl Stage {
+    /// The stages of a search, each with its share of the time or of the runs.
+    pub fn all(test: &StressTest) -> Vec<(Self, u32)> {
+        match &test.source {
+            Source::Spec if test.largest_size <= SMALL_SIZE => vec![(Self::Small, 1)],
+            Source::Spec if test.checks_answers() => vec![(Self::Small, 3), (Self::Large, 1)],
+            Source::Spec => vec![(Self::Small, 1), (Self::Large, 3)],
+            Source::Guess(specs) => {
+                let mut stages =
+                    Vec::from_iter(specs.iter().map(|(fit, _)| (Self::Guessed(*fit), 1)));
+                // A package's tests show the problem's limits, which its samples do not.
+                let largest = specs[0].1.generate(Draw { seed: 0, size: LARGEST_SIZE });
+                if !largest.is_ok_and(|input| input.len() < LONGEST_SAMPLE) {
+                    stages.insert(1, (Self::Large, 1));
+                }
+                stages
             }
-            Some(later) => 1 + later * 7 % SMALL_SIZE.min(largest),
+            _ => vec![(Self::Generated, 1)],
         }
     }
 
-    /// Where answers are checked, large inputs get a third of the time, as few bugs need them.
-    pub fn skips(&self, draw: Draw) -> bool {
-        let (test, learnt) = (self.test, locked(&self.learnt));
-        let is_rationed = draw.size > SMALL_SIZE && test.runs.is_none() && test.checks_answers();
-        let share = self.started.elapsed() * test.jobs as u32 / 3;
-        matches!(test.source, Source::Spec)
-            && (draw.size > learnt.ceiling(draw) || (is_rationed && learnt.spent_on_large > share))
+    pub fn leaves_samples(self) -> bool {
+        matches!(self, Self::Guessed(fit) if fit != Fit::Exact)
     }
 
-    pub fn record_time(&self, draw: Draw, spent: Duration) {
-        if draw.size > SMALL_SIZE {
-            locked(&self.learnt).spent_on_large += spent;
+    pub fn least_runs(self) -> usize {
+        if self == Self::Large { LEAST_LARGE_RUNS } else { 1 }
+    }
+
+    /// The size for one of its runs. `runs` is how many it gets, if the clock does not decide that.
+    pub fn size(self, test: &StressTest, run: usize, runs: Option<usize>) -> usize {
+        let climbing = |top: usize, longest_ramp: usize| {
+            let ramp = runs.unwrap_or(RAMP).clamp(2, longest_ramp);
+            1 + run % ramp * (top.min(test.largest_size) - 1) / (ramp - 1)
+        };
+        let large = |turn: usize| LARGE_SIZES[turn % LARGE_SIZES.len()].min(test.largest_size);
+        match self {
+            Self::Generated => climbing(LARGEST_SIZE, RAMP),
+            // With only a few runs, the first sizes are left out, and not the largest.
+            Self::Large => large(run + runs.map_or(0, |it| LEAST_LARGE_RUNS.saturating_sub(it))),
+            Self::Guessed(_) if run >= SMALL_SIZE && run.is_multiple_of(8) => large(run / 8),
+            Self::Small | Self::Guessed(_) => climbing(SMALL_SIZE, SMALL_SIZE),
         }
     }
+}
 
-    /// Keeps later inputs of this kind smaller than this one.
-    pub fn record_too_large(&self, draw: Draw) {
+/// The largest sizes that the reference is still given, for inputs with small numbers and with wide ones.
+pub(super) struct Ceilings {
+    narrow: usize,
+    wide: usize,
+}
+
+impl Ceilings {
+    pub const NONE: Self = Self { narrow: LARGEST_SIZE, wide: LARGEST_SIZE };
+
+    pub fn allow(&self, draw: Draw) -> bool {
+        draw.size <= if draw.has_wide_numbers() { self.wide } else { self.narrow }
+    }
+
+    /// This draw, or a smaller one if the reference could not finish it.
+    pub fn lowered(&self, mut draw: Draw) -> Draw {
+        while !self.allow(draw) {
+            draw.size /= 2;
+        }
+        draw
+    }
+
+    pub fn keep_below(&mut self, draw: Draw) {
         let lower = draw.size * 9 / 10;
-        let mut learnt = locked(&self.learnt);
         // What is too large with small numbers is too large with wide ones.
-        learnt.wide_ceiling = learnt.wide_ceiling.min(lower);
+        self.wide = self.wide.min(lower);
         if !draw.has_wide_numbers() {
-            learnt.narrow_ceiling = learnt.narrow_ceiling.min(lower).max(LOWEST_CEILING);
+            self.narrow = self.narrow.min(lower).max(LOWEST_CEILING);
         }
     }
 }

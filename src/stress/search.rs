@@ -1,38 +1,42 @@
-//! Looks for a first failing input, from small to large.
+//! Looks for a first failing input, stage by stage.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::error::StressError;
-use super::find::{Find, Input};
-use super::growth::{Growth, Timings};
+use super::find::{Counterexample, Find, Input};
 use super::pool::Pool;
-use super::report::SearchTotals;
-use super::schedule::Schedule;
-use super::setup::{Source, StressTest};
+use super::record::SearchRecord;
+use super::schedule::{Ceilings, Stage};
+use super::setup::StressTest;
 use super::tester::{Dropped, Tester, Trial};
 use crate::exec::Cancel;
-use crate::model::Verdict;
 use crate::report::formats::Console;
 use crate::solver::Recipe;
 use crate::stress::spec::{Draw, GenerateError, SMALL_SIZE};
 use crate::sys::locked;
 use crate::text::counted;
 
+/// A stage has run out of inputs once it has drawn this many in a row that had been tried.
+const MOST_REPEATS: usize = 2000;
+
 pub(super) enum Conclusion {
-    NoFailure(SearchTotals),
+    NoFailure(Box<SearchRecord>),
     Found(Box<Find>),
 }
 
-/// What has become of the inputs so far.
-#[derive(Default)]
-struct SearchRecord {
-    passed: usize,
-    skipped: usize,
-    most_items: usize,
-    dropped: BTreeMap<Dropped, usize>,
-    timings: Timings,
+struct Search<'a> {
+    test: &'a StressTest,
+    record: Mutex<SearchRecord>,
+    ceilings: Mutex<Ceilings>,
+    /// The first run that has drawn each of a spec's inputs, by the input's hash.
+    first_runs: Mutex<HashMap<u64, usize>>,
+    repeats_in_a_row: AtomicUsize,
+    runs_started: AtomicUsize,
 }
 
 /// The seed of one input. It fits a 32-bit `int`, as generators are often written with one.
@@ -47,124 +51,130 @@ pub(super) fn search(
     pool: &mut Pool,
     console: &mut Console,
 ) -> Result<Conclusion, StressError> {
-    let (started, schedule) = (Instant::now(), Schedule::new(test, runs));
-    let record = Mutex::new(SearchRecord::default());
-    let is_due = |run| {
-        runs.is_none_or(|runs| run < runs)
-            && (run == 0 || test.duration.is_none_or(|limit| started.elapsed() < limit))
-    };
-    let run = |tester: &mut Tester, run: usize| {
-        let draw = Draw { seed: seed_for(test.seed, run), size: schedule.size(run) };
-        if schedule.skips(draw) {
-            locked(&record).skipped += 1;
-            return Ok(None);
+    let (record, ceilings) = (SearchRecord::new().into(), Ceilings::NONE.into());
+    let (first_runs, repeats_in_a_row, runs_started) = Default::default();
+    let search = Search { test, record, ceilings, first_runs, repeats_in_a_row, runs_started };
+    let (started, stages) = (Instant::now(), Stage::all(test));
+    let (all_shares, mut shares) = (stages.iter().map(|(_, share)| share).sum::<u32>(), 0);
+    let mut earlier_runs = 0;
+    for (number, (stage, share)) in (0..).zip(stages) {
+        shares += share;
+        let until = f64::from(shares) / f64::from(all_shares);
+        let own_runs = runs.map(|all| (all as f64 * until).ceil() as usize - earlier_runs);
+        let has_time = || test.duration.is_none_or(|all| started.elapsed() < all.mul_f64(until));
+        let is_due = |run| {
+            own_runs.is_none_or(|runs| run < runs)
+                && (run < stage.least_runs() || (has_time() && search.is_worth_going_on(stage)))
+        };
+        let run = |tester: &mut Tester, run: usize| {
+            let seed = seed_for(test.seed ^ (number << 32), run);
+            let draw = Draw { seed, size: stage.size(test, run, own_runs) };
+            search.run(tester, stage, draw, earlier_runs + run)
+        };
+        let show_progress = |done: usize| {
+            let by_runs = runs.map_or(0.0, |all| (earlier_runs + done) as f64 / all as f64);
+            let by_time = test.duration.map_or(0.0, |all| started.elapsed().div_duration_f64(all));
+            let tried = counted(locked(&search.record).passed(), "input");
+            let activity = &format!("searching: {tried}, seed {}", test.seed);
+            console.show_progress(by_runs.max(by_time), activity);
+        };
+        if let Some((run, found)) = pool.first(is_due, run, show_progress) {
+            let mut find = Find::new(found?, stage, Some(earlier_runs + run + 1));
+            locked(&search.record).add_remarks(&mut find);
+            return Ok(Conclusion::Found(Box::new(find)));
         }
-        let run_started = Instant::now();
-        let (input, trial) =
-            match tester.generate(&Recipe::Random { seed: draw.seed, size: draw.size }) {
-                Err(StressError::Spec(GenerateError::TooLarge(_))) if draw.size > SMALL_SIZE => {
-                    (Input::of_text(String::new()), Trial::Dropped(Dropped::PastSizeLimit))
-                }
-                generated => {
-                    let input = generated?;
-                    let trial = tester.try_input(&input)?;
-                    (input, trial)
-                }
-            };
-        schedule.record_time(draw, run_started.elapsed());
-        if let Trial::Dropped(Dropped::PastSizeLimit | Dropped::TooLargeForReference) = trial {
-            schedule.record_too_large(draw);
-        }
-        locked(&record).add(&input, &trial);
-        Ok(if let Trial::Failed(counterexample) = trial { Some(*counterexample) } else { None })
-    };
-    let show_progress = |done: usize| {
-        let by_runs = runs.map_or(0.0, |most| done as f64 / most as f64);
-        let by_time = test.duration.map_or(0.0, |most| started.elapsed().div_duration_f64(most));
-        let tried = counted(locked(&record).passed, "input");
-        let activity = &format!("searching: {tried}, seed {}", test.seed);
-        console.show_progress(by_runs.max(by_time), activity);
-    };
-    let found = pool.first(is_due, run, show_progress);
-    let record = std::mem::take(&mut *locked(&record));
-    let Some((run, found)) = found else {
-        return Ok(Conclusion::NoFailure(record.totals(test, started)));
-    };
-    let mut find = Find::new(found?, Some(run + 1));
-    find.remarks = record.dropped_inputs();
-    if find.valid.failure().0 == Verdict::TimeLimit {
-        find.growth = record.growth(test);
+        earlier_runs += own_runs.unwrap_or(search.runs_started.swap(0, Relaxed));
+        search.repeats_in_a_row.store(0, Relaxed);
     }
-    Ok(Conclusion::Found(Box::new(find)))
+    let record = std::mem::replace(&mut *locked(&search.record), SearchRecord::new());
+    Ok(Conclusion::NoFailure(record.into()))
 }
 
 /// Judges the one input that the user has given.
 pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, StressError> {
-    let (started, input) = (Instant::now(), Input::of_text(text));
-    match Tester::new(test, &Cancel::default()).try_input(&input)? {
-        Trial::Failed(found) => Ok(Conclusion::Found(Box::new(Find::new(*found, None)))),
-        trial => {
-            let mut record = SearchRecord::default();
-            record.add(&input, &trial);
-            Ok(Conclusion::NoFailure(record.totals(test, started)))
-        }
-    }
+    let (mut record, input) = (SearchRecord::new(), Input::of_text(text));
+    let trial = Tester::new(test, &Cancel::default()).try_input(&input)?;
+    record.add(Stage::Generated, &input, &trial);
+    Ok(match trial {
+        Trial::Failed(found) => Conclusion::Found(Find::new(*found, Stage::Generated, None).into()),
+        _ => Conclusion::NoFailure(record.into()),
+    })
 }
 
-impl SearchRecord {
-    fn add(&mut self, input: &Input, trial: &Trial) {
-        match trial {
-            Trial::Passed { time } => {
-                self.passed += 1;
-                self.most_items = self.most_items.max(input.items);
-                self.timings.add(input, *time, Verdict::Pass);
-            }
-            Trial::Dropped(reason) => *self.dropped.entry(*reason).or_default() += 1,
-            Trial::Failed(found) => {
-                self.timings.add(input, found.evaluation.execution.usage.time, found.failure().0);
-            }
+impl Search<'_> {
+    /// Beyond the samples' ranges, many dropped inputs show that the problem's own end nearer.
+    fn is_worth_going_on(&self, stage: Stage) -> bool {
+        self.repeats_in_a_row.load(Relaxed) < MOST_REPEATS
+            && !(stage.leaves_samples() && locked(&self.record).has_many_drops())
+    }
+
+    /// Whether no earlier run has drawn this input. A later one may have been quicker.
+    fn is_new(&self, input: &Input, run: usize) -> bool {
+        let mut first_runs = locked(&self.first_runs);
+        let first = first_runs.entry(xxh3_64(input.text.as_bytes())).or_insert(run);
+        if *first < run {
+            self.repeats_in_a_row.fetch_add(1, Relaxed);
+            return false;
         }
+        self.repeats_in_a_row.store(0, Relaxed);
+        true
     }
 
-    /// Only a search that checks no answers reports how the time grows.
-    fn growth(&self, test: &StressTest) -> Option<Growth> {
-        if test.checks_answers() { None } else { self.timings.growth() }
-    }
-
-    fn dropped_inputs(&self) -> Vec<String> {
-        let sentence = |(reason, &count): (&Dropped, &usize)| {
-            let why = match reason {
-                Dropped::PastSizeLimit => "past the size limit",
-                Dropped::Invalid => "that the validator refused",
-                Dropped::TooLargeForReference => "that the reference could not finish",
-                Dropped::ReferenceCrashed => "on which the reference crashed",
-            };
-            format!("Dropped {} {why}", counted(count, "input"))
+    fn run(
+        &self,
+        tester: &mut Tester,
+        stage: Stage,
+        mut draw: Draw,
+        run: usize,
+    ) -> Result<Option<Counterexample>, StressError> {
+        self.runs_started.fetch_add(1, Relaxed);
+        if matches!(stage, Stage::Small | Stage::Guessed(_)) {
+            draw = locked(&self.ceilings).lowered(draw);
+        }
+        let input = match self.test.spec_of(stage).filter(|_| stage != Stage::Generated) {
+            None => tester.generate(&Recipe::Random { seed: draw.seed, size: draw.size })?,
+            Some(spec) => match Input::of_spec(spec, draw) {
+                Ok(input) if self.is_new(&input, run) => input,
+                Ok(_) => return Ok(None),
+                // A smaller size may be within the limit on an input's size.
+                Err(GenerateError::TooLarge(_)) if draw.size > SMALL_SIZE => {
+                    return self.run(tester, stage, Draw { size: draw.size - 5, ..draw }, run);
+                }
+                Err(error) => return Err(error.into()),
+            },
         };
-        self.dropped.iter().map(sentence).collect()
+        let trial = self.try_input(tester, stage, draw, &input)?;
+        locked(&self.record).add(stage, &input, &trial);
+        Ok(if let Trial::Failed(found) = trial { Some(*found) } else { None })
     }
 
-    fn totals(&self, test: &StressTest, started: Instant) -> SearchTotals {
-        let mut remarks = self.dropped_inputs();
-        // A search that ends by the clock has tried other inputs in their place.
-        if test.runs.is_some() && self.skipped > 0 {
-            let count = counted(self.skipped, "input");
-            remarks.push(format!("Skipped {count} of about the size of a dropped one, or larger"));
+    /// Where the reference gives no answer, the solution can still be held to its limits.
+    fn try_input(
+        &self,
+        tester: &mut Tester,
+        stage: Stage,
+        draw: Draw,
+        input: &Input,
+    ) -> Result<Trial, StressError> {
+        if stage == Stage::Large && !locked(&self.ceilings).allow(draw) {
+            return tester.try_alone(input);
         }
-        if matches!(test.source, Source::Spec) && self.passed > 0 {
-            remarks.push(format!("The largest input had {}", counted(self.most_items, "item")));
+        let trial = tester.try_input(input)?;
+        let is_too_large = match trial {
+            Trial::Dropped(Dropped::TooLargeForReference) => true,
+            Trial::Dropped(Dropped::ReferenceCrashed) => stage == Stage::Large,
+            _ => false,
+        };
+        if !is_too_large {
+            return Ok(trial);
         }
-        if test.is_spec_inferred {
-            let advice = "The spec is a guess, and its bounds are those of the tests. With `--spec`, give the statement's own.";
-            remarks.push(advice.to_owned());
+        locked(&self.ceilings).keep_below(draw);
+        match stage {
+            // A guessed input that stalls the reference may well break the problem's rules.
+            Stage::Guessed(_) => return Ok(trial),
+            Stage::Generated | Stage::Small => locked(&self.record).add_unanswered(input),
+            Stage::Large => {}
         }
-        SearchTotals {
-            seed: (!matches!(test.source, Source::Given)).then_some(test.seed),
-            tried: self.passed,
-            checks_answers: test.checks_answers(),
-            remarks,
-            growth: self.growth(test),
-            elapsed: started.elapsed(),
-        }
+        tester.try_alone(input)
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::schedule::Stage;
 use crate::compare::Detail;
 use crate::contest::package::Kind;
 use crate::contest::{ContestProblem, Validator, Validators, on_judge};
@@ -13,7 +14,7 @@ use crate::model::{PairDetails, Settings};
 use crate::project::{Builder, ProblemConfig, Setup, Solution};
 use crate::report::formats::Style;
 use crate::run::{RunError, Sink};
-use crate::stress::spec::Spec;
+use crate::stress::spec::{Fit, Spec};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 
@@ -44,7 +45,6 @@ pub(super) struct StressTest {
     pub source: Source,
     /// Unless it is the source, it validates and shrinks the source's inputs.
     pub spec: Option<Spec>,
-    pub is_spec_inferred: bool,
     pub reference: Reference,
     /// How long the reference takes on a small input, if the inputs are a spec's.
     pub reference_start_up: Option<Duration>,
@@ -64,6 +64,8 @@ pub(super) enum Source {
     Registered,
     Generator(Box<Program>),
     Spec,
+    /// The specs that were inferred from the tests, from the narrowest to the widest.
+    Guess(Vec<(Fit, Spec)>),
     /// The one input that the user has given.
     Given,
 }
@@ -147,7 +149,6 @@ impl StressTest {
             pair: None,
             source,
             spec,
-            is_spec_inferred: false,
             reference,
             reference_start_up: None,
             validators: Vec::from_iter(validator),
@@ -207,6 +208,18 @@ impl StressTest {
             return Err(RunError::Refused(format!("{package} {why}")));
         }
         Ok(())
+    }
+
+    /// The spec that describes the inputs of a stage, if there is one.
+    pub fn spec_of(&self, stage: Stage) -> Option<&Spec> {
+        let Source::Guess(specs) = &self.source else { return self.spec.as_ref() };
+        let wanted = if let Stage::Guessed(fit) = stage { fit } else { Fit::Exact };
+        specs.iter().find(|(fit, _)| *fit == wanted).map(|(_, spec)| spec)
+    }
+
+    /// Whether only a guessed spec says that its inputs obey the problem's rules.
+    pub fn is_guesswork(&self) -> bool {
+        matches!(self.source, Source::Guess(_)) && self.validators.is_empty()
     }
 
     pub fn checks_answers(&self) -> bool {

@@ -16,7 +16,7 @@ use super::find::{Find, Input};
 use super::pool::Pool;
 use super::search::seed_for;
 use super::setup::{Source, StressTest};
-use super::tester::{Tester, Trial};
+use super::tester::{FEW_ITEMS, Tester, Trial};
 use crate::model::Verdict;
 use crate::report::formats::Console;
 use crate::solver::Recipe;
@@ -80,16 +80,24 @@ pub(super) fn shrink(find: &mut Find, test: &StressTest, pool: &mut Pool, consol
     let Input { size, text, .. } = &shrinker.find.best().input;
     // A large input that is too slow would only be cut down to the edge of the limit.
     let is_too_slow = *size > SMALL_SIZE && shrinker.find.best().failure().0 == Verdict::TimeLimit;
-    if is_too_slow && !test.checks_answers() {
+    if is_too_slow && shrinker.find.best().answer.is_none() {
         return;
     }
     let can_be_edited = text.len() <= MOST_EDITED_BYTES;
     if matches!(test.source, Source::Registered) {
         shrinker.use_generator();
     }
-    match (&test.spec, &test.source) {
+    match (test.spec_of(shrinker.find.stage), &test.source) {
         _ if !can_be_edited => shrinker.effort = BUDGET,
-        (Some(spec), _) => shrinker.edit_input(spec),
+        (Some(spec), _) => {
+            shrinker.edit_input(spec);
+            // There is a loose guess only where a validator checks its edits.
+            if let Source::Guess(specs) = &test.source
+                && let Some((Fit::Loose, loose)) = specs.last()
+            {
+                shrinker.edit_input(loose);
+            }
+        }
         (None, Source::Registered) if test.validators.is_empty() => {}
         (None, _) => shrinker.edit_without_spec(),
     }
@@ -187,7 +195,7 @@ impl Shrinker<'_, '_> {
             let size = 1 + number % (2 * best + 8).min(SMALL_SIZE);
             let draw =
                 Draw { seed: seed_for(self.test.seed.wrapping_add(round + 2), number), size };
-            let Ok(input) = spec.generate(draw).map(Input::of_text) else { break };
+            let Ok(input) = Input::of_spec(spec, draw) else { break };
             let hash = xxh3_64(input.text.as_bytes());
             // One or two numbers have no structure to follow, so a fresh one may do where no edit does.
             let is_simpler =
@@ -286,7 +294,15 @@ impl Shrinker<'_, '_> {
         let same_text =
             candidates.iter().position(|(_, input)| input.text == self.find.best().input.text);
         let (to_run, failure) = (same_text.unwrap_or(candidates.len()), self.find.best().failure());
-        let found = self.first(to_run, |tester, at| match tester.try_input(&candidates[at].1) {
+        let is_unanswered = self.find.best().answer.is_none();
+        let try_input = |tester: &mut Tester, input: &Input| {
+            if is_unanswered && input.items > FEW_ITEMS {
+                tester.try_alone(input)
+            } else {
+                tester.try_input(input)
+            }
+        };
+        let found = self.first(to_run, |tester, at| match try_input(tester, &candidates[at].1) {
             Ok(Trial::Failed(found))
                 if found.failure() == failure && found.missing_tolerance().is_none() =>
             {

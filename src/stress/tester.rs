@@ -13,15 +13,19 @@ use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
 use crate::project::{Setup, Solution};
 use crate::run::{Evaluation, Executor, PreparedCase, Staging};
 use crate::solver::{Recipe, Trace};
-use crate::stress::spec::{Draw, SMALL_SIZE};
+use crate::stress::spec::SMALL_SIZE;
 use crate::text::{Excerpt, SharedBytes};
 
 /// How long a reference may work on a spec's input. On one of a few items it gets a quarter of that.
 const REFERENCE_TIME: Duration = Duration::from_secs(1);
-const FEW_ITEMS: usize = 100;
+pub(super) const FEW_ITEMS: usize = 100;
 
 pub(super) enum Trial {
-    Passed { time: Duration },
+    /// Unless its answer was checked, only a crash or a limit would have been a failure.
+    Passed {
+        time: Duration,
+        was_checked: bool,
+    },
     Dropped(Dropped),
     Failed(Box<Counterexample>),
 }
@@ -29,7 +33,6 @@ pub(super) enum Trial {
 /// Why the solution has not been run on an input.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Dropped {
-    PastSizeLimit,
     Invalid,
     TooLargeForReference,
     ReferenceCrashed,
@@ -51,12 +54,9 @@ impl<'a> Tester<'a> {
     pub fn generate(&mut self, recipe: &Recipe) -> Result<Input, StressError> {
         let (Recipe::Random { size, .. } | Recipe::Replay { size, .. }) = *recipe;
         let worker = &mut self.executor.helper;
-        let (text, trace) = match (&self.test.source, &self.test.spec, recipe) {
-            (Source::Generator(program), _, &Recipe::Random { seed, .. }) => {
+        let (text, trace) = match (&self.test.source, recipe) {
+            (Source::Generator(program), &Recipe::Random { seed, .. }) => {
                 (run_generator(worker, program, seed, size)?, Trace::default())
-            }
-            (Source::Spec, Some(spec), &Recipe::Random { seed, .. }) => {
-                (spec.generate(Draw { seed, size })?, Trace::default())
             }
             _ => match worker.generate(&self.test.setup.problem, recipe)? {
                 Reply::Value((text, trace)) => (text.replace("\r\n", "\n"), trace),
@@ -70,30 +70,47 @@ impl<'a> Tester<'a> {
     }
 
     pub fn try_input(&mut self, input: &Input) -> Result<Trial, StressError> {
-        let answer = match self.prepare(input)? {
-            Ok(answer) => answer,
-            Err(reason) => return Ok(Trial::Dropped(reason)),
-        };
+        if !self.is_valid(&input.text)? {
+            return Ok(Trial::Dropped(Dropped::Invalid));
+        }
+        match self.answer(input)? {
+            Ok(answer) => self.judge(input, answer),
+            Err(reason) => Ok(Trial::Dropped(reason)),
+        }
+    }
+
+    /// Leaves out the reference, so that only a crash or a limit is a failure.
+    pub fn try_alone(&mut self, input: &Input) -> Result<Trial, StressError> {
+        if self.is_valid(&input.text)? {
+            self.judge(input, None)
+        } else {
+            Ok(Trial::Dropped(Dropped::Invalid))
+        }
+    }
+
+    fn judge(&mut self, input: &Input, answer: Answer) -> Result<Trial, StressError> {
+        let mut setup = Arc::clone(&self.test.setup);
+        if answer.is_none() && !setup.judging.is_comparison() {
+            Arc::make_mut(&mut setup).judging = without_checkers(&setup.judging);
+        }
         let expected = answer.clone().map_or(Expected::Anything, |it| Expected::Output(it.into()));
-        let case = self.case(&self.test.setup, input.text.clone().into(), expected);
+        let case = self.case(&setup, input.text.clone().into(), expected);
         let evaluation = self.executor.evaluate(&case)?;
         let judgement = &evaluation.judgement;
         if let Some((role, cause)) = &judgement.helper_fault {
             return Err(helper_failed(role, cause, &[], Some(&input.text)));
         }
         match judgement.verdict {
-            Verdict::Pass => Ok(Trial::Passed { time: evaluation.execution.usage.time }),
+            Verdict::Pass => {
+                let time = evaluation.execution.usage.time;
+                Ok(Trial::Passed { time, was_checked: answer.is_some() })
+            }
             Verdict::Invalid => Err(helper_failed("program", &judgement.message, &[], None)),
             _ => {
                 let found = Counterexample { input: input.clone(), answer, case, evaluation };
                 Ok(Trial::Failed(Box::new(found)))
             }
         }
-    }
-
-    /// Validates an input, and has the reference solve it.
-    pub fn prepare(&mut self, input: &Input) -> Result<Result<Answer, Dropped>, StressError> {
-        if self.is_valid(&input.text)? { self.answer(input) } else { Ok(Err(Dropped::Invalid)) }
     }
 
     fn case(&self, setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> PreparedCase {
@@ -104,7 +121,7 @@ impl<'a> Tester<'a> {
     /// A validator may know rules that a spec cannot state, so it only sifts a spec's inputs. An
     /// invalid input from anywhere else is an error.
     pub fn is_valid(&mut self, text: &str) -> Result<bool, StressError> {
-        let is_of_spec = matches!(self.test.source, Source::Spec);
+        let is_of_spec = matches!(self.test.source, Source::Spec | Source::Guess(_));
         let invalid = |cause: String, printed: &[u8]| match self.test.source {
             Source::Given => {
                 StressError::InvalidInput(cause + &Excerpt::of_log(printed).on_new_lines())
@@ -179,8 +196,8 @@ impl<'a> Tester<'a> {
         };
         let answer = settings.line_ends().apply(&execution.stdout);
         // An inferred spec may break the problem's rules, and a large input may overflow a stack.
-        let may_crash =
-            test.is_spec_inferred || (test.reference_start_up.is_some() && input.size > SMALL_SIZE);
+        let may_crash = matches!(test.source, Source::Guess(_))
+            || (test.reference_start_up.is_some() && input.size > SMALL_SIZE);
         let cause = match (&execution.ending, str::from_utf8(&answer), objection) {
             (Ending::NoAnswer(_), ..) if matches!(test.reference, Reference::SlowMethod) => {
                 return Ok(Err(Dropped::TooLargeForReference));

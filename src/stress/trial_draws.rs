@@ -11,6 +11,7 @@ use crate::exec::{Cancel, Worker};
 use crate::model::{Ending, Limits};
 use crate::run::{Label, Sink};
 use crate::solver::Recipe;
+use crate::stress::spec::Draw;
 use crate::text::SharedBytes;
 
 const SEEDS: usize = 12;
@@ -28,7 +29,7 @@ pub(super) fn check(
         Source::Registered if test.validators.is_empty() => Ok(None),
         Source::Registered | Source::Generator(_) => check_generator(test, sink),
         Source::Given => learn_valid_codes(test, given.unwrap_or_default()).map(|()| None),
-        Source::Spec if test.is_spec_inferred => Ok(None),
+        Source::Guess(_) => Ok(None),
         Source::Spec => check_spec(test).map(|()| None),
     }
 }
@@ -43,10 +44,11 @@ fn check_spec(test: &mut StressTest) -> Result<(), StressError> {
 }
 
 fn first_valid_input(test: &StressTest) -> Result<Option<Input>, StressError> {
+    let Some(spec) = &test.spec else { return Ok(None) };
     let mut tester = Tester::new(test, &Cancel::default());
     for number in 0..SEEDS {
-        let recipe = Recipe::Random { seed: seed_for(test.seed, number), size: 1 + number };
-        let input = tester.generate(&recipe)?;
+        let input =
+            Input::of_spec(spec, Draw { seed: seed_for(test.seed, number), size: 1 + number })?;
         if tester.is_valid(&input.text)? {
             return Ok(Some(input));
         }

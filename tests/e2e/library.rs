@@ -43,7 +43,7 @@ fn a_solver_with_no_generator_cannot_be_stressed() {
     project
         .run("stress rogue --generator 'act say-rest' --runs 3")
         .exits(2)
-        .warns("nothing was compared");
+        .warns("the reference could not finish 3 of them");
 }
 
 fn each_case_is_a_test_of_its_own() {

@@ -10,7 +10,8 @@ crate::trials![
     a_find_by_a_given_spec_is_checked_and_repeatable unless is_under_wine,
     a_given_input_is_shrunk_with_a_spec_or_without,
     inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess unless is_under_wine,
-    every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs,
+    one_search_finds_a_wrong_answer_an_overflow_and_a_slow_solution unless is_under_wine,
+    a_search_that_drops_most_inputs_is_no_all_clear unless is_under_wine,
     a_validator_sifts_the_inputs_of_a_spec unless is_under_wine,
 ];
 
@@ -84,16 +85,62 @@ fn inputs_on_which_the_reference_crashes_are_counted_if_the_spec_is_a_guess() {
     project.run(&format!("{line} --spec 1..40")).exits(2).warns("the reference failed");
 }
 
-fn every_run_is_accounted_for_if_the_reference_cannot_afford_large_inputs() {
-    let spec = "r=1..300 c=1..300 0; grid(r, c, 'BO')";
-    let run = Project::new().run(&format!("stress wormhole --spec \"{spec}\" --seed 1 --runs 100"));
-    let count_after = |words: &str| -> usize {
-        run.out.split_once(words).unwrap().1.split(' ').next().unwrap().parse().unwrap()
-    };
-    assert_eq!(
-        ["No failure on ", "Dropped ", "Skipped "].map(count_after).iter().sum::<usize>(),
-        100
+/// Writes a program that prints a list's inversions and its sum. A 1 gives it that fault.
+fn inversions(project: &Project, name: &str, [counts_ties, overflows, is_quadratic]: [u8; 3]) {
+    let body = format!(
+        r#"static long long a[200000], b[200000];
+        long long n, pairs = 0, sum = 0;
+        if (scanf("%lld", &n) != 1) return 1;
+        for (int i = 0; i < n; i++) {{ if (scanf("%lld", a + i) != 1) return 1; sum += a[i]; }}
+        if ({is_quadratic}) {{
+            volatile long long slow = 0;
+            for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) slow += a[j] > a[i];
+            pairs = slow;
+        }} else for (int width = 1; width < n; width *= 2) {{
+            for (int start = 0; start < n; start += 2 * width) {{
+                int middle = start + width < n ? start + width : n, i = start, j = middle;
+                int end = middle + width < n ? middle + width : n;
+                for (int k = start; k < end; k++) {{
+                    if (j == end || (i < middle && a[i] + {counts_ties} <= a[j])) b[k] = a[i++];
+                    else {{ b[k] = a[j++]; pairs += middle - i; }}
+                }}
+            }}
+            for (int i = 0; i < n; i++) a[i] = b[i];
+        }}
+        printf("%lld %lld\n", pairs, {overflows} ? (int) sum : sum);"#
     );
+    project.c_program(name, &body);
+}
+
+fn one_search_finds_a_wrong_answer_an_overflow_and_a_slow_solution() {
+    let project = Project::new();
+    inversions(&project, "brute.c", [0, 0, 1]);
+    let search = |faults| {
+        inversions(&project, "sol.c", faults);
+        let spec = "--spec 'n=1..2e5; list(n, 1..1e9)'";
+        project.run(&format!("stress sol.c brute.c {spec} --seed 1 --runs 80 --time-limit 2s"))
+    };
+    search([1, 0, 0]).exits(1).prints("input   2\n          1 1\n");
+    search([0, 1, 0]).exits(1).prints("wrong answer").prints("input   3\n");
+    search([0, 0, 1]).exits(1).prints("over the time limit of 2 s");
+    let right = search([0, 0, 0]).exits(0).prints("with numbers up to 1000000000");
+    let alone = right.out.lines().find(|line| line.contains("run alone")).unwrap();
+    assert!(alone.contains("of up to 200001 items"), "{alone}");
+}
+
+fn a_search_that_drops_most_inputs_is_no_all_clear() {
+    let project = Project::new();
+    echo_unless(&project, "sol.c", "0");
+    echo_unless(&project, "picky.c", "n % 10 != 0");
+    let line = "stress sol.c --seed 1 --runs 100";
+    project
+        .run(&format!("{line} 'act cat' --spec 1..1000 --validator picky.c"))
+        .exits(2)
+        .warns("were dropped, so the search says little")
+        .warns("the validator refused")
+        .never_says("No failure");
+    project.pair("1", "10\n", "10\n").pair("2", "90\n", "90\n");
+    project.run(&format!("{line} picky.c")).exits(2).warns("the reference crashed on");
 }
 
 fn a_validator_sifts_the_inputs_of_a_spec() {
