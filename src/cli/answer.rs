@@ -8,21 +8,25 @@ use crate::compare::{Expected, Requirements};
 use crate::exec::{BuildError, Worker};
 use crate::files::{self, ReadError};
 use crate::model::{Ending, Execution, LineEnds, OUTPUT_LIMIT};
-use crate::project::{Builder, ProblemConfig, Solution};
+use crate::project::{Builder, ProblemConfig, Project, Solution};
 use crate::run::{Label, RunError, Sink};
 use crate::scenario::write::Draft;
 use crate::sys::{self, END_OF_INPUT};
 use crate::text::{SharedBytes, Snippet};
+
+/// Whether the problem's registered solver gives the answer.
+pub(super) fn uses_solver(project: &Project, problem: &ProblemConfig) -> bool {
+    problem.registration.solver.is_some()
+        && !problem.registration.is_unbuilt
+        && project.flags.commands.program.is_none()
+}
 
 /// The program of `--program`, or else the registered solver, or else the program in `casebook.toml`.
 pub(crate) fn solution_of(
     builder: &Builder,
     problem: &ProblemConfig,
 ) -> Result<Solution, RunError> {
-    if problem.registration.solver.is_some()
-        && !problem.registration.is_unbuilt
-        && builder.project.flags.commands.program.is_none()
-    {
+    if uses_solver(builder.project, problem) {
         return Ok(Solution::Solver(problem.name.clone()));
     }
     let worker = &mut Worker::default();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::exec::{BuildError, BuildNotice, Host, Profile};
+use crate::project::needs::Need;
 use crate::project::test_target::TestTargetError;
 use crate::project::{Builder, Overrides, Project};
 use crate::report::Notifier;
@@ -45,15 +46,26 @@ impl Context<'_> {
         }
     }
 
+    /// The project of a subcommand that is given its solutions, and confines them.
     pub fn project(&self, flags: Overrides) -> Result<Project, RunError> {
+        refuse_idle_flags(self.load(flags)?, &[Need::Program, Need::Command, Need::Sandbox])
+    }
+
+    /// The project with the solvers of the package's test target, if this command has none of its own.
+    pub fn project_with_solvers(&self, flags: Overrides) -> Result<Project, RunError> {
+        // `stress` may yet find a package, whose programs are confined.
+        refuse_idle_flags(self.load_with_solvers(flags)?, &[Need::Command, Need::Sandbox])
+    }
+
+    fn load(&self, flags: Overrides) -> Result<Project, RunError> {
         let project = Project::load(self.registry, flags)?;
         project.warnings.iter().for_each(|warning| self.notifier.notify(Label::Warning, warning));
         Ok(project)
     }
 
-    /// The same, with the solvers of the package's test target if this command has none of its own.
-    pub fn project_with_solvers(&self, flags: Overrides) -> Result<Project, RunError> {
-        let mut project = self.project(flags.clone())?;
+    /// Like [`Self::project_with_solvers`], for a caller that checks the flags' needs itself.
+    pub fn load_with_solvers(&self, flags: Overrides) -> Result<Project, RunError> {
+        let mut project = self.load(flags.clone())?;
         if !self.registry.is_only_built_in || flags.commands.program.is_some() {
             return Ok(project);
         }
@@ -63,6 +75,7 @@ impl Context<'_> {
             Ok(Some(solvers)) => {
                 let mut project = Project::load(&solvers.registry, flags)?;
                 project.scenarios = solvers.folder;
+                project.has_test_solvers = true;
                 Ok(project)
             }
             Err(TestTargetError::Build(BuildError::Failed(why))) => {
@@ -112,4 +125,16 @@ impl Context<'_> {
         };
         Builder::new(project, jobs, Arc::new(notify))
     }
+}
+
+/// Refuses a flag that has no effect on any problem. The subcommand may meet some needs itself.
+fn refuse_idle_flags(project: Project, met_otherwise: &[Need]) -> Result<Project, RunError> {
+    // Under `solve`, a registered solver uses the contest's files too.
+    let flags = Overrides { contest_io: false, ..project.flags.clone() };
+    if flags.has_needs() {
+        let mut met = project.needs_met_by_any();
+        met.extend(met_otherwise);
+        flags.check_needs(&met).map_err(RunError::Refused)?;
+    }
+    Ok(project)
 }

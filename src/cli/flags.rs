@@ -4,7 +4,9 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::ArgMatches;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::parser::ValueSource;
 
 use super::context::{BuildOutput, Context};
 use super::sandbox_flags::SandboxFlags;
@@ -14,7 +16,7 @@ use crate::model::{ContestFiles, Protocol, Settings};
 use crate::project::{Commands, Overrides};
 use crate::report::formats::{Style, Verbosity};
 use crate::report::{Layout, Rerun};
-use crate::run::{FailureLimit, RunOptions};
+use crate::run::{FailureLimit, RunError, RunOptions};
 use crate::text::{parse_size, parse_time, write_size, write_time};
 
 /// A parser for one of these names. The flag should ignore letter case.
@@ -190,6 +192,35 @@ impl ReportFlags {
     pub fn build_output(&self) -> BuildOutput {
         if self.show_output { BuildOutput::Shown } else { BuildOutput::Hidden }
     }
+}
+
+/// Refuses a flag that asks for more of the cases, if no report of the subcommand would show it.
+pub(super) fn refuse_unseen_detail(subcommand: &ArgMatches) -> Result<(), RunError> {
+    // clap panics if it is asked for the source of a flag that the subcommand lacks.
+    let has = |flag: &str| {
+        subcommand.ids().any(|id| id == flag)
+            && subcommand.value_source(flag) == Some(ValueSource::CommandLine)
+    };
+    let is_format = |name: &str| {
+        has("format")
+            && subcommand
+                .get_raw("format")
+                .into_iter()
+                .flatten()
+                .any(|it| it.eq_ignore_ascii_case(name))
+    };
+    let why = if has("junit") || has("feedback") || has("review") {
+        return Ok(());
+    } else if is_format("csv") && has("verbose") {
+        "`--verbose` shows cases, and `--format csv` has none; leave one of them out"
+    } else if is_format("csv") && has("full_diff") {
+        "`--full-diff` lengthens diffs, and `--format csv` has none; leave one of them out"
+    } else if has("quiet") && has("full_diff") && !is_format("json") && !is_format("github") {
+        "`--full-diff` lengthens diffs, and `--quiet` shows none; leave one of them out"
+    } else {
+        return Ok(());
+    };
+    Err(RunError::Refused(why.to_owned()))
 }
 
 /// ` --name`, or nothing.

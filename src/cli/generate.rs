@@ -13,7 +13,7 @@ use crate::text::quoted;
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A problem that has a `spec` in casebook.toml
-    #[arg(required_unless_present = "spec")]
+    #[arg(required_unless_present = "spec", conflicts_with = "spec")]
     problem: Option<String>,
     /// What an input looks like, such as 'n=1..100; list(n, 1..1e9)'
     #[arg(long, value_name = "TEXT|FILE", value_parser = spec, allow_hyphen_values = true)]

@@ -143,6 +143,11 @@ pub fn main(registry: Registry) -> ExitCode {
         _ => (Format::Human, OnInterrupt::Exit),
     };
     let notifier = Notifier { colour: cli.color, is_for_github: format == Format::Github };
+    if let Some((_, given)) = matches.subcommand()
+        && let Err(refusal) = flags::refuse_unseen_detail(given)
+    {
+        return exit_code(Err(refusal), notifier);
+    }
     let outcome = match sys::handle_signals(on_interrupt) {
         Ok(()) => dispatch(&cli.command, &Context { registry, notifier }),
         Err(error) => Err(RunError::Exec(error.into())),

@@ -17,7 +17,7 @@ pub(super) struct SandboxFlags {
     #[arg(long, help_heading = "Sandbox")]
     no_sandbox: bool,
     /// Let confined programs read this file or folder, such as a toolchain in an unusual place
-    #[arg(long, value_name = "PATH", value_parser = existing_path(), help_heading = "Sandbox")]
+    #[arg(long, value_name = "PATH", value_parser = existing_path(), conflicts_with = "no_sandbox", help_heading = "Sandbox")]
     allow_read: Vec<PathBuf>,
 }
 

@@ -37,10 +37,15 @@ impl Project {
         (!is_off).then(|| Sandbox::new(self.root.clone(), allowed.collect()))
     }
 
+    /// Whether `--sandbox` or `casebook.toml` asks to confine a problem whose table says `own_choice`.
+    pub(super) fn asks_for_sandbox(&self, own_choice: Option<bool>) -> bool {
+        self.flags.sandbox.scope == SandboxScope::Everything
+            || own_choice.unwrap_or(self.wants_sandbox)
+    }
+
     /// The sandbox of a problem's own commands. `own_choice` is what its table says.
     pub(super) fn sandbox_for_commands(&self, own_choice: Option<bool>) -> Option<Sandbox> {
-        let is_wanted = self.flags.sandbox.scope == SandboxScope::Everything
-            || own_choice.unwrap_or(self.wants_sandbox);
+        let is_wanted = self.asks_for_sandbox(own_choice);
         let make = || {
             let mut sandbox = self.sandbox_for_strangers()?;
             sandbox.shared.extend(self.shared_folders.iter().chain([&self.root]).cloned());

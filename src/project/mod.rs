@@ -10,6 +10,8 @@ mod confinement;
 mod judging;
 mod manifest;
 #[cfg(feature = "cli")]
+pub(crate) mod needs;
+#[cfg(feature = "cli")]
 pub(crate) mod own_executable;
 mod problem;
 mod setup;
@@ -82,6 +84,8 @@ pub(crate) struct Project {
     checked: BTreeSet<String>,
     /// The package's test target has not built, so nothing tells which solvers there are.
     lacks_solvers: bool,
+    /// Its solvers are those of the package's test target, which Cargo builds.
+    pub has_test_solvers: bool,
     /// `sandbox = true` stands at the top of its `casebook.toml`.
     wants_sandbox: bool,
     /// What every confined program may read, from the root.
@@ -152,6 +156,7 @@ impl Project {
         let project = Self {
             checked,
             lacks_solvers: false,
+            has_test_solvers: false,
             root,
             scenarios: SCENARIO_FOLDER.into(),
             shared_folders,

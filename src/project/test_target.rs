@@ -74,6 +74,7 @@ impl Project {
     /// Notes that the test target has not built. The problems that have programs can still be run.
     pub fn lose_solvers(&mut self) {
         self.lacks_solvers = true;
+        self.has_test_solvers = true;
         self.problems.values_mut().for_each(|problem| problem.registration.is_unbuilt = true);
     }
 

@@ -25,7 +25,7 @@ fn a_solver_replaces_its_namesake_in_an_empty_registry() {
     assert_eq!(project.run("list").exits(0).out, "sum  10 s  2 GiB\n");
     project.case("a", scenario("Sum", "2 3 4", "7", "")).run("run").exits(0);
     project.run("solve othello --text 'b 0'").exits(2).warns("unknown problem");
-    project.run("solve sum --text '1 1' --explain").exits(0).warns("no explanation");
+    project.run("solve sum --text '1 1' --explain").exits(2).warns("no explanation");
 }
 
 fn a_generator_is_all_that_shrinking_needs() {

@@ -180,6 +180,7 @@ fn run_once(
         ));
     }
     let mut run = ScenarioRun::new(args.selection(), !args.dry_run);
+    run.has_several_projects = projects.len() > 1;
     if args.failed {
         run.keep_failures(&mut projects, reporter);
     }
@@ -188,7 +189,7 @@ fn run_once(
     let mut projects = projects.into_iter().peekable();
     while let Some(ChosenProject { root, paths, features }) = projects.next() {
         let flags = Overrides { root, features, ..args.judging.overrides(args.program.clone()) };
-        let project = &context.project_with_solvers(flags)?;
+        let project = &context.load_with_solvers(flags)?;
         run.note_problems_of(project, projects.peek().is_none())?;
         let builder =
             context.builder(project, args.judging.limits.jobs(), args.report.build_output());

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::{absolute, name_of, relative_to, resolve_folder};
+use crate::project::needs::{Need, Needs};
 use crate::project::test_target::has_test_target;
 use crate::project::workspace::{Member, Workspace};
-use crate::project::{Project, find_root, is_root};
+use crate::project::{Overrides, Project, find_root, is_root};
 use crate::run::RunError;
+use crate::solver::Registry;
 use crate::text::{did_you_mean, quoted};
 
 /// What the command line asks for.
@@ -68,6 +70,18 @@ pub(super) fn choose_projects(wanted: Wanted) -> Result<Vec<ChosenProject>, RunE
         }
     };
     Ok(std::mem::take(&mut chooser.chosen).into_iter().map(project).collect())
+}
+
+/// The needs of these flags that any project of the workspace meets. Outside a workspace there are none.
+pub(super) fn needs_met_in_workspace(flags: &Overrides) -> Needs {
+    let here = resolve_folder("".as_ref()).unwrap_or_default();
+    let Some(Workspace { root, members }) = Workspace::around(&here) else { return Needs::new() };
+    let roots = members.into_iter().map(|member| member.folder).chain([root, find_root().0]);
+    let load =
+        |root| Project::load(&Registry::new(), Overrides { root: Some(root), ..flags.clone() });
+    let projects = roots.filter(|root| has_cases(root)).flat_map(load);
+    // The features have been checked against the members' manifests already.
+    projects.flat_map(|project| project.needs_met_by_any()).chain([Need::Cargo]).collect()
 }
 
 struct Chooser<'w> {

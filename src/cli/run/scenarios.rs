@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::projects::ChosenProject;
+use super::projects::{ChosenProject, needs_met_in_workspace};
 use crate::exec::shell_word;
 use crate::files::{absolute, has_extension, name_of, read_text, relative_to};
+use crate::project::needs::{Need, Needs};
 use crate::project::own_executable::own_command;
-use crate::project::{Builder, CONTEST_IO_NEEDS_PROGRAM, ProblemConfig, Project};
+use crate::project::{Builder, ProblemConfig, Project};
 use crate::run::watch::Watched;
 use crate::run::{
     Criterion, Label, LastRun, Outcome, Plan, RunError, RunOptions, Runner, Selection, Sink, Suite,
@@ -23,6 +24,7 @@ pub(super) struct ScenarioRun {
     only_failed: bool,
     /// The failures are kept for `--failed`.
     remembers_failures: bool,
+    pub has_several_projects: bool,
     /// Those of the selection's problems that some project has.
     known_problems: BTreeSet<String>,
     /// The names of the folders and the files that have been searched.
@@ -90,7 +92,11 @@ impl ScenarioRun {
             let folder = name_of(&project.scenario_folder());
             return Err(RunError::Refused(format!("found no scenario file (*.toml) in {folder}")));
         }
-        set_up(builder, runner.options(), &mut suite, watched)?;
+        if must_read_ahead(project, watched) {
+            watched.add_side_files(suite.read_ahead(builder.jobs));
+            self.check_flags(&suite, paths).map_err(RunError::Refused)?;
+            set_up(builder, runner.options(), &mut suite, watched)?;
+        }
         if self.remembers_failures {
             suite.run_and_remember(runner, sink)?;
         } else {
@@ -102,6 +108,39 @@ impl ScenarioRun {
         self.has_test_inputs |= found.has_test_inputs;
         self.selection = suite.selection;
         Ok(())
+    }
+
+    /// Refuses a flag that does not suit the selected cases, or that has no effect on any of them.
+    fn check_flags(&self, suite: &Suite, paths: &[PathBuf]) -> Result<(), String> {
+        let (project, problems) = (suite.project, suite.problems_of(|_| true));
+        if problems.len() > 1 && project.flags.commands.program.is_some() {
+            let names = problems.iter().take(10).map(quoted).collect::<Vec<_>>().join(", ");
+            return Err(format!(
+                "a program solves one problem, but these cases are of {names}; choose one with `--problem`"
+            ));
+        }
+        if problems.is_empty() || !project.flags.has_needs() {
+            return Ok(());
+        }
+        let met_by = |name: &String| project.needs_met_by(&project.problem_or_new(name));
+        let mut met: Needs = problems.iter().flat_map(met_by).collect();
+        let (mut cases, mut has_scenario) = (0, false);
+        suite.for_each_case(|_, entry| {
+            cases += 1;
+            has_scenario |= entry.case.as_ref().is_ok_and(|case| case.step().is_none());
+        });
+        if !has_scenario {
+            met.remove(&Need::Scenario);
+        }
+        // A failure is run again with the flags of its whole run, which may have been meant for other
+        // problems. Such a command names one case, as FILE::NAME, as FILE:LINE or by its file.
+        let may_be_rerun =
+            matches!(paths, [path] if !path.exists() || (path.is_file() && cases == 1));
+        if may_be_rerun || self.only_failed || self.has_several_projects {
+            met.extend(project.needs_met_by_any());
+            met.extend(needs_met_in_workspace(&project.flags));
+        }
+        project.flags.check_needs(&met)
     }
 
     /// Sends the totals. A run that has checked nothing is an error.
@@ -235,7 +274,16 @@ fn about_test_files() -> String {
     )
 }
 
-/// Builds what the selected cases need. Finding that out takes reading them all first, so most runs do not.
+/// Finding out what the selected cases need takes reading them all first, so most runs do not.
+fn must_read_ahead(project: &Project, watched: &Watched) -> bool {
+    project.flags.commands.program.is_some()
+        || project.problems().any(ProblemConfig::has_commands)
+        || project.has_own_programs()
+        || project.flags.has_needs()
+        || watched.is_active()
+}
+
+/// Builds what the selected cases need, once they have been read ahead.
 fn set_up(
     builder: &Builder,
     options: &RunOptions,
@@ -243,14 +291,6 @@ fn set_up(
     watched: &mut Watched,
 ) -> Result<(), RunError> {
     let project = builder.project;
-    let has_commands = project.flags.commands.program.is_some()
-        || project.problems().any(ProblemConfig::has_commands)
-        || project.has_own_programs();
-    if !has_commands && !project.flags.contest_io && !watched.is_active() {
-        return Ok(());
-    }
-    watched.add_side_files(suite.read_ahead(builder.jobs));
-    check_programs(project, &suite.problems_of(|_| true))?;
     let names = &suite.problems_of(|id| suite.selection.is_in_shard(id));
     let problems: Vec<_> = names.iter().map(|name| project.problem_or_new(name)).collect();
     if problems.iter().any(ProblemConfig::has_commands) {
@@ -258,19 +298,5 @@ fn set_up(
     }
     suite.set_up(names, (!options.dry_run).then_some(builder))?;
     watched.add_built(project, &problems, builder);
-    Ok(())
-}
-
-fn check_programs(project: &Project, problems: &BTreeSet<String>) -> Result<(), RunError> {
-    if problems.len() > 1 && project.flags.commands.program.is_some() {
-        let names = problems.iter().take(10).map(quoted).collect::<Vec<_>>().join(", ");
-        return Err(RunError::Refused(format!(
-            "a program solves one problem, but these cases are of {names}; choose one with `--problem`"
-        )));
-    }
-    let has_program = |name: &String| project.problem_or_new(name).commands.program.is_some();
-    if project.flags.contest_io && !problems.is_empty() && !problems.iter().any(has_program) {
-        return Err(RunError::Refused(CONTEST_IO_NEEDS_PROGRAM.to_owned()));
-    }
     Ok(())
 }

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use one_input::{SolveOptions, solve};
 
+use super::answer::uses_solver;
 use super::context::{BuildOutput, Context};
 use super::sandbox_flags::SandboxFlags;
 use crate::exec::{CommandLine, shell_word};
+use crate::project::needs::{Need, Needs};
 use crate::project::own_executable::own_command;
 use crate::project::test_target::has_test_target;
 use crate::project::{Overrides, Project, find_root};
@@ -86,6 +88,8 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         && args.program.is_none()
         && !args.contest_io
         && !may_be_replaced();
+    // A registered solver uses the contest's files too, so that flag needs nothing here.
+    let flags = Overrides { contest_io: false, ..overrides.clone() };
     let project = if is_own {
         // A fault in `casebook.toml` should not stop a solver of this executable.
         Project::without_config(context.registry)
@@ -95,5 +99,14 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
     } else {
         context.project_that_solves(problem, overrides)?
     };
+    project.check(problem).map_err(RunError::Refused)?;
+    let config = project.problem_or_new(problem);
+    let met =
+        if uses_solver(&project, &config) { Needs::new() } else { project.needs_met_by(&config) };
+    flags.check_needs(&met).map_err(RunError::Refused)?;
+    if args.explain && met.contains(&Need::Program) {
+        let why = "`--explain` is for a registered solver, and an outside program solves this; leave the flag out";
+        return Err(RunError::Refused(why.to_owned()));
+    }
     solve(&context.builder(&project, 1, BuildOutput::Hidden), context, &options)
 }

@@ -43,7 +43,6 @@ pub(crate) fn solve(
 ) -> Result<Outcome, RunError> {
     let console = &mut context.console();
     let flags = &builder.project.flags;
-    builder.project.check(options.problem).map_err(RunError::Refused)?;
     let problem = builder.project.problem_or_new(options.problem);
     problem.check_contest_files().map_err(RunError::Refused)?;
     let solution = solution_of(builder, &problem)?;
@@ -132,7 +131,7 @@ pub(crate) fn solve(
         return Err(RunError::NoAnswer(why));
     }
     if options.explain {
-        explain(context.notifier, &problem.name, &solution, &input)?;
+        explain(context.notifier, &problem.name, &input)?;
     }
     match output {
         Some(path) => files::replace(path, &execution.stdout).map_err(RunError::writing(path))?,
@@ -161,29 +160,21 @@ fn is_binary(bytes: &[u8], line_ends: LineEnds) -> bool {
     }
 }
 
-fn explain(
-    notifier: Notifier,
-    problem: &str,
-    solution: &Solution,
-    input: &SharedBytes,
-) -> Result<(), RunError> {
-    let explanation = match solution {
-        Solution::Program(_) => Reply::NotOffered,
-        _ => Worker::default().explain(problem, input)?,
-    };
-    let (label, message) = match explanation {
+fn explain(notifier: Notifier, problem: &str, input: &SharedBytes) -> Result<(), RunError> {
+    match Worker::default().explain(problem, input)? {
         Reply::Value(explanation) => {
             eprint(draw_explanation(&explanation, &notifier.colour.for_stderr()));
-            return Ok(());
         }
         Reply::NotOffered => {
-            (Label::Note, format!("{} has no explanation to give", quoted(problem)))
+            return Err(RunError::Refused(format!(
+                "{} has no explanation to give; leave out `--explain`, or give its solver an `explain` method",
+                quoted(problem)
+            )));
         }
         Reply::Failed(failure) => {
-            (Label::Warning, format!("the explanation failed: {}", failure.ending))
+            notifier.notify(Label::Warning, &format!("the explanation failed: {}", failure.ending));
         }
-    };
-    notifier.notify(label, &message);
+    }
     Ok(())
 }
 
