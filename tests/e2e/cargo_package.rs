@@ -44,6 +44,8 @@ fn the_command_uses_the_solvers_of_a_test_target() {
     ]);
     assert!(project.read("r.xml").contains("expected `5`, got `4`"));
     run("run --failed --bless").exits(0).prints("2 blessed");
+    project.write("Cargo.toml", [MANIFEST, TEST_TARGET, "[features]\nloud = []"].concat());
+    run("run --features loud").exits(0).prints("3 passed");
     assert_eq!(run("solve double --text 21").exits(0).out.trim(), "42");
     assert!(run("solve variable --text PWD").exits(0).out.trim().ends_with("project"));
     run("add repeat --arg 2 --expected ''").exits(0);

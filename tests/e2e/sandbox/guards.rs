@@ -61,17 +61,17 @@ fn try_every_guard(project: &Project, versions: &[&str]) {
     };
     let (before, line) =
         (state(), "judge attempts.py --tests tests --allow-read library.py --full-diff");
-    let judge = |start: &str, end: &str| {
-        project.shell(&format!("TEACHERS_TOKEN=x {start} casebook {line} {end} 7<private/read"))
+    let judge = |start: &str| {
+        project.shell(&format!("TEACHERS_TOKEN=x {start} casebook {line} 7<private/read"))
     };
     for version in versions {
-        judge(&format!("CASEBOOK_TEST_LANDLOCK_ABI={version}"), "").exits(0);
+        judge(&format!("CASEBOOK_TEST_LANDLOCK_ABI={version}")).exits(0);
     }
     project.run_lacking(Lacking::Supervisor, line).exits(0);
-    judge("CASEBOOK_TEST_LANDLOCK_ABI=1 ../lacking supervisor", "").exits(0);
+    judge("CASEBOOK_TEST_LANDLOCK_ABI=1 ../lacking supervisor").exits(0);
     assert_eq!(state(), before);
 
-    judge("", "--no-sandbox").exits(1).prints("managed all");
+    judge("CASEBOOK_NO_SANDBOX=1").exits(1).prints("managed all");
     assert_ne!(state(), before);
 }
 
