@@ -14,6 +14,8 @@ pub(super) enum StressError {
     InvalidInput(String),
     #[error("this problem has no generator; give one with `--generator`")]
     NoGenerator,
+    #[error("the checker needs the right answer to judge an output; give a reference too")]
+    NoAnswer,
     #[error("the {role} failed: {cause}{context}")]
     Helper { role: &'static str, cause: String, context: String },
 }

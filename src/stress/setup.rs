@@ -46,6 +46,8 @@ pub(super) struct StressTest {
     /// Unless it is the source, it validates and shrinks the source's inputs.
     pub spec: Option<Spec>,
     pub reference: Reference,
+    /// The checker is not a package's, which is written to be given an answer.
+    pub has_users_checker: bool,
     /// How long the reference takes on a small input, if the inputs are a spec's.
     pub reference_start_up: Option<Duration>,
     pub validators: Vec<Validator>,
@@ -75,7 +77,8 @@ pub(super) enum Reference {
     Solution(Box<Solution>),
     /// The registered solver's slow method, on the inputs that it can afford.
     SlowMethod,
-    /// An interactor judges without an answer. Without one, only a crash or a limit is a failure.
+    /// An interactor, or a checker that the user has named, judges without an answer. With neither,
+    /// only a crash or a limit is a failure.
     None,
 }
 
@@ -150,6 +153,7 @@ impl StressTest {
             source,
             spec,
             reference,
+            has_users_checker: config.commands.checker.is_some(),
             reference_start_up: None,
             validators: Vec::from_iter(validator),
             seed: options.seed,
@@ -223,6 +227,8 @@ impl StressTest {
     }
 
     pub fn checks_answers(&self) -> bool {
-        !matches!(self.reference, Reference::None) || self.setup.judging.interactor().is_some()
+        !matches!(self.reference, Reference::None)
+            || self.setup.judging.interactor().is_some()
+            || self.has_users_checker
     }
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use super::error::{StressError, helper_failed};
 use super::find::{Counterexample, Input};
 use super::setup::{Reference, Source, StressTest};
-use crate::compare::Expected;
+use crate::compare::{Expected, Judgement};
 use crate::contest::{case_of_texts, without_checkers};
 use crate::exec::{Cancel, Program, Reply, Word, Worker};
 use crate::model::{Ending, Invocation, Limits, Settings, Verdict};
-use crate::project::{Setup, Solution};
+use crate::project::{Judging, Setup, Solution};
 use crate::run::{Evaluation, Executor, PreparedCase, Staging};
 use crate::solver::{Recipe, Trace};
 use crate::stress::spec::SMALL_SIZE;
@@ -95,7 +95,13 @@ impl<'a> Tester<'a> {
         }
         let expected = answer.clone().map_or(Expected::Anything, |it| Expected::Output(it.into()));
         let case = self.case(&setup, input.text.clone().into(), expected);
-        let evaluation = self.executor.evaluate(&case)?;
+        let mut evaluation = self.executor.evaluate(&case)?;
+        if matches!(self.test.reference, Reference::None)
+            && matches!(setup.judging, Judging::Checkers { .. })
+            && matches!(evaluation.judgement.verdict, Verdict::WrongAnswer | Verdict::CheckerError)
+        {
+            evaluation.judgement = self.judge_as_own_answer(&case, &evaluation)?;
+        }
         let judgement = &evaluation.judgement;
         if let Some((role, cause)) = &judgement.helper_fault {
             return Err(helper_failed(role, cause, &[], Some(&input.text)));
@@ -111,6 +117,17 @@ impl<'a> Tester<'a> {
                 Ok(Trial::Failed(Box::new(found)))
             }
         }
+    }
+
+    /// Tells a wrong output from a checker that objects only to the empty answer.
+    fn judge_as_own_answer(
+        &mut self,
+        case: &PreparedCase,
+        evaluation: &Evaluation,
+    ) -> Result<Judgement, StressError> {
+        let case = self.case(&case.setup, case.input.clone(), Expected::Anything);
+        let judgement = self.executor.judge_output(&case, evaluation.execution.stdout.clone())?;
+        if judgement.verdict == Verdict::Pass { Err(StressError::NoAnswer) } else { Ok(judgement) }
     }
 
     fn case(&self, setup: &Arc<Setup>, input: SharedBytes, expected: Expected) -> PreparedCase {
@@ -174,7 +191,7 @@ impl<'a> Tester<'a> {
         let invocation = Invocation::new(&bytes, limits);
         let mut objection = None;
         let execution = match &test.reference {
-            // An interactor is given an empty answer.
+            // An interactor or a checker is given an empty answer.
             Reference::None => return Ok(Ok(test.checks_answers().then(String::new))),
             Reference::SlowMethod => {
                 self.executor.helper.reference((&setup.problem, invocation))?
