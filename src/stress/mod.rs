@@ -4,10 +4,10 @@ mod choice_edits;
 mod error;
 mod find;
 mod growth;
-mod inference;
 mod pool;
 mod record;
 mod report;
+mod samples;
 mod save;
 mod schedule;
 mod search;
@@ -82,7 +82,7 @@ pub(crate) fn stress(
     if let Some(package) =
         package.filter(|_| lacks_inputs && matches!(test.source, Source::Registered))
     {
-        inference::infer_spec(&mut test, package, console, &options.style.layout)?;
+        samples::infer_spec(&mut test, package, console, &options.style.layout)?;
     }
     conclude(console, test, given, options)
 }
