@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::contest_flags::{ContestFlags, size, spec};
 use super::context::{BuildOutput, Context};
-use super::flags::{JudgingFlags, ReportFlags, flag};
+use super::flags::{JudgingFlags, ReportFlags, flag, switch};
 use crate::compare::Detail;
 use crate::exec::{CommandLine, shell_word};
 use crate::files::name_of;
@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// What an input looks like, such as 'n=1..100; list(n, 1..1e9)' [default: inferred from the tests]
     #[arg(long, value_name = "TEXT|FILE", value_parser = spec, allow_hyphen_values = true)]
     spec: Option<SpecSource>,
+    /// Search by the spec even if it refuses a sample, as one with narrower bounds does
+    #[arg(long, conflicts_with_all = ["generator", "input"])]
+    ignore_samples: bool,
     /// Shrink this input, in place of searching for one
     #[arg(long, value_name = "FILE", conflicts_with_all = ["generator", "size", "duration"])]
     input: Option<PathBuf>,
@@ -112,6 +115,7 @@ impl Args {
             self.contest.repeated(),
             self.judging.repeated(self.program.as_ref()),
             flag("spec", self.spec.as_ref().map(|it| &it.text)),
+            switch("ignore-samples", self.ignore_samples),
             flag("input", self.input.as_deref().map(name_of)),
             flag("generator", self.generator.as_ref()),
             flag("reference", self.reference.as_ref()),
@@ -135,6 +139,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         problem: problem.as_deref(),
         tests: args.tests.as_deref(),
         input: args.input.as_deref(),
+        ignores_samples: args.ignore_samples,
         seed,
         largest_size: args.size.unwrap_or(LARGEST_SIZE),
         runs: args.runs.map(usize::from),

@@ -35,7 +35,7 @@ use crate::exec::{CommandLine, Reply, Worker};
 use crate::files::{name_of, read_text};
 use crate::project::{Builder, ProblemConfig};
 use crate::report::formats::Console;
-use crate::run::{Label, Outcome, RunError, Sink};
+use crate::run::{Event, Label, Outcome, RunError, Sink};
 use crate::solver::Recipe;
 use crate::sys::interruption;
 
@@ -84,6 +84,11 @@ pub(crate) fn stress(
     {
         samples::infer_spec(&mut test, package, console, &options.style.layout)?;
     }
+    if let (Source::Spec, Some(spec), false) = (&test.source, &test.spec, options.ignores_samples) {
+        // A spec needs no tests, so it is no fault if there are none, or none for this solution.
+        let nearby = tests.or_else(|| find_tests(builder, &mut Silence, options, &solution).ok());
+        nearby.iter().flatten().try_for_each(|(package, _)| samples::check_spec(spec, package))?;
+    }
     conclude(console, test, given, options)
 }
 
@@ -98,16 +103,24 @@ fn has_inputs(problem: &ProblemConfig) -> Result<bool, RunError> {
     Ok(!matches!(drawn, Reply::NotOffered))
 }
 
+struct Silence;
+
+impl Sink for Silence {
+    fn event(&mut self, _: &Event) -> Result<(), RunError> {
+        Ok(())
+    }
+}
+
 fn find_tests<'a>(
     builder: &Builder,
-    console: &mut Console,
+    sink: &mut dyn Sink,
     options: &StressOptions,
     solution: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
     let wanted = WantedTests { place: options.tests, problem: options.problem };
     let found = search_tests(builder.project, options.tests);
     let assigned =
-        found.and_then(|found| assign_tests(builder.project, console, wanted, found, solution));
+        found.and_then(|found| assign_tests(builder.project, sink, wanted, found, solution));
     assigned.map_err(|error| match error {
         RunError::Refused(_) if options.tests.is_none() => RunError::Refused(format!(
             "{error}\nwith no generator, `stress` needs tests to infer a spec from, or a spec such as\n  --spec 'n=1..10; list(n, 1..100)'"

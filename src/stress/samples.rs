@@ -1,16 +1,33 @@
-//! Takes a spec from a problem's tests, when the user has written none.
+//! Holds the user's spec to a problem's samples, or takes a spec from its tests if there is none.
 
 use super::find::Input;
 use super::report;
+use super::save::CAVEAT;
 use super::setup::{Source, StressTest};
 use super::trial_draws::time_reference;
-use crate::contest::package::Package;
+use crate::contest::package::{Package, Test};
 use crate::model::LineEnds;
 use crate::report::Layout;
 use crate::report::formats::Console;
 use crate::run::RunError;
 use crate::stress::spec::{Fit, Spec};
-use crate::text::{Excerpt, SharedBytes, counted};
+use crate::text::{Excerpt, counted, visible};
+
+/// A spec that refuses a sample describes some other problem, so a search by it would prove nothing.
+pub(super) fn check_spec(spec: &Spec, package: &Package) -> Result<(), RunError> {
+    // A package's other tests may be far larger than the user means to search.
+    let samples =
+        package.tests.iter().filter(|it| package.is_sample(it) || !package.is_from_contest());
+    for sample in samples {
+        if let Some(Err(breach)) = input_of(sample)?.map(|input| spec.check(&input)) {
+            return Err(RunError::Unusable(format!(
+                "{} should be a valid input, but {breach}\ngive the statement's format and bounds, and `--size` to keep the inputs small; `--ignore-samples` searches by this spec all the same",
+                visible(&sample.name())
+            )));
+        }
+    }
+    Ok(())
+}
 
 pub(super) fn infer_spec(
     test: &mut StressTest,
@@ -18,9 +35,8 @@ pub(super) fn infer_spec(
     console: &mut Console,
     layout: &Layout,
 ) -> Result<(), RunError> {
-    let inputs = inputs_of(package)?;
-    let texts = Vec::from_iter(inputs.iter().map(|it| String::from_utf8_lossy(it)));
-    let texts = Vec::from_iter(texts.iter().map(|it| &**it).filter(|it| !it.trim().is_empty()));
+    let inputs = package.tests.iter().map(input_of).collect::<Result<Vec<_>, _>>()?;
+    let texts = Vec::from_iter(inputs.iter().flatten().map(String::as_str));
     let Some(smallest) = texts.iter().min_by_key(|it| it.len()) else {
         let why = "has no input to infer a spec from; give `--spec` or `--generator`";
         return Err(RunError::Refused(format!("{package} {why}")));
@@ -43,13 +59,14 @@ pub(super) fn infer_spec(
     Ok(())
 }
 
-fn inputs_of(package: &Package) -> Result<Vec<SharedBytes>, RunError> {
-    let mut inputs = Vec::new();
-    for test in package.tests.iter().filter(|it| it.claims_valid_input()) {
-        if let Ok(case) = &test.case {
-            let unreadable = |error| RunError::Unusable(format!("{}:{error}", test.file));
-            inputs.push(case.input.read(LineEnds::Lf).map_err(unreadable)?);
-        }
+/// `None` if the test has no input yet, or one that is empty or may be invalid.
+fn input_of(test: &Test) -> Result<Option<String>, RunError> {
+    let Ok(case) = &test.case else { return Ok(None) };
+    let is_unchecked_find = case.description.as_ref().is_some_and(|it| it.ends_with(CAVEAT));
+    if is_unchecked_find || !test.claims_valid_input() {
+        return Ok(None);
     }
-    Ok(inputs)
+    let unreadable = |error| RunError::Unusable(format!("{}:{error}", test.file));
+    let input = case.input.read(LineEnds::Lf).map_err(unreadable)?;
+    Ok(Some(String::from_utf8_lossy(&input).into_owned()).filter(|it| !it.trim().is_empty()))
 }

@@ -14,6 +14,8 @@ use crate::scenario::write::{Draft, DraftText};
 
 /// With no reference, this pattern is all that a scenario can expect.
 const ANY_OUTPUT: &str = "...\n";
+/// A scenario's description ends in this if nothing has vouched for its input.
+pub(super) const CAVEAT: &str = "input may break the problem's rules.";
 
 /// The find is shown even if it cannot be saved where the user has asked.
 pub(super) fn save_and_show(
@@ -44,11 +46,9 @@ fn scenario(find: &Find, test: &StressTest) -> String {
     let (origin, name) =
         (format!("Found by `casebook stress` with seed {}", test.seed), verdict.name());
     let description = if test.is_guesswork() {
-        format!(
-            "{origin}: a disagreement to check. Its spec was a guess, so the input may break the problem's rules."
-        )
+        format!("{origin}: a disagreement to check. Its spec was a guess, so the {CAVEAT}")
     } else if find.unchecked.is_some() {
-        format!("{origin}: {name}. The input may break the problem's rules.")
+        format!("{origin}: {name}. The {CAVEAT}")
     } else {
         format!("{origin}: {name}.")
     };

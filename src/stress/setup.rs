@@ -23,6 +23,8 @@ pub(crate) struct StressOptions<'a> {
     pub tests: Option<&'a Path>,
     /// An input to shrink, in place of a search.
     pub input: Option<&'a Path>,
+    /// The spec is used even if it refuses a sample.
+    pub ignores_samples: bool,
     pub seed: u64,
     pub largest_size: usize,
     pub runs: Option<usize>,
