@@ -5,7 +5,7 @@ use super::column::Column;
 use super::draft_spec::{DraftSpec, FieldRole, Number};
 use super::layout::{Count, Line, Repetitions, integer};
 use super::observe::{Observed, ObservedLine};
-use super::queries::Effect;
+use super::queries::{Effect, effects};
 use super::runs::Runs;
 use crate::stress::spec::expression::Interval;
 
@@ -121,7 +121,7 @@ impl<'o, 'a> Describer<'o, 'a> {
         }
         self.draft.text(" { ");
         if has_kinds {
-            self.kinds(line, runs)
+            self.kinds(line)
         } else {
             self.line(line, Setting::Row)
         }
@@ -259,8 +259,8 @@ impl<'o, 'a> Describer<'o, 'a> {
         Some(())
     }
 
-    fn kinds(&mut self, line: &'o ObservedLine<'a>, runs: &Runs) {
-        let in_reach = self.in_reach.len();
+    fn kinds(&mut self, line: &'o ObservedLine<'a>) {
+        let (in_reach, effects) = (self.in_reach.len(), effects(&line.rows));
         self.runs_of_queries += 1;
         let set = if self.runs_of_queries == 1 {
             "s".to_owned()
@@ -272,8 +272,8 @@ impl<'o, 'a> Describer<'o, 'a> {
             self.draft.text(if at == 0 { "" } else { " | " });
             self.draft
                 .text(word.unwrap_or(kind.to_string()) + if columns.is_empty() { "" } else { " " });
-            match runs.queries.effect_of(kind).filter(|_| self.draft.fit != Fit::Loose) {
-                None => self.columns(columns, Setting::Row),
+            match effects.get(kind).filter(|_| self.draft.fit != Fit::Loose) {
+                None | Some(Effect::Free) => self.columns(columns, Setting::Row),
                 Some(Effect::Adds) => {
                     self.draft.text(format!("add({set}, "));
                     self.columns(columns, Setting::Row);

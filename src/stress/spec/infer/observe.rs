@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::column::{Column, MOST_WORDS};
 use super::layout::{Field, InputPlace, Line, Part, Repetitions};
+use super::queries::RowsOfRuns;
 use super::runs::Runs;
 
 /// A part of a layout, with what has been seen there.
@@ -20,6 +21,8 @@ pub(super) struct ObservedLine<'a> {
     pub lists: Runs,
     /// The tokens after the first, by the first and the line's length. `None` if there are many.
     pub kinds: Option<BTreeMap<(&'a str, usize), Vec<Column<'a>>>>,
+    /// If it has kinds and is the only line of a repeat, these are all its rows.
+    pub rows: RowsOfRuns<'a>,
 }
 
 impl<'a> Observed<'a> {
@@ -31,6 +34,7 @@ impl<'a> Observed<'a> {
                 items: Column::default(),
                 lists: Runs::default(),
                 kinds: Some(BTreeMap::new()),
+                rows: Vec::new(),
             })),
             Part::Repeat(repetitions, body) => Self::Repeat {
                 repetitions: *repetitions,
@@ -51,7 +55,13 @@ impl<'a> Observed<'a> {
                 let is_of_lines = matches!(body[..], [Self::Line(_)]);
                 let tokens =
                     |row: usize| lines.get(row).filter(|_| is_of_lines).map_or(&[][..], |it| it);
-                runs.add(&Vec::from_iter((0..rows).map(tokens)), &place.fields);
+                let rows = Vec::from_iter((0..rows).map(tokens));
+                runs.add(&rows, &place.fields);
+                if let [Self::Line(line)] = &mut body[..]
+                    && line.kinds.as_ref().is_some_and(|kinds| !kinds.is_empty())
+                {
+                    line.rows.push(rows);
+                }
                 Some(())
             }
         }

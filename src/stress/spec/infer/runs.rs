@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::bounds::Fit;
 use super::column::widen;
 use super::layout::{Field, integer};
-use super::queries::Queries;
 use crate::stress::spec::expression::Interval;
 use crate::stress::spec::shape::is_connected;
 
@@ -26,7 +25,6 @@ pub(super) struct Runs {
     is_not_permutation: [bool; 2],
     is_not_parents: [bool; 2],
     pub edges: Edges,
-    pub queries: Queries,
     /// The letters that each run of words has had exactly once.
     pub once: Option<BTreeSet<char>>,
 }
@@ -57,7 +55,6 @@ impl Runs {
         }
         let edges = numbers.iter().filter_map(|row| row.first_chunk().copied());
         self.edges.add(&Vec::from_iter(edges), fields);
-        self.queries.add(rows);
         if rows.iter().all(|row| row.len() == 1)
             && self.once.as_ref().is_none_or(|it| !it.is_empty())
         {

@@ -301,7 +301,12 @@ fn line_forms(
     if let Some(kinds) = kinds(&lines).filter(|kinds| around.is_some() && recur(kinds)) {
         forms.push((Line::Kinds, 30 + 7 * kinds + 3 * longest));
     }
-    if (!is_even || longest > MOST_FIELDS_ON_A_LINE) && (around.is_none() || counted_by.is_some()) {
+    // Numbers among words have places of their own, which a list would not keep.
+    let is_word = |token: &&str| token.contains(char::is_alphabetic);
+    let mut tokens = lines.iter().copied().flatten();
+    let is_mixed = tokens.clone().any(is_word) && tokens.any(|token| integer(token).is_some());
+    let is_uneven = !is_even || longest > MOST_FIELDS_ON_A_LINE;
+    if is_uneven && !is_mixed && (around.is_none() || counted_by.is_some()) {
         forms.push((Line::OpenList, 85));
     }
     forms
