@@ -170,12 +170,11 @@ fn remarks(find: &Find, test: &StressTest) -> Vec<String> {
     if find.unchecked.is_some() {
         remarks.push("That input is unchecked, and may break the problem's rules; `--spec` or `--validator` would check it.".to_owned());
     } else if test.is_guesswork() {
-        let exact = test.spec_of(Stage::Guessed(Fit::Exact));
-        remarks.push(match exact.map(|spec| spec.check(&find.best().input.text)) {
-            Some(Err(breach)) => {
-                format!("It leaves the samples' ranges at line {}", breach.summary())
-            }
-            _ => "It keeps to the samples' ranges".to_owned(),
+        let specs = test.spec_of(Stage::Guessed(Fit::Exact)).zip(test.spec_of(find.stage));
+        let departures = specs.map(|(exact, own)| exact.departures(own, &find.best().input.text));
+        remarks.push(match departures.filter(|it| !it.is_empty()) {
+            Some(departures) => format!("It leaves the samples' ranges: {}", departures.join("; ")),
+            None => "It keeps to the samples' ranges".to_owned(),
         });
         remarks.push("The spec is a guess, so check that input against the statement.".to_owned());
     }

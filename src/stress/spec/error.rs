@@ -40,13 +40,6 @@ impl Fault {
 #[error("it breaks the spec at line {0}")]
 pub(crate) struct Breach(pub(super) Diagnostic);
 
-impl Breach {
-    /// The line's number and the cause, without the line itself.
-    pub(crate) fn summary(&self) -> String {
-        format!("{}: {}", self.0.place.line, self.0.message)
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SpecError {
     #[error("cannot read the spec {}: {error}", visible(file))]

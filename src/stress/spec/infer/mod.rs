@@ -5,6 +5,7 @@
 
 mod bounds;
 mod column;
+mod departures;
 mod describe;
 mod draft_spec;
 mod layout;

@@ -86,6 +86,12 @@ fn the_fits_widen_the_ranges_and_keep_the_relations() {
             "n=3..100 m=2..n\nlist(n, -1e9..1e9, distinct)\n",
         ]
     );
+    let departures = |input| specs[0].1.departures(&specs[1].1, input);
+    assert_eq!(departures("3 3\n1 2 3\n"), [""; 0]);
+    assert_eq!(departures("2 2\n41 0\n"), ["2 where they have 3..4", "41 where they have -5..40"]);
+
+    let specs = Spec::infer(&["abc\n"], &[Fit::Exact, Fit::Close]);
+    assert_eq!(specs[0].1.departures(&specs[1].1, "a\n"), ["a length of 1 where they have 3"]);
 }
 
 /// The hidden spec stands in for a problem's validator.
