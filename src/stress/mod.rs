@@ -84,10 +84,15 @@ pub(crate) fn stress(
     {
         samples::infer_spec(&mut test, package, console, &options.style.layout)?;
     }
-    if let (Source::Spec, Some(spec), false) = (&test.source, &test.spec, options.ignores_samples) {
+    if matches!(test.source, Source::Spec) && !options.ignores_samples {
         // A spec needs no tests, so it is no fault if there are none, or none for this solution.
         let nearby = tests.or_else(|| find_tests(builder, &mut Silence, options, &solution).ok());
-        nearby.iter().flatten().try_for_each(|(package, _)| samples::check_spec(spec, package))?;
+        for (package, _) in nearby.iter().flatten() {
+            test.spec.iter().try_for_each(|spec| samples::check_spec(spec, package))?;
+            if !has_own_rules {
+                test.use_limits_of(package);
+            }
+        }
     }
     conclude(console, test, given, options)
 }

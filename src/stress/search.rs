@@ -33,7 +33,7 @@ struct Search<'a> {
     test: &'a StressTest,
     record: Mutex<SearchRecord>,
     ceilings: Mutex<Ceilings>,
-    /// The first run that has drawn each of a spec's inputs, by the input's hash.
+    /// The first run that has drawn each guessed input, by its hash. The samples' ranges may hold very few.
     first_runs: Mutex<HashMap<u64, usize>>,
     repeats_in_a_row: AtomicUsize,
     runs_started: AtomicUsize,
@@ -134,8 +134,10 @@ impl Search<'_> {
         let input = match self.test.spec_of(stage).filter(|_| stage != Stage::Generated) {
             None => tester.generate(&Recipe::Random { seed: draw.seed, size: draw.size })?,
             Some(spec) => match Input::of_spec(spec, draw) {
-                Ok(input) if self.is_new(&input, run) => input,
-                Ok(_) => return Ok(None),
+                Ok(input) if matches!(stage, Stage::Guessed(_)) && !self.is_new(&input, run) => {
+                    return Ok(None);
+                }
+                Ok(input) => input,
                 // A smaller size may be within the limit on an input's size.
                 Err(GenerateError::TooLarge(_)) if draw.size > SMALL_SIZE => {
                     return self.run(tester, stage, Draw { size: draw.size - 5, ..draw }, run);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::schedule::Stage;
 use crate::compare::Detail;
-use crate::contest::package::Kind;
+use crate::contest::package::{Kind, Package};
 use crate::contest::{ContestProblem, Validator, Validators, on_judge};
 use crate::exec::{BuildError, CommandLine, Profile, Program, Worker};
 use crate::files::has_extension;
@@ -214,6 +214,14 @@ impl StressTest {
             return Err(RunError::Refused(format!("{package} {why}")));
         }
         Ok(())
+    }
+
+    /// Takes the limits that some tests state, which needs none of their code.
+    pub fn use_limits_of(&mut self, package: &Package) {
+        let Settings { time_limit, memory_limit, .. } = package.settings;
+        let setup = Arc::make_mut(&mut self.setup);
+        setup.defaults =
+            Settings { time_limit, memory_limit, ..Settings::default() }.or(setup.defaults);
     }
 
     /// The spec that describes the inputs of a stage, if there is one.

@@ -130,7 +130,9 @@ impl DraftSpec<'_, '_> {
         };
         let condition = match self.unequal_neighbour(number, limiting) {
             Some(left) => format!(" require {} != {name}", self.name(left)),
-            None if self.seems_prime(number) => format!(" require prime({name})"),
+            None if self.seems_prime(number) && limiting[number].above.is_empty() => {
+                format!(" require prime({name})")
+            }
             None => String::new(),
         };
         let is_named = !(own.is_in_row || own.is_length || own.column.places > 0)
