@@ -135,6 +135,8 @@ pub(super) struct Order {
     pub is_distinct: bool,
     /// The first number of each row is greater than that of the row before.
     pub is_increasing: bool,
+    /// No two rows start with the same number or word.
+    pub is_unique: bool,
 }
 
 pub(super) struct Vertices {
@@ -196,6 +198,19 @@ impl Spec {
             && variable.requirements.is_empty()
             && variable.is_alike_in_each_row(sequence);
         is_plain.then_some(id)
+    }
+
+    /// The values of a row that must differ from those of the sequence's other rows, if any must.
+    pub(super) fn distinct_part<'v>(&self, sequence: usize, row: &'v [i128]) -> Option<&'v [i128]> {
+        let Sequence { shape: Shape::List(order), body, .. } = &self.sequences[sequence] else {
+            return None;
+        };
+        match body.first() {
+            // A word's first value is its length.
+            Some(Node::Sequence(_)) if order.is_unique => row.get(..=row[0] as usize),
+            _ if order.is_unique => row.get(..1),
+            _ => order.is_distinct.then_some(row),
+        }
     }
 
     /// What an expression can be in any input.

@@ -37,9 +37,11 @@ fn in_row<T>(row: usize, why: &'static str) -> Result<T, Misshapen> {
     Err(Misshapen { row, why })
 }
 
-pub(super) fn check(shape: &Shape, rows: Rows, scope: &Scope) -> Result<(), Misshapen> {
-    match shape {
-        Shape::List(order) => check_order(*order, rows),
+pub(super) fn check(sequence: usize, rows: Rows, scope: &Scope) -> Result<(), Misshapen> {
+    match &scope.spec.sequences[sequence].shape {
+        Shape::List(order) => {
+            check_order(*order, rows, |row| scope.spec.distinct_part(sequence, row))
+        }
         Shape::Brackets => bracket_partners(rows.iter().map(|row| row[0] == 0)).map(drop),
         // The bounds of each row say it all.
         Shape::Parents(_) => Ok(()),
@@ -60,14 +62,18 @@ pub(super) fn check(shape: &Shape, rows: Rows, scope: &Scope) -> Result<(), Miss
     }
 }
 
-fn check_order(order: Order, rows: Rows) -> Result<(), Misshapen> {
+fn check_order<'a>(
+    order: Order,
+    rows: Rows<'a>,
+    distinct_part: impl Fn(&'a [i128]) -> Option<&'a [i128]>,
+) -> Result<(), Misshapen> {
     let mut seen = HashSet::new();
     for (at, row) in rows.iter().enumerate() {
         if order.is_sorted && at > 0 && row < rows.get(at - 1) {
             return in_row(at, "this is less than the one before, but they must be sorted");
         } else if order.is_increasing && at > 0 && row[0] <= rows.get(at - 1)[0] {
             return in_row(at, "this must be greater than the one before");
-        } else if order.is_distinct && !seen.insert(row) {
+        } else if distinct_part(row).is_some_and(|part| !seen.insert(part)) {
             return in_row(at, "this has occurred before, but they must be distinct");
         }
     }

@@ -19,7 +19,7 @@ const DESIGN: &str = r#"
 const QUERIES: &str = "q=1..1e5; repeat q { 1 add(s, 1..1e9) | 2 take(s) | 3 require size(s) > 0 }";
 
 /// Between them, these use every item and every option.
-const SPECS: [&str; 40] = [
+const SPECS: [&str; 41] = [
     DESIGN,
     "n=0..1e5; list(n, -1e18..1e18)",
     "n=1..300 k=1..n; list(n, 1..300, distinct); list(k, 0..5, sorted)",
@@ -53,6 +53,7 @@ const SPECS: [&str; 40] = [
     "let n=2..100; tree(n); permutation(n); n+1",
     "let n=1..30; repeat n { word(n, '01') }; repeat n { word(n, '01') }",
     "t=1..100; repeat t { let k=1..100; list(k, 1..9); word(k, 'xy') }; require sum(k) <= 200",
+    "n=1..99; repeat n unique { 1..99 0..1 }; repeat n unique { word(1..5, 'a-c') 0..1 }",
     QUERIES,
     "q=1..1e5; repeat q { 'pop' drop(stack) | 'push' add(stack, 1..9) }",
     "t=1..9; repeat t { n=1..99; list(n, add(s, 1..1e9), sorted, distinct); k=1..size(s); list(k, take(s)) }",
@@ -232,6 +233,8 @@ fn an_invalid_input_is_refused_with_its_line_and_its_cause() {
         ("0.0..1.0", "0.55", "1: expected a number from 0.0 to 1.0, found `0.55`"),
         ("list(3, 1..9, sorted)", "1 3 2", "1: this is less than the one before"),
         ("repeat 2 increasing { 1..9 1..9 }", "2 1\n2 5", "2: this must be greater"),
+        ("repeat 2 unique { 1..9 1..9 }", "2 1\n2 5", "2: this has occurred before"),
+        ("repeat 3 unique { word(1..2, 'a') 1..9 }", "a 1\naa 1\na 2", "3: this has occurred"),
         ("permutation(3)", "1 3 1", "1: this has occurred before"),
         ("parents(3)", "1 3", "1: expected a number from 1 to 2, found `3`"),
         ("word(2, 'ab')", "ac", "1: `c` is not in this word's alphabet"),

@@ -116,7 +116,8 @@ impl<'a> Attempt<'a> {
         }
         let planned = if count == 0 { Vec::new() } else { self.plan(id, count) };
         let width = planned.len() / count.max(1);
-        let is_distinct = matches!(sequence.shape, Shape::List(Order { is_distinct: true, .. }));
+        let is_distinct =
+            matches!(sequence.shape, Shape::List(order) if order.is_distinct || order.is_unique);
         let mut seen = (is_distinct && width == 0).then(HashSet::new);
         for row in 0..count {
             self.row(id, row, &planned[row * width..][..width], seen.as_mut())?;
@@ -173,13 +174,16 @@ impl<'a> Attempt<'a> {
                 self.numbers.scope.set(variable, value);
                 self.values.push(value);
             }
-            let unmet = match (self.nodes(&sequence.body[planned.len()..]), &mut seen) {
+            let drawn = self.nodes(&sequence.body[planned.len()..]);
+            let unmet = match (drawn, &mut seen) {
                 (Ok(()), None) => return Ok(()),
-                (Ok(()), Some(seen)) if !seen.contains(&self.values[start..]) => {
-                    seen.insert(self.values[start..].to_vec());
-                    return Ok(());
+                (Ok(()), Some(seen)) => {
+                    let part = self.numbers.scope.spec.distinct_part(id, &self.values[start..]);
+                    if seen.insert(part.unwrap_or_default().to_vec()) {
+                        return Ok(());
+                    }
+                    Unmet::DistinctRows(id)
                 }
-                (Ok(()), Some(_)) => Unmet::DistinctRows(id),
                 (Err(unmet), _) => unmet,
             };
             tried += 1;

@@ -85,7 +85,8 @@ impl Parser<'_> {
         self.cursor.skip_spaces();
         let count = self.count()?;
         let mut order = Order::default();
-        for _ in 0..3 {
+        for _ in 0..4 {
+            order.is_unique |= self.cursor.eat_keyword("unique");
             order.is_increasing |= self.cursor.eat_keyword("increasing");
             order.is_sorted |= self.cursor.eat_keyword("sorted");
             order.is_distinct |= self.cursor.eat_keyword("distinct");

@@ -59,7 +59,7 @@ pub(super) fn start(
     let order = Order {
         is_sorted: call.has("sorted"),
         is_distinct: call.has("distinct"),
-        is_increasing: false,
+        ..Order::default()
     };
     let (body, shape) = match call.kind {
         CallKind::List => (Vec::new(), Shape::List(order)),
@@ -162,8 +162,12 @@ pub(super) fn end(tables: &mut Tables, started: Started) -> Result<Node, Fault> 
     let (rows, constant) = (sequence.count.clone(), Expression::Constant);
     let mut conditions = Vec::new();
     match &sequence.shape {
-        Shape::List(order) if order.is_distinct || order.is_increasing => {
-            let deciding = if order.is_increasing { &sequence.body[..1] } else { &sequence.body };
+        Shape::List(order) if order.is_distinct || order.is_increasing || order.is_unique => {
+            let deciding = if order.is_increasing || order.is_unique {
+                &sequence.body[..1]
+            } else {
+                &sequence.body
+            };
             let fits = different_rows(tables, id, deciding).map(|most| rows.with(AtMost, most));
             conditions.extend(fits.map(|it| (it, "this needs more distinct values than exist")));
         }
@@ -205,6 +209,7 @@ fn check_body(tables: &Tables, id: usize) -> Result<(), Fault> {
     let used: Vec<Name> = expressions.flat_map(Expression::names).collect();
     let order = if let Shape::List(order) = sequence.shape { order } else { Order::default() };
     let starts_with_number = matches!(sequence.body.first(), Some(Node::Variable(_)));
+    let starts_with_word = matches!(sequence.body.first(), Some(Node::Sequence(id)) if spec.sequences[*id].layout == Layout::Joined);
     let why = if sequence.open_count.is_some_and(|open| used.contains(&Name::Variable(open))) {
         UNPRINTED_COUNT
     } else if (order.is_sorted || order.is_increasing) && used.contains(&Name::Index(id)) {
@@ -213,6 +218,8 @@ fn check_body(tables: &Tables, id: usize) -> Result<(), Fault> {
         "only rows of one length can be sorted, with no alternatives"
     } else if order.is_increasing && !starts_with_number {
         "`increasing` is for rows that start with a number"
+    } else if order.is_unique && !starts_with_number && !starts_with_word {
+        "`unique` is for rows that start with a number or a word"
     } else {
         return Ok(());
     };

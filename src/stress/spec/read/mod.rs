@@ -300,7 +300,7 @@ impl<'a> Reader<'a> {
             return self.work_out(&sequence.count, rows, start..start);
         }
         let rows = Rows { values: &self.document.values, starts: &spans.starts };
-        if let Err(misshapen) = shape::check(&sequence.shape, rows, &self.scope) {
+        if let Err(misshapen) = shape::check(id, rows, &self.scope) {
             let offset = spans.offsets.get(misshapen.row).unwrap_or(&self.cursor.at);
             return Err(Fault::new(*offset..*offset, misshapen.why));
         }
