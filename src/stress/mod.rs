@@ -143,7 +143,8 @@ fn conclude(
     match search_and_shrink(&mut test, given, console) {
         Ok(Conclusion::Found(find)) => save::save_and_show(console, &find, &test, options),
         Ok(Conclusion::NoFailure(record)) => {
-            if let Some(why) = record.shortfall().filter(|_| interruption().is_none()) {
+            let is_guess = matches!(test.source, Source::Guess(_));
+            if let Some(why) = record.shortfall(is_guess).filter(|_| interruption().is_none()) {
                 return Err(RunError::Refused(why));
             }
             console.show(&report::no_failure(&record, &test, &options.style.layout))?;

@@ -10,8 +10,8 @@ use super::tester::{Dropped, Trial};
 use crate::model::Verdict;
 use crate::text::{Excerpt, counted};
 
-/// So few dropped inputs say nothing yet of a stage.
-const FEW_DROPS: usize = 50;
+/// A lead of so few dropped inputs says nothing yet of a stage.
+const FEW_DROPS: isize = 30;
 
 pub(super) struct SearchRecord {
     pub started: Instant,
@@ -23,6 +23,8 @@ pub(super) struct SearchRecord {
     pub beyond_samples: usize,
     pub timings: Timings,
     dropped: usize,
+    /// How many more inputs of this stage were dropped than have passed.
+    drops_ahead_in_stage: isize,
     /// Why inputs were dropped, or had no answer though they were meant to have one.
     losses: BTreeMap<Dropped, Loss>,
 }
@@ -42,7 +44,16 @@ struct Loss {
 impl SearchRecord {
     pub fn new() -> Self {
         let (checked, alone, beyond_samples, timings, dropped, losses) = Default::default();
-        Self { started: Instant::now(), checked, alone, beyond_samples, timings, dropped, losses }
+        Self {
+            started: Instant::now(),
+            checked,
+            alone,
+            beyond_samples,
+            timings,
+            dropped,
+            drops_ahead_in_stage: 0,
+            losses,
+        }
     }
 
     pub fn passed(&self) -> usize {
@@ -54,6 +65,7 @@ impl SearchRecord {
             Trial::Passed { time, was_checked } => {
                 let coverage = if was_checked { &mut self.checked } else { &mut self.alone };
                 coverage.inputs += 1;
+                self.drops_ahead_in_stage -= 1;
                 coverage.most_items = coverage.most_items.max(input.items);
                 coverage.largest_number = coverage.largest_number.max(input.largest_number);
                 self.beyond_samples += usize::from(stage.leaves_samples());
@@ -61,6 +73,7 @@ impl SearchRecord {
             }
             Trial::Dropped(reason) => {
                 self.dropped += 1;
+                self.drops_ahead_in_stage += 1;
                 self.add_loss(reason, input);
             }
             Trial::Failed(ref found) => {
@@ -83,8 +96,12 @@ impl SearchRecord {
         }
     }
 
-    pub fn has_many_drops(&self) -> bool {
-        self.dropped > FEW_DROPS.max(self.passed() / 2)
+    pub fn start_stage(&mut self) {
+        self.drops_ahead_in_stage = 0;
+    }
+
+    pub fn is_stage_mostly_dropped(&self) -> bool {
+        self.drops_ahead_in_stage > FEW_DROPS
     }
 
     pub fn add_remarks(&self, find: &mut Find) {
@@ -110,19 +127,19 @@ impl SearchRecord {
     }
 
     /// Why it would mislead to say that there was no failure, if most inputs were lost.
-    pub fn shortfall(&self) -> Option<String> {
+    pub fn shortfall(&self, is_guess: bool) -> Option<String> {
         let lost: usize = self.losses.values().map(|it| it.inputs).sum();
         let all = self.passed() + self.dropped;
         let (reason, loss) = self.losses.iter().max_by_key(|(_, loss)| loss.inputs)?;
-        let (cause, advice) = match reason {
-            Dropped::Invalid => ("the validator refused", "give a `--spec` that states its rules"),
-            Dropped::ReferenceCrashed => {
-                ("the reference crashed on", "give a `--spec` that states the problem's rules")
-            }
-            Dropped::TooLargeForReference => (
-                "the reference could not finish",
-                "give a lower `--size`, or another `--reference`",
-            ),
+        let cause = match reason {
+            Dropped::Invalid => "the validator refused",
+            Dropped::ReferenceCrashed => "the reference crashed on",
+            Dropped::TooLargeForReference => "the reference could not finish",
+        };
+        let advice = if *reason == Dropped::TooLargeForReference && !is_guess {
+            "give a lower `--size`, or another `--reference`"
+        } else {
+            "give a `--spec` that states the problem's rules"
         };
         let example = Excerpt::ends_of(loss.simplest.text.as_bytes(), 12, 0, 200).on_new_lines();
         (2 * lost > all).then(|| {

@@ -85,6 +85,7 @@ pub(super) fn search(
         }
         earlier_runs += own_runs.unwrap_or(search.runs_started.swap(0, Relaxed));
         search.repeats_in_a_row.store(0, Relaxed);
+        locked(&search.record).start_stage();
     }
     let record = std::mem::replace(&mut *locked(&search.record), SearchRecord::new());
     Ok(Conclusion::NoFailure(record.into()))
@@ -105,7 +106,7 @@ impl Search<'_> {
     /// Beyond the samples' ranges, many dropped inputs show that the problem's own end nearer.
     fn is_worth_going_on(&self, stage: Stage) -> bool {
         self.repeats_in_a_row.load(Relaxed) < MOST_REPEATS
-            && !(stage.leaves_samples() && locked(&self.record).has_many_drops())
+            && !(stage.leaves_samples() && locked(&self.record).is_stage_mostly_dropped())
     }
 
     /// Whether no earlier run has drawn this input. A later one may have been quicker.

@@ -152,7 +152,10 @@ impl<'o, 'a> Describer<'o, 'a> {
         let is_grid = has_words && has_few_letters && runs.have_even_words();
         let is_sorted = runs.seem_sorted(self.draft.fit) && !has_words;
         let is_distinct = runs.seem_distinct(self.draft.fit) && !is_grid;
-        [is_sorted.then_some("sorted"), is_distinct.then_some("distinct")]
+        // Keywords are alternatives, which cannot be unique.
+        let is_unique = matches!(columns, [first, _, ..] if runs.seem_unique(first, self.draft.fit) && keywords(first).is_none());
+        let distinct = if is_unique { "unique" } else { "distinct" };
+        [is_sorted.then_some("sorted"), is_distinct.then_some(distinct)]
             .into_iter()
             .flatten()
             .collect()
@@ -173,6 +176,10 @@ impl<'o, 'a> Describer<'o, 'a> {
         if (count.times, count.plus) == (1, -1) && is_within(count.field) && edges.span(count.field)
         {
             return Some(count.field);
+        }
+        // Odd edges in order are more likely the positions and the values of a sparse list.
+        if (edges.has_loop || edges.has_both_directions) && runs.seem_increasing(Fit::Exact) {
+            return None;
         }
         // Pairs in order are ranges, if there is something for them to be ranges of.
         let could_be_ranges = !edges.has_descent;

@@ -303,7 +303,10 @@ impl DraftSpec<'_, '_> {
 
     fn seems_prime(&self, number: usize) -> bool {
         let Number { column, role, is_length, .. } = self.numbers[number];
-        let is_telling = column.seen >= 5 && column.integers().is_some_and(|it| it.high > 3);
+        // A number is prime by a chance of about one in its logarithm.
+        let odds = |seen: Interval| f64::from(seen.high.max(1).ilog2()) * std::f64::consts::LN_2;
+        let is_telling =
+            column.integers().is_some_and(|it| odds(it).powi(column.seen.min(99) as i32) >= 15.0);
         role == FieldRole::Number
             && !is_length
             && !column.has_composite

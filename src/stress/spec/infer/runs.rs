@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::bounds::Fit;
-use super::column::widen;
+use super::column::{Column, widen};
 use super::layout::{Field, integer};
 use crate::stress::spec::expression::Interval;
 use crate::stress::spec::shape::is_connected;
@@ -14,11 +14,12 @@ pub(super) struct Runs {
     has_text: bool,
     has_descent: bool,
     has_repeat: bool,
-    /// Two rows in a row have started with the same number.
+    /// Two rows of a run have started with the same token.
     has_tie: bool,
+    /// The pairs of rows that could have done so.
+    pairs: usize,
     /// The sorted neighbours in runs that do not merely count up, as lazy samples do.
     telling_ascents: usize,
-    has_several_rows: bool,
     /// The rows of some run have started with words of different lengths.
     has_uneven_words: bool,
     /// For 0 and for 1 as the first value, whether some run is no such list.
@@ -46,7 +47,9 @@ impl Runs {
         let numbers = |row: &&[&str]| row.iter().map_while(|token| integer(token)).collect();
         let numbers: Vec<Vec<i128>> = rows.iter().map(numbers).collect();
         self.has_text |= numbers.iter().zip(rows).any(|(own, row)| own.len() < row.len().max(1));
-        self.has_several_rows |= rows.len() > 1;
+        self.pairs += rows.len() * rows.len().saturating_sub(1) / 2;
+        self.has_tie |=
+            rows.iter().map(|row| row.first()).collect::<HashSet<_>>().len() < rows.len();
         self.has_repeat |= rows.iter().collect::<HashSet<_>>().len() < rows.len();
         let length = |row: &[&str]| row.first().map(|word| word.chars().count());
         self.has_uneven_words |= rows.windows(2).any(|it| length(it[0]) != length(it[1]));
@@ -70,7 +73,6 @@ impl Runs {
     fn add_order(&mut self, rows: &[Vec<i128>]) {
         let (firsts, length) = (Vec::from_iter(rows.iter().map(|row| row[0])), rows.len() as i128);
         self.has_descent |= !rows.is_sorted();
-        self.has_tie |= firsts.windows(2).any(|it| it[0] == it[1]);
         let is_regular = |it: &[i128]| it[1] - it[0] == it[2] - it[1] || it[1] * 10 == it[2];
         if !firsts.windows(3).all(is_regular) {
             self.telling_ascents += firsts.windows(2).filter(|it| it[0] < it[1]).count();
@@ -86,7 +88,7 @@ impl Runs {
     /// Samples are often sorted for the reader's sake, so the wider specs ask for four steps in order,
     /// which are about one chance in a hundred.
     pub fn seem_sorted(&self, fit: Fit) -> bool {
-        let is_telling = self.telling_ascents >= 4 || (fit == Fit::Exact && self.has_several_rows);
+        let is_telling = self.telling_ascents >= 4 || (fit == Fit::Exact && self.pairs > 0);
         !self.has_text && !self.has_descent && is_telling && fit != Fit::Loose
     }
 
@@ -95,11 +97,17 @@ impl Runs {
     }
 
     pub fn seem_distinct(&self, fit: Fit) -> bool {
-        self.has_several_rows && !self.has_repeat && fit != Fit::Loose
+        self.pairs > 0 && !self.has_repeat && fit != Fit::Loose
+    }
+
+    /// The first numbers of a few rows mostly differ by chance, so the wider specs ask for more.
+    pub fn seem_unique(&self, first: &Column, fit: Fit) -> bool {
+        let could_have_tied = first.integers().is_none_or(|it| self.pairs as i128 > it.width());
+        self.seem_distinct(fit) && !self.has_tie && (fit == Fit::Exact || could_have_tied)
     }
 
     pub fn have_even_words(&self) -> bool {
-        self.has_several_rows && !self.has_uneven_words
+        self.pairs > 0 && !self.has_uneven_words
     }
 
     /// The first value, if each has been a permutation, and not always the plainest one.
@@ -108,7 +116,7 @@ impl Runs {
     }
 
     pub fn parents_from(&self) -> Option<usize> {
-        (0..2).find(|&first| !self.has_text && self.has_several_rows && !self.is_not_parents[first])
+        (0..2).find(|&first| !self.has_text && self.pairs > 0 && !self.is_not_parents[first])
     }
 }
 
