@@ -130,6 +130,9 @@ impl SearchRecord {
     pub fn shortfall(&self, is_guess: bool) -> Option<String> {
         let lost: usize = self.losses.values().map(|it| it.inputs).sum();
         let all = self.passed() + self.dropped;
+        if all == 0 {
+            return Some("no input could be made; give a `--spec`".to_owned());
+        }
         let (reason, loss) = self.losses.iter().max_by_key(|(_, loss)| loss.inputs)?;
         let cause = match reason {
             Dropped::Invalid => "the validator refused",

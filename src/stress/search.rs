@@ -21,7 +21,8 @@ use crate::stress::spec::{Draw, GenerateError, SMALL_SIZE};
 use crate::sys::locked;
 use crate::text::counted;
 
-/// A stage has run out of inputs once it has drawn this many in a row that had been tried.
+/// A stage has run out of inputs once it has drawn this many in a row that had been tried. A draw that
+/// fails altogether is slow, and counts as many.
 const MOST_REPEATS: usize = 2000;
 
 pub(super) enum Conclusion {
@@ -142,6 +143,11 @@ impl Search<'_> {
                 // A smaller size may be within the limit on an input's size.
                 Err(GenerateError::TooLarge(_)) if draw.size > SMALL_SIZE => {
                     return self.run(tester, stage, Draw { size: draw.size - 5, ..draw }, run);
+                }
+                // The samples meet a guess's conditions, but few other inputs may.
+                Err(GenerateError::Unmet(_)) if matches!(stage, Stage::Guessed(_)) => {
+                    self.repeats_in_a_row.fetch_add(MOST_REPEATS / 4, Relaxed);
+                    return Ok(None);
                 }
                 Err(error) => return Err(error.into()),
             },

@@ -184,9 +184,11 @@ impl DraftSpec<'_, '_> {
         let lows = Vec::from_iter(below.iter().map(|&field| limit(field, 1)));
         let highs = Vec::from_iter(above.iter().map(|&field| limit(field, -1)));
         let has_own_low = lows.iter().all(|&(it, step)| self.bounds(it).low + step < bounds.low);
+        // A count must stay small, however large the number that limits it may be.
+        let keeps_own_high = self.fit == Fit::Exact || own.role != FieldRole::Number;
         let has_own_high = highs
             .iter()
-            .all(|&(it, step)| self.fit == Fit::Exact && self.bounds(it).high + step > bounds.high);
+            .all(|&(it, step)| keeps_own_high && self.bounds(it).high + step > bounds.high);
         let low = self.extreme("max", &lows, has_own_low.then_some(bounds.low));
         format!("{low}..{}", self.extreme("min", &highs, has_own_high.then_some(bounds.high)))
     }

@@ -62,6 +62,7 @@ fn usual_formats_are_inferred_from_a_sample_or_two() {
             "n=1..10; repeat n { 1 add(s, l=1..10 l+1..10) | 2 drop(s) | 3 1..100 }",
         ),
         (&["3 LR", "2"], ""),
+        (&["900 3/5 5 2"], "n=1..900 m=1..min(n, 10); list(m, 1..n)"),
         (&["3/ann 20/bo 7/ed 20"], "n=1..10; repeat n unique { word(1..10, \"abdeno\") 1..100 }"),
         (&["998244353 7", "101 500"], "n=1..1e9 require prime(n) m=1..500"),
         (&["70 20", "9 9"], "n=1..100 m=1..n"),
