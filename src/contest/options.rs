@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::class::{is_download, path_of_copy};
-use crate::exec::{CommandLine, Profile, find_on_path};
-use crate::files::{entries_of, folder_of, glob_matches, has_extension};
+use crate::exec::{CommandLine, ExecError, Profile, find_on_path};
+use crate::files::{entries_of, folder_of, glob_matches, has_extension, resolve_folder};
 use crate::model::Settings;
 use crate::project::{ProblemConfig, Setup, Solution, find_root};
 use crate::run::watch::{files_under, scenario_files};
@@ -82,6 +82,10 @@ pub(crate) fn find_solutions(text: &str) -> Result<Vec<CommandLine>, RunError> {
         if !found.is_empty() {
             return Ok(found);
         }
+    }
+    // A folder's name helps to choose its tests, and `.` or `..` has none of its own.
+    if path.is_dir() && path.file_name().is_none() {
+        return Ok(vec![CommandLine::of_path(&resolve_folder(path).map_err(ExecError::Io)?)]);
     }
     // A link that leads nowhere is one student's fault, and must not stop the rest from being judged.
     if path.is_symlink() {
