@@ -38,7 +38,7 @@ pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError>
 }
 
 /// The settings with their keys in lower case. Each key that is not known is a defect.
-pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
+pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &str) -> Yaml {
     let Yaml::Hash(written) = settings else {
         if is_given(&settings) {
             package.defect(file, "a value stands in place of `key: value` lines, and is ignored");
@@ -48,8 +48,8 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
     let mut settings = yaml_rust2::yaml::Hash::new();
     for (key, value) in written {
         let key = folded(&scalar(&key).unwrap_or_default());
-        if !keys.contains(&&*key) {
-            let meant = nearest(&key, keys.iter().copied()).map(quoted);
+        if !is_among(&key, keys) {
+            let meant = nearest(&key, keys.split_whitespace()).map(quoted);
             let advice = meant.map(|it| format!("; did you mean {it}?")).unwrap_or_default();
             package
                 .defect(file, format_args!("the unknown key {} is ignored{advice}", quoted(&key)));
@@ -59,6 +59,11 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
         }
     }
     Yaml::Hash(settings)
+}
+
+/// `keys` has a space between each two.
+pub(super) fn is_among(key: &str, keys: &str) -> bool {
+    keys.split_whitespace().any(|known| known == key)
 }
 
 /// Python's reader, which the judges use, takes `yes` and `on` for true as well.

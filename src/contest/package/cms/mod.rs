@@ -57,8 +57,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         return Ok(package);
     }
     let task = yaml::read(&package, &manifest)?;
-    let task =
-        yaml::checked(&mut package, &manifest, task, &Vec::from_iter(KEYS.split_whitespace()));
+    let task = yaml::checked(&mut package, &manifest, task, KEYS);
     if let Some(name) = yaml::scalar(either(&task, ["name", "nome_breve"])) {
         package.name = name;
     }

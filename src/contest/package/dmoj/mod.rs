@@ -103,7 +103,7 @@ fn checked(package: &mut Package, mut map: Yaml) -> Yaml {
             !is_refused
         });
     }
-    yaml::checked(package, &manifest, map, &Vec::from_iter(KEYS.split_whitespace()))
+    yaml::checked(package, &manifest, map, KEYS)
 }
 
 /// The maps that apply to a test or a batch, from the outermost to its own. A test takes each key

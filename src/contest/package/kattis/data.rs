@@ -221,7 +221,7 @@ impl DataReader<'_> {
             None => yaml::read(package, &own_file)?,
         };
         let own = keys::checked(package, &own_file, written, &keys::of_tests());
-        let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].concat();
+        let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].join(" ");
         let why = "only a folder has a way of scoring";
         keys::report_unused(package, &own_file, &own, &of_folders, why);
         let inherited = [above, &[(own_file.as_path(), &own)]].concat();

@@ -10,89 +10,34 @@ use crate::contest::package::yaml::{self, entries, is_given, scalar, words};
 use crate::model::{Compare, LetterCase, Settings, Tolerance};
 use crate::text::{folded, quoted};
 
-// Each list holds the keys that a map may have in any version of the format.
-pub(super) const PROBLEM: &[&str] = &[
-    "problem_format_version",
-    "type",
-    "name",
-    "uuid",
-    "version",
-    "author",
-    "credits",
-    "source",
-    "source_url",
-    "license",
-    "rights_owner",
-    "embargo_until",
-    "limits",
-    "keywords",
-    "languages",
-    "allow_file_writing",
-    "constants",
-    "validation",
-    "validator_flags",
-    "grading",
-    "scoring",
-];
+// Each text lists the keys that a map may have in any version of the format.
+pub(super) const PROBLEM: &str = "problem_format_version type name uuid version author credits \
+    source source_url license rights_owner embargo_until limits keywords languages \
+    allow_file_writing constants validation validator_flags grading scoring";
 /// The keys that say how a folder is scored, in the legacy format and in the newer ones.
-pub(super) const LEGACY_SCORING: &[&str] =
-    &["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
-pub(super) const NEW_SCORING: &[&str] =
-    &["scoring", "max_score", "score_aggregation", "require_pass"];
+pub(super) const LEGACY_SCORING: &str =
+    "on_reject grading grader_flags accept_score reject_score range";
+pub(super) const NEW_SCORING: &str = "scoring max_score score_aggregation require_pass";
 /// The other keys of a folder, which are much the same as those of a test's own file.
-const JUDGING: &[&str] = &[
-    "input_validator_flags",
-    "output_validator_flags",
-    "static_validation_score",
-    "args",
-    "input_validator_args",
-    "static_validator_args",
-    "output_validator_args",
-    "input_visualizer_args",
-    "output_visualizer_args",
-    "full_feedback",
-    "hint",
-    "description",
-];
+const JUDGING: &str = "input_validator_flags output_validator_flags static_validation_score args \
+    input_validator_args static_validator_args output_validator_args input_visualizer_args \
+    output_visualizer_args full_feedback hint description";
 /// What `submissions.yaml` may say of a solution, and of it on some of the tests.
-pub(super) const SUBMISSION: &[&str] = &[
-    "language",
-    "entrypoint",
-    "authors",
-    "model_solution",
-    "permitted",
-    "required",
-    "score",
-    "message",
-    "use_for_time_limit",
-];
-const LIMITS: &[&str] = &[
-    "time_limit",
-    "time_multiplier",
-    "time_safety_margin",
-    "time_multipliers",
-    "time_resolution",
-    "memory",
-    "output",
-    "code",
-    "compilation_time",
-    "compilation_memory",
-    "validation_time",
-    "validation_memory",
-    "validation_output",
-    "validation_passes",
-];
-const MULTIPLIERS: &[&str] = &["ac_to_time_limit", "time_limit_to_tle"];
-const SCORING: &[&str] =
-    &["objective", "show_test_data_groups", "score", "aggregation", "require-pass"];
+pub(super) const SUBMISSION: &str = "language entrypoint authors model_solution permitted \
+    required score message use_for_time_limit";
+const LIMITS: &str = "time_limit time_multiplier time_safety_margin time_multipliers \
+    time_resolution memory output code compilation_time compilation_memory validation_time \
+    validation_memory validation_output validation_passes";
+const MULTIPLIERS: &str = "ac_to_time_limit time_limit_to_tle";
+const SCORING: &str = "objective show_test_data_groups score aggregation require-pass";
 
 /// All the keys of a folder or a test.
-pub(super) fn of_tests() -> Vec<&'static str> {
-    [LEGACY_SCORING, NEW_SCORING, JUDGING].concat()
+pub(super) fn of_tests() -> String {
+    [LEGACY_SCORING, NEW_SCORING, JUDGING].join(" ")
 }
 
 /// The settings as [`yaml::checked`] gives them, with the maps inside them checked too.
-pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &[&str]) -> Yaml {
+pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &str) -> Yaml {
     let mut settings = yaml::checked(package, file, settings, keys);
     for (key, value) in settings.as_mut_hash().into_iter().flatten() {
         // These maps have fixed keys too. In any other, the keys are the setter's own names.
@@ -112,10 +57,10 @@ pub(super) fn report_unused(
     package: &mut Package,
     file: &Path,
     settings: &Yaml,
-    keys: &[&str],
+    keys: &str,
     why: &str,
 ) {
-    for key in keys.iter().filter(|key| is_given(&settings[**key])) {
+    for key in keys.split_whitespace().filter(|key| is_given(&settings[*key])) {
         package.defect(file, format_args!("`{key}` is ignored, as {why}"));
     }
 }

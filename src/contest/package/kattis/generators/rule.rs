@@ -14,23 +14,8 @@ use crate::model::{FileForm, Text};
 use crate::text::quoted;
 
 /// A map that has one of these is a test, and any other map is a folder.
-const TEST_KEYS: [&str; 15] = [
-    "generate",
-    "copy",
-    "count",
-    "match",
-    "in",
-    "ans",
-    "out",
-    "yaml",
-    "hint",
-    "desc",
-    "interaction",
-    "in.statement",
-    "ans.statement",
-    "in.download",
-    "ans.download",
-];
+const TEST_KEYS: &str = "generate copy count match in ans out yaml hint desc interaction \
+    in.statement ans.statement in.download ans.download";
 
 /// BAPCtools allows no more tests than this from one rule.
 const MOST_COUNTS: usize = 100;
@@ -71,7 +56,7 @@ impl Defaults {
 
 pub(super) fn is_test(member: &Yaml) -> bool {
     matches!(member, Yaml::String(_) | Yaml::Null)
-        || entries(member).any(|(key, _)| TEST_KEYS.contains(&&*key))
+        || entries(member).any(|(key, _)| yaml::is_among(&key, TEST_KEYS))
 }
 
 /// The values of `{count}`, from a number, a list or a range such as `1..=3`.

@@ -8,23 +8,13 @@ use yaml_rust2::Yaml;
 use super::Described;
 use super::rule::{self, Defaults, DescribedTest, RuleReader};
 use crate::contest::package::kattis::{Format, child};
-use crate::contest::package::yaml::{entries, is_given, items, scalar};
+use crate::contest::package::yaml::{entries, is_among, is_given, items, scalar};
 use crate::contest::package::{MOST_TESTS, Package};
 use crate::text::quoted;
 
 const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-const FOLDER_KEYS: [&str; 10] = [
-    "data",
-    "include",
-    "solution",
-    "random_salt",
-    "retries",
-    "generators",
-    "version",
-    "type",
-    "visualizer",
-    "gitignore_generated",
-];
+const FOLDER_KEYS: &str = "data include solution random_salt retries generators version type \
+    visualizer gitignore_generated";
 
 pub(super) fn describe(
     package: &Package,
@@ -103,7 +93,7 @@ impl TreeReader<'_> {
         let settings = SETTINGS.iter().map(|name| &folder[*name]).find(|value| is_given(value));
         self.tree.folders.insert(path.to_owned(), settings.cloned().unwrap_or(Yaml::Null));
         for (key, _) in entries(folder) {
-            if !FOLDER_KEYS.contains(&&*key) && !SETTINGS.contains(&&*key) {
+            if !is_among(&key, FOLDER_KEYS) && !SETTINGS.contains(&&*key) {
                 self.tree.remarks.push(format!("the unknown key {} is ignored", quoted(key)));
             }
         }
