@@ -29,8 +29,8 @@ pub(crate) fn prepare(
     sink: &mut dyn Sink,
     mut package: Package,
 ) -> Result<ContestProblem, RunError> {
-    tell_some(sink, Label::Warning, &package.findings.of(&[Severity::Defect]));
-    tell_some(sink, Label::Warning, &package.findings.of(&[Severity::Note]));
+    let passed_over = [Severity::MissingTests, Severity::Defect, Severity::Note];
+    tell_some(sink, Label::Warning, &package.findings.of(&passed_over));
     if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
         sink.tell(Label::Note, &format!("on {package}, a lower score is better"));
     }
@@ -106,10 +106,11 @@ pub(crate) fn prepare(
 /// The problem with its time limit settled, and the indices of the tests that the filters leave.
 pub(super) fn prepare_for_judging(
     Session { builder, runner, report: sink }: &mut Session,
-    package: Package,
+    mut package: Package,
     filters: &[String],
     count: SolutionCount,
 ) -> Result<(ContestProblem, Vec<usize>), RunError> {
+    package.findings.refuse_missing_tests();
     let mut problem = prepare(builder, *sink, package)?;
     if !runner.options().for_blessing && problem.judging.interactor().is_none() {
         leave_unanswered_unjudged(&mut problem.package, count, *sink);

@@ -138,7 +138,8 @@ fn verify_package(
     for why in package.findings.take(Severity::Unlabelled) {
         session.report.tell(Label::Warning, &why);
     }
-    let defects = package.findings.take(Severity::Defect);
+    let defects =
+        [Severity::MissingTests, Severity::Defect].map(|it| package.findings.take(it)).concat();
     let Solutions { labelled, may_lack_accepted, .. } = &package.solutions;
     let needs_accepted = !labelled.is_empty() && !may_lack_accepted;
     if needs_accepted && !labelled.iter().any(|solution| solution.is_accepted) {

@@ -79,7 +79,11 @@ pub(super) fn parse(mut package: Package, json: &str) -> Result<Package, Package
     }
     for stream in problem.input.iter().chain(&problem.output) {
         if let Some(pattern) = stream.pattern.as_ref().map(quoted) {
-            package.note(path, format_args!("the contest's file is named only by the pattern {pattern}, so the standard stream is used"));
+            let advice = "`import` makes scenarios of its tests, which use the standard streams";
+            package.refuse(
+                path,
+                format_args!("a file is named only by the pattern {pattern}; {advice}"),
+            );
         }
     }
     let [input, output] = [problem.input, problem.output].map(|stream| stream?.file_name);

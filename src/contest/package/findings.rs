@@ -51,9 +51,11 @@ pub(crate) enum Severity {
     Unlabelled,
     /// Something is not used, and verdicts are as they should be without it.
     Note,
-    /// Something is wrong or is not understood. The package can be judged, but it fails `verify`.
+    /// Something that only `verify` uses is wrong, such as a label or an input validator's flags.
     Defect,
-    /// A rule cannot be honoured, and verdicts would be wrong without it.
+    /// Some tests would not be run, so no mark may be given. The others can be searched from or imported.
+    MissingTests,
+    /// A rule cannot be honoured or is not understood, and verdicts could be wrong without it.
     Refusal,
     /// A refusal that giving `--checker` or `--interactor` makes up for.
     NeedsChecker,
@@ -89,6 +91,13 @@ impl Findings {
     pub fn of(&self, severities: &[Severity]) -> Vec<String> {
         let of_one = |&severity| self.0.iter().filter(move |found| found.severity == severity);
         severities.iter().flat_map(of_one).map(|found| found.message.clone()).collect()
+    }
+
+    /// For a use of the package that cannot do with a part of its tests.
+    pub fn refuse_missing_tests(&mut self) {
+        for found in self.0.iter_mut().filter(|found| found.severity == Severity::MissingTests) {
+            found.severity = Severity::Refusal;
+        }
     }
 
     /// Removes the messages of this severity, so that they are told only once.

@@ -91,8 +91,6 @@ pub(crate) struct Package {
     pub solutions: Solutions,
     pub scoring: Scoring,
     pub findings: Findings,
-    /// The tests are of use as scenarios even where some of the rules are refused.
-    pub is_importable_in_part: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -155,7 +153,7 @@ impl Package {
 
     /// Says why no scenario may be written for the package.
     pub fn why_not_importable(&self) -> Option<String> {
-        if !self.is_from_contest() || self.is_importable_in_part {
+        if !self.is_from_contest() {
             return None;
         }
         let refusals = [Severity::Refusal, Severity::NeedsChecker, Severity::BarsImport];

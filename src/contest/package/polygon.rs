@@ -71,7 +71,6 @@ fn read_problem(package: &mut Package, problem: Node) -> Result<(), String> {
         let why = "its solutions are built together with a grader, which is not supported";
         package.refuse(&manifest, why);
     }
-    package.is_importable_in_part = true;
     package.solutions.folder = "solutions";
     read_programs(package, problem)?;
     read_self_tests(package, problem)?;

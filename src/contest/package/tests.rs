@@ -159,18 +159,18 @@ fn dmoj_pays_a_batch_only_as_a_whole() {
 fn a_rule_that_cannot_be_honoured_is_refused_by_name() {
     let static_validator = format!("{KATTIS_TESTS} static_validator/v.py");
     let run_twice = POLYGON.replace("<judging>", r#"<judging run-count="2">"#);
-    for (manifest, others, name, is_importable) in [
-        (("problem.yaml", "type: submit-answer"), KATTIS_TESTS, "submit-answer", true),
-        (("problem.yaml", ""), &static_validator, "static validator", true),
-        (("problem.xml", &run_twice), "", "twice", true),
-        (("task.yaml", "output_only: true"), "", "output-only", false),
-        (("task.yaml", "n_input: 1"), "check/manager.cpp", "communication", false),
-        (("init.yml", "test_cases: [{}]\npoints+: 1"), "", "points+", false),
+    for (manifest, others, name) in [
+        (("problem.yaml", "type: submit-answer"), KATTIS_TESTS, "submit-answer"),
+        (("problem.yaml", ""), &static_validator, "static validator"),
+        (("problem.xml", &run_twice), "", "twice"),
+        (("task.yaml", "output_only: true"), "", "output-only"),
+        (("task.yaml", "n_input: 1"), "check/manager.cpp", "communication"),
+        (("init.yml", "test_cases: [{}]\npoints+: 1"), "", "points+"),
     ] {
         let package = read(&[manifest], others);
         assert!(package.findings.of(&[Severity::Refusal])[0].contains(name), "{name}");
         assert_eq!(package.findings.of(&[Severity::Defect]), [""; 0]);
-        assert_eq!(package.why_not_importable().is_none(), is_importable, "{name}");
+        assert!(package.why_not_importable().is_some(), "{name}");
     }
 }
 

@@ -37,28 +37,39 @@ pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError>
     Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
 }
 
-/// The settings with their keys in lower case. Each key that is not known is a defect.
+/// The settings with their keys in lower case. Each key that is not known is refused.
 pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: &str) -> Yaml {
     let Yaml::Hash(written) = settings else {
         if is_given(&settings) {
-            package.defect(file, "a value stands in place of `key: value` lines, and is ignored");
+            package.refuse(file, "a value stands where `key: value` lines belong");
         }
         return settings;
     };
     let mut settings = yaml_rust2::yaml::Hash::new();
     for (key, value) in written {
         let key = folded(&scalar(&key).unwrap_or_default());
-        if !is_among(&key, keys) {
-            let meant = nearest(&key, keys.split_whitespace()).map(quoted);
-            let advice = meant.map(|it| format!("; did you mean {it}?")).unwrap_or_default();
-            package
-                .defect(file, format_args!("the unknown key {} is ignored{advice}", quoted(&key)));
+        if let Err(why) = check_key(&key, keys) {
+            package.refuse(file, why);
         }
         if settings.insert(Yaml::String(key.clone()), value).is_some() {
             package.refuse(file, format_args!("the key {} is given twice", quoted(key)));
         }
     }
     Yaml::Hash(settings)
+}
+
+/// For a map whose keys are read in the letter case that they have.
+pub(super) fn check_keys(map: &Yaml, keys: &str) -> Result<(), String> {
+    entries(map).try_for_each(|(key, _)| check_key(&key, keys))
+}
+
+fn check_key(key: &str, keys: &str) -> Result<(), String> {
+    let advice = match nearest(key, keys.split_whitespace()) {
+        _ if is_among(key, keys) => return Ok(()),
+        Some(meant) => format!("did you mean {}?", quoted(meant)),
+        None => "remove it if no verdict depends on it".to_owned(),
+    };
+    Err(format!("the key {} is not known; {advice}", quoted(key)))
 }
 
 /// `keys` has a space between each two.

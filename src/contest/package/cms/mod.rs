@@ -25,7 +25,7 @@ const KEYS: &str = "name nome_breve title nome version primary_language time_lim
     output_only_testcases output_optional_testcases num_processes user_io token_mode \
     token_max_number token_min_interval token_gen_initial token_gen_number token_gen_interval \
     token_gen_max token_gen_time token_initial token_total token_max max_submission_number \
-    max_user_test_number min_submission_interval min_user_test_interval";
+    max_user_test_number min_submission_interval min_user_test_interval difficulty syllabuslevel";
 
 const HEADERS: &[&str] = &["h", "hpp", "hh"];
 
@@ -190,7 +190,9 @@ fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
     }
     let [surplus, _] = files_of(count);
     if surplus.exists() {
-        package.defect(&surplus, format_args!("it is not judged, as the task has {tests}"));
+        let why =
+            format!("the task has only {tests}; list it in gen/GEN or `n_input`, or remove it");
+        package.report(Severity::MissingTests, &surplus, why);
     }
     Ok(())
 }

@@ -92,7 +92,7 @@ fn linked_streams(links: &Yaml) -> Result<ContestFiles, String> {
 fn checked(package: &mut Package, mut map: Yaml) -> Yaml {
     let manifest = package.file(MANIFEST);
     if let Some(map) = map.as_mut_hash() {
-        // A key that is refused must not also be reported as one that is ignored.
+        // A key that is refused must not also be reported as one that is not known.
         map.retain(|key, _| {
             let key = key.as_str().unwrap_or_default();
             let is_refused = key.ends_with('+') || key == "<<";

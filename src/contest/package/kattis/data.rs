@@ -11,10 +11,14 @@ use super::{Format, child, companion, is_named, keys, listing};
 use crate::contest::package::test_case::names_validator;
 use crate::contest::package::yaml::{self, is_given, scalar, words};
 use crate::contest::package::{Package, PackageError, SelfTest, Severity, Test};
+use crate::exec::shell_word;
 use crate::files::{self, has_extension, name_of};
 use crate::model::{Expectation, FileForm, PairDetails};
 use crate::text::quoted;
 use crate::toolchain::Sources;
+
+/// The names of a folder's settings, the newer one first.
+pub(super) const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 
 /// A link that leads back up would otherwise be followed for ever.
 const DEEPEST: usize = 16;
@@ -66,7 +70,11 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, Pac
     let described = &Described::read(package, format);
     let root = DataReader { package, format, described }.read_folder(&data, "", &[])?;
     if !package.tests.iter().any(|test| test.stem.starts_with("secret/")) {
-        package.defect(&data, "it has no secret tests");
+        let samples = shell_word(package.show(&child(&data, "sample")));
+        let why = format!(
+            "it has no secret tests; `judge --tests {samples}` runs the samples as loose tests"
+        );
+        package.report(Severity::MissingTests, &data, why);
     }
     Ok(root)
 }
@@ -80,16 +88,15 @@ struct DataReader<'a> {
 impl DataReader<'_> {
     /// A folder's settings, and the file that they come from.
     fn read_settings(&mut self, folder: &Path) -> Result<(PathBuf, Yaml), PackageError> {
-        let names = ["test_group.yaml", "testdata.yaml"];
-        let own = names.iter().map(|name| child(folder, name)).find(|file| file.exists());
+        let own = SETTINGS.iter().map(|name| child(folder, name)).find(|file| file.exists());
         let described = self.described.folders.get(folder).filter(|settings| is_given(settings));
         let (file, settings) = if let (None, Some(settings)) = (&own, described) {
             (self.package.file(GENERATORS), settings.clone())
         } else {
-            let file = own.unwrap_or(folder.join(names[1]));
-            if is_named(&file, names[0]) && child(folder, names[1]).exists() {
-                let why = "it is ignored, as test_group.yaml takes its place";
-                self.package.defect(&child(folder, names[1]), why);
+            let file = own.unwrap_or(folder.join(SETTINGS[1]));
+            if is_named(&file, SETTINGS[0]) && child(folder, SETTINGS[1]).exists() {
+                let why = "test_group.yaml takes its place; move its keys there, and remove it";
+                self.package.refuse(&child(folder, SETTINGS[1]), why);
             }
             let settings = yaml::read(self.package, &file)?;
             (file, settings)
@@ -123,7 +130,8 @@ impl DataReader<'_> {
             };
             if above.is_empty() { name.to_ascii_lowercase() } else { name }
         });
-        for entry in paths.iter().filter(|entry| **entry != settings_file) {
+        for entry in paths.iter().filter(|entry| !SETTINGS.iter().any(|name| is_named(entry, name)))
+        {
             let has_input = || {
                 let input = companion(entry, "in");
                 input.is_file() || described.tests.contains_key(&input)
@@ -134,6 +142,11 @@ impl DataReader<'_> {
             {
                 self.package
                     .refuse(entry, "this link leads nowhere, or back to a folder that holds it");
+            } else if has_extension(entry, &["yml"])
+                || (has_extension(entry, &["yaml"]) && !has_input())
+            {
+                let why = "it would not be read, as it is not the settings of a folder or a test; rename it or remove it";
+                self.package.refuse(entry, why);
             } else if above.is_empty() {
                 match &*own_name.to_lowercase() {
                     name @ ("sample" | "secret") if *entry == child(path, name) => {
@@ -147,14 +160,13 @@ impl DataReader<'_> {
                         self.read_self_tests(entry, name, &inherited)?;
                     }
                     // These are BAPCtools' own, for its answer validators and its other tools.
-                    "invalid_answer" | "invalid_answers" | "fuzz" | "testing_tool_test" => {
+                    "invalid_answer" | "invalid_answers" | "bad" | "fuzz" | "testing_tool_test" => {
                         self.package
                             .note(entry, "it is not used, as it is no part of the package format");
                     }
                     _ if holds_inputs(entry) => {
-                        let why =
-                            "it is not judged, as only data/sample and data/secret hold cases";
-                        self.package.defect(entry, why);
+                        let why = "only data/sample and data/secret hold cases; move its tests there, or out of data/";
+                        self.package.report(Severity::MissingTests, entry, why);
                     }
                     _ => {
                         let why = "only data/sample and data/secret hold cases";
@@ -168,8 +180,9 @@ impl DataReader<'_> {
                 let test = self.read_test(entry, name_below(entry.file_stem()), &inherited)?;
                 self.package.tests.push(test);
             } else if has_extension(entry, &["ans"]) && !has_input() {
-                self.package.defect(entry, "unpaired: there is no .in file of this name");
-            } else if has_extension(entry, SHOWN_WITH_TESTS) || is_named(entry, "testdata.yaml") {
+                let why = "there is no .in file of this name; add that, or remove this";
+                self.package.report(Severity::MissingTests, entry, why);
+            } else if has_extension(entry, SHOWN_WITH_TESTS) {
                 self.package.report(Severity::LeftOut, entry, "not a test's .in or .ans file");
             } else if !(has_extension(entry, &["ans", "yaml", "desc", "files"]) && has_input()) {
                 self.package
@@ -223,7 +236,7 @@ impl DataReader<'_> {
         let own = keys::checked(package, &own_file, written, &keys::of_tests());
         let of_folders = [keys::LEGACY_SCORING, keys::NEW_SCORING].join(" ");
         let why = "only a folder has a way of scoring";
-        keys::report_unused(package, &own_file, &own, &of_folders, why);
+        keys::refuse_unused(package, &own_file, &own, &of_folders, why);
         let inherited = [above, &[(own_file.as_path(), &own)]].concat();
         let manifest = package.file("problem.yaml");
         let (origin, given) =
@@ -232,7 +245,7 @@ impl DataReader<'_> {
         let given = keys::flags_by_validator(given);
         let of_outputs = package.judging.checkers.iter().chain(&package.judging.interactor);
         for why in flags_for_nobody(&given, of_outputs) {
-            package.defect(origin, why);
+            package.refuse(origin, why);
         }
         if package.judging.checkers.len() > 1 && given.iter().any(|(name, _)| !name.is_empty()) {
             let why = "choosing among several output validators by name is not supported";

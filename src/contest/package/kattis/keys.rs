@@ -13,7 +13,8 @@ use crate::text::{folded, quoted};
 // Each text lists the keys that a map may have in any version of the format.
 pub(super) const PROBLEM: &str = "problem_format_version type name uuid version author credits \
     source source_url license rights_owner embargo_until limits keywords languages \
-    allow_file_writing constants validation validator_flags grading scoring";
+    allow_file_writing constants validation validator_flags grading scoring verified comment \
+    ans_is_output";
 /// The keys that say how a folder is scored, in the legacy format and in the newer ones.
 pub(super) const LEGACY_SCORING: &str =
     "on_reject grading grader_flags accept_score reject_score range";
@@ -27,7 +28,10 @@ pub(super) const SUBMISSION: &str = "language entrypoint authors model_solution 
     required score message use_for_time_limit";
 const LIMITS: &str = "time_limit time_multiplier time_safety_margin time_multipliers \
     time_resolution memory output code compilation_time compilation_memory validation_time \
-    validation_memory validation_output validation_passes";
+    validation_memory validation_output validation_passes generator_time visualizer_time";
+/// Those of `domjudge-problem.ini`.
+pub(super) const INI: &str = "timelimit special_run special_compare special_compare_args name \
+    short-name probid externalid color points allow_submit allow_judge";
 const MULTIPLIERS: &str = "ac_to_time_limit time_limit_to_tle";
 const SCORING: &str = "objective show_test_data_groups score aggregation require-pass";
 
@@ -52,8 +56,8 @@ pub(super) fn checked(package: &mut Package, file: &Path, settings: Yaml, keys: 
     settings
 }
 
-/// Names each of these keys that the settings have, as nothing will read it.
-pub(super) fn report_unused(
+/// Refuses each of these keys that the settings have, as nothing would read it.
+pub(super) fn refuse_unused(
     package: &mut Package,
     file: &Path,
     settings: &Yaml,
@@ -61,7 +65,7 @@ pub(super) fn report_unused(
     why: &str,
 ) {
     for key in keys.split_whitespace().filter(|key| is_given(&settings[*key])) {
-        package.defect(file, format_args!("`{key}` is ignored, as {why}"));
+        package.refuse(file, format_args!("`{key}` cannot apply, as {why}; remove it"));
     }
 }
 

@@ -6,7 +6,6 @@ mod keys;
 mod scoring;
 mod submissions;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use super::yaml::{self, entries, is_given, keyword, keywords, scalar, words};
 use super::{Package, PackageError, PointsRule, Severity, TimeRule, UnstatedLimits};
 use crate::files;
 use crate::model::{Limits, Protocol};
-use crate::text::{folded, quoted};
+use crate::text::quoted;
 use crate::toolchain::Sources;
 
 /// What `problem.yaml` says that the other readers need.
@@ -52,13 +51,15 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = child(package.root(), "problem.yaml");
     let problem = yaml::read(&package, &manifest)?;
     let problem = keys::checked(&mut package, &manifest, problem, keys::PROBLEM);
+    if !manifest.exists() && package.file("problem.yml").exists() {
+        package.refuse(&package.file("problem.yml"), "it would not be read; call it problem.yaml");
+    }
     let ini = read_ini(&mut package)?;
     let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
     let is_legacy = version.starts_with("legacy");
     if !is_legacy && !["2023-07-draft", "2023-07", "2025-09"].contains(&&*version) {
-        let what =
-            format!("the format {} is not known, so it is read as 2025-09", quoted(&version));
-        package.defect(&manifest, what);
+        let why = "is not known; casebook reads `legacy`, `2023-07-draft` and `2025-09`";
+        package.refuse(&manifest, format_args!("the format {} {why}", quoted(&version)));
     }
     let kinds = [keywords(&problem["validation"]), keywords(&problem["type"])].concat();
     let known = ["default", "custom", "pass-fail", "scoring", "score", "interactive", "multi-pass"];
@@ -75,13 +76,11 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     options.restrictions.languages.retain(|name| name != "all");
     // Kattis runs Python on PyPy, and a package's labels and limits count on its speed.
     options.compiler.preferred_tool = Some("pypy3");
-    package.judging.forbids_writing = match keyword(&problem["allow_file_writing"]) {
-        Some(stated) => stated != "true",
-        None => !is_legacy,
-    };
+    let writing = &problem["allow_file_writing"];
+    package.judging.forbids_writing =
+        if is_given(writing) { !yaml::is_true(writing) } else { !is_legacy };
     package.judging.protocol = Protocol::Kattis;
     package.validation.valid_code = 42;
-    package.is_importable_in_part = true;
     let definition = ["problem.yaml", "data", "generators", "submissions", "include"];
     package.limits.unstated =
         UnstatedLimits::Derived(definition.map(|name| child(package.root(), name)).into());
@@ -107,10 +106,8 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         Validation::Unstated
     };
     read_programs(&mut package, validation);
-    let mut validator_flags = words(&problem["validator_flags"]);
-    if let Some(flags) = ini.get("special_compare_args") {
-        validator_flags.extend(flags.split_whitespace().map(String::from));
-    }
+    let validator_flags =
+        [words(&problem["validator_flags"]), words(&ini["special_compare_args"])].concat();
     let format = Format {
         is_legacy,
         is_final: !is_legacy && !version.starts_with("2023"),
@@ -148,14 +145,16 @@ fn optional_text(path: &Path) -> Result<String, PackageError> {
     }
 }
 
-fn read_ini(package: &mut Package) -> Result<BTreeMap<String, String>, PackageError> {
+fn read_ini(package: &mut Package) -> Result<Yaml, PackageError> {
     let path = child(package.root(), "domjudge-problem.ini");
-    let mut ini = BTreeMap::new();
-    for (key, value) in optional_text(&path)?.lines().filter_map(|line| line.split_once('=')) {
-        ini.insert(folded(key), value.trim().trim_matches(['"', '\'']).to_owned());
-    }
+    let text = optional_text(&path)?;
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with([';', '#']));
+    let word = |text: &str| Yaml::String(text.trim().trim_matches(['"', '\'']).to_owned());
+    let pairs = lines.filter_map(|line| line.split_once('='));
+    let ini = Yaml::Hash(pairs.map(|(key, value)| (word(key), word(value))).collect());
+    let ini = yaml::checked(package, &path, ini, keys::INI);
     for key in ["special_run", "special_compare"] {
-        if ini.get(key).is_some_and(|value| !value.is_empty()) {
+        if !words(&ini[key]).is_empty() {
             let why = format!("`{key}` names a program that only the DOMjudge server has");
             package.report(Severity::NeedsChecker, &path, why);
         }
@@ -166,7 +165,7 @@ fn read_ini(package: &mut Package) -> Result<BTreeMap<String, String>, PackageEr
 fn read_limits(
     package: &mut Package,
     limits: &Yaml,
-    ini: &BTreeMap<String, String>,
+    ini: &Yaml,
     is_legacy: bool,
 ) -> Result<(), PackageError> {
     let root = package.root().to_owned();
@@ -181,7 +180,7 @@ fn read_limits(
     };
     let in_file = optional_text(&root.join(".timelimit"))?;
     let seconds = amount("problem.yaml", scalar(&limits["time_limit"]))
-        .or_else(|| amount("domjudge-problem.ini", ini.get("timelimit").cloned()))
+        .or_else(|| amount("domjudge-problem.ini", scalar(&ini["timelimit"])))
         .or_else(|| amount(".timelimit", Some(in_file)));
     let mut limit =
         |value: &Yaml, usual: f64| amount("problem.yaml", scalar(value)).unwrap_or(usual);
@@ -231,8 +230,9 @@ fn read_programs(package: &mut Package, validation: Validation) {
     package.validation.validators = of_inputs;
     match (validation, validators.len()) {
         (Validation::Default, 1..) if !has_single => {
-            let why = "it is not used, as problem.yaml lacks `validation: custom`";
-            package.defect(&root.join("output_validators"), why);
+            let why =
+                "it would not be used; add `validation: custom` to problem.yaml, or remove it";
+            package.refuse(&root.join("output_validators"), why);
         }
         (Validation::Interactive, 1) => package.judging.interactor = validators.pop(),
         (Validation::Interactive, count) | (Validation::Custom, count @ 0) => {

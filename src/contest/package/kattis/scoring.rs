@@ -22,17 +22,17 @@ pub(super) fn groups(package: &mut Package, format: &Format, root: &Folder) -> G
     if !format.is_final && (format.is_legacy || !folders.iter().copied().any(uses_new_keys)) {
         for Folder { settings_file, settings, .. } in &folders {
             let why = "the legacy format has no such key";
-            keys::report_unused(package, settings_file, settings, keys::NEW_SCORING, why);
+            keys::refuse_unused(package, settings_file, settings, keys::NEW_SCORING, why);
         }
         return legacy(package, format, root, &[]);
     }
     for Folder { name, settings_file, settings, .. } in &folders {
         let why = "only the legacy format has this key";
-        keys::report_unused(package, settings_file, settings, keys::LEGACY_SCORING, why);
+        keys::refuse_unused(package, settings_file, settings, keys::LEGACY_SCORING, why);
         let is_group = name.starts_with("secret") && name.matches('/').count() <= 1;
         if !format.is_scored || !is_group {
             let why = "only `secret` and its groups are scored, in a problem of the type `scoring`";
-            keys::report_unused(package, settings_file, settings, keys::NEW_SCORING, why);
+            keys::refuse_unused(package, settings_file, settings, keys::NEW_SCORING, why);
         }
     }
     let whole = new_root(package, format, root);
@@ -127,9 +127,9 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
             "accept_if_any_accepted" => group.accepts_any = true,
             "ignore_sample" => group.counts_only_last = above.is_empty(),
             _ => {
-                let why = "is not known, and is ignored as Kattis ignores it";
+                let why = "is not known; correct it or remove it";
                 let file = nearest(&inherited, &["grader_flags"]).map_or(&**file, |(file, _)| file);
-                package.defect(file, format_args!("the grader flag {} {why}", quoted(flag)));
+                package.refuse(file, format_args!("the grader flag {} {why}", quoted(flag)));
             }
         }
     }

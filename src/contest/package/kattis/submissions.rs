@@ -117,7 +117,7 @@ fn read_descriptions(
 ) -> Result<Vec<Description>, PackageError> {
     let all = yaml::read(package, file)?;
     if is_given(&all) && !all.is_hash() {
-        package.defect(file, "it is ignored, as it is not a map from patterns to their settings");
+        package.refuse(file, "it should be a map from patterns to their settings");
     }
     let mut descriptions = Vec::new();
     for (pattern, mut settings) in entries(&all).map(|(pattern, it)| (pattern, it.clone())) {

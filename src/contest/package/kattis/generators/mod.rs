@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use yaml_rust2::Yaml;
 
 use super::{Format, child, companion};
-use crate::contest::package::{Package, yaml};
+use crate::contest::package::{Package, Severity, yaml};
 use crate::files::has_extension;
 
 pub(super) const GENERATORS: &str = "generators/generators.yaml";
@@ -34,13 +34,13 @@ impl Described {
         let has_secret_tests = || tests_in(&child(&data, "secret"), format).next().is_some();
         let mut described = match root.and_then(|root| tree::describe(package, format, &root)) {
             Ok(described) => described,
-            Err(why) if has_secret_tests() => {
-                package.note(&file, format_args!("{why}; data/ is taken to have all the tests"));
-                return Self::default();
-            }
             Err(why) => {
-                package
-                    .refuse(&file, format_args!("{why}; make the tests with `bt generate` first"));
+                // The file may also have settings, which `bt generate` writes beside the tests.
+                let severity =
+                    if has_secret_tests() { Severity::MissingTests } else { Severity::Refusal };
+                let advice =
+                    "mend the file, or remove it once `bt generate` has made all the tests";
+                package.report(severity, &file, format_args!("{why}\n    {advice}"));
                 return Self::default();
             }
         };

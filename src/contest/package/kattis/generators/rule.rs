@@ -110,6 +110,8 @@ impl RuleReader<'_> {
         path: &Path,
         above: &Defaults,
     ) -> Result<Option<DescribedTest>, String> {
+        let keys = format!("{TEST_KEYS} solution random_salt retries type visualizer");
+        yaml::check_keys(rule, &keys).map_err(|why| format!("is broken: {why}"))?;
         let inherited = above.with(rule);
         let (command, copy) = match rule {
             Yaml::String(text) if text.ends_with(".in") => (None, Some(text.clone())),

@@ -7,14 +7,18 @@ use yaml_rust2::Yaml;
 
 use super::Described;
 use super::rule::{self, Defaults, DescribedTest, RuleReader};
+use crate::contest::package::kattis::data::SETTINGS;
 use crate::contest::package::kattis::{Format, child};
-use crate::contest::package::yaml::{entries, is_among, is_given, items, scalar};
+use crate::contest::package::yaml::{check_keys, entries, is_given, items, scalar};
 use crate::contest::package::{MOST_TESTS, Package};
 use crate::text::quoted;
 
-const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const FOLDER_KEYS: &str = "data include solution random_salt retries generators version type \
-    visualizer gitignore_generated";
+    visualizer gitignore_generated parallel test_group.yaml testdata.yaml";
+
+const TOP_FOLDERS: &str = "sample secret invalid_input invalid_inputs invalid_output \
+    invalid_outputs valid_output valid_outputs invalid_answer invalid_answers bad fuzz \
+    testing_tool_test";
 
 pub(super) fn describe(
     package: &Package,
@@ -29,7 +33,8 @@ pub(super) fn describe(
         by_key: BTreeMap::new(),
     };
     let data = child(package.root(), "data");
-    let inherited = reader.enter(&data, root, &Defaults::default());
+    let inherited = reader.enter(&data, root, &Defaults::default())?;
+    check_keys(&root["data"], TOP_FOLDERS)?;
     for name in ["sample", "secret"] {
         if is_given(&root["data"][name]) {
             reader.read_folder(name, child(&data, name), &root["data"][name], &inherited)?;
@@ -89,15 +94,11 @@ struct TreeReader<'a> {
 
 impl TreeReader<'_> {
     /// Notes a folder's settings, and gives what its tests inherit.
-    fn enter(&mut self, path: &Path, folder: &Yaml, above: &Defaults) -> Defaults {
+    fn enter(&mut self, path: &Path, folder: &Yaml, above: &Defaults) -> Result<Defaults, String> {
+        check_keys(folder, FOLDER_KEYS)?;
         let settings = SETTINGS.iter().map(|name| &folder[*name]).find(|value| is_given(value));
         self.tree.folders.insert(path.to_owned(), settings.cloned().unwrap_or(Yaml::Null));
-        for (key, _) in entries(folder) {
-            if !is_among(&key, FOLDER_KEYS) && !SETTINGS.contains(&&*key) {
-                self.tree.remarks.push(format!("the unknown key {} is ignored", quoted(key)));
-            }
-        }
-        above.with(folder)
+        Ok(above.with(folder))
     }
 
     fn read_folder(
@@ -107,7 +108,7 @@ impl TreeReader<'_> {
         folder: &Yaml,
         above: &Defaults,
     ) -> Result<(), String> {
-        let inherited = self.enter(&path, folder, above);
+        let inherited = self.enter(&path, folder, above)?;
         for key in items(&folder["include"]) {
             self.include(&key, &path)?;
         }
