@@ -125,6 +125,10 @@ impl Submission {
         }
     }
 
+    pub fn has_own_time_limit(&self) -> bool {
+        self.labelled.iter().any(|solution| solution.own_limits.time_limit.is_some())
+    }
+
     pub fn bounds(&self, side: Side) -> impl Iterator<Item = &TimeBound> {
         self.labelled.iter().flat_map(move |it| it.bounds(side))
     }

@@ -4,16 +4,19 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use toml_writer::ToTomlKey;
+
 use super::margins::slowest_run;
 use super::marking::{Marking, Timing};
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::mark;
-use crate::contest::package::{Package, Side, TimeRule, UnstatedLimits};
+use crate::contest::package::{Package, Severity, Side, TimeRule, UnstatedLimits};
 use crate::contest::results::SolutionResult;
 use crate::exec::Cancel;
 use crate::files::fingerprint_of_tree;
 use crate::project::{Builder, Solution};
 use crate::run::{Label, RunError, RunOptions, Runner, Sink};
+use crate::scenario::CONFIG_FILE;
 use crate::text::{rounded, show_time};
 
 pub(super) struct DerivedLimit {
@@ -79,33 +82,49 @@ pub(super) fn try_lower_bounds(
     Ok(slowest)
 }
 
-/// Gives a package that states no time limit one from its accepted solutions, if its rules allow.
+/// Gives a package that states no time limit the one that its rules derive. Any other would be a
+/// guess, so the package is refused if they derive none.
 pub(crate) fn settle_time_limit(
     builder: &Builder,
     sink: &mut dyn Sink,
     problem: &mut ContestProblem,
 ) -> Result<(), RunError> {
-    if !problem.package.is_from_contest() || problem.time_limit().is_some() {
+    let package = &problem.package;
+    if !package.is_from_contest() || problem.time_limit().is_some() {
         return Ok(());
     }
-    let start = format!("{} states no time limit", problem.package);
-    let UnstatedLimits::Derived(definition) = &problem.package.limits.unstated else {
-        let rest = "it is 10 s, unless `--time-limit` gives another";
-        sink.tell(Label::Warning, &format!("{start}, so {rest}"));
-        return Ok(());
+    let UnstatedLimits::Derived(definition) = &package.limits.unstated else {
+        return Err(no_time_limit(package, "its format derives none"));
     };
-    if let Some(slowest) = slowest_accepted(builder, problem, definition)? {
-        let derived = DerivedLimit::new(slowest, problem.package.limits.time_rule);
-        sink.tell(Label::Note, &format!("{start}, so it is {derived}"));
-        problem.package.settings.time_limit = Some(derived.limit);
-    } else {
-        let rest = "has no accepted solution to derive one from; it is 10 s, unless you give `--time-limit`";
-        sink.tell(Label::Warning, &format!("{start}, and {rest}"));
+    if !package.findings.of(&[Severity::Defect]).is_empty() {
+        return Err(no_time_limit(
+            package,
+            "the faults above could change the one that is derived",
+        ));
     }
+    let slowest = slowest_accepted(builder, problem, definition)?;
+    let slowest = slowest.ok_or_else(|| no_time_limit(package, NO_ACCEPTED_RUN))?;
+    let derived = DerivedLimit::new(slowest, package.limits.time_rule);
+    sink.tell(Label::Note, &format!("{package} states no time limit, so it is {derived}"));
+    problem.package.settings.time_limit = Some(derived.limit);
     Ok(())
 }
 
-/// `None` if no accepted solution can be run. The time is kept in the cache, so that
+pub(super) const NO_ACCEPTED_RUN: &str = "no accepted solution has run to derive one from";
+
+/// `why` is the reason that no limit is derived.
+pub(super) fn no_time_limit(package: &Package, why: &str) -> RunError {
+    RunError::Unusable(if package.limits.unstated == UnstatedLimits::OnJudgesSite {
+        let table = format!("`[problem.{}]` of {CONFIG_FILE}", package.name.to_toml_key());
+        format!(
+            "{package} has its limits only on its judge's site; give `--time-limit` and `--memory-limit`, or set them in {table}"
+        )
+    } else {
+        format!("{package} states no time limit, and {why}; give `--time-limit`")
+    })
+}
+
+/// `None` if no accepted solution has run. The time is kept in the cache, so that
 /// every solution that is marked on this machine gets the same limit.
 fn slowest_accepted(
     builder: &Builder,
@@ -121,7 +140,11 @@ fn slowest_accepted(
     let mut bounding = problem.submit_labelled(bounding.collect(), builder)?;
     let mut key = vec![format!("slowest {:?}", problem.config.flag_settings)];
     for submission in &bounding {
-        if let Ok(Solution::Program(program)) = submission.setup.as_ref().map(|it| &it.solution) {
+        // The one that cannot be run may be the slowest.
+        let setup = submission.setup.as_ref().map_err(|fault| {
+            no_time_limit(package, &format!("none can be derived while {}", fault.message))
+        })?;
+        if let Solution::Program(program) = &setup.solution {
             key.push(program.version.clone());
         }
     }

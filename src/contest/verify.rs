@@ -8,14 +8,16 @@ use super::marking::{Marking, Timing};
 use super::prepare::prepare;
 use super::problem::{ContestProblem, Submission, TRIAL_LIMIT};
 use super::tally::mark;
-use super::time_limit::{DerivedLimit, slowest_lower_bound, try_lower_bounds};
+use super::time_limit::{
+    DerivedLimit, NO_ACCEPTED_RUN, no_time_limit, slowest_lower_bound, try_lower_bounds,
+};
 use super::validation::{SpecCheck, Validators, check_by_spec};
 use super::{Session, tell_some};
-use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions, UnstatedLimits};
+use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions};
 use crate::contest::results::{SolutionResult, TimeLimitFinding};
 use crate::exec::Cancel;
 use crate::files::name_of;
-use crate::model::{Limits, SpecSource};
+use crate::model::SpecSource;
 use crate::project::Project;
 use crate::run::{Label, Outcome, RunError, Sink};
 use crate::sys::interruption;
@@ -186,13 +188,10 @@ fn verify_package(
             let derived = DerivedLimit::new(slowest, package.limits.time_rule);
             (derived.limit, derived.to_string())
         }
-        (None, None) if package.limits.unstated == UnstatedLimits::OnJudgesSite => {
+        (None, None) if quick.is_empty() && others.iter().all(Submission::has_own_time_limit) => {
             (TRIAL_LIMIT, "the one that each solution's test.yml states".to_owned())
         }
-        (None, None) => {
-            let described = "10 s, as none is stated and no accepted solution could be run";
-            (Limits::HELPER.time, described.to_owned())
-        }
+        (None, None) => return Err(no_time_limit(package, NO_ACCEPTED_RUN)),
     };
     let other_results = mark_within(session, &problem, &mut others, limit)?;
     let mut too_slow = Vec::new();
@@ -220,8 +219,7 @@ fn mark_within(
     limit: Duration,
 ) -> Result<Vec<SolutionResult>, RunError> {
     let is_given = problem.config.flag_settings.time_limit.is_some();
-    let has_own = |it: &Submission| it.labelled.iter().any(|it| it.own_limits.time_limit.is_some());
-    for submission in submissions.iter_mut().filter(|it| is_given || !has_own(it)) {
+    for submission in submissions.iter_mut().filter(|it| is_given || !it.has_own_time_limit()) {
         // A solution that should be too slow gets longer, to show by how much it is.
         let is_too_slow = submission.bounds(Side::Upper).next().is_some();
         let margin = if is_too_slow { problem.package.limits.time_rule.margin } else { 1.0 };
