@@ -96,9 +96,10 @@ pub(crate) fn prepare(
     complete(&mut problem, builder)?;
     learn_jury_points(&mut problem, builder.jobs)?;
     if problem.accepts_anything()? {
-        let why = "accepts an empty output and a garbled one, so it may pass any program; check it, and its protocol";
-        let name = &problem.package.location.shown_as;
-        sink.tell(Label::Warning, &format!("the checker of {name} {why}"));
+        return Err(RunError::Unusable(format!(
+            "the checker of {} accepts an empty output and a garbled one on every test, so it would pass any program; mend it, or give `--checker` with the `--checker-protocol` that it follows",
+            problem.package
+        )));
     }
     Ok(problem)
 }

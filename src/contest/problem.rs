@@ -205,8 +205,8 @@ impl ContestProblem {
         }
     }
 
-    /// Whether its checkers accept even an empty output and a garbled one, on its first test that
-    /// has an answer.
+    /// Whether its checkers give full marks to an empty output and to a garbled one, on every test
+    /// that has an answer. A sound checker is cleared by its first test.
     pub(super) fn accepts_anything(&self) -> Result<bool, ExecError> {
         let Judging::Checkers { checkers, rules: HelperRules { passes: 1, .. } } = &self.judging
         else {
@@ -214,20 +214,17 @@ impl ContestProblem {
         };
         let setup = Arc::new(self.setup_of(Solution::Solver(Arc::clone(&self.config.name))));
         let cases = self.package.tests.iter().flat_map(|test| &test.case);
+        let (mut executor, mut has_tried) = (Executor::default(), false);
         for case in cases.flat_map(|case| PreparedCase::read(case, &setup)) {
-            if let Expected::Output(answer) = &case.requirements.expected
-                && !answer.trim_ascii().is_empty()
-            {
-                let mut executor = Executor::default();
-                for checker in checkers {
-                    if !executor.accepts_anything(checker, &case, [&case.input, answer])? {
-                        return Ok(false);
-                    }
+            let Expected::Output(answer) = &case.requirements.expected else { continue };
+            for checker in checkers {
+                if !executor.accepts_anything(checker, &case, [&case.input, answer])? {
+                    return Ok(false);
                 }
-                return Ok(true);
             }
+            has_tried = true;
         }
-        Ok(false)
+        Ok(has_tried)
     }
 
     fn setup_of(&self, solution: Solution) -> Setup {
