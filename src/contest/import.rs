@@ -5,9 +5,6 @@ use std::path::{Path, PathBuf};
 
 use toml_writer::ToTomlKey;
 
-use crate::contest::package::Severity::{
-    Defect, LeftOut, MissingTests, NeedsChecker, Note, Refusal, Unlabelled,
-};
 use crate::contest::package::{
     self, Imported, Kind, Listener, Overwrite, PORTS, Package, Search, TrycmdSuite, config_lines,
     holds_another_problem,
@@ -127,17 +124,9 @@ impl Importer<'_> {
     ) -> Result<usize, RunError> {
         let imported = package::import(package, problem, into, self.overwrite);
         let config = config_lines(package, problem, &find_root().0);
-        let of_package = package.findings.of(&[
-            LeftOut,
-            Unlabelled,
-            Note,
-            Defect,
-            MissingTests,
-            Refusal,
-            NeedsChecker,
-        ]);
+        let of_package = package.findings.all();
         let of_tests = imported.iter().flat_map(|imported| &imported.left_out);
-        self.tell_left_out(of_package.iter().chain(&config.lost).chain(of_tests));
+        self.tell_left_out(of_package.chain(&config.lost).chain(of_tests));
         let imported = imported?;
         let Some(mut text) = self.describe(&imported, into) else { return Ok(0) };
         let folder = shell_word(name_of(into));

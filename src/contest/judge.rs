@@ -57,7 +57,8 @@ pub(crate) fn judge(
         let why = "nothing was judged: every solution is skipped, or every case is skipped or has no answer; `--bless` writes answers from a solution that you trust";
         return Err(RunError::Refused(why.to_owned()));
     }
-    Ok(outcome)
+    let has_skipped = !is_class && report.totals.solutions.skipped > 0;
+    Ok(if has_skipped { Outcome::Untrusted } else { outcome })
 }
 
 fn judge_solutions(

@@ -29,8 +29,8 @@ pub(crate) fn prepare(
     sink: &mut dyn Sink,
     mut package: Package,
 ) -> Result<ContestProblem, RunError> {
-    let passed_over = [Severity::MissingTests, Severity::Defect, Severity::Note];
-    tell_some(sink, Label::Warning, &package.findings.of(&passed_over));
+    tell_some(sink, Label::Warning, &package.findings.of(&Severity::FAULTS));
+    tell_some(sink, Label::Warning, &package.findings.of(&[Severity::Note]));
     if package.scoring.rule == (PointsRule::ByGroups { lower_is_better: true }) {
         sink.tell(Label::Note, &format!("on {package}, a lower score is better"));
     }
@@ -98,7 +98,7 @@ pub(crate) fn prepare(
     if problem.accepts_anything()? {
         return Err(RunError::Unusable(format!(
             "the checker of {} accepts an empty output and a garbled one on every test, so it would pass any program; mend it, or give `--checker` with the `--checker-protocol` that it follows",
-            problem.package
+            quoted(&problem.package.name)
         )));
     }
     Ok(problem)

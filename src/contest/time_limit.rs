@@ -96,7 +96,7 @@ pub(crate) fn settle_time_limit(
     let UnstatedLimits::Derived(definition) = &package.limits.unstated else {
         return Err(no_time_limit(package, "its format derives none"));
     };
-    if !package.findings.of(&[Severity::Defect]).is_empty() {
+    if !package.findings.of(&[Severity::FaultyLabel]).is_empty() {
         return Err(no_time_limit(
             package,
             "the faults above could change the one that is derived",

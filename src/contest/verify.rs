@@ -14,12 +14,13 @@ use super::time_limit::{
 use super::validation::{SpecCheck, Validators, check_by_spec};
 use super::{Session, tell_some};
 use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions};
-use crate::contest::results::{SolutionResult, TimeLimitFinding};
+use crate::contest::results::{SolutionResult, TimeLimitFinding, Validation};
 use crate::exec::Cancel;
 use crate::files::name_of;
-use crate::model::SpecSource;
+use crate::model::{SpecSource, Verdict};
 use crate::project::Project;
 use crate::run::{Label, Outcome, RunError, Sink};
+use crate::scenario::CONFIG_FILE;
 use crate::sys::interruption;
 use crate::text::{counted, quoted, show_time};
 
@@ -51,12 +52,10 @@ pub(crate) fn verify(
     }
     let of_cases = session.runner.finish(session.report)?;
     let totals = &session.report.totals;
-    let has_judged_nothing =
-        totals.solutions.total() == totals.solutions.skipped && !totals.has_only_checked_inputs();
     Ok(
         if of_cases == Outcome::Untrusted
             || totals.solutions.invalid + totals.unusable_packages + totals.defects > 0
-            || has_judged_nothing
+            || (totals.solutions.total() == 0 && !totals.has_only_checked_inputs())
         {
             Outcome::Untrusted
         } else if totals.missed_labels + totals.invalid_inputs + totals.misjudged > 0
@@ -140,8 +139,7 @@ fn verify_package(
     for why in package.findings.take(Severity::Unlabelled) {
         session.report.tell(Label::Warning, &why);
     }
-    let defects =
-        [Severity::MissingTests, Severity::Defect].map(|it| package.findings.take(it)).concat();
+    let defects = Severity::FAULTS.map(|it| package.findings.take(it)).concat();
     let Solutions { labelled, may_lack_accepted, .. } = &package.solutions;
     let needs_accepted = !labelled.is_empty() && !may_lack_accepted;
     if needs_accepted && !labelled.iter().any(|solution| solution.is_accepted) {
@@ -161,12 +159,6 @@ fn verify_package(
         spec,
         session.builder.jobs,
     )?;
-    if validation.self_tests_left_out > 0 {
-        let count = counted(validation.self_tests_left_out, "test");
-        let why =
-            format!("{count} of its validators cannot be run, as those are missing or interactive");
-        session.report.tell(Label::Warning, &format!("{package}: {why}"));
-    }
     session.report.inputs(&validation)?;
 
     let submissions =
@@ -209,7 +201,29 @@ fn verify_package(
     })?;
     results.extend(other_results);
     let folder = package.show(&package.file(package.solutions.folder)) + "/";
-    session.report.problem(&results, &folder)
+    session.report.problem(&results, &folder)?;
+    check_all_has_run(package, &validation, &results)
+}
+
+/// Each program that could not be run has had a warning, which says what it needs.
+fn check_all_has_run(
+    package: &Package,
+    validation: &Validation,
+    results: &[SolutionResult],
+) -> Result<(), RunError> {
+    let solutions = results.iter().filter(|result| result.verdict == Verdict::Skipped).count();
+    let validators = package.validation.validators.len() - validation.validators;
+    let programs = counted(solutions + validators, "program");
+    let why = if solutions + validators > 0 {
+        format!(
+            "{programs} could not be run; install what the warnings name, or add a `[language.NAME]` to {CONFIG_FILE}"
+        )
+    } else if validation.self_tests_left_out > 0 {
+        "an interactor cannot be tried on the outputs that test it; remove those".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(RunError::Unusable(format!("{package} is verified only in part, as {why}")))
 }
 
 fn mark_within(

@@ -80,7 +80,7 @@ fn verify_checks_each_label() {
     project.write("sum/submissions/accepted/other.zzz", "");
     let run = project
         .run("verify sum --time-limit 300ms")
-        .exits(0)
+        .exits(2)
         .prints("4 tests, all valid")
         .warns("other.zzz is skipped: it is in no language")
         .prints("4 solutions as labelled, 0 not, 1 skipped");

@@ -51,8 +51,10 @@ pub(crate) enum Severity {
     Unlabelled,
     /// Something is not used, and verdicts are as they should be without it.
     Note,
-    /// Something that only `verify` uses is wrong, such as a label or an input validator's flags.
+    /// Something that only `verify` uses is wrong, such as an input validator's flags.
     Defect,
+    /// A defect in what is said of the solutions, from which a time limit may have to be derived.
+    FaultyLabel,
     /// Some tests would not be run, so no mark may be given. The others can be searched from or imported.
     MissingTests,
     /// A rule cannot be honoured or is not understood, and verdicts could be wrong without it.
@@ -61,6 +63,11 @@ pub(crate) enum Severity {
     NeedsChecker,
     /// `judge` can honour a rule, and scenarios cannot do without it.
     BarsImport,
+}
+
+impl Severity {
+    /// These fail `verify`, which still runs all that it can.
+    pub const FAULTS: [Self; 3] = [Self::MissingTests, Self::Defect, Self::FaultyLabel];
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,6 +92,10 @@ impl Findings {
 
     pub(super) fn append(&mut self, other: Self) {
         self.0.extend(other.0);
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().map(|found| &found.message)
     }
 
     /// The messages of each of these severities in turn.

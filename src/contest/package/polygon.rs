@@ -137,8 +137,8 @@ fn read_programs(package: &mut Package, problem: Node) -> Result<(), String> {
             let place = if tag == "main" { 0 } else { package.solutions.labelled.len() };
             package.solutions.labelled.insert(place, solution);
         } else if tag != "do-not-run" {
-            let why = format!("it is not judged, as the tag {} has no agreed meaning", quoted(tag));
-            package.note(&sources.path, why);
+            let why = "has no agreed meaning; give it another, or `do-not-run`";
+            package.defect(&sources.path, format_args!("its tag {} {why}", quoted(tag)));
         }
     }
     Ok(())

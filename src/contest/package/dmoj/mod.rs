@@ -56,6 +56,12 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
         let why = "DMOJ's `interactive` is not supported; `--interactor` runs one that flushes its output and follows testlib";
         package.report(Severity::NeedsChecker, &manifest, why);
     }
+    if is_given(&problem["validator"]) {
+        package.defect(
+            &manifest,
+            "`verify` cannot run DMOJ's `validator`; remove it, and give `--spec`",
+        );
+    }
     if yaml::words(&problem["hints"]).iter().any(|hint| hint == "nobigmath") {
         package.note(&manifest, "`nobigmath` is not enforced, so Java may use big numbers");
     }

@@ -17,6 +17,10 @@ use crate::text::quoted;
 /// A later file's keys take the place of an earlier one's.
 const FILES: [&str; 3] = ["test.yml", "test.posix.yml", "test.linux.yml"];
 
+/// Those about feedback hold DMOJ's own wording, and are not checked.
+const KEYS: &str = "language source time memory expect cases score score_cases points skip \
+    feedback feedback_cases extended_feedback extended_feedback_cases required_auxiliary_executors";
+
 pub(super) fn read(package: &mut Package) {
     package.solutions.folder = "tests";
     // The solutions state a verdict for each test, and need not include a right one.
@@ -27,15 +31,12 @@ pub(super) fn read(package: &mut Package) {
     for folder in folders {
         match read_folder(package, &folder) {
             Ok(solutions) => package.solutions.labelled.extend(solutions),
-            Err(why) => {
-                let message = format!("{} is not verified: {why}", package.show(&folder));
-                package.findings.add(Severity::Unlabelled, message);
-            }
+            Err(why) => package.defect(&folder, format_args!("it cannot be verified: {why}")),
         }
     }
 }
 
-fn read_folder(package: &Package, folder: &Path) -> Result<Vec<LabelledSolution>, String> {
+fn read_folder(package: &mut Package, folder: &Path) -> Result<Vec<LabelledSolution>, String> {
     let mut keys = yaml_rust2::yaml::Hash::new();
     for name in FILES {
         let file = yaml::read(package, &folder.join(name)).map_err(|error| error.to_string())?;
@@ -43,8 +44,10 @@ fn read_folder(package: &Package, folder: &Path) -> Result<Vec<LabelledSolution>
     }
     let test = Yaml::Hash(keys);
     if is_true(&test["skip"]) || is_given(&test["arch"]) {
-        return Err("it is for some systems only".to_owned());
+        package.report(Severity::Unlabelled, folder, "it is for some systems only");
+        return Ok(Vec::new());
     }
+    yaml::check_keys(&test, KEYS)?;
     let codes = items(&test["expect"]);
     let label = if codes == ["CE"] {
         ExpectedResult::Overall(&[Verdict::CompileError])

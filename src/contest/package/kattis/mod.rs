@@ -215,18 +215,13 @@ fn read_limits(
 fn read_programs(package: &mut Package, validation: Validation) {
     let root = package.location.path.clone();
     let program = |path| Sources { allows_scripts: true, ..package.program(path) };
-    let is_program = |path: &PathBuf| {
-        !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")
-    };
-    let programs_in = |name: &str| -> Vec<Sources> {
-        listing(&child(&root, name)).into_iter().filter(is_program).map(program).collect()
-    };
+    let all_in = |name| Vec::from_iter(programs_in(&child(&root, name)).map(program));
     let single = child(&root, "output_validator");
     let has_single = !listing(&single).is_empty();
     let mut validators =
-        if has_single { vec![program(single)] } else { programs_in("output_validators") };
-    let of_inputs = ["input_validators", "input_format_validators"].map(programs_in).concat();
-    package.scoring.grader = programs_in("graders").pop();
+        if has_single { vec![program(single)] } else { all_in("output_validators") };
+    let of_inputs = ["input_validators", "input_format_validators"].map(all_in).concat();
+    package.scoring.grader = all_in("graders").pop();
     package.validation.validators = of_inputs;
     match (validation, validators.len()) {
         (Validation::Default, 1..) if !has_single => {
@@ -244,6 +239,12 @@ fn read_programs(package: &mut Package, validation: Validation) {
     if root.join("static_validator").exists() {
         package.refuse(&root.join("static_validator"), "a static validator is not supported");
     }
+}
+
+fn programs_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    listing(folder).into_iter().filter(|path| {
+        !files::has_extension(path, &["h", "hpp", "md", "txt"]) && !path.ends_with("__pycache__")
+    })
 }
 
 /// What a folder holds, other than hidden files, in the order of their names.

@@ -1,10 +1,11 @@
 //! The labelled solutions under `submissions/`.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use yaml_rust2::Yaml;
 
-use super::{Format, child, keys, listing};
+use super::{Format, child, keys, listing, programs_in};
 use crate::contest::package::label::{ACCEPTED, CRASHED, TOO_SLOW, WRONG};
 use crate::contest::package::yaml::{self, entries, is_given, keyword, keywords, number, scalar};
 use crate::contest::package::{
@@ -23,6 +24,9 @@ struct Description {
     /// The same under each pattern of cases.
     of_cases: Vec<(String, Yaml)>,
 }
+
+const LABELS: &str = "accepted partially_accepted wrong_answer time_limit_exceeded run_time_error \
+    rejected brute_force";
 
 fn legacy_label(name: &str) -> Option<ExpectedResult> {
     Some(match name {
@@ -91,20 +95,18 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
         if folder.is_file() && !has_extension(&folder, &["yaml", "md", "txt", "h", "hpp"]) {
             package.report(Severity::Unlabelled, &folder, "it is in no label's folder");
         }
-        for path in listing(&folder) {
-            if !has_extension(&path, &["h", "hpp"]) && !path.ends_with("__pycache__") {
-                let name = name_of(path.strip_prefix(&root).unwrap_or(&path));
-                let sources = package.solution(path);
-                add(package, format, &name, sources, &descriptions);
-                names.push(name);
-            }
+        for path in programs_in(&folder) {
+            let name = name_of(path.strip_prefix(&root).unwrap_or(&path));
+            let sources = package.solution(path);
+            add(package, format, &name, sources, &descriptions);
+            names.push(name);
         }
     }
     for Description { pattern, .. } in &descriptions {
         // One of the usual labels may be described before it has a solution.
         let is_label = default_rule(pattern.trim_end_matches(['/', '*'])).is_some();
         if !is_label && !names.iter().any(|name| glob_matches(pattern, name)) {
-            package.defect(&file, format_args!("{} matches no solution", quoted(pattern)));
+            report_fault(package, &file, format_args!("{} matches no solution", quoted(pattern)));
         }
     }
     Ok(())
@@ -125,7 +127,7 @@ fn read_descriptions(
         for (cases, inner) in entries(&settings.clone()) {
             if inner.is_hash() && folded(&cases) != "authors" {
                 if !package.tests.iter().any(|test| glob_matches(&cases, &test.stem)) {
-                    package.defect(file, format_args!("{} matches no test", quoted(&cases)));
+                    report_fault(package, file, format_args!("{} matches no test", quoted(&cases)));
                 }
                 if let Some(map) = settings.as_mut_hash() {
                     map.retain(|key, _| scalar(key).as_ref() != Some(&cases));
@@ -145,25 +147,37 @@ fn checked(package: &mut Package, format: &Format, file: &Path, settings: Yaml) 
     for key in ["permitted", "required"].into_iter().filter(|key| is_given(&settings[*key])) {
         let words = keywords(&settings[key]);
         if words.is_empty() || !words.iter().all(|word| verdicts_named(word).is_some()) {
-            package.defect(file, format_args!("`{key}` should list some of AC, WA, TLE and RTE"));
+            report_fault(
+                package,
+                file,
+                format_args!("`{key}` should list some of AC, WA, TLE and RTE"),
+            );
         }
     }
     if is_given(&settings["score"]) && score_range(&settings["score"]).is_none() {
-        package.defect(file, "`score` should be a number, or a list of the lowest and the highest");
+        report_fault(
+            package,
+            file,
+            "`score` should be a number, or a list of the lowest and the highest",
+        );
     }
     let use_for_limit = &settings["use_for_time_limit"];
     if is_given(use_for_limit)
         && !["true", "false", "lower", "upper"]
             .contains(&&*keyword(use_for_limit).unwrap_or_default())
     {
-        package.defect(file, "`use_for_time_limit` should be `true`, `false`, `lower` or `upper`");
+        report_fault(
+            package,
+            file,
+            "`use_for_time_limit` should be `true`, `false`, `lower` or `upper`",
+        );
     }
     if !format.is_scored && is_given(&settings["score"]) {
-        package.defect(file, "`score` should not be given, as the problem is not scored");
+        report_fault(package, file, "`score` should not be given, as the problem is not scored");
     }
     if !package.judging.has_program() && is_given(&settings["message"]) {
         let why = "only a package's own output validator writes the messages that it is about";
-        package.defect(file, format_args!("`message` should not be given, as {why}"));
+        report_fault(package, file, format_args!("`message` should not be given, as {why}"));
     }
     settings
 }
@@ -207,9 +221,13 @@ fn add(
         ((!rules.is_empty()).then_some(ExpectedResult::Rules(rules)), legacy_label(&folder));
     let label =
         if format.is_final || is_described { by_rules.or(legacy) } else { legacy.or(by_rules) };
+    let is_misspelt = |label: &&str| strsim::osa_distance(label, &folder) <= 2;
     if let Some(label) = label {
         let solution = LabelledSolution::new(sources, label_name, label);
         package.solutions.labelled.push(LabelledSolution { is_accepted, time_bounds, ..solution });
+    } else if let Some(meant) = LABELS.split_whitespace().find(is_misspelt) {
+        package
+            .defect(&sources.path, format_args!("its folder is no label; did you mean `{meant}`?"));
     } else {
         package.report(Severity::Unlabelled, &sources.path, "its folder is not a label");
     }
@@ -240,4 +258,8 @@ fn time_bounds(rules: &[(Rule, &Yaml)], format: &Format) -> Vec<TimeBound> {
         time_bounds.retain(|bound| bound.cases.is_some());
     }
     time_bounds
+}
+
+fn report_fault(package: &mut Package, file: &Path, what: impl Display) {
+    package.report(Severity::FaultyLabel, file, what);
 }

@@ -23,8 +23,8 @@ pub(super) struct Described {
     pub folders: BTreeMap<PathBuf, Yaml>,
     /// Each test, by its input file.
     pub tests: BTreeMap<PathBuf, DescribedTest>,
-    /// What has been guessed or left out.
-    remarks: Vec<String>,
+    /// The folders of tests for the validators that are described, and are not in `data/`.
+    lacking_self_tests: Vec<String>,
 }
 
 impl Described {
@@ -55,8 +55,14 @@ impl Described {
         described.folders.retain(|folder, _| {
             *folder == data || folder.is_dir() || tests.keys().any(|test| test.starts_with(folder))
         });
-        if !described.tests.is_empty() {
-            described.remarks.iter().for_each(|remark| package.note(&file, remark));
+        for name in &described.lacking_self_tests {
+            let why = format!("`verify` needs the tests of `{name}`; make them with `bt generate`");
+            package.defect(&file, why);
+        }
+        if let Some(path) = tests.values().find_map(|test| test.guessed_solution.as_ref()) {
+            let why =
+                format!("it names no `solution`, so {} makes the answers", package.show(path));
+            package.note(&file, why);
         }
         described
     }

@@ -41,14 +41,11 @@ pub(super) fn describe(
         }
     }
     let mut tree = reader.tree;
-    for (name, folder) in entries(&root["data"]) {
-        if !["sample", "secret"].contains(&&*name) && !members(folder).is_empty() {
-            tree.remarks.push(format!("the tests of {} are not generated", quoted(name)));
+    let is_for_validators = |name: &str| name.contains("_input") || name.contains("_output");
+    for (name, folder) in entries(&root["data"]).filter(|(name, _)| is_for_validators(name)) {
+        if !members(folder).is_empty() && !child(&data, &name).exists() {
+            tree.lacking_self_tests.push(name);
         }
-    }
-    if let Some(path) = tree.tests.values().find_map(|test| test.guessed_solution.as_ref()) {
-        let name = package.show(path);
-        tree.remarks.push(format!("it names no `solution`, so {name} makes the answers"));
     }
     Ok(tree)
 }
