@@ -1,5 +1,7 @@
 //! Judges the user's solutions on whatever tests belong to each.
 
+use std::path::Path;
+
 use super::class::{contents_of, find_class, mark_class};
 use super::marking::{Marking, Timing};
 use super::options::{JudgeOptions, warn_of_idle_flags};
@@ -81,15 +83,15 @@ fn judge_solutions(
         .flatten();
     for (package, commands) in assignments {
         let (problem, tests) = prepare_for_judging(session, package, &options.filters, count)?;
-        for command in &commands {
-            let path = command.first_path();
-            let is_source = path.is_dir() || project.languages.is_source(&path);
-            if !is_source && !problem.package.solutions.options.restrictions.languages.is_empty() {
-                let why = "is no source file, so the package's `languages` cannot be checked";
-                session
-                    .report
-                    .tell(Label::Warning, &format!("{} {why}", quoted(command.to_string())));
-            }
+        let is_source = |path: &Path| path.is_dir() || project.languages.is_source(path);
+        if problem.package.solutions.options.restrictions.need_source()
+            && let Some(command) = commands.iter().find(|it| !is_source(&it.first_path()))
+        {
+            return Err(RunError::Refused(format!(
+                "{} limits the language or the size of a solution, so give the source file of {}",
+                problem.package,
+                quoted(command.to_string())
+            )));
         }
         let configs = std::slice::from_ref(&problem.config);
         watched.add_sources(project, configs);

@@ -43,7 +43,7 @@ use crate::model::Limits;
 use crate::sys::locked;
 use crate::text::fingerprint;
 
-const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
+pub(crate) const BUILD_LIMITS: Limits = Limits::new(Duration::from_secs(120), 8 << 30);
 
 /// What the builds of one run share. Their programs stay in the cache at least until it is dropped.
 pub(crate) struct Toolchain {

@@ -109,6 +109,13 @@ impl<'a> SourceFiles<'a> {
 
     fn check_contest_rules(&self, sources: &Sources) -> Result<(), BuildError> {
         let refused = |why| Err(BuildError::Failed(format!("{} {why}", name_of(&sources.path))));
+        if let Some(rule) = sources.restrictions.unenforced_on_jvm
+            && (self.is("java") || self.is("kotlin"))
+        {
+            let why =
+                format!("casebook cannot enforce `{rule}` on it; remove that from the package");
+            return Err(not_a_program(&sources.path, why));
+        }
         let allowed = &sources.restrictions.languages;
         if let Some(language) = self.language
             && !allowed.is_empty()

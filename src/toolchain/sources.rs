@@ -68,6 +68,15 @@ pub(crate) struct Restrictions {
     pub languages: Vec<String>,
     /// The most bytes that the files may have.
     pub size: Option<u64>,
+    /// A rule for Java and Kotlin that casebook cannot enforce, so that such a solution gets no verdict.
+    pub unenforced_on_jvm: Option<&'static str>,
+}
+
+impl Restrictions {
+    /// Whether an executable or a command would escape them.
+    pub fn need_source(&self) -> bool {
+        !self.languages.is_empty() || self.size.is_some()
+    }
 }
 
 /// A package's own start for a solution that is only some functions.

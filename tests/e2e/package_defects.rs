@@ -10,9 +10,9 @@ fn only_the_allowed_languages_and_sizes_are_taken() {
     project.write("a.cpp", "#include <cstdio>\nint main() { std::puts(\"1\"); }");
     project.c_program("long.c", &format!("puts(\"1\");{}", " ".repeat(1024)));
     let run =
-        project.run("judge p/submissions/accepted/one.c a.cpp long.c cat --tests p --format json");
-    assert_eq!(run.marks(), ["pass 1", "compile-error 0", "compile-error 0", "pass 1"]);
+        project.run("judge p/submissions/accepted/one.c a.cpp long.c --tests p --format json");
+    assert_eq!(run.marks(), ["pass 1", "compile-error 0", "compile-error 0"]);
     run.warns("a.cpp is in cpp, and the package allows only cgmp, java")
-        .warns("the package allows only 1024")
-        .warns("`cat` is no source file");
+        .warns("the package allows only 1024");
+    project.run("judge cat --tests p").exits(2).warns("give the source file of `cat`");
 }

@@ -63,6 +63,9 @@ use crate::toolchain::{BuildPurpose, Origin, Sources};
 /// No manifest may list more tests than this.
 const MOST_TESTS: usize = 100_000;
 
+/// No manifest may allow a solution more bytes of output than this.
+const MOST_OUTPUT: u64 = 256 << 20;
+
 /// How much a package says of its problem. Its format is known only to its reader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {

@@ -63,7 +63,7 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
         );
     }
     if yaml::words(&problem["hints"]).iter().any(|hint| hint == "nobigmath") {
-        package.note(&manifest, "`nobigmath` is not enforced, so Java may use big numbers");
+        package.solutions.options.restrictions.unenforced_on_jvm = Some("nobigmath");
     }
     let output_limit = yaml::number(&problem["output_limit_length"]);
     package.limits.output =

@@ -12,11 +12,11 @@ use std::time::Duration;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, entries, is_given, keyword, keywords, scalar, words};
-use super::{Package, PackageError, PointsRule, Severity, TimeRule, UnstatedLimits};
+use super::{MOST_OUTPUT, Package, PackageError, PointsRule, Severity, TimeRule, UnstatedLimits};
 use crate::files;
-use crate::model::{Limits, Protocol};
+use crate::model::{Limits, OUTPUT_LIMIT, Protocol};
 use crate::text::quoted;
-use crate::toolchain::Sources;
+use crate::toolchain::{BUILD_LIMITS, Sources};
 
 /// What `problem.yaml` says that the other readers need.
 struct Format {
@@ -87,7 +87,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     read_limits(&mut package, &problem["limits"], &ini, is_legacy)?;
     if is("multi-pass") {
         let stated = yaml::number(&problem["limits"]["validation_passes"]);
-        package.judging.passes = Some(stated.map_or(2, |passes| passes.clamp(1.0, 100.0) as usize));
+        package.judging.passes = Some(stated.map_or(2, |passes| passes.max(1.0) as usize));
     }
     let is_scored = is("scoring") || is("score");
     let lower_is_better = ["grading", "scoring"].iter().any(|key| {
@@ -186,7 +186,7 @@ fn read_limits(
         |value: &Yaml, usual: f64| amount("problem.yaml", scalar(value)).unwrap_or(usual);
     let bytes = |mebibytes: f64| (mebibytes * f64::from(1 << 20)) as u64;
     let memory = bytes(limit(&limits["memory"], 2048.0));
-    let output = bytes(limit(&limits["output"], 8.0).min(256.0));
+    let output = bytes(limit(&limits["output"], 8.0));
     let helper_time = Duration::from_secs_f64(limit(&limits["validation_time"], 60.0));
     let helper_memory = bytes(limit(&limits["validation_memory"], 2048.0));
     let code = Some(limit(&limits["code"], 0.0)).filter(|&kibibytes| kibibytes > 0.0);
@@ -204,9 +204,19 @@ fn read_limits(
     package.limits.output = Some(output);
     package.solutions.options.restrictions.size = code.map(|kibibytes| (kibibytes * 1024.0) as u64);
     package.limits.helpers = Some(Limits::new(helper_time, helper_memory));
-    for key in ["compilation_time", "compilation_memory", "validation_output"] {
-        if is_given(&limits[key]) {
-            package.note(&root.join("problem.yaml"), format!("the limit `{key}` is not enforced"));
+    // A judge may give a compiler or a validator more than is stated, and never less.
+    let mebibytes = |bytes: u64| (bytes >> 20) as f64;
+    for (key, most) in [
+        ("compilation_time", BUILD_LIMITS.time.as_secs_f64()),
+        ("compilation_memory", mebibytes(BUILD_LIMITS.memory)),
+        ("validation_output", mebibytes(OUTPUT_LIMIT)),
+        ("validation_passes", 100.0),
+        ("output", mebibytes(MOST_OUTPUT)),
+    ] {
+        if yaml::number(&limits[key]) > Some(most) {
+            let why =
+                format!("casebook can give no more than {most} as the limit `{key}`; lower it");
+            package.refuse(&root.join("problem.yaml"), why);
         }
     }
     Ok(())
