@@ -6,6 +6,8 @@ use crate::support::Project;
 
 crate::trials![
     points_batches_and_dependencies_give_the_mark,
+    a_batch_of_pretests_keeps_its_points_and_stops_nothing,
+    a_failure_leaves_nothing_to_the_rest_of_its_batch,
     an_archives_tests_are_found_by_name_and_imported,
     built_in_checkers_apply_to_each_case,
     a_bridged_checker_gives_partial_points,
@@ -54,6 +56,32 @@ fn points_batches_and_dependencies_give_the_mark() {
     }
     let project = problem("test_cases: [{RIGHT}]\npretest_test_cases: [{WRONG, points: 9}]");
     assert_eq!(mark(&project, "cat"), "wrong-answer 0");
+}
+
+/// `Problem.cases` zeroes the points of each entry, and the tests within a batch read theirs from
+/// its settings.
+fn a_batch_of_pretests_keeps_its_points_and_stops_nothing() {
+    for (pretest, wanted) in [("WRONG", "wrong-answer 90"), ("RIGHT", "pass 100")] {
+        let project = problem(&format!(
+            "pretest_test_cases: [{{points: 10, batched: [{{{pretest}}}]}}]
+test_cases: [{{RIGHT, points: 90}}]"
+        ));
+        assert_eq!(mark(&project, "cat"), wanted);
+    }
+}
+
+/// A batch earns the least of its tests, and DMOJ gives 0 to those that it skips.
+fn a_failure_leaves_nothing_to_the_rest_of_its_batch() {
+    let half = "{in: a, out: two-lines}";
+    for (tests, points) in [(format!("{half}, {{RIGHT}}"), 0), (format!("{{RIGHT}}, {half}"), 5)] {
+        let project = problem(&format!(
+            "checker: linecount\ntest_cases: [{{points: 10, batched: [{tests}]}}]"
+        ));
+        project.write("p/two-lines", "1 2\n3\n");
+        assert_eq!(mark(&project, "cat"), format!("wrong-answer {points}"), "{tests}");
+    }
+    let project = problem("test_cases: [{batched: [{RIGHT, points: 0}, {RIGHT, points: 5}]}]");
+    project.run("judge cat --tests p").exits(2).warns("the tests of a batch differ in `points`");
 }
 
 fn an_archives_tests_are_found_by_name_and_imported() {

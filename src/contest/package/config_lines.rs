@@ -7,7 +7,7 @@ use toml_writer::ToTomlKey;
 
 use super::import::free_stem;
 use super::{Package, PointsRule, Test, UnstatedLimits};
-use crate::contest::score::{Aggregate, Group, Member};
+use crate::contest::score::{AfterFailure, Aggregate, Group, Member};
 use crate::files::{absolute, name_of, read_raw, relative_to};
 use crate::scenario::{list_value, word_value};
 use crate::sys;
@@ -129,7 +129,7 @@ fn flattened(group: &Group, stems: &[String], root: &Group) -> Option<Vec<String
             Some(vec![table(&group.name, group.cases(), points)])
         }
         (Aggregate::Sum, _)
-            if (!group.stops_at_failure || group.members.len() < 2)
+            if (group.after_failure == AfterFailure::Counted || group.members.len() < 2)
                 && group.max_points != Some(f64::INFINITY) =>
         {
             let mut tables = Vec::new();

@@ -325,9 +325,8 @@ fn apply_policy(group: &mut Group, node: Node) {
         group.requires.extend(dependency.attribute("group").map(String::from));
     }
     if node.attribute("points-policy") == Some("complete-group") {
-        let own = |it: &Member| if let Member::Case { points, .. } = it { *points } else { 0.0 };
         let stated = points_of(node).filter(|&points| points > 0.0);
-        let total = stated.unwrap_or_else(|| group.members.iter().map(own).sum());
+        let total = stated.unwrap_or_else(|| group.members.iter().filter_map(Member::points).sum());
         group.members = group.cases().into_iter().map(|index| Member::case(index, total)).collect();
         group.aggregate = Aggregate::Min;
     }

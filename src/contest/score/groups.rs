@@ -9,8 +9,7 @@ pub(crate) struct Group {
     pub verdict_rule: VerdictRule,
     /// The group is accepted if any of its members is.
     pub accepts_any: bool,
-    /// The members after the first that fails do not count.
-    pub stops_at_failure: bool,
+    pub after_failure: AfterFailure,
     /// Only the last member counts, as when a Kattis package ignores its samples.
     pub counts_only_last: bool,
     /// The groups that must pass entirely for this one to earn anything.
@@ -59,6 +58,11 @@ impl Member {
     pub fn case(index: usize, points: f64) -> Self {
         Self::Case { index, points, points_if_failed: 0.0 }
     }
+
+    /// `None` for a group.
+    pub fn points(&self) -> Option<f64> {
+        if let Self::Case { points, .. } = self { Some(*points) } else { None }
+    }
 }
 
 /// How a group's points follow from its members'.
@@ -80,4 +84,13 @@ pub(crate) enum VerdictRule {
     FirstFailure,
     WorstFailure,
     AlwaysAccept,
+}
+
+/// What becomes of a group's members after the first that fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum AfterFailure {
+    #[default]
+    Counted,
+    LeftOut,
+    EarnNothing,
 }

@@ -6,7 +6,7 @@ mod groups;
 use std::time::Duration;
 
 pub(crate) use by_name::{ProblemScore, score_by_name};
-pub(crate) use groups::{Aggregate, Group, Member, VerdictRule};
+pub(crate) use groups::{AfterFailure, Aggregate, Group, Member, VerdictRule};
 
 use crate::model::{Credit, Verdict};
 use crate::run::CaseResult;
@@ -121,7 +121,10 @@ impl<'a> Scorer<'a> {
             };
             if grade.verdict != Verdict::Skipped && !has_stopped {
                 grades.push(grade);
-                has_stopped = group.stops_at_failure && grade.verdict != Verdict::Pass;
+                has_stopped =
+                    group.after_failure != AfterFailure::Counted && grade.verdict != Verdict::Pass;
+            } else if has_stopped && group.after_failure == AfterFailure::EarnNothing {
+                grades.push(Grade::nothing(grade.verdict));
             }
         }
         if group.counts_only_last {
@@ -265,7 +268,8 @@ pub(crate) fn next_needed_case(group: &Group, outcomes: &[CaseMark], index: usiz
         Some(inner) => next > last_case(inner) && score(inner, outcomes, None).verdict.is_bad(),
         None => outcomes[index].has_failed(),
     };
-    if has_failed && group.stops_at_failure { last_case(group) + 1 } else { next }
+    let stops = has_failed && group.after_failure != AfterFailure::Counted;
+    if stops { last_case(group) + 1 } else { next }
 }
 
 #[cfg(test)]
@@ -297,7 +301,7 @@ pub(super) mod tests {
             Member::Group(Group {
                 members: cases.map(|index| Member::case(index, points)).into(),
                 aggregate: Aggregate::Min,
-                stops_at_failure: true,
+                after_failure: AfterFailure::LeftOut,
                 ..Group::default()
             })
         };
@@ -310,7 +314,7 @@ pub(super) mod tests {
             (Verdict::Pass, 70.0)
         );
         assert_eq!(next_needed_case(&strict, &outcomes("WAAA"), 0), 2);
-        let breaking = Group { stops_at_failure: true, ..strict };
+        let breaking = Group { after_failure: AfterFailure::LeftOut, ..strict };
         assert_eq!(scored(&breaking, "WAAA"), (Verdict::WrongAnswer, 0.0));
         assert_eq!(next_needed_case(&breaking, &outcomes("WAAA"), 0), 4);
     }

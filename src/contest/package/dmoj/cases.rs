@@ -11,7 +11,7 @@ use super::data::{DataFiles, list_tests};
 use super::{Config, MANIFEST, checked, programs};
 use crate::contest::package::yaml::{is_given, is_true, items, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Test, TestRecipe};
-use crate::contest::score::{Aggregate, Group, Member};
+use crate::contest::score::{AfterFailure, Aggregate, Group, Member};
 use crate::model::{
     Case, CaseKind, Compare, Expectation, FileForm, PairDetails, ScoreRule, Settings, Text,
 };
@@ -37,7 +37,8 @@ pub(super) fn read(
         let mut members = Vec::new();
         for case in batched.as_deref().unwrap_or(std::slice::from_ref(own)) {
             let config = Config(&[problem, own, case]);
-            let points = if *is_pretest { 0.0 } else { config.points()? };
+            // DMOJ takes away the points of a batch of pretests too, but its tests keep theirs.
+            let points = if *is_pretest && batch.is_none() { 0.0 } else { config.points()? };
             members.push(Member::case(reader.package.tests.len(), points));
             reader.add_test(config, batch, points)?;
         }
@@ -214,7 +215,7 @@ struct Groups {
 }
 
 fn is_worthless(member: &Member) -> bool {
-    matches!(member, Member::Case { points: 0.0, .. })
+    member.points() == Some(0.0)
 }
 
 impl Groups {
@@ -236,6 +237,11 @@ impl Groups {
                 _ => return Err("`dependencies` must be the numbers of earlier batches".to_owned()),
             }
         }
+        if members.iter().any(|member| member.points() != members[0].points()) {
+            return Err(
+                "the tests of a batch differ in `points`; state those on the batch".to_owned()
+            );
+        }
         // Only a failure of its own would stop the rest, and groups cannot tell the two apart.
         if !requires.is_empty() && members.iter().any(is_worthless) {
             return Err("a batch of no points that has `dependencies` is not supported".to_owned());
@@ -243,7 +249,8 @@ impl Groups {
         self.batches += 1;
         self.is_open = false;
         let name = format!("batch{}", self.batches);
-        self.push(Group { name, members, requires, aggregate: Aggregate::Min, ..Group::default() });
+        let (aggregate, after_failure) = (Aggregate::Min, AfterFailure::EarnNothing);
+        self.push(Group { name, members, requires, aggregate, after_failure, ..Group::default() });
         Ok(())
     }
 

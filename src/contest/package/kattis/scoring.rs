@@ -7,7 +7,7 @@ use super::generators::GENERATORS;
 use super::{Format, is_named, keys};
 use crate::contest::package::Package;
 use crate::contest::package::yaml::{is_given, keyword, number, scalar, words};
-use crate::contest::score::{Aggregate, Group, Member, VerdictRule};
+use crate::contest::score::{AfterFailure, Aggregate, Group, Member, VerdictRule};
 use crate::model::ScoreRule;
 use crate::text::{folded, quoted};
 
@@ -111,7 +111,7 @@ fn legacy(package: &mut Package, format: &Format, folder: &Folder, above: &Inher
     let mut group = Group {
         name: folder.name.clone(),
         verdict_rule: VerdictRule::WorstFailure,
-        stops_at_failure: !goes_on,
+        after_failure: if goes_on { AfterFailure::Counted } else { AfterFailure::LeftOut },
         ..Group::default()
     };
     let flags = words(value("grader_flags"));
