@@ -7,7 +7,7 @@ use super::json::{self, Json, JsonMismatch};
 use super::line_search::TooCostly;
 use super::spelling::has_literal;
 use super::texts::{Comparison, Mismatch, Mode, fold, words};
-use crate::model::{Compare, Placeholder, Settings, Tolerance};
+use crate::model::{Compare, CustomComparison, Placeholder, Settings, Tolerance};
 use crate::text::{SharedBytes, count_newlines, line_end, line_start, quoted};
 
 const AT_START: Mismatch = Mismatch { expected: Some(0), actual: Some(0) };
@@ -70,6 +70,9 @@ impl Difference {
         expected: &SharedBytes,
         actual: &SharedBytes,
     ) -> Option<Self> {
+        if let Some(Compare::Custom(custom)) = settings.compare {
+            return Self::by_custom(custom, stream, settings, expected, actual);
+        }
         let letter_case = settings.letter_case.unwrap_or_default();
         let mut actual = settings.line_ends().apply(actual);
         let is_pattern = settings.compare.is_some_and(Compare::is_pattern);
@@ -110,10 +113,6 @@ impl Difference {
             Compare::UnorderedLines => {
                 (actual, form) = as_unordered(comparison, &expected, &actual)?
             }
-            Compare::Custom(custom) if (custom.accepts)(&expected, &actual) => return None,
-            Compare::Custom(custom) => {
-                form = Form::Rearranged { why: custom.fault.to_owned(), note: None };
-            }
             Compare::Json => (expected, actual, form) = as_json(expected, actual, settings)?,
             _ => {}
         }
@@ -121,6 +120,31 @@ impl Difference {
         let at_start = (form != Form::AsGiven).then_some(AT_START);
         let first = comparison.first_mismatch(&expected, &actual).or(at_start)?;
         Some(Self { stream, comparison, expected, actual, first, form })
+    }
+
+    fn by_custom(
+        custom: &CustomComparison,
+        stream: Stream,
+        settings: &Settings,
+        expected: &SharedBytes,
+        actual: &SharedBytes,
+    ) -> Option<Self> {
+        let letter_case = settings.letter_case.unwrap_or_default();
+        let [wanted, found] = [expected, actual].map(|text| fold(letter_case, text));
+        if (custom.accepts)(&wanted, &found, settings.tolerance) {
+            return None;
+        }
+        let explained = custom.resembles.and_then(|compare| {
+            let settings = Settings { compare: Some(compare), ..*settings };
+            Self::between(stream.clone(), &settings, Vec::new, expected, actual)
+        });
+        explained.or_else(|| {
+            let comparison = Comparison { mode: Mode::Exact, letter_case };
+            let first = comparison.first_mismatch(expected, actual).unwrap_or(AT_START);
+            let form = Form::Rearranged { why: custom.fault.to_owned(), note: None };
+            let (expected, actual) = (expected.clone(), actual.clone());
+            Some(Self { stream, comparison, expected, actual, first, form })
+        })
     }
 
     pub(super) fn unredacted(stream: Stream, expected: &SharedBytes, actual: &SharedBytes) -> Self {
@@ -258,7 +282,10 @@ fn trim_lines(text: &[u8]) -> SharedBytes {
 fn singly_spaced(text: &[u8], compare: Compare) -> SharedBytes {
     let mut spaced = Vec::with_capacity(text.len() + 1);
     let mut blank_lines = 0;
-    for line in text.split(|&byte| byte == b'\n') {
+    // A lone carriage return ends a line for DMOJ, and is a space for CMS.
+    let ends_line =
+        |&byte: &u8| byte == b'\n' || (byte == b'\r' && compare == Compare::FilledLineTokens);
+    for line in text.split(ends_line) {
         let mut words = words(line);
         let Some(first) = words.next() else {
             blank_lines += usize::from(compare == Compare::LineTokens);

@@ -54,7 +54,10 @@ impl Requirements {
             && judgement.verdict.is_solutions_failure()
             && let Expected::Output(expected) = &self.expected
         {
-            judgement.credit = Some(Credit::Share(share(expected, &execution.stdout)));
+            let letter_case = self.settings.letter_case.unwrap_or_default();
+            let [expected, actual] =
+                [expected, &execution.stdout].map(|text| texts::fold(letter_case, text));
+            judgement.credit = Some(Credit::Share(share(&expected, &actual)));
         }
         judgement
     }

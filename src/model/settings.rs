@@ -41,7 +41,7 @@ impl Settings {
 
     pub fn line_ends(&self) -> LineEnds {
         match self.compare {
-            Some(Compare::Bytes) => LineEnds::KeptWithBom,
+            Some(Compare::Bytes | Compare::Custom(_)) => LineEnds::KeptWithBom,
             Some(Compare::SpacedTokens) => LineEnds::Kept,
             _ => LineEnds::Lf,
         }
@@ -106,21 +106,26 @@ pub(crate) enum Compare {
     Custom(&'static CustomComparison),
 }
 
-/// A comparison that is given as functions of the expected text and the actual one.
+/// A comparison that is given as functions of the expected text and the actual one. They get every
+/// byte of both.
 #[derive(Debug)]
 pub(crate) struct CustomComparison {
     /// What differs, if an output is not accepted.
     pub fault: &'static str,
-    pub accepts: fn(&[u8], &[u8]) -> bool,
+    pub accepts: Acceptance,
     /// The share of the marks that a solution which fails has earned, even if it has crashed.
     pub share: Option<ShareOfMarks>,
+    /// A comparison that differs from it only in rare cases. That one explains a failure if it can,
+    /// and takes its place in a scenario.
+    pub resembles: Option<Compare>,
 }
 
+type Acceptance = fn(&[u8], &[u8], Option<Tolerance>) -> bool;
 type ShareOfMarks = fn(&[u8], &[u8]) -> f64;
 
 impl CustomComparison {
-    pub const fn new(fault: &'static str, accepts: fn(&[u8], &[u8]) -> bool) -> Self {
-        Self { fault, accepts, share: None }
+    pub const fn new(fault: &'static str, accepts: Acceptance) -> Self {
+        Self { fault, accepts, share: None, resembles: None }
     }
 }
 
@@ -149,7 +154,8 @@ impl Compare {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Lines | Self::Custom(_) => "lines",
+            Self::Lines => "lines",
+            Self::Custom(custom) => custom.resembles.unwrap_or(Self::Lines).name(),
             Self::Tokens => "tokens",
             Self::Exact => "exact",
             Self::Bytes => "bytes",
@@ -168,9 +174,14 @@ impl Compare {
         matches!(self, Self::Pattern | Self::Trycmd | Self::Transcript)
     }
 
+    /// The comparison that a scenario can ask for in place of this one, if there is any.
+    pub fn for_scenario(self) -> Option<Self> {
+        if let Self::Custom(custom) = self { custom.resembles } else { Some(self) }
+    }
+
     pub fn takes_tolerance(self) -> bool {
         matches!(
-            self,
+            self.for_scenario().unwrap_or(self),
             Self::Tokens
                 | Self::SpacedTokens
                 | Self::LineTokens

@@ -52,7 +52,8 @@ pub(crate) enum FileForm {
     AnyText,
     /// The same, except that a file which is not UTF-8 is used exactly as it is.
     TextOrRaw,
-    /// As `AnyText`, but a lone CR ends a line too, and the last line always ends.
+    /// It may hold any bytes, and keeps a BOM. Under every comparison, CRLF and a lone CR are read as
+    /// LF, and the last line ends.
     WholeLines,
     /// It is used exactly as it is.
     Raw,
@@ -131,20 +132,21 @@ impl SideFile {
         if self.form == FileForm::Raw {
             return Ok(bytes);
         }
+        if self.form == FileForm::WholeLines {
+            return Ok(with_whole_lines(&bytes.with_lf()));
+        }
         if line_ends == LineEnds::KeptWithBom {
             // A file that starts with two BOMs was written for a reader that dropped one.
             let has_two = bytes.starts_with(BOM.repeat(2).as_bytes());
             return Ok(if has_two { bytes.without_bom() } else { bytes });
         }
-        let takes_any_bytes = matches!(self.form, FileForm::AnyText | FileForm::WholeLines)
-            || line_ends == LineEnds::Kept;
+        let takes_any_bytes = self.form == FileForm::AnyText || line_ends == LineEnds::Kept;
         match files::check_text(&bytes) {
             Err(ReadError::NotUtf8 { .. }) if takes_any_bytes => {}
             Err(_) if self.form == FileForm::TextOrRaw => return Ok(bytes),
             checked => checked.map_err(|error| self.error(error))?,
         }
-        let text = line_ends.apply_to_file(bytes);
-        Ok(if self.form == FileForm::WholeLines { with_whole_lines(&text) } else { text })
+        Ok(line_ends.apply_to_file(bytes))
     }
 
     pub fn is_folder(&self) -> bool {

@@ -10,6 +10,7 @@ crate::trials![
     a_failure_leaves_nothing_to_the_rest_of_its_batch,
     an_archives_tests_are_found_by_name_and_imported,
     built_in_checkers_apply_to_each_case,
+    built_in_checkers_take_bytes_and_doubles_as_dmoj_does,
     a_bridged_checker_gives_partial_points,
     a_python_checker_is_called_as_dmoj_calls_it => ["python3"],
     a_linked_stream_may_be_used_or_not,
@@ -128,16 +129,57 @@ fn built_in_checkers_apply_to_each_case() {
     project.run("import p").exits(2).warns("scenarios cannot express its checker");
 }
 
+/// Each verdict follows from the checker's source in `dmoj/checkers/`. DMOJ mends the line ends of
+/// the answer, and leaves the output as it is.
+fn built_in_checkers_take_bytes_and_doubles_as_dmoj_does() {
+    let tenth = "{name: floatsabs, args: {precision: 1}}";
+    let cases = [
+        ("standard", "1\n2\n", "1\r2", true),
+        ("standard", "1 2\n", "1\r2", false),
+        ("standard", "\u{feff}1\n", "1\n", false),
+        ("standard", "\u{feff}1\n", "\u{feff}1\n", true),
+        ("identical", "1\r\n", "1\r\n", false),
+        ("identical", "1\r\n", "1\n", true),
+        ("rstripped", "1\n2\n", "1\r\n2\r\n", false),
+        ("linecount", "1\n", "\x0b1\n", true),
+        // In doubles 1.1 - 1.0 is a little more than 0.1, and 10^18 + 1 is 10^18.
+        (tenth, "1.0", "1.1", false),
+        (tenth, "1000000000000000000", "1000000000000000001", true),
+        ("floats", "nan", "nan\n", false),
+        ("floats", "inf", "inf\n", false),
+        ("floatsrel", "inf", "Infinity", true),
+        ("floats", "1000", "1_000", true),
+        ("floats", "1000", "1__000", false),
+        ("floats", "1\n2\n", "1\n \n2\n", false),
+        ("floats", "1\n2\n", "1\n\n2\n", true),
+    ];
+    let project = problem("");
+    let mut init = "test_cases:\n".to_owned();
+    for (at, (checker, answer, output, _)) in cases.iter().enumerate() {
+        init += &format!("- {{in: {at}.in, out: {at}.out, checker: {checker}}}\n");
+        let codes = String::from_iter(output.bytes().map(|byte| format!("{byte} ")));
+        project.write(&format!("p/{at}.in"), codes).write(&format!("p/{at}.out"), answer);
+    }
+    project.write("p/init.yml", init);
+    project.c_program("say.c", r#"for (int byte; scanf("%d", &byte) == 1;) putchar(byte);"#);
+    let wanted = cases.map(|(.., passes)| if passes { "pass" } else { "wrong-answer" });
+    project.run("judge say.c --tests p --format json").verdicts(&wanted);
+}
+
 fn a_bridged_checker_gives_partial_points() {
     for (args, body, wanted) in [
         ("type: testlib", r#"fputs("points 4", stderr); return 7;"#, "pass 4"),
         ("type: testlib", r#"fputs("points 11", stderr); return 7;"#, "checker-error 0"),
         ("type: coci", r#"fputs("partial 1/5", stderr); return 7;"#, "pass 2"),
-        ("type: peg", r#"return fgetc(fopen(args[1], "r")) != '2';"#, "pass 10"),
+        (
+            "type: peg",
+            r#"return fgetc(fopen(args[1], "r")) != fgetc(fopen(args[2], "r")) + 1;"#,
+            "pass 10",
+        ),
         ("flags: [-DCODE=1]", "return CODE;", "wrong-answer 0"),
         (
-            "args_format_string: '{answer_file} x'",
-            r#"return fgetc(fopen(args[1], "r")) != '2' || *args[2] != 'x';"#,
+            "args_format_string: '{answer_file} {output_file} x'",
+            r#"return fgetc(fopen(args[1], "r")) != fgetc(fopen(args[2], "r")) + 1 || *args[3] != 'x';"#,
             "pass 10",
         ),
     ] {

@@ -7,7 +7,7 @@ use std::{fs, io};
 use super::ownership::{Author, Record, as_text};
 use super::{Package, PackageError, Test};
 use crate::files::{self, Node, check_text, folder_of, numbered, portable_name};
-use crate::model::{Expectation, Text};
+use crate::model::{Compare, Expectation, Text};
 use crate::scenario::write::{Draft, DraftText, is_plain_draft};
 use crate::scenario::{CONFIG_FILE, Loader, ScenarioFile, discover, side_file_bytes};
 use crate::sys;
@@ -248,7 +248,8 @@ fn render(
     stem: &Path,
 ) -> Result<Vec<NewFile>, String> {
     let case = test.case.as_ref().map_err(|errors| errors[0].message.clone())?;
-    let settings = case.settings.or(package.settings);
+    let mut settings = case.settings.or(package.settings);
+    settings.compare = settings.compare.and_then(Compare::for_scenario);
     let read = |text: &Text| {
         let bytes = text.read_as_answer(settings.line_ends()).map_err(|error| error.message)?;
         check_text(&bytes).map_err(|error| error.to_string())?;

@@ -125,7 +125,8 @@ impl Reader<'_> {
         let name = input.as_ref().map_or(manifest, |file| file.shown_as.clone());
         let is_unique = input.is_some() && self.files_seen.insert(name.clone());
         let [input, answer] = [input, answer].map(|file| file.map_or(Text::of(""), |it| it.text));
-        let mut settings = Settings::default();
+        // A checker gets the output as it is.
+        let mut settings = Settings { compare: Some(Compare::Bytes), ..Settings::default() };
         let checker = Checker::of(self.package, config)?;
         let mut helper_args = self.install(&checker)?;
         match &checker {
@@ -139,9 +140,11 @@ impl Reader<'_> {
                 helper_args = checker::python_arguments(file, args, facts);
             }
         }
-        if matches!(settings.compare, Some(Compare::Custom(_))) {
+        if settings.compare.and_then(Compare::for_scenario).is_none() {
             checker::keep_from_import(self.package);
         }
+        // DMOJ mends the line ends of an input's file, and not those of a generator's output.
+        settings.raw_input = recipe.as_ref().is_some_and(TestRecipe::makes_input).then_some(true);
         let score = ScoreRule::AcceptedUpTo(points);
         let kind =
             CaseKind::Pair(Arc::new(PairDetails { helper_args, score, ..Default::default() }));

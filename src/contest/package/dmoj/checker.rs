@@ -34,8 +34,7 @@ impl Checker {
             "bridged" => return Ok(Self::Bridged(args.clone())),
             name @ ("floats" | "floatsabs" | "floatsrel") => return floats(name, args),
             "standard" => Compare::FilledLineTokens,
-            "identical" if is_true(config.get("binary_data")) => Compare::Bytes,
-            "identical" => Compare::Exact,
+            "identical" => Compare::Bytes,
             "rstripped" if is_true(&args["filter_new_line"]) => {
                 Compare::Custom(&comparisons::FILLED_STRIPPED_LINES)
             }
@@ -102,7 +101,7 @@ fn floats(name: &str, args: &Yaml) -> Result<Checker, String> {
     };
     let tolerance =
         Some(tolerance.ok_or("the checker's `error_mode` or `precision` is not valid")?);
-    let compare = Some(Compare::FilledLineTokens);
+    let compare = Some(Compare::Custom(&comparisons::FLOATS));
     Ok(Checker::BuiltIn(Settings { compare, tolerance, ..Settings::default() }))
 }
 
