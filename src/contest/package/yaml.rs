@@ -2,15 +2,31 @@
 
 use std::path::Path;
 
-use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::parser::{Event, MarkedEventReceiver, Parser};
+use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{Package, PackageError};
 use crate::files;
 use crate::text::{folded, nearest, quoted};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Version {
+    /// Python's reader, which DMOJ and CMS use.
+    V1_1,
+    V1_2,
+}
+
 /// An empty document if there is no such file. The package's constants are filled in first.
 pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError> {
+    read_as(Version::V1_2, package, path)
+}
+
+pub(super) fn read_as(
+    version: Version,
+    package: &Package,
+    path: &Path,
+) -> Result<Yaml, PackageError> {
     if !path.exists() {
         return Ok(Yaml::Null);
     }
@@ -21,20 +37,50 @@ pub(super) fn read(package: &Package, path: &Path) -> Result<Yaml, PackageError>
     };
     // The loader recurses, and it copies what an alias refers to, so a small file could exhaust it.
     let (mut parser, mut depth, mut aliases) = (Parser::new_from_str(&text), 0, 0);
+    let mut loader = YamlLoader::default();
     loop {
-        match parser.next_token().map_err(|error| malformed(&error))?.0 {
+        let (mut event, place) = parser.next_token().map_err(|error| malformed(&error))?;
+        match &mut event {
             Event::StreamEnd => break,
             Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
             Event::SequenceEnd | Event::MappingEnd => depth -= 1,
             Event::Alias(_) => aliases += 1,
+            Event::Scalar(text, TScalarStyle::Plain, _, None) if version == Version::V1_1 => {
+                *text = in_version_1_2(text).unwrap_or(text.clone());
+            }
             _ => {}
         }
         if depth > 32 || aliases > 24 {
             return Err(malformed(&"it is nested too deeply, or has too many aliases"));
         }
+        loader.on_event(event, place);
     }
-    let documents = YamlLoader::load_from_str(&text).map_err(|error| malformed(&error))?;
-    Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
+    // Only this way of loading tells of an error, such as a key that is repeated.
+    YamlLoader::load_from_str(&text).map_err(|error| malformed(&error))?;
+    Ok(loader.documents().first().cloned().unwrap_or(Yaml::Null))
+}
+
+/// The number or the truth value that a bare word is in YAML 1.1, as YAML 1.2 spells it.
+fn in_version_1_2(word: &str) -> Option<String> {
+    let (sign, unsigned) = word.split_at(usize::from(word.starts_with(['-', '+'])));
+    let digits = unsigned.replace('_', "");
+    let number = match (word, digits.split_at_checked(2)) {
+        ("yes" | "Yes" | "YES" | "on" | "On" | "ON", _) => return Some("true".to_owned()),
+        ("no" | "No" | "NO" | "off" | "Off" | "OFF", _) => return Some("false".to_owned()),
+        _ if !unsigned.starts_with(|c: char| c.is_ascii_digit()) => return None,
+        _ if digits.contains('.') => {
+            return digits.parse::<f64>().ok().map(|_| format!("{sign}{digits}"));
+        }
+        (_, Some(("0x", rest))) => u128::from_str_radix(rest, 16).ok(),
+        (_, Some(("0b", rest))) => u128::from_str_radix(rest, 2).ok(),
+        _ if digits.starts_with('0') => u128::from_str_radix(&digits, 8).ok(),
+        // `1:30` is in base 60.
+        _ => digits.split(':').try_fold(0_u128, |sum, part| {
+            let part = part.parse().ok().filter(|&part| sum == 0 || part < 60)?;
+            sum.checked_mul(60)?.checked_add(part)
+        }),
+    };
+    Some(format!("{sign}{}", number?))
 }
 
 /// The settings with their keys in lower case. Each key that is not known is refused.

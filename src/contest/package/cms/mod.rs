@@ -8,7 +8,7 @@ use std::time::Duration;
 use yaml_rust2::Yaml;
 
 use super::label::ACCEPTED;
-use super::yaml::{self, is_given};
+use super::yaml::{self, Version, is_given};
 use super::{
     ExpectedResult, LabelledSolution, Package, PackageError, PointsRule, Severity, Side, Test,
     TimeBound,
@@ -56,7 +56,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
         package.refuse(&manifest, "this is a link; copy the file into the package as task.yaml");
         return Ok(package);
     }
-    let task = yaml::read(&package, &manifest)?;
+    let task = yaml::read_as(Version::V1_1, &package, &manifest)?;
     let task = yaml::checked(&mut package, &manifest, task, KEYS);
     if let Some(name) = yaml::scalar(either(&task, ["name", "nome_breve"])) {
         package.name = name;

@@ -180,7 +180,7 @@ impl Reader<'_> {
     ) -> Result<Option<TestRecipe>, String> {
         let generator = config.get("generator");
         let (mut args, stdin) =
-            (items(config.get("generator_args")), scalar(config.get("generator_in")));
+            (arguments(config.get("generator_args")), scalar(config.get("generator_in")));
         if !is_given(generator) {
             return Ok(None);
         } else if has_input && (!args.is_empty() || stdin.is_some()) {
@@ -192,7 +192,7 @@ impl Reader<'_> {
         let program =
             programs::helper(self.package, files, &generator["language"], &generator["flags"])?;
         if args.is_empty() {
-            args = items(&generator["args"]);
+            args = arguments(&generator["args"]);
         }
         let stdin =
             stdin.map(|name| self.data.find(self.package, &name, FileForm::Raw)).transpose()?;
@@ -204,6 +204,15 @@ impl Reader<'_> {
         let answer = if has_answer { AnswerSource::Given } else { AnswerSource::GeneratorErrors };
         Ok(Some(TestRecipe { generator: Some(call), answer, form }))
     }
+}
+
+/// DMOJ passes each value as Python prints it.
+fn arguments(list: &Yaml) -> Vec<String> {
+    let printed = |value: &Yaml| match value {
+        Yaml::Boolean(value) => Some(if *value { "True" } else { "False" }.to_owned()),
+        _ => scalar(value),
+    };
+    list.as_vec().map_or_else(|| items(list), |list| list.iter().filter_map(printed).collect())
 }
 
 /// The batches, and the runs of single tests between them.

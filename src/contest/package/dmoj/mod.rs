@@ -12,7 +12,7 @@ use std::path::Path;
 use data::DataFiles;
 use yaml_rust2::Yaml;
 
-use super::yaml::{self, entries, is_given};
+use super::yaml::{self, Version, entries, is_given};
 use super::{Package, PackageError, PointsRule, Severity, UnstatedLimits};
 use crate::files::read_text;
 use crate::model::ContestFiles;
@@ -34,7 +34,7 @@ pub(super) fn is_package(folder: &Path) -> bool {
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = package.file(MANIFEST);
-    let problem = yaml::read(&package, &manifest)?;
+    let problem = yaml::read_as(Version::V1_1, &package, &manifest)?;
     let problem = checked(&mut package, problem);
     if let Err(why) = read_problem(&mut package, &problem) {
         package.refuse(&manifest, why);
