@@ -79,6 +79,10 @@ pub(crate) fn judge_checker(run: &CheckerRun) -> Judgement {
         (Ending::Exited(code), Protocol::Peg) if !looks_like_a_crash(&run.execution) => {
             peg(*code, &run.execution)
         }
+        (Ending::Exited(0), Protocol::ZeroOrOne) => Ok(Decision::Accepted(None)),
+        (Ending::Exited(1), Protocol::ZeroOrOne) if !looks_like_a_crash(&run.execution) => {
+            Ok(Decision::Rejected)
+        }
         (ending, _) => Err(ending.to_string()),
     };
     let judgement = match decision {

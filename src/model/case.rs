@@ -173,6 +173,8 @@ pub(crate) struct PairDetails {
     /// A folder whose contents the solution finds in its working folder.
     pub files: Option<PathBuf>,
     pub score: ScoreRule,
+    /// The most bytes that the solution may output, if that is not the same for all cases.
+    pub output_limit: Option<u64>,
     /// Where the answer belongs, if that is missing and can be written.
     pub answer_file: Option<PathBuf>,
 }

@@ -16,6 +16,8 @@ pub(crate) enum Protocol {
     Coci,
     /// It prints its points and the most points, on a line each.
     Peg,
+    /// As testlib's, but only the exit codes 0 and 1 are verdicts. No key asks for this.
+    ZeroOrOne,
 }
 
 /// A file that a checker is given.
@@ -33,7 +35,7 @@ impl Protocol {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Testlib => "testlib",
+            Self::Testlib | Self::ZeroOrOne => "testlib",
             Self::Kattis => "kattis",
             Self::Cms => "cms",
             Self::Coci => "coci",
@@ -45,7 +47,7 @@ impl Protocol {
     pub fn files(self) -> [CheckerFile; 3] {
         use CheckerFile::{Answer, FeedbackFolder, Input, Output};
         match self {
-            Self::Testlib | Self::Coci => [Input, Output, Answer],
+            Self::Testlib | Self::Coci | Self::ZeroOrOne => [Input, Output, Answer],
             Self::Kattis => [Input, Answer, FeedbackFolder],
             Self::Cms => [Input, Answer, Output],
             Self::Peg => [Answer, Output, Input],

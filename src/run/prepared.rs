@@ -79,7 +79,8 @@ fn redactions_of(case: &Case, setup: &Setup) -> Vec<Arc<Redaction>> {
 
 impl PreparedCase {
     pub fn read(case: &Case, setup: &Arc<Setup>) -> Result<Self, Diagnostic> {
-        let (settings, limits) = setup.resolve(case.settings);
+        let (settings, mut limits) = setup.resolve(case.settings);
+        limits.output = case.pair().and_then(|pair| pair.output_limit).unwrap_or(limits.output);
         let line_ends = settings.line_ends();
         let input_file = case.input.side_file().filter(|_| setup.takes_path);
         let input = match input_file {

@@ -177,6 +177,9 @@ fn a_bridged_checker_gives_partial_points() {
             "pass 10",
         ),
         ("flags: [-DCODE=1]", "return CODE;", "wrong-answer 0"),
+        ("type: default", "return 2;", "checker-error 0"),
+        ("type: default", r#"fputs("points 4", stderr); return 7;"#, "checker-error 0"),
+        ("type: testlib", "return 2;", "wrong-answer 0"),
         (
             "args_format_string: '{answer_file} {output_file} x'",
             r#"return fgetc(fopen(args[1], "r")) != fgetc(fopen(args[2], "r")) + 1 || *args[3] != 'x';"#,

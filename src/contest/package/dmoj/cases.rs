@@ -8,13 +8,16 @@ use yaml_rust2::Yaml;
 
 use super::checker::{self, Checker};
 use super::data::{DataFiles, list_tests};
-use super::{Config, MANIFEST, checked, programs};
-use crate::contest::package::yaml::{is_given, is_true, items, scalar};
+use super::{Config, MANIFEST, TEST_KEYS, checked, programs};
+use crate::contest::package::yaml::{self, is_given, is_true, items, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, MOST_TESTS, Package, Test, TestRecipe};
 use crate::contest::score::{AfterFailure, Aggregate, Group, Member};
 use crate::model::{
     Case, CaseKind, Compare, Expectation, FileForm, PairDetails, ScoreRule, Settings, Text,
 };
+
+const GENERATOR_KEYS: &str =
+    "source language flags args time_limit memory_limit compiler_time_limit";
 
 /// An entry of `test_cases` or of `pretest_test_cases`.
 struct Entry {
@@ -77,10 +80,10 @@ fn list_entries(
     let pretests = problem["pretest_test_cases"].as_vec().cloned().unwrap_or_default();
     let (pretest_count, mut entries) = (pretests.len(), Vec::new());
     for own in pretests.into_iter().chain(cases) {
-        let own = checked(package, own);
-        let batched = own["batched"]
-            .as_vec()
-            .map(|cases| Vec::from_iter(cases.iter().map(|case| checked(package, case.clone()))));
+        let own = checked(package, own, TEST_KEYS);
+        let batched = own["batched"].as_vec().map(|cases| {
+            Vec::from_iter(cases.iter().map(|case| checked(package, case.clone(), TEST_KEYS)))
+        });
         let is_flat = |cases: &Vec<Yaml>| cases.iter().all(|case| case["batched"].is_badvalue());
         if !own["batched"].is_badvalue()
             && !batched.as_ref().is_some_and(|it| !it.is_empty() && is_flat(it))
@@ -114,6 +117,9 @@ impl Reader<'_> {
         if number > MOST_TESTS {
             return Err(format!("it has more than {MOST_TESTS} tests"));
         }
+        if yaml::number(config.get("wall_time_factor")).is_some_and(|factor| factor != 3.0) {
+            return Err("only the usual `wall_time_factor` of 3 is supported; remove it".to_owned());
+        }
         let is_binary = is_true(config.get("binary_data"));
         let form = if is_binary { FileForm::Raw } else { FileForm::WholeLines };
         let file =
@@ -146,8 +152,9 @@ impl Reader<'_> {
         // DMOJ mends the line ends of an input's file, and not those of a generator's output.
         settings.raw_input = recipe.as_ref().is_some_and(TestRecipe::makes_input).then_some(true);
         let score = ScoreRule::AcceptedUpTo(points);
-        let kind =
-            CaseKind::Pair(Arc::new(PairDetails { helper_args, score, ..Default::default() }));
+        let output_limit = Some(config.output_limit()?);
+        let details = PairDetails { helper_args, score, output_limit, ..Default::default() };
+        let kind = CaseKind::Pair(Arc::new(details));
         let case = Case { settings, ..Case::new(kind, input, Expectation::Output(answer)) };
         let stem = batch.map_or(number.to_string(), |batch| format!("batch{batch}/{number}"));
         let test = Test::new(name, stem, Ok(Arc::new(case)));
@@ -188,6 +195,7 @@ impl Reader<'_> {
         } else if has_input && has_answer {
             return Ok(None);
         }
+        yaml::check_keys(generator, GENERATOR_KEYS)?;
         let files = if generator.is_hash() { &generator["source"] } else { generator };
         let program =
             programs::helper(self.package, files, &generator["language"], &generator["flags"])?;

@@ -16,6 +16,10 @@ use crate::sys::temporary_folder;
 use crate::text::quoted;
 use crate::toolchain::{Origin, Sources};
 
+/// Those of the checkers that DMOJ has itself.
+const ARGUMENTS: &str = "precision error_mode filter_new_line split_on pe_allowed feedback files \
+    lang flags type args_format_string time_limit memory_limit compiler_time_limit";
+
 #[derive(Clone)]
 pub(super) enum Checker {
     BuiltIn(Settings),
@@ -30,6 +34,11 @@ impl Checker {
         let checker = config.get("checker");
         let name = scalar(if checker.is_hash() { &checker["name"] } else { checker });
         let (name, args) = (name.unwrap_or("standard".to_owned()), &checker["args"]);
+        yaml::check_keys(checker, "name args")?;
+        // A Python file's arguments are its own.
+        if !name.contains('.') {
+            yaml::check_keys(args, ARGUMENTS)?;
+        }
         let compare = match &*name.trim().to_lowercase() {
             "bridged" => return Ok(Self::Bridged(args.clone())),
             name @ ("floats" | "floatsabs" | "floatsrel") => return floats(name, args),
@@ -107,7 +116,8 @@ fn floats(name: &str, args: &Yaml) -> Result<Checker, String> {
 
 fn install_bridged(package: &mut Package, args: &Yaml) -> Result<Vec<String>, String> {
     package.judging.protocol = match keyword(&args["type"]).as_deref() {
-        None | Some("default" | "testlib") => Protocol::Testlib,
+        None | Some("default") => Protocol::ZeroOrOne,
+        Some("testlib") => Protocol::Testlib,
         Some("coci") => Protocol::Coci,
         Some("peg") => Protocol::Peg,
         Some(other) => return Err(format!("the checker type {} is not supported", quoted(other))),

@@ -9,7 +9,7 @@ use fancy_regex::Regex;
 use walkdir::WalkDir;
 use yaml_rust2::Yaml;
 
-use crate::contest::package::yaml::{is_given, scalar};
+use crate::contest::package::yaml::{check_keys, is_given, scalar};
 use crate::contest::package::{Package, archive};
 use crate::files::name_of;
 use crate::model::{FileForm, SideFile, Text};
@@ -90,6 +90,7 @@ fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Yaml)>) -> Yaml {
 
 /// The list that `test_cases` would be, had it been written out.
 pub(super) fn list_tests(test_cases: &Yaml, names: &[String]) -> Result<Vec<Yaml>, String> {
+    check_keys(test_cases, "input_format output_format case_points")?;
     let mut items = BTreeMap::<Key, Item>::new();
     for (side, key) in [("in", "input_format"), ("out", "output_format")] {
         let regex = regex(&test_cases[key], side)?;

@@ -13,16 +13,18 @@ use data::DataFiles;
 use yaml_rust2::Yaml;
 
 use super::yaml::{self, Version, entries, is_given};
-use super::{Package, PackageError, PointsRule, Severity, UnstatedLimits};
+use super::{MOST_OUTPUT, Package, PackageError, PointsRule, Severity, UnstatedLimits};
 use crate::files::read_text;
 use crate::model::ContestFiles;
 use crate::text::quoted;
 
 const MANIFEST: &str = "init.yml";
 
-const KEYS: &str = "archive test_cases pretest_test_cases batched dependencies points in out \
-    checker generator generator_args generator_in binary_data symlinks hints unbuffered \
-    output_limit_length output_prefix_length wall_time_factor short_circuit validator \
+/// The keys that may stand on a test, on its batch or at the top.
+const TEST_KEYS: &str = "batched dependencies points in out checker generator generator_args \
+    generator_in binary_data output_limit_length output_prefix_length wall_time_factor \
+    short_circuit";
+const TOP_KEYS: &str = "archive test_cases pretest_test_cases symlinks hints unbuffered validator \
     custom_judge signature_grader interactive";
 
 /// Other tools have an `init.yml` too.
@@ -35,7 +37,7 @@ pub(super) fn is_package(folder: &Path) -> bool {
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = package.file(MANIFEST);
     let problem = yaml::read_as(Version::V1_1, &package, &manifest)?;
-    let problem = checked(&mut package, problem);
+    let problem = checked(&mut package, problem, &[TOP_KEYS, TEST_KEYS].join(" "));
     if let Err(why) = read_problem(&mut package, &problem) {
         package.refuse(&manifest, why);
     }
@@ -65,9 +67,7 @@ fn read_problem(package: &mut Package, problem: &Yaml) -> Result<(), String> {
     if yaml::words(&problem["hints"]).iter().any(|hint| hint == "nobigmath") {
         package.solutions.options.restrictions.unenforced_on_jvm = Some("nobigmath");
     }
-    let output_limit = yaml::number(&problem["output_limit_length"]);
-    package.limits.output =
-        Some(output_limit.map_or(24 << 20, |bytes| bytes as u64).min(256 << 20));
+    package.limits.output = Some(Config(&[problem]).output_limit()?);
     package.limits.unstated = UnstatedLimits::OnJudgesSite;
     package.judging.contest_files = linked_streams(&problem["symlinks"])?;
 
@@ -95,7 +95,7 @@ fn linked_streams(links: &Yaml) -> Result<ContestFiles, String> {
 }
 
 /// The map with its keys in lower case. Those that are not understood are reported.
-fn checked(package: &mut Package, mut map: Yaml) -> Yaml {
+fn checked(package: &mut Package, mut map: Yaml, keys: &str) -> Yaml {
     let manifest = package.file(MANIFEST);
     if let Some(map) = map.as_mut_hash() {
         // A key that is refused must not also be reported as one that is not known.
@@ -109,7 +109,7 @@ fn checked(package: &mut Package, mut map: Yaml) -> Yaml {
             !is_refused
         });
     }
-    yaml::checked(package, &manifest, map, KEYS)
+    yaml::checked(package, &manifest, map, keys)
 }
 
 /// The maps that apply to a test or a batch, from the outermost to its own. A test takes each key
@@ -121,6 +121,15 @@ impl<'a> Config<'a> {
     pub fn get(self, key: &str) -> &'a Yaml {
         let mut values = self.0.iter().rev().map(|map| &map[key]);
         values.find(|value| !value.is_badvalue()).unwrap_or(&Yaml::Null)
+    }
+
+    pub fn output_limit(self) -> Result<u64, String> {
+        match self.get("output_limit_length") {
+            Yaml::Null => Ok(24 << 20),
+            value => (yaml::number(value).map(|bytes| bytes as u64))
+                .filter(|&bytes| bytes <= MOST_OUTPUT)
+                .ok_or(format!("`output_limit_length` must be a number up to {MOST_OUTPUT}")),
+        }
     }
 
     pub fn points(self) -> Result<f64, String> {
