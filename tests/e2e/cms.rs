@@ -7,6 +7,7 @@ crate::trials![
     a_task_brings_its_files_limits_subtasks_and_checker,
     points_follow_the_score_type_and_are_rounded_as_cms_does,
     outputs_are_compared_by_the_words_of_each_line,
+    an_input_reaches_the_solution_byte_for_byte,
     a_solution_is_built_with_the_tasks_grader => ["python3"],
 ];
 
@@ -74,6 +75,14 @@ fn points_follow_the_score_type_and_are_rounded_as_cms_does() {
         let marks = project.run("judge cat --tests p --format json").exits(1).marks();
         assert_eq!(marks, [format!("wrong-answer {points}")], "{keys}");
     }
+}
+
+fn an_input_reaches_the_solution_byte_for_byte() {
+    let project = task(&format!("{STREAMS}n_input: 1"), 1, &[(0, "239 187 191 55 13 10")]);
+    project.write("p/input/input0.txt", "\u{feff}7\r\n");
+    project
+        .c_program("codes.c", r#"for (int byte; (byte = getchar()) >= 0;) printf("%d ", byte);"#);
+    project.run("judge codes.c --tests p").exits(0);
 }
 
 fn outputs_are_compared_by_the_words_of_each_line() {

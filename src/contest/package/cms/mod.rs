@@ -184,7 +184,7 @@ fn read_tests(package: &mut Package, count: usize) -> Result<(), String> {
     for number in 0..count {
         let [input, answer] = files_of(number);
         let details = PairDetails::default();
-        let case = package.case_of_files([&input, &answer], FileForm::AnyText, details);
+        let case = package.case_of_files([&input, &answer], FileForm::Raw, details);
         let test = package.test(&input, scoring::code_name(number), case);
         package.tests.push(Test { is_sample: Some(false), ..test });
     }

@@ -1,5 +1,7 @@
 //! A CMS task's subtasks and points, from `task.yaml` or else from `gen/GEN`.
 
+use std::collections::{BTreeSet, HashSet};
+
 use fancy_regex::Regex;
 use yaml_rust2::Yaml;
 
@@ -15,9 +17,13 @@ pub(super) struct TaskScoring {
     pub group: Group,
 }
 
+#[derive(Default)]
 struct Subtask {
     points: f64,
     tests: Vec<usize>,
+    name: Option<String>,
+    /// The names of the subtasks whose tests it has too. `*` stands for all.
+    dependencies: Vec<String>,
 }
 
 /// The name by which CMS knows a test.
@@ -46,7 +52,11 @@ pub(super) fn groups(package: &Package, task: &Yaml) -> Result<TaskScoring, Stri
     if let Some(stated) = stated.filter(|&stated| stated != tests) {
         return Err(format!("`n_input` is {stated}, but gen/GEN lists {}", counted(tests, "test")));
     }
-    if !subtasks.is_empty() {
+    let implied = if subtasks.is_empty() { "sum" } else { "min" };
+    if yaml::keyword(kind).is_some_and(|kind| kind.trim_start_matches("group") != implied) {
+        let why = "CMS would ignore `score_type`; give `score_type_parameters` and `n_input` with it, or remove it";
+        return Err(why.to_owned());
+    } else if !subtasks.is_empty() {
         return by_subtasks(tests, subtasks);
     }
     let total = if is_given(&task["total_value"]) { points(&task["total_value"])? } else { 100.0 };
@@ -59,21 +69,34 @@ fn count(value: &Yaml) -> Result<usize, String> {
     count.ok_or_else(|| format!("a count of tests must be a whole number up to {MOST_TESTS}"))
 }
 
-/// The number of tests, and any subtasks. A line is a test, a comment, `#COPY: FILE` or `#ST: POINTS`.
+/// The number of tests, and any subtasks. A line is a test, a comment, or a directive in capitals.
 fn read_script(text: &str) -> Result<(usize, Vec<Subtask>), String> {
     let (mut tests, mut subtasks) = (0, Vec::<Subtask>::new());
     for (number, line) in (1..).zip(text.lines()) {
         let at_line = |why: &str| format!("gen/GEN:{number}: {why}");
         let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));
-        let (has_arguments, comment) =
-            (!arguments.trim().is_empty(), comment.trim().to_uppercase());
-        if let Some(written) = comment.strip_prefix("ST:") {
-            if has_arguments || (subtasks.is_empty() && tests > 0) {
-                return Err(at_line("`ST:` must stand on a line of its own, before its tests"));
+        let has_arguments = !arguments.trim().is_empty();
+        let (directive, value) = comment.trim().split_once(':').unwrap_or_default();
+        // CMS allows a space before its own directives, and task-maker allows none.
+        let is_task_makers = ["STNAME:", "STDEP:"].iter().any(|it| comment.starts_with(it));
+        if has_arguments && (is_task_makers || matches!(directive, "ST" | "COPY")) {
+            return Err(at_line(&format!("`{directive}:` must stand on a line of its own")));
+        } else if directive == "ST" {
+            if subtasks.is_empty() && tests > 0 {
+                return Err(at_line("the first `ST:` must come before all the tests"));
             }
-            let points = points(&Yaml::String(written.to_owned())).map_err(|why| at_line(&why))?;
-            subtasks.push(Subtask { points, tests: Vec::new() });
-        } else if has_arguments || comment.starts_with("COPY:") {
+            let points = points(&Yaml::String(value.to_owned())).map_err(|why| at_line(&why))?;
+            subtasks.push(Subtask { points, ..Subtask::default() });
+        } else if is_task_makers {
+            let subtask =
+                subtasks.last_mut().ok_or_else(|| at_line("no `ST:` comes before this"))?;
+            let names = value.split('#').take(1).flat_map(str::split_whitespace);
+            if directive == "STNAME" {
+                subtask.name = Some(names.collect());
+            } else {
+                subtask.dependencies.extend(names.map(String::from));
+            }
+        } else if has_arguments || directive == "COPY" {
             if let Some(subtask) = subtasks.last_mut() {
                 subtask.tests.push(tests);
             }
@@ -83,7 +106,31 @@ fn read_script(text: &str) -> Result<(usize, Vec<Subtask>), String> {
             return Err(at_line(&format!("there are more than {MOST_TESTS} tests")));
         }
     }
+    add_dependencies(&mut subtasks)?;
     Ok((tests, subtasks))
+}
+
+/// As in task-maker, a subtask gets the tests of those that it depends on, directly or not.
+fn add_dependencies(subtasks: &mut [Subtask]) -> Result<(), String> {
+    for at in 0..subtasks.len() {
+        let (mut waiting, mut seen) = (subtasks[at].dependencies.clone(), HashSet::new());
+        let mut tests = BTreeSet::from_iter(subtasks[at].tests.clone());
+        while let Some(name) = waiting.pop() {
+            let is_named = |other: &&Subtask| name == "*" || other.name.as_ref() == Some(&name);
+            let named = Vec::from_iter(subtasks.iter().filter(is_named));
+            if named.len() != 1 && name != "*" {
+                return Err(format!(
+                    "gen/GEN: `STDEP:` needs one subtask whose `STNAME:` is {}",
+                    quoted(name)
+                ));
+            } else if seen.insert(name) {
+                tests.extend(named.iter().flat_map(|other| &other.tests));
+                waiting.extend(named.iter().flat_map(|other| other.dependencies.clone()));
+            }
+        }
+        subtasks[at].tests = tests.into_iter().collect();
+    }
+    Ok(())
 }
 
 fn stated_scoring(
@@ -117,7 +164,7 @@ fn stated_scoring(
                 (start..next).collect()
             }
         };
-        subtasks.push(Subtask { points: points(worth)?, tests: members });
+        subtasks.push(Subtask { points: points(worth)?, tests: members, ..Subtask::default() });
     }
     by_subtasks(tests, subtasks)
 }
