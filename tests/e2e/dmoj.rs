@@ -211,6 +211,14 @@ fn a_python_checker_is_called_as_dmoj_calls_it() {
         );
         assert_eq!(mark(&project, "cat"), wanted, "{result}");
     }
+    for (more, wanted) in
+        [("", "wrong-answer 0"), ("pretest_test_cases: [{RIGHT}]", "checker-error 0")]
+    {
+        let project = problem(&format!("checker: c.py\ntest_cases: [{{RIGHT}}]\n{more}"));
+        project
+            .write("p/c.py", "def check(*_, case_position, **others): return case_position != 0");
+        assert_eq!(mark(&project, "cat"), wanted, "{more}");
+    }
 }
 
 fn a_linked_stream_may_be_used_or_not() {

@@ -139,10 +139,14 @@ impl Reader<'_> {
             Checker::BuiltIn(own) => settings = *own,
             Checker::Bridged(_) => {}
             Checker::Python(file, args) => {
-                let facts = json!({
-                    "point_value": points, "case_position": number - 1, "batch": batch.unwrap_or(0),
-                    "binary_data": is_binary, "problem_id": self.package.name,
+                let mut facts = json!({
+                    "point_value": points, "binary_data": is_binary, "problem_id": self.package.name,
                 });
+                // DMOJ counts pretests after the others, though it runs them first.
+                if !is_given(config.get("pretest_test_cases")) {
+                    facts["case_position"] = (number - 1).into();
+                    facts["batch"] = batch.unwrap_or(0).into();
+                }
                 helper_args = checker::python_arguments(file, args, facts);
             }
         }

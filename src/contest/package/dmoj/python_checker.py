@@ -60,6 +60,7 @@ def check(input_file, output_file, answer_file, checker, arguments):
     provide("dmoj.checkers.standard", check=standard)
     given, output, answer = (open(name, "rb").read() for name in [input_file, output_file, answer_file])
     unknown = ["submission_source", "submission_language", "execution_time", "case", "result"]
+    unknown += ["case_position", "batch"]
     arguments = {**{name: Unavailable(name) for name in unknown}, **json.loads(arguments)}
     function, worth = runpy.run_path(checker)["check"], arguments["point_value"]
     try:
