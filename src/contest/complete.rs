@@ -126,7 +126,10 @@ impl Maker<'_> {
             key.push(format!("{index} {is_given} {:?}", case.args));
             key.extend(recipe.programs().map(version));
             key.push(match &recipe.generator {
-                Some(call) => format!("{:?} {:?}", call.tries, call.stdin.as_ref().map(content)),
+                Some(call) => format!(
+                    "{:?}",
+                    (&call.tries, call.stdin.as_ref().map(content), call.settings_file)
+                ),
                 None => content(&case.input),
             });
         }
@@ -215,6 +218,12 @@ impl Maker<'_> {
                 failure = format!("{command} {}{said}", execution.ending);
             } else if input.is_empty() && call.makes_input {
                 failure = format!("{command} made no input");
+            } else if let Some(name) = call.settings_file.filter(|name| written(name).is_some()) {
+                let advice = "state those under the test's `yaml`, or run `bt generate`";
+                failure = format!(
+                    "{command} writes settings in {name}, which casebook cannot apply; {advice}"
+                );
+                break;
             } else {
                 let answer_file = call.answer_file.and_then(written);
                 return Ok(Generated { input, answer_file, errors: execution.stderr });

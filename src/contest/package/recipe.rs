@@ -24,6 +24,8 @@ pub(crate) struct GeneratorCall {
     pub input_files: Vec<String>,
     /// If it writes a file of this name, that is the answer in place of a solution's.
     pub answer_file: Option<&'static str>,
+    /// A file of this name would hold settings for the test, which come too late to be applied.
+    pub settings_file: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,7 @@ impl GeneratorCall {
             makes_input: true,
             input_files: Vec::new(),
             answer_file: None,
+            settings_file: None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The labelled solutions under `submissions/`.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use yaml_rust2::Yaml;
 
@@ -110,6 +110,19 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<(), Package
         }
     }
     Ok(())
+}
+
+/// The accepted solution that is marked as the model, or else the first.
+pub(super) fn model_solution(package: &Package) -> Option<PathBuf> {
+    let root = child(package.root(), "submissions");
+    let described = yaml::read(package, &child(&root, "submissions.yaml")).ok()?;
+    let is_model = |path: &PathBuf| {
+        let name = name_of(path.strip_prefix(&root).unwrap_or(path));
+        entries(&described).any(|(pattern, settings)| {
+            yaml::is_true(&settings["model_solution"]) && glob_matches(&pattern, &name)
+        })
+    };
+    programs_in(&child(&root, "accepted")).min_by_key(|path| !is_model(path))
 }
 
 fn read_descriptions(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha512};
 use yaml_rust2::Yaml;
 
-use crate::contest::package::kattis::{Format, child, listing};
+use crate::contest::package::kattis::Format;
 use crate::contest::package::yaml::{self, entries, is_given, items, number, scalar};
 use crate::contest::package::{AnswerSource, GeneratorCall, Package, TestRecipe};
 use crate::files::folder_of;
@@ -99,6 +99,8 @@ pub(super) struct RuleReader<'a> {
     pub format: &'a Format,
     /// The generators that are made of several files.
     pub generators: &'a Yaml,
+    /// It makes the answers where the file names no `solution`.
+    pub usual_solution: Option<PathBuf>,
 }
 
 impl RuleReader<'_> {
@@ -152,14 +154,17 @@ impl RuleReader<'_> {
             _ => None,
         };
         let is_whole = input.is_some() && answer.is_some();
-        let generator = call.map(|call| GeneratorCall { makes_input: input.is_none(), ..call });
-        let recipe = TestRecipe { generator, answer: source, form: FileForm::AnyText };
         let settings = match copied("yaml") {
             Some(file) if !is_given(&rule["yaml"]) => {
                 yaml::read(self.package, &file).map_err(|error| format!("is broken: {error}"))?
             }
             _ => rule["yaml"].clone(),
         };
+        // The settings that the rule gives take the place of any that its generator writes.
+        let settings_file = (!is_given(&settings)).then_some("testcase.yaml");
+        let makes_input = input.is_none();
+        let generator = call.map(|call| GeneratorCall { makes_input, settings_file, ..call });
+        let recipe = TestRecipe { generator, answer: source, form: FileForm::AnyText };
         Ok(Some(DescribedTest {
             input: input.unwrap_or(Text::of("")),
             answer: answer.unwrap_or(Text::of("")),
@@ -222,10 +227,7 @@ impl RuleReader<'_> {
                     self.package.inside(name.trim_start_matches('/')).ok().filter(|it| it.exists());
                 Some(path.ok_or(format!("needs the solution {}, which is missing", quoted(name)))?)
             }
-            None => {
-                let accepted = child(&child(self.package.root(), "submissions"), "accepted");
-                listing(&accepted).into_iter().next()
-            }
+            None => self.usual_solution.clone(),
         };
         let sources = path.map(|path| self.package.solution(path));
         Ok(sources.map_or(AnswerSource::Nothing, |it| AnswerSource::Solution(Box::new(it))))

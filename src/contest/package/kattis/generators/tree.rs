@@ -8,7 +8,7 @@ use yaml_rust2::Yaml;
 use super::Described;
 use super::rule::{self, Defaults, DescribedTest, RuleReader};
 use crate::contest::package::kattis::data::SETTINGS;
-use crate::contest::package::kattis::{Format, child};
+use crate::contest::package::kattis::{Format, child, submissions};
 use crate::contest::package::yaml::{check_keys, entries, is_given, items, scalar};
 use crate::contest::package::{MOST_TESTS, Package};
 use crate::text::quoted;
@@ -25,8 +25,9 @@ pub(super) fn describe(
     format: &Format,
     root: &Yaml,
 ) -> Result<Described, String> {
+    let usual_solution = submissions::model_solution(package);
     let mut reader = TreeReader {
-        rules: RuleReader { package, format, generators: &root["generators"] },
+        rules: RuleReader { package, format, generators: &root["generators"], usual_solution },
         tree: Described::default(),
         width: numbered_tests(root)?.to_string().len(),
         numbered: 0,
