@@ -28,8 +28,9 @@ pub(super) struct Args {
     /// Take problems from the Competitive Companion browser extension, until Ctrl-C
     #[arg(long, conflicts_with_all = ["source", "problem", "allow_read"])]
     listen: bool,
+    // clap drops a requirement for a flag that conflicts with another, so the conflicts are repeated.
     /// The port to listen on [default: the first free one that the extension sends to]
-    #[arg(long, value_name = "N", requires = "listen")]
+    #[arg(long, value_name = "N", requires = "listen", conflicts_with_all = ["source", "problem", "allow_read"])]
     port: Option<u16>,
 }
 

@@ -12,7 +12,7 @@ use crate::exec::shell_word;
 use crate::files::name_of;
 use crate::project::own_executable::own_command;
 use crate::report::Rerun;
-use crate::report::formats::Format;
+use crate::report::formats::{Format, Style, Verbosity};
 use crate::run::watch::Watched;
 use crate::run::{Outcome, RunError, RunOptions, Runner, Sink};
 
@@ -49,8 +49,9 @@ pub(super) struct Args {
     /// Fill the marks into a copy of Moodle's grading worksheet or of Canvas's gradebook export
     #[arg(long, value_name = "FILE", conflicts_with_all = ["bless", "filter", "debug"], help_heading = "A class")]
     gradebook: Option<PathBuf>,
+    // clap drops a requirement for a flag that conflicts with another, so the conflicts are repeated.
     /// Of several assignments in Canvas's gradebook, the one whose name has this text
-    #[arg(long, value_name = "TEXT", requires = "gradebook", help_heading = "A class")]
+    #[arg(long, value_name = "TEXT", requires = "gradebook", conflicts_with_all = ["bless", "filter", "debug"], help_heading = "A class")]
     column: Option<String>,
     /// Settle the marks that are withheld, by the lines that the report has printed for them
     #[arg(long, value_name = "FILE", conflicts_with = "bless", help_heading = "A class")]
@@ -59,7 +60,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATH", conflicts_with = "bless", help_heading = "A class")]
     feedback: Option<PathBuf>,
     /// Let those files show the data of secret tests too
-    #[arg(long, requires = "feedback", help_heading = "A class")]
+    #[arg(long, requires = "feedback", conflicts_with = "bless", help_heading = "A class")]
     show_secret: bool,
     /// The form of the report
     #[arg(long, default_value = "human", ignore_case = true, help_heading = "Report", value_parser = one_of(FORMATS))]
@@ -90,7 +91,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         let why = "`--bless` takes its answers from one solution, so give only that";
         return Err(RunError::Refused(why.to_owned()));
     }
-    let repeated = shell_word(options.solutions[0].to_string())
+    let repeated = Vec::from_iter(args.solutions.iter().map(shell_word)).join(" ")
         + &flag("tests", args.tests.as_deref().map(name_of))
         + &flag("problem", args.problem.as_ref())
         + &args.contest.repeated()
@@ -100,6 +101,7 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         let mut style = args.report.style(context, Rerun { before, after: String::new() });
         style.layout.shows_marks = true;
         let run_options = args.report.run_options(&style);
+        check_report_flags(args, &style, &run_options)?;
         let listed = if has_several { Listed::Solutions } else { Listed::Cases };
         let junit = args.report.junit.as_deref();
         let mut report = ContestReport::new(context.notifier, args.format, style, junit, listed)?;
@@ -118,4 +120,20 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         report.end(outcome)
     };
     context.repeat_if(args.watch, || options.test_files(), round)
+}
+
+/// JSON always has every case, and CSV has none.
+fn check_report_flags(args: &Args, style: &Style, options: &RunOptions) -> Result<(), RunError> {
+    let is_csv = args.format == MarksFormat::Csv;
+    let has_files = args.report.junit.is_some() || args.feedback.is_some();
+    let why = if style.verbosity == Verbosity::Verbose
+        && (is_csv || args.format == MarksFormat::Usual(Format::Json))
+    {
+        "`--verbose` is for the readable report, so leave out either it or `--format`"
+    } else if options.detail.full_diff && is_csv && !has_files {
+        "`--format csv` shows no difference, so leave out either it or `--full-diff`"
+    } else {
+        return Ok(());
+    };
+    Err(RunError::Refused(why.to_owned()))
 }

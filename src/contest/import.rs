@@ -43,8 +43,9 @@ impl Importer<'_> {
         let found = Search { scenarios: None, sandbox: sandbox.as_ref() }.find(source)?;
         self.tell_left_out(found.left_out.iter().chain(&found.warnings));
         if found.packages.len() > 1 && problem.is_some() {
-            let why = "holds several problems, so each keeps its own name in place of `--problem`";
-            self.console.tell(Label::Warning, &format!("{} {why}", name_of(source)));
+            let why =
+                "holds several problems, and `--problem` names one; import each by its own path";
+            return Err(RunError::Refused(format!("{} {why}", name_of(source))));
         }
         let (mut taken, mut total, mut outcome) = (HashSet::new(), 0, Outcome::Success);
         for package in &found.packages {

@@ -78,6 +78,7 @@ fn judge_solutions(
     let timing =
         if count == SolutionCount::Several { Timing::RerunsCloseCalls } else { Timing::Plain };
     let packages = assignments.iter().map(|(package, _)| package);
+    options.check_filters(packages.clone())?;
     let of_many = (count == SolutionCount::Several)
         .then(|| confinement::for_many(project, packages, options))
         .flatten();

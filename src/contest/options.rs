@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::class::{is_download, path_of_copy};
+use super::package::Package;
 use crate::exec::{CommandLine, ExecError, Profile, find_on_path};
 use crate::files::{entries_of, folder_of, glob_matches, has_extension, resolve_folder};
-use crate::model::Settings;
-use crate::project::{ProblemConfig, Setup, Solution, find_root};
+use crate::model::{Protocol, Settings};
+use crate::project::{Judging, ProblemConfig, Setup, Solution, find_root};
 use crate::run::watch::{files_under, scenario_files};
 use crate::run::{Label, RunError, Sink};
 use crate::sys;
@@ -48,6 +49,20 @@ impl JudgeOptions {
             || self.feedback.is_some()
             || self.decisions.is_some()
             || self.gradebook.is_some()
+    }
+
+    /// Refuses a filter that none of these problems has a test for.
+    pub(super) fn check_filters<'p>(
+        &self,
+        packages: impl Iterator<Item = &'p Package> + Clone,
+    ) -> Result<(), RunError> {
+        let tests = || packages.clone().flat_map(|package| &package.tests);
+        match self.filters.iter().find(|filter| !tests().any(|test| test.matches(filter))) {
+            Some(filter) => {
+                Err(RunError::Refused(format!("no test's name contains {}", quoted(filter))))
+            }
+            None => Ok(()),
+        }
     }
 
     /// These may lie among the submissions.
@@ -101,13 +116,29 @@ pub(crate) fn find_solutions(text: &str) -> Result<Vec<CommandLine>, RunError> {
     Ok(vec![command])
 }
 
+/// Refuses a flag that would have no effect on a problem that is judged in this way.
+pub(crate) fn check_judging_flags(
+    config: &ProblemConfig,
+    judging: &Judging,
+) -> Result<(), RunError> {
+    let Settings { tolerance, letter_case, .. } = config.flag_settings;
+    let protocol = judging.interactor().map(|interactor| interactor.protocol);
+    let why = if (tolerance.is_some() || letter_case.is_some()) && !judging.is_comparison() {
+        "`--tolerance` and `--ignore-case` are not used, as a checker or an interactor judges"
+    } else if protocol == Some(Protocol::Kattis) && config.commands.checker.is_some() {
+        "the checker would not be used, as an interactor of Kattis's kind judges alone"
+    } else if protocol.is_some() && config.program.contest_files.is_some() {
+        "the contest's files would not be used, as an interactor talks over the standard streams"
+    } else {
+        return Ok(());
+    };
+    Err(RunError::Refused(why.to_owned()))
+}
+
 /// Says which flags have been given, and have no effect on this solution.
 pub(crate) fn warn_of_idle_flags(config: &ProblemConfig, setup: &Setup, sink: &mut dyn Sink) {
-    let Settings { tolerance, letter_case, .. } = config.flag_settings;
-    if (tolerance.is_some() || letter_case.is_some()) && !setup.judging.is_comparison() {
-        let why =
-            "`--tolerance` and `--ignore-case` are not used, as a checker or an interactor judges";
-        sink.tell(Label::Warning, why);
+    if let Err(error) = check_judging_flags(config, &setup.judging) {
+        sink.tell(Label::Warning, &error.to_string());
     }
     let unchecked = match &setup.solution {
         Solution::Program(program) => program.crash_reader.is_none().then_some(&*program.name),

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::complete::complete;
 use super::jury_points::learn_jury_points;
+use super::options::check_judging_flags;
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
 use super::{Session, confinement, tell_some};
 use crate::contest::package::{Package, PointsRule, Severity, Test, UnstatedLimits};
 use crate::exec::Worker;
-use crate::files::name_of;
 use crate::model::{Expectation, Settings};
 use crate::project::{Builder, Helper, HelperRules, Judging};
 use crate::run::{Label, RunError, Sink};
@@ -87,6 +87,7 @@ pub(crate) fn prepare(
     let passes = package.judging.passes.unwrap_or(helpers.rules.passes);
     helpers.rules = HelperRules { passes, limits: package.limits.of_helpers() };
     let judging = Judging::new(&config, helpers);
+    check_judging_flags(&config, &judging)?;
     // These arguments are only for the package's own checker.
     if checkers.is_empty() {
         package.tests.iter_mut().for_each(|test| test.change_details(|it| it.checker_args.clear()));
@@ -116,7 +117,7 @@ pub(super) fn prepare_for_judging(
     if !runner.options().for_blessing && problem.judging.interactor().is_none() {
         leave_unanswered_unjudged(&mut problem.package, count, *sink);
     }
-    let tests = wanted_tests(*sink, &problem, filters)?;
+    let tests = wanted_tests(&problem, filters)?;
     settle_time_limit(builder, *sink, &mut problem)?;
     Ok((problem, tests))
 }
@@ -142,21 +143,10 @@ fn leave_unanswered_unjudged(package: &mut Package, count: SolutionCount, sink: 
     }
 }
 
-fn wanted_tests(
-    sink: &mut dyn Sink,
-    problem: &ContestProblem,
-    filters: &[String],
-) -> Result<Vec<usize>, RunError> {
+fn wanted_tests(problem: &ContestProblem, filters: &[String]) -> Result<Vec<usize>, RunError> {
     let tests = &problem.package.tests;
     let mut wanted: Vec<usize> = (0..tests.len()).collect();
-    let matches = |filter: &String, at: usize| tests[at].name().contains(&name_of(filter.as_ref()));
-    for filter in filters {
-        if !wanted.iter().any(|&at| matches(filter, at)) {
-            let warning = format!("no test's name contains {}", quoted(filter));
-            sink.tell(Label::Warning, &warning);
-        }
-    }
-    wanted.retain(|&at| filters.is_empty() || filters.iter().any(|filter| matches(filter, at)));
+    wanted.retain(|&at| filters.is_empty() || filters.iter().any(|it| tests[at].matches(it)));
     if wanted.is_empty() {
         let why = format!("no case was run: {} has no test to judge", problem.package);
         return Err(RunError::Refused(why));

@@ -17,7 +17,7 @@ use crate::contest::package::{Found, Package, Search, Severity, Side, Solutions}
 use crate::contest::results::{SolutionResult, TimeLimitFinding, Validation};
 use crate::exec::Cancel;
 use crate::files::name_of;
-use crate::model::{SpecSource, Verdict};
+use crate::model::{Settings, SpecSource, Verdict};
 use crate::project::Project;
 use crate::run::{Label, Outcome, RunError, Sink};
 use crate::scenario::CONFIG_FILE;
@@ -95,6 +95,10 @@ fn find_problems(session: &mut Session, path: &Path) -> Result<Found, RunError> 
     } else if has_flag && found.packages.len() > 1 {
         let count = found.packages.len();
         format!("`--spec` is for one problem, but {place} has {count}; give the folder of one")
+    } else if project.flags.settings != Settings::default()
+        && !found.packages.iter().any(Package::is_from_contest)
+    {
+        format!("{place} has no solution to run, so leave out `--time-limit` and `--memory-limit`")
     } else {
         return Ok(found);
     };

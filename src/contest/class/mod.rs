@@ -64,6 +64,7 @@ pub(super) fn mark_class(
         let why = "`--bless` takes its answers from one solution, so give only that";
         return Err(RunError::Refused(why.to_owned()));
     }
+    options.check_filters(class.problems.iter())?;
     session.report.begin_class()?;
     let sandbox = confinement::for_many(session.builder.project, class.problems.iter(), options);
     // A problem that cannot be judged should be found before any time is spent on the others.

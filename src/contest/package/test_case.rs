@@ -65,6 +65,10 @@ impl Test {
         self.label.as_ref().map_or(self.file.clone(), |label| format!("{}::{label}", self.file))
     }
 
+    pub fn matches(&self, filter: &str) -> bool {
+        self.name().contains(&name_of(filter.as_ref()))
+    }
+
     /// Changes what the package says of it.
     pub fn change_details(&mut self, change: impl FnOnce(&mut PairDetails)) {
         if let Ok(case) = &mut self.case

@@ -78,7 +78,12 @@ impl ContestReport {
 
     /// Whether a readable report would show each case.
     pub fn shows_cases(&self) -> bool {
-        self.listed == Listed::Cases || self.style.verbosity == Verbosity::Verbose
+        match self.style.verbosity {
+            Verbosity::Verbose => true,
+            // The flags that ask for more of a failure are otherwise meant for the students' files.
+            Verbosity::Thorough if self.feedback.is_none() => true,
+            _ => self.listed == Listed::Cases,
+        }
     }
 
     fn is_json(&self) -> bool {
