@@ -197,5 +197,7 @@ fn a_broken_link_is_not_taken_for_an_absent_file() {
         }
         std::fs::remove_file(project.path(needed)).unwrap();
     }
-    project.link("q", "absent").run("verify").warns("warning: q: ");
+    project.link("q", "absent").run("verify").exits(2).warns("error: q: ");
+    project.pair("t/1", "1", "1").link("t/large", "absent");
+    project.run("judge cat --tests t").exits(2).warns("error: t/large: ");
 }

@@ -26,6 +26,8 @@ pub(crate) struct Found {
     pub left_out: Vec<String>,
     /// Messages on the files that are left out, and look as if they were meant as tests.
     pub warnings: Vec<String>,
+    /// Messages on the links and the folders that cannot be read, and so may hide tests.
+    pub unreadable: Vec<String>,
     has_opened_zip: bool,
 }
 
@@ -210,6 +212,7 @@ impl Search<'_> {
         }
         found.left_out.extend(loose.findings.take(Severity::LeftOut));
         found.warnings.extend(loose.findings.take(Severity::Note));
+        found.unreadable.extend(loose.findings.take(Severity::MissingTests));
         // Inputs without answers are no problem of their own, but they can be run beside scenarios.
         let others = &found.packages[before..];
         let can_be_run = self.scenarios.is_some() && !others.iter().any(Package::is_from_contest);
@@ -253,7 +256,8 @@ fn contents(loose: &mut Package) -> (Vec<PathBuf>, Vec<PathBuf>) {
             Err(error) => {
                 let why =
                     error.io_error().map_or("a link that loops".to_owned(), ToString::to_string);
-                loose.note(error.path().unwrap_or(&root), why);
+                let what = format!("{why}; it may hide tests, so mend it or move it away");
+                loose.report(Severity::MissingTests, error.path().unwrap_or(&root), what);
             }
         }
     }
