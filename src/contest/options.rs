@@ -57,6 +57,10 @@ impl JudgeOptions {
         packages: impl Iterator<Item = &'p Package> + Clone,
     ) -> Result<(), RunError> {
         let tests = || packages.clone().flat_map(|package| &package.tests);
+        // A package that could not be read has no tests, and its own error says more.
+        if packages.clone().any(|package| package.tests.is_empty()) {
+            return Ok(());
+        }
         match self.filters.iter().find(|filter| !tests().any(|test| test.matches(filter))) {
             Some(filter) => {
                 Err(RunError::Refused(format!("no test's name contains {}", quoted(filter))))

@@ -175,8 +175,8 @@ fn a_validators_build_script_is_run_again() {
     project.write("p/problem.yaml", "validation: custom").pair("p/data/secret/1", "", "");
     project.write("p/output_validators/check/build", script);
     for (status, code) in [(42, 0), (43, 1)] {
-        project.write("outside", format!("#!/bin/sh\nexit {status}\n"));
-        project.run("judge cat --tests p --allow-read outside").exits(code);
+        project.write("outside", format!("#!/bin/sh\nread line && exit 43\nexit {status}\n"));
+        project.run("judge cat --tests p --time-limit 10s --allow-read outside").exits(code);
     }
 }
 

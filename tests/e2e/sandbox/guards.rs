@@ -170,7 +170,7 @@ fn a_new_kattis_package_lets_a_solution_write_only_if_it_says_so() {
     ] {
         project.write("p/problem.yaml", manifest);
         assert_eq!(
-            project.run("judge a.py b.py --tests p --format json").marks(),
+            project.run("judge a.py b.py --tests p --time-limit 10s --format json").marks(),
             [verdict, "pass 1"]
         );
     }

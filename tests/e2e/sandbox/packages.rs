@@ -84,7 +84,8 @@ fn a_package_may_link_to_itself_the_system_python_and_a_contests_headers() {
     project
         .write("testlib.h", "#define SCORE \"1.0\"")
         .link("p/check/testlib.h", "../../testlib.h");
-    let checker = "#include <stdio.h>\n#include \"testlib.h\"\nint main() { puts(SCORE); }";
+    let checker = "#include <stdio.h>\n#include \"testlib.h\"\nint main(int count, char **args) {
+        puts(fgetc(fopen(args[3], \"r\")) == '1' ? SCORE : \"0\"); }";
     project.write("p/check/checker.c", checker);
     project.write("tools/python3.99", "").link("p/.venv/bin/python", "../../../tools/python3.99");
     project.link("p/shell", "/bin/sh");
