@@ -18,7 +18,7 @@ use crate::toolchain::{Origin, Sources};
 
 /// Those of the checkers that DMOJ has itself.
 const ARGUMENTS: &str = "precision error_mode filter_new_line split_on pe_allowed feedback files \
-    lang flags type args_format_string time_limit memory_limit compiler_time_limit";
+    lang flags type args_format_string time_limit memory_limit compiler_time_limit cached";
 
 #[derive(Clone)]
 pub(super) enum Checker {
