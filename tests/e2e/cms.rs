@@ -7,6 +7,7 @@ crate::trials![
     a_task_brings_its_files_limits_subtasks_and_checker,
     points_follow_the_score_type_and_are_rounded_as_cms_does,
     outputs_are_compared_by_the_words_of_each_line,
+    #[cfg(unix)]
     an_input_reaches_the_solution_byte_for_byte,
     a_solution_is_built_with_the_tasks_grader => ["python3"],
 ];
@@ -77,6 +78,8 @@ fn points_follow_the_score_type_and_are_rounded_as_cms_does() {
     }
 }
 
+/// On Windows, C would change the line ends itself.
+#[cfg(unix)]
 fn an_input_reaches_the_solution_byte_for_byte() {
     let project = task(&format!("{STREAMS}n_input: 1"), 1, &[(0, "239 187 191 55 13 10")]);
     project.write("p/input/input0.txt", "\u{feff}7\r\n");

@@ -10,6 +10,7 @@ crate::trials![
     a_failure_leaves_nothing_to_the_rest_of_its_batch,
     an_archives_tests_are_found_by_name_and_imported,
     built_in_checkers_apply_to_each_case,
+    #[cfg(unix)]
     built_in_checkers_take_bytes_and_doubles_as_dmoj_does,
     a_bridged_checker_gives_partial_points,
     a_python_checker_is_called_as_dmoj_calls_it => ["python3"],
@@ -130,7 +131,8 @@ fn built_in_checkers_apply_to_each_case() {
 }
 
 /// Each verdict follows from the checker's source in `dmoj/checkers/`. DMOJ mends the line ends of
-/// the answer, and leaves the output as it is.
+/// the answer, and leaves the output as it is. On Windows, C would change the line ends itself.
+#[cfg(unix)]
 fn built_in_checkers_take_bytes_and_doubles_as_dmoj_does() {
     let tenth = "{name: floatsabs, args: {precision: 1}}";
     let cases = [
@@ -158,7 +160,7 @@ fn built_in_checkers_take_bytes_and_doubles_as_dmoj_does() {
     for (at, (checker, answer, output, _)) in cases.iter().enumerate() {
         init += &format!("- {{in: {at}.in, out: {at}.out, checker: {checker}}}\n");
         let codes = String::from_iter(output.bytes().map(|byte| format!("{byte} ")));
-        project.write(&format!("p/{at}.in"), codes).write(&format!("p/{at}.out"), answer);
+        project.write(format!("p/{at}.in"), codes).write(format!("p/{at}.out"), answer);
     }
     project.write("p/init.yml", init);
     project.c_program("say.c", r#"for (int byte; scanf("%d", &byte) == 1;) putchar(byte);"#);
