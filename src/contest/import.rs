@@ -41,7 +41,7 @@ impl Importer<'_> {
         let project = Project::load(self.registry, Overrides { sandbox, ..Overrides::default() })?;
         let sandbox = project.sandbox_for_strangers();
         let found = Search { scenarios: None, sandbox: sandbox.as_ref() }.find(source)?;
-        self.tell_left_out(found.left_out.iter().chain(&found.warnings).chain(&found.unreadable));
+        self.tell_left_out(found.left_out.iter().chain(&found.warnings).chain(&found.lost_tests));
         if found.packages.len() > 1 && problem.is_some() {
             let why =
                 "holds several problems, and `--problem` names one; import each by its own path";

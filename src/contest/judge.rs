@@ -83,7 +83,7 @@ fn judge_solutions(
         .then(|| confinement::for_many(project, packages, options))
         .flatten();
     for (package, commands) in assignments {
-        let (problem, tests) = prepare_for_judging(session, package, &options.filters, count)?;
+        let (problem, tests) = prepare_for_judging(session, package, options, count)?;
         let is_source = |path: &Path| path.is_dir() || project.languages.is_source(path);
         if problem.package.solutions.options.restrictions.need_source()
             && let Some(command) = commands.iter().find(|it| !is_source(&it.first_path()))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::complete::complete;
 use super::jury_points::learn_jury_points;
-use super::options::check_judging_flags;
+use super::options::{JudgeOptions, check_judging_flags};
 use super::problem::{ContestProblem, build_all};
 use super::time_limit::settle_time_limit;
 use super::{Session, confinement, tell_some};
@@ -109,30 +109,40 @@ pub(crate) fn prepare(
 pub(super) fn prepare_for_judging(
     Session { builder, runner, report: sink }: &mut Session,
     mut package: Package,
-    filters: &[String],
+    options: &JudgeOptions,
     count: SolutionCount,
 ) -> Result<(ContestProblem, Vec<usize>), RunError> {
     package.findings.refuse_missing_tests();
     let mut problem = prepare(builder, *sink, package)?;
     if !runner.options().for_blessing && problem.judging.interactor().is_none() {
-        leave_unanswered_unjudged(&mut problem.package, count, *sink);
+        leave_unanswered_unjudged(&mut problem.package, options, count, *sink)?;
     }
-    let tests = wanted_tests(&problem, filters)?;
+    let tests = wanted_tests(&problem, &options.filters)?;
     settle_time_limit(builder, *sink, &mut problem)?;
     Ok((problem, tests))
 }
 
 /// A contestant's folder often has an input that is only for trying things by hand. It is run to
-/// show one solution's output, and left out for several.
-fn leave_unanswered_unjudged(package: &mut Package, count: SolutionCount, sink: &mut dyn Sink) {
+/// show one solution's output, and left out for several, unless the user has named its folder as the tests.
+fn leave_unanswered_unjudged(
+    package: &mut Package,
+    options: &JudgeOptions,
+    count: SolutionCount,
+    sink: &mut dyn Sink,
+) -> Result<(), RunError> {
     let is_loose = !package.is_from_contest();
     let is_unanswered = |test: &mut Test| {
         is_loose && !test.has_answer() && test.case.as_ref().is_ok_and(|it| it.pair().is_some())
     };
     if count == SolutionCount::Several {
-        let why = |test: Test| format!("{} has no answer file, so it is not judged", test.name());
+        let why =
+            |test: Test| format!("{} has no answer file, so it cannot be judged", test.name());
         let warnings: Vec<String> = package.tests.extract_if(.., is_unanswered).map(why).collect();
-        return tell_some(sink, Label::Warning, &warnings);
+        if options.tests.is_some() && !warnings.is_empty() {
+            let advice = "`--bless` writes answers from a solution that you trust";
+            return Err(RunError::Refused(format!("{}; {advice}", warnings.join("\n"))));
+        }
+        tell_some(sink, Label::Warning, &warnings);
     }
     for test in &mut package.tests {
         if is_unanswered(test)
@@ -141,6 +151,7 @@ fn leave_unanswered_unjudged(package: &mut Package, count: SolutionCount, sink: 
             Arc::make_mut(case).expectation = Expectation::None;
         }
     }
+    Ok(())
 }
 
 fn wanted_tests(problem: &ContestProblem, filters: &[String]) -> Result<Vec<usize>, RunError> {

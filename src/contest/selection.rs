@@ -64,10 +64,10 @@ pub(crate) fn search_tests(project: &Project, place: Option<&Path>) -> Result<Fo
     let path = place.unwrap_or(".".as_ref());
     let mut found = search.find(path)?;
     // The current folder holds much besides tests, but a folder that the user names is all wanted.
-    if place.is_some() && !found.unreadable.is_empty() {
-        return Err(RunError::Refused(found.unreadable.join("\n")));
+    if place.is_some() && !found.lost_tests.is_empty() {
+        return Err(RunError::Refused(found.lost_tests.join("\n")));
     }
-    found.warnings.append(&mut found.unreadable);
+    found.warnings.append(&mut found.lost_tests);
     // `add` and `import` write into the project's own folder, even from one of its subfolders.
     let own = project.scenario_folder();
     let is_within_package =

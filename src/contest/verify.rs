@@ -81,8 +81,8 @@ fn find_problems(session: &mut Session, path: &Path) -> Result<Found, RunError> 
     let sandbox = project.sandbox_for_strangers();
     let mut found = Search { scenarios, sandbox: sandbox.as_ref() }.find(path)?;
     tell_some(session.report, Label::Warning, &found.warnings);
-    tell_some(session.report, Label::Error, &found.unreadable);
-    session.report.totals.defects += found.unreadable.len();
+    tell_some(session.report, Label::Error, &found.lost_tests);
+    session.report.totals.defects += found.lost_tests.len();
     let lacks_spec = |it: &mut Package| !it.is_from_contest() && spec_of(project, it).is_none();
     let left_out = Vec::from_iter(found.packages.extract_if(.., lacks_spec));
     for package in left_out.iter().filter(|_| has_specs) {

@@ -71,7 +71,7 @@ pub(super) fn mark_class(
     let mut problems = Vec::new();
     for (index, package) in std::mem::take(&mut class.problems).into_iter().enumerate() {
         let (problem, tests) =
-            prepare_for_judging(session, package, &options.filters, SolutionCount::Several)?;
+            prepare_for_judging(session, package, options, SolutionCount::Several)?;
         problems.push(MarkedProblem { index, problem, tests });
     }
     let languages = &session.builder.project.languages;

@@ -26,8 +26,8 @@ pub(crate) struct Found {
     pub left_out: Vec<String>,
     /// Messages on the files that are left out, and look as if they were meant as tests.
     pub warnings: Vec<String>,
-    /// Messages on the links and the folders that cannot be read, and so may hide tests.
-    pub unreadable: Vec<String>,
+    /// Messages on what may be a test that is lost, such as a broken link or an answer with no input.
+    pub lost_tests: Vec<String>,
     has_opened_zip: bool,
 }
 
@@ -170,6 +170,9 @@ impl Search<'_> {
         for folder in folders {
             self.add(found, &folder, &loose.show(&folder), Zips::LeftOut)?;
         }
+        // Beside contest packages, loose files are no tests of any problem.
+        let of_strays =
+            if found.packages.len() > before { Severity::Note } else { Severity::MissingTests };
         let (scenario_files, mut files): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| has_extension(file, &["toml"]));
         if let Some(shared) = self.scenarios {
@@ -186,7 +189,7 @@ impl Search<'_> {
                     loose.findings.add(Severity::LeftOut, error.to_string())
                 }
                 Err(error) => {
-                    loose.findings.add(Severity::Note, format!("{error}; it is left out"))
+                    loose.findings.add(of_strays, format!("{error}; mend it or move it away"))
                 }
             }
         }
@@ -196,9 +199,13 @@ impl Search<'_> {
         }
         let is_misnamed = |file: &mut PathBuf| file.file_name().is_some_and(is_misnamed);
         for file in files.extract_if(.., is_misnamed) {
-            loose.note(&file, "it is left out, as a scenario's name must end in `.toml`");
+            loose.report(
+                of_strays,
+                &file,
+                "it is left out, as a scenario's name must end in `.toml`",
+            );
         }
-        pairs::read(&mut loose, files);
+        pairs::read(&mut loose, files, of_strays);
         // Tests that have been unpacked usually still have their zip file beside them.
         let has_pairs = loose.tests.iter().any(super::Test::has_answer);
         let has_tests = has_pairs || found.packages.len() > before;
@@ -212,7 +219,7 @@ impl Search<'_> {
         }
         found.left_out.extend(loose.findings.take(Severity::LeftOut));
         found.warnings.extend(loose.findings.take(Severity::Note));
-        found.unreadable.extend(loose.findings.take(Severity::MissingTests));
+        found.lost_tests.extend(loose.findings.take(Severity::MissingTests));
         // Inputs without answers are no problem of their own, but they can be run beside scenarios.
         let others = &found.packages[before..];
         let can_be_run = self.scenarios.is_some() && !others.iter().any(Package::is_from_contest);

@@ -112,7 +112,8 @@ fn is_compiled_program(file: &Path) -> bool {
         && ELF_AND_MACH_O.contains(&&start)
 }
 
-pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
+/// `of_strays` is how much an answer with no input matters.
+pub(super) fn read(package: &mut Package, files: Vec<PathBuf>, of_strays: Severity) {
     let root = package.location.path.clone();
     let names: Vec<String> =
         files.iter().map(|file| name_of(file.strip_prefix(&root).unwrap_or(file))).collect();
@@ -142,8 +143,8 @@ pub(super) fn read(package: &mut Package, files: Vec<PathBuf>) {
         members.sort_by_key(|(role, ..)| role.answer_rank);
         let (role, input, name) = &members[0];
         if role.answer_rank.is_some() {
-            let why = "unpaired: no input file, so it is left out";
-            members.iter().for_each(|it| package.note(it.1, why));
+            let why = "unpaired: no input file; add that, or move this away";
+            members.iter().for_each(|it| package.report(of_strays, it.1, why));
             continue;
         }
         let answer = match &members[1..] {
