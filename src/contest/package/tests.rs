@@ -129,6 +129,7 @@ fn cms_takes_its_points_from_its_manifest_or_its_script() {
         ("time_limit: 1", "1\n2", 50.0),
         ("total_value: 10", "1\n#COPY: x", 5.0),
         ("n_input: 2", "#ST: 30\n1\n# a comment\n#ST: 70\n2", 30.0),
+        ("n_input: 2", "# a lone CR\r#ST: 30\r1\r#ST: 70\r2", 30.0),
         ("{n_input: 2, score_type: Sum, score_type_parameters: 7}", "", 7.0),
         ("{n_input: 2, score_type: GroupMin, score_type_parameters: [[100, 2]]}", "", 0.0),
     ] {
@@ -165,6 +166,7 @@ fn a_rule_that_cannot_be_honoured_is_refused_by_name() {
         (("problem.xml", &run_twice), "", "twice"),
         (("task.yaml", "output_only: true"), "", "output-only"),
         (("task.yaml", "n_input: 1"), "check/manager.cpp", "communication"),
+        (("init.yml", "checker: {args: {}}\rtest_cases: [{}]"), "", "lacks its `name`"),
         (("init.yml", "test_cases: [{}]\npoints+: 1"), "", "points+"),
     ] {
         let package = read(&[manifest], others);

@@ -72,7 +72,7 @@ fn count(value: &Yaml) -> Result<usize, String> {
 /// The number of tests, and any subtasks. A line is a test, a comment, or a directive in capitals.
 fn read_script(text: &str) -> Result<(usize, Vec<Subtask>), String> {
     let (mut tests, mut subtasks) = (0, Vec::<Subtask>::new());
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let at_line = |why: &str| format!("gen/GEN:{number}: {why}");
         let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));
         let has_arguments = !arguments.trim().is_empty();

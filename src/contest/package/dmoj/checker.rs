@@ -33,6 +33,9 @@ impl Checker {
     pub fn of(package: &Package, config: Config) -> Result<Self, String> {
         let checker = config.get("checker");
         let name = scalar(if checker.is_hash() { &checker["name"] } else { checker });
+        if checker.is_hash() && name.is_none() {
+            return Err("a `checker` lacks its `name`".to_owned());
+        }
         let (name, args) = (name.unwrap_or("standard".to_owned()), &checker["args"]);
         yaml::check_keys(checker, "name args")?;
         // A Python file's arguments are its own.

@@ -31,7 +31,7 @@ const TOP_KEYS: &str = "archive test_cases pretest_test_cases symlinks hints unb
 pub(super) fn is_package(folder: &Path) -> bool {
     let text = read_text(&folder.join(MANIFEST)).unwrap_or_default().to_lowercase();
     let is_key = |line: &str| ["test_cases", "archive:"].iter().any(|key| line.starts_with(key));
-    text.lines().any(is_key) || (text.starts_with('{') && text.contains("test_cases"))
+    text.split(['\n', '\r']).any(is_key) || (text.starts_with('{') && text.contains("test_cases"))
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
