@@ -12,7 +12,7 @@ use crate::exec::shell_word;
 use crate::files::name_of;
 use crate::project::own_executable::own_command;
 use crate::report::Rerun;
-use crate::report::formats::{Format, Style, Verbosity};
+use crate::report::formats::Format;
 use crate::run::watch::Watched;
 use crate::run::{Outcome, RunError, RunOptions, Runner, Sink};
 
@@ -101,7 +101,6 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         let mut style = args.report.style(context, Rerun { before, after: String::new() });
         style.layout.shows_marks = true;
         let run_options = args.report.run_options(&style);
-        check_report_flags(args, &style, &run_options)?;
         let listed = if has_several { Listed::Solutions } else { Listed::Cases };
         let junit = args.report.junit.as_deref();
         let mut report = ContestReport::new(context.notifier, args.format, style, junit, listed)?;
@@ -120,20 +119,4 @@ pub(super) fn main(args: &Args, context: &Context) -> Result<Outcome, RunError> 
         report.end(outcome)
     };
     context.repeat_if(args.watch, || options.test_files(), round)
-}
-
-/// JSON always has every case, and CSV has none.
-fn check_report_flags(args: &Args, style: &Style, options: &RunOptions) -> Result<(), RunError> {
-    let is_csv = args.format == MarksFormat::Csv;
-    let has_files = args.report.junit.is_some() || args.feedback.is_some();
-    let why = if style.verbosity == Verbosity::Verbose
-        && (is_csv || args.format == MarksFormat::Usual(Format::Json))
-    {
-        "`--verbose` is for the readable report, so leave out either it or `--format`"
-    } else if options.detail.full_diff && is_csv && !has_files {
-        "`--format csv` shows no difference, so leave out either it or `--full-diff`"
-    } else {
-        return Ok(());
-    };
-    Err(RunError::Refused(why.to_owned()))
 }

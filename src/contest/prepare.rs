@@ -123,7 +123,7 @@ pub(super) fn prepare_for_judging(
 }
 
 /// A contestant's folder often has an input that is only for trying things by hand. It is run to
-/// show one solution's output, and left out for several, unless the user has named its folder as the tests.
+/// show one solution's output, and left out for several, unless it lies under `--tests`.
 fn leave_unanswered_unjudged(
     package: &mut Package,
     options: &JudgeOptions,
