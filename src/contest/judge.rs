@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::class::{contents_of, find_class, mark_class};
 use super::marking::{Marking, Timing};
-use super::options::{JudgeOptions, warn_of_idle_flags};
+use super::options::{JudgeOptions, warn_of_idle_debug};
 use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::selection::{assign_tests, search_tests};
@@ -107,7 +107,7 @@ fn judge_solutions(
         watched.add_built(project, configs, builder);
         let submissions = submissions?;
         for setup in submissions.iter().flat_map(|it| &it.setup) {
-            warn_of_idle_flags(&problem.config, setup, session.report);
+            warn_of_idle_debug(&problem.config, setup, session.report);
         }
 
         let plan = Marking::new(&problem, &submissions, tests, timing);

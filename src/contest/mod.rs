@@ -28,7 +28,7 @@ mod verify;
 use class::{Choice, ClassResult, FilledSheet, StudentResult};
 pub(crate) use import::Importer;
 pub(crate) use judge::judge;
-pub(crate) use options::{JudgeOptions, find_solutions, warn_of_idle_flags};
+pub(crate) use options::{JudgeOptions, check_judging_flags, find_solutions, warn_of_idle_debug};
 pub(crate) use prepare::prepare;
 pub(crate) use problem::{ContestProblem, case_of_texts, on_judge, without_checkers};
 pub(crate) use selection::{Assignments, assign_tests, search_tests};

@@ -139,11 +139,8 @@ pub(crate) fn check_judging_flags(
     Err(RunError::Refused(why.to_owned()))
 }
 
-/// Says which flags have been given, and have no effect on this solution.
-pub(crate) fn warn_of_idle_flags(config: &ProblemConfig, setup: &Setup, sink: &mut dyn Sink) {
-    if let Err(error) = check_judging_flags(config, &setup.judging) {
-        sink.tell(Label::Warning, &error.to_string());
-    }
+/// Says so if `--debug` only lifts the limits of this solution.
+pub(crate) fn warn_of_idle_debug(config: &ProblemConfig, setup: &Setup, sink: &mut dyn Sink) {
     let unchecked = match &setup.solution {
         Solution::Program(program) => program.crash_reader.is_none().then_some(&*program.name),
         _ => Some(&*setup.problem),

@@ -3,6 +3,7 @@
 mod choice_edits;
 mod error;
 mod find;
+mod flags;
 mod growth;
 mod pool;
 mod record;
@@ -29,7 +30,7 @@ pub(crate) use subject::{name_after, named_solution};
 
 use crate::contest::package::WantedTests;
 use crate::contest::{
-    Assignments, assign_tests, prepare, search_tests, settle_time_limit, warn_of_idle_flags,
+    Assignments, assign_tests, prepare, search_tests, settle_time_limit, warn_of_idle_debug,
 };
 use crate::exec::{CommandLine, Reply, Worker};
 use crate::files::{name_of, read_text};
@@ -75,7 +76,8 @@ pub(crate) fn stress(
     if let Some(contest) = &contest {
         test.use_package(builder, console, contest, &problem.name)?;
     }
-    warn_of_idle_flags(config, &test.setup, console);
+    flags::check(builder.project, config, contest.as_ref(), &mut test, options)?;
+    warn_of_idle_debug(config, &test.setup, console);
     if !test.checks_answers() {
         console.tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
     }

@@ -190,6 +190,10 @@ impl StressTest {
         self.can_be_run &= !package.is_from_contest();
         if self.validators.is_empty() {
             self.validators = Validators::build(builder, sink, problem)?.for_test(model);
+            if self.validators.len() < package.validation.validators.len() {
+                let why = "has a validator that cannot be run, so a find might be invalid; install what it needs, or give `--validator`";
+                return Err(RunError::Refused(format!("{package} {why}")));
+            }
         }
         if !matches!(self.reference, Reference::None) || !package.is_from_contest() {
             return Ok(());

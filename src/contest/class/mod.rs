@@ -38,7 +38,7 @@ use submit::submit_all;
 use to_look_at::{add_identical_programs, remarks_on_near_misses};
 
 use super::marking::{Marking, Timing};
-use super::options::{JudgeOptions, warn_of_idle_flags};
+use super::options::{JudgeOptions, warn_of_idle_debug};
 use super::prepare::{SolutionCount, prepare_for_judging};
 use super::problem::ContestProblem;
 use super::tally::{mark, max_points};
@@ -133,7 +133,7 @@ fn mark_problem(
     let solutions = students.iter().zip(matches.iter().map(|it| &it.by_problem[*index].picked));
     let submissions = submit_all(session, problem, sandbox, solutions.collect())?;
     if let Some(setup) = submissions.iter().flat_map(|it| &it.setup).next() {
-        warn_of_idle_flags(&problem.config, setup, session.report);
+        warn_of_idle_debug(&problem.config, setup, session.report);
     }
     let plan = Marking::new(problem, &submissions, tests.clone(), Timing::RerunsCloseCalls)
         .finding_near_misses();
