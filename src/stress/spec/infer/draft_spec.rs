@@ -2,15 +2,12 @@
 //!
 //! A field's bounds depend on what later lines use it for, so numbers are written last.
 
-use super::bounds::{
-    Fit, count_bounds, is_complete, number_bounds, open_count, rounded_up, shown, shown_range,
-};
-use super::column::{Column, Differences};
+use super::bounds::{Fit, count_bounds, number_bounds, open_count, rounded_up, shown, shown_range};
+use super::column::Column;
+use super::relations::Limiting;
 use crate::stress::spec::expression::Interval;
 
 const NAMES: [&str; 12] = ["n", "m", "k", "q", "p", "s", "a", "b", "c", "d", "x", "y"];
-/// More fields than this in one bound would only make the spec hard to read.
-const MOST_LIMITS: usize = 4;
 
 /// What a field stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,12 +39,6 @@ pub(super) struct Number<'o, 'a> {
     pub is_length: bool,
     /// The spec has a definition of it, which others can name. An edge's ends have none.
     pub is_defined: bool,
-}
-
-/// The fields that a number has never been below, and never above, each as a place in its reach.
-struct Limiting {
-    below: Vec<usize>,
-    above: Vec<usize>,
 }
 
 pub(super) enum Piece {
@@ -201,106 +192,6 @@ impl DraftSpec<'_, '_> {
         });
         let all = named.chain(constant.map(|it| shown(it, 0)));
         all.reduce(|first, next| format!("{function}({first}, {next})")).unwrap_or_default()
-    }
-
-    fn differences(&self, number: usize, field: usize) -> Differences {
-        let own = &self.numbers[number];
-        let relation = own.column.relations.get(field).copied().unwrap_or_default();
-        if self.numbers[own.in_reach[field]].is_length {
-            relation.to_length
-        } else {
-            relation.to_number
-        }
-    }
-
-    /// A number less a field, if a statement could compare the two.
-    fn gaps(&self, number: usize, field: usize) -> Option<Interval> {
-        let own = &self.numbers[number];
-        let other = &self.numbers[own.in_reach[field]];
-        let are_integers = own.column.integers().is_some()
-            && !own.is_length
-            && (other.is_length || other.column.integers().is_some());
-        let has_tests = [own, other].iter().any(|it| it.role == FieldRole::Tests);
-        let gaps = self.differences(number, field).of_numbers;
-        gaps.filter(|_| are_integers && other.is_defined && !has_tests)
-    }
-
-    /// Whether a number has always been below a field that is not of its own row.
-    fn is_below_outer(&self, number: usize, field: usize) -> bool {
-        let other = &self.numbers[self.numbers[number].in_reach[field]];
-        (!other.is_in_row || other.role != FieldRole::Number)
-            && self.gaps(number, field).is_some_and(|it| it.high < 0)
-    }
-
-    fn is_at_most(&self, number: usize, field: usize) -> bool {
-        let own = &self.numbers[number];
-        let other = own.in_reach[field];
-        // A sample's values are small, and so is the count of its rows. That bound is a range of the
-        // samples, which the wider fits leave unless many values have kept to it.
-        let is_own_count = self.numbers[other].role != FieldRole::Number
-            && self.numbers[other].role != FieldRole::Vertices
-            && !own.finished.contains(&other);
-        let may_be_chance = own.is_weight || (own.is_in_row && is_own_count);
-        let is_kept = match self.fit {
-            Fit::Exact => true,
-            _ if may_be_chance => own.column.seen >= 12 && !is_complete(own.column),
-            // An index must follow the items that it points at.
-            Fit::Loose => own.finished.contains(&other),
-            Fit::Close | Fit::Wide => true,
-        };
-        is_kept && self.gaps(number, field).is_some_and(|it| it.high <= 0)
-    }
-
-    /// No statement bounds the items of a list from below by a count.
-    fn is_at_least(&self, number: usize, field: usize) -> bool {
-        let own = &self.numbers[number];
-        let other = &self.numbers[own.in_reach[field]];
-        let is_plausible = (other.role == FieldRole::Number || !own.is_in_row) && !other.is_length;
-        // One value that two numbers have shared does not show that they are always equal.
-        let has_varied = own.column.numbers.is_some_and(|it| it.width() > 0);
-        let holds = |gaps: Interval| gaps.low >= 0 && (gaps.high > 0 || has_varied);
-        is_plausible && self.fit != Fit::Loose && self.gaps(number, field).is_some_and(holds)
-    }
-
-    /// Leaves out the fields that follow from the others.
-    fn limiting(&self, number: usize) -> Limiting {
-        let in_reach = &self.numbers[number].in_reach;
-        let is_ordered = |low: usize, high: usize| {
-            if low > high {
-                self.is_at_most(in_reach[low], high)
-            } else {
-                self.is_at_least(in_reach[high], low)
-            }
-        };
-        let tightest = |fields: Vec<usize>, is_tighter: &dyn Fn(usize, usize) -> bool| {
-            let mut kept: Vec<usize> = Vec::new();
-            for field in fields {
-                if !kept.iter().any(|&other| is_tighter(other, field)) {
-                    kept.retain(|&other| !is_tighter(field, other));
-                    kept.push(field);
-                }
-            }
-            kept.truncate(MOST_LIMITS);
-            kept
-        };
-        let below = (0..in_reach.len()).filter(|&it| self.is_at_least(number, it)).collect();
-        let above = (0..in_reach.len()).filter(|&it| self.is_at_most(number, it)).collect();
-        Limiting {
-            below: tightest(below, &|a, b| is_ordered(b, a)),
-            above: tightest(above, &is_ordered),
-        }
-    }
-
-    /// The number before this one, if both have the same limit, are in no order, and have always differed.
-    fn unequal_neighbour(&self, number: usize, limiting: &[Limiting]) -> Option<usize> {
-        let own = &self.numbers[number];
-        let (left, field) = (own.neighbour?, own.in_reach.len() - 1);
-        let above = &limiting[number].above;
-        let is_unequal = !above.is_empty()
-            && *above == limiting[left].above
-            && self.gaps(number, field).is_some_and(|it| it.low < 0 && it.high > 0)
-            && !self.differences(number, field).has_equal;
-        (is_unequal && self.fit != Fit::Loose).then_some(left)
     }
 
     fn seems_prime(&self, number: usize) -> bool {

@@ -11,6 +11,7 @@ mod draft_spec;
 mod layout;
 mod observe;
 mod queries;
+mod relations;
 mod runs;
 mod search;
 
