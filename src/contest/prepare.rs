@@ -13,7 +13,7 @@ use crate::exec::Worker;
 use crate::model::{Expectation, Settings};
 use crate::project::{Builder, Helper, HelperRules, Judging};
 use crate::run::{Label, RunError, Sink};
-use crate::text::quoted;
+use crate::text::{counted, quoted};
 use crate::toolchain::Sources;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,6 +118,11 @@ pub(super) fn prepare_for_judging(
         leave_unanswered_unjudged(&mut problem.package, options, count, *sink)?;
     }
     let tests = wanted_tests(&problem, &options.filters)?;
+    if count == SolutionCount::Several && tests.len() < problem.package.tests.len() {
+        let (wanted, all) = (tests.len(), counted(problem.package.tests.len(), "test"));
+        let why = format!("`--filter` leaves {wanted} of {all}, so these points are no marks");
+        sink.tell(Label::Note, &why);
+    }
     settle_time_limit(builder, *sink, &mut problem)?;
     Ok((problem, tests))
 }

@@ -283,6 +283,12 @@ fn read_tests(
         }
         package.tests.push(test);
     }
+    let of_tests = listed.iter().filter_map(|test| test.attribute("group"));
+    let names =
+        Vec::from_iter(declared.iter().filter_map(|it| it.attribute("name")).chain(of_tests));
+    for why in declared.iter().filter_map(|group| check_group(*group, &names).err()) {
+        package.refuse(&package.file(MANIFEST), why);
+    }
     for member in &mut root.members {
         if let Member::Group(group) = member
             && let Some(node) = declared.iter().find(|it| it.attribute("name") == Some(&group.name))
@@ -318,6 +324,23 @@ fn generator_call(
     let input_files = (1..=3).map(|width| format!("{:0width$}", index + 1)).collect();
     let call = GeneratorCall::new(program.clone(), words.map(String::from).collect());
     Some(GeneratorCall { input_files, ..call })
+}
+
+/// Refuses what would lose a group's policy or one of its dependencies.
+fn check_group(group: Node, names: &[&str]) -> Result<(), String> {
+    let is_known = |node: &Node| match (node.tag_name().name(), node.attribute("group")) {
+        ("dependency", name) => name.is_some_and(|name| names.contains(&name)),
+        (tag, _) => tag == "dependencies",
+    };
+    let name = quoted(group.attribute("name").unwrap_or_default());
+    let policy = group.attribute("points-policy");
+    if !group.descendants().skip(1).filter(Node::is_element).all(|node| is_known(&node)) {
+        Err(format!("the group {name} may hold only `dependencies`, each naming another group"))
+    } else if !matches!(policy, None | Some("complete-group" | "each-test")) {
+        Err(format!("the `points-policy` of {name} must be `complete-group` or `each-test`"))
+    } else {
+        Ok(())
+    }
 }
 
 fn apply_policy(group: &mut Group, node: Node) {

@@ -159,11 +159,16 @@ fn dmoj_pays_a_batch_only_as_a_whole() {
 #[test]
 fn a_rule_that_cannot_be_honoured_is_refused_by_name() {
     let static_validator = format!("{KATTIS_TESTS} static_validator/v.py");
+    let misspelt_folder = format!("{KATTIS_TESTS} output_validater/v.py");
+    let lost_dependency =
+        POLYGON.replace("GROUPS", r#"<group name="b"><dependency group="c"/></group>"#);
     let run_twice = POLYGON.replace("<judging>", r#"<judging run-count="2">"#);
     for (manifest, others, name) in [
         (("problem.yaml", "type: submit-answer"), KATTIS_TESTS, "submit-answer"),
         (("problem.yaml", ""), &static_validator, "static validator"),
+        (("problem.yaml", ""), &misspelt_folder, "call it output_validator"),
         (("problem.xml", &run_twice), "", "twice"),
+        (("problem.xml", &lost_dependency), "", "naming another group"),
         (("task.yaml", "output_only: true"), "", "output-only"),
         (("task.yaml", "n_input: 1"), "check/manager.cpp", "communication"),
         (("init.yml", "checker: {args: {}}\rtest_cases: [{}]"), "", "lacks its `name`"),

@@ -97,6 +97,12 @@ fn read_task(package: &mut Package, task: &Yaml) -> Result<(), String> {
     // Read as testlib's, a checker that is written for CMS would pass everything.
     package.judging.assumed_protocol = Some(Protocol::Cms);
     package.judging.checkers.extend(find_program(package, ["check/checker", "cor/correttore"]));
+    let mut of_checker = ["check", "cor"].into_iter().flat_map(|it| entries_of(&package.file(it)));
+    let source = of_checker.find(|it| has_extension(it, &["cpp", "cc", "c", "py", "rs", "pas"]));
+    if let Some(source) = source.filter(|_| package.judging.checkers.is_empty()) {
+        let why = "it would not be used; call it check/checker with its extension, or remove it";
+        package.report(Severity::NeedsChecker, &source, why);
+    }
     read_solutions(package);
 
     let root = scoring::groups(package, task)?;
@@ -127,7 +133,13 @@ fn find_program(package: &Package, names: [&str; 2]) -> Option<Sources> {
     let spellings = names.iter().flat_map(|name| {
         ["cpp", "cc", "c", "py", "rs", "", "pas"].map(|it| Path::new(name).with_extension(it))
     });
-    let path = spellings.map(|name| package.file(name)).find(|path| path.is_file())?;
+    // A program in any other language is found too, so that it is refused and not passed over.
+    let others = names.map(|name| package.file(name)).into_iter().flat_map(|wanted| {
+        let beside = entries_of(crate::files::folder_of(&wanted)).into_iter();
+        beside.filter(move |it| it.file_stem() == wanted.file_name() && !has_extension(it, HEADERS))
+    });
+    let path =
+        spellings.map(|name| package.file(name)).chain(others).find(|path| path.is_file())?;
     Some(package.program(path))
 }
 

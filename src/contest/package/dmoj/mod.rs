@@ -30,7 +30,9 @@ const TOP_KEYS: &str = "archive test_cases pretest_test_cases symlinks hints unb
 /// Other tools have an `init.yml` too.
 pub(super) fn is_package(folder: &Path) -> bool {
     let text = read_text(&folder.join(MANIFEST)).unwrap_or_default().to_lowercase();
-    let is_key = |line: &str| ["test_cases", "archive:"].iter().any(|key| line.starts_with(key));
+    let is_key = |line: &str| {
+        ["test_cases", "pretest_test_cases", "archive:"].iter().any(|key| line.starts_with(key))
+    };
     text.split(['\n', '\r']).any(is_key) || (text.starts_with('{') && text.contains("test_cases"))
 }
 

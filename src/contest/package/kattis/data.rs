@@ -72,7 +72,7 @@ pub(super) fn read(package: &mut Package, format: &Format) -> Result<Folder, Pac
     if !package.tests.iter().any(|test| test.stem.starts_with("secret/")) {
         let samples = shell_word(package.show(&child(&data, "sample")));
         let why = format!(
-            "it has no secret tests; `judge --tests {samples}` runs the samples as loose tests"
+            "it has no secret tests; `judge --tests {samples}` runs the samples alone, with only the limits, tolerance and checker that you give as flags"
         );
         package.report(Severity::MissingTests, &data, why);
     }

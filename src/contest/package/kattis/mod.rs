@@ -51,9 +51,7 @@ pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
     let manifest = child(package.root(), "problem.yaml");
     let problem = yaml::read(&package, &manifest)?;
     let problem = keys::checked(&mut package, &manifest, problem, keys::PROBLEM);
-    if !manifest.exists() && package.file("problem.yml").exists() {
-        package.refuse(&package.file("problem.yml"), "it would not be read; call it problem.yaml");
-    }
+    refuse_misnamed(&mut package);
     let ini = read_ini(&mut package)?;
     let version = keyword(&problem["problem_format_version"]).unwrap_or("legacy".to_owned());
     let is_legacy = version.starts_with("legacy");
@@ -137,6 +135,30 @@ fn constants(problem: &Yaml) -> Vec<(String, String)> {
 }
 
 /// The text is empty if there is no such file.
+/// Refuses a file or a folder that seems meant as a part of the package, and would not be read.
+fn refuse_misnamed(package: &mut Package) {
+    const PARTS: [&str; 4] =
+        ["problem.yaml", "output_validator", "output_validators", "input_validators"];
+    let (root, generators) = (package.root().to_owned(), package.file(generators::GENERATORS));
+    for path in listing(&root) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let lacking = PARTS.into_iter().filter(|part| !child(&root, part).exists());
+        let meant = lacking.filter(|part| strsim::osa_distance(part, &name) == 1).min();
+        if let Some(meant) = meant.filter(|_| !PARTS.contains(&&*name)) {
+            let severity =
+                if meant.starts_with("input") { Severity::Defect } else { Severity::Refusal };
+            package.report(severity, &path, format_args!("it would not be read; call it {meant}"));
+        }
+        let names = ["generators.yaml", "generators.yml"];
+        let mut lists = names.map(|name| child(&path, name)).into_iter().chain([path]);
+        let is_list = |path: &PathBuf| path.is_file() && names.iter().any(|it| is_named(path, it));
+        if let Some(list) = lists.find(is_list).filter(|_| !generators.exists()) {
+            let why = format!("its tests would not be made; call it {}", generators::GENERATORS);
+            package.report(Severity::MissingTests, &list, why);
+        }
+    }
+}
+
 fn optional_text(path: &Path) -> Result<String, PackageError> {
     if path.exists() {
         files::read_text(path).map_err(PackageError::reading(path))

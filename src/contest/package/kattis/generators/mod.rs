@@ -45,9 +45,18 @@ impl Described {
             }
         };
         for top in ["sample", "secret"].map(|name| child(&data, name)) {
-            // Another version of BAPCtools may have given the same tests other names.
-            let wanted = described.tests.keys().filter(|path| path.starts_with(&top)).count();
-            let is_whole = tests_in(&top, format).take(wanted).count() == wanted;
+            // Another version of BAPCtools may have given the same tests other numbers.
+            let mut present =
+                Vec::from_iter(tests_in(&top, format).map(|it| unnumbered(it.path())));
+            let mut wanted = described.tests.keys().filter(|path| path.starts_with(&top));
+            let is_whole = wanted.all(|path| {
+                let name = unnumbered(path);
+                present
+                    .iter()
+                    .position(|it| *it == name)
+                    .map(|at| present.swap_remove(at))
+                    .is_some()
+            });
             let is_there = |input: &Path| is_whole || is_test(input, format);
             described.tests.retain(|path, _| !path.starts_with(&top) || !is_there(path));
         }
@@ -71,6 +80,10 @@ impl Described {
     pub fn within<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
         self.folders.keys().chain(self.tests.keys()).filter(move |it| it.parent() == Some(folder))
     }
+}
+
+fn unnumbered(input: &Path) -> String {
+    input.to_string_lossy().replace(|letter: char| letter.is_ascii_digit() || letter == '-', "")
 }
 
 fn is_test(input: &Path, format: &Format) -> bool {
