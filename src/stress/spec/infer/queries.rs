@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The tokens of each line, in each occurrence of a `repeat`.
 pub(super) type RowsOfRuns<'a> = Vec<Vec<&'a [&'a str]>>;
+type Effects<'a> = BTreeMap<&'a str, Effect>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {
@@ -21,43 +22,52 @@ pub(super) enum Effect {
 }
 
 /// The effect of each kind of query. There are none if the queries seem free of each other.
-pub(super) fn effects<'a>(runs: &RowsOfRuns<'a>) -> BTreeMap<&'a str, Effect> {
+pub(super) fn effects<'a>(runs: &RowsOfRuns<'a>) -> Effects<'a> {
     let first_rows = runs.iter().filter_map(|rows| rows.first()).filter(|row| row.len() > 1);
     let adding_kinds = BTreeSet::from_iter(first_rows.map(|row| row[0]));
-    let users = |effects: &BTreeMap<&str, Effect>| {
-        effects.values().filter(|it| !matches!(it, Effect::Free | Effect::Adds)).count()
+    let bare_rows = runs.iter().flatten().filter(|row| row.len() == 1);
+    let bare_kinds = Vec::from_iter(BTreeSet::from_iter(bare_rows.map(|row| row[0])));
+    let dropping_kinds = [&[][..], &bare_kinds].into_iter().chain(bare_kinds.chunks(1));
+    let mut readings = Vec::new();
+    for adding in adding_kinds {
+        readings.extend(dropping_kinds.clone().filter_map(|it| effects_if(adding, it, runs)));
+    }
+    // The more kinds are held back, the likelier it is that the inputs are valid.
+    let strictness = |effects: &Effects| {
+        let count = |wanted: &[Effect]| effects.values().filter(|it| wanted.contains(it)).count();
+        (count(&[Effect::Looks, Effect::Drops, Effect::Takes]), count(&[Effect::Drops]))
     };
-    let readings = adding_kinds.into_iter().map(|kind| effects_if_adding(kind, runs));
-    readings.filter(|it| users(it) > 0).max_by_key(users).unwrap_or_default()
+    readings
+        .into_iter()
+        .filter(|it| strictness(it).0 > 0)
+        .max_by_key(strictness)
+        .unwrap_or_default()
 }
 
-/// The strongest effect that suits every query of each kind.
-fn effects_if_adding<'a>(adding_kind: &str, runs: &RowsOfRuns<'a>) -> BTreeMap<&'a str, Effect> {
-    let mut effects = BTreeMap::new();
+/// `None` if the queries cannot be read with these kinds as the ones that add and that drop.
+fn effects_if<'a>(adding: &str, dropping: &[&str], runs: &RowsOfRuns<'a>) -> Option<Effects<'a>> {
+    let mut effects = Effects::new();
     for rows in runs {
-        let (mut members, mut size, mut drops) = (BTreeMap::<&[&str], usize>::new(), 0, 0);
+        let (mut members, mut size) = (BTreeMap::<&[&str], usize>::new(), 0_usize);
         for (&kind, values) in rows.iter().filter_map(|row| row.split_first()) {
             let copies = members.entry(values).or_default();
-            let effect = if kind == adding_kind {
+            let effect = if kind == adding {
                 (*copies, size) = (*copies + 1, size + 1);
                 Effect::Adds
-            } else if *copies > 0 {
+            } else if dropping.contains(&kind) {
+                size = size.checked_sub(1)?;
+                Effect::Drops
+            } else if *copies > 0 && size > 0 {
                 (*copies, size) = (*copies - 1, size - 1);
                 Effect::Takes
-            } else if !values.is_empty() || size == 0 {
-                Effect::Free
-            } else if size > drops {
-                drops += 1;
-                Effect::Drops
-            } else {
+            } else if values.is_empty() && size > 0 {
                 Effect::Looks
+            } else {
+                Effect::Free
             };
             effects.entry(kind).and_modify(|known| *known = effect.min(*known)).or_insert(effect);
         }
     }
     // Beside a `take`, nothing would say which member a drop removes.
-    if effects.values().any(|it| *it == Effect::Takes) {
-        effects.values_mut().filter(|it| **it == Effect::Drops).for_each(|it| *it = Effect::Looks);
-    }
-    effects
+    (dropping.is_empty() || !effects.values().any(|it| *it == Effect::Takes)).then_some(effects)
 }

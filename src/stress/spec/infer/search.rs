@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::layout::{Count, InputPlace, Line, Part, Repetitions, integer};
+use crate::stress::spec::shape::is_connected;
 
 /// The search ends after it has looked at this many lines. A search for blocks gets a share of
 /// the first half.
@@ -49,9 +50,28 @@ pub(super) fn layouts(inputs: &[Vec<Vec<&str>>]) -> Vec<Vec<Part>> {
         if starts_idle && !layout.used.contains(&0) {
             layout.cost += 20;
         }
+        // After one row too few, a last line of one number is mostly that row, of a kind of its own.
+        if let [.., Part::Repeat(Repetitions::Counted(count), _), Part::Line(Line::Fields(1))] =
+            layout.parts[..]
+            && count.plus < 0
+            && !inputs.iter().all(|lines| has_tree_before_last(lines))
+        {
+            layout.cost += 15;
+        }
     }
     found.sort_by_key(|it| it.cost);
     found.into_iter().take(MOST_LAYOUTS).map(|layout| layout.parts).collect()
+}
+
+fn has_tree_before_last(lines: &[Vec<&str>]) -> bool {
+    let edge = |line: &Vec<&str>| Some([integer(line.first()?)?, integer(line.get(1)?)?]);
+    let edges = Vec::from_iter(lines.iter().rev().skip(1).map_while(edge));
+    let first = edges.as_flattened().iter().copied().min().unwrap_or(0);
+    let last = edges.as_flattened().iter().copied().max().unwrap_or(0);
+    is_connected(
+        last - first + 1,
+        &Vec::from_iter(edges.iter().map(|it| it.map(|end| end - first))),
+    ) && last - first == edges.len() as i128
 }
 
 impl Search {
@@ -270,7 +290,7 @@ fn line_forms(
             (used.is_empty() && places[0].fields.is_empty()).then_some((Line::Zeros(longest), 10)),
         );
     }
-    for fields in 0..=3.min(longest) {
+    for fields in (0..=3.min(longest)).filter(|&fields| !has_mixed_items(&lines, fields)) {
         let in_reach = places[0].fields.len();
         for (count, mut cost) in counts(in_reach + fields, used) {
             let line = Line::List { fields, count };
@@ -301,15 +321,19 @@ fn line_forms(
     if let Some(kinds) = kinds(&lines).filter(|kinds| around.is_some() && recur(kinds)) {
         forms.push((Line::Kinds, 30 + 7 * kinds + 3 * longest));
     }
-    // Numbers among words have places of their own, which a list would not keep.
-    let is_word = |token: &&str| token.contains(char::is_alphabetic);
-    let mut tokens = lines.iter().copied().flatten();
-    let is_mixed = tokens.clone().any(is_word) && tokens.any(|token| integer(token).is_some());
     let is_uneven = !is_even || longest > MOST_FIELDS_ON_A_LINE;
-    if is_uneven && !is_mixed && (around.is_none() || counted_by.is_some()) {
+    if is_uneven && !has_mixed_items(&lines, 0) && (around.is_none() || counted_by.is_some()) {
         forms.push((Line::OpenList, 85));
     }
     forms
+}
+
+/// Whether numbers stand among words after so many fields. They would then have places of their own,
+/// which a list would not keep.
+fn has_mixed_items(lines: &[&[&str]], fields: usize) -> bool {
+    let mut items = lines.iter().flat_map(|line| line.iter().skip(fields));
+    items.clone().any(|item| item.contains(char::is_alphabetic))
+        && items.any(|item| integer(item).is_some())
 }
 
 /// How many kinds of lines there are, if each one's length follows from a word or a small number at

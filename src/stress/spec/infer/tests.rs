@@ -62,6 +62,12 @@ fn usual_formats_are_inferred_from_a_sample_or_two() {
             "n=1..10; repeat n { 1 add(s, l=1..10 l+1..10) | 2 drop(s) | 3 1..100 }",
         ),
         (&["3 LR", "2"], ""),
+        (&["5/1 9/2 8/1 7/2 6/3"], "n=1..10; repeat n { 1 add(s, 1..10) | 2 1..10 | 3 drop(s) }"),
+        (
+            &["3/push 5/top/pop"],
+            "n=1..10; repeat n { \"pop\" drop(s) | \"push\" add(s, 1..10) | \"top\" require size(s) > 0 }",
+        ),
+        (&["5/1 2/1 3/3 4/3 5/2"], "n=2..10; tree(n, sorted); m=1..n"),
         (&["900 3/5 5 2"], "n=1..900 m=1..min(n, 10); list(m, 1..n)"),
         (&["3/ann 20/bo 7/ed 20"], "n=1..10; repeat n unique { word(1..10, \"abdeno\") 1..100 }"),
         (&["998244353 7", "101 500"], "n=1..1e9 require prime(n) m=1..500"),
