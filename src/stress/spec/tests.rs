@@ -159,7 +159,8 @@ fn queries_erase_only_what_is_present_at_any_size_and_after_each_edit() {
     let spec = parse(QUERIES);
     for seed in 0..2 {
         let largest = generate(&spec, seed, LARGEST_SIZE);
-        assert!(largest.lines().count() == 100_001 && erasures(&largest) > 5000);
+        assert!(largest.lines().count() == 100_001 && erasures(&largest) > 2000);
+        assert!(largest.lines().skip(1).take(50_000).all(|query| query.starts_with("1 ")));
     }
     for seed in 0..20 {
         let input = generate(&spec, seed, 40);

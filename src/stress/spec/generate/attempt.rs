@@ -58,7 +58,7 @@ impl<'a> Attempt<'a> {
     /// An alternative that cannot be met here gives way to another.
     fn choice(&mut self, alternatives: &[Vec<Node>]) -> Result<(), Unmet> {
         let (start, saved) = (self.values.len(), self.numbers.scope.save());
-        let first = self.numbers.choose(alternatives.len());
+        let first = self.numbers.choose(alternatives);
         let mut tried = 0;
         loop {
             let chosen = (first + tried) % alternatives.len();

@@ -6,7 +6,7 @@ use super::draw::{Draw, LARGEST_SIZE, Random, SMALL_SIZE};
 use super::outlook::{LaterRows, Outlook};
 use super::style::{Meaning, Position, Style};
 use crate::stress::spec::expression::Interval;
-use crate::stress::spec::grammar::{Form, Spec};
+use crate::stress::spec::grammar::{Form, Node, Spec};
 use crate::stress::spec::scope::Scope;
 
 /// A count inside a `repeat` shares this many rows with its other repetitions, or its own limit if
@@ -46,6 +46,8 @@ pub(super) struct NumberSource<'a> {
     later_rows: LaterRows,
     /// This input takes one alternative far more often than the others.
     favourite: Option<usize>,
+    /// The first half of the queries all add to a multiset, which would otherwise stay small.
+    fills_first: bool,
     styles: Vec<Option<Style>>,
     /// The range that each variable's requirements left it the last time that they mattered.
     last_narrowed: Vec<Option<Interval>>,
@@ -62,6 +64,8 @@ impl<'a> NumberSource<'a> {
             draw,
             later_rows: random.pick(&[LaterRows::Alike, LaterRows::Alike, LaterRows::Free]),
             favourite: random.one_in(4).then(|| random.below(1000)),
+            fills_first: !spec.multiset_names.is_empty()
+                && (draw.size >= LARGEST_SIZE || random.one_in(3)),
             random,
             styles: vec![None; spec.variables.len()],
             last_narrowed: vec![None; spec.variables.len()],
@@ -100,7 +104,16 @@ impl<'a> NumberSource<'a> {
         }
     }
 
-    pub fn choose(&mut self, alternatives: usize) -> usize {
+    pub fn choose(&mut self, alternatives: &[Vec<Node>]) -> usize {
+        let Position { row, rows } = self.position();
+        if self.fills_first && row < rows / 2 {
+            let adds = |at: &usize| alternatives[*at].iter().any(|it| matches!(it, Node::Add(_)));
+            let adding = Vec::from_iter((0..alternatives.len()).filter(adds));
+            if !adding.is_empty() {
+                return self.random.pick(&adding);
+            }
+        }
+        let alternatives = alternatives.len();
         match self.favourite {
             Some(favourite) if !self.random.one_in(4) => favourite % alternatives,
             _ => self.random.below(alternatives),
