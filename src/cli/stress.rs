@@ -30,7 +30,7 @@ pub(super) struct Args {
     /// What an input looks like, such as 'n=1..100; list(n, 1..1e9)' [default: inferred from the tests]
     #[arg(long, value_name = "TEXT|FILE", value_parser = spec, allow_hyphen_values = true)]
     spec: Option<SpecSource>,
-    /// Search by the spec even if it refuses a sample, as one with narrower bounds does
+    /// Do not hold the spec and the programs to the samples, as for a spec with narrower bounds
     #[arg(long, conflicts_with_all = ["generator", "input"])]
     ignore_samples: bool,
     /// Shrink this input, in place of searching for one

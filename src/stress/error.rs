@@ -16,6 +16,10 @@ pub(super) enum StressError {
     NoGenerator,
     #[error("the checker needs the right answer to judge an output; give a reference too")]
     NoAnswer,
+    #[error(
+        "the reference does not give the answer of the sample {0}; mend it, or give the problem's `--checker` or `--tolerance`, or else `--ignore-samples`"
+    )]
+    WrongOnSample(String),
     #[error("the {role} failed: {cause}{context}")]
     Helper { role: &'static str, cause: String, context: String },
 }

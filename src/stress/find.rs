@@ -2,6 +2,7 @@
 
 use super::growth::Growth;
 use super::schedule::Stage;
+use super::setup::{Source, StressTest};
 use crate::model::{Ending, Tolerance, Verdict};
 use crate::run::{Evaluation, Executor, PreparedCase};
 use crate::solver::Trace;
@@ -10,11 +11,19 @@ use crate::stress::spec::{Draw, GenerateError, Spec};
 /// A longer run of digits is taken for a word.
 const LONGEST_NUMBER: usize = 30;
 
+/// Where the input that failed first has come from.
+pub(super) enum Origin {
+    /// The run of this number, from 1.
+    Run(usize),
+    Given,
+    /// The sample of this name. Its answer is the sample's own.
+    Sample(String),
+}
+
 pub(super) struct Find {
     pub stage: Stage,
-    /// The number of the run that failed, from 1. `None` if the input was given.
-    pub run: Option<usize>,
-    /// The items of that run's input.
+    pub origin: Origin,
+    /// The items of the input that failed first.
     pub first_items: usize,
     /// The smallest input that the source made, or that a validator or the user's spec accepted.
     pub valid: Counterexample,
@@ -28,11 +37,11 @@ pub(super) struct Find {
 }
 
 impl Find {
-    pub fn new(valid: Counterexample, stage: Stage, run: Option<usize>) -> Self {
+    pub fn new(valid: Counterexample, stage: Stage, origin: Origin) -> Self {
         let (unchecked, was_cut_short, remarks, growth) = Default::default();
         Self {
             stage,
-            run,
+            origin,
             first_items: valid.input.items,
             valid,
             unchecked,
@@ -40,6 +49,12 @@ impl Find {
             remarks,
             growth,
         }
+    }
+
+    /// Whether only a guessed spec says that its input obeys the problem's rules.
+    pub fn is_guess(&self, test: &StressTest) -> bool {
+        matches!((&test.source, &self.origin), (Source::Guess(_), Origin::Run(_)))
+            && test.validators.is_empty()
     }
 
     pub fn best(&self) -> &Counterexample {

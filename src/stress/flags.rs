@@ -39,9 +39,6 @@ pub(super) fn check(
         {
             "`--size` would not reach the generator; put `{size}` in its command"
         }
-        Source::Generator(_) | Source::Registered if options.ignores_samples => {
-            "`--ignore-samples` is for a search by a spec; give `--spec`"
-        }
         _ => return Ok(()),
     };
     Err(RunError::Refused(why.to_owned()))

@@ -23,6 +23,7 @@ use std::path::Path;
 
 use error::StressError;
 use pool::Pool;
+use samples::SampleResult;
 use search::{Conclusion, search};
 pub(crate) use setup::StressOptions;
 use setup::{Source, StressTest};
@@ -76,21 +77,24 @@ pub(crate) fn stress(
     if let Some(contest) = &contest {
         test.use_package(builder, console, contest, &problem.name)?;
     }
+    let infers_spec = lacks_inputs && matches!(test.source, Source::Registered);
+    if options.ignores_samples && !infers_spec && !matches!(test.source, Source::Spec) {
+        let why = "`--ignore-samples` is for a search by a spec; give `--spec`";
+        return Err(RunError::Refused(why.to_owned()));
+    }
     flags::check(builder.project, config, contest.as_ref(), &mut test, options)?;
     warn_of_idle_debug(config, &test.setup, console);
     if !test.checks_answers() {
         console.tell(Label::Note, "there is no reference, so only a crash or a limit is a failure");
     }
-    if let Some(package) =
-        package.filter(|_| lacks_inputs && matches!(test.source, Source::Registered))
-    {
+    if let Some(package) = package.filter(|_| infers_spec) {
         samples::infer_spec(&mut test, package, console, &options.style.layout)?;
     }
-    if matches!(test.source, Source::Spec) && !options.ignores_samples {
+    if matches!(test.source, Source::Spec | Source::Guess(_)) && !options.ignores_samples {
         // A spec needs no tests, so it is no fault if there are none, or none for this solution.
         let nearby = tests.or_else(|| find_tests(builder, &mut Silence, options, &solution).ok());
         for (package, _) in nearby.iter().flatten() {
-            test.spec.iter().try_for_each(|spec| samples::check_spec(spec, package))?;
+            samples::use_samples(&mut test, package)?;
             if !has_own_rules {
                 test.use_limits_of(package);
             }
@@ -167,6 +171,11 @@ fn search_and_shrink(
     console: &mut Console,
 ) -> Result<Conclusion, StressError> {
     let constant_input_error = trial_draws::check(test, given.as_deref(), console)?;
+    let sample_error = match samples::run(test)? {
+        SampleResult::Passed => None,
+        SampleResult::Failed(find) => return Ok(Conclusion::Found(find)),
+        SampleResult::BothWrong(error) => Some(error),
+    };
     let mut pool = Pool::new(test);
     let runs = if constant_input_error.is_some() { Some(1) } else { test.runs };
     let mut conclusion = match given {
@@ -174,7 +183,7 @@ fn search_and_shrink(
         None => search(test, runs, &mut pool, console)?,
     };
     let Conclusion::Found(find) = &mut conclusion else {
-        return constant_input_error.map_or(Ok(conclusion), Err);
+        return constant_input_error.or(sample_error).map_or(Ok(conclusion), Err);
     };
     if let Some(tolerance) = find.best().missing_tolerance() {
         // One input may need less than the next, and most statements allow this much.

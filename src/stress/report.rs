@@ -1,6 +1,6 @@
 //! What a stress test has found, and its report.
 
-use super::find::{Counterexample, Find};
+use super::find::{Counterexample, Find, Origin};
 use super::growth::Growth;
 use super::record::{Coverage, SearchRecord};
 use super::schedule::Stage;
@@ -49,6 +49,12 @@ pub(super) fn no_failure(record: &SearchRecord, test: &StressTest, layout: &Layo
     let times = format!("{}, with a time limit of {}", show_time(slowest), show_time(limit));
     text += &layout.labelled("slowest", &times);
     let mut remarks = record.losses();
+    if test.spec.is_some()
+        && record.checked.inputs > 0
+        && record.alone.most_items > record.checked.most_items
+    {
+        remarks.push("No answer to the largest inputs was checked. In C, C++ and Rust, `--debug` finds an overflow on those.".to_owned());
+    }
     if matches!(test.source, Source::Guess(_)) {
         remarks.push(format!(
             "The spec is a guess, and {} of those inputs kept to the samples' ranges. To test the limits, give the statement's bounds to `--spec`.",
@@ -91,7 +97,7 @@ pub(super) fn failure(
 ) -> String {
     let Style { layout, rerun, .. } = &options.style;
     let name = match kept {
-        _ if test.is_guesswork() => format!("{} (guessed input)", test.setup.problem),
+        _ if find.is_guess(test) => format!("{} (guessed input)", test.setup.problem),
         _ if find.unchecked.is_some() => format!("{} (unchecked input)", test.setup.problem),
         Kept::WhereAsked(file) => file.clone(),
         _ => test.setup.problem.to_string(),
@@ -106,7 +112,7 @@ pub(super) fn failure(
     };
     let mut judged = judged(find.best(), options.detail);
     let mut tag = "FAIL";
-    if test.is_guesswork() {
+    if find.is_guess(test) {
         tag = "CHECK";
         judged.message = judged.message.replacen("wrong answer", "disagreement", 1);
     }
@@ -161,15 +167,16 @@ fn remarks(find: &Find, test: &StressTest) -> Vec<String> {
     } else {
         ""
     };
-    let origin = match find.run {
-        Some(run) => format!("Found on run {run} with seed {}", test.seed),
-        None => "It fails on the input that was given".to_owned(),
+    let origin = match &find.origin {
+        Origin::Run(run) => format!("Found on run {run} with seed {}", test.seed),
+        Origin::Given => "It fails on the input that was given".to_owned(),
+        Origin::Sample(name) => format!("It fails on the sample {}", visible(name)),
     };
     let mut remarks = vec![format!("{origin}, {size}{caveat}")];
     remarks.extend(find.remarks.iter().cloned());
     if find.unchecked.is_some() {
         remarks.push("That input is unchecked, and may break the problem's rules; `--spec` or `--validator` would check it.".to_owned());
-    } else if test.is_guesswork() {
+    } else if find.is_guess(test) {
         let specs = test.spec_of(Stage::Guessed(Fit::Exact)).zip(test.spec_of(find.stage));
         let departures = specs.map(|(exact, own)| exact.departures(own, &find.best().input.text));
         remarks.push(match departures.filter(|it| !it.is_empty()) {

@@ -1,32 +1,104 @@
-//! Holds the user's spec to a problem's samples, or takes a spec from its tests if there is none.
+//! Holds a search's spec and its programs to the problem's samples, and guesses a spec if there is none.
 
-use super::find::Input;
+use super::error::{StressError, helper_failed};
+use super::find::{Find, Input, Origin};
 use super::report;
 use super::save::CAVEAT;
-use super::setup::{Source, StressTest};
+use super::schedule::Stage;
+use super::setup::{Reference, Source, StressTest};
+use super::tester::{Tester, Trial};
 use super::trial_draws::time_reference;
-use crate::contest::package::{Package, Test};
-use crate::model::LineEnds;
+use crate::contest::package::{Kind, Package, Test};
+use crate::exec::Cancel;
+use crate::model::{Case, Expectation, LineEnds};
 use crate::report::Layout;
 use crate::report::formats::Console;
 use crate::run::RunError;
 use crate::stress::spec::{Fit, Spec};
 use crate::text::{Excerpt, counted, visible};
 
-/// A spec that refuses a sample describes some other problem, so a search by it would prove nothing.
-pub(super) fn check_spec(spec: &Spec, package: &Package) -> Result<(), RunError> {
+/// An input of more bytes than this is too long for a statement to print.
+pub(super) const LONGEST_SAMPLE: usize = 10_000;
+/// Loose tests may be many, and all count as samples. Only so many are run.
+const MOST_RUN: usize = 20;
+
+/// A test that is run before the search.
+pub(super) struct Sample {
+    name: String,
+    input: Input,
+    answer: String,
+}
+
+pub(super) enum SampleResult {
+    Passed,
+    Failed(Box<Find>),
+    /// The solution and the reference agree, and so a search may find nothing, but both are wrong.
+    BothWrong(StressError),
+}
+
+/// Notes the samples to run. A spec that refuses one describes some other problem, so it is refused.
+pub(super) fn use_samples(test: &mut StressTest, package: &Package) -> Result<(), RunError> {
     // A package's other tests may be far larger than the user means to search.
-    let samples =
-        package.tests.iter().filter(|it| package.is_sample(it) || !package.is_from_contest());
-    for sample in samples {
-        if let Some(Err(breach)) = input_of(sample)?.map(|input| spec.check(&input)) {
+    let is_sample = |own: &&Test| package.is_sample(own) || !package.is_from_contest();
+    for sample in package.tests.iter().filter(is_sample) {
+        let Some(input) = input_of(sample)? else { continue };
+        if let Some(Err(breach)) = test.spec.as_ref().map(|spec| spec.check(&input)) {
             return Err(RunError::Unusable(format!(
                 "{} should be a valid input, but {breach}\ngive the statement's format and bounds, and `--size` to keep the inputs small; `--ignore-samples` searches by this spec all the same",
                 visible(&sample.name())
             )));
         }
+        // A scenario may be an earlier find, and has settings of its own, so it is left to `run`.
+        let is_runnable = package.kind != Kind::Scenarios
+            && package.judging.interactor.is_none()
+            && test.setup.judging.interactor().is_none();
+        if let Ok(Case { expectation: Expectation::Output(answer), .. }) = sample.case.as_deref()
+            && let Ok(answer) = answer.read(LineEnds::Lf)
+            && !answer.trim_ascii().is_empty()
+            && is_runnable
+            && input.len() <= LONGEST_SAMPLE
+            && test.samples.len() < MOST_RUN
+        {
+            let answer = String::from_utf8_lossy(&answer).into_owned();
+            test.samples.push(Sample { name: sample.name(), input: Input::of_text(input), answer });
+        }
     }
     Ok(())
+}
+
+/// Holds the solution, the reference and any checker to the samples' answers.
+pub(super) fn run(test: &StressTest) -> Result<SampleResult, StressError> {
+    let (mut tester, mut result) = (Tester::new(test, &Cancel::default()), SampleResult::Passed);
+    let mut accepts_anything = !test.samples.is_empty();
+    // A difference in the decimals is for the search to report, with the flag that allows it.
+    let failure = |trial| match trial {
+        Trial::Failed(found) if found.missing_tolerance().is_none() => Some(found),
+        _ => None,
+    };
+    for Sample { name, input, answer } in &test.samples {
+        accepts_anything = accepts_anything && tester.accepts_anything(input, answer)?;
+        let against_sample = failure(tester.judge(input, Some(answer.clone()))?);
+        let against_reference = match test.reference {
+            Reference::None => None,
+            _ => Some(tester.try_input(input)?),
+        };
+        let wrong_reference = StressError::WrongOnSample(visible(name).into_owned());
+        match (against_sample, against_reference) {
+            (Some(_), Some(Trial::Passed { .. })) => {
+                result = SampleResult::BothWrong(wrong_reference)
+            }
+            (Some(found), _) => {
+                let find = Find::new(*found, Stage::Generated, Origin::Sample(name.clone()));
+                return Ok(SampleResult::Failed(find.into()));
+            }
+            (None, trial) => trial.and_then(failure).map_or(Ok(()), |_| Err(wrong_reference))?,
+        }
+    }
+    if accepts_anything {
+        let cause = "it accepts an empty output and a garbled one on every sample; a checker gives its verdict by its exit code, or by its `--checker-protocol`";
+        return Err(helper_failed("checker", cause, &[], None));
+    }
+    Ok(result)
 }
 
 pub(super) fn infer_spec(

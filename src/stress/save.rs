@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::find::Find;
+use super::find::{Find, Origin};
 use super::report::{self, Kept};
 use super::setup::{StressOptions, StressTest};
 use crate::files::{self, cache_folder, file_stem, name_of, numbered};
@@ -33,7 +33,7 @@ pub(super) fn save_and_show(
         save_in_cache(&stem, "toml", &scenario).map_or(Kept::Nowhere { scenario }, Kept::InCache)
     };
     let mut original_file = None;
-    if find.unchecked.is_some() && find.run.is_some() {
+    if find.unchecked.is_some() && matches!(find.origin, Origin::Run(_)) {
         original_file = save_in_cache(&format!("{stem}-original"), "in", &find.valid.input.text);
     }
     console.show(&report::failure(find, test, options, &kept, original_file))?;
@@ -45,7 +45,7 @@ fn scenario(find: &Find, test: &StressTest) -> String {
     let (verdict, used) = (found.evaluation.judgement.verdict, found.case.requirements.settings);
     let (origin, name) =
         (format!("Found by `casebook stress` with seed {}", test.seed), verdict.name());
-    let description = if test.is_guesswork() {
+    let description = if find.is_guess(test) {
         format!("{origin}: a disagreement to check. Its spec was a guess, so the {CAVEAT}")
     } else if find.unchecked.is_some() {
         format!("{origin}: {name}. The {CAVEAT}")

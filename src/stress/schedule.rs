@@ -3,19 +3,18 @@
 //! A run's number decides its input, so a seed leads to the same find, unless the reference is too
 //! slow for some inputs.
 
+use super::samples::LONGEST_SAMPLE;
 use super::setup::{Source, StressTest};
-use crate::stress::spec::{Draw, Fit, LARGEST_SIZE, SMALL_SIZE};
+use crate::stress::spec::{Draw, FIRST_WIDE_SIZE, Fit, LARGEST_SIZE, SMALL_SIZE};
 
 /// The runs in which a generator's size climbs.
 const RAMP: usize = 200;
 /// The sizes that the large inputs of a spec go through, again and again.
 const LARGE_SIZES: [usize; 12] = [60, 70, 80, 90, 100, 100, 55, 65, 75, 85, 95, 100];
-/// The first so many of those are tried even if the time is up, so that the limits are always tested.
-const LEAST_LARGE_RUNS: usize = 6;
+/// A stage that seeks limits or wide numbers has so many runs even if the time is up, which reach those.
+const LEAST_RUNS: usize = 6;
 /// A reference that cannot finish an input of this size is stuck, so smaller ones would not help.
 const LOWEST_CEILING: usize = 16;
-/// An input of more bytes than this is too long for a statement to print.
-const LONGEST_SAMPLE: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -54,7 +53,7 @@ impl Stage {
     }
 
     pub fn least_runs(self) -> usize {
-        if self == Self::Large { LEAST_LARGE_RUNS } else { 1 }
+        if matches!(self, Self::Large | Self::Guessed(_)) { LEAST_RUNS } else { 1 }
     }
 
     /// The size for one of its runs. `runs` is how many it gets, if the clock does not decide that.
@@ -67,8 +66,11 @@ impl Stage {
         match self {
             Self::Generated => climbing(LARGEST_SIZE, RAMP),
             // With only a few runs, the first sizes are left out, and not the largest.
-            Self::Large => large(run + runs.map_or(0, |it| LEAST_LARGE_RUNS.saturating_sub(it))),
+            Self::Large => large(run + runs.map_or(0, |it| LEAST_RUNS.saturating_sub(it))),
             Self::Guessed(_) if run >= SMALL_SIZE && run.is_multiple_of(8) => large(run / 8),
+            Self::Guessed(Fit::Wide) => {
+                climbing(SMALL_SIZE, SMALL_SIZE).max(FIRST_WIDE_SIZE.min(test.largest_size))
+            }
             Self::Small | Self::Guessed(_) => climbing(SMALL_SIZE, SMALL_SIZE),
         }
     }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::StressError;
-use super::find::{Counterexample, Find, Input};
+use super::find::{Counterexample, Find, Input, Origin};
 use super::pool::Pool;
 use super::record::SearchRecord;
 use super::schedule::{Ceilings, Stage};
@@ -80,7 +80,7 @@ pub(super) fn search(
             console.show_progress(by_runs.max(by_time), activity);
         };
         if let Some((run, found)) = pool.first(is_due, run, show_progress) {
-            let mut find = Find::new(found?, stage, Some(earlier_runs + run + 1));
+            let mut find = Find::new(found?, stage, Origin::Run(earlier_runs + run + 1));
             locked(&search.record).add_remarks(&mut find);
             return Ok(Conclusion::Found(Box::new(find)));
         }
@@ -98,7 +98,9 @@ pub(super) fn try_given(test: &StressTest, text: String) -> Result<Conclusion, S
     let trial = Tester::new(test, &Cancel::default()).try_input(&input)?;
     record.add(Stage::Generated, &input, &trial);
     Ok(match trial {
-        Trial::Failed(found) => Conclusion::Found(Find::new(*found, Stage::Generated, None).into()),
+        Trial::Failed(found) => {
+            Conclusion::Found(Find::new(*found, Stage::Generated, Origin::Given).into())
+        }
         _ => Conclusion::NoFailure(record.into()),
     })
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::samples::Sample;
 use super::schedule::Stage;
 use crate::compare::Detail;
 use crate::contest::package::{Kind, Package};
@@ -23,7 +24,7 @@ pub(crate) struct StressOptions<'a> {
     pub tests: Option<&'a Path>,
     /// An input to shrink, in place of a search.
     pub input: Option<&'a Path>,
-    /// The spec is used even if it refuses a sample.
+    /// Neither the spec nor the programs are held to the samples.
     pub ignores_samples: bool,
     pub seed: u64,
     pub largest_size: usize,
@@ -53,6 +54,7 @@ pub(super) struct StressTest {
     /// How long the reference takes on a small input, if the inputs are a spec's.
     pub reference_start_up: Option<Duration>,
     pub validators: Vec<Validator>,
+    pub samples: Vec<Sample>,
     pub seed: u64,
     pub largest_size: usize,
     pub runs: Option<usize>,
@@ -158,6 +160,7 @@ impl StressTest {
             has_users_checker: config.commands.checker.is_some(),
             reference_start_up: None,
             validators: Vec::from_iter(validator),
+            samples: Vec::new(),
             seed: options.seed,
             largest_size: options.largest_size,
             runs: options.runs,
@@ -233,11 +236,6 @@ impl StressTest {
         let Source::Guess(specs) = &self.source else { return self.spec.as_ref() };
         let wanted = if let Stage::Guessed(fit) = stage { fit } else { Fit::Exact };
         specs.iter().find(|(fit, _)| *fit == wanted).map(|(_, spec)| spec)
-    }
-
-    /// Whether only a guessed spec says that its inputs obey the problem's rules.
-    pub fn is_guesswork(&self) -> bool {
-        matches!(self.source, Source::Guess(_)) && self.validators.is_empty()
     }
 
     pub fn checks_answers(&self) -> bool {

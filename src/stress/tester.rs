@@ -88,7 +88,7 @@ impl<'a> Tester<'a> {
         }
     }
 
-    fn judge(&mut self, input: &Input, answer: Answer) -> Result<Trial, StressError> {
+    pub fn judge(&mut self, input: &Input, answer: Answer) -> Result<Trial, StressError> {
         let mut setup = Arc::clone(&self.test.setup);
         if answer.is_none() && !setup.judging.is_comparison() {
             Arc::make_mut(&mut setup).judging = without_checkers(&setup.judging);
@@ -97,6 +97,7 @@ impl<'a> Tester<'a> {
         let case = self.case(&setup, input.text.clone().into(), expected);
         let mut evaluation = self.executor.evaluate(&case)?;
         if matches!(self.test.reference, Reference::None)
+            && answer.as_deref() == Some("")
             && matches!(setup.judging, Judging::Checkers { .. })
             && matches!(evaluation.judgement.verdict, Verdict::WrongAnswer | Verdict::CheckerError)
         {
@@ -117,6 +118,18 @@ impl<'a> Tester<'a> {
                 Ok(Trial::Failed(Box::new(found)))
             }
         }
+    }
+
+    /// Whether there are checkers, and they accept both an empty output and a garbled one.
+    pub fn accepts_anything(&mut self, input: &Input, answer: &str) -> Result<bool, StressError> {
+        let case = self.case(&self.test.setup, input.text.clone().into(), Expected::Anything);
+        let checkers = self.test.setup.judging.checkers();
+        for checker in checkers {
+            if !self.executor.accepts_anything(checker, &case, [&case.input, answer.as_bytes()])? {
+                return Ok(false);
+            }
+        }
+        Ok(!checkers.is_empty())
     }
 
     /// Tells a wrong output from a checker that objects only to the empty answer.

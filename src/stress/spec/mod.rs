@@ -14,7 +14,7 @@ mod shape;
 mod shrink;
 mod write;
 
-pub(crate) use generate::{Draw, GenerateError, LARGEST_SIZE, SMALL_SIZE};
+pub(crate) use generate::{Draw, FIRST_WIDE_SIZE, GenerateError, LARGEST_SIZE, SMALL_SIZE};
 pub(crate) use grammar::Spec;
 pub(crate) use infer::Fit;
 pub(crate) use shrink::Pass;

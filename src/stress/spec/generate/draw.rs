@@ -7,7 +7,7 @@ pub(crate) const LARGEST_SIZE: usize = 100;
 /// Up to this size, a count is at most 13 above its least.
 pub(crate) const SMALL_SIZE: usize = 50;
 /// Below this size, numbers stay small too.
-const FIRST_WIDE_SIZE: usize = 8;
+pub(crate) const FIRST_WIDE_SIZE: usize = 8;
 
 /// What decides one input of a spec.
 #[derive(Clone, Copy, Debug)]

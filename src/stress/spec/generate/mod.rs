@@ -9,7 +9,7 @@ mod style;
 
 use attempt::Attempt;
 use draw::Random;
-pub(crate) use draw::{Draw, LARGEST_SIZE, SMALL_SIZE};
+pub(crate) use draw::{Draw, FIRST_WIDE_SIZE, LARGEST_SIZE, SMALL_SIZE};
 use numbers::{NumberSource, Unmet};
 
 use super::error::{Fault, SpecError};
