@@ -86,7 +86,8 @@ impl Input {
                 && token.bytes().all(|it| it.is_ascii_digit() || b"-.".contains(&it))
                 && token.ends_with(|it: char| it.is_ascii_digit());
             items += if is_number { 1 } else { token.len() };
-            largest_number = token.parse().map_or(0, i128::unsigned_abs).max(largest_number);
+            let number = token.parse().ok().filter(|_| is_number);
+            largest_number = number.map_or(0, i128::unsigned_abs).max(largest_number);
         }
         Self { text, items, largest_number, size: 0, trace: Trace::default() }
     }

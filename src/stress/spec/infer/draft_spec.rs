@@ -29,6 +29,8 @@ pub(super) struct Number<'o, 'a> {
     pub in_reach: Vec<usize>,
     /// Those of them that have counted something which has ended before this.
     pub finished: Vec<usize>,
+    /// The number that counts its list or its rows.
+    pub counted_by: Option<usize>,
     /// The field before it on its line.
     pub neighbour: Option<usize>,
     /// It is on a line that is repeated, or in a list.

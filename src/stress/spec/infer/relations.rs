@@ -47,12 +47,13 @@ impl DraftSpec<'_, '_> {
     fn is_at_most(&self, number: usize, field: usize) -> bool {
         let own = &self.numbers[number];
         let other = own.in_reach[field];
-        // A sample's values are small, and so is the count of its rows. That bound is a range of the
+        // A sample's values are small, and so are the counts of its rows. That bound is a range of the
         // samples, which the wider fits leave unless many values have kept to it.
-        let is_own_count = self.numbers[other].role != FieldRole::Number
-            && self.numbers[other].role != FieldRole::Vertices
-            && !own.finished.contains(&other);
-        let may_be_chance = own.is_weight || (own.is_in_row && is_own_count);
+        let counts_later_rows =
+            matches!(self.numbers[other].role, FieldRole::Items | FieldRole::Several)
+                && !own.finished.contains(&other);
+        let may_be_chance =
+            own.is_weight || own.counted_by == Some(other) || (own.is_in_row && counts_later_rows);
         let is_kept = match self.fit {
             Fit::Exact => true,
             _ if may_be_chance => own.column.seen >= 12 && !is_complete(own.column),

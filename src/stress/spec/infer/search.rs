@@ -290,7 +290,7 @@ fn line_forms(
             (used.is_empty() && places[0].fields.is_empty()).then_some((Line::Zeros(longest), 10)),
         );
     }
-    for fields in (0..=3.min(longest)).filter(|&fields| !has_mixed_items(&lines, fields)) {
+    for fields in (0..=4.min(longest)).filter(|&fields| !has_mixed_items(&lines, fields)) {
         let in_reach = places[0].fields.len();
         for (count, mut cost) in counts(in_reach + fields, used) {
             let line = Line::List { fields, count };
@@ -303,6 +303,7 @@ fn line_forms(
                 1 => 25,
                 // `1 x` and `2 l r` are two kinds of query far more often than two lists.
                 2 if is_counted_here => 35,
+                2 if count.plus > 0 => 10,
                 _ if is_counted_here && is_even && around.is_some() => 12,
                 _ if is_counted_here && is_even => 22,
                 _ => 0,

@@ -62,6 +62,10 @@ fn usual_formats_are_inferred_from_a_sample_or_two() {
             "n=1..10; repeat n { 1 add(s, l=1..10 l+1..10) | 2 drop(s) | 3 1..100 }",
         ),
         (&["3 LR", "2"], ""),
+        (
+            &["4 2/1 2 3 3/1 2/3 1"],
+            "n=1..10 m=1..n; list(n, 1..10); repeat m distinct { l=1..n r=1..n require l != r }",
+        ),
         (&["5/1 9/2 8/1 7/2 6/3"], "n=1..10; repeat n { 1 add(s, 1..10) | 2 1..10 | 3 drop(s) }"),
         (
             &["3/push 5/top/pop"],

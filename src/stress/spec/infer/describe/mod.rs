@@ -297,7 +297,9 @@ impl<'o, 'a> Describer<'o, 'a> {
         } else {
             self.draft.text("list(");
             self.count(count, FieldRole::Items);
+            let outer = self.counting.replace(count.field);
             self.list_items(line);
+            self.counting = outer;
         }
     }
 
@@ -339,6 +341,10 @@ impl<'o, 'a> Describer<'o, 'a> {
             role: FieldRole::Number,
             in_reach: self.in_reach.clone(),
             finished: self.finished.clone(),
+            counted_by: self
+                .counting
+                .filter(|_| setting != Setting::Header)
+                .map(|it| self.in_reach[it]),
             neighbour,
             is_in_row: setting != Setting::Header,
             is_weight: setting == Setting::AfterEdge,
