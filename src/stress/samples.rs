@@ -135,7 +135,9 @@ pub(super) fn infer_spec(
 fn input_of(test: &Test) -> Result<Option<String>, RunError> {
     let Ok(case) = &test.case else { return Ok(None) };
     let is_unchecked_find = case.description.as_ref().is_some_and(|it| it.ends_with(CAVEAT));
-    if is_unchecked_find || !test.claims_valid_input() {
+    // A search gives no arguments, and a program that gets some may read another kind of input.
+    let has_own_args = case.pair().is_none() && case.args.is_some();
+    if is_unchecked_find || has_own_args || !test.claims_valid_input() {
         return Ok(None);
     }
     let unreadable = |error| RunError::Unusable(format!("{}:{error}", test.file));
