@@ -38,15 +38,19 @@ pub(super) enum Node {
     Choice(Vec<Vec<Node>>),
     Require(usize),
     Add(Addition),
-    /// `from` or `take`. The variable holds the member's key.
-    Member {
-        multiset: usize,
-        variable: usize,
-        is_taken: bool,
-    },
+    Member(Member),
     /// This multiset loses a member, which is not printed.
     Drop(usize),
     LineEnd,
+}
+
+/// A `from` or a `take`.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub multiset: usize,
+    /// This variable holds the member's key.
+    pub variable: usize,
+    pub is_taken: bool,
 }
 
 /// An item that also joins a multiset.

@@ -1,7 +1,7 @@
 //! The values of a spec's names, part of the way through an input.
 
 use super::expression::{Expression, Interval, LARGEST, Name};
-use super::grammar::Spec;
+use super::grammar::{Member, Spec};
 use super::multiset::Multiset;
 
 pub(super) struct Scope<'a> {
@@ -93,7 +93,15 @@ impl<'a> Scope<'a> {
         self.changes.push(Change::Added { multiset, key });
     }
 
-    pub fn remove_member(&mut self, multiset: usize, key: i128) {
+    /// Gives a `from` or a `take` the member with this key.
+    pub fn use_member(&mut self, member: Member, key: i128) {
+        self.set(member.variable, key);
+        if member.is_taken {
+            self.remove_member(member.multiset, key);
+        }
+    }
+
+    fn remove_member(&mut self, multiset: usize, key: i128) {
         self.multisets[multiset].remove(key);
         self.changes.push(Change::Removed { multiset, key });
     }

@@ -55,12 +55,9 @@ impl Writer<'_> {
                 }
                 Node::Require(_) => {}
                 Node::Add(addition) => self.addition(addition)?,
-                &Node::Member { multiset, variable, is_taken } => {
-                    let key = self.scope.multiset(multiset).nearest(*self.values.next()?)?;
-                    self.scope.set(variable, key);
-                    if is_taken {
-                        self.scope.remove_member(multiset, key);
-                    }
+                Node::Member(member) => {
+                    let key = self.scope.multiset(member.multiset).nearest(*self.values.next()?)?;
+                    self.scope.use_member(*member, key);
                     self.separate();
                     self.text.extend_from_within(self.members.get(&key)?.clone());
                 }
@@ -157,7 +154,7 @@ impl Writer<'_> {
     fn skip(&mut self, nodes: &[Node]) -> Option<()> {
         for node in nodes {
             match node {
-                Node::Variable(_) | Node::Let(_) | Node::Member { .. } => _ = self.values.next()?,
+                Node::Variable(_) | Node::Let(_) | Node::Member(_) => _ = self.values.next()?,
                 Node::Add(addition) => self.skip(&addition.item)?,
                 Node::Sequence(id) => {
                     let body = &self.scope.spec.sequences[*id].body;

@@ -39,12 +39,10 @@ impl<'a> Attempt<'a> {
                     let key = keys.of(self.values[start..].iter().copied());
                     self.numbers.scope.add_member(*multiset, key);
                 }
-                &Node::Member { multiset, variable, is_taken } => {
-                    let key = self.numbers.draw_member(multiset, variable)?;
+                Node::Member(member) => {
+                    let key = self.numbers.draw_member(member.multiset)?;
+                    self.numbers.scope.use_member(*member, key);
                     self.values.push(key);
-                    if is_taken {
-                        self.numbers.scope.remove_member(multiset, key);
-                    }
                 }
                 &Node::Drop(id) => {
                     self.numbers.scope.drop_member(id).ok_or(Unmet::EmptyMultiset(id))?;

@@ -153,14 +153,12 @@ impl<'a> NumberSource<'a> {
     }
 
     /// Takes the least or the greatest member more often than the others, as solutions go wrong there.
-    pub fn draw_member(&mut self, multiset: usize, variable: usize) -> Result<i128, Unmet> {
+    pub fn draw_member(&mut self, multiset: usize) -> Result<i128, Unmet> {
         let members = self.scope.multiset(multiset);
         let span = members.span().ok_or(Unmet::EmptyMultiset(multiset))?;
         let any = self.random.within(span);
         let near = self.random.pick(&[any, any, any, any, span.low, span.high]);
-        let key = members.nearest(near).unwrap_or(span.low);
-        self.scope.set(variable, key);
-        Ok(key)
+        Ok(members.nearest(near).unwrap_or(span.low))
     }
 
     fn outlook(&self, variable: usize, later_rows: LaterRows) -> Outlook<'_> {

@@ -11,7 +11,7 @@ use super::tables::{Block, Count, EARLY_SUM, Tables};
 use crate::model::SpecSource;
 use crate::stress::spec::error::{Fault, SpecError};
 use crate::stress::spec::expression::{Decimal, Expression};
-use crate::stress::spec::grammar::{Form, Node, Order, Spec, Variable};
+use crate::stress::spec::grammar::{Form, Member, Node, Order, Spec, Variable};
 
 const LONGEST_SPEC: usize = 64 << 10;
 const NEEDS_OWN_LINE: &str = "this describes lines of its own, so put `;` or a new line before it";
@@ -242,7 +242,7 @@ impl Parser<'_> {
         let multiset = self.tables.mention(multiset, Purpose::Member { is_named: name.is_some() });
         let variable = self.tables.member_variable(start..self.cursor.at)?;
         name.map_or(Ok(()), |name| self.tables.give_name(name, variable))?;
-        Ok(Node::Member { multiset, variable, is_taken: call == MultisetCall::Take })
+        Ok(Node::Member(Member { multiset, variable, is_taken: call == MultisetCall::Take }))
     }
 
     /// A range, or a single value, which is a range with nothing else in it.

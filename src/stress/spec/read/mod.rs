@@ -181,12 +181,9 @@ impl<'a> Reader<'a> {
                 Node::Choice(alternatives) => self.choice(alternatives)?,
                 Node::Require(id) => self.require(*id)?,
                 Node::Add(addition) => self.addition(addition)?,
-                &Node::Member { multiset, variable, is_taken } => {
-                    let key = self.member(multiset)?;
-                    self.scope.set(variable, key);
-                    if is_taken {
-                        self.scope.remove_member(multiset, key);
-                    }
+                Node::Member(member) => {
+                    let key = self.member(member.multiset)?;
+                    self.scope.use_member(*member, key);
                 }
                 Node::Drop(multiset) => self.drop_member(*multiset)?,
                 Node::LineEnd => self.cursor.end_line()?,
