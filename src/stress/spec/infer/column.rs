@@ -34,8 +34,7 @@ pub(super) struct Column<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Relation {
     pub to_number: Differences,
-    /// From the field's length, which counts if the field is a word.
-    pub to_length: Differences,
+    to_length: Differences,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,6 +43,13 @@ pub(super) struct Differences {
     pub of_numbers: Option<Interval>,
     pub has_equal: bool,
     pub has_other_length: bool,
+}
+
+impl Relation {
+    /// Those from the field's length if it is a word, and else from its value.
+    pub fn differences(self, is_to_word: bool) -> Differences {
+        if is_to_word { self.to_length } else { self.to_number }
+    }
 }
 
 impl Differences {
@@ -62,7 +68,11 @@ pub(super) fn widen(interval: &mut Option<Interval>, value: i128) {
 
 impl<'a> Column<'a> {
     pub fn add(&mut self, token: &'a str, fields: &[Field]) {
-        let (number, own) = (Decimal::parse(token), Field::of(token));
+        let number = Decimal::parse(token);
+        let own = Field {
+            integer: number.and_then(|it| it.scaled(0)),
+            length: token.chars().count() as i128,
+        };
         self.seen += 1;
         self.has_text |= number.and_then(|it| self.add_number(it)).is_none();
         widen(&mut self.lengths, own.length);

@@ -18,11 +18,7 @@ impl DraftSpec<'_, '_> {
     pub fn differences(&self, number: usize, field: usize) -> Differences {
         let own = &self.numbers[number];
         let relation = own.column.relations.get(field).copied().unwrap_or_default();
-        if self.numbers[own.in_reach[field]].is_length {
-            relation.to_length
-        } else {
-            relation.to_number
-        }
+        relation.differences(self.numbers[own.in_reach[field]].is_length)
     }
 
     /// A number less a field, if a statement could compare the two.

@@ -216,11 +216,11 @@ impl<'o, 'a> Describer<'o, 'a> {
         let ends = &line.fields[..2];
         let has_zero = ends.iter().any(|it| it.numbers.is_some_and(|it| it.low == 0));
         self.draft.counts_from_zero |= has_zero;
-        let (edges, is_close) = (&runs.edges, self.draft.fit != Fit::Loose);
+        let (edges, keeps_relations) = (&runs.edges, self.draft.fit != Fit::Loose);
         for (option, applies) in [
-            ("connected", !is_tree && is_close && edges.span(vertices)),
+            ("connected", !is_tree && keeps_relations && edges.span(vertices)),
             ("directed", edges.has_both_directions),
-            ("sorted", is_close && !edges.has_descent),
+            ("sorted", keeps_relations && !edges.has_descent),
             ("loops", edges.has_loop),
             ("repeats", edges.has_repeat),
             ("from=0", has_zero),

@@ -53,10 +53,9 @@ impl<'o, 'a> Describer<'o, 'a> {
     /// The field that has always been a column's length. In a square grid, m is likelier than n.
     fn length_field(&self, column: &Column) -> Option<usize> {
         let is_length = |field: &usize| {
-            let (other, relation) =
-                (&self.draft.numbers[self.in_reach[*field]], column.relations[*field]);
-            let differences = if other.is_length { relation.to_length } else { relation.to_number };
-            other.is_defined && !differences.has_other_length
+            let other = &self.draft.numbers[self.in_reach[*field]];
+            other.is_defined
+                && !column.relations[*field].differences(other.is_length).has_other_length
         };
         let fields = (0..column.relations.len().min(self.in_reach.len())).filter(is_length);
         let role = |field: usize| self.draft.numbers[self.in_reach[field]].role;
