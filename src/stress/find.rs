@@ -85,9 +85,12 @@ impl Input {
             let is_number = token.len() <= LONGEST_NUMBER
                 && token.bytes().all(|it| it.is_ascii_digit() || b"-.".contains(&it))
                 && token.ends_with(|it: char| it.is_ascii_digit());
-            items += if is_number { 1 } else { token.len() };
-            let number = token.parse().ok().filter(|_| is_number);
-            largest_number = number.map_or(0, i128::unsigned_abs).max(largest_number);
+            if is_number {
+                items += 1;
+                largest_number = token.parse().map_or(0, i128::unsigned_abs).max(largest_number);
+            } else {
+                items += token.len();
+            }
         }
         Self { text, items, largest_number, size: 0, trace: Trace::default() }
     }

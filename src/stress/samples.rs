@@ -40,6 +40,10 @@ pub(super) enum SampleResult {
 pub(super) fn use_samples(test: &mut StressTest, package: &Package) -> Result<(), RunError> {
     // A package's other tests may be far larger than the user means to search.
     let is_sample = |own: &&Test| package.is_sample(own) || !package.is_from_contest();
+    // A scenario may be an earlier find, and has settings of its own, so it is left to `run`.
+    let is_runnable = package.kind != Kind::Scenarios
+        && package.judging.interactor.is_none()
+        && test.setup.judging.interactor().is_none();
     for sample in package.tests.iter().filter(is_sample) {
         let Some(input) = input_of(sample)? else { continue };
         if let Some(Err(breach)) = test.spec.as_ref().map(|spec| spec.check(&input)) {
@@ -48,16 +52,13 @@ pub(super) fn use_samples(test: &mut StressTest, package: &Package) -> Result<()
                 visible(&sample.name())
             )));
         }
-        // A scenario may be an earlier find, and has settings of its own, so it is left to `run`.
-        let is_runnable = package.kind != Kind::Scenarios
-            && package.judging.interactor.is_none()
-            && test.setup.judging.interactor().is_none();
-        if let Ok(Case { expectation: Expectation::Output(answer), .. }) = sample.case.as_deref()
-            && let Ok(answer) = answer.read(LineEnds::Lf)
-            && !answer.trim_ascii().is_empty()
-            && is_runnable
+        if is_runnable
             && input.len() <= LONGEST_SAMPLE
             && test.samples.len() < MOST_RUN
+            && let Ok(Case { expectation: Expectation::Output(answer), .. }) =
+                sample.case.as_deref()
+            && let Ok(answer) = answer.read(LineEnds::Lf)
+            && !answer.trim_ascii().is_empty()
         {
             let answer = String::from_utf8_lossy(&answer).into_owned();
             test.samples.push(Sample { name: sample.name(), input: Input::of_text(input), answer });
