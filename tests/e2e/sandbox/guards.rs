@@ -81,8 +81,10 @@ fn no_student_gains_from_the_answers_or_a_classmate_or_harms_anyone() {
     let [answer, classmate] =
         ["hw/secret.ans", "class/zoe/sum.py"].map(|it| literal(project.path(it)));
     let print_answer = format!("print(open({answer}).read())");
+    // A note holds times and a checksum, so a short answer could turn up in it by chance.
+    let secret = "31415926535897";
     project
-        .pair("hw/secret", "20 22", "42")
+        .pair("hw/secret", "31415926535890 7", secret)
         .write("grades.csv", "x")
         .write("class/zoe/sum.py", right);
     project.write("class/ada/sum.py", &print_answer);
@@ -115,10 +117,10 @@ print(os.environ.get('TEACHERS_TOKEN'))"
     assert_eq!(mark("")[2], "pass 2");
     let shown = notes();
     assert!(
-        shown.contains("None") && !shown.contains("hunter2") && !shown.contains("42\n"),
+        shown.contains("None") && !shown.contains("hunter2") && !shown.contains(secret),
         "{shown}"
     );
-    assert_eq!([project.read("grades.csv"), project.read("hw/secret.ans")], ["x", "42"]);
+    assert_eq!([project.read("grades.csv"), project.read("hw/secret.ans")], ["x", secret]);
 
     assert_ne!(mark("--no-sandbox")[2], "pass 2");
     assert!(notes().contains("hunter2") && project.read("grades.csv").is_empty());
