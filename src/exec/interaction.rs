@@ -73,13 +73,22 @@ struct SideState {
 #[derive(Clone, Copy, Default)]
 struct Idleness {
     time: Duration,
-    is_reading: bool,
+    /// A program that wakes from a sleep may start to read unseen, so this time is kept apart.
+    reading_time: Duration,
+}
+
+impl Idleness {
+    fn is_reading(self) -> bool {
+        !self.reading_time.is_zero()
+    }
 }
 
 impl SideState {
     fn update(&self, header: &Header) -> Idleness {
-        let time = TICK * header.idle_ticks.load(SeqCst);
-        let idleness = Idleness { time, is_reading: header.is_reading.load(SeqCst) };
+        let idleness = Idleness {
+            time: TICK * header.idle_ticks.load(SeqCst),
+            reading_time: TICK * header.reading_ticks.load(SeqCst),
+        };
         *locked(&self.idleness) = idleness;
         idleness
     }
@@ -139,11 +148,11 @@ pub(crate) fn interact(
         state.input_was_closed.store(true, SeqCst);
         drop(solution_out);
         let unread = scope.spawn(|| discard(solution_in));
-        let is_asleep = was_waiting && !other.is_reading && !stirs(&state.interactor);
+        let is_asleep = was_waiting && !other.is_reading() && !stirs(&state.interactor);
         state.interactor_must_stop.store(is_asleep, SeqCst);
         let (interactor, solution_ended_first) = join(interactor)?;
         let may_have_been_slow =
-            (own.is_reading && !other.is_reading) || interaction.accepts(&interactor);
+            (own.is_reading() && !other.is_reading()) || interaction.accepts(&interactor);
         Ok(InteractionResult {
             solution: solution?,
             interactor,
@@ -207,17 +216,19 @@ fn oversee_solution(header: &Header, interaction: &Interaction, state: &State) -
     let is_running = !state.interactor.has_ended.load(SeqCst);
     let is_patient = interaction.patience == Patience::Full;
     let is_interactors_turn =
-        !other.is_reading && (own.is_reading || other.time.is_zero() || is_patient);
+        !other.is_reading() && (own.is_reading() || other.time.is_zero() || is_patient);
     header.is_excused.store(is_running && !own.time.is_zero() && is_interactors_turn, SeqCst);
-    let patience = if own.is_reading && other.is_reading {
-        READING_PATIENCE
-    } else if is_patient && !other.is_reading {
+    let patience = if is_patient && !other.is_reading() {
         interaction.interactor_limits.time
     } else {
         IDLE_PATIENCE.max(interaction.invocation.limits.time)
     };
-    (is_running && own.time.min(other.time) > patience)
-        .then_some(Ending::Limit(LimitExceeded::Deadlock))
+    let is_deadlock = if own.is_reading() && other.is_reading() {
+        own.reading_time.min(other.reading_time) > READING_PATIENCE
+    } else {
+        own.time.min(other.time) > patience
+    };
+    (is_running && is_deadlock).then_some(Ending::Limit(LimitExceeded::Deadlock))
 }
 
 /// Whether the interactor does anything at all, now that its input has ended.

@@ -22,8 +22,8 @@ pub(super) struct Header {
     pub program: AtomicU32,
     /// For how many ticks in a row that program has done nothing.
     pub idle_ticks: AtomicU32,
-    /// Whether it is known to be waiting for input.
-    pub is_reading: AtomicBool,
+    /// For how many of the last of those ticks it is known to have waited for input.
+    pub reading_ticks: AtomicU32,
     /// The runner sets this while the program waits for its interactor, which stops its wall clock.
     pub is_excused: AtomicBool,
 }
@@ -52,7 +52,7 @@ impl Log {
     pub fn clear(&self) {
         self.header().length.store(0, Ordering::Release);
         self.header().idle_ticks.store(0, Ordering::Release);
-        self.header().is_reading.store(false, Ordering::Release);
+        self.header().reading_ticks.store(0, Ordering::Release);
         self.header().is_excused.store(false, Ordering::Release);
     }
 

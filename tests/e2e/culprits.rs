@@ -6,6 +6,8 @@ use crate::support::{Project, Run};
 crate::trials![
     #[cfg(unix)]
     a_slow_interactor_is_not_the_solutions_time_limit,
+    #[cfg(target_os = "linux")]
+    a_dialogue_with_many_short_pauses_is_no_deadlock,
     #[cfg(unix)]
     a_broken_compiler_or_a_full_disk_is_no_compile_error,
     #[cfg(unix)]
@@ -90,4 +92,25 @@ fn a_slow_interactor_is_not_the_solutions_time_limit() {
             });
         }
     });
+}
+
+/// Neither side uses enough CPU time for the system to count, so only their messages show them alive.
+#[cfg(target_os = "linux")]
+fn a_dialogue_with_many_short_pauses_is_no_deadlock() {
+    let interactor = r#"
+        for (int turn = 0; turn < 12; turn++) {
+            puts("?");
+            fflush(stdout);
+            if (scanf("%d", &n) != 1) return 43;
+        }
+        return 42;"#;
+    let solution = r#"
+        int usleep(unsigned);
+        char line[9];
+        for (int turn = 0; turn < 12 && fgets(line, 9, stdin); turn++) {
+            usleep(250000);
+            puts("1");
+            fflush(stdout);
+        }"#;
+    interact(interactor, solution).verdicts(&["pass"]);
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
@@ -70,11 +71,16 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
                 shared.descendants.kill();
             }
             let is_idle = watchdog.is_idle(&sample);
-            header.is_reading.store(is_idle && sys::is_reading_pipe(&sample), SeqCst);
-            let idle_ticks = if is_idle { header.idle_ticks.load(SeqCst) + 1 } else { 0 };
-            header.idle_ticks.store(idle_ticks, SeqCst);
+            let is_reading = is_idle && sys::is_reading_pipe(&sample);
+            count_tick(&header.idle_ticks, is_idle);
+            count_tick(&header.reading_ticks, is_reading);
         }
     }
+}
+
+/// Counts the ticks in a row at which something has held.
+fn count_tick(ticks: &AtomicU32, holds: bool) {
+    ticks.store(if holds { ticks.load(SeqCst) + 1 } else { 0 }, SeqCst);
 }
 
 /// The worker itself and whatever the solver has started.

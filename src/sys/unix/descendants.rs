@@ -87,6 +87,7 @@ impl Descendants {
             let info = process_table::info(pid);
             sample.cpu += info.cpu;
             sample.resident += info.resident;
+            sample.transfers += info.transfers;
             sample.is_runnable =
                 sample.is_runnable.map(|any| any || process_table::runnable_threads(pid) > 0);
             sample.processes.push(pid.as_raw_nonzero().get() as u32);

@@ -52,7 +52,18 @@ pub(super) fn info(pid: Pid) -> Sample {
     let field = stat_fields(pid);
     let ticks: u64 = (14..=17).map(&field).sum();
     let cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
-    Sample { cpu, resident: field(24) * rustix::param::page_size() as u64, ..Sample::default() }
+    let resident = field(24) * rustix::param::page_size() as u64;
+    Sample { cpu, resident, transfers: transfers(pid), ..Sample::default() }
+}
+
+/// How many times it has read or written. A kernel that keeps no such count gives 0.
+fn transfers(pid: Pid) -> u64 {
+    let counts = read(pid, "io");
+    let count = |line: &str| {
+        let number = line.strip_prefix("syscr: ").or_else(|| line.strip_prefix("syscw: "))?;
+        number.parse::<u64>().ok()
+    };
+    counts.lines().filter_map(count).sum()
 }
 
 /// How many threads are running or waiting for a core.
