@@ -24,6 +24,13 @@ pub(crate) fn assign_tests<'a>(
     mut found: Found,
     solutions: &'a [CommandLine],
 ) -> Result<Assignments<'a>, RunError> {
+    if wanted.place.is_none() {
+        let sandbox = project.sandbox_for_strangers();
+        let search = Search { scenarios: None, sandbox: sandbox.as_ref() };
+        for solution in solutions {
+            search.add_around(&mut found, &named_file(solution))?;
+        }
+    }
     tell_some(sink, Label::Warning, &found.warnings);
     if found.packages.is_empty() {
         return Err(RunError::Refused(format!(

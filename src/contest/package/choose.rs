@@ -156,9 +156,7 @@ impl<'a> Chooser<'a> {
         if self.wanted.place.is_some() && self.are_one_problem(&all, &[]) {
             return Ok(self.matching(|_, _| true));
         }
-        let around = self.matching(|package, _| {
-            package.is_from_contest() && whole.starts_with(absolute(package.root()))
-        });
+        let around = self.matching(|package, _| package.holds(&whole));
         if !around.is_empty() {
             return Ok(around);
         }

@@ -116,6 +116,23 @@ impl Search<'_> {
         found.packages.extend(packages);
     }
 
+    /// Adds the package that a solution lies in, if the search of the current folder has not reached it.
+    pub fn add_around(self, found: &mut Found, solution: &Path) -> Result<(), PackageError> {
+        let whole = absolute(solution);
+        if !solution.exists() || found.packages.iter().any(|package| package.holds(&whole)) {
+            return Ok(());
+        }
+        // A folder such as `data/sample`, far above a solution, is too weak a sign by itself.
+        let has_manifest = |folder: &Path| MANIFESTS.iter().any(|it| folder.join(it).is_file());
+        let mut folders = whole.ancestors().filter(|folder| has_manifest(folder));
+        if let Some((root, read)) = folders.find_map(|root| Some((root, reader_for(root)?))) {
+            let mut package = Package::new(Kind::Contest, root, &name_from_here(root));
+            package.location.lies_elsewhere = true;
+            found.packages.push(self.read_package(package, read)?);
+        }
+        Ok(())
+    }
+
     fn add(
         self,
         found: &mut Found,

@@ -54,7 +54,7 @@ pub(crate) use rules::{
 pub(crate) use test_case::{SelfTest, Test};
 pub(crate) use trycmd::TrycmdSuite;
 
-use crate::files::name_of;
+use crate::files::{absolute, name_of};
 use crate::model::Settings;
 use crate::sys::TemporaryFolder;
 use crate::text::quoted;
@@ -104,7 +104,7 @@ pub(crate) struct Location {
     pub shown_as: String,
     /// For a cph file, the source that it belongs to.
     pub source_file: Option<PathBuf>,
-    /// The package is among the project's scenarios, and outside the folder that was searched.
+    /// The package is outside the folder that was searched, as the project's scenarios may be.
     pub lies_elsewhere: bool,
     /// The files outside the package that it links to, and that any package may use.
     pub public_files: Vec<PathBuf>,
@@ -152,6 +152,11 @@ impl Package {
 
     pub fn is_from_contest(&self) -> bool {
         self.kind == Kind::Contest
+    }
+
+    /// Whether this is a contest's package, and an absolute path lies inside it.
+    fn holds(&self, path: &Path) -> bool {
+        self.is_from_contest() && path.starts_with(absolute(self.root()))
     }
 
     /// Says why no scenario may be written for the package.
