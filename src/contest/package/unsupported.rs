@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::{Package, PackageError};
+use super::{Package, PackageError, dmoj};
 use crate::files::read_text;
 
 const TPS: &str = "a TPS package is not supported. Run `tps gen` in it, and give its tests/ folder \
@@ -25,6 +25,8 @@ fn recognise(folder: &Path) -> Option<(&'static str, &'static str)> {
         Some(("problem.json", TPS))
     } else if has_keys(&folder.join("info.toml"), &["timelimit", "[[tests]]"]) {
         Some(("info.toml", LIBRARY_CHECKER))
+    } else if dmoj::is_manifest(&folder.join("init.yaml")) {
+        Some(("init.yaml", "DMOJ would not read this file; call it init.yml"))
     } else {
         None
     }

@@ -27,9 +27,13 @@ const TEST_KEYS: &str = "batched dependencies points in out checker generator ge
 const TOP_KEYS: &str = "archive test_cases pretest_test_cases symlinks hints unbuffered validator \
     custom_judge signature_grader interactive";
 
-/// Other tools have an `init.yml` too.
 pub(super) fn is_package(folder: &Path) -> bool {
-    let text = read_text(&folder.join(MANIFEST)).unwrap_or_default().to_lowercase();
+    is_manifest(&folder.join(MANIFEST))
+}
+
+/// Other tools have an `init.yml` too.
+pub(super) fn is_manifest(file: &Path) -> bool {
+    let text = read_text(file).unwrap_or_default().to_lowercase();
     let is_key = |line: &str| {
         ["test_cases", "pretest_test_cases", "archive:"].iter().any(|key| line.starts_with(key))
     };
