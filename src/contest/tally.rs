@@ -11,6 +11,7 @@ use super::results::SolutionResult;
 use super::score::{CaseMark, Grade, Group, GroupScore, next_needed_case, score, score_by_name};
 use crate::exec::{Worker, speaks_of_missing_library};
 use crate::model::Verdict;
+use crate::report::short_message;
 use crate::run::{CaseResult, Event, Label, RunError, Runner, Sink};
 use crate::text::rounded;
 
@@ -22,6 +23,7 @@ pub(super) fn mark(
 ) -> Result<Vec<SolutionResult>, RunError> {
     let mut tally = SolutionTally { plan, report, current: None, marked: Vec::new() };
     runner.run(plan, &mut tally)?;
+    tally.tell_of_unfinished();
     Ok(tally.marked)
 }
 
@@ -53,6 +55,18 @@ impl Sink for SolutionTally<'_> {
 }
 
 impl SolutionTally<'_> {
+    /// A solution that was stopped, as by `--fail-fast`, has no row in the table to show its failure.
+    fn tell_of_unfinished(&mut self) {
+        let shows_cases = self.report.as_ref().is_some_and(|report| report.shows_cases());
+        if let Some((_, unfinished)) = self.current.take()
+            && let Some((case, message)) = &unfinished.first_failure
+            && !shows_cases
+        {
+            let failure = format!("{case}: {}", short_message(message));
+            self.tell(Label::Note, &format!("{} was stopped after {failure}", unfinished.name));
+        }
+    }
+
     fn record(&mut self, place: SolutionAndTest, result: &CaseResult) -> Result<(), RunError> {
         let (submission, package) =
             (&self.plan.submissions[place.solution], &self.plan.problem.package);
