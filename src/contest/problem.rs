@@ -10,7 +10,7 @@ use crate::compare::{Expected, Judgement, Requirements};
 use crate::contest::package::{Kind, LabelledSolution, Package, Side, Test, TimeBound, named_file};
 use crate::exec::{BuildError, CommandLine, ExecError, Isolation, Program, Sandbox, Worker};
 use crate::files::{absolute, name_of};
-use crate::model::{ContestFiles, Expectation, LineEnds, Text, Verdict};
+use crate::model::{ContestFiles, Expectation, LineEnds, Settings, Text, Verdict};
 use crate::project::{
     Builder, HelperRules, Judging, ProblemConfig, Setup, SetupError, SetupFault, Solution,
 };
@@ -146,9 +146,13 @@ pub(crate) struct ContestProblem {
 }
 
 impl ContestProblem {
-    /// The limit that a flag, the package or `casebook.toml` states.
+    /// What a flag, the package or `casebook.toml` states.
+    pub fn stated_settings(&self) -> Settings {
+        self.config.flag_settings.or(self.package.settings).or(self.config.settings)
+    }
+
     pub fn time_limit(&self) -> Option<Duration> {
-        self.config.flag_settings.or(self.package.settings).or(self.config.settings).time_limit
+        self.stated_settings().time_limit
     }
 
     pub fn contest_files(&self) -> &ContestFiles {

@@ -90,6 +90,11 @@ pub(crate) fn settle_time_limit(
     problem: &mut ContestProblem,
 ) -> Result<(), RunError> {
     let package = &problem.package;
+    if package.limits.unstated == UnstatedLimits::OnJudgesSite
+        && problem.stated_settings().memory_limit.is_none()
+    {
+        return Err(limits_only_on_site(package));
+    }
     if !package.is_from_contest() || problem.time_limit().is_some() {
         return Ok(());
     }
@@ -114,14 +119,17 @@ pub(super) const NO_ACCEPTED_RUN: &str = "no accepted solution has run to derive
 
 /// `why` is the reason that no limit is derived.
 pub(super) fn no_time_limit(package: &Package, why: &str) -> RunError {
-    RunError::Unusable(if package.limits.unstated == UnstatedLimits::OnJudgesSite {
-        let table = format!("`[problem.{}]` of {CONFIG_FILE}", package.name.to_toml_key());
-        format!(
-            "{package} has its limits only on its judge's site; give `--time-limit` and `--memory-limit`, or set them in {table}"
-        )
-    } else {
-        format!("{package} states no time limit, and {why}; give `--time-limit`")
-    })
+    if package.limits.unstated == UnstatedLimits::OnJudgesSite {
+        return limits_only_on_site(package);
+    }
+    RunError::Unusable(format!("{package} states no time limit, and {why}; give `--time-limit`"))
+}
+
+fn limits_only_on_site(package: &Package) -> RunError {
+    let table = format!("`[problem.{}]` of {CONFIG_FILE}", package.name.to_toml_key());
+    RunError::Unusable(format!(
+        "{package} has its limits only on its judge's site; give both `--time-limit` and `--memory-limit`, or set them in {table}"
+    ))
 }
 
 /// `None` if no accepted solution has run. The time is kept in the cache, so that

@@ -22,7 +22,7 @@ fn problem(init: &str) -> Project {
     let project = Project::new();
     let init = init.replace("RIGHT", "in: a, out: a").replace("WRONG", "in: a, out: b");
     project.write("p/init.yml", init).write("p/a", "1 2").write("p/b", "2 1\r\n");
-    project.write("casebook.toml", "[problem.p]\ntime_limit = '10s'");
+    project.write("casebook.toml", "[problem.p]\ntime_limit = '10s'\nmemory_limit = '1GiB'");
     project
 }
 
