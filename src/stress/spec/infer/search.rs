@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::layout::{Count, InputPlace, Line, Part, Repetitions, integer};
+use super::layout::{Count, Field, InputPlace, Line, Part, Repetitions, integer};
 use crate::stress::spec::shape::is_connected;
 
 /// The search ends after it has looked at this many lines. A search for blocks gets a share of
@@ -278,10 +278,8 @@ fn line_forms(
         if let Some(field) = counted_by {
             cost += usize::from(is_text == (field + 1 == places[0].fields.len()));
         }
-        let is_mixed = |column: usize| {
-            let numbers = lines.iter().filter(|line| !line[column].contains(char::is_alphabetic));
-            (1..lines.len()).contains(&numbers.count())
-        };
+        cost += if is_text && !is_length_given(places) { 10 } else { 0 };
+        let is_mixed = |column: usize| are_mixed(lines.iter().map(|line| &line[column]));
         cost += if (0..longest).any(is_mixed) { 15 } else { 0 };
         forms.push((Line::Fields(longest), cost));
     }
@@ -329,12 +327,24 @@ fn line_forms(
     forms
 }
 
+/// Whether one field has the length of the word at each of these places, as it has for a grid's rows.
+fn is_length_given(places: &[InputPlace]) -> bool {
+    let has_length_of = |field: usize, place: &InputPlace| {
+        let word = place.lines.first().and_then(|line| line.first());
+        word.is_none_or(|word| place.fields[field].integer == Some(Field::of(word).length))
+    };
+    (0..places[0].fields.len()).any(|field| places.iter().all(|place| has_length_of(field, place)))
+}
+
 /// Whether numbers stand among words after so many fields. They would then have places of their own,
 /// which a list would not keep.
 fn has_mixed_items(lines: &[&[&str]], fields: usize) -> bool {
-    let mut items = lines.iter().flat_map(|line| line.iter().skip(fields));
-    items.clone().any(|item| item.contains(char::is_alphabetic))
-        && items.any(|item| integer(item).is_some())
+    are_mixed(lines.iter().flat_map(|line| line.iter().skip(fields)))
+}
+
+fn are_mixed<'a>(mut tokens: impl Iterator<Item = &'a &'a str> + Clone) -> bool {
+    tokens.clone().any(|token| token.contains(char::is_alphabetic))
+        && tokens.any(|token| integer(token).is_some())
 }
 
 /// How many kinds of lines there are, if each one's length follows from a word or a small number at
