@@ -7,7 +7,7 @@
 
 use std::collections::HashSet;
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,6 +28,8 @@ use crate::text::counted;
 const BUDGET: usize = 4000;
 /// What it costs to run out of time again, which is slow by definition.
 const TIME_OUT_COST: usize = BUDGET / 16;
+/// What it costs to pass just within the time limit, once a find has run out of time.
+const NEAR_TIME_OUT_COST: usize = BUDGET / 64;
 /// A round of fresh inputs ends with this many candidates, or when this many have been drawn.
 const FRESH_CANDIDATES: usize = 500;
 const FRESH_DRAWS: usize = 4000;
@@ -302,14 +304,24 @@ impl Shrinker<'_, '_> {
                 tester.try_input(input)
             }
         };
+        let time_of_passes = Mutex::new(Duration::ZERO);
         let found = self.first(to_run, |tester, at| match try_input(tester, &candidates[at].1) {
             Ok(Trial::Failed(found))
                 if found.failure() == failure && found.missing_tolerance().is_none() =>
             {
                 Some(*found)
             }
+            Ok(Trial::Passed { time, .. }) => {
+                *locked(&time_of_passes) += time;
+                None
+            }
             _ => None,
         });
+        if failure.0 == Verdict::TimeLimit {
+            let limits_used =
+                locked(&time_of_passes).div_duration_f64(self.find.best().case.limits.time);
+            self.effort += (limits_used * NEAR_TIME_OUT_COST as f64) as usize;
+        }
         let useless = &candidates[..found.as_ref().map_or(to_run, |(at, _)| *at)];
         self.tried.extend(useless.iter().map(|(_, input)| xxh3_64(input.text.as_bytes())));
         self.effort += useless.len();
