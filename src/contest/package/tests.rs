@@ -172,6 +172,8 @@ fn a_rule_that_cannot_be_honoured_is_refused_by_name() {
         (("task.yaml", "output_only: true"), "", "output-only"),
         (("task.yaml", "n_input: 1"), "check/manager.cpp", "communication"),
         (("init.yml", "checker: {args: {}}\rtest_cases: [{}]"), "", "lacks its `name`"),
+        (("init.yml", "testcases:\n- {in: 1.in, out: 1.out}"), "1.in 1.out", "`testcases`"),
+        (("init.yml", "checker: identical\ntests: []"), "1.in 1.out", "`tests`"),
         (("init.yml", "test_cases: [{}]\npoints+: 1"), "", "points+"),
     ] {
         let package = read(&[manifest], others);

@@ -31,13 +31,23 @@ pub(super) fn is_package(folder: &Path) -> bool {
     is_manifest(&folder.join(MANIFEST))
 }
 
-/// Other tools have an `init.yml` too.
+/// Other tools have an `init.yml` too. Any one of several keys will do, as another may be misspelt.
 pub(super) fn is_manifest(file: &Path) -> bool {
     let text = read_text(file).unwrap_or_default().to_lowercase();
     let is_key = |line: &str| {
-        ["test_cases", "pretest_test_cases", "archive:"].iter().any(|key| line.starts_with(key))
+        ["test_cases", "pretest_test_cases", "archive:", "checker:"]
+            .iter()
+            .any(|key| line.starts_with(key))
     };
-    text.split(['\n', '\r']).any(is_key) || (text.starts_with('{') && text.contains("test_cases"))
+    text.split(['\n', '\r']).any(is_key)
+        || (text.starts_with('{') && text.contains("test_cases"))
+        || ["in", "out"].iter().all(|key| has_key(&text, key))
+}
+
+/// Whether a map at any depth seems to have this key.
+fn has_key(text: &str, key: &str) -> bool {
+    let mut words = text.split(|letter: char| letter.is_whitespace() || "{,".contains(letter));
+    words.any(|word| word.strip_suffix(':') == Some(key))
 }
 
 pub(super) fn read(mut package: Package) -> Result<Package, PackageError> {
