@@ -24,7 +24,7 @@ use super::{ExecError, Program, Worker};
 use crate::model::{Ending, Execution, Invocation, LimitExceeded, Limits};
 use crate::sys::{self, locked};
 
-/// Two programs that are both known to be reading are deadlocked after this long.
+/// Two programs that are known to be reading, each in its only thread, are deadlocked after this long.
 const READING_PATIENCE: Duration = Duration::from_millis(400);
 /// Otherwise one may only be asleep, so they get this long, or the time limit if that is longer.
 const IDLE_PATIENCE: Duration = Duration::from_secs(2);
@@ -75,6 +75,7 @@ struct Idleness {
     time: Duration,
     /// A program that wakes from a sleep may start to read unseen, so this time is kept apart.
     reading_time: Duration,
+    has_other_threads: bool,
 }
 
 impl Idleness {
@@ -88,6 +89,7 @@ impl SideState {
         let idleness = Idleness {
             time: TICK * header.idle_ticks.load(SeqCst),
             reading_time: TICK * header.reading_ticks.load(SeqCst),
+            has_other_threads: header.has_other_threads.load(SeqCst),
         };
         *locked(&self.idleness) = idleness;
         idleness
@@ -223,10 +225,12 @@ fn oversee_solution(header: &Header, interaction: &Interaction, state: &State) -
     } else {
         IDLE_PATIENCE.max(interaction.invocation.limits.time)
     };
-    let is_deadlock = if own.is_reading() && other.is_reading() {
-        own.reading_time.min(other.reading_time) > READING_PATIENCE
-    } else {
+    let is_deadlock = if !own.is_reading() || !other.is_reading() {
         own.time.min(other.time) > patience
+    } else if own.has_other_threads || other.has_other_threads {
+        own.reading_time.min(other.reading_time) > patience
+    } else {
+        own.reading_time.min(other.reading_time) > READING_PATIENCE
     };
     (is_running && is_deadlock).then_some(Ending::Limit(LimitExceeded::Deadlock))
 }

@@ -24,6 +24,8 @@ pub(super) struct Header {
     pub idle_ticks: AtomicU32,
     /// For how many of the last of those ticks it is known to have waited for input.
     pub reading_ticks: AtomicU32,
+    /// Whether it has another thread than the one that reads, which may yet wake by itself.
+    pub has_other_threads: AtomicBool,
     /// The runner sets this while the program waits for its interactor, which stops its wall clock.
     pub is_excused: AtomicBool,
 }

@@ -39,7 +39,7 @@ impl Executor {
         if evaluation.execution.was_stopped_waiting()
             && evaluation.judgement.verdict == Verdict::TimeLimit
         {
-            evaluation.judgement.message += "; does it flush its output after each line?";
+            evaluation.judgement.message += "; does one of them sleep, or not flush its output?";
         }
         let is_worth_showing = match evaluation.judgement.verdict {
             Verdict::Pass | Verdict::Invalid => false,

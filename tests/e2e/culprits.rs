@@ -9,6 +9,8 @@ crate::trials![
     #[cfg(target_os = "linux")]
     a_dialogue_with_many_short_pauses_is_no_deadlock,
     #[cfg(unix)]
+    a_reply_from_a_second_process_is_no_deadlock,
+    #[cfg(unix)]
     a_broken_compiler_or_a_full_disk_is_no_compile_error,
     #[cfg(unix)]
     a_missing_home_folder_is_no_compile_error => ["go"],
@@ -112,5 +114,17 @@ fn a_dialogue_with_many_short_pauses_is_no_deadlock() {
             puts("1");
             fflush(stdout);
         }"#;
+    interact(interactor, solution).verdicts(&["pass"]);
+}
+
+/// Both main threads read for a second, until the solution's child gives the answer.
+#[cfg(unix)]
+fn a_reply_from_a_second_process_is_no_deadlock() {
+    let interactor = r#"if (scanf("%d", &n) != 1) return 43; puts("done"); return 42;"#;
+    let solution = r#"
+        int fork(void);
+        unsigned sleep(unsigned);
+        if (fork() == 0) return sleep(1), puts("1"), 0;
+        getchar();"#;
     interact(interactor, solution).verdicts(&["pass"]);
 }

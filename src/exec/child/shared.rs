@@ -72,6 +72,9 @@ pub(super) fn check(shared: &Shared, launch_to_stop: &mut Option<u8>) {
             }
             let is_idle = watchdog.is_idle(&sample);
             let is_reading = is_idle && sys::is_reading_pipe(&sample);
+            if is_reading {
+                header.has_other_threads.store(sys::count_tasks(1).threads != 1, SeqCst);
+            }
             count_tick(&header.idle_ticks, is_idle);
             count_tick(&header.reading_ticks, is_reading);
         }
