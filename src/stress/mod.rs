@@ -29,7 +29,7 @@ pub(crate) use setup::StressOptions;
 use setup::{Source, StressTest};
 pub(crate) use subject::{name_after, named_solution};
 
-use crate::contest::package::WantedTests;
+use crate::contest::package::{WantedTests, lies_in_package, named_file};
 use crate::contest::{
     Assignments, assign_tests, prepare, search_tests, settle_time_limit, warn_of_idle_debug,
 };
@@ -57,18 +57,27 @@ pub(crate) fn stress(
         .program
         .clone()
         .unwrap_or(CommandLine::of_path((*problem.name).as_ref()))];
-    let tests = if lacks_inputs || options.tests.is_some() {
-        Some(find_tests(builder, console, options, &solution)?)
-    } else {
-        None
-    };
-    let package = tests.as_ref().and_then(|assigned| assigned.first()).map(|(package, _)| package);
-
     // A problem that the project knows has rules of its own, and takes only samples from its tests.
     let has_own_rules =
         options.tests.is_none() && builder.project.knows(options.problem.unwrap_or_default());
+    let needs_tests = lacks_inputs
+        || options.tests.is_some()
+        || (!has_own_rules && lies_in_package(&named_file(&solution[0])));
+    let tests = if needs_tests {
+        find_tests(builder, console, options, &solution)?
+    } else if problem.inputs.spec.is_some() && given.is_none() && !options.ignores_samples {
+        // A spec needs no tests, so it is no fault if there are none, or none for this solution.
+        find_tests(builder, &mut Silence, options, &solution).unwrap_or_default()
+    } else {
+        Vec::new()
+    };
+    let package = tests.first().map(|(package, _)| package);
+
     let mut contest = None;
-    if let Some(package) = package.filter(|_| !has_own_rules) {
+    if let Some(package) = package
+        && !has_own_rules
+        && (needs_tests || package.is_from_contest())
+    {
         let prepared = contest.insert(prepare(builder, console, package.clone())?);
         settle_time_limit(builder, console, prepared)?;
     }
@@ -90,14 +99,13 @@ pub(crate) fn stress(
     if let Some(package) = package.filter(|_| infers_spec) {
         samples::infer_spec(&mut test, package, console, &options.style.layout)?;
     }
-    if matches!(test.source, Source::Spec | Source::Guess(_)) && !options.ignores_samples {
-        // A spec needs no tests, so it is no fault if there are none, or none for this solution.
-        let nearby = tests.or_else(|| find_tests(builder, &mut Silence, options, &solution).ok());
-        for (package, _) in nearby.iter().flatten() {
-            samples::use_samples(&mut test, package)?;
-            if !has_own_rules {
-                test.use_limits_of(package);
-            }
+    if let Some(package) = package
+        && matches!(test.source, Source::Spec | Source::Guess(_))
+        && !options.ignores_samples
+    {
+        samples::use_samples(&mut test, package)?;
+        if !has_own_rules {
+            test.use_limits_of(package);
         }
     }
     conclude(console, test, given, options)

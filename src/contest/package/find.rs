@@ -68,6 +68,18 @@ fn reader_for(folder: &Path) -> Option<Reader> {
     FORMATS.into_iter().find(|(is_package, _)| is_package(folder)).map(|(_, read)| read)
 }
 
+fn package_around(solution: &Path) -> Option<(PathBuf, Reader)> {
+    // A folder such as `data/sample`, far above a solution, is too weak a sign by itself.
+    let has_manifest = |folder: &&Path| MANIFESTS.iter().any(|name| folder.join(name).is_file());
+    let whole = solution.exists().then(|| absolute(solution))?;
+    let mut folders = whole.ancestors().filter(has_manifest);
+    folders.find_map(|root| Some((root.to_owned(), reader_for(root)?)))
+}
+
+pub(crate) fn lies_in_package(solution: &Path) -> bool {
+    package_around(solution).is_some()
+}
+
 impl Search<'_> {
     pub fn find(self, path: &Path) -> Result<Found, PackageError> {
         self.check_part_of_package(path)?;
@@ -118,15 +130,9 @@ impl Search<'_> {
 
     /// Adds the package that a solution lies in, if the search of the current folder has not reached it.
     pub fn add_around(self, found: &mut Found, solution: &Path) -> Result<(), PackageError> {
-        let whole = absolute(solution);
-        if !solution.exists() || found.packages.iter().any(|package| package.holds(&whole)) {
-            return Ok(());
-        }
-        // A folder such as `data/sample`, far above a solution, is too weak a sign by itself.
-        let has_manifest = |folder: &Path| MANIFESTS.iter().any(|it| folder.join(it).is_file());
-        let mut folders = whole.ancestors().filter(|folder| has_manifest(folder));
-        if let Some((root, read)) = folders.find_map(|root| Some((root, reader_for(root)?))) {
-            let mut package = Package::new(Kind::Contest, root, &name_from_here(root));
+        let is_found = found.packages.iter().any(|package| package.holds(&absolute(solution)));
+        if !is_found && let Some((root, read)) = package_around(solution) {
+            let mut package = Package::new(Kind::Contest, &root, &name_from_here(&root));
             package.location.lies_elsewhere = true;
             found.packages.push(self.read_package(package, read)?);
         }

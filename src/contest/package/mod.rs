@@ -39,7 +39,7 @@ use std::sync::Arc;
 pub(crate) use archive::{ArchiveLimit, archived_names, unpack, unpack_into};
 pub(crate) use choose::{Choice, Chooser, WantedTests, named_file};
 pub(crate) use config_lines::config_lines;
-pub(crate) use find::{Found, Search};
+pub(crate) use find::{Found, Search, lies_in_package};
 pub(crate) use findings::{Findings, PackageError, Severity};
 pub(crate) use import::{Imported, Overwrite, holds_another_problem, import};
 pub(crate) use label::{ExpectedResult, LabelledSolution, Rule, Side, TimeBound};
