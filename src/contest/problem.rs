@@ -212,19 +212,16 @@ impl ContestProblem {
     /// Whether its checkers give full marks to an empty output and to a garbled one, on every test
     /// that has an answer. A sound checker is cleared by its first test.
     pub(super) fn accepts_anything(&self) -> Result<bool, ExecError> {
-        let Judging::Checkers { checkers, rules: HelperRules { passes: 1, .. } } = &self.judging
-        else {
+        if !matches!(self.judging, Judging::Checkers { rules: HelperRules { passes: 1, .. }, .. }) {
             return Ok(false);
-        };
+        }
         let setup = Arc::new(self.setup_of(Solution::Solver(Arc::clone(&self.config.name))));
         let cases = self.package.tests.iter().flat_map(|test| &test.case);
         let (mut executor, mut has_tried) = (Executor::default(), false);
         for case in cases.flat_map(|case| PreparedCase::read(case, &setup)) {
             let Expected::Output(answer) = &case.requirements.expected else { continue };
-            for checker in checkers {
-                if !executor.accepts_anything(checker, &case, [&case.input, answer])? {
-                    return Ok(false);
-                }
+            if !executor.checkers_accept_anything(&case, answer)? {
+                return Ok(false);
             }
             has_tried = true;
         }

@@ -184,8 +184,23 @@ impl Executor {
         Ok(files.report("checker", checker, case, run)?)
     }
 
+    /// Whether the case has checkers, and none of them objects to an empty or a garbled output.
+    pub fn checkers_accept_anything(
+        &mut self,
+        case: &PreparedCase,
+        answer: &[u8],
+    ) -> Result<bool, ExecError> {
+        let checkers = case.setup.judging.checkers();
+        for checker in checkers {
+            if !self.accepts_anything(checker, case, [&case.input, answer])? {
+                return Ok(false);
+            }
+        }
+        Ok(!checkers.is_empty())
+    }
+
     /// Whether the checker gives full marks both to an empty output and to a garbled one.
-    pub fn accepts_anything(
+    fn accepts_anything(
         &mut self,
         checker: &Helper,
         case: &PreparedCase,

@@ -123,13 +123,7 @@ impl<'a> Tester<'a> {
     /// Whether there are checkers, and they accept both an empty output and a garbled one.
     pub fn accepts_anything(&mut self, input: &Input, answer: &str) -> Result<bool, StressError> {
         let case = self.case(&self.test.setup, input.text.clone().into(), Expected::Anything);
-        let checkers = self.test.setup.judging.checkers();
-        for checker in checkers {
-            if !self.executor.accepts_anything(checker, &case, [&case.input, answer.as_bytes()])? {
-                return Ok(false);
-            }
-        }
-        Ok(!checkers.is_empty())
+        Ok(self.executor.checkers_accept_anything(&case, answer.as_bytes())?)
     }
 
     /// Tells a wrong output from a checker that objects only to the empty answer.
