@@ -129,13 +129,10 @@ impl Edges {
             self.has_both_directions |= from != to && seen.contains(&[to, from]);
             self.has_repeat |= !seen.insert([from, to]);
         }
-        let ends = edges.as_flattened().iter().copied();
-        let (first, last) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
-        let edges = Vec::from_iter(edges.iter().map(|edge| edge.map(|end| end - first)));
-        let is_connected = is_connected(last - first + 1, &edges);
+        let connected = vertices_connected_by(edges);
         self.is_not_spanning.resize(fields.len(), false);
         for (is_not_spanning, field) in self.is_not_spanning.iter_mut().zip(fields) {
-            *is_not_spanning |= !is_connected || field.integer != Some(last - first + 1);
+            *is_not_spanning |= connected.is_none() || field.integer != connected;
         }
     }
 
@@ -143,4 +140,13 @@ impl Edges {
     pub fn span(&self, field: usize) -> bool {
         self.is_not_spanning.get(field) == Some(&false)
     }
+}
+
+/// How many vertices there are from the least end to the greatest, if the edges connect them all.
+pub(super) fn vertices_connected_by(edges: &[[i128; 2]]) -> Option<i128> {
+    let ends = edges.as_flattened().iter().copied();
+    let (first, last) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
+    let from_zero = Vec::from_iter(edges.iter().map(|edge| edge.map(|end| end - first)));
+    let vertices = last - first + 1;
+    is_connected(vertices, &from_zero).then_some(vertices)
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::layout::{Count, Field, InputPlace, Line, Part, Repetitions, integer};
-use crate::stress::spec::shape::is_connected;
+use super::runs::vertices_connected_by;
 
 /// The search ends after it has looked at this many lines. A search for blocks gets a share of
 /// the first half.
@@ -66,12 +66,7 @@ pub(super) fn layouts(inputs: &[Vec<Vec<&str>>]) -> Vec<Vec<Part>> {
 fn has_tree_before_last(lines: &[Vec<&str>]) -> bool {
     let edge = |line: &Vec<&str>| Some([integer(line.first()?)?, integer(line.get(1)?)?]);
     let edges = Vec::from_iter(lines.iter().rev().skip(1).map_while(edge));
-    let first = edges.as_flattened().iter().copied().min().unwrap_or(0);
-    let last = edges.as_flattened().iter().copied().max().unwrap_or(0);
-    is_connected(
-        last - first + 1,
-        &Vec::from_iter(edges.iter().map(|it| it.map(|end| end - first))),
-    ) && last - first == edges.len() as i128
+    vertices_connected_by(&edges) == Some(edges.len() as i128 + 1)
 }
 
 impl Search {
