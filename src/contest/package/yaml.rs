@@ -110,8 +110,10 @@ pub(super) fn check_keys(map: &Yaml, keys: &str) -> Result<(), String> {
 }
 
 fn check_key(key: &str, keys: &str) -> Result<(), String> {
+    if is_among(key, keys) {
+        return Ok(());
+    }
     let advice = match nearest(key, keys.split_whitespace()) {
-        _ if is_among(key, keys) => return Ok(()),
         Some(meant) => format!("did you mean {}?", quoted(meant)),
         None => "remove it if no verdict depends on it".to_owned(),
     };
