@@ -134,7 +134,6 @@ fn constants(problem: &Yaml) -> Vec<(String, String)> {
     constants
 }
 
-/// The text is empty if there is no such file.
 /// Refuses a file or a folder that seems meant as a part of the package, and would not be read.
 fn refuse_misnamed(package: &mut Package) {
     const PARTS: [&str; 4] =
@@ -159,6 +158,7 @@ fn refuse_misnamed(package: &mut Package) {
     }
 }
 
+/// The text is empty if there is no such file.
 fn optional_text(path: &Path) -> Result<String, PackageError> {
     if path.exists() {
         files::read_text(path).map_err(PackageError::reading(path))
